@@ -1,0 +1,19 @@
+"""A judge for the EggLob contest. The names in `__all__` are the whole public API."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from egglob.errors import InputError, JudgeError
+
+if TYPE_CHECKING:
+    from egglob.api import Run, load, run
+
+__version__ = "0.1.0"
+__all__ = ["InputError", "JudgeError", "Run", "load", "run"]
+
+
+def __getattr__(name: str) -> Any:
+    # Every worker and every `egglob --help` imports this package, and neither wants pandas.
+    if name in __all__:
+        return getattr(importlib.import_module("egglob.api"), name)
+    raise AttributeError(f"module 'egglob' has no attribute {name!r}")

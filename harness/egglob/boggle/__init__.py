@@ -1,0 +1,1 @@
+"""The game: grids, dictionaries, dice, the referee and the memory layout of a call."""

@@ -1,0 +1,173 @@
+"""Put a puzzle into a worker's memory, call the entry, and read back its answer."""
+
+import json
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from egglob.boggle.board import dimension_of
+from egglob.boggle.python_call import STORAGE_BYTES
+from egglob.execution.protocol import Region, Signature
+from egglob.execution.worker import Outcome, Worker
+from egglob.model import Answer, Dictionary, Puzzle
+
+SIGNATURE = Signature(
+    name="Boggle",
+    parameters=("long", "pointer", "long", "pointer", "pointer", "pointer"),
+    header=str(Path(__file__).with_name("egglob.h")),
+    python_adapter="egglob.boggle.python_call:PythonCall",
+)
+
+_POINTER = np.dtype(np.uintp)
+_GRID = Region("grid", 64)
+_STORAGE = Region("storage", STORAGE_BYTES)
+_READ_AHEAD = 64  # bytes after the last word, for code that reads a word in wide loads
+
+# The CPU time that Python's arguments may take to prepare, about ten times what they do take.
+_ALLOWANCE_NS = 5_000_000
+_ALLOWANCE_NS_PER_NEW_WORD = 1500
+_ALLOWANCE_NS_PER_SLOT = 50
+
+
+class NativeCaller:
+    @staticmethod
+    def regions(dictionaries: Iterable[Dictionary]) -> list[Region]:
+        words, text, _ = _largest(dictionaries)
+        return [
+            _GRID,
+            # Two shelves, used in turn, so that a pointer into the last dictionary is seen as stale.
+            Region("dictionary", 2 * (text + _READ_AHEAD), writable=False),
+            Region("pointers", (words + 1) * _POINTER.itemsize, writable=False),
+            Region("found", words * _POINTER.itemsize),
+            _STORAGE,
+        ]
+
+    def __init__(self, worker: Worker) -> None:
+        self._worker = worker
+        self._dictionary: Dictionary | None = None
+        self._shelf = 1
+        self._pointers = np.zeros(0, _POINTER)  # our own copy, which the entry can't reach
+
+    def call(self, puzzle: Puzzle) -> tuple[Outcome, Answer | None]:
+        memory, address = self._worker.memory, self._worker.address
+        if puzzle.dictionary is not self._dictionary:
+            self._shelve(puzzle.dictionary)
+        size = len(puzzle.dictionary.words)
+        # The slots end at a guard page, so the first one too many is a crash.
+        first_slot = len(memory["found"]) - size * _POINTER.itemsize
+        slots = np.frombuffer(memory["found"][first_slot:], _POINTER)
+        slots.view(np.uint8).fill(0)
+        _deal(self._worker, puzzle)
+
+        outcome = self._worker.call(
+            dimension_of(puzzle.grid),
+            address["grid"],
+            size,
+            address["pointers"],
+            address["found"] + first_slot,
+            address["storage"],
+        )
+        if outcome.failure:
+            return outcome, None
+        count = outcome.result
+        claims = self._words_at(slots[:count], puzzle.dictionary) if 0 < count <= size else ()
+        return outcome, Answer(str(memory["grid"][: len(puzzle.grid)], "latin-1"), count, claims)
+
+    def _shelve(self, dictionary: Dictionary) -> None:
+        memory = self._worker.memory
+        self._dictionary, self._shelf = dictionary, 1 - self._shelf
+        start = self._shelf * len(memory["dictionary"]) // 2
+        shelves = np.frombuffer(memory["dictionary"], np.uint8)
+        text = np.frombuffer(dictionary.text, np.uint8)
+        shelves.fill(0)
+        shelves[start : start + len(text)] = text
+        offsets = np.concatenate([[0], np.flatnonzero(text == 0) + 1])[:-1]
+        self._pointers = (offsets + self._worker.address["dictionary"] + start).astype(_POINTER)
+        table = np.frombuffer(memory["pointers"], _POINTER)
+        table.fill(0)
+        table[: len(offsets)] = self._pointers
+
+    def _words_at(
+        self, pointers: "np.typing.NDArray[np.uintp]", dictionary: Dictionary
+    ) -> tuple[str, ...]:
+        indexes = np.searchsorted(self._pointers, pointers).clip(max=len(self._pointers) - 1)
+        claims = [dictionary.words[index] for index in indexes.tolist()]
+        for slot in np.flatnonzero(self._pointers[indexes] != pointers).tolist():
+            claims[slot] = self._describe(int(pointers[slot]), dictionary)
+        return tuple(claims)
+
+    def _describe(self, pointer: int, dictionary: Dictionary) -> str:
+        if pointer == 0:
+            return "<a null pointer>"
+        if 0 <= pointer - int(self._pointers[0]) < len(dictionary.text):
+            return "<a pointer into the middle of a word>"
+        shelves = self._worker.memory["dictionary"]
+        if 0 <= pointer - self._worker.address["dictionary"] < len(shelves):
+            return "<a pointer left over from an earlier dictionary>"
+        return "<a pointer to other memory, such as a copy of a word>"
+
+
+class PythonCaller:
+    @staticmethod
+    def regions(dictionaries: Iterable[Dictionary]) -> list[Region]:
+        words, text, longest = _largest(dictionaries)
+        return [
+            _GRID,
+            Region("dictionary", text, writable=False),
+            Region("reply", 65536 + words * (longest + len('"", ')), prefault=False),
+            _STORAGE,
+        ]
+
+    def __init__(self, worker: Worker) -> None:
+        self._worker = worker
+        self._dictionary: Dictionary | None = None
+
+    def call(self, puzzle: Puzzle) -> tuple[Outcome, Answer | None]:
+        prepared = self._prepare(puzzle.dictionary)
+        if prepared.failure:
+            return prepared, None
+        _deal(self._worker, puzzle)
+        outcome = self._worker.call(dimension_of(puzzle.grid))
+        outcome = replace(outcome, log=prepared.log + outcome.log)
+        return outcome, None if outcome.failure else self._read(puzzle, outcome.result)
+
+    def _prepare(self, dictionary: Dictionary) -> Outcome:
+        changed = dictionary is not self._dictionary
+        if changed:
+            self._dictionary = dictionary
+            self._worker.memory["dictionary"][: len(dictionary.text)] = dictionary.text
+        per_word = _ALLOWANCE_NS_PER_NEW_WORD if changed else _ALLOWANCE_NS_PER_SLOT
+        allowance_ns = _ALLOWANCE_NS + per_word * len(dictionary.words)
+        return self._worker.prepare(changed, len(dictionary.text), allowance_ns=allowance_ns)
+
+    def _read(self, puzzle: Puzzle, length: int) -> Answer:
+        try:
+            reply = json.loads(bytes(self._worker.memory["reply"][:length]))
+        except (ValueError, RecursionError):
+            reply = None
+        match reply:
+            case [str(grid), int(count), list(claims), str(defect)] if (
+                count.bit_length() < 64
+                and all(isinstance(claim, str) for claim in claims)
+                and (grid == "" or max(grid) <= "\xff")
+            ):
+                return Answer(grid[:100], count, tuple(claims), _storable(defect[:500]))
+        return Answer(puzzle.grid, 0, (), "the entry overwrote the judge's record of its answer")
+
+
+def _deal(worker: Worker, puzzle: Puzzle) -> None:
+    page = worker.memory["grid"]
+    page[:] = puzzle.grid.encode("ascii").ljust(len(page), b"\0")
+
+
+def _storable(text: str) -> str:
+    return text.encode(errors="backslashreplace").decode()
+
+
+def _largest(dictionaries: Iterable[Dictionary]) -> tuple[int, int, int]:
+    """The most words, the most bytes of text, and the longest word."""
+    sizes = [(len(d.words), len(d.text), d.longest) for d in dictionaries]
+    words, text, longest = map(max, zip(*sizes, strict=True))
+    return words, text, longest

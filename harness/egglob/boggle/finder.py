@@ -1,0 +1,96 @@
+"""List every word on a grid, for reports and explanations. No verdict rests on this."""
+
+import contextlib
+import functools
+
+import numpy as np
+from numpy.typing import NDArray
+
+from egglob.boggle.board import cells_in, cubes_of, dimension_of, neighbours, points_for
+from egglob.boggle.tracer import SearchBudgetError, Tracer
+from egglob.model import Dictionary
+
+Integers = NDArray[np.int64]
+
+_MOST_CUBES = 49
+_MOST_PATHS = 200_000  # of one length; only a board of few letters has more
+_NO_CUBE = 26
+
+
+def words_on(grid: str, dictionary: Dictionary) -> list[str]:
+    """The words that score on `grid`, in alphabetical order."""
+    trie = _trie_of(dictionary)
+    return [trie.words[index] for index in trie.find(grid).tolist()]
+
+
+def points_on(grid: str, dictionary: Dictionary) -> int:
+    trie = _trie_of(dictionary)
+    return int(trie.points[trie.find(grid)].sum())
+
+
+class _Trie:
+    """Walked a level at a time, with NumPy taking all the paths of one length together."""
+
+    def __init__(self, dictionary: Dictionary) -> None:
+        spelt = {word: cubes_of(word) for word in dictionary.words if points_for(word)}
+        usable = {
+            word: cubes for word, cubes in spelt.items() if cubes and len(cubes) <= _MOST_CUBES
+        }
+        self.words = list(usable)
+        self.points = np.array([points_for(word) for word in self.words], np.int64)
+        padded = np.array(list(usable.values()), f"S{_MOST_CUBES + 1}")
+        cubes = padded.view(np.uint8).reshape(-1, _MOST_CUBES + 1)
+
+        # For each level: the letters that follow each node, its first child, and its word or -1.
+        self._levels: list[tuple[Integers, Integers, Integers]] = []
+        words, nodes, size = np.arange(len(cubes)), np.zeros(len(cubes), np.int64), 1
+        while size:
+            letters = cubes[words, len(self._levels)].astype(np.int64) - ord("A")
+            ended = letters < 0
+            word_at = np.full(size, -1)
+            word_at[nodes[ended]] = words[ended]
+            edges, children = np.unique((nodes * 32 + letters)[~ended], return_inverse=True)
+            followers = np.bincount(edges // 32, 1 << edges % 32, size).astype(np.int64)
+            self._levels.append((followers, np.searchsorted(edges // 32, np.arange(size)), word_at))
+            words, nodes, size = words[~ended], children, len(edges)
+
+    def find(self, grid: str) -> Integers:
+        cube_bits = 1 << np.array([*(ord(cube) - ord("A") for cube in grid), _NO_CUBE])
+        found = [np.zeros(0, np.int64)]
+        nodes = used = np.zeros(1, np.int64)
+        steps = np.arange(len(grid))[np.newaxis]  # for each path, the cells that touch its end
+        for followers, first_child, word_at in self._levels:
+            found.append(word_at[nodes])
+            paths, choices = np.nonzero(followers[nodes][:, np.newaxis] & cube_bits[steps])
+            cells = steps[paths, choices]
+            unused = used[paths] >> cells & 1 == 0
+            paths, cells = paths[unused], cells[unused]
+            if len(paths) > _MOST_PATHS:
+                return self._find_one_by_one(grid)
+            if not len(paths):
+                break
+            parents = nodes[paths]
+            nodes = first_child[parents] + np.bitwise_count(
+                followers[parents] & cube_bits[cells] - 1
+            )
+            used, steps = used[paths] | 1 << cells, _touching(dimension_of(grid))[cells]
+        words = np.unique(np.concatenate(found))
+        return words[words >= 0]
+
+    def _find_one_by_one(self, grid: str) -> Integers:
+        tracer, found = Tracer(grid), []
+        for index, word in enumerate(self.words):
+            with contextlib.suppress(SearchBudgetError):
+                if tracer.trace(word):
+                    found.append(index)
+        return np.array(found, np.int64)
+
+
+_trie_of = functools.lru_cache(maxsize=4)(_Trie)
+
+
+@functools.cache
+def _touching(dimension: int) -> Integers:
+    """Eight neighbours for each cell; at the edges, a cell with no cube makes up the number."""
+    rows = [[*cells_in(near), *[dimension**2] * 8][:8] for near in neighbours(dimension)]
+    return np.array(rows)

@@ -1,0 +1,112 @@
+"""Read grids as people write them."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from egglob.boggle.board import DIMENSIONS
+from egglob.errors import InputError
+
+_SIZES = [side * side for side in DIMENSIONS]
+_LONGEST_TEXT = 1000
+_LETTERS = re.compile("[A-Za-z]+")
+_STRAY = re.compile(r"""[^A-Za-z\s/,;|"']""")
+_ROW_BREAKS = (r"[\n/]", r"[\n/,;|]", r"[\s/,;|]")  # from the surest to the least sure
+_HINT = "write the QU cube as Q alone"
+
+
+def parse_grid(text: str) -> str:
+    """One upper-case string, with a letter for each cube."""
+    if len(text) > _LONGEST_TEXT:
+        raise InputError(f"grid has {len(text):,} characters; a grid has at most 49 cubes")
+    if stray := _STRAY.search(text):
+        raise InputError(f"grid has {stray[0]!r}; a cube is a letter from A to Z")
+    if not re.search("[a-z]", text.replace("Qu", "Q")):
+        text = text.replace("Qu", "Q")  # among capitals, this can only be the one cube
+    text = text.upper()
+    groups = _LETTERS.findall(text)
+    spelled_out = all(group == "QU" or len(group) == 1 for group in groups)
+    if spelled_out:
+        text = text.replace("QU", "Q")
+
+    for row_break in _ROW_BREAKS:
+        rows = [row for row in re.split(row_break, text) if _LETTERS.search(row)]
+        if len(rows) in DIMENSIONS:
+            fitted = [_fit(row, [len(rows)]) for row in rows]
+            if all(fitted):
+                return "".join(fitted)
+            break
+    else:
+        if (spelled_out or len(groups) == 1) and (grid := _fit(text, _SIZES)):
+            return grid
+    raise InputError(_what_is_wrong(text, rows))
+
+
+def _fit(text: str, sizes: list[int]) -> str:
+    """The one reading of `text` that has one of these numbers of cubes, or "" if none has."""
+    letters, pairs = _count(text), text.count("QU")
+    merges = [letters - size for size in sizes if 0 <= letters - size <= pairs]
+    if not merges:
+        return ""
+    if merges not in ([0], [pairs]):
+        problem = f"in {text.strip()!r}, the count can't tell which QU is one cube and which two"
+        raise InputError(f"grid is ambiguous: {problem}; {_HINT}, and split the rows")
+    return "".join(_LETTERS.findall(text.replace("QU", "Q", merges[0])))
+
+
+def _what_is_wrong(text: str, rows: list[str]) -> str:
+    letters, pairs = _count(text), text.count("QU")
+    if any(0 <= letters - size <= pairs for size in _SIZES):
+        lengths = ", ".join(str(_count(row)) for row in rows)
+        return f"grid has rows of {lengths} cubes; a grid is square, from 4 by 4 to 7 by 7"
+    either = f" ({letters - pairs} if QU is one)" if pairs else ""
+    return f"grid has {letters} cubes{either}; a grid needs 16, 25, 36 or 49"
+
+
+def _count(text: str) -> int:
+    return sum(map(len, _LETTERS.findall(text)))
+
+
+def parse_grid_file(text: str, path: Path) -> Iterator[str]:
+    """A grid on each line, or blocks of rows. `#` begins a comment."""
+    for block in _blocks(text):
+        start = 0
+        while start < len(block):
+            try:
+                grid, rows = _next_grid([row for _, row in block[start : start + 8]])
+            except InputError as error:
+                raise InputError(f"{path}:{block[start][0]}: {error}") from None
+            yield grid
+            start += rows
+
+
+def _next_grid(rows: list[str]) -> tuple[str, int]:
+    """The grid that these rows begin with, and how many it takes."""
+    # Blocks with no blank line between them part where a square is complete.
+    sides = [
+        side
+        for side in DIMENSIONS
+        if len(rows) > max(DIMENSIONS) or len(rows) == side
+        if all(0 <= _count(row) - side <= row.upper().count("QU") for row in rows[:side])
+    ]
+    if len(sides) > 1:
+        raise InputError(f"grid is ambiguous: it may have {sides[0]} or {sides[1]} rows; {_HINT}")
+    taken = sides[0] if sides else len(rows) if len(rows) <= max(DIMENSIONS) else _count(rows[0])
+    return parse_grid("\n".join(rows[: taken or 1])), taken
+
+
+def _blocks(text: str) -> Iterator[list[tuple[int, str]]]:
+    block: list[tuple[int, str]] = []
+    for number, line in enumerate([*text.split("\n"), ""], 1):
+        row, comment, _ = line.partition("#")
+        blank = not row.strip(' \t\xa0,;"')
+        if blank and comment:
+            continue
+        whole_grid = _count(row) > 2 * max(DIMENSIONS)  # longer than any row, even of QUs
+        if block and (blank or whole_grid):
+            yield block
+            block = []
+        if whole_grid:
+            yield [(number, row)]
+        elif not blank:
+            block.append((number, row))

@@ -1,0 +1,63 @@
+"""Lay out an answer for people: each word's path, each offence's reason, and what was missed."""
+
+import contextlib
+from collections.abc import Iterable
+
+from egglob.boggle.board import points_for, rows_of
+from egglob.boggle.finder import words_on
+from egglob.boggle.tracer import SearchBudgetError, Tracer
+from egglob.model import Answer, Puzzle, Review, Word
+
+
+def review(puzzle: Puzzle, answer: Answer | None) -> Review:
+    before = faces_of(puzzle.grid)
+    if answer is None or len(answer.grid) != len(puzzle.grid):
+        return Review(before)
+    if sorted(answer.grid) != sorted(puzzle.grid):
+        return Review(before, faces_of(answer.grid))
+
+    tracer = Tracer(answer.grid)
+    words, offences = [], []
+    for claim in dict.fromkeys(answer.claims):
+        if claim not in puzzle.dictionary.word_set:
+            offences.append((claim[:120], "it is not from the dictionary"))
+            continue
+        with contextlib.suppress(SearchBudgetError):
+            if path := tracer.trace(claim):
+                words.append(Word(claim, points_for(claim), tuple(path)))
+            else:
+                offences.append((claim, tracer.why_not(claim)))
+    claimed = set(answer.claims)
+    missed = (word for word in words_on(answer.grid, puzzle.dictionary) if word not in claimed)
+    return Review(
+        before,
+        faces_of(answer.grid),
+        _best_first(words),
+        tuple(offences),
+        traced(answer.grid, missed),
+    )
+
+
+def traced(grid: str, words: Iterable[str]) -> tuple[Word, ...]:
+    """Words that are known to be on `grid`, with their paths, best first."""
+    tracer, found = Tracer(grid), []
+    for word in words:
+        path = None
+        with contextlib.suppress(SearchBudgetError):
+            path = tracer.trace(word)
+        found.append(Word(word, points_for(word), tuple(path or ())))
+    return _best_first(found)
+
+
+def faces_of(grid: str) -> tuple[tuple[str, ...], ...]:
+    return tuple(tuple(_face(cube) for cube in row) for row in rows_of(grid))
+
+
+def _face(cube: str) -> str:
+    if cube == "Q":
+        return "Qu"
+    return cube if "!" <= cube <= "~" else "?"
+
+
+def _best_first(words: list[Word]) -> tuple[Word, ...]:
+    return tuple(sorted(words, key=lambda word: (-word.points, word.text)))

@@ -1,0 +1,9 @@
+"""The two ways in which a command fails. An entry's failure is neither: it is a verdict."""
+
+
+class InputError(Exception):
+    """Something that the user gave is wrong. The message says where and why. Exit status 2."""
+
+
+class JudgeError(Exception):
+    """The judge or its machine failed. Never held against an entry. Exit status 3."""

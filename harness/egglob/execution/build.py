@@ -1,0 +1,134 @@
+"""Turn an entry's source into something that a worker can load, cached by content."""
+
+import re
+import shlex
+import shutil
+import sys
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+from egglob.execution import folders
+from egglob.execution.languages import BY_NAME, Language, language_of
+from egglob.execution.machine import processor
+from egglob.execution.old_text import modernised
+from egglob.execution.protocol import Signature
+from egglob.execution.sandbox import Sandbox
+from egglob.execution.toolchain import BuildError, Compiler, find_compiler, run_compiler
+from egglob.model import Source, digest_of
+
+_RECIPE_VERSION = 1  # raise it when the same command would now give another build
+_SOURCES, _LIBRARY = "sources", "entry.so"
+_UNDEFINED = re.compile(r"undefined reference to [`'‘](.+)['’]")  # noqa: RUF001
+
+
+@dataclass(frozen=True, slots=True)
+class Build:
+    folder: Path
+    main: str
+    library: Path | None  # none for Python
+    signature: Signature
+    toolchain: str  # the compiler and its flags, for the record
+
+    @property
+    def sources(self) -> Path:
+        return self.folder / _SOURCES
+
+    @property
+    def readable(self) -> list[Path]:
+        return [self.sources, self.library] if self.library else [self.sources]
+
+
+def build(source: Source, signature: Signature, sandbox: Sandbox, limit_s: float) -> Build:
+    """Raises BuildError. Only a whole build ever appears in the cache."""
+    language = BY_NAME[source.language]
+    compiler = find_compiler(language) if language.compilers else None
+    toolchain = _describe(language, compiler, source)
+    header = Path(signature.header).read_text()
+    # An unconfined compiler may have included what a confined one can't.
+    conditions = [_RECIPE_VERSION, toolchain, header, processor(), sandbox.landlock]
+    folder = folders.cache_folder() / "builds" / digest_of([source.digest, *conditions])[:32]
+    if not folder.exists():
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with folders.scratch_folder() as work:
+            for name, content in source.files.items():
+                (work / _SOURCES / name).parent.mkdir(parents=True, exist_ok=True)
+                (work / _SOURCES / name).write_bytes(modernised(name, content))
+            if compiler:
+                _compile(source, compiler, signature, work, sandbox, limit_s)
+            _publish(work, folder)
+    libraries = {"python": None, "so": folder / _SOURCES / source.main}
+    library = libraries.get(language.name, folder / _LIBRARY)
+    return Build(folder, source.main, library, signature, toolchain)
+
+
+def _describe(language: Language, compiler: Compiler | None, source: Source) -> str:
+    if compiler is None:
+        return f"Python {sys.version.split()[0]}" if language.name == "python" else "prebuilt"
+    command = language.command.replace("{flags}", shlex.join(source.flags))
+    flags = [word for word in command.split() if "{" not in word and word != "-o"]
+    return f"{compiler.program.name} [{compiler.version}] {' '.join(flags)}"
+
+
+def _compile(
+    source: Source,
+    compiler: Compiler,
+    signature: Signature,
+    work: Path,
+    sandbox: Sandbox,
+    limit_s: float,
+) -> None:
+    sources = work / _SOURCES
+    with folders.scratch_folder() as scratch:
+        shutil.copy(signature.header, scratch)
+        arguments = _arguments(source, signature, sources, scratch)
+        try:
+            run_compiler(
+                compiler,
+                arguments,
+                sources=sources,
+                scratch=scratch,
+                sandbox=sandbox,
+                limit_s=limit_s,
+            )
+        except BuildError as error:
+            if symbols := ", ".join(dict.fromkeys(_UNDEFINED.findall(str(error)))):
+                raise BuildError(f"undefined symbol: {symbols}\n{error}") from None
+            raise
+        if not (scratch / _LIBRARY).is_file():
+            raise BuildError("the compiler made no library")
+        shutil.copyfile(scratch / _LIBRARY, work / _LIBRARY)
+
+
+def _arguments(source: Source, signature: Signature, sources: Path, scratch: Path) -> list[str]:
+    language = BY_NAME[source.language]
+
+    def files_in(wanted: Language) -> list[str]:
+        # With "./", a name can't pass for an option.
+        return [f"./{name}" for name in sorted(source.files) if language_of(name) is wanted]
+
+    main = [f"./{source.main}"]
+    lists = {
+        "{flags}": list(source.flags),
+        "{sources}": files_in(language),
+        "{c_sources}": [word for file in files_in(BY_NAME["c"]) for word in ("-xc", file)],
+        "{main}": language.wrap(sources / source.main, signature, scratch)
+        if language.wrap
+        else main,
+    }
+    places = {"scratch": scratch, "library": scratch / _LIBRARY}
+    return [
+        argument
+        for word in language.command.split()
+        for argument in (lists[word] if word in lists else [word.format(**places)])
+    ]
+
+
+def _publish(work: Path, folder: Path) -> None:
+    with tempfile.TemporaryDirectory(dir=folder.parent, prefix=".staging-") as staging:
+        staged = Path(shutil.copytree(work, f"{staging}/build"))
+        try:
+            staged.rename(folder)
+        except OSError:
+            if not folder.exists():  # else another judge was quicker
+                raise

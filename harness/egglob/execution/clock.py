@@ -1,0 +1,80 @@
+"""Time a worker from outside.
+
+The judge itself reads the CPU time, and the time spent waiting for a core. The worker's stamps
+only narrow the wall time to the call, and can't go below the CPU time. So a forged stamp could at
+most hide a sleep, which gains an entry nothing.
+"""
+
+import contextlib
+import ctypes
+import os
+import time
+from pathlib import Path
+from typing import NamedTuple
+
+import psutil
+
+from egglob.model import Timing
+
+READS_QUEUE_TIME = Path("/proc/self/schedstat").exists()
+
+
+class Reading(NamedTuple):
+    cpu_ns: int
+    queued_ns: int
+    now_ns: int
+
+    def since(self, start: "Reading") -> Timing:
+        return Timing(
+            cpu_ns=max(0, self.cpu_ns - start.cpu_ns),
+            wall_ns=self.now_ns - start.now_ns,
+            queued_ns=self.queued_ns - start.queued_ns,
+        )
+
+
+def time_call(before: Reading, after: Reading, started_ns: int, ended_ns: int) -> Timing:
+    """The timing of a call that the worker stamped, between two readings by the judge."""
+    whole = after.since(before)
+    if not before.now_ns <= started_ns <= ended_ns <= after.now_ns:
+        return whole
+    # Waking the worker takes a wait for a core too, and that one lies before the first stamp.
+    queued_ns = max(0, whole.queued_ns - (started_ns - before.now_ns))
+    wall_ns = ended_ns - started_ns
+    return Timing(whole.cpu_ns, wall_ns, min(queued_ns, wall_ns))
+
+
+class Clock:
+    def __init__(self, process: psutil.Process) -> None:
+        self._process = process
+        self._schedstat = f"/proc/{process.pid}/schedstat"
+        self._cpu_clock = _cpu_clock_of(process.pid)
+        self._cpu_ns = self._queued_ns = 0
+
+    def read(self) -> Reading:
+        """Once the process is gone, its counters stay as they were last read."""
+        with contextlib.suppress(OSError, psutil.Error):
+            if READS_QUEUE_TIME:
+                self._queued_ns = int(read_small_file(self._schedstat).split()[1])
+            if self._cpu_clock is None:
+                self._cpu_ns = round(sum(self._process.cpu_times()[:2]) * 1e9)
+            else:
+                self._cpu_ns = time.clock_gettime_ns(self._cpu_clock)
+        return Reading(self._cpu_ns, self._queued_ns, time.monotonic_ns())
+
+
+def read_small_file(path: str) -> bytes:
+    """For /proc, which is read on every call, without the cost of a file object."""
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        return os.read(descriptor, 16384)
+    finally:
+        os.close(descriptor)
+
+
+def _cpu_clock_of(pid: int) -> int | None:
+    libc, clock = ctypes.CDLL(None), ctypes.c_int()
+    if hasattr(libc, "clock_getcpuclockid") and not libc.clock_getcpuclockid(
+        pid, ctypes.byref(clock)
+    ):
+        return clock.value
+    return None

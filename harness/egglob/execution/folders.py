@@ -1,0 +1,103 @@
+"""The judge's own folders: the cache that lasts, and scratch folders that don't."""
+
+import contextlib
+import fcntl
+import os
+import shutil
+import tempfile
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+import platformdirs
+
+from egglob.errors import JudgeError
+
+SCRATCH_BYTES = 64 * 2**20
+SCRATCH_FILES = 1000
+SCRATCH_DEPTH = 32
+
+_PREFIX = "egglob-scratch-"
+_LOW_SPACE = 2**20
+
+
+def cache_folder() -> Path:
+    return Path(
+        os.environ.get("EGGLOB_CACHE_DIR") or platformdirs.user_cache_dir("egglob")
+    ).resolve()
+
+
+@contextlib.contextmanager
+def scratch_folder() -> Iterator[Path]:
+    """A new empty folder, locked while in use so that sweep() leaves it alone."""
+    folder = Path(tempfile.mkdtemp(prefix=_PREFIX)).resolve()
+    try:
+        with locked(folder):
+            yield folder
+    finally:
+        _remove(folder)
+
+
+@contextlib.contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """Raises BlockingIOError if another holds the lock. The kernel frees a dead holder's."""
+    descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        yield
+    finally:
+        os.close(descriptor)
+
+
+def sweep() -> None:
+    """Remove the scratch folders of judges that were killed."""
+    for folder in Path(tempfile.gettempdir()).glob(f"{_PREFIX}*"):
+        with contextlib.suppress(OSError):
+            status = folder.lstat()
+            # A folder that is very new may be about to be locked.
+            if status.st_uid == os.getuid() and time.time() - status.st_mtime > 60:
+                with locked(folder):
+                    _remove(folder)
+
+
+def over_cap(folder: Path, unlinked_bytes: int = 0) -> bool:
+    """Whether a scratch folder holds too much, or hides from the count how much it holds."""
+    size, files = unlinked_bytes, 0
+    waiting = [(str(folder), 0)]
+    while waiting and size <= SCRATCH_BYTES:
+        path, depth = waiting.pop()
+        try:
+            with os.scandir(path) as children:
+                for child in children:
+                    files += 1
+                    if files > SCRATCH_FILES or depth > SCRATCH_DEPTH:
+                        return True
+                    if child.is_dir(follow_symlinks=False):
+                        waiting.append((child.path, depth + 1))
+                    else:
+                        size += child.stat(follow_symlinks=False).st_size
+        except (FileNotFoundError, NotADirectoryError):
+            continue  # removed as we counted
+        except OSError:
+            return True
+    return size > SCRATCH_BYTES
+
+
+def require_space(folder: Path) -> None:
+    """A failure on a full disk proves nothing about the entry."""
+    if shutil.disk_usage(folder.parent).free < _LOW_SPACE:
+        raise JudgeError(f"the disk that holds {folder.parent} is full")
+
+
+def _remove(folder: Path) -> None:
+    """Unlike rmtree alone, this copes with folders that are unreadable or nested without end."""
+    with contextlib.suppress(OSError):
+        waiting = [folder]
+        while waiting:
+            parent = waiting.pop()
+            parent.chmod(0o700)
+            for child in list(parent.iterdir()):
+                if child.is_dir() and not child.is_symlink():
+                    child.chmod(0o700)
+                    waiting.append(child.rename(tempfile.mkdtemp(dir=folder)))
+    shutil.rmtree(folder, ignore_errors=True)

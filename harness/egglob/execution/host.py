@@ -1,0 +1,128 @@
+"""The program that a worker runs: confine itself, load an entry, then serve calls.
+
+The entry shares this process and could tamper with any of it. The judge therefore trusts nothing
+from here that would profit an entry; see clock.py.
+"""
+
+import contextlib
+import ctypes
+import errno
+import gc
+import json
+import mmap
+import os
+import signal
+import sys
+import time
+from pathlib import Path
+from typing import NoReturn
+
+from egglob.execution import plugins
+from egglob.execution.chaperone import end_group_after
+from egglob.execution.jail import Jail
+from egglob.execution.protocol import MESSAGE_BYTES, Control, Region, Signature, Step, lay_out
+
+_PR_SET_PDEATHSIG = 1
+_libc = ctypes.CDLL(None, use_errno=True)
+
+
+def main(orders_file: Path) -> NoReturn:
+    orders = json.loads(orders_file.read_text())
+    orders_file.unlink()
+    _die_with(orders["judge"])
+    memory, address = _map(orders["descriptor"], [Region(**r) for r in orders["regions"]])
+    control = Control.from_buffer(memory["control"])
+    signature = Signature(**orders["signature"])
+    plugins.import_adapter(signature)
+    _volunteer_for_oom_killer()
+    if sys.platform == "linux":
+        os.sched_setaffinity(0, {orders["core"]})
+    Jail(**orders["jail"]).enter()
+    os.closerange(3, 1024)
+    for name in ("PYTHONPATH", "LD_LIBRARY_PATH"):
+        os.environ.pop(name, None)
+    plugins.buffer_output_by_line()
+
+    control.result = address
+    _reply(control, control.request)
+    request = control.request
+    try:
+        if orders["library"]:
+            plugin = plugins.load_native(orders["library"], signature, control)
+        else:
+            plugin = plugins.load_python(orders["folder"], orders["main"], signature, memory)
+        gc.freeze()  # no call should pay for a collection's walk through the imported modules
+        while True:
+            _reply(control, request)
+            request = control.request
+            _serve(plugin, control)
+    except BaseException as error:
+        control.out_of_memory = isinstance(error, MemoryError) or (
+            isinstance(error, OSError) and error.errno == errno.ENOMEM
+        )
+        message = plugins.describe(error, orders["folder"]).encode(errors="backslashreplace")
+        control.failure = message.replace(b"\0", b" ")[1 - MESSAGE_BYTES :]
+        plugins.flush_output()
+    finally:
+        os._exit(1)
+
+
+def _serve(plugin: plugins.Plugin, control: Control) -> None:
+    arguments = control.arguments[:]
+    if control.step == Step.PREPARE:
+        collecting = gc.isenabled()
+        gc.disable()  # the entry's garbage is for the entry's clock
+        plugin.prepare(*arguments)
+        if collecting:
+            gc.enable()
+        return
+    call, clock = plugin.call, time.monotonic_ns
+    started = clock()
+    result = call(*arguments)
+    control.ended_ns = clock()
+    control.started_ns, control.result = started, result
+
+
+def _reply(control: Control, request: int) -> None:
+    """Report a step as done, and freeze until the judge asks for another."""
+    plugins.flush_output()
+    control.reply = request
+    while control.request == request:
+        signal.raise_signal(signal.SIGSTOP)
+
+
+def _map(descriptor: int, regions: list[Region]) -> tuple[dict[str, memoryview], int]:
+    places, size = lay_out(regions)
+    shared = mmap.mmap(descriptor, size)
+    address = ctypes.addressof(ctypes.c_char.from_buffer(shared))
+    for region, place in places.items():
+        pages = slice(place.start, place.stop, mmap.PAGESIZE)
+        if region.prefault:
+            shared[pages] = shared[pages]
+        if not region.writable:
+            _protect(address + place.start, place.stop - place.start, mmap.PROT_READ)
+        _protect(address + place.stop, mmap.PAGESIZE, 0)
+    return {region.name: memoryview(shared)[place] for region, place in places.items()}, address
+
+
+def _protect(address: int, size: int, access: int) -> None:
+    if _libc.mprotect(ctypes.c_void_p(address), ctypes.c_size_t(size), access):
+        raise OSError(ctypes.get_errno(), "mprotect failed")
+
+
+def _die_with(judge: int) -> None:
+    if sys.platform == "linux":
+        _libc.prctl(_PR_SET_PDEATHSIG, ctypes.c_ulong(signal.SIGKILL))
+    else:  # a frozen worker gets SIGHUP, as an orphaned group; a running one must look
+        end_group_after(judge)
+    if os.getppid() != judge:
+        os._exit(1)
+
+
+def _volunteer_for_oom_killer() -> None:
+    with contextlib.suppress(OSError):
+        Path("/proc/self/oom_score_adj").write_text("1000")
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))

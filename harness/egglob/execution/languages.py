@@ -1,0 +1,88 @@
+"""The languages that entries come in, one row each."""
+
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path, PurePath
+
+from egglob.execution import pascal
+from egglob.execution.protocol import Signature
+
+
+@dataclass(frozen=True, slots=True)
+class Language:
+    """In `command`, build.py fills in the words in braces."""
+
+    name: str
+    suffixes: tuple[str, ...]  # the first is the starter's
+    compilers: tuple[str, ...] = ()  # the first one found is used
+    install: str = ""
+    command: str = ""
+    safe_flags: str = "(?!)"  # a pattern for the flags that an entry may add
+    defines: str = ""  # a pattern for the text of a folder's main file, given the function's name
+    version_flag: str = "--version"
+    prefix_query: str = ""  # flags that print where the real compiler is installed
+    settings: tuple[str, ...] = ()  # other files that the compiler reads
+    wrap: Callable[[Path, Signature, Path], list[str]] | None = None  # makes the words for {main}
+
+
+# An entry's own `step` or `random` must not resolve to libc's, nor a typo wait until a call.
+_LINK = "-Wl,-Bsymbolic -Wl,-z,defs" if sys.platform == "linux" else ""
+_GCC = f"-O3 -march=native -g -shared -fPIC -pthread -I. -I{{scratch}} {_LINK} {{flags}}"
+_GCC_FLAGS = (
+    r"-O([0-3gs]|fast)|-std=[a-z+0-9]+|-[DU]\w+(=[\w.+-]*)?|-I(?!.*\.\.)\w[\w./-]*|-w|-W[a-z+-]+"
+    r"|-f(no-)?(unroll-loops|fast-math|strict-aliasing|wrapv|lto|exceptions|rtti|permissive"
+    r"|common|signed-char|unsigned-char|omit-frame-pointer|tree-vectorize)"
+)
+
+# A folder's language is the first that it has a file of.
+LANGUAGES = (
+    Language(
+        "cpp",
+        (".cpp", ".cc", ".cp"),
+        compilers=("c++", "g++", "clang++"),
+        install="apt-get install g++",
+        command=f"-std=gnu++20 {_GCC} -o {{library}} {{sources}} {{c_sources}}",
+        safe_flags=_GCC_FLAGS,
+    ),
+    Language(
+        "c",
+        (".c",),
+        compilers=("cc", "gcc", "clang"),
+        install="apt-get install gcc",
+        command=f"-std=gnu17 {_GCC} -o {{library}} {{sources}} -lm",
+        safe_flags=_GCC_FLAGS,
+    ),
+    Language(
+        "pascal",
+        (".pas", ".p"),
+        compilers=("fpc",),
+        install="apt-get install fp-compiler",
+        command="-O3 -g -Cg -l- -v0ew -Mobjfpc -Fu. -Fi. -FE{scratch} -o{library} {main} {flags}",
+        safe_flags=r"-O[1-4-]|-M(macpas|objfpc|fpc|delphi|tp)|-d\w+|-C[ior]-?|-S[cgh]",
+        defines=r"(?i)\bfunction\s+{name}\b",
+        version_flag="-iV",
+        settings=("/etc/fpc.cfg", "/usr/local/etc/fpc.cfg"),
+        wrap=pascal.wrap,
+    ),
+    Language(
+        "rust",
+        (".rs",),
+        compilers=("rustc",),
+        install="apt-get install rustc, or use rustup",
+        command="--edition=2021 --crate-type=cdylib --crate-name=entry -Copt-level=3 -g"
+        " -Ctarget-cpu=native -Cpanic=abort {flags} -o {library} {main}",
+        safe_flags=r"-C(opt-level=[0-3sz]|lto(=\w+)?|codegen-units=\d+|overflow-checks=\w+)"
+        r"|--cfg=\w+",
+        defines=r"\bfn\s+{name}\b",
+        prefix_query="--print=sysroot",  # rustup's `rustc` is a proxy that needs the user's home
+    ),
+    Language("python", (".py",), defines=r"(?m)^(def\s+{name}\b|{name}\s*=)"),
+    Language("so", (".so",)),
+)
+BY_NAME = {language.name: language for language in LANGUAGES}
+
+
+def language_of(file: str | PurePath) -> Language | None:
+    suffix = PurePath(file).suffix.lower()
+    return next((language for language in LANGUAGES if suffix in language.suffixes), None)

@@ -1,0 +1,58 @@
+"""Collect what a child prints, without letting it block the child or fill our memory."""
+
+import contextlib
+import fcntl
+import os
+import select
+import sys
+import threading
+
+LOG_BYTES = 8192  # the first half and the last half are kept
+_PIPE_BYTES = 2**20
+
+
+class Log:
+    """A pipe: give `inlet` to the child. We keep it open too, so the pipe never reads as ended."""
+
+    def __init__(self) -> None:
+        self._outlet, self.inlet = os.pipe()
+        os.set_blocking(self._outlet, False)
+        if sys.platform == "linux":
+            with contextlib.suppress(OSError):  # a roomy pipe is only a kindness
+                fcntl.fcntl(self._outlet, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
+        self._lock = threading.Lock()
+        self._kept, self._dropped = b"", 0
+        self._poll = select.poll()
+        self._poll.register(self._outlet, select.POLLIN)
+
+    def drain(self, timeout_s: float) -> None:
+        """Wait for output at most this long, and take in what there is."""
+        if self._poll.poll(timeout_s * 1000):
+            self._read()
+
+    def wake(self) -> None:
+        """End a wait in drain()."""
+        os.set_blocking(self.inlet, False)
+        with contextlib.suppress(BlockingIOError):
+            os.write(self.inlet, b"\n")
+
+    def take(self) -> str:
+        """What was printed since the last take."""
+        self._read()
+        with self._lock:
+            kept, dropped, self._kept, self._dropped = self._kept, self._dropped, b"", 0
+        if dropped:
+            half = LOG_BYTES // 2
+            kept = kept[:half] + f"\n[{dropped:,} bytes left out]\n".encode() + kept[half:]
+        return kept.decode(errors="replace")
+
+    def close(self) -> None:
+        os.close(self._outlet)
+        os.close(self.inlet)
+
+    def _read(self) -> None:
+        with self._lock, contextlib.suppress(BlockingIOError):
+            self._kept += os.read(self._outlet, _PIPE_BYTES)
+            if len(self._kept) > LOG_BYTES:
+                self._dropped += len(self._kept) - LOG_BYTES
+                self._kept = self._kept[: LOG_BYTES // 2] + self._kept[-LOG_BYTES // 2 :]

@@ -1,0 +1,25 @@
+"""Describe the machine, since a time means nothing without it."""
+
+import contextlib
+import functools
+import platform
+import re
+from pathlib import Path
+
+import psutil
+
+
+@functools.cache
+def processor() -> str:
+    """Its model and its features, which decide what -march=native makes."""
+    with contextlib.suppress(OSError):
+        first = Path("/proc/cpuinfo").read_text().partition("\n\n")[0]
+        return "\n".join(re.findall(r"(?m)^(?:model name|CPU part|flags|Features)\s*: (.*)", first))
+    return platform.processor()
+
+
+def describe_machine() -> str:
+    model = processor().partition("\n")[0][:60] or platform.machine()
+    memory_gb = psutil.virtual_memory().total / 2**30
+    system = f"{platform.system()} {platform.release()} {platform.machine()}"
+    return f"{model}, {psutil.cpu_count()} cores, {memory_gb:.0f} GB, {system}"

@@ -1,0 +1,137 @@
+"""Load an entry into the worker, as a shared library or as a Python module."""
+
+import contextlib
+import ctypes
+import errno
+import importlib.util
+import io
+import pkgutil
+import re
+import signal
+import sys
+import traceback
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from types import ModuleType
+from typing import Protocol
+
+from egglob.execution.protocol import MAX_ARGUMENTS, Control, Signature
+
+_MODULE_NAME = "egglob_entry"
+_LINE_BUFFERED = 1  # C's _IOLBF
+_libc = ctypes.CDLL(None)
+
+
+class Plugin(Protocol):
+    """Both methods get the judge's MAX_ARGUMENTS integers."""
+
+    def prepare(self, *arguments: int) -> None:
+        """Get ready, off the clock and before the puzzle is in memory."""
+
+    @property
+    def call(self) -> Callable[..., int]: ...
+
+
+class LoadError(Exception):
+    """A mistake that needs no traceback."""
+
+
+class _Library:
+    def __init__(self, function: Callable[..., int], last_words: object) -> None:
+        self.call = function
+        self._last_words = last_words  # libc holds only a pointer to it
+
+    def prepare(self, *arguments: int) -> None:
+        """The judge writes all that native code needs straight into its memory."""
+
+
+def load_native(path: str, signature: Signature, control: Control) -> Plugin:
+    last_words = _note_failed_allocations(control)
+    try:
+        library = ctypes.CDLL(path, use_errno=True)  # ctypes always adds RTLD_NOW
+    except OSError as error:
+        raise LoadError(str(error).replace(path, "the library")) from None
+    if not hasattr(library, signature.name):
+        mangled = rf"_Z\w*{len(signature.name)}{signature.name}".encode()
+        if re.search(mangled, Path(path).read_bytes()):
+            advice = f'declare it extern "C", or #include "{Path(signature.header).name}"'
+            raise LoadError(f"{signature.name} has C++ linkage: {advice}")
+        raise LoadError(f"the entry exports no function named {signature.name}")
+    function = library[signature.name]
+    function.argtypes, function.restype = [ctypes.c_long] * MAX_ARGUMENTS, ctypes.c_long
+    return _Library(function, last_words)
+
+
+def load_python(
+    folder: str, main: str, signature: Signature, memory: Mapping[str, memoryview]
+) -> Plugin:
+    adapter = pkgutil.resolve_name(signature.python_adapter)
+    sys.path.insert(0, folder)
+    sys.argv = [main]
+    if main.endswith(".py"):
+        function = getattr(_import_file(Path(folder, main)), signature.name, None)
+    else:
+        function = pkgutil.resolve_name(main)
+    if not callable(function):
+        raise LoadError(f"{main} defines no function named {signature.name}")
+    plugin: Plugin = adapter(function, memory)
+    return plugin
+
+
+def import_adapter(signature: Signature) -> None:
+    """Our own source may lie outside the jail, so this comes before entering it."""
+    pkgutil.resolve_name(signature.python_adapter)
+
+
+def _import_file(path: Path) -> ModuleType:
+    """Under a name of our own, so that a file may be called `my-solver.py` or `json.py`."""
+    spec = importlib.util.spec_from_file_location(_MODULE_NAME, path)
+    assert spec is not None
+    assert spec.loader is not None
+    module = sys.modules[_MODULE_NAME] = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
+
+
+def describe(error: BaseException, folder: str) -> str:
+    """The traceback from the entry's first frame on, with paths relative to the entry."""
+    if isinstance(error, LoadError):
+        return str(error)
+    frames = error.__traceback__
+    while frames and not frames.tb_frame.f_code.co_filename.startswith(folder):
+        frames = frames.tb_next
+    lines = traceback.format_exception(type(error), error, frames)
+    return "".join(lines).replace(f"{folder}/", "").rstrip()
+
+
+def _note_failed_allocations(control: Control) -> object:
+    """Native code that dies with ENOMEM in errno died of a refused allocation."""
+
+    def last_words(number: int) -> None:
+        control.out_of_memory = ctypes.get_errno() == errno.ENOMEM
+        if number in fatal_signals:
+            _libc.signal(number, None)
+            signal.raise_signal(number)
+
+    fatal_signals = (signal.SIGSEGV, signal.SIGABRT)
+    handler = ctypes.CFUNCTYPE(None, ctypes.c_int, use_errno=True)(last_words)
+    for number in fatal_signals:
+        _libc.signal(number, handler)
+    _libc["__cxa_atexit"](handler, None, None)  # calls it with 0
+    return handler
+
+
+def buffer_output_by_line() -> None:
+    """So that the log keeps what an entry printed before it crashed or hung."""
+    for stream in (sys.stdout, sys.stderr):
+        assert isinstance(stream, io.TextIOWrapper)
+        stream.reconfigure(line_buffering=True, errors="backslashreplace")
+    stdout = ctypes.c_void_p.in_dll(_libc, "__stdoutp" if sys.platform == "darwin" else "stdout")
+    _libc.setvbuf(stdout, None, _LINE_BUFFERED, ctypes.c_size_t(0))
+
+
+def flush_output() -> None:
+    _libc.fflush(None)
+    with contextlib.suppress(Exception):  # the entry may have closed or replaced them
+        sys.stdout.flush()
+        sys.stderr.flush()

@@ -1,0 +1,64 @@
+"""What the judge and a worker agree on. Both import it, so it stays light."""
+
+import ctypes
+import mmap
+from collections.abc import Iterable
+from dataclasses import dataclass
+from enum import IntEnum
+
+MAX_ARGUMENTS = 6
+MESSAGE_BYTES = 8192
+
+
+@dataclass(frozen=True, slots=True)
+class Signature:
+    """The function that a game's entries offer. In C it returns a long."""
+
+    name: str
+    parameters: tuple[str, ...]  # each "long" or "pointer"
+    header: str  # the path of its C header
+    python_adapter: str  # `module:Class` that calls a Python entry; see plugins.Plugin
+
+
+@dataclass(frozen=True, slots=True)
+class Region:
+    """A named part of the shared memory."""
+
+    name: str
+    size: int
+    writable: bool = True  # by the worker
+    prefault: bool = True  # touched before the entry loads, so that no call pays for that
+
+
+class Step(IntEnum):
+    START = 0  # the host's own set-up, before any of the entry's code runs
+    LOAD = 1
+    PREPARE = 2
+    CALL = 3
+
+
+class Control(ctypes.Structure):
+    _fields_ = (
+        ("request", ctypes.c_uint64),  # a new tag for each step
+        ("step", ctypes.c_int64),
+        ("arguments", ctypes.c_int64 * MAX_ARGUMENTS),
+        ("reply", ctypes.c_uint64),  # the request's tag, once the step is done
+        ("result", ctypes.c_int64),
+        ("started_ns", ctypes.c_int64),
+        ("ended_ns", ctypes.c_int64),
+        ("out_of_memory", ctypes.c_bool),
+        ("failure", ctypes.c_char * MESSAGE_BYTES),
+    )
+
+
+CONTROL = Region("control", ctypes.sizeof(Control))
+
+
+def lay_out(regions: Iterable[Region]) -> tuple[dict[Region, slice], int]:
+    """Where each region lies, and the size of the whole. A guard page follows each."""
+    places, start = {}, 0
+    for region in (CONTROL, *regions):
+        pages = max(1, -(-region.size // mmap.PAGESIZE))
+        places[region] = slice(start, start + pages * mmap.PAGESIZE)
+        start += (pages + 1) * mmap.PAGESIZE
+    return places, start

@@ -1,0 +1,70 @@
+"""The system calls that confined code may make. Any other fails with EPERM."""
+
+import errno
+import os
+
+_COMPUTING = """
+    brk mmap munmap mremap mprotect madvise mincore msync membarrier get_mempolicy
+    futex futex_waitv set_robust_list set_tid_address rseq arch_prctl exit exit_group
+    sched_yield sched_getaffinity sched_getparam sched_getscheduler getcpu
+    sched_get_priority_min sched_get_priority_max
+    rt_sigaction rt_sigprocmask rt_sigreturn rt_sigpending rt_sigsuspend rt_sigtimedwait
+    sigaltstack restart_syscall pause alarm getitimer setitimer nanosleep clock_nanosleep
+    clock_gettime clock_getres gettimeofday time times getrusage getrlimit setrlimit
+    getpid getppid gettid getuid geteuid getgid getegid getgroups getresuid getresgid getpgrp
+    uname sysinfo getrandom
+"""
+# Landlock decides which files. It can't guard chmod, chown, utime or truncate, so they are absent.
+_FILES = """
+    read readv pread64 preadv write writev pwrite64 pwritev lseek close close_range
+    dup dup2 dup3 pipe pipe2 eventfd2 poll ppoll select pselect6
+    epoll_create1 epoll_ctl epoll_wait epoll_pwait
+    stat lstat fstat newfstatat statx statfs fstatfs access faccessat faccessat2
+    readlink readlinkat getdents getdents64 getcwd chdir fchdir umask fadvise64
+    creat mkdir mkdirat rmdir unlink unlinkat rename renameat renameat2 ftruncate fsync fdatasync
+"""
+_SPAWNING = "clone fork vfork execve wait4 waitid socketpair recvfrom copy_file_range"
+
+_CLONE_THREAD = 0x10000
+_FCNTL_COMMANDS = (0, 1, 2, 3, 4, 1030)  # duplicating and flags; not F_SETOWN, which sends signals
+_PRCTL_OPTIONS = (15, 16)  # a thread's name; not PR_SET_PDEATHSIG
+
+
+def restrict(*, may_spawn: bool) -> None:
+    """Filter this process and all that it starts, for good.
+
+    Only a process can send SIGCONT here: timer_create would let an entry thaw itself.
+    """
+    import termios
+
+    import pyseccomp as seccomp
+
+    rules = seccomp.SyscallFilter(seccomp.ERRNO(errno.EPERM))
+    rules.set_attr(seccomp.Attr.ACT_BADARCH, seccomp.KILL_PROCESS)
+
+    def allow(name: str, *conditions: object) -> None:
+        if seccomp.resolve_syscall(seccomp.Arch.NATIVE, name) != -1:  # libseccomp may be older
+            rules.add_rule(seccomp.ALLOW, name, *conditions)
+
+    def allow_values(name: str, argument: int, *values: int) -> None:
+        for value in values:
+            allow(name, seccomp.Arg(argument, seccomp.EQ, value))
+
+    for name in (_COMPUTING + _FILES + (_SPAWNING if may_spawn else "")).split():
+        allow(name)
+    if not may_spawn:
+        allow("clone", seccomp.Arg(0, seccomp.MASKED_EQ, _CLONE_THREAD, _CLONE_THREAD))
+    # A filter can't read clone3's flags. ENOSYS makes libc fall back to clone.
+    rules.add_rule(seccomp.ERRNO(errno.ENOSYS), "clone3")
+    # Before Linux 6.2, Landlock lets O_RDONLY | O_TRUNC empty a file that may only be read.
+    for name, flags in (("open", 1), ("openat", 2)):
+        allow(name, seccomp.Arg(flags, seccomp.MASKED_EQ, os.O_TRUNC, 0))
+        for writing in (os.O_WRONLY, os.O_RDWR):
+            allow(name, seccomp.Arg(flags, seccomp.MASKED_EQ, os.O_ACCMODE, writing))
+    allow_values("kill", 0, os.getpid())
+    allow_values("tgkill", 0, os.getpid())
+    allow_values("prlimit64", 0, 0)
+    allow_values("fcntl", 1, *_FCNTL_COMMANDS)
+    allow_values("prctl", 0, *_PRCTL_OPTIONS)
+    allow_values("ioctl", 1, termios.FIOCLEX, termios.FIONCLEX, termios.FIONBIO, termios.FIONREAD)
+    rules.load()

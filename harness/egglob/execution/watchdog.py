@@ -1,0 +1,122 @@
+"""Watch a running worker from a thread: drain its log, and end it if it passes a limit."""
+
+import contextlib
+import os
+import re
+import signal
+import sys
+import threading
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import psutil
+
+from egglob.execution import folders
+from egglob.execution.clock import Clock, Reading, read_small_file
+from egglob.execution.log import Log
+from egglob.model import MEGABYTE, Finding, Timing, Verdict
+
+MAX_THREADS = 64
+_TICK_S = 0.01
+_PEAK_AND_THREADS = re.compile(rb"\nVmHWM:\s*(\d+) kB.*?\nThreads:\s*(\d+)", re.DOTALL)
+
+
+@dataclass(frozen=True, slots=True)
+class Limits:
+    seconds: float
+    memory_mb: float
+
+
+class Watchdog:
+    def __init__(self, process: psutil.Process, clock: Clock, log: Log, scratch: Path) -> None:
+        self._process, self._clock, self._log, self._scratch = process, clock, log, scratch
+        self._step: tuple[Reading, Limits] | None = None
+        self._lock = threading.Lock()
+        self._closed = False
+        self.peak_memory = 0
+        self.breach: Finding | None = None  # why we ended it
+        self._thread = threading.Thread(target=self._patrol, daemon=True)
+        self._thread.start()
+
+    @contextlib.contextmanager
+    def watching(self, limits: Limits) -> Iterator[Reading]:
+        """Enforce `limits` from now, and give the clock's reading at the start."""
+        start = self._clock.read()
+        self._step = (start, limits)
+        try:
+            yield start
+        finally:
+            with self._lock:
+                self._step = None
+
+    def inspect(self, spent: Timing, limits: Limits, unlinked_bytes: int = 0) -> Finding | None:
+        """The limit that the worker has passed, if any."""
+        threads = self._sample()
+        if self.peak_memory > limits.memory_mb * MEGABYTE:
+            return Finding(Verdict.MEMORY, f"used more than {limits.memory_mb:g} MB")
+        if spent.charged_ns > limits.seconds * 1e9:
+            return Finding(Verdict.TIMEOUT, f"did not return within {limits.seconds:g} s")
+        if threads > MAX_THREADS:
+            return Finding(Verdict.CRASH, f"ran more than {MAX_THREADS} threads")
+        if folders.over_cap(self._scratch, unlinked_bytes):
+            cap = f"{folders.SCRATCH_BYTES // MEGABYTE} MB or {folders.SCRATCH_FILES:,} files"
+            return Finding(Verdict.CRASH, f"filled its scratch folder past {cap}")
+        return None
+
+    def close(self) -> None:
+        self._closed = True
+        self._log.wake()
+        self._thread.join()
+
+    def _patrol(self) -> None:
+        due = 0.0
+        while not self._closed:
+            self._log.drain(_TICK_S)
+            if time.monotonic() >= due:
+                due = time.monotonic() + _TICK_S
+                with self._lock, contextlib.suppress(psutil.Error):
+                    if self._step and not self.breach:
+                        self._enforce(*self._step)
+
+    def _enforce(self, start: Reading, limits: Limits) -> None:
+        spent = self._clock.read().since(start)
+        breach = self.inspect(spent, limits, self._unlinked_bytes())
+        if not breach and spent.wall_ns > (20 * limits.seconds + 60) * 1e9:
+            breach = Finding(Verdict.JUDGE_ERROR, "the machine was too busy to give it a core")
+        if not breach:
+            return
+        # If the judge was suspended, the worker may have finished in good time.
+        if breach.verdict is Verdict.TIMEOUT and self._process.status() == psutil.STATUS_STOPPED:
+            return
+        self.breach = breach
+        end_group(self._process.pid)
+
+    def _sample(self) -> int:
+        """Update the peak of resident memory, and count the threads."""
+        resident = threads = 0
+        with contextlib.suppress(OSError, psutil.Error):  # it has just died
+            if sys.platform != "linux":
+                resident, threads = self._process.memory_info().rss, self._process.num_threads()
+            # The kernel's own peak, which psutil lacks, catches a spike between two looks.
+            elif found := _PEAK_AND_THREADS.search(
+                read_small_file(f"/proc/{self._process.pid}/status")
+            ):
+                resident, threads = int(found[1]) * 1024, int(found[2])
+        self.peak_memory = max(self.peak_memory, resident)
+        return threads
+
+    def _unlinked_bytes(self) -> int:
+        """The size of the files that it has deleted but still holds open."""
+        sizes = {}
+        with contextlib.suppress(OSError), os.scandir(f"/proc/{self._process.pid}/fd") as links:
+            for status in (link.stat() for link in links):
+                if status.st_nlink == 0:
+                    sizes[status.st_ino] = status.st_size
+        return sum(sizes.values())
+
+
+def end_group(leader: int) -> None:
+    with contextlib.suppress(ProcessLookupError, PermissionError):  # macOS: only zombies are left
+        os.killpg(leader, signal.SIGKILL)

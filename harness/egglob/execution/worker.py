@@ -1,0 +1,196 @@
+"""The judge's handle on one worker process."""
+
+import contextlib
+import json
+import math
+import mmap
+import os
+import secrets
+import signal
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
+
+import psutil
+
+from egglob.errors import JudgeError
+from egglob.execution import folders, jit_cache
+from egglob.execution.build import Build
+from egglob.execution.clock import Clock, time_call
+from egglob.execution.deaths import cause_of_death
+from egglob.execution.log import Log
+from egglob.execution.protocol import MAX_ARGUMENTS, Control, Region, Step, lay_out
+from egglob.execution.sandbox import Sandbox, clean_environment, python_command
+from egglob.execution.watchdog import Limits, Watchdog, end_group
+from egglob.model import MEGABYTE, Finding, Rules, Timing, Verdict
+
+_START_LIMITS = Limits(seconds=60, memory_mb=math.inf)
+_ONE_THREAD = ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS", "NUMBA_NUM_THREADS")
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    """How a step went. After a failure the worker is of no more use."""
+
+    timing: Timing
+    result: int = 0
+    failure: Finding | None = None
+    log: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Assignment:
+    """All that it takes to start a worker."""
+
+    build: Build
+    params: Mapping[str, str]
+    regions: Sequence[Region]
+    rules: Rules
+    sandbox: Sandbox
+
+
+@contextlib.contextmanager
+def start_worker(assignment: Assignment) -> Iterator["Worker"]:
+    """A worker that has yet to load its entry. It dies with the thread that starts it."""
+    with contextlib.ExitStack() as cleanup:
+        yield Worker(assignment, cleanup)
+
+
+class Worker:
+    def __init__(self, assignment: Assignment, cleanup: contextlib.ExitStack) -> None:
+        self._assignment = assignment
+        self._scratch = cleanup.enter_context(folders.scratch_folder())
+        self._log = cleanup.enter_context(contextlib.closing(Log()))
+        self._unpaid_ns = 0
+
+        places, size = lay_out(assignment.regions)
+        with _memory_file(size) as descriptor:
+            shared = memoryview(mmap.mmap(descriptor, size))
+            self.memory = {region.name: shared[place] for region, place in places.items()}
+            self._control = Control.from_buffer(self.memory["control"])
+            self._control.request = 1
+            self._child = self._spawn(descriptor, size)
+        cleanup.callback(self._end)
+        process = psutil.Process(self._child.pid)
+        self._clock = Clock(process)
+        self._watchdog = Watchdog(process, self._clock, self._log, self._scratch)
+        cleanup.callback(self._watchdog.close)
+
+        started = self._run(Step.START, _START_LIMITS)
+        if started.failure:
+            raise JudgeError(f"a worker did not start: {started.failure.detail}\n{started.log}")
+        #: Where each region lies in the worker's own address space.
+        self.address = {r.name: started.result + place.start for r, place in places.items()}
+
+    @property
+    def peak_memory(self) -> int:
+        return self._watchdog.peak_memory
+
+    def load(self) -> Outcome:
+        rules = self._assignment.rules
+        cache = jit_cache.JitCache(self._assignment.build, self._scratch)
+        loaded = self._run(Step.LOAD, Limits(rules.load_limit_s, rules.memory_mb))
+        if not loaded.failure:
+            cache.keep_additions()
+        return loaded
+
+    def prepare(self, *arguments: int, allowance_ns: int) -> Outcome:
+        """The entry's threads run in this step too, so the next call pays for any excess."""
+        prepared = self._run(Step.PREPARE, self._call_limits(allowance_ns), arguments)
+        self._unpaid_ns += max(0, prepared.timing.cpu_ns - allowance_ns)
+        return prepared
+
+    def call(self, *arguments: int) -> Outcome:
+        called = self._run(Step.CALL, self._call_limits(), arguments)
+        unpaid_ns, self._unpaid_ns = self._unpaid_ns, 0
+        timing = replace(called.timing, cpu_ns=called.timing.cpu_ns + unpaid_ns)
+        return replace(called, timing=timing)
+
+    def _call_limits(self, extra_ns: int = 0) -> Limits:
+        rules = self._assignment.rules
+        return Limits(rules.time_limit_s + extra_ns / 1e9, rules.memory_mb)
+
+    def _run(self, step: Step, limits: Limits, arguments: Sequence[int] = ()) -> Outcome:
+        """Thaw the worker for one step, and wait until it freezes again or dies."""
+        control, pid = self._control, self._child.pid
+        request = 1 if step is Step.START else secrets.randbits(64)
+        control.request, control.step = request, step
+        control.arguments[:] = [*arguments, *[0] * (MAX_ARGUMENTS - len(arguments))]
+        with self._watchdog.watching(limits) as before:
+            if step is not Step.START:
+                os.kill(pid, signal.SIGCONT)
+            _, status, usage = os.wait4(pid, os.WUNTRACED)
+        after = self._clock.read()
+        log = self._log.take()
+
+        if os.WIFSTOPPED(status) and control.reply == request:
+            timing = time_call(before, after, control.started_ns, control.ended_ns)
+            breach = self._watchdog.breach or self._watchdog.inspect(timing, limits)
+            return Outcome(timing, control.result, breach, log)
+
+        if not os.WIFSTOPPED(status):
+            self._child.returncode = os.waitstatus_to_exitcode(status)
+            after = after._replace(cpu_ns=round((usage.ru_utime + usage.ru_stime) * 1e9))
+        failure = self._watchdog.breach or cause_of_death(status, control, log)
+        if failure.verdict is Verdict.CRASH:
+            failure = self._watchdog.inspect(Timing(), limits) or failure
+            folders.require_space(self._scratch)
+        return Outcome(after.since(before), failure=failure, log=log)
+
+    def _spawn(self, descriptor: int, shared_bytes: int) -> subprocess.Popen[bytes]:
+        job, build = self._assignment, self._assignment.build
+        # The watchdog enforces the cap. This stands behind it, with room for what Numba reserves.
+        address_space = (2 * job.rules.memory_mb + 1024) * MEGABYTE + shared_bytes
+        jail = job.sandbox.jail(self._scratch, build.readable, address_space, may_spawn=False)
+        orders = {
+            "judge": os.getpid(),
+            "descriptor": descriptor,
+            "regions": [asdict(region) for region in job.regions],
+            "signature": asdict(build.signature),
+            "jail": asdict(jail),
+            # The scheduler has found the judge a good core, and the judge is about to wait.
+            "core": psutil.Process().cpu_num() if sys.platform == "linux" else None,
+            "folder": str(build.sources),
+            "main": build.main,
+            "library": build.library and str(build.library),
+        }
+        orders_file = self._scratch / "orders.json"
+        orders_file.write_text(json.dumps(orders))
+        return subprocess.Popen(
+            [*python_command("egglob.execution.host"), orders_file],
+            stdin=subprocess.DEVNULL,
+            stdout=self._log.inlet,
+            stderr=self._log.inlet,
+            pass_fds=[descriptor],
+            cwd=self._scratch,
+            env=self._environment(),
+            process_group=0,  # Ctrl-C is for the judge alone
+        )
+
+    def _environment(self) -> dict[str, str]:
+        job = self._assignment
+        return {
+            **clean_environment(self._scratch),
+            **dict.fromkeys(_ONE_THREAD, "1"),
+            "PYTHONHASHSEED": "0",
+            "NUMBA_CACHE_DIR": str(self._scratch / jit_cache.FOLDER),
+            "EGGLOB_ENTRY_DIR": str(job.build.sources),
+            "EGGLOB_MS_PER_POINT": f"{job.rules.ms_per_point:.15g}",
+            "EGGLOB_TIME_LIMIT_S": f"{job.rules.time_limit_s:.15g}",
+            **{f"EGGLOB_PARAM_{name}": value for name, value in job.params.items()},
+        }
+
+    def _end(self) -> None:
+        end_group(self._child.pid)
+        self._child.kill()  # unconfined, it may have left its group
+        self._child.wait()
+
+
+@contextlib.contextmanager
+def _memory_file(size: int) -> Iterator[int]:
+    in_memory = hasattr(os, "memfd_create")
+    with os.fdopen(os.memfd_create("egglob")) if in_memory else tempfile.TemporaryFile() as file:
+        os.ftruncate(file.fileno(), size)
+        yield file.fileno()
