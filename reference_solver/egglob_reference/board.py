@@ -1,0 +1,47 @@
+"""Put cubes on the board in the tables, and move them."""
+
+import functools
+
+from .bits import compiled
+from .paths import TOO_MANY, commit, toggle, trace
+from .tables import Tables
+from .words import Letters
+
+_UNTRIED = 1e9  # so that each letter is tried in each cell at least once
+
+
+def set_size(t: Tables, side: int) -> None:
+    t["side"], t["cells"] = side, side * side
+    t["first_column"] = sum(1 << cell for cell in range(0, side * side, side))
+    t["near"][: side * side] = _neighbours(side)
+
+
+@functools.cache
+def _neighbours(side: int) -> list[int]:
+    places = [divmod(cell, side) for cell in range(side * side)]
+    return [
+        sum(1 << cell for cell, (r, c) in enumerate(places) if max(abs(r - row), abs(c - col)) == 1)
+        for row, col in places
+    ]
+
+
+@compiled
+def lay(t: Tables, letters: Letters) -> bool:
+    """Start afresh from this board. False, with a score of 0, if it has too many paths to hold."""
+    t.cells_with[:] = 0
+    t.hope[:] = _UNTRIED
+    for cell, letter in enumerate(letters):
+        t.letter[cell] = t.best_letter[cell] = letter
+        toggle(t, letter, 1 << cell)
+    everything = (1 << t.cells) - 1
+    new_paths = trace(t, everything)
+    fits = new_paths != TOO_MANY and commit(t, everything, new_paths)
+    t.best_score = t.score if fits else 0
+    return fits
+
+
+@compiled
+def swap(t: Tables, a: int, b: int) -> None:
+    toggle(t, t.letter[a], 1 << a | 1 << b)
+    toggle(t, t.letter[b], 1 << a | 1 << b)
+    t.letter[a], t.letter[b] = t.letter[b], t.letter[a]
