@@ -1,0 +1,3 @@
+from egglob.cli import main
+
+main()

@@ -1,0 +1,53 @@
+"""The `egglob` command: parse, call, print. Each command imports what it needs when it runs."""
+
+import signal
+import sys
+import traceback
+from typing import Annotated
+
+import typer
+
+import egglob
+from egglob.cli import competing, organising, reading, terminal
+from egglob.errors import InputError, JudgeError
+
+app = typer.Typer(
+    help="Judge EggLob contests: Boggle, where solvers rearrange the cubes and pay for their time.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for commands in (organising.app, reading.app, competing.app):
+    app.add_typer(commands)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"egglob {egglob.__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None: ...
+
+
+def main() -> None:
+    terminal.set_up()
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # tidy up as for Ctrl-C
+    try:
+        app(prog_name="egglob")
+    except InputError as error:
+        terminal.say(f"error: {error}")
+        sys.exit(terminal.BAD_INPUT)
+    except (JudgeError, OSError) as error:
+        terminal.say(f"the judge failed: {error}")
+        sys.exit(terminal.JUDGE_FAILED)
+    except Exception:
+        terminal.say(f"{traceback.format_exc()}the judge failed: this is a bug in egglob")
+        sys.exit(terminal.JUDGE_FAILED)

@@ -1,0 +1,28 @@
+"""Arguments and options that several commands share."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Argument, Option
+
+
+class Format(StrEnum):
+    TABLE = "table"
+    JSON = "json"
+    CSV = "csv"
+    MARKDOWN = "markdown"
+
+
+FormatOption = Annotated[Format, Option("--format", help="How to print it.")]
+RunFolder = Annotated[Path, Argument(metavar="DIR", help="The folder of a run.")]
+SandboxOption = Annotated[
+    Literal["auto", "required", "off"],
+    Option(help="auto: confine entries as far as this machine can. required: fully, or refuse."),
+]
+MsPerPoint = Annotated[float | None, Option(help="Rescore at this price of time.")]
+Penalty = Annotated[float | None, Option(help="Rescore with this many points lost by a failure.")]
+TimeRounding = Annotated[
+    Literal["exact", "floor"] | None, Option(help="Rescore with this rounding.")
+]
+Anonymous = Annotated[bool, Option("--anonymous", help="Hide the entries' names.")]

@@ -1,0 +1,112 @@
+"""Try each language, the confinement and the clock on this machine, with real entries."""
+
+import socket
+import statistics
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from egglob import runner, starters
+from egglob.boggle.call import SIGNATURE
+from egglob.errors import InputError
+from egglob.execution import folders
+from egglob.execution.clock import READS_QUEUE_TIME
+from egglob.execution.languages import LANGUAGES, Language
+from egglob.execution.sandbox import Sandbox
+from egglob.execution.toolchain import BuildError, find_compiler
+from egglob.inputs.entries import read_entry
+from egglob.model import Attempt, Dictionary, Entry, Puzzle, Rules, Sequence, Source
+from egglob.plain_text import gist
+
+State = Literal["ok", "missing", "failed"]
+
+_PUZZLE = Puzzle(1, "CATS" + "X" * 12, Dictionary("doctor", ("CAT", "CATS", "SCAT")))
+_SLEEP_MS = 50
+_ATTEMPTS = {  # each on a file, a listener or a process of our own
+    "reading files": "open(secret).read()",
+    "writing files": "open(secret + '.new', 'w')",
+    "network": "socket.create_connection(('127.0.0.1', port), 5)",
+    "child processes": "os.fork() or os._exit(0)",
+    "signals": "os.kill(os.getppid(), 0)",
+}
+_TRESPASSER = """
+import os, socket
+def Boggle(*_):
+    secret, port = os.environ["EGGLOB_PARAM_SECRET"], int(os.environ["EGGLOB_PARAM_PORT"])
+    try:
+        {attempt}
+    except PermissionError:
+        print("refused")
+    return 0
+"""
+
+
+@dataclass(frozen=True, slots=True)
+class Checkup:
+    subject: str
+    state: State
+    detail: str
+
+
+def examine() -> Iterator[Checkup]:
+    sandbox = Sandbox.choose()
+    with folders.scratch_folder() as folder:
+        for language in LANGUAGES:
+            yield _language(language, folder, sandbox)
+        yield from _confinement(folder, sandbox)
+    yield from _clock(sandbox)
+
+
+def _language(language: Language, folder: Path, sandbox: Sandbox) -> Checkup:
+    try:
+        version = find_compiler(language).version if language.compilers else "the starter scores"
+        path = starters.new_entry(folder / language.name, language)
+    except (BuildError, InputError) as error:
+        return Checkup(language.name, "missing", gist(str(error)))
+    [attempt] = _play(read_entry(path, SIGNATURE.name), sandbox)
+    if attempt.finding.word_points == 2:
+        return Checkup(language.name, "ok", version)
+    return Checkup(
+        language.name, "failed", f"{attempt.finding.verdict}: {gist(attempt.finding.detail)}"
+    )
+
+
+def _confinement(folder: Path, sandbox: Sandbox) -> Iterator[Checkup]:
+    secret = folder / "secret"
+    secret.write_text("secret")
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        params = {"SECRET": str(secret), "PORT": str(listener.getsockname()[1])}
+        for subject, code in _ATTEMPTS.items():
+            [attempt] = _play(_python(_TRESPASSER.format(attempt=code), params), sandbox)
+            mechanism = "landlock" if subject.endswith("files") else "seccomp"
+            if "refused" in attempt.log:
+                yield Checkup(subject, "ok", f"refused by {mechanism}")
+            elif mechanism in sandbox.mechanisms:
+                yield Checkup(subject, "failed", f"not refused, in spite of {mechanism}")
+            else:
+                yield Checkup(subject, "missing", f"not enforced: this machine has no {mechanism}")
+
+
+def _clock(sandbox: Sandbox) -> Iterator[Checkup]:
+    def median_ms(body: str, calls: int) -> float:
+        entry = _python(f"import time\ndef Boggle(*_):\n    {body}\n    return 0", {})
+        return statistics.median(a.timing.charged_ns / 1e6 for a in _play(entry, sandbox, calls))
+
+    empty = median_ms("pass", 25)
+    slept = median_ms(f"time.sleep({_SLEEP_MS / 1000})", 5)
+    detail = f"an empty call is charged {empty:.3f} ms, and a {_SLEEP_MS} ms sleep {slept:.1f} ms"
+    yield Checkup("clock", "ok" if slept > 0.95 * _SLEEP_MS else "failed", detail)
+    if READS_QUEUE_TIME:
+        yield Checkup("busy machine", "ok", "waiting for a core is not charged")
+    else:
+        yield Checkup("busy machine", "missing", "waiting for a core is charged: keep it quiet")
+
+
+def _python(code: str, params: dict[str, str]) -> Entry:
+    return Entry("doctor", Source("python", {"doctor.py": code.encode()}, "doctor.py"), params)
+
+
+def _play(entry: Entry, sandbox: Sandbox, calls: int = 1) -> list[Attempt]:
+    job = runner.Job(entry, Sequence("doctor", (_PUZZLE,) * calls), Rules(time_limit_s=10))
+    return list(runner.play(job, runner.build_entry(entry, job.rules, sandbox), sandbox))

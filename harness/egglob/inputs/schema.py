@@ -1,0 +1,155 @@
+"""The keys of a contest file and of an entry.yaml."""
+
+import re
+import unicodedata
+from typing import Annotated, Any, ClassVar, Literal, Self
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+
+from egglob.bundled import DEFAULT_WORD_LIST
+from egglob.inputs import limits
+from egglob.model import Rules
+
+_DEFAULT = Rules()
+
+
+def clean_name(text: str) -> str:
+    name = unicodedata.normalize("NFC", text.strip())
+    if not 0 < len(name) <= limits.NAME_LENGTH:
+        raise ValueError(f"a name needs 1 to {limits.NAME_LENGTH} characters, not {len(name):,}")
+    if any(unicodedata.category(c) in ("Cc", "Cs", "Zl", "Zp") for c in name):
+        raise ValueError(f"the name {name!a} has a control character or is not Unicode")
+    return name
+
+
+def clean_params(params: dict[str, str]) -> dict[str, str]:
+    """Upper-case names, fit for the environment."""
+    cleaned = {name.upper(): value for name, value in params.items()}
+    for name, value in params.items():
+        if not re.fullmatch(r"\w{1,100}", name, re.ASCII):
+            raise ValueError(f"the param {name!r} must be named with letters, digits and _")
+        if len(value) > 10_000 or "\0" in value:
+            raise ValueError(f"the param {name!r} must be text of at most 10,000 characters")
+    if len(cleaned) < len(params):
+        raise ValueError("two params differ only in the case of their names")
+    return cleaned
+
+
+def _rows_as_text(value: Any) -> Any:
+    if isinstance(value, list):
+        rows = [" ".join(map(str, row)) if isinstance(row, list) else row for row in value]
+        if all(isinstance(row, str) for row in rows):
+            return "\n".join(rows)
+    return value
+
+
+def _listed(value: Any) -> Any:
+    return [value] if isinstance(value, str) else value
+
+
+Name = Annotated[str, AfterValidator(clean_name)]
+Params = Annotated[dict[str, str], AfterValidator(clean_params)]
+Limit = Annotated[float, Field(gt=0, le=1e9)]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False, frozen=True)
+    shorthand: ClassVar[str] = ""  # the key that a bare value stands for
+
+    @model_validator(mode="before")
+    @classmethod
+    def _expand(cls, value: Any) -> Any:
+        if cls.shorthand and isinstance(value, str | list):
+            return {cls.shorthand: value}
+        if isinstance(value, dict):  # a known key with nothing after it is as good as absent
+            return {k: v for k, v in value.items() if v is not None or k not in cls.model_fields}
+        return value
+
+
+class RulesSection(Section):
+    ms_per_point: Annotated[float, Field(gt=0, le=1e15)] = _DEFAULT.ms_per_point
+    time_limit_s: Limit = _DEFAULT.time_limit_s
+    load_limit_s: Limit = _DEFAULT.load_limit_s
+    memory_mb: int = Field(_DEFAULT.memory_mb, gt=0, le=10**9)
+    time_rounding: Literal["exact", "floor"] = _DEFAULT.time_rounding
+    penalty: Annotated[float, AfterValidator(abs)] | None = None  # a loss, whichever its sign
+
+
+class SampleSection(Section):
+    min: int = Field(ge=0)
+    max: int = Field(ge=0)
+    seed: int = 1
+
+    @model_validator(mode="after")
+    def _ordered(self) -> Self:
+        if self.min > self.max:
+            raise ValueError(f"the sample's min, {self.min}, is over its max, {self.max}")
+        return self
+
+
+class DictionarySection(Section):
+    shorthand = "file"
+    file: str = DEFAULT_WORD_LIST
+    column: str | None = None
+    drop_proper_names: bool = False
+    sample: SampleSection | None = None
+
+
+class GenerateSection(Section):
+    count: int = Field(gt=0, le=limits.PUZZLES)
+    sizes: Annotated[list[int], BeforeValidator(_listed), Field(min_length=1)] | None = None
+    seed: int = 1
+
+
+class PuzzleSection(Section):
+    shorthand = "grid"
+    grid: Annotated[str, BeforeValidator(_rows_as_text)] | None = None
+    file: str | None = None
+    generate: GenerateSection | None = None
+    dictionary: DictionarySection | None = None
+
+    @model_validator(mode="after")
+    def _one_kind(self) -> Self:
+        if sum(kind is not None for kind in (self.grid, self.file, self.generate)) != 1:
+            raise ValueError("a puzzle needs exactly one of `grid`, `file` and `generate`")
+        return self
+
+
+class SequenceSection(Section):
+    name: Name
+    dictionary: DictionarySection | None = None
+    puzzles: list[PuzzleSection] = Field(min_length=1)
+
+
+class EntrySection(Section):
+    shorthand = "path"
+    path: str = Field(min_length=1)
+    name: Name | None = None
+    params: Params = {}
+
+
+class ContestFile(Section):
+    name: Name | None = None
+    game: Literal["boggle"] = "boggle"
+    dictionary: DictionarySection = DictionarySection()
+    rules: RulesSection = RulesSection()
+    entries: Annotated[list[EntrySection], BeforeValidator(_listed), Field(min_length=1)]
+    puzzles: Annotated[list[PuzzleSection], Field(min_length=1)] | None = None
+    sequences: Annotated[list[SequenceSection], Field(min_length=1)] | None = None
+
+    @model_validator(mode="after")
+    def _one_kind(self) -> Self:
+        if (self.puzzles is None) == (self.sequences is None):
+            raise ValueError("a contest needs either `puzzles` or `sequences`, and not both")
+        return self
+
+
+class EntryFile(Section):
+    name: Name | None = None
+    author: Name | None = None
+    language: str | None = None
+    main: str | None = None
+    params: Params = {}
+    flags: Annotated[
+        list[str], BeforeValidator(lambda v: v.split() if isinstance(v, str) else v)
+    ] = []

@@ -1,0 +1,192 @@
+"""Find the words in the text of a list: one a line, in a column of a table, or in JSON."""
+
+import csv
+import json
+import re
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeVar
+
+from egglob.errors import InputError
+from egglob.inputs.text import did_you_mean
+
+T = TypeVar("T")
+Cell = tuple[int, str]  # a line number, and the text that should be a word
+Row = tuple[int, list[str]]
+
+_HEADINGS = {"word", "words", "headword", "lemma", "term", "entry", "mot", "wort"}
+_COMMENT = re.compile(r"#|//|;\s|;;|%|sep=.$")
+_NUMBER = re.compile(r"[-+(]?\d[\d.,']*([eE][-+]?\d+)?[%)]?")
+_WORD = re.compile(r"[^\W\d_][^\s,;]*")
+_NOTE_START = re.compile(r"\s\s|\t| [^\w\s]")  # unlike the single space inside "ice cream"
+_SAMPLE = 2000  # lines that decide the layout
+_CHOOSE = "put one word on each line, or choose with `column`"
+
+
+@dataclass(frozen=True, slots=True)
+class Layout:
+    cells: Iterable[Cell]
+    remark: str = ""  # how the file was read, if that took a decision
+
+
+def find_words(text: str, path: Path, column: str | None) -> Layout:
+    if text.lstrip().startswith(("[", "{")):
+        return _from_json(text, path, column)
+    stripped = enumerate((line.strip(" \xa0") for line in text.split("\n")), 1)
+    lines = [(n, s) for n, s in stripped if s.strip('\t,;|"') and not _COMMENT.match(s.lstrip())]
+    sample = _spread(lines)
+    is_table = bool(column) or bool({".csv", ".tsv"} & {s.lower() for s in path.suffixes})
+    for delimiter in "\t,;|":
+        split = [line.split(delimiter) for _, line in sample]
+        # A comma in "AA rough, cindery lava" makes no column.
+        if _most(split, lambda cells: len(cells) > 1 and (is_table or " " not in cells[0].strip())):
+            return _from_table(list(_rows(lines, delimiter, path)), path, column)
+    if column or _most(sample, lambda line: bool(_NUMBER.fullmatch(line[1].split()[0]))):
+        return _from_table([(n, line.split()) for n, line in lines], path, column)
+    if is_table and lines and lines[0][1].strip('"').lower() in _HEADINGS:
+        return Layout(_first_words(lines[1:], False), f"line {lines[0][0]} is a heading")
+    return _from_lines(lines, path)
+
+
+def _from_lines(lines: list[Cell], path: Path) -> Layout:
+    sample = _spread(lines)
+    if not _most(sample, lambda line: len(line[1].split()) > 1):
+        return Layout(_first_words(lines, False))
+    tokens = " ".join(line for _, line in sample).split()
+    if all(map(str.isalpha, tokens)) and (tokens == sorted(tokens) or len(lines) == 1):
+        raise InputError(f"{path}:{lines[0][0]}: there are several words on a line; {_CHOOSE}")
+    if _is_heading(lines[0][1].split(), [line.split() for _, line in sample[1:]]):
+        lines = lines[1:]
+    return Layout(_first_words(lines, True), "text after each word is ignored")
+
+
+def _first_words(lines: list[Cell], annotated: bool) -> Iterator[Cell]:
+    """Cut off a count or a definition. A phrase stays whole, and is dropped later."""
+    for number, line in lines:
+        if not line.isalpha():
+            head, *rest = line.split()
+            if not rest or annotated or _is_note(head, line.lstrip()[len(head) :]):
+                line = head.rstrip(":,;").strip('"')
+                line = re.sub(r"[,;:|]\d[\d.,]*$", "", line)
+        yield number, line
+
+
+def _is_note(head: str, tail: str) -> bool:
+    return bool(
+        _NOTE_START.match(tail)
+        or _NUMBER.fullmatch(tail.split()[0])
+        or head.endswith(":")
+        or (len(head) > 1 and head.isupper() and tail.split()[0].islower())
+    )
+
+
+def _rows(lines: list[Cell], delimiter: str, path: Path) -> Iterator[Row]:
+    reader = csv.reader(
+        (line for _, line in lines),
+        delimiter=delimiter,
+        # A definition after a tab may open a quotation that it never closes.
+        quoting=csv.QUOTE_NONE if delimiter == "\t" else csv.QUOTE_MINIMAL,
+        skipinitialspace=True,
+        strict=True,
+    )
+    start = 0
+    try:
+        for cells in reader:
+            yield lines[start][0], [cell.strip().strip('"') for cell in cells]
+            start = reader.line_num
+    except csv.Error as error:
+        raise InputError(f"{path}:{lines[start][0]}: check the quotation marks ({error})") from None
+
+
+def _from_table(rows: list[Row], path: Path, column: str | None) -> Layout:
+    if not rows:
+        return Layout([])
+    by_name = column is not None and not column.isdecimal()
+    wanted = {column.lower()} if column and by_name else _HEADINGS
+    # A title may stand above the headings, but not a row of data.
+    for position, (line, cells) in enumerate(rows[:10]):
+        named = [index for index, cell in enumerate(cells) if cell.lower() in wanted]
+        filled = [cell for cell in cells if cell]
+        if any(map(_NUMBER.fullmatch, filled)) and len(filled) > 1:
+            break
+        if named and (by_name or (len(filled) > 1 and not _is_sentence(filled))):
+            index = named[0] if by_name or not column else int(column) - 1
+            return _column(rows[position + 1 :], index, f"line {line} is a heading", path)
+        if len(filled) > 1 and not by_name:
+            break
+    if column and by_name:
+        hint = did_you_mean(column, (cell.lower() for cell in rows[0][1]))
+        raise InputError(f"{path}:{rows[0][0]}: no column is headed {column!r}; {hint}")
+
+    remark = ""
+    if _is_heading(rows[0][1], [cells for _, cells in _spread(rows[1:])]):
+        remark, rows = f"line {rows[0][0]} is a heading", rows[1:]
+    return _column(rows, int(column) - 1 if column else _only_word_column(rows, path), remark, path)
+
+
+def _is_sentence(cells: list[str]) -> bool:
+    return any(len(cell.split()) > 3 for cell in cells)
+
+
+def _is_heading(first: list[str], others: list[list[str]]) -> bool:
+    """Whether the first row has text above a column of numbers."""
+    return not any(map(_NUMBER.fullmatch, first)) and any(
+        cell and len(others) > 1 and all(_NUMBER.fullmatch(_cell(row, index)) for row in others)
+        for index, cell in enumerate(first[:50])
+    )
+
+
+def _only_word_column(rows: list[Row], path: Path) -> int:
+    sample = [cells for _, cells in _spread(rows)]
+    candidates = [
+        index
+        for index in range(min(50, max(map(len, sample))))
+        if sum(bool(_WORD.fullmatch(_cell(row, index))) for row in sample) > len(sample) / 2
+    ]
+    if len(candidates) == 1:
+        return candidates[0]
+    listed = " and ".join(str(index + 1) for index in candidates[:2])
+    problem = f"columns {listed} both hold words" if candidates else "no column holds words"
+    raise InputError(f"{path}:{rows[0][0]}: {problem}; {_CHOOSE}")
+
+
+def _column(rows: list[Row], index: int, remark: str, path: Path) -> Layout:
+    if rows and not any(0 <= index < len(cells) for _, cells in rows):
+        raise InputError(f"{path}:{rows[0][0]}: there is no column {index + 1}")
+    cells = ((line, _cell(row, index)) for line, row in rows)
+    return Layout(cells, ", ".join(filter(None, [f"from column {index + 1}", remark])))
+
+
+def _from_json(text: str, path: Path, column: str | None) -> Layout:
+    try:
+        items = json.loads(text)
+    except json.JSONDecodeError as error:
+        raise InputError(f"{path}:{error.lineno}: this is not valid JSON: {error.msg}") from None
+    except (RecursionError, ValueError):
+        raise InputError(f"{path}:1: the JSON nests too deeply, or has a huge number") from None
+    if isinstance(items, dict):  # {"words": [...]}, or words with their counts
+        lists = [value for value in items.values() if isinstance(value, list)]
+        if lists and len(items) > 1 and not {"words", column} & items.keys():
+            raise InputError(f"{path}:1: choose the key that holds the words with `column`")
+        items = items.get(column, items.get("words", lists[0])) if lists else list(items)
+    if not isinstance(items, list):
+        raise InputError(f"{path}:1: the words must be a JSON array")
+    words = [item.get(column or "word") if isinstance(item, dict) else item for item in items]
+    for position, word in enumerate(words, 1):
+        if not isinstance(word, str):
+            found = json.dumps(items[position - 1])[:60]
+            raise InputError(f"{path}: item {position} of the array is not a word: {found}")
+    return Layout((1, word.strip()) for word in words)
+
+
+def _cell(row: list[str], index: int) -> str:
+    return row[index] if index < len(row) else ""
+
+
+def _spread(items: list[T]) -> list[T]:
+    return items[:: len(items) // _SAMPLE + 1]
+
+
+def _most(items: list[T], test: Callable[[T], bool]) -> bool:
+    return sum(map(test, items)) > len(items) / 2

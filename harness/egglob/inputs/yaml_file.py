@@ -1,0 +1,182 @@
+"""Read YAML into a schema, and remember the line of every value.
+
+Every scalar stays text until the schema asks for a number, so `no`, `007` and `NULL` are safe.
+"""
+
+import contextlib
+import types
+import typing
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, TypeVar
+
+import pydantic
+import yaml
+
+from egglob.errors import InputError
+from egglob.inputs import limits
+from egglob.inputs.text import did_you_mean, read_text
+
+Schema = TypeVar("Schema", bound=pydantic.BaseModel)
+Key = str | int
+
+_PARSER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+_EXPECTED = {
+    "list_type": "must be a list, with `- ` before each item",
+    "string_type": "must be a single value",
+    "dict_type": "must be a set of `key: value` lines",
+    "model_type": "must be a set of `key: value` lines",
+    "float_parsing": "must be a number",
+    "int_parsing": "must be a whole number",
+    "too_short": "is empty",
+}
+
+
+@dataclass(slots=True)
+class _Node:
+    line: int
+    value: Any
+    children: dict[Key, "_Node"] = field(default_factory=dict)
+    size: int = 1  # of the values in it, with every alias expanded
+
+
+class YamlFile:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._anchors: dict[str, _Node] = {}
+        text = read_text(path, limits.YAML_BYTES)
+        try:
+            self._root = self._document(yaml.parse(text, _PARSER))
+        except yaml.MarkedYAMLError as error:
+            raise self._syntax_error(error, text.split("\n")) from None
+        except yaml.reader.ReaderError as error:
+            line = text.count("\n", 0, max(0, text.find(chr(error.character)))) + 1
+            raise self._error(line, "there is a control character") from None
+
+    def read_as(self, schema: type[Schema]) -> Schema:
+        try:
+            return schema.model_validate(self._root.value or {})
+        except pydantic.ValidationError as failure:
+            # A misspelt key also makes the right one missing; the misspelling is the cause.
+            error = min(failure.errors(), key=lambda e: e["type"] != "extra_forbidden")
+            raise self._error(self.line_of(*error["loc"]), _explain(schema, error)) from None
+
+    def line_of(self, *keys: Key) -> int:
+        node = self._root
+        for key in keys:
+            node = node.children.get(key, node)
+        return node.line
+
+    @contextlib.contextmanager
+    def blaming(self, *keys: Key) -> Iterator[None]:
+        """Put this value's file and line before any InputError."""
+        try:
+            yield
+        except InputError as error:
+            raise self._error(self.line_of(*keys), str(error)) from None
+
+    def _document(self, events: Iterator[yaml.Event]) -> _Node:
+        documents = [
+            self._node(next(events), events, 0)
+            for event in events
+            if isinstance(event, yaml.DocumentStartEvent)
+        ]
+        filled = [document for document in documents if document.value is not None]
+        if len(filled) > 1:
+            raise self._error(filled[1].line, "a second YAML document begins here")
+        return filled[0] if filled else _Node(1, None)
+
+    def _node(self, event: Any, events: Iterator[yaml.Event], depth: int) -> _Node:
+        line = event.start_mark.line + 1
+        if isinstance(event, yaml.AliasEvent):
+            if event.anchor not in self._anchors:
+                raise self._error(
+                    line, f"*{event.anchor} has no anchor; quote it if it is a pattern"
+                )
+            return self._anchors[event.anchor]
+        if event.tag not in (None, "tag:yaml.org,2002:str"):
+            raise self._error(line, f"YAML tags such as {event.tag} are not read; quote the value")
+        if depth > limits.YAML_DEPTH:
+            raise self._error(line, f"the nesting is over the limit of {limits.YAML_DEPTH} levels")
+        if isinstance(event, yaml.ScalarEvent):
+            if "\0" in event.value:
+                raise self._error(line, "there is a NUL character")
+            node = _Node(line, event.value if event.value or event.style else None)
+        else:
+            node = self._collection(event, events, depth)
+        if event.anchor:
+            self._anchors[event.anchor] = node
+        return node
+
+    def _collection(self, start: Any, events: Iterator[yaml.Event], depth: int) -> _Node:
+        node = _Node(start.start_mark.line + 1, None)
+        items = []
+        while not isinstance(event := next(events), yaml.CollectionEndEvent):
+            items.append(self._node(event, events, depth + 1))
+            node.size += items[-1].size
+            if node.size > limits.YAML_VALUES:
+                problem = (
+                    f"with its aliases, this is over the limit of {limits.YAML_VALUES:,} values"
+                )
+                raise self._error(node.line, problem)
+        if isinstance(start, yaml.SequenceStartEvent):
+            node.children = dict(enumerate(items))
+            node.value = [item.value for item in items]
+        else:
+            node.children = self._pairs(items[::2], items[1::2])
+            node.value = {key: child.value for key, child in node.children.items()}
+        return node
+
+    def _pairs(self, keys: list[_Node], values: list[_Node]) -> dict[Key, _Node]:
+        pairs: dict[Key, _Node] = {}
+        for key, value in zip(keys, values, strict=True):
+            if not isinstance(key.value, str):
+                raise self._error(key.line, "a key must be plain text")
+            if key.value in pairs:
+                first = pairs[key.value].line
+                raise self._error(key.line, f"{key.value!r} is repeated; it was on line {first}")
+            pairs[key.value] = _Node(key.line, value.value, value.children)
+        if merged := pairs.pop("<<", None):
+            for base in merged.children.values() if isinstance(merged.value, list) else [merged]:
+                if not isinstance(base.value, dict):
+                    raise self._error(merged.line, "<< needs a set of `key: value` lines")
+                pairs = base.children | pairs
+        return pairs
+
+    def _syntax_error(self, error: yaml.MarkedYAMLError, lines: list[str]) -> InputError:
+        mark = error.problem_mark or error.context_mark
+        line = min(mark.line + 1, len(lines)) if mark else 1
+        problem = f"this is not valid YAML: {error.problem}"
+        if error.context_mark and error.context_mark.line + 1 != line:
+            problem += f", {error.context} from line {error.context_mark.line + 1}"
+        if lines[line - 1].lstrip(" ").startswith("\t"):
+            problem += "; indent with spaces, not tabs"
+        elif lines[line - 1].lstrip(" -").startswith("*"):
+            problem += "; put quotes round a pattern that begins with *"
+        return self._error(line, problem)
+
+    def _error(self, line: int, problem: str) -> InputError:
+        return InputError(f"{self.path}:{line}: {problem}")
+
+
+def _explain(schema: type[pydantic.BaseModel], error: Any) -> str:
+    names = [key for key in error["loc"] if isinstance(key, str) and key != "[key]"]
+    name = names[-1] if names else "the file"
+    if error["type"] == "extra_forbidden":
+        return f"unknown key {name!r}; {did_you_mean(name, _keys_at(schema, names[:-1]))}"
+    if error["type"] == "missing":
+        return f"`{name}` is missing"
+    if error["type"] == "value_error":
+        return str(error["ctx"]["error"])
+    problem = _EXPECTED.get(error["type"]) or error["msg"].replace("Input should", "must")
+    found = f", not {error['input'][:40]!r}" if isinstance(error["input"], str) else ""
+    return f"{name} {problem}{found}"
+
+
+def _keys_at(schema: Any, names: list[str]) -> list[str]:
+    for name in names:
+        schema = schema.model_fields[name].annotation
+        while parts := typing.get_args(schema):  # look inside lists and optional values
+            schema = next(part for part in parts if part is not types.NoneType)
+    return list(schema.model_fields)

@@ -1,0 +1,33 @@
+"""Put a run's stored answers before the referee again."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from egglob.boggle import referee
+from egglob.model import Finding
+from egglob.store.reader import StoredRun
+
+
+@dataclass(frozen=True, slots=True)
+class Retrial:
+    entry: str
+    puzzle: int
+    stored: Finding
+    now: Finding
+
+    @property
+    def differs(self) -> bool:
+        """In what counts. The wording of a detail may change from one release to the next."""
+        return _substance(self.stored) != _substance(self.now)
+
+
+def rejudge(run: StoredRun) -> Iterator[Retrial]:
+    """A retrial for each attempt that left an answer."""
+    for evidence in run.evidence():
+        if evidence.answer:
+            now = referee.judge(run.puzzles[evidence.puzzle], evidence.answer)
+            yield Retrial(evidence.entry, evidence.puzzle, evidence.finding, now)
+
+
+def _substance(finding: Finding) -> tuple[object, ...]:
+    return finding.verdict, finding.words, finding.word_points

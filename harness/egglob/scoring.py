@@ -1,0 +1,81 @@
+"""Stored facts and rules in, scores and ranks out. Pure, so rescoring is just reading."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from egglob.errors import InputError
+from egglob.model import PENALISED, UNSCORED, Rules, Verdict
+
+PARTS = ["word_points", "time_charge", "penalties"]  # the score is the first less the others
+
+
+def repriced(
+    rules: Rules,
+    ms_per_point: float | None = None,
+    penalty: float | None = None,
+    time_rounding: str | None = None,
+) -> Rules:
+    """The rules with other prices; None keeps a price as it is."""
+    if ms_per_point is not None:
+        if not 0 < ms_per_point < math.inf:
+            raise InputError(f"ms_per_point must be a number over 0, not {ms_per_point}")
+        rules = replace(rules, ms_per_point=ms_per_point)
+    if penalty is not None:
+        if not math.isfinite(penalty):
+            raise InputError(f"penalty must be a number, not {penalty}")
+        rules = replace(rules, penalty=abs(penalty))
+    if time_rounding is not None:
+        if time_rounding not in ("exact", "floor"):
+            raise InputError(f"time_rounding must be exact or floor, not {time_rounding!r}")
+        rules = replace(rules, time_rounding="exact" if time_rounding == "exact" else "floor")
+    return rules
+
+
+def score_attempts(attempts: pd.DataFrame, rules: Rules) -> pd.DataFrame:
+    """Add `time_ms`, `time_charge`, `penalties` and `score`, which is NaN where none is given."""
+    charged_ns = np.maximum(attempts["cpu_ns"], attempts["wall_ns"] - attempts["queued_ns"])
+    time_ms = pd.Series(charged_ns, dtype=float) / 1e6
+    time_charge = time_ms / rules.ms_per_point
+    if rules.time_rounding == "floor":
+        time_charge = time_charge.round(9) // 1  # 0.6 / 0.2 is a hair under 3
+    scored = attempts.assign(
+        time_ms=time_ms,
+        time_charge=time_charge.where(attempts["verdict"] == Verdict.OK, 0.0),
+        penalties=attempts["verdict"].isin(PENALISED) * float(rules.penalty_points),
+    )
+    score = scored["word_points"] - scored["time_charge"] - scored["penalties"]
+    return scored.assign(score=score.astype(float).mask(attempts["verdict"].isin(UNSCORED)))
+
+
+def standings(scored: pd.DataFrame, entries: pd.DataFrame, puzzles: int) -> pd.DataFrame:
+    """A row for each of `entries`, best first. Only one that has scored every puzzle is ranked."""
+    by_entry = scored.assign(
+        puzzles=scored["score"].notna(),
+        failures=scored["verdict"].isin(PENALISED),
+        unbuilt=scored["verdict"] == Verdict.BUILD_ERROR,
+    ).groupby("entry")
+    totals = by_entry[[*PARTS, "puzzles", "failures", "unbuilt"]].sum()
+    table = totals.reindex(entries["entry"], fill_value=0).reset_index()
+    table = table.astype(dict.fromkeys(["word_points", "puzzles", "failures"], int))
+    table = table.astype(dict.fromkeys(["time_charge", "penalties"], float))
+
+    finished = table["puzzles"] == puzzles
+    score = table["word_points"] - table["time_charge"] - table["penalties"]
+    table = table.assign(
+        rank=rank_of(score.where(finished)),
+        language=entries["language"].to_numpy(),
+        score=score.where(table["puzzles"] > 0),
+        status=np.select(
+            [finished, table["unbuilt"] > 0], ["finished", "build_error"], "incomplete"
+        ),
+    )
+    columns = ["rank", "entry", "language", "score", *PARTS, "puzzles", "failures", "status"]
+    return table[columns].sort_values(["rank", "entry"], ignore_index=True)
+
+
+def rank_of(scores: "pd.Series[float]") -> "pd.Series[int]":
+    """Ties share a rank (1, 1, 3), and the order of a sum can't break one."""
+    return scores.round(9).rank(method="min", ascending=False).astype("Int64")

@@ -1,0 +1,174 @@
+"""Read a stored run. Entries that were changed or withdrawn are left out."""
+
+import contextlib
+import json
+import os
+import sqlite3
+import zlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from egglob.errors import InputError
+from egglob.model import (
+    Answer,
+    Dictionary,
+    Entry,
+    Finding,
+    Puzzle,
+    Rules,
+    Sample,
+    Sequence,
+    Source,
+    Verdict,
+)
+from egglob.store import schema
+
+_IN_CONTEST = "JOIN entries ON entries.id = entry AND in_contest"
+
+
+@dataclass(frozen=True, slots=True)
+class Evidence:
+    entry: str
+    puzzle: int
+    finding: Finding
+    answer: Answer | None
+    log: str
+
+
+class StoredRun:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder.parent if folder.name == schema.FILE_NAME else folder
+        self._path = (self.folder / schema.FILE_NAME).absolute()
+        if not self._path.is_file():
+            raise InputError(f"{folder}: there is no run here (no {schema.FILE_NAME})")
+        name, game, rules = self._rows("SELECT name, game, rules FROM contest")[0]
+        self.name: str = name
+        self.game: str = game
+        self.rules = Rules(**json.loads(rules))
+
+    def attempts(self) -> pd.DataFrame:
+        """The facts of each attempt, in puzzle order within an entry."""
+        return self._frame(
+            f"""SELECT entries.name AS entry, sequence, puzzle, dimension, grid, final_grid,
+                    verdict, detail, words, word_points, cpu_ns, wall_ns, queued_ns, peak_memory,
+                    load_ns, restarted, host, machine, sandbox, puzzles.digest AS puzzle_digest
+                FROM attempts {_IN_CONTEST}
+                JOIN puzzles ON number = puzzle JOIN setups ON setups.id = setup
+                ORDER BY entries.name, puzzle"""
+        )
+
+    def entries(self) -> pd.DataFrame:
+        return self._frame(
+            """SELECT name AS entry, author, language, params, source AS source_sha256
+               FROM entries JOIN sources ON sources.digest = source WHERE in_contest ORDER BY name"""
+        )
+
+    def setups(self) -> pd.DataFrame:
+        """The conditions that each entry played under."""
+        return self._frame(
+            f"""SELECT entries.name AS entry, setups.* FROM (SELECT DISTINCT entry, setup FROM attempts)
+                {_IN_CONTEST} JOIN setups ON setups.id = setup ORDER BY entries.name, setups.id"""
+        ).drop(columns="id")
+
+    def puzzle_facts(self) -> pd.DataFrame:
+        return self._frame(
+            """SELECT number AS puzzle, sequence, dimension, grid, origin, name AS word_list,
+                   size AS word_list_size, word_list AS word_list_sha256, sample_size, sample_key
+               FROM puzzles JOIN word_lists ON word_lists.digest = word_list ORDER BY number"""
+        )
+
+    @cached_property
+    def puzzle_count(self) -> int:
+        return int(self._rows("SELECT count(*) FROM puzzles")[0][0])
+
+    @cached_property
+    def sequences(self) -> tuple[Sequence, ...]:
+        word_lists = {
+            digest: Dictionary.from_text(name, zlib.decompress(packed))
+            for digest, name, packed in self._rows("SELECT digest, name, words FROM word_lists")
+        }
+        rows = self._rows(
+            "SELECT sequence, number, grid, word_list, sample_size, sample_key, origin"
+            " FROM puzzles ORDER BY number"
+        )
+        return tuple(
+            Sequence(
+                name,
+                tuple(
+                    Puzzle(number, grid, word_lists[words], key and Sample(size, key), origin)
+                    for _, number, grid, words, size, key, origin in group
+                ),
+            )
+            for name, group in groupby(rows, key=lambda row: row[0])
+        )
+
+    @cached_property
+    def puzzles(self) -> dict[int, Puzzle]:
+        return {puzzle.number: puzzle for part in self.sequences for puzzle in part.puzzles}
+
+    def entry(self, name: str) -> Entry:
+        [(author, params, digest, language, main, flags)] = self._rows(
+            """SELECT author, params, source, language, main, flags
+               FROM entries JOIN sources ON sources.digest = source WHERE in_contest AND name = ?""",
+            name,
+        )
+        stored = self._rows("SELECT path, content FROM source_files WHERE source = ?", digest)
+        files = {os.fsdecode(path): content for path, content in stored}
+        if any(Path(path).is_absolute() or ".." in Path(path).parts for path in files):
+            raise InputError(f"{self._path}: a file of {name!r} lies outside its entry")
+        source = Source(language, files, main, tuple(json.loads(flags)))
+        return Entry(name, source, json.loads(params), author)
+
+    def evidence(self, entry: str | None = None, puzzle: int | None = None) -> Iterator[Evidence]:
+        """The raw answers and logs, one at a time, by puzzle."""
+        chosen = {"entries.name": entry, "puzzle": puzzle}
+        conditions = [f"{column} = ?" for column, value in chosen.items() if value is not None]
+        query = f"""
+            SELECT entries.name, puzzle, verdict, detail, words, word_points, answer, log
+            FROM puzzles CROSS JOIN entries CROSS JOIN attempts JOIN evidence USING (entry, puzzle)
+            WHERE {" AND ".join(["entry = entries.id AND puzzle = number AND in_contest", *conditions])}
+            ORDER BY number"""
+        with self._connection() as database:
+            values = [value for value in chosen.values() if value is not None]
+            for name, number, verdict, *found, answer, log in database.execute(query, values):
+                finding = Finding(Verdict(verdict), *found)
+                yield Evidence(name, number, finding, answer and schema.unpack_answer(answer), log)
+
+    def _rows(self, query: str, *values: object) -> list[Any]:
+        with self._connection() as database:
+            return database.execute(query, values).fetchall()
+
+    def _frame(self, query: str) -> pd.DataFrame:
+        with self._connection() as database:
+            return pd.read_sql_query(query, database)
+
+    @contextlib.contextmanager
+    def _connection(self) -> Iterator[sqlite3.Connection]:
+        try:
+            with contextlib.closing(self._connect()) as database:
+                yield database
+        except (sqlite3.Error, pd.errors.DatabaseError, zlib.error) as error:
+            cause = error.__cause__ or error
+            raise InputError(f"{self._path}: can't read the results: {cause}") from None
+
+    def _connect(self) -> sqlite3.Connection:
+        """Writable if possible, since SQLite may have a killed judge's journal to roll back."""
+        with contextlib.suppress(sqlite3.OperationalError):
+            return self._connect_with("NORMAL")
+        # On a full disk there is no room for the WAL's index. This way it stays in memory.
+        return self._connect_with("EXCLUSIVE")
+
+    def _connect_with(self, locking: str) -> sqlite3.Connection:
+        with contextlib.ExitStack() as on_failure:
+            database = sqlite3.connect(f"{self._path.as_uri()}?mode=rw", uri=True)
+            on_failure.callback(database.close)
+            database.execute(f"PRAGMA locking_mode = {locking}")
+            schema.check_format(database, self._path)
+            on_failure.pop_all()
+            return database

@@ -1,0 +1,93 @@
+"""The format of the results file."""
+
+import json
+import sqlite3
+import zlib
+from pathlib import Path
+
+from egglob.errors import InputError
+from egglob.model import Answer
+
+FILE_NAME = "results.sqlite"
+APPLICATION_ID = int.from_bytes(b"EggL", "big")
+VERSION = 1
+
+TABLES = f"""
+PRAGMA application_id = {APPLICATION_ID};
+PRAGMA user_version = {VERSION};
+
+CREATE TABLE contest (name TEXT NOT NULL, game TEXT NOT NULL, rules TEXT NOT NULL);  -- one row
+
+CREATE TABLE word_lists (
+    digest TEXT PRIMARY KEY, name TEXT NOT NULL, size INTEGER NOT NULL,
+    words BLOB NOT NULL  -- zlib; a NUL after each word
+);
+CREATE TABLE puzzles (
+    number INTEGER PRIMARY KEY, sequence TEXT NOT NULL, digest TEXT NOT NULL, origin TEXT NOT NULL,
+    grid TEXT NOT NULL, dimension INTEGER NOT NULL,
+    word_list TEXT NOT NULL REFERENCES word_lists, sample_size INTEGER, sample_key TEXT
+);
+CREATE INDEX puzzles_by_sequence ON puzzles (sequence);
+
+CREATE TABLE sources (
+    digest TEXT PRIMARY KEY, language TEXT NOT NULL, main TEXT NOT NULL, flags TEXT NOT NULL
+);
+CREATE TABLE source_files (
+    source TEXT NOT NULL REFERENCES sources, path BLOB NOT NULL, content BLOB NOT NULL,
+    PRIMARY KEY (source, path)
+);
+-- A row for each version of an entry. Only those now in the contest count.
+CREATE TABLE entries (
+    id INTEGER PRIMARY KEY, name TEXT NOT NULL, digest TEXT NOT NULL, in_contest INTEGER NOT NULL,
+    author TEXT NOT NULL, params TEXT NOT NULL, source TEXT NOT NULL REFERENCES sources,
+    UNIQUE (name, digest)
+);
+
+CREATE TABLE setups (
+    id INTEGER PRIMARY KEY, first_used TEXT NOT NULL, host TEXT NOT NULL, machine TEXT NOT NULL,
+    sandbox TEXT NOT NULL, not_enforced TEXT NOT NULL, toolchain TEXT NOT NULL,
+    egglob_version TEXT NOT NULL
+);
+CREATE TABLE attempts (
+    entry INTEGER NOT NULL REFERENCES entries, puzzle INTEGER NOT NULL REFERENCES puzzles,
+    verdict TEXT NOT NULL, detail TEXT NOT NULL, final_grid TEXT,
+    words INTEGER NOT NULL, word_points INTEGER NOT NULL,
+    cpu_ns INTEGER NOT NULL, wall_ns INTEGER NOT NULL, queued_ns INTEGER NOT NULL,
+    peak_memory INTEGER NOT NULL, load_ns INTEGER NOT NULL, restarted INTEGER NOT NULL,
+    setup INTEGER NOT NULL REFERENCES setups,
+    PRIMARY KEY (entry, puzzle)
+) WITHOUT ROWID;
+-- The bulky part of each attempt, which a leaderboard never reads.
+CREATE TABLE evidence (
+    entry INTEGER NOT NULL, puzzle INTEGER NOT NULL,
+    answer BLOB,  -- zlib; the JSON array [grid, count, claims, defect]
+    log TEXT NOT NULL,
+    PRIMARY KEY (entry, puzzle),
+    FOREIGN KEY (entry, puzzle) REFERENCES attempts ON DELETE CASCADE
+);
+"""
+
+
+def check_format(database: sqlite3.Connection, path: Path) -> None:
+    try:
+        application = database.execute("PRAGMA application_id").fetchone()[0]
+        version = database.execute("PRAGMA user_version").fetchone()[0]
+    except sqlite3.OperationalError:
+        raise
+    except sqlite3.DatabaseError as error:
+        raise InputError(f"{path}: this is not an egglob results file ({error})") from None
+    if version > VERSION:
+        formats = f"results format {version}, and this egglob reads up to {VERSION}"
+        raise InputError(f"{path}: a newer egglob wrote this, in {formats}; upgrade egglob")
+    if application != APPLICATION_ID:
+        raise InputError(f"{path}: this is not an egglob results file")
+
+
+def pack_answer(answer: Answer) -> bytes:
+    text = json.dumps([answer.grid, answer.count, answer.claims, answer.defect])
+    return zlib.compress(text.encode(), level=1)
+
+
+def unpack_answer(packed: bytes) -> Answer:
+    grid, count, claims, defect = json.loads(zlib.decompress(packed))
+    return Answer(grid, count, tuple(claims), defect)

@@ -1,0 +1,79 @@
+"""The look that the charts share, and names made fit to draw."""
+
+import contextlib
+import functools
+import io
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import matplotlib.style
+from matplotlib import font_manager
+from matplotlib.figure import Figure
+from matplotlib.ticker import FuncFormatter
+
+from egglob.plain_text import inert, shorten
+
+# Okabe and Ito's palette, for colour-blind readers. A marker always repeats what a colour says.
+BLUE, ORANGE, GREEN, VERMILION, PURPLE, SKY, INK = COLOURS = (
+    *("#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#56B4E9", "#222222"),
+)
+GREY = "#B8BCC2"
+MARKERS = "os^DvPX"
+WIDTH_IN = 9.0
+
+_FONT = "DejaVu Sans"  # it comes with matplotlib
+_STYLE = {
+    "text.parse_math": False,  # $a_b$ is a name
+    "font.size": 10,
+    "axes.titlesize": 13,
+    "axes.titleweight": "bold",
+    "axes.titlelocation": "left",
+    "axes.titlepad": 10,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.edgecolor": "#666666",
+    "axes.axisbelow": True,
+    "grid.color": "#E6E8EB",
+    "legend.frameon": False,
+    "figure.constrained_layout.use": True,
+}
+
+THOUSANDS = FuncFormatter(lambda value, _: f"{value:z,.10g}")
+
+
+@contextlib.contextmanager
+def styled(names: Iterable[str]) -> Iterator[None]:
+    """Our style, with whichever installed fonts these names need."""
+    fonts = dict.fromkeys([_FONT, *filter(None, map(_font_with, sorted(set("".join(names)))))])
+    style: Any = ["default", _STYLE, {"font.family": list(fonts)}]
+    with matplotlib.style.context(style):
+        yield
+
+
+def drawable(name: str) -> str:
+    """A character that no installed font has is written as its code point, not as a box."""
+    return "".join(c if _font_with(c) else f"[U+{ord(c):04X}]" for c in shorten(inert(name), 28))
+
+
+def line_style(position: int) -> dict[str, Any]:
+    """The leaders get a colour and a marker each, and the rest of the field is grey."""
+    if position < len(COLOURS):
+        return {"color": COLOURS[position], "marker": MARKERS[position], "zorder": 20 - position}
+    return {"color": GREY, "linewidth": 0.8, "zorder": 2}
+
+
+def as_png(figure: Figure) -> bytes:
+    picture = io.BytesIO()
+    figure.savefig(picture, format="png", dpi=130, metadata={"Software": None})
+    return picture.getvalue()
+
+
+@functools.cache
+def _font_with(character: str) -> str | None:
+    for font in sorted(font_manager.fontManager.ttflist, key=lambda font: font.name != _FONT):
+        if font.name.startswith("Last Resort") or font.style != "normal" or font.weight != 400:
+            continue
+        with contextlib.suppress(OSError, RuntimeError):  # a font that was removed or is damaged
+            if font_manager.get_font(font.fname).get_char_index(ord(character)):
+                return font.name
+    return None

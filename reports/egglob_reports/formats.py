@@ -1,0 +1,142 @@
+"""Write a table as JSON, CSV, Markdown or terminal text. In each, users' text stays text."""
+
+import csv
+import io
+import json
+import re
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+from rich.cells import cell_len
+
+from egglob.plain_text import gist, inert, shorten
+
+_FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
+_MARKDOWN = re.compile(r"[\\`*_{}\[\]<>()#+!|$~&@:]")
+
+
+@dataclass(frozen=True, slots=True)
+class Cell:
+    text: str
+    number: float | None = None  # to sort by
+
+
+@dataclass(frozen=True, slots=True)
+class Display:
+    """A table worded for people. The terminal, Markdown and the page all show one of these."""
+
+    headings: list[str]
+    numeric: list[bool]
+    rows: list[list[Cell]]
+    notes: list[str]
+
+
+def records(table: pd.DataFrame) -> list[dict[Any, Any]]:
+    return table.astype(object).where(table.notna(), None).to_dict("records")
+
+
+def as_json(table: pd.DataFrame) -> str:
+    return json.dumps(records(table), indent=1, allow_nan=False) + "\n"
+
+
+def as_csv(table: pd.DataFrame) -> str:
+    """Text that a spreadsheet would run as a formula gets an apostrophe in front."""
+
+    def disarmed(value: object) -> object:
+        if not isinstance(value, str):
+            return value
+        return "'" + inert(value) if _FORMULA.match(value) else inert(value)
+
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow(map(disarmed, table.columns))
+    writer.writerows(map(disarmed, record.values()) for record in records(table))
+    return text.getvalue()
+
+
+def display(table: pd.DataFrame) -> Display:
+    numeric = [pd.api.types.is_numeric_dtype(kind) for kind in table.dtypes]
+    rows = [[_cell(value) for value in record.values()] for record in records(table)]
+    headings = [name if " " in name else name.replace("_", " ") for name in map(str, table.columns)]
+    return Display([inert(heading) for heading in headings], numeric, rows, [])
+
+
+def display_standings(leaderboard: pd.DataFrame) -> Display:
+    """The leaderboard, with its last columns folded into a few words."""
+    plain = leaderboard.loc[:, :"failures"]  # type: ignore[misc]
+    shown = display(plain)
+    shown.headings.append("rank range")
+    shown.numeric.append(True)
+    if "places_gained" in leaderboard:
+        shown.headings.append("moved")
+        shown.numeric.append(True)
+    for cells, row in zip(shown.rows, records(leaderboard), strict=True):
+        best, worst = row["best_rank"], row["worst_rank"]
+        if row["rank"] is None:
+            cells.append(Cell(row["status"].replace("_", " ")))
+        else:
+            span = f"{best}" if best == worst else f"{best}–{worst}"  # noqa: RUF001
+            cells.append(Cell(span + (" ≈" if row["too_close"] else ""), best + worst))
+        if "places_gained" in row:
+            gained = row["places_gained"]
+            cells.append(Cell(f"{gained:+}" if gained else "", gained))
+    if leaderboard["too_close"].any():
+        shown.notes.append("≈ Too close to call against the next entry, on these puzzles.")
+    return shown
+
+
+def display_results(results: pd.DataFrame) -> Display:
+    columns = [
+        "entry",
+        "puzzle",
+        "dimension",
+        "verdict",
+        "words",
+        "word_points",
+        "time_ms",
+        "score",
+    ]
+    detail = [shorten(gist(text), 100) for text in results["detail"]]
+    return display(results[columns].assign(detail=detail))
+
+
+def as_text(table: Display) -> str:
+    """Columns lined up for a terminal. Nothing is cut to fit, since every figure matters."""
+    rows = [table.headings, *([cell.text for cell in row] for row in table.rows)]
+    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
+    rows.insert(1, ["-" * width for width in widths])
+
+    def padded(text: str, width: int, numeric: bool) -> str:
+        padding = " " * (width - cell_len(text))
+        return padding + text if numeric else text + padding
+
+    lines = ["  ".join(map(padded, row, widths, table.numeric)).rstrip() for row in rows]
+    return _with_notes(lines, table)
+
+
+def as_markdown(table: Display) -> str:
+    def line(texts: list[str]) -> str:
+        return "| " + " | ".join(texts) + " |"
+
+    def escaped(text: str) -> str:
+        return _MARKDOWN.sub(lambda found: "\\" + found[0], text)
+
+    rule = line(["---:" if numeric else "---" for numeric in table.numeric])
+    body = [
+        line([cell.text if cell.number is not None else escaped(cell.text) for cell in row])
+        for row in table.rows
+    ]
+    return _with_notes([line([escaped(text) for text in table.headings]), rule, *body], table)
+
+
+def _with_notes(lines: list[str], table: Display) -> str:
+    return "\n".join([*lines, *(f"\n{note}" for note in table.notes), ""])
+
+
+def _cell(value: object) -> Cell:
+    if isinstance(value, float):
+        return Cell(f"{value:z,.2f}", value)
+    if isinstance(value, int):
+        return Cell(f"{value:,}", value)
+    return Cell("" if value is None else inert(str(value)).replace("\n", " "))

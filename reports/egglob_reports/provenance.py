@@ -1,0 +1,67 @@
+"""All that it would take to check a run, or to hold it again."""
+
+import json
+from dataclasses import asdict
+
+import pandas as pd
+
+from egglob_reports.scoresheet import Scoresheet
+
+
+def provenance(sheet: Scoresheet) -> dict[str, pd.DataFrame]:
+    """Tables, by the name of their CSV file. Hosts' names are left out."""
+    [run] = sheet.runs
+    setups = run.setups()
+    setups["entry"] = setups["entry"].map(sheet.shown_names)
+    puzzles = run.puzzle_facts()
+    return {
+        "rules": _rules(sheet),
+        "entries": _entries(sheet, setups),
+        "puzzle-sets": _puzzle_sets(puzzles),
+        "dictionaries": puzzles[["word_list", "word_list_size", "word_list_sha256"]]
+        .drop_duplicates()
+        .set_axis(["dictionary", "words", "sha256"], axis="columns"),
+        "machines": setups.groupby(["machine", "sandbox", "not_enforced", "egglob_version"])
+        .agg(first_used=("first_used", "min"), entries=("entry", "nunique"))
+        .reset_index(),
+    }
+
+
+def _rules(sheet: Scoresheet) -> pd.DataFrame:
+    [run] = sheet.runs
+    versions = {"as_run": run.rules}
+    if sheet.rescored:
+        versions["as_rescored"] = sheet.prices.applied_to(run.rules)
+    columns = {
+        name: {
+            rule: value if isinstance(value, str) else f"{value:.10g}"
+            for rule, value in (asdict(rules) | {"penalty": rules.penalty_points}).items()
+        }
+        for name, rules in versions.items()
+    }
+    return pd.DataFrame(columns).reset_index(names="rule")
+
+
+def _entries(sheet: Scoresheet, setups: pd.DataFrame) -> pd.DataFrame:
+    toolchains = setups.drop_duplicates(["entry", "toolchain"]).groupby("entry")["toolchain"]
+    entries = sheet.leaderboard[["entry"]].merge(sheet.entries)
+    entries["toolchain"] = entries["entry"].map(toolchains.agg("; ".join))
+    if sheet.anonymous:  # an entry's own flags could name it
+        entries["toolchain"] = entries["toolchain"].replace(r"\].*", "]", regex=True)
+    entries["params"] = [
+        " ".join(f"{name.lower()}={value}" for name, value in json.loads(params).items())
+        for params in entries["params"]
+    ]
+    return entries
+
+
+def _puzzle_sets(puzzles: pd.DataFrame) -> pd.DataFrame:
+    """Runs of puzzles that have one origin and one word list."""
+    seeds = puzzles["sample_key"].fillna("").astype(str).str.extract(r"/(.*)/", expand=False)
+    described = puzzles.assign(
+        origin=puzzles["origin"].replace("", "the contest file"),
+        dictionary=puzzles["word_list"] + (", sampled with seed " + seeds).fillna(""),
+    )[["sequence", "origin", "dictionary"]]
+    sets = (described != described.shift()).any(axis="columns").cumsum()
+    spans = puzzles.groupby(sets)["puzzle"].agg(first_puzzle="min", last_puzzle="max")
+    return spans.join(described.groupby(sets).first()).reset_index(drop=True)

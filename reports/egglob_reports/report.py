@@ -1,0 +1,86 @@
+"""Write a run's report: one page that needs nothing else, with its charts and tables beside it."""
+
+import base64
+from pathlib import Path
+
+import jinja2
+import pandas as pd
+
+from egglob.model import Verdict
+from egglob.plain_text import inert
+from egglob_reports import formats, uncertainty
+from egglob_reports.anatomy import anatomy
+from egglob_reports.charts import CHART_NAMES, Chart, draw_charts
+from egglob_reports.provenance import provenance
+from egglob_reports.scoresheet import Scoresheet
+from egglob_reports.viewer import select_boards
+
+PAGE = "index.html"
+_MOST_COLUMNS, _MOST_ROWS = 30, 1000  # of a table in the page; its CSV file has the rest
+
+
+def write_report(sheet: Scoresheet, folder: Path) -> Path:
+    """Returns the page. No file's name holds a user's text."""
+    tables = {
+        "leaderboard": sheet.leaderboard,
+        "by-size": sheet.breakdown("size"),
+        "by-sequence": sheet.breakdown("sequence"),
+        "points": anatomy(sheet),
+        **provenance(sheet),
+    }
+    charts = draw_charts(sheet)
+    files = {PAGE: _page(sheet, tables, charts).encode()}
+    tables |= {"results": sheet.results(), "puzzles": sheet.runs[0].puzzle_facts()}
+    files |= {f"{name}.csv": formats.as_csv(table).encode() for name, table in tables.items()}
+    files |= {
+        "leaderboard.md": formats.as_markdown(formats.display_standings(sheet.leaderboard)).encode()
+    }
+    files |= {f"{chart.name}.png": chart.png for chart in charts}
+
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, content in files.items():
+        draft = folder / f".{name}.draft"
+        draft.write_bytes(content)
+        draft.replace(folder / name)
+    if not charts:  # an earlier report's would show names and ranks that no longer hold
+        for name in CHART_NAMES:
+            (folder / f"{name}.png").unlink(missing_ok=True)
+    return folder / PAGE
+
+
+def _page(sheet: Scoresheet, tables: dict[str, pd.DataFrame], charts: list[Chart]) -> str:
+    [run] = sheet.runs
+    templates = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).with_name("page")),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+    templates.filters["base64"] = lambda data: base64.b64encode(data).decode()
+    templates.filters["inert"] = inert
+    shown = {name: _fitted(name, table) for name, table in tables.items()}
+    shown["leaderboard"] = formats.display_standings(sheet.leaderboard)
+    unbuilt = sheet.rows[sheet.rows["verdict"] == Verdict.BUILD_ERROR].drop_duplicates("entry")
+    return templates.get_template("page.html").render(
+        run=run,
+        rules=sheet.prices.applied_to(run.rules),
+        sheet=sheet,
+        winners=formats.records(sheet.ranked[sheet.ranked["rank"] == 1]),
+        tables=shown,
+        unbuilt=formats.records(unbuilt),
+        charts=charts,
+        selection=select_boards(sheet),
+        order=list(sheet.leaderboard["entry"]),
+        bootstrap=uncertainty,
+    )
+
+
+def _fitted(name: str, table: pd.DataFrame) -> formats.Display:
+    part = table.iloc[:_MOST_ROWS, :_MOST_COLUMNS]
+    blank = [column for column in part if part[column].astype(str).eq("").all() and len(part)]
+    shown = formats.display(part.drop(columns=blank))
+    if part.shape != table.shape:
+        shown.notes.append(f"This is the start of {name}.csv, which has it all.")
+    return shown

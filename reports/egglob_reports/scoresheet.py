@@ -1,0 +1,152 @@
+"""One run, or a season of them, scored at one set of prices."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+import pandas as pd
+
+from egglob import scoring
+from egglob.errors import InputError
+from egglob.model import MEGABYTE, Rules, Verdict, digest_of
+from egglob.store.reader import StoredRun
+from egglob_reports.uncertainty import with_rank_intervals
+
+RESULT_COLUMNS = [
+    *("entry", "sequence", "puzzle", "dimension", "grid", "final_grid", "verdict", "detail"),
+    *("words", "word_points", "time_ms", "cpu_ms", "wall_ms", "peak_memory_mb", "score"),
+    *("time_charge", "penalties", "load_ms", "restarted", "machine", "sandbox"),
+]
+# The detail of any other verdict may quote an entry's own words, and so its name.
+_IMPERSONAL = (Verdict.OK, Verdict.ILLEGAL_WORD, Verdict.TIMEOUT)
+_RESTARTED = "started afresh, with zeroed storage"
+
+
+@dataclass(frozen=True, slots=True)
+class Prices:
+    """What to score with in place of a run's own rules; None keeps a rule."""
+
+    ms_per_point: float | None = None
+    penalty: float | None = None
+    time_rounding: str | None = None
+
+    def applied_to(self, rules: Rules) -> Rules:
+        return scoring.repriced(rules, self.ms_per_point, self.penalty, self.time_rounding)
+
+
+@dataclass(frozen=True)
+class Scoresheet:
+    runs: Sequence[StoredRun]
+    prices: Prices = Prices()
+    anonymous: bool = False
+
+    def __post_init__(self) -> None:
+        folders = [run.folder.resolve() for run in self.runs]
+        for run, folder in zip(self.runs, folders, strict=True):
+            if folders.count(folder) > 1:
+                raise InputError(f"{run.folder} is given twice")
+
+    @property
+    def rescored(self) -> bool:
+        return self.prices != Prices()
+
+    @cached_property
+    def shown_names(self) -> dict[str, str]:
+        """Each entry's name, or its alias. The aliases' order says nothing of the names."""
+        entries = self._entries.set_index("entry")["source_sha256"]
+        if not self.anonymous:
+            return {str(name): str(name) for name in entries.index}
+        order = sorted(entries.index, key=lambda name: digest_of([name, entries[name]]))
+        width = len(str(len(order)))
+        return {name: f"Entry {number:0{width}}" for number, name in enumerate(order, 1)}
+
+    @cached_property
+    def entries(self) -> pd.DataFrame:
+        entries = self._entries.assign(entry=self._entries["entry"].map(self.shown_names))
+        return entries.assign(author="", params="{}") if self.anonymous else entries
+
+    @cached_property
+    def rows(self) -> pd.DataFrame:
+        """Every attempt, scored. `run` is the position of its run in the season."""
+        rows = self._scored(self.prices)
+        if self.anonymous:
+            rows["detail"] = rows["detail"].where(rows["verdict"].isin(_IMPERSONAL), "")
+        return rows.sort_values(["entry", "run", "puzzle"], ignore_index=True)
+
+    @cached_property
+    def leaderboard(self) -> pd.DataFrame:
+        table = with_rank_intervals(self._standings(self.rows), self.rows)
+        if self.rescored:
+            before = self.ranks_at(Prices())
+            table["stored_rank"] = table["entry"].map(before).astype("Int64")
+            table["places_gained"] = table["stored_rank"] - table["rank"]
+        return table
+
+    @property
+    def ranked(self) -> pd.DataFrame:
+        return self.leaderboard[self.leaderboard["rank"].notna()]
+
+    @property
+    def unfinished(self) -> int:
+        """How many entries lack results through no fault of their own."""
+        return int((self.leaderboard["status"] == "incomplete").sum())
+
+    def results(self) -> pd.DataFrame:
+        rows = self.rows
+        noted = (rows["detail"].astype(str) + f"; {_RESTARTED}").str.removeprefix("; ")
+        return rows.assign(
+            detail=rows["detail"].mask(rows["restarted"] == 1, noted),
+            cpu_ms=rows["cpu_ns"] / 1e6,
+            wall_ms=rows["wall_ns"] / 1e6,
+            load_ms=rows["load_ns"] / 1e6,
+            peak_memory_mb=rows["peak_memory"] / MEGABYTE,
+            restarted=rows["restarted"].astype(bool),
+        )[RESULT_COLUMNS]
+
+    def breakdown(self, by: Literal["size", "sequence"]) -> pd.DataFrame:
+        """Each entry's score, with a column for each board size or each sequence."""
+        rows = self.rows.sort_values(["dimension"] if by == "size" else ["run", "puzzle"])
+        # The prefix also keeps a sequence that is called "entry" apart from that column.
+        parts = f"{by} " + rows["dimension" if by == "size" else "sequence"].astype(str)
+        scores = rows.groupby([rows["entry"], parts.rename("part")])["score"].sum(min_count=1)
+        wide = scores.unstack().reindex(columns=parts.unique())
+        return self.leaderboard[["rank", "entry", "score"]].join(wide, on="entry")
+
+    def ranks_at(self, prices: Prices) -> "pd.Series[int]":
+        return self._standings(self._scored(prices)).set_index("entry")["rank"]
+
+    @cached_property
+    def warnings(self) -> list[str]:
+        """What a reader of these standings should know."""
+        warnings = []
+        if self.unfinished:
+            what = "season" if len(self.runs) > 1 else "run"
+            lacking = f"{self.unfinished} of {len(self.entries)} entries"
+            warnings.append(f"This {what} is incomplete: results are missing for {lacking}.")
+        timed = self.rows[self.rows["score"].notna()]
+        for _, machines in timed.groupby("run")["machine"].unique().items():
+            if len(machines) > 1:
+                listed = "; ".join(sorted(machines))
+                warnings.append(f"Times come from unlike machines, and may be unfair: {listed}.")
+        return warnings
+
+    @cached_property
+    def _entries(self) -> pd.DataFrame:
+        entries = pd.concat([run.entries() for run in self.runs])
+        return entries.drop_duplicates("entry", keep="last", ignore_index=True)
+
+    @cached_property
+    def _attempts(self) -> list[pd.DataFrame]:
+        attempts = [run.attempts().assign(run=position) for position, run in enumerate(self.runs)]
+        return [rows.assign(entry=rows["entry"].map(self.shown_names)) for rows in attempts]
+
+    def _scored(self, prices: Prices) -> pd.DataFrame:
+        scored = [
+            scoring.score_attempts(attempts, prices.applied_to(run.rules))
+            for attempts, run in zip(self._attempts, self.runs, strict=True)
+        ]
+        return pd.concat([rows for rows in scored if len(rows)] or scored, ignore_index=True)
+
+    def _standings(self, rows: pd.DataFrame) -> pd.DataFrame:
+        return scoring.standings(rows, self.entries, sum(run.puzzle_count for run in self.runs))

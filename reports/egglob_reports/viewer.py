@@ -1,0 +1,114 @@
+"""Choose the attempts that the page's board viewer holds, and pack them."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from egglob.boggle.review import review
+from egglob.model import PENALISED, Word
+from egglob.plain_text import inert, shorten
+from egglob_reports.formats import records
+from egglob_reports.scoresheet import Scoresheet
+
+BUDGET_BYTES = 6_000_000
+BEST_WORDS = 200  # of each answer, when not all of them fit
+REFUSALS_EACH = 10
+
+_BYTES_PER_WORD, _BYTES_PER_BOARD = 26, 900  # about
+_MOST_LISTED = 20  # offences, and missed words
+_TEXT_LENGTH = 1500
+
+Board = dict[str, Any]
+
+
+@dataclass(frozen=True, slots=True)
+class Selection:
+    boards: list[Board]
+    statement: str
+
+
+def select_boards(sheet: Scoresheet) -> Selection:
+    rows, [run] = sheet.rows[sheet.rows["score"].notna()], sheet.runs
+    all_fit = rows["words"].sum() * _BYTES_PER_WORD + len(rows) * _BYTES_PER_BOARD < BUDGET_BYTES
+    packer = _Packer(sheet, most_words=None if all_fit else BEST_WORDS)
+
+    refused = rows[rows["verdict"].isin(PENALISED)]
+    turn = refused.groupby("entry").cumcount()
+    refusals = refused.assign(turn=turn)[turn < REFUSALS_EACH].sort_values(["turn", "entry"])
+    for row in records(refusals):
+        if not packer.add([row], BUDGET_BYTES // 4):
+            break
+    whole = 0
+    by_puzzle = rows.groupby("puzzle").indices
+    for number in _spread(sorted(by_puzzle)):  # type: ignore[type-var]
+        if not packer.add(records(rows.iloc[by_puzzle[number]]), BUDGET_BYTES):
+            break
+        whole += 1
+
+    statement = "It holds every attempt"
+    if len(packer.boards) < len(rows):
+        shown = sum(board["verdict"] in PENALISED for board in packer.boards.values())
+        statement = (
+            f"To keep this page small, it holds {whole:,} of the {run.puzzle_count:,} puzzles,"
+            f" spread through the contest, and {shown:,} of the {len(refused):,} refused answers"
+        )
+    words = "" if all_fit else f", with the best {BEST_WORDS} words of each answer"
+    return Selection(list(packer.boards.values()), f"{statement}{words}.")
+
+
+class _Packer:
+    def __init__(self, sheet: Scoresheet, most_words: int | None) -> None:
+        self._sheet, self._most_words = sheet, most_words
+        self._real_names = {shown: real for real, shown in sheet.shown_names.items()}
+        self._size = 0
+        self.boards: dict[tuple[str, int], Board] = {}
+
+    def add(self, rows: list[dict[str, Any]], budget: int) -> bool:
+        """Add all of these attempts, or none if that would pass `budget` in all."""
+        keyed = {(row["entry"], row["puzzle"]): row for row in rows}
+        new = {key: self._board(row) for key, row in keyed.items() if key not in self.boards}
+        # As the page writes it: there, each of these characters takes six.
+        text = json.dumps(list(new.values()), separators=(",", ":"))
+        size = self._size + len(text) + 5 * sum(map(text.count, "<>&'"))
+        if size <= budget:
+            self.boards |= new
+            self._size = size
+        return size <= budget
+
+    def _board(self, row: dict[str, Any]) -> Board:
+        [run], anonymous = self._sheet.runs, self._sheet.anonymous
+        puzzle = run.puzzles[row["puzzle"]]
+        [evidence] = run.evidence(self._real_names[row["entry"]], puzzle.number)
+        seen = review(puzzle, evidence.answer)
+        offences = [
+            [inert(claim), reason]
+            for claim, reason in seen.offences
+            if not anonymous or claim in puzzle.dictionary.word_set
+        ]
+        return {
+            **{key: row[key] for key in ("entry", "puzzle", "verdict", "score", "word_points")},
+            "time_ms": round(row["time_ms"], 3),
+            "detail": shorten(inert(row["detail"]), _TEXT_LENGTH),
+            "log": "" if anonymous else shorten(inert(evidence.log), _TEXT_LENGTH),
+            "before": [" ".join(cells) for cells in seen.before],
+            "after": [" ".join(cells) for cells in seen.after],
+            "word_count": len(seen.words),
+            "words": [_pack(word) for word in seen.words[: self._most_words]],
+            "missed_count": len(seen.missed),
+            "missed": [_pack(word) for word in seen.missed[:_MOST_LISTED]],
+            "offence_count": len(seen.offences),
+            "offences": offences[:_MOST_LISTED],
+        }
+
+
+def _pack(word: Word) -> list[object]:
+    """A path is a character for each cell, from "?" up; page.js undoes this."""
+    return [word.text, word.points, "".join(chr(ord("?") + cell) for cell in word.path)]
+
+
+def _spread(numbers: list[Any]) -> Iterator[Any]:
+    """Every number, in an order of which any beginning is spread over the whole range."""
+    # Steps of the golden ratio also keep out of step with board sizes that take turns.
+    places = (int(step * 0.6180339887 % 1 * len(numbers)) for step in range(len(numbers)))
+    return (numbers[place] for place in dict.fromkeys([*places, *range(len(numbers))]))

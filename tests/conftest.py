@@ -1,0 +1,27 @@
+import os
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from helpers import Arena
+
+settings.register_profile("quick", derandomize=True, max_examples=200, deadline=None, database=None)
+settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _own_cache(tmp_path_factory):
+    """Builds are shared between tests, but never with the user's own cache."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("EGGLOB_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
+        patch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
+        yield
+
+
+@pytest.fixture
+def arena(tmp_path, monkeypatch):
+    """An empty working folder, with the means to hold a small contest in it."""
+    monkeypatch.chdir(tmp_path)
+    return Arena(tmp_path)

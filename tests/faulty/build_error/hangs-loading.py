@@ -1,0 +1,4 @@
+# says: (load_limit_s)
+import time
+
+time.sleep(30)

@@ -1,0 +1,2 @@
+/* says: no function named Boggle */
+long boggle(void) { return 0; }

@@ -1,0 +1,3 @@
+# says: no function named Boggle
+def boggle():
+    return 0

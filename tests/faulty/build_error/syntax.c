@@ -1,0 +1,7 @@
+/* says: expected */
+#include "egglob.h"
+
+long Boggle(long dimension, char puzzle[], long dictSize, const char *dictionary[],
+            char *wordsFound[], void *privStorage) {
+  return 0
+}

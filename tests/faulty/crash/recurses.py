@@ -1,0 +1,3 @@
+# says: RecursionError
+def Boggle(dimension, puzzle, dictSize, dictionary, wordsFound, privStorage):
+    return Boggle(dimension, puzzle, dictSize, dictionary, wordsFound, privStorage)

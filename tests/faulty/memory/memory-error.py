@@ -1,0 +1,3 @@
+# says: MemoryError
+def Boggle(dimension, puzzle, dictSize, dictionary, wordsFound, privStorage):
+    return len(bytearray(8 << 30)) * 0

@@ -1,0 +1,114 @@
+import json
+import shutil
+import subprocess
+import sys
+import textwrap
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+import yaml
+from typer.testing import CliRunner
+
+import egglob
+from egglob import cli
+from egglob.execution.languages import language_of
+from egglob.execution.sandbox import Sandbox
+
+CATS = "CATS" + "X" * 12
+WORDS = ["CAT", "CATS", "SCAT"]
+EGGLOB = [sys.executable, "-m", "egglob"]
+
+needs_sandbox = pytest.mark.skipif(bool(Sandbox.choose().gaps), reason="no Landlock or seccomp")
+
+
+def needs_compiler_for(file):
+    compilers = language_of(file).compilers
+    if compilers and not any(map(shutil.which, compilers)):
+        pytest.skip(f"{compilers[0]} is not installed")
+
+
+def python_entry(body, top=""):
+    head = "def Boggle(dimension, puzzle, dictSize, dictionary, wordsFound, privStorage):"
+    body = textwrap.indent(textwrap.dedent(body).strip("\n"), "    ")
+    return f"import os, sys, time\n{textwrap.dedent(top)}\n{head}\n{body}\n"
+
+
+def c_entry(body, top=""):
+    headers = ["errno", "fcntl", "pthread", "signal", "stdio", "stdlib", "string", "time", "unistd"]
+    return (
+        "#define _GNU_SOURCE\n"
+        + "".join(f"#include <{name}.h>\n" for name in headers)
+        + f'#include "egglob.h"\n{top}\n'
+        "long Boggle(long dimension, char puzzle[], long dictSize, const char *dictionary[],"
+        f" char *wordsFound[], void *privStorage) {{\n{body}\n}}\n"
+    )
+
+
+FINDS_CAT = python_entry("wordsFound[0] = 'CAT'\nreturn 1")
+FINDS_CATS = python_entry("wordsFound[:2] = 'CAT', 'CATS'\nreturn 2")
+
+
+@dataclass
+class Arena:
+    folder: Path
+
+    def write(self, name, content):
+        path = self.folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    def contest(self, files=None, *, grids=(CATS,), words=WORDS, rules=None, **keys):
+        """Write a contest whose entries are `files`, unless `entries` says otherwise."""
+        for name, content in (files or {}).items():
+            self.write(name, content)
+        self.write("words.txt", "\n".join(words))
+        contest = {
+            "dictionary": "words.txt",
+            "entries": list(files or {}),
+            "rules": {"time_limit_s": 10, "memory_mb": 512} | (rules or {}),
+        }
+        if "sequences" not in keys:
+            contest["puzzles"] = [{"grid": grid} for grid in grids]
+        return self.write("contest.yaml", yaml.safe_dump(contest | keys))
+
+    def run(self, *arguments, out="out", sandbox="auto", **keys):
+        return egglob.run(self.contest(*arguments, **keys), self.folder / out, sandbox=sandbox)
+
+    def rows(self, *arguments, **keys):
+        return list(self.run(*arguments, **keys).results().itertuples())
+
+    def logs(self, out="out"):
+        from egglob.store.reader import StoredRun
+
+        return [evidence.log for evidence in StoredRun(self.folder / out).evidence()]
+
+
+def command(*arguments, status=0, **options):
+    """Run `egglob` as a user would, in a process of its own."""
+    done = subprocess.run(
+        [*EGGLOB, *map(str, arguments)], capture_output=True, text=True, timeout=300, **options
+    )
+    assert done.returncode == status, done.stderr + done.stdout
+    return done
+
+
+def output(*arguments, status=0):
+    """A command's standard output, without the cost of a new process."""
+    done = CliRunner().invoke(cli.app, list(map(str, arguments)), catch_exceptions=False)
+    assert done.exit_code == status, done.output
+    return done.stdout
+
+
+def json_output(*arguments, status=0):
+    return json.loads(output(*arguments, "--format", "json", status=status))
+
+
+def wait_until(condition, seconds=30):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "waited in vain"
+        time.sleep(0.01)
+    return result

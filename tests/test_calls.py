@@ -1,0 +1,93 @@
+"""What an entry is given, and what it keeps from call to call."""
+
+import pytest
+
+from helpers import CATS, c_entry, python_entry
+
+# Each counts its calls in the last byte of storage, and fails on a 5x5 as its param says.
+COUNTERS = {
+    "count.c": c_entry("""
+        static void *first; if (!first) first = privStorage;
+        char *storage = privStorage;
+        for (long i = 0; i < EGGLOB_STORAGE_BYTES - 1; i++) if (storage[i]) return -2;
+        printf("%d", first == privStorage ? ++storage[EGGLOB_STORAGE_BYTES - 1] : -1);
+        if (dimension == 5) abort();
+        return dimension == 6 ? -1 : 0;"""),
+    "count.py": python_entry("""
+        assert len(privStorage) == 20 * 2**20 and privStorage[:-1] == bytes(len(privStorage) - 1)
+        privStorage[-1] += 1
+        print(privStorage[-1], end="")
+        if dimension == 5: raise ValueError
+        return -1 if dimension == 6 else 0"""),
+}
+
+
+@pytest.mark.parametrize("name", COUNTERS)
+def test_storage_lasts_until_a_crash_or_the_end_of_the_sequence(arena, name):
+    grids = [CATS, "X" * 36, CATS, "X" * 25, CATS]
+    sequences = [{"name": "one", "puzzles": grids}, {"name": "two", "puzzles": [CATS, CATS]}]
+    rows = arena.rows({name: COUNTERS[name]}, sequences=sequences)
+
+    assert [row.verdict for row in rows] == ["ok", "bad_output", "ok", "crash", "ok", "ok", "ok"]
+    assert [row.puzzle for row in rows if row.restarted] == [5]
+    assert "zeroed storage" in rows[4].detail
+    assert [row.sequence for row in rows] == ["one"] * 5 + ["two"] * 2
+    logs = arena.logs()
+    assert logs[:3] + logs[4:] == ["1", "2", "3", "1", "1", "2"]
+
+
+SHOWERS = {
+    "show.c": c_entry("""
+        printf("%ld %s", dimension, puzzle);
+        for (long i = 0; i < dictSize; i++) printf(" %s", wordsFound[i] ? "!" : dictionary[i]);
+        return 0;"""),
+    "show.py": python_entry("""
+        assert wordsFound == [None] * dictSize
+        print(dimension, puzzle.decode(), *dictionary, end="")
+        return 0"""),
+}
+
+
+@pytest.mark.parametrize("name", SHOWERS)
+def test_the_dictionary_changes_from_puzzle_to_puzzle(arena, name):
+    arena.write("other.txt", "quit\nbee\nquit\na\n")
+    arena.write("empty.txt", "")
+    puzzles = [
+        {"grid": "q" * 25},
+        {"grid": CATS, "dictionary": "other.txt"},
+        {"grid": CATS, "dictionary": "empty.txt"},
+        {"grid": CATS},
+    ]
+    arena.run({name: SHOWERS[name]}, puzzles=puzzles)
+    assert arena.logs() == [
+        f"5 {'Q' * 25} CAT CATS SCAT",
+        f"4 {CATS} A BEE QUIT",
+        f"4 {CATS}",
+        f"4 {CATS} CAT CATS SCAT",
+    ]
+
+
+def test_rules_and_params_are_in_the_environment(arena):
+    names = ["MS_PER_POINT", "TIME_LIMIT_S", "PARAM_HEAT", "PARAM_CODE"]
+    entry = python_entry(f"print(*(os.environ['EGGLOB_' + n] for n in {names}))\nreturn 0")
+    entries = [{"path": "e.py", "params": {"heat": 2, "Code": "007"}}]
+    arena.run({"e.py": entry}, entries=entries, rules={"ms_per_point": 0.2})
+    assert arena.logs() == ["0.2 10 2 007\n"]
+
+
+def test_the_rearranged_grid_is_what_counts(arena):
+    entry = python_entry("puzzle[:4] = b'SCAT'\nwordsFound[0] = 'SCAT'\nreturn 1")
+    [row] = arena.rows({"e.py": entry})
+    assert (row.grid, row.final_grid, row.word_points) == (CATS, "SCAT" + "X" * 12, 1)
+    assert row.score == pytest.approx(1 - row.time_ms / 20)
+
+
+def test_failing_to_load_again_is_a_penalty_and_no_way_out_of_the_ranking(arena):
+    flag = arena.folder / "flag"
+    entry = python_entry(
+        f"open({str(flag)!r}, 'w')\nos.abort()", top=f"assert not os.path.exists({str(flag)!r})"
+    )
+    run = arena.run({"e.py": entry}, grids=[CATS] * 2, sandbox="off")
+    assert list(run.results().verdict) == ["crash", "crash"]
+    assert run.results().detail[1].startswith("while loading")
+    assert run.leaderboard()["rank"][0] == 1

@@ -1,0 +1,175 @@
+import os
+import shutil
+import subprocess
+
+import pytest
+
+import brute_force
+from egglob import InputError
+from egglob.execution import build
+from egglob.execution.languages import LANGUAGES
+from helpers import FINDS_CAT, c_entry, command, needs_compiler_for, output
+
+GRID = "QITE SCAX TSXX OXXX".replace(" ", "")
+WORDS = ["AT", "CAT", "CATS", "EST", "QIT", "QUIT", "QUITE", "SCAT", "TACIT", "TAT", "TOT"]
+FIRST_WORD = "wordsFound[0] = (char *)dictionary[0]; return 1;"
+
+
+@pytest.mark.parametrize("language", LANGUAGES, ids=lambda language: language.name)
+def test_each_starter_finds_every_word(arena, language):
+    needs_compiler_for(f"starter{language.suffixes[0]}")
+    output("new", "entries/my solver", "--language", language.name)
+    run = arena.run(entries=["entries/*"], grids=[GRID], words=WORDS)
+    [row] = run.results().itertuples()
+    assert row.verdict == "ok", row.detail
+    assert (row.entry, row.words) == ("my solver", len(brute_force.scoring_words(GRID, WORDS)))
+    assert run.leaderboard().language[0] == language.name
+
+
+def test_new_overwrites_nothing(arena):
+    mine = arena.write("mine.c", "precious")
+    with pytest.raises(InputError, match="exists already"):
+        output("new", "mine.c")
+    assert mine.read_text() == "precious"
+
+
+MAC_UNIT = """unit Challenge;
+interface
+type Letters = packed array[0..48] of Char; Words = array[0..0] of ^Char; WordsPtr = ^Words;
+function Boggle(dimension: LongInt; puzzle: Pointer; dictSize: LongInt;
+                dictionary: WordsPtr; wordsFound: WordsPtr; privStorage: Pointer): LongInt;
+implementation
+function Boggle(dimension: LongInt; puzzle: Pointer; dictSize: LongInt;
+                dictionary: WordsPtr; wordsFound: WordsPtr; privStorage: Pointer): LongInt;
+begin
+  if (dimension = 4) & (dictSize > 0) then wordsFound^[0] := dictionary^[0];
+  return 1
+end;
+end.
+"""
+BARE_PASCAL = """function Boggle(dimension: LongInt; puzzle: PChar; dictSize: LongInt;
+  dictionary, wordsFound: PPChar; privStorage: Pointer): LongInt;
+begin wordsFound[0] := dictionary[0]; Boggle := 1 end;
+"""
+PASCAL_LIBRARY = "library mine; " + BARE_PASCAL.replace("LongInt;\nbegin", "PtrInt; cdecl; begin")
+RUST = """mod helper;
+#[no_mangle]
+pub unsafe extern "C" fn Boggle(_: i64, _: usize, _: i64, words: *const usize, found: *mut usize)
+    -> i64 { *found = *words; helper::ONE }
+"""
+
+SHAPES = {
+    "mac-pascal": {"Old.p": MAC_UNIT},
+    "mac-pascal-by-directive": {"old.pas": "{$mode macpas}\n" + MAC_UNIT},
+    "bare-pascal": {"bare.pas": BARE_PASCAL},
+    "bare-mac-pascal": {"bare.p": BARE_PASCAL.replace("Boggle := 1", "return 1")},
+    "pascal-library": {"mine.pas": PASCAL_LIBRARY + "exports Boggle; end."},
+    "pascal-units": {
+        "main.pas": "uses Helper;\n" + BARE_PASCAL.replace(":= 1", ":= One"),
+        "helper.pas": "unit Helper; interface const One = 1; implementation end.",
+    },
+    "c-files": {
+        "main.c": c_entry(FIRST_WORD.replace("return 1", "return one()"), '#include "lib/one.h"'),
+        "lib/one.h": "long one(void);",
+        "lib/one.c": "long one(void) { return ONE; }",
+        "entry.yaml": "flags: [-DONE=1, -O2]",
+    },
+    "c-with-cpp": {
+        "main.cp": '#include "egglob.h"\nextern "C" long one(void);\nlong Boggle(long, char[], long,'
+        " const char *dictionary[], char *wordsFound[], void *) {"
+        + FIRST_WORD.replace("return 1", "return one()")
+        + "}",
+        "-o.c": "long one(void) { int class = 1; return class; }",
+    },
+    "rust-modules": {"lib.rs": RUST, "helper.rs": "pub const ONE: i64 = 1;"},
+    "python-modules": {
+        "solver.py": "import helper\n" + FINDS_CAT.replace("'CAT'", "helper.WORD"),
+        "helper.py": "import os\nWORD = open(os.environ['EGGLOB_ENTRY_DIR'] + '/word.txt').read()",
+        "word.txt": "CAT",
+    },
+    "python-package": {"__init__.py": "from .inner import Boggle", "inner.py": FINDS_CAT},
+    "python-named-like-a-library": {"json.py": "import json; json.dumps(1)\n" + FINDS_CAT},
+}
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_a_folder_is_one_entry(arena, shape):
+    needs_compiler_for(next(iter(SHAPES[shape])))
+    for name, text in SHAPES[shape].items():
+        arena.write(f"entry/{name}", text)
+    [row] = arena.rows(entries=["entry"])
+    assert (row.verdict, row.word_points) == ("ok", 1), row.detail
+
+
+OLD_SOURCES = {
+    "e.c": "// café\n" + c_entry(FIRST_WORD),
+    "e.p": "{ café }\n// note\n" + MAC_UNIT,
+    "e.py": "# café\n" + FINDS_CAT,
+    "e.rs": "/// café\n" + RUST.replace("mod helper;", "").replace("helper::ONE", "1"),
+}
+
+
+@pytest.mark.parametrize("name", OLD_SOURCES)
+def test_sources_build_as_windows_and_the_macs_of_1998_saved_them(arena, name):
+    needs_compiler_for(name)
+    text = OLD_SOURCES[name]
+    files = {
+        f"mac-{name}": text.replace("\n", "\r").encode("mac-roman"),
+        f"windows-{name}": text.replace("\n", "\r\n").encode("utf-8-sig"),
+        f"wide-{name}": text.replace("\n", "\r\n").encode("utf-16"),
+    }
+    rows = arena.rows(files)
+    assert [(row.verdict, row.word_points) for row in rows] == [("ok", 1)] * 3, rows
+
+
+def test_a_prebuilt_library_with_an_undefined_symbol_is_named(arena):
+    needs_compiler_for("e.c")
+    arena.write("e.c", "long helper(void); long Boggle(void) { return helper(); }")
+    subprocess.run(["cc", "-shared", "-fPIC", "-o", "e.so", "e.c"], check=True)
+    broken, text = arena.rows({"text.so": "not a library" * 9}, entries=["e.so", "text.so"])
+    assert (broken.verdict, text.verdict) == ("build_error", "build_error")
+    assert "undefined symbol: helper" in broken.detail
+
+
+def test_a_missing_compiler_is_named_and_the_entry_runs_once_it_is_there(arena, monkeypatch):
+    needs_compiler_for("e.c")
+    files = {"e.c": c_entry(FIRST_WORD)}
+    with monkeypatch.context() as patch:
+        patch.setenv("PATH", str(arena.folder))
+        [row] = arena.rows(files)
+    assert row.verdict == "build_error"
+    assert "is not installed; try: apt-get install gcc" in row.detail
+    assert arena.rows(files)[0].verdict == "ok"
+
+
+def test_builds_are_cached_by_content(arena, monkeypatch):
+    needs_compiler_for("e.c")
+    compiled, real = [], build.run_compiler
+    monkeypatch.setattr(build, "run_compiler", lambda *a, **k: compiled.append(real(*a, **k)))
+    source = c_entry(f"/* {arena.folder} */ return 0;")
+    for out, text in enumerate([source, source, source + "\n"]):
+        arena.run({"e.c": text}, out=str(out))
+    assert len(compiled) == 2
+
+
+def test_an_installed_package_can_offer_an_entry(arena, monkeypatch):
+    arena.write("site/wizard/__init__.py", "")
+    arena.write("site/wizard/play.py", FINDS_CAT.replace("Boggle", "solve"))
+    arena.write("site/wizard-1.dist-info/METADATA", "Name: wizard\nVersion: 1\n")
+    arena.write(
+        "site/wizard-1.dist-info/entry_points.txt", "[egglob.entries]\nwiz=wizard.play:solve"
+    )
+    monkeypatch.syspath_prepend(arena.folder / "site")
+    [row] = arena.rows(entries=["builtin:wiz"])
+    assert (row.entry, row.word_points) == ("wiz", 1)
+
+
+def test_doctor_tries_everything_and_names_what_is_missing(arena):
+    for program in ("cc", "as", "ld"):
+        (arena.folder / program).symlink_to(shutil.which(program))
+    report = command("doctor", env=os.environ | {"PATH": str(arena.folder)}).stdout
+    states = {line[:16].strip(): line[17:25].strip() for line in report.splitlines()[1:]}
+    assert [states[name] for name in ("c", "so", "python", "clock")] == ["ok"] * 4
+    assert states["pascal"] == states["rust"] == "missing"
+    assert "apt-get install fp-compiler" in report
+    assert "network" in states

@@ -1,0 +1,218 @@
+"""Nothing is lost, and nothing is counted twice."""
+
+import contextlib
+import os
+import random
+import resource
+import signal
+import sqlite3
+import subprocess
+import time
+
+import psutil
+import pytest
+
+import egglob
+from egglob.execution import folders
+from helpers import (
+    CATS,
+    EGGLOB,
+    FINDS_CAT,
+    FINDS_CATS,
+    c_entry,
+    command,
+    needs_compiler_for,
+    python_entry,
+    wait_until,
+)
+
+RUN = ["run", "contest.yaml", "--out", "out", "--no-report"]
+# Its count shows whether its storage has lasted from the start of the sequence.
+COUNTS_CALLS = python_entry("""
+    time.sleep(0.01)
+    privStorage[0] += 1
+    wordsFound[: privStorage[0]] = dictionary[: privStorage[0]]
+    return privStorage[0]""")
+
+
+@contextlib.contextmanager
+def judge(*extra):
+    process = psutil.Popen(
+        [*EGGLOB, *RUN, *extra], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE
+    )
+    try:
+        yield process
+    finally:
+        if process.poll() is None:
+            process.kill()
+        process.communicate()
+
+
+def end(process, signal_number):
+    """Signal the judge, and see that nothing that it started is left."""
+    children = process.children(recursive=True)
+    process.send_signal(signal_number)
+    status = process.wait(30)
+
+    def gone(child):
+        with contextlib.suppress(psutil.NoSuchProcess):
+            return child.status() == psutil.STATUS_ZOMBIE
+        return True
+
+    wait_until(lambda: all(map(gone, children)), seconds=5)
+    return status
+
+
+def counting_contest(arena, sequences):
+    arena.contest(
+        {"a.py": COUNTS_CALLS, "b.py": COUNTS_CALLS},
+        words=["A" * length for length in range(3, 8)],
+        sequences=[{"name": f"s{n}", "puzzles": ["A" * 16] * 5} for n in range(sequences)],
+    )
+
+
+def assert_whole(sequences):
+    rows = egglob.load("out").results()
+    assert list(rows.puzzle) == list(range(1, 5 * sequences + 1)) * 2
+    assert list(rows.words) == [1, 2, 3, 4, 5] * 2 * sequences
+
+
+def test_a_run_that_is_killed_at_random_moments_ends_with_every_row_once(arena):
+    counting_contest(arena, sequences=6)
+    moments, kept = random.Random(3), set()
+    for signal_number in [signal.SIGKILL, signal.SIGINT, signal.SIGKILL, signal.SIGTERM] * 2:
+        with judge() as process:
+            wait_until(lambda: process.children() or process.poll() is not None)
+            time.sleep(moments.uniform(0, 0.3))
+            if process.poll() is None:
+                assert end(process, signal_number) in (0, 130, -signal_number)
+        rows = egglob.load("out").results()
+        whole = rows[rows.groupby(["entry", "sequence"]).puzzle.transform("size") == 5]
+        finished = set(zip(whole.entry, whole.puzzle, whole.wall_ms, strict=True))
+        assert kept <= finished
+        kept = finished
+    command(*RUN)
+    assert_whole(sequences=6)
+
+
+@pytest.mark.parametrize("signal_number", [signal.SIGKILL, signal.SIGINT])
+def test_no_worker_outlives_the_judge(arena, signal_number):
+    needs_compiler_for("e.c")
+    spins = c_entry(
+        'fclose(fopen("begun", "w")); for (time_t t = time(0); time(0) < t + 60;); return 0;'
+    )
+    arena.contest({"e.c": spins}, rules={"time_limit_s": 100})
+
+    def in_a_call(process):
+        with contextlib.suppress(psutil.Error):
+            return any(os.path.exists(f"{child.cwd()}/begun") for child in process.children())  # noqa: PTH110
+
+    with judge() as process:
+        wait_until(lambda: in_a_call(process))
+        assert end(process, signal_number) in (130, -signal.SIGKILL)
+    assert egglob.load("out").leaderboard().status[0] == "incomplete"
+
+
+def test_no_compiler_outlives_the_judge(arena, request):
+    needs_compiler_for("e.cpp")
+    arena.contest(entries=[str(request.path.parent / "faulty/build_error/hangs-compiling.cpp")])
+    with judge() as process:
+        wait_until(lambda: len(process.children(recursive=True)) >= 3)
+        assert end(process, signal.SIGKILL) == -signal.SIGKILL
+
+
+def test_a_failed_write_is_the_judges_fault_and_loses_nothing(arena):
+    counting_contest(arena, sequences=2)
+    with judge() as process:
+        assert b"words kept" in process.stderr.readline()
+        assert b"[1/20]" in process.stderr.readline()
+        process.rlimit(resource.RLIMIT_FSIZE, (50_000, resource.RLIM_INFINITY))
+        assert process.wait(60) == 3
+        assert b"Traceback" not in process.stderr.read()
+    assert len(egglob.load("out").results()) >= 1
+    command(*RUN)
+    assert_whole(sequences=2)
+
+
+def test_a_second_judge_on_the_same_folder_is_refused(arena):
+    arena.contest({"e.py": python_entry("time.sleep(9)\nreturn 0")})
+    with judge() as first:
+        wait_until(lambda: (arena.folder / "out/results.sqlite").exists())
+        with pytest.raises(egglob.InputError, match="another judge"):
+            egglob.run("contest.yaml", "out")
+        assert first.poll() is None
+
+
+def times(run):
+    return dict(zip(run.results().entry, run.results().load_ms, strict=True))
+
+
+def test_a_late_entry_runs_alone_and_a_withdrawn_one_can_come_back(arena):
+    before = times(arena.run({"a.py": FINDS_CAT}))
+    both = times(arena.run({"a.py": FINDS_CAT, "b.py": FINDS_CATS}))
+    assert both["a"] == before["a"]
+    assert times(arena.run(entries=["b.py"])) == {"b": both["b"]}
+    assert times(arena.run(entries=["a.py", "b.py"])) == both
+
+
+def test_a_changed_entry_loses_its_old_points_even_if_it_no_longer_builds(arena):
+    assert list(arena.run({"a.py": FINDS_CATS}).results().word_points) == [2]
+    assert list(arena.run({"a.py": FINDS_CAT}).results().word_points) == [1]
+    board = arena.run({"a.py": "broken("}).leaderboard()
+    assert (board.word_points[0], board.status[0], board["rank"].isna()[0]) == (
+        0,
+        "build_error",
+        True,
+    )
+
+
+def test_other_params_make_another_entry(arena):
+    first = times(arena.run({"a.py": FINDS_CAT}))
+    assert times(arena.run(entries=[{"path": "a.py", "params": {"heat": 1}}])) != first
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        ({"grids": ["SCAT" + "X" * 12]}, "puzzle 1 was CATS"),
+        ({"grids": [CATS, CATS]}, "there were 1 and are now 2"),
+        ({"words": ["CAT"]}, "another dictionary"),
+        ({"rules": {"time_limit_s": 5}}, "time_limit_s was 10 and is now 5"),
+        ({"sequences": [{"name": "x", "puzzles": [CATS]}]}, "the sequence 'main'"),
+    ],
+)
+def test_another_contest_in_the_same_folder_is_refused(arena, change, cause):
+    before = times(arena.run({"a.py": FINDS_CAT}))
+    with pytest.raises(egglob.InputError, match=cause):
+        arena.run({"a.py": FINDS_CAT}, **change)
+    assert times(egglob.load("out")) == before
+
+
+def test_a_newer_format_is_refused_and_left_alone(arena):
+    arena.run({"a.py": FINDS_CAT})
+    path = arena.folder / "out/results.sqlite"
+    with contextlib.closing(sqlite3.connect(path)) as database:
+        database.execute("PRAGMA user_version = 99")
+    before = path.read_bytes()
+    for use in (lambda: egglob.load("out"), lambda: egglob.run("contest.yaml", "out")):
+        with pytest.raises(egglob.InputError, match=r"newer egglob.*format 99"):
+            use()
+    assert path.read_bytes() == before
+
+
+@pytest.mark.parametrize("content", [b"", b"not a database" * 100])
+def test_a_file_that_is_not_ours_is_refused_and_left_alone(arena, content):
+    path = arena.write("out/results.sqlite", content)
+    with pytest.raises(egglob.InputError, match="not an egglob results file"):
+        arena.run({"a.py": FINDS_CAT})
+    assert path.read_bytes() == content
+
+
+def test_a_dead_judges_scratch_is_swept_and_a_live_ones_is_not(arena, monkeypatch):
+    monkeypatch.setattr("tempfile.tempdir", str(arena.folder))
+    dead = arena.write("egglob-scratch-dead/a/b/file", "").parents[2]
+    with folders.scratch_folder() as live:
+        for folder in (dead, live):
+            os.utime(folder, (0, 0))
+        folders.sweep()
+        assert (dead.exists(), live.exists()) == (False, True)

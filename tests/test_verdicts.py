@@ -1,0 +1,81 @@
+"""Each entry in faulty/ is filed under the verdict that it must get.
+
+A `says:` comment in its first line gives words that the detail must have. Every entry stops by
+itself, and runs under tight limits besides.
+"""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from egglob.execution.log import LOG_BYTES
+from helpers import CATS, FINDS_CAT, c_entry, needs_compiler_for, python_entry
+
+FAULTY = sorted(path for path in Path(__file__).with_name("faulty").glob("*/*") if path.is_file())
+
+
+@pytest.mark.parametrize("entry", FAULTY, ids=lambda path: f"{path.parent.name}/{path.name}")
+def test_verdict(arena, entry):
+    needs_compiler_for(entry)
+    verdict = entry.parent.name
+    rules = {
+        "time_limit_s": 0.3 if verdict == "timeout" else 20,
+        "load_limit_s": 1 if entry.name.startswith("hangs") else 60,
+        "memory_mb": 150,
+    }
+    [row] = arena.rows(entries=[str(entry)], rules=rules)
+
+    assert row.verdict == verdict, row.detail
+    says = re.match(r"\W+says: (.*?)( \*/| })?\n", entry.read_text())
+    assert says[1] in row.detail if says else row.detail == ""
+    assert len(arena.logs()[0]) < 2 * LOG_BYTES
+    if verdict not in ("ok", "build_error"):
+        assert (row.score, row.word_points) == (-rules["time_limit_s"] * 50, 0)
+
+
+def test_a_failure_costs_one_puzzle_and_no_other_entry_anything(arena):
+    fails_once = python_entry("assert dimension == 4\nwordsFound[0] = 'CAT'\nreturn 1")
+    run = arena.run(
+        {"a.py": fails_once, "b.py": FINDS_CAT, "c.py": "syntax error"},
+        grids=[CATS, CATS + "X" * 9, CATS],
+        rules={"time_limit_s": 300},
+    )
+    assert list(run.results().verdict) == ["ok", "crash", "ok"] + ["ok"] * 3 + ["build_error"] * 3
+    board = run.leaderboard().set_index("entry")
+    assert list(board.index) == ["b", "a", "c"]
+    assert (board.penalties["a"], board.word_points["a"], board.failures["a"]) == (15000, 2, 1)
+    assert list(board["rank"].isna()) == [False, False, True]
+
+
+def test_a_pointer_from_an_earlier_dictionary_is_refused(arena):
+    keeps = c_entry(
+        "static const char *kept; if (!kept) kept = dictionary[0];"
+        "wordsFound[0] = (char *)kept; return 1;"
+    )
+    arena.write("same-size.txt", "CAT CATS SCAN".replace(" ", "\n"))
+    puzzles = [{"grid": CATS}, {"grid": CATS, "dictionary": "same-size.txt"}]
+    first, second = arena.rows({"keeps.c": keeps}, puzzles=puzzles)
+    assert (first.verdict, second.verdict) == ("ok", "bad_output")
+    assert "earlier dictionary" in second.detail
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {
+            "e.c": c_entry(
+                "static int n; if (!n++) wordsFound[0] = (char *)dictionary[0]; return 1;"
+            )
+        },
+        {"e.py": python_entry("if next(n): wordsFound[0] = 'CAT'\nreturn 1", "n = iter([1, 0])")},
+    ],
+    ids=["c", "python"],
+)
+def test_the_last_calls_claims_are_cleared(arena, files):
+    assert [row.verdict for row in arena.rows(files, grids=[CATS] * 2)] == ["ok", "bad_output"]
+
+
+def test_the_log_keeps_what_was_printed_before_a_crash(arena):
+    arena.run({"e.c": c_entry('puts("so far"); abort();')})
+    assert arena.logs() == ["so far\n"]
