@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+import browser
 from helpers import Arena
 
 settings.register_profile("quick", derandomize=True, max_examples=200, deadline=None, database=None)
@@ -25,3 +26,16 @@ def arena(tmp_path, monkeypatch):
     """An empty working folder, with the means to hold a small contest in it."""
     monkeypatch.chdir(tmp_path)
     return Arena(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def _chromium():
+    with browser.chromium() as window:
+        yield window
+
+
+@pytest.fixture
+def window(_chromium):
+    browser.set_width(_chromium, 1200)
+    yield _chromium
+    browser.assert_self_contained(_chromium)

@@ -62,7 +62,7 @@ def test_a_background_thread_runs_only_on_the_clock(arena):
         if (!first.tv_nsec) first = now, pthread_create(&thread, 0, spin, 0);
         printf("%f", (now.tv_sec - first.tv_sec) * 1e3 + (now.tv_nsec - first.tv_nsec) / 1e6);
         return 0;""",
-        top="static void *spin(void *none) { for (time_t t = time(0); time(0) < t + 30;); return 0; }",
+        top="static void *spin(void *_) { for (time_t t = time(0); time(0) < t + 30;); return 0; }",
     )
     # Drawing each sample keeps the judge busy between calls.
     dictionary = {"sample": {"min": 90_000, "max": 100_000}}

@@ -75,10 +75,9 @@ SHAPES = {
         "entry.yaml": "flags: [-DONE=1, -O2]",
     },
     "c-with-cpp": {
-        "main.cp": '#include "egglob.h"\nextern "C" long one(void);\nlong Boggle(long, char[], long,'
-        " const char *dictionary[], char *wordsFound[], void *) {"
-        + FIRST_WORD.replace("return 1", "return one()")
-        + "}",
+        "main.cp": c_entry(
+            FIRST_WORD.replace("return 1", "return one()"), 'extern "C" long one();'
+        ),
         "-o.c": "long one(void) { int class = 1; return class; }",
     },
     "rust-modules": {"lib.rs": RUST, "helper.rs": "pub const ONE: i64 = 1;"},

@@ -6,10 +6,21 @@ from typing import TYPE_CHECKING, Any
 from egglob.errors import InputError, JudgeError
 
 if TYPE_CHECKING:
-    from egglob.api import Run, load, run
+    from egglob.api import Check, Comparison, Run, check, compare, load, run, save_baseline
 
 __version__ = "0.1.0"
-__all__ = ["InputError", "JudgeError", "Run", "load", "run"]
+__all__ = [
+    "Check",
+    "Comparison",
+    "InputError",
+    "JudgeError",
+    "Run",
+    "check",
+    "compare",
+    "load",
+    "run",
+    "save_baseline",
+]
 
 
 def __getattr__(name: str) -> Any:

@@ -1,17 +1,29 @@
-"""What `import egglob` offers for holding a contest and reading its results."""
+"""What `import egglob` offers. See docs/python.md."""
 
 import os
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Literal
 
 import pandas as pd
 
+from egglob import conformance
+from egglob.conformance import Check as Check
 from egglob.contest import read_contest
-from egglob.dispatch import Observer, hold_contest
+from egglob.dispatch import Venue, hold_contest
+from egglob.execution.sandbox import Sandbox, SandboxMode
+from egglob.games import game_named
+from egglob.inputs.entries import entry_named, game_of, with_params
+from egglob.ledger import Observer
+from egglob.regression import record
+from egglob.regression.compare import TOLERANCE_PERCENT, check_tolerance, compare_records
+from egglob.regression.compare import Comparison as Comparison
+from egglob.regression.sides import Side, record_sides
 from egglob.store.reader import StoredRun
 from egglob_reports.scoresheet import Prices, Scoresheet
 
 AnyPath = str | os.PathLike[str]
+Params = Mapping[str, object] | None
 
 
 class Run:
@@ -56,14 +68,67 @@ def run(
     contest: AnyPath,
     out: AnyPath | None = None,
     *,
-    sandbox: Literal["auto", "required", "off"] = "auto",
+    jobs: int = 1,
+    scheduler: str | None = None,
+    sandbox: SandboxMode = "auto",
 ) -> Run:
     """Hold a contest, or finish the one in `out`, which is `runs/<the file's name>` by default."""
     folder = Path(out or Path("runs", Path(contest).stem))
-    hold_contest(read_contest(Path(contest)), folder, sandbox, Observer())
+    hold_contest(read_contest(Path(contest)), folder, Venue(sandbox, jobs, scheduler), Observer())
     return Run(folder)
 
 
 def load(folder: AnyPath) -> Run:
     """Open a stored run, finished or not."""
     return Run(folder)
+
+
+def check(
+    entry: AnyPath,
+    *,
+    params: Params = None,
+    game: str | None = None,
+    time_limit_s: float = conformance.TIME_LIMIT_S,
+    sandbox: SandboxMode = "auto",
+) -> Check:
+    """Play the conformance suite. The game is by default the one whose function the entry has."""
+    name = os.fspath(entry)
+    played = game_named(game) if game else game_of(name)
+    solver = with_params(entry_named(name, played), params or {})
+    return conformance.check_entry(solver, played, Sandbox.choose(sandbox), time_limit_s)
+
+
+def compare(
+    old: AnyPath,
+    new: AnyPath,
+    *,
+    contest: AnyPath | None = None,
+    old_params: Params = None,
+    new_params: Params = None,
+    repeat: int = 1,
+    tolerance_percent: float = TOLERANCE_PERCENT,
+    sandbox: SandboxMode = "auto",
+) -> Comparison:
+    """Did it get worse? Each side is an entry, "DIR:ENTRY" of a stored run, or a baseline."""
+    check_tolerance(tolerance_percent)
+    sides = [Side(os.fspath(old), old_params or {}), Side(os.fspath(new), new_params or {})]
+    before, after = record_sides(
+        sides, Path(contest) if contest else None, repeat, sandbox, Observer()
+    )
+    return compare_records(before, after, tolerance_percent)
+
+
+def save_baseline(
+    entry: AnyPath,
+    path: AnyPath,
+    *,
+    contest: AnyPath | None = None,
+    params: Params = None,
+    repeat: int = 1,
+    sandbox: SandboxMode = "auto",
+) -> None:
+    """Play an entry, and write a small file that `compare` can take as its old side."""
+    record.check_replaceable(Path(path))
+    side = Side(os.fspath(entry), params or {})
+    [played] = record_sides([side], Path(contest) if contest else None, repeat, sandbox, Observer())
+    record.save_baseline(played, Path(path))

@@ -5,13 +5,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from egglob import bundled, chance
-from egglob.boggle.board import DIMENSIONS
-from egglob.boggle.call import SIGNATURE
-from egglob.boggle.dice import roll_grids
-from egglob.boggle.grids import parse_grid, parse_grid_file
 from egglob.errors import InputError
+from egglob.games import game_named
 from egglob.inputs import limits
-from egglob.inputs.entries import find_entries, read_builtin, read_entry
+from egglob.inputs.entries import find_entries, read_builtin, read_entry, with_params
 from egglob.inputs.schema import (
     ContestFile,
     DictionarySection,
@@ -19,7 +16,7 @@ from egglob.inputs.schema import (
     PuzzleSection,
     SampleSection,
 )
-from egglob.inputs.text import read_text
+from egglob.inputs.text import did_you_mean, read_text
 from egglob.inputs.words import locate_word_list, read_word_list
 from egglob.inputs.yaml_file import Key, YamlFile
 from egglob.model import Dictionary, Entry, Plan, Puzzle, Rules, Sample, Sequence
@@ -36,6 +33,8 @@ class _Planner:
     def __init__(self, path: Path) -> None:
         self._file = YamlFile(path)
         self._contest = self._file.read_as(ContestFile)
+        with self._file.blaming("game"):
+            self._game = game_named(self._contest.game)
         self._folder = path.parent
         self._private = {path, path.parent}
         self._word_lists: dict[tuple[Path, str | None, bool], Dictionary] = {}
@@ -44,6 +43,7 @@ class _Planner:
     def plan(self, with_entries: bool) -> Plan:
         return Plan(
             name=self._contest.name or self._file.path.stem,
+            game=self._game.name,
             rules=Rules(**self._contest.rules.model_dump()),
             entries=self._entries() if with_entries else (),
             sequences=self._sequences(),
@@ -51,31 +51,34 @@ class _Planner:
         )
 
     def _entries(self) -> tuple[Entry, ...]:
+        with self._file.blaming("entries"):
+            if not self._contest.entries:
+                raise InputError("`entries` is missing or empty")
         entries: list[Entry] = []
         origins: dict[str, str] = {}
         for index, section in enumerate(self._contest.entries):
             with self._file.blaming("entries", index):
                 for origin, found in self._matches(section):
-                    name, params = section.name or found.name, {**found.params, **section.params}
+                    name = section.name or found.name
                     if name in origins:
                         both = f"{origins[name]} and {origin}"
                         raise InputError(f"two entries are named {name!r}: {both}; set `name`")
                     if len(entries) == limits.ENTRIES:
                         raise InputError(f"a contest is limited to {limits.ENTRIES:,} entries")
                     origins[name] = origin
-                    entries.append(replace(found, name=name, params=params))
+                    entries.append(replace(with_params(found, section.params), name=name))
         return tuple(entries)
 
     def _matches(self, section: EntrySection) -> Iterator[tuple[str, Entry]]:
         if section.path.startswith(bundled.PREFIX):
             name = section.path.removeprefix(bundled.PREFIX)
-            yield section.path, read_builtin(name, SIGNATURE.name)
+            yield section.path, read_builtin(name, self._game)
             return
         for path in find_entries(section.path, self._folder):
             if self._file.path.resolve().is_relative_to(path.resolve()):
                 raise InputError(f"{path} holds the contest file, so it can't be an entry")
             self._private.add(path)
-            yield str(path), read_entry(path, SIGNATURE.name)
+            yield str(path), read_entry(path, self._game)
 
     def _sequences(self) -> tuple[Sequence, ...]:
         default = (self._contest.dictionary, ("dictionary",))
@@ -101,28 +104,47 @@ class _Planner:
             dictionary, dictionary_place = own
             with self._file.blaming(*dictionary_place):
                 word_list = self._word_list(dictionary)
+            self._check_keys(section, place)
             with self._file.blaming(*place):
-                origin, grids = self._grids(section)
+                origin, grids = self._grids(section, word_list)
                 for grid in grids:
+                    self._game.vet(grid, word_list)
                     number = self._puzzles_so_far = self._puzzles_so_far + 1
                     if number > limits.PUZZLES:
                         raise InputError(f"a contest is limited to {limits.PUZZLES:,} puzzles")
-                    sample = dictionary.sample and _sample(dictionary.sample, number)
+                    sample = _sample(dictionary.sample, number) if dictionary.sample else None
                     yield Puzzle(number, grid, word_list, sample, origin)
 
-    def _grids(self, section: PuzzleSection) -> tuple[str, list[str]]:
+    def _check_keys(self, section: PuzzleSection, place: Place) -> None:
+        own, given = self._game.puzzle_keys, section.model_extra or {}
+        for key in given:
+            with self._file.blaming(*place, key):
+                if key not in own:
+                    hint = did_you_mean(key, [*own, "file", "generate", "dictionary"])
+                    raise InputError(f"unknown key {key!r}; {hint}")
+        kinds = [given or None, section.puzzle, section.file, section.generate]
+        with self._file.blaming(*place):
+            if sum(kind is not None for kind in kinds) != 1 or 0 < len(given) < len(own):
+                spelled_out = " with ".join(f"`{key}`" for key in own)
+                raise InputError(f"a puzzle needs just one of {spelled_out}, `file` and `generate`")
+
+    def _grids(self, section: PuzzleSection, words: Dictionary) -> tuple[str, list[str]]:
+        game = self._game
         if rolled := section.generate:
-            sizes = rolled.sizes or DIMENSIONS
-            if wrong := set(sizes) - set(DIMENSIONS):
-                raise InputError(f"sizes has {min(wrong)}; a size is 4, 5, 6 or 7")
-            return f"seed {rolled.seed}", roll_grids(rolled.count, sizes, rolled.seed)
+            sizes = rolled.sizes or game.default_sizes
+            if wrong := set(sizes) - set(game.sizes):
+                span = f"{min(game.sizes)} to {max(game.sizes)}"
+                raise InputError(f"sizes has {min(wrong)}; a size is from {span}")
+            return f"seed {rolled.seed}", game.generate(rolled.count, sizes, rolled.seed, words)
         if section.file is None:
-            return "", [parse_grid(section.grid or "")]
+            given = section.model_extra or {}
+            text = section.puzzle or "\n".join(given.get(key, "") for key in game.puzzle_keys)
+            return "", [game.parse(text)]
         path = self._folder / Path(section.file).expanduser()
         self._private.add(path)
-        grids = list(parse_grid_file(read_text(path, limits.GRID_FILE_BYTES), path))
+        grids = list(game.parse_file(read_text(path, limits.GRID_FILE_BYTES), path))
         if not grids:
-            raise InputError(f"{path}: there is no grid in this file")
+            raise InputError(f"{path}: there is no puzzle in this file")
         return path.name, grids
 
     def _word_list(self, section: DictionarySection) -> Dictionary:

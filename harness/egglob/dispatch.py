@@ -1,52 +1,83 @@
-"""Play whatever a run still lacks, and store each attempt as it arrives."""
+"""Play whatever a run still lacks, on this machine's cores or on a cluster."""
 
 import contextlib
 import logging
+import threading
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from egglob import runner
+from egglob.errors import InputError
 from egglob.execution import folders
+from egglob.execution.lanes import usable_cores
 from egglob.execution.sandbox import Sandbox, SandboxMode
-from egglob.model import Attempt, Entry, Plan
-from egglob.runner import Job
+from egglob.ledger import Ledger, Observer
+from egglob.model import Attempt, Plan, Verdict
+from egglob.runner import Job, play
 from egglob.store.writer import open_writer
 
 log = logging.getLogger(__name__)
 
 
-class Observer:
-    """Hears how a run is going. This one keeps quiet."""
+@dataclass(frozen=True, slots=True)
+class Venue:
+    """Where and how to play. None of it changes what a run's folder will accept."""
 
-    def begin(self, attempts: int, already_done: int) -> None: ...
-
-    def starting(self, job: Job) -> None: ...
-
-    def attempted(self, entry: Entry, attempt: Attempt) -> None: ...
+    sandbox: SandboxMode = "auto"
+    jobs: int = 1  # cores share caches and memory, so one at a time is the fairest
+    scheduler: str | None = None
 
 
-def hold_contest(plan: Plan, folder: Path, mode: SandboxMode, observer: Observer) -> None:
-    sandbox = Sandbox.choose(mode, [*plan.private_paths, folder])
+def hold_contest(plan: Plan, folder: Path, venue: Venue, observer: Observer) -> None:
+    if venue.jobs < 1:
+        raise InputError(f"jobs must be 1 or more, not {venue.jobs}")
+    private = (*plan.private_paths, str(folder.resolve()))
+    if venue.scheduler:
+        _hold_on_cluster(plan, folder, venue, private, observer)
+        return
+    sandbox = Sandbox.choose(venue.sandbox, private)
+    lanes = min(venue.jobs, usable_cores())
+    if lanes < venue.jobs:
+        log.warning("running %d at a time, since each job needs a core of its own", lanes)
     with open_writer(folder, plan) as store:
-        if sandbox.gaps:
-            log.warning("not enforced in this run: %s", "; ".join(sandbox.gaps))
         folders.sweep()
-        jobs = [
-            Job(entry, sequence, plan.rules)
-            for entry in plan.entries
-            for sequence in plan.sequences
-            if not store.has_finished(entry, sequence)
-        ]
-        attempts = len(plan.entries) * len(plan.puzzles)
-        observer.begin(attempts, attempts - sum(len(job.sequence.puzzles) for job in jobs))
-        builds = {}
-        for job in jobs:
-            observer.starting(job)
-            if job.entry.name not in builds:
-                builds[job.entry.name] = runner.build_entry(job.entry, job.rules, sandbox)
-            built = builds[job.entry.name]
-            setup = runner.setup_of(built, sandbox)
-            store.discard(job.entry, job.sequence)
-            with contextlib.closing(runner.play(job, built, sandbox)) as played:
-                for attempt in played:
-                    store.add(job.entry, attempt, setup)
-                    observer.attempted(job.entry, attempt)
+        _play_here(Ledger(plan, store, observer), sandbox, lanes)
+
+
+def _hold_on_cluster(
+    plan: Plan, folder: Path, venue: Venue, private: tuple[str, ...], observer: Observer
+) -> None:
+    if venue.jobs > 1:
+        raise InputError("on a cluster, each worker's --nthreads takes the place of --jobs")
+    try:
+        from egglob import cluster
+    except ModuleNotFoundError:
+        raise InputError("a scheduler needs Dask: in a clone, pip install '.[cluster]'") from None
+    with cluster.connect(str(venue.scheduler)) as client, open_writer(folder, plan) as store:
+        cluster.play_there(client, Ledger(plan, store, observer), venue.sandbox, private)
+
+
+def _play_here(ledger: Ledger, sandbox: Sandbox, lanes: int) -> None:
+    stop = threading.Event()
+    unbuilt: dict[str, Attempt] = {}  # so that a build that hangs does so only once
+
+    def carry_out(job: Job) -> None:
+        ledger.start(job)
+        if failed := unbuilt.get(job.entry.name):
+            for puzzle in job.sequence.puzzles:
+                ledger.add(job, replace(failed, puzzle=puzzle.number))
+            return
+        with contextlib.closing(play(job, sandbox, stop)) as attempts:
+            for attempt in attempts:
+                ledger.add(job, attempt)
+        if attempt.finding.verdict is Verdict.BUILD_ERROR:
+            unbuilt[job.entry.name] = attempt
+
+    # The pool's threads outlive their workers, as PR_SET_PDEATHSIG requires.
+    pool = ThreadPoolExecutor(lanes)
+    try:
+        for future in as_completed([pool.submit(carry_out, job) for job in ledger.jobs]):
+            future.result()
+    finally:
+        stop.set()
+        pool.shutdown(cancel_futures=True)

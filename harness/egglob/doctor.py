@@ -7,21 +7,23 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from egglob import runner, starters
-from egglob.boggle.call import SIGNATURE
+from egglob import games, starters
 from egglob.errors import InputError
 from egglob.execution import folders
 from egglob.execution.clock import READS_QUEUE_TIME
 from egglob.execution.languages import LANGUAGES, Language
 from egglob.execution.sandbox import Sandbox
 from egglob.execution.toolchain import BuildError, find_compiler
+from egglob.games import game_named
 from egglob.inputs.entries import read_entry
 from egglob.model import Attempt, Dictionary, Entry, Puzzle, Rules, Sequence, Source
 from egglob.plain_text import gist
+from egglob.runner import Job, play
 
 State = Literal["ok", "missing", "failed"]
 
-_PUZZLE = Puzzle(1, "CATS" + "X" * 12, Dictionary("doctor", ("CAT", "CATS", "SCAT")))
+_GAME = game_named(games.DEFAULT)  # any would do
+_FUNCTION = _GAME.signature.name
 _SLEEP_MS = 50
 _ATTEMPTS = {  # each on a file, a listener or a process of our own
     "reading files": "open(secret).read()",
@@ -32,7 +34,7 @@ _ATTEMPTS = {  # each on a file, a listener or a process of our own
 }
 _TRESPASSER = """
 import os, socket
-def Boggle(*_):
+def {function}(*_):
     secret, port = os.environ["EGGLOB_PARAM_SECRET"], int(os.environ["EGGLOB_PARAM_PORT"])
     try:
         {attempt}
@@ -61,11 +63,11 @@ def examine() -> Iterator[Checkup]:
 def _language(language: Language, folder: Path, sandbox: Sandbox) -> Checkup:
     try:
         version = find_compiler(language).version if language.compilers else "the starter scores"
-        path = starters.new_entry(folder / language.name, language)
+        path = starters.new_entry(folder / language.name, language, _GAME)
     except (BuildError, InputError) as error:
         return Checkup(language.name, "missing", gist(str(error)))
-    [attempt] = _play(read_entry(path, SIGNATURE.name), sandbox)
-    if attempt.finding.word_points == 2:
+    [attempt] = _play(read_entry(path, _GAME), sandbox)
+    if attempt.finding.word_points > 0:
         return Checkup(language.name, "ok", version)
     return Checkup(
         language.name, "failed", f"{attempt.finding.verdict}: {gist(attempt.finding.detail)}"
@@ -78,7 +80,9 @@ def _confinement(folder: Path, sandbox: Sandbox) -> Iterator[Checkup]:
     with socket.create_server(("127.0.0.1", 0)) as listener:
         params = {"SECRET": str(secret), "PORT": str(listener.getsockname()[1])}
         for subject, code in _ATTEMPTS.items():
-            [attempt] = _play(_python(_TRESPASSER.format(attempt=code), params), sandbox)
+            [attempt] = _play(
+                _python(_TRESPASSER.format(function=_FUNCTION, attempt=code), params), sandbox
+            )
             mechanism = "landlock" if subject.endswith("files") else "seccomp"
             if "refused" in attempt.log:
                 yield Checkup(subject, "ok", f"refused by {mechanism}")
@@ -90,7 +94,7 @@ def _confinement(folder: Path, sandbox: Sandbox) -> Iterator[Checkup]:
 
 def _clock(sandbox: Sandbox) -> Iterator[Checkup]:
     def median_ms(body: str, calls: int) -> float:
-        entry = _python(f"import time\ndef Boggle(*_):\n    {body}\n    return 0", {})
+        entry = _python(f"import time\ndef {_FUNCTION}(*_):\n    {body}\n    return 0", {})
         return statistics.median(a.timing.charged_ns / 1e6 for a in _play(entry, sandbox, calls))
 
     empty = median_ms("pass", 25)
@@ -108,5 +112,7 @@ def _python(code: str, params: dict[str, str]) -> Entry:
 
 
 def _play(entry: Entry, sandbox: Sandbox, calls: int = 1) -> list[Attempt]:
-    job = runner.Job(entry, Sequence("doctor", (_PUZZLE,) * calls), Rules(time_limit_s=10))
-    return list(runner.play(job, runner.build_entry(entry, job.rules, sandbox), sandbox))
+    case = next(iter(_GAME.cases()))
+    puzzle = Puzzle(1, case.grid, Dictionary("doctor", tuple(sorted(case.words))))
+    sequence = Sequence("doctor", (puzzle,) * calls)
+    return list(play(Job(_GAME.name, entry, sequence, Rules(time_limit_s=10)), sandbox))

@@ -2,7 +2,7 @@
 
 Glossary:
     entry       a solver in a contest: its source files and its params
-    puzzle      a grid of cubes and the dictionary in force for it
+    puzzle      a grid, which is the puzzle as one line of text, and its dictionary
     sequence    puzzles that one process of an entry meets in order, with one storage
     worker      that process
     answer      what a call left behind: the final grid, a count and the claimed words
@@ -160,6 +160,7 @@ class Plan:
     """A contest with every file read and every die rolled."""
 
     name: str
+    game: str
     rules: Rules
     entries: tuple[Entry, ...]
     sequences: tuple[Sequence, ...]
@@ -195,7 +196,7 @@ class Finding:
     verdict: Verdict
     detail: str = ""
     words: int = 0
-    word_points: int = 0
+    word_points: float = 0
 
 
 @dataclass(frozen=True, slots=True)
@@ -232,6 +233,7 @@ class Setup:
 class Attempt:
     puzzle: int
     finding: Finding
+    setup: Setup
     answer: Answer | None = None  # none if the call never returned
     timing: Timing = Timing()
     peak_memory: int = 0  # bytes

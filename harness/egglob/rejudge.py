@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from egglob.boggle import referee
 from egglob.model import Finding
 from egglob.store.reader import StoredRun
 
@@ -25,7 +24,7 @@ def rejudge(run: StoredRun) -> Iterator[Retrial]:
     """A retrial for each attempt that left an answer."""
     for evidence in run.evidence():
         if evidence.answer:
-            now = referee.judge(run.puzzles[evidence.puzzle], evidence.answer)
+            now = run.game.judge(run.puzzles[evidence.puzzle], evidence.answer)
             yield Retrial(evidence.entry, evidence.puzzle, evidence.finding, now)
 
 

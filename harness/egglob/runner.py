@@ -1,18 +1,20 @@
 """Take one entry through one sequence."""
 
 import platform
+import threading
 from collections import deque
 from collections.abc import Generator, Iterator
 from dataclasses import dataclass, replace
 
 import egglob
-from egglob.boggle import referee
-from egglob.boggle.call import SIGNATURE, NativeCaller, PythonCaller
+from egglob.calling.callers import caller_for
 from egglob.execution.build import Build, build
+from egglob.execution.lanes import Lane, claim_core
 from egglob.execution.machine import describe_machine
 from egglob.execution.sandbox import Sandbox
 from egglob.execution.toolchain import BuildError
-from egglob.execution.worker import Assignment, Outcome, start_worker
+from egglob.execution.worker import Assignment, Outcome, Worker, start_worker
+from egglob.games import game_named
 from egglob.model import Attempt, Entry, Finding, Puzzle, Rules, Sequence, Setup, Verdict
 
 
@@ -20,64 +22,80 @@ from egglob.model import Attempt, Entry, Finding, Puzzle, Rules, Sequence, Setup
 class Job:
     """The unit of work and of resuming: storage and globals can't be restored half way."""
 
+    game: str
     entry: Entry
     sequence: Sequence
     rules: Rules
 
 
-def build_entry(entry: Entry, rules: Rules, sandbox: Sandbox) -> Build | Finding:
-    try:
-        return build(entry.source, SIGNATURE, sandbox, rules.load_limit_s)
-    except BuildError as error:
-        return Finding(Verdict.BUILD_ERROR, str(error))
-
-
-def setup_of(built: Build | Finding, sandbox: Sandbox) -> Setup:
-    return Setup(
-        host=platform.node(),
-        machine=describe_machine(),
-        sandbox=", ".join(sandbox.mechanisms),
-        not_enforced="; ".join(sandbox.gaps),
-        toolchain=built.toolchain if isinstance(built, Build) else "",
-        egglob_version=egglob.__version__,
-    )
-
-
-def play(job: Job, built: Build | Finding, sandbox: Sandbox) -> Generator[Attempt, None, None]:
+def play(
+    job: Job, sandbox: Sandbox, stop: threading.Event | None = None
+) -> Generator[Attempt, None, None]:
     """An attempt for each puzzle, in order. The worker is frozen while the caller holds one."""
-    waiting = deque(job.sequence.puzzles)
-    if isinstance(built, Finding):
-        yield from (Attempt(puzzle.number, built) for puzzle in waiting)
-        return
-    caller_type = NativeCaller if built.library else PythonCaller
-    regions = caller_type.regions({puzzle.word_list for puzzle in waiting})
-    assignment = Assignment(built, job.entry.params, regions, job.rules, sandbox)
+    with claim_core() as core:
+        lane = Lane(sandbox, stop or threading.Event(), core)
+        signature = game_named(job.game).signature
+        try:
+            built = build(job.entry.source, signature, lane, job.rules.load_limit_s)
+        except BuildError as error:
+            unbuilt = Attempt(0, Finding(Verdict.BUILD_ERROR, str(error)), _setup(sandbox, ""))
+            yield from (replace(unbuilt, puzzle=puzzle.number) for puzzle in job.sequence.puzzles)
+        else:
+            yield from _Player(job, built, lane).attempts()
 
-    while waiting:
-        restarted = len(waiting) < len(job.sequence.puzzles)
-        with start_worker(assignment) as worker:
-            loaded = worker.load()
-            if loaded.failure:
-                yield from _failed_to_load(loaded, loaded.failure, waiting, restarted)
-                continue
-            caller, fresh = caller_type(worker), True
-            while waiting:
-                puzzle = waiting.popleft()
-                outcome, answer = caller.call(puzzle)
-                finding = referee.judge(puzzle, answer) if answer else outcome.failure
-                assert finding is not None
-                attempt = Attempt(
-                    puzzle.number,
-                    finding,
-                    answer,
-                    outcome.timing,
-                    worker.peak_memory,
-                    log=outcome.log,
+
+class _Player:
+    def __init__(self, job: Job, built: Build, lane: Lane) -> None:
+        self._game, self._caller_type = game_named(job.game), caller_for(built)
+        self._waiting = deque(job.sequence.puzzles)
+        self._setup = _setup(lane.sandbox, built.toolchain)
+        regions = self._caller_type.regions({puzzle.word_list for puzzle in self._waiting})
+        self._assignment = Assignment(built, job.entry.params, regions, job.rules, lane)
+
+    def attempts(self) -> Iterator[Attempt]:
+        restarted = False
+        while self._waiting:
+            with start_worker(self._assignment) as worker:
+                loaded = worker.load()
+                attempts = (
+                    self._unloaded(loaded.failure, restarted)
+                    if loaded.failure
+                    else self._until_it_fails(worker)
                 )
-                yield _with_load(attempt, loaded, restarted) if fresh else attempt
-                fresh = False
-                if outcome.failure:
-                    break
+                yield _with_load(next(attempts), loaded, restarted)
+                yield from attempts
+            restarted = True
+
+    def _until_it_fails(self, worker: Worker) -> Iterator[Attempt]:
+        caller = self._caller_type(worker, self._game)
+        while self._waiting:
+            puzzle = self._waiting.popleft()
+            outcome, answer = caller.call(puzzle)
+            finding = self._game.judge(puzzle, answer) if answer else outcome.failure
+            assert finding is not None
+            yield replace(
+                self._attempt(puzzle, finding),
+                answer=answer,
+                timing=outcome.timing,
+                peak_memory=worker.peak_memory,
+                log=outcome.log,
+            )
+            if outcome.failure:
+                return
+
+    def _unloaded(self, failure: Finding, restarted: bool) -> Iterator[Attempt]:
+        limit = " (load_limit_s)" if failure.verdict is Verdict.TIMEOUT else ""
+        failure = replace(failure, detail=f"while loading: {failure.detail}{limit}")
+        # An entry that has played can't leave the ranking by failing to load again.
+        if restarted or failure.verdict is Verdict.JUDGE_ERROR:
+            yield self._attempt(self._waiting.popleft(), failure)
+            return
+        while self._waiting:
+            unbuilt = replace(failure, verdict=Verdict.BUILD_ERROR)
+            yield self._attempt(self._waiting.popleft(), unbuilt)
+
+    def _attempt(self, puzzle: Puzzle, finding: Finding) -> Attempt:
+        return Attempt(puzzle.number, finding, self._setup)
 
 
 def _with_load(attempt: Attempt, loaded: Outcome, restarted: bool) -> Attempt:
@@ -85,18 +103,12 @@ def _with_load(attempt: Attempt, loaded: Outcome, restarted: bool) -> Attempt:
     return replace(attempt, load_ns=load_ns, restarted=restarted, log=log)
 
 
-def _failed_to_load(
-    loaded: Outcome, failure: Finding, waiting: deque[Puzzle], restarted: bool
-) -> Iterator[Attempt]:
-    """An entry that has already played can't leave the ranking by failing to load again."""
-    if restarted or failure.verdict is Verdict.JUDGE_ERROR:
-        finding = replace(failure, detail=f"while loading: {failure.detail}")
-        yield _with_load(Attempt(waiting.popleft().number, finding), loaded, restarted)
-        return
-    cause = failure.detail
-    if failure.verdict is Verdict.TIMEOUT:
-        cause += " (load_limit_s)"
-    finding = Finding(Verdict.BUILD_ERROR, f"while loading: {cause}")
-    yield _with_load(Attempt(waiting.popleft().number, finding), loaded, restarted)
-    while waiting:
-        yield Attempt(waiting.popleft().number, finding)
+def _setup(sandbox: Sandbox, toolchain: str) -> Setup:
+    return Setup(
+        host=platform.node(),
+        machine=describe_machine(),
+        sandbox=", ".join(sandbox.mechanisms),
+        not_enforced="; ".join(sandbox.gaps),
+        toolchain=toolchain,
+        egglob_version=egglob.__version__,
+    )

@@ -35,14 +35,17 @@ def repriced(
 
 
 def score_attempts(attempts: pd.DataFrame, rules: Rules) -> pd.DataFrame:
-    """Add `time_ms`, `time_charge`, `penalties` and `score`, which is NaN where none is given."""
+    """Add `time_ms`, as charged, and score with it."""
     charged_ns = np.maximum(attempts["cpu_ns"], attempts["wall_ns"] - attempts["queued_ns"])
-    time_ms = pd.Series(charged_ns, dtype=float) / 1e6
-    time_charge = time_ms / rules.ms_per_point
+    return score_timed(attempts.assign(time_ms=pd.Series(charged_ns, dtype=float) / 1e6), rules)
+
+
+def score_timed(attempts: pd.DataFrame, rules: Rules) -> pd.DataFrame:
+    """Add `time_charge`, `penalties` and `score`, which is NaN where none is given."""
+    time_charge = attempts["time_ms"] / rules.ms_per_point
     if rules.time_rounding == "floor":
         time_charge = time_charge.round(9) // 1  # 0.6 / 0.2 is a hair under 3
     scored = attempts.assign(
-        time_ms=time_ms,
         time_charge=time_charge.where(attempts["verdict"] == Verdict.OK, 0.0),
         penalties=attempts["verdict"].isin(PENALISED) * float(rules.penalty_points),
     )
@@ -59,8 +62,9 @@ def standings(scored: pd.DataFrame, entries: pd.DataFrame, puzzles: int) -> pd.D
     ).groupby("entry")
     totals = by_entry[[*PARTS, "puzzles", "failures", "unbuilt"]].sum()
     table = totals.reindex(entries["entry"], fill_value=0).reset_index()
-    table = table.astype(dict.fromkeys(["word_points", "puzzles", "failures"], int))
+    table = table.astype(dict.fromkeys(["puzzles", "failures"], int))
     table = table.astype(dict.fromkeys(["time_charge", "penalties"], float))
+    table["word_points"] = pd.to_numeric(table["word_points"])
 
     finished = table["puzzles"] == puzzles
     score = table["word_points"] - table["time_charge"] - table["penalties"]

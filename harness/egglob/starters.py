@@ -1,17 +1,17 @@
 """Write an entry or a contest to start from. Nothing that exists is ever overwritten."""
 
-from collections.abc import Mapping
 from pathlib import Path
 
-from egglob import bundled
-from egglob.boggle.call import SIGNATURE
 from egglob.errors import InputError
 from egglob.execution.build import build
+from egglob.execution.lanes import Lane
 from egglob.execution.languages import BY_NAME, Language, language_of
 from egglob.execution.sandbox import Sandbox
 from egglob.execution.toolchain import BuildError
+from egglob.game import Game
 from egglob.inputs.text import did_you_mean
 from egglob.model import Rules, Source
+from egglob.new_files import write_new
 
 _OTHER_NAMES = {"c++": "cpp", "cxx": "cpp", "prebuilt": "so"}
 _MAKEFILE = "solver.so: solver.c egglob.h\n\tcc -O3 -shared -fPIC -o $@ solver.c\n"
@@ -25,35 +25,37 @@ def language_named(name: str) -> Language:
     return language
 
 
-def new_entry(name: Path, language: Language) -> Path:
+def new_entry(name: Path, language: Language, game: Game) -> Path:
     """A file; or for a prebuilt library, a folder with the means to build it again."""
     if language.name == "so":
-        write_new(name, _prebuilt_files())
+        write_new(name, _prebuilt_files(game))
         return name
     if language_of(name) is not language:
         name = Path(f"{name}{language.suffixes[0]}")
-    write_new(name.parent, {name.name: _starter(language)})
+    write_new(name.parent, {name.name: _starter(language, game)})
     return name
 
 
-def new_contest(folder: Path) -> Path:
+def new_contest(folder: Path, game: Game) -> Path:
     files = {
-        "contest.yaml": (bundled.PUZZLES / "starter.yaml").read_bytes(),
-        "submissions/example.py": _starter(BY_NAME["python"]),
+        "contest.yaml": (game.starters / "contest.yaml").read_bytes(),
+        "submissions/example.py": _starter(BY_NAME["python"], game),
     }
     write_new(folder, files)
     return folder / "contest.yaml"
 
 
-def _starter(language: Language) -> bytes:
-    return (bundled.STARTERS / f"starter{language.suffixes[0]}").read_bytes()
+def _starter(language: Language, game: Game) -> bytes:
+    return (game.starters / f"starter{language.suffixes[0]}").read_bytes()
 
 
-def _prebuilt_files() -> dict[str, bytes]:
-    code = _starter(BY_NAME["c"])
+def _prebuilt_files(game: Game) -> dict[str, bytes]:
+    code = _starter(BY_NAME["c"], game)
     try:
         source = Source("c", {"solver.c": code}, "solver.c")
-        library = build(source, SIGNATURE, Sandbox.choose(), Rules().load_limit_s).library
+        library = build(
+            source, game.signature, Lane(Sandbox.choose()), Rules().load_limit_s
+        ).library
     except BuildError as error:
         raise InputError(
             f"the starter for a prebuilt library is made from C, but {error}"
@@ -61,20 +63,8 @@ def _prebuilt_files() -> dict[str, bytes]:
     assert library is not None
     return {
         "solver.c": code,
-        "egglob.h": Path(SIGNATURE.header).read_bytes(),
+        "egglob.h": Path(game.signature.header).read_bytes(),
         "Makefile": _MAKEFILE.encode(),
         "entry.yaml": _PREBUILT.encode(),
         "solver.so": library.read_bytes(),
     }
-
-
-def write_new(folder: Path, files: Mapping[str, bytes]) -> None:
-    for name in files:
-        if (folder / name).exists():
-            raise InputError(f"{folder / name} exists already; nothing was written")
-    try:
-        for name, content in files.items():
-            (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            (folder / name).write_bytes(content)
-    except OSError as error:
-        raise InputError(f"{error.filename}: {error.strerror}") from None

@@ -7,11 +7,11 @@ from typing import Self
 
 # By board size: the score after a first look at a typical board, and the seconds that then pay
 # best at 20 ms a point. Fitted by measurement; see docs/reference-solver.md.
-_TYPICAL = {4: (750, 0.04), 5: (3600, 0.7), 6: (7500, 3.2), 7: (16000, 11.0)}
+_TYPICAL = {4: (550, 0.1), 5: (2400, 0.7), 6: (5000, 2.5), 7: (10500, 7.0)}
 _PROPOSALS_PER_SECOND = {4: 2_000_000, 5: 800_000, 6: 450_000, 7: 280_000}  # roughly
-_RETURNS = 0.8  # ten times the points at stake are worth 10 ** 0.8 times the search
+_RETURNS = 0.6  # ten times the points at stake are worth 10 ** 0.6 times the search
 _MOST_TIMES_TYPICAL = 8
-_MOST_OF_SCORE = 0.1
+_MOST_OF_SCORE = 0.2
 _MOST_OF_LIMIT = 0.4
 
 

@@ -11,11 +11,11 @@ from .effort import Effort
 from .tables import MAX_PAST_BOARDS, Tables
 from .words import Indexes, Letters, Words
 
-HOT, COLD = 0.9, 0.2
+HOT, COLD = 0.8, 0.28
 ROUNDS = 4
-MOST_RUNNERS = 8
+MOST_RUNNERS = 14
 FRESH_SHARE = 0.25
-SWEEPS_PER_RUNNER = 25  # a sweep is as many proposals as there are cells, squared
+SWEEPS_PER_RUNNER = 16  # a sweep is as many proposals as there are cells, squared
 _BATCH = 8  # proposals for each cell between looks at the clock
 
 

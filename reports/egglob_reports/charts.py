@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -51,17 +52,22 @@ def _totals(figure: Figure, axes: Axes, sheet: Scoresheet) -> str:
     margin = (top - floor) * 0.03
     axes.barh(rows, table["word_points"], 0.7, color=style.BLUE, label="word points")
     axes.barh(rows, -table["time_charge"], 0.7, color=style.ORANGE, label="time charge")
-    penalties = {
+    penalties: dict[str, Any] = {
         "facecolor": style.VERMILION,
         "hatch": "////",
         "edgecolor": "white",
         "linewidth": 0,
     }
-    axes.barh(rows, -table["penalties"], 0.7, left=-table["time_charge"], **penalties)  # type: ignore[arg-type]
-    marker = {"linestyle": "", "color": "white", "markeredgecolor": style.INK, "clip_on": False}
+    axes.barh(rows, -table["penalties"], 0.7, left=-table["time_charge"], **penalties)
+    marker: dict[str, Any] = {
+        "linestyle": "",
+        "color": "white",
+        "markeredgecolor": style.INK,
+        "clip_on": False,
+    }
     within = (table["score"] >= floor).to_numpy()
-    axes.plot(table["score"][within], rows[within], marker="D", label="total", **marker)  # type: ignore[arg-type]
-    axes.plot([floor] * sum(~within), rows[~within], marker="<", markersize=8, **marker)  # type: ignore[arg-type]
+    axes.plot(table["score"][within], rows[within], marker="D", label="total", **marker)
+    axes.plot([floor] * sum(~within), rows[~within], marker="<", markersize=8, **marker)
     axes.axvline(0, color=style.INK, linewidth=0.8)
     axes.set_xlim(floor - margin, top + margin)
     axes.xaxis.set_major_locator(MaxNLocator(6))
@@ -72,7 +78,7 @@ def _totals(figure: Figure, axes: Axes, sheet: Scoresheet) -> str:
     totals.tick_params(length=0)
     totals.spines["right"].set_visible(False)
     total, points, time = axes.get_legend_handles_labels()[0]
-    handles = [points, time, Patch(label="penalties", **penalties), total]  # type: ignore[arg-type]
+    handles = [points, time, Patch(label="penalties", **penalties), total]
     figure.legend(handles=handles, loc="outside lower center", ncols=4)
     cut = " Bars that reach the left edge are cut short." if losses.max() > -floor else ""
     return f"Gains lie right of zero and losses left; the total is at the right.{cut}{_top(sheet)}"

@@ -64,4 +64,4 @@ def _puzzle_sets(puzzles: pd.DataFrame) -> pd.DataFrame:
     )[["sequence", "origin", "dictionary"]]
     sets = (described != described.shift()).any(axis="columns").cumsum()
     spans = puzzles.groupby(sets)["puzzle"].agg(first_puzzle="min", last_puzzle="max")
-    return spans.join(described.groupby(sets).first()).reset_index(drop=True)
+    return pd.concat([spans, described.groupby(sets).first()], axis=1).reset_index(drop=True)

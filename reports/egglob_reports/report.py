@@ -8,12 +8,14 @@ import pandas as pd
 
 from egglob.model import Verdict
 from egglob.plain_text import inert
-from egglob_reports import formats, uncertainty
+from egglob.tables import Display, as_csv, as_markdown, display, records
+from egglob_reports import uncertainty
 from egglob_reports.anatomy import anatomy
 from egglob_reports.charts import CHART_NAMES, Chart, draw_charts
 from egglob_reports.provenance import provenance
 from egglob_reports.scoresheet import Scoresheet
 from egglob_reports.viewer import select_boards
+from egglob_reports.wording import display_standings
 
 PAGE = "index.html"
 _MOST_COLUMNS, _MOST_ROWS = 30, 1000  # of a table in the page; its CSV file has the rest
@@ -31,10 +33,8 @@ def write_report(sheet: Scoresheet, folder: Path) -> Path:
     charts = draw_charts(sheet)
     files = {PAGE: _page(sheet, tables, charts).encode()}
     tables |= {"results": sheet.results(), "puzzles": sheet.runs[0].puzzle_facts()}
-    files |= {f"{name}.csv": formats.as_csv(table).encode() for name, table in tables.items()}
-    files |= {
-        "leaderboard.md": formats.as_markdown(formats.display_standings(sheet.leaderboard)).encode()
-    }
+    files |= {f"{name}.csv": as_csv(table).encode() for name, table in tables.items()}
+    files |= {"leaderboard.md": as_markdown(display_standings(sheet.leaderboard)).encode()}
     files |= {f"{chart.name}.png": chart.png for chart in charts}
 
     folder.mkdir(parents=True, exist_ok=True)
@@ -61,15 +61,15 @@ def _page(sheet: Scoresheet, tables: dict[str, pd.DataFrame], charts: list[Chart
     templates.filters["base64"] = lambda data: base64.b64encode(data).decode()
     templates.filters["inert"] = inert
     shown = {name: _fitted(name, table) for name, table in tables.items()}
-    shown["leaderboard"] = formats.display_standings(sheet.leaderboard)
+    shown["leaderboard"] = display_standings(sheet.leaderboard)
     unbuilt = sheet.rows[sheet.rows["verdict"] == Verdict.BUILD_ERROR].drop_duplicates("entry")
     return templates.get_template("page.html").render(
         run=run,
         rules=sheet.prices.applied_to(run.rules),
         sheet=sheet,
-        winners=formats.records(sheet.ranked[sheet.ranked["rank"] == 1]),
+        winners=records(sheet.ranked[sheet.ranked["rank"] == 1]),
         tables=shown,
-        unbuilt=formats.records(unbuilt),
+        unbuilt=records(unbuilt),
         charts=charts,
         selection=select_boards(sheet),
         order=list(sheet.leaderboard["entry"]),
@@ -77,10 +77,10 @@ def _page(sheet: Scoresheet, tables: dict[str, pd.DataFrame], charts: list[Chart
     )
 
 
-def _fitted(name: str, table: pd.DataFrame) -> formats.Display:
+def _fitted(name: str, table: pd.DataFrame) -> Display:
     part = table.iloc[:_MOST_ROWS, :_MOST_COLUMNS]
     blank = [column for column in part if part[column].astype(str).eq("").all() and len(part)]
-    shown = formats.display(part.drop(columns=blank))
+    shown = display(part.drop(columns=blank))
     if part.shape != table.shape:
         shown.notes.append(f"This is the start of {name}.csv, which has it all.")
     return shown

@@ -5,10 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from egglob.boggle.review import review
 from egglob.model import PENALISED, Word
 from egglob.plain_text import inert, shorten
-from egglob_reports.formats import records
+from egglob.tables import records
 from egglob_reports.scoresheet import Scoresheet
 
 BUDGET_BYTES = 6_000_000
@@ -41,7 +40,7 @@ def select_boards(sheet: Scoresheet) -> Selection:
             break
     whole = 0
     by_puzzle = rows.groupby("puzzle").indices
-    for number in _spread(sorted(by_puzzle)):  # type: ignore[type-var]
+    for number in _spread(sorted(by_puzzle)):
         if not packer.add(records(rows.iloc[by_puzzle[number]]), BUDGET_BYTES):
             break
         whole += 1
@@ -80,7 +79,7 @@ class _Packer:
         [run], anonymous = self._sheet.runs, self._sheet.anonymous
         puzzle = run.puzzles[row["puzzle"]]
         [evidence] = run.evidence(self._real_names[row["entry"]], puzzle.number)
-        seen = review(puzzle, evidence.answer)
+        seen = run.game.review(puzzle, evidence.answer)
         offences = [
             [inert(claim), reason]
             for claim, reason in seen.offences

@@ -23,6 +23,7 @@ def words_on(grid: str, dictionary: Dictionary) -> list[str]:
     return [trie.words[index] for index in trie.find(grid).tolist()]
 
 
+@functools.lru_cache(maxsize=8)  # a report asks about the dealt grid once for each entry
 def points_on(grid: str, dictionary: Dictionary) -> int:
     trie = _trie_of(dictionary)
     return int(trie.points[trie.find(grid)].sum())

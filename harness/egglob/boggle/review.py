@@ -4,8 +4,9 @@ import contextlib
 from collections.abc import Iterable
 
 from egglob.boggle.board import points_for, rows_of
-from egglob.boggle.finder import words_on
+from egglob.boggle.finder import points_on, words_on
 from egglob.boggle.tracer import SearchBudgetError, Tracer
+from egglob.calling.claims import NOT_A_WORD
 from egglob.model import Answer, Puzzle, Review, Word
 
 
@@ -20,7 +21,7 @@ def review(puzzle: Puzzle, answer: Answer | None) -> Review:
     words, offences = [], []
     for claim in dict.fromkeys(answer.claims):
         if claim not in puzzle.dictionary.word_set:
-            offences.append((claim[:120], "it is not from the dictionary"))
+            offences.append((claim[:120], NOT_A_WORD))
             continue
         with contextlib.suppress(SearchBudgetError):
             if path := tracer.trace(claim):
@@ -36,6 +37,13 @@ def review(puzzle: Puzzle, answer: Answer | None) -> Review:
         tuple(offences),
         traced(answer.grid, missed),
     )
+
+
+def anatomy(puzzle: Puzzle, final_grid: str, word_points: float) -> dict[str, float]:
+    as_dealt = points_on(puzzle.grid, puzzle.dictionary)
+    # On a board too hard to list in full, the words that the referee accepted are still there.
+    final = max(points_on(final_grid, puzzle.dictionary), word_points)
+    return {"as_dealt": as_dealt, "rearranging": final - as_dealt, "unfound": final - word_points}
 
 
 def traced(grid: str, words: Iterable[str]) -> tuple[Word, ...]:

@@ -1,5 +1,6 @@
 """The `egglob` command: parse, call, print. Each command imports what it needs when it runs."""
 
+import importlib
 import signal
 import sys
 import traceback
@@ -8,7 +9,8 @@ from typing import Annotated
 import typer
 
 import egglob
-from egglob.cli import competing, organising, reading, terminal
+from egglob import games, terminal
+from egglob.cli import competing, organising, reading
 from egglob.errors import InputError, JudgeError
 
 app = typer.Typer(
@@ -21,6 +23,8 @@ app = typer.Typer(
 )
 for commands in (organising.app, reading.app, competing.app):
     app.add_typer(commands)
+for package in games.PACKAGES.values():
+    app.add_typer(importlib.import_module(f"{package}.commands").app)
 
 
 def _print_version(wanted: bool) -> None:

@@ -6,10 +6,15 @@ from typing import Annotated, Literal
 import typer
 from typer import Argument, Option
 
-from egglob import bundled
-from egglob.cli.terminal import say, show
+from egglob import games
+from egglob.cli.options import GameOption, SandboxOption
+from egglob.errors import InputError
+from egglob.terminal import FAULT_FOUND, say, show
 
 app = typer.Typer()
+
+Settings = list[str] | None
+_SIDE = "An entry, DIR:ENTRY of a stored run, or a baseline."
 
 
 @app.command()
@@ -17,63 +22,116 @@ def new(
     name: Annotated[Path, Argument(metavar="NAME", help="The entry's name, and so its file's.")],
     language: Annotated[
         str | None,
-        Option(help="c, cpp, pascal, rust, python or so.  [default: by NAME, else python]"),
+        Option(help="c, cpp, pascal, rust, python or so.  [default: by NAME's ending, or python]"),
     ] = None,
+    game: GameOption = games.DEFAULT,
 ) -> None:
     """Write an entry to start from."""
     from egglob.starters import language_named, new_entry
 
-    path = new_entry(name, language_named(language or name.suffix[1:] or "python"))
-    say(f"Wrote {path}")
+    chosen = language_named(language or name.suffix[1:] or "python")
+    say(f"Wrote {new_entry(name, chosen, games.game_named(game))}")
 
 
 @app.command()
-def header() -> None:
+def header(game: GameOption = games.DEFAULT) -> None:
     """Print egglob.h, for an editor or a build of your own."""
-    from egglob.boggle.call import SIGNATURE
-
-    show(Path(SIGNATURE.header).read_text())
+    show(Path(games.game_named(game).signature.header).read_text())
 
 
 @app.command()
-def solve(
-    rows: Annotated[list[str], Argument(metavar="GRID", help="Such as PERS LATG SINE TERS.")],
-    rearrange: Annotated[
-        bool, Option("--rearrange", help="Let the reference solver move the cubes first.")
-    ] = False,
-    dictionary: Annotated[
-        str, Option(metavar="FILE", help="A word list.")
-    ] = bundled.DEFAULT_WORD_LIST,
+def check(
+    entry: Annotated[str, Argument(metavar="ENTRY", help="A file, a folder or builtin:NAME.")],
+    param: Annotated[Settings, Option(metavar="NAME=VALUE", help="For the entry.")] = None,
+    game: Annotated[str | None, Option(help="[default: the one whose function it has]")] = None,
+    time_limit_s: Annotated[float, Option(help="For each call.")] = 30,
+    sandbox: SandboxOption = "auto",
     form: Annotated[
         Literal["table", "json"], Option("--format", help="How to print it.")
     ] = "table",
 ) -> None:
-    """Print the words and points on a grid."""
+    """Does this entry follow the rules? Exit status 1 if not."""
     import json
+    from dataclasses import asdict
 
-    from egglob.boggle.finder import words_on
-    from egglob.boggle.grids import parse_grid
-    from egglob.boggle.review import faces_of, traced
-    from egglob.cli.pictures import side_by_side, words_by_points
-    from egglob.inputs.words import locate_word_list, read_word_list
+    import egglob
 
-    grid = final = parse_grid(" ".join(rows))
-    word_list = read_word_list(locate_word_list(dictionary, Path()))
-    if rearrange:
-        import egglob_reference
+    params = _params(param)
+    found = egglob.check(
+        entry, params=params, game=game, time_limit_s=time_limit_s, sandbox=sandbox
+    )
+    show(json.dumps({"ok": found.ok} | asdict(found), indent=1) if form == "json" else str(found))
+    if not found.ok:
+        raise typer.Exit(FAULT_FOUND)
 
-        final = egglob_reference.rearranged(grid, word_list.words)
-    words = traced(final, words_on(final, word_list))
-    points = sum(word.points for word in words)
-    if form == "json":
-        found = {word.text: word.points for word in words}
-        solution = {"grid": grid, "final_grid": final, "words": len(words), "word_points": points}
-        show(json.dumps(solution | {"found": found}, indent=1))
-        return
-    boards = {"dealt": faces_of(grid)} | ({"rearranged": faces_of(final)} if rearrange else {})
-    parts = [
-        side_by_side(boards),
-        words_by_points(words),
-        f"{len(words):,} words, {points:,} points",
-    ]
-    show("\n\n".join(filter(None, parts)))
+
+@app.command()
+def compare(
+    old: Annotated[str, Argument(metavar="OLD", help=_SIDE)],
+    new: Annotated[
+        str | None, Argument(metavar="NEW", help="The same. Leave it out only to save a baseline.")
+    ] = None,
+    contest: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="Puzzles and rules.  [default: a stored side's, or bundled]"),
+    ] = None,
+    save_baseline: Annotated[
+        Path | None, Option(metavar="FILE.json", help="Save the last side, unless it is worse.")
+    ] = None,
+    tolerance: Annotated[
+        str, Option(metavar="PERCENT", help="The share of the total that may be lost.")
+    ] = "1%",
+    repeat: Annotated[int, Option(metavar="N", help="Play each entry this many times.")] = 1,
+    old_param: Annotated[Settings, Option(metavar="NAME=VALUE", help="For OLD.")] = None,
+    new_param: Annotated[Settings, Option(metavar="NAME=VALUE", help="For NEW.")] = None,
+    sandbox: SandboxOption = "auto",
+    form: Annotated[
+        Literal["table", "json", "junit"], Option("--format", help="How to print it.")
+    ] = "table",
+) -> None:
+    """Did it get worse? Exit status 1 for a new failure, or a clear loss over the tolerance."""
+    from egglob.cli import progress
+    from egglob.regression import record, wording
+    from egglob.regression.compare import compare_records
+    from egglob.regression.sides import Side, record_sides
+
+    percent = _percent(tolerance)
+    if save_baseline:
+        record.check_replaceable(save_baseline)
+    elif new is None:
+        raise InputError("give both OLD and NEW, or one entry with --save-baseline")
+    sides = [Side(old, _params((old_param or []) + (new_param or [])))]
+    if new is not None:
+        sides = [Side(old, _params(old_param)), Side(new, _params(new_param))]
+    with progress.watching(quiet=True) as observer:
+        records = record_sides(sides, contest, repeat, sandbox, observer)
+
+    if new is not None:
+        found = compare_records(records[0], records[1], percent)
+        formats = {"table": wording.as_text, "json": wording.as_json, "junit": wording.as_junit}
+        show(formats[form](found))
+        if not found.ok:
+            if save_baseline:
+                say(f"Not saved. To accept it: egglob compare NEW --save-baseline {save_baseline}")
+            raise typer.Exit(FAULT_FOUND)
+    if save_baseline:
+        record.save_baseline(records[-1], save_baseline)
+        say(f"Wrote {save_baseline}")
+
+
+def _params(settings: Settings) -> dict[str, str]:
+    for setting in settings or []:
+        if "=" not in setting:
+            raise InputError(f"the param {setting!r} must be written NAME=VALUE")
+    return dict(setting.split("=", 1) for setting in settings or [])
+
+
+def _percent(text: str) -> float:
+    from egglob.regression.compare import check_tolerance
+
+    try:
+        percent = float(text.removesuffix("%"))
+    except ValueError:
+        raise InputError(f"the tolerance must be a percentage, such as 2%, not {text!r}") from None
+    check_tolerance(percent)
+    return percent

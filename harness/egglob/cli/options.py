@@ -6,6 +6,8 @@ from typing import Annotated, Literal
 
 from typer import Argument, Option
 
+from egglob import games
+
 
 class Format(StrEnum):
     TABLE = "table"
@@ -15,6 +17,7 @@ class Format(StrEnum):
 
 
 FormatOption = Annotated[Format, Option("--format", help="How to print it.")]
+GameOption = Annotated[str, Option(metavar="|".join(games.PACKAGES), help="Which game.")]
 RunFolder = Annotated[Path, Argument(metavar="DIR", help="The folder of a run.")]
 SandboxOption = Annotated[
     Literal["auto", "required", "off"],

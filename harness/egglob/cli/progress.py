@@ -7,40 +7,40 @@ from collections.abc import Iterator
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 
-from egglob.cli.terminal import say
-from egglob.dispatch import Observer
-from egglob.model import Attempt, Entry, Verdict
+from egglob.ledger import Observer
+from egglob.model import Attempt, Verdict
 from egglob.plain_text import gist, inert, shorten
 from egglob.runner import Job
+from egglob.terminal import say
 
 
 @contextlib.contextmanager
-def watching() -> Iterator[Observer]:
+def watching(*, quiet: bool = False) -> Iterator[Observer]:
+    """If `quiet`, there is the bar or nothing."""
     if not sys.stderr.isatty():
-        yield _Lines()
+        yield Observer() if quiet else _Lines()
         return
     name = TextColumn("{task.description}", markup=False)
     columns = (BarColumn(), MofNCompleteColumn(), TimeElapsedColumn(), name)
     # Seldom redrawn, since the judge shares the machine with the entry that it times.
     console = Console(stderr=True, markup=False, highlight=False, emoji=False)
     with Progress(*columns, console=console, transient=True, refresh_per_second=2) as bar:
-        yield _Bar(bar)
+        yield _Bar(bar, quiet)
 
 
 class _Lines(Observer):
     def __init__(self) -> None:
-        self._done = self._attempts = 0
+        self._attempts = 0
         self._unbuilt: set[str] = set()
 
-    def begin(self, attempts: int, already_done: int) -> None:
-        self._attempts, self._done = attempts, already_done
-        if already_done:
-            say(f"{already_done:,} of {attempts:,} attempts are already done")
+    def begin(self, attempts: int, done: int) -> None:
+        self._attempts = attempts
+        if done:
+            say(f"{done:,} of {attempts:,} attempts are already done")
 
-    def attempted(self, entry: Entry, attempt: Attempt) -> None:
-        self._done += 1
-        finding = attempt.finding
-        place = f"[{self._done}/{self._attempts}] {entry.name}, puzzle {attempt.puzzle}"
+    def attempted(self, job: Job, attempt: Attempt, done: int) -> None:
+        entry, finding = job.entry, attempt.finding
+        place = f"[{done}/{self._attempts}] {entry.name}, puzzle {attempt.puzzle}"
         if finding.verdict is Verdict.OK:
             time_ms = attempt.timing.charged_ns / 1e6
             self._scored(f"{place}: {finding.word_points:,.10g} word points in {time_ms:,.2f} ms")
@@ -57,17 +57,21 @@ class _Lines(Observer):
 class _Bar(_Lines):
     """Failures still get a line, above the bar."""
 
-    def __init__(self, bar: Progress) -> None:
+    def __init__(self, bar: Progress, quiet: bool) -> None:
         super().__init__()
-        self._bar, self._task = bar, bar.add_task("", total=None)
+        self._bar, self._task, self._quiet = bar, bar.add_task("", total=None), quiet
+
+    def begin(self, attempts: int, done: int) -> None:
+        super().begin(attempts, done)
+        self._bar.update(self._task, total=attempts, completed=done)
 
     def starting(self, job: Job) -> None:
-        name = shorten(inert(job.entry.name), 30)
-        self._bar.update(self._task, description=name, total=self._attempts, completed=self._done)
+        self._bar.update(self._task, description=shorten(inert(job.entry.name), 30))
 
-    def attempted(self, entry: Entry, attempt: Attempt) -> None:
-        super().attempted(entry, attempt)
-        self._bar.advance(self._task)
+    def attempted(self, job: Job, attempt: Attempt, done: int) -> None:
+        if not self._quiet:
+            super().attempted(job, attempt, done)
+        self._bar.update(self._task, completed=done)
 
     def _scored(self, line: str) -> None:
         pass

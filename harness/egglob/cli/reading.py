@@ -15,14 +15,14 @@ from egglob.cli.options import (
     RunFolder,
     TimeRounding,
 )
-from egglob.cli.terminal import FAULT_FOUND, say, show
+from egglob.terminal import FAULT_FOUND, say, show
 
 if TYPE_CHECKING:
     from collections.abc import Callable
 
     from pandas import DataFrame
 
-    from egglob_reports.formats import Display
+    from egglob.tables import Display
     from egglob_reports.scoresheet import Scoresheet
 
 app = typer.Typer()
@@ -41,7 +41,7 @@ def leaderboard(
     anonymous: Anonymous = False,
 ) -> None:
     """Print the standings."""
-    from egglob_reports.formats import display
+    from egglob.tables import display
 
     sheet = open_sheet(folders, ms_per_point, penalty, time_rounding, anonymous)
     if by:
@@ -53,7 +53,7 @@ def leaderboard(
 @app.command()
 def results(folder: RunFolder, form: FormatOption = Format.TABLE) -> None:
     """Print a row for each entry and puzzle."""
-    from egglob_reports.formats import display_results
+    from egglob_reports.wording import display_results
 
     sheet = open_sheet([folder])
     _show_table(sheet, sheet.results(), form, display_results)
@@ -71,6 +71,20 @@ def report(
     """Write the report: a page, its charts and CSV files."""
     sheet = open_sheet([folder], ms_per_point, penalty, time_rounding, anonymous)
     write_report(sheet, out or sheet.runs[0].folder / "report")
+
+
+@app.command()
+def explain(
+    folder: RunFolder,
+    entry: Annotated[str, Argument(metavar="ENTRY", help="The entry's name.")],
+    puzzle: Annotated[int, Argument(metavar="PUZZLE", help="The puzzle's number.")],
+    word: Annotated[str | None, Option(help="Show this word's path, or why it has none.")] = None,
+) -> None:
+    """Print the evidence behind one row, and the commands that replay it."""
+    from egglob.explain import Inquiry
+    from egglob.store.reader import StoredRun
+
+    show(Inquiry(StoredRun(folder), entry, puzzle).explanation(word))
 
 
 @app.command()
@@ -109,7 +123,7 @@ def open_sheet(
 
 
 def show_standings(sheet: "Scoresheet", form: Format = Format.TABLE) -> None:
-    from egglob_reports.formats import display_standings
+    from egglob_reports.wording import display_standings
 
     _show_table(sheet, sheet.leaderboard, form, display_standings)
 
@@ -123,16 +137,16 @@ def write_report(sheet: "Scoresheet", folder: Path) -> None:
 def _show_table(
     sheet: "Scoresheet", table: "DataFrame", form: Format, worded: "Callable[[DataFrame], Display]"
 ) -> None:
-    from egglob_reports import formats
+    from egglob import tables
 
     match form:
         case Format.JSON:
-            show(formats.as_json(table))
+            show(tables.as_json(table))
         case Format.CSV:
-            show(formats.as_csv(table))
+            show(tables.as_csv(table))
         case Format.MARKDOWN:
-            show(formats.as_markdown(worded(table)))
+            show(tables.as_markdown(worded(table)))
         case Format.TABLE:
-            show(formats.as_text(worded(table)))
+            show(tables.as_text(worded(table)))
     for warning in sheet.warnings:
         say(f"warning: {warning}")

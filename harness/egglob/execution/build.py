@@ -1,19 +1,21 @@
 """Turn an entry's source into something that a worker can load, cached by content."""
 
+import contextlib
 import re
 import shlex
 import shutil
 import sys
 import tempfile
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from egglob.execution import folders
+from egglob.execution.lanes import Lane
 from egglob.execution.languages import BY_NAME, Language, language_of
 from egglob.execution.machine import processor
 from egglob.execution.old_text import modernised
 from egglob.execution.protocol import Signature
-from egglob.execution.sandbox import Sandbox
 from egglob.execution.toolchain import BuildError, Compiler, find_compiler, run_compiler
 from egglob.model import Source, digest_of
 
@@ -39,24 +41,22 @@ class Build:
         return [self.sources, self.library] if self.library else [self.sources]
 
 
-def build(source: Source, signature: Signature, sandbox: Sandbox, limit_s: float) -> Build:
-    """Raises BuildError. Only a whole build ever appears in the cache."""
+def build(source: Source, signature: Signature, lane: Lane, limit_s: float) -> Build:
+    """Raises BuildError."""
     language = BY_NAME[source.language]
     compiler = find_compiler(language) if language.compilers else None
     toolchain = _describe(language, compiler, source)
     header = Path(signature.header).read_text()
     # An unconfined compiler may have included what a confined one can't.
-    conditions = [_RECIPE_VERSION, toolchain, header, processor(), sandbox.landlock]
+    conditions = [_RECIPE_VERSION, toolchain, header, processor(), lane.sandbox.landlock]
     folder = folders.cache_folder() / "builds" / digest_of([source.digest, *conditions])[:32]
-    if not folder.exists():
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        with folders.scratch_folder() as work:
+    if not (folder / _SOURCES).exists():
+        with _staged(folder / _SOURCES) as draft:
             for name, content in source.files.items():
-                (work / _SOURCES / name).parent.mkdir(parents=True, exist_ok=True)
-                (work / _SOURCES / name).write_bytes(modernised(name, content))
-            if compiler:
-                _compile(source, compiler, signature, work, sandbox, limit_s)
-            _publish(work, folder)
+                (draft / name).parent.mkdir(parents=True, exist_ok=True)
+                (draft / name).write_bytes(modernised(name, content))
+    if compiler and not (folder / _LIBRARY).exists():
+        _compile(source, compiler, signature, folder, lane, limit_s)
     libraries = {"python": None, "so": folder / _SOURCES / source.main}
     library = libraries.get(language.name, folder / _LIBRARY)
     return Build(folder, source.main, library, signature, toolchain)
@@ -74,11 +74,11 @@ def _compile(
     source: Source,
     compiler: Compiler,
     signature: Signature,
-    work: Path,
-    sandbox: Sandbox,
+    folder: Path,
+    lane: Lane,
     limit_s: float,
 ) -> None:
-    sources = work / _SOURCES
+    sources = folder / _SOURCES
     with folders.scratch_folder() as scratch:
         shutil.copy(signature.header, scratch)
         arguments = _arguments(source, signature, sources, scratch)
@@ -88,7 +88,7 @@ def _compile(
                 arguments,
                 sources=sources,
                 scratch=scratch,
-                sandbox=sandbox,
+                lane=lane,
                 limit_s=limit_s,
             )
         except BuildError as error:
@@ -97,7 +97,8 @@ def _compile(
             raise
         if not (scratch / _LIBRARY).is_file():
             raise BuildError("the compiler made no library")
-        shutil.copyfile(scratch / _LIBRARY, work / _LIBRARY)
+        with _staged(folder / _LIBRARY) as draft:
+            shutil.copyfile(scratch / _LIBRARY, draft)
 
 
 def _arguments(source: Source, signature: Signature, sources: Path, scratch: Path) -> list[str]:
@@ -124,11 +125,14 @@ def _arguments(source: Source, signature: Signature, sources: Path, scratch: Pat
     ]
 
 
-def _publish(work: Path, folder: Path) -> None:
-    with tempfile.TemporaryDirectory(dir=folder.parent, prefix=".staging-") as staging:
-        staged = Path(shutil.copytree(work, f"{staging}/build"))
+@contextlib.contextmanager
+def _staged(path: Path) -> Iterator[Path]:
+    """A place to make a file or folder, which then appears at `path` whole or not at all."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".staging-") as staging:
+        yield Path(staging, path.name)
         try:
-            staged.rename(folder)
+            Path(staging, path.name).rename(path)
         except OSError:
-            if not folder.exists():  # else another judge was quicker
+            if not path.exists():  # else another judge was quicker
                 raise

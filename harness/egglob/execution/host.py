@@ -9,7 +9,6 @@ import ctypes
 import errno
 import gc
 import json
-import mmap
 import os
 import signal
 import sys
@@ -20,7 +19,8 @@ from typing import NoReturn
 from egglob.execution import plugins
 from egglob.execution.chaperone import end_group_after
 from egglob.execution.jail import Jail
-from egglob.execution.protocol import MESSAGE_BYTES, Control, Region, Signature, Step, lay_out
+from egglob.execution.memory import map_guarded
+from egglob.execution.protocol import MESSAGE_BYTES, Control, Region, Signature, Step
 
 _PR_SET_PDEATHSIG = 1
 _libc = ctypes.CDLL(None, use_errno=True)
@@ -30,12 +30,12 @@ def main(orders_file: Path) -> NoReturn:
     orders = json.loads(orders_file.read_text())
     orders_file.unlink()
     _die_with(orders["judge"])
-    memory, address = _map(orders["descriptor"], [Region(**r) for r in orders["regions"]])
+    memory, address = map_guarded(orders["descriptor"], [Region(**r) for r in orders["regions"]])
     control = Control.from_buffer(memory["control"])
     signature = Signature(**orders["signature"])
     plugins.import_adapter(signature)
     _volunteer_for_oom_killer()
-    if sys.platform == "linux":
+    if orders["core"] is not None:
         os.sched_setaffinity(0, {orders["core"]})
     Jail(**orders["jail"]).enter()
     os.closerange(3, 1024)
@@ -48,7 +48,8 @@ def main(orders_file: Path) -> NoReturn:
     request = control.request
     try:
         if orders["library"]:
-            plugin = plugins.load_native(orders["library"], signature, control)
+            _last_words = _note_failed_allocations(control)  # libc holds only a pointer to it
+            plugin = plugins.load_native(orders["library"], signature)
         else:
             plugin = plugins.load_python(orders["folder"], orders["main"], signature, memory)
         gc.freeze()  # no call should pay for a collection's walk through the imported modules
@@ -91,23 +92,21 @@ def _reply(control: Control, request: int) -> None:
         signal.raise_signal(signal.SIGSTOP)
 
 
-def _map(descriptor: int, regions: list[Region]) -> tuple[dict[str, memoryview], int]:
-    places, size = lay_out(regions)
-    shared = mmap.mmap(descriptor, size)
-    address = ctypes.addressof(ctypes.c_char.from_buffer(shared))
-    for region, place in places.items():
-        pages = slice(place.start, place.stop, mmap.PAGESIZE)
-        if region.prefault:
-            shared[pages] = shared[pages]
-        if not region.writable:
-            _protect(address + place.start, place.stop - place.start, mmap.PROT_READ)
-        _protect(address + place.stop, mmap.PAGESIZE, 0)
-    return {region.name: memoryview(shared)[place] for region, place in places.items()}, address
+def _note_failed_allocations(control: Control) -> object:
+    """Native code that dies with ENOMEM in errno died of a refused allocation."""
 
+    def last_words(number: int) -> None:
+        control.out_of_memory = ctypes.get_errno() == errno.ENOMEM
+        if number in fatal_signals:
+            _libc.signal(number, None)
+            signal.raise_signal(number)
 
-def _protect(address: int, size: int, access: int) -> None:
-    if _libc.mprotect(ctypes.c_void_p(address), ctypes.c_size_t(size), access):
-        raise OSError(ctypes.get_errno(), "mprotect failed")
+    fatal_signals = (signal.SIGSEGV, signal.SIGABRT)
+    handler = ctypes.CFUNCTYPE(None, ctypes.c_int, use_errno=True)(last_words)
+    for number in fatal_signals:
+        _libc.signal(number, handler)
+    _libc["__cxa_atexit"](handler, None, None)  # calls it with 0
+    return handler
 
 
 def _die_with(judge: int) -> None:

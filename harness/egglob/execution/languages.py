@@ -19,6 +19,7 @@ class Language:
     install: str = ""
     command: str = ""
     safe_flags: str = "(?!)"  # a pattern for the flags that an entry may add
+    unoptimised: str = ""  # the flags for a debugger
     defines: str = ""  # a pattern for the text of a folder's main file, given the function's name
     version_flag: str = "--version"
     prefix_query: str = ""  # flags that print where the real compiler is installed
@@ -44,6 +45,7 @@ LANGUAGES = (
         install="apt-get install g++",
         command=f"-std=gnu++20 {_GCC} -o {{library}} {{sources}} {{c_sources}}",
         safe_flags=_GCC_FLAGS,
+        unoptimised="-O0",
     ),
     Language(
         "c",
@@ -52,6 +54,7 @@ LANGUAGES = (
         install="apt-get install gcc",
         command=f"-std=gnu17 {_GCC} -o {{library}} {{sources}} -lm",
         safe_flags=_GCC_FLAGS,
+        unoptimised="-O0",
     ),
     Language(
         "pascal",
@@ -61,6 +64,7 @@ LANGUAGES = (
         command="-O3 -g -Cg -l- -v0ew -Mobjfpc -Fu. -Fi. -FE{scratch} -o{library} {main} {flags}",
         safe_flags=r"-O[1-4-]|-M(macpas|objfpc|fpc|delphi|tp)|-d\w+|-C[ior]-?|-S[cgh]",
         defines=r"(?i)\bfunction\s+{name}\b",
+        unoptimised="-O-",
         version_flag="-iV",
         settings=("/etc/fpc.cfg", "/usr/local/etc/fpc.cfg"),
         wrap=pascal.wrap,
@@ -75,6 +79,7 @@ LANGUAGES = (
         safe_flags=r"-C(opt-level=[0-3sz]|lto(=\w+)?|codegen-units=\d+|overflow-checks=\w+)"
         r"|--cfg=\w+",
         defines=r"\bfn\s+{name}\b",
+        unoptimised="-Copt-level=0",
         prefix_query="--print=sysroot",  # rustup's `rustc` is a proxy that needs the user's home
     ),
     Language("python", (".py",), defines=r"(?m)^(def\s+{name}\b|{name}\s*=)"),

@@ -2,12 +2,10 @@
 
 import contextlib
 import ctypes
-import errno
 import importlib.util
 import io
 import pkgutil
 import re
-import signal
 import sys
 import traceback
 from collections.abc import Callable, Mapping
@@ -15,7 +13,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Protocol
 
-from egglob.execution.protocol import MAX_ARGUMENTS, Control, Signature
+from egglob.execution.protocol import MAX_ARGUMENTS, Signature
 
 _MODULE_NAME = "egglob_entry"
 _LINE_BUFFERED = 1  # C's _IOLBF
@@ -37,16 +35,14 @@ class LoadError(Exception):
 
 
 class _Library:
-    def __init__(self, function: Callable[..., int], last_words: object) -> None:
+    def __init__(self, function: Callable[..., int]) -> None:
         self.call = function
-        self._last_words = last_words  # libc holds only a pointer to it
 
     def prepare(self, *arguments: int) -> None:
         """The judge writes all that native code needs straight into its memory."""
 
 
-def load_native(path: str, signature: Signature, control: Control) -> Plugin:
-    last_words = _note_failed_allocations(control)
+def load_native(path: str, signature: Signature) -> Plugin:
     try:
         library = ctypes.CDLL(path, use_errno=True)  # ctypes always adds RTLD_NOW
     except OSError as error:
@@ -59,7 +55,7 @@ def load_native(path: str, signature: Signature, control: Control) -> Plugin:
         raise LoadError(f"the entry exports no function named {signature.name}")
     function = library[signature.name]
     function.argtypes, function.restype = [ctypes.c_long] * MAX_ARGUMENTS, ctypes.c_long
-    return _Library(function, last_words)
+    return _Library(function)
 
 
 def load_python(
@@ -102,23 +98,6 @@ def describe(error: BaseException, folder: str) -> str:
         frames = frames.tb_next
     lines = traceback.format_exception(type(error), error, frames)
     return "".join(lines).replace(f"{folder}/", "").rstrip()
-
-
-def _note_failed_allocations(control: Control) -> object:
-    """Native code that dies with ENOMEM in errno died of a refused allocation."""
-
-    def last_words(number: int) -> None:
-        control.out_of_memory = ctypes.get_errno() == errno.ENOMEM
-        if number in fatal_signals:
-            _libc.signal(number, None)
-            signal.raise_signal(number)
-
-    fatal_signals = (signal.SIGSEGV, signal.SIGABRT)
-    handler = ctypes.CFUNCTYPE(None, ctypes.c_int, use_errno=True)(last_words)
-    for number in fatal_signals:
-        _libc.signal(number, handler)
-    _libc["__cxa_atexit"](handler, None, None)  # calls it with 0
-    return handler
 
 
 def buffer_output_by_line() -> None:

@@ -10,9 +10,10 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from egglob.execution import folders
+from egglob.execution.lanes import Lane
 from egglob.execution.languages import Language
 from egglob.execution.log import Log
-from egglob.execution.sandbox import Sandbox, clean_environment, installed_under, python_command
+from egglob.execution.sandbox import clean_environment, installed_under, python_command
 from egglob.execution.watchdog import end_group
 
 COMPILER_ADDRESS_SPACE = 4 * 2**30
@@ -60,12 +61,12 @@ def run_compiler(
     *,
     sources: Path,
     scratch: Path,
-    sandbox: Sandbox,
+    lane: Lane,
     limit_s: float,
 ) -> None:
     """Compile in `sources`. It can read that and the installed software, and write in `scratch`."""
     readable = [sources, *compiler.readable]
-    jail = sandbox.jail(scratch, readable, COMPILER_ADDRESS_SPACE, may_spawn=True)
+    jail = lane.sandbox.jail(scratch, readable, COMPILER_ADDRESS_SPACE, may_spawn=True)
     command = [str(compiler.program), *arguments]
     orders_file = scratch / "orders.json"
     orders_file.write_text(json.dumps({"judge": os.getpid(), "jail": asdict(jail), "run": command}))
@@ -81,7 +82,7 @@ def run_compiler(
             process_group=0,
         )
         try:
-            breach = _wait(chaperone, log, scratch, limit_s)
+            breach = _wait(chaperone, log, scratch, lane, limit_s)
         finally:
             end_group(chaperone.pid)
             chaperone.wait()
@@ -91,11 +92,14 @@ def run_compiler(
             raise BuildError(f"{breach}\n{words}".strip() or "the compiler failed without a word")
 
 
-def _wait(chaperone: subprocess.Popen[bytes], log: Log, scratch: Path, limit_s: float) -> str:
+def _wait(
+    chaperone: subprocess.Popen[bytes], log: Log, scratch: Path, lane: Lane, limit_s: float
+) -> str:
     """Wait for the compiler, or until it passes a limit; then say which."""
     deadline = time.monotonic() + limit_s
     while chaperone.poll() is None:
         log.drain(0.01)
+        lane.check_stop()
         if time.monotonic() > deadline:
             return f"did not compile within {limit_s:g} s (load_limit_s)"
         if folders.over_cap(scratch):

@@ -30,8 +30,11 @@ class Limits:
 
 
 class Watchdog:
-    def __init__(self, process: psutil.Process, clock: Clock, log: Log, scratch: Path) -> None:
+    def __init__(
+        self, process: psutil.Process, clock: Clock, log: Log, scratch: Path, stop: threading.Event
+    ) -> None:
         self._process, self._clock, self._log, self._scratch = process, clock, log, scratch
+        self._stop = stop
         self._step: tuple[Reading, Limits] | None = None
         self._lock = threading.Lock()
         self._closed = False
@@ -85,6 +88,8 @@ class Watchdog:
         breach = self.inspect(spent, limits, self._unlinked_bytes())
         if not breach and spent.wall_ns > (20 * limits.seconds + 60) * 1e9:
             breach = Finding(Verdict.JUDGE_ERROR, "the machine was too busy to give it a core")
+        if self._stop.is_set():
+            breach = Finding(Verdict.JUDGE_ERROR, "the judge is stopping")
         if not breach:
             return
         # If the judge was suspended, the worker may have finished in good time.

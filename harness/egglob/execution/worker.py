@@ -8,8 +8,6 @@ import os
 import secrets
 import signal
 import subprocess
-import sys
-import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 
@@ -20,9 +18,11 @@ from egglob.execution import folders, jit_cache
 from egglob.execution.build import Build
 from egglob.execution.clock import Clock, time_call
 from egglob.execution.deaths import cause_of_death
+from egglob.execution.lanes import Lane
 from egglob.execution.log import Log
+from egglob.execution.memory import memory_file
 from egglob.execution.protocol import MAX_ARGUMENTS, Control, Region, Step, lay_out
-from egglob.execution.sandbox import Sandbox, clean_environment, python_command
+from egglob.execution.sandbox import clean_environment, python_command
 from egglob.execution.watchdog import Limits, Watchdog, end_group
 from egglob.model import MEGABYTE, Finding, Rules, Timing, Verdict
 
@@ -48,7 +48,7 @@ class Assignment:
     params: Mapping[str, str]
     regions: Sequence[Region]
     rules: Rules
-    sandbox: Sandbox
+    lane: Lane
 
 
 @contextlib.contextmanager
@@ -66,7 +66,7 @@ class Worker:
         self._unpaid_ns = 0
 
         places, size = lay_out(assignment.regions)
-        with _memory_file(size) as descriptor:
+        with memory_file(size) as descriptor:
             shared = memoryview(mmap.mmap(descriptor, size))
             self.memory = {region.name: shared[place] for region, place in places.items()}
             self._control = Control.from_buffer(self.memory["control"])
@@ -75,7 +75,9 @@ class Worker:
         cleanup.callback(self._end)
         process = psutil.Process(self._child.pid)
         self._clock = Clock(process)
-        self._watchdog = Watchdog(process, self._clock, self._log, self._scratch)
+        self._watchdog = Watchdog(
+            process, self._clock, self._log, self._scratch, assignment.lane.stop
+        )
         cleanup.callback(self._watchdog.close)
 
         started = self._run(Step.START, _START_LIMITS)
@@ -122,7 +124,10 @@ class Worker:
             if step is not Step.START:
                 os.kill(pid, signal.SIGCONT)
             _, status, usage = os.wait4(pid, os.WUNTRACED)
+            if not os.WIFSTOPPED(status):
+                self._child.returncode = os.waitstatus_to_exitcode(status)
         after = self._clock.read()
+        self._assignment.lane.check_stop()
         log = self._log.take()
 
         if os.WIFSTOPPED(status) and control.reply == request:
@@ -131,7 +136,6 @@ class Worker:
             return Outcome(timing, control.result, breach, log)
 
         if not os.WIFSTOPPED(status):
-            self._child.returncode = os.waitstatus_to_exitcode(status)
             after = after._replace(cpu_ns=round((usage.ru_utime + usage.ru_stime) * 1e9))
         failure = self._watchdog.breach or cause_of_death(status, control, log)
         if failure.verdict is Verdict.CRASH:
@@ -143,15 +147,14 @@ class Worker:
         job, build = self._assignment, self._assignment.build
         # The watchdog enforces the cap. This stands behind it, with room for what Numba reserves.
         address_space = (2 * job.rules.memory_mb + 1024) * MEGABYTE + shared_bytes
-        jail = job.sandbox.jail(self._scratch, build.readable, address_space, may_spawn=False)
+        jail = job.lane.sandbox.jail(self._scratch, build.readable, address_space, may_spawn=False)
         orders = {
             "judge": os.getpid(),
             "descriptor": descriptor,
             "regions": [asdict(region) for region in job.regions],
             "signature": asdict(build.signature),
             "jail": asdict(jail),
-            # The scheduler has found the judge a good core, and the judge is about to wait.
-            "core": psutil.Process().cpu_num() if sys.platform == "linux" else None,
+            "core": job.lane.core,
             "folder": str(build.sources),
             "main": build.main,
             "library": build.library and str(build.library),
@@ -176,10 +179,7 @@ class Worker:
             **dict.fromkeys(_ONE_THREAD, "1"),
             "PYTHONHASHSEED": "0",
             "NUMBA_CACHE_DIR": str(self._scratch / jit_cache.FOLDER),
-            "EGGLOB_ENTRY_DIR": str(job.build.sources),
-            "EGGLOB_MS_PER_POINT": f"{job.rules.ms_per_point:.15g}",
-            "EGGLOB_TIME_LIMIT_S": f"{job.rules.time_limit_s:.15g}",
-            **{f"EGGLOB_PARAM_{name}": value for name, value in job.params.items()},
+            **entry_environment(job.build, job.params, job.rules),
         }
 
     def _end(self) -> None:
@@ -188,9 +188,11 @@ class Worker:
         self._child.wait()
 
 
-@contextlib.contextmanager
-def _memory_file(size: int) -> Iterator[int]:
-    in_memory = hasattr(os, "memfd_create")
-    with os.fdopen(os.memfd_create("egglob")) if in_memory else tempfile.TemporaryFile() as file:
-        os.ftruncate(file.fileno(), size)
-        yield file.fileno()
+def entry_environment(build: Build, params: Mapping[str, str], rules: Rules) -> dict[str, str]:
+    """What the contest tells an entry."""
+    return {
+        "EGGLOB_ENTRY_DIR": str(build.sources),
+        "EGGLOB_MS_PER_POINT": f"{rules.ms_per_point:.15g}",
+        "EGGLOB_TIME_LIMIT_S": f"{rules.time_limit_s:.15g}",
+        **{f"EGGLOB_PARAM_{name}": value for name, value in params.items()},
+    }

@@ -1,17 +1,22 @@
 """Read an entry: a file, a folder, a bundled sample, or one that an installed package offers."""
 
+import contextlib
 import glob
 import importlib.metadata
 import importlib.util
 import os
 import re
+from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 
-from egglob import bundled
+from egglob import bundled, games
 from egglob.errors import InputError
 from egglob.execution.languages import BY_NAME, LANGUAGES, Language, language_of
+from egglob.game import Game
+from egglob.games import game_named
 from egglob.inputs import limits
-from egglob.inputs.schema import EntryFile, clean_name
+from egglob.inputs.schema import EntryFile, clean_name, clean_params
 from egglob.inputs.text import did_you_mean, read_bytes
 from egglob.inputs.yaml_file import YamlFile
 from egglob.model import Entry, Source
@@ -43,10 +48,37 @@ def find_entries(pattern: str, folder: Path) -> list[Path]:
     return matches
 
 
-def read_entry(path: Path, function: str) -> Entry:
-    """`function` is the game's, by which a folder's main file is known."""
+def entry_named(name: str, game: Game) -> Entry:
+    """One entry as a command names it: a path, or `builtin:NAME`."""
+    if name.startswith(bundled.PREFIX):
+        return read_builtin(name.removeprefix(bundled.PREFIX), game)
+    return read_entry(Path(name), game)
+
+
+def with_params(entry: Entry, params: Mapping[str, object]) -> Entry:
+    try:
+        cleaned = clean_params({name: str(value) for name, value in params.items()})
+    except ValueError as error:
+        raise InputError(str(error)) from None
+    return replace(entry, params={**entry.params, **cleaned})
+
+
+def game_of(name: str) -> Game:
+    """The first game whose function an entry mentions, or else the default."""
+    for game in map(game_named, games.PACKAGES):
+        with contextlib.suppress(InputError):
+            source = entry_named(name, game).source
+            function = re.compile(rf"{game.signature.name}\b".encode())
+            if any(
+                function.search(code) for file, code in source.files.items() if language_of(file)
+            ):
+                return game
+    return game_named(games.DEFAULT)
+
+
+def read_entry(path: Path, game: Game) -> Entry:
     if path.is_dir():
-        return _read_folder(path, function)
+        return _read_folder(path, game.signature.name)
     language = language_of(path)
     if not path.is_file():
         raise InputError(f"{path}: no such file or folder")
@@ -57,11 +89,11 @@ def read_entry(path: Path, function: str) -> Entry:
     return Entry(_name_from(path, path.stem), source)
 
 
-def read_builtin(name: str, function: str) -> Entry:
-    samples = {path.stem: path for path in bundled.ENTRIES.iterdir() if language_of(path)}
+def read_builtin(name: str, game: Game) -> Entry:
+    samples = {path.stem: path for path in game.samples.iterdir() if language_of(path)}
     offered = {point.name: point for point in importlib.metadata.entry_points(group=ENTRY_POINTS)}
     if name in samples:
-        return read_entry(samples[name], function)
+        return read_entry(samples[name], game)
     if name not in offered:
         hint = did_you_mean(name, [*samples, *offered])
         raise InputError(f"no entry is called {bundled.PREFIX}{name}; {hint}")
@@ -76,7 +108,9 @@ def read_builtin(name: str, function: str) -> Entry:
     else:
         module = Path(str(spec.origin))
         files = {module.name: read_bytes(module, limits.ENTRY_BYTES)}
-    return Entry(name, Source("python", files, f"{point.module}:{point.attr or function}"))
+    return Entry(
+        name, Source("python", files, f"{point.module}:{point.attr or game.signature.name}")
+    )
 
 
 def _read_folder(folder: Path, function: str) -> Entry:

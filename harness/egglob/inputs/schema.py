@@ -6,6 +6,7 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
+from egglob import games
 from egglob.bundled import DEFAULT_WORD_LIST
 from egglob.inputs import limits
 from egglob.model import Rules
@@ -70,7 +71,7 @@ class RulesSection(Section):
     ms_per_point: Annotated[float, Field(gt=0, le=1e15)] = _DEFAULT.ms_per_point
     time_limit_s: Limit = _DEFAULT.time_limit_s
     load_limit_s: Limit = _DEFAULT.load_limit_s
-    memory_mb: int = Field(_DEFAULT.memory_mb, gt=0, le=10**9)
+    memory_mb: int = Field(default=_DEFAULT.memory_mb, gt=0, le=10**9)
     time_rounding: Literal["exact", "floor"] = _DEFAULT.time_rounding
     penalty: Annotated[float, AfterValidator(abs)] | None = None  # a loss, whichever its sign
 
@@ -102,17 +103,15 @@ class GenerateSection(Section):
 
 
 class PuzzleSection(Section):
-    shorthand = "grid"
-    grid: Annotated[str, BeforeValidator(_rows_as_text)] | None = None
+    """Any other keys spell out one puzzle, and are the game's to check."""
+
+    model_config = ConfigDict(extra="allow")
+    shorthand = "puzzle"
+    __pydantic_extra__: dict[str, Annotated[str, BeforeValidator(_rows_as_text)]]
+    puzzle: Annotated[str, BeforeValidator(_rows_as_text)] | None = None
     file: str | None = None
     generate: GenerateSection | None = None
     dictionary: DictionarySection | None = None
-
-    @model_validator(mode="after")
-    def _one_kind(self) -> Self:
-        if sum(kind is not None for kind in (self.grid, self.file, self.generate)) != 1:
-            raise ValueError("a puzzle needs exactly one of `grid`, `file` and `generate`")
-        return self
 
 
 class SequenceSection(Section):
@@ -130,10 +129,10 @@ class EntrySection(Section):
 
 class ContestFile(Section):
     name: Name | None = None
-    game: Literal["boggle"] = "boggle"
+    game: str = games.DEFAULT
     dictionary: DictionarySection = DictionarySection()
     rules: RulesSection = RulesSection()
-    entries: Annotated[list[EntrySection], BeforeValidator(_listed), Field(min_length=1)]
+    entries: Annotated[list[EntrySection], BeforeValidator(_listed)] = []
     puzzles: Annotated[list[PuzzleSection], Field(min_length=1)] | None = None
     sequences: Annotated[list[SequenceSection], Field(min_length=1)] | None = None
 

@@ -177,7 +177,7 @@ def _from_json(text: str, path: Path, column: str | None) -> Layout:
         if not isinstance(word, str):
             found = json.dumps(items[position - 1])[:60]
             raise InputError(f"{path}: item {position} of the array is not a word: {found}")
-    return Layout((1, word.strip()) for word in words)
+    return Layout((1, str(word).strip()) for word in words)
 
 
 def _cell(row: list[str], index: int) -> str:

@@ -1,5 +1,6 @@
 """Read a word list as a dictionary."""
 
+import functools
 import logging
 import unicodedata
 from pathlib import Path
@@ -29,6 +30,11 @@ def locate_word_list(name: str, folder: Path) -> Path:
             f"no word list is called {name}; {did_you_mean(short, bundled.WORD_LISTS)}"
         )
     return bundled.WORD_LISTS[short]
+
+
+@functools.cache
+def bundled_words(name: str) -> Dictionary:
+    return read_word_list(bundled.WORD_LISTS[name])
 
 
 def read_word_list(

@@ -4,6 +4,7 @@ import contextlib
 import json
 import os
 import sqlite3
+import unicodedata
 import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -15,6 +16,8 @@ from typing import Any
 import pandas as pd
 
 from egglob.errors import InputError
+from egglob.games import game_named
+from egglob.inputs.text import did_you_mean
 from egglob.model import (
     Answer,
     Dictionary,
@@ -49,38 +52,50 @@ class StoredRun:
             raise InputError(f"{folder}: there is no run here (no {schema.FILE_NAME})")
         name, game, rules = self._rows("SELECT name, game, rules FROM contest")[0]
         self.name: str = name
-        self.game: str = game
+        self.game = game_named(game)
         self.rules = Rules(**json.loads(rules))
 
-    def attempts(self) -> pd.DataFrame:
+    def attempts(self, entry: str | None = None) -> pd.DataFrame:
         """The facts of each attempt, in puzzle order within an entry."""
         return self._frame(
-            f"""SELECT entries.name AS entry, sequence, puzzle, dimension, grid, final_grid,
-                    verdict, detail, words, word_points, cpu_ns, wall_ns, queued_ns, peak_memory,
-                    load_ns, restarted, host, machine, sandbox, puzzles.digest AS puzzle_digest
-                FROM attempts {_IN_CONTEST}
-                JOIN puzzles ON number = puzzle JOIN setups ON setups.id = setup
-                ORDER BY entries.name, puzzle"""
+            f"""
+            SELECT entries.name AS entry, sequence, puzzle, dimension, grid, final_grid,
+                verdict, detail, words, word_points, cpu_ns, wall_ns, queued_ns, peak_memory,
+                load_ns, restarted, host, machine, sandbox, puzzles.digest AS puzzle_digest
+            FROM attempts {_IN_CONTEST}
+            JOIN puzzles ON number = puzzle JOIN setups ON setups.id = setup
+            WHERE entries.name = coalesce(?, entries.name) ORDER BY entries.name, puzzle""",
+            entry,
         )
+
+    def entry_called(self, name: str) -> str:
+        """The stored form of a name that a user typed."""
+        names, composed = list(self.entries()["entry"]), unicodedata.normalize("NFC", name)
+        if composed not in names:
+            raise InputError(f"{self.folder} has no entry {name!r}; {did_you_mean(name, names)}")
+        return composed
 
     def entries(self) -> pd.DataFrame:
         return self._frame(
-            """SELECT name AS entry, author, language, params, source AS source_sha256
-               FROM entries JOIN sources ON sources.digest = source WHERE in_contest ORDER BY name"""
+            """
+            SELECT name AS entry, author, language, params, source AS source_sha256
+            FROM entries JOIN sources ON sources.digest = source WHERE in_contest ORDER BY name"""
         )
 
     def setups(self) -> pd.DataFrame:
         """The conditions that each entry played under."""
         return self._frame(
-            f"""SELECT entries.name AS entry, setups.* FROM (SELECT DISTINCT entry, setup FROM attempts)
-                {_IN_CONTEST} JOIN setups ON setups.id = setup ORDER BY entries.name, setups.id"""
+            f"""
+            SELECT entries.name AS entry, setups.* FROM (SELECT DISTINCT entry, setup FROM attempts)
+            {_IN_CONTEST} JOIN setups ON setups.id = setup ORDER BY entries.name, setups.id"""
         ).drop(columns="id")
 
     def puzzle_facts(self) -> pd.DataFrame:
         return self._frame(
-            """SELECT number AS puzzle, sequence, dimension, grid, origin, name AS word_list,
-                   size AS word_list_size, word_list AS word_list_sha256, sample_size, sample_key
-               FROM puzzles JOIN word_lists ON word_lists.digest = word_list ORDER BY number"""
+            """
+            SELECT number AS puzzle, sequence, dimension, grid, origin, name AS word_list,
+                size AS word_list_size, word_list AS word_list_sha256, sample_size, sample_key
+            FROM puzzles JOIN word_lists ON word_lists.digest = word_list ORDER BY number"""
         )
 
     @cached_property
@@ -114,8 +129,9 @@ class StoredRun:
 
     def entry(self, name: str) -> Entry:
         [(author, params, digest, language, main, flags)] = self._rows(
-            """SELECT author, params, source, language, main, flags
-               FROM entries JOIN sources ON sources.digest = source WHERE in_contest AND name = ?""",
+            """
+            SELECT author, params, source, language, main, flags
+            FROM entries JOIN sources ON sources.digest = source WHERE in_contest AND name = ?""",
             name,
         )
         stored = self._rows("SELECT path, content FROM source_files WHERE source = ?", digest)
@@ -128,11 +144,12 @@ class StoredRun:
     def evidence(self, entry: str | None = None, puzzle: int | None = None) -> Iterator[Evidence]:
         """The raw answers and logs, one at a time, by puzzle."""
         chosen = {"entries.name": entry, "puzzle": puzzle}
-        conditions = [f"{column} = ?" for column, value in chosen.items() if value is not None]
+        conditions = [f"AND {column} = ?" for column, value in chosen.items() if value is not None]
+        # CROSS JOIN fixes the order of SQLite's loops, so that it need not sort the answers.
         query = f"""
             SELECT entries.name, puzzle, verdict, detail, words, word_points, answer, log
             FROM puzzles CROSS JOIN entries CROSS JOIN attempts JOIN evidence USING (entry, puzzle)
-            WHERE {" AND ".join(["entry = entries.id AND puzzle = number AND in_contest", *conditions])}
+            WHERE entry = entries.id AND puzzle = number AND in_contest {" ".join(conditions)}
             ORDER BY number"""
         with self._connection() as database:
             values = [value for value in chosen.values() if value is not None]
@@ -144,9 +161,9 @@ class StoredRun:
         with self._connection() as database:
             return database.execute(query, values).fetchall()
 
-    def _frame(self, query: str) -> pd.DataFrame:
+    def _frame(self, query: str, *values: str | None) -> pd.DataFrame:
         with self._connection() as database:
-            return pd.read_sql_query(query, database)
+            return pd.read_sql_query(query, database, params=values)
 
     @contextlib.contextmanager
     def _connection(self) -> Iterator[sqlite3.Connection]:

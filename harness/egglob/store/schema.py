@@ -51,7 +51,7 @@ CREATE TABLE setups (
 CREATE TABLE attempts (
     entry INTEGER NOT NULL REFERENCES entries, puzzle INTEGER NOT NULL REFERENCES puzzles,
     verdict TEXT NOT NULL, detail TEXT NOT NULL, final_grid TEXT,
-    words INTEGER NOT NULL, word_points INTEGER NOT NULL,
+    words INTEGER NOT NULL, word_points NUMERIC NOT NULL,
     cpu_ns INTEGER NOT NULL, wall_ns INTEGER NOT NULL, queued_ns INTEGER NOT NULL,
     peak_memory INTEGER NOT NULL, load_ns INTEGER NOT NULL, restarted INTEGER NOT NULL,
     setup INTEGER NOT NULL REFERENCES setups,

@@ -11,9 +11,9 @@ from dataclasses import asdict, astuple
 from datetime import UTC, datetime
 from pathlib import Path
 
-from egglob.boggle.board import dimension_of
 from egglob.errors import InputError, JudgeError
 from egglob.execution.folders import locked
+from egglob.games import game_named
 from egglob.model import UNSCORED, Attempt, Entry, Plan, Sequence, Setup
 from egglob.store import schema
 
@@ -36,7 +36,9 @@ def open_writer(folder: Path, plan: Plan) -> Iterator["Writer"]:
         try:
             if not path.exists():
                 _create(path, plan)
-            database = cleanup.enter_context(contextlib.closing(sqlite3.connect(path)))
+            database = cleanup.enter_context(
+                contextlib.closing(sqlite3.connect(path, check_same_thread=False))
+            )
             schema.check_format(database, path)
             _require_same_contest(database, plan, folder)
             # A commit survives a killed judge without an fsync, and readers never block it.
@@ -51,6 +53,8 @@ def open_writer(folder: Path, plan: Plan) -> Iterator["Writer"]:
 
 
 class Writer:
+    """For one thread at a time."""
+
     def __init__(self, database: sqlite3.Connection, plan: Plan) -> None:
         self._database = database
         self._setups: dict[Setup, int | None] = {}
@@ -73,7 +77,7 @@ class Writer:
                 self._span(entry, sequence),
             )
 
-    def add(self, entry: Entry, attempt: Attempt, setup: Setup) -> None:
+    def add(self, entry: Entry, attempt: Attempt) -> None:
         key = (self._ids[entry.name], attempt.puzzle)
         finding, timing, answer = attempt.finding, attempt.timing, attempt.answer
         with self._database as database:
@@ -84,7 +88,12 @@ class Writer:
                 *(finding.verdict, finding.detail, answer and _UNPRINTABLE.sub("?", answer.grid)),
                 *(finding.words, finding.word_points),
                 *(timing.cpu_ns, timing.wall_ns, timing.queued_ns),
-                *(attempt.peak_memory, attempt.load_ns, attempt.restarted, self._setup_id(setup)),
+                *(
+                    attempt.peak_memory,
+                    attempt.load_ns,
+                    attempt.restarted,
+                    self._setup_id(attempt.setup),
+                ),
             )
             _insert(database, "evidence", *key, answer and schema.pack_answer(answer), attempt.log)
 
@@ -119,11 +128,11 @@ class Writer:
 
 def _create(path: Path, plan: Plan) -> None:
     """Under another name first, so that a results file is never half made."""
-    draft = path.with_suffix(".draft")
+    draft, size_of = path.with_suffix(".draft"), game_named(plan.game).size_of
     draft.unlink(missing_ok=True)
     with contextlib.closing(sqlite3.connect(draft)) as database:
         database.executescript(f"PRAGMA journal_mode = OFF; BEGIN; {schema.TABLES}")
-        _insert(database, "contest", plan.name, "boggle", json.dumps(asdict(plan.rules)))
+        _insert(database, "contest", plan.name, plan.game, json.dumps(asdict(plan.rules)))
         for digest, words in {p.word_list.digest: p.word_list for p in plan.puzzles}.items():
             packed = zlib.compress(words.text, level=1)
             _insert(database, "word_lists", digest, words.name, len(words.words), packed)
@@ -133,7 +142,7 @@ def _create(path: Path, plan: Plan) -> None:
                     database,
                     "puzzles",
                     *(puzzle.number, sequence.name, puzzle.digest, puzzle.origin),
-                    *(puzzle.grid, dimension_of(puzzle.grid), puzzle.word_list.digest),
+                    *(puzzle.grid, size_of(puzzle.grid), puzzle.word_list.digest),
                     *(astuple(puzzle.sample) if puzzle.sample else (None, None)),
                 )
         database.commit()

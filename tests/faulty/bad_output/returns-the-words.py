@@ -1,3 +1,3 @@
-# says: return the number of words found
+# says: return the number of words
 def Boggle(dimension, puzzle, dictSize, dictionary, wordsFound, privStorage):
     return ["CAT"]

@@ -10,7 +10,7 @@ from typing import Any
 import pandas as pd
 from rich.cells import cell_len
 
-from egglob.plain_text import gist, inert, shorten
+from egglob.plain_text import inert
 
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 _MARKDOWN = re.compile(r"[\\`*_{}\[\]<>()#+!|$~&@:]")
@@ -60,45 +60,6 @@ def display(table: pd.DataFrame) -> Display:
     rows = [[_cell(value) for value in record.values()] for record in records(table)]
     headings = [name if " " in name else name.replace("_", " ") for name in map(str, table.columns)]
     return Display([inert(heading) for heading in headings], numeric, rows, [])
-
-
-def display_standings(leaderboard: pd.DataFrame) -> Display:
-    """The leaderboard, with its last columns folded into a few words."""
-    plain = leaderboard.loc[:, :"failures"]  # type: ignore[misc]
-    shown = display(plain)
-    shown.headings.append("rank range")
-    shown.numeric.append(True)
-    if "places_gained" in leaderboard:
-        shown.headings.append("moved")
-        shown.numeric.append(True)
-    for cells, row in zip(shown.rows, records(leaderboard), strict=True):
-        best, worst = row["best_rank"], row["worst_rank"]
-        if row["rank"] is None:
-            cells.append(Cell(row["status"].replace("_", " ")))
-        else:
-            span = f"{best}" if best == worst else f"{best}–{worst}"  # noqa: RUF001
-            cells.append(Cell(span + (" ≈" if row["too_close"] else ""), best + worst))
-        if "places_gained" in row:
-            gained = row["places_gained"]
-            cells.append(Cell(f"{gained:+}" if gained else "", gained))
-    if leaderboard["too_close"].any():
-        shown.notes.append("≈ Too close to call against the next entry, on these puzzles.")
-    return shown
-
-
-def display_results(results: pd.DataFrame) -> Display:
-    columns = [
-        "entry",
-        "puzzle",
-        "dimension",
-        "verdict",
-        "words",
-        "word_points",
-        "time_ms",
-        "score",
-    ]
-    detail = [shorten(gist(text), 100) for text in results["detail"]]
-    return display(results[columns].assign(detail=detail))
 
 
 def as_text(table: Display) -> str:

@@ -1,27 +1,22 @@
 """Put a puzzle into a worker's memory, call the entry, and read back its answer."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from pathlib import Path
+from typing import Protocol
 
 import numpy as np
+from numpy.typing import NDArray
 
-from egglob.boggle.board import dimension_of
-from egglob.boggle.python_call import STORAGE_BYTES
-from egglob.execution.protocol import Region, Signature
-from egglob.execution.worker import Outcome, Worker
+from egglob.calling.python_call import GRID_BYTES, STORAGE_BYTES
+from egglob.execution.build import Build
+from egglob.execution.protocol import Region
+from egglob.execution.worker import Outcome
+from egglob.game import Game
 from egglob.model import Answer, Dictionary, Puzzle
 
-SIGNATURE = Signature(
-    name="Boggle",
-    parameters=("long", "pointer", "long", "pointer", "pointer", "pointer"),
-    header=str(Path(__file__).with_name("egglob.h")),
-    python_adapter="egglob.boggle.python_call:PythonCall",
-)
-
 _POINTER = np.dtype(np.uintp)
-_GRID = Region("grid", 64)
+_GRID = Region("grid", GRID_BYTES)
 _STORAGE = Region("storage", STORAGE_BYTES)
 _READ_AHEAD = 64  # bytes after the last word, for code that reads a word in wide loads
 
@@ -31,21 +26,35 @@ _ALLOWANCE_NS_PER_NEW_WORD = 1500
 _ALLOWANCE_NS_PER_SLOT = 50
 
 
+class Worker(Protocol):
+    """A process that holds an entry: a confined one, or this one in a replay."""
+
+    @property
+    def memory(self) -> Mapping[str, memoryview]: ...
+
+    @property
+    def address(self) -> Mapping[str, int]: ...
+
+    def prepare(self, *arguments: int, allowance_ns: int) -> Outcome: ...
+
+    def call(self, *arguments: int) -> Outcome: ...
+
+
 class NativeCaller:
     @staticmethod
     def regions(dictionaries: Iterable[Dictionary]) -> list[Region]:
         words, text, _ = _largest(dictionaries)
         return [
             _GRID,
-            # Two shelves, used in turn, so that a pointer into the last dictionary is seen as stale.
+            # Two shelves, used in turn, so that a pointer into the last dictionary shows as stale.
             Region("dictionary", 2 * (text + _READ_AHEAD), writable=False),
             Region("pointers", (words + 1) * _POINTER.itemsize, writable=False),
             Region("found", words * _POINTER.itemsize),
             _STORAGE,
         ]
 
-    def __init__(self, worker: Worker) -> None:
-        self._worker = worker
+    def __init__(self, worker: Worker, game: Game) -> None:
+        self._worker, self._game = worker, game
         self._dictionary: Dictionary | None = None
         self._shelf = 1
         self._pointers = np.zeros(0, _POINTER)  # our own copy, which the entry can't reach
@@ -59,11 +68,12 @@ class NativeCaller:
         first_slot = len(memory["found"]) - size * _POINTER.itemsize
         slots = np.frombuffer(memory["found"][first_slot:], _POINTER)
         slots.view(np.uint8).fill(0)
-        _deal(self._worker, puzzle)
+        opening = self._game.opening(puzzle.grid, address["grid"])
+        _deal(self._worker, puzzle, opening.extra)
 
         outcome = self._worker.call(
-            dimension_of(puzzle.grid),
-            address["grid"],
+            opening.first,
+            opening.second,
             size,
             address["pointers"],
             address["found"] + first_slot,
@@ -72,7 +82,9 @@ class NativeCaller:
         if outcome.failure:
             return outcome, None
         count = outcome.result
-        claims = self._words_at(slots[:count], puzzle.dictionary) if 0 < count <= size else ()
+        claims: tuple[str, ...] = ()
+        if 0 < count <= size:
+            claims = self._words_at(slots[:count], puzzle.dictionary, opening.words_at)
         return outcome, Answer(str(memory["grid"][: len(puzzle.grid)], "latin-1"), count, claims)
 
     def _shelve(self, dictionary: Dictionary) -> None:
@@ -90,12 +102,13 @@ class NativeCaller:
         table[: len(offsets)] = self._pointers
 
     def _words_at(
-        self, pointers: "np.typing.NDArray[np.uintp]", dictionary: Dictionary
+        self, pointers: NDArray[np.uintp], dictionary: Dictionary, others: Mapping[int, str]
     ) -> tuple[str, ...]:
         indexes = np.searchsorted(self._pointers, pointers).clip(max=len(self._pointers) - 1)
         claims = [dictionary.words[index] for index in indexes.tolist()]
         for slot in np.flatnonzero(self._pointers[indexes] != pointers).tolist():
-            claims[slot] = self._describe(int(pointers[slot]), dictionary)
+            pointer = int(pointers[slot])
+            claims[slot] = others.get(pointer) or self._describe(pointer, dictionary)
         return tuple(claims)
 
     def _describe(self, pointer: int, dictionary: Dictionary) -> str:
@@ -120,7 +133,7 @@ class PythonCaller:
             _STORAGE,
         ]
 
-    def __init__(self, worker: Worker) -> None:
+    def __init__(self, worker: Worker, _game: Game) -> None:
         self._worker = worker
         self._dictionary: Dictionary | None = None
 
@@ -129,7 +142,7 @@ class PythonCaller:
         if prepared.failure:
             return prepared, None
         _deal(self._worker, puzzle)
-        outcome = self._worker.call(dimension_of(puzzle.grid))
+        outcome = self._worker.call(len(puzzle.grid))
         outcome = replace(outcome, log=prepared.log + outcome.log)
         return outcome, None if outcome.failure else self._read(puzzle, outcome.result)
 
@@ -153,13 +166,17 @@ class PythonCaller:
                 and all(isinstance(claim, str) for claim in claims)
                 and (grid == "" or max(grid) <= "\xff")
             ):
-                return Answer(grid[:100], count, tuple(claims), _storable(defect[:500]))
+                return Answer(grid[:GRID_BYTES], count, tuple(claims), _storable(defect[:500]))
         return Answer(puzzle.grid, 0, (), "the entry overwrote the judge's record of its answer")
 
 
-def _deal(worker: Worker, puzzle: Puzzle) -> None:
+def caller_for(built: Build) -> type[NativeCaller] | type[PythonCaller]:
+    return NativeCaller if built.library else PythonCaller
+
+
+def _deal(worker: Worker, puzzle: Puzzle, extra: bytes = b"") -> None:
     page = worker.memory["grid"]
-    page[:] = puzzle.grid.encode("ascii").ljust(len(page), b"\0")
+    page[:] = (puzzle.grid.encode("ascii") + b"\0" + extra).ljust(len(page), b"\0")
 
 
 def _storable(text: str) -> str:

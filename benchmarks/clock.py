@@ -1,0 +1,66 @@
+"""Is the clock fair? An empty call, fixed work on a busy machine, and a sleep."""
+
+import contextlib
+import subprocess
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+import common
+from egglob.execution.lanes import usable_cores
+
+FIXED_WORK = """
+long Boggle(void) {
+  volatile unsigned long x = 1;
+  for (long i = 0; i < 20000000; i++) x = x * 6364136223846793005 + 1;
+  return 0;
+}"""
+SLEEP = "#include <unistd.h>\nlong Boggle(void) { return usleep(50000); }"
+BUSY = "import time\nend = time.monotonic() + 120\nwhile time.monotonic() < end: pass"
+
+
+@contextlib.contextmanager
+def busy_machine() -> Iterator[None]:
+    hogs = [subprocess.Popen([sys.executable, "-c", BUSY]) for _ in range(2 * usable_cores())]
+    try:
+        yield
+    finally:
+        for hog in hogs:
+            hog.kill()
+            hog.wait()
+
+
+def medians(folder: Path, name: str, code: str, calls: int, words: str) -> tuple[float, float]:
+    """Milliseconds, as charged and by the wall clock."""
+    entries = [common.write(folder, name, code)]
+    rows = common.hold(
+        folder, entries=entries, dictionary=words, puzzles=common.rolled(calls)
+    ).results()
+    return float(rows["time_ms"].median()), float(rows["wall_ms"].median())
+
+
+def main(folder: Path) -> None:
+    words = common.large_dictionary(folder)
+    python = [sys.executable, "-c", "import sys; sys.stdin.read().split()"]
+    for name, code, program in [
+        ("empty.c", common.EMPTY_C, common.stdin_program(folder)),
+        ("empty.py", common.EMPTY_PYTHON, python),
+    ]:
+        charged, _ = medians(folder, name, code, 2000, words)
+        process = common.process_per_puzzle_ms(program, words)
+        print(
+            f"{name}: charged {charged:.4f} ms; a process per puzzle {process:.2f} ms; 1/{process / charged:.0f}"
+        )
+
+    for name, code in [("work.c", FIXED_WORK), ("sleep.c", SLEEP)]:
+        quiet, _ = medians(folder, name, code, 60, words)
+        with busy_machine():
+            busy, wall = medians(folder, name, code, 60, words)
+        print(
+            f"{name}: charged {quiet:.2f} ms quiet, {busy:.2f} ms busy ({busy / quiet:.3f}x); wall {wall:.2f} ms"
+        )
+
+
+if __name__ == "__main__":
+    with common.workshop() as scratch:
+        main(scratch)

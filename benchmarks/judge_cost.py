@@ -1,0 +1,107 @@
+"""What the judge itself costs: a call, the referee, and two jobs against one."""
+
+import math
+import statistics
+from pathlib import Path
+
+import common
+from egglob.boggle.referee import judge
+from egglob.store.reader import StoredRun
+
+# Fixed work in the processor alone, and fixed work that waits on memory.
+ARITHMETIC = """
+long Boggle(void) {
+  volatile unsigned long x = 1;
+  for (long i = 0; i < 200000000; i++) x = x * 6364136223846793005 + 1;
+  return 0;
+}"""
+MEMORY_BOUND = """
+long Boggle(long a, long b, long c, long d, long e, volatile unsigned *storage) {
+  for (unsigned i = 0, at = 1; i < 10000000; i++) at = at * 1664525 + 1013904223 + storage[at >> 10];
+  return 0;
+}"""
+
+
+def throughput(folder: Path) -> None:
+    words, calls = common.large_dictionary(folder), 10_000
+    entries = [common.write(folder, "empty.c", common.EMPTY_C)]
+
+    def contest(count: int) -> float:
+        puzzles = common.rolled(count)
+        return common.seconds(
+            lambda: common.hold(folder, entries=entries, dictionary=words, puzzles=puzzles)
+        )
+
+    contest(1)  # compile
+    each = 1000 * contest(calls) / calls
+    process = common.process_per_puzzle_ms(common.stdin_program(folder), words)
+    print(f"an empty C entry, called, checked and stored: {each:.3f} ms, all set-up included;")
+    print(f"  a process per puzzle: {process:.2f} ms; {process / each:.1f}x as fast")
+
+
+def plain_search(grid: str, words: tuple[str, ...]) -> int:
+    """The baseline: a depth-first search for each word, with the neighbours worked out once."""
+    side, faces = math.isqrt(len(grid)), [cube.replace("Q", "QU") for cube in grid]
+    cells = range(len(grid))
+    near = [
+        [b for b in cells if max(abs(a // side - b // side), abs(a % side - b % side)) == 1]
+        for a in cells
+    ]
+
+    def spells(word: str, done: int, choices: "range | list[int]", used: set[int]) -> bool:
+        if done == len(word):
+            return True
+        for cell in choices:
+            if cell not in used and word.startswith(faces[cell], done):
+                used.add(cell)
+                if spells(word, done + len(faces[cell]), near[cell], used):
+                    return True
+                used.remove(cell)
+        return False
+
+    return sum(spells(word, 0, cells, set()) for word in words)
+
+
+def referee(folder: Path) -> None:
+    entries = [{"path": "builtin:reference", "params": {"iterations": 300_000}}]
+    run = StoredRun(
+        common.hold(folder, entries=entries, puzzles=common.rolled(8, sizes=(7,))).folder
+    )
+    answers = [(run.puzzles[seen.puzzle], seen.answer) for seen in run.evidence() if seen.answer]
+    claims = sum(len(answer.claims) for _, answer in answers)
+
+    def ours() -> None:
+        assert sum(judge(puzzle, answer).words for puzzle, answer in answers) == claims
+
+    def plain() -> None:
+        assert sum(plain_search(answer.grid, answer.claims) for _, answer in answers) == claims
+
+    turns = [(common.seconds(ours), common.seconds(plain)) for _ in range(7)]
+    fast, slow = (
+        1000 * statistics.median(times) / len(answers) for times in zip(*turns, strict=True)
+    )
+    print(f"the referee, on {claims // len(answers):,} words of a 7x7: {fast:.1f} ms;")
+    print(f"  a plain search for each word: {slow:.1f} ms; {slow / fast:.1f}x as fast")
+
+
+def two_jobs(folder: Path, name: str, code: str) -> None:
+    entries = [{"name": copy, "path": common.write(folder, name, code)} for copy in "ab"]
+    charged = {}
+
+    def contest(jobs: int, count: int = 30) -> None:
+        puzzles, words = common.rolled(count), "builtin:common"
+        run = common.hold(folder, jobs, entries=entries, puzzles=puzzles, dictionary=words)
+        charged[jobs] = run.results()["time_ms"].median()
+
+    contest(1, count=1)  # compile
+    speed = common.seconds(lambda: contest(1)) / common.seconds(lambda: contest(2))
+    times = f"{charged[2]:.1f} ms against {charged[1]:.1f} ms, {charged[2] / charged[1]:.3f}x"
+    print(f"{name}: two jobs are {speed:.2f}x as fast as one; a call is charged {times}")
+
+
+if __name__ == "__main__":
+    with common.workshop() as scratch:
+        throughput(scratch)
+        referee(scratch)
+        two_jobs(scratch, "arithmetic.c", ARITHMETIC)
+        two_jobs(scratch, "memory-bound.c", MEMORY_BOUND)

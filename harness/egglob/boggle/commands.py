@@ -1,0 +1,84 @@
+"""EggLob's own commands."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+from typer import Argument, Option
+
+from egglob import bundled
+from egglob.errors import InputError
+from egglob.terminal import show
+
+app = typer.Typer()
+
+
+@app.command()
+def solve(
+    rows: Annotated[list[str], Argument(metavar="GRID", help="Such as PERS LATG SINE TERS.")],
+    rearrange: Annotated[
+        bool, Option("--rearrange", help="Let the reference solver move the cubes first.")
+    ] = False,
+    dictionary: Annotated[
+        str, Option(metavar="FILE", help="A word list.")
+    ] = bundled.DEFAULT_WORD_LIST,
+    form: Annotated[
+        Literal["table", "json"], Option("--format", help="How to print it.")
+    ] = "table",
+) -> None:
+    """Print the words and points on a grid."""
+    import json
+
+    from egglob.boggle.finder import words_on
+    from egglob.boggle.grids import parse_grid
+    from egglob.boggle.review import faces_of, traced
+    from egglob.inputs.words import locate_word_list, read_word_list
+    from egglob.pictures import side_by_side, words_by_points
+
+    grid = final = parse_grid(" ".join(rows))
+    word_list = read_word_list(locate_word_list(dictionary, Path()))
+    if rearrange:
+        import egglob_reference
+
+        final = egglob_reference.rearranged(grid, word_list.words)
+    words = traced(final, words_on(final, word_list))
+    points = sum(word.points for word in words)
+    if form == "json":
+        found = {word.text: word.points for word in words}
+        solution = {"grid": grid, "final_grid": final, "words": len(words), "word_points": points}
+        show(json.dumps(solution | {"found": found}, indent=1))
+        return
+    boards = {"dealt": faces_of(grid)} | ({"rearranged": faces_of(final)} if rearrange else {})
+    parts = [
+        side_by_side(boards),
+        words_by_points(words),
+        f"{len(words):,} words, {points:,} points",
+    ]
+    show("\n\n".join(filter(None, parts)))
+
+
+@app.command()
+def puzzles(
+    count: Annotated[int, Option(min=1, max=100_000, help="How many grids.")] = 20,
+    sizes: Annotated[str, Option(help="The sizes to take in turn.")] = "4,5,6,7",
+    seed: Annotated[int | None, Option(help="[default: one that nobody can guess]")] = None,
+    out: Annotated[Path | None, Option(metavar="FILE", help="[default: standard output]")] = None,
+) -> None:
+    """Roll a set of grids, for a contest's `file:`."""
+    import secrets
+
+    from egglob.boggle.board import DIMENSIONS, rows_of
+    from egglob.boggle.dice import roll_grids
+    from egglob.new_files import write_new
+
+    listed = sizes.replace(",", " ").split()
+    if not listed or set(listed) - set(map(str, DIMENSIONS)):
+        raise InputError(f"--sizes is {sizes!r}; list some of 4, 5, 6 and 7")
+    seed = secrets.randbits(63) if seed is None else seed
+    grids = roll_grids(count, [int(size) for size in listed], seed)
+    command = f"# egglob puzzles --count {count} --sizes {','.join(listed)} --seed {seed}"
+    text = "\n".join([command, *(" ".join(rows_of(grid)) for grid in grids), ""])
+    if out:
+        write_new(out.parent, {out.name: text.encode()})
+    else:
+        show(text)

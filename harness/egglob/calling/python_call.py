@@ -1,0 +1,64 @@
+"""Inside a worker: hand a puzzle to a Python entry, and put its answer in shared memory."""
+
+import json
+import operator
+import reprlib
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
+from typing import Any
+
+STORAGE_BYTES = 20 * 2**20
+GRID_BYTES = 512
+
+
+class PythonCall(ABC):
+    slots: str  # the name of the argument that takes the answer
+
+    def __init__(self, solver: Callable[..., object], memory: Mapping[str, memoryview]) -> None:
+        self._solver, self._memory = solver, memory
+        self._storage = memory["storage"][:STORAGE_BYTES]
+        self._dictionary: tuple[str, ...] = ()
+        self._blanks: tuple[None, ...] = ()
+        self._found: list[Any] = []
+
+    @abstractmethod
+    def opening(self, grid: bytearray) -> tuple[object, object]:
+        """The first two arguments. What is in `grid` after the call is the final grid."""
+
+    def prepare(self, changed: int, text_bytes: int, *_: int) -> None:
+        if changed:
+            text = str(self._memory["dictionary"][:text_bytes], "ascii")
+            self._dictionary = tuple(text.split("\0")[:-1])
+            self._blanks = (None,) * len(self._dictionary)
+        self._found[:] = self._blanks
+
+    def call(self, grid_bytes: int, *_: int) -> int:
+        """Returns the length of the JSON in the reply region: [grid, count, claims, defect]."""
+        grid = bytearray(self._memory["grid"][:grid_bytes])
+        words = self._dictionary
+        returned = self._solver(*self.opening(grid), len(words), words, self._found, self._storage)
+
+        cubes, room = grid[:GRID_BYTES].decode("latin-1"), self._memory["reply"]
+        reply = json.dumps([cubes, *self._read(returned)]).encode()
+        if len(reply) > len(room):
+            reply = json.dumps([cubes, 0, [], "the claims are not from the dictionary"]).encode()
+        room[: len(reply)] = reply
+        return len(reply)
+
+    def _read(self, returned: Any) -> tuple[int, list[str], str]:
+        size = len(self._dictionary)
+        if len(self._found) > size:
+            grew = f"{self.slots} grew, as if appended to. It comes with dictSize slots, as in C"
+            advice = f"set {self.slots}[0], {self.slots}[1] and so on, and return how many"
+            return 0, [], f"{grew}: {advice}"
+        if isinstance(returned, bool) or not hasattr(type(returned), "__index__"):
+            return 0, [], f"returned {reprlib.repr(returned)}; return the number of words"
+        count = operator.index(returned)
+        if count.bit_length() > 63:
+            return 0, [], "returned a count too large for a long"
+        if not 0 <= count <= size:
+            return count, [], ""
+        if count > len(self._found):
+            return count, [], f"returned {count}, but {self.slots} was cut to {len(self._found)}"
+        claims = self._found[:count]
+        return count, [c if isinstance(c, str) else f"<{reprlib.repr(c)}>" for c in claims], ""

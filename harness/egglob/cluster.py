@@ -1,0 +1,181 @@
+"""Play jobs on a Dask cluster, whose workers share no files with us.
+
+Each source and word list goes to the scheduler once, as a task of its own, so that it outlives any
+worker. Attempts come back one by one through a bounded queue. If a worker dies, Dask starts its job
+again elsewhere; each try has a token, and only the latest try's attempts are kept.
+"""
+
+import contextlib
+import logging
+import pickle
+import threading
+import uuid
+import zlib
+from collections.abc import Iterator
+from typing import Any
+
+import distributed
+
+import egglob
+from egglob.errors import InputError, JudgeError
+from egglob.execution import folders
+from egglob.execution.sandbox import Sandbox, SandboxMode
+from egglob.ledger import Ledger
+from egglob.model import Dictionary, Entry, Puzzle, Rules, Sequence
+from egglob.runner import Job, play
+
+log = logging.getLogger(__name__)
+
+_QUEUE_LENGTH = 256
+_POLL_S = 0.2
+_CONNECT_S = 15
+
+
+@contextlib.contextmanager
+def connect(address: str) -> Iterator[Any]:
+    try:
+        client = distributed.Client(address, timeout=_CONNECT_S, set_as_default=False)
+    except (OSError, ValueError, TypeError, RuntimeError) as error:
+        raise InputError(f"can't use the scheduler at {address}: {error}") from None
+    with client:
+        if not client.nthreads():
+            log.warning("the scheduler has no workers yet; waiting for one")
+        yield client
+
+
+def play_there(client: Any, ledger: Ledger, mode: SandboxMode, private: tuple[str, ...]) -> None:
+    try:
+        _Cluster(client, ledger, mode, private).play_all()
+    except (distributed.KilledWorker, distributed.CancelledError, OSError) as error:
+        advice = "What was stored is safe: run the same command again"
+        raise JudgeError(f"the cluster failed: {error}. {advice}") from None
+
+
+class _Cluster:
+    def __init__(
+        self, client: Any, ledger: Ledger, mode: SandboxMode, private: tuple[str, ...]
+    ) -> None:
+        self._client, self._ledger = client, ledger
+        self._queue = distributed.Queue(client=client, maxsize=_QUEUE_LENGTH)
+        self._orders = (egglob.__version__, mode, private, self._queue.name)
+        self._sent: dict[int, Any] = {}  # by the id of an entry, a sequence or a word list
+        self._tokens: dict[int, str] = {}  # by job, the try that counts
+
+    def play_all(self) -> None:
+        jobs = self._ledger.jobs
+        running = {number: self._submit(number) for number in range(len(jobs))}
+        while running:
+            # A job that has ended has queued all that it had, so look before emptying the queue.
+            ended = [number for number, future in running.items() if future.done()]
+            self._receive(running)
+            for number in ended:
+                if running.pop(number).result() != self._tokens.get(number):
+                    running[number] = self._submit(number)  # a lost worker's try had the last word
+            if not ended:
+                with contextlib.suppress(TimeoutError):
+                    self._record(self._queue.get(timeout=_POLL_S), running)
+
+    def _receive(self, running: dict[int, Any]) -> None:
+        for message in self._queue.get(batch=True):
+            self._record(message, running)
+
+    def _record(self, message: tuple[int, str, bytes], running: dict[int, Any]) -> None:
+        number, token, packed = message
+        job = self._ledger.jobs[number]
+        if number in running and not packed:
+            self._tokens[number] = token
+            self._ledger.start(job)
+        elif number in running and self._tokens.get(number) == token:
+            # From a Dask worker, which is trusted as Dask trusts it; never from an entry.
+            self._ledger.add(job, _unpack(packed))
+
+    def _submit(self, number: int) -> Any:
+        job = self._ledger.jobs[number]
+        entry = self._send(job.entry, _unpack, lambda: [_pack(job.entry)])
+        sequence = self._send(job.sequence, _sequence, lambda: self._parts_of(job.sequence))
+        work = (number, job.game, entry, sequence, job.rules, *self._orders)
+        return self._client.submit(_play, *work, pure=False)
+
+    def _parts_of(self, sequence: Sequence) -> list[Any]:
+        lists = list(dict.fromkeys(puzzle.word_list for puzzle in sequence.puzzles))
+        places = {words: place for place, words in enumerate(lists)}
+        rows = [(p.number, p.grid, places[p.word_list], p.sample) for p in sequence.puzzles]
+        sent = [self._send(w, _word_list, lambda w=w: [_pack((w.name, w.text))]) for w in lists]
+        return [_pack((sequence.name, rows)), *sent]
+
+    def _send(self, thing: object, rebuild: Any, parts: Any) -> Any:
+        if id(thing) not in self._sent:
+            self._sent[id(thing)] = self._client.submit(rebuild, *parts(), pure=False)
+        return self._sent[id(thing)]
+
+
+def _pack(thing: object) -> bytes:
+    return zlib.compress(pickle.dumps(thing), level=1)
+
+
+def _unpack(packed: bytes) -> Any:
+    return pickle.loads(zlib.decompress(packed))
+
+
+# The rest runs on Dask's workers.
+
+
+def _word_list(packed: bytes) -> Dictionary:
+    return Dictionary.from_text(*_unpack(packed))
+
+
+def _sequence(packed: bytes, *word_lists: Dictionary) -> Sequence:
+    name, rows = _unpack(packed)
+    puzzles = (Puzzle(number, grid, word_lists[at], sample) for number, grid, at, sample in rows)
+    return Sequence(name, tuple(puzzles))
+
+
+def _play(
+    number: int,
+    game: str,
+    entry: Entry,
+    sequence: Sequence,
+    rules: Rules,
+    version: str,
+    mode: SandboxMode,
+    private: tuple[str, ...],
+    queue_name: str,
+) -> str:
+    if version != egglob.__version__:
+        raise JudgeError(f"a worker has egglob {egglob.__version__}, and the client {version}")
+    sandbox = Sandbox.choose(mode, [*private, distributed.get_worker().local_directory])
+    folders.sweep()
+    queue = distributed.Queue(queue_name, client=distributed.get_client())
+    token = uuid.uuid4().hex
+
+    def send(packed: bytes) -> None:
+        while not stop.is_set():
+            with contextlib.suppress(TimeoutError):
+                queue.put((number, token, packed), timeout=5)
+                return
+
+    with _stop_when_cancelled() as stop:
+        send(b"")
+        with contextlib.closing(play(Job(game, entry, sequence, rules), sandbox, stop)) as attempts:
+            for attempt in attempts:
+                send(_pack(attempt))
+    return "" if stop.is_set() else token
+
+
+@contextlib.contextmanager
+def _stop_when_cancelled() -> Iterator[threading.Event]:
+    """Dask can't interrupt a task, so the task looks whether anyone still wants it."""
+    worker = distributed.get_worker()
+    task = worker.state.tasks[worker.get_current_task()]
+    stop, over = threading.Event(), threading.Event()
+
+    def watch() -> None:
+        while not over.wait(_POLL_S):
+            if task.state == "cancelled":
+                stop.set()
+
+    threading.Thread(target=watch, daemon=True).start()
+    try:
+        yield stop
+    finally:
+        over.set()

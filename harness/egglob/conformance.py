@@ -1,0 +1,100 @@
+"""Does an entry follow the rules? Play it through its game's conformance suite."""
+
+import contextlib
+from dataclasses import dataclass, replace
+
+from egglob.errors import InputError, JudgeError
+from egglob.execution.sandbox import Sandbox
+from egglob.explain import describe, indented, missed_words
+from egglob.game import Game
+from egglob.model import Attempt, Dictionary, Entry, Puzzle, Rules, Sequence, Verdict
+from egglob.plain_text import shorten
+from egglob.runner import Job, play
+
+# Time is dear here, so that a solver which sets its effort by the price is quick.
+MS_PER_POINT = 0.2
+TIME_LIMIT_S = 30.0
+
+_MOST_OFFENCES = 5
+_LAST_STRAWS = (Verdict.BUILD_ERROR, Verdict.TIMEOUT)  # the next case would only take as long
+
+
+@dataclass(frozen=True, slots=True)
+class CaseResult:
+    rule: str
+    verdict: str
+    grid: str
+    final_grid: str | None
+    missed: int  # words that were there to be found: a warning
+    explanation: str
+
+
+@dataclass(frozen=True, slots=True)
+class Check:
+    entry: str
+    cases: tuple[CaseResult, ...]
+    not_run: int
+
+    @property
+    def ok(self) -> bool:
+        return not self.faults
+
+    @property
+    def faults(self) -> list[CaseResult]:
+        return [case for case in self.cases if case.verdict != Verdict.OK]
+
+    @property
+    def warnings(self) -> list[CaseResult]:
+        return [case for case in self.cases if case.verdict == Verdict.OK and case.missed]
+
+    def __str__(self) -> str:
+        lines = []
+        for case in self.cases:
+            mark = "FAIL" if case in self.faults else "warn" if case.missed else "ok"
+            lines.append(f"{mark:<5} {case.rule}")
+            if case.explanation:
+                lines.append(
+                    indented(indented(indented(case.explanation))) + "\n" * (mark == "FAIL")
+                )
+        counts = f"{len(self.cases) - len(self.faults)} passed, {len(self.faults)} failed"
+        counts += f", {len(self.warnings)} with missed words" if self.warnings else ""
+        counts += f", {self.not_run} not run" if self.not_run else ""
+        return "\n".join([*lines, f"{self.entry}: {counts}"])
+
+
+def check_entry(entry: Entry, game: Game, sandbox: Sandbox, time_limit_s: float) -> Check:
+    if not 0 < time_limit_s < 1e9:
+        raise InputError(f"the time limit must be a number of seconds over 0, not {time_limit_s}")
+    cases = list(game.cases())
+    puzzles = tuple(
+        Puzzle(number, case.grid, Dictionary(case.rule, tuple(sorted(set(case.words)))))
+        for number, case in enumerate(cases, 1)
+    )
+    rules = Rules(ms_per_point=MS_PER_POINT, time_limit_s=time_limit_s)
+    results = []
+    job = Job(game.name, entry, Sequence("check", puzzles), rules)
+    with contextlib.closing(play(job, sandbox)) as attempts:
+        for case, puzzle, attempt in zip(cases, puzzles, attempts, strict=True):
+            results.append(_result(case.rule, game, puzzle, attempt))
+            if attempt.finding.verdict in _LAST_STRAWS:
+                break
+    return Check(entry.name, tuple(results), not_run=len(cases) - len(results))
+
+
+def _result(rule: str, game: Game, puzzle: Puzzle, attempt: Attempt) -> CaseResult:
+    finding, answer = attempt.finding, attempt.answer
+    seen = game.review(puzzle, answer)
+    if finding.verdict is Verdict.JUDGE_ERROR:
+        raise JudgeError(f"{rule}: {finding.detail}")
+    if finding.verdict is Verdict.OK:
+        explanation = missed_words(seen) if seen.missed else ""
+    elif finding.verdict is Verdict.BUILD_ERROR:
+        rule, explanation = "it compiles and loads", finding.detail
+    else:
+        explanation = describe(finding, replace(seen, missed=()), _MOST_OFFENCES)
+    if finding.verdict is not Verdict.OK and attempt.log:
+        explanation += f"\n\nLog:\n{indented(shorten(attempt.log, 2000))}"
+    final_grid = answer.grid if answer else None
+    return CaseResult(
+        rule, finding.verdict.value, puzzle.grid, final_grid, len(seen.missed), explanation
+    )

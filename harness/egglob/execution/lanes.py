@@ -1,0 +1,66 @@
+"""A lane is where one job runs: a core of its own, a sandbox, and a way to be called off."""
+
+import contextlib
+import os
+import platform
+import sys
+import threading
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import psutil
+
+from egglob.execution import folders
+from egglob.execution.sandbox import Sandbox
+
+
+class CalledOffError(Exception):
+    """The judge is stopping. Whatever was under way counts for nothing."""
+
+
+@dataclass(frozen=True, slots=True)
+class Lane:
+    sandbox: Sandbox
+    stop: threading.Event = field(default_factory=threading.Event)
+    core: int | None = None
+
+    def check_stop(self) -> None:
+        if self.stop.is_set():
+            raise CalledOffError
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+
+
+@contextlib.contextmanager
+def claim_core() -> Iterator[int | None]:
+    """A core that no other job of this user has, in any process; if none is free, a shared one."""
+    if sys.platform != "linux":
+        yield None
+        return
+    # The scheduler has already found us a quiet core, so begin there.
+    here = psutil.Process(threading.get_native_id()).cpu_num()
+    allowed = os.sched_getaffinity(0)
+    cores = sorted(allowed, key=lambda core: (_is_second_thread(core, allowed), core != here, core))
+    with contextlib.ExitStack() as held:
+        for core in cores:
+            token = folders.cache_folder() / "cores" / f"{platform.node()}-{core}"
+            token.mkdir(parents=True, exist_ok=True)
+            with contextlib.suppress(BlockingIOError):
+                held.enter_context(folders.locked(token))
+                break
+        else:
+            core = cores[0]
+        yield core
+
+
+def _is_second_thread(core: int, allowed: set[int]) -> bool:
+    """Two hardware threads of one core slow each other, so second threads are used last."""
+    try:
+        siblings = Path(f"/sys/devices/system/cpu/cpu{core}/topology/thread_siblings_list")
+        first = int(siblings.read_text().replace("-", ",").split(",")[0])
+    except (OSError, ValueError):
+        return False
+    return first != core and first in allowed

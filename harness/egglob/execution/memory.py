@@ -1,0 +1,39 @@
+"""The block of memory that the judge shares with a worker."""
+
+import contextlib
+import ctypes
+import mmap
+import os
+import tempfile
+from collections.abc import Iterator, Sequence
+
+from egglob.execution.protocol import Region, lay_out
+
+
+@contextlib.contextmanager
+def memory_file(size: int) -> Iterator[int]:
+    in_memory = hasattr(os, "memfd_create")
+    with os.fdopen(os.memfd_create("egglob")) if in_memory else tempfile.TemporaryFile() as file:
+        os.ftruncate(file.fileno(), size)
+        yield file.fileno()
+
+
+def map_guarded(descriptor: int, regions: Sequence[Region]) -> tuple[dict[str, memoryview], int]:
+    """Map it as an entry sees it. Returns the regions by name, and the address of the whole."""
+    places, size = lay_out(regions)
+    shared = mmap.mmap(descriptor, size)
+    address = ctypes.addressof(ctypes.c_char.from_buffer(shared))
+    for region, place in places.items():
+        pages = slice(place.start, place.stop, mmap.PAGESIZE)
+        if region.prefault:
+            shared[pages] = shared[pages]
+        if not region.writable:
+            _protect(address + place.start, place.stop - place.start, mmap.PROT_READ)
+        _protect(address + place.stop, mmap.PAGESIZE, 0)
+    return {region.name: memoryview(shared)[place] for region, place in places.items()}, address
+
+
+def _protect(address: int, size: int, access: int) -> None:
+    libc = ctypes.CDLL(None, use_errno=True)
+    if libc.mprotect(ctypes.c_void_p(address), ctypes.c_size_t(size), access):
+        raise OSError(ctypes.get_errno(), "mprotect failed")

@@ -1,0 +1,60 @@
+"""The seam between the judge and a game. A game is a folder that fills this in; see games.py."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from egglob.execution.protocol import Signature
+from egglob.model import Answer, Dictionary, Finding, Puzzle, Review
+
+
+@dataclass(frozen=True, slots=True)
+class Opening:
+    """The first two arguments of a native call. The other four are alike in every game."""
+
+    first: int
+    second: int
+    extra: bytes = b""  # to lay after the grid and its NUL
+    words_at: Mapping[int, str] = field(default_factory=dict)  # pointers that count as claims
+
+
+@dataclass(frozen=True, slots=True)
+class Case:
+    """A puzzle of the conformance suite, and the rule that it tries."""
+
+    rule: str
+    grid: str
+    words: Iterable[str]
+
+
+@dataclass(frozen=True, slots=True)
+class Game:
+    """A puzzle is one line of text, called its grid, which only the game can read."""
+
+    name: str
+    signature: Signature
+    starters: Path  # a starter for each language, and a contest.yaml
+    samples: Path  # the entries that `builtin:` names
+    demo: Path  # a contest file
+    benchmark: Path  # the contest file that `compare` uses by default
+
+    # Puzzles.
+    puzzle_keys: tuple[str, ...]  # of one puzzle in a contest file
+    sizes: Sequence[int]  # that `generate` may ask for
+    default_sizes: Sequence[int]
+    parse: Callable[[str], str]  # the values of those keys, a line each -> a grid
+    parse_file: Callable[[str, Path], Iterator[str]]
+    generate: Callable[[int, Sequence[int], int, Dictionary], list[str]]  # count, sizes, seed
+    size_of: Callable[[str], int]
+
+    # Playing.
+    opening: Callable[[str, int], Opening]  # a grid, and its address in the worker
+    judge: Callable[[Puzzle, Answer], Finding]
+    cases: Callable[[], Iterable[Case]]
+
+    # Explaining.
+    review: Callable[[Puzzle, Answer | None], Review]
+    anatomy: Callable[[Puzzle, str, float], Mapping[str, float]]  # a final grid and its points
+    anatomy_note: str
+
+    vet: Callable[[str, Dictionary], None] = lambda grid, words: None  # may raise InputError

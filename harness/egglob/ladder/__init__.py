@@ -1,0 +1,1 @@
+"""Word ladders: turn one word into another, a letter at a time."""

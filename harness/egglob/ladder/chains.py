@@ -1,0 +1,84 @@
+"""Chains of words: the steps from a word, the shortest chain, and a winding one."""
+
+import functools
+from collections import defaultdict
+from collections.abc import Iterator
+
+from egglob.model import Dictionary
+
+FEWEST_WORDS = 3
+_MOST_STEPS = 20_000  # of the search for a winding chain
+
+
+def letters_changed(word: str, other: str) -> int:
+    return sum(a != b for a, b in zip(word, other, strict=True))
+
+
+def steps_from(word: str, dictionary: Dictionary) -> list[str]:
+    families = _families(dictionary, len(word))
+    return [other for gap in _gaps(word) for other in families.get(gap, ()) if other != word]
+
+
+def reachable(start: str, dictionary: Dictionary) -> Iterator[tuple[str, dict[str, str]]]:
+    """Each word that `start` leads to, nearest first, and the word before each one so far."""
+    before, queue = {start: ""}, [start]
+    for word in queue:
+        yield word, before
+        for other in steps_from(word, dictionary):
+            if other not in before:
+                before[other] = word
+                queue.append(other)
+
+
+def shortest_chain(start: str, end: str, dictionary: Dictionary) -> list[str]:
+    """Empty if there is none."""
+    if dictionary.word_set.issuperset((start, end)):
+        for word, before in reachable(start, dictionary):
+            if word == end:
+                chain = [end]
+                while before[chain[-1]]:
+                    chain.append(before[chain[-1]])
+                return chain[::-1]
+    return []
+
+
+def winding_chain(start: str, most: int, dictionary: Dictionary, dice: Iterator[int]) -> list[str]:
+    """The longest chain of up to `most` words that a depth-first search meets, or [] if under 3.
+
+    No word is one step from any earlier word but the last. So the chain holds no short cut, and
+    never changes one position twice running.
+    """
+
+    def choices(chain: list[str]) -> list[str]:
+        steps = steps_from(chain[-1], dictionary)
+        fresh = [w for w in steps if all(letters_changed(w, old) > 1 for old in chain[:-1])]
+        return sorted(fresh, key=lambda _: next(dice))
+
+    chain, best = [start], [start]
+    untried = [choices(chain)]
+    for _ in range(_MOST_STEPS):
+        if not chain or len(best) >= most:
+            break
+        if untried[-1]:
+            chain.append(untried[-1].pop())
+            untried.append(choices(chain))
+            best = max(best, chain.copy(), key=len)
+        else:
+            chain.pop()
+            untried.pop()
+    return best if len(best) >= FEWEST_WORDS else []
+
+
+def _gaps(word: str) -> list[str]:
+    return [f"{word[:place]}_{word[place + 1 :]}" for place in range(len(word))]
+
+
+@functools.lru_cache(maxsize=16)
+def _families(dictionary: Dictionary, length: int) -> dict[str, list[str]]:
+    """For B_KED: BAKED and BIKED."""
+    families = defaultdict(list)
+    for word in dictionary.words:
+        if len(word) == length:
+            for gap in _gaps(word):
+                families[gap].append(word)
+    return families

@@ -1,0 +1,92 @@
+"""`egglob ladder`: word ladders for people."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from typer import Argument, Option
+
+from egglob.errors import InputError
+from egglob.terminal import say, show
+
+if TYPE_CHECKING:
+    from egglob.model import Dictionary
+
+app = typer.Typer()
+ladder = typer.Typer(help="Solve, make and play word ladders.", no_args_is_help=True)
+app.add_typer(ladder, name="ladder")
+
+WordList = Annotated[str | None, Option(metavar="FILE", help="A word list.  [default: bundled]")]
+
+_USUAL_LETTERS = 5
+
+
+@ladder.command()
+def solve(
+    start: Annotated[str, Argument(metavar="START")],
+    end: Annotated[str, Argument(metavar="END")],
+    dictionary: WordList = None,
+) -> None:
+    """Print a shortest chain."""
+    from egglob.ladder import chains, puzzles
+
+    grid, words = puzzles.parse_puzzle(f"{start} {end}"), _word_list(dictionary, "english")
+    puzzles.vet(grid, words)
+    first, last = puzzles.ends_of(grid)
+    show(
+        "\n".join(chains.shortest_chain(first, last, words))
+        or f"no chain leads from {first} to {last}"
+    )
+
+
+@ladder.command()
+def make(
+    word: Annotated[str | None, Option(metavar="W", help="The start.  [default: random]")] = None,
+    length: Annotated[int, Option(metavar="N", min=3, max=100, help="The most words.")] = 5,
+    seed: Annotated[int | None, Option(metavar="S", help="[default: random]")] = None,
+    dictionary: WordList = None,
+) -> None:
+    """Make a puzzle from common words, and print its chain."""
+    import secrets
+
+    from egglob import chance
+    from egglob.ladder import chains, puzzles
+
+    words = _word_list(dictionary, "common")
+    dice = chance.numbers(f"make/{secrets.randbits(63) if seed is None else seed}")
+    if word is None:
+        starts = sorted(
+            (w for w in words.words if len(w) == _USUAL_LETTERS), key=lambda _: next(dice)
+        )
+    else:
+        starts = [word := puzzles.parse_word(word)]
+        known = words if dictionary else _word_list(None, "english")
+        if word not in known.word_set:
+            raise InputError(f"no chain starts at {word}: it is not in {known.name}")
+    found = (chains.winding_chain(start, length, words, dice) for start in starts)
+    chain = next(filter(None, found), None)
+    if chain is None:
+        place = word or f"a word of {_USUAL_LETTERS} letters"
+        raise InputError(
+            f"no chain of {chains.FEWEST_WORDS} words starts at {place} in {words.name}"
+        )
+    show("\n".join(chain))
+
+
+@ladder.command()
+def page(
+    out: Annotated[Path, Option(metavar="FILE", help="The HTML file to write.")],
+    dictionary: WordList = None,
+) -> None:
+    """Write a page on which to play, which works offline."""
+    from egglob.ladder.playing_page import write_page
+
+    allowed = _word_list(dictionary, "english")
+    write_page(out, allowed, allowed if dictionary else _word_list(None, "common"))
+    say(f"Wrote {out}")
+
+
+def _word_list(name: str | None, default: str) -> "Dictionary":
+    from egglob.inputs.words import bundled_words, locate_word_list, read_word_list
+
+    return read_word_list(locate_word_list(name, Path())) if name else bundled_words(default)

@@ -1,0 +1,75 @@
+"""Read and generate ladder puzzles. A puzzle's grid is its two ends: BAKED-WATER."""
+
+import itertools
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from egglob import chance
+from egglob.errors import InputError
+from egglob.inputs.limits import WORD_LETTERS
+from egglob.inputs.words import fold
+from egglob.ladder.chains import reachable
+from egglob.model import Dictionary
+
+_BETWEEN = re.compile(r"""[\s,;>"→-]+""")
+_ANY_END_EVERY = 7  # puzzles; such an end may well have no chain
+_TRIES = 20  # at a start that leads somewhere
+
+
+def ends_of(grid: str) -> tuple[str, str]:
+    start, end = grid.split("-")
+    return start, end
+
+
+def parse_word(written: str) -> str:
+    word = fold(written.strip())
+    if word is None or len(word) > WORD_LETTERS:
+        raise InputError(f"{written[:40]!r} is not a word of up to {WORD_LETTERS} letters")
+    return word
+
+
+def parse_puzzle(text: str) -> str:
+    words = [parse_word(word) for word in _BETWEEN.split(text) if word]
+    if len(words) != 2:
+        raise InputError(f"a ladder needs two words, a start and an end, not {len(words)}")
+    if len(words[0]) != len(words[1]):
+        raise InputError(f"{words[0]} and {words[1]} differ in length")
+    return "-".join(words)
+
+
+def parse_puzzle_file(text: str, path: Path) -> Iterator[str]:
+    """A start and an end on each line. `#` begins a comment."""
+    for number, line in enumerate(text.split("\n"), 1):
+        pair = line.partition("#")[0]
+        if _BETWEEN.sub("", pair).lower() not in ("", "startend"):  # blank, or a heading
+            try:
+                yield parse_puzzle(pair)
+            except InputError as error:
+                raise InputError(f"{path}:{number}: {error}") from None
+
+
+def vet(grid: str, dictionary: Dictionary) -> None:
+    for word in ends_of(grid):
+        if word not in dictionary.word_set:
+            raise InputError(f"{word} is not in {dictionary.name}")
+
+
+def generate(count: int, sizes: Sequence[int], seed: int, dictionary: Dictionary) -> list[str]:
+    """Published contests depend on these choices, so they must never change."""
+    pools = {size: [word for word in dictionary.words if len(word) == size] for size in sizes}
+    for size, pool in pools.items():
+        if not pool:
+            raise InputError(f"{dictionary.name} has no word of {size} letters")
+    grids = []
+    for index, size in zip(range(count), itertools.cycle(sizes)):
+        dice, pool = chance.numbers(f"ladder/{seed}/{index}/{size}"), pools[size]
+        for _ in range(_TRIES):
+            start = pool[next(dice) % len(pool)]
+            ends = [word for word, before in reachable(start, dictionary) if before[word]]
+            if len(ends) > 1:
+                break
+        if not ends or index % _ANY_END_EVERY == _ANY_END_EVERY - 1:
+            ends = pool
+        grids.append(f"{start}-{ends[next(dice) % len(ends)]}")
+    return grids

@@ -1,0 +1,82 @@
+"""The `egglob` fixture. pytest loads this wherever egglob is installed, so it stays light."""
+
+import os
+import warnings
+from collections.abc import Mapping
+from pathlib import Path
+
+import pytest
+
+import egglob as api
+from egglob.bundled import PREFIX
+from egglob.plain_text import inert
+
+Params = Mapping[str, object] | None
+AnyPath = str | os.PathLike[str]
+
+
+class Judge:
+    """Paths are relative to the test's own file."""
+
+    def __init__(self, folder: Path, saving: bool) -> None:
+        self._folder, self._saving = folder, saving
+
+    def assert_legal(self, entry: AnyPath, *, params: Params = None) -> None:
+        """Fail unless the entry passes `egglob check`. Missed words are a warning."""
+        __tracebackhide__ = True
+        found = api.check(self._locate(entry), params=params)
+        if not found.ok:
+            pytest.fail(inert(str(found)), pytrace=False)
+        for case in found.warnings:
+            warnings.warn(f"{case.rule}: {case.explanation}", stacklevel=2)
+
+    def assert_no_worse(
+        self,
+        entry: AnyPath,
+        baseline: AnyPath,
+        *,
+        contest: AnyPath | None = None,
+        params: Params = None,
+        repeat: int = 1,
+        tolerance_percent: float = 1,
+    ) -> None:
+        """Fail if `egglob compare` would. With --egglob-save-baseline, write the baseline."""
+        __tracebackhide__ = True
+        entry, baseline = self._locate(entry), self._folder / baseline
+        contest = self._folder / contest if contest else None
+        if self._saving:
+            api.save_baseline(entry, baseline, contest=contest, params=params, repeat=repeat)
+            return
+        if not baseline.exists():
+            advice = "make it with: pytest --egglob-save-baseline"
+            pytest.fail(f"there is no baseline at {baseline}; {advice}", pytrace=False)
+        found = api.compare(
+            baseline,
+            entry,
+            contest=contest,
+            new_params=params,
+            repeat=repeat,
+            tolerance_percent=tolerance_percent,
+        )
+        if not found.ok:
+            pytest.fail(inert(str(found)), pytrace=False)
+        doubts = ["too few puzzles to tell"] if found.conclusion == "too_few" else []
+        for warning in (*found.warnings, *doubts):
+            warnings.warn(warning, stacklevel=2)
+
+    def _locate(self, entry: AnyPath) -> AnyPath:
+        return entry if str(entry).startswith(PREFIX) else self._folder / entry
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    parser.getgroup("egglob").addoption(
+        "--egglob-save-baseline",
+        action="store_true",
+        help="write each baseline of assert_no_worse, instead of comparing with it",
+    )
+
+
+@pytest.fixture
+def egglob(request: pytest.FixtureRequest) -> Judge:
+    """Offers assert_legal(entry) and assert_no_worse(entry, baseline)."""
+    return Judge(request.path.parent, request.config.getoption("--egglob-save-baseline"))

@@ -1,0 +1,158 @@
+"""Two records in, a finding out. Pure.
+
+Failures are compared by themselves, since one penalty would drown every other difference. On the
+puzzles that both sides passed, the differences are paired and get a t interval.
+"""
+
+import math
+from dataclasses import asdict, dataclass
+from typing import Literal
+
+import pandas as pd
+from scipy.special import stdtrit
+
+from egglob import scoring
+from egglob.errors import InputError
+from egglob.model import Rules, Verdict
+from egglob.regression.record import Record
+
+CONFIDENCE = 0.95
+FEWEST_PUZZLES = 5
+TOLERANCE_PERCENT = 1.0
+MEASURES = ["word_points", "time_ms", "score"]
+
+Conclusion = Literal["new_failure", "worse", "within_tolerance", "better", "same", "too_few"]
+
+
+@dataclass(frozen=True)
+class Comparison:
+    old: str
+    new: str
+    conclusion: Conclusion
+    tolerance: float  # in points
+    #: By size, then "all": `puzzles`, and for each measure its _old, _new, _change, _low and _high.
+    totals: pd.DataFrame
+    #: By puzzle, worst first: the verdict and each measure, _old and _new, and `score_change`.
+    puzzles: pd.DataFrame
+    warnings: tuple[str, ...]
+
+    @property
+    def ok(self) -> bool:
+        return self.conclusion not in ("new_failure", "worse")
+
+    @property
+    def change(self) -> float:
+        """In the total score, over the puzzles that both sides passed."""
+        return float(self.totals["score_change"].iloc[-1])
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        """For `change`. NaN if there are too few puzzles."""
+        return float(self.totals["score_low"].iloc[-1]), float(self.totals["score_high"].iloc[-1])
+
+    @property
+    def new_failures(self) -> pd.DataFrame:
+        return self.puzzles[self.puzzles["new_failure"]]
+
+    def __str__(self) -> str:
+        from egglob.regression.wording import as_text
+
+        return as_text(self)
+
+
+def compare_records(old: Record, new: Record, tolerance_percent: float) -> Comparison:
+    check_tolerance(tolerance_percent)
+    require_alike(old, new.rules, new.puzzles, f"{old.entry} and {new.entry}")
+    unbuilt = old.rows[old.rows["verdict"] == Verdict.BUILD_ERROR]
+    if len(unbuilt):
+        raise InputError(f"the old side, {old.entry}, did not build: {unbuilt['detail'].iloc[0]}")
+
+    puzzles = _by_puzzle(old).merge(
+        _by_puzzle(new), on=["puzzle", "dimension", "grid"], suffixes=("_old", "_new")
+    )
+    old_ok, new_ok = (puzzles[f"verdict_{side}"] == Verdict.OK for side in ("old", "new"))
+    puzzles["score_change"] = puzzles["score_new"] - puzzles["score_old"]
+    puzzles["new_failure"] = ~new_ok & (old_ok | (puzzles["verdict_new"] == Verdict.BUILD_ERROR))
+    passed = puzzles[old_ok & new_ok]
+    groups = {str(size): group for size, group in passed.groupby("dimension")} | {"all": passed}
+    totals = pd.DataFrame([{"size": size} | _totals(group) for size, group in groups.items()])
+
+    overall = totals.iloc[-1]
+    tolerance = abs(float(overall["score_old"])) * tolerance_percent / 100
+    warnings = []
+    if set(old.machines) != set(new.machines):
+        listed = " and ".join("; ".join(record.machines) for record in (old, new))
+        warnings.append(f"the times come from different machines: {listed}")
+    return Comparison(
+        old=old.entry,
+        new=new.entry,
+        conclusion="new_failure" if puzzles["new_failure"].any() else _conclude(overall, tolerance),
+        tolerance=tolerance,
+        totals=totals,
+        puzzles=puzzles.sort_values(["score_change", "puzzle"], ignore_index=True),
+        warnings=tuple(warnings),
+    )
+
+
+def check_tolerance(percent: float) -> None:
+    if not 0 <= percent < math.inf:
+        raise InputError(f"the tolerance must be a percentage of 0 or more, not {percent}")
+
+
+def require_alike(record: Record, rules: Rules, puzzles: list[str], both: str) -> None:
+    if record.puzzles != puzzles:
+        pairs = zip(record.puzzles, puzzles, strict=False)
+        first = next((n for n, (one, other) in enumerate(pairs, 1) if one != other), None)
+        cause = f"{len(record.puzzles):,} against {len(puzzles):,}"
+        if len(record.puzzles) == len(puzzles):
+            cause = f"the grid or the dictionary of puzzle {first} differs"
+        raise InputError(f"{both} have unlike puzzles ({cause}); use one --contest for both")
+    for rule, value in asdict(rules).items():
+        if rule != "load_limit_s" and getattr(record.rules, rule) != value:
+            cause = f"{rule} is {getattr(record.rules, rule)} against {value}"
+            raise InputError(f"{both} have unlike rules ({cause}); use one --contest for both")
+
+
+def _by_puzzle(record: Record) -> pd.DataFrame:
+    """Repeats become their mean, and one failure among them is the puzzle's verdict."""
+    rows = scoring.score_timed(record.rows, record.rules)
+    failures_first = rows.sort_values("verdict", key=lambda verdicts: verdicts == Verdict.OK)
+    facts = failures_first.groupby("puzzle")[["dimension", "grid", "verdict", "detail"]].first()
+    return facts.join(rows.groupby("puzzle")[MEASURES].mean()).reset_index()
+
+
+def _totals(puzzles: pd.DataFrame) -> dict[str, float]:
+    totals: dict[str, float] = {"puzzles": len(puzzles)}
+    for measure in MEASURES:
+        old, new = puzzles[f"{measure}_old"], puzzles[f"{measure}_new"]
+        change, margin = float((new - old).sum()), _margin(new - old, puzzles["dimension"])
+        figures = {"old": float(old.sum()), "new": float(new.sum()), "change": change}
+        figures |= {"low": change - margin, "high": change + margin}
+        totals |= {f"{measure}_{name}": figure for name, figure in figures.items()}
+    return totals
+
+
+def _margin(differences: "pd.Series[float]", sizes: "pd.Series[int]") -> float:
+    """Half the width of the interval for the sum.
+
+    A 7x7 is worth thirty 4x4s, and the mix of sizes is fixed, so each size gets its own variance.
+    The degrees of freedom are Welch and Satterthwaite's.
+    """
+    if len(differences) < FEWEST_PUZZLES:
+        return math.nan
+    strata = differences.groupby(sizes if sizes.value_counts().min() >= 3 else sizes * 0)
+    variances = strata.var() * strata.size()
+    if variances.sum() == 0:
+        return 0.0
+    freedom = variances.sum() ** 2 / (variances**2 / (strata.size() - 1)).sum()
+    return float(stdtrit(freedom, (1 + CONFIDENCE) / 2) * math.sqrt(variances.sum()))
+
+
+def _conclude(overall: "pd.Series[float]", tolerance: float) -> Conclusion:
+    if overall["puzzles"] < FEWEST_PUZZLES:
+        return "too_few"
+    if overall["score_high"] < 0:
+        return "worse" if -overall["score_change"] > tolerance else "within_tolerance"
+    if overall["score_low"] > 0:
+        return "better" if overall["score_change"] > tolerance else "within_tolerance"
+    return "same"

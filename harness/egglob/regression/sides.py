@@ -1,0 +1,118 @@
+"""Make a record of each side of a comparison: by playing it, or from a run or a baseline."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import pandas as pd
+
+from egglob import scoring
+from egglob.contest import read_contest
+from egglob.errors import InputError, JudgeError
+from egglob.execution.sandbox import Sandbox, SandboxMode
+from egglob.games import game_named
+from egglob.inputs.entries import entry_named, game_of, with_params
+from egglob.ledger import Observer
+from egglob.model import Entry, Plan, Verdict
+from egglob.regression.compare import require_alike
+from egglob.regression.record import COLUMNS, DIGEST_LENGTH, Record, read_baseline
+from egglob.runner import Job, play
+from egglob.store.reader import StoredRun
+from egglob.store.schema import FILE_NAME
+
+
+@dataclass(frozen=True, slots=True)
+class Side:
+    """An entry, `DIR:ENTRY` for its rows in a stored run, or a baseline file."""
+
+    name: str
+    params: Mapping[str, object] = field(default_factory=dict)
+
+
+def record_sides(
+    sides: list[Side], contest: Path | None, repeat: int, mode: SandboxMode, observer: Observer
+) -> list[Record]:
+    """Anything that would be refused is refused before an entry is played."""
+    if repeat < 1:
+        raise InputError(f"repeat must be 1 or more, not {repeat}")
+    runs = [_run_in(side.name) for side in sides]
+    stored = [_stored(side, run) for side, run in zip(sides, runs, strict=True)]
+    known = [record for record in stored if record]
+    if len(known) == len(sides) and not contest:
+        return known
+
+    if contest:
+        plan = read_contest(contest, with_entries=False)
+    elif run := next((found[0] for found in runs if found), None):
+        plan = Plan(run.name, run.game.name, run.rules, (), run.sequences, (str(run.folder),))
+    else:
+        game = game_named(known[0].game) if known else game_of(sides[-1].name)
+        plan = read_contest(game.benchmark, with_entries=False)
+    digests = [puzzle.digest[:DIGEST_LENGTH] for puzzle in plan.puzzles]
+    for side, record in zip(sides, stored, strict=True):
+        if record:
+            require_alike(record, plan.rules, digests, f"{side.name} and {contest or plan.name}")
+
+    entries = [
+        with_params(entry_named(side.name, game_named(plan.game)), side.params)
+        for side, record in zip(sides, stored, strict=True)
+        if not record
+    ]
+    played = iter(_play(entries, plan, repeat, Sandbox.choose(mode, plan.private_paths), observer))
+    return [record or next(played) for record in stored]
+
+
+def _run_in(name: str) -> tuple[StoredRun, str] | None:
+    """Both a folder's name and an entry's may hold a colon, so try each."""
+    for end in [len(name), *(place for place, mark in enumerate(name) if mark == ":")]:
+        if end and Path(name[:end], FILE_NAME).is_file():
+            return StoredRun(Path(name[:end])), name[end + 1 :]
+    return None
+
+
+def _stored(side: Side, found: tuple[StoredRun, str] | None) -> Record | None:
+    if not found and Path(side.name).suffix.lower() != ".json":
+        return None
+    if side.params:
+        raise InputError(f"{side.name} has been played already, so it can't take params")
+    if not found:
+        return read_baseline(Path(side.name))
+    run, name = found
+    names = list(run.entries()["entry"])
+    if not name and len(names) > 1:
+        raise InputError(f"{side.name} has several entries; name one, as in {side.name}:{names[0]}")
+    name = run.entry_called(name or names[0])
+    rows = scoring.score_attempts(run.attempts(name), run.rules)
+    if (rows["verdict"] != Verdict.JUDGE_ERROR).sum() < run.puzzle_count:
+        raise InputError(f"{side.name}: {name} has not finished this run")
+    rows["digest"] = rows["puzzle_digest"].str[:DIGEST_LENGTH]
+    return Record(name, run.game.name, run.rules, tuple(rows["machine"].unique()), rows[COLUMNS])
+
+
+def _play(
+    entries: list[Entry], plan: Plan, repeat: int, sandbox: Sandbox, observer: Observer
+) -> list[Record]:
+    size_of, done = game_named(plan.game).size_of, 0
+    rows: list[list[tuple[object, ...]]] = [[] for _ in entries]
+    observer.begin(len(entries) * len(plan.puzzles) * repeat, done)
+    # The sides take turns, so that a change in the machine's mood falls on both.
+    for sequence in plan.sequences * repeat:
+        for entry, its_rows in zip(entries, rows, strict=True):
+            job = Job(plan.game, entry, sequence, plan.rules)
+            observer.starting(job)
+            for puzzle, attempt in zip(sequence.puzzles, play(job, sandbox), strict=True):
+                found, machine, done = attempt.finding, attempt.setup.machine, done + 1
+                if found.verdict is Verdict.JUDGE_ERROR:
+                    raise JudgeError(f"{entry.name}, puzzle {puzzle.number}: {found.detail}")
+                observer.attempted(job, attempt, done)
+                its_rows.append(
+                    (
+                        *(puzzle.number, puzzle.digest[:DIGEST_LENGTH], size_of(puzzle.grid)),
+                        *(puzzle.grid, found.verdict.value, found.word_points),
+                        *(attempt.timing.charged_ns / 1e6, found.detail),
+                    )
+                )
+    return [
+        Record(entry.name, plan.game, plan.rules, (machine,), pd.DataFrame(played, columns=COLUMNS))
+        for entry, played in zip(entries, rows, strict=True)
+    ]

@@ -1,0 +1,113 @@
+"""A comparison as text, as JSON and as JUnit XML."""
+
+import json
+import math
+from typing import TYPE_CHECKING, Any
+from xml.etree import ElementTree
+
+from egglob.model import Verdict
+from egglob.plain_text import gist, inert, shorten
+from egglob.tables import Cell, Display, display, records
+from egglob.tables import as_text as table_text
+
+if TYPE_CHECKING:
+    from egglob.regression.compare import Comparison
+
+WORST = 5
+_TITLES = {"word_points": "word points", "time_ms": "time, ms", "score": "score"}
+
+
+def as_text(found: "Comparison") -> str:
+    parts = [f"old: {found.old}\nnew: {found.new}"]
+    if found.totals["puzzles"].iloc[-1]:
+        parts.append(table_text(_totals(found)))
+    failures = [_failure(row) for row in records(found.new_failures)]
+    if failures:
+        more = [f"and {len(failures) - WORST:,} more"] if len(failures) > WORST else []
+        parts.append("\n  ".join(["New failures:", *failures[:WORST], *more]))
+    passed = found.puzzles[found.puzzles["verdict_new"] == Verdict.OK]
+    worst = passed[passed["score_change"] < -0.005].head(WORST)
+    if len(worst):
+        columns = ["puzzle", "score_old", "score_new", "score_change", "grid"]
+        parts.append(f"Worst puzzles:\n{table_text(display(worst[columns]))}")
+    old_failed = found.puzzles[found.puzzles["verdict_old"] != Verdict.OK]
+    if len(old_failed):
+        mended = (old_failed["verdict_new"] == Verdict.OK).sum()
+        parts.append(f"Left out: {len(old_failed)} that the old side failed; {mended} now pass.")
+    parts += [f"Warning: {warning}" for warning in found.warnings]
+    return "\n\n".join(part.rstrip() for part in [*parts, summary(found)])
+
+
+def summary(found: "Comparison") -> str:
+    if found.conclusion == "new_failure":
+        return f"WORSE: new failures on {len(found.new_failures)} of {len(found.puzzles)} puzzles."
+    overall = found.totals.iloc[-1]
+    if found.conclusion == "too_few":
+        return f"Too few puzzles to tell: both sides passed {overall['puzzles']}, and it takes 5."
+    total, (low, high) = abs(overall["score_old"]), found.interval
+
+    def worded(points: float) -> str:
+        return f"{points / total:+z.1%}" if total >= 1 else f"{points:+z,.2f}"
+
+    change = f"{worded(found.change)} (95% interval {worded(low)} to {worded(high)})"
+    doubt = ""
+    if -low > max(found.tolerance, 0.05 * total):
+        doubt = " Too few puzzles to tell a loss that small: add puzzles, or use --repeat."
+    return {
+        "worse": f"WORSE: the score changed by {change}.",
+        "better": f"Better: the score changed by {change}.",
+        "within_tolerance": f"Within the tolerance: the score changed by {change}.",
+        "same": f"No significant change: {change}.{doubt}",
+    }[found.conclusion]
+
+
+def as_json(found: "Comparison") -> str:
+    content = {
+        **{key: getattr(found, key) for key in ("old", "new", "ok", "conclusion", "tolerance")},
+        "summary": summary(found),
+        "change": found.change,
+        "interval": None if math.isnan(found.interval[0]) else found.interval,
+        "warnings": found.warnings,
+        "totals": records(found.totals),
+        "puzzles": records(found.puzzles),
+    }
+    return json.dumps(content, indent=1, allow_nan=False)
+
+
+def as_junit(found: "Comparison") -> str:
+    """A test for each puzzle, which a new failure fails, and one for the total score."""
+    faults = {
+        f"puzzle {row['puzzle']}": _failure(row) if row["new_failure"] else ""
+        for row in records(found.puzzles.sort_values("puzzle"))
+    }
+    faults["total score"] = "" if found.ok else summary(found)
+    counts = {"tests": str(len(faults)), "failures": str(sum(map(bool, faults.values())))}
+    suites = ElementTree.Element("testsuites", counts)
+    suite = ElementTree.SubElement(suites, "testsuite", counts, name="egglob compare", errors="0")
+    for name, fault in faults.items():
+        case = ElementTree.SubElement(suite, "testcase", classname=inert(found.new), name=name)
+        if fault:
+            ElementTree.SubElement(case, "failure", message=inert(fault))
+    ElementTree.SubElement(suite, "system-out").text = inert(as_text(found))
+    ElementTree.indent(suites)
+    return ElementTree.tostring(suites, xml_declaration=True).decode()
+
+
+def _failure(row: dict[str, Any]) -> str:
+    detail = f": {shorten(gist(row['detail_new']), 200)}" if row["detail_new"] else ""
+    return f"puzzle {row['puzzle']} ({row['grid']}): {row['verdict_new']}{detail}"
+
+
+def _totals(found: "Comparison") -> Display:
+    headings = ["measure", "size", "puzzles", "old", "new", "change", "95% interval"]
+    rows = []
+    for measure, title in _TITLES.items():
+        for position, total in enumerate(records(found.totals)):
+            old, new, change, low, high = (
+                total[f"{measure}_{part}"] for part in ("old", "new", "change", "low", "high")
+            )
+            interval = "too few" if low is None else f"{low:+z,.1f} to {high:+z,.1f}"
+            texts = ["" if position else title, total["size"], f"{total['puzzles']:,}"]
+            texts += [f"{old:z,.1f}", f"{new:z,.1f}", f"{change:+z,.1f}", interval]
+            rows.append([Cell(text) for text in texts])
+    return Display(headings, [False, *[True] * 6], rows, [])

@@ -1,0 +1,51 @@
+"""Headless Chromium, from PATH."""
+
+import contextlib
+import json
+import os
+import shutil
+
+import pytest
+from selenium import webdriver
+
+_QUIET = "disable-gpu disable-quic no-first-run disable-background-networking disable-sync"
+
+
+@contextlib.contextmanager
+def chromium():
+    program, driver = shutil.which("chromium"), shutil.which("chromedriver")
+    if not (program and driver):
+        pytest.skip("chromium and chromedriver are not installed")
+    options = webdriver.ChromeOptions()
+    options.binary_location = program
+    for flag in ["headless", "disable-component-update", *_QUIET.split()]:
+        options.add_argument(f"--{flag}")
+    options.add_argument("--host-resolver-rules=MAP * ~NOTFOUND")
+    if os.geteuid() == 0:
+        options.add_argument("--no-sandbox")
+    options.set_capability("goog:loggingPrefs", {"browser": "ALL", "performance": "ALL"})
+    with webdriver.Chrome(options, webdriver.ChromeService(driver)) as window:
+        yield window
+
+
+def set_width(window, width, height=800):
+    metrics = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": width < 500}
+    window.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", metrics)
+
+
+def find(window, selector):
+    return window.find_elements("css selector", selector)
+
+
+def texts(window, selector):
+    return [element.get_attribute("textContent") for element in find(window, selector)]
+
+
+def assert_self_contained(window):
+    """Since the last look: nothing in the console, and no request but for the page itself."""
+    assert window.get_log("browser") == []
+    events = [json.loads(entry["message"])["message"] for entry in window.get_log("performance")]
+    requests = [e["params"] for e in events if e["method"] == "Network.requestWillBeSent"]
+    ours = [request for request in requests if request["documentURL"].startswith("file:")]
+    assert ours
+    assert all(r["type"] == "Document" or r["request"]["url"].startswith("data:") for r in ours)

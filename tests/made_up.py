@@ -1,0 +1,57 @@
+"""Stored runs with chosen answers and times, so that scores can be tested exactly."""
+
+from egglob.boggle.referee import judge
+from egglob.model import (
+    Answer,
+    Attempt,
+    Dictionary,
+    Entry,
+    Finding,
+    Plan,
+    Puzzle,
+    Rules,
+    Sequence,
+    Setup,
+    Source,
+    Timing,
+    Verdict,
+)
+from egglob.store.writer import open_writer
+from helpers import CATS
+
+DICTIONARY = Dictionary("words.txt", ("ACT", "CAST", "CAT", "CATS", "SCAT"))
+SETUP = Setup("host", "Test CPU", "process, landlock, seccomp", "", "cc [1.0] -O3", "0")
+
+
+def answer(*claims, ms=0.0, grid=None, log="", setup=SETUP):
+    def attempt(puzzle):
+        given = Answer(grid or puzzle.grid, len(claims), claims)
+        timing = Timing(cpu_ns=round(ms * 1e6))
+        return Attempt(puzzle.number, judge(puzzle, given), setup, given, timing, log=log)
+
+    return attempt
+
+
+def failure(verdict, detail="", log=""):
+    return lambda puzzle: Attempt(puzzle.number, Finding(Verdict(verdict), detail), SETUP, log=log)
+
+
+def store_run(folder, played, *, sequences=None, words=DICTIONARY, name="Test", **rules):
+    """`played` gives each entry's attempts; `sequences` gives each sequence's grids."""
+    sequences = sequences or {"main": [CATS] * max(map(len, played.values()))}
+    numbers = iter(range(1, 10**6))
+    plan = Plan(
+        name,
+        "boggle",
+        Rules(**rules),
+        tuple(Entry(e, Source("c", {"e.c": e.encode()}, "e.c"), author=e) for e in played),
+        tuple(
+            Sequence(title, tuple(Puzzle(next(numbers), grid, words) for grid in grids))
+            for title, grids in sequences.items()
+        ),
+    )
+    with open_writer(folder, plan) as store:
+        for entry in plan.entries:
+            for attempt, puzzle in zip(played[entry.name], plan.puzzles, strict=False):
+                store.add(entry, attempt(puzzle))
+    return folder

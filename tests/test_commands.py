@@ -1,0 +1,115 @@
+"""The command as a whole, and the formats that it has stored."""
+
+import os
+import pty
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import egglob
+from egglob.regression.record import read_baseline
+from helpers import EGGLOB, FINDS_CAT, command, json_output, output
+
+FIXTURES = Path(__file__).with_name("fixtures")
+HEAVY = {"pandas", "matplotlib", "numba", "numpy", "dask", "distributed", "scipy", "pydantic"}
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [["-m", "egglob", "--help"], ["-c", "import egglob.pytest_plugin"]],
+    ids=["help", "plugin"],
+)
+def test_nothing_heavy_is_imported(arguments):
+    done = subprocess.run(
+        [sys.executable, "-X", "importtime", *arguments], capture_output=True, text=True
+    )
+    imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert (done.returncode, "egglob" in imported, imported & HEAVY) == (0, True, set())
+
+
+@pytest.mark.parametrize("game", ["boggle", "ladder"])
+def test_init_writes_a_contest_that_runs_as_it_is(arena, game):
+    output("init", "my contest", "--game", game)
+    assert "reference" in output("run", "my contest/contest.yaml", "--no-report")
+    assert set(egglob.load("runs/contest").results().verdict) == {"ok"}
+    with pytest.raises(egglob.InputError, match="exists already"):
+        output("init", "my contest")
+
+
+def test_data_goes_to_stdout_and_plain_progress_to_stderr(arena):
+    arena.contest({"a.py": FINDS_CAT, "broken.py": "("})
+    done = command("run", "contest.yaml", "--out", "out")
+    assert done.stdout == output("leaderboard", "out")
+    assert "[1/2] a, puzzle 1: 1 word points in" in done.stderr
+    assert "SyntaxError" in done.stderr
+    assert "\x1b" not in done.stderr
+    assert (arena.folder / "out/report/index.html").exists()
+
+
+def test_a_terminal_gets_a_bar(arena):
+    arena.contest({"[red]x.py": FINDS_CAT})
+    screen, terminal = pty.openpty()
+    arguments = [*EGGLOB, "run", "contest.yaml", "--no-report"]
+    subprocess.run(
+        arguments, stdout=subprocess.DEVNULL, stderr=terminal, env=os.environ | {"TERM": "xterm"}
+    )
+    shown = os.read(screen, 65536).decode()
+    os.close(screen)
+    os.close(terminal)
+    assert "━" in shown
+    assert "[red]x" in shown
+    assert "word points in" not in shown
+
+
+def test_exit_statuses(arena):
+    assert "there is no run here" in command("leaderboard", "nowhere", status=2).stderr
+    arena.write("file", "")
+    contest = arena.contest({"a.py": FINDS_CAT})
+    no_cache = os.environ | {"EGGLOB_CACHE_DIR": str(arena.folder / "file")}
+    assert "the judge failed" in command("run", contest, status=3, env=no_cache).stderr
+
+
+def test_without_a_compiler_the_demo_runs_the_python_entries_and_says_so(
+    arena, monkeypatch, capsys
+):
+    from dataclasses import replace
+
+    from egglob import contest
+    from egglob.cli import organising
+
+    real = contest.read_contest
+
+    def with_dear_time(path):
+        plan = real(path)
+        return replace(plan, rules=replace(plan.rules, ms_per_point=0.01))
+
+    monkeypatch.setattr(contest, "read_contest", with_dear_time)
+    monkeypatch.setenv("PATH", str(arena.folder))
+    organising.demo(out=Path("out"), report=False)
+    said = capsys.readouterr().err
+    assert "left out hill-climber" in said
+    assert "apt-get install g++" in said
+    rows = egglob.load("out").results()
+    assert (set(rows.entry), set(rows.verdict)) == ({"reference", "as-dealt"}, {"ok"})
+    assert set(rows.dimension) == {4, 5, 6, 7}
+
+
+def test_a_results_file_of_format_1_opens_whole(arena):
+    shutil.copytree(FIXTURES / "run-v1", "run")
+    board = [
+        (row["rank"], row["entry"], row["word_points"], row["failures"])
+        for row in json_output("leaderboard", "run")
+    ]
+    assert board == [(1, "finder", 4, 0), (2, "cheat", 0, 3), (None, "broken", 0, 0)]
+    assert "differences: 0" in output("rejudge", "run")
+    assert "Log:\n  guessing" in output("explain", "run", "cheat", 1)
+    assert egglob.load("run").report().exists()
+
+
+def test_a_baseline_of_format_1_opens_whole():
+    baseline = read_baseline(FIXTURES / "baseline-v1.json")
+    assert (baseline.entry, list(baseline.rows.word_points)) == ("finder", [2, 2, 0])
+    assert egglob.compare(FIXTURES / "baseline-v1.json", f"{FIXTURES}/run-v1:finder").ok

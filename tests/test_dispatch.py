@@ -1,0 +1,129 @@
+"""Several cores, and a real Dask cluster on loopback."""
+
+import contextlib
+import json
+import os
+import signal
+import subprocess
+import sys
+
+import psutil
+import pytest
+
+import egglob
+from egglob.execution.lanes import usable_cores
+from helpers import CATS, EGGLOB, FINDS_CAT, c_entry, command, python_entry, wait_until
+
+WHERE_AND_WHEN = python_entry("""
+    start = time.monotonic()
+    time.sleep(0.7)
+    print(*os.sched_getaffinity(0), start, time.monotonic())
+    return 0""")
+
+
+@pytest.mark.skipif(usable_cores() < 2, reason="needs two cores")
+def test_jobs_run_side_by_side_each_on_its_own_core(arena):
+    contest = arena.contest({"a.py": WHERE_AND_WHEN, "b.py": WHERE_AND_WHEN}, grids=[CATS] * 2)
+    egglob.run(contest, "out", jobs=2)
+    a1, b1, a2, b2 = ([float(word) for word in log.split()] for log in arena.logs())
+    assert a1[0] == a2[0] != b1[0] == b2[0]
+    assert max(a1[1], b1[1]) < min(a2[2], b2[2])
+
+
+def test_jobs_stay_within_the_cores_that_the_process_may_use(arena):
+    core = max(os.sched_getaffinity(0))
+    arena.contest({"a.py": WHERE_AND_WHEN, "b.py": WHERE_AND_WHEN})
+    arguments = ["run", "contest.yaml", "--out", "out", "--jobs", 4, "--no-report"]
+    done = command(*arguments, preexec_fn=lambda: os.sched_setaffinity(0, {core}))
+    a, b = ([float(word) for word in log.split()] for log in arena.logs())
+    assert "running 1 at a time" in done.stderr
+    assert a[0] == b[0] == core
+    assert a[2] < b[1]
+
+
+@contextlib.contextmanager
+def started(arguments, **options):
+    process = psutil.Popen(list(map(str, arguments)), **options)
+    try:
+        yield process
+    finally:
+        if process.poll() is None:
+            process.kill()
+        process.wait()
+
+
+@pytest.fixture
+def cluster(tmp_path_factory):
+    """The scheduler's address, and two workers with folders and caches of their own."""
+    pytest.importorskip("distributed")
+    home = tmp_path_factory.mktemp("cluster")
+    dask, quiet = [sys.executable, "-m", "dask"], {"stderr": subprocess.DEVNULL}
+    loopback = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+    loopback += ["--scheduler-file", home / "scheduler.json"]
+    with contextlib.ExitStack() as stack:
+        stack.enter_context(
+            started([*dask, "scheduler", "--port", 0, *loopback], cwd=home, **quiet)
+        )
+        workers = []
+        for name in "ab":
+            (home / name).mkdir()
+            own = os.environ | {"EGGLOB_CACHE_DIR": str(home / name)}
+            arguments = [*dask, "worker", "--nthreads", 1, "--no-nanny", *loopback]
+            workers.append(
+                stack.enter_context(started(arguments, cwd=home / name, env=own, **quiet))
+            )
+
+        def address():
+            with contextlib.suppress(OSError, ValueError):
+                return json.loads((home / "scheduler.json").read_text())["address"]
+
+        import distributed
+
+        with distributed.Client(wait_until(address, 60), set_as_default=False) as client:
+            client.wait_for_workers(2, timeout=60)
+        yield address(), workers
+
+
+# Its points show whether its storage has lasted from the start of the sequence.
+COUNTS = """usleep(40000); long n = ++*(char *)privStorage;
+    memcpy(wordsFound, dictionary, 8 * n); return n;"""
+
+
+def entries_playing(worker):
+    with contextlib.suppress(psutil.Error):
+        return [child for child in worker.children() if "egglob.execution.host" in child.cmdline()]
+
+
+def test_a_cluster_that_loses_a_worker_scores_as_a_local_run_does(arena, cluster):
+    address, workers = cluster
+    files = {"a.c": c_entry(COUNTS), "b.c": c_entry(COUNTS + " "), "c.py": FINDS_CAT, "d.c": "("}
+    sequences = [{"name": name, "puzzles": ["A" * 16] * 12} for name in "xy"]
+    contest = arena.contest(
+        files, sequences=sequences, words=["A" * n for n in range(3, 16)] + ["CAT"]
+    )
+    local = egglob.run(contest, "local", jobs=2).results()
+
+    arguments = [*EGGLOB, "run", contest, "--out", "out", "--scheduler", address, "--no-report"]
+    with started(arguments, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as judge:
+        for line in judge.stderr:
+            if "words kept" in line:  # the client has read them, and no worker needs to
+                for name in [*files, "words.txt"]:
+                    (arena.folder / name).rename(f"{name}.moved")
+            if "puzzle 3:" in line and workers[0].poll() is None:
+                wait_until(lambda: entries_playing(workers[0]))
+                workers[0].kill()
+        assert judge.wait(60) == 0
+    assert workers[0].wait(5) == -signal.SIGKILL
+
+    columns = ["entry", "puzzle", "verdict", "word_points", "machine", "sandbox"]
+    assert egglob.load("out").results()[columns].equals(local[columns])
+
+
+def test_stopping_the_judge_ends_the_entries_on_the_cluster(arena, cluster):
+    address, workers = cluster
+    arena.contest({"e.py": python_entry("time.sleep(60)")}, rules={"time_limit_s": 90})
+    with started([*EGGLOB, "run", "contest.yaml", "--scheduler", address]) as judge:
+        wait_until(lambda: any(map(entries_playing, workers)))
+        judge.send_signal(signal.SIGINT)
+        assert judge.wait(30) == 130
+    wait_until(lambda: not any(map(entries_playing, workers)), seconds=20)

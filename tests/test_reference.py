@@ -1,0 +1,112 @@
+import random
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import brute_force
+from egglob.boggle.dice import roll_grids
+from egglob.boggle.finder import points_on, words_on
+from egglob.calling.python_call import STORAGE_BYTES
+from egglob.inputs.words import bundled_words
+from egglob.model import Dictionary
+from egglob_reference import Solver, anneal, tables
+from egglob_reference.effort import Effort, Settings
+from helpers import json_output, output
+
+
+def solve(grid, words, solver=None, storage=None, iterations=3000):
+    solver, cubes = solver or Solver(Settings(iterations=iterations)), bytearray(grid, "ascii")
+    found = solver.solve(cubes, tuple(words), storage or memoryview(bytearray(STORAGE_BYTES)))
+    assert sorted(cubes.decode()) == sorted(grid)
+    return cubes.decode(), found
+
+
+@pytest.mark.parametrize("grid", [*roll_grids(4, [4, 5, 6, 7], seed=5), "QZSAEXITNNDERLUO"])
+def test_it_multiplies_the_score_and_finds_every_word(grid):
+    english = bundled_words("english")
+    final, found = solve(grid, english.words, iterations=20_000)
+    assert found == words_on(final, english)
+    assert points_on(final, english) > 3 * points_on(grid, english)
+
+
+def test_the_running_score_stays_exact_through_many_swaps():
+    english, storage = bundled_words("english"), memoryview(bytearray(STORAGE_BYTES))
+    solve("QUAICDRNEETASNNILSERTOPEA", english.words, storage=storage)
+    t = tables.tables_in(storage)
+    for _ in range(30):
+        anneal.anneal(t, 300, 1.5)
+        grid = (t["letter"][:25] + ord("A")).astype(np.uint8).tobytes().decode()
+        assert t["score"] == points_on(grid, english)
+
+
+@settings(max_examples=60)
+@given(
+    st.integers(4, 7).flatmap(lambda n: st.text("ABQUX", min_size=n * n, max_size=n * n)),
+    st.sets(st.text("ABQU", min_size=1, max_size=6), max_size=30),
+)
+def test_it_agrees_with_brute_force_on_qs_and_repeated_letters(grid, words):
+    final, found = solve(grid, sorted(words), iterations=500)
+    assert found == brute_force.scoring_words(final, words)
+
+
+@pytest.mark.parametrize("grid", ["A" * 49, "Q" * 49, "A" * 21 + "X" * 7 + "A" * 21, "AAB" * 12])
+def test_boards_with_millions_of_paths(grid):
+    words = Dictionary("", tuple(sorted(face * n for face in ("A", "QU") for n in range(1, 51))))
+    final, found = solve(grid, words.words)
+    assert found == words_on(final, words)
+
+
+def test_a_million_words_fit_and_overflow_nothing():
+    letters = np.random.default_rng(1).choice(np.frombuffer(b"AEINRSTLO", np.uint8), (1_300_000, 9))
+    letters[::4, 6:] = 0
+    words = Dictionary("", tuple(np.unique(letters.view("S9")).astype(str).tolist()))
+    assert len(words.words) > 1_000_000
+    guarded = bytearray(STORAGE_BYTES + 2**20)
+    final, found = solve(
+        ("AEINRSTLO" * 6)[:49], words.words, storage=memoryview(guarded)[:STORAGE_BYTES]
+    )
+    assert found == words_on(final, words)
+    assert not any(guarded[tables.LAYOUT.itemsize :])
+
+
+def test_one_solver_follows_a_changing_dictionary_through_a_long_sequence():
+    solver, storage = Solver(Settings(iterations=1000)), memoryview(bytearray(STORAGE_BYTES))
+    rolls, common = random.Random(1), bundled_words("common").words
+    for grid in roll_grids(tables.MAX_PAST_BOARDS + 12, [7, 4, 6, 5], seed=8):
+        words = Dictionary("", tuple(sorted(rolls.sample(common, rolls.choice([0, 1, 900, 900])))))
+        final, found = solve(grid, words.words, solver, storage)
+        assert found == words_on(final, words)
+
+
+def test_seed_and_iterations_make_it_repeatable(arena):
+    entries = [
+        {"name": name, "path": "builtin:reference", "params": {"seed": seed, "iterations": 9000}}
+        for name, seed in {"a": 1, "b": 1, "c": 2}.items()
+    ]
+    puzzles = [{"generate": {"count": 3, "sizes": [5]}}]
+    rows = arena.run(entries=entries, puzzles=puzzles, dictionary="builtin:common").results()
+    a, b, c = (list(grids) for _, grids in rows.groupby("entry").final_grid)
+    assert set(rows.verdict) == {"ok"}
+    assert a == b != c
+
+
+def test_effort_follows_the_price_the_board_the_score_and_the_limit():
+    def seconds(side=7, first_score=10_000, **rules):
+        effort = Effort(Settings(**rules), side)
+        effort.settle(first_score)
+        return effort.allowance / effort._pace
+
+    assert seconds(ms_per_point=0.2) < seconds() / 10
+    assert seconds(side=4, first_score=500) < seconds() / 10
+    assert seconds(first_score=2) < 0.02
+    assert seconds(time_limit_s=1) < 0.5
+    assert seconds(ms_per_point=1e9) < 100
+
+
+def test_solve_lists_the_words_and_can_rearrange(arena):
+    arena.write("words.txt", "cat\ncats\nscat\nquits\nat\n")
+    arguments = ["solve", "CATS", "XXXX", "XXXX", "XXXX", "--dictionary", "words.txt"]
+    assert output(*arguments).endswith("  1  CAT CATS\n\n2 words, 2 points\n")
+    assert json_output(*arguments, "--rearrange")["found"] == {"CAT": 1, "CATS": 1, "SCAT": 1}

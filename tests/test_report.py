@@ -1,0 +1,181 @@
+import csv
+import io
+import json
+import re
+import warnings
+
+import pytest
+from markdown_it import MarkdownIt
+from selenium.webdriver import ActionChains
+from selenium.webdriver.support.select import Select
+
+import egglob
+from browser import find, set_width, texts
+from egglob_reports import viewer
+from helpers import CATS, json_output, output
+from made_up import answer, failure, store_run
+
+NAMES = [
+    "Zoë, 王",
+    "NA",
+    "007",
+    "=1+1",
+    "<b>x</b>",
+    "[red]x",
+    "$a_b$",
+    "$\\bad{$",
+    "a|*b*",
+    "../up",
+]
+NASTY = "</script></pre><img src=x onerror=console.error(1)> \x1b[2J {{ 7*7 }}"
+
+
+def read_csv(path):
+    return list(csv.DictReader(io.StringIO(path.read_text(encoding="utf-8"))))
+
+
+@pytest.fixture(scope="module")
+def run(tmp_path_factory):
+    scat = answer("SCAT", "CAT", grid="SCAT" + "X" * 12, ms=1, log=NASTY)
+    played = {name: [scat, answer("CAT", ms=40 * place)] for place, name in enumerate(NAMES)}
+    played |= {
+        "cheat": [answer("CAT", "SCAT"), failure("crash", NASTY)],
+        "unbuilt": [failure("build_error", f"-{NASTY}")] * 2,
+    }
+    folder = tmp_path_factory.mktemp("run")
+    store_run(folder, played, sequences={"=a": [CATS], "<i>b": [CATS]}, name=f"<u>{NAMES[0]}")
+    with warnings.catch_warnings():
+        warnings.simplefilter("error")  # such as a missing glyph
+        output("report", folder)
+    return folder
+
+
+def test_the_report_has_its_files_and_no_name_in_theirs(run):
+    files = {path.name for path in (run / "report").iterdir()}
+    charts = {"totals", "running-total", "points-against-time", "by-puzzle", "price-of-time"}
+    assert {name for name in files if name.endswith(".png")} == {f"{name}.png" for name in charts}
+    assert {"index.html", "leaderboard.csv", "results.csv", "by-size.csv"} <= files
+    assert all(re.fullmatch(r"[a-z-]+\.[a-z]+", name) for name in files)
+
+
+def test_names_stay_text_in_the_terminal_json_and_markdown(run):
+    assert [row["entry"] for row in json_output("leaderboard", run)][:10] == NAMES
+    table = output("leaderboard", run)
+    assert all(f" {name} " in table for name in NAMES)
+    assert "\x1b" not in output("results", run) + output("explain", run, "cheat", 2)
+    tokens = MarkdownIt().enable("table").parse(output("leaderboard", run, "--format", "markdown"))
+    cells = [token.children for token in tokens if token.type == "inline" and token.children]
+    assert {part.type for parts in cells for part in parts} == {"text"}
+    assert set(NAMES) <= {parts[0].content for parts in cells}
+
+
+def test_csv_has_no_formula_and_negative_scores_stay_numbers(run):
+    board = read_csv(run / "report/leaderboard.csv")
+    assert [row["entry"] for row in board][:10] == [name.replace("=", "'=") for name in NAMES]
+    assert board[10]["score"] == "-30000.0"
+    for path in (run / "report").glob("*.csv"):
+        for row in read_csv(path):
+            for cell in (*row, *row.values()):
+                assert not re.match(r"[=+@]|-\D", cell), (path.name, cell)
+
+
+def test_where_the_points_came_from_adds_up(tmp_path):
+    played = {"mover": [answer("CAT", "CAST", grid="CAXXTSXXXXXXXXXX", ms=10), answer("ACT")]}
+    report = egglob.load(store_run(tmp_path, played)).report().parent
+    [row] = read_csv(report / "points.csv")
+    # CATS as dealt holds CAT and CATS. The square holds all five words.
+    parts = ["as_dealt", "rearranging", "unfound", "time_charge", "penalties", "score"]
+    assert [float(row[part]) for part in parts] == [2, 3, 3, 0.5, 15000, -14998.5]
+
+
+def test_anonymous_leaves_no_name_in_any_file(tmp_path):
+    played = {
+        "alice": [answer("CAT", log="alice was here"), answer("alice")],
+        "bobby": [failure("build_error", "bobby.c:1: error")] * 2,
+        "carol": [failure("crash", 'File "carol.py"'), answer()],
+    }
+    run = store_run(tmp_path, played)
+    output("report", run)
+    output("report", run, "--anonymous")
+    for path in (run / "report").iterdir():
+        text = re.sub(rb"base64,[^\"]*", b"", path.read_bytes())
+        assert not re.search(rb"alice|bobby|carol", text), path.name
+    assert sorted(row["entry"] for row in json_output("leaderboard", run, "--anonymous")) == [
+        "Entry 1",
+        "Entry 2",
+        "Entry 3",
+    ]
+
+
+def test_provenance_has_the_rules_seeds_hashes_toolchain_and_confinement(arena):
+    puzzles = [{"generate": {"count": 2, "seed": 77}}]
+    dictionary = {"file": "words.txt", "sample": {"min": 1, "max": 2, "seed": 88}}
+    run = arena.run(entries=["builtin:hill-climber"], puzzles=puzzles, dictionary=dictionary)
+    page = run.report().read_text().partition('id="provenance"')[2]
+    for fact in (
+        "ms_per_point",
+        "seed 77",
+        "seed 88",
+        "-march=native",
+        "process",
+        run.results().machine[0],
+    ):
+        assert fact in page
+    assert len(re.findall(r">[0-9a-f]{64}<", page)) == 2
+
+
+def test_a_large_contest_gets_a_stated_selection_within_the_budget(tmp_path, monkeypatch):
+    monkeypatch.setattr(viewer, "BUDGET_BYTES", 20_000)
+    played = {"a": [answer("CAT")] * 200, "b": [answer("CAT")] * 199 + [answer("SCAT")]}
+    page = egglob.load(store_run(tmp_path, played)).report().read_text()
+    data = re.search(r'type="application/json">(.*?)</script>', page)[1]
+    boards = json.loads(data)["boards"]
+    shown = {board["puzzle"] for board in boards if board["entry"] == "a"}
+    assert len(data) < 20_100
+    assert f"it holds {len(shown)} of the 200 puzzles" in page
+    assert {puzzle // 50 for puzzle in shown} >= {0, 1, 2, 3}
+    assert any(board["verdict"] == "illegal_word" for board in boards)
+
+
+def test_the_page_shows_the_standings_as_text_and_sorts_them(run, window):
+    window.get((run / "report/index.html").as_uri())
+    rows = json_output("leaderboard", run)
+    assert window.title == f"<u>{NAMES[0]}"
+    assert texts(window, "#leaderboard td:nth-child(2)") == [row["entry"] for row in rows]
+    assert texts(window, "#leaderboard td:nth-child(4)")[:-1] == [
+        f"{row['score']:,.2f}" for row in rows[:-1]
+    ]
+    assert not find(window, "b, u, i, img[src=x]")
+    assert "{{ 7*7 }}" in texts(window, "#standings pre")[0]
+    assert [image.get_property("naturalWidth") > 0 for image in find(window, "img")] == [True] * 5
+
+    score = find(window, "#leaderboard th button")[3]
+    score.click()
+    assert texts(window, "#leaderboard td:nth-child(2)") == ["cheat", *reversed(NAMES), "unbuilt"]
+    score.click()
+    assert texts(window, "#leaderboard td:nth-child(2)") == [*NAMES, "cheat", "unbuilt"]
+
+
+def test_the_viewer_shows_paths_and_refusals(run, window):
+    window.get((run / "report/index.html").as_uri())
+    entry, puzzle = (Select(element) for element in find(window, "select"))
+    entry.select_by_value("<b>x</b>")
+    assert "".join(texts(window, "#before text")) == CATS
+    assert "".join(texts(window, "#after text:not(.step)")) == "SCAT" + "X" * 12
+    assert "onerror" in texts(window, "#log pre")[0]
+    for button, path in zip(find(window, "#words button"), [[1, 2, 3], [0, 1, 2, 3]], strict=True):
+        ActionChains(window).move_to_element(button).perform()
+        classes = [cell.get_attribute("class") for cell in find(window, "#after rect")]
+        assert [cell for cell, name in enumerate(classes) if name == "on"] == path
+
+    entry.select_by_value("cheat")
+    assert texts(window, "#offences li") == ["SCAT: no C is adjacent to the end of S"]
+    puzzle.select_by_value("2")
+    assert "Refused: crash" in texts(window, "#verdict")[0]
+    assert "</script>" in find(window, "#detail")[0].text
+
+
+def test_the_page_fits_a_phone(run, window):
+    set_width(window, 360)
+    window.get((run / "report/index.html").as_uri())
+    assert window.execute_script("return document.documentElement.scrollWidth") == 360

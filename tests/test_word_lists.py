@@ -1,0 +1,148 @@
+import contextlib
+import gzip
+import json
+import logging
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from egglob import InputError
+from egglob.inputs import limits
+from egglob.inputs.words import bundled_words, read_word_list
+
+CLEAN = ("CAFE", "CAT", "NULL", "TRUE")
+LINES = "cat\ncafé\nnull\ntrue\n"
+
+ORDINARY = {
+    "lf": LINES,
+    "crlf": LINES.replace("\n", "\r\n"),
+    "bare cr": LINES.replace("\n", "\r"),
+    "bom": LINES.encode("utf-8-sig"),
+    "utf-16": LINES.encode("utf-16"),
+    "utf-16 with no bom": LINES.encode("utf-16-be"),
+    "latin-1": LINES.encode("latin-1"),
+    "two encodings": LINES.encode() + "café\n".encode("latin-1"),
+    "decomposed": LINES.replace("é", "e\u0301"),
+    "gzip": gzip.compress(LINES.encode("utf-16")),
+    "untidy": "# mine\n\n  TRUE \t\nCat\n// more\ncat # again\nNull\n\xa0CAFÉ",
+    "unusable words": LINES + "don't\nx-ray\nb52\nice cream\n王\n",
+    "title": "My own word list\n\n" + LINES,
+    "counts": "cat 120\ncafé 7\nnull 1,200\ntrue 3e4\n",
+    "counts with a heading": "word count\ncat 120\ncafé 7\nnull 12\ntrue 3\n",
+    "counts first": "  120 cat\n    7 café\n   12 null\n    3 true\n",
+    "some notes": "cat 12\nCAFE a small restaurant\nnull\ntrue\n",
+    "definitions": "CAT a pet, or so\nCAFE a bar, small\nNULL void\nTRUE to align, or so\n",
+    "tabbed definitions": 'Words, 2019\ncat\ta "pet\ncafé\ta bar\nnull\tvoid\ntrue\tto fit\n',
+    "colons": "cat: a pet\ncafé: a bar\nnull: void\ntrue: so\n",
+    "csv": "cat,1\ncafé,2\nnull,3\ntrue,4\n",
+    "csv with headings": 'id,Word,kind\n1,cat,noun\n2,"café",noun\n3,null,adj\n,,\n4,true,adj\n',
+    "csv with other headings": "token;n\ncat;1\ncafé;2\nnull;3\ntrue;4\n",
+    "csv with a title": "My words,\n,\nword,n\ncat,1\ncafé,2\nnull,3\ntrue,4\n",
+    "csv with long cells": 'word,gloss\ncat,"a pet,\nfurry"\ncafé,a bar\nnull,void\ntrue,so\n',
+    "json": json.dumps(LINES.split(), indent=1),
+    "json records": json.dumps([{"word": word, "n": 1} for word in LINES.split()]),
+    "json counts": json.dumps(dict.fromkeys(LINES.split(), 1)),
+    "json under a key": json.dumps({"name": "mine", "words": LINES.split()}),
+}
+
+
+@pytest.mark.parametrize("kind", ORDINARY)
+def test_an_ordinary_list_reads_as_a_clean_one(arena, kind):
+    assert read_word_list(arena.write("list.txt", ORDINARY[kind])).words == CLEAN
+
+
+def test_word_is_a_heading_only_in_a_table(arena):
+    assert read_word_list(arena.write("a.txt", "word\ncat\n")).words == ("CAT", "WORD")
+    assert read_word_list(arena.write("a.csv", "word\ncat\n")).words == ("CAT",)
+    assert read_word_list(arena.write("b.csv", "word,90\ncat,7\n")).words == ("CAT", "WORD")
+
+
+@pytest.mark.parametrize("column", ["french", "2"])
+def test_a_column_can_be_chosen(arena, column):
+    path = arena.write("a.csv", "english,French,n\ncat,chat,1\nheart,cœur,2\n")
+    assert read_word_list(path, column=column).words == ("CHAT", "COEUR")
+
+
+def test_one_line_counts_what_was_kept_merged_and_dropped(arena, caplog):
+    path = arena.write("a.txt", "cat\nCAT\ncafe\ncafé\nParis\ndon't\n")
+    with caplog.at_level(logging.INFO, "egglob"):
+        read_word_list(path)
+    [line] = caplog.messages
+    assert "3 words kept, 2 merged, 1 dropped" in line
+
+
+def test_proper_names_can_be_dropped(arena):
+    path = arena.write("a.txt", "Paris\nNASA\nBill\nbill\ncat\n")
+    assert read_word_list(path, drop_proper_names=True).words == ("BILL", "CAT")
+    with pytest.raises(InputError, match="every word has a capital"):
+        read_word_list(arena.write("b.txt", "CAT\nDOG\n"), drop_proper_names=True)
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("cat,noun\nrun,verb\n", ":1: columns 1 and 2 both hold words"),
+        ("cat, dog, bird\n", ":1: columns 1 and 2 both hold words"),
+        ("ant bee cat\ndog eel fox\n", ":1: there are several words on a line"),
+        ('cat,1\n"dog,2\neel,3\n', ":2: check the quotation marks"),
+        ('[\n"cat",\n"dog"\n"eel"]', ":4: this is not valid JSON"),
+        ('["cat", 7]', "item 2 of the array is not a word: 7"),
+        ("[" * 100_000, "nests too deeply"),
+        ("猫\n犬\n", ":1: the list has no word of letters alone"),
+        ("cat\n" + "a" * 101, ":2: a word has 101 letters; the limit is 100"),
+        (b"cat\ndog\nd\0g", ":3: there is a NUL byte"),
+        (b"PK\x03\x04abc", "a spreadsheet"),
+        (gzip.compress(b"cat\n" * 99)[:-9], "the gzip data is damaged"),
+    ],
+    ids=lambda value: repr(value)[:20],
+)
+def test_a_wrong_or_ambiguous_list_is_refused_with_its_line(arena, content, message):
+    with pytest.raises(InputError, match=message) as refusal:
+        read_word_list(arena.write("list.txt", content))
+    assert "list.txt" in str(refusal.value)
+
+
+def test_the_limits_apply_after_decompression(arena):
+    megabyte = gzip.compress(b"a\n" * 2**19)
+    with pytest.raises(InputError, match="over the limit of 128 MB"):
+        read_word_list(arena.write("bomb.gz", megabyte * 10_000))
+    with pytest.raises(InputError, match=f"over the limit of {limits.LIST_LINES:,} lines"):
+        read_word_list(arena.write("long.gz", megabyte * 10))
+
+
+def test_the_bundled_lists():
+    english, common = bundled_words("english"), bundled_words("common")
+    assert 105_000 < len(english.words) < 115_000
+    assert common.word_set < english.word_set
+    # Baselines and published contests rest on these very words.
+    assert (english.digest[:12], common.digest[:12]) == ("546fe7462c49", "77869a79f6f3")
+
+
+@given(
+    words=st.lists(st.text("abcXYZ", min_size=1, max_size=8), min_size=1, max_size=12),
+    ending=st.sampled_from(["\n", "\r\n", "\r", "\n\n", " \n"]),
+    note=st.sampled_from(["", " 12", "\t3", ",7", ";7", " # note", "\ta small thing"]),
+    encoding=st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32"]),
+    compress=st.booleans(),
+)
+def test_no_way_of_saving_changes_the_words(
+    tmp_path_factory, words, ending, note, encoding, compress
+):
+    data = "".join(word + note + ending for word in words).encode(encoding)
+    path = tmp_path_factory.getbasetemp() / "saved.txt"
+    path.write_bytes(gzip.compress(data) if compress else data)
+    assert read_word_list(path).words == tuple(sorted({word.upper() for word in words}))
+
+
+@given(
+    st.binary() | st.text('ab1 ,;|\t\n"[]{}:#é').map(str.encode),
+    st.sampled_from([None, "a", "2", "0"]),
+)
+def test_any_bytes_give_clean_words_or_an_input_error(tmp_path_factory, data, column):
+    path = tmp_path_factory.getbasetemp() / "any.txt"
+    path.write_bytes(data)
+    with contextlib.suppress(InputError):
+        words = read_word_list(path, column=column).words
+        assert list(words) == sorted(set(words))
+        assert all(word.isascii() and word.isalpha() and word.isupper() for word in words)
