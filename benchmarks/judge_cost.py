@@ -17,7 +17,8 @@ long Boggle(void) {
 }"""
 MEMORY_BOUND = """
 long Boggle(long a, long b, long c, long d, long e, volatile unsigned *storage) {
-  for (unsigned i = 0, at = 1; i < 10000000; i++) at = at * 1664525 + 1013904223 + storage[at >> 10];
+  for (unsigned i = 0, at = 1; i < 2000000; i++)
+    at = at * 1664525 + 1013904223 + storage[at >> 10];
   return 0;
 }"""
 

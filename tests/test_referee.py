@@ -9,9 +9,11 @@ from hypothesis import strategies as st
 import brute_force
 from egglob.boggle import tracer
 from egglob.boggle.board import points_for
+from egglob.boggle.bulk import unconfirmed
 from egglob.boggle.finder import points_on, words_on
 from egglob.boggle.referee import judge
 from egglob.boggle.tracer import Tracer
+from egglob.inputs.words import bundled_words
 from egglob.model import Answer, Dictionary, Puzzle
 
 
@@ -144,6 +146,25 @@ def test_the_referee_agrees_with_brute_force(case):
         )
     else:
         assert found.verdict == "illegal_word"
+
+
+@given(boards_with_words())
+def test_tracing_in_bulk_confirms_no_impossible_word(case):
+    grid, words = case
+    impossible = [word for word in words if not brute_force.can_trace(grid, word)]
+    assert set(unconfirmed(grid, words * 10)) >= set(impossible)
+
+
+def test_tracing_in_bulk_leaves_only_the_illegal_word_of_a_real_answer():
+    grid = "QAICDRNEETASNNIL"
+    words = words_on(grid, bundled_words("english"))
+    assert unconfirmed(grid, [*words, "QUADRICEPS"]) == ["QUADRICEPS"]
+
+
+def test_what_bulk_tracing_gives_up_on_is_still_judged():
+    words = ["A" * length for length in range(1, 50)]
+    assert finding("A" * 49, words).words == 49
+    assert finding("A" * 49, [*words, "A" * 50]).verdict == "illegal_word"
 
 
 @given(boards_with_words())

@@ -55,7 +55,7 @@ class _Player:
     def attempts(self) -> Iterator[Attempt]:
         restarted = False
         while self._waiting:
-            with start_worker(self._assignment) as worker:
+            with start_worker(self._assignment) as worker, self._assignment.lane.sharing_the_core():
                 loaded = worker.load()
                 attempts = (
                     self._unloaded(loaded.failure, restarted)
@@ -73,13 +73,8 @@ class _Player:
             outcome, answer = caller.call(puzzle)
             finding = self._game.judge(puzzle, answer) if answer else outcome.failure
             assert finding is not None
-            yield replace(
-                self._attempt(puzzle, finding),
-                answer=answer,
-                timing=outcome.timing,
-                peak_memory=worker.peak_memory,
-                log=outcome.log,
-            )
+            cost = (outcome.timing, worker.peak_memory)
+            yield Attempt(puzzle.number, finding, self._setup, answer, *cost, log=outcome.log)
             if outcome.failure:
                 return
 

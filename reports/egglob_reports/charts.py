@@ -106,7 +106,7 @@ def _points_against_time(figure: Figure, axes: Axes, sheet: Scoresheet) -> str:
     seconds = (sheet.rows.groupby("entry")["time_ms"].sum()[table["entry"]] / 1000).clip(lower=1e-6)
     handles = []
     for position, (time, points) in enumerate(zip(seconds, table["word_points"], strict=True)):
-        look = {"marker": "o", "linestyle": "", "markersize": 8} | style.line_style(position)
+        look = {"marker": "o", "linestyle": "", "markersize": 8, **style.line_style(position)}
         handles += axes.plot(time, points, **look)
     _legend(figure, table, handles)
     axes.set(xscale="log", xlabel="time in all calls, seconds (log scale)", ylabel="word points")

@@ -6,7 +6,8 @@ import functools
 import numpy as np
 from numpy.typing import NDArray
 
-from egglob.boggle.board import cells_in, cubes_of, dimension_of, neighbours, points_for
+from egglob.boggle.board import cubes_of, dimension_of, points_for
+from egglob.boggle.bulk import touching
 from egglob.boggle.tracer import SearchBudgetError, Tracer
 from egglob.model import Dictionary
 
@@ -74,7 +75,7 @@ class _Trie:
             nodes = first_child[parents] + np.bitwise_count(
                 followers[parents] & cube_bits[cells] - 1
             )
-            used, steps = used[paths] | 1 << cells, _touching(dimension_of(grid))[cells]
+            used, steps = used[paths] | 1 << cells, touching(dimension_of(grid))[cells]
         words = np.unique(np.concatenate(found))
         return words[words >= 0]
 
@@ -88,10 +89,3 @@ class _Trie:
 
 
 _trie_of = functools.lru_cache(maxsize=4)(_Trie)
-
-
-@functools.cache
-def _touching(dimension: int) -> Integers:
-    """Eight neighbours for each cell; at the edges, a cell with no cube makes up the number."""
-    rows = [[*cells_in(near), *[dimension**2] * 8][:8] for near in neighbours(dimension)]
-    return np.array(rows)

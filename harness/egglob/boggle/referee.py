@@ -3,6 +3,7 @@
 from collections import Counter
 
 from egglob.boggle.board import points_for
+from egglob.boggle.bulk import unconfirmed
 from egglob.boggle.tracer import SEARCH_BUDGET, SearchBudgetError, Tracer
 from egglob.calling.claims import and_others, output_fault
 from egglob.model import Answer, Finding, Puzzle, Verdict
@@ -14,8 +15,18 @@ def judge(puzzle: Puzzle, answer: Answer) -> Finding:
     if fault := output_fault(puzzle.dictionary, answer, "wordsFound"):
         return Finding(Verdict.BAD_OUTPUT, fault)
 
-    words = dict.fromkeys(answer.claims)
-    tracer = Tracer(answer.grid)
+    words = list(dict.fromkeys(answer.claims))
+    doubtful = unconfirmed(answer.grid, words)
+    if doubtful and (fault_found := _trace_one_by_one(answer.grid, doubtful)):
+        return fault_found
+    repeats = len(answer.claims) - len(words)
+    note = f"repeated claims, scored once: {repeats:,}" if repeats else ""
+    return Finding(Verdict.OK, note, len(words), sum(map(points_for, words)))
+
+
+def _trace_one_by_one(grid: str, words: list[str]) -> Finding | None:
+    """An illegal word counts even if another was too hard to decide."""
+    tracer = Tracer(grid)
     illegal, undecided = [], []
     for word in words:
         try:
@@ -30,9 +41,7 @@ def judge(puzzle: Puzzle, answer: Answer) -> Finding:
     if undecided:
         fault = f"the search budget of {SEARCH_BUDGET:,} steps ran out on {undecided[0]}"
         return Finding(Verdict.JUDGE_ERROR, fault + and_others(undecided))
-    repeats = len(answer.claims) - len(words)
-    note = f"repeated claims, scored once: {repeats:,}" if repeats else ""
-    return Finding(Verdict.OK, note, len(words), sum(map(points_for, words)))
+    return None
 
 
 def _grid_fault(dealt: str, returned: str) -> str:

@@ -9,6 +9,7 @@ import contextlib
 import ctypes
 import os
 import time
+import weakref
 from pathlib import Path
 from typing import NamedTuple
 
@@ -46,15 +47,15 @@ def time_call(before: Reading, after: Reading, started_ns: int, ended_ns: int) -
 class Clock:
     def __init__(self, process: psutil.Process) -> None:
         self._process = process
-        self._schedstat = f"/proc/{process.pid}/schedstat"
+        self._schedstat = ProcFile(process.pid, "schedstat")
         self._cpu_clock = _cpu_clock_of(process.pid)
         self._cpu_ns = self._queued_ns = 0
 
     def read(self) -> Reading:
         """Once the process is gone, its counters stay as they were last read."""
+        if figures := self._schedstat.read().split():
+            self._queued_ns = int(figures[1])
         with contextlib.suppress(OSError, psutil.Error):
-            if READS_QUEUE_TIME:
-                self._queued_ns = int(read_small_file(self._schedstat).split()[1])
             if self._cpu_clock is None:
                 self._cpu_ns = round(sum(self._process.cpu_times()[:2]) * 1e9)
             else:
@@ -62,13 +63,20 @@ class Clock:
         return Reading(self._cpu_ns, self._queued_ns, time.monotonic_ns())
 
 
-def read_small_file(path: str) -> bytes:
-    """For /proc, which is read on every call, without the cost of a file object."""
-    descriptor = os.open(path, os.O_RDONLY)
-    try:
-        return os.read(descriptor, 16384)
-    finally:
-        os.close(descriptor)
+class ProcFile:
+    """A file of /proc/PID, kept open since every call reads it. Empty if it can't be read."""
+
+    def __init__(self, pid: int, name: str) -> None:
+        self._descriptor = -1
+        with contextlib.suppress(OSError):
+            self._descriptor = os.open(f"/proc/{pid}/{name}", os.O_RDONLY)
+            weakref.finalize(self, os.close, self._descriptor)
+
+    def read(self) -> bytes:
+        try:
+            return os.pread(self._descriptor, 16384, 0)
+        except OSError:
+            return b""
 
 
 def _cpu_clock_of(pid: int) -> int | None:

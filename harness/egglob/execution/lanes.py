@@ -29,6 +29,20 @@ class Lane:
         if self.stop.is_set():
             raise CalledOffError
 
+    @contextlib.contextmanager
+    def sharing_the_core(self) -> Iterator[None]:
+        """Move this thread to the worker's core. They take turns, so no idle core need be woken."""
+        if self.core is None:
+            yield
+            return
+        thread = threading.get_native_id()
+        before = os.sched_getaffinity(thread)
+        os.sched_setaffinity(thread, {self.core})
+        try:
+            yield
+        finally:
+            os.sched_setaffinity(thread, before)
+
 
 def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1

@@ -4,7 +4,6 @@ import contextlib
 import os
 import re
 import signal
-import sys
 import threading
 import time
 from collections.abc import Iterator
@@ -14,13 +13,13 @@ from pathlib import Path
 import psutil
 
 from egglob.execution import folders
-from egglob.execution.clock import Clock, Reading, read_small_file
+from egglob.execution.clock import Clock, ProcFile, Reading
 from egglob.execution.log import Log
 from egglob.model import MEGABYTE, Finding, Timing, Verdict
 
 MAX_THREADS = 64
 _TICK_S = 0.01
-_PEAK_AND_THREADS = re.compile(rb"\nVmHWM:\s*(\d+) kB.*?\nThreads:\s*(\d+)", re.DOTALL)
+_PEAK_AND_THREADS = re.compile(rb"\nVmHWM:\s*(\d+) kB.*\nThreads:\s*(\d+)", re.DOTALL)
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,7 +33,7 @@ class Watchdog:
         self, process: psutil.Process, clock: Clock, log: Log, scratch: Path, stop: threading.Event
     ) -> None:
         self._process, self._clock, self._log, self._scratch = process, clock, log, scratch
-        self._stop = stop
+        self._stop, self._status = stop, ProcFile(process.pid, "status")
         self._step: tuple[Reading, Limits] | None = None
         self._lock = threading.Lock()
         self._closed = False
@@ -101,14 +100,12 @@ class Watchdog:
     def _sample(self) -> int:
         """Update the peak of resident memory, and count the threads."""
         resident = threads = 0
-        with contextlib.suppress(OSError, psutil.Error):  # it has just died
-            if sys.platform != "linux":
+        # The kernel's own peak, which psutil lacks, catches a spike between two looks.
+        if found := _PEAK_AND_THREADS.search(self._status.read()):
+            resident, threads = int(found[1]) * 1024, int(found[2])
+        else:
+            with contextlib.suppress(psutil.Error):  # it has just died
                 resident, threads = self._process.memory_info().rss, self._process.num_threads()
-            # The kernel's own peak, which psutil lacks, catches a spike between two looks.
-            elif found := _PEAK_AND_THREADS.search(
-                read_small_file(f"/proc/{self._process.pid}/status")
-            ):
-                resident, threads = int(found[1]) * 1024, int(found[2])
         self.peak_memory = max(self.peak_memory, resident)
         return threads
 

@@ -106,6 +106,8 @@ class Worker:
 
     def call(self, *arguments: int) -> Outcome:
         called = self._run(Step.CALL, self._call_limits(), arguments)
+        if not self._unpaid_ns:
+            return called
         unpaid_ns, self._unpaid_ns = self._unpaid_ns, 0
         timing = replace(called.timing, cpu_ns=called.timing.cpu_ns + unpaid_ns)
         return replace(called, timing=timing)

@@ -131,6 +131,7 @@ def _create(path: Path, plan: Plan) -> None:
     draft, size_of = path.with_suffix(".draft"), game_named(plan.game).size_of
     draft.unlink(missing_ok=True)
     with contextlib.closing(sqlite3.connect(draft)) as database:
+        database.execute("PRAGMA page_size = 1024")  # each attempt's commit writes whole pages
         database.executescript(f"PRAGMA journal_mode = OFF; BEGIN; {schema.TABLES}")
         _insert(database, "contest", plan.name, plan.game, json.dumps(asdict(plan.rules)))
         for digest, words in {p.word_list.digest: p.word_list for p in plan.puzzles}.items():
