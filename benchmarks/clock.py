@@ -9,12 +9,7 @@ from pathlib import Path
 import common
 from egglob.execution.lanes import usable_cores
 
-FIXED_WORK = """
-long Boggle(void) {
-  volatile unsigned long x = 1;
-  for (long i = 0; i < 20000000; i++) x = x * 6364136223846793005 + 1;
-  return 0;
-}"""
+FIXED_WORK = common.FIXED_WORK.replace("STEPS", "20000000")
 SLEEP = "#include <unistd.h>\nlong Boggle(void) { return usleep(50000); }"
 BUSY = "import time\nend = time.monotonic() + 120\nwhile time.monotonic() < end: pass"
 
@@ -48,17 +43,15 @@ def main(folder: Path) -> None:
     ]:
         charged, _ = medians(folder, name, code, 2000, words)
         process = common.process_per_puzzle_ms(program, words)
-        print(
-            f"{name}: charged {charged:.4f} ms; a process per puzzle {process:.2f} ms; 1/{process / charged:.0f}"
-        )
+        baseline = f"a process per puzzle {process:.2f} ms; 1/{process / charged:.0f}"
+        print(f"{name}: charged {charged:.4f} ms; {baseline}")
 
     for name, code in [("work.c", FIXED_WORK), ("sleep.c", SLEEP)]:
         quiet, _ = medians(folder, name, code, 60, words)
         with busy_machine():
             busy, wall = medians(folder, name, code, 60, words)
-        print(
-            f"{name}: charged {quiet:.2f} ms quiet, {busy:.2f} ms busy ({busy / quiet:.3f}x); wall {wall:.2f} ms"
-        )
+        loaded = f"{busy:.2f} ms busy ({busy / quiet:.3f}x), when the wall clock read {wall:.2f} ms"
+        print(f"{name}: charged {quiet:.2f} ms quiet, {loaded}")
 
 
 if __name__ == "__main__":

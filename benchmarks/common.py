@@ -16,6 +16,12 @@ from egglob.inputs.words import bundled_words
 
 LARGE = 170_000  # words
 EMPTY_C = "long Boggle(void) { return 0; }"
+FIXED_WORK = """
+long Boggle(void) {
+  volatile unsigned long x = 1;
+  for (long i = 0; i < STEPS; i++) x = x * 6364136223846793005 + 1;
+  return 0;
+}"""
 EMPTY_PYTHON = "def Boggle(*_): return 0"
 # It does the least that a program must: read the dictionary, and find where each word starts.
 _STDIN_C = r"""

@@ -2,19 +2,20 @@
 
 import math
 import statistics
+import time
 from pathlib import Path
 
 import common
 from egglob.boggle.referee import judge
+from egglob.contest import read_contest
+from egglob.dispatch import Venue, hold_contest
+from egglob.ledger import Observer
+from egglob.model import Attempt
+from egglob.runner import Job
 from egglob.store.reader import StoredRun
 
 # Fixed work in the processor alone, and fixed work that waits on memory.
-ARITHMETIC = """
-long Boggle(void) {
-  volatile unsigned long x = 1;
-  for (long i = 0; i < 200000000; i++) x = x * 6364136223846793005 + 1;
-  return 0;
-}"""
+ARITHMETIC = common.FIXED_WORK.replace("STEPS", "200000000")
 MEMORY_BOUND = """
 long Boggle(long a, long b, long c, long d, long e, volatile unsigned *storage) {
   for (unsigned i = 0, at = 1; i < 2000000; i++)
@@ -23,21 +24,33 @@ long Boggle(long a, long b, long c, long d, long e, volatile unsigned *storage) 
 }"""
 
 
+class Stopwatch(Observer):
+    """Notes when each attempt has been stored."""
+
+    def __init__(self) -> None:
+        self.moments: list[float] = []
+
+    def attempted(self, job: Job, attempt: Attempt, done: int) -> None:
+        assert attempt.finding.verdict == "ok"
+        self.moments.append(time.perf_counter())
+
+
 def throughput(folder: Path) -> None:
-    words, calls = common.large_dictionary(folder), 10_000
+    words, calls, watch = common.large_dictionary(folder), 10_000, Stopwatch()
     entries = [common.write(folder, "empty.c", common.EMPTY_C)]
-
-    def contest(count: int) -> float:
-        puzzles = common.rolled(count)
-        return common.seconds(
-            lambda: common.hold(folder, entries=entries, dictionary=words, puzzles=puzzles)
-        )
-
-    contest(1)  # compile
-    each = 1000 * contest(calls) / calls
+    path = common.contest_file(
+        folder, entries=entries, dictionary=words, puzzles=common.rolled(calls)
+    )
+    whole = common.seconds(lambda: hold_contest(read_contest(path), folder / "out", Venue(), watch))
     process = common.process_per_puzzle_ms(common.stdin_program(folder), words)
-    print(f"an empty C entry, called, checked and stored: {each:.3f} ms, all set-up included;")
-    print(f"  a process per puzzle: {process:.2f} ms; {process / each:.1f}x as fast")
+    print(f"a process per puzzle: {process:.2f} ms; an empty C entry, called, checked and stored:")
+    for how, each_ms in {
+        "from the first attempt to the last": 1000
+        * (watch.moments[-1] - watch.moments[0])
+        / (calls - 1),
+        "with reading, rolling and compiling": 1000 * whole / calls,
+    }.items():
+        print(f"  {how}: {each_ms:.3f} ms, {process / each_ms:.1f}x as fast")
 
 
 def plain_search(grid: str, words: tuple[str, ...]) -> int:

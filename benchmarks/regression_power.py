@@ -24,7 +24,7 @@ import solver
 from solver.words import points_for
 
 KEPT = float(os.environ["EGGLOB_PARAM_KEPT"])
-points_for(3)
+points_for(3)  # compile it while loading
 
 def Boggle(dimension, puzzle, dictSize, dictionary, wordsFound, privStorage):
     count = solver.Boggle(dimension, puzzle, dictSize, dictionary, wordsFound, privStorage)
@@ -62,9 +62,8 @@ def main(folder: Path, trials: int, iterations: int) -> None:
             egglob.compare(f"{run.folder}:old{n}", f"{run.folder}:{kind}{n}") for n in range(trials)
         ]
         change = statistics.mean(one.change / one.totals["score_old"].iloc[-1] for one in found)
-        print(
-            f"{kind}: mean change {change:+.1%}; alarms in {sum(not one.ok for one in found)} of {trials}"
-        )
+        alarms = sum(not one.ok for one in found)
+        print(f"{kind}: mean change {change:+.1%}; alarms in {alarms} of {trials}")
 
 
 if __name__ == "__main__":

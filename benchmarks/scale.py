@@ -54,7 +54,5 @@ if __name__ == "__main__":
         common.hold(scratch, entries=["builtin:shuffler"], puzzles=common.rolled(1))  # compile
         small, large = contest(scratch, 100), contest(scratch, 1000)
     print(f"{'':34}{'50 x 100':>10}{'50 x 1,000':>12}{'ratio':>7}")
-    for figure in small:
-        print(
-            f"{figure:34}{small[figure]:10.1f}{large[figure]:12.1f}{large[figure] / small[figure]:7.2f}"
-        )
+    for figure, few in small.items():
+        print(f"{figure:34}{few:10.1f}{large[figure]:12.1f}{large[figure] / few:7.2f}")

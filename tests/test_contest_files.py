@@ -222,7 +222,20 @@ def test_past_a_limit_the_command_refuses_within_caps_and_runs_nothing(arena, te
 
 KEYS = "name game rules entries puzzles sequences dictionary path params grid file generate count"
 KEYS += " sizes seed sample min max column penalty start end puzzle <<"
-VALUES = ["a.py", "w.txt", CATS, "1", "-1", "", "*", "~nobody/x", "x" * 300, "ladder", "cat", None]
+VALUES = [
+    "a.py",
+    "w.txt",
+    CATS,
+    "1",
+    "-1",
+    "",
+    "*",
+    "~no-such-user/x",
+    "x" * 300,
+    "ladder",
+    "cat",
+    None,
+]
 documents = st.recursive(
     st.sampled_from(VALUES),
     lambda inner: (

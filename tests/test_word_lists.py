@@ -40,6 +40,9 @@ ORDINARY = {
     "csv with other headings": "token;n\ncat;1\ncafé;2\nnull;3\ntrue;4\n",
     "csv with a title": "My words,\n,\nword,n\ncat,1\ncafé,2\nnull,3\ntrue,4\n",
     "csv with long cells": 'word,gloss\ncat,"a pet,\nfurry"\ncafé,a bar\nnull,void\ntrue,so\n',
+    "csv with two rows of headings": "Details,More\nword,n\ncat,1\ncafé,2\nnull,3\ntrue,4\n",
+    "csv with a total": "word,n\ncat,1\ncafé,2\nnull,3\ntrue,4\nTotal,10\n",
+    "json with a comment": "// mine\n" + json.dumps(LINES.split()),
     "json": json.dumps(LINES.split(), indent=1),
     "json records": json.dumps([{"word": word, "n": 1} for word in LINES.split()]),
     "json counts": json.dumps(dict.fromkeys(LINES.split(), 1)),
@@ -56,6 +59,7 @@ def test_word_is_a_heading_only_in_a_table(arena):
     assert read_word_list(arena.write("a.txt", "word\ncat\n")).words == ("CAT", "WORD")
     assert read_word_list(arena.write("a.csv", "word\ncat\n")).words == ("CAT",)
     assert read_word_list(arena.write("b.csv", "word,90\ncat,7\n")).words == ("CAT", "WORD")
+    assert "TOTAL" in read_word_list(arena.write("c.csv", "a,9\ncat,7\ntotal,2\n")).words
 
 
 @pytest.mark.parametrize("column", ["french", "2"])

@@ -65,6 +65,7 @@ class Check:
 def check_entry(entry: Entry, game: Game, sandbox: Sandbox, time_limit_s: float) -> Check:
     if not 0 < time_limit_s < 1e9:
         raise InputError(f"the time limit must be a number of seconds over 0, not {time_limit_s}")
+    sandbox.warn_of_gaps()
     cases = list(game.cases())
     puzzles = tuple(
         Puzzle(number, case.grid, Dictionary(case.rule, tuple(sorted(set(case.words)))))

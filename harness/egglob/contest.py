@@ -16,7 +16,7 @@ from egglob.inputs.schema import (
     PuzzleSection,
     SampleSection,
 )
-from egglob.inputs.text import did_you_mean, read_text
+from egglob.inputs.text import did_you_mean, locate, read_text
 from egglob.inputs.words import locate_word_list, read_word_list
 from egglob.inputs.yaml_file import Key, YamlFile
 from egglob.model import Dictionary, Entry, Plan, Puzzle, Rules, Sample, Sequence
@@ -140,7 +140,7 @@ class _Planner:
             given = section.model_extra or {}
             text = section.puzzle or "\n".join(given.get(key, "") for key in game.puzzle_keys)
             return "", [game.parse(text)]
-        path = self._folder / Path(section.file).expanduser()
+        path = locate(section.file, self._folder)
         self._private.add(path)
         grids = list(game.parse_file(read_text(path, limits.GRID_FILE_BYTES), path))
         if not grids:

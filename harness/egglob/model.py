@@ -116,7 +116,7 @@ class Puzzle:
         return digest_of([self.grid, self.word_list.digest, sample])
 
 
-@lru_cache(maxsize=4)  # drawn on demand: a thousand samples would not fit in memory
+@lru_cache(maxsize=16)  # drawn on demand: a thousand samples would not fit in memory
 def _draw(word_list: Dictionary, sample: Sample) -> Dictionary:
     return Dictionary(f"{sample.size:,} of {word_list.name}", sample.of(word_list.words))
 

@@ -20,11 +20,11 @@ def repriced(
 ) -> Rules:
     """The rules with other prices; None keeps a price as it is."""
     if ms_per_point is not None:
-        if not 0 < ms_per_point < math.inf:
+        if not 1e-15 < ms_per_point < math.inf:
             raise InputError(f"ms_per_point must be a number over 0, not {ms_per_point}")
         rules = replace(rules, ms_per_point=ms_per_point)
     if penalty is not None:
-        if not math.isfinite(penalty):
+        if not abs(penalty) <= 1e15:
             raise InputError(f"penalty must be a number, not {penalty}")
         rules = replace(rules, penalty=abs(penalty))
     if time_rounding is not None:

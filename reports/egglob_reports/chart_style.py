@@ -71,7 +71,7 @@ def as_png(figure: Figure) -> bytes:
 @functools.cache
 def _font_with(character: str) -> str | None:
     for font in sorted(font_manager.fontManager.ttflist, key=lambda font: font.name != _FONT):
-        if font.name.startswith("Last Resort") or font.style != "normal" or font.weight != 400:
+        if font.name.startswith("Last Resort") or font.style != "normal":
             continue
         with contextlib.suppress(OSError, RuntimeError):  # a font that was removed or is damaged
             if font_manager.get_font(font.fname).get_char_index(ord(character)):

@@ -167,8 +167,12 @@ def _price_of_time(figure: Figure, axes: Axes, sheet: Scoresheet) -> str:
     axes.xaxis.set_major_formatter(style.THOUSANDS)
     step = 1 if len(ranks) <= 12 else 5 * (len(ranks) // 60 + 1)
     axes.set_yticks(sorted({1, *range(step, len(ranks) + 1, step)}))
+    leaders = ranks.idxmin()
+    changes = leaders[leaders != leaders.shift()].items()
+    first_places = "; ".join(f"{name} from {price:,.3g} ms" for price, name in changes)
     return (
         "The same answers and times at other prices; the dotted line is the price used here."
+        f" First place, from left to right: {first_places}."
         " Entries that watch the clock would play differently, so for them it takes a new run."
     )
 

@@ -32,7 +32,11 @@ def write_report(sheet: Scoresheet, folder: Path) -> Path:
     }
     charts = draw_charts(sheet)
     files = {PAGE: _page(sheet, tables, charts).encode()}
-    tables |= {"results": sheet.results(), "puzzles": sheet.runs[0].puzzle_facts()}
+    # A report is for publishing, and the names of hosts are not.
+    tables |= {
+        "results": sheet.results().drop(columns="host"),
+        "puzzles": sheet.runs[0].puzzle_facts(),
+    }
     files |= {f"{name}.csv": as_csv(table).encode() for name, table in tables.items()}
     files |= {"leaderboard.md": as_markdown(display_standings(sheet.leaderboard)).encode()}
     files |= {f"{chart.name}.png": chart.png for chart in charts}

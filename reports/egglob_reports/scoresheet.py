@@ -16,7 +16,7 @@ from egglob_reports.uncertainty import with_rank_intervals
 RESULT_COLUMNS = [
     *("entry", "sequence", "puzzle", "dimension", "grid", "final_grid", "verdict", "detail"),
     *("words", "word_points", "time_ms", "cpu_ms", "wall_ms", "peak_memory_mb", "score"),
-    *("time_charge", "penalties", "load_ms", "restarted", "machine", "sandbox"),
+    *("time_charge", "penalties", "load_ms", "restarted", "host", "machine", "sandbox"),
 ]
 # The detail of any other verdict may quote an entry's own words, and so its name.
 _IMPERSONAL = (Verdict.OK, Verdict.ILLEGAL_WORD, Verdict.TIMEOUT)

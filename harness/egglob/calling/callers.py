@@ -61,9 +61,10 @@ class NativeCaller:
 
     def call(self, puzzle: Puzzle) -> tuple[Outcome, Answer | None]:
         memory, address = self._worker.memory, self._worker.address
-        if puzzle.dictionary is not self._dictionary:
-            self._shelve(puzzle.dictionary)
-        size = len(puzzle.dictionary.words)
+        dictionary = puzzle.dictionary
+        if dictionary is not self._dictionary:
+            self._shelve(dictionary)
+        size = len(dictionary.words)
         # The slots end at a guard page, so the first one too many is a crash.
         first_slot = len(memory["found"]) - size * _POINTER.itemsize
         slots = np.frombuffer(memory["found"][first_slot:], _POINTER)
@@ -84,7 +85,7 @@ class NativeCaller:
         count = outcome.result
         claims: tuple[str, ...] = ()
         if 0 < count <= size:
-            claims = self._words_at(slots[:count], puzzle.dictionary, opening.words_at)
+            claims = self._words_at(slots[:count], dictionary, opening.words_at)
         return outcome, Answer(str(memory["grid"][: len(puzzle.grid)], "latin-1"), count, claims)
 
     def _shelve(self, dictionary: Dictionary) -> None:

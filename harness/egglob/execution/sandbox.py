@@ -2,6 +2,7 @@
 
 import ctypes
 import errno
+import logging
 import os
 import site
 import sys
@@ -17,6 +18,8 @@ from egglob.errors import InputError
 from egglob.execution.clock import READS_QUEUE_TIME
 from egglob.execution.folders import SCRATCH_BYTES, cache_folder
 from egglob.execution.jail import Jail
+
+log = logging.getLogger(__name__)
 
 SandboxMode = Literal["auto", "required", "off"]
 
@@ -69,6 +72,10 @@ class Sandbox:
         if not READS_QUEUE_TIME:
             gaps.append("a clock that leaves out waits for a core (needs Linux's schedstat)")
         return gaps
+
+    def warn_of_gaps(self) -> None:
+        if self.gaps:
+            log.warning("not enforced: %s", "; ".join(self.gaps))
 
     def jail(
         self, scratch: Path, readable: Iterable[Path], address_space: int, *, may_spawn: bool

@@ -19,6 +19,7 @@ from egglob.model import MEGABYTE, Finding, Timing, Verdict
 
 MAX_THREADS = 64
 _TICK_S = 0.01
+_GRACE_TICKS = 100
 _PEAK_AND_THREADS = re.compile(rb"\nVmHWM:\s*(\d+) kB.*\nThreads:\s*(\d+)", re.DOTALL)
 
 
@@ -37,6 +38,7 @@ class Watchdog:
         self._step: tuple[Reading, Limits] | None = None
         self._lock = threading.Lock()
         self._closed = False
+        self._grace_ticks, self._scratch_due = _GRACE_TICKS, 0.0
         self.peak_memory = 0
         self.breach: Finding | None = None  # why we ended it
         self._thread = threading.Thread(target=self._patrol, daemon=True)
@@ -53,7 +55,7 @@ class Watchdog:
             with self._lock:
                 self._step = None
 
-    def inspect(self, spent: Timing, limits: Limits, unlinked_bytes: int = 0) -> Finding | None:
+    def inspect(self, spent: Timing, limits: Limits) -> Finding | None:
         """The limit that the worker has passed, if any."""
         threads = self._sample()
         if self.peak_memory > limits.memory_mb * MEGABYTE:
@@ -62,7 +64,7 @@ class Watchdog:
             return Finding(Verdict.TIMEOUT, f"did not return within {limits.seconds:g} s")
         if threads > MAX_THREADS:
             return Finding(Verdict.CRASH, f"ran more than {MAX_THREADS} threads")
-        if folders.over_cap(self._scratch, unlinked_bytes):
+        if self._scratch_overflows():
             cap = f"{folders.SCRATCH_BYTES // MEGABYTE} MB or {folders.SCRATCH_FILES:,} files"
             return Finding(Verdict.CRASH, f"filled its scratch folder past {cap}")
         return None
@@ -84,16 +86,19 @@ class Watchdog:
 
     def _enforce(self, start: Reading, limits: Limits) -> None:
         spent = self._clock.read().since(start)
-        breach = self.inspect(spent, limits, self._unlinked_bytes())
+        breach = self.inspect(spent, limits)
         if not breach and spent.wall_ns > (20 * limits.seconds + 60) * 1e9:
             breach = Finding(Verdict.JUDGE_ERROR, "the machine was too busy to give it a core")
         if self._stop.is_set():
             breach = Finding(Verdict.JUDGE_ERROR, "the judge is stopping")
         if not breach:
             return
-        # If the judge was suspended, the worker may have finished in good time.
+        # If the judge was suspended, the worker may have finished in good time. A freeze that
+        # the judge never sees complete must not save it, so the grace runs out.
         if breach.verdict is Verdict.TIMEOUT and self._process.status() == psutil.STATUS_STOPPED:
-            return
+            self._grace_ticks -= 1
+            if self._grace_ticks > 0:
+                return
         self.breach = breach
         end_group(self._process.pid)
 
@@ -108,6 +113,13 @@ class Watchdog:
                 resident, threads = self._process.memory_info().rss, self._process.num_threads()
         self.peak_memory = max(self.peak_memory, resident)
         return threads
+
+    def _scratch_overflows(self) -> bool:
+        """Looks once a tick at most: after a quick call, it would cost as much as the call."""
+        if time.monotonic() < self._scratch_due:
+            return False
+        self._scratch_due = time.monotonic() + _TICK_S
+        return folders.over_cap(self._scratch, self._unlinked_bytes())
 
     def _unlinked_bytes(self) -> int:
         """The size of the files that it has deleted but still holds open."""

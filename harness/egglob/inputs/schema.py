@@ -44,6 +44,12 @@ def _rows_as_text(value: Any) -> Any:
     return value
 
 
+def _not_vanishing(ms_per_point: float) -> float:
+    if ms_per_point < 1e-6:
+        raise ValueError("ms_per_point must be at least 0.000001, a nanosecond")
+    return ms_per_point
+
+
 def _listed(value: Any) -> Any:
     return [value] if isinstance(value, str) else value
 
@@ -68,12 +74,16 @@ class Section(BaseModel):
 
 
 class RulesSection(Section):
-    ms_per_point: Annotated[float, Field(gt=0, le=1e15)] = _DEFAULT.ms_per_point
+    ms_per_point: Annotated[float, Field(gt=0, le=1e15), AfterValidator(_not_vanishing)] = (
+        _DEFAULT.ms_per_point
+    )
     time_limit_s: Limit = _DEFAULT.time_limit_s
     load_limit_s: Limit = _DEFAULT.load_limit_s
     memory_mb: int = Field(default=_DEFAULT.memory_mb, gt=0, le=10**9)
     time_rounding: Literal["exact", "floor"] = _DEFAULT.time_rounding
-    penalty: Annotated[float, AfterValidator(abs)] | None = None  # a loss, whichever its sign
+    penalty: Annotated[float, Field(ge=-1e15, le=1e15), AfterValidator(abs)] | None = (
+        None  # a loss, whichever its sign
+    )
 
 
 class SampleSection(Section):

@@ -4,6 +4,7 @@ import codecs
 import difflib
 import gzip
 import io
+import os
 import zlib
 from collections.abc import Iterable
 from pathlib import Path
@@ -57,6 +58,11 @@ def read_bytes(path: Path, limit: int) -> bytes:
         raise InputError(f"{path}: no such file") from None
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from None
+
+
+def locate(name: str, folder: Path) -> Path:
+    """A path as a user wrote it in a file of that folder."""
+    return folder / os.path.expanduser(name)  # noqa: PTH111 - Path's raises for an unknown user
 
 
 def did_you_mean(wrong: str, choices: Iterable[str]) -> str:

@@ -1,7 +1,9 @@
 """Find the words in the text of a list: one a line, in a column of a table, or in JSON."""
 
+import contextlib
 import csv
 import json
+import math
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
@@ -17,6 +19,7 @@ Row = tuple[int, list[str]]
 
 _HEADINGS = {"word", "words", "headword", "lemma", "term", "entry", "mot", "wort"}
 _COMMENT = re.compile(r"#|//|;\s|;;|%|sep=.$")
+_JSON_START = re.compile(r"(?:\s*+(?:#|//).*+)*+\s*+[\[{]")
 _NUMBER = re.compile(r"[-+(]?\d[\d.,']*([eE][-+]?\d+)?[%)]?")
 _WORD = re.compile(r"[^\W\d_][^\s,;]*")
 _NOTE_START = re.compile(r"\s\s|\t| [^\w\s]")  # unlike the single space inside "ice cream"
@@ -31,8 +34,8 @@ class Layout:
 
 
 def find_words(text: str, path: Path, column: str | None) -> Layout:
-    if text.lstrip().startswith(("[", "{")):
-        return _from_json(text, path, column)
+    if _JSON_START.match(text):
+        return _from_json(re.sub(r"(?m)^[ \t]*(#|//).*", "", text), path, column)
     stripped = enumerate((line.strip(" \xa0") for line in text.split("\n")), 1)
     lines = [(n, s) for n, s in stripped if s.strip('\t,;|"') and not _COMMENT.match(s.lstrip())]
     sample = _spread(lines)
@@ -102,27 +105,49 @@ def _rows(lines: list[Cell], delimiter: str, path: Path) -> Iterator[Row]:
 def _from_table(rows: list[Row], path: Path, column: str | None) -> Layout:
     if not rows:
         return Layout([])
-    by_name = column is not None and not column.isdecimal()
-    wanted = {column.lower()} if column and by_name else _HEADINGS
-    # A title may stand above the headings, but not a row of data.
-    for position, (line, cells) in enumerate(rows[:10]):
-        named = [index for index, cell in enumerate(cells) if cell.lower() in wanted]
-        filled = [cell for cell in cells if cell]
-        if any(map(_NUMBER.fullmatch, filled)) and len(filled) > 1:
-            break
-        if named and (by_name or (len(filled) > 1 and not _is_sentence(filled))):
-            index = named[0] if by_name or not column else int(column) - 1
-            return _column(rows[position + 1 :], index, f"line {line} is a heading", path)
-        if len(filled) > 1 and not by_name:
-            break
-    if column and by_name:
-        hint = did_you_mean(column, (cell.lower() for cell in rows[0][1]))
+    name = column.lower() if column and not column.isdecimal() else None
+    position, index = _find_heading(rows, name)
+    if name and index is None:
+        hint = did_you_mean(name, (cell.lower() for cell in rows[0][1]))
         raise InputError(f"{path}:{rows[0][0]}: no column is headed {column!r}; {hint}")
+    remark = "" if position is None else f"line {rows[position][0]} is a heading"
+    body = _without_total(rows if position is None else rows[position + 1 :])
+    if column and not name:
+        index = int(column) - 1
+    return _column(body, _only_word_column(body, path) if index is None else index, remark, path)
 
-    remark = ""
-    if _is_heading(rows[0][1], [cells for _, cells in _spread(rows[1:])]):
-        remark, rows = f"line {rows[0][0]} is a heading", rows[1:]
-    return _column(rows, int(column) - 1 if column else _only_word_column(rows, path), remark, path)
+
+def _find_heading(rows: list[Row], name: str | None) -> tuple[int | None, int | None]:
+    """The row of headings, which may have titles above it; and the column named for words."""
+    under_titles_alone = True
+    for position, (_, cells) in enumerate(rows[:10]):
+        filled = [cell for cell in cells if cell]
+        if len(filled) > 1 and any(map(_NUMBER.fullmatch, filled)):
+            break
+        named = [
+            i for i, cell in enumerate(cells) if cell.lower() in ([name] if name else _HEADINGS)
+        ]
+        above_numbers = _is_heading(cells, [row for _, row in _spread(rows[position + 1 :])])
+        looks_like_headings = under_titles_alone and len(filled) > 1 and not _is_sentence(filled)
+        if named and (name or above_numbers or looks_like_headings):
+            return position, named[0]
+        if above_numbers and not name:
+            return position, None
+        under_titles_alone &= len(filled) <= 1
+    return None, None
+
+
+def _without_total(rows: list[Row]) -> list[Row]:
+    """A spreadsheet's last row may say "Total" beside the sum of a column."""
+    last = rows[-1][1] if len(rows) > 2 else []
+    if not any(cell.lower().rstrip(":") in ("total", "sum") for cell in last):
+        return rows
+    for index, cell in enumerate(last[:50]):
+        with contextlib.suppress(ValueError):
+            *counts, total = (float(_cell(row, index).replace(",", "")) for _, row in rows)
+            if cell and math.isclose(sum(counts), total):
+                return rows[:-1]
+    return rows
 
 
 def _is_sentence(cells: list[str]) -> bool:
@@ -138,6 +163,8 @@ def _is_heading(first: list[str], others: list[list[str]]) -> bool:
 
 
 def _only_word_column(rows: list[Row], path: Path) -> int:
+    if not rows:
+        return 0
     sample = [cells for _, cells in _spread(rows)]
     candidates = [
         index

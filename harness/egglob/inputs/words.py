@@ -8,7 +8,7 @@ from pathlib import Path
 from egglob import bundled
 from egglob.errors import InputError
 from egglob.inputs import limits
-from egglob.inputs.text import did_you_mean, read_text
+from egglob.inputs.text import did_you_mean, locate, read_text
 from egglob.inputs.word_columns import find_words
 from egglob.model import Dictionary
 
@@ -23,7 +23,7 @@ _PLAIN = str.maketrans(
 
 def locate_word_list(name: str, folder: Path) -> Path:
     if not name.startswith(bundled.PREFIX):
-        return folder / Path(name).expanduser()
+        return locate(name, folder)
     short = name.removeprefix(bundled.PREFIX)
     if short not in bundled.WORD_LISTS:
         raise InputError(

@@ -70,11 +70,13 @@ class YamlFile:
 
     @contextlib.contextmanager
     def blaming(self, *keys: Key) -> Iterator[None]:
-        """Put this value's file and line before any InputError."""
+        """Put this value's file and line before any failure to read what it names."""
         try:
             yield
         except InputError as error:
             raise self._error(self.line_of(*keys), str(error)) from None
+        except OSError as error:
+            raise self._error(self.line_of(*keys), f"{error.filename}: {error.strerror}") from None
 
     def _document(self, events: Iterator[yaml.Event]) -> _Node:
         documents = [

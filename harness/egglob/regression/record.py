@@ -47,6 +47,7 @@ class _Row(pydantic.BaseModel):
 
 
 class _Baseline(pydantic.BaseModel):
+    model_config = pydantic.ConfigDict(allow_inf_nan=False)
     format: Literal["egglob-baseline"]
     version: Literal[1]
     entry: str

@@ -92,6 +92,8 @@ def _stored(side: Side, found: tuple[StoredRun, str] | None) -> Record | None:
 def _play(
     entries: list[Entry], plan: Plan, repeat: int, sandbox: Sandbox, observer: Observer
 ) -> list[Record]:
+    if entries:
+        sandbox.warn_of_gaps()
     size_of, done = game_named(plan.game).size_of, 0
     rows: list[list[tuple[object, ...]]] = [[] for _ in entries]
     observer.begin(len(entries) * len(plan.puzzles) * repeat, done)
