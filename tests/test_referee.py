@@ -52,6 +52,7 @@ def test_legal_claims_score(grid, claims, points):
         ("CATS", "SCAT", "no C is adjacent to the end of S"),
         ("XXXC ATXX", "CAT", "no A is adjacent to the end of C"),
         ("TOXX", "TOT", "a cube twice"),
+        ("TOXX", "TOO", "a cube twice"),
         ("TOXX", "TA", "there is no A cube"),
         ("QITE", "QIT", "a Q without a U"),
         ("QUIT", "QUIT", "the Q cube spells QU"),

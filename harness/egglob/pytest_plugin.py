@@ -26,9 +26,10 @@ class Judge:
         __tracebackhide__ = True
         found = api.check(self._locate(entry), params=params)
         if not found.ok:
-            pytest.fail(inert(str(found)), pytrace=False)
-        for case in found.warnings:
-            warnings.warn(f"{case.rule}: {case.explanation}", stacklevel=2)
+            _fail(str(found))
+        if found.warnings:
+            first, cases = found.warnings[0], len(found.warnings)
+            warnings.warn(f"words missed in {cases} cases. {first.explanation}", stacklevel=2)
 
     def assert_no_worse(
         self,
@@ -59,13 +60,19 @@ class Judge:
             tolerance_percent=tolerance_percent,
         )
         if not found.ok:
-            pytest.fail(inert(str(found)), pytrace=False)
+            _fail(str(found))
         doubts = ["too few puzzles to tell"] if found.conclusion == "too_few" else []
         for warning in (*found.warnings, *doubts):
             warnings.warn(warning, stacklevel=2)
 
     def _locate(self, entry: AnyPath) -> AnyPath:
         return entry if str(entry).startswith(PREFIX) else self._folder / entry
+
+
+def _fail(report: str) -> None:
+    """The conclusion goes first, since pytest's summary shows only one line."""
+    evidence, _, conclusion = inert(report).rpartition("\n")
+    pytest.fail(f"{conclusion}\n\n{evidence}", pytrace=False)
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:

@@ -58,6 +58,8 @@ class Tracer:
         ends = self._cells_with[cubes[0]]
         for placed, cube in enumerate(cubes[1:], 1):
             ends = self._around(ends) & self._cells_with[cube]
+            if not ends and cube == cubes[placed - 1]:
+                return f"it would use a cube twice: no second {cube} is adjacent"
             if not ends:
                 reason = f"no {cube} is adjacent to the end of {cubes[:placed].replace('Q', 'QU')}"
                 return reason + (" (the Q cube spells QU)" if cubes[placed - 1] == "Q" else "")
