@@ -75,6 +75,11 @@ def test_rules_and_params_are_in_the_environment(arena):
     assert arena.logs() == ["0.2 10 2 007\n"]
 
 
+def test_the_memory_cap_leaves_out_the_storage_and_the_host(arena):
+    [row] = arena.rows({"e.py": python_entry("return 0")}, rules={"memory_mb": 16})
+    assert (row.verdict, row.peak_memory_mb > 20) == ("ok", True)
+
+
 def test_the_rearranged_grid_is_what_counts(arena):
     entry = python_entry("puzzle[:4] = b'SCAT'\nwordsFound[0] = 'SCAT'\nreturn 1")
     [row] = arena.rows({"e.py": entry})

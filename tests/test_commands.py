@@ -34,7 +34,7 @@ def test_nothing_heavy_is_imported(arguments):
 def test_init_writes_a_contest_that_runs_as_it_is(arena, game):
     output("init", "my contest", "--game", game)
     assert "reference" in output("run", "my contest/contest.yaml", "--no-report")
-    assert set(egglob.load("runs/contest").results().verdict) == {"ok"}
+    assert set(egglob.load("my contest/runs/contest").results().verdict) == {"ok"}
     with pytest.raises(egglob.InputError, match="exists already"):
         output("init", "my contest")
 

@@ -56,6 +56,15 @@ def test_the_interval_is_students():
     assert found.interval == pytest.approx((15 - margin, 15 + margin))
 
 
+def test_one_large_board_neither_hides_a_loss_everywhere_nor_raises_an_alarm_alone():
+    def mixed(points):
+        return record(points, sizes=(7, 4, 4, 4, 4, 4))
+
+    old = mixed([90, 110, 100, 80, 120, 2000])
+    assert compare_records(old, mixed([0] * 6), 1).conclusion == "worse"
+    assert compare_records(old, mixed([99, 100, 95, 88, 121, 1850]), 1).inconclusive
+
+
 def test_a_mended_failure_does_not_hide_a_loss():
     assert (
         compare_records(record([1000] * 8, failing=[1]), record([900] * 8), 1).conclusion == "worse"

@@ -89,6 +89,12 @@ def test_entry_yaml_gives_defaults_that_the_contest_overrides(arena, read):
     assert (entry.name, entry.author, entry.params) == ("Ex", "The X team", {"A": "1", "B": "3"})
 
 
+def test_options_without_a_file_apply_to_the_outer_dictionary(read):
+    puzzle = f"{{grid: {CATS}, dictionary: {{sample: {{min: 2, max: 2}}}}}}"
+    [sampled] = read(BASE.replace(CATS, puzzle)).puzzles
+    assert (sampled.word_list.name, len(sampled.dictionary.words)) == ("w.txt", 2)
+
+
 def test_anchors_and_merges_work(read):
     plan = read(
         BASE.replace("[a.py]", "[&a {name: a, path: a.py, params: {x: 1}}, {<<: *a, name: b}]")
@@ -147,6 +153,7 @@ MISTAKES = {
     BASE + "rules: {ms_per_point: nan}": "c.yaml:4: ms_per_point must be a finite number",
     BASE + "rules: {load_limit_s: 5 min}": "c.yaml:4: load_limit_s must be a number, not '5 min'",
     BASE + "rules: {time_rounding: up}": "time_rounding must be 'exact' or 'floor'",
+    BASE.replace(CATS, "{grid: ABCD, EFGH}"): "quote a value that has commas",
     BASE + "game: chess": "c.yaml:4: unknown game 'chess'",
     BASE + "rules:\n\tpenalty: 1": "c.yaml:5: this is not valid YAML",
     BASE + "name: !!python/object:os.system x": "c.yaml:4: YAML tags",

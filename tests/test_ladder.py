@@ -185,11 +185,22 @@ def test_a_wrong_word_is_marked_with_more_than_colour(page, word, reason):
     )
 
 
-def test_a_longer_chain_counts_too(page):
-    find(page, "#add")[0].click()
-    for box, word in zip(find(page, "input"), ["cot", "cog", "dog"], strict=True):
+def test_a_longer_chain_counts_too(arena, window):
+    arena.write("words.txt", "cat cut cot cog".replace(" ", "\n"))
+    output("ladder", "page", "--out", "play.html", "--dictionary", "words.txt")
+    window.get((arena.folder / "play.html").as_uri() + "?word=cat&length=3")
+    find(window, "#add")[0].click()
+    for box, word in zip(find(window, "input"), ["cut", "cot"], strict=True):
         box.send_keys(word)
-    assert texts(page, "#message") == ["Solved, in 4 words!"]
+    assert texts(window, "#message") == ["Solved, in 4 words!"]
+
+
+def test_a_hint_keeps_the_players_later_words_and_a_word_out_of_reach_is_wrong(page):
+    press(page, Keys.ENTER, "emu")
+    assert texts(page, ".reason")[1] == "too far from CAT"
+    press(page, Keys.BACKSPACE * 3, "dot")
+    find(page, "#hint")[0].click()
+    assert (values(page), texts(page, "#message")) == (["COT", "DOT"], ["Solved, in 4 words!"])
 
 
 def test_hint_reveal_and_new_puzzle_on_a_phone(arena, window):

@@ -86,6 +86,8 @@ SHAPES = {
         "helper.py": "import os\nWORD = open(os.environ['EGGLOB_ENTRY_DIR'] + '/word.txt').read()",
         "word.txt": "CAT",
     },
+    "python-one-folder-down": {"in/solver.py": "import helper\n" + FINDS_CAT, "in/helper.py": ""},
+    "python-beside-a-c-tool": {"solver.py": FINDS_CAT, "tool.c": "int main(void) {}"},
     "python-package": {"__init__.py": "from .inner import Boggle", "inner.py": FINDS_CAT},
     "python-named-like-a-library": {"json.py": "import json; json.dumps(1)\n" + FINDS_CAT},
 }

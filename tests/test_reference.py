@@ -58,6 +58,10 @@ def test_boards_with_millions_of_paths(grid):
     assert found == words_on(final, words)
 
 
+def test_it_lays_out_a_word_that_swaps_would_not_find():
+    assert solve("PXOXLXIXCXEXMXAN", ["POLICEMAN"], iterations=1)[1] == ["POLICEMAN"]
+
+
 def test_a_million_words_fit_and_overflow_nothing():
     letters = np.random.default_rng(1).choice(np.frombuffer(b"AEINRSTLO", np.uint8), (1_300_000, 9))
     letters[::4, 6:] = 0

@@ -107,6 +107,14 @@ def test_anonymous_leaves_no_name_in_any_file(tmp_path):
     ]
 
 
+def test_a_report_replaces_only_a_report(run, arena):
+    home = arena.write("site/index.html", "my home page")
+    for out in ("site", home):
+        with pytest.raises(egglob.InputError, match="site"):
+            output("report", run, "--out", out)
+    assert home.read_text() == "my home page"
+
+
 def test_provenance_has_the_rules_seeds_hashes_toolchain_and_confinement(arena):
     puzzles = [{"generate": {"count": 2, "seed": 77}}]
     dictionary = {"file": "words.txt", "sample": {"min": 1, "max": 2, "seed": 88}}

@@ -49,11 +49,11 @@ def test_standings(run):
         [1, "tied-b", 3, 3, 0, 0, 2, 0],
         [3, "slow", 1, 4, 3, 0, 2, 0],
         [4, "cheat", -14998, 2, 0, 15000, 2, 1],
-        [None, "unbuilt", None, 0, 0, 0, 0, 0],
         [None, "unfinished", 2, 2, 0, 0, 1, 0],
         [None, "wronged", 2, 2, 0, 0, 1, 0],
+        [None, "unbuilt", None, 0, 0, 0, 0, 0],
     ]
-    assert column(rows, "status")[4:] == ["build_error", "incomplete", "incomplete"]
+    assert column(rows, "status")[4:] == ["incomplete", "incomplete", "build_error"]
 
 
 def test_every_format_has_the_same_order_and_numbers(run):

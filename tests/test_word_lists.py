@@ -43,6 +43,15 @@ ORDINARY = {
     "csv with two rows of headings": "Details,More\nword,n\ncat,1\ncafé,2\nnull,3\ntrue,4\n",
     "csv with a total": "word,n\ncat,1\ncafé,2\nnull,3\ntrue,4\nTotal,10\n",
     "json with a comment": "// mine\n" + json.dumps(LINES.split()),
+    "odd blank lines": "cat\n\t \t\ncafé\n\x0c\n\u3000\nnull#x\ntrue// y\n",
+    "mac roman": LINES.replace("\n", "\r").encode("mac-roman"),
+    "latin-1 with bare cr": LINES.replace("\n", "\r").encode("latin-1"),
+    "phrases among counts": "cat 1\nnew york 50\ncafé 2\nnull 3\ntrue 4\n",
+    "phrases after counts": "1 cat\n50 new york\n2 café\n3 null\n4 true\n",
+    "phrases among colons": "cat: a pet\nice cream: a treat\ncafé: a bar\nnull: void\ntrue: so\n",
+    "csv with a gap": "thing,n\ncat,5\ncafé,\nnull,2\ntrue,1\n",
+    "csv with lemmas": "lemma,word\na,cat\nb,café\nc,null\nd,true\n",
+    "json counts under a key": json.dumps({"name": "x", "words": dict.fromkeys(LINES.split(), 1)}),
     "json": json.dumps(LINES.split(), indent=1),
     "json records": json.dumps([{"word": word, "n": 1} for word in LINES.split()]),
     "json counts": json.dumps(dict.fromkeys(LINES.split(), 1)),
@@ -89,6 +98,8 @@ def test_proper_names_can_be_dropped(arena):
         ("cat,noun\nrun,verb\n", ":1: columns 1 and 2 both hold words"),
         ("cat, dog, bird\n", ":1: columns 1 and 2 both hold words"),
         ("ant bee cat\ndog eel fox\n", ":1: there are several words on a line"),
+        ("cat dog bird\nfish cow hen\n", ":1: there are several words on a line"),
+        ('{"words": "cat dog"}', ":1: list the words in an array"),
         ('cat,1\n"dog,2\neel,3\n', ":2: check the quotation marks"),
         ('[\n"cat",\n"dog"\n"eel"]', ":4: this is not valid JSON"),
         ('["cat", 7]', "item 2 of the array is not a word: 7"),
@@ -140,7 +151,7 @@ def test_no_way_of_saving_changes_the_words(
 
 
 @given(
-    st.binary() | st.text('ab1 ,;|\t\n"[]{}:#é').map(str.encode),
+    st.binary() | st.text('ab1 ,;|\t\n\f/"[]{}:#é').map(str.encode),
     st.sampled_from([None, "a", "2", "0"]),
 )
 def test_any_bytes_give_clean_words_or_an_input_error(tmp_path_factory, data, column):

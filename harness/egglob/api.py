@@ -10,7 +10,7 @@ import pandas as pd
 from egglob import conformance
 from egglob.conformance import Check as Check
 from egglob.contest import read_contest
-from egglob.dispatch import Venue, hold_contest
+from egglob.dispatch import Venue, default_folder, hold_contest
 from egglob.execution.sandbox import Sandbox, SandboxMode
 from egglob.games import game_named
 from egglob.inputs.entries import entry_named, game_of, with_params
@@ -56,11 +56,19 @@ class Run:
         """A row for each entry and puzzle."""
         return Scoresheet([self._stored]).results()
 
-    def report(self, out: AnyPath | None = None, *, anonymous: bool = False) -> Path:
+    def report(
+        self,
+        out: AnyPath | None = None,
+        *,
+        anonymous: bool = False,
+        ms_per_point: float | None = None,
+        penalty: float | None = None,
+        time_rounding: Literal["exact", "floor"] | None = None,
+    ) -> Path:
         """Write the report, by default in the run's `report` folder, and return its page."""
         from egglob_reports.report import write_report
 
-        sheet = Scoresheet([self._stored], anonymous=anonymous)
+        sheet = Scoresheet([self._stored], Prices(ms_per_point, penalty, time_rounding), anonymous)
         return write_report(sheet, Path(out or self.folder / "report"))
 
 
@@ -72,8 +80,8 @@ def run(
     scheduler: str | None = None,
     sandbox: SandboxMode = "auto",
 ) -> Run:
-    """Hold a contest, or finish the one in `out`, which is `runs/<the file's name>` by default."""
-    folder = Path(out or Path("runs", Path(contest).stem))
+    """Hold a contest, or finish the one in `out`, by default under `runs` beside its file."""
+    folder = Path(out or default_folder(Path(contest)))
     hold_contest(read_contest(Path(contest)), folder, Venue(sandbox, jobs, scheduler), Observer())
     return Run(folder)
 

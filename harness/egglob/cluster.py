@@ -15,6 +15,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import distributed
+from distributed.utils import silence_logging_cmgr
 
 import egglob
 from egglob.errors import InputError, JudgeError
@@ -29,6 +30,7 @@ log = logging.getLogger(__name__)
 _QUEUE_LENGTH = 256
 _POLL_S = 0.2
 _CONNECT_S = 15
+_BEGUN, _ENDED = b"begun", b"ended"  # sent before and after a try's attempts
 
 
 @contextlib.contextmanager
@@ -37,7 +39,8 @@ def connect(address: str) -> Iterator[Any]:
         client = distributed.Client(address, timeout=_CONNECT_S, set_as_default=False)
     except (OSError, ValueError, TypeError, RuntimeError) as error:
         raise InputError(f"can't use the scheduler at {address}: {error}") from None
-    with client:
+    # We name the cause of a failure ourselves; Dask would add its tracebacks.
+    with silence_logging_cmgr(logging.CRITICAL), client:
         if not client.nthreads():
             log.warning("the scheduler has no workers yet; waiting for one")
         yield client
@@ -59,33 +62,41 @@ class _Cluster:
         self._queue = distributed.Queue(client=client, maxsize=_QUEUE_LENGTH)
         self._orders = (egglob.__version__, mode, private, self._queue.name)
         self._sent: dict[int, Any] = {}  # by the id of an entry, a sequence or a word list
+        self._running: dict[int, Any] = {}  # by job, its future
         self._tokens: dict[int, str] = {}  # by job, the try that counts
 
     def play_all(self) -> None:
-        jobs = self._ledger.jobs
-        running = {number: self._submit(number) for number in range(len(jobs))}
-        while running:
+        """Never waits on a future: Dask may be playing its job again, into a full queue."""
+        self._running = {number: self._submit(number) for number in range(len(self._ledger.jobs))}
+        while self._running:
             # A job that has ended has queued all that it had, so look before emptying the queue.
-            ended = [number for number, future in running.items() if future.done()]
-            self._receive(running)
-            for number in ended:
-                if running.pop(number).result() != self._tokens.get(number):
-                    running[number] = self._submit(number)  # a lost worker's try had the last word
-            if not ended:
+            ended = [number for number, future in self._running.items() if future.done()]
+            for message in self._queue.get(batch=True):
+                self._record(*message)
+            for number in self._running.keys() & ended:
+                future = self._running[number]
+                if future.status in ("error", "cancelled"):
+                    future.result()  # raises the cause
+                self._running[number] = self._submit(number)  # a lost try had the last word
+            if self._running:
                 with contextlib.suppress(TimeoutError):
-                    self._record(self._queue.get(timeout=_POLL_S), running)
+                    self._record(*self._queue.get(timeout=_POLL_S))
 
-    def _receive(self, running: dict[int, Any]) -> None:
-        for message in self._queue.get(batch=True):
-            self._record(message, running)
-
-    def _record(self, message: tuple[int, str, bytes], running: dict[int, Any]) -> None:
-        number, token, packed = message
+    def _record(self, number: int, token: str, packed: bytes) -> None:
+        if number not in self._running:
+            return
         job = self._ledger.jobs[number]
-        if number in running and not packed:
+        if packed == _BEGUN:
             self._tokens[number] = token
             self._ledger.start(job)
-        elif number in running and self._tokens.get(number) == token:
+        elif self._tokens.get(number) != token:
+            return
+        elif packed == _ENDED:
+            del self._running[number]  # a future that nobody holds is cancelled
+            for waiting in self._running.keys() - self._tokens.keys():
+                if self._ledger.settle_if_unbuilt(self._ledger.jobs[waiting]):
+                    del self._running[waiting]
+        else:
             # From a Dask worker, which is trusted as Dask trusts it; never from an entry.
             self._ledger.add(job, _unpack(packed))
 
@@ -140,7 +151,7 @@ def _play(
     mode: SandboxMode,
     private: tuple[str, ...],
     queue_name: str,
-) -> str:
+) -> None:
     if version != egglob.__version__:
         raise JudgeError(f"a worker has egglob {egglob.__version__}, and the client {version}")
     sandbox = Sandbox.choose(mode, [*private, distributed.get_worker().local_directory])
@@ -155,11 +166,11 @@ def _play(
                 return
 
     with _stop_when_cancelled() as stop:
-        send(b"")
+        send(_BEGUN)
         with contextlib.closing(play(Job(game, entry, sequence, rules), sandbox, stop)) as attempts:
             for attempt in attempts:
                 send(_pack(attempt))
-    return "" if stop.is_set() else token
+        send(_ENDED)
 
 
 @contextlib.contextmanager

@@ -1,5 +1,6 @@
 """Turn a contest file into a plan: every file read, every die rolled, every mistake named."""
 
+import logging
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -20,6 +21,9 @@ from egglob.inputs.text import did_you_mean, locate, read_text
 from egglob.inputs.words import locate_word_list, read_word_list
 from egglob.inputs.yaml_file import Key, YamlFile
 from egglob.model import Dictionary, Entry, Plan, Puzzle, Rules, Sample, Sequence
+from egglob.plain_text import inert
+
+log = logging.getLogger(__name__)
 
 Place = tuple[Key, ...]  # the keys that lead to a value in the file
 DictionaryAt = tuple[DictionarySection, Place]
@@ -42,7 +46,7 @@ class _Planner:
 
     def plan(self, with_entries: bool) -> Plan:
         return Plan(
-            name=self._contest.name or self._file.path.stem,
+            name=self._contest.name or inert(self._file.path.stem),
             game=self._game.name,
             rules=Rules(**self._contest.rules.model_dump()),
             entries=self._entries() if with_entries else (),
@@ -90,7 +94,7 @@ class _Planner:
             with self._file.blaming(*place):
                 if section.name in sequences:
                     raise InputError(f"two sequences are named {section.name!r}")
-            own = (section.dictionary, (*place, "dictionary")) if section.dictionary else default
+            own = _dictionary_in_force(section.dictionary, place, default)
             puzzles = tuple(self._puzzles(section.puzzles, place, own))
             sequences[section.name] = Sequence(section.name, puzzles)
         return tuple(sequences.values())
@@ -100,7 +104,7 @@ class _Planner:
     ) -> Iterator[Puzzle]:
         for index, section in enumerate(sections):
             place = (*parent, "puzzles", index)
-            own = (section.dictionary, (*place, "dictionary")) if section.dictionary else default
+            own = _dictionary_in_force(section.dictionary, place, default)
             dictionary, dictionary_place = own
             with self._file.blaming(*dictionary_place):
                 word_list = self._word_list(dictionary)
@@ -119,6 +123,8 @@ class _Planner:
         own, given = self._game.puzzle_keys, section.model_extra or {}
         for key in given:
             with self._file.blaming(*place, key):
+                if key not in own and given[key] is None:
+                    raise InputError(f"{key!r} stands alone; quote a value that has commas")
                 if key not in own:
                     hint = did_you_mean(key, [*own, "file", "generate", "dictionary"])
                     raise InputError(f"unknown key {key!r}; {hint}")
@@ -135,17 +141,21 @@ class _Planner:
             if wrong := set(sizes) - set(game.sizes):
                 span = f"{min(game.sizes)} to {max(game.sizes)}"
                 raise InputError(f"sizes has {min(wrong)}; a size is from {span}")
+            if "seed" not in rolled.model_fields_set:
+                log.warning(
+                    "%s: `generate` has no seed, so anyone can guess it: 1", self._file.path
+                )
             return f"seed {rolled.seed}", game.generate(rolled.count, sizes, rolled.seed, words)
         if section.file is None:
             given = section.model_extra or {}
-            text = section.puzzle or "\n".join(given.get(key, "") for key in game.puzzle_keys)
+            text = section.puzzle or "\n".join(given.get(key) or "" for key in game.puzzle_keys)
             return "", [game.parse(text)]
         path = locate(section.file, self._folder)
         self._private.add(path)
         grids = list(game.parse_file(read_text(path, limits.GRID_FILE_BYTES), path))
         if not grids:
             raise InputError(f"{path}: there is no puzzle in this file")
-        return path.name, grids
+        return inert(path.name), grids
 
     def _word_list(self, section: DictionarySection) -> Dictionary:
         path = locate_word_list(section.file, self._folder)
@@ -160,6 +170,17 @@ class _Planner:
             size = f"{word_list.name} has {len(word_list.words):,} words"
             raise InputError(f"the sample's max is {section.sample.max:,}, but {size}")
         return word_list
+
+
+def _dictionary_in_force(
+    own: DictionarySection | None, place: Place, outer: DictionaryAt
+) -> DictionaryAt:
+    """Options without a `file` apply to the outer dictionary."""
+    if own is None:
+        return outer
+    if "file" not in own.model_fields_set:
+        own = outer[0].model_copy(update={key: getattr(own, key) for key in own.model_fields_set})
+    return own, (*place, "dictionary")
 
 
 def _sample(section: SampleSection, puzzle: int) -> Sample:

@@ -4,7 +4,7 @@ import contextlib
 import logging
 import threading
 from concurrent.futures import ThreadPoolExecutor, as_completed
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from egglob.errors import InputError
@@ -12,7 +12,7 @@ from egglob.execution import folders
 from egglob.execution.lanes import usable_cores
 from egglob.execution.sandbox import Sandbox, SandboxMode
 from egglob.ledger import Ledger, Observer
-from egglob.model import Attempt, Plan, Verdict
+from egglob.model import Plan
 from egglob.runner import Job, play
 from egglob.store.writer import open_writer
 
@@ -28,11 +28,16 @@ class Venue:
     scheduler: str | None = None
 
 
+def default_folder(contest: Path) -> Path:
+    """Beside the file, since many contests are called contest.yaml."""
+    return contest.parent / "runs" / contest.stem
+
+
 def hold_contest(plan: Plan, folder: Path, venue: Venue, observer: Observer) -> None:
     if venue.jobs < 1:
         raise InputError(f"jobs must be 1 or more, not {venue.jobs}")
     private = (*plan.private_paths, str(folder.resolve()))
-    if venue.scheduler:
+    if venue.scheduler is not None:
         _hold_on_cluster(plan, folder, venue, private, observer)
         return
     sandbox = Sandbox.choose(venue.sandbox, private)
@@ -47,6 +52,8 @@ def hold_contest(plan: Plan, folder: Path, venue: Venue, observer: Observer) -> 
 def _hold_on_cluster(
     plan: Plan, folder: Path, venue: Venue, private: tuple[str, ...], observer: Observer
 ) -> None:
+    if not venue.scheduler:
+        raise InputError("the scheduler's address is empty")
     if venue.jobs > 1:
         raise InputError("on a cluster, each worker's --nthreads takes the place of --jobs")
     try:
@@ -59,19 +66,13 @@ def _hold_on_cluster(
 
 def _play_here(ledger: Ledger, sandbox: Sandbox, lanes: int) -> None:
     stop = threading.Event()
-    unbuilt: dict[str, Attempt] = {}  # so that a build that hangs does so only once
 
     def carry_out(job: Job) -> None:
-        ledger.start(job)
-        if failed := unbuilt.get(job.entry.name):
-            for puzzle in job.sequence.puzzles:
-                ledger.add(job, replace(failed, puzzle=puzzle.number))
-            return
-        with contextlib.closing(play(job, sandbox, stop)) as attempts:
-            for attempt in attempts:
-                ledger.add(job, attempt)
-        if attempt.finding.verdict is Verdict.BUILD_ERROR:
-            unbuilt[job.entry.name] = attempt
+        if not ledger.settle_if_unbuilt(job):
+            ledger.start(job)
+            with contextlib.closing(play(job, sandbox, stop)) as attempts:
+                for attempt in attempts:
+                    ledger.add(job, attempt)
 
     # The pool's threads outlive their workers, as PR_SET_PDEATHSIG requires.
     pool = ThreadPoolExecutor(lanes)

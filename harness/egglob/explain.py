@@ -67,16 +67,17 @@ class Inquiry:
         word, answer = fold(written) or written, self._evidence.answer
         if answer is None:
             return f"{word}: there is no answer to look in"
+        claimed = word in answer.claims
+        if self.run.game.words_stand_alone:
+            answer = Answer(answer.grid, 1, (word,))
         seen = self.run.game.review(self.puzzle, answer)
-        for kind, words in (("claimed", seen.words), ("not claimed", seen.missed)):
-            if found := next((known for known in words if known.text == word), None):
-                title = f"{word}: {kind}" + (f", worth {found.points:g}" if found.points else "")
-                if not found.path:
-                    return title
-                return side_by_side({title: steps_of(found, seen.after)})
-        alone = self.run.game.review(self.puzzle, Answer(answer.grid, 1, (word,)))
-        reason = dict(seen.offences).get(word) or dict(alone.offences).get(word)
-        return f"{word}: {reason or 'it is not in this answer'}"
+        reason = dict(seen.offences).get(word)
+        found = next((known for known in seen.words if known.text == word), None)
+        if reason or not found:
+            return f"{word}: {reason or 'it is not in this answer'}"
+        title = f"{word}: {'claimed' if claimed else 'not claimed'}"
+        title += f", worth {found.points:g}" if found.points else ""
+        return side_by_side({title: steps_of(found, seen.after)})
 
     def _commands(self) -> Iterator[str]:
         if self._evidence.finding.verdict is Verdict.BUILD_ERROR:

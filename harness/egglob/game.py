@@ -57,4 +57,6 @@ class Game:
     anatomy: Callable[[Puzzle, str, float], Mapping[str, float]]  # a final grid and its points
     anatomy_note: str
 
+    # If words count one by one, and not only together, `explain` can judge one by itself.
+    words_stand_alone: bool = False
     vet: Callable[[str, Dictionary], None] = lambda grid, words: None  # may raise InputError

@@ -3,8 +3,9 @@
 import logging
 import threading
 from collections import Counter
+from dataclasses import replace
 
-from egglob.model import Attempt, Plan
+from egglob.model import Attempt, Plan, Verdict
 from egglob.runner import Job
 from egglob.store.writer import Writer
 
@@ -26,6 +27,7 @@ class Ledger:
         self._store, self._observer = store, observer
         self._lock = threading.Lock()
         self._gaps_told = {""}
+        self._unbuilt: dict[str, Attempt] = {}  # by entry
         self._stored: Counter[tuple[str, str]] = Counter()
         #: What the run still lacks.
         self.jobs = [
@@ -36,6 +38,8 @@ class Ledger:
         ]
         attempts = len(plan.entries) * len(plan.puzzles)
         self._done = attempts - sum(len(job.sequence.puzzles) for job in self.jobs)
+        if store.withdrawn:
+            log.warning("no longer in the contest, so left out: %s", ", ".join(store.withdrawn))
         observer.begin(attempts, self._done)
 
     def start(self, job: Job) -> None:
@@ -53,7 +57,18 @@ class Ledger:
             self._store.add(job.entry, attempt)
             self._stored[_key(job)] += 1
             self._done += 1
+            if attempt.finding.verdict is Verdict.BUILD_ERROR:
+                self._unbuilt[job.entry.name] = attempt
             self._observer.attempted(job, attempt, self._done)
+
+    def settle_if_unbuilt(self, job: Job) -> bool:
+        """Fill in the job if its entry has just failed to build, so that a hang is paid once."""
+        failed = self._unbuilt.get(job.entry.name)
+        if failed:
+            self.start(job)
+            for puzzle in job.sequence.puzzles:
+                self.add(job, replace(failed, puzzle=puzzle.number))
+        return failed is not None
 
 
 def _key(job: Job) -> tuple[str, str]:

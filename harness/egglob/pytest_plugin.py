@@ -61,12 +61,16 @@ class Judge:
         )
         if not found.ok:
             _fail(str(found))
-        doubts = ["too few puzzles to tell"] if found.conclusion == "too_few" else []
+        doubts = ["too few puzzles to tell"] if found.inconclusive else []
         for warning in (*found.warnings, *doubts):
             warnings.warn(warning, stacklevel=2)
 
     def _locate(self, entry: AnyPath) -> AnyPath:
-        return entry if str(entry).startswith(PREFIX) else self._folder / entry
+        if str(entry).startswith(PREFIX):
+            return entry
+        if not (self._folder / entry).exists():
+            pytest.fail(f"there is no entry at {self._folder / entry}", pytrace=False)
+        return self._folder / entry
 
 
 def _fail(report: str) -> None:

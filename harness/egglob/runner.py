@@ -81,7 +81,7 @@ class _Player:
     def _unloaded(self, failure: Finding, restarted: bool) -> Iterator[Attempt]:
         limit = " (load_limit_s)" if failure.verdict is Verdict.TIMEOUT else ""
         failure = replace(failure, detail=f"while loading: {failure.detail}{limit}")
-        # An entry that has played can't leave the ranking by failing to load again.
+        # In mid-sequence, failing to load again must not be a way to escape the ranking.
         if restarted or failure.verdict is Verdict.JUDGE_ERROR:
             yield self._attempt(self._waiting.popleft(), failure)
             return

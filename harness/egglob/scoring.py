@@ -70,6 +70,7 @@ def standings(scored: pd.DataFrame, entries: pd.DataFrame, puzzles: int) -> pd.D
     score = table["word_points"] - table["time_charge"] - table["penalties"]
     table = table.assign(
         rank=rank_of(score.where(finished)),
+        behind=-score.where(~finished & (table["puzzles"] > 0)),  # orders the unranked
         language=entries["language"].to_numpy(),
         score=score.where(table["puzzles"] > 0),
         status=np.select(
@@ -77,7 +78,7 @@ def standings(scored: pd.DataFrame, entries: pd.DataFrame, puzzles: int) -> pd.D
         ),
     )
     columns = ["rank", "entry", "language", "score", *PARTS, "puzzles", "failures", "status"]
-    return table[columns].sort_values(["rank", "entry"], ignore_index=True)
+    return table.sort_values(["rank", "behind", "entry"], ignore_index=True)[columns]
 
 
 def rank_of(scores: "pd.Series[float]") -> "pd.Series[int]":

@@ -1,5 +1,6 @@
 """Find a good arrangement: race several boards, and give the time to those that lead."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,8 +9,8 @@ from . import memory, trie
 from .anneal import anneal
 from .board import lay
 from .effort import Effort
-from .tables import MAX_PAST_BOARDS, Tables
-from .words import Indexes, Letters, Words
+from .tables import MAX_CELLS, MAX_PAST_BOARDS, Tables
+from .words import Indexes, Letters, Words, spell
 
 HOT, COLD = 0.8, 0.28
 ROUNDS = 4
@@ -37,6 +38,9 @@ class Search:
         first_look = self._run(
             dealt, min(effort.spent() + self._sweep, effort.allowance), HOT, COLD
         )
+        # With few words, swaps have no slope to climb, and the longest word alone may beat them.
+        planted = _with_the_longest_word(dealt, words, chosen)
+        [first_look] = _leaders([first_look, self._run(planted, 0, HOT, COLD)], 1)
         effort.settle(first_look.score)
         best = self._race([first_look, *self._rivals(dealt)])
         if lay(self._t, best.letters):
@@ -92,6 +96,18 @@ class Search:
                 anneal(t, batch, float(hot + (cold - hot) * (now - start) / (until - start)))
                 effort.spend(batch)
         return Runner(int(t["best_score"]), t["best_letter"][: len(letters)].copy())
+
+
+def _with_the_longest_word(dealt: Letters, words: Words, chosen: Indexes) -> Letters:
+    """That word snaking along the rows, and then the other cubes."""
+    longest = chosen[np.argmax(words.starts[chosen + 1] - words.starts[chosen])]
+    cubes = np.zeros(MAX_CELLS, np.uint8)
+    word, others = cubes[: spell(words, longest, cubes)].tolist(), dealt.tolist()
+    for letter in word:
+        others.remove(letter)
+    rows = np.array(word + others).reshape(math.isqrt(len(dealt)), -1)
+    rows[1::2] = rows[1::2, ::-1].copy()
+    return rows.ravel()
 
 
 def _leaders(field: list[Runner], count: int) -> list[Runner]:

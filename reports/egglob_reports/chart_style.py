@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import io
+import logging
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -46,8 +47,14 @@ def styled(names: Iterable[str]) -> Iterator[None]:
     """Our style, with whichever installed fonts these names need."""
     fonts = dict.fromkeys([_FONT, *filter(None, map(_font_with, sorted(set("".join(names)))))])
     style: Any = ["default", _STYLE, {"font.family": list(fonts)}]
-    with matplotlib.style.context(style):
-        yield
+    font_log = logging.getLogger("matplotlib.font_manager")
+    level = font_log.level
+    font_log.setLevel(logging.ERROR)  # it complains of each fallback font that has no bold
+    try:
+        with matplotlib.style.context(style):
+            yield
+    finally:
+        font_log.setLevel(level)
 
 
 def drawable(name: str) -> str:

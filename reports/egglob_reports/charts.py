@@ -184,8 +184,9 @@ def _scores(sheet: Scoresheet) -> pd.DataFrame:
 
 def _floor(lows: "pd.Series[float]", top: float) -> float:
     """How far down an axis goes: not so far that one disaster flattens everyone else."""
-    reach = max(top, -2 * float(lows.quantile(0.6, interpolation="higher")))
-    return min(0.0, float(lows.min()) if lows.min() >= -reach else -reach / 2)
+    reach = max(top, -3 * float(lows.quantile(0.6, interpolation="higher")))
+    ordinary = lows[lows >= -reach]
+    return float(min(0.0, *ordinary, -reach / 2 if len(ordinary) < len(lows) else 0.0))
 
 
 def _labels(table: pd.DataFrame) -> list[str]:

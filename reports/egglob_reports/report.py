@@ -7,6 +7,7 @@ import jinja2
 import pandas as pd
 
 from egglob.model import Verdict
+from egglob.new_files import require_ours, write_whole
 from egglob.plain_text import inert
 from egglob.tables import Display, as_csv, as_markdown, display, records
 from egglob_reports import uncertainty
@@ -18,11 +19,13 @@ from egglob_reports.viewer import select_boards
 from egglob_reports.wording import display_standings
 
 PAGE = "index.html"
+_MARK = b'<meta name="generator" content="egglob report">'
 _MOST_COLUMNS, _MOST_ROWS = 30, 1000  # of a table in the page; its CSV file has the rest
 
 
 def write_report(sheet: Scoresheet, folder: Path) -> Path:
     """Returns the page. No file's name holds a user's text."""
+    require_ours(folder / PAGE, _MARK, "an egglob report")
     tables = {
         "leaderboard": sheet.leaderboard,
         "by-size": sheet.breakdown("size"),
@@ -41,11 +44,8 @@ def write_report(sheet: Scoresheet, folder: Path) -> Path:
     files |= {"leaderboard.md": as_markdown(display_standings(sheet.leaderboard)).encode()}
     files |= {f"{chart.name}.png": chart.png for chart in charts}
 
-    folder.mkdir(parents=True, exist_ok=True)
     for name, content in files.items():
-        draft = folder / f".{name}.draft"
-        draft.write_bytes(content)
-        draft.replace(folder / name)
+        write_whole(folder / name, content)
     if not charts:  # an earlier report's would show names and ranks that no longer hold
         for name in CHART_NAMES:
             (folder / f"{name}.png").unlink(missing_ok=True)

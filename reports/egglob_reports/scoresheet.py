@@ -120,10 +120,13 @@ class Scoresheet:
     def warnings(self) -> list[str]:
         """What a reader of these standings should know."""
         warnings = []
-        if self.unfinished:
-            what = "season" if len(self.runs) > 1 else "run"
-            lacking = f"{self.unfinished} of {len(self.entries)} entries"
-            warnings.append(f"This {what} is incomplete: results are missing for {lacking}.")
+        lacking = f"{self.unfinished} of {len(self.entries)} entries"
+        if self.unfinished and len(self.runs) > 1:
+            warnings.append(f"Unranked, for missing a run or not finishing one: {lacking}.")
+        elif self.unfinished:
+            warnings.append(f"This run is incomplete: results are missing for {lacking}.")
+        if len({run.game.name for run in self.runs}) > 1:
+            warnings.append("These runs are of different games.")
         timed = self.rows[self.rows["score"].notna()]
         for _, machines in timed.groupby("run")["machine"].unique().items():
             if len(machines) > 1:

@@ -21,13 +21,17 @@ _NO_CUBE = 26
 def words_on(grid: str, dictionary: Dictionary) -> list[str]:
     """The words that score on `grid`, in alphabetical order."""
     trie = _trie_of(dictionary)
-    return [trie.words[index] for index in trie.find(grid).tolist()]
+    return [trie.words[index] for index in _found(grid, dictionary).tolist()]
 
 
-@functools.lru_cache(maxsize=8)  # a report asks about the dealt grid once for each entry
 def points_on(grid: str, dictionary: Dictionary) -> int:
     trie = _trie_of(dictionary)
-    return int(trie.points[trie.find(grid)].sum())
+    return int(trie.points[_found(grid, dictionary)].sum())
+
+
+@functools.lru_cache(maxsize=32)  # a report asks about the dealt grid once for each entry
+def _found(grid: str, dictionary: Dictionary) -> Integers:
+    return _trie_of(dictionary).find(grid)
 
 
 class _Trie:

@@ -35,6 +35,7 @@ GAME = Game(
     judge=referee.judge,
     cases=conformance.cases,
     review=review.review,
+    words_stand_alone=True,
     anatomy=review.anatomy,
     anatomy_note=(
         "Over the answers that were accepted: what the boards were worth as dealt, what rearranging"

@@ -19,8 +19,7 @@ def parse_grid(text: str) -> str:
     """One upper-case string, with a letter for each cube."""
     if len(text) > _LONGEST_TEXT:
         raise InputError(f"grid has {len(text):,} characters; a grid has at most 49 cubes")
-    if stray := _STRAY.search(text):
-        raise InputError(f"grid has {stray[0]!r}; a cube is a letter from A to Z")
+    _require_letters(text)
     if not re.search("[a-z]", text.replace("Qu", "Q")):
         text = text.replace("Qu", "Q")  # among capitals, this can only be the one cube
     text = text.upper()
@@ -40,6 +39,11 @@ def parse_grid(text: str) -> str:
         if (spelled_out or len(groups) == 1) and (grid := _fit(text, _SIZES)):
             return grid
     raise InputError(_what_is_wrong(text, rows))
+
+
+def _require_letters(text: str, place: str = "") -> None:
+    if stray := _STRAY.search(text):
+        raise InputError(f"{place}grid has {stray[0]!r}; a cube is a letter from A to Z")
 
 
 def _fit(text: str, sizes: list[int]) -> str:
@@ -70,6 +74,8 @@ def _count(text: str) -> int:
 def parse_grid_file(text: str, path: Path) -> Iterator[str]:
     """A grid on each line, or blocks of rows. `#` begins a comment."""
     for block in _blocks(text):
+        for line, row in block:
+            _require_letters(row, f"{path}:{line}: ")
         start = 0
         while start < len(block):
             try:

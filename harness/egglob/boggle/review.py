@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from egglob.boggle.board import points_for, rows_of
 from egglob.boggle.finder import points_on, words_on
-from egglob.boggle.tracer import SearchBudgetError, Tracer
+from egglob.boggle.tracer import GLANCE, SearchBudgetError, Tracer
 from egglob.calling.claims import NOT_A_WORD
 from egglob.model import Answer, Puzzle, Review, Word
 
@@ -48,7 +48,7 @@ def anatomy(puzzle: Puzzle, final_grid: str, word_points: float) -> dict[str, fl
 
 def traced(grid: str, words: Iterable[str]) -> tuple[Word, ...]:
     """Words that are known to be on `grid`, with their paths, best first."""
-    tracer, found = Tracer(grid), []
+    tracer, found = Tracer(grid, GLANCE), []
     for word in words:
         path = None
         with contextlib.suppress(SearchBudgetError):

@@ -57,7 +57,7 @@ def demo(
 def run(
     contest: Annotated[Path, Argument(metavar="CONTEST.yaml", help="The contest file.")],
     out: Annotated[
-        Path | None, Option(metavar="DIR", help="Where the results go.  [default: runs/CONTEST]")
+        Path | None, Option(metavar="DIR", help="[default: runs/CONTEST, beside the file]")
     ] = None,
     jobs: Annotated[
         int, Option(metavar="N", help="Sequences to play side by side, each on a core of its own.")
@@ -70,10 +70,10 @@ def run(
 ) -> None:
     """Run a contest. Run again on the same folder, it does only what is missing."""
     from egglob.contest import read_contest
-    from egglob.dispatch import Venue
+    from egglob.dispatch import Venue, default_folder
 
     venue = Venue(sandbox, jobs, scheduler)
-    _hold(read_contest(contest), out or Path("runs", contest.stem), venue, report)
+    _hold(read_contest(contest), out or default_folder(contest), venue, report)
 
 
 @app.command()

@@ -65,6 +65,8 @@ def load_python(
     sys.path.insert(0, folder)
     sys.argv = [main]
     if main.endswith(".py"):
+        if Path(main).name != "__init__.py":
+            sys.path.insert(0, str(Path(folder, main).parent))  # as for a script
         function = getattr(_import_file(Path(folder, main)), signature.name, None)
     else:
         function = pkgutil.resolve_name(main)

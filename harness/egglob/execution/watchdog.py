@@ -39,7 +39,7 @@ class Watchdog:
         self._lock = threading.Lock()
         self._closed = False
         self._grace_ticks, self._scratch_due = _GRACE_TICKS, 0.0
-        self.peak_memory = 0
+        self.peak_memory = self.base_memory = 0  # the base is the host's, and not held against it
         self.breach: Finding | None = None  # why we ended it
         self._thread = threading.Thread(target=self._patrol, daemon=True)
         self._thread.start()
@@ -58,7 +58,7 @@ class Watchdog:
     def inspect(self, spent: Timing, limits: Limits) -> Finding | None:
         """The limit that the worker has passed, if any."""
         threads = self._sample()
-        if self.peak_memory > limits.memory_mb * MEGABYTE:
+        if self.peak_memory - self.base_memory > limits.memory_mb * MEGABYTE:
             return Finding(Verdict.MEMORY, f"used more than {limits.memory_mb:g} MB")
         if spent.charged_ns > limits.seconds * 1e9:
             return Finding(Verdict.TIMEOUT, f"did not return within {limits.seconds:g} s")

@@ -83,6 +83,7 @@ class Worker:
         started = self._run(Step.START, _START_LIMITS)
         if started.failure:
             raise JudgeError(f"a worker did not start: {started.failure.detail}\n{started.log}")
+        self._watchdog.base_memory = self._watchdog.peak_memory
         #: Where each region lies in the worker's own address space.
         self.address = {r.name: started.result + place.start for r, place in places.items()}
 

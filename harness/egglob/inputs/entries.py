@@ -24,8 +24,10 @@ from egglob.model import Entry, Source
 ENTRY_POINTS = "egglob.entries"
 SETTINGS = "entry.yaml"
 
-_LITTER = re.compile(r"\..*|__MACOSX|__pycache__|Thumbs\.db|desktop\.ini|.*~|.*\.pyc", re.DOTALL)
-_PAPERWORK = re.compile(r"(?i)(read[ _-]?me|licen[cs]e|copying)(\.\w+)*|egglob\.h")
+_LITTER = re.compile(
+    r"\..*|__MACOSX|__pycache__|Thumbs\.db|desktop\.ini|Icon\r|.*~|.*\.pyc", re.DOTALL
+)
+_PAPERWORK = re.compile(r"(?i)(read[ _-]?me|licen[cs]e|copying)\b.*|egglob\.h")
 _USUAL_MAINS = ("__init__.py", "main.py", "lib.rs", "src/lib.rs", "main.rs", "main.pas", "main.p")
 _SUFFIXES = " ".join(suffix for language in LANGUAGES for suffix in language.suffixes)
 
@@ -117,7 +119,7 @@ def _read_folder(folder: Path, function: str) -> Entry:
     files = _read_files(folder)
     if files.pop(SETTINGS, None) is None:
         settings = EntryFile()
-        language = _language_of(folder, files)
+        language = _language_of(folder, files, function)
     else:
         document = YamlFile(folder / SETTINGS)
         settings = document.read_as(EntryFile)
@@ -129,7 +131,7 @@ def _read_folder(folder: Path, function: str) -> Entry:
                 hint = did_you_mean(settings.language, BY_NAME)
                 raise InputError(f"unknown language {settings.language!r}; {hint}")
         named = BY_NAME.get(settings.language or "") or language_of(settings.main or "")
-        language = named or _language_of(folder, files)
+        language = named or _language_of(folder, files, function)
         with document.blaming("flags"):
             for flag in settings.flags:
                 if not re.fullmatch(language.safe_flags, flag, re.ASCII):
@@ -165,12 +167,15 @@ def _read_files(folder: Path) -> dict[str, bytes]:
     return files
 
 
-def _language_of(folder: Path, files: dict[str, bytes]) -> Language:
-    present = {language_of(file) for file in files}
-    for language in LANGUAGES:
-        if language in present:
-            return language
-    raise InputError(f"{folder}: this entry has no file ending in one of {_SUFFIXES}")
+def _language_of(folder: Path, files: dict[str, bytes], function: str) -> Language:
+    """The first language present whose code has the function, as a helper script's has not."""
+    present = [language for language in LANGUAGES if language in map(language_of, files)]
+    if not present:
+        raise InputError(f"{folder}: this entry has no file ending in one of {_SUFFIXES}")
+    having = {language_of(file) for file, code in files.items() if function.encode() in code}
+    if BY_NAME["c"] in having:
+        having.add(BY_NAME["cpp"])  # which compiles C files too
+    return next((language for language in present if language in having), present[0])
 
 
 def _main_of(folder: Path, files: dict[str, bytes], language: Language, function: str) -> str:

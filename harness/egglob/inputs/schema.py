@@ -38,7 +38,10 @@ def clean_params(params: dict[str, str]) -> dict[str, str]:
 
 def _rows_as_text(value: Any) -> Any:
     if isinstance(value, list):
-        rows = [" ".join(map(str, row)) if isinstance(row, list) else row for row in value]
+        rows = [
+            " ".join(str(cube or "") for cube in row) if isinstance(row, list) else row
+            for row in value
+        ]
         if all(isinstance(row, str) for row in rows):
             return "\n".join(rows)
     return value
@@ -68,6 +71,8 @@ class Section(BaseModel):
     def _expand(cls, value: Any) -> Any:
         if cls.shorthand and isinstance(value, str | list):
             return {cls.shorthand: value}
+        if cls.shorthand and value is None:
+            raise ValueError("this item is empty")
         if isinstance(value, dict):  # a known key with nothing after it is as good as absent
             return {k: v for k, v in value.items() if v is not None or k not in cls.model_fields}
         return value
@@ -117,7 +122,7 @@ class PuzzleSection(Section):
 
     model_config = ConfigDict(extra="allow")
     shorthand = "puzzle"
-    __pydantic_extra__: dict[str, Annotated[str, BeforeValidator(_rows_as_text)]]
+    __pydantic_extra__: dict[str, Annotated[str | None, BeforeValidator(_rows_as_text)]]
     puzzle: Annotated[str, BeforeValidator(_rows_as_text)] | None = None
     file: str | None = None
     generate: GenerateSection | None = None

@@ -5,6 +5,7 @@ import difflib
 import gzip
 import io
 import os
+import re
 import zlib
 from collections.abc import Iterable
 from pathlib import Path
@@ -89,7 +90,16 @@ def _decode(data: bytes) -> str:
         return data.decode("utf-16-be")
     # Byte by byte, so that a list joined from UTF-8 and Latin-1 parts keeps the accents of both.
     text = data.decode(errors="surrogateescape")
-    return text if text.isascii() else text.translate(_STRAY_BYTES)
+    if text.isascii():
+        return text
+    # Mac Roman has its accents where Latin-1 has control characters.
+    if (
+        "\n" not in text
+        and re.search("[\udc80-\udc9f]", text)
+        and not re.search("[\udce0-\udcff]", text)
+    ):
+        return data.decode("mac-roman")
+    return text.translate(_STRAY_BYTES)
 
 
 _STRAY_BYTES = {0xDC00 + b: bytes([b]).decode("cp1252", errors="replace") for b in range(128, 256)}

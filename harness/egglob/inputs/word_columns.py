@@ -2,9 +2,9 @@
 
 import contextlib
 import csv
-import json
 import math
 import re
+import statistics
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,17 +12,19 @@ from typing import TypeVar
 
 from egglob.errors import InputError
 from egglob.inputs.text import did_you_mean
+from egglob.inputs.word_json import is_json, words_in_json
 
 T = TypeVar("T")
 Cell = tuple[int, str]  # a line number, and the text that should be a word
 Row = tuple[int, list[str]]
 
-_HEADINGS = {"word", "words", "headword", "lemma", "term", "entry", "mot", "wort"}
+_HEADINGS = ("word", "words", "mot", "wort", "headword", "token", "lemma", "term", "entry", "name")
 _COMMENT = re.compile(r"#|//|;\s|;;|%|sep=.$")
-_JSON_START = re.compile(r"(?:\s*+(?:#|//).*+)*+\s*+[\[{]")
+_BLANK = re.compile(r'[\s,;|"]*')
 _NUMBER = re.compile(r"[-+(]?\d[\d.,']*([eE][-+]?\d+)?[%)]?")
 _WORD = re.compile(r"[^\W\d_][^\s,;]*")
 _NOTE_START = re.compile(r"\s\s|\t| [^\w\s]")  # unlike the single space inside "ice cream"
+_SET_OFF, _ANY_SPACE = re.compile(r"\s\s|\t|:\s|\s[^\w\s]|\s\d"), re.compile(r"\s")
 _SAMPLE = 2000  # lines that decide the layout
 _CHOOSE = "put one word on each line, or choose with `column`"
 
@@ -34,10 +36,12 @@ class Layout:
 
 
 def find_words(text: str, path: Path, column: str | None) -> Layout:
-    if _JSON_START.match(text):
-        return _from_json(re.sub(r"(?m)^[ \t]*(#|//).*", "", text), path, column)
+    if is_json(text):
+        return Layout((1, word) for word in words_in_json(text, path, column))
     stripped = enumerate((line.strip(" \xa0") for line in text.split("\n")), 1)
-    lines = [(n, s) for n, s in stripped if s.strip('\t,;|"') and not _COMMENT.match(s.lstrip())]
+    lines = [
+        (n, s) for n, s in stripped if not _BLANK.fullmatch(s) and not _COMMENT.match(s.lstrip())
+    ]
     sample = _spread(lines)
     is_table = bool(column) or bool({".csv", ".tsv"} & {s.lower() for s in path.suffixes})
     for delimiter in "\t,;|":
@@ -46,32 +50,50 @@ def find_words(text: str, path: Path, column: str | None) -> Layout:
         if _most(split, lambda cells: len(cells) > 1 and (is_table or " " not in cells[0].strip())):
             return _from_table(list(_rows(lines, delimiter, path)), path, column)
     if column or _most(sample, lambda line: bool(_NUMBER.fullmatch(line[1].split()[0]))):
-        return _from_table([(n, line.split()) for n, line in lines], path, column)
+        # No more cells than most rows have, so that a phrase in the last stays whole.
+        cuts = statistics.median_high([len(line.split()) for _, line in sample] or [1]) - 1
+        return _from_table([(n, line.split(None, cuts or -1)) for n, line in lines], path, column)
     if is_table and lines and lines[0][1].strip('"').lower() in _HEADINGS:
-        return Layout(_first_words(lines[1:], False), f"line {lines[0][0]} is a heading")
+        return Layout(_first_words(lines[1:], None), f"line {lines[0][0]} is a heading")
     return _from_lines(lines, path)
 
 
 def _from_lines(lines: list[Cell], path: Path) -> Layout:
     sample = _spread(lines)
     if not _most(sample, lambda line: len(line[1].split()) > 1):
-        return Layout(_first_words(lines, False))
-    tokens = " ".join(line for _, line in sample).split()
-    if all(map(str.isalpha, tokens)) and (tokens == sorted(tokens) or len(lines) == 1):
+        return Layout(_first_words(lines, None))
+    if _is_running_text([line.split() for _, line in sample]):
         raise InputError(f"{path}:{lines[0][0]}: there are several words on a line; {_CHOOSE}")
     if _is_heading(lines[0][1].split(), [line.split() for _, line in sample[1:]]):
         lines = lines[1:]
-    return Layout(_first_words(lines, True), "text after each word is ignored")
+    # Where notes are plainly set off, a space before that mark is inside a phrase.
+    set_off = _most(sample, lambda line: len(_SET_OFF.split(line[1], 1)[0].split()) == 1)
+    words = _first_words(lines, _SET_OFF if set_off else _ANY_SPACE)
+    return Layout(words, "text after each word is ignored")
 
 
-def _first_words(lines: list[Cell], annotated: bool) -> Iterator[Cell]:
+def _is_running_text(rows: list[list[str]]) -> bool:
+    """Definitions repeat their small words, or differ from the headwords in case."""
+    heads = [row[0] for row in rows]
+    tails = [token for row in rows for token in row[1:50]]
+    return (
+        sum(map(str.isalpha, [*heads, *tails])) > 0.9 * (len(heads) + len(tails))
+        and len(set(tails)) > 0.95 * len(tails)
+        and _most(heads, str.isupper) == _most(tails, str.isupper)
+    )
+
+
+def _first_words(lines: list[Cell], before_note: re.Pattern[str] | None) -> Iterator[Cell]:
     """Cut off a count or a definition. A phrase stays whole, and is dropped later."""
     for number, line in lines:
         if not line.isalpha():
+            line = re.split("#|//", line, maxsplit=1)[0].strip() or line
             head, *rest = line.split()
-            if not rest or annotated or _is_note(head, line.lstrip()[len(head) :]):
-                line = head.rstrip(":,;").strip('"')
-                line = re.sub(r"[,;:|]\d[\d.,]*$", "", line)
+            if not rest or _is_note(head, line[len(head) :]):
+                line = head
+            elif before_note:
+                line = before_note.split(line, 1)[0]
+            line = re.sub(r"[,;:|]\d[\d.,]*$", "", line).rstrip(":,;").strip('"')
         yield number, line
 
 
@@ -110,7 +132,7 @@ def _from_table(rows: list[Row], path: Path, column: str | None) -> Layout:
     if name and index is None:
         hint = did_you_mean(name, (cell.lower() for cell in rows[0][1]))
         raise InputError(f"{path}:{rows[0][0]}: no column is headed {column!r}; {hint}")
-    remark = "" if position is None else f"line {rows[position][0]} is a heading"
+    remark = "no heading" if position is None else f"line {rows[position][0]} is a heading"
     body = _without_total(rows if position is None else rows[position + 1 :])
     if column and not name:
         index = int(column) - 1
@@ -124,8 +146,9 @@ def _find_heading(rows: list[Row], name: str | None) -> tuple[int | None, int | 
         filled = [cell for cell in cells if cell]
         if len(filled) > 1 and any(map(_NUMBER.fullmatch, filled)):
             break
+        headings = [cell.lower() for cell in cells]
         named = [
-            i for i, cell in enumerate(cells) if cell.lower() in ([name] if name else _HEADINGS)
+            headings.index(known) for known in ([name] if name else _HEADINGS) if known in headings
         ]
         above_numbers = _is_heading(cells, [row for _, row in _spread(rows[position + 1 :])])
         looks_like_headings = under_titles_alone and len(filled) > 1 and not _is_sentence(filled)
@@ -133,7 +156,7 @@ def _find_heading(rows: list[Row], name: str | None) -> tuple[int | None, int | 
             return position, named[0]
         if above_numbers and not name:
             return position, None
-        under_titles_alone &= len(filled) <= 1
+        under_titles_alone &= len(filled) == 1 and not filled[0].isalpha()
     return None, None
 
 
@@ -157,9 +180,13 @@ def _is_sentence(cells: list[str]) -> bool:
 def _is_heading(first: list[str], others: list[list[str]]) -> bool:
     """Whether the first row has text above a column of numbers."""
     return not any(map(_NUMBER.fullmatch, first)) and any(
-        cell and len(others) > 1 and all(_NUMBER.fullmatch(_cell(row, index)) for row in others)
+        cell and len(others) > 1 and _are_numbers([_cell(row, index) for row in others])
         for index, cell in enumerate(first[:50])
     )
+
+
+def _are_numbers(cells: list[str]) -> bool:
+    return any(cells) and all(map(_NUMBER.fullmatch, filter(None, cells)))
 
 
 def _only_word_column(rows: list[Row], path: Path) -> int:
@@ -183,28 +210,6 @@ def _column(rows: list[Row], index: int, remark: str, path: Path) -> Layout:
         raise InputError(f"{path}:{rows[0][0]}: there is no column {index + 1}")
     cells = ((line, _cell(row, index)) for line, row in rows)
     return Layout(cells, ", ".join(filter(None, [f"from column {index + 1}", remark])))
-
-
-def _from_json(text: str, path: Path, column: str | None) -> Layout:
-    try:
-        items = json.loads(text)
-    except json.JSONDecodeError as error:
-        raise InputError(f"{path}:{error.lineno}: this is not valid JSON: {error.msg}") from None
-    except (RecursionError, ValueError):
-        raise InputError(f"{path}:1: the JSON nests too deeply, or has a huge number") from None
-    if isinstance(items, dict):  # {"words": [...]}, or words with their counts
-        lists = [value for value in items.values() if isinstance(value, list)]
-        if lists and len(items) > 1 and not {"words", column} & items.keys():
-            raise InputError(f"{path}:1: choose the key that holds the words with `column`")
-        items = items.get(column, items.get("words", lists[0])) if lists else list(items)
-    if not isinstance(items, list):
-        raise InputError(f"{path}:1: the words must be a JSON array")
-    words = [item.get(column or "word") if isinstance(item, dict) else item for item in items]
-    for position, word in enumerate(words, 1):
-        if not isinstance(word, str):
-            found = json.dumps(items[position - 1])[:60]
-            raise InputError(f"{path}: item {position} of the array is not a word: {found}")
-    return Layout((1, str(word).strip()) for word in words)
 
 
 def _cell(row: list[str], index: int) -> str:

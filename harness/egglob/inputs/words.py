@@ -11,6 +11,7 @@ from egglob.inputs import limits
 from egglob.inputs.text import did_you_mean, locate, read_text
 from egglob.inputs.word_columns import find_words
 from egglob.model import Dictionary
+from egglob.plain_text import inert
 
 log = logging.getLogger(__name__)
 
@@ -75,7 +76,7 @@ def read_word_list(
             layout.remark,
         ]
         log.info("%s: %s", path, "; ".join(filter(None, remarks)))
-    return Dictionary(path.name, tuple(sorted(words)))
+    return Dictionary(inert(path.name), tuple(sorted(words)))
 
 
 def fold(written: str) -> str | None:

@@ -5,15 +5,16 @@ from pathlib import Path
 import jinja2
 
 from egglob import bundled
-from egglob.errors import InputError
 from egglob.inputs.words import bundled_words
 from egglob.model import Dictionary
+from egglob.new_files import require_ours, write_whole
 
 _MARK = b'<meta name="generator" content="egglob ladder page">'
 
 
 def write_page(path: Path, allowed: Dictionary, common: Dictionary) -> None:
     """Puzzles are made of `common` words, and a player may use any that is `allowed`."""
+    require_ours(path, _MARK, "a ladder page")
     templates = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).with_name("page")), autoescape=True
     )
@@ -23,10 +24,4 @@ def write_page(path: Path, allowed: Dictionary, common: Dictionary) -> None:
         words=" ".join(word if word in common.word_set else word.lower() for word in allowed.words),
         notice=bundled.WORD_LIST_NOTICE.read_text() if is_scowl else "",
     )
-    try:
-        if path.exists() and path.stat().st_size and _MARK not in path.read_bytes():
-            raise InputError(f"{path} is not a ladder page, so it will not be overwritten")
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(page, encoding="utf-8")
-    except (IsADirectoryError, NotADirectoryError, FileExistsError, PermissionError) as error:
-        raise InputError(f"{path}: {error.strerror}") from None
+    write_whole(path, page.encode())

@@ -21,6 +21,9 @@ FEWEST_PUZZLES = 5
 TOLERANCE_PERCENT = 1.0
 MEASURES = ["word_points", "time_ms", "score"]
 
+_FEWEST_OF_A_SIZE = 3
+_TELLING_LOSS = 0.05  # of the total
+
 Conclusion = Literal["new_failure", "worse", "within_tolerance", "better", "same", "too_few"]
 
 
@@ -49,6 +52,14 @@ class Comparison:
     def interval(self) -> tuple[float, float]:
         """For `change`. NaN if there are too few puzzles."""
         return float(self.totals["score_low"].iloc[-1]), float(self.totals["score_high"].iloc[-1])
+
+    @property
+    def inconclusive(self) -> bool:
+        """No loss was shown, but one of 5% would not have been either."""
+        telling = max(self.tolerance, _TELLING_LOSS * abs(self.totals["score_old"].iloc[-1]))
+        return self.conclusion == "too_few" or (
+            self.conclusion == "same" and bool(-self.interval[0] > telling)
+        )
 
     @property
     def new_failures(self) -> pd.DataFrame:
@@ -125,27 +136,31 @@ def _totals(puzzles: pd.DataFrame) -> dict[str, float]:
     totals: dict[str, float] = {"puzzles": len(puzzles)}
     for measure in MEASURES:
         old, new = puzzles[f"{measure}_old"], puzzles[f"{measure}_new"]
-        change, margin = float((new - old).sum()), _margin(new - old, puzzles["dimension"])
+        change, margin = float((new - old).sum()), _margin(old, new, puzzles["dimension"])
         figures = {"old": float(old.sum()), "new": float(new.sum()), "change": change}
         figures |= {"low": change - margin, "high": change + margin}
         totals |= {f"{measure}_{name}": figure for name, figure in figures.items()}
     return totals
 
 
-def _margin(differences: "pd.Series[float]", sizes: "pd.Series[int]") -> float:
-    """Half the width of the interval for the sum.
+def _margin(old: "pd.Series[float]", new: "pd.Series[float]", sizes: "pd.Series[int]") -> float:
+    """Half the width of the interval for the change in the sum.
 
-    A 7x7 is worth thirty 4x4s, and the mix of sizes is fixed, so each size gets its own variance.
-    The degrees of freedom are Welch and Satterthwaite's.
+    A 7x7 is worth thirty 4x4s, and the mix of sizes is fixed, so each size gets its own variance,
+    with Welch and Satterthwaite's degrees of freedom. If a size has too few puzzles for that, noise
+    is taken to be in proportion to a puzzle's worth.
     """
-    if len(differences) < FEWEST_PUZZLES:
+    if len(old) < FEWEST_PUZZLES:
         return math.nan
-    strata = differences.groupby(sizes if sizes.value_counts().min() >= 3 else sizes * 0)
-    variances = strata.var() * strata.size()
-    if variances.sum() == 0:
-        return 0.0
-    freedom = variances.sum() ** 2 / (variances**2 / (strata.size() - 1)).sum()
-    return float(stdtrit(freedom, (1 + CONFIDENCE) / 2) * math.sqrt(variances.sum()))
+    if sizes.value_counts().min() >= _FEWEST_OF_A_SIZE:
+        strata = (new - old).groupby(sizes)
+        parts = strata.var() * strata.size()
+        variance = parts.sum()
+        freedom = variance**2 / (parts**2 / (strata.size() - 1)).sum() if variance else 1
+    else:
+        worth = ((old.abs() + new.abs()) / 2).clip(lower=1)
+        variance, freedom = ((new - old) / worth).var() * (worth**2).sum(), len(old) - 1
+    return float(stdtrit(freedom, (1 + CONFIDENCE) / 2) * math.sqrt(variance))
 
 
 def _conclude(overall: "pd.Series[float]", tolerance: float) -> Conclusion:

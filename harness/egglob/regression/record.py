@@ -1,6 +1,7 @@
 """One side of a comparison, and its form as a baseline file."""
 
 import json
+import logging
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Annotated, Literal
@@ -11,6 +12,9 @@ import pydantic
 from egglob.errors import InputError
 from egglob.inputs.text import read_text
 from egglob.model import Rules, Verdict
+from egglob.new_files import require_ours, write_whole
+
+log = logging.getLogger(__name__)
 
 BASELINE_VERSION = 1
 DIGEST_LENGTH = 16
@@ -68,18 +72,17 @@ def save_baseline(record: Record, path: Path) -> None:
     rows = record.rows.drop(columns="detail").round({"time_ms": 3}).to_dict("records")
     lines = [f" {json.dumps(key)}: {json.dumps(value)}," for key, value in head.items()]
     attempts = ",\n".join(f"  {json.dumps(row)}" for row in rows)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.draft")
-    draft.write_text("\n".join(["{", *lines, ' "attempts": [', attempts, " ]", "}", ""]))
-    draft.replace(path)
+    text = "\n".join(["{", *lines, ' "attempts": [', attempts, " ]", "}", ""])
+    write_whole(path, text.encode())
+    if failed := record.rows[record.rows["verdict"] != Verdict.OK]["puzzle"].nunique():
+        log.warning("%s fails on %d puzzles, which this baseline can't guard", record.entry, failed)
 
 
 def check_replaceable(path: Path) -> None:
     """A slip of the arguments must not put a baseline in place of a solver."""
     if path.suffix.lower() != ".json":
         raise InputError(f"{path}: the name of a baseline must end in .json")
-    if path.exists() and _FORMAT not in read_text(path, _MOST_BYTES):
-        raise InputError(f"{path}: this is not a baseline, so it will not be overwritten")
+    require_ours(path, _FORMAT.encode(), "a baseline")
 
 
 def read_baseline(path: Path) -> Record:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from egglob import scoring
+from egglob import bundled, scoring
 from egglob.contest import read_contest
 from egglob.errors import InputError, JudgeError
 from egglob.execution.sandbox import Sandbox, SandboxMode
@@ -46,7 +46,7 @@ def record_sides(
     elif run := next((found[0] for found in runs if found), None):
         plan = Plan(run.name, run.game.name, run.rules, (), run.sequences, (str(run.folder),))
     else:
-        game = game_named(known[0].game) if known else game_of(sides[-1].name)
+        game = game_named(known[0].game) if known else game_of(sides[0].name)
         plan = read_contest(game.benchmark, with_entries=False)
     digests = [puzzle.digest[:DIGEST_LENGTH] for puzzle in plan.puzzles]
     for side, record in zip(sides, stored, strict=True):
@@ -72,6 +72,9 @@ def _run_in(name: str) -> tuple[StoredRun, str] | None:
 
 def _stored(side: Side, found: tuple[StoredRun, str] | None) -> Record | None:
     if not found and Path(side.name).suffix.lower() != ".json":
+        folder, colon, _ = side.name.rpartition(":")
+        if colon and f"{folder}:" != bundled.PREFIX and not Path(side.name).exists():
+            raise InputError(f"{side.name}: no such file, and no run in {folder}")
         return None
     if side.params:
         raise InputError(f"{side.name} has been played already, so it can't take params")

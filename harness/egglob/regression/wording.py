@@ -22,7 +22,9 @@ def as_text(found: "Comparison") -> str:
     if found.totals["puzzles"].iloc[-1]:
         parts.append(table_text(_totals(found)))
     failures = [_failure(row) for row in records(found.new_failures)]
-    if failures:
+    if (found.puzzles["verdict_new"] == Verdict.BUILD_ERROR).all():
+        parts.append(f"It did not build:\n{found.puzzles['detail_new'].iloc[0]}")
+    elif failures:
         more = [f"and {len(failures) - WORST:,} more"] if len(failures) > WORST else []
         parts.append("\n  ".join(["New failures:", *failures[:WORST], *more]))
     passed = found.puzzles[found.puzzles["verdict_new"] == Verdict.OK]
@@ -50,9 +52,7 @@ def summary(found: "Comparison") -> str:
         return f"{points / total:+z.1%}" if total >= 1 else f"{points:+z,.2f}"
 
     change = f"{worded(found.change)} (95% interval {worded(low)} to {worded(high)})"
-    doubt = ""
-    if -low > max(found.tolerance, 0.05 * total):
-        doubt = " Too few puzzles to tell a loss that small: add puzzles, or use --repeat."
+    doubt = " Too few puzzles to tell: add some, or use --repeat." * found.inconclusive
     return {
         "worse": f"WORSE: the score changed by {change}.",
         "better": f"Better: the score changed by {change}.",

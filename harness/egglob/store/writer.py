@@ -60,8 +60,10 @@ class Writer:
         self._setups: dict[Setup, int | None] = {}
         with database:
             database.execute("UPDATE contest SET name = ?", [plan.name])
+            before = database.execute("SELECT name FROM entries WHERE in_contest").fetchall()
             database.execute("UPDATE entries SET in_contest = FALSE")
             self._ids = {entry.name: self._enrol(entry) for entry in plan.entries}
+        self.withdrawn: list[str] = [name for (name,) in before if name not in self._ids]
 
     def has_finished(self, entry: Entry, sequence: Sequence) -> bool:
         verdicts = self._database.execute(

@@ -37,6 +37,9 @@ function faultOf(index, words) {
   if (!whole(word)) return null;
   if ([start, ...words.slice(0, index)].includes(word)) return "used already";
   if (!allowed.has(word)) return "not in the word list";
+  const known = words.slice(0, index).findLastIndex(whole);
+  const anchor = words[known] ?? start;
+  if (lettersChanged(word, anchor) > index - known) return `too far from ${anchor}`;
   if (word === end) return whole(above) && words.slice(index + 1).every((w) => !w) ? "" : "used already";
   const next = index === words.length - 1 ? end : whole(above) ? null : below;
   return whole(next) && lettersChanged(word, next) !== 1 ? `not one letter from ${next}` : "";
@@ -76,15 +79,21 @@ function fill(words, count) {
 function hint() {
   if (mark()) return;
   const [chain, end] = [soundChain(), solution.at(-1)];
+  const words = typed();
   const finish = () => {
+    // By way of the player's own next word, if the gap before it can be filled.
+    const own = words.findIndex((word, index) => index >= chain.length && word.length === end.length);
+    const bridge = own < 0 ? null : shortestFinish(chain, words[own], allowed);
+    const beyond = bridge?.length === own - chain.length + 2 && shortestFinish([...chain, ...bridge], end, allowed);
+    if (beyond && !bridge.slice(0, -1).includes(end)) return [...bridge, ...beyond];
     if (chain.every((word, index) => word === solution[index])) return solution.slice(chain.length);
     const easy = shortestFinish(chain, end, common);
     return easy && chain.length + easy.length - 2 <= boxes().length ? easy : shortestFinish(chain, end, allowed);
   };
   while (!finish()) chain.pop(); // back out of a dead end
   const route = finish();
-  const words = [...chain.slice(1), route[0]].filter((word) => word !== end);
-  fill(words, Math.max(boxes().length, chain.length + route.length - 2));
+  const later = route.length > 2 ? words.slice(chain.length) : [];
+  fill([...chain.slice(1), ...route.slice(0, -1).slice(0, 1), ...later], Math.max(boxes().length, chain.length + route.length - 2));
 }
 
 function newPuzzle(word) {
