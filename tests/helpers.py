@@ -1,3 +1,4 @@
+import contextlib
 import json
 import shutil
 import subprocess
@@ -7,6 +8,7 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
+import psutil
 import pytest
 import yaml
 from typer.testing import CliRunner
@@ -104,6 +106,18 @@ def output(*arguments, status=0):
 
 def json_output(*arguments, status=0):
     return json.loads(output(*arguments, "--format", "json", status=status))
+
+
+@contextlib.contextmanager
+def started(arguments, **options):
+    """A process in the background, which does not outlive the test."""
+    process = psutil.Popen(list(map(str, arguments)), **options)
+    try:
+        yield process
+    finally:
+        if process.poll() is None:
+            process.kill()
+        process.communicate()
 
 
 def wait_until(condition, seconds=30):

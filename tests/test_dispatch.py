@@ -12,7 +12,7 @@ import pytest
 
 import egglob
 from egglob.execution.lanes import usable_cores
-from helpers import CATS, EGGLOB, FINDS_CAT, c_entry, command, python_entry, wait_until
+from helpers import CATS, EGGLOB, FINDS_CAT, c_entry, command, python_entry, started, wait_until
 
 WHERE_AND_WHEN = python_entry("""
     start = time.monotonic()
@@ -39,17 +39,6 @@ def test_jobs_stay_within_the_cores_that_the_process_may_use(arena):
     assert "running 1 at a time" in done.stderr
     assert a[0] == b[0] == core
     assert a[2] < b[1]
-
-
-@contextlib.contextmanager
-def started(arguments, **options):
-    process = psutil.Popen(list(map(str, arguments)), **options)
-    try:
-        yield process
-    finally:
-        if process.poll() is None:
-            process.kill()
-        process.wait()
 
 
 @pytest.fixture
