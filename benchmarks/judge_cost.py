@@ -1,4 +1,4 @@
-"""What the judge itself costs: a call, the referee, and two jobs against one."""
+"""What the judge itself costs: a call, and the referee."""
 
 import math
 import statistics
@@ -13,15 +13,6 @@ from egglob.ledger import Observer
 from egglob.model import Attempt
 from egglob.runner import Job
 from egglob.store.reader import StoredRun
-
-# Fixed work in the processor alone, and fixed work that waits on memory.
-ARITHMETIC = common.FIXED_WORK.replace("STEPS", "200000000")
-MEMORY_BOUND = """
-long Boggle(long a, long b, long c, long d, long e, volatile unsigned *storage) {
-  for (unsigned i = 0, at = 1; i < 2000000; i++)
-    at = at * 1664525 + 1013904223 + storage[at >> 10];
-  return 0;
-}"""
 
 
 class Stopwatch(Observer):
@@ -98,24 +89,7 @@ def referee(folder: Path) -> None:
     print(f"  a plain search for each word: {slow:.1f} ms; {slow / fast:.1f}x as fast")
 
 
-def two_jobs(folder: Path, name: str, code: str) -> None:
-    entries = [{"name": copy, "path": common.write(folder, name, code)} for copy in "ab"]
-    charged = {}
-
-    def contest(jobs: int, count: int = 30) -> None:
-        puzzles, words = common.rolled(count), "builtin:common"
-        run = common.hold(folder, jobs, entries=entries, puzzles=puzzles, dictionary=words)
-        charged[jobs] = run.results()["time_ms"].median()
-
-    contest(1, count=1)  # compile
-    speed = common.seconds(lambda: contest(1)) / common.seconds(lambda: contest(2))
-    times = f"{charged[2]:.1f} ms against {charged[1]:.1f} ms, {charged[2] / charged[1]:.3f}x"
-    print(f"{name}: two jobs are {speed:.2f}x as fast as one; a call is charged {times}")
-
-
 if __name__ == "__main__":
     with common.workshop() as scratch:
         throughput(scratch)
         referee(scratch)
-        two_jobs(scratch, "arithmetic.c", ARITHMETIC)
-        two_jobs(scratch, "memory-bound.c", MEMORY_BOUND)
