@@ -16,7 +16,7 @@ BUSY = "import time\nend = time.monotonic() + 120\nwhile time.monotonic() < end:
 
 @contextlib.contextmanager
 def busy_machine() -> Iterator[None]:
-    hogs = [subprocess.Popen([sys.executable, "-c", BUSY]) for _ in range(2 * usable_cores())]
+    hogs = [subprocess.Popen([sys.executable, "-c", BUSY]) for _ in range(2 * len(usable_cores()))]
     try:
         yield
     finally:

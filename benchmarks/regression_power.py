@@ -53,7 +53,7 @@ def main(folder: Path, trials: int, iterations: int) -> None:
         for seed, (name, kept) in enumerate(runs)
     ]
     puzzles = yaml.safe_load(GAME.benchmark.read_text())["puzzles"]
-    run = common.hold(folder, usable_cores(), entries=entries, puzzles=puzzles)
+    run = common.hold(folder, len(usable_cores()), entries=entries, puzzles=puzzles)
 
     unchanged = run.results().query("not entry.str.startswith('weak')").groupby("puzzle")["score"]
     print(f"noise on one puzzle: {(unchanged.std() / unchanged.mean()).median():.1%} of its score")

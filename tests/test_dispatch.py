@@ -21,7 +21,7 @@ WHERE_AND_WHEN = python_entry("""
     return 0""")
 
 
-@pytest.mark.skipif(usable_cores() < 2, reason="needs two cores")
+@pytest.mark.skipif(len(usable_cores()) < 2, reason="needs two cores")
 def test_jobs_run_side_by_side_each_on_its_own_core(arena):
     contest = arena.contest({"a.py": WHERE_AND_WHEN, "b.py": WHERE_AND_WHEN}, grids=[CATS] * 2)
     egglob.run(contest, "out", jobs=2)
@@ -116,3 +116,18 @@ def test_stopping_the_judge_ends_the_entries_on_the_cluster(arena, cluster):
         judge.send_signal(signal.SIGINT)
         assert judge.wait(30) == 130
     wait_until(lambda: not any(map(entries_playing, workers)), seconds=20)
+
+
+@pytest.mark.skipif(len(usable_cores()) < 2, reason="needs two cores")
+def test_workers_that_would_share_a_core_get_a_warning(arena, cluster):
+    address, workers = cluster
+    arena.contest({"e.py": FINDS_CAT})
+    first, second, *_ = usable_cores()
+
+    def said_when_on(*cores):
+        for worker, core in zip(workers, cores, strict=True):
+            worker.cpu_affinity([core])
+        return command("run", "contest.yaml", "--scheduler", address, "--no-report").stderr
+
+    assert "more Dask threads (2) than cores (1)" in said_when_on(first, first)
+    assert "share cores" not in said_when_on(first, second)

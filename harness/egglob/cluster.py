@@ -8,9 +8,11 @@ again elsewhere; each try has a token, and only the latest try's attempts are ke
 import contextlib
 import logging
 import pickle
+import platform
 import threading
 import uuid
 import zlib
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import Any
 
@@ -20,6 +22,7 @@ from distributed.utils import silence_logging_cmgr
 import egglob
 from egglob.errors import InputError, JudgeError
 from egglob.execution import folders
+from egglob.execution.lanes import usable_cores
 from egglob.execution.sandbox import Sandbox, SandboxMode
 from egglob.ledger import Ledger
 from egglob.model import Dictionary, Entry, Puzzle, Rules, Sequence
@@ -43,7 +46,21 @@ def connect(address: str) -> Iterator[Any]:
     with silence_logging_cmgr(logging.CRITICAL), client:
         if not client.nthreads():
             log.warning("the scheduler has no workers yet; waiting for one")
+        _warn_of_shared_cores(client)
         yield client
+
+
+def _warn_of_shared_cores(client: Any) -> None:
+    threads: Counter[str] = Counter()
+    cores: defaultdict[str, set[int]] = defaultdict(set)
+    # A worker that can't answer will fail its first job, and the cause is given then.
+    for host, its_threads, its_cores in client.run(_capacity, on_error="ignore").values():
+        threads[host] += its_threads
+        cores[host].update(its_cores)
+    for host, count in threads.items():
+        if count > len(cores[host]):
+            crowded = f"{host} has more Dask threads ({count}) than cores ({len(cores[host])})"
+            log.warning("%s, so entries will share cores: lower --nthreads there", crowded)
 
 
 def play_there(client: Any, ledger: Ledger, mode: SandboxMode, private: tuple[str, ...]) -> None:
@@ -129,6 +146,10 @@ def _unpack(packed: bytes) -> Any:
 
 
 # The rest runs on Dask's workers.
+
+
+def _capacity(dask_worker: Any) -> tuple[str, int, list[int]]:
+    return platform.node(), dask_worker.state.nthreads, list(usable_cores())
 
 
 def _word_list(packed: bytes) -> Dictionary:

@@ -41,7 +41,7 @@ def hold_contest(plan: Plan, folder: Path, venue: Venue, observer: Observer) -> 
         _hold_on_cluster(plan, folder, venue, private, observer)
         return
     sandbox = Sandbox.choose(venue.sandbox, private)
-    lanes = min(venue.jobs, usable_cores())
+    lanes = min(venue.jobs, len(usable_cores()))
     if lanes < venue.jobs:
         log.warning("running %d at a time, since each job needs a core of its own", lanes)
     with open_writer(folder, plan) as store:

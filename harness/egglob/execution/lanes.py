@@ -44,8 +44,8 @@ class Lane:
             os.sched_setaffinity(thread, before)
 
 
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+def usable_cores() -> set[int]:
+    return os.sched_getaffinity(0) if sys.platform == "linux" else set(range(os.cpu_count() or 1))
 
 
 @contextlib.contextmanager
@@ -56,7 +56,7 @@ def claim_core() -> Iterator[int | None]:
         return
     # The scheduler has already found us a quiet core, so begin there.
     here = psutil.Process(threading.get_native_id()).cpu_num()
-    allowed = os.sched_getaffinity(0)
+    allowed = usable_cores()
     cores = sorted(allowed, key=lambda core: (_is_second_thread(core, allowed), core != here, core))
     with contextlib.ExitStack() as held:
         for core in cores:
