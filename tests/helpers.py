@@ -2,7 +2,7 @@ import contextlib
 import json
 import shutil
 import subprocess
-import sys
+import sysconfig
 import textwrap
 import time
 from dataclasses import dataclass
@@ -20,7 +20,8 @@ from egglob.execution.sandbox import Sandbox
 
 CATS = "CATS" + "X" * 12
 WORDS = ["CAT", "CATS", "SCAT"]
-EGGLOB = [sys.executable, "-m", "egglob"]
+# Not `python -m`, under which an interrupt that passed through exec() overrides the exit status.
+EGGLOB = [str(Path(sysconfig.get_path("scripts"), "egglob"))]
 
 needs_sandbox = pytest.mark.skipif(bool(Sandbox.choose().gaps), reason="no Landlock or seccomp")
 

@@ -78,7 +78,7 @@ def test_a_run_that_is_killed_at_random_moments_ends_with_every_row_once(arena):
             wait_until(lambda: process.children() or process.poll() is not None)
             time.sleep(moments.uniform(0, 0.3))
             if process.poll() is None:
-                end(process, signal_number)
+                assert end(process, signal_number) in (0, 130, -signal_number)
         rows = egglob.load("out").results()
         whole = rows[rows.groupby(["entry", "sequence"]).puzzle.transform("size") == 5]
         finished = set(zip(whole.entry, whole.puzzle, whole.wall_ms, strict=True))
