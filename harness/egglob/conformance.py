@@ -7,7 +7,7 @@ from egglob.errors import InputError, JudgeError
 from egglob.execution.sandbox import Sandbox
 from egglob.explain import describe, indented, missed_words
 from egglob.game import Game
-from egglob.model import Attempt, Dictionary, Entry, Puzzle, Rules, Sequence, Verdict
+from egglob.model import Attempt, Entry, Puzzle, Rules, Sequence, Verdict
 from egglob.plain_text import shorten
 from egglob.runner import Job, play
 
@@ -67,10 +67,7 @@ def check_entry(entry: Entry, game: Game, sandbox: Sandbox, time_limit_s: float)
         raise InputError(f"the time limit must be a number of seconds over 0, not {time_limit_s}")
     sandbox.warn_of_gaps()
     cases = list(game.cases())
-    puzzles = tuple(
-        Puzzle(number, case.grid, Dictionary(case.rule, tuple(sorted(set(case.words)))))
-        for number, case in enumerate(cases, 1)
-    )
+    puzzles = tuple(case.as_puzzle(number) for number, case in enumerate(cases, 1))
     rules = Rules(ms_per_point=MS_PER_POINT, time_limit_s=time_limit_s)
     results = []
     job = Job(game.name, entry, Sequence("check", puzzles), rules)

@@ -9,7 +9,7 @@ from egglob import bundled, chance
 from egglob.errors import InputError
 from egglob.games import game_named
 from egglob.inputs import limits
-from egglob.inputs.entries import find_entries, read_builtin, read_entry, with_params
+from egglob.inputs.entries import entry_named, find_entries, read_entry, with_params
 from egglob.inputs.schema import (
     ContestFile,
     DictionarySection,
@@ -75,8 +75,7 @@ class _Planner:
 
     def _matches(self, section: EntrySection) -> Iterator[tuple[str, Entry]]:
         if section.path.startswith(bundled.PREFIX):
-            name = section.path.removeprefix(bundled.PREFIX)
-            yield section.path, read_builtin(name, self._game)
+            yield section.path, entry_named(section.path, self._game)
             return
         for path in find_entries(section.path, self._folder):
             if self._file.path.resolve().is_relative_to(path.resolve()):

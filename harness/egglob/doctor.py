@@ -16,7 +16,7 @@ from egglob.execution.sandbox import Sandbox
 from egglob.execution.toolchain import BuildError, find_compiler
 from egglob.games import game_named
 from egglob.inputs.entries import read_entry
-from egglob.model import Attempt, Dictionary, Entry, Puzzle, Rules, Sequence, Source
+from egglob.model import Attempt, Entry, Rules, Sequence, Source
 from egglob.plain_text import gist
 from egglob.runner import Job, play
 
@@ -112,7 +112,6 @@ def _python(code: str, params: dict[str, str]) -> Entry:
 
 
 def _play(entry: Entry, sandbox: Sandbox, calls: int = 1) -> list[Attempt]:
-    case = next(iter(_GAME.cases()))
-    puzzle = Puzzle(1, case.grid, Dictionary("doctor", tuple(sorted(case.words))))
+    puzzle = next(iter(_GAME.cases())).as_puzzle(1)
     sequence = Sequence("doctor", (puzzle,) * calls)
     return list(play(Job(_GAME.name, entry, sequence, Rules(time_limit_s=10)), sandbox))

@@ -26,6 +26,9 @@ class Case:
     grid: str
     words: Iterable[str]
 
+    def as_puzzle(self, number: int) -> Puzzle:
+        return Puzzle(number, self.grid, Dictionary(self.rule, tuple(sorted(set(self.words)))))
+
 
 @dataclass(frozen=True, slots=True)
 class Game:

@@ -4,7 +4,6 @@ Nothing is confined, limited or stored. Replay only code that you trust.
 """
 
 import argparse
-import mmap
 import os
 import pdb
 import sys
@@ -18,7 +17,7 @@ from egglob.execution import plugins
 from egglob.execution.build import Build, build
 from egglob.execution.lanes import Lane
 from egglob.execution.languages import BY_NAME
-from egglob.execution.memory import map_guarded, memory_file
+from egglob.execution.memory import map_guarded, map_unguarded, memory_file
 from egglob.execution.protocol import MAX_ARGUMENTS, Region, lay_out
 from egglob.execution.sandbox import Sandbox
 from egglob.execution.toolchain import BuildError
@@ -36,9 +35,8 @@ class _ThisProcess:
     def __init__(self, built: Build, regions: Sequence[Region]) -> None:
         places, size = lay_out(regions)
         with memory_file(size) as descriptor:
-            ours = memoryview(mmap.mmap(descriptor, size))
+            self.memory = map_unguarded(descriptor, regions)
             theirs, start = map_guarded(descriptor, regions)
-        self.memory: Mapping[str, memoryview] = {r.name: ours[p] for r, p in places.items()}
         self.address: Mapping[str, int] = {r.name: start + p.start for r, p in places.items()}
         self.break_on_entry = False
         self._mapping, self._folder = theirs, str(built.sources)

@@ -38,8 +38,8 @@ def play(
         try:
             built = build(job.entry.source, signature, lane, job.rules.load_limit_s)
         except BuildError as error:
-            unbuilt = Attempt(0, Finding(Verdict.BUILD_ERROR, str(error)), _setup(sandbox, ""))
-            yield from (replace(unbuilt, puzzle=puzzle.number) for puzzle in job.sequence.puzzles)
+            unbuilt, setup = Finding(Verdict.BUILD_ERROR, str(error)), _setup(sandbox, "")
+            yield from (Attempt(puzzle.number, unbuilt, setup) for puzzle in job.sequence.puzzles)
         else:
             yield from _Player(job, built, lane).attempts()
 

@@ -7,6 +7,7 @@ dictionary has every short string, some of which any board fails to hold.
 from collections.abc import Iterator
 from itertools import permutations, product
 
+from egglob.boggle.board import rows_of
 from egglob.boggle.dice import roll_grids
 from egglob.game import Case
 from egglob.inputs.words import bundled_words
@@ -56,7 +57,6 @@ def _around(middle: str, letters: str) -> list[str]:
 
 def _long_words(grid: str) -> list[str]:
     """A word that snakes through every cube, and two that run on where no cube is left."""
-    rows = [grid[start : start + 7] for start in range(0, 49, 7)]
-    snake = "".join(row[::-1] if number % 2 else row for number, row in enumerate(rows))
+    snake = "".join(row[::-1] if number % 2 else row for number, row in enumerate(rows_of(grid)))
     word = snake.replace("Q", "QU")
     return [word[:33], word, word + snake[-2], (word + "E" * 100)[:100]]

@@ -18,6 +18,13 @@ def memory_file(size: int) -> Iterator[int]:
         yield file.fileno()
 
 
+def map_unguarded(descriptor: int, regions: Sequence[Region]) -> dict[str, memoryview]:
+    """Map it as the judge sees it, with every region writable."""
+    places, size = lay_out(regions)
+    shared = memoryview(mmap.mmap(descriptor, size))
+    return {region.name: shared[place] for region, place in places.items()}
+
+
 def map_guarded(descriptor: int, regions: Sequence[Region]) -> tuple[dict[str, memoryview], int]:
     """Map it as an entry sees it. Returns the regions by name, and the address of the whole."""
     places, size = lay_out(regions)

@@ -3,7 +3,6 @@
 import contextlib
 import json
 import math
-import mmap
 import os
 import secrets
 import signal
@@ -20,7 +19,7 @@ from egglob.execution.clock import Clock, time_call
 from egglob.execution.deaths import cause_of_death
 from egglob.execution.lanes import Lane
 from egglob.execution.log import Log
-from egglob.execution.memory import memory_file
+from egglob.execution.memory import map_unguarded, memory_file
 from egglob.execution.protocol import MAX_ARGUMENTS, Control, Region, Step, lay_out
 from egglob.execution.sandbox import clean_environment, python_command
 from egglob.execution.watchdog import Limits, Watchdog, end_group
@@ -67,8 +66,7 @@ class Worker:
 
         places, size = lay_out(assignment.regions)
         with memory_file(size) as descriptor:
-            shared = memoryview(mmap.mmap(descriptor, size))
-            self.memory = {region.name: shared[place] for region, place in places.items()}
+            self.memory = map_unguarded(descriptor, assignment.regions)
             self._control = Control.from_buffer(self.memory["control"])
             self._control.request = 1
             self._child = self._spawn(descriptor, size)

@@ -53,7 +53,7 @@ def find_entries(pattern: str, folder: Path) -> list[Path]:
 def entry_named(name: str, game: Game) -> Entry:
     """One entry as a command names it: a path, or `builtin:NAME`."""
     if name.startswith(bundled.PREFIX):
-        return read_builtin(name.removeprefix(bundled.PREFIX), game)
+        return _read_builtin(name.removeprefix(bundled.PREFIX), game)
     return read_entry(Path(name), game)
 
 
@@ -91,7 +91,7 @@ def read_entry(path: Path, game: Game) -> Entry:
     return Entry(_name_from(path, path.stem), source)
 
 
-def read_builtin(name: str, game: Game) -> Entry:
+def _read_builtin(name: str, game: Game) -> Entry:
     samples = {path.stem: path for path in game.samples.iterdir() if language_of(path)}
     offered = {point.name: point for point in importlib.metadata.entry_points(group=ENTRY_POINTS)}
     if name in samples:

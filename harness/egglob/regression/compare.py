@@ -74,9 +74,7 @@ class Comparison:
 def compare_records(old: Record, new: Record, tolerance_percent: float) -> Comparison:
     check_tolerance(tolerance_percent)
     require_alike(old, new.rules, new.puzzles, f"{old.entry} and {new.entry}")
-    unbuilt = old.rows[old.rows["verdict"] == Verdict.BUILD_ERROR]
-    if len(unbuilt):
-        raise InputError(f"the old side, {old.entry}, did not build: {unbuilt['detail'].iloc[0]}")
+    old.require_built(f"the old side, {old.entry},")
 
     puzzles = _by_puzzle(old).merge(
         _by_puzzle(new), on=["puzzle", "dimension", "grid"], suffixes=("_old", "_new")

@@ -36,6 +36,11 @@ class Record:
     def puzzles(self) -> list[str]:
         return list(self.rows.drop_duplicates("puzzle").sort_values("puzzle")["digest"])
 
+    def require_built(self, called: str) -> None:
+        unbuilt = self.rows[self.rows["verdict"] == Verdict.BUILD_ERROR]
+        if len(unbuilt):
+            raise InputError(f"{called} did not build: {unbuilt['detail'].iloc[0]}")
+
 
 Amount = Annotated[float, pydantic.Field(ge=0, allow_inf_nan=False)]
 
@@ -64,9 +69,7 @@ class _Baseline(pydantic.BaseModel):
 def save_baseline(record: Record, path: Path) -> None:
     """An attempt on each line, so that a commit shows what moved."""
     check_replaceable(path)
-    unbuilt = record.rows[record.rows["verdict"] == Verdict.BUILD_ERROR]
-    if len(unbuilt):
-        raise InputError(f"{record.entry} did not build: {unbuilt['detail'].iloc[0]}")
+    record.require_built(record.entry)
     head = {"format": _FORMAT, "version": BASELINE_VERSION, "entry": record.entry}
     head |= {"game": record.game, "rules": asdict(record.rules), "machines": record.machines}
     rows = record.rows.drop(columns="detail").round({"time_ms": 3}).to_dict("records")

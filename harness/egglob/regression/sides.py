@@ -9,6 +9,7 @@ import pandas as pd
 from egglob import bundled, scoring
 from egglob.contest import read_contest
 from egglob.errors import InputError, JudgeError
+from egglob.execution.machine import describe_machine
 from egglob.execution.sandbox import Sandbox, SandboxMode
 from egglob.games import game_named
 from egglob.inputs.entries import entry_named, game_of, with_params
@@ -106,7 +107,7 @@ def _play(
             job = Job(plan.game, entry, sequence, plan.rules)
             observer.starting(job)
             for puzzle, attempt in zip(sequence.puzzles, play(job, sandbox), strict=True):
-                found, machine, done = attempt.finding, attempt.setup.machine, done + 1
+                found, done = attempt.finding, done + 1
                 if found.verdict is Verdict.JUDGE_ERROR:
                     raise JudgeError(f"{entry.name}, puzzle {puzzle.number}: {found.detail}")
                 observer.attempted(job, attempt, done)
@@ -117,7 +118,8 @@ def _play(
                         *(attempt.timing.charged_ns / 1e6, found.detail),
                     )
                 )
+    machines = (describe_machine(),)
     return [
-        Record(entry.name, plan.game, plan.rules, (machine,), pd.DataFrame(played, columns=COLUMNS))
+        Record(entry.name, plan.game, plan.rules, machines, pd.DataFrame(played, columns=COLUMNS))
         for entry, played in zip(entries, rows, strict=True)
     ]
