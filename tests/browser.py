@@ -5,8 +5,9 @@ import json
 import os
 import shutil
 
-import pytest
 from selenium import webdriver
+
+from helpers import skip_outside_ci
 
 _QUIET = "disable-gpu disable-quic no-first-run disable-background-networking disable-sync"
 
@@ -15,7 +16,7 @@ _QUIET = "disable-gpu disable-quic no-first-run disable-background-networking di
 def chromium():
     program, driver = shutil.which("chromium"), shutil.which("chromedriver")
     if not (program and driver):
-        pytest.skip("chromium and chromedriver are not installed")
+        skip_outside_ci("chromium and chromedriver are not installed")
     options = webdriver.ChromeOptions()
     options.binary_location = program
     for flag in ["headless", "disable-component-update", *_QUIET.split()]:

@@ -6,7 +6,8 @@ import pytest
 from hypothesis import settings
 
 import browser
-from helpers import Arena
+from egglob.execution.sandbox import Sandbox
+from helpers import Arena, skip_outside_ci
 
 settings.register_profile("quick", derandomize=True, max_examples=200, deadline=None, database=None)
 settings.load_profile("quick")
@@ -19,6 +20,12 @@ def _own_cache(tmp_path_factory):
         patch.setenv("EGGLOB_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
         patch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
         yield
+
+
+@pytest.fixture
+def _sandbox():
+    if Sandbox.choose().gaps:
+        skip_outside_ci("there is no Landlock or no seccomp")
 
 
 @pytest.fixture

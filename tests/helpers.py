@@ -1,5 +1,6 @@
 import contextlib
 import json
+import os
 import shutil
 import subprocess
 import sysconfig
@@ -16,20 +17,26 @@ from typer.testing import CliRunner
 import egglob
 from egglob import cli
 from egglob.execution.languages import language_of
-from egglob.execution.sandbox import Sandbox
 
 CATS = "CATS" + "X" * 12
 WORDS = ["CAT", "CATS", "SCAT"]
 # Not `python -m`, under which an interrupt that passed through exec() overrides the exit status.
 EGGLOB = [str(Path(sysconfig.get_path("scripts"), "egglob"))]
 
-needs_sandbox = pytest.mark.skipif(bool(Sandbox.choose().gaps), reason="no Landlock or seccomp")
+needs_sandbox = pytest.mark.usefixtures("_sandbox")
+
+
+def skip_outside_ci(reason):
+    """CI installs all that the tests need, so there a lack is a failure."""
+    if os.environ.get("CI") == "true":
+        pytest.fail(f"{reason}, and CI may skip no such test", pytrace=False)
+    pytest.skip(reason)
 
 
 def needs_compiler_for(file):
     compilers = language_of(file).compilers
     if compilers and not any(map(shutil.which, compilers)):
-        pytest.skip(f"{compilers[0]} is not installed")
+        skip_outside_ci(f"{compilers[0]} is not installed")
 
 
 def python_entry(body, top=""):

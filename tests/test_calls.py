@@ -1,7 +1,10 @@
 """What an entry is given, and what it keeps from call to call."""
 
+import itertools
+
 import pytest
 
+from egglob.execution.worker import Worker
 from helpers import CATS, c_entry, python_entry
 
 # Each counts its calls in the last byte of storage, and fails on a 5x5 as its param says.
@@ -96,3 +99,68 @@ def test_failing_to_load_again_is_a_penalty_and_no_way_out_of_the_ranking(arena)
     assert list(run.results().verdict) == ["crash", "crash"]
     assert run.results().detail[1].startswith("while loading")
     assert run.leaderboard()["rank"][0] == 1
+
+
+COMPILES_A_SETTING_IN = python_entry(
+    "print(setting())\nreturn 0",
+    top="""
+    import numba
+    SETTING = float(os.environ["EGGLOB_PARAM_N"]) * float(os.environ["EGGLOB_MS_PER_POINT"])
+    @numba.njit("float64()", cache=True)
+    def setting(): return SETTING""",
+)
+
+
+def test_compiled_code_never_keeps_the_params_or_rules_of_an_earlier_load(arena):
+    entries = [{"name": str(n), "path": "e.py", "params": {"n": n}} for n in (3, 5)]
+    arena.run({"e.py": COMPILES_A_SETTING_IN}, entries=entries, rules={"ms_per_point": 1})
+    arena.run(entries=entries[:1], rules={"ms_per_point": 2}, out="later")
+    assert arena.logs() + arena.logs("later") == ["3.0\n", "5.0\n", "6.0\n"]
+
+
+def test_an_entry_may_say_that_its_compiled_code_serves_any_settings(arena):
+    top = """
+        cache = os.environ["NUMBA_CACHE_DIR"]
+        print(os.path.exists(cache))
+        os.makedirs(cache, exist_ok=True)
+        open(f"{cache}/any-settings", "a")"""
+    entries = [{"name": str(n), "path": "e.py", "params": {"n": n}} for n in (1, 2)]
+    arena.run({"e.py": python_entry("return 0", top)}, entries=entries)
+    assert arena.logs() == ["False\n", "True\n"]
+
+
+def test_a_python_entry_neither_collects_nor_frees_the_judges_dictionaries(arena):
+    entry = python_entry(
+        """
+        global last
+        walked = [o for o in gc.get_objects() if isinstance(o, tuple | list) and len(o) > 10_000]
+        # With the argument, two references would be this entry's alone.
+        print(len(walked), last is None or sys.getrefcount(last) > 2)
+        last = dictionary
+        return 0""",
+        top="import gc\nlast = None",
+    )
+    arena.run({"e.py": entry}, puzzles=[{"grid": CATS, "dictionary": "builtin:common"}, CATS])
+    assert arena.logs() == ["0 True\n"] * 2
+
+
+def test_the_judge_pays_for_freeing_a_large_dictionary(arena, monkeypatch):
+    allowances, real = [], Worker.prepare
+
+    def prepare(worker, *arguments, allowance_ns):
+        allowances.append(allowance_ns)
+        return real(worker, *arguments, allowance_ns=allowance_ns)
+
+    monkeypatch.setattr(Worker, "prepare", prepare)
+    puzzles = [{"grid": CATS, "dictionary": "builtin:english"}, CATS, CATS, CATS]
+    arena.run({"e.py": python_entry("return 0")}, puzzles=puzzles)
+    _, shrinking, freeing, steady = allowances
+    assert (shrinking - steady > 5e6, freeing - steady > 5e7) == (True, True)
+
+
+@pytest.mark.parametrize("name", ["e.c", "e.py"])
+def test_a_large_dictionary_counts_neither_as_scratch_nor_as_the_entrys_memory(arena, name):
+    words = ["".join(letters) * 20 for letters in itertools.product("ABCDEFGHIJKLM", repeat=5)]
+    code = c_entry("return 0;") if name == "e.c" else python_entry("return 0")
+    [row] = arena.rows({name: code}, words=words, rules={"memory_mb": 16})
+    assert row.verdict == "ok", row.detail

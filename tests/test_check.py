@@ -20,7 +20,11 @@ SOLVER = python_entry(
     words = dictionary
     if bug == "keeps a stale index":
         words = indexes.setdefault(dictSize, dictionary)
-    found = set()
+    if bug == "keeps its answer while the dictionary lasts" and indexes.get("last") is dictionary:
+        wordsFound[: len(indexes["found"])] = indexes["found"]
+        return len(indexes["found"])
+    found = indexes["found"] = set()
+    indexes["last"] = dictionary
 
     def touch(a, b):
         if bug == "wraps rows":
@@ -68,6 +72,7 @@ def test_a_correct_solver_passes_without_a_warning(arena):
         ("forbids only stepping back", "no cube is used twice"),
         ("reads Q as Q", "a Q without a U"),
         ("keeps a stale index", "keeps its size"),
+        ("keeps its answer while the dictionary lasts", "the same dictionary, with other cubes"),
         ("forgets that it moved the cubes", "cubes must touch"),
     ],
 )

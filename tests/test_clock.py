@@ -45,11 +45,12 @@ def test_an_entry_that_stops_the_workers_clock_still_pays(arena):
 stamps = []
 def frozen(real=time.monotonic_ns):
     stamps.append(real())
-    return stamps[0]
-time.monotonic_ns = frozen
+    return stamps[-1 - (len(stamps) + 1) % 2]  # every second stamp repeats the one before
 """
     )
-    [row] = arena.rows({"e.py": python_entry("burn(0.05)\nreturn 0", top)})
+    # The stamps of its second call are forged.
+    body = "time.monotonic_ns = frozen\nburn(0.05)\nreturn 0"
+    _, row = arena.rows({"e.py": python_entry(body, top)}, grids=[CATS] * 2)
     assert row.wall_ms == 0
     assert row.time_ms >= 45
 

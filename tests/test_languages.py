@@ -1,13 +1,16 @@
 import os
 import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
 
 import brute_force
 from egglob import InputError
-from egglob.execution import build
+from egglob.boggle.game import GAME
+from egglob.execution import build, pascal
 from egglob.execution.languages import LANGUAGES
+from egglob.execution.source_text import for_todays_tools
 from helpers import FINDS_CAT, c_entry, command, needs_compiler_for, output
 
 GRID = "QITE SCAX TSXX OXXX".replace(" ", "")
@@ -80,6 +83,20 @@ SHAPES = {
         ),
         "-o.c": "long one(void) { int class = 1; return class; }",
     },
+    "old-c": {
+        "old.c": "static one(n) { return n; }\nstatic nothing() { return; }\n"
+        "long Boggle(long d, char *p, long n, const char **words, char **found) {"
+        " long address = words; int *other = found; *found = *words; return one(!!strlen(p)); }"
+    },
+    "c-as-c17-beside-cpp": {
+        "main.cpp": c_entry(
+            FIRST_WORD.replace("return 1", "return one()"), 'extern "C" long one();'
+        ),
+        "one.c": "typedef enum {false, true} bool; long one(void) { return true; }\n"
+        '_Static_assert(__STDC_VERSION__ == 201710, "");',
+        "entry.yaml": "flags: [-std=c++17]",
+    },
+    "python-with-a-tiny-module": {"solver.py": "import tiny\n" + FINDS_CAT, "tiny.py": "#\n"},
     "rust-modules": {"lib.rs": RUST, "helper.rs": "pub const ONE: i64 = 1;"},
     "python-modules": {
         "solver.py": "import helper\n" + FINDS_CAT.replace("'CAT'", "helper.WORD"),
@@ -121,6 +138,41 @@ def test_sources_build_as_windows_and_the_macs_of_1998_saved_them(arena, name):
     }
     rows = arena.rows(files)
     assert [(row.verdict, row.word_points) for row in rows] == [("ok", 1)] * 3, rows
+
+
+@pytest.mark.parametrize(
+    ("name", "saved", "built"),
+    [
+        ("e.c", b"'\xe9' /* \xea\xee\xf2 */\r", b"'\xe9' /* \xea\xee\xf2 */\n"),
+        ("e.pas", b"'\x8e'\r\n", b"'\x8e'\n"),
+        ("e.py", "# ─→✓ × ½\n".encode(), "# ─→✓ × ½\n".encode()),  # noqa: RUF001
+        ("e.py", b"'caf\xe9'\n", "'café'\n".encode()),
+        ("e.py", b"# coding: cp1251\r'\xea'", b"# coding: cp1251\n'\xea'"),
+    ],
+)
+def test_a_source_keeps_its_bytes_unless_its_language_needs_utf_8(name, saved, built):
+    assert for_todays_tools(name, saved) == built
+
+
+def test_on_macos_pascal_exports_the_name_that_c_would(arena, monkeypatch):
+    monkeypatch.setattr("sys.platform", "darwin")
+    *_, wrapper = pascal.wrap(arena.write("e.pas", BARE_PASCAL), GAME.signature, arena.folder)
+    assert "name '_Boggle';" in Path(wrapper).read_text()
+
+
+def test_an_entry_can_load_the_libraries_of_a_compiler_in_its_own_prefix(arena, monkeypatch):
+    needs_compiler_for("e.cpp")
+    arena.write("one.c", "long one(void) { return 1; }")
+    library = arena.write("prefix/lib/libone.so", "")
+    subprocess.run(["cc", "-shared", "-o", library, "one.c"], check=True)
+    script = f"""#!/bin/sh
+        case $1 in -print-file-name=*) exec echo {library};; esac
+        exec {shutil.which("c++")} "$@" -L{library.parent} -lone"""
+    arena.write("prefix/bin/c++", script).chmod(0o755)
+    monkeypatch.setenv("PATH", str(arena.folder / "prefix/bin"), prepend=os.pathsep)
+    code = c_entry(FIRST_WORD.replace("return 1", "return one()"), 'extern "C" long one();')
+    [row] = arena.rows({"e.cpp": code})
+    assert (row.verdict, row.word_points) == ("ok", 1), row.detail
 
 
 def test_a_prebuilt_library_with_an_undefined_symbol_is_named(arena):
@@ -170,7 +222,7 @@ def test_doctor_tries_everything_and_names_what_is_missing(arena):
         (arena.folder / program).symlink_to(shutil.which(program))
     report = command("doctor", env=os.environ | {"PATH": str(arena.folder)}).stdout
     states = {line[:16].strip(): line[17:25].strip() for line in report.splitlines()[1:]}
-    assert [states[name] for name in ("c", "so", "python", "clock")] == ["ok"] * 4
+    assert [states[name] for name in ("c", "so", "python", "numba", "clock")] == ["ok"] * 5
     assert states["pascal"] == states["rust"] == "missing"
     assert "apt-get install fp-compiler" in report
     assert "network" in states

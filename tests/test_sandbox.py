@@ -5,6 +5,8 @@ import os
 import socket
 import subprocess
 import sys
+import sysconfig
+import venv
 
 import pytest
 
@@ -127,6 +129,26 @@ def test_the_jit_cache_keeps_what_loading_wrote_and_nothing_from_a_puzzle(arena)
     entry = python_entry("open(f'{cache}/puzzle', 'wb').write(puzzle)\nreturn 0", top)
     arena.run({"e.py": entry}, sequences=[{"name": n, "puzzles": [CATS]} for n in "ab"])
     assert arena.logs() == ["[]\n", "['loading']\n"]
+
+
+def test_packages_reached_through_a_pth_file_can_be_imported_and_no_more(arena):
+    venv.create("venv")
+    [packages] = arena.folder.glob("venv/lib/*/site-packages")
+    folders = [sysconfig.get_path("purelib"), str(arena.folder / "project")]
+    lines = "".join(f"import site; site.addsitedir({folder!r})\n" for folder in folders)
+    (packages / "overlay.pth").write_text(lines)  # as `uv run --with` does
+    arena.write("project/helper/__init__.py", "")
+    hidden = arena.write("project/hidden.txt", "")
+    arena.contest({"e.py": python_entry(f"open({str(hidden)!r})", top="import numpy, helper")})
+    run = ["-m", "egglob", "run", "contest.yaml", "--out", "out", "--no-report"]
+    subprocess.run(["venv/bin/python", *run], check=True, capture_output=True)
+    [row] = StoredRun(arena.folder / "out").attempts().itertuples()
+    assert (row.verdict, "PermissionError" in row.detail) == ("crash", True), row.detail
+
+
+@pytest.mark.parametrize(("version", "told"), [(2, True), (3, False)])
+def test_without_seccomp_an_old_landlock_is_said_to_allow_truncating(version, told):
+    assert any("truncating" in gap for gap in Sandbox(version, seccomp=False).gaps) == told
 
 
 def test_deleted_files_count_against_the_scratch_cap(arena):

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from egglob.errors import InputError, JudgeError
 from egglob.execution.sandbox import Sandbox
 from egglob.explain import describe, indented, missed_words
-from egglob.game import Game
+from egglob.game import Game, as_puzzles
 from egglob.model import Attempt, Entry, Puzzle, Rules, Sequence, Verdict
 from egglob.plain_text import shorten
 from egglob.runner import Job, play
@@ -67,7 +67,7 @@ def check_entry(entry: Entry, game: Game, sandbox: Sandbox, time_limit_s: float)
         raise InputError(f"the time limit must be a number of seconds over 0, not {time_limit_s}")
     sandbox.warn_of_gaps()
     cases = list(game.cases())
-    puzzles = tuple(case.as_puzzle(number) for number, case in enumerate(cases, 1))
+    puzzles = as_puzzles(cases)
     rules = Rules(ms_per_point=MS_PER_POINT, time_limit_s=time_limit_s)
     results = []
     job = Job(game.name, entry, Sequence("check", puzzles), rules)
@@ -81,9 +81,9 @@ def check_entry(entry: Entry, game: Game, sandbox: Sandbox, time_limit_s: float)
 
 def _result(rule: str, game: Game, puzzle: Puzzle, attempt: Attempt) -> CaseResult:
     finding, answer = attempt.finding, attempt.answer
-    seen = game.review(puzzle, answer)
     if finding.verdict is Verdict.JUDGE_ERROR:
         raise JudgeError(f"{rule}: {finding.detail}")
+    seen = game.review(puzzle, answer)
     if finding.verdict is Verdict.OK:
         explanation = missed_words(seen) if seen.missed else ""
     elif finding.verdict is Verdict.BUILD_ERROR:

@@ -8,15 +8,16 @@ from pathlib import Path
 from typing import Literal
 
 from egglob import games, starters
-from egglob.errors import InputError
+from egglob.errors import InputError, JudgeError
 from egglob.execution import folders
 from egglob.execution.clock import READS_QUEUE_TIME
 from egglob.execution.languages import LANGUAGES, Language
 from egglob.execution.sandbox import Sandbox
 from egglob.execution.toolchain import BuildError, find_compiler
+from egglob.game import as_puzzles
 from egglob.games import game_named
 from egglob.inputs.entries import read_entry
-from egglob.model import Attempt, Entry, Rules, Sequence, Source
+from egglob.model import Attempt, Entry, Rules, Sequence, Source, Verdict
 from egglob.plain_text import gist
 from egglob.runner import Job, play
 
@@ -25,6 +26,7 @@ State = Literal["ok", "missing", "failed"]
 _GAME = game_named(games.DEFAULT)  # any would do
 _FUNCTION = _GAME.signature.name
 _SLEEP_MS = 50
+_PACKAGES = ("numpy", "numba")
 _ATTEMPTS = {  # each on a file, a listener or a process of our own
     "reading files": "open(secret).read()",
     "writing files": "open(secret + '.new', 'w')",
@@ -56,6 +58,7 @@ def examine() -> Iterator[Checkup]:
     with folders.scratch_folder() as folder:
         for language in LANGUAGES:
             yield _language(language, folder, sandbox)
+        yield from (_package(name, sandbox) for name in _PACKAGES)
         yield from _confinement(folder, sandbox)
     yield from _clock(sandbox)
 
@@ -66,12 +69,24 @@ def _language(language: Language, folder: Path, sandbox: Sandbox) -> Checkup:
         path = starters.new_entry(folder / language.name, language, _GAME)
     except (BuildError, InputError) as error:
         return Checkup(language.name, "missing", gist(str(error)))
+    except JudgeError as error:
+        return Checkup(language.name, "failed", gist(str(error)))
     [attempt] = _play(read_entry(path, _GAME), sandbox)
     if attempt.finding.word_points > 0:
         return Checkup(language.name, "ok", version)
-    return Checkup(
-        language.name, "failed", f"{attempt.finding.verdict}: {gist(attempt.finding.detail)}"
-    )
+    return _failed(language.name, attempt)
+
+
+def _package(name: str, sandbox: Sandbox) -> Checkup:
+    code = f"import {name}\ndef {_FUNCTION}(*_):\n    print({name}.__version__)\n    return 0"
+    [attempt] = _play(_python(code, {}), sandbox)
+    if attempt.finding.verdict is Verdict.OK:
+        return Checkup(name, "ok", f"an entry can import it: {attempt.log.split()[-1]}")
+    return _failed(name, attempt)
+
+
+def _failed(subject: str, attempt: Attempt) -> Checkup:
+    return Checkup(subject, "failed", f"{attempt.finding.verdict}: {gist(attempt.finding.detail)}")
 
 
 def _confinement(folder: Path, sandbox: Sandbox) -> Iterator[Checkup]:
@@ -86,6 +101,8 @@ def _confinement(folder: Path, sandbox: Sandbox) -> Iterator[Checkup]:
             mechanism = "landlock" if subject.endswith("files") else "seccomp"
             if "refused" in attempt.log:
                 yield Checkup(subject, "ok", f"refused by {mechanism}")
+            elif attempt.finding.verdict is not Verdict.OK:
+                yield _failed(subject, attempt)
             elif mechanism in sandbox.mechanisms:
                 yield Checkup(subject, "failed", f"not refused, in spite of {mechanism}")
             else:
@@ -112,6 +129,6 @@ def _python(code: str, params: dict[str, str]) -> Entry:
 
 
 def _play(entry: Entry, sandbox: Sandbox, calls: int = 1) -> list[Attempt]:
-    puzzle = next(iter(_GAME.cases())).as_puzzle(1)
+    [puzzle] = as_puzzles([next(iter(_GAME.cases()))])
     sequence = Sequence("doctor", (puzzle,) * calls)
     return list(play(Job(_GAME.name, entry, sequence, Rules(time_limit_s=10)), sandbox))

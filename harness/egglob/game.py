@@ -1,11 +1,12 @@
 """The seam between the judge and a game. A game is a folder that fills this in; see games.py."""
 
+import traceback
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from egglob.execution.protocol import Signature
-from egglob.model import Answer, Dictionary, Finding, Puzzle, Review
+from egglob.model import Answer, Dictionary, Finding, Puzzle, Review, Verdict
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,8 +27,15 @@ class Case:
     grid: str
     words: Iterable[str]
 
-    def as_puzzle(self, number: int) -> Puzzle:
-        return Puzzle(number, self.grid, Dictionary(self.rule, tuple(sorted(set(self.words)))))
+
+def as_puzzles(cases: Iterable[Case]) -> tuple[Puzzle, ...]:
+    """Cases with the same words share one dictionary, as the puzzles of a contest do."""
+    known: dict[tuple[str, ...], Dictionary] = {}
+    listed = ((case, tuple(sorted(set(case.words)))) for case in cases)
+    return tuple(
+        Puzzle(number, case.grid, known.setdefault(words, Dictionary(case.rule, words)))
+        for number, (case, words) in enumerate(listed, 1)
+    )
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,3 +71,10 @@ class Game:
     # If words count one by one, and not only together, `explain` can judge one by itself.
     words_stand_alone: bool = False
     vet: Callable[[str, Dictionary], None] = lambda grid, words: None  # may raise InputError
+
+    def finding(self, puzzle: Puzzle, answer: Answer) -> Finding:
+        """As `judge`, but a bug in the referee costs only this attempt."""
+        try:
+            return self.judge(puzzle, answer)
+        except Exception:
+            return Finding(Verdict.JUDGE_ERROR, f"the referee failed\n{traceback.format_exc()}")

@@ -1,7 +1,10 @@
 """Write files for a user, never over one of their own."""
 
+import contextlib
 import os
-from collections.abc import Mapping
+import re
+import tempfile
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from egglob.errors import InputError
@@ -19,18 +22,25 @@ def write_new(folder: Path, files: Mapping[str, bytes]) -> None:
         raise InputError(f"{error.filename}: {error.strerror}") from None
 
 
-def require_ours(path: Path, mark: bytes, kind: str) -> None:
+def require_ours(path: Path, mark: re.Pattern[bytes], kind: str) -> None:
     """Refuse a path that can't be written, or whose file lacks the `mark` of an earlier `kind`."""
     folder = next(parent for parent in path.absolute().parents if parent.exists())
     if not folder.is_dir() or not os.access(folder, os.W_OK):
         raise InputError(f"{folder}: this is not a folder that can be written in")
-    if path.is_dir() or (path.exists() and path.stat().st_size and mark not in path.read_bytes()):
+    content = path.read_bytes() if path.is_file() else b""
+    if path.is_dir() or (content and not mark.search(content)):
         raise InputError(f"{path} is not {kind}, so it will not be overwritten")
 
 
 def write_whole(path: Path, content: bytes) -> None:
-    """So that a failure leaves the old file as it was."""
+    with staged(path) as draft:
+        draft.write_bytes(content)
+
+
+@contextlib.contextmanager
+def staged(path: Path) -> Iterator[Path]:
+    """A place to make a file, which then appears at `path` whole or not at all."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.draft")
-    draft.write_bytes(content)
-    draft.replace(path)
+    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".egglob-draft-") as staging:
+        yield Path(staging, path.name)
+        Path(staging, path.name).replace(path)

@@ -24,7 +24,7 @@ def rejudge(run: StoredRun) -> Iterator[Retrial]:
     """A retrial for each attempt that left an answer."""
     for evidence in run.evidence():
         if evidence.answer:
-            now = run.game.judge(run.puzzles[evidence.puzzle], evidence.answer)
+            now = run.game.finding(run.puzzles[evidence.puzzle], evidence.answer)
             yield Retrial(evidence.entry, evidence.puzzle, evidence.finding, now)
 
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 
 import egglob
 from egglob.calling.callers import caller_for
+from egglob.errors import JudgeError
 from egglob.execution.build import Build, build
 from egglob.execution.lanes import Lane, claim_core
 from egglob.execution.machine import describe_machine
@@ -37,8 +38,9 @@ def play(
         signature = game_named(job.game).signature
         try:
             built = build(job.entry.source, signature, lane, job.rules.load_limit_s)
-        except BuildError as error:
-            unbuilt, setup = Finding(Verdict.BUILD_ERROR, str(error)), _setup(sandbox, "")
+        except (BuildError, JudgeError) as error:
+            verdict = Verdict.BUILD_ERROR if isinstance(error, BuildError) else Verdict.JUDGE_ERROR
+            unbuilt, setup = Finding(verdict, str(error)), _setup(sandbox, "")
             yield from (Attempt(puzzle.number, unbuilt, setup) for puzzle in job.sequence.puzzles)
         else:
             yield from _Player(job, built, lane).attempts()
@@ -49,8 +51,9 @@ class _Player:
         self._game, self._caller_type = game_named(job.game), caller_for(built)
         self._waiting = deque(job.sequence.puzzles)
         self._setup = _setup(lane.sandbox, built.toolchain)
-        regions = self._caller_type.regions({puzzle.word_list for puzzle in self._waiting})
-        self._assignment = Assignment(built, job.entry.params, regions, job.rules, lane)
+        lists = {puzzle.word_list for puzzle in self._waiting}
+        memory = (self._caller_type.regions(lists), self._caller_type.argument_bytes(lists))
+        self._assignment = Assignment(built, job.entry.params, *memory, job.rules, lane)
 
     def attempts(self) -> Iterator[Attempt]:
         restarted = False
@@ -71,7 +74,7 @@ class _Player:
         while self._waiting:
             puzzle = self._waiting.popleft()
             outcome, answer = caller.call(puzzle)
-            finding = self._game.judge(puzzle, answer) if answer else outcome.failure
+            finding = self._game.finding(puzzle, answer) if answer else outcome.failure
             assert finding is not None
             cost = (outcome.timing, worker.peak_memory)
             yield Attempt(puzzle.number, finding, self._setup, answer, *cost, log=outcome.log)
@@ -82,12 +85,13 @@ class _Player:
         limit = " (load_limit_s)" if failure.verdict is Verdict.TIMEOUT else ""
         failure = replace(failure, detail=f"while loading: {failure.detail}{limit}")
         # In mid-sequence, failing to load again must not be a way to escape the ranking.
-        if restarted or failure.verdict is Verdict.JUDGE_ERROR:
-            yield self._attempt(self._waiting.popleft(), failure)
-            return
+        if failure.verdict is not Verdict.JUDGE_ERROR:
+            if restarted:
+                yield self._attempt(self._waiting.popleft(), failure)
+                return
+            failure = replace(failure, verdict=Verdict.BUILD_ERROR)
         while self._waiting:
-            unbuilt = replace(failure, verdict=Verdict.BUILD_ERROR)
-            yield self._attempt(self._waiting.popleft(), unbuilt)
+            yield self._attempt(self._waiting.popleft(), failure)
 
     def _attempt(self, puzzle: Puzzle, finding: Finding) -> Attempt:
         return Attempt(puzzle.number, finding, self._setup)

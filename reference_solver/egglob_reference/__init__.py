@@ -10,7 +10,9 @@ Params: `seed`, and `iterations`, which replaces the clock so that every run giv
 """
 
 import math
+import os
 from collections.abc import Sequence
+from pathlib import Path
 
 import numpy as np
 
@@ -79,6 +81,9 @@ def _compile() -> None:
     solver, storage = Solver(Settings(iterations=2000)), _new_storage()
     for _ in range(2):
         solver.solve(bytearray(b"ABCDEFGHIJKLMNOP"), ("ACE", "BACKING", "POLICEMAN"), storage)
+    # No param or rule is compiled in, so the judge need not compile again when they change.
+    if "EGGLOB_ENTRY_DIR" in os.environ and (cache := os.environ.get("NUMBA_CACHE_DIR")):
+        Path(cache, "any-settings").open("a").close()
 
 
 _compile()

@@ -20,6 +20,7 @@ def cases() -> Iterator[Case]:
     common, triples = bundled_words("common").words, _strings(_DISTINCT, 3)
     yield Case("an ordinary 4x4", "PERSLATGSINETERS", common)
     yield Case("storage: the same puzzle again", "PERSLATGSINETERS", common)
+    yield Case("the same dictionary, with other cubes", "DOMIHUNCOWYBKALF", common)
     yield Case("cubes must touch, and rows don't wrap", _DISTINCT, triples)
     # The same count and lengths, but few can be spelled, so a stale index shows.
     yield Case("the dictionary changes but keeps its size", _DISTINCT, _strings(_ALPHABET[-16:], 3))

@@ -23,7 +23,10 @@ _READ_AHEAD = 64  # bytes after the last word, for code that reads a word in wid
 # The CPU time that Python's arguments may take to prepare, about ten times what they do take.
 _ALLOWANCE_NS = 5_000_000
 _ALLOWANCE_NS_PER_NEW_WORD = 1500
+_ALLOWANCE_NS_PER_OLD_WORD = 500  # to free it
 _ALLOWANCE_NS_PER_SLOT = 50
+# The most that they take for two dictionaries, as objects, slots and text.
+_BYTES_PER_WORD, _BYTES_PER_LETTER = 180, 3
 
 
 class Worker(Protocol):
@@ -52,6 +55,10 @@ class NativeCaller:
             Region("found", words * _POINTER.itemsize),
             _STORAGE,
         ]
+
+    @staticmethod
+    def argument_bytes(_dictionaries: Iterable[Dictionary]) -> int:
+        return 0
 
     def __init__(self, worker: Worker, game: Game) -> None:
         self._worker, self._game = worker, game
@@ -134,9 +141,15 @@ class PythonCaller:
             _STORAGE,
         ]
 
+    @staticmethod
+    def argument_bytes(dictionaries: Iterable[Dictionary]) -> int:
+        words, text, _ = _largest(dictionaries)
+        return _BYTES_PER_WORD * words + _BYTES_PER_LETTER * text
+
     def __init__(self, worker: Worker, _game: Game) -> None:
         self._worker = worker
         self._dictionary: Dictionary | None = None
+        self._retired_words = 0  # which the next preparation frees
 
     def call(self, puzzle: Puzzle) -> tuple[Outcome, Answer | None]:
         prepared = self._prepare(puzzle.dictionary)
@@ -148,12 +161,18 @@ class PythonCaller:
         return outcome, None if outcome.failure else self._read(puzzle, outcome.result)
 
     def _prepare(self, dictionary: Dictionary) -> Outcome:
-        changed = dictionary is not self._dictionary
+        changed, words = dictionary is not self._dictionary, len(dictionary.words)
+        words_before = len(self._dictionary.words) if self._dictionary else 0
+        allowance_ns = (
+            _ALLOWANCE_NS
+            + _ALLOWANCE_NS_PER_SLOT * words_before
+            + _ALLOWANCE_NS_PER_OLD_WORD * self._retired_words
+            + _ALLOWANCE_NS_PER_NEW_WORD * words * changed
+        )
+        self._retired_words = words_before * changed
         if changed:
             self._dictionary = dictionary
             self._worker.memory["dictionary"][: len(dictionary.text)] = dictionary.text
-        per_word = _ALLOWANCE_NS_PER_NEW_WORD if changed else _ALLOWANCE_NS_PER_SLOT
-        allowance_ns = _ALLOWANCE_NS + per_word * len(dictionary.words)
         return self._worker.prepare(changed, len(dictionary.text), allowance_ns=allowance_ns)
 
     def _read(self, puzzle: Puzzle, length: int) -> Answer:

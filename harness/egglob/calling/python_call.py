@@ -1,5 +1,7 @@
 """Inside a worker: hand a puzzle to a Python entry, and put its answer in shared memory."""
 
+import ctypes
+import gc
 import json
 import operator
 import reprlib
@@ -18,6 +20,7 @@ class PythonCall(ABC):
         self._solver, self._memory = solver, memory
         self._storage = memory["storage"][:STORAGE_BYTES]
         self._dictionary: tuple[str, ...] = ()
+        self._retired: tuple[str, ...] = ()
         self._blanks: tuple[None, ...] = ()
         self._found: list[Any] = []
 
@@ -26,10 +29,14 @@ class PythonCall(ABC):
         """The first two arguments. What is in `grid` after the call is the final grid."""
 
     def prepare(self, changed: int, text_bytes: int, *_: int) -> None:
+        # An entry may hold the last dictionary into its next call. Freeing it is for us to pay.
+        self._retired = self._dictionary if changed else ()
         if changed:
             text = str(self._memory["dictionary"][:text_bytes], "ascii")
             self._dictionary = tuple(text.split("\0")[:-1])
             self._blanks = (None,) * len(self._dictionary)
+            _hide_from_collector(self._dictionary)
+            _hide_from_collector(self._blanks)
         self._found[:] = self._blanks
 
     def call(self, grid_bytes: int, *_: int) -> int:
@@ -62,3 +69,9 @@ class PythonCall(ABC):
             return count, [], f"returned {count}, but {self.slots} was cut to {len(self._found)}"
         claims = self._found[:count]
         return count, [c if isinstance(c, str) else f"<{reprlib.repr(c)}>" for c in claims], ""
+
+
+def _hide_from_collector(values: tuple[str | None, ...]) -> None:
+    """The next collection would find that it can't be in a cycle, but on the entry's clock."""
+    if gc.is_tracked(values):
+        ctypes.pythonapi.PyObject_GC_UnTrack(ctypes.py_object(values))

@@ -1,65 +1,80 @@
 """Turn an entry's source into something that a worker can load, cached by content."""
 
-import contextlib
 import re
 import shlex
 import shutil
 import sys
-import tempfile
-from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from egglob.execution import folders
+from egglob.errors import JudgeError
+from egglob.execution import folders, recipe
+from egglob.execution.cache import CacheFolder
 from egglob.execution.lanes import Lane
-from egglob.execution.languages import BY_NAME, Language, language_of
+from egglob.execution.languages import BY_NAME, Language
 from egglob.execution.machine import processor
-from egglob.execution.old_text import modernised
 from egglob.execution.protocol import Signature
-from egglob.execution.toolchain import BuildError, Compiler, find_compiler, run_compiler
-from egglob.model import Source, digest_of
+from egglob.execution.source_text import for_todays_tools
+from egglob.execution.toolchain import (
+    BuildError,
+    Compiler,
+    CompilerLimitError,
+    find_compiler,
+    run_compiler,
+)
+from egglob.model import Rules, Source, digest_of
+from egglob.plain_text import shorten
 
-_RECIPE_VERSION = 1  # raise it when the same command would now give another build
-_SOURCES, _LIBRARY = "sources", "entry.so"
+_RECIPE_VERSION = 2  # raise it when the same command would now give another build
 _UNDEFINED = re.compile(r"undefined reference to [`'‘](.+)['’]")  # noqa: RUF001
 
 
 @dataclass(frozen=True, slots=True)
 class Build:
-    folder: Path
+    cache: CacheFolder
     main: str
     library: Path | None  # none for Python
     signature: Signature
     toolchain: str  # the compiler and its flags, for the record
+    runtime: tuple[Path, ...] = ()  # where the compiler keeps libraries such as libstdc++
 
     @property
     def sources(self) -> Path:
-        return self.folder / _SOURCES
+        return self.cache.sources
 
     @property
-    def readable(self) -> list[Path]:
-        return [self.sources, self.library] if self.library else [self.sources]
+    def folders(self) -> list[Path]:
+        """What is the entry's own."""
+        return [self.sources, self.library.parent] if self.library else [self.sources]
 
 
 def build(source: Source, signature: Signature, lane: Lane, limit_s: float) -> Build:
-    """Raises BuildError."""
+    """Raises BuildError for a fault of the entry's, and JudgeError for any other."""
     language = BY_NAME[source.language]
     compiler = find_compiler(language) if language.compilers else None
     toolchain = _describe(language, compiler, source)
     header = Path(signature.header).read_text()
     # An unconfined compiler may have included what a confined one can't.
     conditions = [_RECIPE_VERSION, toolchain, header, processor(), lane.sandbox.landlock]
-    folder = folders.cache_folder() / "builds" / digest_of([source.digest, *conditions])[:32]
-    if not (folder / _SOURCES).exists():
-        with _staged(folder / _SOURCES) as draft:
-            for name, content in source.files.items():
-                (draft / name).parent.mkdir(parents=True, exist_ok=True)
-                (draft / name).write_bytes(modernised(name, content))
-    if compiler and not (folder / _LIBRARY).exists():
-        _compile(source, compiler, signature, folder, lane, limit_s)
-    libraries = {"python": None, "so": folder / _SOURCES / source.main}
-    library = libraries.get(language.name, folder / _LIBRARY)
-    return Build(folder, source.main, library, signature, toolchain)
+    cache = _restored(source, conditions)
+    if compiler or any(name.endswith(".so") for name in source.files):
+        cache.require_executable()
+    if compiler is None:
+        prebuilt = cache.sources / source.main if language.name == "so" else None
+        return Build(cache, source.main, prebuilt, signature, toolchain)
+
+    try:
+        library = cache.library() or cache.add_library(
+            _compile(source, cache, compiler, signature, lane, limit_s)
+        )
+    except CompilerLimitError:
+        raise
+    except BuildError as error:
+        cache.require_whole()
+        _require_working(compiler, language, signature, lane)
+        symbols = ", ".join(dict.fromkeys(_UNDEFINED.findall(str(error))))
+        raise BuildError(f"undefined symbol: {symbols}\n{error}" if symbols else error) from None
+    return Build(cache, source.main, library, signature, toolchain, compiler.readable)
 
 
 def _describe(language: Language, compiler: Compiler | None, source: Source) -> str:
@@ -70,69 +85,40 @@ def _describe(language: Language, compiler: Compiler | None, source: Source) -> 
     return f"{compiler.program.name} [{compiler.version}] {' '.join(flags)}"
 
 
+def _restored(source: Source, conditions: object) -> CacheFolder:
+    path = folders.cache_folder() / "builds" / digest_of([source.digest, conditions])[:32]
+    cache = CacheFolder(path, {n: for_todays_tools(n, code) for n, code in source.files.items()})
+    cache.restore_sources()
+    return cache
+
+
 def _compile(
     source: Source,
+    cache: CacheFolder,
     compiler: Compiler,
     signature: Signature,
-    folder: Path,
     lane: Lane,
     limit_s: float,
-) -> None:
-    sources = folder / _SOURCES
+) -> bytes:
     with folders.scratch_folder() as scratch:
         shutil.copy(signature.header, scratch)
-        arguments = _arguments(source, signature, sources, scratch)
-        try:
-            run_compiler(
-                compiler,
-                arguments,
-                sources=sources,
-                scratch=scratch,
-                lane=lane,
-                limit_s=limit_s,
-            )
-        except BuildError as error:
-            if symbols := ", ".join(dict.fromkeys(_UNDEFINED.findall(str(error)))):
-                raise BuildError(f"undefined symbol: {symbols}\n{error}") from None
-            raise
-        if not (scratch / _LIBRARY).is_file():
+        commands = recipe.commands(source, compiler, signature, cache.sources, scratch)
+        run_compiler(
+            compiler, commands, sources=cache.sources, scratch=scratch, lane=lane, limit_s=limit_s
+        )
+        if not (scratch / recipe.LIBRARY).is_file():
             raise BuildError("the compiler made no library")
-        with _staged(folder / _LIBRARY) as draft:
-            shutil.copyfile(scratch / _LIBRARY, draft)
+        return (scratch / recipe.LIBRARY).read_bytes()
 
 
-def _arguments(source: Source, signature: Signature, sources: Path, scratch: Path) -> list[str]:
-    language = BY_NAME[source.language]
-
-    def files_in(wanted: Language) -> list[str]:
-        # With "./", a name can't pass for an option.
-        return [f"./{name}" for name in sorted(source.files) if language_of(name) is wanted]
-
-    main = [f"./{source.main}"]
-    lists = {
-        "{flags}": list(source.flags),
-        "{sources}": files_in(language),
-        "{c_sources}": [word for file in files_in(BY_NAME["c"]) for word in ("-xc", file)],
-        "{main}": language.wrap(sources / source.main, signature, scratch)
-        if language.wrap
-        else main,
-    }
-    places = {"scratch": scratch, "library": scratch / _LIBRARY}
-    return [
-        argument
-        for word in language.command.split()
-        for argument in (lists[word] if word in lists else [word.format(**places)])
-    ]
-
-
-@contextlib.contextmanager
-def _staged(path: Path) -> Iterator[Path]:
-    """A place to make a file or folder, which then appears at `path` whole or not at all."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".staging-") as staging:
-        yield Path(staging, path.name)
-        try:
-            Path(staging, path.name).rename(path)
-        except OSError:
-            if not path.exists():  # else another judge was quicker
-                raise
+def _require_working(
+    compiler: Compiler, language: Language, signature: Signature, lane: Lane
+) -> None:
+    """A failure is the entry's only if the same compiler can build a program that has no fault."""
+    name = f"faultless{language.suffixes[0]}"
+    source = Source(language.name, {name: language.faultless.encode()}, name)
+    try:
+        _compile(source, _restored(source, []), compiler, signature, lane, Rules().load_limit_s)
+    except BuildError as error:
+        cause = shorten(str(error), 1000)
+        raise JudgeError(f"{compiler.program} can't build any program here: {cause}") from None

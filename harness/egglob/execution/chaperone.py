@@ -8,30 +8,34 @@ import os
 import signal
 import subprocess
 import sys
-import threading
 import time
 from pathlib import Path
 
 from egglob.execution.jail import Jail
 
 
-def end_group_after(judge: int) -> None:
-    """Start a thread that kills this process group once `judge` is no longer our parent."""
-
-    def watch() -> None:
-        while os.getppid() == judge:
-            time.sleep(0.2)
-        os.killpg(0, signal.SIGKILL)
-
-    threading.Thread(target=watch, daemon=True).start()
-
-
 def main(orders_file: Path) -> int:
     orders = json.loads(orders_file.read_text())
     orders_file.unlink()
-    compiler = subprocess.Popen(orders["run"], preexec_fn=Jail(**orders["jail"]).enter)
-    end_group_after(orders["judge"])  # only now: a preexec_fn is not safe beside threads
-    return 1 if compiler.wait() else 0
+    jail = Jail(**orders["jail"])
+
+    def enter() -> None:
+        try:
+            jail.enter()
+        except Exception as error:  # Popen would hide what it was
+            print(f"can't confine the compiler: {error}", flush=True)
+            os._exit(1)
+
+    for command in orders["runs"]:
+        # No thread watches the judge here, since a preexec_fn is not safe beside threads.
+        compiler = subprocess.Popen(command, preexec_fn=enter)
+        while compiler.poll() is None:
+            if os.getppid() != orders["judge"]:
+                os.killpg(0, signal.SIGKILL)
+            time.sleep(0.005)
+        if compiler.returncode:
+            return 1
+    return 0
 
 
 if __name__ == "__main__":

@@ -22,7 +22,7 @@ def cause_of_death(status: int, control: Control, log: str) -> Finding:
     if os.WIFSTOPPED(status):
         return Finding(Verdict.CRASH, "stopped itself instead of returning")
     code = os.waitstatus_to_exitcode(status)
-    detail = control.failure.decode(errors="replace") or _describe(code)
+    detail = control.message.decode(errors="replace") or _describe(code)
     if control.out_of_memory or _pascal_ran_out(code, log):
         return Finding(Verdict.MEMORY, f"an allocation was refused, then: {detail}")
     return Finding(Verdict.CRASH, detail)

@@ -18,7 +18,6 @@ SCRATCH_FILES = 1000
 SCRATCH_DEPTH = 32
 
 _PREFIX = "egglob-scratch-"
-_LOW_SPACE = 2**20
 
 
 def cache_folder() -> Path:
@@ -60,9 +59,25 @@ def sweep() -> None:
                     _remove(folder)
 
 
-def over_cap(folder: Path, unlinked_bytes: int = 0) -> bool:
+def over_cap(folder: Path, unlinked_bytes: int = 0, most_files: int = SCRATCH_FILES) -> bool:
     """Whether a scratch folder holds too much, or hides from the count how much it holds."""
-    size, files = unlinked_bytes, 0
+    size, files = _usage(folder, most_files)
+    return size + unlinked_bytes > SCRATCH_BYTES or files > most_files
+
+
+def require_room(folder: Path) -> None:
+    """A failure proves nothing about an entry that was denied the scratch space that is its due."""
+    disk, (size, files) = os.statvfs(folder), _usage(folder, SCRATCH_FILES)
+    advice = "make room there, or set TMPDIR"
+    if disk.f_bavail * disk.f_frsize + size < SCRATCH_BYTES:
+        raise JudgeError(f"{folder.parent} has under {SCRATCH_BYTES >> 20} MB free; {advice}")
+    if disk.f_files and disk.f_favail + files < SCRATCH_FILES:  # some count no inodes
+        raise JudgeError(f"{folder.parent} has under {SCRATCH_FILES:,} free inodes; {advice}")
+
+
+def _usage(folder: Path, most_files: int) -> tuple[int, int]:
+    """Its bytes and its files, counted up to the caps. What can't be counted is over them."""
+    size = files = 0
     waiting = [(str(folder), 0)]
     while waiting and size <= SCRATCH_BYTES:
         path, depth = waiting.pop()
@@ -70,8 +85,8 @@ def over_cap(folder: Path, unlinked_bytes: int = 0) -> bool:
             with os.scandir(path) as children:
                 for child in children:
                     files += 1
-                    if files > SCRATCH_FILES or depth > SCRATCH_DEPTH:
-                        return True
+                    if files > most_files or depth > SCRATCH_DEPTH:
+                        return size, most_files + 1
                     if child.is_dir(follow_symlinks=False):
                         waiting.append((child.path, depth + 1))
                     else:
@@ -79,14 +94,8 @@ def over_cap(folder: Path, unlinked_bytes: int = 0) -> bool:
         except (FileNotFoundError, NotADirectoryError):
             continue  # removed as we counted
         except OSError:
-            return True
-    return size > SCRATCH_BYTES
-
-
-def require_space(folder: Path) -> None:
-    """A failure on a full disk proves nothing about the entry."""
-    if shutil.disk_usage(folder.parent).free < _LOW_SPACE:
-        raise JudgeError(f"the disk that holds {folder.parent} is full")
+            return size, most_files + 1
+    return size, files
 
 
 def _remove(folder: Path) -> None:

@@ -12,12 +12,13 @@ import json
 import os
 import signal
 import sys
+import threading
 import time
+from dataclasses import asdict
 from pathlib import Path
 from typing import NoReturn
 
 from egglob.execution import plugins
-from egglob.execution.chaperone import end_group_after
 from egglob.execution.jail import Jail
 from egglob.execution.memory import map_guarded
 from egglob.execution.protocol import MESSAGE_BYTES, Control, Region, Signature, Step
@@ -27,25 +28,28 @@ _libc = ctypes.CDLL(None, use_errno=True)
 
 
 def main(orders_file: Path) -> NoReturn:
+    started = time.monotonic_ns()
     orders = json.loads(orders_file.read_text())
     orders_file.unlink()
     _die_with(orders["judge"])
     memory, address = map_guarded(orders["descriptor"], [Region(**r) for r in orders["regions"]])
+    os.close(orders["descriptor"])
     control = Control.from_buffer(memory["control"])
     signature = Signature(**orders["signature"])
     plugins.import_adapter(signature)
     _volunteer_for_oom_killer()
     if orders["core"] is not None:
         os.sched_setaffinity(0, {orders["core"]})
-    Jail(**orders["jail"]).enter()
+    shortfalls = Jail(**orders["jail"]).enter(orders["needed"])
     os.closerange(3, 1024)
     for name in ("PYTHONPATH", "LD_LIBRARY_PATH"):
         os.environ.pop(name, None)
     plugins.buffer_output_by_line()
 
-    control.result = address
+    control.result, control.message = address, json.dumps(asdict(shortfalls)).encode()
+    control.started_ns, control.ended_ns = started, time.monotonic_ns()
     _reply(control, control.request)
-    request = control.request
+    request, started = control.request, time.monotonic_ns()
     try:
         if orders["library"]:
             _last_words = _note_failed_allocations(control)  # libc holds only a pointer to it
@@ -53,31 +57,41 @@ def main(orders_file: Path) -> NoReturn:
         else:
             plugin = plugins.load_python(orders["folder"], orders["main"], signature, memory)
         gc.freeze()  # no call should pay for a collection's walk through the imported modules
+        control.started_ns, control.ended_ns = started, time.monotonic_ns()
         while True:
+            # An alarm() counts real time, so it must stand still for as long as the entry does.
+            alarm = signal.setitimer(signal.ITIMER_REAL, 0)
             _reply(control, request)
             request = control.request
-            _serve(plugin, control)
+            while control.step == Step.PREPARE:
+                _prepare(plugin, control)
+                _reply(control, request)
+                request = control.request
+            if any(alarm):
+                signal.setitimer(signal.ITIMER_REAL, *alarm)
+            _call(plugin, control)
     except BaseException as error:
         control.out_of_memory = isinstance(error, MemoryError) or (
             isinstance(error, OSError) and error.errno == errno.ENOMEM
         )
         message = plugins.describe(error, orders["folder"]).encode(errors="backslashreplace")
-        control.failure = message.replace(b"\0", b" ")[1 - MESSAGE_BYTES :]
+        control.message = message.replace(b"\0", b" ")[1 - MESSAGE_BYTES :]
         plugins.flush_output()
     finally:
         os._exit(1)
 
 
-def _serve(plugin: plugins.Plugin, control: Control) -> None:
-    arguments = control.arguments[:]
-    if control.step == Step.PREPARE:
-        collecting = gc.isenabled()
-        gc.disable()  # the entry's garbage is for the entry's clock
-        plugin.prepare(*arguments)
-        if collecting:
-            gc.enable()
-        return
-    call, clock = plugin.call, time.monotonic_ns
+def _prepare(plugin: plugins.Plugin, control: Control) -> None:
+    started, collecting = time.monotonic_ns(), gc.isenabled()
+    gc.disable()  # the entry's garbage is for the entry's clock
+    plugin.prepare(*control.arguments)
+    if collecting:
+        gc.enable()
+    control.started_ns, control.ended_ns = started, time.monotonic_ns()
+
+
+def _call(plugin: plugins.Plugin, control: Control) -> None:
+    call, arguments, clock = plugin.call, control.arguments[:], time.monotonic_ns
     started = clock()
     result = call(*arguments)
     control.ended_ns = clock()
@@ -110,10 +124,15 @@ def _note_failed_allocations(control: Control) -> object:
 
 
 def _die_with(judge: int) -> None:
+    def watch() -> None:
+        while os.getppid() == judge:
+            time.sleep(0.2)
+        os.killpg(0, signal.SIGKILL)
+
     if sys.platform == "linux":
         _libc.prctl(_PR_SET_PDEATHSIG, ctypes.c_ulong(signal.SIGKILL))
     else:  # a frozen worker gets SIGHUP, as an orphaned group; a running one must look
-        end_group_after(judge)
+        threading.Thread(target=watch, daemon=True).start()
     if os.getppid() != judge:
         os._exit(1)
 

@@ -5,6 +5,7 @@ import ctypes
 import os
 import resource
 import sys
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -16,6 +17,22 @@ OPEN_FILES = 256
 _CAPABILITY_VERSION_3 = 0x20080522
 _CAP_DAC_READ_SEARCH = 1 << 2
 _PR_SET_NO_NEW_PRIVS = 38
+_NO_CAPABILITY = (
+    "once confined, root can't read another user's {} without CAP_DAC_READ_SEARCH;"
+    " run as that user, or give Docker --cap-add DAC_READ_SEARCH"
+)
+_NO_LANDLOCK = (
+    "Landlock denies {} in spite of its rule, as it does on some file systems (WSL's /mnt/c);"
+    " keep Python and EGGLOB_CACHE_DIR on a Linux one"
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Shortfalls:
+    """What this machine denies to a jailed process, though the rules promise it."""
+
+    memory: str = ""
+    other: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,21 +46,35 @@ class Jail:
     use_landlock: bool
     use_seccomp: bool
 
-    def enter(self) -> None:
-        """Call this while the process has one thread, since Landlock binds only the caller."""
-        _limit(resource.RLIMIT_CORE, 0)
-        _limit(resource.RLIMIT_STACK, STACK_BYTES)
-        _limit(resource.RLIMIT_NOFILE, OPEN_FILES)
-        _limit(resource.RLIMIT_FSIZE, self.file_size)
-        _limit(resource.RLIMIT_AS, self.address_space)
+    def enter(self, needed: Sequence[str] = ()) -> Shortfalls:
+        """Call this while the process has one thread, since Landlock binds only the caller.
+
+        `needed` are folders that it should then be able to read.
+        """
+        _limit(resource.RLIMIT_CORE, 0, "-c")
+        memory = _limit(resource.RLIMIT_AS, self.address_space, "-v")
+        other = [
+            _limit(resource.RLIMIT_STACK, STACK_BYTES, "-s"),
+            _limit(resource.RLIMIT_NOFILE, OPEN_FILES, "-n"),
+            _limit(resource.RLIMIT_FSIZE, self.file_size, "-f"),
+        ]
+        _size_new_threads()
+        # Our own imports come first, while we can still read them.
         if self.use_seccomp:
-            import pyseccomp  # noqa: F401 - it looks for its library, so before files are shut
+            import termios  # noqa: F401
+
+            import pyseccomp  # noqa: F401
+        if self.use_landlock:
+            import landlock  # noqa: F401
         if self.use_landlock or self.use_seccomp:
             _drop_privileges()
+            other += [_NO_CAPABILITY.format(folder) for folder in _unreadable(needed)]
         if self.use_landlock:
             self._restrict_files()
+            other += [_NO_LANDLOCK.format(folder) for folder in _unreadable(needed)]
         if self.use_seccomp:
             syscalls.restrict(may_spawn=self.may_spawn)
+        return Shortfalls(memory, next(filter(None, other), ""))
 
     def _restrict_files(self) -> None:
         from landlock import FSAccess, Ruleset
@@ -63,15 +94,36 @@ class Jail:
         rules.apply()
 
 
-def _limit(kind: int, value: int) -> None:
-    _, hard = resource.getrlimit(kind)
-    if hard != resource.RLIM_INFINITY:
-        value = min(value, hard)
-    try:
+def _limit(kind: int, value: int, option: str) -> str:
+    """Set it as near to `value` as we may, and say so if that falls short."""
+    with contextlib.suppress(OSError, ValueError):  # only root can raise a hard limit
         resource.setrlimit(kind, (value, value))
-    except (OSError, ValueError):
-        if sys.platform == "linux":  # macOS refuses some limits; the watchdog stands in
-            raise
+        return ""
+    _, hard = resource.getrlimit(kind)
+    if sys.platform != "linux":  # macOS refuses some limits; the watchdog stands in
+        return ""
+    resource.setrlimit(kind, (hard, hard))
+    return f"the judge's own `ulimit -H {option}` holds it to {hard:,}, not {value:,}; raise that"
+
+
+def _size_new_threads() -> None:
+    """libc chose their stack when the process started, from the limit that it had then."""
+    libc = ctypes.CDLL(None)
+    if hasattr(libc, "pthread_setattr_default_np"):
+        attributes = (ctypes.c_long * 32)()  # room for any pthread_attr_t
+        libc.pthread_attr_init(attributes)
+        libc.pthread_attr_setstacksize(attributes, ctypes.c_size_t(STACK_BYTES))
+        libc.pthread_setattr_default_np(attributes)
+
+
+def _unreadable(folders: Sequence[str]) -> Iterator[str]:
+    for folder in folders:
+        try:
+            os.close(os.open(folder, os.O_RDONLY))
+        except PermissionError:
+            yield folder
+        except FileNotFoundError:
+            pass  # the judge will see that its cache has changed
 
 
 def _drop_privileges() -> None:

@@ -2,33 +2,44 @@
 
 The worker gets a copy in its scratch folder. The judge takes that back before any puzzle is shown,
 so nothing that an entry learns from a puzzle outlives its process.
+
+Numba compiles the values of globals in, and they may come from params and rules. So each set of
+those has its own cache, unless the entry says that one serves all.
 """
 
 import contextlib
 import shutil
-import tempfile
 import zipfile
+import zlib
+from collections.abc import Mapping
 from pathlib import Path
 
-from egglob.execution.build import Build
+from egglob.model import digest_of
+from egglob.new_files import staged
 
 FOLDER = "numba-cache"
+SERVES_ALL = "any-settings"  # the file by which an entry says so
 
 
 class JitCache:
-    def __init__(self, build: Build, scratch: Path) -> None:
+    def __init__(self, build_folder: Path, settings: Mapping[str, str], scratch: Path) -> None:
         """Lend the cache to the worker that owns `scratch`."""
-        self._archive, self._copy = build.folder / f"{FOLDER}.zip", scratch / FOLDER
-        with contextlib.suppress(OSError, zipfile.BadZipFile):  # without it, a load is only slower
-            shutil.unpack_archive(self._archive, self._copy)
+        self._own = build_folder / f"numba-{digest_of(settings)[:32]}.zip"
+        self._common = build_folder / f"numba-{SERVES_ALL}.zip"
+        self._copy = scratch / FOLDER
+        try:
+            with zipfile.ZipFile(self._own if self._own.exists() else self._common) as archive:
+                archive.extractall(self._copy)
+        except (OSError, EOFError, ValueError, RuntimeError, zipfile.BadZipFile, zlib.error):
+            shutil.rmtree(self._copy, ignore_errors=True)  # without it, a load is only slower
         self._lent = self._listing()
 
     def keep_additions(self) -> None:
         with contextlib.suppress(OSError, ValueError):
             if self._listing() != self._lent:
-                with tempfile.TemporaryDirectory(dir=self._archive.parent) as staging:
-                    archive = shutil.make_archive(f"{staging}/new", "zip", self._copy)
-                    Path(archive).replace(self._archive)
+                archive = self._common if (self._copy / SERVES_ALL).exists() else self._own
+                with staged(archive) as draft:
+                    shutil.make_archive(str(draft.with_suffix("")), "zip", self._copy)
 
     def _listing(self) -> dict[Path, int]:
         return {path: path.lstat().st_mtime_ns for path in self._copy.rglob("*")}

@@ -11,13 +11,14 @@ from egglob.execution.protocol import Signature
 
 @dataclass(frozen=True, slots=True)
 class Language:
-    """In `command`, build.py fills in the words in braces."""
+    """In `command`, recipe.py fills in the words in braces."""
 
     name: str
     suffixes: tuple[str, ...]  # the first is the starter's
     compilers: tuple[str, ...] = ()  # the first one found is used
     install: str = ""
     command: str = ""
+    faultless: str = ""  # the least program that shows whether the compiler works
     safe_flags: str = "(?!)"  # a pattern for the flags that an entry may add
     unoptimised: str = ""  # the flags for a debugger
     defines: str = ""  # a pattern for the text of a folder's main file, given the function's name
@@ -29,7 +30,9 @@ class Language:
 
 # An entry's own `step` or `random` must not resolve to libc's, nor a typo wait until a call.
 _LINK = "-Wl,-Bsymbolic -Wl,-z,defs" if sys.platform == "linux" else ""
-_GCC = f"-O3 -march=native -g -shared -fPIC -pthread -I. -I{{scratch}} {_LINK} {{flags}}"
+_COMPILE = "-O3 -march=native -g -fPIC -pthread -I. -I{scratch}"
+_GCC = f"{_COMPILE} -shared {_LINK} {{flags}}"
+C_OBJECT = f"-xc -std=gnu17 {{old_c}} {_COMPILE} {{flags}} -c -o {{object}} {{main}}"
 _GCC_FLAGS = (
     r"-O([0-3gs]|fast)|-std=[a-z+0-9]+|-[DU]\w+(=[\w.+-]*)?|-I(?!.*\.\.)\w[\w./-]*|-w|-W[a-z+-]+"
     r"|-f(no-)?(unroll-loops|fast-math|strict-aliasing|wrapv|lto|exceptions|rtti|permissive"
@@ -43,7 +46,8 @@ LANGUAGES = (
         (".cpp", ".cc", ".cp"),
         compilers=("c++", "g++", "clang++"),
         install="apt-get install g++",
-        command=f"-std=gnu++20 {_GCC} -o {{library}} {{sources}} {{c_sources}}",
+        command=f"-std=gnu++20 {_GCC} {{runtime}} -o {{library}} {{sources}} {{c_objects}}",
+        faultless="#include <new>\n",
         safe_flags=_GCC_FLAGS,
         unoptimised="-O0",
     ),
@@ -52,7 +56,8 @@ LANGUAGES = (
         (".c",),
         compilers=("cc", "gcc", "clang"),
         install="apt-get install gcc",
-        command=f"-std=gnu17 {_GCC} -o {{library}} {{sources}} -lm",
+        command=f"-std=gnu17 {{old_c}} {_GCC} -o {{library}} {{sources}} -lm",
+        faultless="#include <stdlib.h>\n",
         safe_flags=_GCC_FLAGS,
         unoptimised="-O0",
     ),
@@ -62,6 +67,7 @@ LANGUAGES = (
         compilers=("fpc",),
         install="apt-get install fp-compiler",
         command="-O3 -g -Cg -l- -v0ew -Mobjfpc -Fu. -Fi. -FE{scratch} -o{library} {main} {flags}",
+        faultless="library faultless; begin end.",
         safe_flags=r"-O[1-4-]|-M(macpas|objfpc|fpc|delphi|tp)|-d\w+|-C[ior]-?|-S[cgh]",
         defines=r"(?i)\bfunction\s+{name}\b",
         unoptimised="-O-",

@@ -6,6 +6,7 @@ The wrapper widens the result, since a LongInt of -1 would reach C as 4294967295
 
 import re
 import shutil
+import sys
 from pathlib import Path
 
 from egglob.execution.protocol import Signature
@@ -22,7 +23,7 @@ begin
   EggLobCall := {name}({arguments});
   Flush(Output);
 end;
-exports EggLobCall name '{name}';
+exports EggLobCall name '{symbol}';
 end.
 """
 
@@ -45,6 +46,7 @@ def wrap(main: Path, signature: Signature, scratch: Path) -> list[str]:
         _WRAPPER.format(
             entry=entry,
             name=signature.name,
+            symbol=f"_{signature.name}" if sys.platform == "darwin" else signature.name,
             parameters="; ".join(typed),
             arguments=", ".join(names),
         )

@@ -4,17 +4,15 @@ import ctypes
 import errno
 import logging
 import os
-import site
 import sys
-import sysconfig
 import tempfile
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, Self
 
-import egglob
 from egglob.errors import InputError
+from egglob.execution import installed
 from egglob.execution.clock import READS_QUEUE_TIME
 from egglob.execution.folders import SCRATCH_BYTES, cache_folder
 from egglob.execution.jail import Jail
@@ -23,18 +21,13 @@ log = logging.getLogger(__name__)
 
 SandboxMode = Literal["auto", "required", "off"]
 
-_SYSTEM_FILES = (
-    *("/dev/zero", "/dev/random", "/dev/urandom", "/etc/ld.so.cache", "/etc/localtime"),
-    *("/proc/cpuinfo", "/proc/meminfo", "/sys/devices/system/cpu", "/usr/share/zoneinfo"),
-)
-# Not the whole of a prefix: people keep projects in /usr/src and /usr/local/share.
-_INSTALLED_FOLDERS = ("bin", "include", "lib", "lib64", "libexec", "*-linux-*")
 _PR_SET_SECCOMP, _SECCOMP_MODE_FILTER = 22, 2
+_LANDLOCK_GUARDS_TRUNCATING = 3
 
 
 @dataclass(frozen=True, slots=True)
 class Sandbox:
-    landlock: bool
+    landlock: int  # the version of its ABI; 0 if it is not in use
     seccomp: bool
     private: tuple[Path, ...] = ()  # kept from entries even where it lies among installed files
 
@@ -44,7 +37,7 @@ class Sandbox:
             raise InputError(f"sandbox is {mode!r}; it must be auto, required or off")
         paths = (Path.home(), cache_folder(), tempfile.gettempdir(), *private)
         sandbox = cls(
-            landlock=mode != "off" and _has_landlock(),
+            landlock=0 if mode == "off" else _landlock_version(),
             seccomp=mode != "off" and _has_seccomp(),
             private=tuple({Path(path).resolve() for path in paths}),
         )
@@ -69,6 +62,8 @@ class Sandbox:
                 "the ban on network, child processes, signals and changing files' modes"
                 " (needs Linux and libseccomp)"
             )
+        if not self.seccomp and 0 < self.landlock < _LANDLOCK_GUARDS_TRUNCATING:
+            gaps.append("the ban on truncating files (needs libseccomp, or Linux 6.2)")
         if not READS_QUEUE_TIME:
             gaps.append("a clock that leaves out waits for a core (needs Linux's schedstat)")
         return gaps
@@ -81,16 +76,19 @@ class Sandbox:
         self, scratch: Path, readable: Iterable[Path], address_space: int, *, may_spawn: bool
     ) -> Jail:
         """A jail that can read the installed software and `readable`, and write in `scratch`."""
-        roots = {path.resolve() for path in (*_system_paths(), *readable) if path.exists()}
+        roots = {path.resolve() for path in (*installed.system_paths(), *readable) if path.exists()}
         parts = {root: list(self._public_parts(root)) for root in roots}
+        for folder, importable in installed.python_packages().items():
+            public = (path for path in importable if path not in self.private)
+            parts[folder] = [part for path in public for part in self._public_parts(path)]
         return Jail(
             scratch=str(scratch),
-            readable=[str(part) for root in roots for part in parts[root]],
-            listable=[str(root) for root in roots if parts[root] != [root]],
+            readable=[str(part) for root in parts for part in parts[root]],
+            listable=[str(root) for root in parts if parts[root] not in ([root], [])],
             address_space=address_space,
             file_size=SCRATCH_BYTES + 1,  # so that one file alone can be caught over the cap
             may_spawn=may_spawn,
-            use_landlock=self.landlock,
+            use_landlock=bool(self.landlock),
             use_seccomp=self.seccomp,
         )
 
@@ -105,50 +103,16 @@ class Sandbox:
                 yield from self._public_parts(child)
 
 
-def installed_under(prefix: Path) -> list[Path]:
-    return [path for name in _INSTALLED_FOLDERS for path in prefix.glob(name)]
-
-
-def python_command(module: str) -> list[str]:
-    """Run one of our modules, with neither the working folder nor .pyc writing in play."""
-    return [sys.executable, "-B", "-P", "-m", module]
-
-
-def clean_environment(scratch: Path) -> dict[str, str]:
-    """Nothing of the user's but what this Python needs in order to start and find egglob."""
-    import_path = [str(Path(egglob.__file__).parents[1]), *_user_packages()]
-    return {
-        "HOME": str(scratch),
-        "TMPDIR": str(scratch),
-        "PATH": os.defpath,
-        "LANG": "C.UTF-8",
-        "PYTHONUTF8": "1",
-        "PYTHONPATH": os.pathsep.join(p for p in import_path if p not in site.getsitepackages()),
-        **{name: os.environ[name] for name in ["LD_LIBRARY_PATH"] if name in os.environ},
-    }
-
-
-def _system_paths() -> Iterator[Path]:
-    yield from map(Path, _SYSTEM_FILES)
-    for prefix in {"/", "/usr", "/usr/local", sys.base_prefix}:
-        yield from installed_under(Path(prefix))
-    yield from map(Path, (sysconfig.get_path("stdlib"), *site.getsitepackages(), *_user_packages()))
-
-
-def _user_packages() -> list[str]:
-    return [site.getusersitepackages()] if site.ENABLE_USER_SITE else []
-
-
-def _has_landlock() -> bool:
+def _landlock_version() -> int:
     if sys.platform != "linux":
-        return False
+        return 0
     import landlock
 
     ctypes.set_errno(0)  # the package takes any errno for a failure, even a stale one
     try:
-        return bool(landlock.landlock_abi_version() >= 1)
+        return int(landlock.landlock_abi_version())
     except (OSError, ValueError):  # ValueError: it trips on some kernels' names as it explains
-        return False
+        return 0
 
 
 def _has_seccomp() -> bool:

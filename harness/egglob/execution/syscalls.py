@@ -26,6 +26,7 @@ _FILES = """
 _SPAWNING = "clone fork vfork execve wait4 waitid socketpair recvfrom copy_file_range"
 
 _CLONE_THREAD = 0x10000
+_CLONE3 = 435  # by number, since an older libseccomp does not know the name
 _FCNTL_COMMANDS = (0, 1, 2, 3, 4, 1030)  # duplicating and flags; not F_SETOWN, which sends signals
 _PRCTL_OPTIONS = (15, 16)  # a thread's name; not PR_SET_PDEATHSIG
 
@@ -55,7 +56,7 @@ def restrict(*, may_spawn: bool) -> None:
     if not may_spawn:
         allow("clone", seccomp.Arg(0, seccomp.MASKED_EQ, _CLONE_THREAD, _CLONE_THREAD))
     # A filter can't read clone3's flags. ENOSYS makes libc fall back to clone.
-    rules.add_rule(seccomp.ERRNO(errno.ENOSYS), "clone3")
+    rules.add_rule(seccomp.ERRNO(errno.ENOSYS), _CLONE3)
     # Before Linux 6.2, Landlock lets O_RDONLY | O_TRUNC empty a file that may only be read.
     for name, flags in (("open", 1), ("openat", 2)):
         allow(name, seccomp.Arg(flags, seccomp.MASKED_EQ, os.O_TRUNC, 0))

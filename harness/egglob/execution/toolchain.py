@@ -1,26 +1,38 @@
 """Find a language's compiler, and run it confined."""
 
 import contextlib
+import errno
 import json
 import os
 import shutil
 import subprocess
-import time
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
+import psutil
+
+from egglob.errors import JudgeError
 from egglob.execution import folders
+from egglob.execution.installed import clean_environment, installed_under, python_command
 from egglob.execution.lanes import Lane
 from egglob.execution.languages import Language
 from egglob.execution.log import Log
-from egglob.execution.sandbox import clean_environment, installed_under, python_command
 from egglob.execution.watchdog import end_group
 
 COMPILER_ADDRESS_SPACE = 4 * 2**30
+COMPILER_FILES = 5000  # several for each file that an entry may have
+
+_LOOK_S = 0.1
+_IDLE_GRACE_S = 10  # on a busy machine, a compiler may go this long without a turn
+_SHORTAGES = (errno.EAGAIN, errno.ENOMEM, errno.EMFILE, errno.ENFILE)
 
 
 class BuildError(Exception):
     """The entry did not compile. The message has the compiler's words."""
+
+
+class CompilerLimitError(BuildError):
+    """It was stopped at one of its limits."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,17 +41,29 @@ class Compiler:
     version: str
     readable: tuple[Path, ...]
 
+    def ask(self, flag: str) -> str:
+        return _run(self.program, flag).stdout.partition("\n")[0]
+
+    def accepts(self, *arguments: str) -> bool:
+        return _run(self.program, *arguments).returncode == 0
+
 
 def find_compiler(language: Language) -> Compiler:
     found = next(filter(None, map(shutil.which, language.compilers)), None)
+
+    def answer(program: Path, flag: str) -> str:
+        done = _run(program, flag)
+        done.check_returncode()
+        return done.stdout.partition("\n")[0]
+
     try:
         if found is None:
             raise FileNotFoundError("not found")
         program = Path(found).absolute()
         if language.prefix_query:
-            program = Path(_ask(program, language.prefix_query), "bin", program.name)
-        version = _ask(program, language.version_flag)
-    except (OSError, subprocess.SubprocessError) as error:
+            program = Path(answer(program, language.prefix_query), "bin", program.name)
+        version = answer(program, language.version_flag)
+    except (OSError, subprocess.CalledProcessError) as error:
         cause = f"does not run ({error})" if found else "is not installed"
         name = " or ".join(language.compilers)
         raise BuildError(f"the compiler ({name}) {cause}; try: {language.install}") from None
@@ -47,17 +71,21 @@ def find_compiler(language: Language) -> Compiler:
     return Compiler(program, version, (*installed, *map(Path, language.settings)))
 
 
-def _ask(program: Path, flag: str) -> str:
-    # From the root, so that no folder's own settings choose another toolchain.
-    answer = subprocess.run(
-        [program, flag], cwd="/", capture_output=True, text=True, check=True, timeout=60
-    )
-    return answer.stdout.partition("\n")[0]
+def _run(program: Path, *arguments: str) -> subprocess.CompletedProcess[str]:
+    try:
+        # From the root, so that no folder's own settings choose another toolchain.
+        return subprocess.run(
+            [program, *arguments], cwd="/", capture_output=True, text=True, timeout=60
+        )
+    except (OSError, subprocess.TimeoutExpired) as error:
+        if isinstance(error, OSError) and error.errno not in _SHORTAGES:
+            raise
+        raise JudgeError(f"the machine is too busy to start {program}: {error}") from None
 
 
 def run_compiler(
     compiler: Compiler,
-    arguments: list[str],
+    commands: list[list[str]],
     *,
     sources: Path,
     scratch: Path,
@@ -67,13 +95,13 @@ def run_compiler(
     """Compile in `sources`. It can read that and the installed software, and write in `scratch`."""
     readable = [sources, *compiler.readable]
     jail = lane.sandbox.jail(scratch, readable, COMPILER_ADDRESS_SPACE, may_spawn=True)
-    command = [str(compiler.program), *arguments]
+    runs = [[str(compiler.program), *arguments] for arguments in commands]
     orders_file = scratch / "orders.json"
-    orders_file.write_text(json.dumps({"judge": os.getpid(), "jail": asdict(jail), "run": command}))
+    orders_file.write_text(json.dumps({"judge": os.getpid(), "jail": asdict(jail), "runs": runs}))
     path = os.pathsep.join([str(compiler.program.parent), os.defpath])
     with contextlib.closing(Log()) as log:
-        chaperone = subprocess.Popen(
-            [*python_command("egglob.execution.chaperone"), orders_file],
+        chaperone = psutil.Popen(
+            [*python_command("egglob.execution.chaperone"), str(orders_file)],
             stdin=subprocess.DEVNULL,
             stdout=log.inlet,
             stderr=log.inlet,
@@ -85,23 +113,40 @@ def run_compiler(
             breach = _wait(chaperone, log, scratch, lane, limit_s)
         finally:
             end_group(chaperone.pid)
-            chaperone.wait()
-        if chaperone.returncode:
-            folders.require_space(scratch)
-            words = log.take().replace(f"{sources}/", "").replace(f"{scratch}/", "")
-            raise BuildError(f"{breach}\n{words}".strip() or "the compiler failed without a word")
+            status = chaperone.wait()
+        if status:
+            folders.require_room(scratch)
+            words = log.take().replace(f"{sources}/", "").replace(f"{scratch}/", "").strip()
+            if breach:
+                raise CompilerLimitError(f"{breach}\n{words}".strip())
+            raise BuildError(words or "the compiler failed without a word")
 
 
-def _wait(
-    chaperone: subprocess.Popen[bytes], log: Log, scratch: Path, lane: Lane, limit_s: float
-) -> str:
-    """Wait for the compiler, or until it passes a limit; then say which."""
-    deadline = time.monotonic() + limit_s
-    while chaperone.poll() is None:
-        log.drain(0.01)
+def _wait(chaperone: psutil.Popen, log: Log, scratch: Path, lane: Lane, limit_s: float) -> str:
+    """Wait for the compiler, or until it passes a limit; then say which.
+
+    The limit is on CPU time, which a busy machine does not stretch. Idle time is counted in our
+    own looks, which a paused judge does not take.
+    """
+    cpu_s = idle_s = 0.0
+    while not log.drain_until(lambda: chaperone.poll() is not None, _LOOK_S):
         lane.check_stop()
-        if time.monotonic() > deadline:
+        before, cpu_s = cpu_s, _cpu_seconds_under(chaperone)
+        idle_s = idle_s + _LOOK_S if cpu_s == before else 0
+        if cpu_s > limit_s or idle_s > limit_s + _IDLE_GRACE_S:
             return f"did not compile within {limit_s:g} s (load_limit_s)"
-        if folders.over_cap(scratch):
+        if folders.over_cap(scratch, most_files=COMPILER_FILES):
             return f"the compiler wrote more than {folders.SCRATCH_BYTES >> 20} MB"
     return ""
+
+
+def _cpu_seconds_under(parent: psutil.Process) -> float:
+    """Of all that it has started, whether running or ended."""
+    seconds = 0.0
+    with contextlib.suppress(psutil.Error):
+        # Parents first, so that a child which ends meanwhile is not counted twice.
+        seconds = sum(parent.cpu_times()[2:4])
+        for process in parent.children(recursive=True):
+            with contextlib.suppress(psutil.Error):
+                seconds += sum(process.cpu_times()[:4])
+    return seconds

@@ -20,6 +20,7 @@ from egglob.model import MEGABYTE, Finding, Timing, Verdict
 MAX_THREADS = 64
 _TICK_S = 0.01
 _GRACE_TICKS = 100
+_AT_REST = (psutil.STATUS_STOPPED, psutil.STATUS_ZOMBIE)
 _PEAK_AND_THREADS = re.compile(rb"\nVmHWM:\s*(\d+) kB.*\nThreads:\s*(\d+)", re.DOTALL)
 
 
@@ -31,8 +32,15 @@ class Limits:
 
 class Watchdog:
     def __init__(
-        self, process: psutil.Process, clock: Clock, log: Log, scratch: Path, stop: threading.Event
+        self,
+        process: psutil.Process,
+        clock: Clock,
+        log: Log,
+        scratch: Path,
+        shared_memory: os.stat_result,
+        stop: threading.Event,
     ) -> None:
+        self._shared_memory = shared_memory
         self._process, self._clock, self._log, self._scratch = process, clock, log, scratch
         self._stop, self._status = stop, ProcFile(process.pid, "status")
         self._step: tuple[Reading, Limits] | None = None
@@ -45,12 +53,12 @@ class Watchdog:
         self._thread.start()
 
     @contextlib.contextmanager
-    def watching(self, limits: Limits) -> Iterator[Reading]:
-        """Enforce `limits` from now, and give the clock's reading at the start."""
-        start = self._clock.read()
-        self._step = (start, limits)
+    def watching(self, limits: Limits, start: Reading) -> Iterator[None]:
+        """Enforce `limits` on a step that has just begun, some time after the reading `start`."""
+        self._grace_ticks = _GRACE_TICKS
+        self._step = (start._replace(now_ns=time.monotonic_ns()), limits)
         try:
-            yield start
+            yield
         finally:
             with self._lock:
                 self._step = None
@@ -95,7 +103,7 @@ class Watchdog:
             return
         # If the judge was suspended, the worker may have finished in good time. A freeze that
         # the judge never sees complete must not save it, so the grace runs out.
-        if breach.verdict is Verdict.TIMEOUT and self._process.status() == psutil.STATUS_STOPPED:
+        if breach.verdict is Verdict.TIMEOUT and self._process.status() in _AT_REST:
             self._grace_ticks -= 1
             if self._grace_ticks > 0:
                 return
@@ -126,7 +134,7 @@ class Watchdog:
         sizes = {}
         with contextlib.suppress(OSError), os.scandir(f"/proc/{self._process.pid}/fd") as links:
             for status in (link.stat() for link in links):
-                if status.st_nlink == 0:
+                if status.st_nlink == 0 and not os.path.samestat(status, self._shared_memory):
                     sizes[status.st_ino] = status.st_size
         return sum(sizes.values())
 

@@ -17,13 +17,15 @@ from egglob.execution import folders, jit_cache
 from egglob.execution.build import Build
 from egglob.execution.clock import Clock, time_call
 from egglob.execution.deaths import cause_of_death
+from egglob.execution.installed import clean_environment, python_command, python_packages
+from egglob.execution.jail import Shortfalls
 from egglob.execution.lanes import Lane
 from egglob.execution.log import Log
 from egglob.execution.memory import map_unguarded, memory_file
 from egglob.execution.protocol import MAX_ARGUMENTS, Control, Region, Step, lay_out
-from egglob.execution.sandbox import clean_environment, python_command
 from egglob.execution.watchdog import Limits, Watchdog, end_group
 from egglob.model import MEGABYTE, Finding, Rules, Timing, Verdict
+from egglob.plain_text import gist
 
 _START_LIMITS = Limits(seconds=60, memory_mb=math.inf)
 _ONE_THREAD = ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS", "NUMBA_NUM_THREADS")
@@ -46,6 +48,7 @@ class Assignment:
     build: Build
     params: Mapping[str, str]
     regions: Sequence[Region]
+    argument_bytes: int  # the most that the judge's own objects take in it, beyond the regions
     rules: Rules
     lane: Lane
 
@@ -62,26 +65,31 @@ class Worker:
         self._assignment = assignment
         self._scratch = cleanup.enter_context(folders.scratch_folder())
         self._log = cleanup.enter_context(contextlib.closing(Log()))
+        cleanup.enter_context(self._log.never_filling())
         self._unpaid_ns = 0
+        self._shortfalls = Shortfalls()
 
         places, size = lay_out(assignment.regions)
         with memory_file(size) as descriptor:
             self.memory = map_unguarded(descriptor, assignment.regions)
             self._control = Control.from_buffer(self.memory["control"])
             self._control.request = 1
+            shared = os.fstat(descriptor)
             self._child = self._spawn(descriptor, size)
         cleanup.callback(self._end)
         process = psutil.Process(self._child.pid)
         self._clock = Clock(process)
         self._watchdog = Watchdog(
-            process, self._clock, self._log, self._scratch, assignment.lane.stop
+            process, self._clock, self._log, self._scratch, shared, assignment.lane.stop
         )
         cleanup.callback(self._watchdog.close)
 
         started = self._run(Step.START, _START_LIMITS)
         if started.failure:
             raise JudgeError(f"a worker did not start: {started.failure.detail}\n{started.log}")
-        self._watchdog.base_memory = self._watchdog.peak_memory
+        self._shortfalls = Shortfalls(**json.loads(self._control.message))
+        self._control.message = b""
+        self._watchdog.base_memory = self._watchdog.peak_memory + assignment.argument_bytes
         #: Where each region lies in the worker's own address space.
         self.address = {r.name: started.result + place.start for r, place in places.items()}
 
@@ -90,8 +98,9 @@ class Worker:
         return self._watchdog.peak_memory
 
     def load(self) -> Outcome:
-        rules = self._assignment.rules
-        cache = jit_cache.JitCache(self._assignment.build, self._scratch)
+        job, rules = self._assignment, self._assignment.rules
+        settings = entry_environment(job.build, job.params, rules)
+        cache = jit_cache.JitCache(job.build.cache.path, settings, self._scratch)
         loaded = self._run(Step.LOAD, Limits(rules.load_limit_s, rules.memory_mb))
         if not loaded.failure:
             cache.keep_additions()
@@ -121,9 +130,10 @@ class Worker:
         request = 1 if step is Step.START else secrets.randbits(64)
         control.request, control.step = request, step
         control.arguments[:] = [*arguments, *[0] * (MAX_ARGUMENTS - len(arguments))]
-        with self._watchdog.watching(limits) as before:
-            if step is not Step.START:
-                os.kill(pid, signal.SIGCONT)
+        before = self._clock.read()
+        if step is not Step.START:
+            os.kill(pid, signal.SIGCONT)
+        with self._watchdog.watching(limits, before):
             _, status, usage = os.wait4(pid, os.WUNTRACED)
             if not os.WIFSTOPPED(status):
                 self._child.returncode = os.waitstatus_to_exitcode(status)
@@ -138,23 +148,39 @@ class Worker:
 
         if not os.WIFSTOPPED(status):
             after = after._replace(cpu_ns=round((usage.ru_utime + usage.ru_stime) * 1e9))
-        failure = self._watchdog.breach or cause_of_death(status, control, log)
-        if failure.verdict is Verdict.CRASH:
-            failure = self._watchdog.inspect(Timing(), limits) or failure
-            folders.require_space(self._scratch)
+        failure = self._watchdog.breach or self._blame(cause_of_death(status, control, log), limits)
         return Outcome(after.since(before), failure=failure, log=log)
+
+    def _blame(self, death: Finding, limits: Limits) -> Finding:
+        """A death is the entry's fault only if it had all that the rules promise."""
+        if death.verdict is Verdict.CRASH and (breach := self._watchdog.inspect(Timing(), limits)):
+            return breach
+        build, lacked = self._assignment.build, self._shortfalls
+        try:
+            build.cache.require_whole(build.library)
+            folders.require_room(self._scratch)
+            trouble = lacked.memory if death.verdict is Verdict.MEMORY else lacked.other
+        except JudgeError as error:
+            trouble = str(error)
+        if trouble:
+            return Finding(Verdict.JUDGE_ERROR, f"{trouble}. It ended so: {gist(death.detail)}")
+        return death
 
     def _spawn(self, descriptor: int, shared_bytes: int) -> subprocess.Popen[bytes]:
         job, build = self._assignment, self._assignment.build
         # The watchdog enforces the cap. This stands behind it, with room for what Numba reserves.
-        address_space = (2 * job.rules.memory_mb + 1024) * MEGABYTE + shared_bytes
-        jail = job.lane.sandbox.jail(self._scratch, build.readable, address_space, may_spawn=False)
+        address_space = (2 * job.rules.memory_mb + 1024) * MEGABYTE
+        address_space += shared_bytes + job.argument_bytes
+        readable = [*build.folders, *build.runtime]
+        jail = job.lane.sandbox.jail(self._scratch, readable, address_space, may_spawn=False)
+        packages = [] if build.library else python_packages()
         orders = {
             "judge": os.getpid(),
             "descriptor": descriptor,
             "regions": [asdict(region) for region in job.regions],
             "signature": asdict(build.signature),
             "jail": asdict(jail),
+            "needed": [*map(str, build.folders), *({*map(str, packages)} & {*jail.readable})],
             "core": job.lane.core,
             "folder": str(build.sources),
             "main": build.main,

@@ -25,6 +25,7 @@ def _cases() -> Iterator[Case]:
     around = ["AAA", "CAA", "CCA", "CCB", "CBB"]
     yield Case("an ordinary ladder", "COLD-WARM", common)
     yield Case("storage: the same puzzle again", "COLD-WARM", common)
+    yield Case("the same dictionary, with longer words", "BLACK-WHITE", common)
     yield Case("a step changes one letter", "AAA-ABB", [*around, "ABB"])
     yield Case(
         "the dictionary changes but keeps its size",

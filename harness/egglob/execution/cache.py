@@ -1,0 +1,86 @@
+"""One entry's folder in the build cache. Anything may have befallen it, so nothing is trusted."""
+
+import contextlib
+import hashlib
+import os
+import shutil
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from egglob.errors import JudgeError
+from egglob.new_files import write_whole
+
+
+@dataclass(frozen=True, slots=True)
+class CacheFolder:
+    path: Path
+    files: Mapping[str, bytes] = field(repr=False)  # what `sources` should hold
+
+    @property
+    def sources(self) -> Path:
+        return self.path / "sources"
+
+    @property
+    def libraries(self) -> Path:
+        """Each is named by its hash, so that damage shows."""
+        return self.path / "libraries"
+
+    def restore_sources(self) -> None:
+        for stray in self._strays():
+            if stray.is_dir() and not stray.is_symlink():
+                shutil.rmtree(stray, ignore_errors=True)
+            else:
+                stray.unlink(missing_ok=True)
+        for name in self._damaged():
+            write_whole(self.sources / name, self.files[name])
+
+    def library(self) -> Path | None:
+        whole = (path for path in sorted(self.libraries.glob("*.so")) if _is_whole(path))
+        return next(whole, None)
+
+    def add_library(self, content: bytes) -> Path:
+        path = self.libraries / _name_for(content)
+        shutil.rmtree(path, ignore_errors=True)  # should a folder have taken its place
+        write_whole(path, content)
+        return path
+
+    def require_whole(self, library: Path | None = None) -> None:
+        compiled = library and library.parent == self.libraries
+        if self._damaged() or (library and compiled and not _is_whole(library)):
+            raise JudgeError(f"the build cache changed while in use ({self.path}); run again")
+
+    def require_executable(self) -> None:
+        if os.statvfs(self.path).f_flag & getattr(os, "ST_NOEXEC", 0):
+            raise JudgeError(
+                f"the build cache ({self.path.parents[1]}) is mounted noexec, so no library can be"
+                " loaded from it; set EGGLOB_CACHE_DIR to a folder elsewhere"
+            )
+
+    def _damaged(self) -> list[str]:
+        return [name for name, own in self.files.items() if _read(self.sources / name) != own]
+
+    def _strays(self) -> list[Path]:
+        files = {self.sources / name for name in self.files}
+        folders = {parent for file in files for parent in file.parents}
+        return [
+            path
+            for folder in folders
+            if folder.is_relative_to(self.sources) and folder.is_dir()
+            for path in folder.glob("[!.]*")  # what is hidden is another judge's draft
+            if path not in (folders if path.is_dir() else files)
+        ]
+
+
+def _read(path: Path) -> bytes | None:
+    with contextlib.suppress(OSError):
+        return path.read_bytes()
+    return None
+
+
+def _name_for(library: bytes) -> str:
+    return f"{hashlib.sha256(library).hexdigest()}.so"
+
+
+def _is_whole(library: Path) -> bool:
+    return library.name == _name_for(_read(library) or b"")

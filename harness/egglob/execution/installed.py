@@ -1,0 +1,75 @@
+"""The software on this machine, which entries may read; and how to start this same Python."""
+
+import functools
+import json
+import os
+import site
+import subprocess
+import sys
+from collections.abc import Iterator
+from importlib.machinery import all_suffixes
+from pathlib import Path
+
+_SYSTEM_FILES = (
+    *("/dev/zero", "/dev/random", "/dev/urandom", "/etc/ld.so.cache", "/etc/localtime"),
+    *("/proc/cpuinfo", "/proc/meminfo", "/sys/devices/system/cpu", "/usr/share/zoneinfo"),
+)
+# Not the whole of a prefix: people keep projects in /usr/src and /usr/local/share.
+_INSTALLED_FOLDERS = ("bin", "include", "lib", "lib64", "libexec", "*-linux-*")
+_HOLDS_EGGLOB = Path(__file__).parents[__name__.count(".")]
+
+
+def installed_under(prefix: Path) -> list[Path]:
+    return [path for name in _INSTALLED_FOLDERS for path in prefix.glob(name)]
+
+
+def system_paths() -> Iterator[Path]:
+    yield from map(Path, _SYSTEM_FILES)
+    for prefix in {"/", "/usr", "/usr/local", sys.base_prefix}:
+        yield from installed_under(Path(prefix))
+
+
+@functools.cache
+def python_packages() -> dict[Path, list[Path]]:
+    """Each folder on a worker's import path, and what in it is installed software.
+
+    Only a new Python can tell, since a .pth file may add any folder. That may be someone's project,
+    in which just the modules and packages count.
+    """
+    asked = [sys.executable, "-B", "-P", "-c", "import json, sys; print(json.dumps(sys.path))"]
+    environment = clean_environment(Path(os.devnull))
+    answer = subprocess.run(asked, env=environment, capture_output=True, check=True).stdout
+    folders = [Path(folder).resolve() for folder in json.loads(answer.splitlines()[-1])]
+    return {folder: _importable_in(folder) for folder in folders if folder.is_dir()}
+
+
+def _importable_in(folder: Path) -> list[Path]:
+    holds_installs = folder.name.endswith("-packages") or any(folder.glob("*.dist-info"))
+    if holds_installs or folder.is_relative_to(Path(os.__file__).resolve().parent):
+        return [folder]
+    return [
+        path
+        for path in folder.iterdir()
+        if not path.is_symlink()
+        if path.name.endswith(tuple(all_suffixes())) or os.access(path / "__init__.py", os.R_OK)
+    ]
+
+
+def python_command(module: str) -> list[str]:
+    """Run one of our modules, with neither the working folder nor .pyc writing in play."""
+    return [sys.executable, "-B", "-P", "-m", module]
+
+
+def clean_environment(scratch: Path) -> dict[str, str]:
+    """Nothing of the user's but what this Python needs in order to start and find egglob."""
+    user_packages = [site.getusersitepackages()] if site.ENABLE_USER_SITE else []
+    import_path = [str(_HOLDS_EGGLOB), *user_packages]
+    return {
+        "HOME": str(scratch),
+        "TMPDIR": str(scratch),
+        "PATH": os.defpath,
+        "LANG": "C.UTF-8",
+        "PYTHONUTF8": "1",
+        "PYTHONPATH": os.pathsep.join(p for p in import_path if p not in site.getsitepackages()),
+        **{name: os.environ[name] for name in ["LD_LIBRARY_PATH"] if name in os.environ},
+    }

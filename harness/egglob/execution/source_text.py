@@ -1,0 +1,23 @@
+"""Make sources that Windows or a Mac of 1998 saved fit for today's compilers."""
+
+import codecs
+import re
+from pathlib import PurePath
+
+from egglob.decoding import decode_source
+from egglob.execution.languages import language_of
+
+_INCLUDED = (".h", ".hh", ".hpp", ".inc")
+_NEED_UTF8 = (".py", ".rs")  # C and Pascal take any bytes, and a 'é' there must stay one byte
+_DECLARES_ENCODING = re.compile(rb"([^\r\n]*(\r\n?|\n))?[ \t]*#[^\r\n]*coding[:=]")
+
+
+def for_todays_tools(name: str, content: bytes) -> bytes:
+    """Any file but source code comes back as it is."""
+    suffix = PurePath(name).suffix.lower()
+    if suffix == ".so" or not (language_of(name) or suffix in _INCLUDED):
+        return content
+    text, encoding = decode_source(content)
+    if encoding == "utf_16" or (suffix in _NEED_UTF8 and not _DECLARES_ENCODING.match(content)):
+        content = text.encode()
+    return content.removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n").replace(b"\r", b"\n")
