@@ -204,11 +204,34 @@ def test_a_link_cannot_fetch_the_organisers_files_into_an_entry(arena, read):
         read(BASE.replace("a.py", "e"))
 
 
+def test_an_entry_may_have_all_its_files_and_folders_besides(arena, read):
+    for number in range(limits.ENTRY_FILES - 1):
+        arena.write(f"e/{number % 10}/{number}.txt", "")
+    arena.write("e/x.py", FINDS_CAT)
+    assert len(read(BASE.replace("a.py", "e")).entries[0].source.files) == limits.ENTRY_FILES
+    arena.write("e/y.txt", "")
+    with pytest.raises(InputError, match="limited to 1,000 files"):
+        read(BASE.replace("a.py", "e"))
+
+
+def test_a_dictionary_may_state_its_encoding_and_the_contest_file_keeps_its_own(arena, read):
+    arena.write("mac.txt", "café\n".encode("mac-roman"))
+    plan = read(BASE.replace("w.txt", "{file: mac.txt, encoding: mac_roman}") + "name: Zoë ✓")
+    assert (plan.name, plan.puzzles[0].dictionary.words) == ("Zoë ✓", ("CAFE",))
+
+
+def test_of_several_merged_mappings_the_first_wins(read):
+    merged = "[{path: a.py, params: {<<: [{x: 1, y: 1}, {x: 2, z: 2}], y: 3}}]"
+    assert read(BASE.replace("[a.py]", merged)).entries[0].params == {"X": "1", "Y": "3", "Z": "2"}
+
+
 def test_too_many_entries_or_puzzles_are_refused(read, monkeypatch):
     entries = ", ".join(f"{{name: e{n}, path: a.py}}" for n in range(limits.ENTRIES + 1))
     with pytest.raises(InputError, match="limited to 1,000 entries"):
         read(BASE.replace("a.py", entries))
     monkeypatch.setattr(limits, "PUZZLES", 5)
+    assert len(read(BASE.replace(CATS, f"{{generate: {{count: 4}}}}, {CATS}")).puzzles) == 5
+    monkeypatch.setattr("egglob.chance.numbers", None)  # so that rolling any would fail
     with pytest.raises(InputError, match="limited to 5 puzzles"):
         read(BASE.replace(CATS, "{generate: {count: 3}}, {generate: {count: 3}}"))
 

@@ -92,12 +92,21 @@ def test_a_file_may_mix_lines_and_blocks():
         (f"{GRID}\n\nABCD\nABCD\nABCD\n", "grids.txt:3: grid has 12 cubes"),
         (f"{GRID}\n{GRID[1:]}\n", "grids.txt:2: grid has 15 cubes"),
         ("ABCD\n" * 9, "grids.txt:5: grid has 20 cubes"),
+        ("5 5\n" + "ABCD\n" * 4, "grids.txt:2: grid has 16 cubes, but its size is 5"),
+        ("3 4\n" + "ABCD\n" * 3, "grids.txt:1: the size is '3 4'"),
+        (f"{GRID}\n4 4\n", "grids.txt:2: no grid follows this size"),
         (f"{GRID}\n12345\n", "grids.txt:2: grid has '1'"),
     ],
 )
 def test_a_wrong_file_names_the_line(text, message):
     with pytest.raises(InputError, match=message):
         list(parse_grid_file(text, Path("grids.txt")))
+
+
+@pytest.mark.parametrize("size", ["4 4", "4", " 4x4", "4,4,,", "4 4\n"])
+def test_a_grid_may_stand_under_its_size(size):
+    board = f"{size}\nC  A  T  S\nX  Qu I  T\nX  X  X  X\nX  X  X  X\n"
+    assert list(parse_grid_file(board * 2, Path("f"))) == ["CATSXQITXXXXXXXX"] * 2
 
 
 def test_puzzles_writes_a_seeded_set_and_overwrites_nothing(arena):

@@ -1,4 +1,5 @@
 import itertools
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -8,9 +9,10 @@ from selenium.webdriver import ActionChains, Keys
 import egglob
 from browser import find, set_width, texts
 from egglob.execution.languages import LANGUAGES
+from egglob.inputs.entries import game_of
 from egglob.inputs.words import bundled_words
 from egglob.ladder.entries import reference
-from egglob.ladder.puzzles import generate
+from egglob.ladder.puzzles import generate, parse_puzzle_file
 from egglob.ladder.referee import judge
 from egglob.model import Answer, Dictionary, Puzzle
 from helpers import json_output, needs_compiler_for, output
@@ -59,6 +61,29 @@ def test_a_seed_generates_the_same_puzzles_in_every_release():
         "FLAP-MAGI",
         "LOSEL-WELLY",
     ]
+
+
+def test_a_first_pair_is_a_heading_only_if_it_cannot_be_a_puzzle(caplog):
+    def read(text):
+        return list(parse_puzzle_file(text, Path("f")))
+
+    assert read("Start,End\nstar tend\n") == read("star tend") == ["STAR-TEND"]
+    assert caplog.messages == []
+    assert read("source,target\n") == ["SOURCE-TARGET"]
+    assert "f:1: SOURCE-TARGET is kept" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("name", "code"),
+    [
+        ("e.c", '// Adapted from my Boggle entry\nlong Ladder(void) { return !"Boggle"; }'),
+        ("e.py", '"""def Boggle(), for ladders."""\ndef Ladder(*_): return 0  # Boggle()'),
+        ("e.pas", "{ function Boggle }\nfunction ladder: LongInt; begin end;"),
+        ("e.rs", '/// fn Boggle()\n#[no_mangle] pub extern "C" fn Ladder() -> i64 { 0 }'),
+    ],
+)
+def test_a_comment_does_not_decide_an_entrys_game(arena, name, code):
+    assert game_of(str(arena.write(name, code))).name == "ladder"
 
 
 @pytest.mark.parametrize("language", LANGUAGES, ids=lambda language: language.name)

@@ -2,6 +2,7 @@ import contextlib
 import gzip
 import json
 import logging
+import tracemalloc
 
 import pytest
 from hypothesis import given
@@ -10,6 +11,7 @@ from hypothesis import strategies as st
 from egglob import InputError
 from egglob.inputs import limits
 from egglob.inputs.words import bundled_words, read_word_list
+from helpers import output
 
 CLEAN = ("CAFE", "CAT", "NULL", "TRUE")
 LINES = "cat\ncafé\nnull\ntrue\n"
@@ -22,11 +24,14 @@ ORDINARY = {
     "utf-16": LINES.encode("utf-16"),
     "utf-16 with no bom": LINES.encode("utf-16-be"),
     "latin-1": LINES.encode("latin-1"),
-    "two encodings": LINES.encode() + "café\n".encode("latin-1"),
+    "utf-32 with no bom": LINES.encode("utf-32-le"),
+    "trailing marks": "cat%\ncafé=\nnull!\ntrue%^\nc++\n",
+    "definitions with capitals": "CAT a pet [n -S]\nCAFE <bar=n> [n]\nNULL <nil=n> [n]\n"
+    "TRUE Real, or A fact [adj]\nICE CREAM [n]\nCAT <pet=n> [n]\nCAFE <bar=n> [n]\n",
     "decomposed": LINES.replace("é", "e\u0301"),
     "gzip": gzip.compress(LINES.encode("utf-16")),
     "untidy": "# mine\n\n  TRUE \t\nCat\n// more\ncat # again\nNull\n\xa0CAFÉ",
-    "unusable words": LINES + "don't\nx-ray\nb52\nice cream\n王\n",
+    "unusable words": LINES + "don't\nb52\nice cream\n王\n",
     "title": "My own word list\n\n" + LINES,
     "counts": "cat 120\ncafé 7\nnull 1,200\ntrue 3e4\n",
     "counts with a heading": "word count\ncat 120\ncafé 7\nnull 12\ntrue 3\n",
@@ -44,7 +49,6 @@ ORDINARY = {
     "csv with a total": "word,n\ncat,1\ncafé,2\nnull,3\ntrue,4\nTotal,10\n",
     "json with a comment": "// mine\n" + json.dumps(LINES.split()),
     "odd blank lines": "cat\n\t \t\ncafé\n\x0c\n\u3000\nnull#x\ntrue// y\n",
-    "mac roman": LINES.replace("\n", "\r").encode("mac-roman"),
     "latin-1 with bare cr": LINES.replace("\n", "\r").encode("latin-1"),
     "phrases among counts": "cat 1\nnew york 50\ncafé 2\nnull 3\ntrue 4\n",
     "phrases after counts": "1 cat\n50 new york\n2 café\n3 null\n4 true\n",
@@ -85,6 +89,110 @@ def test_one_line_counts_what_was_kept_merged_and_dropped(arena, caplog):
     assert "3 words kept, 2 merged, 1 dropped" in line
 
 
+def read_and_summary(arena, caplog, content, name="a.txt", **options):
+    with caplog.at_level(logging.INFO, "egglob"):
+        words = read_word_list(arena.write(name, content), **options).words
+    return words, caplog.messages[-1]
+
+
+FRENCH = "café élève garçon être forêt déjà noël fenêtre hôtel théâtre".replace(" ", "\r")
+
+
+@pytest.mark.parametrize(
+    ("content", "said"),
+    [
+        (FRENCH.encode("cp1252"), "guessed to be cp1252, as in 'café'"),
+        (FRENCH.encode("mac-roman"), "guessed to be mac_roman, as in 'café'"),
+        ("cat\ncafé\n".encode("mac-roman"), "guessed to be cp1252, as in 'cafŽ'"),
+        (b"cat\n\xe9t\xe9\ndog\n" + "café\n".encode(), "guessed to be cp1252, as in 'cafÃ©'"),
+    ],
+    ids=["latin-1", "mac roman", "too little mac roman to tell", "two encodings"],
+)
+def test_a_guessed_encoding_is_named_with_a_word_as_read(arena, caplog, content, said):
+    assert said in read_and_summary(arena, caplog, content)[1]
+
+
+def test_a_stated_encoding_is_no_guess(arena, caplog):
+    polish = "żółw\nłódź\n".encode("cp1250")
+    words, summary = read_and_summary(arena, caplog, polish, encoding="cp1250")
+    assert (words, "guess" in summary) == (("LODZ", "ZOLW"), False)
+    assert "guess" not in read_and_summary(arena, caplog, FRENCH)[1]
+    with pytest.raises(InputError, match=r"a\.txt:1: this is not valid utf-8"):
+        read_and_summary(arena, caplog, polish, encoding="utf-8")
+    with pytest.raises(InputError, match="unknown encoding 'klingon'"):
+        read_and_summary(arena, caplog, polish, encoding="klingon")
+
+
+@pytest.mark.parametrize(
+    ("content", "column", "words", "said"),
+    [
+        ("name,noun\nrun,verb\ncat,noun\n", "1", "CAT NAME RUN", "line 1 ('name') is kept"),
+        ("name,noun\nrun,verb\n", None, "RUN", "line 1 ('name,noun') is skipped"),
+        ("english,french\ncat,chat\n", "2", "CHAT FRENCH", "line 1 ('french') is kept: if that"),
+        ("english,french\ncat,chat\n", "french", "CHAT", "line 1 ('english,french') is skipped"),
+        ("word n\ncat 1\ndog 2\n", None, "CAT DOG", "line 1 ('word n') is skipped"),
+        ("word,n\ncat,1\ndog,2\nsum,3\n", None, "CAT DOG", "line 4 ('sum,3') is skipped"),
+        ("cat\ndog.n.01\nemu.n.01\n", "1", "CAT", "2 dropped"),
+    ],
+)
+def test_the_summary_says_which_line_was_skipped_or_kept(
+    arena, caplog, content, column, words, said
+):
+    found, summary = read_and_summary(arena, caplog, content, column=column)
+    assert (found, said in summary) == (tuple(words.split()), True), summary
+
+
+@pytest.mark.parametrize(
+    "content",
+    [["cat"], {"cat": 1}, {"words": ["cat"]}, {"list": ["cat"]}, [{"word": "cat"}]],
+    ids=json.dumps,
+)
+def test_a_json_column_that_does_not_exist_is_refused(arena, content):
+    with pytest.raises(InputError, match="no words under a key 'french'"):
+        read_word_list(arena.write("a.json", json.dumps(content)), column="french")
+
+
+@pytest.mark.parametrize(
+    "content",
+    [{"fr": ["chat"], "en": ["cat"]}, [{"fr": "chat"}], {"fr": [{"word": "chat"}], "n": 1}],
+    ids=json.dumps,
+)
+def test_a_json_column_names_the_array_or_the_key_of_each_item(arena, content):
+    assert read_word_list(arena.write("a.json", json.dumps(content)), column="fr").words == (
+        "CHAT",
+    )
+
+
+@pytest.mark.parametrize(
+    ("arguments", "shown"),
+    [
+        (["solve", "CHAT", "XXXX", "XXXX", "XXXX"], "CHAT"),
+        (["ladder", "solve", "chat", "chot"], "CHOT"),
+    ],
+)
+def test_commands_have_the_options_that_their_messages_advise(arena, arguments, shown):
+    arena.write("a.csv", "en,fr\ncat,chât\ndog,chôt\n".encode("mac-roman"))
+    options = ["--dictionary", "a.csv", "--column", "fr", "--encoding", "mac-roman"]
+    assert shown in output(*arguments, *options)
+
+
+def test_a_table_is_read_in_a_few_times_its_size(arena, monkeypatch):
+    monkeypatch.setattr(limits, "LIST_BYTES", 2**22)  # the size of the buffer
+    path = arena.write("a.csv", "word,a,b,c,d\n" + "cat,11,22,33,44\ndog,55,66,77,88\n" * 100_000)
+    tracemalloc.start()
+    try:
+        assert read_word_list(path).words == ("CAT", "DOG")
+        assert tracemalloc.get_traced_memory()[1] < 5 * path.stat().st_size
+    finally:
+        tracemalloc.stop()
+
+
+def test_quoted_cells_do_not_count_as_lines(arena, monkeypatch):
+    monkeypatch.setattr(limits, "LIST_LINES", 3)
+    path = arena.write("a.csv", '"cat","1","2"\n"dog","1","2"\n"emu","1","2"\n')
+    assert read_word_list(path).words == ("CAT", "DOG", "EMU")
+
+
 def test_proper_names_can_be_dropped(arena):
     path = arena.write("a.txt", "Paris\nNASA\nBill\nbill\ncat\n")
     assert read_word_list(path, drop_proper_names=True).words == ("BILL", "CAT")
@@ -105,10 +213,19 @@ def test_proper_names_can_be_dropped(arena):
         ('["cat", 7]', "item 2 of the array is not a word: 7"),
         ("[" * 100_000, "nests too deeply"),
         ("猫\n犬\n", ":1: the list has no word of letters alone"),
+        (
+            "\n".join(["кот", "собака", "дом", "книга"]).encode("cp1251"),
+            "give a word list's `encoding`",
+        ),
+        ("3\ncat/SM\nact/SDG\ntax\n", "a Hunspell dictionary.*unmunch"),
+        ("3\nchat/S. po:nom\nété/S. po:nom\nde po:prep\n", "a Hunspell dictionary"),
+        ("cat\ndog.n.01\nemu.n.01\n", ":2: 2 of its 3 lines are not one word.*'dog.n.01'"),
+        ("name,noun\nrun,verb\ncat,noun\n", ":1: columns 1 and 2 both hold words"),
+        ("a," * 600_000, ":1: a line is limited to 1,000,000 characters"),
         ("cat\n" + "a" * 101, ":2: a word has 101 letters; the limit is 100"),
         (b"cat\ndog\nd\0g", ":3: there is a NUL byte"),
         (b"PK\x03\x04abc", "a spreadsheet"),
-        (gzip.compress(b"cat\n" * 99)[:-9], "the gzip data is damaged"),
+        (gzip.compress(b"cat\n" * 99, mtime=0)[:-9], "the gzip data is damaged"),
     ],
     ids=lambda value: repr(value)[:20],
 )

@@ -1,8 +1,10 @@
 """Turn a contest file into a plan: every file read, every die rolled, every mistake named."""
 
+import functools
+import itertools
 import logging
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from egglob import bundled, chance
@@ -27,6 +29,18 @@ log = logging.getLogger(__name__)
 
 Place = tuple[Key, ...]  # the keys that lead to a value in the file
 DictionaryAt = tuple[DictionarySection, Place]
+Grids = Callable[[], list[str]]
+
+
+@dataclass(frozen=True, slots=True)
+class _Batch:
+    """One item of `puzzles`."""
+
+    place: Place
+    origin: str
+    grids: Grids
+    word_list: Dictionary
+    sample: SampleSection | None
 
 
 def read_contest(path: Path, *, with_entries: bool = True) -> Plan:
@@ -41,7 +55,7 @@ class _Planner:
             self._game = game_named(self._contest.game)
         self._folder = path.parent
         self._private = {path, path.parent}
-        self._word_lists: dict[tuple[Path, str | None, bool], Dictionary] = {}
+        self._word_lists: dict[tuple[object, ...], Dictionary] = {}
         self._puzzles_so_far = 0
 
     def plan(self, with_entries: bool) -> Plan:
@@ -84,39 +98,46 @@ class _Planner:
             yield str(path), read_entry(path, self._game)
 
     def _sequences(self) -> tuple[Sequence, ...]:
+        """Every puzzle is counted before any is rolled."""
         default = (self._contest.dictionary, ("dictionary",))
+        batches: dict[str, list[_Batch]] = {}
         if self._contest.puzzles:
-            return (Sequence("main", tuple(self._puzzles(self._contest.puzzles, (), default))),)
-        sequences: dict[str, Sequence] = {}
+            batches["main"] = list(self._batches(self._contest.puzzles, (), default))
         for index, section in enumerate(self._contest.sequences or []):
             place = ("sequences", index)
             with self._file.blaming(*place):
-                if section.name in sequences:
+                if section.name in batches:
                     raise InputError(f"two sequences are named {section.name!r}")
             own = _dictionary_in_force(section.dictionary, place, default)
-            puzzles = tuple(self._puzzles(section.puzzles, place, own))
-            sequences[section.name] = Sequence(section.name, puzzles)
-        return tuple(sequences.values())
+            batches[section.name] = list(self._batches(section.puzzles, place, own))
+        numbers = itertools.count(1)
+        return tuple(
+            Sequence(name, tuple(p for batch in its for p in self._puzzles(batch, numbers)))
+            for name, its in batches.items()
+        )
 
-    def _puzzles(
+    def _batches(
         self, sections: list[PuzzleSection], parent: Place, default: DictionaryAt
-    ) -> Iterator[Puzzle]:
+    ) -> Iterator[_Batch]:
         for index, section in enumerate(sections):
             place = (*parent, "puzzles", index)
-            own = _dictionary_in_force(section.dictionary, place, default)
-            dictionary, dictionary_place = own
+            dictionary, dictionary_place = _dictionary_in_force(section.dictionary, place, default)
             with self._file.blaming(*dictionary_place):
                 word_list = self._word_list(dictionary)
             self._check_keys(section, place)
             with self._file.blaming(*place):
-                origin, grids = self._grids(section, word_list)
-                for grid in grids:
-                    self._game.vet(grid, word_list)
-                    number = self._puzzles_so_far = self._puzzles_so_far + 1
-                    if number > limits.PUZZLES:
-                        raise InputError(f"a contest is limited to {limits.PUZZLES:,} puzzles")
-                    sample = _sample(dictionary.sample, number) if dictionary.sample else None
-                    yield Puzzle(number, grid, word_list, sample, origin)
+                origin, count, grids = self._grids(section, word_list)
+                self._puzzles_so_far += count
+                if self._puzzles_so_far > limits.PUZZLES:
+                    raise InputError(f"a contest is limited to {limits.PUZZLES:,} puzzles")
+            yield _Batch(place, origin, grids, word_list, dictionary.sample)
+
+    def _puzzles(self, batch: _Batch, numbers: Iterator[int]) -> Iterator[Puzzle]:
+        with self._file.blaming(*batch.place):
+            for grid, number in zip(batch.grids(), numbers, strict=False):
+                self._game.vet(grid, batch.word_list)
+                sample = _sample(batch.sample, number) if batch.sample else None
+                yield Puzzle(number, grid, batch.word_list, sample, batch.origin)
 
     def _check_keys(self, section: PuzzleSection, place: Place) -> None:
         own, given = self._game.puzzle_keys, section.model_extra or {}
@@ -133,7 +154,8 @@ class _Planner:
                 spelled_out = " with ".join(f"`{key}`" for key in own)
                 raise InputError(f"a puzzle needs just one of {spelled_out}, `file` and `generate`")
 
-    def _grids(self, section: PuzzleSection, words: Dictionary) -> tuple[str, list[str]]:
+    def _grids(self, section: PuzzleSection, words: Dictionary) -> tuple[str, int, Grids]:
+        """Their origin, their number, and the means to make them."""
         game = self._game
         if rolled := section.generate:
             sizes = rolled.sizes or game.default_sizes
@@ -144,26 +166,27 @@ class _Planner:
                 log.warning(
                     "%s: `generate` has no seed, so anyone can guess it: 1", self._file.path
                 )
-            return f"seed {rolled.seed}", game.generate(rolled.count, sizes, rolled.seed, words)
+            roll = functools.partial(game.generate, rolled.count, sizes, rolled.seed, words)
+            return f"seed {rolled.seed}", rolled.count, roll
         if section.file is None:
             given = section.model_extra or {}
             text = section.puzzle or "\n".join(given.get(key) or "" for key in game.puzzle_keys)
-            return "", [game.parse(text)]
+            return "", 1, [game.parse(text)].copy
         path = locate(section.file, self._folder)
         self._private.add(path)
-        grids = list(game.parse_file(read_text(path, limits.GRID_FILE_BYTES), path))
+        listed = game.parse_file(read_text(path, limits.GRID_FILE_BYTES), path)
+        grids = list(itertools.islice(listed, limits.PUZZLES + 1))
         if not grids:
             raise InputError(f"{path}: there is no puzzle in this file")
-        return inert(path.name), grids
+        return inert(path.name), len(grids), grids.copy
 
     def _word_list(self, section: DictionarySection) -> Dictionary:
         path = locate_word_list(section.file, self._folder)
-        key = (path, section.column, section.drop_proper_names)
+        options = section.model_dump(exclude={"file", "sample"})
+        key = (path, *options.values())
         if key not in self._word_lists:
             self._private.add(path)
-            self._word_lists[key] = read_word_list(
-                path, column=section.column, drop_proper_names=section.drop_proper_names
-            )
+            self._word_lists[key] = read_word_list(path, **options)
         word_list = self._word_lists[key]
         if section.sample and section.sample.max > len(word_list.words):
             size = f"{word_list.name} has {len(word_list.words):,} words"

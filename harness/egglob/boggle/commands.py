@@ -6,8 +6,8 @@ from typing import Annotated, Literal
 import typer
 from typer import Argument, Option
 
-from egglob import bundled
 from egglob.errors import InputError
+from egglob.inputs.word_options import Column, Encoding, WordList, word_list
 from egglob.terminal import show
 
 app = typer.Typer()
@@ -19,9 +19,9 @@ def solve(
     rearrange: Annotated[
         bool, Option("--rearrange", help="Let the reference solver move the cubes first.")
     ] = False,
-    dictionary: Annotated[
-        str, Option(metavar="FILE", help="A word list.")
-    ] = bundled.DEFAULT_WORD_LIST,
+    dictionary: WordList = None,
+    column: Column = None,
+    encoding: Encoding = None,
     form: Annotated[
         Literal["table", "json"], Option("--format", help="How to print it.")
     ] = "table",
@@ -32,16 +32,15 @@ def solve(
     from egglob.boggle.finder import words_on
     from egglob.boggle.grids import parse_grid
     from egglob.boggle.review import faces_of, traced
-    from egglob.inputs.words import locate_word_list, read_word_list
     from egglob.pictures import side_by_side, words_by_points
 
     grid = final = parse_grid(" ".join(rows))
-    word_list = read_word_list(locate_word_list(dictionary, Path()))
+    known = word_list(dictionary, column, encoding)
     if rearrange:
         import egglob_reference
 
-        final = egglob_reference.rearranged(grid, word_list.words)
-    words = traced(final, words_on(final, word_list))
+        final = egglob_reference.rearranged(grid, known.words)
+    words = traced(final, words_on(final, known))
     points = sum(word.points for word in words)
     if form == "json":
         found = {word.text: word.points for word in words}

@@ -6,12 +6,14 @@ from pathlib import Path
 
 from egglob.boggle.board import DIMENSIONS
 from egglob.errors import InputError
+from egglob.inputs.text import lines_of
 
 _SIZES = [side * side for side in DIMENSIONS]
 _LONGEST_TEXT = 1000
 _LETTERS = re.compile("[A-Za-z]+")
 _STRAY = re.compile(r"""[^A-Za-z\s/,;|"']""")
 _ROW_BREAKS = (r"[\n/]", r"[\n/,;|]", r"[\s/,;|]")  # from the surest to the least sure
+_SIZE_LINE = re.compile(r"[\s,;]*([0-9]{1,2})(?:[\s,;xX×]+([0-9]{1,2}))?[\s,;]*")  # noqa: RUF001
 _HINT = "write the QU cube as Q alone"
 
 
@@ -72,18 +74,34 @@ def _count(text: str) -> int:
 
 
 def parse_grid_file(text: str, path: Path) -> Iterator[str]:
-    """A grid on each line, or blocks of rows. `#` begins a comment."""
+    """A grid on each line, or blocks of rows, perhaps under its size. `#` begins a comment."""
+    stated: tuple[int, int] | None = None  # the line of a size, and that size
     for block in _blocks(text):
+        if size := _SIZE_LINE.fullmatch(block[0][1]):
+            _require_no_size_left(stated, path)
+            if size[2] not in (None, size[1]) or int(size[1]) not in DIMENSIONS:
+                problem = f"the size is {size[0].strip()!r}; a grid is from 4 by 4 to 7 by 7"
+                raise InputError(f"{path}:{block[0][0]}: {problem}")
+            stated = (block[0][0], int(size[1]))
+            continue
         for line, row in block:
             _require_letters(row, f"{path}:{line}: ")
         start = 0
         while start < len(block):
             try:
                 grid, rows = _next_grid([row for _, row in block[start : start + 8]])
+                if stated and stated[1] ** 2 != len(grid):
+                    raise InputError(f"grid has {len(grid)} cubes, but its size is {stated[1]}")
             except InputError as error:
                 raise InputError(f"{path}:{block[start][0]}: {error}") from None
             yield grid
-            start += rows
+            start, stated = start + rows, None
+    _require_no_size_left(stated, path)
+
+
+def _require_no_size_left(stated: tuple[int, int] | None, path: Path) -> None:
+    if stated:
+        raise InputError(f"{path}:{stated[0]}: no grid follows this size")
 
 
 def _next_grid(rows: list[str]) -> tuple[str, int]:
@@ -103,16 +121,17 @@ def _next_grid(rows: list[str]) -> tuple[str, int]:
 
 def _blocks(text: str) -> Iterator[list[tuple[int, str]]]:
     block: list[tuple[int, str]] = []
-    for number, line in enumerate([*text.split("\n"), ""], 1):
+    for number, line in lines_of(text + "\n"):
         row, comment, _ = line.partition("#")
         blank = not row.strip(' \t\xa0,;"')
         if blank and comment:
             continue
         whole_grid = _count(row) > 2 * max(DIMENSIONS)  # longer than any row, even of QUs
-        if block and (blank or whole_grid):
+        stands_alone = whole_grid or _SIZE_LINE.fullmatch(row)
+        if block and (blank or stands_alone):
             yield block
             block = []
-        if whole_grid:
+        if stands_alone:
             yield [(number, row)]
         elif not blank:
             block.append((number, row))

@@ -16,6 +16,7 @@ from egglob.execution.languages import BY_NAME, LANGUAGES, Language, language_of
 from egglob.game import Game
 from egglob.games import game_named
 from egglob.inputs import limits
+from egglob.inputs.mentions import Mention, mention
 from egglob.inputs.schema import EntryFile, clean_name, clean_params
 from egglob.inputs.text import did_you_mean, read_bytes
 from egglob.inputs.yaml_file import YamlFile
@@ -65,17 +66,21 @@ def with_params(entry: Entry, params: Mapping[str, object]) -> Entry:
     return replace(entry, params={**entry.params, **cleaned})
 
 
-def game_of(name: str) -> Game:
-    """The first game whose function an entry mentions, or else the default."""
+def games_of(name: str) -> list[Game]:
+    """The games whose function an entry has, the default first."""
+    evidence = {}
     for game in map(game_named, games.PACKAGES):
         with contextlib.suppress(InputError):
-            source = entry_named(name, game).source
-            function = re.compile(rf"{game.signature.name}\b".encode())
-            if any(
-                function.search(code) for file, code in source.files.items() if language_of(file)
-            ):
-                return game
-    return game_named(games.DEFAULT)
+            files = entry_named(name, game).source.files.items()
+            evidence[game.name] = max(mention(game.signature.name, *file) for file in files)
+    surest = max(evidence.values(), default=Mention.NONE)
+    return [game_named(game) for game, found in evidence.items() if found and found == surest]
+
+
+def game_of(*names: str) -> Game:
+    """The first game that all these entries may be for; failing that, the first one's."""
+    each = [games_of(name) or [game_named(game) for game in games.PACKAGES] for name in names]
+    return next((game for game in each[0] if all(game in its for its in each)), each[0][0])
 
 
 def read_entry(path: Path, game: Game) -> Entry:
@@ -144,7 +149,7 @@ def _read_folder(folder: Path, function: str) -> Entry:
 
 def _read_files(folder: Path) -> dict[str, bytes]:
     files: dict[str, bytes] = {}
-    size, visited, waiting = 0, 0, [folder]
+    size, subfolders, waiting = 0, 0, [folder]
     while waiting:
         for path in sorted(waiting.pop().iterdir()):
             if _LITTER.fullmatch(path.name):
@@ -156,13 +161,15 @@ def _read_files(folder: Path) -> dict[str, bytes]:
                 raise InputError(f"{path}: a link must lead to a file inside its entry")
             if path.is_dir():
                 waiting.append(path)
+                subfolders += 1
             elif path.is_file():
                 content = read_bytes(path, limits.ENTRY_BYTES)
                 files[path.relative_to(folder).as_posix()] = content
                 size += len(content)
-            visited += 1
-            if visited > limits.ENTRY_FILES or size > limits.ENTRY_BYTES:
-                limit = f"{limits.ENTRY_FILES:,} files and {limits.ENTRY_BYTES >> 20} MB"
+            too_many = len(files) > limits.ENTRY_FILES or subfolders > limits.ENTRY_FOLDERS
+            if too_many or size > limits.ENTRY_BYTES:
+                limit = f"{limits.ENTRY_FILES:,} files, {limits.ENTRY_FOLDERS:,} folders"
+                limit += f" and {limits.ENTRY_BYTES >> 20} MB"
                 raise InputError(f"{folder}: an entry is limited to {limit}")
     return files
 
@@ -172,7 +179,11 @@ def _language_of(folder: Path, files: dict[str, bytes], function: str) -> Langua
     present = [language for language in LANGUAGES if language in map(language_of, files)]
     if not present:
         raise InputError(f"{folder}: this entry has no file ending in one of {_SUFFIXES}")
-    having = {language_of(file) for file, code in files.items() if function.encode() in code}
+    if len(present) == 1:
+        return present[0]
+    mentions = {file: mention(function, file, code) for file, code in files.items()}
+    surest = max(mentions.values())
+    having = {language_of(file) for file, found in mentions.items() if found and found == surest}
     if BY_NAME["c"] in having:
         having.add(BY_NAME["cpp"])  # which compiles C files too
     return next((language for language in present if language in having), present[0])

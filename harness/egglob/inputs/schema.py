@@ -107,6 +107,7 @@ class DictionarySection(Section):
     shorthand = "file"
     file: str = DEFAULT_WORD_LIST
     column: str | None = None
+    encoding: str | None = None
     drop_proper_names: bool = False
     sample: SampleSection | None = None
 

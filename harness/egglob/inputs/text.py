@@ -1,23 +1,21 @@
 """Read a text file in whatever encoding, line ending and compression it has."""
 
-import codecs
 import difflib
 import gzip
 import io
+import logging
 import os
 import re
 import zlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import NamedTuple
 
+from egglob.decoding import decode
 from egglob.errors import InputError
 
-_BYTE_ORDER_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),  # before UTF-16's, which it begins with
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+log = logging.getLogger(__name__)
+
 _NOT_TEXT = {
     b"PK\x03\x04": "a zip archive, a spreadsheet or a word-processor file",
     b"\xd0\xcf\x11\xe0": "a spreadsheet or a word-processor file",
@@ -26,29 +24,53 @@ _NOT_TEXT = {
     b"\xfd7zXZ": "compressed with xz",
     b"BZh91AY": "compressed with bzip2",
 }
+_ACCENTED_WORD = re.compile(r"[A-Za-z]{0,20}[^\x00-\x7f][^\s,;|\"]{0,20}")
+_PIECE = 2**20  # characters split into lines at a time
+
+
+class Text(NamedTuple):
+    content: str  # with every line ended by a newline alone
+    guess: str  # the encoding, if it was not stated and the file does not show it
 
 
 def read_text(path: Path, limit: int) -> str:
-    """The text, with every line ended by a newline alone. `limit` is in decompressed bytes."""
-    data = read_bytes(path, limit)
-    if data.startswith(b"\x1f\x8b"):
-        try:
-            data = _within(limit, gzip.GzipFile(fileobj=io.BytesIO(data)).read(limit + 1), path)
-        except (OSError, EOFError, zlib.error) as error:
-            raise InputError(f"{path}: the gzip data is damaged ({error})") from None
-    for magic, kind in _NOT_TEXT.items():
-        if data.startswith(magic):
-            raise InputError(f"{path}: this is {kind}; save it as plain text")
-    try:
-        text = _decode(data)
-    except UnicodeDecodeError as error:
-        raise InputError(f"{path}: this is not valid {error.encoding} text") from None
+    """For a file that has no `encoding` option. `limit` is in decompressed bytes."""
+    content, guess = read_as(None, path, limit)
+    if guess and (word := next(accented_words(content), None)):
+        log.warning("%s: read as %s, a guess: %r. If wrong, save it as UTF-8", path, guess, word)
+    return content
+
+
+def read_as(encoding: str | None, path: Path, limit: int) -> Text:
+    data = _plain_bytes(path, limit)
+    if encoding:
+        text, guess = _decode_as(encoding, data, path), ""
+    elif decoded := decode(data):
+        text, guess = decoded.text, decoded.encoding if decoded.guessed else ""
+    else:
+        problem = "this does not read as Unicode, Latin-1 or Mac Roman text"
+        raise InputError(f"{path}: {problem}; save it as UTF-8, or give a word list's `encoding`")
     text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
     if "\0" in text:
         line = text.count("\n", 0, text.index("\0")) + 1
         raise InputError(f"{path}:{line}: there is a NUL byte, so this is not a text file")
     # Joined files carry a byte order mark each, and DOS ended a file with Ctrl-Z.
-    return text.replace("\ufeff", "").removesuffix("\x1a")
+    return Text(text.replace("\ufeff", "").removesuffix("\x1a"), guess)
+
+
+def accented_words(text: str) -> Iterator[str]:
+    return (found[0] for found in _ACCENTED_WORD.finditer(text))
+
+
+def lines_of(text: str) -> Iterator[tuple[int, str]]:
+    """Each line with its number, without holding them all at once."""
+    start, number = 0, 1
+    while start <= len(text):
+        end = text.find("\n", start + _PIECE)
+        end = len(text) if end < 0 else end
+        lines = text[start:end].split("\n")
+        yield from enumerate(lines, number)
+        start, number = end + 1, number + len(lines)
 
 
 def read_bytes(path: Path, limit: int) -> bytes:
@@ -72,34 +94,30 @@ def did_you_mean(wrong: str, choices: Iterable[str]) -> str:
     return f"did you mean {close[0]!r}?" if close else f"choose from {', '.join(known)}"
 
 
+def _plain_bytes(path: Path, limit: int) -> bytes:
+    data = read_bytes(path, limit)
+    if data.startswith(b"\x1f\x8b"):
+        try:
+            data = _within(limit, gzip.GzipFile(fileobj=io.BytesIO(data)).read(limit + 1), path)
+        except (OSError, EOFError, zlib.error) as error:
+            raise InputError(f"{path}: the gzip data is damaged ({error})") from None
+    for magic, kind in _NOT_TEXT.items():
+        if data.startswith(magic):
+            raise InputError(f"{path}: this is {kind}; save it as plain text")
+    return data
+
+
 def _within(limit: int, data: bytes, path: Path) -> bytes:
     if len(data) > limit:
         raise InputError(f"{path}: the file is over the limit of {limit / 2**20:g} MB")
     return data
 
 
-def _decode(data: bytes) -> str:
-    for mark, encoding in _BYTE_ORDER_MARKS:
-        if data.startswith(mark):
-            return data.decode(encoding)
-    # Without a mark, UTF-16 shows by the zero half of each Latin letter.
-    even, odd = data[0:400:2], data[1:400:2]
-    if odd.count(0) > len(odd) / 2 and 0 not in even:
-        return data.decode("utf-16-le")
-    if even.count(0) > len(even) / 2 and 0 not in odd:
-        return data.decode("utf-16-be")
-    # Byte by byte, so that a list joined from UTF-8 and Latin-1 parts keeps the accents of both.
-    text = data.decode(errors="surrogateescape")
-    if text.isascii():
-        return text
-    # Mac Roman has its accents where Latin-1 has control characters.
-    if (
-        "\n" not in text
-        and re.search("[\udc80-\udc9f]", text)
-        and not re.search("[\udce0-\udcff]", text)
-    ):
-        return data.decode("mac-roman")
-    return text.translate(_STRAY_BYTES)
-
-
-_STRAY_BYTES = {0xDC00 + b: bytes([b]).decode("cp1252", errors="replace") for b in range(128, 256)}
+def _decode_as(encoding: str, data: bytes, path: Path) -> str:
+    try:
+        return data.decode(encoding)
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise InputError(f"{path}:{line}: this is not valid {encoding} text") from None
+    except (LookupError, ValueError):
+        raise InputError(f"unknown encoding {encoding!r}; try one such as cp1250") from None

@@ -5,6 +5,8 @@ import re
 from pathlib import Path
 
 from egglob.errors import InputError
+from egglob.inputs import limits
+from egglob.inputs.text import did_you_mean
 
 _START = re.compile(r"(?:\s*+(?:#|//).*+)*+\s*+[\[{]")  # perhaps after lines of comment
 
@@ -14,17 +16,30 @@ def is_json(text: str) -> bool:
 
 
 def words_in_json(text: str, path: Path, column: str | None) -> list[str]:
+    if text.count(",") + text.count("[") + text.count("{") > limits.JSON_VALUES:
+        raise InputError(f"{path}: the JSON is over the limit of {limits.JSON_VALUES:,} values")
     try:
         items = json.loads(re.sub(r"(?m)^[ \t]*(#|//).*", "", text))
     except json.JSONDecodeError as error:
         raise InputError(f"{path}:{error.lineno}: this is not valid JSON: {error.msg}") from None
     except (RecursionError, ValueError):
         raise InputError(f"{path}:1: the JSON nests too deeply, or has a huge number") from None
+    outer = items if isinstance(items, dict) else {}
     if isinstance(items, dict):
         items = _listed(items, path, column)
+    if len(items) > limits.LIST_LINES:
+        raise InputError(f"{path}: the list is over the limit of {limits.LIST_LINES:,} words")
+
+    inner = items[0] if items and isinstance(items[0], dict) else {}
+    holders = [key for key, value in outer.items() if isinstance(value, list | dict)]
+    if column and items and column not in [*inner, *holders] and (inner or column != "1"):
+        keys = [*inner, *holders][:50]
+        hint = did_you_mean(column, keys) if keys else "it needs no `column`"
+        raise InputError(f"{path}: there are no words under a key {column!r}; {hint}")
+    key = column if column in inner else "word"
     words = []
     for position, item in enumerate(items, 1):
-        word = item.get(column or "word") if isinstance(item, dict) else item
+        word = item.get(key) if isinstance(item, dict) else item
         if not isinstance(word, str):
             found = json.dumps(item)[:60]
             raise InputError(f"{path}: item {position} of the array is not a word: {found}")
@@ -38,6 +53,9 @@ def _listed(content: dict[str, object], path: Path, column: str | None) -> list[
     for key in (column, "words", *(holders if len(content) == 1 else ())):
         if key in holders and (key == column or len(holders) < 10):
             return list(holders[key])
+    if holders and column:
+        hint = did_you_mean(column, list(holders)[:50])
+        raise InputError(f"{path}: there are no words under a key {column!r}; {hint}")
     if holders or (len(content) < 10 and isinstance(content.get("words"), str)):
         raise InputError(f"{path}:1: list the words in an array, and name its key with `column`")
     return list(content)

@@ -2,14 +2,19 @@
 
 import functools
 import logging
+import re
 import unicodedata
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
 
 from egglob import bundled
 from egglob.errors import InputError
 from egglob.inputs import limits
-from egglob.inputs.text import did_you_mean, locate, read_text
-from egglob.inputs.word_columns import find_words
+from egglob.inputs.text import accented_words, did_you_mean, locate, read_as
+from egglob.inputs.word_layout import Cell
+from egglob.inputs.word_lines import find_words
 from egglob.model import Dictionary
 from egglob.plain_text import inert
 
@@ -20,6 +25,9 @@ _PLAIN = str.maketrans(
     {"Æ": "AE", "Œ": "OE", "Ø": "O", "Ł": "L", "Đ": "D", "Ð": "D", "Þ": "TH", "ẞ": "SS", "Ĳ": "IJ"}
     | dict.fromkeys("\u00ad\u200b\u200c\u200d\u2060", "")
 )
+# Lists such as 12dicts put marks after a word that is new, rare or foreign. C++ is no such word.
+_MARKED = re.compile(r"([^\W\d_]++)(?!\+\+)[%=&~!+<^*$†‡°§]{1,2}")
+_FLAGGED = re.compile(r"[^\s/]+/\S")
 
 
 def locate_word_list(name: str, folder: Path) -> Path:
@@ -39,44 +47,102 @@ def bundled_words(name: str) -> Dictionary:
 
 
 def read_word_list(
-    path: Path, *, column: str | None = None, drop_proper_names: bool = False
+    path: Path,
+    *,
+    column: str | None = None,
+    encoding: str | None = None,
+    drop_proper_names: bool = False,
 ) -> Dictionary:
-    text = read_text(path, limits.LIST_BYTES)
-    if max(text.count("\n"), text.count('",')) > limits.LIST_LINES:
+    text, guess = read_as(encoding, path, limits.LIST_BYTES)
+    if text.count("\n") > limits.LIST_LINES:
         raise InputError(f"{path}: the list is over the limit of {limits.LIST_LINES:,} lines")
-    layout = find_words(text, path, column)
-
-    words: dict[str, None] = {}  # not a set: a list that comes sorted is then quick to sort
-    read = names = 0
-    dropped = []
-    for line, written in layout.cells:
-        read += 1
-        word = fold(written)
-        if word is None:
-            dropped.append((line, written))
-        elif len(word) > limits.WORD_LETTERS:
-            problem = f"a word has {len(word):,} letters; the limit is {limits.WORD_LETTERS}"
-            raise InputError(f"{path}:{line}: {problem}")
-        elif drop_proper_names and written[0].isupper():
-            names += 1
-        else:
-            words[word] = None
-    if names and not words:
-        raise InputError(f"{path}: every word has a capital, so proper names can't be told apart")
-    if dropped and not words:
-        line, written = dropped[0]
-        raise InputError(f"{path}:{line}: the list has no word of letters alone: {written[:40]!r}")
-
+    about_guess = [_describe_guess(guess, text)] if guess else []
+    try:
+        layout = find_words(text, path, column)
+        tally = _Tally(path, drop_proper_names)
+        tally.take(layout.cells)
+        tally.require_sense(chosen=bool(column))
+    except InputError as error:
+        raise InputError("; ".join([str(error), *about_guess])) from None
     if path not in bundled.WORD_LISTS.values():
-        merged = read - len(words) - len(dropped) - names
-        remarks = [
-            f"{len(words):,} words kept, {merged:,} merged, {len(dropped) + names:,} dropped",
-            f"{names:,} as proper names" if names else "",
-            f"the first is {dropped[0][1][:40]!r}" if dropped and not names else "",
-            layout.remark,
-        ]
-        log.info("%s: %s", path, "; ".join(filter(None, remarks)))
-    return Dictionary(inert(path.name), tuple(sorted(words)))
+        log.info("%s: %s", path, "; ".join([*tally.summary(), *layout.remarks, *about_guess]))
+    return Dictionary(inert(path.name), tuple(sorted(tally.words)))
+
+
+@dataclass
+class _Tally:
+    path: Path
+    drop_proper_names: bool
+    # Not a set: a list that comes sorted is then quick to sort.
+    words: dict[str, None] = field(default_factory=dict)
+    kept: int = 0  # with repeats
+    names: int = 0
+    marked: int = 0
+    dropped: int = 0
+    with_flags: int = 0  # of those dropped
+    first_dropped: Cell = (0, "")
+
+    def take(self, cells: Iterable[Cell]) -> None:
+        for line, written in cells:
+            word = fold(written) or self._unmarked(written)
+            if word is None:
+                self.first_dropped = self.first_dropped if self.dropped else (line, written[:40])
+                self.dropped += 1
+                self.with_flags += bool(_FLAGGED.match(written))
+            elif len(word) > limits.WORD_LETTERS:
+                problem = f"a word has {len(word):,} letters; the limit is {limits.WORD_LETTERS}"
+                raise InputError(f"{self.path}:{line}: {problem}")
+            elif self.drop_proper_names and written[0].isupper():
+                self.names += 1
+            else:
+                self.kept += 1
+                self.words[word] = None
+
+    def _unmarked(self, written: str) -> str | None:
+        found = _MARKED.fullmatch(written)
+        word = fold(found[1]) if found else None
+        self.marked += word is not None
+        return word
+
+    def require_sense(self, chosen: bool) -> None:
+        """If most of it is dropped, it was misread, unless the user has `chosen` how to read it."""
+        (line, written), usable = self.first_dropped, self.kept + self.names
+        if self.names and not self.words:
+            problem = "every word has a capital, so proper names can't be told apart"
+            raise InputError(f"{self.path}: {problem}")
+        if self.dropped <= usable or (chosen and usable):
+            return
+        if self.with_flags > self.dropped / 2:
+            raise InputError(
+                f"{self.path}: this is a Hunspell dictionary, of stems and their flags. Expand it"
+                " first, as with `unmunch words.dic words.aff > words.txt`"
+            )
+        if not usable:
+            problem = f"the list has no word of letters alone: {written!r}"
+            raise InputError(f"{self.path}:{line}: {problem}")
+        raise InputError(
+            f"{self.path}:{line}: {self.dropped:,} of its {self.dropped + usable:,} lines are not"
+            f" one word of the letters A to Z, such as {written!r}; to keep just the others, set"
+            " `column` to 1 or to the column of words"
+        )
+
+    def summary(self) -> Iterator[str]:
+        counts = f"{self.kept - len(self.words):,} merged, {self.dropped + self.names:,} dropped"
+        yield f"{len(self.words):,} words kept, {counts}"
+        if self.names:
+            yield f"{self.names:,} as proper names"
+        elif self.dropped:
+            yield f"the first is {self.first_dropped[1]!r}"
+        if self.marked:
+            yield f"a mark after {self.marked:,} words is ignored"
+
+
+def _describe_guess(encoding: str, text: str) -> str:
+    """The word shown is one that came out wrong, if there seems to be one."""
+    accented = list(islice(accented_words(text), 1000))
+    shown = next((word for word in accented if not word.isalpha()), next(iter(accented), ""))
+    example = f", as in {shown!r}" if shown else ""
+    return f"the encoding is guessed to be {encoding}{example} (if wrong, give `encoding`)"
 
 
 def fold(written: str) -> str | None:

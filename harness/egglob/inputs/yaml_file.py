@@ -143,7 +143,8 @@ class YamlFile:
             for base in merged.children.values() if isinstance(merged.value, list) else [merged]:
                 if not isinstance(base.value, dict):
                     raise self._error(merged.line, "<< needs a set of `key: value` lines")
-                pairs = base.children | pairs
+                for key_name, child in base.children.items():
+                    pairs.setdefault(key_name, child)
         return pairs
 
     def _syntax_error(self, error: yaml.MarkedYAMLError, lines: list[str]) -> InputError:

@@ -1,22 +1,18 @@
 """`egglob ladder`: word ladders for people."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 from typer import Argument, Option
 
 from egglob.errors import InputError
+from egglob.inputs.word_options import Column, Encoding, WordList, word_list
 from egglob.terminal import say, show
-
-if TYPE_CHECKING:
-    from egglob.model import Dictionary
 
 app = typer.Typer()
 ladder = typer.Typer(help="Solve, make and play word ladders.", no_args_is_help=True)
 app.add_typer(ladder, name="ladder")
-
-WordList = Annotated[str | None, Option(metavar="FILE", help="A word list.  [default: bundled]")]
 
 _USUAL_LETTERS = 5
 
@@ -26,11 +22,13 @@ def solve(
     start: Annotated[str, Argument(metavar="START")],
     end: Annotated[str, Argument(metavar="END")],
     dictionary: WordList = None,
+    column: Column = None,
+    encoding: Encoding = None,
 ) -> None:
     """Print a shortest chain."""
     from egglob.ladder import chains, puzzles
 
-    grid, words = puzzles.parse_puzzle(f"{start} {end}"), _word_list(dictionary, "english")
+    grid, words = puzzles.parse_puzzle(f"{start} {end}"), word_list(dictionary, column, encoding)
     puzzles.vet(grid, words)
     first, last = puzzles.ends_of(grid)
     show(
@@ -45,14 +43,17 @@ def make(
     length: Annotated[int, Option(metavar="N", min=3, max=100, help="The most words.")] = 5,
     seed: Annotated[int | None, Option(metavar="S", help="[default: random]")] = None,
     dictionary: WordList = None,
+    column: Column = None,
+    encoding: Encoding = None,
 ) -> None:
     """Make a puzzle from common words, and print its chain."""
     import secrets
 
     from egglob import chance
+    from egglob.inputs.words import bundled_words
     from egglob.ladder import chains, puzzles
 
-    words = _word_list(dictionary, "common")
+    words = word_list(dictionary, column, encoding, "common")
     dice = chance.numbers(f"make/{secrets.randbits(63) if seed is None else seed}")
     if word is None:
         starts = sorted(
@@ -60,7 +61,7 @@ def make(
         )
     else:
         starts = [word := puzzles.parse_word(word)]
-        known = words if dictionary else _word_list(None, "english")
+        known = words if dictionary else bundled_words("english")
         if word not in known.word_set:
             raise InputError(f"no chain starts at {word}: it is not in {known.name}")
     found = (chains.winding_chain(start, length, words, dice) for start in starts)
@@ -77,16 +78,13 @@ def make(
 def page(
     out: Annotated[Path, Option(metavar="FILE", help="The HTML file to write.")],
     dictionary: WordList = None,
+    column: Column = None,
+    encoding: Encoding = None,
 ) -> None:
     """Write a page on which to play, which works offline."""
+    from egglob.inputs.words import bundled_words
     from egglob.ladder.playing_page import write_page
 
-    allowed = _word_list(dictionary, "english")
-    write_page(out, allowed, allowed if dictionary else _word_list(None, "common"))
+    allowed = word_list(dictionary, column, encoding)
+    write_page(out, allowed, allowed if dictionary else bundled_words("common"))
     say(f"Wrote {out}")
-
-
-def _word_list(name: str | None, default: str) -> "Dictionary":
-    from egglob.inputs.words import bundled_words, locate_word_list, read_word_list
-
-    return read_word_list(locate_word_list(name, Path())) if name else bundled_words(default)

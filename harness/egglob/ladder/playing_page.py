@@ -1,5 +1,6 @@
 """Write the page on which people play word ladders."""
 
+import re
 from pathlib import Path
 
 import jinja2
@@ -9,7 +10,7 @@ from egglob.inputs.words import bundled_words
 from egglob.model import Dictionary
 from egglob.new_files import require_ours, write_whole
 
-_MARK = b'<meta name="generator" content="egglob ladder page">'
+_MARK = re.compile(b'<meta name="generator" content="egglob ladder page">')
 
 
 def write_page(path: Path, allowed: Dictionary, common: Dictionary) -> None:

@@ -1,6 +1,7 @@
 """Read and generate ladder puzzles. A puzzle's grid is its two ends: BAKED-WATER."""
 
 import itertools
+import logging
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -8,10 +9,28 @@ from pathlib import Path
 from egglob import chance
 from egglob.errors import InputError
 from egglob.inputs.limits import WORD_LETTERS
+from egglob.inputs.text import lines_of
 from egglob.inputs.words import fold
 from egglob.ladder.chains import reachable
 from egglob.model import Dictionary
 
+log = logging.getLogger(__name__)
+
+_MAY_BE_HEADINGS = frozenset(
+    (
+        "start",
+        "begin",
+        "first",
+        "final",
+        "from",
+        "goal",
+        "last",
+        "source",
+        "origin",
+        "target",
+        "finish",
+    )
+)
 _BETWEEN = re.compile(r"""[\s,;>"→-]+""")
 _ANY_END_EVERY = 7  # puzzles; such an end may well have no chain
 _TRIES = 20  # at a start that leads somewhere
@@ -40,13 +59,22 @@ def parse_puzzle(text: str) -> str:
 
 def parse_puzzle_file(text: str, path: Path) -> Iterator[str]:
     """A start and an end on each line. `#` begins a comment."""
-    for number, line in enumerate(text.split("\n"), 1):
+    first = True
+    for number, line in lines_of(text):
         pair = line.partition("#")[0]
-        if _BETWEEN.sub("", pair).lower() not in ("", "startend"):  # blank, or a heading
-            try:
-                yield parse_puzzle(pair)
-            except InputError as error:
-                raise InputError(f"{path}:{number}: {error}") from None
+        words = [word for word in _BETWEEN.split(pair.lower()) if word]
+        if words in ([], ["start", "end"]):  # a heading, since their lengths differ
+            continue
+        try:
+            grid = parse_puzzle(pair)
+        except InputError as error:
+            raise InputError(f"{path}:{number}: {error}") from None
+        if first and _MAY_BE_HEADINGS.issuperset(words):
+            log.warning(
+                "%s:%d: %s is kept; if it is a heading, put # before it", path, number, grid
+            )
+        first = False
+        yield grid
 
 
 def vet(grid: str, dictionary: Dictionary) -> None:

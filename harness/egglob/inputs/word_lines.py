@@ -1,0 +1,104 @@
+"""Tell a word list's layout, and find the words where each line begins with one."""
+
+import re
+import statistics
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from pathlib import Path
+
+from egglob.errors import InputError
+from egglob.inputs.word_columns import HEADINGS, split_rows, words_in_table
+from egglob.inputs.word_json import is_json, words_in_json
+from egglob.inputs.word_layout import (
+    CHOOSE,
+    NUMBER,
+    Cell,
+    Layout,
+    Lines,
+    is_above_numbers,
+    most,
+    skipped,
+    spread,
+)
+
+_NOTE_START = re.compile(r"\s\s|\t| [^\w\s]")  # unlike the single space inside "ice cream"
+_SET_OFF, _ANY_SPACE = re.compile(r"\s\s|\t|:\s|\s[^\w\s]|\s\d"), re.compile(r"\s")
+
+
+def find_words(text: str, path: Path, column: str | None) -> Layout:
+    if is_json(text):
+        return Layout((1, word) for word in words_in_json(text, path, column))
+    lines = Lines(text, path)
+    sample = spread(lines)
+    is_table = bool(column) or bool({".csv", ".tsv"} & {s.lower() for s in path.suffixes})
+    if delimiter := _delimiter(sample, is_table):
+        return words_in_table(lambda: split_rows(lines, delimiter), path, column)
+    if column or most(sample, lambda line: bool(NUMBER.fullmatch(line[1].split()[0]))):
+        # No more cells than most rows have, so that a phrase in the last stays whole.
+        cuts = statistics.median_high([len(line.split()) for _, line in sample] or [1]) - 1
+        return words_in_table(
+            lambda: ((number, line.split(None, cuts or -1)) for number, line in lines), path, column
+        )
+    if is_table and sample and sample[0][1].strip('"').lower() in HEADINGS:
+        return Layout(_first_words(islice(lines, 1, None), None), [skipped(*sample[0])])
+    if most(sample, lambda line: len(line[1].split()) > 1):
+        return _with_notes(lines, sample)
+    return Layout(_first_words(lines, None))
+
+
+def _delimiter(sample: list[Cell], is_table: bool) -> str | None:
+    for delimiter in "\t,;|":
+        split = [line.split(delimiter, 1) for _, line in sample]
+        # A comma in "AA rough, cindery lava" makes no column.
+        if most(split, lambda cells: len(cells) > 1 and (is_table or " " not in cells[0].strip())):
+            return delimiter
+    return None
+
+
+def _with_notes(lines: Lines, sample: list[Cell]) -> Layout:
+    rows = [line.split(None, 50) for _, line in sample]
+    if _is_running_text(rows):
+        problem = f"there are several words on a line; {CHOOSE}"
+        raise InputError(f"{lines.path}:{sample[0][0]}: {problem}")
+    headings = [skipped(*sample[0])] if is_above_numbers(rows[0], rows[1:]) else []
+    # Where notes are plainly set off, a space before that mark is inside a phrase.
+    set_off = most(sample, lambda line: len(_SET_OFF.split(line[1], 1)[0].split()) == 1)
+    words = _first_words(islice(lines, len(headings), None), _SET_OFF if set_off else _ANY_SPACE)
+    return Layout(words, ["text after each word is ignored", *headings])
+
+
+def _is_running_text(rows: list[list[str]]) -> bool:
+    """Definitions repeat their small words, or differ from the headwords in case."""
+    heads = [row[0] for row in rows]
+    tails = [token for row in rows for token in row[1:50]]
+    return (
+        sum(map(str.isalpha, [*heads, *tails])) > 0.9 * (len(heads) + len(tails))
+        and len(set(tails)) > 0.95 * len(tails)
+        and most(heads, str.isupper) == most(tails, str.isupper)
+    )
+
+
+def _first_words(lines: Iterable[Cell], before_note: re.Pattern[str] | None) -> Iterator[Cell]:
+    """Cut off a count or a definition. A phrase stays whole, and is dropped later."""
+    for number, line in lines:
+        if not line.isalpha():
+            line = re.split("#|//", line, maxsplit=1)[0].strip() or line
+            head, *rest = line.split(None, 1)
+            if not rest or _is_note(head, line[len(head) :]):
+                line = head
+            elif before_note:
+                line = before_note.split(line, 1)[0]
+                # A phrase would be in capitals throughout, as the headwords are.
+                line = head if head.isupper() and len(head) > 1 and not line.isupper() else line
+            line = re.sub(r"[,;:|]\d[\d.,]*$", "", line).rstrip(":,;").strip('"')
+        yield number, line
+
+
+def _is_note(head: str, tail: str) -> bool:
+    second = tail.split(None, 1)[0]
+    return bool(
+        _NOTE_START.match(tail)
+        or NUMBER.fullmatch(second)
+        or head.endswith(":")
+        or (len(head) > 1 and head.isupper() and second.islower())
+    )
