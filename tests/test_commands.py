@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 import egglob
-from egglob.regression.record import read_baseline
+from egglob.regression.baseline import read_baseline
 from helpers import EGGLOB, FINDS_CAT, command, json_output, output
 
 FIXTURES = Path(__file__).with_name("fixtures")
@@ -112,4 +112,9 @@ def test_a_results_file_of_format_1_opens_whole(arena):
 def test_a_baseline_of_format_1_opens_whole():
     baseline = read_baseline(FIXTURES / "baseline-v1.json")
     assert (baseline.entry, list(baseline.rows.word_points)) == ("finder", [2, 2, 0])
-    assert egglob.compare(FIXTURES / "baseline-v1.json", f"{FIXTURES}/run-v1:finder").ok
+    found = egglob.compare(FIXTURES / "baseline-v1.json", f"{FIXTURES}/run-v1:finder")
+    rows = found.puzzles.sort_values("puzzle")
+    assert list(rows.word_points_old) == list(rows.word_points_new) == [2, 2, 0]
+    assert list(rows.time_ms_old) == pytest.approx(list(rows.time_ms_new), abs=0.001)
+    against_a_cheat = egglob.compare(FIXTURES / "baseline-v1.json", f"{FIXTURES}/run-v1:cheat")
+    assert (against_a_cheat.ok, len(against_a_cheat.new_failures)) == (False, 3)

@@ -11,8 +11,9 @@ import pytest
 
 import egglob
 from egglob.model import Rules
+from egglob.regression.baseline import read_baseline
 from egglob.regression.compare import compare_records
-from egglob.regression.record import Record, read_baseline
+from egglob.regression.record import Record
 from helpers import CATS, FINDS_CAT, FINDS_CATS, json_output, output, python_entry
 
 FIXTURES = Path(__file__).with_name("fixtures")
@@ -122,6 +123,27 @@ def test_unlike_puzzles_or_rules_are_refused(arena, solvers):
         egglob.compare("base.json", "good.py", contest=arena.contest(grids=[CATS] * 6))
 
 
+def test_unlike_games_are_refused_and_a_game_can_be_named(arena, solvers):
+    arena.write("ladder.py", "def Ladder(*_): return 0")
+    with pytest.raises(egglob.InputError, match=r"ladder\.py is for the game ladder"):
+        egglob.compare("good.py", "ladder.py")
+    with pytest.raises(egglob.InputError, match="out:good is for the game boggle"):
+        egglob.compare("out:good", "out:poor", game="ladder")
+    arena.write("both.py", "def Ladder(*_): return 0\nBoggle = Ladder")
+    output("compare", "both.py", "--game", "ladder", "--save-baseline", "base.json")
+    assert read_baseline(arena.folder / "base.json").game == "ladder"
+    with pytest.raises(egglob.InputError, match="different games: ladder and boggle"):
+        egglob.compare("base.json", "out:good")
+
+
+def test_saving_over_a_better_baseline_warns_with_the_figure(solvers, caplog):
+    for entry in ("poor", "good", "poor"):
+        egglob.save_baseline(f"out:{entry}", "base.json")
+    assert [message for message in caplog.messages if "replaced" in message] == [
+        "base.json has been replaced by one that is 50.0% worse"
+    ]
+
+
 def test_one_failure_among_repeats_is_a_new_failure_in_text_and_junit(arena, solvers):
     marker = repr(str(arena.folder / "once"))
     flaky = (
@@ -154,7 +176,7 @@ def test_a_broken_build_is_a_fault_on_the_new_side_and_bad_input_on_the_old(aren
 
 
 def test_a_baseline_replaces_only_a_baseline_and_never_with_a_worse_one(arena, solvers):
-    for path in ("good.py", arena.write("package.json", "{}")):
+    for path in ("good.py", arena.write("package.json", '{"name": "egglob-baseline"}')):
         with pytest.raises(egglob.InputError, match="baseline"):
             egglob.save_baseline("out:good", path)
     output("compare", "out:good", "--save-baseline", "base.json")
@@ -177,8 +199,8 @@ def test_a_newer_or_damaged_baseline_is_refused(arena, change, message):
 
 
 THREE_LINES = """def test_solver(egglob):
-    egglob.assert_legal("solver.py")
-    egglob.assert_no_worse("solver.py", "baseline.json", contest="contest.yaml")
+    egglob.assert_legal("solver.py", game="boggle")
+    egglob.assert_no_worse("solver.py", "baseline.json", contest="contest.yaml", game="boggle")
 """
 
 
@@ -196,7 +218,9 @@ def test_the_pytest_plugin_in_a_users_own_repository(arena):
     egglob.save_baseline("solver.py", "baseline.json", contest="contest.yaml")
     solver.write_text(solver.read_text().replace("len(prefix) >= 3", "len(prefix) >= 4"))
     assert "WORSE: the score changed by -50.0%" in pytest_says()
-    assert "1 passed" in pytest_says("--egglob-save-baseline")
+    saved = pytest_says("--egglob-save-baseline")
+    assert "1 passed" in saved
+    assert "baseline.json has been replaced by one that is 50.0% worse" in saved
     assert sum(read_baseline(arena.folder / "baseline.json").rows.word_points) == 6
 
 

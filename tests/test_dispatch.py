@@ -50,8 +50,9 @@ def cluster(tmp_path_factory):
     loopback = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
     loopback += ["--scheduler-file", home / "scheduler.json"]
     with contextlib.ExitStack() as stack:
+        log = stack.enter_context((home / "scheduler.log").open("w"))
         stack.enter_context(
-            started([*dask, "scheduler", "--port", 0, *loopback], cwd=home, **quiet)
+            started([*dask, "scheduler", "--port", 0, *loopback], cwd=home, stderr=log)
         )
         workers = []
         for name in "ab":
@@ -71,6 +72,7 @@ def cluster(tmp_path_factory):
         with distributed.Client(wait_until(address, 60), set_as_default=False) as client:
             client.wait_for_workers(2, timeout=60)
         yield address(), workers
+    assert "TimeoutError" not in (home / "scheduler.log").read_text()
 
 
 # Its points show whether its storage has lasted from the start of the sequence.
@@ -116,6 +118,19 @@ def test_stopping_the_judge_ends_the_entries_on_the_cluster(arena, cluster):
         judge.send_signal(signal.SIGINT)
         assert judge.wait(30) == 130
     wait_until(lambda: not any(map(entries_playing, workers)), seconds=20)
+
+
+def test_losing_the_last_worker_is_told(arena, cluster):
+    address, workers = cluster
+    arena.contest({"e.py": python_entry("time.sleep(60)")}, rules={"time_limit_s": 90})
+    with (
+        (arena.folder / "said").open("w") as said,
+        started([*EGGLOB, "run", "contest.yaml", "--scheduler", address], stderr=said),
+    ):
+        wait_until(lambda: any(map(entries_playing, workers)))
+        for worker in workers:
+            worker.kill()
+        assert wait_until(lambda: "lost its last worker" in (arena.folder / "said").read_text())
 
 
 @pytest.mark.skipif(len(usable_cores()) < 2, reason="needs two cores")

@@ -4,6 +4,7 @@ import json
 import re
 import warnings
 
+import matplotlib.image
 import pytest
 from markdown_it import MarkdownIt
 from selenium.webdriver import ActionChains
@@ -11,8 +12,9 @@ from selenium.webdriver.support.select import Select
 
 import egglob
 from browser import find, set_width, texts
+from egglob_reports import folder as report_folder
 from egglob_reports import viewer
-from helpers import CATS, json_output, output
+from helpers import CATS, FINDS_CAT, json_output, output
 from made_up import answer, failure, store_run
 
 NAMES = [
@@ -113,6 +115,63 @@ def test_a_report_replaces_only_a_report(run, arena):
         with pytest.raises(egglob.InputError, match="site"):
             output("report", run, "--out", out)
     assert home.read_text() == "my home page"
+
+
+@pytest.mark.parametrize("name", ["results.csv", "leaderboard.md", "totals.png"])
+def test_a_report_replaces_no_file_that_is_the_users_or_that_they_changed(arena, name):
+    run = egglob.load(store_run(arena.folder / "run", {"a": [answer("CAT")]}))
+    mine = arena.write(f"site/{name}", "mine")
+    with pytest.raises(egglob.InputError, match=f"would replace {name}"):
+        run.report("site")
+    assert list(mine.parent.iterdir()) == [mine]
+    mine.unlink()
+    run.report("site")
+    mine.write_text("mine")
+    with pytest.raises(egglob.InputError, match=f"would replace {name}"):
+        run.report("site")
+    assert mine.read_text() == "mine"
+
+
+def test_a_report_that_was_cut_short_can_be_replaced(arena, monkeypatch):
+    run = egglob.load(store_run(arena.folder, {"a": [answer("CAT")]}))
+    run.report()
+
+    def until_the_disk_is_full(path, content, real=report_folder.write_whole):
+        if path.name == "results.csv":
+            raise OSError
+        real(path, content)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(report_folder, "write_whole", until_the_disk_is_full)
+        with pytest.raises(OSError, match=r"^$"):
+            run.report(anonymous=True)
+    assert read_csv(run.report().with_name("results.csv"))[0]["entry"] == "a"
+
+
+@pytest.mark.parametrize("manifest", [True, False], ids=["today's", "of 0.1"])
+def test_the_next_run_keeps_a_report_anonymous(arena, manifest):
+    arena.run({"alice.py": FINDS_CAT}).report(anonymous=True)
+    if not manifest:
+        (arena.folder / "out/report" / report_folder.MANIFEST).unlink()
+    output("run", arena.contest({"alice.py": FINDS_CAT, "bobby.py": FINDS_CAT}), "--out", "out")
+    names = {row["entry"] for row in read_csv(arena.folder / "out/report/leaderboard.csv")}
+    assert names == {"Entry 1", "Entry 2"}
+
+
+def test_a_what_if_report_is_marked_and_warns_in_the_official_place(arena, caplog):
+    run = egglob.load(store_run(arena.folder, {"a": [answer("CAT")]}))
+    markdown = run.report("what-if", ms_per_point=5).with_name("leaderboard.md")
+    assert "Rescored with ms per point 5" in markdown.read_text()
+    assert caplog.messages == []
+    run.report(ms_per_point=5)
+    assert "--out" in caplog.messages[0]
+
+
+def test_the_chart_of_many_puzzles_asks_only_for_what_matplotlib_3_9_has(tmp_path, monkeypatch):
+    monkeypatch.setattr(viewer, "BUDGET_BYTES", 0)
+    monkeypatch.delitem(matplotlib.image._interpd_, "auto", raising=False)
+    run = egglob.load(store_run(tmp_path, {"a": [answer("CAT")] * 301}))
+    assert run.report().with_name("by-puzzle.png").exists()
 
 
 def test_provenance_has_the_rules_seeds_hashes_toolchain_and_confinement(arena):

@@ -7,13 +7,17 @@ import resource
 import signal
 import sqlite3
 import subprocess
+import sys
+import threading
 import time
 
 import psutil
 import pytest
 
 import egglob
+from egglob.contest import read_contest
 from egglob.execution import folders
+from egglob.store.writer import open_writer
 from helpers import (
     CATS,
     EGGLOB,
@@ -22,6 +26,7 @@ from helpers import (
     c_entry,
     command,
     needs_compiler_for,
+    needs_sandbox,
     python_entry,
     started,
     wait_until,
@@ -70,22 +75,22 @@ def assert_whole(sequences):
 
 
 def test_a_run_that_is_killed_at_random_moments_ends_with_every_row_once(arena):
-    counting_contest(arena, sequences=6)
-    moments, kept = random.Random(3), set()
+    counting_contest(arena, sequences=12)
+    moments, kept, cut_short = random.Random(3), set(), 0
     for signal_number in [signal.SIGKILL, signal.SIGINT, signal.SIGKILL, signal.SIGTERM] * 2:
         with judge() as process:
             wait_until((arena.folder / "out/results.sqlite").exists)
-            wait_until(lambda: process.children() or process.poll() is not None)
-            time.sleep(moments.uniform(0, 0.3))
-            if process.poll() is None:
-                assert end(process, signal_number) in (0, 130, -signal_number)
+            wait_until(lambda: b"word points" in process.stderr.readline())
+            time.sleep(moments.uniform(0, 0.06))  # a sequence takes 50 ms
+            assert end(process, signal_number) in (130, -signal_number)
         rows = egglob.load("out").results()
         whole = rows[rows.groupby(["entry", "sequence"]).puzzle.transform("size") == 5]
         finished = set(zip(whole.entry, whole.puzzle, whole.wall_ms, strict=True))
         assert kept <= finished
-        kept = finished
+        kept, cut_short = finished, cut_short + (len(whole) < len(rows))
+    assert cut_short
     command(*RUN)
-    assert_whole(sequences=6)
+    assert_whole(sequences=12)
 
 
 @pytest.mark.parametrize("signal_number", [signal.SIGKILL, signal.SIGINT])
@@ -169,6 +174,7 @@ def test_other_params_make_another_entry(arena):
     [
         ({"grids": ["SCAT" + "X" * 12]}, "puzzle 1 was CATS"),
         ({"grids": [CATS, CATS]}, "there were 1 and are now 2"),
+        ({"game": "ladder", "puzzles": [{"start": "cat", "end": "cat"}]}, "run of boggle, not"),
         ({"words": ["CAT"]}, "another dictionary"),
         ({"rules": {"time_limit_s": 5}}, "time_limit_s was 10 and is now 5"),
         ({"sequences": [{"name": "x", "puzzles": [CATS]}]}, "the sequence 'main'"),
@@ -179,6 +185,39 @@ def test_another_contest_in_the_same_folder_is_refused(arena, change, cause):
     with pytest.raises(egglob.InputError, match=cause):
         arena.run({"a.py": FINDS_CAT}, **change)
     assert times(egglob.load("out")) == before
+
+
+def journal_mode(path):
+    with contextlib.closing(sqlite3.connect(path)) as database:
+        return database.execute("PRAGMA journal_mode").fetchone()[0]
+
+
+def test_a_run_that_is_read_as_it_ends_still_leaves_one_plain_file(arena):
+    plan = read_contest(arena.contest({"a.py": FINDS_CAT}))
+    with open_writer(arena.folder, plan):
+        reader = sqlite3.connect("results.sqlite", check_same_thread=False)
+        reader.execute("SELECT * FROM contest").fetchall()
+        threading.Timer(0.3, reader.close).start()
+    assert journal_mode("results.sqlite") == "delete"
+
+
+@needs_sandbox
+def test_a_run_left_in_wal_mode_opens_where_nothing_can_be_written(arena):
+    arena.run({"a.py": FINDS_CAT})
+    with contextlib.closing(sqlite3.connect("out/results.sqlite")) as database:
+        database.execute("PRAGMA journal_mode = WAL")
+    (spare := arena.folder / "spare").mkdir()
+    read_only = f"""if True:
+        import ctypes, egglob.api, landlock
+        ctypes.set_errno(0)
+        rules = landlock.Ruleset()
+        rules.allow("/", rules=landlock.FSAccess.READ_FILE | landlock.FSAccess.READ_DIR)
+        rules.allow({str(spare)!r})
+        rules.apply()
+        print(egglob.load("out").results().word_points[0])"""
+    environment = os.environ | {"TMPDIR": str(spare)}
+    done = subprocess.run([sys.executable, "-c", read_only], capture_output=True, env=environment)
+    assert done.stdout == b"1\n", done.stderr
 
 
 def test_a_newer_format_is_refused_and_left_alone(arena):

@@ -15,7 +15,7 @@ from egglob.execution.sandbox import Sandbox, SandboxMode
 from egglob.games import game_named
 from egglob.inputs.entries import entry_named, game_of, with_params
 from egglob.ledger import Observer
-from egglob.regression import record
+from egglob.regression import baseline
 from egglob.regression.compare import TOLERANCE_PERCENT, check_tolerance, compare_records
 from egglob.regression.compare import Comparison as Comparison
 from egglob.regression.sides import Side, record_sides
@@ -69,7 +69,7 @@ class Run:
         from egglob_reports.report import write_report
 
         sheet = Scoresheet([self._stored], Prices(ms_per_point, penalty, time_rounding), anonymous)
-        return write_report(sheet, Path(out or self.folder / "report"))
+        return write_report(sheet, Path(out) if out else None)
 
 
 def run(
@@ -111,6 +111,7 @@ def compare(
     new: AnyPath,
     *,
     contest: AnyPath | None = None,
+    game: str | None = None,
     old_params: Params = None,
     new_params: Params = None,
     repeat: int = 1,
@@ -121,7 +122,7 @@ def compare(
     check_tolerance(tolerance_percent)
     sides = [Side(os.fspath(old), old_params or {}), Side(os.fspath(new), new_params or {})]
     before, after = record_sides(
-        sides, Path(contest) if contest else None, repeat, sandbox, Observer()
+        sides, Path(contest) if contest else None, game, repeat, sandbox, Observer()
     )
     return compare_records(before, after, tolerance_percent)
 
@@ -131,12 +132,15 @@ def save_baseline(
     path: AnyPath,
     *,
     contest: AnyPath | None = None,
+    game: str | None = None,
     params: Params = None,
     repeat: int = 1,
     sandbox: SandboxMode = "auto",
 ) -> None:
     """Play an entry, and write a small file that `compare` can take as its old side."""
-    record.check_replaceable(Path(path))
+    baseline.check_replaceable(Path(path))
     side = Side(os.fspath(entry), params or {})
-    [played] = record_sides([side], Path(contest) if contest else None, repeat, sandbox, Observer())
-    record.save_baseline(played, Path(path))
+    [played] = record_sides(
+        [side], Path(contest) if contest else None, game, repeat, sandbox, Observer()
+    )
+    baseline.save_baseline(played, Path(path))

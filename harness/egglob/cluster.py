@@ -6,14 +6,17 @@ again elsewhere; each try has a token, and only the latest try's attempts are ke
 """
 
 import contextlib
+import itertools
 import logging
 import pickle
 import platform
 import threading
+import time
 import uuid
 import zlib
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from queue import SimpleQueue
 from typing import Any
 
 import distributed
@@ -31,7 +34,9 @@ from egglob.runner import Job, play
 log = logging.getLogger(__name__)
 
 _QUEUE_LENGTH = 256
+_SENDS_PER_LOOK = 32  # at its length
 _POLL_S = 0.2
+_COUNT_S = 1  # between counts of the workers
 _CONNECT_S = 15
 _BEGUN, _ENDED = b"begun", b"ended"  # sent before and after a try's attempts
 
@@ -44,9 +49,6 @@ def connect(address: str) -> Iterator[Any]:
         raise InputError(f"can't use the scheduler at {address}: {error}") from None
     # We name the cause of a failure ourselves; Dask would add its tracebacks.
     with silence_logging_cmgr(logging.CRITICAL), client:
-        if not client.nthreads():
-            log.warning("the scheduler has no workers yet; waiting for one")
-        _warn_of_shared_cores(client)
         yield client
 
 
@@ -76,53 +78,77 @@ class _Cluster:
         self, client: Any, ledger: Ledger, mode: SandboxMode, private: tuple[str, ...]
     ) -> None:
         self._client, self._ledger = client, ledger
-        self._queue = distributed.Queue(client=client, maxsize=_QUEUE_LENGTH)
-        self._orders = (egglob.__version__, mode, private, self._queue.name)
+        self._queue = distributed.Queue(client=client)
         self._sent: dict[int, Any] = {}  # by the id of an entry, a sequence or a word list
+        paths = self._send(private, _unpack, lambda: [_pack(private)])
+        self._orders = (egglob.__version__, mode, paths, self._queue.name)
         self._running: dict[int, Any] = {}  # by job, its future
+        self._ended: SimpleQueue[int] = SimpleQueue()  # jobs whose future is done
         self._tokens: dict[int, str] = {}  # by job, the try that counts
+        self._unbegun: defaultdict[str, set[int]] = defaultdict(set)  # by entry, its jobs
+        self._workers: set[str] | None = None
+        self._count_due = 0.0
 
     def play_all(self) -> None:
         """Never waits on a future: Dask may be playing its job again, into a full queue."""
-        self._running = {number: self._submit(number) for number in range(len(self._ledger.jobs))}
+        self._count_workers()
+        for number, job in enumerate(self._ledger.jobs):
+            self._unbegun[job.entry.name].add(number)
+            self._submit(number)
         while self._running:
             # A job that has ended has queued all that it had, so look before emptying the queue.
-            ended = [number for number, future in self._running.items() if future.done()]
-            for message in self._queue.get(batch=True):
+            ended = [self._ended.get() for _ in range(self._ended.qsize())]
+            messages = self._queue.get(batch=True)  # the scheduler logs each wait that times out
+            for message in messages:
                 self._record(*message)
-            for number in self._running.keys() & ended:
+            for number in filter(self._running.__contains__, ended):
                 future = self._running[number]
                 if future.status in ("error", "cancelled"):
                     future.result()  # raises the cause
-                self._running[number] = self._submit(number)  # a lost try had the last word
-            if self._running:
-                with contextlib.suppress(TimeoutError):
-                    self._record(*self._queue.get(timeout=_POLL_S))
+                self._submit(number)  # a lost try had the last word
+            if not messages:
+                self._count_workers()
+                time.sleep(_POLL_S / 4)
+
+    def _count_workers(self) -> None:
+        if time.monotonic() < self._count_due:
+            return
+        before, self._workers = self._workers, set(self._client.nthreads())
+        self._count_due = time.monotonic() + _COUNT_S
+        if not self._workers and before != self._workers:
+            cause = "has lost its last worker" if before else "has no workers yet"
+            log.warning("the scheduler %s; waiting for one. Ctrl-C loses nothing stored", cause)
+        elif self._workers - (before or set()):
+            _warn_of_shared_cores(self._client)
 
     def _record(self, number: int, token: str, packed: bytes) -> None:
         if number not in self._running:
             return
         job = self._ledger.jobs[number]
+        unbegun = self._unbegun[job.entry.name]
         if packed == _BEGUN:
             self._tokens[number] = token
+            unbegun.discard(number)
             self._ledger.start(job)
         elif self._tokens.get(number) != token:
             return
         elif packed == _ENDED:
             del self._running[number]  # a future that nobody holds is cancelled
-            for waiting in self._running.keys() - self._tokens.keys():
-                if self._ledger.settle_if_unbuilt(self._ledger.jobs[waiting]):
-                    del self._running[waiting]
+            while unbegun and self._ledger.settle_if_unbuilt(
+                self._ledger.jobs[next(iter(unbegun))]
+            ):
+                del self._running[unbegun.pop()]
         else:
             # From a Dask worker, which is trusted as Dask trusts it; never from an entry.
             self._ledger.add(job, _unpack(packed))
 
-    def _submit(self, number: int) -> Any:
+    def _submit(self, number: int) -> None:
         job = self._ledger.jobs[number]
         entry = self._send(job.entry, _unpack, lambda: [_pack(job.entry)])
         sequence = self._send(job.sequence, _sequence, lambda: self._parts_of(job.sequence))
         work = (number, job.game, entry, sequence, job.rules, *self._orders)
-        return self._client.submit(_play, *work, pure=False)
+        self._running[number] = self._client.submit(_play, *work, pure=False)
+        self._running[number].add_done_callback(lambda _: self._ended.put(number))
 
     def _parts_of(self, sequence: Sequence) -> list[Any]:
         lists = list(dict.fromkeys(puzzle.word_list for puzzle in sequence.puzzles))
@@ -178,13 +204,14 @@ def _play(
     sandbox = Sandbox.choose(mode, [*private, distributed.get_worker().local_directory])
     folders.sweep()
     queue = distributed.Queue(queue_name, client=distributed.get_client())
-    token = uuid.uuid4().hex
+    token, sent = uuid.uuid4().hex, itertools.count()
 
     def send(packed: bytes) -> None:
-        while not stop.is_set():
-            with contextlib.suppress(TimeoutError):
-                queue.put((number, token, packed), timeout=5)
-                return
+        # We bound the queue ourselves, since the scheduler logs each wait that times out.
+        if next(sent) % _SENDS_PER_LOOK == 0:
+            while queue.qsize() > _QUEUE_LENGTH and not stop.wait(_POLL_S):
+                pass
+        queue.put((number, token, packed))
 
     with _stop_when_cancelled() as stop:
         send(_BEGUN)

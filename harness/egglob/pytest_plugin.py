@@ -1,8 +1,10 @@
 """The `egglob` fixture. pytest loads this wherever egglob is installed, so it stays light."""
 
+import contextlib
+import logging.handlers
 import os
 import warnings
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 import pytest
@@ -21,10 +23,12 @@ class Judge:
     def __init__(self, folder: Path, saving: bool) -> None:
         self._folder, self._saving = folder, saving
 
-    def assert_legal(self, entry: AnyPath, *, params: Params = None) -> None:
+    def assert_legal(
+        self, entry: AnyPath, *, params: Params = None, game: str | None = None
+    ) -> None:
         """Fail unless the entry passes `egglob check`. Missed words are a warning."""
         __tracebackhide__ = True
-        found = api.check(self._locate(entry), params=params)
+        found = api.check(self._locate(entry), params=params, game=game)
         if not found.ok:
             _fail(str(found))
         if found.warnings:
@@ -37,6 +41,7 @@ class Judge:
         baseline: AnyPath,
         *,
         contest: AnyPath | None = None,
+        game: str | None = None,
         params: Params = None,
         repeat: int = 1,
         tolerance_percent: float = 1,
@@ -46,7 +51,12 @@ class Judge:
         entry, baseline = self._locate(entry), self._folder / baseline
         contest = self._folder / contest if contest else None
         if self._saving:
-            api.save_baseline(entry, baseline, contest=contest, params=params, repeat=repeat)
+            with _logged_warnings() as logged:
+                api.save_baseline(
+                    entry, baseline, contest=contest, game=game, params=params, repeat=repeat
+                )
+            for record in logged:
+                warnings.warn(inert(record.getMessage()), stacklevel=2)
             return
         if not baseline.exists():
             advice = "make it with: pytest --egglob-save-baseline"
@@ -55,6 +65,7 @@ class Judge:
             baseline,
             entry,
             contest=contest,
+            game=game,
             new_params=params,
             repeat=repeat,
             tolerance_percent=tolerance_percent,
@@ -71,6 +82,17 @@ class Judge:
         if not (self._folder / entry).exists():
             pytest.fail(f"there is no entry at {self._folder / entry}", pytrace=False)
         return self._folder / entry
+
+
+@contextlib.contextmanager
+def _logged_warnings() -> Iterator[list[logging.LogRecord]]:
+    """pytest shows the log only of a test that fails."""
+    log, handler = logging.getLogger("egglob.regression"), logging.handlers.BufferingHandler(1000)
+    log.addHandler(handler)
+    try:
+        yield handler.buffer
+    finally:
+        log.removeHandler(handler)
 
 
 def _fail(report: str) -> None:

@@ -136,7 +136,7 @@ def _by_puzzle(figure: Figure, axes: Axes, sheet: Scoresheet) -> str:
         vmin=0,
         vmax=1,
         aspect="auto",
-        interpolation="nearest" if puzzles <= 300 else "auto",
+        interpolation="nearest" if puzzles <= 300 else "antialiased",
         extent=(0.5, puzzles + 0.5, len(table) - 0.5, -0.5),
     )
     _one_row_each(figure, axes, table)

@@ -1,31 +1,43 @@
 """Write a run's report: one page that needs nothing else, with its charts and tables beside it."""
 
 import base64
+import logging
 from pathlib import Path
 
 import jinja2
 import pandas as pd
 
 from egglob.model import Verdict
-from egglob.new_files import require_ours, write_whole
 from egglob.plain_text import inert
 from egglob.tables import Display, as_csv, as_markdown, display, records
 from egglob_reports import uncertainty
 from egglob_reports.anatomy import anatomy
 from egglob_reports.charts import CHART_NAMES, Chart, draw_charts
+from egglob_reports.folder import Manifest, ReportFolder
 from egglob_reports.provenance import provenance
 from egglob_reports.scoresheet import Scoresheet
 from egglob_reports.viewer import select_boards
 from egglob_reports.wording import display_standings
 
-PAGE = "index.html"
-_MARK = b'<meta name="generator" content="egglob report">'
+log = logging.getLogger("egglob.report")
+
 _MOST_COLUMNS, _MOST_ROWS = 30, 1000  # of a table in the page; its CSV file has the rest
+_TABLES = (
+    *("leaderboard", "by-size", "by-sequence", "points", "rules", "entries", "puzzle-sets"),
+    *("dictionaries", "machines", "results", "puzzles"),
+)
+_FILES = ["leaderboard.md", *(f"{n}.csv" for n in _TABLES), *(f"{n}.png" for n in CHART_NAMES)]
 
 
-def write_report(sheet: Scoresheet, folder: Path) -> Path:
+def stays_anonymous(folder: Path) -> bool:
+    """Whether the report there hides its names. Raises InputError if it may not be replaced."""
+    earlier = ReportFolder(folder, _FILES).earlier
+    return bool(earlier and earlier.anonymous)
+
+
+def write_report(sheet: Scoresheet, out: Path | None) -> Path:
     """Returns the page. No file's name holds a user's text."""
-    require_ours(folder / PAGE, _MARK, "an egglob report")
+    folder = ReportFolder(out or sheet.runs[0].folder / "report", _FILES)
     tables = {
         "leaderboard": sheet.leaderboard,
         "by-size": sheet.breakdown("size"),
@@ -34,22 +46,32 @@ def write_report(sheet: Scoresheet, folder: Path) -> Path:
         **provenance(sheet),
     }
     charts = draw_charts(sheet)
-    files = {PAGE: _page(sheet, tables, charts).encode()}
+    page = _page(sheet, tables, charts).encode()
     # A report is for publishing, and the names of hosts are not.
     tables |= {
         "results": sheet.results().drop(columns="host"),
         "puzzles": sheet.runs[0].puzzle_facts(),
     }
-    files |= {f"{name}.csv": as_csv(table).encode() for name, table in tables.items()}
-    files |= {"leaderboard.md": as_markdown(display_standings(sheet.leaderboard)).encode()}
+    standings = display_standings(sheet.leaderboard)
+    if sheet.rescored:
+        standings.notes.append(f"Rescored with {sheet.prices}: these are not the official results.")
+    files = {f"{name}.csv": as_csv(table).encode() for name, table in tables.items()}
+    files |= {"leaderboard.md": as_markdown(standings).encode()}
     files |= {f"{chart.name}.png": chart.png for chart in charts}
 
-    for name, content in files.items():
-        write_whole(folder / name, content)
-    if not charts:  # an earlier report's would show names and ranks that no longer hold
-        for name in CHART_NAMES:
-            (folder / f"{name}.png").unlink(missing_ok=True)
-    return folder / PAGE
+    written = folder.replace(
+        page, files, Manifest(anonymous=sheet.anonymous, rescored=sheet.rescored)
+    )
+    earlier = folder.earlier
+    if sheet.rescored and (out is None or (earlier and not earlier.rescored)):
+        log.warning(
+            "a rescored report now stands in place of the official one, in %s. Give a what-if its"
+            " own folder with --out; `egglob report` with no prices brings the official one back",
+            folder.path,
+        )
+    if earlier and earlier.anonymous and not sheet.anonymous:
+        log.warning("%s was anonymous, and now shows names; --anonymous hides them", folder.path)
+    return written
 
 
 def _page(sheet: Scoresheet, tables: dict[str, pd.DataFrame], charts: list[Chart]) -> str:

@@ -1,7 +1,7 @@
 """One run, or a season of them, scored at one set of prices."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from functools import cached_property
 from typing import Literal
 
@@ -30,6 +30,10 @@ class Prices:
     ms_per_point: float | None = None
     penalty: float | None = None
     time_rounding: str | None = None
+
+    def __str__(self) -> str:
+        given = {rule: value for rule, value in asdict(self).items() if value is not None}
+        return ", ".join(f"{rule} {value}".replace("_", " ") for rule, value in given.items())
 
     def applied_to(self, rules: Rules) -> Rules:
         return scoring.repriced(rules, self.ms_per_point, self.penalty, self.time_rounding)

@@ -14,6 +14,7 @@ from egglob.terminal import FAULT_FOUND, say, show
 app = typer.Typer()
 
 Settings = list[str] | None
+AnyGame = Annotated[str | None, Option(help="[default: the one whose function it has]")]
 _SIDE = "An entry, DIR:ENTRY of a stored run, or a baseline."
 
 
@@ -43,7 +44,7 @@ def header(game: GameOption = games.DEFAULT) -> None:
 def check(
     entry: Annotated[str, Argument(metavar="ENTRY", help="A file, a folder or builtin:NAME.")],
     param: Annotated[Settings, Option(metavar="NAME=VALUE", help="For the entry.")] = None,
-    game: Annotated[str | None, Option(help="[default: the one whose function it has]")] = None,
+    game: AnyGame = None,
     time_limit_s: Annotated[float, Option(help="For each call.")] = 30,
     sandbox: SandboxOption = "auto",
     form: Annotated[
@@ -75,6 +76,7 @@ def compare(
         Path | None,
         Option(metavar="FILE", help="Puzzles and rules.  [default: a stored side's, or bundled]"),
     ] = None,
+    game: AnyGame = None,
     save_baseline: Annotated[
         Path | None, Option(metavar="FILE.json", help="Save the last side, unless it is worse.")
     ] = None,
@@ -91,20 +93,20 @@ def compare(
 ) -> None:
     """Did it get worse? Exit status 1 for a new failure, or a clear loss over the tolerance."""
     from egglob.cli import progress
-    from egglob.regression import record, wording
+    from egglob.regression import baseline, wording
     from egglob.regression.compare import compare_records
     from egglob.regression.sides import Side, record_sides
 
     percent = _percent(tolerance)
     if save_baseline:
-        record.check_replaceable(save_baseline)
+        baseline.check_replaceable(save_baseline)
     elif new is None:
         raise InputError("give both OLD and NEW, or one entry with --save-baseline")
     sides = [Side(old, _params((old_param or []) + (new_param or [])))]
     if new is not None:
         sides = [Side(old, _params(old_param)), Side(new, _params(new_param))]
     with progress.watching(quiet=True) as observer:
-        records = record_sides(sides, contest, repeat, sandbox, observer)
+        records = record_sides(sides, contest, game, repeat, sandbox, observer)
 
     if new is not None:
         found = compare_records(records[0], records[1], percent)
@@ -115,7 +117,7 @@ def compare(
                 say(f"Not saved. To accept it: egglob compare NEW --save-baseline {save_baseline}")
             raise typer.Exit(FAULT_FOUND)
     if save_baseline:
-        record.save_baseline(records[-1], save_baseline)
+        baseline.save_baseline(records[-1], save_baseline)
         say(f"Wrote {save_baseline}")
 
 

@@ -109,6 +109,11 @@ def _hold(plan: "Plan", out: Path, venue: "Venue", report: bool) -> None:
     from egglob.cli import progress, reading
     from egglob.dispatch import hold_contest
 
+    anonymous = False
+    if report and (out / "report").exists():
+        from egglob_reports.report import stays_anonymous
+
+        anonymous = stays_anonymous(out / "report")
     try:
         with progress.watching() as observer:
             hold_contest(plan, out, venue, observer)
@@ -118,6 +123,6 @@ def _hold(plan: "Plan", out: Path, venue: "Venue", report: bool) -> None:
     sheet = reading.open_sheet([out])
     reading.show_standings(sheet)
     if report:
-        reading.write_report(sheet, out / "report")
+        reading.write_report(replace(sheet, anonymous=True) if anonymous else sheet, None)
     if sheet.unfinished:
         raise typer.Exit(JUDGE_FAILED)

@@ -70,7 +70,7 @@ def report(
 ) -> None:
     """Write the report: a page, its charts and CSV files."""
     sheet = open_sheet([folder], ms_per_point, penalty, time_rounding, anonymous)
-    write_report(sheet, out or sheet.runs[0].folder / "report")
+    write_report(sheet, out)
 
 
 @app.command()
@@ -128,7 +128,7 @@ def show_standings(sheet: "Scoresheet", form: Format = Format.TABLE) -> None:
     _show_table(sheet, sheet.leaderboard, form, display_standings)
 
 
-def write_report(sheet: "Scoresheet", folder: Path) -> None:
+def write_report(sheet: "Scoresheet", folder: Path | None) -> None:
     from egglob_reports import report
 
     say(f"Report: {report.write_report(sheet, folder)}")

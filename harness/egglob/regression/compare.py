@@ -73,7 +73,7 @@ class Comparison:
 
 def compare_records(old: Record, new: Record, tolerance_percent: float) -> Comparison:
     check_tolerance(tolerance_percent)
-    require_alike(old, new.rules, new.puzzles, f"{old.entry} and {new.entry}")
+    require_alike(old, new.game, new.rules, new.puzzles, f"{old.entry} and {new.entry}")
     old.require_built(f"the old side, {old.entry},")
 
     puzzles = _by_puzzle(old).merge(
@@ -108,7 +108,9 @@ def check_tolerance(percent: float) -> None:
         raise InputError(f"the tolerance must be a percentage of 0 or more, not {percent}")
 
 
-def require_alike(record: Record, rules: Rules, puzzles: list[str], both: str) -> None:
+def require_alike(record: Record, game: str, rules: Rules, puzzles: list[str], both: str) -> None:
+    if record.game != game:
+        raise InputError(f"{both} are of different games: {record.game} and {game}")
     if record.puzzles != puzzles:
         pairs = zip(record.puzzles, puzzles, strict=False)
         first = next((n for n, (one, other) in enumerate(pairs, 1) if one != other), None)

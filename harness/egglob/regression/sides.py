@@ -12,11 +12,12 @@ from egglob.errors import InputError, JudgeError
 from egglob.execution.machine import describe_machine
 from egglob.execution.sandbox import Sandbox, SandboxMode
 from egglob.games import game_named
-from egglob.inputs.entries import entry_named, game_of, with_params
+from egglob.inputs.entries import entry_named, game_of, games_of, with_params
 from egglob.ledger import Observer
 from egglob.model import Entry, Plan, Verdict
+from egglob.regression.baseline import read_baseline
 from egglob.regression.compare import require_alike
-from egglob.regression.record import COLUMNS, DIGEST_LENGTH, Record, read_baseline
+from egglob.regression.record import COLUMNS, DIGEST_LENGTH, Record
 from egglob.runner import Job, play
 from egglob.store.reader import StoredRun
 from egglob.store.schema import FILE_NAME
@@ -31,7 +32,12 @@ class Side:
 
 
 def record_sides(
-    sides: list[Side], contest: Path | None, repeat: int, mode: SandboxMode, observer: Observer
+    sides: list[Side],
+    contest: Path | None,
+    game: str | None,
+    repeat: int,
+    mode: SandboxMode,
+    observer: Observer,
 ) -> list[Record]:
     """Anything that would be refused is refused before an entry is played."""
     if repeat < 1:
@@ -39,6 +45,9 @@ def record_sides(
     runs = [_run_in(side.name) for side in sides]
     stored = [_stored(side, run) for side, run in zip(sides, runs, strict=True)]
     known = [record for record in stored if record]
+    for side, record in zip(sides, stored, strict=True):
+        if record:
+            _require_game(side.name, [record.game], game)
     if len(known) == len(sides) and not contest:
         return known
 
@@ -47,12 +56,16 @@ def record_sides(
     elif run := next((found[0] for found in runs if found), None):
         plan = Plan(run.name, run.game.name, run.rules, (), run.sequences, (str(run.folder),))
     else:
-        game = game_named(known[0].game) if known else game_of(sides[0].name)
-        plan = read_contest(game.benchmark, with_entries=False)
+        usual = known[0].game if known else game or game_of(*(side.name for side in sides)).name
+        plan = read_contest(game_named(usual).benchmark, with_entries=False)
+    _require_game(str(contest), [plan.game], game)
     digests = [puzzle.digest[:DIGEST_LENGTH] for puzzle in plan.puzzles]
     for side, record in zip(sides, stored, strict=True):
         if record:
-            require_alike(record, plan.rules, digests, f"{side.name} and {contest or plan.name}")
+            both = f"{side.name} and {contest or plan.name}"
+            require_alike(record, plan.game, plan.rules, digests, both)
+        elif not game:
+            _require_game(side.name, [its.name for its in games_of(side.name)], plan.game)
 
     entries = [
         with_params(entry_named(side.name, game_named(plan.game)), side.params)
@@ -61,6 +74,11 @@ def record_sides(
     ]
     played = iter(_play(entries, plan, repeat, Sandbox.choose(mode, plan.private_paths), observer))
     return [record or next(played) for record in stored]
+
+
+def _require_game(name: str, its_games: list[str], game: str | None) -> None:
+    if game and its_games and game_named(game).name not in its_games:
+        raise InputError(f"{name} is for the game {its_games[0]}, and this comparison is of {game}")
 
 
 def _run_in(name: str) -> tuple[StoredRun, str] | None:

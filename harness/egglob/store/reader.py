@@ -3,8 +3,11 @@
 import contextlib
 import json
 import os
+import shutil
 import sqlite3
+import tempfile
 import unicodedata
+import weakref
 import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -170,20 +173,32 @@ class StoredRun:
         try:
             with contextlib.closing(self._connect()) as database:
                 yield database
-        except (sqlite3.Error, pd.errors.DatabaseError, zlib.error) as error:
+        except (sqlite3.Error, pd.errors.DatabaseError, zlib.error, OSError) as error:
             cause = error.__cause__ or error
             raise InputError(f"{self._path}: can't read the results: {cause}") from None
 
     def _connect(self) -> sqlite3.Connection:
         """Writable if possible, since SQLite may have a killed judge's journal to roll back."""
         with contextlib.suppress(sqlite3.OperationalError):
-            return self._connect_with("NORMAL")
+            return self._connect_to(self._path, "NORMAL")
         # On a full disk there is no room for the WAL's index. This way it stays in memory.
-        return self._connect_with("EXCLUSIVE")
+        with contextlib.suppress(sqlite3.OperationalError):
+            return self._connect_to(self._path, "EXCLUSIVE")
+        return self._connect_to(self._writable_copy, "NORMAL")
 
-    def _connect_with(self, locking: str) -> sqlite3.Connection:
+    @cached_property
+    def _writable_copy(self) -> Path:
+        """A file that was left in WAL mode can't be read in a read-only folder."""
+        folder = tempfile.mkdtemp(prefix="egglob-results-")
+        weakref.finalize(self, shutil.rmtree, folder)
+        for file in (self._path, Path(f"{self._path}-wal")):
+            with contextlib.suppress(FileNotFoundError):
+                shutil.copyfile(file, Path(folder, file.name))
+        return Path(folder, self._path.name)
+
+    def _connect_to(self, path: Path, locking: str) -> sqlite3.Connection:
         with contextlib.ExitStack() as on_failure:
-            database = sqlite3.connect(f"{self._path.as_uri()}?mode=rw", uri=True)
+            database = sqlite3.connect(f"{path.as_uri()}?mode=rw", uri=True)
             on_failure.callback(database.close)
             database.execute(f"PRAGMA locking_mode = {locking}")
             schema.check_format(database, self._path)

@@ -5,6 +5,7 @@ import json
 import os
 import re
 import sqlite3
+import time
 import zlib
 from collections.abc import Iterator
 from dataclasses import asdict, astuple
@@ -18,6 +19,7 @@ from egglob.model import UNSCORED, Attempt, Entry, Plan, Sequence, Setup
 from egglob.store import schema
 
 _UNPRINTABLE = re.compile("[^!-~]")
+_READERS_PATIENCE_S = 3
 _ELSEWHERE = "their scores can't be mixed, so choose another folder with --out"
 
 
@@ -155,6 +157,9 @@ def _create(path: Path, plan: Plan) -> None:
 
 
 def _require_same_contest(database: sqlite3.Connection, plan: Plan, folder: Path) -> None:
+    [game] = database.execute("SELECT game FROM contest").fetchone()
+    if game != plan.game:
+        raise InputError(f"{folder} holds a run of {game}, not of {plan.game}; {_ELSEWHERE}")
     if difference := _rules_difference(database, plan) or _puzzle_difference(database, plan):
         raise InputError(f"{folder} holds a run with other {difference}; {_ELSEWHERE}")
 
@@ -191,8 +196,16 @@ def _puzzle_difference(database: sqlite3.Connection, plan: Plan) -> str:
 
 def _leave_one_file(database: sqlite3.Connection) -> None:
     """Out of WAL mode, the file can be copied alone, and read on a full or read-only disk."""
-    with contextlib.suppress(sqlite3.Error):
-        database.execute("PRAGMA journal_mode = DELETE")
+    deadline = time.monotonic() + _READERS_PATIENCE_S
+    while True:
+        try:
+            database.execute("PRAGMA journal_mode = DELETE")
+            return
+        except sqlite3.Error as error:
+            # Any reader stands in the way, and SQLite does not wait for it.
+            if error.sqlite_errorname != "SQLITE_BUSY" or time.monotonic() > deadline:
+                return
+            time.sleep(0.02)
 
 
 def _insert(database: sqlite3.Connection, table: str, *values: object) -> int | None:

@@ -1,0 +1,119 @@
+"""A record of play as a file, to commit beside a solver."""
+
+import json
+import logging
+import re
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated, Literal
+
+import pandas as pd
+import pydantic
+
+from egglob.errors import InputError
+from egglob.inputs.text import read_text
+from egglob.model import Rules, Verdict
+from egglob.new_files import require_ours, write_whole
+from egglob.regression.compare import TOLERANCE_PERCENT, compare_records
+from egglob.regression.record import Record
+
+log = logging.getLogger(__name__)
+
+BASELINE_VERSION = 1
+
+_FORMAT = "egglob-baseline"
+_MARK = re.compile(rb'"format"\s*:\s*"egglob-baseline"')
+_MOST_BYTES = 512 * 2**20
+
+Amount = Annotated[float, pydantic.Field(ge=0, allow_inf_nan=False)]
+
+
+class _Row(pydantic.BaseModel):
+    puzzle: int
+    digest: str
+    dimension: int
+    grid: str
+    verdict: Verdict
+    word_points: Amount
+    time_ms: Amount
+
+
+class _Baseline(pydantic.BaseModel):
+    model_config = pydantic.ConfigDict(allow_inf_nan=False)
+    format: Literal["egglob-baseline"]
+    version: Literal[1]
+    entry: str
+    game: str
+    rules: Rules
+    machines: tuple[str, ...]
+    attempts: list[_Row] = pydantic.Field(min_length=1)
+
+
+def save_baseline(record: Record, path: Path) -> None:
+    """An attempt on each line, so that a commit shows what moved."""
+    check_replaceable(path)
+    record.require_built(record.entry)
+    head = {"format": _FORMAT, "version": BASELINE_VERSION, "entry": record.entry}
+    head |= {"game": record.game, "rules": asdict(record.rules), "machines": record.machines}
+    rows = record.rows.drop(columns="detail").round({"time_ms": 3}).to_dict("records")
+    lines = [f" {json.dumps(key)}: {json.dumps(value)}," for key, value in head.items()]
+    attempts = ",\n".join(f"  {json.dumps(row)}" for row in rows)
+    text = "\n".join(["{", *lines, ' "attempts": [', attempts, " ]", "}", ""])
+    loss = _loss_against(path, record)
+    write_whole(path, text.encode())
+    if loss:
+        log.warning("%s has been replaced by one that %s", path, loss)
+    if failed := record.rows[record.rows["verdict"] != Verdict.OK]["puzzle"].nunique():
+        log.warning("%s fails on %d puzzles, which this baseline can't guard", record.entry, failed)
+
+
+def _loss_against(path: Path, record: Record) -> str:
+    """How the record falls short of the baseline that is there, if one is."""
+    try:
+        old = read_baseline(path)
+    except InputError:
+        return ""
+    try:
+        found = compare_records(old, record, TOLERANCE_PERCENT)
+    except InputError as error:
+        return f"can't be compared with it: {error}"
+    losses = []
+    if failures := len(found.new_failures):
+        losses.append(f"fails {failures:,} of the puzzles that it passed")
+    if -found.change > found.tolerance:
+        total = abs(found.totals["score_old"].iloc[-1])
+        amount = f"{-found.change / total:.1%}" if total >= 1 else f"{-found.change:,.2f} points"
+        losses.append(f"is {amount} worse" + ", which may be noise" * (found.conclusion == "same"))
+    return ", and ".join(losses)
+
+
+def check_replaceable(path: Path) -> None:
+    """A slip of the arguments must not put a baseline in place of a solver."""
+    if path.suffix.lower() != ".json":
+        raise InputError(f"{path}: the name of a baseline must end in .json")
+    require_ours(path, _MARK, "a baseline")
+
+
+def read_baseline(path: Path) -> Record:
+    try:
+        content = json.loads(read_text(path, _MOST_BYTES))
+    except json.JSONDecodeError as error:
+        raise InputError(f"{path}:{error.lineno}: this is not valid JSON: {error.msg}") from None
+    except (RecursionError, ValueError):
+        content = None
+    if not isinstance(content, dict) or content.get("format") != _FORMAT:
+        raise InputError(f"{path}: this is not an egglob baseline")
+    version = content.get("version")
+    if isinstance(version, int) and version > BASELINE_VERSION:
+        formats = f"baseline format {version}, and this egglob reads up to {BASELINE_VERSION}"
+        raise InputError(f"{path}: a newer egglob wrote this, in {formats}; upgrade egglob")
+    try:
+        baseline = _Baseline.model_validate(content)
+    except pydantic.ValidationError as failure:
+        first = failure.errors()[0]
+        place = ".".join(map(str, first["loc"]))
+        raise InputError(f"{path}: the baseline is damaged at {place}: {first['msg']}") from None
+    rows = pd.DataFrame([row.model_dump(mode="json") for row in baseline.attempts]).assign(
+        detail=""
+    )
+    return Record(baseline.entry, baseline.game, baseline.rules, baseline.machines, rows)

@@ -1,0 +1,77 @@
+"""A report's folder, in which egglob replaces only what egglob wrote."""
+
+import hashlib
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Literal
+
+import pydantic
+
+from egglob.errors import InputError
+from egglob.new_files import require_ours, write_whole
+
+PAGE = "index.html"
+MANIFEST = "egglob-report.json"
+
+_MARK = re.compile(b'<meta name="generator" content="egglob report">')
+_ALIASES = re.compile(rb'"order":\[("Entry \d+",?)+\]')
+
+
+class Manifest(pydantic.BaseModel):
+    format: Literal["egglob-report"] = "egglob-report"
+    anonymous: bool = False
+    rescored: bool = False
+    sha256: dict[str, list[str]] = {}  # by file: its hash; while it is being replaced, two
+
+
+class ReportFolder:
+    def __init__(self, path: Path, names: list[str]) -> None:
+        """`names` are the files that a report may have beside its page. Raises InputError."""
+        self.path = path
+        require_ours(path / PAGE, _MARK, "an egglob report")
+        require_ours(path / MANIFEST, re.compile(b'"egglob-report"'), "an egglob report's manifest")
+        self._present = {
+            name: _hash((path / name).read_bytes()) if (path / name).is_file() else "a folder"
+            for name in names
+            if (path / name).exists()
+        }
+        #: Of the report that is there now.
+        self.earlier = self._read_manifest()
+        ours = self.earlier.sha256 if self.earlier else {}
+        if theirs := [n for n, found in self._present.items() if found not in ours.get(n, [])]:
+            raise InputError(
+                f"{path}: a report would replace {', '.join(theirs)}, which egglob did not write or"
+                " which you have changed; move that, or choose another folder"
+            )
+
+    def replace(self, page: bytes, files: Mapping[str, bytes], kind: Manifest) -> Path:
+        """Returns the page. The manifest goes first, so that a kill leaves every file known."""
+        new = {name: [_hash(content)] for name, content in files.items()}
+        both = new | {name: [old, *new.get(name, [])] for name, old in self._present.items()}
+        self._write_manifest(kind, both)
+        for name, content in {PAGE: page, **files}.items():
+            write_whole(self.path / name, content)
+        for name in self._present.keys() - files.keys():  # charts of ranks that no longer hold
+            (self.path / name).unlink(missing_ok=True)
+        self._write_manifest(kind, new)
+        return self.path / PAGE
+
+    def _write_manifest(self, kind: Manifest, hashes: dict[str, list[str]]) -> None:
+        text = kind.model_copy(update={"sha256": hashes}).model_dump_json(indent=1)
+        write_whole(self.path / MANIFEST, f"{text}\n".encode())
+
+    def _read_manifest(self) -> Manifest | None:
+        try:
+            return Manifest.model_validate_json((self.path / MANIFEST).read_bytes())
+        except (FileNotFoundError, pydantic.ValidationError):
+            page = (self.path / PAGE).read_bytes() if (self.path / PAGE).exists() else b""
+        if not page:
+            return None
+        # Reports of egglob 0.1 have none, and each wrote all of these files.
+        hashes = {name: [found] for name, found in self._present.items()}
+        return Manifest(anonymous=bool(_ALIASES.search(page)), sha256=hashes)
+
+
+def _hash(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
