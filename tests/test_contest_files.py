@@ -220,6 +220,12 @@ def test_a_dictionary_may_state_its_encoding_and_the_contest_file_keeps_its_own(
     assert (plan.name, plan.puzzles[0].dictionary.words) == ("Zoë ✓", ("CAFE",))
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32"])
+@pytest.mark.parametrize("name", ["洞罢闺幌滨谗涧采撼击供丙", "→ ✓ ½ ───"])
+def test_rare_characters_do_not_make_a_contest_file_look_like_latin_1(read, name, encoding):
+    assert read(f"# {'=' * 70}\n{BASE}name: {name}".encode(encoding)).name == name
+
+
 def test_of_several_merged_mappings_the_first_wins(read):
     merged = "[{path: a.py, params: {<<: [{x: 1, y: 1}, {x: 2, z: 2}], y: 3}}]"
     assert read(BASE.replace("[a.py]", merged)).entries[0].params == {"X": "1", "Y": "3", "Z": "2"}

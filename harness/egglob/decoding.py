@@ -1,5 +1,6 @@
 """Turn bytes into text."""
 
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import charset_normalizer
@@ -19,13 +20,19 @@ class Decoded(NamedTuple):
         return self.encoding in _GUESSES + _WIDE_GUESSES
 
 
+Decoder = Callable[[bytes], Decoded | None]
+
+
 def decode(data: bytes) -> Decoded | None:
     """None if it looks like text in none of the encodings that the docs list."""
     return _best(data, cp_isolation=_UNMISTAKABLE + _GUESSES + _WIDE_GUESSES)
 
 
-def decode_source(data: bytes) -> Decoded:
-    """Code does not look like prose, so its looks are not judged: what decodes is taken."""
+def decode_code(data: bytes) -> Decoded:
+    """For sources, YAML and JSON. By their looks, valid UTF-8 can pass for Latin-1 or UTF-16.
+
+    So the library is shown too little to judge looks by, and takes the first encoding that fits.
+    """
     found = _best(data, cp_isolation=_UNMISTAKABLE + _GUESSES, steps=1, chunk_size=1, threshold=1e9)
     assert found is not None  # any bytes are Mac Roman
     return found

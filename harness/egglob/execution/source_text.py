@@ -4,7 +4,7 @@ import codecs
 import re
 from pathlib import PurePath
 
-from egglob.decoding import decode_source
+from egglob.decoding import decode_code
 from egglob.execution.languages import language_of
 
 _INCLUDED = (".h", ".hh", ".hpp", ".inc")
@@ -17,7 +17,7 @@ def for_todays_tools(name: str, content: bytes) -> bytes:
     suffix = PurePath(name).suffix.lower()
     if suffix == ".so" or not (language_of(name) or suffix in _INCLUDED):
         return content
-    text, encoding = decode_source(content)
+    text, encoding = decode_code(content)
     if encoding == "utf_16" or (suffix in _NEED_UTF8 and not _DECLARES_ENCODING.match(content)):
         content = text.encode()
     return content.removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n").replace(b"\r", b"\n")

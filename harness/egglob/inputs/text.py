@@ -11,7 +11,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from egglob.decoding import decode
+from egglob.decoding import Decoder, decode
 from egglob.errors import InputError
 
 log = logging.getLogger(__name__)
@@ -33,19 +33,19 @@ class Text(NamedTuple):
     guess: str  # the encoding, if it was not stated and the file does not show it
 
 
-def read_text(path: Path, limit: int) -> str:
+def read_text(path: Path, limit: int, decoder: Decoder = decode) -> str:
     """For a file that has no `encoding` option. `limit` is in decompressed bytes."""
-    content, guess = read_as(None, path, limit)
+    content, guess = read_as(None, path, limit, decoder)
     if guess and (word := next(accented_words(content), None)):
         log.warning("%s: read as %s, a guess: %r. If wrong, save it as UTF-8", path, guess, word)
     return content
 
 
-def read_as(encoding: str | None, path: Path, limit: int) -> Text:
+def read_as(encoding: str | None, path: Path, limit: int, decoder: Decoder = decode) -> Text:
     data = _plain_bytes(path, limit)
     if encoding:
         text, guess = _decode_as(encoding, data, path), ""
-    elif decoded := decode(data):
+    elif decoded := decoder(data):
         text, guess = decoded.text, decoded.encoding if decoded.guessed else ""
     else:
         problem = "this does not read as Unicode, Latin-1 or Mac Roman text"
@@ -53,7 +53,9 @@ def read_as(encoding: str | None, path: Path, limit: int) -> Text:
     text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
     if "\0" in text:
         line = text.count("\n", 0, text.index("\0")) + 1
-        raise InputError(f"{path}:{line}: there is a NUL byte, so this is not a text file")
+        raise InputError(
+            f"{path}:{line}: there is a NUL byte, so this is not text; save it as UTF-8"
+        )
     # Joined files carry a byte order mark each, and DOS ended a file with Ctrl-Z.
     return Text(text.replace("\ufeff", "").removesuffix("\x1a"), guess)
 

@@ -14,6 +14,7 @@ from typing import Any, TypeVar
 import pydantic
 import yaml
 
+from egglob.decoding import decode_code
 from egglob.errors import InputError
 from egglob.inputs import limits
 from egglob.inputs.text import did_you_mean, read_text
@@ -45,7 +46,7 @@ class YamlFile:
     def __init__(self, path: Path) -> None:
         self.path = path
         self._anchors: dict[str, _Node] = {}
-        text = read_text(path, limits.YAML_BYTES)
+        text = read_text(path, limits.YAML_BYTES, decode_code)
         try:
             self._root = self._document(yaml.parse(text, _PARSER))
         except yaml.MarkedYAMLError as error:

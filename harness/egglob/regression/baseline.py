@@ -10,6 +10,7 @@ from typing import Annotated, Literal
 import pandas as pd
 import pydantic
 
+from egglob.decoding import decode_code
 from egglob.errors import InputError
 from egglob.inputs.text import read_text
 from egglob.model import Rules, Verdict
@@ -96,7 +97,7 @@ def check_replaceable(path: Path) -> None:
 
 def read_baseline(path: Path) -> Record:
     try:
-        content = json.loads(read_text(path, _MOST_BYTES))
+        content = json.loads(read_text(path, _MOST_BYTES, decode_code))
     except json.JSONDecodeError as error:
         raise InputError(f"{path}:{error.lineno}: this is not valid JSON: {error.msg}") from None
     except (RecursionError, ValueError):
