@@ -8,7 +8,7 @@ from egglob.execution.sandbox import Sandbox
 from egglob.explain import describe, indented, missed_words
 from egglob.game import Game, as_puzzles
 from egglob.model import Attempt, Entry, Puzzle, Rules, Sequence, Verdict
-from egglob.plain_text import shorten
+from egglob.output.escaping import shorten
 from egglob.runner import Job, play
 
 # Time is dear here, so that a solver which sets its effort by the price is quick.

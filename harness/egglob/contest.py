@@ -23,7 +23,7 @@ from egglob.inputs.text import did_you_mean, locate, read_text
 from egglob.inputs.words import locate_word_list, read_word_list
 from egglob.inputs.yaml_file import Key, YamlFile
 from egglob.model import Dictionary, Entry, Plan, Puzzle, Rules, Sample, Sequence
-from egglob.plain_text import inert
+from egglob.output.escaping import inert
 
 log = logging.getLogger(__name__)
 

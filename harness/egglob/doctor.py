@@ -18,7 +18,7 @@ from egglob.game import as_puzzles
 from egglob.games import game_named
 from egglob.inputs.entries import read_entry
 from egglob.model import Attempt, Entry, Rules, Sequence, Source, Verdict
-from egglob.plain_text import gist
+from egglob.output.escaping import gist
 from egglob.runner import Job, play
 
 State = Literal["ok", "missing", "failed"]

@@ -9,7 +9,7 @@ from egglob import scoring
 from egglob.errors import InputError
 from egglob.inputs.words import fold
 from egglob.model import Answer, Finding, Puzzle, Review, Verdict
-from egglob.pictures import side_by_side, steps_of
+from egglob.output.boards import side_by_side, steps_of
 from egglob.store.reader import StoredRun
 
 MOST_LISTED = 10  # missed words

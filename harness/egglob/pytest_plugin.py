@@ -11,7 +11,7 @@ import pytest
 
 import egglob as api
 from egglob.bundled import PREFIX
-from egglob.plain_text import inert
+from egglob.output.escaping import inert
 
 Params = Mapping[str, object] | None
 AnyPath = str | os.PathLike[str]

@@ -25,8 +25,8 @@ from egglob.execution.worker import Outcome, entry_environment
 from egglob.explain import Inquiry
 from egglob.inputs.entries import entry_named
 from egglob.model import Timing
+from egglob.output.terminal import BAD_INPUT, say
 from egglob.store.reader import StoredRun
-from egglob.terminal import BAD_INPUT, say
 
 
 class _ThisProcess:

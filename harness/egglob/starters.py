@@ -11,7 +11,7 @@ from egglob.execution.toolchain import BuildError
 from egglob.game import Game
 from egglob.inputs.text import did_you_mean
 from egglob.model import Rules, Source
-from egglob.new_files import write_new
+from egglob.output.files import write_new
 
 _OTHER_NAMES = {"c++": "cpp", "cxx": "cpp", "prebuilt": "so"}
 _MAKEFILE = "solver.so: solver.c egglob.h\n\tcc -O3 -shared -fPIC -o $@ solver.c\n"

@@ -12,7 +12,7 @@ from matplotlib import font_manager
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter
 
-from egglob.plain_text import inert, shorten
+from egglob.output.escaping import inert, shorten
 
 # Okabe and Ito's palette, for colour-blind readers. A marker always repeats what a colour says.
 BLUE, ORANGE, GREEN, VERMILION, PURPLE, SKY, INK = COLOURS = (

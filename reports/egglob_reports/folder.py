@@ -9,7 +9,7 @@ from typing import Literal
 import pydantic
 
 from egglob.errors import InputError
-from egglob.new_files import require_ours, write_whole
+from egglob.output.files import require_ours, write_whole
 
 PAGE = "index.html"
 MANIFEST = "egglob-report.json"

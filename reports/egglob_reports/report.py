@@ -8,8 +8,8 @@ import jinja2
 import pandas as pd
 
 from egglob.model import Verdict
-from egglob.plain_text import inert
-from egglob.tables import Display, as_csv, as_markdown, display, records
+from egglob.output.escaping import inert
+from egglob.output.tables import Display, as_csv, as_markdown, display, records
 from egglob_reports import uncertainty
 from egglob_reports.anatomy import anatomy
 from egglob_reports.charts import CHART_NAMES, Chart, draw_charts

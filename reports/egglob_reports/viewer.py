@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from egglob.model import PENALISED, Word
-from egglob.plain_text import inert, shorten
-from egglob.tables import records
+from egglob.output.escaping import inert, shorten
+from egglob.output.tables import records
 from egglob_reports.scoresheet import Scoresheet
 
 BUDGET_BYTES = 6_000_000

@@ -2,8 +2,8 @@
 
 import pandas as pd
 
-from egglob.plain_text import gist, shorten
-from egglob.tables import Cell, Display, display, records
+from egglob.output.escaping import gist, shorten
+from egglob.output.tables import Cell, Display, display, records
 
 
 def display_standings(leaderboard: pd.DataFrame) -> Display:

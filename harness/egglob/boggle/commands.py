@@ -8,7 +8,7 @@ from typer import Argument, Option
 
 from egglob.errors import InputError
 from egglob.inputs.word_options import Column, Encoding, WordList, word_list
-from egglob.terminal import show
+from egglob.output.terminal import show
 
 app = typer.Typer()
 
@@ -32,7 +32,7 @@ def solve(
     from egglob.boggle.finder import words_on
     from egglob.boggle.grids import parse_grid
     from egglob.boggle.review import faces_of, traced
-    from egglob.pictures import side_by_side, words_by_points
+    from egglob.output.boards import side_by_side, words_by_points
 
     grid = final = parse_grid(" ".join(rows))
     known = word_list(dictionary, column, encoding)
@@ -68,7 +68,7 @@ def puzzles(
 
     from egglob.boggle.board import DIMENSIONS, rows_of
     from egglob.boggle.dice import roll_grids
-    from egglob.new_files import write_new
+    from egglob.output.files import write_new
 
     listed = sizes.replace(",", " ").split()
     if not listed or set(listed) - set(map(str, DIMENSIONS)):

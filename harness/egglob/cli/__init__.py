@@ -9,9 +9,10 @@ from typing import Annotated
 import typer
 
 import egglob
-from egglob import games, terminal
+from egglob import games
 from egglob.cli import competing, organising, reading
 from egglob.errors import InputError, JudgeError
+from egglob.output import terminal
 
 app = typer.Typer(
     help="Judge EggLob contests: Boggle, where solvers rearrange the cubes and pay for their time.",

@@ -9,7 +9,7 @@ from typer import Argument, Option
 from egglob import games
 from egglob.cli.options import GameOption, SandboxOption
 from egglob.errors import InputError
-from egglob.terminal import FAULT_FOUND, say, show
+from egglob.output.terminal import FAULT_FOUND, say, show
 
 app = typer.Typer()
 

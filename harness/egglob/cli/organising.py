@@ -9,7 +9,7 @@ from typer import Argument, Option
 
 from egglob import games
 from egglob.cli.options import GameOption, SandboxOption
-from egglob.terminal import JUDGE_FAILED, say, show
+from egglob.output.terminal import JUDGE_FAILED, say, show
 
 if TYPE_CHECKING:
     from egglob.dispatch import Venue

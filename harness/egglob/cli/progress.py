@@ -9,9 +9,9 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, T
 
 from egglob.ledger import Observer
 from egglob.model import Attempt, Verdict
-from egglob.plain_text import gist, inert, shorten
+from egglob.output.escaping import gist, inert, shorten
+from egglob.output.terminal import say
 from egglob.runner import Job
-from egglob.terminal import say
 
 
 @contextlib.contextmanager

@@ -15,14 +15,14 @@ from egglob.cli.options import (
     RunFolder,
     TimeRounding,
 )
-from egglob.terminal import FAULT_FOUND, say, show
+from egglob.output.terminal import FAULT_FOUND, say, show
 
 if TYPE_CHECKING:
     from collections.abc import Callable
 
     from pandas import DataFrame
 
-    from egglob.tables import Display
+    from egglob.output.tables import Display
     from egglob_reports.scoresheet import Scoresheet
 
 app = typer.Typer()
@@ -41,7 +41,7 @@ def leaderboard(
     anonymous: Anonymous = False,
 ) -> None:
     """Print the standings."""
-    from egglob.tables import display
+    from egglob.output.tables import display
 
     sheet = open_sheet(folders, ms_per_point, penalty, time_rounding, anonymous)
     if by:
@@ -137,7 +137,7 @@ def write_report(sheet: "Scoresheet", folder: Path | None) -> None:
 def _show_table(
     sheet: "Scoresheet", table: "DataFrame", form: Format, worded: "Callable[[DataFrame], Display]"
 ) -> None:
-    from egglob import tables
+    from egglob.output import tables
 
     match form:
         case Format.JSON:

@@ -23,7 +23,7 @@ from egglob.execution.toolchain import (
     run_compiler,
 )
 from egglob.model import Rules, Source, digest_of
-from egglob.plain_text import shorten
+from egglob.output.escaping import shorten
 
 _RECIPE_VERSION = 2  # raise it when the same command would now give another build
 _UNDEFINED = re.compile(r"undefined reference to [`'‘](.+)['’]")  # noqa: RUF001

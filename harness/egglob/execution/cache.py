@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from egglob.errors import JudgeError
-from egglob.new_files import write_whole
+from egglob.output.files import write_whole
 
 
 @dataclass(frozen=True, slots=True)

@@ -15,7 +15,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from egglob.model import digest_of
-from egglob.new_files import staged
+from egglob.output.files import staged
 
 FOLDER = "numba-cache"
 SERVES_ALL = "any-settings"  # the file by which an entry says so

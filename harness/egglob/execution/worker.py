@@ -25,7 +25,7 @@ from egglob.execution.memory import map_unguarded, memory_file
 from egglob.execution.protocol import MAX_ARGUMENTS, Control, Region, Step, lay_out
 from egglob.execution.watchdog import Limits, Watchdog, end_group
 from egglob.model import MEGABYTE, Finding, Rules, Timing, Verdict
-from egglob.plain_text import gist
+from egglob.output.escaping import gist
 
 _START_LIMITS = Limits(seconds=60, memory_mb=math.inf)
 _ONE_THREAD = ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS", "NUMBA_NUM_THREADS")

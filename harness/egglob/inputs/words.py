@@ -16,7 +16,7 @@ from egglob.inputs.text import accented_words, did_you_mean, locate, read_as
 from egglob.inputs.word_layout import Cell
 from egglob.inputs.word_lines import find_words
 from egglob.model import Dictionary
-from egglob.plain_text import inert
+from egglob.output.escaping import inert
 
 log = logging.getLogger(__name__)
 

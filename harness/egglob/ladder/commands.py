@@ -8,7 +8,7 @@ from typer import Argument, Option
 
 from egglob.errors import InputError
 from egglob.inputs.word_options import Column, Encoding, WordList, word_list
-from egglob.terminal import say, show
+from egglob.output.terminal import say, show
 
 app = typer.Typer()
 ladder = typer.Typer(help="Solve, make and play word ladders.", no_args_is_help=True)

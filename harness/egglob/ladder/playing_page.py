@@ -8,7 +8,7 @@ import jinja2
 from egglob import bundled
 from egglob.inputs.words import bundled_words
 from egglob.model import Dictionary
-from egglob.new_files import require_ours, write_whole
+from egglob.output.files import require_ours, write_whole
 
 _MARK = re.compile(b'<meta name="generator" content="egglob ladder page">')
 

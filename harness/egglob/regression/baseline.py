@@ -14,7 +14,7 @@ from egglob.decoding import decode_code
 from egglob.errors import InputError
 from egglob.inputs.text import read_text
 from egglob.model import Rules, Verdict
-from egglob.new_files import require_ours, write_whole
+from egglob.output.files import require_ours, write_whole
 from egglob.regression.compare import TOLERANCE_PERCENT, compare_records
 from egglob.regression.record import Record
 

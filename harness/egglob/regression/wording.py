@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any
 from xml.etree import ElementTree
 
 from egglob.model import Verdict
-from egglob.plain_text import gist, inert, shorten
-from egglob.tables import Cell, Display, display, records
-from egglob.tables import as_text as table_text
+from egglob.output.escaping import gist, inert, shorten
+from egglob.output.tables import Cell, Display, display, records
+from egglob.output.tables import as_text as table_text
 
 if TYPE_CHECKING:
     from egglob.regression.compare import Comparison

@@ -10,7 +10,7 @@ from typing import Any
 import pandas as pd
 from rich.cells import cell_len
 
-from egglob.plain_text import inert
+from egglob.output.escaping import inert
 
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 _MARKDOWN = re.compile(r"[\\`*_{}\[\]<>()#+!|$~&@:]")

@@ -4,7 +4,7 @@ import io
 import logging
 import sys
 
-from egglob.plain_text import inert
+from egglob.output.escaping import inert
 
 FAULT_FOUND, BAD_INPUT, JUDGE_FAILED = 1, 2, 3
 
