@@ -7,7 +7,7 @@ from pathlib import Path
 
 import common
 from egglob.boggle.referee import judge
-from egglob.contest import read_contest
+from egglob.contest.planner import read_contest
 from egglob.dispatch import Venue, hold_contest
 from egglob.ledger import Observer
 from egglob.model import Attempt

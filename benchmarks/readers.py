@@ -7,7 +7,7 @@ from pathlib import Path
 
 import common
 from egglob.boggle.dice import roll_grids
-from egglob.contest import read_contest
+from egglob.contest.planner import read_contest
 from egglob.inputs.words import read_word_list
 
 

@@ -77,10 +77,10 @@ def test_without_a_compiler_the_demo_runs_the_python_entries_and_says_so(
 ):
     from dataclasses import replace
 
-    from egglob import contest
     from egglob.cli import organising
+    from egglob.contest import planner
 
-    real = contest.read_contest
+    real = planner.read_contest
 
     def with_dear_time(path):
         plan = real(path)

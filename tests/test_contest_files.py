@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from egglob import InputError
-from egglob.contest import read_contest
+from egglob.contest.planner import read_contest
 from egglob.inputs import limits
 from egglob.model import Rules
 from helpers import CATS, FINDS_CAT, command, python_entry

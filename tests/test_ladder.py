@@ -8,8 +8,8 @@ from selenium.webdriver import ActionChains, Keys
 
 import egglob
 from browser import find, set_width, texts
+from egglob.contest.submissions import game_of
 from egglob.execution.languages import LANGUAGES
-from egglob.inputs.entries import game_of
 from egglob.inputs.words import bundled_words
 from egglob.ladder.entries import reference
 from egglob.ladder.puzzles import generate, parse_puzzle_file

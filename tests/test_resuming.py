@@ -15,7 +15,7 @@ import psutil
 import pytest
 
 import egglob
-from egglob.contest import read_contest
+from egglob.contest.planner import read_contest
 from egglob.execution import folders
 from egglob.store.writer import open_writer
 from helpers import (

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Literal
 
 from egglob import games, starters
+from egglob.contest.submissions import read_entry
 from egglob.errors import InputError, JudgeError
 from egglob.execution import folders
 from egglob.execution.clock import READS_QUEUE_TIME
@@ -16,7 +17,6 @@ from egglob.execution.sandbox import Sandbox
 from egglob.execution.toolchain import BuildError, find_compiler
 from egglob.game import as_puzzles
 from egglob.games import game_named
-from egglob.inputs.entries import read_entry
 from egglob.model import Attempt, Entry, Rules, Sequence, Source, Verdict
 from egglob.output.escaping import gist
 from egglob.runner import Job, play

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 import egglob as api
-from egglob.bundled import PREFIX
+from egglob.inputs.bundled import PREFIX
 from egglob.output.escaping import inert
 
 Params = Mapping[str, object] | None

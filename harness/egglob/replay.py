@@ -12,6 +12,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from egglob.calling.callers import caller_for
+from egglob.contest.submissions import entry_named
 from egglob.errors import InputError
 from egglob.execution import plugins
 from egglob.execution.build import Build, build
@@ -23,7 +24,6 @@ from egglob.execution.sandbox import Sandbox
 from egglob.execution.toolchain import BuildError
 from egglob.execution.worker import Outcome, entry_environment
 from egglob.explain import Inquiry
-from egglob.inputs.entries import entry_named
 from egglob.model import Timing
 from egglob.output.terminal import BAD_INPUT, say
 from egglob.store.reader import StoredRun

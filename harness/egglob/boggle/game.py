@@ -2,13 +2,13 @@
 
 from pathlib import Path
 
-from egglob import bundled
 from egglob.boggle import conformance, referee, review
 from egglob.boggle.board import DIMENSIONS, dimension_of
 from egglob.boggle.dice import roll_grids
 from egglob.boggle.grids import parse_grid, parse_grid_file
 from egglob.execution.protocol import Signature
 from egglob.game import Game, Opening
+from egglob.inputs import bundled
 
 _HERE = Path(__file__).parent
 

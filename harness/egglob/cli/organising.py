@@ -30,7 +30,7 @@ def demo(
     report: Report = True,
 ) -> None:
     """Run the bundled contest, print the leaderboard, and write the report."""
-    from egglob.contest import read_contest
+    from egglob.contest.planner import read_contest
     from egglob.dispatch import Venue
     from egglob.execution.languages import BY_NAME
     from egglob.execution.toolchain import BuildError, find_compiler
@@ -69,7 +69,7 @@ def run(
     report: Report = True,
 ) -> None:
     """Run a contest. Run again on the same folder, it does only what is missing."""
-    from egglob.contest import read_contest
+    from egglob.contest.planner import read_contest
     from egglob.dispatch import Venue, default_folder
 
     venue = Venue(sandbox, jobs, scheduler)

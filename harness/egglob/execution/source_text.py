@@ -4,8 +4,8 @@ import codecs
 import re
 from pathlib import PurePath
 
-from egglob.decoding import decode_code
 from egglob.execution.languages import language_of
+from egglob.inputs.decoding import decode_code
 
 _INCLUDED = (".h", ".hh", ".hpp", ".inc")
 _NEED_UTF8 = (".py", ".rs")  # C and Pascal take any bytes, and a 'é' there must stay one byte

@@ -11,8 +11,8 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from egglob.decoding import Decoder, decode
 from egglob.errors import InputError
+from egglob.inputs.decoding import Decoder, decode
 
 log = logging.getLogger(__name__)
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from egglob import bundled
+from egglob.inputs import bundled
 
 if TYPE_CHECKING:
     from egglob.model import Dictionary

@@ -9,9 +9,8 @@ from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 
-from egglob import bundled
 from egglob.errors import InputError
-from egglob.inputs import limits
+from egglob.inputs import bundled, limits
 from egglob.inputs.text import accented_words, did_you_mean, locate, read_as
 from egglob.inputs.word_layout import Cell
 from egglob.inputs.word_lines import find_words

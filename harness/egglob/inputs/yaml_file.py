@@ -14,9 +14,9 @@ from typing import Any, TypeVar
 import pydantic
 import yaml
 
-from egglob.decoding import decode_code
 from egglob.errors import InputError
 from egglob.inputs import limits
+from egglob.inputs.decoding import decode_code
 from egglob.inputs.text import did_you_mean, read_text
 
 Schema = TypeVar("Schema", bound=pydantic.BaseModel)

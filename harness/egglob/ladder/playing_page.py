@@ -5,7 +5,7 @@ from pathlib import Path
 
 import jinja2
 
-from egglob import bundled
+from egglob.inputs import bundled
 from egglob.inputs.words import bundled_words
 from egglob.model import Dictionary
 from egglob.output.files import require_ours, write_whole

@@ -10,8 +10,8 @@ from typing import Annotated, Literal
 import pandas as pd
 import pydantic
 
-from egglob.decoding import decode_code
 from egglob.errors import InputError
+from egglob.inputs.decoding import decode_code
 from egglob.inputs.text import read_text
 from egglob.model import Rules, Verdict
 from egglob.output.files import require_ours, write_whole

@@ -6,13 +6,14 @@ from pathlib import Path
 
 import pandas as pd
 
-from egglob import bundled, scoring
-from egglob.contest import read_contest
+from egglob import scoring
+from egglob.contest.planner import read_contest
+from egglob.contest.submissions import entry_named, game_of, games_of, with_params
 from egglob.errors import InputError, JudgeError
 from egglob.execution.machine import describe_machine
 from egglob.execution.sandbox import Sandbox, SandboxMode
 from egglob.games import game_named
-from egglob.inputs.entries import entry_named, game_of, games_of, with_params
+from egglob.inputs import bundled
 from egglob.ledger import Observer
 from egglob.model import Entry, Plan, Verdict
 from egglob.regression.baseline import read_baseline

@@ -7,18 +7,18 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from egglob import bundled, chance
-from egglob.errors import InputError
-from egglob.games import game_named
-from egglob.inputs import limits
-from egglob.inputs.entries import entry_named, find_entries, read_entry, with_params
-from egglob.inputs.schema import (
+from egglob import chance
+from egglob.contest.schema import (
     ContestFile,
     DictionarySection,
     EntrySection,
     PuzzleSection,
     SampleSection,
 )
+from egglob.contest.submissions import entry_named, find_entries, read_entry, with_params
+from egglob.errors import InputError
+from egglob.games import game_named
+from egglob.inputs import bundled, limits
 from egglob.inputs.text import did_you_mean, locate, read_text
 from egglob.inputs.words import locate_word_list, read_word_list
 from egglob.inputs.yaml_file import Key, YamlFile

@@ -10,14 +10,14 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from egglob import bundled, games
+from egglob import games
+from egglob.contest.mentions import Mention, mention
+from egglob.contest.schema import EntryFile, clean_name, clean_params
 from egglob.errors import InputError
 from egglob.execution.languages import BY_NAME, LANGUAGES, Language, language_of
 from egglob.game import Game
 from egglob.games import game_named
-from egglob.inputs import limits
-from egglob.inputs.mentions import Mention, mention
-from egglob.inputs.schema import EntryFile, clean_name, clean_params
+from egglob.inputs import bundled, limits
 from egglob.inputs.text import did_you_mean, read_bytes
 from egglob.inputs.yaml_file import YamlFile
 from egglob.model import Entry, Source

@@ -7,8 +7,8 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from egglob import games
-from egglob.bundled import DEFAULT_WORD_LIST
 from egglob.inputs import limits
+from egglob.inputs.bundled import DEFAULT_WORD_LIST
 from egglob.model import Rules
 
 _DEFAULT = Rules()

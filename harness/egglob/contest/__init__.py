@@ -1,0 +1,1 @@
+"""A contest file and its submissions, to a plan."""
