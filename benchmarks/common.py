@@ -12,7 +12,7 @@ from typing import Any
 
 import egglob
 from egglob.execution.machine import describe_machine
-from egglob.inputs.words import bundled_words
+from egglob.games.words.lists.reader import bundled_words
 
 LARGE = 170_000  # words
 EMPTY_C = "long Boggle(void) { return 0; }"

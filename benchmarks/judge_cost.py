@@ -6,9 +6,9 @@ import time
 from pathlib import Path
 
 import common
-from egglob.boggle.referee import judge
 from egglob.contest.planner import read_contest
 from egglob.dispatch import Venue, hold_contest
+from egglob.games.boggle.referee import judge
 from egglob.ledger import Observer
 from egglob.model import Attempt
 from egglob.runner import Job

@@ -6,9 +6,9 @@ from collections.abc import Callable
 from pathlib import Path
 
 import common
-from egglob.boggle.dice import roll_grids
 from egglob.contest.planner import read_contest
-from egglob.inputs.words import read_word_list
+from egglob.games.boggle.dice import roll_grids
+from egglob.games.words.lists.reader import read_word_list
 
 
 def words(count: int) -> list[str]:

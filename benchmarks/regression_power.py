@@ -15,8 +15,8 @@ import yaml
 import common
 import egglob
 import egglob_reference
-from egglob.boggle.game import GAME
 from egglob.execution.lanes import usable_cores
+from egglob.games.boggle.game import GAME
 
 WRAPPER = """
 import os

@@ -1,6 +1,6 @@
 """Stored runs with chosen answers and times, so that scores can be tested exactly."""
 
-from egglob.boggle.referee import judge
+from egglob.games.boggle.referee import judge
 from egglob.model import (
     Answer,
     Attempt,

@@ -237,7 +237,7 @@ def test_too_many_entries_or_puzzles_are_refused(read, monkeypatch):
         read(BASE.replace("a.py", entries))
     monkeypatch.setattr(limits, "PUZZLES", 5)
     assert len(read(BASE.replace(CATS, f"{{generate: {{count: 4}}}}, {CATS}")).puzzles) == 5
-    monkeypatch.setattr("egglob.chance.numbers", None)  # so that rolling any would fail
+    monkeypatch.setattr("egglob.games.chance.numbers", None)  # so that rolling any would fail
     with pytest.raises(InputError, match="limited to 5 puzzles"):
         read(BASE.replace(CATS, "{generate: {count: 3}}, {generate: {count: 3}}"))
 

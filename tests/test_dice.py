@@ -1,6 +1,6 @@
 from collections import Counter
 
-from egglob.boggle.dice import DICE, roll_grids
+from egglob.games.boggle.dice import DICE, roll_grids
 from egglob.model import Sample
 
 

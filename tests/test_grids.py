@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from egglob import InputError
-from egglob.boggle.board import rows_of
-from egglob.boggle.dice import roll_grids
-from egglob.boggle.grids import parse_grid, parse_grid_file
+from egglob.games.boggle.board import rows_of
+from egglob.games.boggle.dice import roll_grids
+from egglob.games.boggle.grids import parse_grid, parse_grid_file
 from helpers import output
 
 GRID = "QAICDRNEETASNNIL"

@@ -15,9 +15,9 @@ import pytest
 
 import egglob
 from egglob import runner
-from egglob.boggle import game
 from egglob.execution import jail
 from egglob.execution.sandbox import Sandbox
+from egglob.games.boggle import game
 from helpers import (
     CATS,
     EGGLOB,

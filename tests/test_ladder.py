@@ -10,10 +10,10 @@ import egglob
 from browser import find, set_width, texts
 from egglob.contest.submissions import game_of
 from egglob.execution.languages import LANGUAGES
-from egglob.inputs.words import bundled_words
-from egglob.ladder.entries import reference
-from egglob.ladder.puzzles import generate, parse_puzzle_file
-from egglob.ladder.referee import judge
+from egglob.games.ladder.entries import reference
+from egglob.games.ladder.puzzles import generate, parse_puzzle_file
+from egglob.games.ladder.referee import judge
+from egglob.games.words.lists.reader import bundled_words
 from egglob.model import Answer, Dictionary, Puzzle
 from helpers import json_output, needs_compiler_for, output
 

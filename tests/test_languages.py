@@ -7,10 +7,10 @@ import pytest
 
 import brute_force
 from egglob import InputError
-from egglob.boggle.game import GAME
 from egglob.execution import build, pascal
 from egglob.execution.languages import LANGUAGES
 from egglob.execution.source_text import for_todays_tools
+from egglob.games.boggle.game import GAME
 from helpers import FINDS_CAT, c_entry, command, needs_compiler_for, output
 
 GRID = "QITE SCAX TSXX OXXX".replace(" ", "")

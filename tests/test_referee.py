@@ -7,13 +7,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import brute_force
-from egglob.boggle import tracer
-from egglob.boggle.board import points_for
-from egglob.boggle.bulk import unconfirmed
-from egglob.boggle.finder import points_on, words_on
-from egglob.boggle.referee import judge
-from egglob.boggle.tracer import Tracer
-from egglob.inputs.words import bundled_words
+from egglob.games.boggle import tracer
+from egglob.games.boggle.board import points_for
+from egglob.games.boggle.bulk import unconfirmed
+from egglob.games.boggle.finder import points_on, words_on
+from egglob.games.boggle.referee import judge
+from egglob.games.boggle.tracer import Tracer
+from egglob.games.words.lists.reader import bundled_words
 from egglob.model import Answer, Dictionary, Puzzle
 
 

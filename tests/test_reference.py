@@ -6,10 +6,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import brute_force
-from egglob.boggle.dice import roll_grids
-from egglob.boggle.finder import points_on, words_on
-from egglob.calling.python_call import STORAGE_BYTES
-from egglob.inputs.words import bundled_words
+from egglob.games.boggle.dice import roll_grids
+from egglob.games.boggle.finder import points_on, words_on
+from egglob.games.words.lists.reader import bundled_words
+from egglob.games.words.python_arguments import STORAGE_BYTES
 from egglob.model import Dictionary
 from egglob_reference import Solver, anneal, tables
 from egglob_reference.effort import Effort, Settings

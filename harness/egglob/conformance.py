@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from egglob.errors import InputError, JudgeError
 from egglob.execution.sandbox import Sandbox
 from egglob.explain import describe, indented, missed_words
-from egglob.game import Game, as_puzzles
+from egglob.games.interface import Game, as_puzzles
 from egglob.model import Attempt, Entry, Puzzle, Rules, Sequence, Verdict
 from egglob.output.escaping import shorten
 from egglob.runner import Job, play

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from egglob import games, starters
+from egglob import starters
 from egglob.contest.submissions import read_entry
 from egglob.errors import InputError, JudgeError
 from egglob.execution import folders
@@ -15,15 +15,16 @@ from egglob.execution.clock import READS_QUEUE_TIME
 from egglob.execution.languages import LANGUAGES, Language
 from egglob.execution.sandbox import Sandbox
 from egglob.execution.toolchain import BuildError, find_compiler
-from egglob.game import as_puzzles
-from egglob.games import game_named
+from egglob.games import registry
+from egglob.games.interface import as_puzzles
+from egglob.games.registry import game_named
 from egglob.model import Attempt, Entry, Rules, Sequence, Source, Verdict
 from egglob.output.escaping import gist
 from egglob.runner import Job, play
 
 State = Literal["ok", "missing", "failed"]
 
-_GAME = game_named(games.DEFAULT)  # any would do
+_GAME = game_named(registry.DEFAULT)  # any would do
 _FUNCTION = _GAME.signature.name
 _SLEEP_MS = 50
 _PACKAGES = ("numpy", "numba")

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from egglob import scoring
 from egglob.errors import InputError
-from egglob.inputs.words import fold
+from egglob.games.words.lists.reader import fold
 from egglob.model import Answer, Finding, Puzzle, Review, Verdict
 from egglob.output.boards import side_by_side, steps_of
 from egglob.store.reader import StoredRun

@@ -11,7 +11,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from egglob.calling.callers import caller_for
 from egglob.contest.submissions import entry_named
 from egglob.errors import InputError
 from egglob.execution import plugins
@@ -24,6 +23,7 @@ from egglob.execution.sandbox import Sandbox
 from egglob.execution.toolchain import BuildError
 from egglob.execution.worker import Outcome, entry_environment
 from egglob.explain import Inquiry
+from egglob.games.words.callers import caller_for
 from egglob.model import Timing
 from egglob.output.terminal import BAD_INPUT, say
 from egglob.store.reader import StoredRun

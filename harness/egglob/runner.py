@@ -7,7 +7,6 @@ from collections.abc import Generator, Iterator
 from dataclasses import dataclass, replace
 
 import egglob
-from egglob.calling.callers import caller_for
 from egglob.errors import JudgeError
 from egglob.execution.build import Build, build
 from egglob.execution.lanes import Lane, claim_core
@@ -15,7 +14,8 @@ from egglob.execution.machine import describe_machine
 from egglob.execution.sandbox import Sandbox
 from egglob.execution.toolchain import BuildError
 from egglob.execution.worker import Assignment, Outcome, Worker, start_worker
-from egglob.games import game_named
+from egglob.games.registry import game_named
+from egglob.games.words.callers import caller_for
 from egglob.model import Attempt, Entry, Finding, Puzzle, Rules, Sequence, Setup, Verdict
 
 

@@ -8,7 +8,7 @@ from egglob.execution.lanes import Lane
 from egglob.execution.languages import BY_NAME, Language, language_of
 from egglob.execution.sandbox import Sandbox
 from egglob.execution.toolchain import BuildError
-from egglob.game import Game
+from egglob.games.interface import Game
 from egglob.inputs.text import did_you_mean
 from egglob.model import Rules, Source
 from egglob.output.files import write_new

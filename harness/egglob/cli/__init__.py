@@ -9,9 +9,9 @@ from typing import Annotated
 import typer
 
 import egglob
-from egglob import games
 from egglob.cli import competing, organising, reading
 from egglob.errors import InputError, JudgeError
+from egglob.games import registry
 from egglob.output import terminal
 
 app = typer.Typer(
@@ -24,7 +24,7 @@ app = typer.Typer(
 )
 for commands in (organising.app, reading.app, competing.app):
     app.add_typer(commands)
-for package in games.PACKAGES.values():
+for package in registry.PACKAGES.values():
     app.add_typer(importlib.import_module(f"{package}.commands").app)
 
 

@@ -6,9 +6,9 @@ from typing import Annotated, Literal
 import typer
 from typer import Argument, Option
 
-from egglob import games
 from egglob.cli.options import GameOption, SandboxOption
 from egglob.errors import InputError
+from egglob.games import registry
 from egglob.output.terminal import FAULT_FOUND, say, show
 
 app = typer.Typer()
@@ -25,19 +25,19 @@ def new(
         str | None,
         Option(help="c, cpp, pascal, rust, python or so.  [default: by NAME's ending, or python]"),
     ] = None,
-    game: GameOption = games.DEFAULT,
+    game: GameOption = registry.DEFAULT,
 ) -> None:
     """Write an entry to start from."""
     from egglob.starters import language_named, new_entry
 
     chosen = language_named(language or name.suffix[1:] or "python")
-    say(f"Wrote {new_entry(name, chosen, games.game_named(game))}")
+    say(f"Wrote {new_entry(name, chosen, registry.game_named(game))}")
 
 
 @app.command()
-def header(game: GameOption = games.DEFAULT) -> None:
+def header(game: GameOption = registry.DEFAULT) -> None:
     """Print egglob.h, for an editor or a build of your own."""
-    show(Path(games.game_named(game).signature.header).read_text())
+    show(Path(registry.game_named(game).signature.header).read_text())
 
 
 @app.command()

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 from typer import Argument, Option
 
-from egglob import games
+from egglob.games import registry
 
 
 class Format(StrEnum):
@@ -17,7 +17,7 @@ class Format(StrEnum):
 
 
 FormatOption = Annotated[Format, Option("--format", help="How to print it.")]
-GameOption = Annotated[str, Option(metavar="|".join(games.PACKAGES), help="Which game.")]
+GameOption = Annotated[str, Option(metavar="|".join(registry.PACKAGES), help="Which game.")]
 RunFolder = Annotated[Path, Argument(metavar="DIR", help="The folder of a run.")]
 SandboxOption = Annotated[
     Literal["auto", "required", "off"],

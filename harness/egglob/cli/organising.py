@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Argument, Option
 
-from egglob import games
 from egglob.cli.options import GameOption, SandboxOption
+from egglob.games import registry
 from egglob.output.terminal import JUDGE_FAILED, say, show
 
 if TYPE_CHECKING:
@@ -25,7 +25,7 @@ def demo(
     out: Annotated[
         Path | None, Option(metavar="DIR", help="Where the results go.  [default: runs/demo-GAME]")
     ] = None,
-    game: GameOption = games.DEFAULT,
+    game: GameOption = registry.DEFAULT,
     sandbox: SandboxOption = "auto",
     report: Report = True,
 ) -> None:
@@ -35,7 +35,7 @@ def demo(
     from egglob.execution.languages import BY_NAME
     from egglob.execution.toolchain import BuildError, find_compiler
 
-    plan = read_contest(games.game_named(game).demo)
+    plan = read_contest(registry.game_named(game).demo)
     entries = []
     for entry in plan.entries:
         language = BY_NAME[entry.source.language]
@@ -79,14 +79,14 @@ def run(
 @app.command()
 def init(
     folder: Annotated[Path, Argument(metavar="DIR", help="The folder to fill.")],
-    game: GameOption = games.DEFAULT,
+    game: GameOption = registry.DEFAULT,
 ) -> None:
     """Write a contest to start from."""
     import shlex
 
     from egglob.starters import new_contest
 
-    contest = new_contest(folder, games.game_named(game))
+    contest = new_contest(folder, registry.game_named(game))
     say(f"Next: egglob run {shlex.quote(str(contest))}")
 
 

@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from egglob import chance
 from egglob.contest.schema import (
     ContestFile,
     DictionarySection,
@@ -17,10 +16,11 @@ from egglob.contest.schema import (
 )
 from egglob.contest.submissions import entry_named, find_entries, read_entry, with_params
 from egglob.errors import InputError
-from egglob.games import game_named
+from egglob.games import chance
+from egglob.games.registry import game_named
+from egglob.games.words.lists.reader import locate_word_list, read_word_list
 from egglob.inputs import bundled, limits
 from egglob.inputs.text import did_you_mean, locate, read_text
-from egglob.inputs.words import locate_word_list, read_word_list
 from egglob.inputs.yaml_file import Key, YamlFile
 from egglob.model import Dictionary, Entry, Plan, Puzzle, Rules, Sample, Sequence
 from egglob.output.escaping import inert

@@ -6,7 +6,7 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
-from egglob import games
+from egglob.games import registry
 from egglob.inputs import limits
 from egglob.inputs.bundled import DEFAULT_WORD_LIST
 from egglob.model import Rules
@@ -145,7 +145,7 @@ class EntrySection(Section):
 
 class ContestFile(Section):
     name: Name | None = None
-    game: str = games.DEFAULT
+    game: str = registry.DEFAULT
     dictionary: DictionarySection = DictionarySection()
     rules: RulesSection = RulesSection()
     entries: Annotated[list[EntrySection], BeforeValidator(_listed)] = []

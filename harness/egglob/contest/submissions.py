@@ -10,13 +10,13 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from egglob import games
 from egglob.contest.mentions import Mention, mention
 from egglob.contest.schema import EntryFile, clean_name, clean_params
 from egglob.errors import InputError
 from egglob.execution.languages import BY_NAME, LANGUAGES, Language, language_of
-from egglob.game import Game
-from egglob.games import game_named
+from egglob.games import registry
+from egglob.games.interface import Game
+from egglob.games.registry import game_named
 from egglob.inputs import bundled, limits
 from egglob.inputs.text import did_you_mean, read_bytes
 from egglob.inputs.yaml_file import YamlFile
@@ -69,7 +69,7 @@ def with_params(entry: Entry, params: Mapping[str, object]) -> Entry:
 def games_of(name: str) -> list[Game]:
     """The games whose function an entry has, the default first."""
     evidence = {}
-    for game in map(game_named, games.PACKAGES):
+    for game in map(game_named, registry.PACKAGES):
         with contextlib.suppress(InputError):
             files = entry_named(name, game).source.files.items()
             evidence[game.name] = max(mention(game.signature.name, *file) for file in files)
@@ -79,7 +79,7 @@ def games_of(name: str) -> list[Game]:
 
 def game_of(*names: str) -> Game:
     """The first game that all these entries may be for; failing that, the first one's."""
-    each = [games_of(name) or [game_named(game) for game in games.PACKAGES] for name in names]
+    each = [games_of(name) or [game_named(game) for game in registry.PACKAGES] for name in names]
     return next((game for game in each[0] if all(game in its for its in each)), each[0][0])
 
 

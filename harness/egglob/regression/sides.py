@@ -12,7 +12,7 @@ from egglob.contest.submissions import entry_named, game_of, games_of, with_para
 from egglob.errors import InputError, JudgeError
 from egglob.execution.machine import describe_machine
 from egglob.execution.sandbox import Sandbox, SandboxMode
-from egglob.games import game_named
+from egglob.games.registry import game_named
 from egglob.inputs import bundled
 from egglob.ledger import Observer
 from egglob.model import Entry, Plan, Verdict

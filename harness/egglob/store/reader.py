@@ -19,7 +19,7 @@ from typing import Any
 import pandas as pd
 
 from egglob.errors import InputError
-from egglob.games import game_named
+from egglob.games.registry import game_named
 from egglob.inputs.text import did_you_mean
 from egglob.model import (
     Answer,

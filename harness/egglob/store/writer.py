@@ -14,7 +14,7 @@ from pathlib import Path
 
 from egglob.errors import InputError, JudgeError
 from egglob.execution.folders import locked
-from egglob.games import game_named
+from egglob.games.registry import game_named
 from egglob.model import UNSCORED, Attempt, Entry, Plan, Sequence, Setup
 from egglob.store import schema
 

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 from egglob.errors import InputError
 
 if TYPE_CHECKING:
-    from egglob.game import Game
+    from egglob.games.interface import Game
 
 # Each has a module `game` with a GAME, and a module `commands` with a Typer `app`.
-PACKAGES = {"boggle": "egglob.boggle", "ladder": "egglob.ladder"}
+PACKAGES = {"boggle": "egglob.games.boggle", "ladder": "egglob.games.ladder"}
 DEFAULT = "boggle"
 
 

@@ -10,8 +10,7 @@ from itertools import islice, takewhile
 from pathlib import Path
 
 from egglob.errors import InputError
-from egglob.inputs.text import did_you_mean
-from egglob.inputs.word_layout import (
+from egglob.games.words.lists.layout import (
     CHOOSE,
     NUMBER,
     Layout,
@@ -21,6 +20,7 @@ from egglob.inputs.word_layout import (
     skipped,
     spread,
 )
+from egglob.inputs.text import did_you_mean
 
 Row = tuple[int, list[str]]  # a line number, and the cells
 Rows = Callable[[], Iterator[Row]]  # each call starts again from the top

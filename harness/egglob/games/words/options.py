@@ -20,7 +20,7 @@ Encoding = Annotated[str | None, Option(metavar="NAME", help="Its encoding, such
 def word_list(
     name: str | None, column: str | None, encoding: str | None, default: str = "english"
 ) -> "Dictionary":
-    from egglob.inputs.words import locate_word_list, read_word_list
+    from egglob.games.words.lists.reader import locate_word_list, read_word_list
 
     path = locate_word_list(name or bundled.PREFIX + default, Path())
     return read_word_list(path, column=column, encoding=encoding)

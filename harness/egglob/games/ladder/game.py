@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from egglob.execution.protocol import Signature
-from egglob.game import Case, Game, Opening
+from egglob.games.interface import Case, Game, Opening
+from egglob.games.ladder import puzzles, referee
+from egglob.games.words.lists.reader import bundled_words
 from egglob.inputs.limits import WORD_LETTERS
-from egglob.inputs.words import bundled_words
-from egglob.ladder import puzzles, referee
 
 _HERE = Path(__file__).parent
 
@@ -48,7 +48,7 @@ GAME = Game(
         name="Ladder",
         parameters=("pointer", "pointer", "long", "pointer", "pointer", "pointer"),
         header=str(_HERE / "egglob.h"),
-        python_adapter="egglob.ladder.python_call:LadderCall",
+        python_adapter="egglob.games.ladder.adapter:LadderCall",
     ),
     starters=_HERE / "starters",
     samples=_HERE / "entries",

@@ -3,10 +3,10 @@
 import contextlib
 from collections.abc import Iterable
 
-from egglob.boggle.board import points_for, rows_of
-from egglob.boggle.finder import points_on, words_on
-from egglob.boggle.tracer import GLANCE, SearchBudgetError, Tracer
-from egglob.calling.claims import NOT_A_WORD
+from egglob.games.boggle.board import points_for, rows_of
+from egglob.games.boggle.finder import points_on, words_on
+from egglob.games.boggle.tracer import GLANCE, SearchBudgetError, Tracer
+from egglob.games.words.claims import NOT_A_WORD
 from egglob.model import Answer, Puzzle, Review, Word
 
 

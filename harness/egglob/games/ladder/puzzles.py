@@ -6,12 +6,12 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from egglob import chance
 from egglob.errors import InputError
+from egglob.games import chance
+from egglob.games.ladder.chains import reachable
+from egglob.games.words.lists.reader import fold
 from egglob.inputs.limits import WORD_LETTERS
 from egglob.inputs.text import lines_of
-from egglob.inputs.words import fold
-from egglob.ladder.chains import reachable
 from egglob.model import Dictionary
 
 log = logging.getLogger(__name__)

@@ -1,6 +1,6 @@
 """Inside a worker: what a Python `Ladder` gets before the dictionary."""
 
-from egglob.calling.python_call import PythonCall
+from egglob.games.words.python_arguments import PythonCall
 
 
 class LadderCall(PythonCall):

@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
-from egglob.boggle import conformance, referee, review
-from egglob.boggle.board import DIMENSIONS, dimension_of
-from egglob.boggle.dice import roll_grids
-from egglob.boggle.grids import parse_grid, parse_grid_file
 from egglob.execution.protocol import Signature
-from egglob.game import Game, Opening
+from egglob.games.boggle import conformance, referee, review
+from egglob.games.boggle.board import DIMENSIONS, dimension_of
+from egglob.games.boggle.dice import roll_grids
+from egglob.games.boggle.grids import parse_grid, parse_grid_file
+from egglob.games.interface import Game, Opening
 from egglob.inputs import bundled
 
 _HERE = Path(__file__).parent
@@ -18,7 +18,7 @@ GAME = Game(
         name="Boggle",
         parameters=("long", "pointer", "long", "pointer", "pointer", "pointer"),
         header=str(_HERE / "egglob.h"),
-        python_adapter="egglob.boggle.python_call:BoggleCall",
+        python_adapter="egglob.games.boggle.adapter:BoggleCall",
     ),
     starters=_HERE / "starters",
     samples=bundled.ENTRIES,

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from egglob.boggle.board import DIMENSIONS
 from egglob.errors import InputError
+from egglob.games.boggle.board import DIMENSIONS
 from egglob.inputs.text import lines_of
 
 _SIZES = [side * side for side in DIMENSIONS]

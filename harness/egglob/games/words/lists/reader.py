@@ -10,10 +10,10 @@ from itertools import islice
 from pathlib import Path
 
 from egglob.errors import InputError
+from egglob.games.words.lists.layout import Cell
+from egglob.games.words.lists.lines import find_words
 from egglob.inputs import bundled, limits
 from egglob.inputs.text import accented_words, did_you_mean, locate, read_as
-from egglob.inputs.word_layout import Cell
-from egglob.inputs.word_lines import find_words
 from egglob.model import Dictionary
 from egglob.output.escaping import inert
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from egglob.boggle.board import cells_in, cubes_of, dimension_of, neighbours
+from egglob.games.boggle.board import cells_in, cubes_of, dimension_of, neighbours
 
 _WORDS_AT_ONCE = 5000
 _MOST_PATHS = 50_000  # under way; only a board of few letters has more

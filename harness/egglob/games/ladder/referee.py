@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from egglob.calling.claims import NOT_A_WORD, and_others, output_fault
-from egglob.ladder.chains import letters_changed, shortest_chain
-from egglob.ladder.puzzles import ends_of
+from egglob.games.ladder.chains import letters_changed, shortest_chain
+from egglob.games.ladder.puzzles import ends_of
+from egglob.games.words.claims import NOT_A_WORD, and_others, output_fault
 from egglob.model import Answer, Finding, Puzzle, Review, Verdict, Word
 
 FULL_MARKS = 100

@@ -2,7 +2,7 @@
 
 import math
 
-from egglob.calling.python_call import PythonCall
+from egglob.games.words.python_arguments import PythonCall
 
 
 class BoggleCall(PythonCall):

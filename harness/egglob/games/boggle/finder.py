@@ -6,9 +6,9 @@ import functools
 import numpy as np
 from numpy.typing import NDArray
 
-from egglob.boggle.board import cubes_of, dimension_of, points_for
-from egglob.boggle.bulk import touching
-from egglob.boggle.tracer import SearchBudgetError, Tracer
+from egglob.games.boggle.board import cubes_of, dimension_of, points_for
+from egglob.games.boggle.bulk import touching
+from egglob.games.boggle.tracer import SearchBudgetError, Tracer
 from egglob.model import Dictionary
 
 Integers = NDArray[np.int64]

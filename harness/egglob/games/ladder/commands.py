@@ -7,7 +7,7 @@ import typer
 from typer import Argument, Option
 
 from egglob.errors import InputError
-from egglob.inputs.word_options import Column, Encoding, WordList, word_list
+from egglob.games.words.options import Column, Encoding, WordList, word_list
 from egglob.output.terminal import say, show
 
 app = typer.Typer()
@@ -26,7 +26,7 @@ def solve(
     encoding: Encoding = None,
 ) -> None:
     """Print a shortest chain."""
-    from egglob.ladder import chains, puzzles
+    from egglob.games.ladder import chains, puzzles
 
     grid, words = puzzles.parse_puzzle(f"{start} {end}"), word_list(dictionary, column, encoding)
     puzzles.vet(grid, words)
@@ -49,9 +49,9 @@ def make(
     """Make a puzzle from common words, and print its chain."""
     import secrets
 
-    from egglob import chance
-    from egglob.inputs.words import bundled_words
-    from egglob.ladder import chains, puzzles
+    from egglob.games import chance
+    from egglob.games.ladder import chains, puzzles
+    from egglob.games.words.lists.reader import bundled_words
 
     words = word_list(dictionary, column, encoding, "common")
     dice = chance.numbers(f"make/{secrets.randbits(63) if seed is None else seed}")
@@ -82,8 +82,8 @@ def page(
     encoding: Encoding = None,
 ) -> None:
     """Write a page on which to play, which works offline."""
-    from egglob.inputs.words import bundled_words
-    from egglob.ladder.playing_page import write_page
+    from egglob.games.ladder.playing_page import write_page
+    from egglob.games.words.lists.reader import bundled_words
 
     allowed = word_list(dictionary, column, encoding)
     write_page(out, allowed, allowed if dictionary else bundled_words("common"))

@@ -2,10 +2,10 @@
 
 from collections import Counter
 
-from egglob.boggle.board import points_for
-from egglob.boggle.bulk import unconfirmed
-from egglob.boggle.tracer import SEARCH_BUDGET, SearchBudgetError, Tracer
-from egglob.calling.claims import and_others, output_fault
+from egglob.games.boggle.board import points_for
+from egglob.games.boggle.bulk import unconfirmed
+from egglob.games.boggle.tracer import SEARCH_BUDGET, SearchBudgetError, Tracer
+from egglob.games.words.claims import and_others, output_fault
 from egglob.model import Answer, Finding, Puzzle, Verdict
 
 

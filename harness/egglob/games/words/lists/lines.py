@@ -7,9 +7,9 @@ from itertools import islice
 from pathlib import Path
 
 from egglob.errors import InputError
-from egglob.inputs.word_columns import HEADINGS, split_rows, words_in_table
-from egglob.inputs.word_json import is_json, words_in_json
-from egglob.inputs.word_layout import (
+from egglob.games.words.lists.columns import HEADINGS, split_rows, words_in_table
+from egglob.games.words.lists.json_lists import is_json, words_in_json
+from egglob.games.words.lists.layout import (
     CHOOSE,
     NUMBER,
     Cell,

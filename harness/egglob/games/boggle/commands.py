@@ -7,7 +7,7 @@ import typer
 from typer import Argument, Option
 
 from egglob.errors import InputError
-from egglob.inputs.word_options import Column, Encoding, WordList, word_list
+from egglob.games.words.options import Column, Encoding, WordList, word_list
 from egglob.output.terminal import show
 
 app = typer.Typer()
@@ -29,9 +29,9 @@ def solve(
     """Print the words and points on a grid."""
     import json
 
-    from egglob.boggle.finder import words_on
-    from egglob.boggle.grids import parse_grid
-    from egglob.boggle.review import faces_of, traced
+    from egglob.games.boggle.finder import words_on
+    from egglob.games.boggle.grids import parse_grid
+    from egglob.games.boggle.review import faces_of, traced
     from egglob.output.boards import side_by_side, words_by_points
 
     grid = final = parse_grid(" ".join(rows))
@@ -66,8 +66,8 @@ def puzzles(
     """Roll a set of grids, for a contest's `file:`."""
     import secrets
 
-    from egglob.boggle.board import DIMENSIONS, rows_of
-    from egglob.boggle.dice import roll_grids
+    from egglob.games.boggle.board import DIMENSIONS, rows_of
+    from egglob.games.boggle.dice import roll_grids
     from egglob.output.files import write_new
 
     listed = sizes.replace(",", " ").split()

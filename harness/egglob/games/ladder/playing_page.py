@@ -5,8 +5,8 @@ from pathlib import Path
 
 import jinja2
 
+from egglob.games.words.lists.reader import bundled_words
 from egglob.inputs import bundled
-from egglob.inputs.words import bundled_words
 from egglob.model import Dictionary
 from egglob.output.files import require_ours, write_whole
 

@@ -7,10 +7,10 @@ dictionary has every short string, some of which any board fails to hold.
 from collections.abc import Iterator
 from itertools import permutations, product
 
-from egglob.boggle.board import rows_of
-from egglob.boggle.dice import roll_grids
-from egglob.game import Case
-from egglob.inputs.words import bundled_words
+from egglob.games.boggle.board import rows_of
+from egglob.games.boggle.dice import roll_grids
+from egglob.games.interface import Case
+from egglob.games.words.lists.reader import bundled_words
 
 _DISTINCT = "ABCDEFGHIJKLMNOP"
 _ALPHABET = "ABCDEFGHIJKLMNOPRSTUVWXYZ"  # without Q

@@ -8,11 +8,11 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from egglob.calling.python_call import GRID_BYTES, STORAGE_BYTES
 from egglob.execution.build import Build
 from egglob.execution.protocol import Region
 from egglob.execution.worker import Outcome
-from egglob.game import Game
+from egglob.games.interface import Game
+from egglob.games.words.python_arguments import GRID_BYTES, STORAGE_BYTES
 from egglob.model import Answer, Dictionary, Puzzle
 
 _POINTER = np.dtype(np.uintp)

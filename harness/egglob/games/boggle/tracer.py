@@ -7,7 +7,7 @@ yield to plain backtracking in a few steps. The rest go to a search that prunes,
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 
-from egglob.boggle.board import cells_in, cubes_of, dimension_of, neighbours
+from egglob.games.boggle.board import cells_in, cubes_of, dimension_of, neighbours
 
 QUICK_STEPS = 200  # of plain backtracking, for each word
 SEARCH_BUDGET = 100_000  # steps of the pruning search, for all the words on one grid

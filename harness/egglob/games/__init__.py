@@ -1,0 +1,1 @@
+"""The games, and the interface between a game and the judge."""

@@ -1,0 +1,1 @@
+"""Read word lists as people save them."""
