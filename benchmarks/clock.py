@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import common
-from egglob.execution.lanes import usable_cores
+from egglob.execution.cores import usable_cores
 
 FIXED_WORK = common.FIXED_WORK.replace("STEPS", "20000000")
 SLEEP = "#include <unistd.h>\nlong Boggle(void) { return usleep(50000); }"

@@ -15,7 +15,7 @@ import yaml
 import common
 import egglob
 import egglob_reference
-from egglob.execution.lanes import usable_cores
+from egglob.execution.cores import usable_cores
 from egglob.games.boggle.game import GAME
 
 WRAPPER = """

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import settings
 
 import browser
-from egglob.execution.sandbox import Sandbox
+from egglob.execution.sandbox.policy import Sandbox
 from helpers import Arena, skip_outside_ci
 
 settings.register_profile("quick", derandomize=True, max_examples=200, deadline=None, database=None)

@@ -16,7 +16,7 @@ from typer.testing import CliRunner
 
 import egglob
 from egglob import cli
-from egglob.execution.languages import language_of
+from egglob.execution.build.languages import language_of
 
 CATS = "CATS" + "X" * 12
 WORDS = ["CAT", "CATS", "SCAT"]

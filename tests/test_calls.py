@@ -4,7 +4,7 @@ import itertools
 
 import pytest
 
-from egglob.execution.worker import Worker
+from egglob.execution.worker.handle import Worker
 from helpers import CATS, c_entry, python_entry
 
 # Each counts its calls in the last byte of storage, and fails on a 5x5 as its param says.

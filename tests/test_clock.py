@@ -2,7 +2,7 @@
 
 import pytest
 
-from egglob.execution.clock import Reading, time_call
+from egglob.execution.worker.clock import Reading, time_call
 from helpers import CATS, c_entry, python_entry
 
 BURN = """

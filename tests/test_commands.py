@@ -86,7 +86,7 @@ def test_without_a_compiler_the_demo_runs_the_python_entries_and_says_so(
         plan = real(path)
         return replace(plan, rules=replace(plan.rules, ms_per_point=0.01))
 
-    monkeypatch.setattr(contest, "read_contest", with_dear_time)
+    monkeypatch.setattr(planner, "read_contest", with_dear_time)
     monkeypatch.setenv("PATH", str(arena.folder))
     organising.demo(out=Path("out"), report=False)
     said = capsys.readouterr().err

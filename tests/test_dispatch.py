@@ -11,7 +11,7 @@ import psutil
 import pytest
 
 import egglob
-from egglob.execution.lanes import usable_cores
+from egglob.execution.cores import usable_cores
 from helpers import CATS, EGGLOB, FINDS_CAT, c_entry, command, python_entry, started, wait_until
 
 WHERE_AND_WHEN = python_entry("""
@@ -82,7 +82,11 @@ COUNTS = """usleep(40000); long n = ++*(char *)privStorage;
 
 def entries_playing(worker):
     with contextlib.suppress(psutil.Error):
-        return [child for child in worker.children() if "egglob.execution.host" in child.cmdline()]
+        return [
+            child
+            for child in worker.children()
+            if "egglob.execution.worker.program" in child.cmdline()
+        ]
 
 
 def test_a_cluster_that_loses_a_worker_scores_as_a_local_run_does(arena, cluster):

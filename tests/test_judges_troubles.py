@@ -15,8 +15,8 @@ import pytest
 
 import egglob
 from egglob import runner
-from egglob.execution import jail
-from egglob.execution.sandbox import Sandbox
+from egglob.execution.sandbox import jail
+from egglob.execution.sandbox.policy import Sandbox
 from egglob.games.boggle import game
 from helpers import (
     CATS,
@@ -128,7 +128,7 @@ def test_a_compiler_is_not_charged_for_waiting(arena, cache, monkeypatch):
 
 
 def test_a_compiler_that_waits_for_ever_is_stopped(arena, cache, monkeypatch):
-    monkeypatch.setattr("egglob.execution.toolchain._IDLE_GRACE_S", 0)
+    monkeypatch.setattr("egglob.execution.build.toolchain._IDLE_GRACE_S", 0)
     use_compiler(arena, monkeypatch, "sleep 30")
     [row] = arena.rows({"e.c": FINDS_CAT_IN_C}, rules={"load_limit_s": 0.5})
     assert (row.verdict, "within 0.5 s" in row.detail) == ("build_error", True)

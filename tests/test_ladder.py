@@ -9,7 +9,7 @@ from selenium.webdriver import ActionChains, Keys
 import egglob
 from browser import find, set_width, texts
 from egglob.contest.submissions import game_of
-from egglob.execution.languages import LANGUAGES
+from egglob.execution.build.languages import LANGUAGES
 from egglob.games.ladder.entries import reference
 from egglob.games.ladder.puzzles import generate, parse_puzzle_file
 from egglob.games.ladder.referee import judge

@@ -7,9 +7,9 @@ import pytest
 
 import brute_force
 from egglob import InputError
-from egglob.execution import build, pascal
-from egglob.execution.languages import LANGUAGES
-from egglob.execution.source_text import for_todays_tools
+from egglob.execution.build import builder, pascal
+from egglob.execution.build.languages import LANGUAGES
+from egglob.execution.build.source_text import for_todays_tools
 from egglob.games.boggle.game import GAME
 from helpers import FINDS_CAT, c_entry, command, needs_compiler_for, output
 
@@ -197,7 +197,7 @@ def test_a_missing_compiler_is_named_and_the_entry_runs_once_it_is_there(arena, 
 
 def test_builds_are_cached_by_content(arena, monkeypatch):
     needs_compiler_for("e.c")
-    compiled, real = [], build.run_compiler
+    compiled, real = [], builder.run_compiler
     monkeypatch.setattr(build, "run_compiler", lambda *a, **k: compiled.append(real(*a, **k)))
     source = c_entry(f"/* {arena.folder} */ return 0;")
     for out, text in enumerate([source, source, source + "\n"]):

@@ -16,7 +16,7 @@ import pytest
 
 import egglob
 from egglob.contest.planner import read_contest
-from egglob.execution import folders
+from egglob.execution.sandbox import scratch
 from egglob.store.writer import open_writer
 from helpers import (
     CATS,
@@ -243,8 +243,8 @@ def test_a_file_that_is_not_ours_is_refused_and_left_alone(arena, content):
 def test_a_dead_judges_scratch_is_swept_and_a_live_ones_is_not(arena, monkeypatch):
     monkeypatch.setattr("tempfile.tempdir", str(arena.folder))
     dead = arena.write("egglob-scratch-dead/a/b/file", "").parents[2]
-    with folders.scratch_folder() as live:
+    with scratch.scratch_folder() as live:
         for folder in (dead, live):
             os.utime(folder, (0, 0))
-        folders.sweep()
+        scratch.sweep()
         assert (dead.exists(), live.exists()) == (False, True)

@@ -12,7 +12,7 @@ from egglob.conformance import Check as Check
 from egglob.contest.planner import read_contest
 from egglob.contest.submissions import entry_named, game_of, with_params
 from egglob.dispatch import Venue, default_folder, hold_contest
-from egglob.execution.sandbox import Sandbox, SandboxMode
+from egglob.execution.sandbox.policy import Sandbox, SandboxMode
 from egglob.games.registry import game_named
 from egglob.ledger import Observer
 from egglob.regression import baseline

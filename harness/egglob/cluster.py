@@ -24,9 +24,9 @@ from distributed.utils import silence_logging_cmgr
 
 import egglob
 from egglob.errors import InputError, JudgeError
-from egglob.execution import folders
-from egglob.execution.lanes import usable_cores
-from egglob.execution.sandbox import Sandbox, SandboxMode
+from egglob.execution.cores import usable_cores
+from egglob.execution.sandbox.policy import Sandbox, SandboxMode
+from egglob.execution.sandbox.scratch import sweep
 from egglob.ledger import Ledger
 from egglob.model import Dictionary, Entry, Puzzle, Rules, Sequence
 from egglob.runner import Job, play
@@ -202,7 +202,7 @@ def _play(
     if version != egglob.__version__:
         raise JudgeError(f"a worker has egglob {egglob.__version__}, and the client {version}")
     sandbox = Sandbox.choose(mode, [*private, distributed.get_worker().local_directory])
-    folders.sweep()
+    sweep()
     queue = distributed.Queue(queue_name, client=distributed.get_client())
     token, sent = uuid.uuid4().hex, itertools.count()
 

@@ -4,7 +4,7 @@ import contextlib
 from dataclasses import dataclass, replace
 
 from egglob.errors import InputError, JudgeError
-from egglob.execution.sandbox import Sandbox
+from egglob.execution.sandbox.policy import Sandbox
 from egglob.explain import describe, indented, missed_words
 from egglob.games.interface import Game, as_puzzles
 from egglob.model import Attempt, Entry, Puzzle, Rules, Sequence, Verdict

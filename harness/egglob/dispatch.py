@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from egglob.errors import InputError
-from egglob.execution import folders
-from egglob.execution.lanes import usable_cores
-from egglob.execution.sandbox import Sandbox, SandboxMode
+from egglob.execution.cores import usable_cores
+from egglob.execution.sandbox.policy import Sandbox, SandboxMode
+from egglob.execution.sandbox.scratch import sweep
 from egglob.ledger import Ledger, Observer
 from egglob.model import Plan
 from egglob.runner import Job, play
@@ -45,7 +45,7 @@ def hold_contest(plan: Plan, folder: Path, venue: Venue, observer: Observer) -> 
     if lanes < venue.jobs:
         log.warning("running %d at a time, since each job needs a core of its own", lanes)
     with open_writer(folder, plan) as store:
-        folders.sweep()
+        sweep()
         _play_here(Ledger(plan, store, observer), sandbox, lanes)
 
 

@@ -10,11 +10,11 @@ from typing import Literal
 from egglob import starters
 from egglob.contest.submissions import read_entry
 from egglob.errors import InputError, JudgeError
-from egglob.execution import folders
-from egglob.execution.clock import READS_QUEUE_TIME
-from egglob.execution.languages import LANGUAGES, Language
-from egglob.execution.sandbox import Sandbox
-from egglob.execution.toolchain import BuildError, find_compiler
+from egglob.execution.build.languages import LANGUAGES, Language
+from egglob.execution.build.toolchain import BuildError, find_compiler
+from egglob.execution.machine import READS_QUEUE_TIME
+from egglob.execution.sandbox.policy import Sandbox
+from egglob.execution.sandbox.scratch import scratch_folder
 from egglob.games import registry
 from egglob.games.interface import as_puzzles
 from egglob.games.registry import game_named
@@ -56,7 +56,7 @@ class Checkup:
 
 def examine() -> Iterator[Checkup]:
     sandbox = Sandbox.choose()
-    with folders.scratch_folder() as folder:
+    with scratch_folder() as folder:
         for language in LANGUAGES:
             yield _language(language, folder, sandbox)
         yield from (_package(name, sandbox) for name in _PACKAGES)

@@ -13,15 +13,16 @@ from pathlib import Path
 
 from egglob.contest.submissions import entry_named
 from egglob.errors import InputError
-from egglob.execution import plugins
-from egglob.execution.build import Build, build
-from egglob.execution.lanes import Lane
-from egglob.execution.languages import BY_NAME
-from egglob.execution.memory import map_guarded, map_unguarded, memory_file
-from egglob.execution.protocol import MAX_ARGUMENTS, Region, lay_out
-from egglob.execution.sandbox import Sandbox
-from egglob.execution.toolchain import BuildError
-from egglob.execution.worker import Outcome, entry_environment
+from egglob.execution.build.builder import Build, build
+from egglob.execution.build.languages import BY_NAME
+from egglob.execution.build.toolchain import BuildError
+from egglob.execution.context import Context
+from egglob.execution.processes import memory_file
+from egglob.execution.sandbox.policy import Sandbox
+from egglob.execution.worker import plugins
+from egglob.execution.worker.handle import Outcome, entry_environment
+from egglob.execution.worker.memory import map_guarded, map_unguarded
+from egglob.execution.worker.protocol import MAX_ARGUMENTS, Region, lay_out
 from egglob.explain import Inquiry
 from egglob.games.words.callers import caller_for
 from egglob.model import Timing
@@ -66,7 +67,7 @@ def replay(inquiry: Inquiry, source: str | None, unoptimised: bool, in_pdb: bool
     code = entry_named(source, run.game).source if source else entry.source
     if unoptimised:
         code = replace(code, flags=(*code.flags, *BY_NAME[code.language].unoptimised.split()))
-    built = build(code, run.game.signature, Lane(Sandbox.choose()), run.rules.load_limit_s)
+    built = build(code, run.game.signature, Context(Sandbox.choose()), run.rules.load_limit_s)
     os.environ.update(entry_environment(built, entry.params, run.rules))
     sys.dont_write_bytecode = True  # the sources lie in the build cache
 

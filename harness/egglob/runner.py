@@ -8,12 +8,13 @@ from dataclasses import dataclass, replace
 
 import egglob
 from egglob.errors import JudgeError
-from egglob.execution.build import Build, build
-from egglob.execution.lanes import Lane, claim_core
+from egglob.execution.build.builder import Build, build
+from egglob.execution.build.toolchain import BuildError
+from egglob.execution.context import Context
+from egglob.execution.cores import claim_core, pinned
 from egglob.execution.machine import describe_machine
-from egglob.execution.sandbox import Sandbox
-from egglob.execution.toolchain import BuildError
-from egglob.execution.worker import Assignment, Outcome, Worker, start_worker
+from egglob.execution.sandbox.policy import Sandbox
+from egglob.execution.worker.handle import Outcome, Worker, WorkerSpec, start_worker
 from egglob.games.registry import game_named
 from egglob.games.words.callers import caller_for
 from egglob.model import Attempt, Entry, Finding, Puzzle, Rules, Sequence, Setup, Verdict
@@ -34,31 +35,33 @@ def play(
 ) -> Generator[Attempt, None, None]:
     """An attempt for each puzzle, in order. The worker is frozen while the caller holds one."""
     with claim_core() as core:
-        lane = Lane(sandbox, stop or threading.Event(), core)
+        context = Context(sandbox, stop or threading.Event(), core)
         signature = game_named(job.game).signature
         try:
-            built = build(job.entry.source, signature, lane, job.rules.load_limit_s)
+            built = build(job.entry.source, signature, context, job.rules.load_limit_s)
         except (BuildError, JudgeError) as error:
             verdict = Verdict.BUILD_ERROR if isinstance(error, BuildError) else Verdict.JUDGE_ERROR
             unbuilt, setup = Finding(verdict, str(error)), _setup(sandbox, "")
             yield from (Attempt(puzzle.number, unbuilt, setup) for puzzle in job.sequence.puzzles)
         else:
-            yield from _Player(job, built, lane).attempts()
+            yield from _Player(job, built, context).attempts()
 
 
 class _Player:
-    def __init__(self, job: Job, built: Build, lane: Lane) -> None:
+    def __init__(self, job: Job, built: Build, context: Context) -> None:
         self._game, self._caller_type = game_named(job.game), caller_for(built)
         self._waiting = deque(job.sequence.puzzles)
-        self._setup = _setup(lane.sandbox, built.toolchain)
+        # The judge and the worker take turns, so on one core no idle one need be woken.
+        self._cores = None if context.core is None else {context.core}
+        self._setup = _setup(context.sandbox, built.toolchain)
         lists = {puzzle.word_list for puzzle in self._waiting}
         memory = (self._caller_type.regions(lists), self._caller_type.argument_bytes(lists))
-        self._assignment = Assignment(built, job.entry.params, *memory, job.rules, lane)
+        self._spec = WorkerSpec(built, job.entry.params, *memory, job.rules, context)
 
     def attempts(self) -> Iterator[Attempt]:
         restarted = False
         while self._waiting:
-            with start_worker(self._assignment) as worker, self._assignment.lane.sharing_the_core():
+            with start_worker(self._spec) as worker, pinned(self._cores):
                 loaded = worker.load()
                 attempts = (
                     self._unloaded(loaded.failure, restarted)

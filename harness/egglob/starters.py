@@ -3,11 +3,11 @@
 from pathlib import Path
 
 from egglob.errors import InputError
-from egglob.execution.build import build
-from egglob.execution.lanes import Lane
-from egglob.execution.languages import BY_NAME, Language, language_of
-from egglob.execution.sandbox import Sandbox
-from egglob.execution.toolchain import BuildError
+from egglob.execution.build.builder import build
+from egglob.execution.build.languages import BY_NAME, Language, language_of
+from egglob.execution.build.toolchain import BuildError
+from egglob.execution.context import Context
+from egglob.execution.sandbox.policy import Sandbox
 from egglob.games.interface import Game
 from egglob.inputs.text import did_you_mean
 from egglob.model import Rules, Source
@@ -54,7 +54,7 @@ def _prebuilt_files(game: Game) -> dict[str, bytes]:
     try:
         source = Source("c", {"solver.c": code}, "solver.c")
         library = build(
-            source, game.signature, Lane(Sandbox.choose()), Rules().load_limit_s
+            source, game.signature, Context(Sandbox.choose()), Rules().load_limit_s
         ).library
     except BuildError as error:
         raise InputError(

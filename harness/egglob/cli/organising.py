@@ -32,8 +32,8 @@ def demo(
     """Run the bundled contest, print the leaderboard, and write the report."""
     from egglob.contest.planner import read_contest
     from egglob.dispatch import Venue
-    from egglob.execution.languages import BY_NAME
-    from egglob.execution.toolchain import BuildError, find_compiler
+    from egglob.execution.build.languages import BY_NAME
+    from egglob.execution.build.toolchain import BuildError, find_compiler
 
     plan = read_contest(registry.game_named(game).demo)
     entries = []

@@ -6,8 +6,8 @@ from enum import IntEnum
 from pygments.lexers import get_lexer_by_name
 from pygments.token import Comment, String, is_token_subtype
 
-from egglob.execution.languages import language_of
-from egglob.execution.source_text import for_todays_tools
+from egglob.execution.build.languages import language_of
+from egglob.execution.build.source_text import for_todays_tools
 
 _PROSE = (Comment, String)
 _MOST_LEXED = 2**20  # characters; the lexer is slow

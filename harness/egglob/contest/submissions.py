@@ -13,7 +13,7 @@ from pathlib import Path
 from egglob.contest.mentions import Mention, mention
 from egglob.contest.schema import EntryFile, clean_name, clean_params
 from egglob.errors import InputError
-from egglob.execution.languages import BY_NAME, LANGUAGES, Language, language_of
+from egglob.execution.build.languages import BY_NAME, LANGUAGES, Language, language_of
 from egglob.games import registry
 from egglob.games.interface import Game
 from egglob.games.registry import game_named

@@ -13,7 +13,7 @@ import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from egglob.execution.memory import memory_file
+from egglob.execution.processes import memory_file
 
 LOG_BYTES = 8192  # the first half and the last half are kept
 _PIPE_BYTES = 2**20

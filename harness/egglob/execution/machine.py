@@ -1,12 +1,21 @@
-"""Describe the machine, since a time means nothing without it."""
+"""This machine: what it is, what it can measure, and where the judge keeps its cache."""
 
 import contextlib
 import functools
+import os
 import platform
 import re
 from pathlib import Path
 
+import platformdirs
 import psutil
+
+READS_QUEUE_TIME = Path("/proc/self/schedstat").exists()
+
+
+def cache_folder() -> Path:
+    chosen = os.environ.get("EGGLOB_CACHE_DIR") or platformdirs.user_cache_dir("egglob")
+    return Path(chosen).resolve()
 
 
 @functools.cache

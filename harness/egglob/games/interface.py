@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from egglob.execution.protocol import Signature
+from egglob.execution.signature import Signature
 from egglob.model import Answer, Dictionary, Finding, Puzzle, Review, Verdict
 
 

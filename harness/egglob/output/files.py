@@ -1,6 +1,7 @@
-"""Write files for a user, never over one of their own."""
+"""Write files whole, and never over one of the user's own."""
 
 import contextlib
+import fcntl
 import os
 import re
 import tempfile
@@ -44,3 +45,14 @@ def staged(path: Path) -> Iterator[Path]:
     with tempfile.TemporaryDirectory(dir=path.parent, prefix=".egglob-draft-") as staging:
         yield Path(staging, path.name)
         Path(staging, path.name).replace(path)
+
+
+@contextlib.contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """Raises BlockingIOError if another holds the lock. The kernel frees a dead holder's."""
+    descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        yield
+    finally:
+        os.close(descriptor)

@@ -11,7 +11,7 @@ from egglob.contest.planner import read_contest
 from egglob.contest.submissions import entry_named, game_of, games_of, with_params
 from egglob.errors import InputError, JudgeError
 from egglob.execution.machine import describe_machine
-from egglob.execution.sandbox import Sandbox, SandboxMode
+from egglob.execution.sandbox.policy import Sandbox, SandboxMode
 from egglob.games.registry import game_named
 from egglob.inputs import bundled
 from egglob.ledger import Observer

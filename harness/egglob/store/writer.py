@@ -13,9 +13,9 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from egglob.errors import InputError, JudgeError
-from egglob.execution.folders import locked
 from egglob.games.registry import game_named
 from egglob.model import UNSCORED, Attempt, Entry, Plan, Sequence, Setup
+from egglob.output.files import locked
 from egglob.store import schema
 
 _UNPRINTABLE = re.compile("[^!-~]")

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from egglob.execution.protocol import Signature
+from egglob.execution.signature import Signature
 from egglob.games.boggle import conformance, referee, review
 from egglob.games.boggle.board import DIMENSIONS, dimension_of
 from egglob.games.boggle.dice import roll_grids

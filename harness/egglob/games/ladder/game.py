@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from egglob.execution.protocol import Signature
+from egglob.execution.signature import Signature
 from egglob.games.interface import Case, Game, Opening
 from egglob.games.ladder import puzzles, referee
 from egglob.games.words.lists.reader import bundled_words

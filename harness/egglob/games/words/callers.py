@@ -8,9 +8,9 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from egglob.execution.build import Build
-from egglob.execution.protocol import Region
-from egglob.execution.worker import Outcome
+from egglob.execution.build.builder import Build
+from egglob.execution.worker.handle import Outcome
+from egglob.execution.worker.protocol import Region
 from egglob.games.interface import Game
 from egglob.games.words.python_arguments import GRID_BYTES, STORAGE_BYTES
 from egglob.model import Answer, Dictionary, Puzzle

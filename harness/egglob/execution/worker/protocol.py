@@ -11,16 +11,6 @@ MESSAGE_BYTES = 8192
 
 
 @dataclass(frozen=True, slots=True)
-class Signature:
-    """The function that a game's entries offer. In C it returns a long."""
-
-    name: str
-    parameters: tuple[str, ...]  # each "long" or "pointer"
-    header: str  # the path of its C header
-    python_adapter: str  # `module:Class` that calls a Python entry; see plugins.Plugin
-
-
-@dataclass(frozen=True, slots=True)
 class Region:
     """A named part of the shared memory."""
 

@@ -3,7 +3,6 @@
 import contextlib
 import os
 import re
-import signal
 import threading
 import time
 from collections.abc import Iterator
@@ -12,9 +11,10 @@ from pathlib import Path
 
 import psutil
 
-from egglob.execution import folders
-from egglob.execution.clock import Clock, ProcFile, Reading
 from egglob.execution.log import Log
+from egglob.execution.processes import end_group
+from egglob.execution.sandbox.scratch import SCRATCH_BYTES, SCRATCH_FILES, over_cap
+from egglob.execution.worker.clock import Clock, ProcFile, Reading
 from egglob.model import MEGABYTE, Finding, Timing, Verdict
 
 MAX_THREADS = 64
@@ -73,7 +73,7 @@ class Watchdog:
         if threads > MAX_THREADS:
             return Finding(Verdict.CRASH, f"ran more than {MAX_THREADS} threads")
         if self._scratch_overflows():
-            cap = f"{folders.SCRATCH_BYTES // MEGABYTE} MB or {folders.SCRATCH_FILES:,} files"
+            cap = f"{SCRATCH_BYTES // MEGABYTE} MB or {SCRATCH_FILES:,} files"
             return Finding(Verdict.CRASH, f"filled its scratch folder past {cap}")
         return None
 
@@ -127,7 +127,7 @@ class Watchdog:
         if time.monotonic() < self._scratch_due:
             return False
         self._scratch_due = time.monotonic() + _TICK_S
-        return folders.over_cap(self._scratch, self._unlinked_bytes())
+        return over_cap(self._scratch, self._unlinked_bytes())
 
     def _unlinked_bytes(self) -> int:
         """The size of the files that it has deleted but still holds open."""
@@ -137,8 +137,3 @@ class Watchdog:
                 if status.st_nlink == 0 and not os.path.samestat(status, self._shared_memory):
                     sizes[status.st_ino] = status.st_size
         return sum(sizes.values())
-
-
-def end_group(leader: int) -> None:
-    with contextlib.suppress(ProcessLookupError, PermissionError):  # macOS: only zombies are left
-        os.killpg(leader, signal.SIGKILL)

@@ -4,7 +4,7 @@ import os
 import re
 import signal
 
-from egglob.execution.protocol import Control
+from egglob.execution.worker.protocol import Control
 from egglob.model import Finding, Verdict
 
 _MEANINGS = {

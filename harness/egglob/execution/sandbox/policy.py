@@ -12,10 +12,10 @@ from pathlib import Path
 from typing import Literal, Self
 
 from egglob.errors import InputError
-from egglob.execution import installed
-from egglob.execution.clock import READS_QUEUE_TIME
-from egglob.execution.folders import SCRATCH_BYTES, cache_folder
-from egglob.execution.jail import Jail
+from egglob.execution.machine import READS_QUEUE_TIME, cache_folder
+from egglob.execution.sandbox import installed
+from egglob.execution.sandbox.jail import Jail
+from egglob.execution.sandbox.scratch import SCRATCH_BYTES
 
 log = logging.getLogger(__name__)
 

@@ -9,7 +9,7 @@ import shutil
 import sys
 from pathlib import Path
 
-from egglob.execution.protocol import Signature
+from egglob.execution.signature import Signature
 
 _COMMENT = re.compile(r"\{.*?\}|\(\*.*?\*\)|//[^\n]*", re.DOTALL)
 _HEADING = re.compile(r"\s*(unit|library)\s+(\w+)", re.IGNORECASE)

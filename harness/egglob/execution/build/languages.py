@@ -5,8 +5,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path, PurePath
 
-from egglob.execution import pascal
-from egglob.execution.protocol import Signature
+from egglob.execution.build import pascal
+from egglob.execution.signature import Signature
 
 
 @dataclass(frozen=True, slots=True)

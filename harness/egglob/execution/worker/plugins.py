@@ -13,7 +13,8 @@ from pathlib import Path
 from types import ModuleType
 from typing import Protocol
 
-from egglob.execution.protocol import MAX_ARGUMENTS, Signature
+from egglob.execution.signature import Signature
+from egglob.execution.worker.protocol import MAX_ARGUMENTS
 
 _MODULE_NAME = "egglob_entry"
 _LINE_BUFFERED = 1  # C's _IOLBF

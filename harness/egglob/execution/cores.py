@@ -1,4 +1,4 @@
-"""A lane is where one job runs: a core of its own, a sandbox, and a way to be called off."""
+"""Give each job a core of its own."""
 
 import contextlib
 import os
@@ -6,42 +6,27 @@ import platform
 import sys
 import threading
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from pathlib import Path
 
 import psutil
 
-from egglob.execution import folders
-from egglob.execution.sandbox import Sandbox
+from egglob.execution.machine import cache_folder
+from egglob.output.files import locked
 
 
-class CalledOffError(Exception):
-    """The judge is stopping. Whatever was under way counts for nothing."""
-
-
-@dataclass(frozen=True, slots=True)
-class Lane:
-    sandbox: Sandbox
-    stop: threading.Event = field(default_factory=threading.Event)
-    core: int | None = None
-
-    def check_stop(self) -> None:
-        if self.stop.is_set():
-            raise CalledOffError
-
-    @contextlib.contextmanager
-    def sharing_the_core(self) -> Iterator[None]:
-        """Move this thread to the worker's core. They take turns, so no idle core need be woken."""
-        if self.core is None:
-            yield
-            return
-        thread = threading.get_native_id()
-        before = os.sched_getaffinity(thread)
-        os.sched_setaffinity(thread, {self.core})
-        try:
-            yield
-        finally:
-            os.sched_setaffinity(thread, before)
+@contextlib.contextmanager
+def pinned(cores: set[int] | None) -> Iterator[None]:
+    """Hold this thread, and what it starts meanwhile, to these cores."""
+    if cores is None:
+        yield
+        return
+    thread = threading.get_native_id()
+    before = os.sched_getaffinity(thread)
+    os.sched_setaffinity(thread, cores)
+    try:
+        yield
+    finally:
+        os.sched_setaffinity(thread, before)
 
 
 def usable_cores() -> set[int]:
@@ -60,10 +45,10 @@ def claim_core() -> Iterator[int | None]:
     cores = sorted(allowed, key=lambda core: (_is_second_thread(core, allowed), core != here, core))
     with contextlib.ExitStack() as held:
         for core in cores:
-            token = folders.cache_folder() / "cores" / f"{platform.node()}-{core}"
+            token = cache_folder() / "cores" / f"{platform.node()}-{core}"
             token.mkdir(parents=True, exist_ok=True)
             with contextlib.suppress(BlockingIOError):
-                held.enter_context(folders.locked(token))
+                held.enter_context(locked(token))
                 break
         else:
             core = cores[0]

@@ -8,20 +8,21 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from egglob.errors import JudgeError
-from egglob.execution import folders, recipe
-from egglob.execution.cache import CacheFolder
-from egglob.execution.lanes import Lane
-from egglob.execution.languages import BY_NAME, Language
-from egglob.execution.machine import processor
-from egglob.execution.protocol import Signature
-from egglob.execution.source_text import for_todays_tools
-from egglob.execution.toolchain import (
+from egglob.execution.build import recipe
+from egglob.execution.build.cache import CacheFolder
+from egglob.execution.build.languages import BY_NAME, Language
+from egglob.execution.build.source_text import for_todays_tools
+from egglob.execution.build.toolchain import (
     BuildError,
     Compiler,
     CompilerLimitError,
     find_compiler,
     run_compiler,
 )
+from egglob.execution.context import Context
+from egglob.execution.machine import cache_folder, processor
+from egglob.execution.sandbox.scratch import scratch_folder
+from egglob.execution.signature import Signature
 from egglob.model import Rules, Source, digest_of
 from egglob.output.escaping import shorten
 
@@ -48,14 +49,14 @@ class Build:
         return [self.sources, self.library.parent] if self.library else [self.sources]
 
 
-def build(source: Source, signature: Signature, lane: Lane, limit_s: float) -> Build:
+def build(source: Source, signature: Signature, context: Context, limit_s: float) -> Build:
     """Raises BuildError for a fault of the entry's, and JudgeError for any other."""
     language = BY_NAME[source.language]
     compiler = find_compiler(language) if language.compilers else None
     toolchain = _describe(language, compiler, source)
     header = Path(signature.header).read_text()
     # An unconfined compiler may have included what a confined one can't.
-    conditions = [_RECIPE_VERSION, toolchain, header, processor(), lane.sandbox.landlock]
+    conditions = [_RECIPE_VERSION, toolchain, header, processor(), context.sandbox.landlock]
     cache = _restored(source, conditions)
     if compiler or any(name.endswith(".so") for name in source.files):
         cache.require_executable()
@@ -65,13 +66,13 @@ def build(source: Source, signature: Signature, lane: Lane, limit_s: float) -> B
 
     try:
         library = cache.library() or cache.add_library(
-            _compile(source, cache, compiler, signature, lane, limit_s)
+            _compile(source, cache, compiler, signature, context, limit_s)
         )
     except CompilerLimitError:
         raise
     except BuildError as error:
         cache.require_whole()
-        _require_working(compiler, language, signature, lane)
+        _require_working(compiler, language, signature, context)
         symbols = ", ".join(dict.fromkeys(_UNDEFINED.findall(str(error))))
         raise BuildError(f"undefined symbol: {symbols}\n{error}" if symbols else error) from None
     return Build(cache, source.main, library, signature, toolchain, compiler.readable)
@@ -86,7 +87,7 @@ def _describe(language: Language, compiler: Compiler | None, source: Source) -> 
 
 
 def _restored(source: Source, conditions: object) -> CacheFolder:
-    path = folders.cache_folder() / "builds" / digest_of([source.digest, conditions])[:32]
+    path = cache_folder() / "builds" / digest_of([source.digest, conditions])[:32]
     cache = CacheFolder(path, {n: for_todays_tools(n, code) for n, code in source.files.items()})
     cache.restore_sources()
     return cache
@@ -97,14 +98,19 @@ def _compile(
     cache: CacheFolder,
     compiler: Compiler,
     signature: Signature,
-    lane: Lane,
+    context: Context,
     limit_s: float,
 ) -> bytes:
-    with folders.scratch_folder() as scratch:
+    with scratch_folder() as scratch:
         shutil.copy(signature.header, scratch)
         commands = recipe.commands(source, compiler, signature, cache.sources, scratch)
         run_compiler(
-            compiler, commands, sources=cache.sources, scratch=scratch, lane=lane, limit_s=limit_s
+            compiler,
+            commands,
+            sources=cache.sources,
+            scratch=scratch,
+            context=context,
+            limit_s=limit_s,
         )
         if not (scratch / recipe.LIBRARY).is_file():
             raise BuildError("the compiler made no library")
@@ -112,13 +118,13 @@ def _compile(
 
 
 def _require_working(
-    compiler: Compiler, language: Language, signature: Signature, lane: Lane
+    compiler: Compiler, language: Language, signature: Signature, context: Context
 ) -> None:
     """A failure is the entry's only if the same compiler can build a program that has no fault."""
     name = f"faultless{language.suffixes[0]}"
     source = Source(language.name, {name: language.faultless.encode()}, name)
     try:
-        _compile(source, _restored(source, []), compiler, signature, lane, Rules().load_limit_s)
+        _compile(source, _restored(source, []), compiler, signature, context, Rules().load_limit_s)
     except BuildError as error:
         cause = shorten(str(error), 1000)
         raise JudgeError(f"{compiler.program} can't build any program here: {cause}") from None

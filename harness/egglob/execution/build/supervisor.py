@@ -11,7 +11,7 @@ import sys
 import time
 from pathlib import Path
 
-from egglob.execution.jail import Jail
+from egglob.execution.sandbox.jail import Jail
 
 
 def main(orders_file: Path) -> int:

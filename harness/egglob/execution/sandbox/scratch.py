@@ -1,7 +1,6 @@
-"""The judge's own folders: the cache that lasts, and scratch folders that don't."""
+"""Scratch folders: the only place where an entry or its compiler may write."""
 
 import contextlib
-import fcntl
 import os
 import shutil
 import tempfile
@@ -9,21 +8,14 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-import platformdirs
-
 from egglob.errors import JudgeError
+from egglob.output.files import locked
 
 SCRATCH_BYTES = 64 * 2**20
 SCRATCH_FILES = 1000
 SCRATCH_DEPTH = 32
 
 _PREFIX = "egglob-scratch-"
-
-
-def cache_folder() -> Path:
-    return Path(
-        os.environ.get("EGGLOB_CACHE_DIR") or platformdirs.user_cache_dir("egglob")
-    ).resolve()
 
 
 @contextlib.contextmanager
@@ -35,17 +27,6 @@ def scratch_folder() -> Iterator[Path]:
             yield folder
     finally:
         _remove(folder)
-
-
-@contextlib.contextmanager
-def locked(folder: Path) -> Iterator[None]:
-    """Raises BlockingIOError if another holds the lock. The kernel frees a dead holder's."""
-    descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
-    try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        yield
-    finally:
-        os.close(descriptor)
 
 
 def sweep() -> None:

@@ -12,12 +12,12 @@ from pathlib import Path
 import psutil
 
 from egglob.errors import JudgeError
-from egglob.execution import folders
-from egglob.execution.installed import clean_environment, installed_under, python_command
-from egglob.execution.lanes import Lane
-from egglob.execution.languages import Language
+from egglob.execution.build.languages import Language
+from egglob.execution.context import Context
 from egglob.execution.log import Log
-from egglob.execution.watchdog import end_group
+from egglob.execution.processes import end_group
+from egglob.execution.sandbox.installed import clean_environment, installed_under, python_command
+from egglob.execution.sandbox.scratch import SCRATCH_BYTES, over_cap, require_room
 
 COMPILER_ADDRESS_SPACE = 4 * 2**30
 COMPILER_FILES = 5000  # several for each file that an entry may have
@@ -89,19 +89,19 @@ def run_compiler(
     *,
     sources: Path,
     scratch: Path,
-    lane: Lane,
+    context: Context,
     limit_s: float,
 ) -> None:
     """Compile in `sources`. It can read that and the installed software, and write in `scratch`."""
     readable = [sources, *compiler.readable]
-    jail = lane.sandbox.jail(scratch, readable, COMPILER_ADDRESS_SPACE, may_spawn=True)
+    jail = context.sandbox.jail(scratch, readable, COMPILER_ADDRESS_SPACE, may_spawn=True)
     runs = [[str(compiler.program), *arguments] for arguments in commands]
     orders_file = scratch / "orders.json"
     orders_file.write_text(json.dumps({"judge": os.getpid(), "jail": asdict(jail), "runs": runs}))
     path = os.pathsep.join([str(compiler.program.parent), os.defpath])
     with contextlib.closing(Log()) as log:
-        chaperone = psutil.Popen(
-            [*python_command("egglob.execution.chaperone"), str(orders_file)],
+        supervisor = psutil.Popen(
+            [*python_command("egglob.execution.build.supervisor"), str(orders_file)],
             stdin=subprocess.DEVNULL,
             stdout=log.inlet,
             stderr=log.inlet,
@@ -110,33 +110,35 @@ def run_compiler(
             process_group=0,
         )
         try:
-            breach = _wait(chaperone, log, scratch, lane, limit_s)
+            breach = _wait(supervisor, log, scratch, context, limit_s)
         finally:
-            end_group(chaperone.pid)
-            status = chaperone.wait()
+            end_group(supervisor.pid)
+            status = supervisor.wait()
         if status:
-            folders.require_room(scratch)
+            require_room(scratch)
             words = log.take().replace(f"{sources}/", "").replace(f"{scratch}/", "").strip()
             if breach:
                 raise CompilerLimitError(f"{breach}\n{words}".strip())
             raise BuildError(words or "the compiler failed without a word")
 
 
-def _wait(chaperone: psutil.Popen, log: Log, scratch: Path, lane: Lane, limit_s: float) -> str:
+def _wait(
+    supervisor: psutil.Popen, log: Log, scratch: Path, context: Context, limit_s: float
+) -> str:
     """Wait for the compiler, or until it passes a limit; then say which.
 
     The limit is on CPU time, which a busy machine does not stretch. Idle time is counted in our
     own looks, which a paused judge does not take.
     """
     cpu_s = idle_s = 0.0
-    while not log.drain_until(lambda: chaperone.poll() is not None, _LOOK_S):
-        lane.check_stop()
-        before, cpu_s = cpu_s, _cpu_seconds_under(chaperone)
+    while not log.drain_until(lambda: supervisor.poll() is not None, _LOOK_S):
+        context.check_stop()
+        before, cpu_s = cpu_s, _cpu_seconds_under(supervisor)
         idle_s = idle_s + _LOOK_S if cpu_s == before else 0
         if cpu_s > limit_s or idle_s > limit_s + _IDLE_GRACE_S:
             return f"did not compile within {limit_s:g} s (load_limit_s)"
-        if folders.over_cap(scratch, most_files=COMPILER_FILES):
-            return f"the compiler wrote more than {folders.SCRATCH_BYTES >> 20} MB"
+        if over_cap(scratch, most_files=COMPILER_FILES):
+            return f"the compiler wrote more than {SCRATCH_BYTES >> 20} MB"
     return ""
 
 

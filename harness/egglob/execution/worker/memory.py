@@ -1,21 +1,10 @@
 """The block of memory that the judge shares with a worker."""
 
-import contextlib
 import ctypes
 import mmap
-import os
-import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
-from egglob.execution.protocol import Region, lay_out
-
-
-@contextlib.contextmanager
-def memory_file(size: int) -> Iterator[int]:
-    in_memory = hasattr(os, "memfd_create")
-    with os.fdopen(os.memfd_create("egglob")) if in_memory else tempfile.TemporaryFile() as file:
-        os.ftruncate(file.fileno(), size)
-        yield file.fileno()
+from egglob.execution.worker.protocol import Region, lay_out
 
 
 def map_unguarded(descriptor: int, regions: Sequence[Region]) -> dict[str, memoryview]:

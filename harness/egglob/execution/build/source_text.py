@@ -4,7 +4,7 @@ import codecs
 import re
 from pathlib import PurePath
 
-from egglob.execution.languages import language_of
+from egglob.execution.build.languages import language_of
 from egglob.inputs.decoding import decode_code
 
 _INCLUDED = (".h", ".hh", ".hpp", ".inc")

@@ -3,9 +3,9 @@
 import functools
 from pathlib import Path
 
-from egglob.execution.languages import BY_NAME, C_OBJECT, Language, language_of
-from egglob.execution.protocol import Signature
-from egglob.execution.toolchain import Compiler
+from egglob.execution.build.languages import BY_NAME, C_OBJECT, Language, language_of
+from egglob.execution.build.toolchain import Compiler
+from egglob.execution.signature import Signature
 from egglob.model import Source
 
 LIBRARY = "entry.so"  # in the scratch folder

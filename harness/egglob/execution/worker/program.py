@@ -18,10 +18,11 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import NoReturn
 
-from egglob.execution import plugins
-from egglob.execution.jail import Jail
-from egglob.execution.memory import map_guarded
-from egglob.execution.protocol import MESSAGE_BYTES, Control, Region, Signature, Step
+from egglob.execution.sandbox.jail import Jail
+from egglob.execution.signature import Signature
+from egglob.execution.worker import plugins
+from egglob.execution.worker.memory import map_guarded
+from egglob.execution.worker.protocol import MESSAGE_BYTES, Control, Region, Step
 
 _PR_SET_PDEATHSIG = 1
 _libc = ctypes.CDLL(None, use_errno=True)

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from egglob.execution import syscalls
+from egglob.execution.sandbox import syscalls
 
 STACK_BYTES = 8 * 2**20
 OPEN_FILES = 256

@@ -10,14 +10,11 @@ import ctypes
 import os
 import time
 import weakref
-from pathlib import Path
 from typing import NamedTuple
 
 import psutil
 
 from egglob.model import Timing
-
-READS_QUEUE_TIME = Path("/proc/self/schedstat").exists()
 
 
 class Reading(NamedTuple):

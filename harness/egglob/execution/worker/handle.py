@@ -13,17 +13,19 @@ from dataclasses import asdict, dataclass, replace
 import psutil
 
 from egglob.errors import JudgeError
-from egglob.execution import folders, jit_cache
-from egglob.execution.build import Build
-from egglob.execution.clock import Clock, time_call
-from egglob.execution.deaths import cause_of_death
-from egglob.execution.installed import clean_environment, python_command, python_packages
-from egglob.execution.jail import Shortfalls
-from egglob.execution.lanes import Lane
+from egglob.execution.build.builder import Build
+from egglob.execution.context import Context
 from egglob.execution.log import Log
-from egglob.execution.memory import map_unguarded, memory_file
-from egglob.execution.protocol import MAX_ARGUMENTS, Control, Region, Step, lay_out
-from egglob.execution.watchdog import Limits, Watchdog, end_group
+from egglob.execution.processes import end_group, memory_file
+from egglob.execution.sandbox.installed import clean_environment, python_command, python_packages
+from egglob.execution.sandbox.jail import Shortfalls
+from egglob.execution.sandbox.scratch import require_room, scratch_folder
+from egglob.execution.worker import jit_cache
+from egglob.execution.worker.cause_of_death import cause_of_death
+from egglob.execution.worker.clock import Clock, time_call
+from egglob.execution.worker.memory import map_unguarded
+from egglob.execution.worker.protocol import MAX_ARGUMENTS, Control, Region, Step, lay_out
+from egglob.execution.worker.watchdog import Limits, Watchdog
 from egglob.model import MEGABYTE, Finding, Rules, Timing, Verdict
 from egglob.output.escaping import gist
 
@@ -42,7 +44,7 @@ class Outcome:
 
 
 @dataclass(frozen=True, slots=True)
-class Assignment:
+class WorkerSpec:
     """All that it takes to start a worker."""
 
     build: Build
@@ -50,28 +52,28 @@ class Assignment:
     regions: Sequence[Region]
     argument_bytes: int  # the most that the judge's own objects take in it, beyond the regions
     rules: Rules
-    lane: Lane
+    context: Context
 
 
 @contextlib.contextmanager
-def start_worker(assignment: Assignment) -> Iterator["Worker"]:
+def start_worker(spec: WorkerSpec) -> Iterator["Worker"]:
     """A worker that has yet to load its entry. It dies with the thread that starts it."""
     with contextlib.ExitStack() as cleanup:
-        yield Worker(assignment, cleanup)
+        yield Worker(spec, cleanup)
 
 
 class Worker:
-    def __init__(self, assignment: Assignment, cleanup: contextlib.ExitStack) -> None:
-        self._assignment = assignment
-        self._scratch = cleanup.enter_context(folders.scratch_folder())
+    def __init__(self, spec: WorkerSpec, cleanup: contextlib.ExitStack) -> None:
+        self._spec = spec
+        self._scratch = cleanup.enter_context(scratch_folder())
         self._log = cleanup.enter_context(contextlib.closing(Log()))
         cleanup.enter_context(self._log.never_filling())
         self._unpaid_ns = 0
         self._shortfalls = Shortfalls()
 
-        places, size = lay_out(assignment.regions)
+        places, size = lay_out(spec.regions)
         with memory_file(size) as descriptor:
-            self.memory = map_unguarded(descriptor, assignment.regions)
+            self.memory = map_unguarded(descriptor, spec.regions)
             self._control = Control.from_buffer(self.memory["control"])
             self._control.request = 1
             shared = os.fstat(descriptor)
@@ -80,7 +82,7 @@ class Worker:
         process = psutil.Process(self._child.pid)
         self._clock = Clock(process)
         self._watchdog = Watchdog(
-            process, self._clock, self._log, self._scratch, shared, assignment.lane.stop
+            process, self._clock, self._log, self._scratch, shared, spec.context.stop
         )
         cleanup.callback(self._watchdog.close)
 
@@ -89,7 +91,7 @@ class Worker:
             raise JudgeError(f"a worker did not start: {started.failure.detail}\n{started.log}")
         self._shortfalls = Shortfalls(**json.loads(self._control.message))
         self._control.message = b""
-        self._watchdog.base_memory = self._watchdog.peak_memory + assignment.argument_bytes
+        self._watchdog.base_memory = self._watchdog.peak_memory + spec.argument_bytes
         #: Where each region lies in the worker's own address space.
         self.address = {r.name: started.result + place.start for r, place in places.items()}
 
@@ -98,7 +100,7 @@ class Worker:
         return self._watchdog.peak_memory
 
     def load(self) -> Outcome:
-        job, rules = self._assignment, self._assignment.rules
+        job, rules = self._spec, self._spec.rules
         settings = entry_environment(job.build, job.params, rules)
         cache = jit_cache.JitCache(job.build.cache.path, settings, self._scratch)
         loaded = self._run(Step.LOAD, Limits(rules.load_limit_s, rules.memory_mb))
@@ -121,7 +123,7 @@ class Worker:
         return replace(called, timing=timing)
 
     def _call_limits(self, extra_ns: int = 0) -> Limits:
-        rules = self._assignment.rules
+        rules = self._spec.rules
         return Limits(rules.time_limit_s + extra_ns / 1e9, rules.memory_mb)
 
     def _run(self, step: Step, limits: Limits, arguments: Sequence[int] = ()) -> Outcome:
@@ -138,7 +140,7 @@ class Worker:
             if not os.WIFSTOPPED(status):
                 self._child.returncode = os.waitstatus_to_exitcode(status)
         after = self._clock.read()
-        self._assignment.lane.check_stop()
+        self._spec.context.check_stop()
         log = self._log.take()
 
         if os.WIFSTOPPED(status) and control.reply == request:
@@ -155,10 +157,10 @@ class Worker:
         """A death is the entry's fault only if it had all that the rules promise."""
         if death.verdict is Verdict.CRASH and (breach := self._watchdog.inspect(Timing(), limits)):
             return breach
-        build, lacked = self._assignment.build, self._shortfalls
+        build, lacked = self._spec.build, self._shortfalls
         try:
             build.cache.require_whole(build.library)
-            folders.require_room(self._scratch)
+            require_room(self._scratch)
             trouble = lacked.memory if death.verdict is Verdict.MEMORY else lacked.other
         except JudgeError as error:
             trouble = str(error)
@@ -167,12 +169,12 @@ class Worker:
         return death
 
     def _spawn(self, descriptor: int, shared_bytes: int) -> subprocess.Popen[bytes]:
-        job, build = self._assignment, self._assignment.build
+        job, build = self._spec, self._spec.build
         # The watchdog enforces the cap. This stands behind it, with room for what Numba reserves.
         address_space = (2 * job.rules.memory_mb + 1024) * MEGABYTE
         address_space += shared_bytes + job.argument_bytes
         readable = [*build.folders, *build.runtime]
-        jail = job.lane.sandbox.jail(self._scratch, readable, address_space, may_spawn=False)
+        jail = job.context.sandbox.jail(self._scratch, readable, address_space, may_spawn=False)
         packages = [] if build.library else python_packages()
         orders = {
             "judge": os.getpid(),
@@ -181,7 +183,7 @@ class Worker:
             "signature": asdict(build.signature),
             "jail": asdict(jail),
             "needed": [*map(str, build.folders), *({*map(str, packages)} & {*jail.readable})],
-            "core": job.lane.core,
+            "core": job.context.core,
             "folder": str(build.sources),
             "main": build.main,
             "library": build.library and str(build.library),
@@ -189,7 +191,7 @@ class Worker:
         orders_file = self._scratch / "orders.json"
         orders_file.write_text(json.dumps(orders))
         return subprocess.Popen(
-            [*python_command("egglob.execution.host"), orders_file],
+            [*python_command("egglob.execution.worker.program"), orders_file],
             stdin=subprocess.DEVNULL,
             stdout=self._log.inlet,
             stderr=self._log.inlet,
@@ -200,7 +202,7 @@ class Worker:
         )
 
     def _environment(self) -> dict[str, str]:
-        job = self._assignment
+        job = self._spec
         return {
             **clean_environment(self._scratch),
             **dict.fromkeys(_ONE_THREAD, "1"),

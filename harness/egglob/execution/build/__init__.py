@@ -1,0 +1,1 @@
+"""An entry's source, to something that a worker can load."""

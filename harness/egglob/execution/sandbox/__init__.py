@@ -1,0 +1,1 @@
+"""What an entry and its compiler may do."""

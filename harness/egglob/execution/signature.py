@@ -1,0 +1,13 @@
+"""The function that a game's entries offer."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, slots=True)
+class Signature:
+    """In C it returns a long."""
+
+    name: str
+    parameters: tuple[str, ...]  # at most six, each "long" or "pointer"
+    header: str  # the path of its C header
+    python_adapter: str  # `module:Class` that calls a Python entry; see plugins.Plugin
