@@ -11,8 +11,8 @@ from egglob.dispatch import Venue, hold_contest
 from egglob.games.boggle.referee import judge
 from egglob.ledger import Observer
 from egglob.model import Attempt
+from egglob.results.store.reader import StoredRun
 from egglob.runner import Job
-from egglob.store.reader import StoredRun
 
 
 class Stopwatch(Observer):

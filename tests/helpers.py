@@ -91,7 +91,7 @@ class Arena:
         return list(self.run(*arguments, **keys).results().itertuples())
 
     def logs(self, out="out"):
-        from egglob.store.reader import StoredRun
+        from egglob.results.store.reader import StoredRun
 
         return [evidence.log for evidence in StoredRun(self.folder / out).evidence()]
 

@@ -16,7 +16,7 @@ from egglob.model import (
     Timing,
     Verdict,
 )
-from egglob.store.writer import open_writer
+from egglob.results.store.writer import open_writer
 from helpers import CATS
 
 DICTIONARY = Dictionary("words.txt", ("ACT", "CAST", "CAT", "CATS", "SCAT"))

@@ -17,7 +17,7 @@ import pytest
 import egglob
 from egglob.contest.planner import read_contest
 from egglob.execution.sandbox import scratch
-from egglob.store.writer import open_writer
+from egglob.results.store.writer import open_writer
 from helpers import (
     CATS,
     EGGLOB,

@@ -11,7 +11,7 @@ import venv
 import pytest
 
 from egglob.execution.sandbox.policy import Sandbox
-from egglob.store.reader import StoredRun
+from egglob.results.store.reader import StoredRun
 from helpers import CATS, FINDS_CAT, c_entry, needs_compiler_for, needs_sandbox, python_entry
 
 pytestmark = needs_sandbox

@@ -19,8 +19,8 @@ from egglob.regression import baseline
 from egglob.regression.compare import TOLERANCE_PERCENT, check_tolerance, compare_records
 from egglob.regression.compare import Comparison as Comparison
 from egglob.regression.sides import Side, record_sides
-from egglob.store.reader import StoredRun
-from egglob_reports.scoresheet import Prices, Scoresheet
+from egglob.results.standings import Prices, Standings
+from egglob.results.store.reader import StoredRun
 
 AnyPath = str | os.PathLike[str]
 Params = Mapping[str, object] | None
@@ -50,11 +50,11 @@ class Run:
         time_rounding: Literal["exact", "floor"] | None = None,
     ) -> pd.DataFrame:
         """A row for each entry, best first."""
-        return Scoresheet([self._stored], Prices(ms_per_point, penalty, time_rounding)).leaderboard
+        return Standings([self._stored], Prices(ms_per_point, penalty, time_rounding)).leaderboard
 
     def results(self) -> pd.DataFrame:
         """A row for each entry and puzzle."""
-        return Scoresheet([self._stored]).results()
+        return Standings([self._stored]).results()
 
     def report(
         self,
@@ -68,8 +68,10 @@ class Run:
         """Write the report, by default in the run's `report` folder, and return its page."""
         from egglob_reports.report import write_report
 
-        sheet = Scoresheet([self._stored], Prices(ms_per_point, penalty, time_rounding), anonymous)
-        return write_report(sheet, Path(out) if out else None)
+        standings = Standings(
+            [self._stored], Prices(ms_per_point, penalty, time_rounding), anonymous
+        )
+        return write_report(standings, Path(out) if out else None)
 
 
 def run(

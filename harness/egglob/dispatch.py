@@ -13,8 +13,8 @@ from egglob.execution.sandbox.policy import Sandbox, SandboxMode
 from egglob.execution.sandbox.scratch import sweep
 from egglob.ledger import Ledger, Observer
 from egglob.model import Plan
+from egglob.results.store.writer import open_writer
 from egglob.runner import Job, play
-from egglob.store.writer import open_writer
 
 log = logging.getLogger(__name__)
 

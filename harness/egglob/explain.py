@@ -5,12 +5,12 @@ import sys
 import textwrap
 from collections.abc import Iterator
 
-from egglob import scoring
 from egglob.errors import InputError
 from egglob.games.words.lists.reader import fold
 from egglob.model import Answer, Finding, Puzzle, Review, Verdict
 from egglob.output.boards import side_by_side, steps_of
-from egglob.store.reader import StoredRun
+from egglob.results import scoring
+from egglob.results.store.reader import StoredRun
 
 MOST_LISTED = 10  # missed words
 

@@ -6,8 +6,8 @@ from collections import Counter
 from dataclasses import replace
 
 from egglob.model import Attempt, Plan, Verdict
+from egglob.results.store.writer import Writer
 from egglob.runner import Job
-from egglob.store.writer import Writer
 
 log = logging.getLogger(__name__)
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from egglob.model import Finding
-from egglob.store.reader import StoredRun
+from egglob.results.store.reader import StoredRun
 
 
 @dataclass(frozen=True, slots=True)

@@ -27,7 +27,7 @@ from egglob.explain import Inquiry
 from egglob.games.words.callers import caller_for
 from egglob.model import Timing
 from egglob.output.terminal import BAD_INPUT, say
-from egglob.store.reader import StoredRun
+from egglob.results.store.reader import StoredRun
 
 
 class _ThisProcess:

@@ -1,1 +1,1 @@
-"""Tables, charts and the page, made from stored runs. Internal: use `egglob.load()`."""
+"""Charts and pages, made from the standings. Internal: use `egglob.load()`."""

@@ -14,8 +14,8 @@ from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator, NullFormatter, PercentFormatter
 
 from egglob.model import PENALISED
+from egglob.results.standings import Standings
 from egglob_reports import chart_style as style
-from egglob_reports.scoresheet import Scoresheet
 
 MOST_ROWS = 60  # of a chart that gives each entry a row
 _PRICE_FACTORS = np.logspace(1, -3, 17)
@@ -29,22 +29,22 @@ class Chart:
     png: bytes
 
 
-def draw_charts(sheet: Scoresheet) -> list[Chart]:
-    if sheet.ranked.empty:
+def draw_charts(standings: Standings) -> list[Chart]:
+    if standings.ranked.empty:
         return []
     charts = []
-    with style.styled(sheet.ranked["entry"]):
+    with style.styled(standings.ranked["entry"]):
         for name, (title, draw) in _CHARTS.items():
             figure = Figure((style.WIDTH_IN, 4.8))
             axes = figure.subplots()
             axes.set_title(title)
-            caption = draw(figure, axes, sheet)
+            caption = draw(figure, axes, standings)
             charts.append(Chart(name, title, caption, style.as_png(figure)))
     return charts
 
 
-def _totals(figure: Figure, axes: Axes, sheet: Scoresheet) -> str:
-    table = sheet.ranked.head(MOST_ROWS)
+def _totals(figure: Figure, axes: Axes, standings: Standings) -> str:
+    table = standings.ranked.head(MOST_ROWS)
     rows = _one_row_each(figure, axes, table)
     losses = table["time_charge"] + table["penalties"]
     top = max(float(table["word_points"].max()), 1.0)
@@ -81,13 +81,15 @@ def _totals(figure: Figure, axes: Axes, sheet: Scoresheet) -> str:
     handles = [points, time, Patch(label="penalties", **penalties), total]
     figure.legend(handles=handles, loc="outside lower center", ncols=4)
     cut = " Bars that reach the left edge are cut short." if losses.max() > -floor else ""
-    return f"Gains lie right of zero and losses left; the total is at the right.{cut}{_top(sheet)}"
+    return (
+        f"Gains lie right of zero and losses left; the total is at the right.{cut}{_top(standings)}"
+    )
 
 
-def _running_total(figure: Figure, axes: Axes, sheet: Scoresheet) -> str:
-    running = _scores(sheet).cumsum(axis="columns")
+def _running_total(figure: Figure, axes: Axes, standings: Standings) -> str:
+    running = _scores(standings).cumsum(axis="columns")
     running.insert(0, 0, 0.0)
-    _lines(figure, axes, sheet, running)
+    _lines(figure, axes, standings, running)
     top = max(float(running.to_numpy().max()), 1.0)
     lowest = running.min(axis="columns")
     floor = _floor(lowest, top)
@@ -101,9 +103,11 @@ def _running_total(figure: Figure, axes: Axes, sheet: Scoresheet) -> str:
     return f"Each entry's total after each puzzle.{cut}"
 
 
-def _points_against_time(figure: Figure, axes: Axes, sheet: Scoresheet) -> str:
-    table = sheet.ranked
-    seconds = (sheet.rows.groupby("entry")["time_ms"].sum()[table["entry"]] / 1000).clip(lower=1e-6)
+def _points_against_time(figure: Figure, axes: Axes, standings: Standings) -> str:
+    table = standings.ranked
+    seconds = (standings.rows.groupby("entry")["time_ms"].sum()[table["entry"]] / 1000).clip(
+        lower=1e-6
+    )
     handles = []
     for position, (time, points) in enumerate(zip(seconds, table["word_points"], strict=True)):
         look = {"marker": "o", "linestyle": "", "markersize": 8, **style.line_style(position)}
@@ -122,12 +126,12 @@ def _points_against_time(figure: Figure, axes: Axes, sheet: Scoresheet) -> str:
     return "Higher is more points, and further left is less time. Penalties are not shown."
 
 
-def _by_puzzle(figure: Figure, axes: Axes, sheet: Scoresheet) -> str:
-    scores = _scores(sheet)
+def _by_puzzle(figure: Figure, axes: Axes, standings: Standings) -> str:
+    scores = _scores(standings)
     best = scores.max()
     share = (scores / best.where(best > 0)).clip(lower=0).fillna((scores == best).astype(float))
-    table = sheet.ranked.head(MOST_ROWS)
-    verdicts = sheet.rows.pivot(index="entry", columns="puzzle", values="verdict")
+    table = standings.ranked.head(MOST_ROWS)
+    verdicts = standings.rows.pivot(index="entry", columns="puzzle", values="verdict")
     failed = verdicts.loc[table["entry"]].isin(PENALISED).to_numpy()
     puzzles = scores.shape[1]
     picture = axes.imshow(
@@ -146,18 +150,18 @@ def _by_puzzle(figure: Figure, axes: Axes, sheet: Scoresheet) -> str:
     axes.set_xlabel("puzzle")
     axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
     figure.colorbar(picture, format=PercentFormatter(1), aspect=max(8, len(table)), pad=0.02)
-    return f"Each score as a share of the best on that puzzle. A failure is white.{_top(sheet)}"
+    return f"Each score as a share of the best on that puzzle. A failure is white.{_top(standings)}"
 
 
-def _price_of_time(figure: Figure, axes: Axes, sheet: Scoresheet) -> str:
-    actual = sheet.prices.applied_to(sheet.runs[0].rules).ms_per_point
+def _price_of_time(figure: Figure, axes: Axes, standings: Standings) -> str:
+    actual = standings.prices.applied_to(standings.runs[0].rules).ms_per_point
     ranks = pd.DataFrame(
         {
-            price: sheet.ranks_at(replace(sheet.prices, ms_per_point=price))
+            price: standings.ranks_at(replace(standings.prices, ms_per_point=price))
             for price in actual * _PRICE_FACTORS
         }
-    ).loc[sheet.ranked["entry"]]
-    _lines(figure, axes, sheet, ranks.astype(float))
+    ).loc[standings.ranked["entry"]]
+    _lines(figure, axes, standings, ranks.astype(float))
     axes.axvline(actual, color=style.INK, linewidth=0.8, linestyle=":")
     axes.set(xscale="log", ylabel="rank", ylim=(len(ranks) + 0.5, 0.5))
     axes.set_xlabel("milliseconds a point  (→ as on a slower machine)")
@@ -177,9 +181,9 @@ def _price_of_time(figure: Figure, axes: Axes, sheet: Scoresheet) -> str:
     )
 
 
-def _scores(sheet: Scoresheet) -> pd.DataFrame:
-    scores = sheet.rows.pivot(index="entry", columns="puzzle", values="score")
-    return scores.loc[sheet.ranked["entry"]]
+def _scores(standings: Standings) -> pd.DataFrame:
+    scores = standings.rows.pivot(index="entry", columns="puzzle", values="score")
+    return scores.loc[standings.ranked["entry"]]
 
 
 def _floor(lows: "pd.Series[float]", top: float) -> float:
@@ -202,14 +206,14 @@ def _one_row_each(figure: Figure, axes: Axes, table: pd.DataFrame) -> np.ndarray
     return rows
 
 
-def _lines(figure: Figure, axes: Axes, sheet: Scoresheet, values: pd.DataFrame) -> None:
+def _lines(figure: Figure, axes: Axes, standings: Standings, values: pd.DataFrame) -> None:
     every = max(1, values.shape[1] // 12)
     handles = []
     for position, row in enumerate(values.to_numpy()):
         look = style.line_style(position)
         handles += axes.plot(values.columns, row, markevery=(position % every, every), **look)
     axes.grid(axis="y")
-    _legend(figure, sheet.ranked, handles)
+    _legend(figure, standings.ranked, handles)
 
 
 def _legend(figure: Figure, table: pd.DataFrame, handles: list[Line2D]) -> None:
@@ -220,11 +224,11 @@ def _legend(figure: Figure, table: pd.DataFrame, handles: list[Line2D]) -> None:
     figure.legend(handles[: len(labels)], labels, loc="outside right center")
 
 
-def _top(sheet: Scoresheet) -> str:
-    return f" The top {MOST_ROWS} entries are shown." if len(sheet.ranked) > MOST_ROWS else ""
+def _top(standings: Standings) -> str:
+    return f" The top {MOST_ROWS} entries are shown." if len(standings.ranked) > MOST_ROWS else ""
 
 
-_CHARTS: dict[str, tuple[str, Callable[[Figure, Axes, Scoresheet], str]]] = {
+_CHARTS: dict[str, tuple[str, Callable[[Figure, Axes, Standings], str]]] = {
     "totals": ("Totals and their parts", _totals),
     "running-total": ("The running total", _running_total),
     "points-against-time": ("Points against time", _points_against_time),

@@ -5,18 +5,18 @@ from dataclasses import asdict
 
 import pandas as pd
 
-from egglob_reports.scoresheet import Scoresheet
+from egglob.results.standings import Standings
 
 
-def provenance(sheet: Scoresheet) -> dict[str, pd.DataFrame]:
+def provenance(standings: Standings) -> dict[str, pd.DataFrame]:
     """Tables, by the name of their CSV file. Hosts' names are left out."""
-    [run] = sheet.runs
+    [run] = standings.runs
     setups = run.setups()
-    setups["entry"] = setups["entry"].map(sheet.shown_names)
+    setups["entry"] = setups["entry"].map(standings.shown_names)
     puzzles = run.puzzle_facts()
     return {
-        "rules": _rules(sheet),
-        "entries": _entries(sheet, setups),
+        "rules": _rules(standings),
+        "entries": _entries(standings, setups),
         "puzzle-sets": _puzzle_sets(puzzles),
         "dictionaries": puzzles[["word_list", "word_list_size", "word_list_sha256"]]
         .drop_duplicates()
@@ -27,11 +27,11 @@ def provenance(sheet: Scoresheet) -> dict[str, pd.DataFrame]:
     }
 
 
-def _rules(sheet: Scoresheet) -> pd.DataFrame:
-    [run] = sheet.runs
+def _rules(standings: Standings) -> pd.DataFrame:
+    [run] = standings.runs
     versions = {"as_run": run.rules}
-    if sheet.rescored:
-        versions["as_rescored"] = sheet.prices.applied_to(run.rules)
+    if standings.rescored:
+        versions["as_rescored"] = standings.prices.applied_to(run.rules)
     columns = {
         name: {
             rule: value if isinstance(value, str) else f"{value:.10g}"
@@ -42,11 +42,11 @@ def _rules(sheet: Scoresheet) -> pd.DataFrame:
     return pd.DataFrame(columns).reset_index(names="rule")
 
 
-def _entries(sheet: Scoresheet, setups: pd.DataFrame) -> pd.DataFrame:
+def _entries(standings: Standings, setups: pd.DataFrame) -> pd.DataFrame:
     toolchains = setups.drop_duplicates(["entry", "toolchain"]).groupby("entry")["toolchain"]
-    entries = sheet.leaderboard[["entry"]].merge(sheet.entries)
+    entries = standings.leaderboard[["entry"]].merge(standings.entries)
     entries["toolchain"] = entries["entry"].map(toolchains.agg("; ".join))
-    if sheet.anonymous:  # an entry's own flags could name it
+    if standings.anonymous:  # an entry's own flags could name it
         entries["toolchain"] = entries["toolchain"].replace(r"\].*", "]", regex=True)
     entries["params"] = [
         " ".join(f"{name.lower()}={value}" for name, value in json.loads(params).items())

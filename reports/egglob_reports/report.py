@@ -10,14 +10,14 @@ import pandas as pd
 from egglob.model import Verdict
 from egglob.output.escaping import inert
 from egglob.output.tables import Display, as_csv, as_markdown, display, records
-from egglob_reports import uncertainty
+from egglob.results import uncertainty
+from egglob.results.standings import Standings
+from egglob.results.wording import display_standings
 from egglob_reports.anatomy import anatomy
 from egglob_reports.charts import CHART_NAMES, Chart, draw_charts
 from egglob_reports.folder import Manifest, ReportFolder
 from egglob_reports.provenance import provenance
-from egglob_reports.scoresheet import Scoresheet
 from egglob_reports.viewer import select_boards
-from egglob_reports.wording import display_standings
 
 log = logging.getLogger("egglob.report")
 
@@ -35,47 +35,49 @@ def stays_anonymous(folder: Path) -> bool:
     return bool(earlier and earlier.anonymous)
 
 
-def write_report(sheet: Scoresheet, out: Path | None) -> Path:
+def write_report(standings: Standings, out: Path | None) -> Path:
     """Returns the page. No file's name holds a user's text."""
-    folder = ReportFolder(out or sheet.runs[0].folder / "report", _FILES)
+    folder = ReportFolder(out or standings.runs[0].folder / "report", _FILES)
     tables = {
-        "leaderboard": sheet.leaderboard,
-        "by-size": sheet.breakdown("size"),
-        "by-sequence": sheet.breakdown("sequence"),
-        "points": anatomy(sheet),
-        **provenance(sheet),
+        "leaderboard": standings.leaderboard,
+        "by-size": standings.breakdown("size"),
+        "by-sequence": standings.breakdown("sequence"),
+        "points": anatomy(standings),
+        **provenance(standings),
     }
-    charts = draw_charts(sheet)
-    page = _page(sheet, tables, charts).encode()
+    charts = draw_charts(standings)
+    page = _page(standings, tables, charts).encode()
     # A report is for publishing, and the names of hosts are not.
     tables |= {
-        "results": sheet.results().drop(columns="host"),
-        "puzzles": sheet.runs[0].puzzle_facts(),
+        "results": standings.results().drop(columns="host"),
+        "puzzles": standings.runs[0].puzzle_facts(),
     }
-    standings = display_standings(sheet.leaderboard)
-    if sheet.rescored:
-        standings.notes.append(f"Rescored with {sheet.prices}: these are not the official results.")
+    markdown = display_standings(standings.leaderboard)
+    if standings.rescored:
+        markdown.notes.append(
+            f"Rescored with {standings.prices}: these are not the official results."
+        )
     files = {f"{name}.csv": as_csv(table).encode() for name, table in tables.items()}
-    files |= {"leaderboard.md": as_markdown(standings).encode()}
+    files |= {"leaderboard.md": as_markdown(markdown).encode()}
     files |= {f"{chart.name}.png": chart.png for chart in charts}
 
     written = folder.replace(
-        page, files, Manifest(anonymous=sheet.anonymous, rescored=sheet.rescored)
+        page, files, Manifest(anonymous=standings.anonymous, rescored=standings.rescored)
     )
     earlier = folder.earlier
-    if sheet.rescored and (out is None or (earlier and not earlier.rescored)):
+    if standings.rescored and (out is None or (earlier and not earlier.rescored)):
         log.warning(
             "a rescored report now stands in place of the official one, in %s. Give a what-if its"
             " own folder with --out; `egglob report` with no prices brings the official one back",
             folder.path,
         )
-    if earlier and earlier.anonymous and not sheet.anonymous:
+    if earlier and earlier.anonymous and not standings.anonymous:
         log.warning("%s was anonymous, and now shows names; --anonymous hides them", folder.path)
     return written
 
 
-def _page(sheet: Scoresheet, tables: dict[str, pd.DataFrame], charts: list[Chart]) -> str:
-    [run] = sheet.runs
+def _page(standings: Standings, tables: dict[str, pd.DataFrame], charts: list[Chart]) -> str:
+    [run] = standings.runs
     templates = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).with_name("page")),
         autoescape=True,
@@ -87,18 +89,20 @@ def _page(sheet: Scoresheet, tables: dict[str, pd.DataFrame], charts: list[Chart
     templates.filters["base64"] = lambda data: base64.b64encode(data).decode()
     templates.filters["inert"] = inert
     shown = {name: _fitted(name, table) for name, table in tables.items()}
-    shown["leaderboard"] = display_standings(sheet.leaderboard)
-    unbuilt = sheet.rows[sheet.rows["verdict"] == Verdict.BUILD_ERROR].drop_duplicates("entry")
+    shown["leaderboard"] = display_standings(standings.leaderboard)
+    unbuilt = standings.rows[standings.rows["verdict"] == Verdict.BUILD_ERROR].drop_duplicates(
+        "entry"
+    )
     return templates.get_template("page.html").render(
         run=run,
-        rules=sheet.prices.applied_to(run.rules),
-        sheet=sheet,
-        winners=records(sheet.ranked[sheet.ranked["rank"] == 1]),
+        rules=standings.prices.applied_to(run.rules),
+        standings=standings,
+        winners=records(standings.ranked[standings.ranked["rank"] == 1]),
         tables=shown,
         unbuilt=records(unbuilt),
         charts=charts,
-        selection=select_boards(sheet),
-        order=list(sheet.leaderboard["entry"]),
+        selection=select_boards(standings),
+        order=list(standings.leaderboard["entry"]),
         bootstrap=uncertainty,
     )
 

@@ -8,7 +8,7 @@ from typing import Any
 from egglob.model import PENALISED, Word
 from egglob.output.escaping import inert, shorten
 from egglob.output.tables import records
-from egglob_reports.scoresheet import Scoresheet
+from egglob.results.standings import Standings
 
 BUDGET_BYTES = 6_000_000
 BEST_WORDS = 200  # of each answer, when not all of them fit
@@ -27,10 +27,10 @@ class Selection:
     statement: str
 
 
-def select_boards(sheet: Scoresheet) -> Selection:
-    rows, [run] = sheet.rows[sheet.rows["score"].notna()], sheet.runs
+def select_boards(standings: Standings) -> Selection:
+    rows, [run] = standings.rows[standings.rows["score"].notna()], standings.runs
     all_fit = rows["words"].sum() * _BYTES_PER_WORD + len(rows) * _BYTES_PER_BOARD < BUDGET_BYTES
-    packer = _Packer(sheet, most_words=None if all_fit else BEST_WORDS)
+    packer = _Packer(standings, most_words=None if all_fit else BEST_WORDS)
 
     refused = rows[rows["verdict"].isin(PENALISED)]
     turn = refused.groupby("entry").cumcount()
@@ -57,9 +57,9 @@ def select_boards(sheet: Scoresheet) -> Selection:
 
 
 class _Packer:
-    def __init__(self, sheet: Scoresheet, most_words: int | None) -> None:
-        self._sheet, self._most_words = sheet, most_words
-        self._real_names = {shown: real for real, shown in sheet.shown_names.items()}
+    def __init__(self, standings: Standings, most_words: int | None) -> None:
+        self._standings, self._most_words = standings, most_words
+        self._real_names = {shown: real for real, shown in standings.shown_names.items()}
         self._size = 0
         self.boards: dict[tuple[str, int], Board] = {}
 
@@ -76,7 +76,7 @@ class _Packer:
         return size <= budget
 
     def _board(self, row: dict[str, Any]) -> Board:
-        [run], anonymous = self._sheet.runs, self._sheet.anonymous
+        [run], anonymous = self._standings.runs, self._standings.anonymous
         puzzle = run.puzzles[row["puzzle"]]
         [evidence] = run.evidence(self._real_names[row["entry"]], puzzle.number)
         seen = run.game.review(puzzle, evidence.answer)

@@ -120,9 +120,9 @@ def _hold(plan: "Plan", out: Path, venue: "Venue", report: bool) -> None:
     except KeyboardInterrupt:
         say("Stopped. Run the same command again to finish.")
         raise
-    sheet = reading.open_sheet([out])
-    reading.show_standings(sheet)
+    standings = reading.open_standings([out])
+    reading.show_standings(standings)
     if report:
-        reading.write_report(replace(sheet, anonymous=True) if anonymous else sheet, None)
-    if sheet.unfinished:
+        reading.write_report(replace(standings, anonymous=True) if anonymous else standings, None)
+    if standings.unfinished:
         raise typer.Exit(JUDGE_FAILED)

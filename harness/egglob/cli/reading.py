@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
     from egglob.output.tables import Display
-    from egglob_reports.scoresheet import Scoresheet
+    from egglob.results.standings import Standings
 
 app = typer.Typer()
 
@@ -43,20 +43,20 @@ def leaderboard(
     """Print the standings."""
     from egglob.output.tables import display
 
-    sheet = open_sheet(folders, ms_per_point, penalty, time_rounding, anonymous)
+    standings = open_standings(folders, ms_per_point, penalty, time_rounding, anonymous)
     if by:
-        _show_table(sheet, sheet.breakdown(by), form, display)
+        _show_table(standings, standings.breakdown(by), form, display)
     else:
-        show_standings(sheet, form)
+        show_standings(standings, form)
 
 
 @app.command()
 def results(folder: RunFolder, form: FormatOption = Format.TABLE) -> None:
     """Print a row for each entry and puzzle."""
-    from egglob_reports.wording import display_results
+    from egglob.results.wording import display_results
 
-    sheet = open_sheet([folder])
-    _show_table(sheet, sheet.results(), form, display_results)
+    standings = open_standings([folder])
+    _show_table(standings, standings.results(), form, display_results)
 
 
 @app.command()
@@ -69,8 +69,8 @@ def report(
     anonymous: Anonymous = False,
 ) -> None:
     """Write the report: a page, its charts and CSV files."""
-    sheet = open_sheet([folder], ms_per_point, penalty, time_rounding, anonymous)
-    write_report(sheet, out)
+    standings = open_standings([folder], ms_per_point, penalty, time_rounding, anonymous)
+    write_report(standings, out)
 
 
 @app.command()
@@ -82,7 +82,7 @@ def explain(
 ) -> None:
     """Print the evidence behind one row, and the commands that replay it."""
     from egglob.explain import Inquiry
-    from egglob.store.reader import StoredRun
+    from egglob.results.store.reader import StoredRun
 
     show(Inquiry(StoredRun(folder), entry, puzzle).explanation(word))
 
@@ -91,7 +91,7 @@ def explain(
 def rejudge(folder: RunFolder) -> None:
     """Check the stored answers again, and list any finding that differs. Nothing is changed."""
     from egglob.rejudge import rejudge
-    from egglob.store.reader import StoredRun
+    from egglob.results.store.reader import StoredRun
 
     checked = differing = 0
     for retrial in rejudge(StoredRun(folder)):
@@ -108,34 +108,37 @@ def rejudge(folder: RunFolder) -> None:
         raise typer.Exit(FAULT_FOUND)
 
 
-def open_sheet(
+def open_standings(
     folders: list[Path],
     ms_per_point: float | None = None,
     penalty: float | None = None,
     time_rounding: str | None = None,
     anonymous: bool = False,
-) -> "Scoresheet":
-    from egglob.store.reader import StoredRun
-    from egglob_reports.scoresheet import Prices, Scoresheet
+) -> "Standings":
+    from egglob.results.standings import Prices, Standings
+    from egglob.results.store.reader import StoredRun
 
     runs = [StoredRun(folder) for folder in folders]
-    return Scoresheet(runs, Prices(ms_per_point, penalty, time_rounding), anonymous)
+    return Standings(runs, Prices(ms_per_point, penalty, time_rounding), anonymous)
 
 
-def show_standings(sheet: "Scoresheet", form: Format = Format.TABLE) -> None:
-    from egglob_reports.wording import display_standings
+def show_standings(standings: "Standings", form: Format = Format.TABLE) -> None:
+    from egglob.results.wording import display_standings
 
-    _show_table(sheet, sheet.leaderboard, form, display_standings)
+    _show_table(standings, standings.leaderboard, form, display_standings)
 
 
-def write_report(sheet: "Scoresheet", folder: Path | None) -> None:
+def write_report(standings: "Standings", folder: Path | None) -> None:
     from egglob_reports import report
 
-    say(f"Report: {report.write_report(sheet, folder)}")
+    say(f"Report: {report.write_report(standings, folder)}")
 
 
 def _show_table(
-    sheet: "Scoresheet", table: "DataFrame", form: Format, worded: "Callable[[DataFrame], Display]"
+    standings: "Standings",
+    table: "DataFrame",
+    form: Format,
+    worded: "Callable[[DataFrame], Display]",
 ) -> None:
     from egglob.output import tables
 
@@ -148,5 +151,5 @@ def _show_table(
             show(tables.as_markdown(worded(table)))
         case Format.TABLE:
             show(tables.as_text(worded(table)))
-    for warning in sheet.warnings:
+    for warning in standings.warnings:
         say(f"warning: {warning}")

@@ -11,10 +11,10 @@ from typing import Literal
 import pandas as pd
 from scipy.special import stdtrit
 
-from egglob import scoring
 from egglob.errors import InputError
 from egglob.model import Rules, Verdict
 from egglob.regression.record import Record
+from egglob.results import scoring
 
 CONFIDENCE = 0.95
 FEWEST_PUZZLES = 5

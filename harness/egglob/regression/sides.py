@@ -6,7 +6,6 @@ from pathlib import Path
 
 import pandas as pd
 
-from egglob import scoring
 from egglob.contest.planner import read_contest
 from egglob.contest.submissions import entry_named, game_of, games_of, with_params
 from egglob.errors import InputError, JudgeError
@@ -19,9 +18,10 @@ from egglob.model import Entry, Plan, Verdict
 from egglob.regression.baseline import read_baseline
 from egglob.regression.compare import require_alike
 from egglob.regression.record import COLUMNS, DIGEST_LENGTH, Record
+from egglob.results import scoring
+from egglob.results.store.reader import StoredRun
+from egglob.results.store.schema import FILE_NAME
 from egglob.runner import Job, play
-from egglob.store.reader import StoredRun
-from egglob.store.schema import FILE_NAME
 
 
 @dataclass(frozen=True, slots=True)

@@ -53,15 +53,15 @@ def score_timed(attempts: pd.DataFrame, rules: Rules) -> pd.DataFrame:
     return scored.assign(score=score.astype(float).mask(attempts["verdict"].isin(UNSCORED)))
 
 
-def standings(scored: pd.DataFrame, entries: pd.DataFrame, puzzles: int) -> pd.DataFrame:
+def totals(scored: pd.DataFrame, entries: pd.DataFrame, puzzles: int) -> pd.DataFrame:
     """A row for each of `entries`, best first. Only one that has scored every puzzle is ranked."""
     by_entry = scored.assign(
         puzzles=scored["score"].notna(),
         failures=scored["verdict"].isin(PENALISED),
         unbuilt=scored["verdict"] == Verdict.BUILD_ERROR,
     ).groupby("entry")
-    totals = by_entry[[*PARTS, "puzzles", "failures", "unbuilt"]].sum()
-    table = totals.reindex(entries["entry"], fill_value=0).reset_index()
+    sums = by_entry[[*PARTS, "puzzles", "failures", "unbuilt"]].sum()
+    table = sums.reindex(entries["entry"], fill_value=0).reset_index()
     table = table.astype(dict.fromkeys(["puzzles", "failures"], int))
     table = table.astype(dict.fromkeys(["time_charge", "penalties"], float))
     table["word_points"] = pd.to_numeric(table["word_points"])

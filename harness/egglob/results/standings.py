@@ -7,11 +7,11 @@ from typing import Literal
 
 import pandas as pd
 
-from egglob import scoring
 from egglob.errors import InputError
 from egglob.model import MEGABYTE, Rules, Verdict, digest_of
-from egglob.store.reader import StoredRun
-from egglob_reports.uncertainty import with_rank_intervals
+from egglob.results import scoring
+from egglob.results.store.reader import StoredRun
+from egglob.results.uncertainty import with_rank_intervals
 
 RESULT_COLUMNS = [
     *("entry", "sequence", "puzzle", "dimension", "grid", "final_grid", "verdict", "detail"),
@@ -40,7 +40,7 @@ class Prices:
 
 
 @dataclass(frozen=True)
-class Scoresheet:
+class Standings:
     runs: Sequence[StoredRun]
     prices: Prices = Prices()
     anonymous: bool = False
@@ -156,4 +156,4 @@ class Scoresheet:
         return pd.concat([rows for rows in scored if len(rows)] or scored, ignore_index=True)
 
     def _standings(self, rows: pd.DataFrame) -> pd.DataFrame:
-        return scoring.standings(rows, self.entries, sum(run.puzzle_count for run in self.runs))
+        return scoring.totals(rows, self.entries, sum(run.puzzle_count for run in self.runs))

@@ -16,7 +16,7 @@ from egglob.errors import InputError, JudgeError
 from egglob.games.registry import game_named
 from egglob.model import UNSCORED, Attempt, Entry, Plan, Sequence, Setup
 from egglob.output.files import locked
-from egglob.store import schema
+from egglob.results.store import schema
 
 _UNPRINTABLE = re.compile("[^!-~]")
 _READERS_PATIENCE_S = 3

@@ -33,7 +33,7 @@ from egglob.model import (
     Source,
     Verdict,
 )
-from egglob.store import schema
+from egglob.results.store import schema
 
 _IN_CONTEST = "JOIN entries ON entries.id = entry AND in_contest"
 

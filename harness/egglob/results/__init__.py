@@ -1,0 +1,1 @@
+"""Stored attempts, to scores and standings."""
