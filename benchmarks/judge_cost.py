@@ -7,12 +7,12 @@ from pathlib import Path
 
 import common
 from egglob.contest.planner import read_contest
-from egglob.dispatch import Venue, hold_contest
 from egglob.games.boggle.referee import judge
-from egglob.ledger import Observer
+from egglob.judging.contest import RunOptions, hold_contest
+from egglob.judging.player import Job
+from egglob.judging.recorder import Observer
 from egglob.model import Attempt
 from egglob.results.store.reader import StoredRun
-from egglob.runner import Job
 
 
 class Stopwatch(Observer):
@@ -32,7 +32,9 @@ def throughput(folder: Path) -> None:
     path = common.contest_file(
         folder, entries=entries, dictionary=words, puzzles=common.rolled(calls)
     )
-    whole = common.seconds(lambda: hold_contest(read_contest(path), folder / "out", Venue(), watch))
+    whole = common.seconds(
+        lambda: hold_contest(read_contest(path), folder / "out", RunOptions(), watch)
+    )
     process = common.process_per_puzzle_ms(common.stdin_program(folder), words)
     print(f"a process per puzzle: {process:.2f} ms; an empty C entry, called, checked and stored:")
     for how, each_ms in {

@@ -14,10 +14,10 @@ import psutil
 import pytest
 
 import egglob
-from egglob import runner
 from egglob.execution.sandbox import jail
 from egglob.execution.sandbox.policy import Sandbox
 from egglob.games.boggle import game
+from egglob.judging import player
 from helpers import (
     CATS,
     EGGLOB,
@@ -69,7 +69,7 @@ def test_a_damaged_cache_heals(arena, cache, damage):
 
 
 def test_a_cache_that_is_deleted_during_a_run_is_the_judges_error(arena, cache, monkeypatch):
-    def build_and_lose(*arguments, real=runner.build):
+    def build_and_lose(*arguments, real=player.build):
         built = real(*arguments)
         shutil.rmtree(cache / "builds")
         return built

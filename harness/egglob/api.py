@@ -11,10 +11,10 @@ from egglob import conformance
 from egglob.conformance import Check as Check
 from egglob.contest.planner import read_contest
 from egglob.contest.submissions import entry_named, game_of, with_params
-from egglob.dispatch import Venue, default_folder, hold_contest
 from egglob.execution.sandbox.policy import Sandbox, SandboxMode
 from egglob.games.registry import game_named
-from egglob.ledger import Observer
+from egglob.judging.contest import RunOptions, default_folder, hold_contest
+from egglob.judging.recorder import Observer
 from egglob.regression import baseline
 from egglob.regression.compare import TOLERANCE_PERCENT, check_tolerance, compare_records
 from egglob.regression.compare import Comparison as Comparison
@@ -84,7 +84,9 @@ def run(
 ) -> Run:
     """Hold a contest, or finish the one in `out`, by default under `runs` beside its file."""
     folder = Path(out or default_folder(Path(contest)))
-    hold_contest(read_contest(Path(contest)), folder, Venue(sandbox, jobs, scheduler), Observer())
+    hold_contest(
+        read_contest(Path(contest)), folder, RunOptions(sandbox, jobs, scheduler), Observer()
+    )
     return Run(folder)
 
 

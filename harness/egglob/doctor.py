@@ -18,9 +18,9 @@ from egglob.execution.sandbox.scratch import scratch_folder
 from egglob.games import registry
 from egglob.games.interface import as_puzzles
 from egglob.games.registry import game_named
+from egglob.judging.player import Job, play
 from egglob.model import Attempt, Entry, Rules, Sequence, Source, Verdict
 from egglob.output.escaping import gist
-from egglob.runner import Job, play
 
 State = Literal["ok", "missing", "failed"]
 

@@ -12,7 +12,7 @@ from egglob.games import registry
 from egglob.output.terminal import JUDGE_FAILED, say, show
 
 if TYPE_CHECKING:
-    from egglob.dispatch import Venue
+    from egglob.judging.contest import RunOptions
     from egglob.model import Plan
 
 app = typer.Typer()
@@ -31,9 +31,9 @@ def demo(
 ) -> None:
     """Run the bundled contest, print the leaderboard, and write the report."""
     from egglob.contest.planner import read_contest
-    from egglob.dispatch import Venue
     from egglob.execution.build.languages import BY_NAME
     from egglob.execution.build.toolchain import BuildError, find_compiler
+    from egglob.judging.contest import RunOptions
 
     plan = read_contest(registry.game_named(game).demo)
     entries = []
@@ -48,7 +48,7 @@ def demo(
     _hold(
         replace(plan, entries=tuple(entries)),
         out or Path(f"runs/demo-{game}"),
-        Venue(sandbox),
+        RunOptions(sandbox),
         report,
     )
 
@@ -70,10 +70,10 @@ def run(
 ) -> None:
     """Run a contest. Run again on the same folder, it does only what is missing."""
     from egglob.contest.planner import read_contest
-    from egglob.dispatch import Venue, default_folder
+    from egglob.judging.contest import RunOptions, default_folder
 
-    venue = Venue(sandbox, jobs, scheduler)
-    _hold(read_contest(contest), out or default_folder(contest), venue, report)
+    options = RunOptions(sandbox, jobs, scheduler)
+    _hold(read_contest(contest), out or default_folder(contest), options, report)
 
 
 @app.command()
@@ -105,9 +105,9 @@ def doctor() -> None:
         raise typer.Exit(JUDGE_FAILED)
 
 
-def _hold(plan: "Plan", out: Path, venue: "Venue", report: bool) -> None:
+def _hold(plan: "Plan", out: Path, options: "RunOptions", report: bool) -> None:
     from egglob.cli import progress, reading
-    from egglob.dispatch import hold_contest
+    from egglob.judging.contest import hold_contest
 
     anonymous = False
     if report and (out / "report").exists():
@@ -116,7 +116,7 @@ def _hold(plan: "Plan", out: Path, venue: "Venue", report: bool) -> None:
         anonymous = stays_anonymous(out / "report")
     try:
         with progress.watching() as observer:
-            hold_contest(plan, out, venue, observer)
+            hold_contest(plan, out, options, observer)
     except KeyboardInterrupt:
         say("Stopped. Run the same command again to finish.")
         raise

@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 
-from egglob.ledger import Observer
+from egglob.judging.player import Job
+from egglob.judging.recorder import Observer
 from egglob.model import Attempt, Verdict
 from egglob.output.escaping import gist, inert, shorten
 from egglob.output.terminal import say
-from egglob.runner import Job
 
 
 @contextlib.contextmanager

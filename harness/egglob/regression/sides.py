@@ -13,7 +13,8 @@ from egglob.execution.machine import describe_machine
 from egglob.execution.sandbox.policy import Sandbox, SandboxMode
 from egglob.games.registry import game_named
 from egglob.inputs import bundled
-from egglob.ledger import Observer
+from egglob.judging.player import Job, play
+from egglob.judging.recorder import Observer
 from egglob.model import Entry, Plan, Verdict
 from egglob.regression.baseline import read_baseline
 from egglob.regression.compare import require_alike
@@ -21,7 +22,6 @@ from egglob.regression.record import COLUMNS, DIGEST_LENGTH, Record
 from egglob.results import scoring
 from egglob.results.store.reader import StoredRun
 from egglob.results.store.schema import FILE_NAME
-from egglob.runner import Job, play
 
 
 @dataclass(frozen=True, slots=True)

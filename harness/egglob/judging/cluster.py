@@ -27,9 +27,9 @@ from egglob.errors import InputError, JudgeError
 from egglob.execution.cores import usable_cores
 from egglob.execution.sandbox.policy import Sandbox, SandboxMode
 from egglob.execution.sandbox.scratch import sweep
-from egglob.ledger import Ledger
+from egglob.judging.player import Job, play
+from egglob.judging.recorder import Recorder
 from egglob.model import Dictionary, Entry, Puzzle, Rules, Sequence
-from egglob.runner import Job, play
 
 log = logging.getLogger(__name__)
 
@@ -65,9 +65,11 @@ def _warn_of_shared_cores(client: Any) -> None:
             log.warning("%s, so entries will share cores: lower --nthreads there", crowded)
 
 
-def play_there(client: Any, ledger: Ledger, mode: SandboxMode, private: tuple[str, ...]) -> None:
+def play_there(
+    client: Any, recorder: Recorder, mode: SandboxMode, private: tuple[str, ...]
+) -> None:
     try:
-        _Cluster(client, ledger, mode, private).play_all()
+        _Cluster(client, recorder, mode, private).play_all()
     except (distributed.KilledWorker, distributed.CancelledError, OSError) as error:
         advice = "What was stored is safe: run the same command again"
         raise JudgeError(f"the cluster failed: {error}. {advice}") from None
@@ -75,9 +77,9 @@ def play_there(client: Any, ledger: Ledger, mode: SandboxMode, private: tuple[st
 
 class _Cluster:
     def __init__(
-        self, client: Any, ledger: Ledger, mode: SandboxMode, private: tuple[str, ...]
+        self, client: Any, recorder: Recorder, mode: SandboxMode, private: tuple[str, ...]
     ) -> None:
-        self._client, self._ledger = client, ledger
+        self._client, self._recorder = client, recorder
         self._queue = distributed.Queue(client=client)
         self._sent: dict[int, Any] = {}  # by the id of an entry, a sequence or a word list
         paths = self._send(private, _unpack, lambda: [_pack(private)])
@@ -92,7 +94,7 @@ class _Cluster:
     def play_all(self) -> None:
         """Never waits on a future: Dask may be playing its job again, into a full queue."""
         self._count_workers()
-        for number, job in enumerate(self._ledger.jobs):
+        for number, job in enumerate(self._recorder.jobs):
             self._unbegun[job.entry.name].add(number)
             self._submit(number)
         while self._running:
@@ -124,26 +126,26 @@ class _Cluster:
     def _record(self, number: int, token: str, packed: bytes) -> None:
         if number not in self._running:
             return
-        job = self._ledger.jobs[number]
+        job = self._recorder.jobs[number]
         unbegun = self._unbegun[job.entry.name]
         if packed == _BEGUN:
             self._tokens[number] = token
             unbegun.discard(number)
-            self._ledger.start(job)
+            self._recorder.start(job)
         elif self._tokens.get(number) != token:
             return
         elif packed == _ENDED:
             del self._running[number]  # a future that nobody holds is cancelled
-            while unbegun and self._ledger.settle_if_unbuilt(
-                self._ledger.jobs[next(iter(unbegun))]
+            while unbegun and self._recorder.settle_if_unbuilt(
+                self._recorder.jobs[next(iter(unbegun))]
             ):
                 del self._running[unbegun.pop()]
         else:
             # From a Dask worker, which is trusted as Dask trusts it; never from an entry.
-            self._ledger.add(job, _unpack(packed))
+            self._recorder.add(job, _unpack(packed))
 
     def _submit(self, number: int) -> None:
-        job = self._ledger.jobs[number]
+        job = self._recorder.jobs[number]
         entry = self._send(job.entry, _unpack, lambda: [_pack(job.entry)])
         sequence = self._send(job.sequence, _sequence, lambda: self._parts_of(job.sequence))
         work = (number, job.game, entry, sequence, job.rules, *self._orders)

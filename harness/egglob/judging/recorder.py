@@ -5,9 +5,9 @@ import threading
 from collections import Counter
 from dataclasses import replace
 
+from egglob.judging.player import Job
 from egglob.model import Attempt, Plan, Verdict
 from egglob.results.store.writer import Writer
-from egglob.runner import Job
 
 log = logging.getLogger(__name__)
 
@@ -22,7 +22,7 @@ class Observer:
     def attempted(self, job: Job, attempt: Attempt, done: int) -> None: ...
 
 
-class Ledger:
+class Recorder:
     def __init__(self, plan: Plan, store: Writer, observer: Observer) -> None:
         self._store, self._observer = store, observer
         self._lock = threading.Lock()
