@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 import egglob
-from egglob.regression.baseline import read_baseline
+from egglob.tools.regression.baseline import read_baseline
 from helpers import EGGLOB, FINDS_CAT, command, json_output, output
 
 FIXTURES = Path(__file__).with_name("fixtures")

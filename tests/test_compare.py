@@ -11,9 +11,9 @@ import pytest
 
 import egglob
 from egglob.model import Rules
-from egglob.regression.baseline import read_baseline
-from egglob.regression.compare import compare_records
-from egglob.regression.record import Record
+from egglob.tools.regression.baseline import read_baseline
+from egglob.tools.regression.compare import compare_records
+from egglob.tools.regression.record import Record
 from helpers import CATS, FINDS_CAT, FINDS_CATS, json_output, output, python_entry
 
 FIXTURES = Path(__file__).with_name("fixtures")

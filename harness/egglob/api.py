@@ -7,20 +7,20 @@ from typing import Literal
 
 import pandas as pd
 
-from egglob import conformance
-from egglob.conformance import Check as Check
 from egglob.contest.planner import read_contest
 from egglob.contest.submissions import entry_named, game_of, with_params
 from egglob.execution.sandbox.policy import Sandbox, SandboxMode
 from egglob.games.registry import game_named
 from egglob.judging.contest import RunOptions, default_folder, hold_contest
 from egglob.judging.recorder import Observer
-from egglob.regression import baseline
-from egglob.regression.compare import TOLERANCE_PERCENT, check_tolerance, compare_records
-from egglob.regression.compare import Comparison as Comparison
-from egglob.regression.sides import Side, record_sides
 from egglob.results.standings import Prices, Standings
 from egglob.results.store.reader import StoredRun
+from egglob.tools import conformance
+from egglob.tools.conformance import Check as Check
+from egglob.tools.regression import baseline
+from egglob.tools.regression.compare import TOLERANCE_PERCENT, check_tolerance, compare_records
+from egglob.tools.regression.compare import Comparison as Comparison
+from egglob.tools.regression.sides import Side, record_sides
 
 AnyPath = str | os.PathLike[str]
 Params = Mapping[str, object] | None

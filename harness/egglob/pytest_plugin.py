@@ -87,7 +87,10 @@ class Judge:
 @contextlib.contextmanager
 def _logged_warnings() -> Iterator[list[logging.LogRecord]]:
     """pytest shows the log only of a test that fails."""
-    log, handler = logging.getLogger("egglob.regression"), logging.handlers.BufferingHandler(1000)
+    log, handler = (
+        logging.getLogger("egglob.tools.regression"),
+        logging.handlers.BufferingHandler(1000),
+    )
     log.addHandler(handler)
     try:
         yield handler.buffer

@@ -28,7 +28,7 @@ def new(
     game: GameOption = registry.DEFAULT,
 ) -> None:
     """Write an entry to start from."""
-    from egglob.starters import language_named, new_entry
+    from egglob.tools.scaffolding import language_named, new_entry
 
     chosen = language_named(language or name.suffix[1:] or "python")
     say(f"Wrote {new_entry(name, chosen, registry.game_named(game))}")
@@ -93,9 +93,9 @@ def compare(
 ) -> None:
     """Did it get worse? Exit status 1 for a new failure, or a clear loss over the tolerance."""
     from egglob.cli import progress
-    from egglob.regression import baseline, wording
-    from egglob.regression.compare import compare_records
-    from egglob.regression.sides import Side, record_sides
+    from egglob.tools.regression import baseline, wording
+    from egglob.tools.regression.compare import compare_records
+    from egglob.tools.regression.sides import Side, record_sides
 
     percent = _percent(tolerance)
     if save_baseline:
@@ -129,7 +129,7 @@ def _params(settings: Settings) -> dict[str, str]:
 
 
 def _percent(text: str) -> float:
-    from egglob.regression.compare import check_tolerance
+    from egglob.tools.regression.compare import check_tolerance
 
     try:
         percent = float(text.removesuffix("%"))

@@ -84,7 +84,7 @@ def init(
     """Write a contest to start from."""
     import shlex
 
-    from egglob.starters import new_contest
+    from egglob.tools.scaffolding import new_contest
 
     contest = new_contest(folder, registry.game_named(game))
     say(f"Next: egglob run {shlex.quote(str(contest))}")
@@ -93,8 +93,8 @@ def init(
 @app.command()
 def doctor() -> None:
     """Try each language, the confinement and the clock on this machine."""
-    from egglob.doctor import examine
     from egglob.execution.machine import describe_machine
+    from egglob.tools.doctor import examine
 
     show(describe_machine())
     states = set()

@@ -81,28 +81,28 @@ def explain(
     word: Annotated[str | None, Option(help="Show this word's path, or why it has none.")] = None,
 ) -> None:
     """Print the evidence behind one row, and the commands that replay it."""
-    from egglob.explain import Inquiry
     from egglob.results.store.reader import StoredRun
+    from egglob.tools.explain import StoredAttempt
 
-    show(Inquiry(StoredRun(folder), entry, puzzle).explanation(word))
+    show(StoredAttempt(StoredRun(folder), entry, puzzle).explanation(word))
 
 
 @app.command()
 def rejudge(folder: RunFolder) -> None:
     """Check the stored answers again, and list any finding that differs. Nothing is changed."""
-    from egglob.rejudge import rejudge
     from egglob.results.store.reader import StoredRun
+    from egglob.tools.rejudge import rejudge
 
     checked = differing = 0
-    for retrial in rejudge(StoredRun(folder)):
+    for rejudged in rejudge(StoredRun(folder)):
         checked += 1
-        if retrial.differs:
+        if rejudged.differs:
             differing += 1
             stored, now = (
                 f"{f.verdict}, {f.words:,} words, {f.word_points:,.10g} points"
-                for f in (retrial.stored, retrial.now)
+                for f in (rejudged.stored, rejudged.now)
             )
-            show(f"{retrial.entry}, puzzle {retrial.puzzle}: stored {stored}; now {now}")
+            show(f"{rejudged.entry}, puzzle {rejudged.puzzle}: stored {stored}; now {now}")
     show(f"{checked:,} answers checked; differences: {differing:,}")
     if differing:
         raise typer.Exit(FAULT_FOUND)

@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 
 from egglob.errors import InputError, JudgeError
 from egglob.execution.sandbox.policy import Sandbox
-from egglob.explain import describe, indented, missed_words
 from egglob.games.interface import Game, as_puzzles
 from egglob.judging.player import Job, play
 from egglob.model import Attempt, Entry, Puzzle, Rules, Sequence, Verdict
 from egglob.output.escaping import shorten
+from egglob.tools.explain import describe, indented, missed_words
 
 # Time is dear here, so that a solver which sets its effort by the price is quick.
 MS_PER_POINT = 0.2

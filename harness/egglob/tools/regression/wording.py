@@ -11,7 +11,7 @@ from egglob.output.tables import Cell, Display, display, records
 from egglob.output.tables import as_text as table_text
 
 if TYPE_CHECKING:
-    from egglob.regression.compare import Comparison
+    from egglob.tools.regression.compare import Comparison
 
 WORST = 5
 _TITLES = {"word_points": "word points", "time_ms": "time, ms", "score": "score"}

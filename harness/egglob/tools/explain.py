@@ -15,7 +15,7 @@ from egglob.results.store.reader import StoredRun
 MOST_LISTED = 10  # missed words
 
 
-class Inquiry:
+class StoredAttempt:
     """One entry's attempt at one puzzle of a stored run."""
 
     def __init__(self, run: StoredRun, name: str, number: int) -> None:

@@ -8,7 +8,7 @@ from egglob.results.store.reader import StoredRun
 
 
 @dataclass(frozen=True, slots=True)
-class Retrial:
+class Rejudged:
     entry: str
     puzzle: int
     stored: Finding
@@ -20,12 +20,12 @@ class Retrial:
         return _substance(self.stored) != _substance(self.now)
 
 
-def rejudge(run: StoredRun) -> Iterator[Retrial]:
-    """A retrial for each attempt that left an answer."""
+def rejudge(run: StoredRun) -> Iterator[Rejudged]:
+    """A rejudged for each attempt that left an answer."""
     for evidence in run.evidence():
         if evidence.answer:
             now = run.game.finding(run.puzzles[evidence.puzzle], evidence.answer)
-            yield Retrial(evidence.entry, evidence.puzzle, evidence.finding, now)
+            yield Rejudged(evidence.entry, evidence.puzzle, evidence.finding, now)
 
 
 def _substance(finding: Finding) -> tuple[object, ...]:

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from egglob import starters
 from egglob.contest.submissions import read_entry
 from egglob.errors import InputError, JudgeError
 from egglob.execution.build.languages import LANGUAGES, Language
@@ -21,6 +20,7 @@ from egglob.games.registry import game_named
 from egglob.judging.player import Job, play
 from egglob.model import Attempt, Entry, Rules, Sequence, Source, Verdict
 from egglob.output.escaping import gist
+from egglob.tools import scaffolding
 
 State = Literal["ok", "missing", "failed"]
 
@@ -67,7 +67,7 @@ def examine() -> Iterator[Checkup]:
 def _language(language: Language, folder: Path, sandbox: Sandbox) -> Checkup:
     try:
         version = find_compiler(language).version if language.compilers else "the starter scores"
-        path = starters.new_entry(folder / language.name, language, _GAME)
+        path = scaffolding.new_entry(folder / language.name, language, _GAME)
     except (BuildError, InputError) as error:
         return Checkup(language.name, "missing", gist(str(error)))
     except JudgeError as error:

@@ -13,8 +13,8 @@ from scipy.special import stdtrit
 
 from egglob.errors import InputError
 from egglob.model import Rules, Verdict
-from egglob.regression.record import Record
 from egglob.results import scoring
+from egglob.tools.regression.record import Record
 
 CONFIDENCE = 0.95
 FEWEST_PUZZLES = 5
@@ -66,7 +66,7 @@ class Comparison:
         return self.puzzles[self.puzzles["new_failure"]]
 
     def __str__(self) -> str:
-        from egglob.regression.wording import as_text
+        from egglob.tools.regression.wording import as_text
 
         return as_text(self)
 

@@ -16,12 +16,12 @@ from egglob.inputs import bundled
 from egglob.judging.player import Job, play
 from egglob.judging.recorder import Observer
 from egglob.model import Entry, Plan, Verdict
-from egglob.regression.baseline import read_baseline
-from egglob.regression.compare import require_alike
-from egglob.regression.record import COLUMNS, DIGEST_LENGTH, Record
 from egglob.results import scoring
 from egglob.results.store.reader import StoredRun
 from egglob.results.store.schema import FILE_NAME
+from egglob.tools.regression.baseline import read_baseline
+from egglob.tools.regression.compare import require_alike
+from egglob.tools.regression.record import COLUMNS, DIGEST_LENGTH, Record
 
 
 @dataclass(frozen=True, slots=True)

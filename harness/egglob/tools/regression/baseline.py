@@ -15,8 +15,8 @@ from egglob.inputs.decoding import decode_code
 from egglob.inputs.text import read_text
 from egglob.model import Rules, Verdict
 from egglob.output.files import require_ours, write_whole
-from egglob.regression.compare import TOLERANCE_PERCENT, compare_records
-from egglob.regression.record import Record
+from egglob.tools.regression.compare import TOLERANCE_PERCENT, compare_records
+from egglob.tools.regression.record import Record
 
 log = logging.getLogger(__name__)
 

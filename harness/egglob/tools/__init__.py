@@ -1,0 +1,1 @@
+"""What competitors and organisers do beside holding a contest."""
