@@ -9,8 +9,8 @@ from egglob.model import (
     Finding,
     Plan,
     Puzzle,
+    PuzzleSequence,
     Rules,
-    Sequence,
     Setup,
     Source,
     Timing,
@@ -46,7 +46,7 @@ def store_run(folder, played, *, sequences=None, words=DICTIONARY, name="Test", 
         Rules(**rules),
         tuple(Entry(e, Source("c", {"e.c": e.encode()}, "e.c"), author=e) for e in played),
         tuple(
-            Sequence(title, tuple(Puzzle(next(numbers), grid, words) for grid in grids))
+            PuzzleSequence(title, tuple(Puzzle(next(numbers), grid, words) for grid in grids))
             for title, grids in sequences.items()
         ),
     )

@@ -122,7 +122,7 @@ def _draw(word_list: Dictionary, sample: Sample) -> Dictionary:
 
 
 @dataclass(frozen=True, slots=True)
-class Sequence:
+class PuzzleSequence:
     name: str
     puzzles: tuple[Puzzle, ...]
 
@@ -163,7 +163,7 @@ class Plan:
     game: str
     rules: Rules
     entries: tuple[Entry, ...]
-    sequences: tuple[Sequence, ...]
+    sequences: tuple[PuzzleSequence, ...]
     private_paths: tuple[str, ...] = ()  # where it came from, which no entry may read
 
     @property

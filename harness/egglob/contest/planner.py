@@ -22,7 +22,7 @@ from egglob.games.words.lists.reader import locate_word_list, read_word_list
 from egglob.inputs import bundled, limits
 from egglob.inputs.text import did_you_mean, locate, read_text
 from egglob.inputs.yaml_file import Key, YamlFile
-from egglob.model import Dictionary, Entry, Plan, Puzzle, Rules, Sample, Sequence
+from egglob.model import Dictionary, Entry, Plan, Puzzle, PuzzleSequence, Rules, Sample
 from egglob.output.escaping import inert
 
 log = logging.getLogger(__name__)
@@ -97,7 +97,7 @@ class _Planner:
             self._private.add(path)
             yield str(path), read_entry(path, self._game)
 
-    def _sequences(self) -> tuple[Sequence, ...]:
+    def _sequences(self) -> tuple[PuzzleSequence, ...]:
         """Every puzzle is counted before any is rolled."""
         default = (self._contest.dictionary, ("dictionary",))
         batches: dict[str, list[_Batch]] = {}
@@ -112,7 +112,7 @@ class _Planner:
             batches[section.name] = list(self._batches(section.puzzles, place, own))
         numbers = itertools.count(1)
         return tuple(
-            Sequence(name, tuple(p for batch in its for p in self._puzzles(batch, numbers)))
+            PuzzleSequence(name, tuple(p for batch in its for p in self._puzzles(batch, numbers)))
             for name, its in batches.items()
         )
 

@@ -29,7 +29,7 @@ from egglob.execution.sandbox.policy import Sandbox, SandboxMode
 from egglob.execution.sandbox.scratch import sweep
 from egglob.judging.player import Job, play
 from egglob.judging.recorder import Recorder
-from egglob.model import Dictionary, Entry, Puzzle, Rules, Sequence
+from egglob.model import Dictionary, Entry, Puzzle, PuzzleSequence, Rules
 
 log = logging.getLogger(__name__)
 
@@ -152,7 +152,7 @@ class _Cluster:
         self._running[number] = self._client.submit(_play, *work, pure=False)
         self._running[number].add_done_callback(lambda _: self._ended.put(number))
 
-    def _parts_of(self, sequence: Sequence) -> list[Any]:
+    def _parts_of(self, sequence: PuzzleSequence) -> list[Any]:
         lists = list(dict.fromkeys(puzzle.word_list for puzzle in sequence.puzzles))
         places = {words: place for place, words in enumerate(lists)}
         rows = [(p.number, p.grid, places[p.word_list], p.sample) for p in sequence.puzzles]
@@ -184,17 +184,17 @@ def _word_list(packed: bytes) -> Dictionary:
     return Dictionary.from_text(*_unpack(packed))
 
 
-def _sequence(packed: bytes, *word_lists: Dictionary) -> Sequence:
+def _sequence(packed: bytes, *word_lists: Dictionary) -> PuzzleSequence:
     name, rows = _unpack(packed)
     puzzles = (Puzzle(number, grid, word_lists[at], sample) for number, grid, at, sample in rows)
-    return Sequence(name, tuple(puzzles))
+    return PuzzleSequence(name, tuple(puzzles))
 
 
 def _play(
     number: int,
     game: str,
     entry: Entry,
-    sequence: Sequence,
+    sequence: PuzzleSequence,
     rules: Rules,
     version: str,
     mode: SandboxMode,

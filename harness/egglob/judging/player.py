@@ -17,7 +17,7 @@ from egglob.execution.sandbox.policy import Sandbox
 from egglob.execution.worker.handle import Outcome, Worker, WorkerSpec, start_worker
 from egglob.games.registry import game_named
 from egglob.games.words.callers import caller_for
-from egglob.model import Attempt, Entry, Finding, Puzzle, Rules, Sequence, Setup, Verdict
+from egglob.model import Attempt, Entry, Finding, Puzzle, PuzzleSequence, Rules, Setup, Verdict
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,7 +26,7 @@ class Job:
 
     game: str
     entry: Entry
-    sequence: Sequence
+    sequence: PuzzleSequence
     rules: Rules
 
 

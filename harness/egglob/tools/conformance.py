@@ -7,7 +7,7 @@ from egglob.errors import InputError, JudgeError
 from egglob.execution.sandbox.policy import Sandbox
 from egglob.games.interface import Game, as_puzzles
 from egglob.judging.player import Job, play
-from egglob.model import Attempt, Entry, Puzzle, Rules, Sequence, Verdict
+from egglob.model import Attempt, Entry, Puzzle, PuzzleSequence, Rules, Verdict
 from egglob.output.escaping import shorten
 from egglob.tools.explain import describe, indented, missed_words
 
@@ -70,7 +70,7 @@ def check_entry(entry: Entry, game: Game, sandbox: Sandbox, time_limit_s: float)
     puzzles = as_puzzles(cases)
     rules = Rules(ms_per_point=MS_PER_POINT, time_limit_s=time_limit_s)
     results = []
-    job = Job(game.name, entry, Sequence("check", puzzles), rules)
+    job = Job(game.name, entry, PuzzleSequence("check", puzzles), rules)
     with contextlib.closing(play(job, sandbox)) as attempts:
         for case, puzzle, attempt in zip(cases, puzzles, attempts, strict=True):
             results.append(_result(case.rule, game, puzzle, attempt))

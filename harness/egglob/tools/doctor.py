@@ -18,7 +18,7 @@ from egglob.games import registry
 from egglob.games.interface import as_puzzles
 from egglob.games.registry import game_named
 from egglob.judging.player import Job, play
-from egglob.model import Attempt, Entry, Rules, Sequence, Source, Verdict
+from egglob.model import Attempt, Entry, PuzzleSequence, Rules, Source, Verdict
 from egglob.output.escaping import gist
 from egglob.tools import scaffolding
 
@@ -131,5 +131,5 @@ def _python(code: str, params: dict[str, str]) -> Entry:
 
 def _play(entry: Entry, sandbox: Sandbox, calls: int = 1) -> list[Attempt]:
     [puzzle] = as_puzzles([next(iter(_GAME.cases()))])
-    sequence = Sequence("doctor", (puzzle,) * calls)
+    sequence = PuzzleSequence("doctor", (puzzle,) * calls)
     return list(play(Job(_GAME.name, entry, sequence, Rules(time_limit_s=10)), sandbox))

@@ -13,7 +13,7 @@ QUICK_STEPS = 200  # of plain backtracking, for each word
 SEARCH_BUDGET = 100_000  # steps of the pruning search, for all the words on one grid
 GLANCE = 3_000  # a budget for a path that is only to be shown
 
-Path = list[int]
+Cells = list[int]
 
 
 class SearchBudgetError(Exception):
@@ -38,7 +38,7 @@ class Tracer:
             self._cells_with[cube] |= 1 << cell
         self._steps_left = SEARCH_BUDGET if budget is None else budget
 
-    def trace(self, word: str) -> Path | None:
+    def trace(self, word: str) -> Cells | None:
         """The cells that spell `word`, or None if there are none. May raise SearchBudgetError."""
         cubes = cubes_of(word)
         if cubes is None:
@@ -66,9 +66,9 @@ class Tracer:
                 return reason + (" (the Q cube spells QU)" if cubes[placed - 1] == "Q" else "")
         return "it would use a cube twice"
 
-    def _backtrack(self, cubes: str) -> Path | None:
+    def _backtrack(self, cubes: str) -> Cells | None:
         near, cells_with = self._near, self._cells_with
-        path: Path = []
+        path: Cells = []
         untried = []  # for each cell of the path, the others that could take its place
         choices, used = cells_with[cubes[0]], 0
         for _ in range(QUICK_STEPS):
@@ -88,7 +88,7 @@ class Tracer:
                 return None
         raise SearchBudgetError
 
-    def _search(self, hunt: _Hunt, path: Path, free: int) -> Path | None:
+    def _search(self, hunt: _Hunt, path: Cells, free: int) -> Cells | None:
         rest = hunt.cubes[len(path) :]
         if not rest:
             return path

@@ -27,9 +27,9 @@ from egglob.model import (
     Entry,
     Finding,
     Puzzle,
+    PuzzleSequence,
     Rules,
     Sample,
-    Sequence,
     Source,
     Verdict,
 )
@@ -106,7 +106,7 @@ class StoredRun:
         return int(self._rows("SELECT count(*) FROM puzzles")[0][0])
 
     @cached_property
-    def sequences(self) -> tuple[Sequence, ...]:
+    def sequences(self) -> tuple[PuzzleSequence, ...]:
         word_lists = {
             digest: Dictionary.from_text(name, zlib.decompress(packed))
             for digest, name, packed in self._rows("SELECT digest, name, words FROM word_lists")
@@ -116,7 +116,7 @@ class StoredRun:
             " FROM puzzles ORDER BY number"
         )
         return tuple(
-            Sequence(
+            PuzzleSequence(
                 name,
                 tuple(
                     Puzzle(number, grid, word_lists[words], key and Sample(size, key), origin)

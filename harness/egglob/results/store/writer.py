@@ -14,7 +14,7 @@ from pathlib import Path
 
 from egglob.errors import InputError, JudgeError
 from egglob.games.registry import game_named
-from egglob.model import UNSCORED, Attempt, Entry, Plan, Sequence, Setup
+from egglob.model import UNSCORED, Attempt, Entry, Plan, PuzzleSequence, Setup
 from egglob.output.files import locked
 from egglob.results.store import schema
 
@@ -67,14 +67,14 @@ class Writer:
             self._ids = {entry.name: self._enrol(entry) for entry in plan.entries}
         self.withdrawn: list[str] = [name for (name,) in before if name not in self._ids]
 
-    def has_finished(self, entry: Entry, sequence: Sequence) -> bool:
+    def has_finished(self, entry: Entry, sequence: PuzzleSequence) -> bool:
         verdicts = self._database.execute(
             "SELECT verdict FROM attempts WHERE entry = ? AND puzzle BETWEEN ? AND ?",
             self._span(entry, sequence),
         )
         return sum(verdict not in UNSCORED for (verdict,) in verdicts) == len(sequence.puzzles)
 
-    def discard(self, entry: Entry, sequence: Sequence) -> None:
+    def discard(self, entry: Entry, sequence: PuzzleSequence) -> None:
         with self._database:
             self._database.execute(
                 "DELETE FROM attempts WHERE entry = ? AND puzzle BETWEEN ? AND ?",
@@ -101,7 +101,7 @@ class Writer:
             )
             _insert(database, "evidence", *key, answer and schema.pack_answer(answer), attempt.log)
 
-    def _span(self, entry: Entry, sequence: Sequence) -> tuple[int, int, int]:
+    def _span(self, entry: Entry, sequence: PuzzleSequence) -> tuple[int, int, int]:
         return self._ids[entry.name], sequence.puzzles[0].number, sequence.puzzles[-1].number
 
     def _setup_id(self, setup: Setup) -> int | None:
