@@ -6,11 +6,10 @@ import time
 from pathlib import Path
 
 import common
-from egglob.contest.planner import read_contest
+import egglob
 from egglob.games.boggle.referee import judge
-from egglob.judging.contest import RunOptions, hold_contest
 from egglob.judging.player import Job
-from egglob.judging.recorder import Observer
+from egglob.judging.progress import Observer, observed_by
 from egglob.model import Attempt
 from egglob.results.store.reader import StoredRun
 
@@ -32,9 +31,8 @@ def throughput(folder: Path) -> None:
     path = common.contest_file(
         folder, entries=entries, dictionary=words, puzzles=common.rolled(calls)
     )
-    whole = common.seconds(
-        lambda: hold_contest(read_contest(path), folder / "out", RunOptions(), watch)
-    )
+    with observed_by(watch):
+        whole = common.seconds(lambda: egglob.run(path, folder / "out"))
     process = common.process_per_puzzle_ms(common.stdin_program(folder), words)
     print(f"a process per puzzle: {process:.2f} ms; an empty C entry, called, checked and stored:")
     for how, each_ms in {

@@ -18,6 +18,8 @@ import egglob
 from egglob import cli
 from egglob.execution.build.languages import language_of
 
+TESTS = Path(__file__).parent
+FIXTURES = TESTS / "fixtures"
 CATS = "CATS" + "X" * 12
 WORDS = ["CAT", "CATS", "SCAT"]
 # Not `python -m`, under which an interrupt that passed through exec() overrides the exit status.

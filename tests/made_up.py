@@ -1,10 +1,12 @@
 """Stored runs with chosen answers and times, so that scores can be tested exactly."""
 
+import math
+
 from egglob.games.boggle.referee import judge
+from egglob.games.words.dictionary import Dictionary
 from egglob.model import (
     Answer,
     Attempt,
-    Dictionary,
     Entry,
     Finding,
     Plan,
@@ -21,6 +23,10 @@ from helpers import CATS
 
 DICTIONARY = Dictionary("words.txt", ("ACT", "CAST", "CAT", "CATS", "SCAT"))
 SETUP = Setup("host", "Test CPU", "process, landlock, seccomp", "", "cc [1.0] -O3", "0")
+
+
+def puzzle_of(grid, dictionary, number=1):
+    return Puzzle(number, grid, math.isqrt(len(grid)), dictionary.attachment)
 
 
 def answer(*claims, ms=0.0, grid=None, log="", setup=SETUP):
@@ -46,7 +52,7 @@ def store_run(folder, played, *, sequences=None, words=DICTIONARY, name="Test", 
         Rules(**rules),
         tuple(Entry(e, Source("c", {"e.c": e.encode()}, "e.c"), author=e) for e in played),
         tuple(
-            PuzzleSequence(title, tuple(Puzzle(next(numbers), grid, words) for grid in grids))
+            PuzzleSequence(title, tuple(puzzle_of(grid, words, next(numbers)) for grid in grids))
             for title, grids in sequences.items()
         ),
     )

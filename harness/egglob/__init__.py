@@ -8,7 +8,7 @@ from egglob.errors import InputError, JudgeError
 if TYPE_CHECKING:
     from egglob.api import Check, Comparison, Run, check, compare, load, run, save_baseline
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "Check",
     "Comparison",

@@ -1,7 +1,7 @@
-"""What `import egglob` offers. See docs/python.md."""
+"""All that the commands call. What `import egglob` offers of it is in docs/python.md."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Literal
 
@@ -10,16 +10,20 @@ import pandas as pd
 from egglob.contest.planner import read_contest
 from egglob.contest.submissions import entry_named, game_of, with_params
 from egglob.execution.sandbox.policy import Sandbox, SandboxMode
-from egglob.games.registry import game_named
+from egglob.games.registry import game_named, nouns_of
 from egglob.judging.contest import RunOptions, default_folder, hold_contest
-from egglob.judging.recorder import Observer
 from egglob.results.standings import Prices, Standings
 from egglob.results.store.reader import StoredRun
 from egglob.tools import conformance
 from egglob.tools.conformance import Check as Check
-from egglob.tools.regression import baseline
-from egglob.tools.regression.compare import TOLERANCE_PERCENT, check_tolerance, compare_records
-from egglob.tools.regression.compare import Comparison as Comparison
+from egglob.tools.demo import demo_plan
+from egglob.tools.regression import baseline, wording
+from egglob.tools.regression.difference import (
+    TOLERANCE_PERCENT,
+    Difference,
+    check_tolerance,
+    compare_records,
+)
 from egglob.tools.regression.sides import Side, record_sides
 
 AnyPath = str | os.PathLike[str]
@@ -50,11 +54,11 @@ class Run:
         time_rounding: Literal["exact", "floor"] | None = None,
     ) -> pd.DataFrame:
         """A row for each entry, best first."""
-        return Standings([self._stored], Prices(ms_per_point, penalty, time_rounding)).leaderboard
+        return _standings([self._stored], Prices(ms_per_point, penalty, time_rounding)).leaderboard
 
     def results(self) -> pd.DataFrame:
         """A row for each entry and puzzle."""
-        return Standings([self._stored]).results()
+        return _standings([self._stored]).results()
 
     def report(
         self,
@@ -68,10 +72,15 @@ class Run:
         """Write the report, by default in the run's `report` folder, and return its page."""
         from egglob_reports.report import write_report
 
-        standings = Standings(
-            [self._stored], Prices(ms_per_point, penalty, time_rounding), anonymous
+        prices = Prices(ms_per_point, penalty, time_rounding)
+        return write_report(
+            _standings([self._stored], prices, anonymous), Path(out) if out else None
         )
-        return write_report(standings, Path(out) if out else None)
+
+
+class Comparison(Difference):
+    def __str__(self) -> str:
+        return wording.as_text(self)
 
 
 def run(
@@ -84,10 +93,26 @@ def run(
 ) -> Run:
     """Hold a contest, or finish the one in `out`, by default under `runs` beside its file."""
     folder = Path(out or default_folder(Path(contest)))
-    hold_contest(
-        read_contest(Path(contest)), folder, RunOptions(sandbox, jobs, scheduler), Observer()
-    )
+    hold_contest(read_contest(Path(contest)), folder, RunOptions(sandbox, jobs, scheduler))
     return Run(folder)
+
+
+def demo(game: str, out: Path, sandbox: SandboxMode) -> Run:
+    hold_contest(demo_plan(game), out, RunOptions(sandbox))
+    return Run(out)
+
+
+def standings(
+    folders: Sequence[Path], prices: Prices | None = None, anonymous: bool = False
+) -> Standings:
+    """Of one run, or of a season."""
+    return _standings([StoredRun(folder) for folder in folders], prices, anonymous)
+
+
+def _standings(
+    runs: list[StoredRun], prices: Prices | None = None, anonymous: bool = False
+) -> Standings:
+    return Standings(runs, prices or Prices(), anonymous, nouns_of(runs[0].game))
 
 
 def load(folder: AnyPath) -> Run:
@@ -121,14 +146,21 @@ def compare(
     repeat: int = 1,
     tolerance_percent: float = TOLERANCE_PERCENT,
     sandbox: SandboxMode = "auto",
+    save_baseline: AnyPath | None = None,
 ) -> Comparison:
-    """Did it get worse? Each side is an entry, "DIR:ENTRY" of a stored run, or a baseline."""
+    """Did it get worse? Each side is an entry, "DIR:ENTRY" of a stored run, or a baseline.
+
+    The new side is written to `save_baseline`, unless it is worse.
+    """
     check_tolerance(tolerance_percent)
+    if save_baseline:
+        baseline.check_replaceable(Path(save_baseline))
     sides = [Side(os.fspath(old), old_params or {}), Side(os.fspath(new), new_params or {})]
-    before, after = record_sides(
-        sides, Path(contest) if contest else None, game, repeat, sandbox, Observer()
-    )
-    return compare_records(before, after, tolerance_percent)
+    before, after = record_sides(sides, Path(contest) if contest else None, game, repeat, sandbox)
+    found = Comparison(**vars(compare_records(before, after, tolerance_percent)))
+    if save_baseline and found.ok:
+        baseline.save_baseline(after, Path(save_baseline))
+    return found
 
 
 def save_baseline(
@@ -144,7 +176,5 @@ def save_baseline(
     """Play an entry, and write a small file that `compare` can take as its old side."""
     baseline.check_replaceable(Path(path))
     side = Side(os.fspath(entry), params or {})
-    [played] = record_sides(
-        [side], Path(contest) if contest else None, game, repeat, sandbox, Observer()
-    )
+    [played] = record_sides([side], Path(contest) if contest else None, game, repeat, sandbox)
     baseline.save_baseline(played, Path(path))

@@ -1,23 +1,13 @@
-"""The records that pass between the parts of the judge.
-
-Glossary:
-    entry       a solver in a contest: its source files and its params
-    puzzle      a grid, which is the puzzle as one line of text, and its dictionary
-    sequence    puzzles that one process of an entry meets in order, with one storage
-    worker      that process
-    answer      what a call left behind: the final grid, a count and the claimed words
-    finding     what the referee makes of an answer
-    attempt     one entry's call on one puzzle: its answer, its finding and its cost
-    run         the stored attempts of one contest, in one folder
-"""
+"""The records that pass between the stages. docs/developing.md has the glossary."""
 
 import hashlib
 import json
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
-from functools import cached_property, lru_cache
-from typing import Literal, Self
+from functools import cached_property
+from typing import Any, Literal
 
 MEGABYTE = 2**20
 
@@ -26,6 +16,7 @@ class Verdict(StrEnum):
     OK = "ok"
     ILLEGAL_GRID = "illegal_grid"
     ILLEGAL_WORD = "illegal_word"
+    ILLEGAL_MOVE = "illegal_move"
     BAD_OUTPUT = "bad_output"
     TIMEOUT = "timeout"
     CRASH = "crash"
@@ -55,70 +46,62 @@ class Rules:
         )
 
 
-@dataclass(frozen=True, eq=False)
-class Dictionary:
-    name: str
-    words: tuple[str, ...] = field(repr=False)  # upper-case A-Z, sorted, unique
+def check_ms_per_point(ms_per_point: float) -> float:
+    if not 1e-15 < ms_per_point < math.inf:  # any smaller, and a total could overflow
+        raise ValueError(f"ms_per_point must be a number over 0, not {ms_per_point}")
+    return ms_per_point
 
-    @cached_property
-    def text(self) -> bytes:
-        """Each word followed by a NUL, as C wants them."""
-        return "\0".join((*self.words, "")).encode("ascii")
+
+@dataclass(frozen=True, slots=True)
+class Nouns:
+    """What a game calls things, in messages, tables and pages."""
+
+    points: str = "points"
+    claims: str = "moves"
+    attachment: str = "attachment"
+    attachments: str = "attachments"
+
+    @property
+    def headings(self) -> dict[str, str]:
+        """For the columns whose released names are EggLob's."""
+        return {"word_points": self.points, "words": self.claims}
+
+
+@dataclass(frozen=True, eq=False)
+class Attachment:
+    """Bulky data that many puzzles share. It is stored and sent once; only the game can read it."""
+
+    name: str
+    size: int  # of its items
+    content: bytes = field(repr=False)
 
     @cached_property
     def digest(self) -> str:
-        return hashlib.sha256(self.text).hexdigest()
-
-    @cached_property
-    def longest(self) -> int:
-        return max(map(len, self.words), default=0)
-
-    @cached_property
-    def word_set(self) -> frozenset[str]:
-        return frozenset(self.words)
-
-    @classmethod
-    def from_text(cls, name: str, text: bytes) -> Self:
-        return cls(name, tuple(text.decode("ascii").split("\0")[:-1]))
+        return hashlib.sha256(self.content).hexdigest()
 
 
 @dataclass(frozen=True, slots=True)
 class Sample:
-    """A seeded choice of words. Stored runs rest on this method, so it must never change."""
+    """A seeded choice of an attachment's items."""
 
     size: int
     key: str
-
-    def of(self, words: tuple[str, ...]) -> tuple[str, ...]:
-        import numpy as np
-
-        lots = np.frombuffer(hashlib.shake_256(self.key.encode()).digest(8 * len(words)), ">u8")
-        chosen = np.sort(np.argsort(lots, kind="stable")[: self.size])
-        return tuple(words[index] for index in chosen.tolist())
 
 
 @dataclass(frozen=True, slots=True)
 class Puzzle:
     number: int  # from 1, through the whole contest
-    grid: str
-    word_list: Dictionary
-    sample: Sample | None = None  # the part of the list that is in force, if not all
+    grid: str  # the puzzle as one line of text, which only the game can read
+    size: int
+    attachment: Attachment | None = None
+    sample: Sample | None = None  # the part of it that is in force, if not all
     origin: str = ""  # such as the seed that rolled it
-
-    @property
-    def dictionary(self) -> Dictionary:
-        return _draw(self.word_list, self.sample) if self.sample else self.word_list
 
     @property
     def digest(self) -> str:
         """Equal for puzzles that look the same to an entry."""
         sample = self.sample and [self.sample.size, self.sample.key]
-        return digest_of([self.grid, self.word_list.digest, sample])
-
-
-@lru_cache(maxsize=16)  # drawn on demand: a thousand samples would not fit in memory
-def _draw(word_list: Dictionary, sample: Sample) -> Dictionary:
-    return Dictionary(f"{sample.size:,} of {word_list.name}", sample.of(word_list.words))
+        return digest_of([self.grid, self.attachment and self.attachment.digest, sample])
 
 
 @dataclass(frozen=True, slots=True)
@@ -157,13 +140,14 @@ class Entry:
 
 @dataclass(frozen=True, slots=True)
 class Plan:
-    """A contest with every file read and every die rolled."""
+    """A contest with every file read and every puzzle generated."""
 
     name: str
     game: str
     rules: Rules
     entries: tuple[Entry, ...]
     sequences: tuple[PuzzleSequence, ...]
+    nouns: Nouns = Nouns()
     private_paths: tuple[str, ...] = ()  # where it came from, which no entry may read
 
     @property
@@ -179,13 +163,27 @@ class Timing:
 
     @property
     def charged_ns(self) -> int:
-        """An entry pays for computing and for sleeping, but not for a busy machine."""
-        return max(self.cpu_ns, self.wall_ns - self.queued_ns)
+        return int(charged_ns(self.cpu_ns, self.wall_ns, self.queued_ns))
+
+    def __add__(self, other: "Timing") -> "Timing":
+        return Timing(
+            self.cpu_ns + other.cpu_ns,
+            self.wall_ns + other.wall_ns,
+            self.queued_ns + other.queued_ns,
+        )
+
+
+def charged_ns(cpu_ns: Any, wall_ns: Any, queued_ns: Any) -> Any:
+    """An entry pays for computing and for sleeping, but not for a busy machine. Columns will do."""
+    asleep_ns = wall_ns - queued_ns - cpu_ns
+    return cpu_ns + asleep_ns * (asleep_ns > 0)
 
 
 @dataclass(frozen=True, slots=True)
 class Answer:
-    grid: str
+    """What an entry left behind, as text. Stored answers can be judged again."""
+
+    grid: str  # as it ended
     count: int
     claims: tuple[str, ...]  # one that is no text at all is described, as in "<null pointer>"
     defect: str = ""  # why the count and the claims could not be read
@@ -195,26 +193,8 @@ class Answer:
 class Finding:
     verdict: Verdict
     detail: str = ""
-    words: int = 0
+    words: int = 0  # the claims that count. The name is released, as is the next
     word_points: float = 0
-
-
-@dataclass(frozen=True, slots=True)
-class Word:
-    text: str
-    points: float
-    path: tuple[int, ...] = ()  # cells of the final board, counted row by row from 0
-
-
-@dataclass(frozen=True, slots=True)
-class Review:
-    """An answer laid out for people. Words come best first."""
-
-    before: tuple[tuple[str, ...], ...]  # rows of cells
-    after: tuple[tuple[str, ...], ...] = ()
-    words: tuple[Word, ...] = ()
-    offences: tuple[tuple[str, str], ...] = ()  # a claim, and the rule that it breaks
-    missed: tuple[Word, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

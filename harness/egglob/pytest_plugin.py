@@ -26,14 +26,16 @@ class Judge:
     def assert_legal(
         self, entry: AnyPath, *, params: Params = None, game: str | None = None
     ) -> None:
-        """Fail unless the entry passes `egglob check`. Missed words are a warning."""
+        """Fail unless the entry passes `egglob check`. What it misses is a warning."""
         __tracebackhide__ = True
         found = api.check(self._locate(entry), params=params, game=game)
         if not found.ok:
             _fail(str(found))
         if found.warnings:
             first, cases = found.warnings[0], len(found.warnings)
-            warnings.warn(f"words missed in {cases} cases. {first.explanation}", stacklevel=2)
+            warnings.warn(
+                f"{found.nouns.claims} missed in {cases} cases. {first.explanation}", stacklevel=2
+            )
 
     def assert_no_worse(
         self,

@@ -50,7 +50,7 @@ def _totals(figure: Figure, axes: Axes, standings: Standings) -> str:
     top = max(float(table["word_points"].max()), 1.0)
     floor = _floor(-losses, top)
     margin = (top - floor) * 0.03
-    axes.barh(rows, table["word_points"], 0.7, color=style.BLUE, label="word points")
+    axes.barh(rows, table["word_points"], 0.7, color=style.BLUE, label=standings.nouns.points)
     axes.barh(rows, -table["time_charge"], 0.7, color=style.ORANGE, label="time charge")
     penalties: dict[str, Any] = {
         "facecolor": style.VERMILION,
@@ -113,7 +113,9 @@ def _points_against_time(figure: Figure, axes: Axes, standings: Standings) -> st
         look = {"marker": "o", "linestyle": "", "markersize": 8, **style.line_style(position)}
         handles += axes.plot(time, points, **look)
     _legend(figure, table, handles)
-    axes.set(xscale="log", xlabel="time in all calls, seconds (log scale)", ylabel="word points")
+    axes.set(
+        xscale="log", xlabel="time in all calls, seconds (log scale)", ylabel=standings.nouns.points
+    )
     axes.set_xlim(
         10 ** np.floor(np.log10(seconds.min()) - 0.1), 10 ** np.ceil(np.log10(seconds.max()) + 0.1)
     )

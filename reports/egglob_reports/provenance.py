@@ -18,7 +18,9 @@ def provenance(standings: Standings) -> dict[str, pd.DataFrame]:
         "rules": _rules(standings),
         "entries": _entries(standings, setups),
         "puzzle-sets": _puzzle_sets(puzzles),
-        "dictionaries": puzzles[["word_list", "word_list_size", "word_list_sha256"]]
+        "dictionaries": puzzles.query("word_list_sha256 != ''")[
+            ["word_list", "word_list_size", "word_list_sha256"]
+        ]
         .drop_duplicates()
         .set_axis(["dictionary", "words", "sha256"], axis="columns"),
         "machines": setups.groupby(["machine", "sandbox", "not_enforced", "egglob_version"])
@@ -56,7 +58,7 @@ def _entries(standings: Standings, setups: pd.DataFrame) -> pd.DataFrame:
 
 
 def _puzzle_sets(puzzles: pd.DataFrame) -> pd.DataFrame:
-    """Runs of puzzles that have one origin and one word list."""
+    """Runs of puzzles that have one origin and one attachment."""
     seeds = puzzles["sample_key"].fillna("").astype(str).str.extract(r"/(.*)/", expand=False)
     described = puzzles.assign(
         origin=puzzles["origin"].replace("", "the contest file"),

@@ -7,20 +7,22 @@ from pathlib import Path
 import jinja2
 import pandas as pd
 
-from egglob.model import Verdict
+from egglob.games.registry import game_named
+from egglob.model import Nouns, Verdict
 from egglob.output.escaping import inert
 from egglob.output.tables import Display, as_csv, as_markdown, display, records
 from egglob.results import uncertainty
 from egglob.results.standings import Standings
 from egglob.results.wording import display_standings
-from egglob_reports.anatomy import anatomy
 from egglob_reports.charts import CHART_NAMES, Chart, draw_charts
 from egglob_reports.folder import Manifest, ReportFolder
+from egglob_reports.point_sources import point_sources
 from egglob_reports.provenance import provenance
 from egglob_reports.viewer import select_boards
 
 log = logging.getLogger("egglob.report")
 
+_TEMPLATES = Path(__file__).with_name("page")
 _MOST_COLUMNS, _MOST_ROWS = 30, 1000  # of a table in the page; its CSV file has the rest
 _TABLES = (
     *("leaderboard", "by-size", "by-sequence", "points", "rules", "entries", "puzzle-sets"),
@@ -42,7 +44,7 @@ def write_report(standings: Standings, out: Path | None) -> Path:
         "leaderboard": standings.leaderboard,
         "by-size": standings.breakdown("size"),
         "by-sequence": standings.breakdown("sequence"),
-        "points": anatomy(standings),
+        "points": point_sources(standings),
         **provenance(standings),
     }
     charts = draw_charts(standings)
@@ -52,7 +54,7 @@ def write_report(standings: Standings, out: Path | None) -> Path:
         "results": standings.results().drop(columns="host"),
         "puzzles": standings.runs[0].puzzle_facts(),
     }
-    markdown = display_standings(standings.leaderboard)
+    markdown = display_standings(standings.leaderboard, standings.nouns)
     if standings.rescored:
         markdown.notes.append(
             f"Rescored with {standings.prices}: these are not the official results."
@@ -78,8 +80,10 @@ def write_report(standings: Standings, out: Path | None) -> Path:
 
 def _page(standings: Standings, tables: dict[str, pd.DataFrame], charts: list[Chart]) -> str:
     [run] = standings.runs
+    game = game_named(run.game)
     templates = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(Path(__file__).with_name("page")),
+        # A game's own viewer files come before the plain ones.
+        loader=jinja2.FileSystemLoader([*filter(None, [game.viewer]), _TEMPLATES]),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
@@ -88,13 +92,14 @@ def _page(standings: Standings, tables: dict[str, pd.DataFrame], charts: list[Ch
     templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     templates.filters["base64"] = lambda data: base64.b64encode(data).decode()
     templates.filters["inert"] = inert
-    shown = {name: _fitted(name, table) for name, table in tables.items()}
-    shown["leaderboard"] = display_standings(standings.leaderboard)
+    shown = {name: _fitted(name, table, standings.nouns) for name, table in tables.items()}
+    shown["leaderboard"] = display_standings(standings.leaderboard, standings.nouns)
     unbuilt = standings.rows[standings.rows["verdict"] == Verdict.BUILD_ERROR].drop_duplicates(
         "entry"
     )
     return templates.get_template("page.html").render(
         run=run,
+        game=game,
         rules=standings.prices.applied_to(run.rules),
         standings=standings,
         winners=records(standings.ranked[standings.ranked["rank"] == 1]),
@@ -107,10 +112,10 @@ def _page(standings: Standings, tables: dict[str, pd.DataFrame], charts: list[Ch
     )
 
 
-def _fitted(name: str, table: pd.DataFrame) -> Display:
+def _fitted(name: str, table: pd.DataFrame, nouns: Nouns) -> Display:
     part = table.iloc[:_MOST_ROWS, :_MOST_COLUMNS]
     blank = [column for column in part if part[column].astype(str).eq("").all() and len(part)]
-    shown = display(part.drop(columns=blank))
+    shown = display(part.drop(columns=blank), nouns)
     if part.shape != table.shape:
         shown.notes.append(f"This is the start of {name}.csv, which has it all.")
     return shown

@@ -5,17 +5,18 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from egglob.model import PENALISED, Word
+from egglob.games.registry import game_named
+from egglob.model import PENALISED
 from egglob.output.escaping import inert, shorten
 from egglob.output.tables import records
 from egglob.results.standings import Standings
 
 BUDGET_BYTES = 6_000_000
-BEST_WORDS = 200  # of each answer, when not all of them fit
+BEST_CLAIMS = 200  # of each answer, when not all of them fit
 REFUSALS_EACH = 10
 
-_BYTES_PER_WORD, _BYTES_PER_BOARD = 26, 900  # about
-_MOST_LISTED = 20  # offences, and missed words
+_BYTES_PER_CLAIM, _BYTES_PER_BOARD = 26, 900  # about
+_MOST_OFFENCES = 20
 _TEXT_LENGTH = 1500
 
 Board = dict[str, Any]
@@ -29,8 +30,8 @@ class Selection:
 
 def select_boards(standings: Standings) -> Selection:
     rows, [run] = standings.rows[standings.rows["score"].notna()], standings.runs
-    all_fit = rows["words"].sum() * _BYTES_PER_WORD + len(rows) * _BYTES_PER_BOARD < BUDGET_BYTES
-    packer = _Packer(standings, most_words=None if all_fit else BEST_WORDS)
+    all_fit = rows["words"].sum() * _BYTES_PER_CLAIM + len(rows) * _BYTES_PER_BOARD < BUDGET_BYTES
+    packer = _Packer(standings, most_claims=None if all_fit else BEST_CLAIMS)
 
     refused = rows[rows["verdict"].isin(PENALISED)]
     turn = refused.groupby("entry").cumcount()
@@ -52,15 +53,17 @@ def select_boards(standings: Standings) -> Selection:
             f"To keep this page small, it holds {whole:,} of the {run.puzzle_count:,} puzzles,"
             f" spread through the contest, and {shown:,} of the {len(refused):,} refused answers"
         )
-    words = "" if all_fit else f", with the best {BEST_WORDS} words of each answer"
-    return Selection(list(packer.boards.values()), f"{statement}{words}.")
+    cut = (
+        "" if all_fit else f", with the best {BEST_CLAIMS} {standings.nouns.claims} of each answer"
+    )
+    return Selection(list(packer.boards.values()), f"{statement}{cut}.")
 
 
 class _Packer:
-    def __init__(self, standings: Standings, most_words: int | None) -> None:
-        self._standings, self._most_words = standings, most_words
+    def __init__(self, standings: Standings, most_claims: int | None) -> None:
+        self._standings, self._most_claims = standings, most_claims
         self._real_names = {shown: real for real, shown in standings.shown_names.items()}
-        self._size = 0
+        self._game, self._size = game_named(standings.runs[0].game), 0
         self.boards: dict[tuple[str, int], Board] = {}
 
     def add(self, rows: list[dict[str, Any]], budget: int) -> bool:
@@ -79,31 +82,21 @@ class _Packer:
         [run], anonymous = self._standings.runs, self._standings.anonymous
         puzzle = run.puzzles[row["puzzle"]]
         [evidence] = run.evidence(self._real_names[row["entry"]], puzzle.number)
-        seen = run.game.review(puzzle, evidence.answer)
+        seen = self._game.review(puzzle, evidence.answer)
         offences = [
-            [inert(claim), reason]
-            for claim, reason in seen.offences
-            if not anonymous or claim in puzzle.dictionary.word_set
+            [inert(offence.claim), offence.reason]
+            for offence in seen.offences
+            if not (anonymous and offence.personal)
         ]
         return {
             **{key: row[key] for key in ("entry", "puzzle", "verdict", "score", "word_points")},
             "time_ms": round(row["time_ms"], 3),
             "detail": shorten(inert(row["detail"]), _TEXT_LENGTH),
             "log": "" if anonymous else shorten(inert(evidence.log), _TEXT_LENGTH),
-            "before": [" ".join(cells) for cells in seen.before],
-            "after": [" ".join(cells) for cells in seen.after],
-            "word_count": len(seen.words),
-            "words": [_pack(word) for word in seen.words[: self._most_words]],
-            "missed_count": len(seen.missed),
-            "missed": [_pack(word) for word in seen.missed[:_MOST_LISTED]],
             "offence_count": len(seen.offences),
-            "offences": offences[:_MOST_LISTED],
+            "offences": offences[:_MOST_OFFENCES],
+            "drawing": seen.drawing(self._most_claims) if seen.drawing else inert(seen.picture),
         }
-
-
-def _pack(word: Word) -> list[object]:
-    """A path is a character for each cell, from "?" up; page.js undoes this."""
-    return [word.text, word.points, "".join(chr(ord("?") + cell) for cell in word.path)]
 
 
 def _spread(numbers: list[Any]) -> Iterator[Any]:

@@ -1,6 +1,6 @@
 """The `egglob` command: parse, call, print. Each command imports what it needs when it runs."""
 
-import importlib
+import importlib.metadata
 import signal
 import sys
 import traceback
@@ -15,7 +15,7 @@ from egglob.games import registry
 from egglob.output import terminal
 
 app = typer.Typer(
-    help="Judge EggLob contests: Boggle, where solvers rearrange the cubes and pay for their time.",
+    help="Judge EggLob and other contests, in which solvers pay for their time.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
@@ -24,8 +24,11 @@ app = typer.Typer(
 )
 for commands in (organising.app, reading.app, competing.app):
     app.add_typer(commands)
-for package in registry.PACKAGES.values():
-    app.add_typer(importlib.import_module(f"{package}.commands").app)
+for point in importlib.metadata.entry_points(group=registry.COMMANDS):
+    try:
+        app.add_typer(point.load())
+    except Exception as error:  # another's package must not take every command with it
+        terminal.say(f"warning: the commands of {point.name} do not load: {error!r}")
 
 
 def _print_version(wanted: bool) -> None:

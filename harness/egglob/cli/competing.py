@@ -1,7 +1,7 @@
 """Commands for someone who writes a solver."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import typer
 from typer import Argument, Option
@@ -52,16 +52,11 @@ def check(
     ] = "table",
 ) -> None:
     """Does this entry follow the rules? Exit status 1 if not."""
-    import json
-    from dataclasses import asdict
-
-    import egglob
+    from egglob import api
 
     params = _params(param)
-    found = egglob.check(
-        entry, params=params, game=game, time_limit_s=time_limit_s, sandbox=sandbox
-    )
-    show(json.dumps({"ok": found.ok} | asdict(found), indent=1) if form == "json" else str(found))
+    found = api.check(entry, params=params, game=game, time_limit_s=time_limit_s, sandbox=sandbox)
+    show(found.as_json() if form == "json" else str(found))
     if not found.ok:
         raise typer.Exit(FAULT_FOUND)
 
@@ -92,24 +87,29 @@ def compare(
     ] = "table",
 ) -> None:
     """Did it get worse? Exit status 1 for a new failure, or a clear loss over the tolerance."""
+    from egglob import api
     from egglob.cli import progress
-    from egglob.tools.regression import baseline, wording
-    from egglob.tools.regression.compare import compare_records
-    from egglob.tools.regression.sides import Side, record_sides
+    from egglob.tools.regression import wording
 
     percent = _percent(tolerance)
-    if save_baseline:
-        baseline.check_replaceable(save_baseline)
-    elif new is None:
-        raise InputError("give both OLD and NEW, or one entry with --save-baseline")
-    sides = [Side(old, _params((old_param or []) + (new_param or [])))]
-    if new is not None:
-        sides = [Side(old, _params(old_param)), Side(new, _params(new_param))]
-    with progress.watching(quiet=True) as observer:
-        records = record_sides(sides, contest, game, repeat, sandbox, observer)
-
-    if new is not None:
-        found = compare_records(records[0], records[1], percent)
+    shared: dict[str, Any] = {
+        "contest": contest,
+        "game": game,
+        "repeat": repeat,
+        "sandbox": sandbox,
+    }
+    if new is None:
+        if not save_baseline:
+            raise InputError("give both OLD and NEW, or one entry with --save-baseline")
+        params = _params(old_param) | _params(new_param)
+        with progress.watching(quiet=True):
+            api.save_baseline(old, save_baseline, params=params, **shared)
+    else:
+        shared |= {"old_params": _params(old_param), "new_params": _params(new_param)}
+        with progress.watching(quiet=True):
+            found = api.compare(
+                old, new, tolerance_percent=percent, save_baseline=save_baseline, **shared
+            )
         formats = {"table": wording.as_text, "json": wording.as_json, "junit": wording.as_junit}
         show(formats[form](found))
         if not found.ok:
@@ -117,7 +117,6 @@ def compare(
                 say(f"Not saved. To accept it: egglob compare NEW --save-baseline {save_baseline}")
             raise typer.Exit(FAULT_FOUND)
     if save_baseline:
-        baseline.save_baseline(records[-1], save_baseline)
         say(f"Wrote {save_baseline}")
 
 
@@ -129,7 +128,7 @@ def _params(settings: Settings) -> dict[str, str]:
 
 
 def _percent(text: str) -> float:
-    from egglob.tools.regression.compare import check_tolerance
+    from egglob.tools.regression.difference import check_tolerance
 
     try:
         percent = float(text.removesuffix("%"))

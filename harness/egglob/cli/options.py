@@ -17,7 +17,7 @@ class Format(StrEnum):
 
 
 FormatOption = Annotated[Format, Option("--format", help="How to print it.")]
-GameOption = Annotated[str, Option(metavar="|".join(registry.PACKAGES), help="Which game.")]
+GameOption = Annotated[str, Option(metavar="|".join(registry.game_names()), help="Which game.")]
 RunFolder = Annotated[Path, Argument(metavar="DIR", help="The folder of a run.")]
 SandboxOption = Annotated[
     Literal["auto", "required", "off"],

@@ -1,8 +1,8 @@
 """Commands that set up a contest and hold it."""
 
-from dataclasses import replace
+from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 from typer import Argument, Option
@@ -10,10 +10,6 @@ from typer import Argument, Option
 from egglob.cli.options import GameOption, SandboxOption
 from egglob.games import registry
 from egglob.output.terminal import JUDGE_FAILED, say, show
-
-if TYPE_CHECKING:
-    from egglob.judging.contest import RunOptions
-    from egglob.model import Plan
 
 app = typer.Typer()
 
@@ -30,27 +26,10 @@ def demo(
     report: Report = True,
 ) -> None:
     """Run the bundled contest, print the leaderboard, and write the report."""
-    from egglob.contest.planner import read_contest
-    from egglob.execution.build.languages import BY_NAME
-    from egglob.execution.build.toolchain import BuildError, find_compiler
-    from egglob.judging.contest import RunOptions
+    from egglob import api
 
-    plan = read_contest(registry.game_named(game).demo)
-    entries = []
-    for entry in plan.entries:
-        language = BY_NAME[entry.source.language]
-        try:
-            if language.compilers:
-                find_compiler(language)
-            entries.append(entry)
-        except BuildError as error:
-            say(f"left out {entry.name}: {error}")
-    _hold(
-        replace(plan, entries=tuple(entries)),
-        out or Path(f"runs/demo-{game}"),
-        RunOptions(sandbox),
-        report,
-    )
+    folder = out or Path(f"runs/demo-{game}")
+    _hold(lambda: api.demo(game, folder, sandbox), folder, report)
 
 
 @app.command()
@@ -69,11 +48,15 @@ def run(
     report: Report = True,
 ) -> None:
     """Run a contest. Run again on the same folder, it does only what is missing."""
-    from egglob.contest.planner import read_contest
-    from egglob.judging.contest import RunOptions, default_folder
+    from egglob import api
+    from egglob.judging.contest import default_folder
 
-    options = RunOptions(sandbox, jobs, scheduler)
-    _hold(read_contest(contest), out or default_folder(contest), options, report)
+    folder = out or default_folder(contest)
+    _hold(
+        lambda: api.run(contest, folder, jobs=jobs, scheduler=scheduler, sandbox=sandbox),
+        folder,
+        report,
+    )
 
 
 @app.command()
@@ -105,24 +88,25 @@ def doctor() -> None:
         raise typer.Exit(JUDGE_FAILED)
 
 
-def _hold(plan: "Plan", out: Path, options: "RunOptions", report: bool) -> None:
+def _hold(play: Callable[[], object], folder: Path, report: bool) -> None:
+    """Show a contest as it is played, and then its standings."""
+    from egglob import api
     from egglob.cli import progress, reading
-    from egglob.judging.contest import hold_contest
 
     anonymous = False
-    if report and (out / "report").exists():
+    if report and (folder / "report").exists():  # what would refuse it should do so at once
         from egglob_reports.report import stays_anonymous
 
-        anonymous = stays_anonymous(out / "report")
+        anonymous = stays_anonymous(folder / "report")
     try:
-        with progress.watching() as observer:
-            hold_contest(plan, out, options, observer)
+        with progress.watching():
+            play()
     except KeyboardInterrupt:
         say("Stopped. Run the same command again to finish.")
         raise
-    standings = reading.open_standings([out])
+    standings = api.standings([folder])
     reading.show_standings(standings)
     if report:
-        reading.write_report(replace(standings, anonymous=True) if anonymous else standings, None)
+        say(f"Report: {api.load(folder).report(anonymous=anonymous)}")
     if standings.unfinished:
         raise typer.Exit(JUDGE_FAILED)

@@ -7,25 +7,32 @@ from collections.abc import Iterator
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 
+from egglob.games.registry import nouns_of
 from egglob.judging.player import Job
-from egglob.judging.recorder import Observer
+from egglob.judging.progress import Observer, observed_by
 from egglob.model import Attempt, Verdict
 from egglob.output.escaping import gist, inert, shorten
-from egglob.output.terminal import say
+from egglob.output.terminal import log_to, say
 
 
 @contextlib.contextmanager
-def watching(*, quiet: bool = False) -> Iterator[Observer]:
+def watching(*, quiet: bool = False) -> Iterator[None]:
     """If `quiet`, there is the bar or nothing."""
     if not sys.stderr.isatty():
-        yield Observer() if quiet else _Lines()
+        with observed_by(Observer() if quiet else _Lines()):
+            yield
         return
     name = TextColumn("{task.description}", markup=False)
     columns = (BarColumn(), MofNCompleteColumn(), TimeElapsedColumn(), name)
     # Seldom redrawn, since the judge shares the machine with the entry that it times.
     console = Console(stderr=True, markup=False, highlight=False, emoji=False)
-    with Progress(*columns, console=console, transient=True, refresh_per_second=2) as bar:
-        yield _Bar(bar, quiet)
+    bar = Progress(*columns, console=console, transient=True, refresh_per_second=2)
+    try:
+        with bar, observed_by(_Bar(bar, quiet)):
+            log_to(sys.stderr)  # which the bar has replaced, so as to print above itself
+            yield
+    finally:
+        log_to(sys.stderr)
 
 
 class _Lines(Observer):
@@ -43,7 +50,8 @@ class _Lines(Observer):
         place = f"[{done}/{self._attempts}] {entry.name}, puzzle {attempt.puzzle}"
         if finding.verdict is Verdict.OK:
             time_ms = attempt.timing.charged_ns / 1e6
-            self._scored(f"{place}: {finding.word_points:,.10g} word points in {time_ms:,.2f} ms")
+            points = f"{finding.word_points:,.10g} {nouns_of(job.game).points}"
+            self._scored(f"{place}: {points} in {time_ms:,.2f} ms")
         elif finding.verdict is not Verdict.BUILD_ERROR:
             say(f"{place}: {finding.verdict}: {shorten(gist(finding.detail), 200)}")
         elif entry.name not in self._unbuilt:

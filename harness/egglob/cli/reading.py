@@ -15,6 +15,7 @@ from egglob.cli.options import (
     RunFolder,
     TimeRounding,
 )
+from egglob.games.registry import nouns_of
 from egglob.output.terminal import FAULT_FOUND, say, show
 
 if TYPE_CHECKING:
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 
     from pandas import DataFrame
 
+    from egglob.model import Nouns
     from egglob.output.tables import Display
     from egglob.results.standings import Standings
 
@@ -41,9 +43,11 @@ def leaderboard(
     anonymous: Anonymous = False,
 ) -> None:
     """Print the standings."""
+    from egglob import api
     from egglob.output.tables import display
+    from egglob.results.standings import Prices
 
-    standings = open_standings(folders, ms_per_point, penalty, time_rounding, anonymous)
+    standings = api.standings(folders, Prices(ms_per_point, penalty, time_rounding), anonymous)
     if by:
         _show_table(standings, standings.breakdown(by), form, display)
     else:
@@ -53,9 +57,10 @@ def leaderboard(
 @app.command()
 def results(folder: RunFolder, form: FormatOption = Format.TABLE) -> None:
     """Print a row for each entry and puzzle."""
+    from egglob import api
     from egglob.results.wording import display_results
 
-    standings = open_standings([folder])
+    standings = api.standings([folder])
     _show_table(standings, standings.results(), form, display_results)
 
 
@@ -69,8 +74,16 @@ def report(
     anonymous: Anonymous = False,
 ) -> None:
     """Write the report: a page, its charts and CSV files."""
-    standings = open_standings([folder], ms_per_point, penalty, time_rounding, anonymous)
-    write_report(standings, out)
+    from egglob import api
+
+    page = api.load(folder).report(
+        out,
+        anonymous=anonymous,
+        ms_per_point=ms_per_point,
+        penalty=penalty,
+        time_rounding=time_rounding,
+    )
+    say(f"Report: {page}")
 
 
 @app.command()
@@ -78,13 +91,16 @@ def explain(
     folder: RunFolder,
     entry: Annotated[str, Argument(metavar="ENTRY", help="The entry's name.")],
     puzzle: Annotated[int, Argument(metavar="PUZZLE", help="The puzzle's number.")],
-    word: Annotated[str | None, Option(help="Show this word's path, or why it has none.")] = None,
+    claim: Annotated[
+        str | None, Option("--word", help="Show how this is made, or why it can't be.")
+    ] = None,
 ) -> None:
     """Print the evidence behind one row, and the commands that replay it."""
     from egglob.results.store.reader import StoredRun
-    from egglob.tools.explain import StoredAttempt
+    from egglob.tools.explain import explain
+    from egglob.tools.stored_attempt import StoredAttempt
 
-    show(StoredAttempt(StoredRun(folder), entry, puzzle).explanation(word))
+    show(explain(StoredAttempt(StoredRun(folder), entry, puzzle), claim))
 
 
 @app.command()
@@ -93,13 +109,14 @@ def rejudge(folder: RunFolder) -> None:
     from egglob.results.store.reader import StoredRun
     from egglob.tools.rejudge import rejudge
 
-    checked = differing = 0
-    for rejudged in rejudge(StoredRun(folder)):
+    run, checked, differing = StoredRun(folder), 0, 0
+    claims = nouns_of(run.game).claims
+    for rejudged in rejudge(run):
         checked += 1
         if rejudged.differs:
             differing += 1
             stored, now = (
-                f"{f.verdict}, {f.words:,} words, {f.word_points:,.10g} points"
+                f"{f.verdict}, {f.words:,} {claims}, {f.word_points:,.10g} points"
                 for f in (rejudged.stored, rejudged.now)
             )
             show(f"{rejudged.entry}, puzzle {rejudged.puzzle}: stored {stored}; now {now}")
@@ -108,37 +125,17 @@ def rejudge(folder: RunFolder) -> None:
         raise typer.Exit(FAULT_FOUND)
 
 
-def open_standings(
-    folders: list[Path],
-    ms_per_point: float | None = None,
-    penalty: float | None = None,
-    time_rounding: str | None = None,
-    anonymous: bool = False,
-) -> "Standings":
-    from egglob.results.standings import Prices, Standings
-    from egglob.results.store.reader import StoredRun
-
-    runs = [StoredRun(folder) for folder in folders]
-    return Standings(runs, Prices(ms_per_point, penalty, time_rounding), anonymous)
-
-
 def show_standings(standings: "Standings", form: Format = Format.TABLE) -> None:
     from egglob.results.wording import display_standings
 
     _show_table(standings, standings.leaderboard, form, display_standings)
 
 
-def write_report(standings: "Standings", folder: Path | None) -> None:
-    from egglob_reports import report
-
-    say(f"Report: {report.write_report(standings, folder)}")
-
-
 def _show_table(
     standings: "Standings",
     table: "DataFrame",
     form: Format,
-    worded: "Callable[[DataFrame], Display]",
+    worded: "Callable[[DataFrame, Nouns], Display]",
 ) -> None:
     from egglob.output import tables
 
@@ -148,8 +145,8 @@ def _show_table(
         case Format.CSV:
             show(tables.as_csv(table))
         case Format.MARKDOWN:
-            show(tables.as_markdown(worded(table)))
+            show(tables.as_markdown(worded(table, standings.nouns)))
         case Format.TABLE:
-            show(tables.as_text(worded(table)))
+            show(tables.as_text(worded(table, standings.nouns)))
     for warning in standings.warnings:
         say(f"warning: {warning}")

@@ -1,4 +1,4 @@
-"""Turn a contest file into a plan: every file read, every die rolled, every mistake named."""
+"""Turn a contest file into a plan: every file read, every puzzle generated, every mistake named."""
 
 import functools
 import itertools
@@ -6,30 +6,40 @@ import logging
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
-from egglob.contest.schema import (
-    ContestFile,
-    DictionarySection,
-    EntrySection,
-    PuzzleSection,
-    SampleSection,
-)
+from egglob.contest import limits
+from egglob.contest.schema import EntrySection, GameChoice, PuzzleSection, contest_schema
 from egglob.contest.submissions import entry_named, find_entries, read_entry, with_params
 from egglob.errors import InputError
-from egglob.games import chance
 from egglob.games.registry import game_named
-from egglob.games.words.lists.reader import locate_word_list, read_word_list
-from egglob.inputs import bundled, limits
-from egglob.inputs.text import did_you_mean, locate, read_text
+from egglob.inputs import bundled
+from egglob.inputs.folder import ContestFolder
+from egglob.inputs.section import Section
+from egglob.inputs.suggestions import did_you_mean
+from egglob.inputs.text import read_text
 from egglob.inputs.yaml_file import Key, YamlFile
-from egglob.model import Dictionary, Entry, Plan, Puzzle, PuzzleSequence, Rules, Sample
+from egglob.model import Entry, Plan, Puzzle, PuzzleSequence, Rules
 from egglob.output.escaping import inert
 
 log = logging.getLogger(__name__)
 
 Place = tuple[Key, ...]  # the keys that lead to a value in the file
-DictionaryAt = tuple[DictionarySection, Place]
 Grids = Callable[[], list[str]]
+
+
+@dataclass(frozen=True, slots=True)
+class _InForce:
+    """The game's settings at some level of the file, and where the last of them was given."""
+
+    settings: Section
+    place: Place
+
+    def under(self, section: Section | None, place: Place) -> "_InForce":
+        given = [key for key in type(self.settings).model_fields if section and section.has(key)]
+        if section and given:
+            return _InForce(section.within(self.settings), (*place, given[-1]))
+        return self
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,8 +49,7 @@ class _Batch:
     place: Place
     origin: str
     grids: Grids
-    word_list: Dictionary
-    sample: SampleSection | None
+    settings: Any  # as the game has read them
 
 
 def read_contest(path: Path, *, with_entries: bool = True) -> Plan:
@@ -50,12 +59,12 @@ def read_contest(path: Path, *, with_entries: bool = True) -> Plan:
 class _Planner:
     def __init__(self, path: Path) -> None:
         self._file = YamlFile(path)
-        self._contest = self._file.read_as(ContestFile)
+        choice = self._file.read_as(GameChoice)
         with self._file.blaming("game"):
-            self._game = game_named(self._contest.game)
-        self._folder = path.parent
-        self._private = {path, path.parent}
-        self._word_lists: dict[tuple[object, ...], Dictionary] = {}
+            self._game = game_named(choice.game)
+        self._contest = self._file.read_as(contest_schema(self._game.settings))
+        self._folder = ContestFolder(path.parent)
+        self._folder.private.add(path)
         self._puzzles_so_far = 0
 
     def plan(self, with_entries: bool) -> Plan:
@@ -65,7 +74,8 @@ class _Planner:
             rules=Rules(**self._contest.rules.model_dump()),
             entries=self._entries() if with_entries else (),
             sequences=self._sequences(),
-            private_paths=tuple(str(path.resolve()) for path in self._private),
+            nouns=self._game.nouns,
+            private_paths=tuple(str(path.resolve()) for path in self._folder.private),
         )
 
     def _entries(self) -> tuple[Entry, ...]:
@@ -91,15 +101,15 @@ class _Planner:
         if section.path.startswith(bundled.PREFIX):
             yield section.path, entry_named(section.path, self._game)
             return
-        for path in find_entries(section.path, self._folder):
+        for path in find_entries(section.path, self._folder.path):
             if self._file.path.resolve().is_relative_to(path.resolve()):
                 raise InputError(f"{path} holds the contest file, so it can't be an entry")
-            self._private.add(path)
+            self._folder.private.add(path)
             yield str(path), read_entry(path, self._game)
 
     def _sequences(self) -> tuple[PuzzleSequence, ...]:
         """Every puzzle is counted before any is rolled."""
-        default = (self._contest.dictionary, ("dictionary",))
+        default = _InForce(self._game.settings(), ()).under(self._contest, ())
         batches: dict[str, list[_Batch]] = {}
         if self._contest.puzzles:
             batches["main"] = list(self._batches(self._contest.puzzles, (), default))
@@ -108,7 +118,7 @@ class _Planner:
             with self._file.blaming(*place):
                 if section.name in batches:
                     raise InputError(f"two sequences are named {section.name!r}")
-            own = _dictionary_in_force(section.dictionary, place, default)
+            own = default.under(section, place)
             batches[section.name] = list(self._batches(section.puzzles, place, own))
         numbers = itertools.count(1)
         return tuple(
@@ -117,27 +127,25 @@ class _Planner:
         )
 
     def _batches(
-        self, sections: list[PuzzleSection], parent: Place, default: DictionaryAt
+        self, sections: list[PuzzleSection], parent: Place, outer: _InForce
     ) -> Iterator[_Batch]:
         for index, section in enumerate(sections):
             place = (*parent, "puzzles", index)
-            dictionary, dictionary_place = _dictionary_in_force(section.dictionary, place, default)
-            with self._file.blaming(*dictionary_place):
-                word_list = self._word_list(dictionary)
+            own = outer.under(section, place).under(section.generate, (*place, "generate"))
+            with self._file.blaming(*own.place):
+                settings = self._game.read_settings(own.settings, self._folder)
             self._check_keys(section, place)
             with self._file.blaming(*place):
-                origin, count, grids = self._grids(section, word_list)
+                origin, count, grids = self._grids(section, settings)
                 self._puzzles_so_far += count
                 if self._puzzles_so_far > limits.PUZZLES:
                     raise InputError(f"a contest is limited to {limits.PUZZLES:,} puzzles")
-            yield _Batch(place, origin, grids, word_list, dictionary.sample)
+            yield _Batch(place, origin, grids, settings)
 
     def _puzzles(self, batch: _Batch, numbers: Iterator[int]) -> Iterator[Puzzle]:
         with self._file.blaming(*batch.place):
             for grid, number in zip(batch.grids(), numbers, strict=False):
-                self._game.vet(grid, batch.word_list)
-                sample = _sample(batch.sample, number) if batch.sample else None
-                yield Puzzle(number, grid, batch.word_list, sample, batch.origin)
+                yield replace(self._game.puzzle(number, grid, batch.settings), origin=batch.origin)
 
     def _check_keys(self, section: PuzzleSection, place: Place) -> None:
         own, given = self._game.puzzle_keys, section.model_extra or {}
@@ -146,7 +154,9 @@ class _Planner:
                 if key not in own and given[key] is None:
                     raise InputError(f"{key!r} stands alone; quote a value that has commas")
                 if key not in own:
-                    hint = did_you_mean(key, [*own, "file", "generate", "dictionary"])
+                    hint = did_you_mean(
+                        key, [*own, "file", "generate", *self._game.settings.model_fields]
+                    )
                     raise InputError(f"unknown key {key!r}; {hint}")
         kinds = [given or None, section.puzzle, section.file, section.generate]
         with self._file.blaming(*place):
@@ -154,7 +164,7 @@ class _Planner:
                 spelled_out = " with ".join(f"`{key}`" for key in own)
                 raise InputError(f"a puzzle needs just one of {spelled_out}, `file` and `generate`")
 
-    def _grids(self, section: PuzzleSection, words: Dictionary) -> tuple[str, int, Grids]:
+    def _grids(self, section: PuzzleSection, settings: Any) -> tuple[str, int, Grids]:
         """Their origin, their number, and the means to make them."""
         game = self._game
         if rolled := section.generate:
@@ -162,49 +172,19 @@ class _Planner:
             if wrong := set(sizes) - set(game.sizes):
                 span = f"{min(game.sizes)} to {max(game.sizes)}"
                 raise InputError(f"sizes has {min(wrong)}; a size is from {span}")
-            if "seed" not in rolled.model_fields_set:
+            if not rolled.has("seed"):
                 log.warning(
                     "%s: `generate` has no seed, so anyone can guess it: 1", self._file.path
                 )
-            roll = functools.partial(game.generate, rolled.count, sizes, rolled.seed, words)
+            roll = functools.partial(game.generate, rolled.count, sizes, rolled.seed, settings)
             return f"seed {rolled.seed}", rolled.count, roll
         if section.file is None:
             given = section.model_extra or {}
             text = section.puzzle or "\n".join(given.get(key) or "" for key in game.puzzle_keys)
-            return "", 1, [game.parse(text)].copy
-        path = locate(section.file, self._folder)
-        self._private.add(path)
-        listed = game.parse_file(read_text(path, limits.GRID_FILE_BYTES), path)
+            return "", 1, [game.parse(text, settings)].copy
+        path = self._folder.locate(section.file)
+        listed = game.parse_file(read_text(path, limits.PUZZLE_FILE_BYTES), path, settings)
         grids = list(itertools.islice(listed, limits.PUZZLES + 1))
         if not grids:
             raise InputError(f"{path}: there is no puzzle in this file")
         return inert(path.name), len(grids), grids.copy
-
-    def _word_list(self, section: DictionarySection) -> Dictionary:
-        path = locate_word_list(section.file, self._folder)
-        options = section.model_dump(exclude={"file", "sample"})
-        key = (path, *options.values())
-        if key not in self._word_lists:
-            self._private.add(path)
-            self._word_lists[key] = read_word_list(path, **options)
-        word_list = self._word_lists[key]
-        if section.sample and section.sample.max > len(word_list.words):
-            size = f"{word_list.name} has {len(word_list.words):,} words"
-            raise InputError(f"the sample's max is {section.sample.max:,}, but {size}")
-        return word_list
-
-
-def _dictionary_in_force(
-    own: DictionarySection | None, place: Place, outer: DictionaryAt
-) -> DictionaryAt:
-    """Options without a `file` apply to the outer dictionary."""
-    if own is None:
-        return outer
-    if "file" not in own.model_fields_set:
-        own = outer[0].model_copy(update={key: getattr(own, key) for key in own.model_fields_set})
-    return own, (*place, "dictionary")
-
-
-def _sample(section: SampleSection, puzzle: int) -> Sample:
-    key = f"sample/{section.seed}/{puzzle}"
-    return Sample(section.min + next(chance.numbers(key)) % (section.max - section.min + 1), key)

@@ -1,15 +1,23 @@
 """The keys of a contest file and of an entry.yaml."""
 
+import functools
 import re
 import unicodedata
-from typing import Annotated, Any, ClassVar, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    create_model,
+    model_validator,
+)
 
+from egglob.contest import limits
 from egglob.games import registry
-from egglob.inputs import limits
-from egglob.inputs.bundled import DEFAULT_WORD_LIST
-from egglob.model import Rules
+from egglob.inputs.section import Section
+from egglob.model import Rules, check_ms_per_point
 
 _DEFAULT = Rules()
 
@@ -39,18 +47,12 @@ def clean_params(params: dict[str, str]) -> dict[str, str]:
 def _rows_as_text(value: Any) -> Any:
     if isinstance(value, list):
         rows = [
-            " ".join(str(cube or "") for cube in row) if isinstance(row, list) else row
+            " ".join(str(cell or "") for cell in row) if isinstance(row, list) else row
             for row in value
         ]
         if all(isinstance(row, str) for row in rows):
             return "\n".join(rows)
     return value
-
-
-def _not_vanishing(ms_per_point: float) -> float:
-    if ms_per_point < 1e-6:
-        raise ValueError("ms_per_point must be at least 0.000001, a nanosecond")
-    return ms_per_point
 
 
 def _listed(value: Any) -> Any:
@@ -62,24 +64,8 @@ Params = Annotated[dict[str, str], AfterValidator(clean_params)]
 Limit = Annotated[float, Field(gt=0, le=1e9)]
 
 
-class Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", allow_inf_nan=False, frozen=True)
-    shorthand: ClassVar[str] = ""  # the key that a bare value stands for
-
-    @model_validator(mode="before")
-    @classmethod
-    def _expand(cls, value: Any) -> Any:
-        if cls.shorthand and isinstance(value, str | list):
-            return {cls.shorthand: value}
-        if cls.shorthand and value is None:
-            raise ValueError("this item is empty")
-        if isinstance(value, dict):  # a known key with nothing after it is as good as absent
-            return {k: v for k, v in value.items() if v is not None or k not in cls.model_fields}
-        return value
-
-
 class RulesSection(Section):
-    ms_per_point: Annotated[float, Field(gt=0, le=1e15), AfterValidator(_not_vanishing)] = (
+    ms_per_point: Annotated[float, Field(gt=0, le=1e15), AfterValidator(check_ms_per_point)] = (
         _DEFAULT.ms_per_point
     )
     time_limit_s: Limit = _DEFAULT.time_limit_s
@@ -89,27 +75,6 @@ class RulesSection(Section):
     penalty: Annotated[float, Field(ge=-1e15, le=1e15), AfterValidator(abs)] | None = (
         None  # a loss, whichever its sign
     )
-
-
-class SampleSection(Section):
-    min: int = Field(ge=0)
-    max: int = Field(ge=0)
-    seed: int = 1
-
-    @model_validator(mode="after")
-    def _ordered(self) -> Self:
-        if self.min > self.max:
-            raise ValueError(f"the sample's min, {self.min}, is over its max, {self.max}")
-        return self
-
-
-class DictionarySection(Section):
-    shorthand = "file"
-    file: str = DEFAULT_WORD_LIST
-    column: str | None = None
-    encoding: str | None = None
-    drop_proper_names: bool = False
-    sample: SampleSection | None = None
 
 
 class GenerateSection(Section):
@@ -127,12 +92,10 @@ class PuzzleSection(Section):
     puzzle: Annotated[str, BeforeValidator(_rows_as_text)] | None = None
     file: str | None = None
     generate: GenerateSection | None = None
-    dictionary: DictionarySection | None = None
 
 
 class SequenceSection(Section):
     name: Name
-    dictionary: DictionarySection | None = None
     puzzles: list[PuzzleSection] = Field(min_length=1)
 
 
@@ -140,15 +103,14 @@ class EntrySection(Section):
     shorthand = "path"
     path: str = Field(min_length=1)
     name: Name | None = None
-    params: Params = {}
+    params: Params = Field(default={})
 
 
 class ContestFile(Section):
     name: Name | None = None
     game: str = registry.DEFAULT
-    dictionary: DictionarySection = DictionarySection()
     rules: RulesSection = RulesSection()
-    entries: Annotated[list[EntrySection], BeforeValidator(_listed)] = []
+    entries: Annotated[list[EntrySection], BeforeValidator(_listed)] = Field(default=[])
     puzzles: Annotated[list[PuzzleSection], Field(min_length=1)] | None = None
     sequences: Annotated[list[SequenceSection], Field(min_length=1)] | None = None
 
@@ -159,12 +121,39 @@ class ContestFile(Section):
         return self
 
 
+class GameChoice(Section):
+    """What must be known before the rest can be read."""
+
+    model_config = ConfigDict(extra="ignore")
+    game: str = registry.DEFAULT
+
+
+@functools.cache
+def contest_schema(settings: type[Section]) -> type[ContestFile]:
+    """With a game's own settings allowed at every level."""
+
+    def with_settings(base: type[Section], **fields: Any) -> Any:
+        own: dict[str, Any] = {
+            key: (field.annotation, field) for key, field in settings.model_fields.items()
+        }
+        return create_model(base.__name__, __base__=base, **own, **fields)
+
+    def some(section: Any) -> Any:
+        return Annotated[list[section], Field(min_length=1)]
+
+    puzzle = with_settings(PuzzleSection, generate=(with_settings(GenerateSection) | None, None))
+    sequence = with_settings(SequenceSection, puzzles=(some(puzzle), ...))
+    lists = {"puzzles": (some(puzzle) | None, None), "sequences": (some(sequence) | None, None)}
+    schema: type[ContestFile] = with_settings(ContestFile, **lists)
+    return schema
+
+
 class EntryFile(Section):
     name: Name | None = None
     author: Name | None = None
     language: str | None = None
     main: str | None = None
-    params: Params = {}
+    params: Params = Field(default={})
     flags: Annotated[
         list[str], BeforeValidator(lambda v: v.split() if isinstance(v, str) else v)
-    ] = []
+    ] = Field(default=[])

@@ -6,19 +6,20 @@ import importlib.metadata
 import importlib.util
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 
+from egglob.contest import limits
 from egglob.contest.mentions import Mention, mention
 from egglob.contest.schema import EntryFile, clean_name, clean_params
 from egglob.errors import InputError
 from egglob.execution.build.languages import BY_NAME, LANGUAGES, Language, language_of
-from egglob.games import registry
 from egglob.games.interface import Game
-from egglob.games.registry import game_named
-from egglob.inputs import bundled, limits
-from egglob.inputs.text import did_you_mean, read_bytes
+from egglob.games.registry import game_named, game_names
+from egglob.inputs import bundled
+from egglob.inputs.suggestions import did_you_mean
+from egglob.inputs.text import read_bytes
 from egglob.inputs.yaml_file import YamlFile
 from egglob.model import Entry, Source
 
@@ -69,7 +70,7 @@ def with_params(entry: Entry, params: Mapping[str, object]) -> Entry:
 def games_of(name: str) -> list[Game]:
     """The games whose function an entry has, the default first."""
     evidence = {}
-    for game in map(game_named, registry.PACKAGES):
+    for game in _games():
         with contextlib.suppress(InputError):
             files = entry_named(name, game).source.files.items()
             evidence[game.name] = max(mention(game.signature.name, *file) for file in files)
@@ -79,7 +80,7 @@ def games_of(name: str) -> list[Game]:
 
 def game_of(*names: str) -> Game:
     """The first game that all these entries may be for; failing that, the first one's."""
-    each = [games_of(name) or [game_named(game) for game in registry.PACKAGES] for name in names]
+    each = [games_of(name) or list(_games()) for name in names]
     return next((game for game in each[0] if all(game in its for its in each)), each[0][0])
 
 
@@ -97,13 +98,13 @@ def read_entry(path: Path, game: Game) -> Entry:
 
 
 def _read_builtin(name: str, game: Game) -> Entry:
-    samples = {path.stem: path for path in game.samples.iterdir() if language_of(path)}
-    offered = {point.name: point for point in importlib.metadata.entry_points(group=ENTRY_POINTS)}
+    samples = {path.stem: path for path in game.samples.glob("*") if language_of(path)}
     if name in samples:
         return read_entry(samples[name], game)
+    offered = _offered_for(game)
     if name not in offered:
         hint = did_you_mean(name, [*samples, *offered])
-        raise InputError(f"no entry is called {bundled.PREFIX}{name}; {hint}")
+        raise InputError(f"no {game.name} entry is called {bundled.PREFIX}{name}; {hint}")
     point = offered[name]
     package = point.module.partition(".")[0]
     spec = importlib.util.find_spec(package)  # runs none of its code
@@ -118,6 +119,21 @@ def _read_builtin(name: str, game: Game) -> Entry:
     return Entry(
         name, Source("python", files, f"{point.module}:{point.attr or game.signature.name}")
     )
+
+
+def _offered_for(game: Game) -> dict[str, importlib.metadata.EntryPoint]:
+    """An entry point that names no game is for any, unless it names another game's function."""
+    others = {other.signature.name for other in _games()} - {game.signature.name}
+    unscoped = importlib.metadata.entry_points(group=ENTRY_POINTS)
+    scoped = importlib.metadata.entry_points(group=f"{ENTRY_POINTS}.{game.name}")
+    return {p.name: p for p in (*(p for p in unscoped if p.attr not in others), *scoped)}
+
+
+def _games() -> Iterator[Game]:
+    """A package whose game does not load must not stand in the way of other games."""
+    for name in game_names():
+        with contextlib.suppress(InputError):
+            yield game_named(name)
 
 
 def _read_folder(folder: Path, function: str) -> Entry:

@@ -15,9 +15,9 @@ from egglob.output.files import locked
 
 
 @contextlib.contextmanager
-def pinned(cores: set[int] | None) -> Iterator[None]:
+def pinned(cores: set[int]) -> Iterator[None]:
     """Hold this thread, and what it starts meanwhile, to these cores."""
-    if cores is None:
+    if sys.platform != "linux":
         yield
         return
     thread = threading.get_native_id()

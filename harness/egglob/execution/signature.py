@@ -10,4 +10,6 @@ class Signature:
     name: str
     parameters: tuple[str, ...]  # at most six, each "long" or "pointer"
     header: str  # the path of its C header
-    python_adapter: str  # `module:Class` that calls a Python entry; see plugins.Plugin
+    #: `module:Class` that calls a Python entry; see plugins.Plugin. Without one, the entry gets
+    #: the same integers as native code.
+    python_adapter: str = ""

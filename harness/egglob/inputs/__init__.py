@@ -1,1 +1,1 @@
-"""Readers of users' files. Each returns clean records, or raises an InputError that says where."""
+"""Users' text and YAML files. Each reader gives clean values, or an InputError that says where."""

@@ -1,13 +1,10 @@
-"""Where the sample entries, word lists and contests that ship with egglob are."""
+"""Where the top-level `entries` and `puzzles` folders are, in a wheel or in a checkout."""
 
 from pathlib import Path
 
-_IN_WHEEL = Path(__file__).parent / "_bundled"
-_ROOT = _IN_WHEEL if _IN_WHEEL.exists() else Path(__file__).parents[2]
+_PACKAGE = Path(__file__).parents[1]
+_ROOT = _PACKAGE / "_bundled" if (_PACKAGE / "_bundled").exists() else _PACKAGE.parents[1]
 
 PREFIX = "builtin:"
 ENTRIES = _ROOT / "entries"
 PUZZLES = _ROOT / "puzzles"
-WORD_LISTS = {name: PUZZLES / "words" / f"{name}.txt" for name in ("english", "common")}
-WORD_LIST_NOTICE = PUZZLES / "words" / "SCOWL-COPYRIGHT"
-DEFAULT_WORD_LIST = f"{PREFIX}english"

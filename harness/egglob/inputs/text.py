@@ -1,13 +1,12 @@
 """Read a text file in whatever encoding, line ending and compression it has."""
 
-import difflib
 import gzip
 import io
 import logging
 import os
 import re
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -49,7 +48,7 @@ def read_as(encoding: str | None, path: Path, limit: int, decoder: Decoder = dec
         text, guess = decoded.text, decoded.encoding if decoded.guessed else ""
     else:
         problem = "this does not read as Unicode, Latin-1 or Mac Roman text"
-        raise InputError(f"{path}: {problem}; save it as UTF-8, or give a word list's `encoding`")
+        raise InputError(f"{path}: {problem}; save it as UTF-8, or give its `encoding`")
     text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
     if "\0" in text:
         line = text.count("\n", 0, text.index("\0")) + 1
@@ -88,12 +87,6 @@ def read_bytes(path: Path, limit: int) -> bytes:
 def locate(name: str, folder: Path) -> Path:
     """A path as a user wrote it in a file of that folder."""
     return folder / os.path.expanduser(name)  # noqa: PTH111 - Path's raises for an unknown user
-
-
-def did_you_mean(wrong: str, choices: Iterable[str]) -> str:
-    known = sorted(choices)
-    close = difflib.get_close_matches(wrong.lower()[:100], known, n=1)
-    return f"did you mean {close[0]!r}?" if close else f"choose from {', '.join(known)}"
 
 
 def _plain_bytes(path: Path, limit: int) -> bytes:

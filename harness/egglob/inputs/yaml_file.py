@@ -15,12 +15,16 @@ import pydantic
 import yaml
 
 from egglob.errors import InputError
-from egglob.inputs import limits
 from egglob.inputs.decoding import decode_code
-from egglob.inputs.text import did_you_mean, read_text
+from egglob.inputs.suggestions import did_you_mean
+from egglob.inputs.text import read_text
 
 Schema = TypeVar("Schema", bound=pydantic.BaseModel)
 Key = str | int
+
+MOST_BYTES = 8 * 2**20
+MOST_DEPTH = 20
+MOST_VALUES = 1_000_000  # with every alias expanded
 
 _PARSER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _EXPECTED = {
@@ -46,7 +50,7 @@ class YamlFile:
     def __init__(self, path: Path) -> None:
         self.path = path
         self._anchors: dict[str, _Node] = {}
-        text = read_text(path, limits.YAML_BYTES, decode_code)
+        text = read_text(path, MOST_BYTES, decode_code)
         try:
             self._root = self._document(yaml.parse(text, _PARSER))
         except yaml.MarkedYAMLError as error:
@@ -100,8 +104,8 @@ class YamlFile:
             return self._anchors[event.anchor]
         if event.tag not in (None, "tag:yaml.org,2002:str"):
             raise self._error(line, f"YAML tags such as {event.tag} are not read; quote the value")
-        if depth > limits.YAML_DEPTH:
-            raise self._error(line, f"the nesting is over the limit of {limits.YAML_DEPTH} levels")
+        if depth > MOST_DEPTH:
+            raise self._error(line, f"the nesting is over the limit of {MOST_DEPTH} levels")
         if isinstance(event, yaml.ScalarEvent):
             if "\0" in event.value:
                 raise self._error(line, "there is a NUL character")
@@ -118,10 +122,8 @@ class YamlFile:
         while not isinstance(event := next(events), yaml.CollectionEndEvent):
             items.append(self._node(event, events, depth + 1))
             node.size += items[-1].size
-            if node.size > limits.YAML_VALUES:
-                problem = (
-                    f"with its aliases, this is over the limit of {limits.YAML_VALUES:,} values"
-                )
+            if node.size > MOST_VALUES:
+                problem = f"with its aliases, this is over the limit of {MOST_VALUES:,} values"
                 raise self._error(node.line, problem)
         if isinstance(start, yaml.SequenceStartEvent):
             node.children = dict(enumerate(items))

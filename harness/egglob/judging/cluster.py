@@ -1,242 +1,159 @@
 """Play jobs on a Dask cluster, whose workers share no files with us.
 
-Each source and word list goes to the scheduler once, as a task of its own, so that it outlives any
-worker. Attempts come back one by one through a bounded queue. If a worker dies, Dask starts its job
-again elsewhere; each try has a token, and only the latest try's attempts are kept.
+Each source and attachment goes to the scheduler once, as a task of its own, so that it outlives any
+worker. Attempts come back one by one through a queue. If a worker dies, Dask starts its job again
+elsewhere; each try has a token, and only the latest try's attempts are kept.
 """
 
 import contextlib
 import itertools
 import logging
-import pickle
-import platform
 import threading
 import time
-import uuid
-import zlib
-from collections import Counter, defaultdict
-from collections.abc import Iterator
-from queue import SimpleQueue
+from collections import Counter, defaultdict, deque
+from collections.abc import Callable, Generator, Iterator
 from typing import Any
 
 import distributed
 from distributed.utils import silence_logging_cmgr
 
-import egglob
 from egglob.errors import InputError, JudgeError
-from egglob.execution.cores import usable_cores
-from egglob.execution.sandbox.policy import Sandbox, SandboxMode
-from egglob.execution.sandbox.scratch import sweep
-from egglob.judging.player import Job, play
-from egglob.judging.recorder import Recorder
-from egglob.model import Dictionary, Entry, Puzzle, PuzzleSequence, Rules
+from egglob.execution.context import StoppedError
+from egglob.execution.sandbox.policy import SandboxMode
+from egglob.judging import cluster_tasks as tasks
+from egglob.judging.cluster_tasks import pack, unpack
+from egglob.judging.player import Job, version
+from egglob.model import Attempt, PuzzleSequence
 
 log = logging.getLogger(__name__)
 
-_QUEUE_LENGTH = 256
-_SENDS_PER_LOOK = 32  # at its length
-_POLL_S = 0.2
+_POLL_S = 0.05
 _COUNT_S = 1  # between counts of the workers
 _CONNECT_S = 15
-_BEGUN, _ENDED = b"begun", b"ended"  # sent before and after a try's attempts
 
 
 @contextlib.contextmanager
-def connect(address: str) -> Iterator[Any]:
+def connect(address: str, mode: SandboxMode, private: tuple[str, ...]) -> Iterator["Cluster"]:
     try:
         client = distributed.Client(address, timeout=_CONNECT_S, set_as_default=False)
     except (OSError, ValueError, TypeError, RuntimeError) as error:
         raise InputError(f"can't use the scheduler at {address}: {error}") from None
     # We name the cause of a failure ourselves; Dask would add its tracebacks.
     with silence_logging_cmgr(logging.CRITICAL), client:
-        yield client
+        with _naming_the_cluster():
+            cluster = Cluster(client, mode, private)
+        yield cluster
 
 
-def _warn_of_shared_cores(client: Any) -> None:
-    threads: Counter[str] = Counter()
-    cores: defaultdict[str, set[int]] = defaultdict(set)
-    # A worker that can't answer will fail its first job, and the cause is given then.
-    for host, its_threads, its_cores in client.run(_capacity, on_error="ignore").values():
-        threads[host] += its_threads
-        cores[host].update(its_cores)
-    for host, count in threads.items():
-        if count > len(cores[host]):
-            crowded = f"{host} has more Dask threads ({count}) than cores ({len(cores[host])})"
-            log.warning("%s, so entries will share cores: lower --nthreads there", crowded)
-
-
-def play_there(
-    client: Any, recorder: Recorder, mode: SandboxMode, private: tuple[str, ...]
-) -> None:
+@contextlib.contextmanager
+def _naming_the_cluster() -> Iterator[None]:
     try:
-        _Cluster(client, recorder, mode, private).play_all()
+        yield
     except (distributed.KilledWorker, distributed.CancelledError, OSError) as error:
         advice = "What was stored is safe: run the same command again"
         raise JudgeError(f"the cluster failed: {error}. {advice}") from None
 
 
-class _Cluster:
-    def __init__(
-        self, client: Any, recorder: Recorder, mode: SandboxMode, private: tuple[str, ...]
-    ) -> None:
-        self._client, self._recorder = client, recorder
-        self._queue = distributed.Queue(client=client)
-        self._sent: dict[int, Any] = {}  # by the id of an entry, a sequence or a word list
-        paths = self._send(private, _unpack, lambda: [_pack(private)])
-        self._orders = (egglob.__version__, mode, paths, self._queue.name)
-        self._running: dict[int, Any] = {}  # by job, its future
-        self._ended: SimpleQueue[int] = SimpleQueue()  # jobs whose future is done
-        self._tokens: dict[int, str] = {}  # by job, the try that counts
-        self._unbegun: defaultdict[str, set[int]] = defaultdict(set)  # by entry, its jobs
-        self._workers: set[str] | None = None
-        self._count_due = 0.0
+class Cluster:
+    def __init__(self, client: Any, mode: SandboxMode, private: tuple[str, ...]) -> None:
+        self._client, self._queue = client, distributed.Queue(client=client)
+        self._lock = threading.RLock()
+        self._sent: dict[int, Any] = {}  # by the id of an entry, a sequence or an attachment
+        self._orders = client.submit(unpack, pack((version(), mode, private, self._queue.name)))
+        self._numbers = itertools.count()
+        self._inboxes: dict[int, deque[tuple[str, bytes]]] = {}  # by job
+        self._threads: dict[str, int] | None = None  # by worker
+        self._fetch_due = self._count_due = 0.0
+        self.slots()
 
-    def play_all(self) -> None:
-        """Never waits on a future: Dask may be playing its job again, into a full queue."""
-        self._count_workers()
-        for number, job in enumerate(self._recorder.jobs):
-            self._unbegun[job.entry.name].add(number)
-            self._submit(number)
-        while self._running:
-            # A job that has ended has queued all that it had, so look before emptying the queue.
-            ended = [self._ended.get() for _ in range(self._ended.qsize())]
-            messages = self._queue.get(batch=True)  # the scheduler logs each wait that times out
-            for message in messages:
-                self._record(*message)
-            for number in filter(self._running.__contains__, ended):
-                future = self._running[number]
-                if future.status in ("error", "cancelled"):
-                    future.result()  # raises the cause
-                self._submit(number)  # a lost try had the last word
-            if not messages:
+    def slots(self) -> int:
+        """With no workers there is still one, for a job to wait in."""
+        if time.monotonic() >= self._count_due:
+            with _naming_the_cluster():
                 self._count_workers()
-                time.sleep(_POLL_S / 4)
+        return max(1, sum((self._threads or {}).values()))
+
+    def play(self, job: Job, stop: threading.Event) -> Generator[Attempt | None, None, None]:
+        """Never waits on a future: Dask may be playing its job again, into a full queue."""
+        number, counted_try = next(self._numbers), None
+        inbox = self._inboxes[number] = deque()
+        with _naming_the_cluster():
+            future = self._submit(number, job)  # a future that nobody holds is cancelled
+            while not stop.is_set():
+                # A job that has ended has queued all that it had, so look before fetching.
+                ended = future.done()
+                self._fetch(at_once=ended)
+                while inbox:
+                    token, message = inbox.popleft()
+                    if message == tasks.BEGUN:
+                        if counted_try:
+                            yield None
+                        counted_try = token
+                    elif token == counted_try and message == tasks.ENDED:
+                        del self._inboxes[number]
+                        return
+                    elif token == counted_try:
+                        # From a Dask worker, trusted as Dask trusts it; never from an entry.
+                        yield unpack(message)
+                if ended:
+                    if future.status in ("error", "cancelled"):
+                        future.result()  # raises the cause
+                    future = self._submit(number, job)  # a lost try was the last to begin
+                stop.wait(_POLL_S)
+        raise StoppedError
+
+    def _fetch(self, at_once: bool) -> None:
+        """Sort what has come into inboxes. It does not wait: the scheduler logs each timeout."""
+        with self._lock:
+            if at_once or time.monotonic() >= self._fetch_due:
+                for number, token, message in self._queue.get(batch=True):
+                    self._inboxes.get(number, deque()).append((token, message))
+                self._fetch_due = time.monotonic() + _POLL_S / 2
 
     def _count_workers(self) -> None:
-        if time.monotonic() < self._count_due:
-            return
-        before, self._workers = self._workers, set(self._client.nthreads())
+        before, self._threads = self._threads, self._client.nthreads()
         self._count_due = time.monotonic() + _COUNT_S
-        if not self._workers and before != self._workers:
+        if not self._threads and before != self._threads:
             cause = "has lost its last worker" if before else "has no workers yet"
             log.warning("the scheduler %s; waiting for one. Ctrl-C loses nothing stored", cause)
-        elif self._workers - (before or set()):
-            _warn_of_shared_cores(self._client)
+        elif set(self._threads or ()) - set(before or ()):
+            self._warn_of_shared_cores()
 
-    def _record(self, number: int, token: str, packed: bytes) -> None:
-        if number not in self._running:
-            return
-        job = self._recorder.jobs[number]
-        unbegun = self._unbegun[job.entry.name]
-        if packed == _BEGUN:
-            self._tokens[number] = token
-            unbegun.discard(number)
-            self._recorder.start(job)
-        elif self._tokens.get(number) != token:
-            return
-        elif packed == _ENDED:
-            del self._running[number]  # a future that nobody holds is cancelled
-            while unbegun and self._recorder.settle_if_unbuilt(
-                self._recorder.jobs[next(iter(unbegun))]
-            ):
-                del self._running[unbegun.pop()]
-        else:
-            # From a Dask worker, which is trusted as Dask trusts it; never from an entry.
-            self._recorder.add(job, _unpack(packed))
+    def _warn_of_shared_cores(self) -> None:
+        threads: Counter[str] = Counter()
+        cores: defaultdict[str, set[int]] = defaultdict(set)
+        # A worker that can't answer will fail its first job, and the cause is given then.
+        answers = self._client.run(tasks.capacity, on_error="ignore")
+        for host, its_threads, its_cores in answers.values():
+            threads[host] += its_threads
+            cores[host].update(its_cores)
+        for host, count in threads.items():
+            if count > len(cores[host]):
+                crowded = f"{host} has more Dask threads ({count}) than cores ({len(cores[host])})"
+                log.warning("%s, so entries will share cores: lower --nthreads there", crowded)
 
-    def _submit(self, number: int) -> None:
-        job = self._recorder.jobs[number]
-        entry = self._send(job.entry, _unpack, lambda: [_pack(job.entry)])
-        sequence = self._send(job.sequence, _sequence, lambda: self._parts_of(job.sequence))
-        work = (number, job.game, entry, sequence, job.rules, *self._orders)
-        self._running[number] = self._client.submit(_play, *work, pure=False)
-        self._running[number].add_done_callback(lambda _: self._ended.put(number))
+    def _submit(self, number: int, job: Job) -> Any:
+        entry = self._send(job.entry)
+        sequence = self._send(job.sequence, tasks.sequence, lambda: self._parts_of(job.sequence))
+        work = (number, job.game, entry, sequence, job.rules, self._orders)
+        return self._client.submit(tasks.play_job, *work, pure=False)
 
     def _parts_of(self, sequence: PuzzleSequence) -> list[Any]:
-        lists = list(dict.fromkeys(puzzle.word_list for puzzle in sequence.puzzles))
-        places = {words: place for place, words in enumerate(lists)}
-        rows = [(p.number, p.grid, places[p.word_list], p.sample) for p in sequence.puzzles]
-        sent = [self._send(w, _word_list, lambda w=w: [_pack((w.name, w.text))]) for w in lists]
-        return [_pack((sequence.name, rows)), *sent]
+        shared = dict.fromkeys(puzzle.attachment for puzzle in sequence.puzzles)
+        places = {attachment: place for place, attachment in enumerate(shared)}
+        rows = [
+            (p.number, p.grid, p.size, places[p.attachment], p.sample) for p in sequence.puzzles
+        ]
+        return [pack((sequence.name, rows)), *map(self._send, shared)]
 
-    def _send(self, thing: object, rebuild: Any, parts: Any) -> Any:
-        if id(thing) not in self._sent:
-            self._sent[id(thing)] = self._client.submit(rebuild, *parts(), pure=False)
-        return self._sent[id(thing)]
-
-
-def _pack(thing: object) -> bytes:
-    return zlib.compress(pickle.dumps(thing), level=1)
-
-
-def _unpack(packed: bytes) -> Any:
-    return pickle.loads(zlib.decompress(packed))
-
-
-# The rest runs on Dask's workers.
-
-
-def _capacity(dask_worker: Any) -> tuple[str, int, list[int]]:
-    return platform.node(), dask_worker.state.nthreads, list(usable_cores())
-
-
-def _word_list(packed: bytes) -> Dictionary:
-    return Dictionary.from_text(*_unpack(packed))
-
-
-def _sequence(packed: bytes, *word_lists: Dictionary) -> PuzzleSequence:
-    name, rows = _unpack(packed)
-    puzzles = (Puzzle(number, grid, word_lists[at], sample) for number, grid, at, sample in rows)
-    return PuzzleSequence(name, tuple(puzzles))
-
-
-def _play(
-    number: int,
-    game: str,
-    entry: Entry,
-    sequence: PuzzleSequence,
-    rules: Rules,
-    version: str,
-    mode: SandboxMode,
-    private: tuple[str, ...],
-    queue_name: str,
-) -> None:
-    if version != egglob.__version__:
-        raise JudgeError(f"a worker has egglob {egglob.__version__}, and the client {version}")
-    sandbox = Sandbox.choose(mode, [*private, distributed.get_worker().local_directory])
-    sweep()
-    queue = distributed.Queue(queue_name, client=distributed.get_client())
-    token, sent = uuid.uuid4().hex, itertools.count()
-
-    def send(packed: bytes) -> None:
-        # We bound the queue ourselves, since the scheduler logs each wait that times out.
-        if next(sent) % _SENDS_PER_LOOK == 0:
-            while queue.qsize() > _QUEUE_LENGTH and not stop.wait(_POLL_S):
-                pass
-        queue.put((number, token, packed))
-
-    with _stop_when_cancelled() as stop:
-        send(_BEGUN)
-        with contextlib.closing(play(Job(game, entry, sequence, rules), sandbox, stop)) as attempts:
-            for attempt in attempts:
-                send(_pack(attempt))
-        send(_ENDED)
-
-
-@contextlib.contextmanager
-def _stop_when_cancelled() -> Iterator[threading.Event]:
-    """Dask can't interrupt a task, so the task looks whether anyone still wants it."""
-    worker = distributed.get_worker()
-    task = worker.state.tasks[worker.get_current_task()]
-    stop, over = threading.Event(), threading.Event()
-
-    def watch() -> None:
-        while not over.wait(_POLL_S):
-            if task.state == "cancelled":
-                stop.set()
-
-    threading.Thread(target=watch, daemon=True).start()
-    try:
-        yield stop
-    finally:
-        over.set()
+    def _send(
+        self,
+        thing: object,
+        rebuild: Callable[..., object] = unpack,
+        parts: Callable[[], list[Any]] | None = None,
+    ) -> Any:
+        with self._lock:
+            if id(thing) not in self._sent:
+                arguments = parts() if parts else [pack(thing)]
+                self._sent[id(thing)] = self._client.submit(rebuild, *arguments, pure=False)
+            return self._sent[id(thing)]

@@ -2,19 +2,17 @@
 
 import contextlib
 import logging
-import threading
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from egglob.errors import InputError
-from egglob.execution.cores import usable_cores
 from egglob.execution.sandbox.policy import Sandbox, SandboxMode
-from egglob.execution.sandbox.scratch import sweep
-from egglob.judging.player import Job, play
-from egglob.judging.recorder import Observer, Recorder
-from egglob.model import Plan
-from egglob.results.store.writer import open_writer
+from egglob.judging.local import LocalCores
+from egglob.judging.player import Job
+from egglob.judging.scheduler import Place, play_all
+from egglob.model import Attempt, Plan
+from egglob.results.store.writer import Writer, open_writer
 
 log = logging.getLogger(__name__)
 
@@ -33,25 +31,28 @@ def default_folder(contest: Path) -> Path:
     return contest.parent / "runs" / contest.stem
 
 
-def hold_contest(plan: Plan, folder: Path, options: RunOptions, observer: Observer) -> None:
+def hold_contest(plan: Plan, folder: Path, options: RunOptions) -> None:
+    private = (*plan.private_paths, str(folder.resolve()))
+    with _place(options, private) as place, open_writer(folder, plan) as store:
+        if store.withdrawn:
+            log.warning("no longer in the contest, so left out: %s", ", ".join(store.withdrawn))
+        jobs = [
+            Job(plan.game, entry, sequence, plan.rules)
+            for entry in plan.entries
+            for sequence in plan.sequences
+            if not store.has_finished(entry, sequence)
+        ]
+        lacking = sum(len(job.sequence.puzzles) for job in jobs)
+        play_all(jobs, place, _Recorder(store), len(plan.entries) * len(plan.puzzles) - lacking)
+
+
+@contextlib.contextmanager
+def _place(options: RunOptions, private: tuple[str, ...]) -> Iterator[Place]:
     if options.jobs < 1:
         raise InputError(f"jobs must be 1 or more, not {options.jobs}")
-    private = (*plan.private_paths, str(folder.resolve()))
-    if options.scheduler is not None:
-        _hold_on_cluster(plan, folder, options, private, observer)
+    if options.scheduler is None:
+        yield LocalCores(Sandbox.choose(options.sandbox, private), options.jobs)
         return
-    sandbox = Sandbox.choose(options.sandbox, private)
-    lanes = min(options.jobs, len(usable_cores()))
-    if lanes < options.jobs:
-        log.warning("running %d at a time, since each job needs a core of its own", lanes)
-    with open_writer(folder, plan) as store:
-        sweep()
-        _play_here(Recorder(plan, store, observer), sandbox, lanes)
-
-
-def _hold_on_cluster(
-    plan: Plan, folder: Path, options: RunOptions, private: tuple[str, ...], observer: Observer
-) -> None:
     if not options.scheduler:
         raise InputError("the scheduler's address is empty")
     if options.jobs > 1:
@@ -60,25 +61,16 @@ def _hold_on_cluster(
         from egglob.judging import cluster
     except ModuleNotFoundError:
         raise InputError("a scheduler needs Dask: in a clone, pip install '.[cluster]'") from None
-    with cluster.connect(str(options.scheduler)) as client, open_writer(folder, plan) as store:
-        cluster.play_there(client, Recorder(plan, store, observer), options.sandbox, private)
+    with cluster.connect(str(options.scheduler), options.sandbox, private) as place:
+        yield place
 
 
-def _play_here(recorder: Recorder, sandbox: Sandbox, lanes: int) -> None:
-    stop = threading.Event()
+@dataclass(frozen=True, slots=True)
+class _Recorder:
+    store: Writer
 
-    def carry_out(job: Job) -> None:
-        if not recorder.settle_if_unbuilt(job):
-            recorder.start(job)
-            with contextlib.closing(play(job, sandbox, stop)) as attempts:
-                for attempt in attempts:
-                    recorder.add(job, attempt)
+    def start(self, job: Job) -> None:
+        self.store.discard(job.entry, job.sequence)
 
-    # The pool's threads outlive their workers, as PR_SET_PDEATHSIG requires.
-    pool = ThreadPoolExecutor(lanes)
-    try:
-        for future in as_completed([pool.submit(carry_out, job) for job in recorder.jobs]):
-            future.result()
-    finally:
-        stop.set()
-        pool.shutdown(cancel_futures=True)
+    def add(self, job: Job, attempt: Attempt) -> None:
+        self.store.add(job.entry, attempt)

@@ -1,23 +1,35 @@
 """Take one entry through one sequence."""
 
+import contextlib
+import functools
+import importlib.metadata
 import platform
 import threading
-from collections import deque
-from collections.abc import Generator, Iterator
+import traceback
+from collections.abc import Callable, Generator
 from dataclasses import dataclass, replace
 
-import egglob
 from egglob.errors import JudgeError
-from egglob.execution.build.builder import Build, build
+from egglob.execution.build.builder import build
 from egglob.execution.build.toolchain import BuildError
-from egglob.execution.context import Context
-from egglob.execution.cores import claim_core, pinned
+from egglob.execution.context import Context, StoppedError
+from egglob.execution.cores import claim_core, pinned, usable_cores
 from egglob.execution.machine import describe_machine
 from egglob.execution.sandbox.policy import Sandbox
-from egglob.execution.worker.handle import Outcome, Worker, WorkerSpec, start_worker
+from egglob.execution.worker.handle import Outcome, Worker, WorkerSpec
+from egglob.execution.worker.solver import EntryFailedError, TimedSolver
 from egglob.games.registry import game_named
-from egglob.games.words.callers import caller_for
-from egglob.model import Attempt, Entry, Finding, Puzzle, PuzzleSequence, Rules, Setup, Verdict
+from egglob.model import (
+    Answer,
+    Attempt,
+    Entry,
+    Finding,
+    Puzzle,
+    PuzzleSequence,
+    Rules,
+    Setup,
+    Verdict,
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,81 +48,113 @@ def play(
     """An attempt for each puzzle, in order. The worker is frozen while the caller holds one."""
     with claim_core() as core:
         context = Context(sandbox, stop or threading.Event(), core)
-        signature = game_named(job.game).signature
-        try:
-            built = build(job.entry.source, signature, context, job.rules.load_limit_s)
-        except (BuildError, JudgeError) as error:
-            verdict = Verdict.BUILD_ERROR if isinstance(error, BuildError) else Verdict.JUDGE_ERROR
-            unbuilt, setup = Finding(verdict, str(error)), _setup(sandbox, "")
-            yield from (Attempt(puzzle.number, unbuilt, setup) for puzzle in job.sequence.puzzles)
-        else:
-            yield from _Player(job, built, context).attempts()
-
-
-class _Player:
-    def __init__(self, job: Job, built: Build, context: Context) -> None:
-        self._game, self._caller_type = game_named(job.game), caller_for(built)
-        self._waiting = deque(job.sequence.puzzles)
+        player = Player(job.game, job.entry, job.sequence, job.rules, context)
         # The judge and the worker take turns, so on one core no idle one need be woken.
-        self._cores = None if context.core is None else {context.core}
-        self._setup = _setup(context.sandbox, built.toolchain)
-        lists = {puzzle.word_list for puzzle in self._waiting}
-        memory = (self._caller_type.regions(lists), self._caller_type.argument_bytes(lists))
-        self._spec = WorkerSpec(built, job.entry.params, *memory, job.rules, context)
+        with contextlib.closing(player):
+            player.start()
+            with pinned({core} if core is not None else set()):
+                yield from map(player.attempt, job.sequence.puzzles)
 
-    def attempts(self) -> Iterator[Attempt]:
-        restarted = False
-        while self._waiting:
-            with start_worker(self._spec) as worker, pinned(self._cores):
-                loaded = worker.load()
-                attempts = (
-                    self._unloaded(loaded.failure, restarted)
-                    if loaded.failure
-                    else self._until_it_fails(worker)
-                )
-                yield _with_load(next(attempts), loaded, restarted)
-                yield from attempts
-            restarted = True
 
-    def _until_it_fails(self, worker: Worker) -> Iterator[Attempt]:
-        caller = self._caller_type(worker, self._game)
-        while self._waiting:
-            puzzle = self._waiting.popleft()
-            outcome, answer = caller.call(puzzle)
-            finding = self._game.finding(puzzle, answer) if answer else outcome.failure
-            assert finding is not None
-            cost = (outcome.timing, worker.peak_memory)
-            yield Attempt(puzzle.number, finding, self._setup, answer, *cost, log=outcome.log)
-            if outcome.failure:
-                return
+@dataclass(frozen=True, slots=True)
+class _Running:
+    worker: Worker
+    solver: TimedSolver
+    play: Callable[[Puzzle], Answer]
 
-    def _unloaded(self, failure: Finding, restarted: bool) -> Iterator[Attempt]:
+
+class Player:
+    """An entry, with a worker that is replaced whenever it fails."""
+
+    def __init__(
+        self, game: str, entry: Entry, sequence: PuzzleSequence, rules: Rules, context: Context
+    ) -> None:
+        self._game, self._entry, self._sequence = game_named(game), entry, sequence
+        self._rules, self._context = rules, context
+        self._cores = usable_cores()
+        self._cleanup = contextlib.ExitStack()
+        self._setup = _setup(context.sandbox)
+        self._running: _Running | None = None
+        self._loaded: Outcome | None = None  # until an attempt has recorded it
+        self._for_the_rest: Finding | None = None  # if it can play no more
+
+    def start(self) -> None:
+        """Build the entry, and load it."""
+        entry, limit_s = self._entry, self._rules.load_limit_s
+        try:
+            built = build(entry.source, self._game.signature, self._context, limit_s)
+        except BuildError as error:
+            self._for_the_rest = Finding(Verdict.BUILD_ERROR, str(error))
+        except JudgeError as error:
+            self._for_the_rest = Finding(Verdict.JUDGE_ERROR, str(error))
+        else:
+            memory = self._game.memory(self._sequence.puzzles, native=built.library is not None)
+            self._spec = WorkerSpec(built, entry.params, memory, self._rules, self._context)
+            self._setup = replace(self._setup, toolchain=built.toolchain)
+            failure = self._load()
+            if failure and failure.verdict is not Verdict.JUDGE_ERROR:
+                self._for_the_rest = replace(failure, verdict=Verdict.BUILD_ERROR)
+
+    def attempt(self, puzzle: Puzzle) -> Attempt:
+        # In mid-sequence, failing to load again is a penalty, and no way to escape the ranking.
+        restarted = not (self._running or self._for_the_rest)
+        failure = self._load() if restarted else self._for_the_rest
+        attempt = Attempt(puzzle.number, failure, self._setup) if failure else self._play(puzzle)
+        if self._loaded is None:
+            return attempt
+        loaded, self._loaded = self._loaded, None
+        load_ns, log = loaded.timing.charged_ns, loaded.log + attempt.log
+        return replace(attempt, load_ns=load_ns, restarted=restarted, log=log)
+
+    def close(self) -> None:
+        self._running = None
+        self._cleanup.close()
+
+    def _load(self) -> Finding | None:
+        with pinned(self._cores):  # or the worker's helpers would share its core
+            worker = Worker(self._spec, self._cleanup)
+        self._loaded = worker.load()
+        if (failure := self._loaded.failure) is None:
+            solver = TimedSolver(worker)
+            self._running = _Running(worker, solver, self._game.player(solver))
+            return None
+        self.close()
         limit = " (load_limit_s)" if failure.verdict is Verdict.TIMEOUT else ""
         failure = replace(failure, detail=f"while loading: {failure.detail}{limit}")
-        # In mid-sequence, failing to load again must not be a way to escape the ranking.
-        if failure.verdict is not Verdict.JUDGE_ERROR:
-            if restarted:
-                yield self._attempt(self._waiting.popleft(), failure)
-                return
-            failure = replace(failure, verdict=Verdict.BUILD_ERROR)
-        while self._waiting:
-            yield self._attempt(self._waiting.popleft(), failure)
+        if failure.verdict is Verdict.JUDGE_ERROR:
+            self._for_the_rest = failure
+        return failure
 
-    def _attempt(self, puzzle: Puzzle, finding: Finding) -> Attempt:
-        return Attempt(puzzle.number, finding, self._setup)
+    def _play(self, puzzle: Puzzle) -> Attempt:
+        assert self._running
+        running, answer = self._running, None
+        try:
+            answer = running.play(puzzle)
+            finding = self._game.finding(puzzle, answer)
+        except EntryFailedError as error:
+            finding = error.finding
+        except (StoppedError, JudgeError, OSError):
+            raise
+        except Exception:
+            finding = Finding(Verdict.JUDGE_ERROR, f"the game failed\n{traceback.format_exc()}")
+        timing, log = running.solver.end_puzzle()
+        if answer is None:
+            self.close()
+        peak_memory = running.worker.peak_memory
+        return Attempt(puzzle.number, finding, self._setup, answer, timing, peak_memory, log=log)
 
 
-def _with_load(attempt: Attempt, loaded: Outcome, restarted: bool) -> Attempt:
-    load_ns, log = loaded.timing.charged_ns, loaded.log + attempt.log
-    return replace(attempt, load_ns=load_ns, restarted=restarted, log=log)
+@functools.cache
+def version() -> str:
+    return importlib.metadata.version("egglob")
 
 
-def _setup(sandbox: Sandbox, toolchain: str) -> Setup:
+def _setup(sandbox: Sandbox) -> Setup:
     return Setup(
         host=platform.node(),
         machine=describe_machine(),
         sandbox=", ".join(sandbox.mechanisms),
         not_enforced="; ".join(sandbox.gaps),
-        toolchain=toolchain,
-        egglob_version=egglob.__version__,
+        toolchain="",
+        egglob_version=version(),
     )

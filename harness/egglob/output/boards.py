@@ -1,10 +1,7 @@
-"""Boards and lists of words, drawn in plain text."""
+"""Boards, drawn in plain text."""
 
-import textwrap
-from collections.abc import Iterable, Mapping, Sequence
-from itertools import count, groupby, zip_longest
-
-from egglob.model import Word
+from collections.abc import Mapping, Sequence
+from itertools import zip_longest
 
 Rows = Sequence[Sequence[str]]
 
@@ -19,22 +16,3 @@ def side_by_side(boards: Mapping[str, Rows]) -> str:
             columns.append([line.ljust(max(map(len, lines)) + 5) for line in lines])
     blank = " " * len(columns[0][0])
     return "\n".join("".join(parts).rstrip() for parts in zip_longest(*columns, fillvalue=blank))
-
-
-def steps_of(word: Word, rows: Rows) -> Rows:
-    """The board, with a number for each step of the word's path."""
-    steps = {cell: str(step) for step, cell in enumerate(word.path, 1)}
-    cells = count()
-    return [[steps.get(next(cells), ".") for _ in row] for row in rows]
-
-
-def words_by_points(words: Iterable[Word]) -> str:
-    return "\n".join(
-        textwrap.fill(
-            " ".join(word.text for word in group),
-            width=80,
-            initial_indent=f"{points:>3}  ",
-            subsequent_indent=" " * 5,
-        )
-        for points, group in groupby(words, key=lambda word: word.points)
-    )

@@ -1,7 +1,5 @@
 """Write a table as JSON, CSV, Markdown or terminal text. In each, users' text stays text."""
 
-import csv
-import io
 import json
 import re
 from dataclasses import dataclass
@@ -10,6 +8,7 @@ from typing import Any
 import pandas as pd
 from rich.cells import cell_len
 
+from egglob.model import Nouns
 from egglob.output.escaping import inert
 
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
@@ -43,22 +42,21 @@ def as_json(table: pd.DataFrame) -> str:
 def as_csv(table: pd.DataFrame) -> str:
     """Text that a spreadsheet would run as a formula gets an apostrophe in front."""
 
-    def disarmed(value: object) -> object:
+    def disarmed(value: Any) -> Any:
         if not isinstance(value, str):
             return value
         return "'" + inert(value) if _FORMULA.match(value) else inert(value)
 
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(map(disarmed, table.columns))
-    writer.writerows(map(disarmed, record.values()) for record in records(table))
-    return text.getvalue()
+    texts = {str(n): cells.map(disarmed) for n, cells in table.items() if cells.dtype.kind == "O"}
+    safe = table.assign(**texts).rename(columns=disarmed)
+    return safe.to_csv(index=False, lineterminator="\n")
 
 
-def display(table: pd.DataFrame) -> Display:
+def display(table: pd.DataFrame, nouns: Nouns) -> Display:
     numeric = [pd.api.types.is_numeric_dtype(kind) for kind in table.dtypes]
     rows = [[_cell(value) for value in record.values()] for record in records(table)]
-    headings = [name if " " in name else name.replace("_", " ") for name in map(str, table.columns)]
+    names = [nouns.headings.get(name, name) for name in map(str, table.columns)]
+    headings = [name if " " in name else name.replace("_", " ") for name in names]
     return Display([inert(heading) for heading in headings], numeric, rows, [])
 
 

@@ -3,6 +3,7 @@
 import io
 import logging
 import sys
+from typing import TextIO
 
 from egglob.output.escaping import inert
 
@@ -21,11 +22,16 @@ def set_up() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
-    log = logging.getLogger("egglob")
-    log.setLevel(logging.INFO)
-    log.handlers = [_Notes()]
+    logging.getLogger("egglob").setLevel(logging.INFO)
+    log_to(sys.stderr)
 
 
-class _Notes(logging.Handler):
-    def emit(self, record: logging.LogRecord) -> None:
-        say(("warning: " if record.levelno >= logging.WARNING else "") + record.getMessage())
+def log_to(stream: TextIO) -> None:
+    handler = logging.StreamHandler(stream)
+    handler.setFormatter(_Notes())
+    logging.getLogger("egglob").handlers = [handler]
+
+
+class _Notes(logging.Formatter):
+    def formatMessage(self, record: logging.LogRecord) -> str:  # noqa: N802
+        return inert(("warning: " if record.levelno >= logging.WARNING else "") + record.message)

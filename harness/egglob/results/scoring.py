@@ -1,13 +1,12 @@
 """Stored facts and rules in, scores and ranks out. Pure, so rescoring is just reading."""
 
-import math
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from egglob.errors import InputError
-from egglob.model import PENALISED, UNSCORED, Rules, Verdict
+from egglob.model import PENALISED, UNSCORED, Rules, Verdict, charged_ns, check_ms_per_point
 
 PARTS = ["word_points", "time_charge", "penalties"]  # the score is the first less the others
 
@@ -20,9 +19,10 @@ def repriced(
 ) -> Rules:
     """The rules with other prices; None keeps a price as it is."""
     if ms_per_point is not None:
-        if not 1e-15 < ms_per_point < math.inf:
-            raise InputError(f"ms_per_point must be a number over 0, not {ms_per_point}")
-        rules = replace(rules, ms_per_point=ms_per_point)
+        try:
+            rules = replace(rules, ms_per_point=check_ms_per_point(ms_per_point))
+        except ValueError as error:
+            raise InputError(str(error)) from None
     if penalty is not None:
         if not abs(penalty) <= 1e15:
             raise InputError(f"penalty must be a number, not {penalty}")
@@ -36,8 +36,8 @@ def repriced(
 
 def score_attempts(attempts: pd.DataFrame, rules: Rules) -> pd.DataFrame:
     """Add `time_ms`, as charged, and score with it."""
-    charged_ns = np.maximum(attempts["cpu_ns"], attempts["wall_ns"] - attempts["queued_ns"])
-    return score_timed(attempts.assign(time_ms=pd.Series(charged_ns, dtype=float) / 1e6), rules)
+    charged = charged_ns(attempts["cpu_ns"], attempts["wall_ns"], attempts["queued_ns"])
+    return score_timed(attempts.assign(time_ms=charged.astype(float) / 1e6), rules)
 
 
 def score_timed(attempts: pd.DataFrame, rules: Rules) -> pd.DataFrame:

@@ -8,7 +8,7 @@ from typing import Literal
 import pandas as pd
 
 from egglob.errors import InputError
-from egglob.model import MEGABYTE, Rules, Verdict, digest_of
+from egglob.model import MEGABYTE, Nouns, Rules, Verdict, digest_of
 from egglob.results import scoring
 from egglob.results.store.reader import StoredRun
 from egglob.results.uncertainty import with_rank_intervals
@@ -18,7 +18,7 @@ RESULT_COLUMNS = [
     *("words", "word_points", "time_ms", "cpu_ms", "wall_ms", "peak_memory_mb", "score"),
     *("time_charge", "penalties", "load_ms", "restarted", "host", "machine", "sandbox"),
 ]
-# The detail of any other verdict may quote an entry's own words, and so its name.
+# The detail of any other verdict may quote an entry, and so its name.
 _IMPERSONAL = (Verdict.OK, Verdict.ILLEGAL_WORD, Verdict.TIMEOUT)
 _RESTARTED = "started afresh, with zeroed storage"
 
@@ -44,6 +44,7 @@ class Standings:
     runs: Sequence[StoredRun]
     prices: Prices = Prices()
     anonymous: bool = False
+    nouns: Nouns = Nouns()
 
     def __post_init__(self) -> None:
         folders = [run.folder.resolve() for run in self.runs]
@@ -109,7 +110,7 @@ class Standings:
         )[RESULT_COLUMNS]
 
     def breakdown(self, by: Literal["size", "sequence"]) -> pd.DataFrame:
-        """Each entry's score, with a column for each board size or each sequence."""
+        """Each entry's score, with a column for each size or each sequence."""
         rows = self.rows.sort_values(["dimension"] if by == "size" else ["run", "puzzle"])
         # The prefix also keeps a sequence that is called "entry" apart from that column.
         parts = f"{by} " + rows["dimension" if by == "size" else "sequence"].astype(str)
@@ -129,7 +130,7 @@ class Standings:
             warnings.append(f"Unranked, for missing a run or not finishing one: {lacking}.")
         elif self.unfinished:
             warnings.append(f"This run is incomplete: results are missing for {lacking}.")
-        if len({run.game.name for run in self.runs}) > 1:
+        if len({run.game for run in self.runs}) > 1:
             warnings.append("These runs are of different games.")
         timed = self.rows[self.rows["score"].notna()]
         for _, machines in timed.groupby("run")["machine"].unique().items():

@@ -2,14 +2,15 @@
 
 import pandas as pd
 
+from egglob.model import Nouns
 from egglob.output.escaping import gist, shorten
 from egglob.output.tables import Cell, Display, display, records
 
 
-def display_standings(leaderboard: pd.DataFrame) -> Display:
-    """The leaderboard, with its last columns folded into a few words."""
+def display_standings(leaderboard: pd.DataFrame, nouns: Nouns) -> Display:
+    """The leaderboard, with its last columns folded into one."""
     plain = leaderboard.loc[:, :"failures"]
-    shown = display(plain)
+    shown = display(plain, nouns)
     shown.headings.append("rank range")
     shown.numeric.append(True)
     if "places_gained" in leaderboard:
@@ -30,7 +31,7 @@ def display_standings(leaderboard: pd.DataFrame) -> Display:
     return shown
 
 
-def display_results(results: pd.DataFrame) -> Display:
+def display_results(results: pd.DataFrame, nouns: Nouns) -> Display:
     columns = [
         "entry",
         "puzzle",
@@ -42,4 +43,4 @@ def display_results(results: pd.DataFrame) -> Display:
         "score",
     ]
     detail = [shorten(gist(text), 100) for text in results["detail"]]
-    return display(results[columns].assign(detail=detail))
+    return display(results[columns].assign(detail=detail), nouns)

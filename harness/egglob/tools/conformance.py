@@ -1,15 +1,16 @@
 """Does an entry follow the rules? Play it through its game's conformance suite."""
 
 import contextlib
-from dataclasses import dataclass, replace
+import json
+from dataclasses import asdict, dataclass, replace
 
 from egglob.errors import InputError, JudgeError
 from egglob.execution.sandbox.policy import Sandbox
-from egglob.games.interface import Game, as_puzzles
+from egglob.games.interface import Game
 from egglob.judging.player import Job, play
-from egglob.model import Attempt, Entry, Puzzle, PuzzleSequence, Rules, Verdict
+from egglob.model import Attempt, Entry, Nouns, Puzzle, PuzzleSequence, Rules, Verdict
 from egglob.output.escaping import shorten
-from egglob.tools.explain import describe, indented, missed_words
+from egglob.tools.findings import describe, describe_missed, indented
 
 # Time is dear here, so that a solver which sets its effort by the price is quick.
 MS_PER_POINT = 0.2
@@ -25,7 +26,7 @@ class CaseResult:
     verdict: str
     grid: str
     final_grid: str | None
-    missed: int  # words that were there to be found: a warning
+    missed: int  # how much was there to be had: a warning
     explanation: str
 
 
@@ -34,6 +35,7 @@ class Check:
     entry: str
     cases: tuple[CaseResult, ...]
     not_run: int
+    nouns: Nouns = Nouns()
 
     @property
     def ok(self) -> bool:
@@ -47,6 +49,11 @@ class Check:
     def warnings(self) -> list[CaseResult]:
         return [case for case in self.cases if case.verdict == Verdict.OK and case.missed]
 
+    def as_json(self) -> str:
+        cases = [asdict(case) for case in self.cases]
+        content = {"ok": self.ok, "entry": self.entry, "cases": cases, "not_run": self.not_run}
+        return json.dumps(content, indent=1)
+
     def __str__(self) -> str:
         lines = []
         for case in self.cases:
@@ -57,7 +64,7 @@ class Check:
                     indented(indented(indented(case.explanation))) + "\n" * (mark == "FAIL")
                 )
         counts = f"{len(self.cases) - len(self.faults)} passed, {len(self.faults)} failed"
-        counts += f", {len(self.warnings)} with missed words" if self.warnings else ""
+        counts += f", {len(self.warnings)} with missed {self.nouns.claims}" if self.warnings else ""
         counts += f", {self.not_run} not run" if self.not_run else ""
         return "\n".join([*lines, f"{self.entry}: {counts}"])
 
@@ -67,7 +74,7 @@ def check_entry(entry: Entry, game: Game, sandbox: Sandbox, time_limit_s: float)
         raise InputError(f"the time limit must be a number of seconds over 0, not {time_limit_s}")
     sandbox.warn_of_gaps()
     cases = list(game.cases())
-    puzzles = as_puzzles(cases)
+    puzzles = tuple(case.puzzle for case in cases)
     rules = Rules(ms_per_point=MS_PER_POINT, time_limit_s=time_limit_s)
     results = []
     job = Job(game.name, entry, PuzzleSequence("check", puzzles), rules)
@@ -76,7 +83,7 @@ def check_entry(entry: Entry, game: Game, sandbox: Sandbox, time_limit_s: float)
             results.append(_result(case.rule, game, puzzle, attempt))
             if attempt.finding.verdict in _LAST_STRAWS:
                 break
-    return Check(entry.name, tuple(results), not_run=len(cases) - len(results))
+    return Check(entry.name, tuple(results), len(cases) - len(results), game.nouns)
 
 
 def _result(rule: str, game: Game, puzzle: Puzzle, attempt: Attempt) -> CaseResult:
@@ -85,7 +92,7 @@ def _result(rule: str, game: Game, puzzle: Puzzle, attempt: Attempt) -> CaseResu
         raise JudgeError(f"{rule}: {finding.detail}")
     seen = game.review(puzzle, answer)
     if finding.verdict is Verdict.OK:
-        explanation = missed_words(seen) if seen.missed else ""
+        explanation = describe_missed(seen) if seen.missed else ""
     elif finding.verdict is Verdict.BUILD_ERROR:
         rule, explanation = "it compiles and loads", finding.detail
     else:

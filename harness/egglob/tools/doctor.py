@@ -15,7 +15,6 @@ from egglob.execution.machine import READS_QUEUE_TIME
 from egglob.execution.sandbox.policy import Sandbox
 from egglob.execution.sandbox.scratch import scratch_folder
 from egglob.games import registry
-from egglob.games.interface import as_puzzles
 from egglob.games.registry import game_named
 from egglob.judging.player import Job, play
 from egglob.model import Attempt, Entry, PuzzleSequence, Rules, Source, Verdict
@@ -130,6 +129,6 @@ def _python(code: str, params: dict[str, str]) -> Entry:
 
 
 def _play(entry: Entry, sandbox: Sandbox, calls: int = 1) -> list[Attempt]:
-    [puzzle] = as_puzzles([next(iter(_GAME.cases()))])
+    puzzle = next(iter(_GAME.cases())).puzzle
     sequence = PuzzleSequence("doctor", (puzzle,) * calls)
     return list(play(Job(_GAME.name, entry, sequence, Rules(time_limit_s=10)), sandbox))

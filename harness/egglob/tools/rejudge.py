@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from egglob.games.registry import game_named
 from egglob.model import Finding
 from egglob.results.store.reader import StoredRun
 
@@ -21,10 +22,11 @@ class Rejudged:
 
 
 def rejudge(run: StoredRun) -> Iterator[Rejudged]:
-    """A rejudged for each attempt that left an answer."""
+    """One for each attempt that left an answer."""
+    game = game_named(run.game)
     for evidence in run.evidence():
         if evidence.answer:
-            now = run.game.finding(run.puzzles[evidence.puzzle], evidence.answer)
+            now = game.finding(run.puzzles[evidence.puzzle], evidence.answer)
             yield Rejudged(evidence.entry, evidence.puzzle, evidence.finding, now)
 
 

@@ -6,13 +6,14 @@ Nothing is confined, limited or stored. Replay only code that you trust.
 import argparse
 import os
 import pdb
+import shlex
 import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from egglob.contest.submissions import entry_named
-from egglob.errors import InputError
+from egglob.errors import InputError, JudgeError
 from egglob.execution.build.builder import Build, build
 from egglob.execution.build.languages import BY_NAME
 from egglob.execution.build.toolchain import BuildError
@@ -20,14 +21,12 @@ from egglob.execution.context import Context
 from egglob.execution.processes import memory_file
 from egglob.execution.sandbox.policy import Sandbox
 from egglob.execution.worker import plugins
-from egglob.execution.worker.handle import Outcome, entry_environment
+from egglob.execution.worker.handle import entry_environment
 from egglob.execution.worker.memory import map_guarded, map_unguarded
 from egglob.execution.worker.protocol import MAX_ARGUMENTS, Region, lay_out
-from egglob.games.words.callers import caller_for
-from egglob.model import Timing
-from egglob.output.terminal import BAD_INPUT, say
+from egglob.output.terminal import BAD_INPUT, JUDGE_FAILED, say
 from egglob.results.store.reader import StoredRun
-from egglob.tools.explain import StoredAttempt
+from egglob.tools.stored_attempt import StoredAttempt
 
 
 class _ThisProcess:
@@ -39,18 +38,17 @@ class _ThisProcess:
             self.memory = map_unguarded(descriptor, regions)
             theirs, start = map_guarded(descriptor, regions)
         self.address: Mapping[str, int] = {r.name: start + p.start for r, p in places.items()}
-        self.break_on_entry = False
+        self.native, self.break_on_entry = built.library is not None, False
         self._mapping, self._folder = theirs, str(built.sources)
         if built.library:
             self._plugin = plugins.load_native(str(built.library), built.signature)
         else:
             self._plugin = plugins.load_python(self._folder, built.main, built.signature, theirs)
 
-    def prepare(self, *arguments: int, allowance_ns: int) -> Outcome:
+    def prepare(self, *arguments: int, allowance_ns: int) -> None:
         self._plugin.prepare(*arguments)
-        return Outcome(Timing())
 
-    def call(self, *arguments: int) -> Outcome:
+    def call(self, *arguments: int) -> int:
         arguments += (0,) * (MAX_ARGUMENTS - len(arguments))
         if self.break_on_entry:
             result = pdb.Pdb(skip=["egglob.*"]).runcall(self._plugin.call, *arguments)
@@ -59,28 +57,47 @@ class _ThisProcess:
         else:
             result = self._plugin.call(*arguments)
         plugins.flush_output()
-        return Outcome(Timing(), result)
+        return result
 
 
 def replay(attempt: StoredAttempt, source: str | None, unoptimised: bool, in_pdb: bool) -> None:
-    run, entry = attempt.run, attempt.entry
-    code = entry_named(source, run.game).source if source else entry.source
+    game, rules, entry = attempt.game, attempt.run.rules, attempt.entry
+    code = entry_named(source, game).source if source else entry.source
     if unoptimised:
         code = replace(code, flags=(*code.flags, *BY_NAME[code.language].unoptimised.split()))
-    built = build(code, run.game.signature, Context(Sandbox.choose()), run.rules.load_limit_s)
-    os.environ.update(entry_environment(built, entry.params, run.rules))
+    built = build(code, game.signature, Context(Sandbox.choose()), rules.load_limit_s)
+    os.environ.update(entry_environment(built, entry.params, rules))
     sys.dont_write_bytecode = True  # the sources lie in the build cache
 
-    puzzles, caller_type = attempt.lead_up(), caller_for(built)
-    process = _ThisProcess(built, caller_type.regions({p.word_list for p in puzzles}))
-    caller = caller_type(process, run.game)
+    puzzles = attempt.lead_up()
+    process = _ThisProcess(built, game.memory(puzzles, native=built.library is not None).regions)
+    play = game.player(process)
     for puzzle in puzzles:
         process.break_on_entry = in_pdb and puzzle is puzzles[-1]
-        _, answer = caller.call(puzzle)
-        assert answer is not None  # a failure here is this process's own
-        found = run.game.judge(puzzle, answer)
-        outcome = found.detail or f"{found.word_points:,.10g} word points"
+        found = game.judge(puzzle, play(puzzle))
+        outcome = found.detail or f"{found.word_points:,.10g} {game.nouns.points}"
         say(f"puzzle {puzzle.number}: {found.verdict}: {outcome}")
+
+
+def replay_commands(attempt: StoredAttempt) -> str:
+    """The commands that run this module on an attempt: plainly, and under a debugger."""
+    python = [sys.executable, "-m", "egglob.replay"]
+    target = [str(attempt.run.folder), attempt.entry.name, str(attempt.puzzle.number)]
+    if any(argument.startswith("-") for argument in target):
+        target.insert(0, "--")
+    if attempt.entry.source.language == "python":
+        debugger, environment, debugging = "pdb", "PYTHONHASHSEED=0 ", [*python, "--pdb"]
+    else:
+        function, earlier = attempt.game.signature.name, len(attempt.lead_up()) - 1
+        orders = ["set breakpoint pending on", f"break {function}", f"ignore 1 {earlier}", "run"]
+        gdb = ["gdb", "-q", *(part for order in orders for part in ("-ex", order)), "--args"]
+        debugger, environment, debugging = "gdb", "", [*gdb, *python, "--unoptimised"]
+    return (
+        "Replay the sequence up to this puzzle. This runs the entry unconfined:\n"
+        f"  {environment}{shlex.join([*python, *target])}\n"
+        f"Under {debugger}, stopping at the start of this puzzle's call:\n"
+        f"  {environment}{shlex.join([*debugging, *target])}"
+    )
 
 
 def main() -> None:
@@ -98,3 +115,6 @@ def main() -> None:
     except (InputError, BuildError, plugins.LoadError) as error:
         say(f"error: {error}")
         sys.exit(BAD_INPUT)
+    except JudgeError as error:
+        say(f"the judge failed: {error}")
+        sys.exit(JUDGE_FAILED)

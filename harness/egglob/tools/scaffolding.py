@@ -9,7 +9,7 @@ from egglob.execution.build.toolchain import BuildError
 from egglob.execution.context import Context
 from egglob.execution.sandbox.policy import Sandbox
 from egglob.games.interface import Game
-from egglob.inputs.text import did_you_mean
+from egglob.inputs.suggestions import did_you_mean
 from egglob.model import Rules, Source
 from egglob.output.files import write_new
 

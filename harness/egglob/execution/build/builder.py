@@ -82,7 +82,7 @@ def _describe(language: Language, compiler: Compiler | None, source: Source) -> 
     if compiler is None:
         return f"Python {sys.version.split()[0]}" if language.name == "python" else "prebuilt"
     command = language.command.replace("{flags}", shlex.join(source.flags))
-    flags = [word for word in command.split() if "{" not in word and word != "-o"]
+    flags = [part for part in command.split() if "{" not in part and part != "-o"]
     return f"{compiler.program.name} [{compiler.version}] {' '.join(flags)}"
 
 

@@ -11,7 +11,7 @@ from egglob.execution.signature import Signature
 
 @dataclass(frozen=True, slots=True)
 class Language:
-    """In `command`, recipe.py fills in the words in braces."""
+    """In `command`, recipe.py fills in what is in braces."""
 
     name: str
     suffixes: tuple[str, ...]  # the first is the starter's
@@ -25,7 +25,7 @@ class Language:
     version_flag: str = "--version"
     prefix_query: str = ""  # flags that print where the real compiler is installed
     settings: tuple[str, ...] = ()  # other files that the compiler reads
-    wrap: Callable[[Path, Signature, Path], list[str]] | None = None  # makes the words for {main}
+    wrap: Callable[[Path, Signature, Path], list[str]] | None = None  # fills in {main}
 
 
 # An entry's own `step` or `random` must not resolve to libc's, nor a typo wait until a call.

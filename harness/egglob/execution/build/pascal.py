@@ -29,7 +29,7 @@ end.
 
 
 def wrap(main: Path, signature: Signature, scratch: Path) -> list[str]:
-    """Write the wrapper, and return the words that make fpc compile it."""
+    """Write the wrapper, and return the arguments that make fpc compile it."""
     mode = ["-Mmacpas"] if main.suffix.lower() == ".p" else []
     heading = _HEADING.match(_COMMENT.sub(" ", main.read_text("latin-1")))
     if heading and heading[1].lower() == "library":

@@ -35,8 +35,8 @@ def commands(
             lists["runtime"] = _runtime_flags(compiler)
         return [
             argument
-            for word in template.split()
-            for argument in lists.get(word.strip("{}"), [word.replace("{scratch}", str(scratch))])
+            for part in template.split()
+            for argument in lists.get(part.strip("{}"), [part.replace("{scratch}", str(scratch))])
         ]
 
     template = language.command.replace("{library}", f"{{scratch}}/{LIBRARY}")

@@ -28,7 +28,7 @@ _SHORTAGES = (errno.EAGAIN, errno.ENOMEM, errno.EMFILE, errno.ENFILE)
 
 
 class BuildError(Exception):
-    """The entry did not compile. The message has the compiler's words."""
+    """The entry did not compile. The message has the compiler's output."""
 
 
 class CompilerLimitError(BuildError):
@@ -116,10 +116,10 @@ def run_compiler(
             status = supervisor.wait()
         if status:
             require_room(scratch)
-            words = log.take().replace(f"{sources}/", "").replace(f"{scratch}/", "").strip()
+            printed = log.take().replace(f"{sources}/", "").replace(f"{scratch}/", "").strip()
             if breach:
-                raise CompilerLimitError(f"{breach}\n{words}".strip())
-            raise BuildError(words or "the compiler failed without a word")
+                raise CompilerLimitError(f"{breach}\n{printed}".strip())
+            raise BuildError(printed or "the compiler failed, and printed nothing")
 
 
 def _wait(

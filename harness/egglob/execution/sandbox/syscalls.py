@@ -34,7 +34,7 @@ _PRCTL_OPTIONS = (15, 16)  # a thread's name; not PR_SET_PDEATHSIG
 def restrict(*, may_spawn: bool) -> None:
     """Filter this process and all that it starts, for good.
 
-    Only a process can send SIGCONT here: timer_create would let an entry thaw itself.
+    Only a process can send SIGCONT here: timer_create would let an entry resume itself.
     """
     import termios
 

@@ -7,8 +7,8 @@ import os
 import secrets
 import signal
 import subprocess
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass
 
 import psutil
 
@@ -24,7 +24,7 @@ from egglob.execution.worker import jit_cache
 from egglob.execution.worker.cause_of_death import cause_of_death
 from egglob.execution.worker.clock import Clock, time_call
 from egglob.execution.worker.memory import map_unguarded
-from egglob.execution.worker.protocol import MAX_ARGUMENTS, Control, Region, Step, lay_out
+from egglob.execution.worker.protocol import MAX_ARGUMENTS, Control, Memory, Step, lay_out
 from egglob.execution.worker.watchdog import Limits, Watchdog
 from egglob.model import MEGABYTE, Finding, Rules, Timing, Verdict
 from egglob.output.escaping import gist
@@ -49,31 +49,23 @@ class WorkerSpec:
 
     build: Build
     params: Mapping[str, str]
-    regions: Sequence[Region]
-    argument_bytes: int  # the most that the judge's own objects take in it, beyond the regions
+    memory: Memory
     rules: Rules
     context: Context
 
 
-@contextlib.contextmanager
-def start_worker(spec: WorkerSpec) -> Iterator["Worker"]:
-    """A worker that has yet to load its entry. It dies with the thread that starts it."""
-    with contextlib.ExitStack() as cleanup:
-        yield Worker(spec, cleanup)
-
-
 class Worker:
     def __init__(self, spec: WorkerSpec, cleanup: contextlib.ExitStack) -> None:
+        """Start it, without its entry. It ends with `cleanup`, or with the calling thread."""
         self._spec = spec
         self._scratch = cleanup.enter_context(scratch_folder())
         self._log = cleanup.enter_context(contextlib.closing(Log()))
         cleanup.enter_context(self._log.never_filling())
-        self._unpaid_ns = 0
         self._shortfalls = Shortfalls()
 
-        places, size = lay_out(spec.regions)
+        places, size = lay_out(spec.memory.regions)
         with memory_file(size) as descriptor:
-            self.memory = map_unguarded(descriptor, spec.regions)
+            self.memory = map_unguarded(descriptor, spec.memory.regions)
             self._control = Control.from_buffer(self.memory["control"])
             self._control.request = 1
             shared = os.fstat(descriptor)
@@ -91,43 +83,34 @@ class Worker:
             raise JudgeError(f"a worker did not start: {started.failure.detail}\n{started.log}")
         self._shortfalls = Shortfalls(**json.loads(self._control.message))
         self._control.message = b""
-        self._watchdog.base_memory = self._watchdog.peak_memory + spec.argument_bytes
+        self._watchdog.base_memory = self._watchdog.peak_memory + spec.memory.adapter_bytes
         #: Where each region lies in the worker's own address space.
         self.address = {r.name: started.result + place.start for r, place in places.items()}
+
+    @property
+    def native(self) -> bool:
+        return self._spec.build.library is not None
 
     @property
     def peak_memory(self) -> int:
         return self._watchdog.peak_memory
 
     def load(self) -> Outcome:
-        job, rules = self._spec, self._spec.rules
-        settings = entry_environment(job.build, job.params, rules)
-        cache = jit_cache.JitCache(job.build.cache.path, settings, self._scratch)
+        spec, rules = self._spec, self._spec.rules
+        settings = entry_environment(spec.build, spec.params, rules)
+        cache = jit_cache.JitCache(spec.build.cache.path, settings, self._scratch)
         loaded = self._run(Step.LOAD, Limits(rules.load_limit_s, rules.memory_mb))
         if not loaded.failure:
             cache.keep_additions()
         return loaded
 
-    def prepare(self, *arguments: int, allowance_ns: int) -> Outcome:
-        """The entry's threads run in this step too, so the next call pays for any excess."""
-        prepared = self._run(Step.PREPARE, self._call_limits(allowance_ns), arguments)
-        self._unpaid_ns += max(0, prepared.timing.cpu_ns - allowance_ns)
-        return prepared
-
-    def call(self, *arguments: int) -> Outcome:
-        called = self._run(Step.CALL, self._call_limits(), arguments)
-        if not self._unpaid_ns:
-            return called
-        unpaid_ns, self._unpaid_ns = self._unpaid_ns, 0
-        timing = replace(called.timing, cpu_ns=called.timing.cpu_ns + unpaid_ns)
-        return replace(called, timing=timing)
-
-    def _call_limits(self, extra_ns: int = 0) -> Limits:
+    def run(self, step: Step, arguments: Sequence[int], spent_ns: int) -> Outcome:
+        """One step for a puzzle, of whose time limit `spent_ns` has gone."""
         rules = self._spec.rules
-        return Limits(rules.time_limit_s + extra_ns / 1e9, rules.memory_mb)
+        return self._run(step, Limits(rules.time_limit_s, rules.memory_mb, spent_ns), arguments)
 
     def _run(self, step: Step, limits: Limits, arguments: Sequence[int] = ()) -> Outcome:
-        """Thaw the worker for one step, and wait until it freezes again or dies."""
+        """Resume the worker for one step, and wait until it freezes again or dies."""
         control, pid = self._control, self._child.pid
         request = 1 if step is Step.START else secrets.randbits(64)
         control.request, control.step = request, step
@@ -169,21 +152,21 @@ class Worker:
         return death
 
     def _spawn(self, descriptor: int, shared_bytes: int) -> subprocess.Popen[bytes]:
-        job, build = self._spec, self._spec.build
+        spec, build = self._spec, self._spec.build
         # The watchdog enforces the cap. This stands behind it, with room for what Numba reserves.
-        address_space = (2 * job.rules.memory_mb + 1024) * MEGABYTE
-        address_space += shared_bytes + job.argument_bytes
+        address_space = (2 * spec.rules.memory_mb + 1024) * MEGABYTE
+        address_space += shared_bytes + spec.memory.adapter_bytes
         readable = [*build.folders, *build.runtime]
-        jail = job.context.sandbox.jail(self._scratch, readable, address_space, may_spawn=False)
+        jail = spec.context.sandbox.jail(self._scratch, readable, address_space, may_spawn=False)
         packages = [] if build.library else python_packages()
         orders = {
             "judge": os.getpid(),
             "descriptor": descriptor,
-            "regions": [asdict(region) for region in job.regions],
+            "regions": [asdict(region) for region in spec.memory.regions],
             "signature": asdict(build.signature),
             "jail": asdict(jail),
             "needed": [*map(str, build.folders), *({*map(str, packages)} & {*jail.readable})],
-            "core": job.context.core,
+            "core": spec.context.core,
             "folder": str(build.sources),
             "main": build.main,
             "library": build.library and str(build.library),
@@ -202,13 +185,13 @@ class Worker:
         )
 
     def _environment(self) -> dict[str, str]:
-        job = self._spec
+        spec = self._spec
         return {
             **clean_environment(self._scratch),
             **dict.fromkeys(_ONE_THREAD, "1"),
             "PYTHONHASHSEED": "0",
             "NUMBA_CACHE_DIR": str(self._scratch / jit_cache.FOLDER),
-            **entry_environment(job.build, job.params, job.rules),
+            **entry_environment(spec.build, spec.params, spec.rules),
         }
 
     def _end(self) -> None:

@@ -4,6 +4,7 @@ import contextlib
 import ctypes
 import importlib.util
 import io
+import operator
 import pkgutil
 import re
 import sys
@@ -35,12 +36,12 @@ class LoadError(Exception):
     """A mistake that needs no traceback."""
 
 
-class _Library:
+class _Plain:
     def __init__(self, function: Callable[..., int]) -> None:
         self.call = function
 
     def prepare(self, *arguments: int) -> None:
-        """The judge writes all that native code needs straight into its memory."""
+        """The judge writes all that it needs straight into its memory."""
 
 
 def load_native(path: str, signature: Signature) -> Plugin:
@@ -56,13 +57,12 @@ def load_native(path: str, signature: Signature) -> Plugin:
         raise LoadError(f"the entry exports no function named {signature.name}")
     function = library[signature.name]
     function.argtypes, function.restype = [ctypes.c_long] * MAX_ARGUMENTS, ctypes.c_long
-    return _Library(function)
+    return _Plain(function)
 
 
 def load_python(
     folder: str, main: str, signature: Signature, memory: Mapping[str, memoryview]
 ) -> Plugin:
-    adapter = pkgutil.resolve_name(signature.python_adapter)
     sys.path.insert(0, folder)
     sys.argv = [main]
     if main.endswith(".py"):
@@ -73,13 +73,17 @@ def load_python(
         function = pkgutil.resolve_name(main)
     if not callable(function):
         raise LoadError(f"{main} defines no function named {signature.name}")
-    plugin: Plugin = adapter(function, memory)
+    if not signature.python_adapter:
+        count = len(signature.parameters)
+        return _Plain(lambda *arguments: operator.index(function(*arguments[:count])))
+    plugin: Plugin = pkgutil.resolve_name(signature.python_adapter)(function, memory)
     return plugin
 
 
 def import_adapter(signature: Signature) -> None:
     """Our own source may lie outside the jail, so this comes before entering it."""
-    pkgutil.resolve_name(signature.python_adapter)
+    if signature.python_adapter:
+        pkgutil.resolve_name(signature.python_adapter)
 
 
 def _import_file(path: Path) -> ModuleType:

@@ -2,7 +2,7 @@
 
 import ctypes
 import mmap
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 
@@ -20,8 +20,17 @@ class Region:
     prefault: bool = True  # touched before the entry loads, so that no call pays for that
 
 
+STORAGE = Region("storage", 20 * 2**20)  # privStorage
+
+
+@dataclass(frozen=True, slots=True)
+class Memory:
+    regions: Sequence[Region]
+    adapter_bytes: int = 0  # the most that a Python adapter's objects take; not the entry's doing
+
+
 class Step(IntEnum):
-    START = 0  # the host's own set-up, before any of the entry's code runs
+    START = 0  # the worker's own set-up, before any of the entry's code runs
     LOAD = 1
     PREPARE = 2
     CALL = 3

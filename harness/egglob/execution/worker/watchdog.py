@@ -28,6 +28,7 @@ _PEAK_AND_THREADS = re.compile(rb"\nVmHWM:\s*(\d+) kB.*\nThreads:\s*(\d+)", re.D
 class Limits:
     seconds: float
     memory_mb: float
+    spent_ns: int = 0  # of those seconds, before this step
 
 
 class Watchdog:
@@ -47,7 +48,7 @@ class Watchdog:
         self._lock = threading.Lock()
         self._closed = False
         self._grace_ticks, self._scratch_due = _GRACE_TICKS, 0.0
-        self.peak_memory = self.base_memory = 0  # the base is the host's, and not held against it
+        self.peak_memory = self.base_memory = 0  # the base is not the entry's doing
         self.breach: Finding | None = None  # why we ended it
         self._thread = threading.Thread(target=self._patrol, daemon=True)
         self._thread.start()
@@ -68,7 +69,7 @@ class Watchdog:
         threads = self._sample()
         if self.peak_memory - self.base_memory > limits.memory_mb * MEGABYTE:
             return Finding(Verdict.MEMORY, f"used more than {limits.memory_mb:g} MB")
-        if spent.charged_ns > limits.seconds * 1e9:
+        if limits.spent_ns + spent.charged_ns > limits.seconds * 1e9:
             return Finding(Verdict.TIMEOUT, f"did not return within {limits.seconds:g} s")
         if threads > MAX_THREADS:
             return Finding(Verdict.CRASH, f"ran more than {MAX_THREADS} threads")

@@ -1,1 +1,1 @@
-"""The game: grids, dictionaries, dice, the referee and the memory layout of a call."""
+"""EggLob: grids, dice and the referee."""

@@ -2,11 +2,11 @@
 
 import math
 
-from egglob.games.words.python_arguments import PythonCall
+from egglob.games.words.python_arguments import PythonAdapter
 
 
-class BoggleCall(PythonCall):
+class BoggleAdapter(PythonAdapter):
     slots = "wordsFound"
 
-    def opening(self, grid: bytearray) -> tuple[object, object]:
+    def first_arguments(self, grid: bytearray) -> tuple[object, object]:
         return math.isqrt(len(grid)), grid

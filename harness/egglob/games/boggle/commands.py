@@ -19,7 +19,7 @@ def solve(
     rearrange: Annotated[
         bool, Option("--rearrange", help="Let the reference solver move the cubes first.")
     ] = False,
-    dictionary: WordList = None,
+    dictionary: WordList = "builtin:english",
     column: Column = None,
     encoding: Encoding = None,
     form: Annotated[
@@ -32,7 +32,8 @@ def solve(
     from egglob.games.boggle.finder import words_on
     from egglob.games.boggle.grids import parse_grid
     from egglob.games.boggle.review import faces_of, traced
-    from egglob.output.boards import side_by_side, words_by_points
+    from egglob.games.words.review import words_by_points
+    from egglob.output.boards import side_by_side
 
     grid = final = parse_grid(" ".join(rows))
     known = word_list(dictionary, column, encoding)

@@ -9,35 +9,39 @@ from itertools import permutations, product
 
 from egglob.games.boggle.board import rows_of
 from egglob.games.boggle.dice import roll_grids
-from egglob.games.interface import Case
+from egglob.games.words.game import WordCase
 from egglob.games.words.lists.reader import bundled_words
 
 _DISTINCT = "ABCDEFGHIJKLMNOP"
 _ALPHABET = "ABCDEFGHIJKLMNOPRSTUVWXYZ"  # without Q
 
 
-def cases() -> Iterator[Case]:
+def cases() -> Iterator[WordCase]:
     common, triples = bundled_words("common").words, _strings(_DISTINCT, 3)
-    yield Case("an ordinary 4x4", "PERSLATGSINETERS", common)
-    yield Case("storage: the same puzzle again", "PERSLATGSINETERS", common)
-    yield Case("the same dictionary, with other cubes", "DOMIHUNCOWYBKALF", common)
-    yield Case("cubes must touch, and rows don't wrap", _DISTINCT, triples)
+    yield WordCase("an ordinary 4x4", "PERSLATGSINETERS", common)
+    yield WordCase("storage: the same puzzle again", "PERSLATGSINETERS", common)
+    yield WordCase("the same dictionary, with other cubes", "DOMIHUNCOWYBKALF", common)
+    yield WordCase("cubes must touch, and rows don't wrap", _DISTINCT, triples)
     # The same count and lengths, but few can be spelled, so a stale index shows.
-    yield Case("the dictionary changes but keeps its size", _DISTINCT, _strings(_ALPHABET[-16:], 3))
-    yield Case("no cube is used twice", _DISTINCT, _with_a_repeat(_DISTINCT))
-    yield Case("the Q cube spells QU", "QITESAXXXXXXXXXX", _around("QU", "ITESA"))
-    yield Case("a Q without a U can't be formed", "QITESAUXXXXXXXXX", _around("Q", "ITESA"))
-    yield Case("a Q cube and a U cube spell QUU", "QUITESXXXXXXXXXX", _around("QU", "UITES"))
-    yield Case("an empty dictionary", "PERSLATGSINETERS", [])
-    yield Case("words under 3 letters", "TOXXXXXXXXXXXXXX", ["A", "OO", "TO", "TOT", "TT"])
-    yield Case("17 letters on 16 cubes", "QAICDRNEETASNNIL", ["QUADRICENTENNIALS", "QUADRICEPS"])
-    yield Case("5x5: cubes must touch", _ALPHABET, _strings(_ALPHABET, 3))
-    yield Case(
+    yield WordCase(
+        "the dictionary changes but keeps its size", _DISTINCT, _strings(_ALPHABET[-16:], 3)
+    )
+    yield WordCase("no cube is used twice", _DISTINCT, _with_a_repeat(_DISTINCT))
+    yield WordCase("the Q cube spells QU", "QITESAXXXXXXXXXX", _around("QU", "ITESA"))
+    yield WordCase("a Q without a U can't be formed", "QITESAUXXXXXXXXX", _around("Q", "ITESA"))
+    yield WordCase("a Q cube and a U cube spell QUU", "QUITESXXXXXXXXXX", _around("QU", "UITES"))
+    yield WordCase("an empty dictionary", "PERSLATGSINETERS", [])
+    yield WordCase("words under 3 letters", "TOXXXXXXXXXXXXXX", ["A", "OO", "TO", "TOT", "TT"])
+    yield WordCase(
+        "17 letters on 16 cubes", "QAICDRNEETASNNIL", ["QUADRICENTENNIALS", "QUADRICEPS"]
+    )
+    yield WordCase("5x5: cubes must touch", _ALPHABET, _strings(_ALPHABET, 3))
+    yield WordCase(
         "6x6: a large dictionary", roll_grids(1, [6], seed=1)[0], bundled_words("english").words
     )
     [grid] = roll_grids(1, [7], seed=2)
-    yield Case("7x7: long words", grid, [*common, *_long_words(grid)])
-    yield Case("storage: back to a small board", "PERSLATGSINETERS", common)
+    yield WordCase("7x7: long words", grid, [*common, *_long_words(grid)])
+    yield WordCase("storage: back to a small board", "PERSLATGSINETERS", common)
 
 
 def _strings(letters: str, length: int) -> list[str]:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from egglob.games.boggle.board import cubes_of, dimension_of, points_for
 from egglob.games.boggle.bulk import touching
 from egglob.games.boggle.tracer import SearchBudgetError, Tracer
-from egglob.model import Dictionary
+from egglob.games.words.dictionary import Dictionary
 
 Integers = NDArray[np.int64]
 

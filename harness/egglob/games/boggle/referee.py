@@ -6,13 +6,14 @@ from egglob.games.boggle.board import points_for
 from egglob.games.boggle.bulk import unconfirmed
 from egglob.games.boggle.tracer import SEARCH_BUDGET, SearchBudgetError, Tracer
 from egglob.games.words.claims import and_others, output_fault
+from egglob.games.words.dictionary import dictionary_of
 from egglob.model import Answer, Finding, Puzzle, Verdict
 
 
 def judge(puzzle: Puzzle, answer: Answer) -> Finding:
     if fault := _grid_fault(puzzle.grid, answer.grid):
         return Finding(Verdict.ILLEGAL_GRID, fault)
-    if fault := output_fault(puzzle.dictionary, answer, "wordsFound"):
+    if fault := output_fault(dictionary_of(puzzle), answer, "wordsFound"):
         return Finding(Verdict.BAD_OUTPUT, fault)
 
     words = list(dict.fromkeys(answer.claims))

@@ -7,20 +7,22 @@ from egglob.games.boggle.board import points_for, rows_of
 from egglob.games.boggle.finder import points_on, words_on
 from egglob.games.boggle.tracer import GLANCE, SearchBudgetError, Tracer
 from egglob.games.words.claims import NOT_A_WORD
-from egglob.model import Answer, Puzzle, Review, Word
+from egglob.games.words.dictionary import dictionary_of
+from egglob.games.words.review import Word, WordsOnBoard
+from egglob.model import Answer, Puzzle
 
 
-def review(puzzle: Puzzle, answer: Answer | None) -> Review:
+def lay_out(puzzle: Puzzle, answer: Answer | None) -> WordsOnBoard:
     before = faces_of(puzzle.grid)
     if answer is None or len(answer.grid) != len(puzzle.grid):
-        return Review(before)
+        return WordsOnBoard(before)
     if sorted(answer.grid) != sorted(puzzle.grid):
-        return Review(before, faces_of(answer.grid))
+        return WordsOnBoard(before, faces_of(answer.grid))
 
-    tracer = Tracer(answer.grid)
+    tracer, dictionary = Tracer(answer.grid), dictionary_of(puzzle)
     words, offences = [], []
     for claim in dict.fromkeys(answer.claims):
-        if claim not in puzzle.dictionary.word_set:
+        if claim not in dictionary.word_set:
             offences.append((claim[:120], NOT_A_WORD))
             continue
         with contextlib.suppress(SearchBudgetError):
@@ -29,8 +31,8 @@ def review(puzzle: Puzzle, answer: Answer | None) -> Review:
             else:
                 offences.append((claim, tracer.why_not(claim)))
     claimed = set(answer.claims)
-    missed = (word for word in words_on(answer.grid, puzzle.dictionary) if word not in claimed)
-    return Review(
+    missed = (word for word in words_on(answer.grid, dictionary) if word not in claimed)
+    return WordsOnBoard(
         before,
         faces_of(answer.grid),
         _best_first(words),
@@ -39,11 +41,11 @@ def review(puzzle: Puzzle, answer: Answer | None) -> Review:
     )
 
 
-def anatomy(puzzle: Puzzle, final_grid: str, word_points: float) -> dict[str, float]:
-    as_dealt = points_on(puzzle.grid, puzzle.dictionary)
+def point_sources(puzzle: Puzzle, final_grid: str, points: float) -> dict[str, float]:
+    as_dealt = points_on(puzzle.grid, dictionary_of(puzzle))
     # On a board too hard to list in full, the words that the referee accepted are still there.
-    final = max(points_on(final_grid, puzzle.dictionary), word_points)
-    return {"as_dealt": as_dealt, "rearranging": final - as_dealt, "unfound": final - word_points}
+    final = max(points_on(final_grid, dictionary_of(puzzle)), points)
+    return {"as_dealt": as_dealt, "rearranging": final - as_dealt, "unfound": final - points}
 
 
 def traced(grid: str, words: Iterable[str]) -> tuple[Word, ...]:

@@ -1,11 +1,11 @@
 """Inside a worker: what a Python `Ladder` gets before the dictionary."""
 
-from egglob.games.words.python_arguments import PythonCall
+from egglob.games.words.python_arguments import PythonAdapter
 
 
-class LadderCall(PythonCall):
+class LadderAdapter(PythonAdapter):
     slots = "chain"
 
-    def opening(self, grid: bytearray) -> tuple[object, object]:
+    def first_arguments(self, grid: bytearray) -> tuple[object, object]:
         start, end = grid.decode().split("-")
         return start, end

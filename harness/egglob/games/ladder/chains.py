@@ -4,7 +4,7 @@ import functools
 from collections import defaultdict
 from collections.abc import Iterator
 
-from egglob.model import Dictionary
+from egglob.games.words.dictionary import Dictionary
 
 FEWEST_WORDS = 3
 _MOST_STEPS = 20_000  # of the search for a winding chain

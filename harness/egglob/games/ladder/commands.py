@@ -29,7 +29,7 @@ def solve(
     from egglob.games.ladder import chains, puzzles
 
     grid, words = puzzles.parse_puzzle(f"{start} {end}"), word_list(dictionary, column, encoding)
-    puzzles.vet(grid, words)
+    puzzles.require_known_ends(grid, words)
     first, last = puzzles.ends_of(grid)
     show(
         "\n".join(chains.shortest_chain(first, last, words))

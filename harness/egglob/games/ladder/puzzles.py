@@ -9,10 +9,10 @@ from pathlib import Path
 from egglob.errors import InputError
 from egglob.games import chance
 from egglob.games.ladder.chains import reachable
+from egglob.games.words.dictionary import Dictionary
+from egglob.games.words.lists.limits import WORD_LETTERS
 from egglob.games.words.lists.reader import fold
-from egglob.inputs.limits import WORD_LETTERS
 from egglob.inputs.text import lines_of
-from egglob.model import Dictionary
 
 log = logging.getLogger(__name__)
 
@@ -77,7 +77,7 @@ def parse_puzzle_file(text: str, path: Path) -> Iterator[str]:
         yield grid
 
 
-def vet(grid: str, dictionary: Dictionary) -> None:
+def require_known_ends(grid: str, dictionary: Dictionary) -> None:
     for word in ends_of(grid):
         if word not in dictionary.word_set:
             raise InputError(f"{word} is not in {dictionary.name}")

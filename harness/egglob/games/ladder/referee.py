@@ -5,13 +5,15 @@ from collections.abc import Iterator
 from egglob.games.ladder.chains import letters_changed, shortest_chain
 from egglob.games.ladder.puzzles import ends_of
 from egglob.games.words.claims import NOT_A_WORD, and_others, output_fault
-from egglob.model import Answer, Finding, Puzzle, Review, Verdict, Word
+from egglob.games.words.dictionary import dictionary_of
+from egglob.games.words.review import Word, WordsOnBoard
+from egglob.model import Answer, Finding, Puzzle, Verdict
 
 FULL_MARKS = 100
 
 
 def judge(puzzle: Puzzle, answer: Answer) -> Finding:
-    if fault := output_fault(puzzle.dictionary, answer, "chain"):
+    if fault := output_fault(dictionary_of(puzzle), answer, "chain"):
         return Finding(Verdict.BAD_OUTPUT, fault)
     if offences := list(_offences(puzzle, answer.claims)):
         return Finding(Verdict.ILLEGAL_WORD, ": ".join(offences[0]) + and_others(offences))
@@ -22,30 +24,30 @@ def judge(puzzle: Puzzle, answer: Answer) -> Finding:
     return Finding(Verdict.OK, note, own, FULL_MARKS * shortest / own if own else 0)
 
 
-def review(puzzle: Puzzle, answer: Answer | None) -> Review:
+def lay_out(puzzle: Puzzle, answer: Answer | None) -> WordsOnBoard:
     start, end = ends_of(puzzle.grid)
     before = (tuple(start), tuple(end))
     if answer is None:
-        return Review(before)
+        return WordsOnBoard(before)
     offences, best = tuple(_offences(puzzle, answer.claims)), _best(puzzle)
-    chain = [word for word in answer.claims if word in puzzle.dictionary.word_set]
+    chain = [word for word in answer.claims if word in dictionary_of(puzzle).word_set]
     words, cells = [], 0
     for word in chain:
         words.append(Word(word, 0, tuple(range(cells, cells + len(word)))))
         cells += len(word)
     is_best = not offences and len(chain) == len(best)
     missed = () if is_best or not best else (Word(" ".join(best), FULL_MARKS),)
-    return Review(before, tuple(map(tuple, chain)), tuple(words), offences, missed)
+    return WordsOnBoard(before, tuple(map(tuple, chain)), tuple(words), offences, missed)
 
 
-def anatomy(_puzzle: Puzzle, _final_grid: str, word_points: float) -> dict[str, float]:
-    lost = float(FULL_MARKS - word_points)
-    detours, unfound = (lost, 0.0) if word_points else (0.0, lost)
+def point_sources(puzzle: Puzzle, final_grid: str, points: float) -> dict[str, float]:
+    lost = float(FULL_MARKS - points)
+    detours, unfound = (lost, 0.0) if points else (0.0, lost)
     return {"full_marks": FULL_MARKS, "detours": detours, "unfound": unfound}
 
 
 def _best(puzzle: Puzzle) -> list[str]:
-    return shortest_chain(*ends_of(puzzle.grid), puzzle.dictionary)
+    return shortest_chain(*ends_of(puzzle.grid), dictionary_of(puzzle))
 
 
 def _offences(puzzle: Puzzle, chain: tuple[str, ...]) -> Iterator[tuple[str, str]]:
@@ -53,7 +55,7 @@ def _offences(puzzle: Puzzle, chain: tuple[str, ...]) -> Iterator[tuple[str, str
     seen = set()
     for place, word in enumerate(chain):
         last = chain[place - 1]
-        if word not in puzzle.dictionary.word_set:
+        if word not in dictionary_of(puzzle).word_set:
             yield word[:120], NOT_A_WORD
         elif place == 0 and word != start:
             yield word, f"the chain must start at {start}"

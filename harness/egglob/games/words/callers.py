@@ -1,23 +1,20 @@
-"""Put a puzzle into a worker's memory, call the entry, and read back its answer."""
+"""Put a puzzle and its dictionary into an entry's memory, call it, and read back its answer."""
 
 import json
-from collections.abc import Iterable, Mapping
-from dataclasses import replace
-from typing import Protocol
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import NDArray
 
-from egglob.execution.build.builder import Build
-from egglob.execution.worker.handle import Outcome
-from egglob.execution.worker.protocol import Region
-from egglob.games.interface import Game
-from egglob.games.words.python_arguments import GRID_BYTES, STORAGE_BYTES
-from egglob.model import Answer, Dictionary, Puzzle
+from egglob.execution.worker.protocol import STORAGE, Memory, Region
+from egglob.games.interface import Solver
+from egglob.games.words.dictionary import Dictionary, dictionary_of
+from egglob.games.words.python_arguments import GRID_BYTES
+from egglob.model import Answer, Attachment, Puzzle
 
 _POINTER = np.dtype(np.uintp)
 _GRID = Region("grid", GRID_BYTES)
-_STORAGE = Region("storage", STORAGE_BYTES)
 _READ_AHEAD = 64  # bytes after the last word, for code that reads a word in wide loads
 
 # The CPU time that Python's arguments may take to prepare, about ten times what they do take.
@@ -29,82 +26,70 @@ _ALLOWANCE_NS_PER_SLOT = 50
 _BYTES_PER_WORD, _BYTES_PER_LETTER = 180, 3
 
 
-class Worker(Protocol):
-    """A process that holds an entry: a confined one, or this one in a replay."""
+@dataclass(frozen=True, slots=True)
+class FirstArguments:
+    """The first two arguments of a native call. The other four are alike in every word game."""
 
-    @property
-    def memory(self) -> Mapping[str, memoryview]: ...
-
-    @property
-    def address(self) -> Mapping[str, int]: ...
-
-    def prepare(self, *arguments: int, allowance_ns: int) -> Outcome: ...
-
-    def call(self, *arguments: int) -> Outcome: ...
+    first: int
+    second: int
+    extra: bytes = b""  # to lay after the grid and its NUL
+    words_at: Mapping[int, str] = field(default_factory=dict)  # pointers that count as claims
 
 
 class NativeCaller:
     @staticmethod
-    def regions(dictionaries: Iterable[Dictionary]) -> list[Region]:
-        words, text, _ = _largest(dictionaries)
-        return [
-            _GRID,
-            # Two shelves, used in turn, so that a pointer into the last dictionary shows as stale.
-            Region("dictionary", 2 * (text + _READ_AHEAD), writable=False),
-            Region("pointers", (words + 1) * _POINTER.itemsize, writable=False),
-            Region("found", words * _POINTER.itemsize),
-            _STORAGE,
-        ]
+    def memory(lists: Collection[Attachment]) -> Memory:
+        words, text = _largest(lists)
+        # Two copies, used in turn, so that a pointer into the last dictionary shows as stale.
+        copies = Region("dictionary", 2 * (text + _READ_AHEAD), writable=False)
+        pointers = Region("pointers", (words + 1) * _POINTER.itemsize, writable=False)
+        return Memory(
+            [_GRID, copies, pointers, Region("found", words * _POINTER.itemsize), STORAGE]
+        )
 
-    @staticmethod
-    def argument_bytes(_dictionaries: Iterable[Dictionary]) -> int:
-        return 0
+    def __init__(self, solver: Solver, first: Callable[[str, int], FirstArguments]) -> None:
+        self._solver, self._first_arguments = solver, first
+        self._words_in_place: object = None
+        self._copy = 1
+        self._pointers = np.zeros(0, _POINTER)  # our own, which the entry can't reach
 
-    def __init__(self, worker: Worker, game: Game) -> None:
-        self._worker, self._game = worker, game
-        self._dictionary: Dictionary | None = None
-        self._shelf = 1
-        self._pointers = np.zeros(0, _POINTER)  # our own copy, which the entry can't reach
-
-    def call(self, puzzle: Puzzle) -> tuple[Outcome, Answer | None]:
-        memory, address = self._worker.memory, self._worker.address
-        dictionary = puzzle.dictionary
-        if dictionary is not self._dictionary:
-            self._shelve(dictionary)
+    def play(self, puzzle: Puzzle) -> Answer:
+        memory, address = self._solver.memory, self._solver.address
+        dictionary = dictionary_of(puzzle)
+        if self._words_in_place != (puzzle.attachment, puzzle.sample):
+            self._words_in_place = (puzzle.attachment, puzzle.sample)
+            self._place(dictionary)
         size = len(dictionary.words)
         # The slots end at a guard page, so the first one too many is a crash.
         first_slot = len(memory["found"]) - size * _POINTER.itemsize
         slots = np.frombuffer(memory["found"][first_slot:], _POINTER)
         slots.view(np.uint8).fill(0)
-        opening = self._game.opening(puzzle.grid, address["grid"])
-        _deal(self._worker, puzzle, opening.extra)
+        given = self._first_arguments(puzzle.grid, address["grid"])
+        _deal(self._solver, puzzle, given.extra)
 
-        outcome = self._worker.call(
-            opening.first,
-            opening.second,
+        count = self._solver.call(
+            given.first,
+            given.second,
             size,
             address["pointers"],
             address["found"] + first_slot,
             address["storage"],
         )
-        if outcome.failure:
-            return outcome, None
-        count = outcome.result
         claims: tuple[str, ...] = ()
         if 0 < count <= size:
-            claims = self._words_at(slots[:count], dictionary, opening.words_at)
-        return outcome, Answer(str(memory["grid"][: len(puzzle.grid)], "latin-1"), count, claims)
+            claims = self._words_at(slots[:count], dictionary, given.words_at)
+        return Answer(str(memory["grid"][: len(puzzle.grid)], "latin-1"), count, claims)
 
-    def _shelve(self, dictionary: Dictionary) -> None:
-        memory = self._worker.memory
-        self._dictionary, self._shelf = dictionary, 1 - self._shelf
-        start = self._shelf * len(memory["dictionary"]) // 2
-        shelves = np.frombuffer(memory["dictionary"], np.uint8)
+    def _place(self, dictionary: Dictionary) -> None:
+        memory = self._solver.memory
+        self._copy = 1 - self._copy
+        start = self._copy * len(memory["dictionary"]) // 2
+        copies = np.frombuffer(memory["dictionary"], np.uint8)
         text = np.frombuffer(dictionary.text, np.uint8)
-        shelves.fill(0)
-        shelves[start : start + len(text)] = text
+        copies.fill(0)
+        copies[start : start + len(text)] = text
         offsets = np.concatenate([[0], np.flatnonzero(text == 0) + 1])[:-1]
-        self._pointers = (offsets + self._worker.address["dictionary"] + start).astype(_POINTER)
+        self._pointers = (offsets + self._solver.address["dictionary"] + start).astype(_POINTER)
         table = np.frombuffer(memory["pointers"], _POINTER)
         table.fill(0)
         table[: len(offsets)] = self._pointers
@@ -124,60 +109,53 @@ class NativeCaller:
             return "<a null pointer>"
         if 0 <= pointer - int(self._pointers[0]) < len(dictionary.text):
             return "<a pointer into the middle of a word>"
-        shelves = self._worker.memory["dictionary"]
-        if 0 <= pointer - self._worker.address["dictionary"] < len(shelves):
+        copies = self._solver.memory["dictionary"]
+        if 0 <= pointer - self._solver.address["dictionary"] < len(copies):
             return "<a pointer left over from an earlier dictionary>"
         return "<a pointer to other memory, such as a copy of a word>"
 
 
 class PythonCaller:
     @staticmethod
-    def regions(dictionaries: Iterable[Dictionary]) -> list[Region]:
-        words, text, longest = _largest(dictionaries)
-        return [
+    def memory(lists: Collection[Attachment]) -> Memory:
+        words, text = _largest(lists)
+        claim = max(map(_longest_word, lists)) + len('"", ')
+        regions = [
             _GRID,
             Region("dictionary", text, writable=False),
-            Region("reply", 65536 + words * (longest + len('"", ')), prefault=False),
-            _STORAGE,
+            Region("reply", 65536 + words * claim, prefault=False),
+            STORAGE,
         ]
+        return Memory(regions, _BYTES_PER_WORD * words + _BYTES_PER_LETTER * text)
 
-    @staticmethod
-    def argument_bytes(dictionaries: Iterable[Dictionary]) -> int:
-        words, text, _ = _largest(dictionaries)
-        return _BYTES_PER_WORD * words + _BYTES_PER_LETTER * text
+    def __init__(self, solver: Solver) -> None:
+        self._solver = solver
+        self._words_in_place: object = None
+        self._words = self._retired_words = 0  # the next preparation frees the retired
 
-    def __init__(self, worker: Worker, _game: Game) -> None:
-        self._worker = worker
-        self._dictionary: Dictionary | None = None
-        self._retired_words = 0  # which the next preparation frees
+    def play(self, puzzle: Puzzle) -> Answer:
+        self._prepare(puzzle)
+        _deal(self._solver, puzzle)
+        return self._read(puzzle, self._solver.call(len(puzzle.grid)))
 
-    def call(self, puzzle: Puzzle) -> tuple[Outcome, Answer | None]:
-        prepared = self._prepare(puzzle.dictionary)
-        if prepared.failure:
-            return prepared, None
-        _deal(self._worker, puzzle)
-        outcome = self._worker.call(len(puzzle.grid))
-        outcome = replace(outcome, log=prepared.log + outcome.log)
-        return outcome, None if outcome.failure else self._read(puzzle, outcome.result)
-
-    def _prepare(self, dictionary: Dictionary) -> Outcome:
-        changed, words = dictionary is not self._dictionary, len(dictionary.words)
-        words_before = len(self._dictionary.words) if self._dictionary else 0
+    def _prepare(self, puzzle: Puzzle) -> None:
+        dictionary = dictionary_of(puzzle)
+        changed = self._words_in_place != (puzzle.attachment, puzzle.sample)
         allowance_ns = (
             _ALLOWANCE_NS
-            + _ALLOWANCE_NS_PER_SLOT * words_before
+            + _ALLOWANCE_NS_PER_SLOT * self._words
             + _ALLOWANCE_NS_PER_OLD_WORD * self._retired_words
-            + _ALLOWANCE_NS_PER_NEW_WORD * words * changed
+            + _ALLOWANCE_NS_PER_NEW_WORD * len(dictionary.words) * changed
         )
-        self._retired_words = words_before * changed
+        self._retired_words, self._words = self._words * changed, len(dictionary.words)
         if changed:
-            self._dictionary = dictionary
-            self._worker.memory["dictionary"][: len(dictionary.text)] = dictionary.text
-        return self._worker.prepare(changed, len(dictionary.text), allowance_ns=allowance_ns)
+            self._words_in_place = (puzzle.attachment, puzzle.sample)
+            self._solver.memory["dictionary"][: len(dictionary.text)] = dictionary.text
+        self._solver.prepare(changed, len(dictionary.text), allowance_ns=allowance_ns)
 
     def _read(self, puzzle: Puzzle, length: int) -> Answer:
         try:
-            reply = json.loads(bytes(self._worker.memory["reply"][:length]))
+            reply = json.loads(bytes(self._solver.memory["reply"][:length]))
         except (ValueError, RecursionError):
             reply = None
         match reply:
@@ -190,12 +168,8 @@ class PythonCaller:
         return Answer(puzzle.grid, 0, (), "the entry overwrote the judge's record of its answer")
 
 
-def caller_for(built: Build) -> type[NativeCaller] | type[PythonCaller]:
-    return NativeCaller if built.library else PythonCaller
-
-
-def _deal(worker: Worker, puzzle: Puzzle, extra: bytes = b"") -> None:
-    page = worker.memory["grid"]
+def _deal(solver: Solver, puzzle: Puzzle, extra: bytes = b"") -> None:
+    page = solver.memory["grid"]
     page[:] = (puzzle.grid.encode("ascii") + b"\0" + extra).ljust(len(page), b"\0")
 
 
@@ -203,8 +177,11 @@ def _storable(text: str) -> str:
     return text.encode(errors="backslashreplace").decode()
 
 
-def _largest(dictionaries: Iterable[Dictionary]) -> tuple[int, int, int]:
-    """The most words, the most bytes of text, and the longest word."""
-    sizes = [(len(d.words), len(d.text), d.longest) for d in dictionaries]
-    words, text, longest = map(max, zip(*sizes, strict=True))
-    return words, text, longest
+def _largest(lists: Collection[Attachment]) -> tuple[int, int]:
+    """The most words, and the most bytes of text."""
+    return max(words.size for words in lists), max(len(words.content) for words in lists)
+
+
+def _longest_word(words: Attachment) -> int:
+    ends = np.flatnonzero(np.frombuffer(words.content, np.uint8) == 0)
+    return int(np.diff(ends, prepend=-1).max(initial=1)) - 1

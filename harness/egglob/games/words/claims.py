@@ -2,7 +2,8 @@
 
 from collections.abc import Sized
 
-from egglob.model import Answer, Dictionary
+from egglob.games.words.dictionary import Dictionary
+from egglob.model import Answer
 
 NOT_A_WORD = "it is not from the dictionary"
 

@@ -8,9 +8,9 @@ from typer import Option
 from egglob.inputs import bundled
 
 if TYPE_CHECKING:
-    from egglob.model import Dictionary
+    from egglob.games.words.dictionary import Dictionary
 
-WordList = Annotated[str | None, Option(metavar="FILE", help="A word list.  [default: bundled]")]
+WordList = Annotated[str | None, Option(metavar="FILE", help="A word list, or builtin:NAME.")]
 Column = Annotated[
     str | None, Option(metavar="NAME|N", help="Where its words are: a heading, a key or a number.")
 ]

@@ -9,23 +9,24 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from typing import Any
 
-STORAGE_BYTES = 20 * 2**20
+from egglob.execution.worker.protocol import STORAGE
+
 GRID_BYTES = 512
 
 
-class PythonCall(ABC):
+class PythonAdapter(ABC):
     slots: str  # the name of the argument that takes the answer
 
     def __init__(self, solver: Callable[..., object], memory: Mapping[str, memoryview]) -> None:
         self._solver, self._memory = solver, memory
-        self._storage = memory["storage"][:STORAGE_BYTES]
+        self._storage = memory["storage"][: STORAGE.size]
         self._dictionary: tuple[str, ...] = ()
         self._retired: tuple[str, ...] = ()
         self._blanks: tuple[None, ...] = ()
         self._found: list[Any] = []
 
     @abstractmethod
-    def opening(self, grid: bytearray) -> tuple[object, object]:
+    def first_arguments(self, grid: bytearray) -> tuple[object, object]:
         """The first two arguments. What is in `grid` after the call is the final grid."""
 
     def prepare(self, changed: int, text_bytes: int, *_: int) -> None:
@@ -43,7 +44,9 @@ class PythonCall(ABC):
         """Returns the length of the JSON in the reply region: [grid, count, claims, defect]."""
         grid = bytearray(self._memory["grid"][:grid_bytes])
         words = self._dictionary
-        returned = self._solver(*self.opening(grid), len(words), words, self._found, self._storage)
+        returned = self._solver(
+            *self.first_arguments(grid), len(words), words, self._found, self._storage
+        )
 
         cubes, room = grid[:GRID_BYTES].decode("latin-1"), self._memory["reply"]
         reply = json.dumps([cubes, *self._read(returned)]).encode()

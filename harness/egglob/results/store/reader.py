@@ -19,11 +19,10 @@ from typing import Any
 import pandas as pd
 
 from egglob.errors import InputError
-from egglob.games.registry import game_named
-from egglob.inputs.text import did_you_mean
+from egglob.inputs.suggestions import did_you_mean
 from egglob.model import (
     Answer,
-    Dictionary,
+    Attachment,
     Entry,
     Finding,
     Puzzle,
@@ -55,7 +54,7 @@ class StoredRun:
             raise InputError(f"{folder}: there is no run here (no {schema.FILE_NAME})")
         name, game, rules = self._rows("SELECT name, game, rules FROM contest")[0]
         self.name: str = name
-        self.game = game_named(game)
+        self.game: str = game
         self.rules = Rules(**json.loads(rules))
 
     def attempts(self, entry: str | None = None) -> pd.DataFrame:
@@ -107,20 +106,23 @@ class StoredRun:
 
     @cached_property
     def sequences(self) -> tuple[PuzzleSequence, ...]:
-        word_lists = {
-            digest: Dictionary.from_text(name, zlib.decompress(packed))
-            for digest, name, packed in self._rows("SELECT digest, name, words FROM word_lists")
+        attachments = {
+            digest: Attachment(name, size, zlib.decompress(packed))
+            for digest, name, size, packed in self._rows("SELECT * FROM word_lists")
+            if digest != schema.NO_ATTACHMENT
         }
         rows = self._rows(
-            "SELECT sequence, number, grid, word_list, sample_size, sample_key, origin"
+            "SELECT sequence, number, grid, dimension, word_list, sample_size, sample_key, origin"
             " FROM puzzles ORDER BY number"
         )
         return tuple(
             PuzzleSequence(
                 name,
                 tuple(
-                    Puzzle(number, grid, word_lists[words], key and Sample(size, key), origin)
-                    for _, number, grid, words, size, key, origin in group
+                    Puzzle(
+                        n, grid, side, attachments.get(digest), key and Sample(size, key), origin
+                    )
+                    for _, n, grid, side, digest, size, key, origin in group
                 ),
             )
             for name, group in groupby(rows, key=lambda row: row[0])

@@ -11,6 +11,7 @@ from egglob.model import Answer
 FILE_NAME = "results.sqlite"
 APPLICATION_ID = int.from_bytes(b"EggL", "big")
 VERSION = 1
+NO_ATTACHMENT = ""  # the digest that stands for none
 
 TABLES = f"""
 PRAGMA application_id = {APPLICATION_ID};
@@ -18,9 +19,10 @@ PRAGMA user_version = {VERSION};
 
 CREATE TABLE contest (name TEXT NOT NULL, game TEXT NOT NULL, rules TEXT NOT NULL);  -- one row
 
+-- Attachments, under the names that they were released with.
 CREATE TABLE word_lists (
     digest TEXT PRIMARY KEY, name TEXT NOT NULL, size INTEGER NOT NULL,
-    words BLOB NOT NULL  -- zlib; a NUL after each word
+    words BLOB NOT NULL  -- the content, by zlib
 );
 CREATE TABLE puzzles (
     number INTEGER PRIMARY KEY, sequence TEXT NOT NULL, digest TEXT NOT NULL, origin TEXT NOT NULL,

@@ -13,9 +13,8 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from egglob.errors import InputError, JudgeError
-from egglob.games.registry import game_named
-from egglob.model import UNSCORED, Attempt, Entry, Plan, PuzzleSequence, Setup
-from egglob.output.files import locked
+from egglob.model import UNSCORED, Attachment, Attempt, Entry, Plan, Puzzle, PuzzleSequence, Setup
+from egglob.output.files import locked, staged
 from egglob.results.store import schema
 
 _UNPRINTABLE = re.compile("[^!-~]")
@@ -131,29 +130,30 @@ class Writer:
 
 
 def _create(path: Path, plan: Plan) -> None:
-    """Under another name first, so that a results file is never half made."""
-    draft, size_of = path.with_suffix(".draft"), game_named(plan.game).size_of
-    draft.unlink(missing_ok=True)
-    with contextlib.closing(sqlite3.connect(draft)) as database:
+    for suffix in ("-wal", "-shm"):  # of a results file that was deleted
+        Path(f"{path}{suffix}").unlink(missing_ok=True)
+    with staged(path) as draft, contextlib.closing(sqlite3.connect(draft)) as database:
         database.execute("PRAGMA page_size = 1024")  # each attempt's commit writes whole pages
         database.executescript(f"PRAGMA journal_mode = OFF; BEGIN; {schema.TABLES}")
         _insert(database, "contest", plan.name, plan.game, json.dumps(asdict(plan.rules)))
-        for digest, words in {p.word_list.digest: p.word_list for p in plan.puzzles}.items():
-            packed = zlib.compress(words.text, level=1)
-            _insert(database, "word_lists", digest, words.name, len(words.words), packed)
+        for digest, shared in {_attached(p): p.attachment for p in plan.puzzles}.items():
+            shared = shared or Attachment("", 0, b"")
+            packed = zlib.compress(shared.content, level=1)
+            _insert(database, "word_lists", digest, shared.name, shared.size, packed)
         for sequence in plan.sequences:
             for puzzle in sequence.puzzles:
                 _insert(
                     database,
                     "puzzles",
                     *(puzzle.number, sequence.name, puzzle.digest, puzzle.origin),
-                    *(puzzle.grid, size_of(puzzle.grid), puzzle.word_list.digest),
+                    *(puzzle.grid, puzzle.size, _attached(puzzle)),
                     *(astuple(puzzle.sample) if puzzle.sample else (None, None)),
                 )
         database.commit()
-    for suffix in ("-wal", "-shm"):  # of a results file that was deleted
-        Path(f"{path}{suffix}").unlink(missing_ok=True)
-    draft.replace(path)
+
+
+def _attached(puzzle: Puzzle) -> str:
+    return puzzle.attachment.digest if puzzle.attachment else schema.NO_ATTACHMENT
 
 
 def _require_same_contest(database: sqlite3.Connection, plan: Plan, folder: Path) -> None:
@@ -188,7 +188,7 @@ def _puzzle_difference(database: sqlite3.Connection, plan: Plan) -> str:
         if grid != puzzle.grid:
             return f"puzzles: puzzle {puzzle.number} was {grid} and is now {puzzle.grid}"
         if digest != puzzle.digest:
-            return f"puzzles: puzzle {puzzle.number} now has another dictionary"
+            return f"puzzles: puzzle {puzzle.number} now has another {plan.nouns.attachment}"
         if sequence != new_sequence:
             return f"puzzles: puzzle {puzzle.number} was in the sequence {sequence!r}"
     return ""

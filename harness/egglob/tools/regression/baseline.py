@@ -3,7 +3,6 @@
 import json
 import logging
 import re
-from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -15,7 +14,7 @@ from egglob.inputs.decoding import decode_code
 from egglob.inputs.text import read_text
 from egglob.model import Rules, Verdict
 from egglob.output.files import require_ours, write_whole
-from egglob.tools.regression.compare import TOLERANCE_PERCENT, compare_records
+from egglob.tools.regression.difference import TOLERANCE_PERCENT, compare_records
 from egglob.tools.regression.record import Record
 
 log = logging.getLogger(__name__)
@@ -35,8 +34,15 @@ class _Row(pydantic.BaseModel):
     dimension: int
     grid: str
     verdict: Verdict
-    word_points: Amount
+    word_points: pydantic.NonNegativeInt | Amount
     time_ms: Amount
+
+
+class _Stamp(pydantic.BaseModel):
+    """What every version of the format has."""
+
+    format: object = None
+    version: object = None
 
 
 class _Baseline(pydantic.BaseModel):
@@ -51,15 +57,16 @@ class _Baseline(pydantic.BaseModel):
 
 
 def save_baseline(record: Record, path: Path) -> None:
-    """An attempt on each line, so that a commit shows what moved."""
     check_replaceable(path)
     record.require_built(record.entry)
-    head = {"format": _FORMAT, "version": BASELINE_VERSION, "entry": record.entry}
-    head |= {"game": record.game, "rules": asdict(record.rules), "machines": record.machines}
-    rows = record.rows.drop(columns="detail").round({"time_ms": 3}).to_dict("records")
-    lines = [f" {json.dumps(key)}: {json.dumps(value)}," for key, value in head.items()]
-    attempts = ",\n".join(f"  {json.dumps(row)}" for row in rows)
-    text = "\n".join(["{", *lines, ' "attempts": [', attempts, " ]", "}", ""])
+    rows = record.rows.round({"time_ms": 3}).to_dict("records")
+    stamp = {"format": _FORMAT, "version": BASELINE_VERSION}
+    baseline = _Baseline.model_validate(vars(record) | stamp | {"attempts": rows})
+    # A key or an attempt on each line, so that a commit shows what moved.
+    *head, (_, attempts) = baseline.model_dump(mode="json").items()
+    lines = [f" {json.dumps(key)}: {json.dumps(value)}," for key, value in head]
+    listed = ",\n".join(f"  {json.dumps(attempt)}" for attempt in attempts)
+    text = "\n".join(["{", *lines, ' "attempts": [', listed, " ]", "}", ""])
     loss = _loss_against(path, record)
     write_whole(path, text.encode())
     if loss:
@@ -96,25 +103,24 @@ def check_replaceable(path: Path) -> None:
 
 
 def read_baseline(path: Path) -> Record:
+    text = read_text(path, _MOST_BYTES, decode_code)
     try:
-        content = json.loads(read_text(path, _MOST_BYTES, decode_code))
-    except json.JSONDecodeError as error:
-        raise InputError(f"{path}:{error.lineno}: this is not valid JSON: {error.msg}") from None
-    except (RecursionError, ValueError):
-        content = None
-    if not isinstance(content, dict) or content.get("format") != _FORMAT:
-        raise InputError(f"{path}: this is not an egglob baseline")
-    version = content.get("version")
-    if isinstance(version, int) and version > BASELINE_VERSION:
-        formats = f"baseline format {version}, and this egglob reads up to {BASELINE_VERSION}"
-        raise InputError(f"{path}: a newer egglob wrote this, in {formats}; upgrade egglob")
-    try:
-        baseline = _Baseline.model_validate(content)
+        _check_stamp(_Stamp.model_validate_json(text), path)
+        baseline = _Baseline.model_validate_json(text)
     except pydantic.ValidationError as failure:
         first = failure.errors()[0]
         place = ".".join(map(str, first["loc"]))
-        raise InputError(f"{path}: the baseline is damaged at {place}: {first['msg']}") from None
-    rows = pd.DataFrame([row.model_dump(mode="json") for row in baseline.attempts]).assign(
-        detail=""
-    )
+        problem = (
+            f"the baseline is damaged at {place}" if place else "this is not an egglob baseline"
+        )
+        raise InputError(f"{path}: {problem}: {first['msg']}") from None
+    rows = pd.DataFrame(baseline.model_dump(mode="json")["attempts"]).assign(detail="")
     return Record(baseline.entry, baseline.game, baseline.rules, baseline.machines, rows)
+
+
+def _check_stamp(stamp: _Stamp, path: Path) -> None:
+    if stamp.format != _FORMAT:
+        raise InputError(f"{path}: this is not an egglob baseline")
+    if isinstance(stamp.version, int) and stamp.version > BASELINE_VERSION:
+        formats = f"baseline format {stamp.version}, and this egglob reads up to {BASELINE_VERSION}"
+        raise InputError(f"{path}: a newer egglob wrote this, in {formats}; upgrade egglob")

@@ -1,5 +1,6 @@
 """Make a record of each side of a comparison: by playing it, or from a run or a baseline."""
 
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -13,14 +14,15 @@ from egglob.execution.machine import describe_machine
 from egglob.execution.sandbox.policy import Sandbox, SandboxMode
 from egglob.games.registry import game_named
 from egglob.inputs import bundled
-from egglob.judging.player import Job, play
-from egglob.judging.recorder import Observer
-from egglob.model import Entry, Plan, Verdict
+from egglob.judging.local import LocalCores
+from egglob.judging.player import Job
+from egglob.judging.scheduler import play_all
+from egglob.model import Attempt, Entry, Plan, Verdict
 from egglob.results import scoring
 from egglob.results.store.reader import StoredRun
 from egglob.results.store.schema import FILE_NAME
 from egglob.tools.regression.baseline import read_baseline
-from egglob.tools.regression.compare import require_alike
+from egglob.tools.regression.difference import require_alike
 from egglob.tools.regression.record import COLUMNS, DIGEST_LENGTH, Record
 
 
@@ -38,7 +40,6 @@ def record_sides(
     game: str | None,
     repeat: int,
     mode: SandboxMode,
-    observer: Observer,
 ) -> list[Record]:
     """Anything that would be refused is refused before an entry is played."""
     if repeat < 1:
@@ -55,7 +56,9 @@ def record_sides(
     if contest:
         plan = read_contest(contest, with_entries=False)
     elif run := next((found[0] for found in runs if found), None):
-        plan = Plan(run.name, run.game.name, run.rules, (), run.sequences, (str(run.folder),))
+        plan = Plan(
+            run.name, run.game, run.rules, (), run.sequences, private_paths=(str(run.folder),)
+        )
     else:
         usual = known[0].game if known else game or game_of(*(side.name for side in sides)).name
         plan = read_contest(game_named(usual).benchmark, with_entries=False)
@@ -73,7 +76,7 @@ def record_sides(
         for side, record in zip(sides, stored, strict=True)
         if not record
     ]
-    played = iter(_play(entries, plan, repeat, Sandbox.choose(mode, plan.private_paths), observer))
+    played = iter(_play(entries, plan, repeat, Sandbox.choose(mode, plan.private_paths)))
     return [record or next(played) for record in stored]
 
 
@@ -109,36 +112,37 @@ def _stored(side: Side, found: tuple[StoredRun, str] | None) -> Record | None:
     if (rows["verdict"] != Verdict.JUDGE_ERROR).sum() < run.puzzle_count:
         raise InputError(f"{side.name}: {name} has not finished this run")
     rows["digest"] = rows["puzzle_digest"].str[:DIGEST_LENGTH]
-    return Record(name, run.game.name, run.rules, tuple(rows["machine"].unique()), rows[COLUMNS])
+    return Record(name, run.game, run.rules, tuple(rows["machine"].unique()), rows[COLUMNS])
 
 
-def _play(
-    entries: list[Entry], plan: Plan, repeat: int, sandbox: Sandbox, observer: Observer
-) -> list[Record]:
-    if entries:
-        sandbox.warn_of_gaps()
-    size_of, done = game_named(plan.game).size_of, 0
-    rows: list[list[tuple[object, ...]]] = [[] for _ in entries]
-    observer.begin(len(entries) * len(plan.puzzles) * repeat, done)
-    # The sides take turns, so that a change in the machine's mood falls on both.
-    for sequence in plan.sequences * repeat:
-        for entry, its_rows in zip(entries, rows, strict=True):
-            job = Job(plan.game, entry, sequence, plan.rules)
-            observer.starting(job)
-            for puzzle, attempt in zip(sequence.puzzles, play(job, sandbox), strict=True):
-                found, done = attempt.finding, done + 1
-                if found.verdict is Verdict.JUDGE_ERROR:
-                    raise JudgeError(f"{entry.name}, puzzle {puzzle.number}: {found.detail}")
-                observer.attempted(job, attempt, done)
-                its_rows.append(
-                    (
-                        *(puzzle.number, puzzle.digest[:DIGEST_LENGTH], size_of(puzzle.grid)),
-                        *(puzzle.grid, found.verdict.value, found.word_points),
-                        *(attempt.timing.charged_ns / 1e6, found.detail),
-                    )
-                )
-    machines = (describe_machine(),)
-    return [
-        Record(entry.name, plan.game, plan.rules, machines, pd.DataFrame(played, columns=COLUMNS))
-        for entry, played in zip(entries, rows, strict=True)
+def _play(entries: list[Entry], plan: Plan, repeat: int, sandbox: Sandbox) -> list[Record]:
+    # The sides take turns, so that a change in the machine's speed falls on both.
+    jobs = [
+        Job(plan.game, entry, sequence, plan.rules)
+        for sequence in plan.sequences * repeat
+        for entry in entries
     ]
+    keeper = _Rows(plan)
+    play_all(jobs, LocalCores(sandbox), keeper)
+    machines = (describe_machine(),)
+    return [Record(e.name, plan.game, plan.rules, machines, keeper.of(e)) for e in entries]
+
+
+class _Rows:
+    def __init__(self, plan: Plan) -> None:
+        self._puzzles = plan.puzzles
+        self._rows: defaultdict[int, list[tuple[object, ...]]] = defaultdict(list)  # by entry's id
+
+    def start(self, job: Job) -> None:
+        """No job starts twice on this machine."""
+
+    def add(self, job: Job, attempt: Attempt) -> None:
+        puzzle, found = self._puzzles[attempt.puzzle - 1], attempt.finding
+        if found.verdict is Verdict.JUDGE_ERROR:
+            raise JudgeError(f"{job.entry.name}, puzzle {puzzle.number}: {found.detail}")
+        about = (puzzle.number, puzzle.digest[:DIGEST_LENGTH], puzzle.size, puzzle.grid)
+        outcome = (found.verdict.value, found.word_points, attempt.timing.charged_ns / 1e6)
+        self._rows[id(job.entry)].append((*about, *outcome, found.detail))
+
+    def of(self, entry: Entry) -> pd.DataFrame:
+        return pd.DataFrame(self._rows[id(entry)], columns=COLUMNS)

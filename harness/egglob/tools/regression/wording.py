@@ -1,23 +1,20 @@
-"""A comparison as text, as JSON and as JUnit XML."""
+"""A difference as text, as JSON and as JUnit XML."""
 
 import json
 import math
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from xml.etree import ElementTree
 
 from egglob.model import Verdict
 from egglob.output.escaping import gist, inert, shorten
 from egglob.output.tables import Cell, Display, display, records
 from egglob.output.tables import as_text as table_text
-
-if TYPE_CHECKING:
-    from egglob.tools.regression.compare import Comparison
+from egglob.tools.regression.difference import Difference
 
 WORST = 5
-_TITLES = {"word_points": "word points", "time_ms": "time, ms", "score": "score"}
 
 
-def as_text(found: "Comparison") -> str:
+def as_text(found: Difference) -> str:
     parts = [f"old: {found.old}\nnew: {found.new}"]
     if found.totals["puzzles"].iloc[-1]:
         parts.append(table_text(_totals(found)))
@@ -31,7 +28,7 @@ def as_text(found: "Comparison") -> str:
     worst = passed[passed["score_change"] < -0.005].head(WORST)
     if len(worst):
         columns = ["puzzle", "score_old", "score_new", "score_change", "grid"]
-        parts.append(f"Worst puzzles:\n{table_text(display(worst[columns]))}")
+        parts.append(f"Worst puzzles:\n{table_text(display(worst[columns], found.nouns))}")
     old_failed = found.puzzles[found.puzzles["verdict_old"] != Verdict.OK]
     if len(old_failed):
         mended = (old_failed["verdict_new"] == Verdict.OK).sum()
@@ -40,7 +37,7 @@ def as_text(found: "Comparison") -> str:
     return "\n\n".join(part.rstrip() for part in [*parts, summary(found)])
 
 
-def summary(found: "Comparison") -> str:
+def summary(found: Difference) -> str:
     if found.conclusion == "new_failure":
         return f"WORSE: new failures on {len(found.new_failures)} of {len(found.puzzles)} puzzles."
     overall = found.totals.iloc[-1]
@@ -61,7 +58,7 @@ def summary(found: "Comparison") -> str:
     }[found.conclusion]
 
 
-def as_json(found: "Comparison") -> str:
+def as_json(found: Difference) -> str:
     content = {
         **{key: getattr(found, key) for key in ("old", "new", "ok", "conclusion", "tolerance")},
         "summary": summary(found),
@@ -74,7 +71,7 @@ def as_json(found: "Comparison") -> str:
     return json.dumps(content, indent=1, allow_nan=False)
 
 
-def as_junit(found: "Comparison") -> str:
+def as_junit(found: Difference) -> str:
     """A test for each puzzle, which a new failure fails, and one for the total score."""
     faults = {
         f"puzzle {row['puzzle']}": _failure(row) if row["new_failure"] else ""
@@ -98,10 +95,11 @@ def _failure(row: dict[str, Any]) -> str:
     return f"puzzle {row['puzzle']} ({row['grid']}): {row['verdict_new']}{detail}"
 
 
-def _totals(found: "Comparison") -> Display:
+def _totals(found: Difference) -> Display:
     headings = ["measure", "size", "puzzles", "old", "new", "change", "95% interval"]
     rows = []
-    for measure, title in _TITLES.items():
+    titles = {"word_points": found.nouns.points, "time_ms": "time, ms", "score": "score"}
+    for measure, title in titles.items():
         for position, total in enumerate(records(found.totals)):
             old, new, change, low, high = (
                 total[f"{measure}_{part}"] for part in ("old", "new", "change", "low", "high")

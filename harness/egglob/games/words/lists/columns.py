@@ -20,7 +20,7 @@ from egglob.games.words.lists.layout import (
     skipped,
     spread,
 )
-from egglob.inputs.text import did_you_mean
+from egglob.inputs.suggestions import did_you_mean
 
 Row = tuple[int, list[str]]  # a line number, and the cells
 Rows = Callable[[], Iterator[Row]]  # each call starts again from the top

@@ -5,8 +5,8 @@ import re
 from pathlib import Path
 
 from egglob.errors import InputError
-from egglob.inputs import limits
-from egglob.inputs.text import did_you_mean
+from egglob.games.words.lists import limits
+from egglob.inputs.suggestions import did_you_mean
 
 _START = re.compile(r"(?:\s*+(?:#|//).*+)*+\s*+[\[{]")  # perhaps after lines of comment
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from egglob.errors import InputError
-from egglob.inputs import limits
+from egglob.games.words.lists import limits
 from egglob.inputs.text import lines_of
 
 T = TypeVar("T")

@@ -10,14 +10,19 @@ from itertools import islice
 from pathlib import Path
 
 from egglob.errors import InputError
+from egglob.games.words.dictionary import Dictionary
+from egglob.games.words.lists import limits
 from egglob.games.words.lists.layout import Cell
 from egglob.games.words.lists.lines import find_words
-from egglob.inputs import bundled, limits
-from egglob.inputs.text import accented_words, did_you_mean, locate, read_as
-from egglob.model import Dictionary
+from egglob.inputs import bundled
+from egglob.inputs.suggestions import did_you_mean
+from egglob.inputs.text import accented_words, locate, read_as
 from egglob.output.escaping import inert
 
 log = logging.getLogger(__name__)
+
+BUNDLED = {name: bundled.PUZZLES / "words" / f"{name}.txt" for name in ("english", "common")}
+BUNDLED_NOTICE = bundled.PUZZLES / "words" / "SCOWL-COPYRIGHT"
 
 # Letters that Unicode does not take apart into a base and an accent; and marks that don't show.
 _PLAIN = str.maketrans(
@@ -33,16 +38,14 @@ def locate_word_list(name: str, folder: Path) -> Path:
     if not name.startswith(bundled.PREFIX):
         return locate(name, folder)
     short = name.removeprefix(bundled.PREFIX)
-    if short not in bundled.WORD_LISTS:
-        raise InputError(
-            f"no word list is called {name}; {did_you_mean(short, bundled.WORD_LISTS)}"
-        )
-    return bundled.WORD_LISTS[short]
+    if short not in BUNDLED:
+        raise InputError(f"no word list is called {name}; {did_you_mean(short, BUNDLED)}")
+    return BUNDLED[short]
 
 
 @functools.cache
 def bundled_words(name: str) -> Dictionary:
-    return read_word_list(bundled.WORD_LISTS[name])
+    return read_word_list(BUNDLED[name])
 
 
 def read_word_list(
@@ -63,7 +66,7 @@ def read_word_list(
         tally.require_sense(chosen=bool(column))
     except InputError as error:
         raise InputError("; ".join([str(error), *about_guess])) from None
-    if path not in bundled.WORD_LISTS.values():
+    if path not in BUNDLED.values():
         log.info("%s: %s", path, "; ".join([*tally.summary(), *layout.remarks, *about_guess]))
     return Dictionary(inert(path.name), tuple(sorted(tally.words)))
 

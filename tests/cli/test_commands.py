@@ -1,19 +1,20 @@
 """The command as a whole, and the formats that it has stored."""
 
+import logging
 import os
 import pty
 import shutil
 import subprocess
 import sys
-from pathlib import Path
+from dataclasses import replace
 
 import pytest
 
 import egglob
+from egglob.tools import demo
 from egglob.tools.regression.baseline import read_baseline
-from helpers import EGGLOB, FINDS_CAT, command, json_output, output
+from helpers import EGGLOB, FINDS_CAT, FIXTURES, command, json_output, output
 
-FIXTURES = Path(__file__).with_name("fixtures")
 HEAVY = {"pandas", "matplotlib", "numba", "numpy", "dask", "distributed", "scipy", "pydantic"}
 
 
@@ -73,25 +74,18 @@ def test_exit_statuses(arena):
 
 
 def test_without_a_compiler_the_demo_runs_the_python_entries_and_says_so(
-    arena, monkeypatch, capsys
+    arena, monkeypatch, caplog
 ):
-    from dataclasses import replace
-
-    from egglob.cli import organising
-    from egglob.contest import planner
-
-    real = planner.read_contest
-
-    def with_dear_time(path):
+    def with_dear_time(path, real=demo.read_contest):
         plan = real(path)
         return replace(plan, rules=replace(plan.rules, ms_per_point=0.01))
 
-    monkeypatch.setattr(planner, "read_contest", with_dear_time)
+    monkeypatch.setattr(demo, "read_contest", with_dear_time)
     monkeypatch.setenv("PATH", str(arena.folder))
-    organising.demo(out=Path("out"), report=False)
-    said = capsys.readouterr().err
-    assert "left out hill-climber" in said
-    assert "apt-get install g++" in said
+    with caplog.at_level(logging.INFO, "egglob"):
+        output("demo", "--out", "out", "--no-report")
+    assert "left out hill-climber" in caplog.text
+    assert "apt-get install g++" in caplog.text
     rows = egglob.load("out").results()
     assert (set(rows.entry), set(rows.verdict)) == ({"reference", "as-dealt"}, {"ok"})
     assert set(rows.dimension) == {4, 5, 6, 7}

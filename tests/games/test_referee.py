@@ -13,8 +13,10 @@ from egglob.games.boggle.bulk import unconfirmed
 from egglob.games.boggle.finder import points_on, words_on
 from egglob.games.boggle.referee import judge
 from egglob.games.boggle.tracer import Tracer
+from egglob.games.words.dictionary import Dictionary
 from egglob.games.words.lists.reader import bundled_words
-from egglob.model import Answer, Dictionary, Puzzle
+from egglob.model import Answer
+from made_up import puzzle_of
 
 
 def dictionary_of(words):
@@ -23,7 +25,7 @@ def dictionary_of(words):
 
 def finding(grid, claims, dealt=None):
     grid = grid.replace(" ", "").ljust(16, "X")
-    puzzle = Puzzle(1, dealt or grid, dictionary_of([*claims, "ZA", "ZB", "ZC"]))
+    puzzle = puzzle_of(dealt or grid, dictionary_of([*claims, "ZA", "ZB", "ZC"]))
     return judge(puzzle, Answer(grid, len(claims), tuple(claims)))
 
 

@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from egglob import InputError
+from egglob.games.words.lists import limits
 from egglob.games.words.lists.reader import bundled_words, read_word_list
-from egglob.inputs import limits
 from helpers import output
 
 CLEAN = ("CAFE", "CAT", "NULL", "TRUE")
@@ -215,7 +215,7 @@ def test_proper_names_can_be_dropped(arena):
         ("猫\n犬\n", ":1: the list has no word of letters alone"),
         (
             "\n".join(["кот", "собака", "дом", "книга"]).encode("cp1251"),
-            "give a word list's `encoding`",
+            "give its `encoding`",
         ),
         ("3\ncat/SM\nact/SDG\ntax\n", "a Hunspell dictionary.*unmunch"),
         ("3\nchat/S. po:nom\nété/S. po:nom\nde po:prep\n", "a Hunspell dictionary"),
@@ -248,7 +248,10 @@ def test_the_bundled_lists():
     assert 105_000 < len(english.words) < 115_000
     assert common.word_set < english.word_set
     # Baselines and published contests rest on these very words.
-    assert (english.digest[:12], common.digest[:12]) == ("546fe7462c49", "77869a79f6f3")
+    assert (english.attachment.digest[:12], common.attachment.digest[:12]) == (
+        "546fe7462c49",
+        "77869a79f6f3",
+    )
 
 
 @given(

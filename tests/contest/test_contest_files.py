@@ -8,8 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from egglob import InputError
+from egglob.contest import limits
 from egglob.contest.planner import read_contest
-from egglob.inputs import limits
+from egglob.games.words.dictionary import dictionary_of
 from egglob.model import Rules
 from helpers import CATS, FINDS_CAT, command, python_entry
 
@@ -28,7 +29,7 @@ def test_the_defaults(read):
     assert plan.rules == Rules(20, 300, 60, 2048, "exact")
     assert plan.rules.penalty_points == 15_000
     assert (plan.name, plan.sequences[0].name) == ("c", "main")
-    assert plan.puzzles[0].dictionary.name == "english.txt"
+    assert dictionary_of(plan.puzzles[0]).name == "english.txt"
 
 
 def test_names_and_rows_stay_text(read):
@@ -92,7 +93,7 @@ def test_entry_yaml_gives_defaults_that_the_contest_overrides(arena, read):
 def test_options_without_a_file_apply_to_the_outer_dictionary(read):
     puzzle = f"{{grid: {CATS}, dictionary: {{sample: {{min: 2, max: 2}}}}}}"
     [sampled] = read(BASE.replace(CATS, puzzle)).puzzles
-    assert (sampled.word_list.name, len(sampled.dictionary.words)) == ("w.txt", 2)
+    assert (sampled.attachment.name, len(dictionary_of(sampled).words)) == ("w.txt", 2)
 
 
 def test_anchors_and_merges_work(read):
@@ -110,7 +111,9 @@ def test_a_sampled_dictionary_varies_by_puzzle_and_is_what_the_entry_gets(arena)
     entry = python_entry("print(*dictionary)\nreturn 0")
     arena.run({"e.py": entry}, grids=[CATS] * 6, dictionary=dictionary)
     seen = [tuple(log.split()) for log in arena.logs()]
-    assert seen == [p.dictionary.words for p in read_contest(arena.folder / "contest.yaml").puzzles]
+    assert seen == [
+        dictionary_of(p).words for p in read_contest(arena.folder / "contest.yaml").puzzles
+    ]
     assert len({len(words) for words in seen}) > 3
     assert all(5 <= len(words) <= 50 and list(words) == sorted(set(words)) for words in seen)
 
@@ -217,7 +220,7 @@ def test_an_entry_may_have_all_its_files_and_folders_besides(arena, read):
 def test_a_dictionary_may_state_its_encoding_and_the_contest_file_keeps_its_own(arena, read):
     arena.write("mac.txt", "café\n".encode("mac-roman"))
     plan = read(BASE.replace("w.txt", "{file: mac.txt, encoding: mac_roman}") + "name: Zoë ✓")
-    assert (plan.name, plan.puzzles[0].dictionary.words) == ("Zoë ✓", ("CAFE",))
+    assert (plan.name, dictionary_of(plan.puzzles[0]).words) == ("Zoë ✓", ("CAFE",))
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32"])

@@ -6,11 +6,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import brute_force
+from egglob.execution.worker.protocol import STORAGE
 from egglob.games.boggle.dice import roll_grids
 from egglob.games.boggle.finder import points_on, words_on
+from egglob.games.words.dictionary import Dictionary
 from egglob.games.words.lists.reader import bundled_words
-from egglob.games.words.python_arguments import STORAGE_BYTES
-from egglob.model import Dictionary
 from egglob_reference import Solver, anneal, tables
 from egglob_reference.effort import Effort, Settings
 from helpers import json_output, output
@@ -18,7 +18,7 @@ from helpers import json_output, output
 
 def solve(grid, words, solver=None, storage=None, iterations=3000):
     solver, cubes = solver or Solver(Settings(iterations=iterations)), bytearray(grid, "ascii")
-    found = solver.solve(cubes, tuple(words), storage or memoryview(bytearray(STORAGE_BYTES)))
+    found = solver.solve(cubes, tuple(words), storage or memoryview(bytearray(STORAGE.size)))
     assert sorted(cubes.decode()) == sorted(grid)
     return cubes.decode(), found
 
@@ -32,7 +32,7 @@ def test_it_multiplies_the_score_and_finds_every_word(grid):
 
 
 def test_the_running_score_stays_exact_through_many_swaps():
-    english, storage = bundled_words("english"), memoryview(bytearray(STORAGE_BYTES))
+    english, storage = bundled_words("english"), memoryview(bytearray(STORAGE.size))
     solve("QUAICDRNEETASNNILSERTOPEA", english.words, storage=storage)
     t = tables.tables_in(storage)
     for _ in range(30):
@@ -67,16 +67,16 @@ def test_a_million_words_fit_and_overflow_nothing():
     letters[::4, 6:] = 0
     words = Dictionary("", tuple(np.unique(letters.view("S9")).astype(str).tolist()))
     assert len(words.words) > 1_000_000
-    guarded = bytearray(STORAGE_BYTES + 2**20)
+    guarded = bytearray(STORAGE.size + 2**20)
     final, found = solve(
-        ("AEINRSTLO" * 6)[:49], words.words, storage=memoryview(guarded)[:STORAGE_BYTES]
+        ("AEINRSTLO" * 6)[:49], words.words, storage=memoryview(guarded)[: STORAGE.size]
     )
     assert found == words_on(final, words)
     assert not any(guarded[tables.LAYOUT.itemsize :])
 
 
 def test_one_solver_follows_a_changing_dictionary_through_a_long_sequence():
-    solver, storage = Solver(Settings(iterations=1000)), memoryview(bytearray(STORAGE_BYTES))
+    solver, storage = Solver(Settings(iterations=1000)), memoryview(bytearray(STORAGE.size))
     rolls, common = random.Random(1), bundled_words("common").words
     for grid in roll_grids(tables.MAX_PAST_BOARDS + 12, [7, 4, 6, 5], seed=8):
         words = Dictionary("", tuple(sorted(rolls.sample(common, rolls.choice([0, 1, 900, 900])))))

@@ -7,7 +7,6 @@ import shutil
 import signal
 import subprocess
 import time
-from dataclasses import replace
 from pathlib import Path
 
 import psutil
@@ -74,7 +73,7 @@ def test_a_cache_that_is_deleted_during_a_run_is_the_judges_error(arena, cache, 
         shutil.rmtree(cache / "builds")
         return built
 
-    monkeypatch.setattr(runner, "build", build_and_lose)
+    monkeypatch.setattr(player, "build", build_and_lose)
     rows = arena.rows({"c.c": FINDS_CAT_IN_C, "python.py": FINDS_CAT})
     assert [(row.verdict, "cache changed" in row.detail) for row in rows] == [
         ("judge_error", True)
@@ -138,7 +137,7 @@ def test_a_bug_in_the_referee_costs_one_attempt(arena, monkeypatch):
     def judge(puzzle, answer, real=game.GAME.judge):
         return real(puzzle, answer) if puzzle.number != 2 else 1 / 0
 
-    monkeypatch.setattr(game, "GAME", replace(game.GAME, judge=judge))
+    monkeypatch.setattr(game.GAME, "judge", judge)
     run = arena.run({"e.py": FINDS_CAT}, grids=[CATS] * 3)
     assert list(run.results().verdict) == ["ok", "judge_error", "ok"]
     assert "ZeroDivisionError" in run.results().detail[1]

@@ -12,7 +12,8 @@ import pandas as pd
 from scipy.special import stdtrit
 
 from egglob.errors import InputError
-from egglob.model import Rules, Verdict
+from egglob.games.registry import nouns_of
+from egglob.model import Nouns, Rules, Verdict
 from egglob.results import scoring
 from egglob.tools.regression.record import Record
 
@@ -28,7 +29,7 @@ Conclusion = Literal["new_failure", "worse", "within_tolerance", "better", "same
 
 
 @dataclass(frozen=True)
-class Comparison:
+class Difference:
     old: str
     new: str
     conclusion: Conclusion
@@ -38,6 +39,7 @@ class Comparison:
     #: By puzzle, worst first: the verdict and each measure, _old and _new, and `score_change`.
     puzzles: pd.DataFrame
     warnings: tuple[str, ...]
+    nouns: Nouns
 
     @property
     def ok(self) -> bool:
@@ -65,13 +67,8 @@ class Comparison:
     def new_failures(self) -> pd.DataFrame:
         return self.puzzles[self.puzzles["new_failure"]]
 
-    def __str__(self) -> str:
-        from egglob.tools.regression.wording import as_text
 
-        return as_text(self)
-
-
-def compare_records(old: Record, new: Record, tolerance_percent: float) -> Comparison:
+def compare_records(old: Record, new: Record, tolerance_percent: float) -> Difference:
     check_tolerance(tolerance_percent)
     require_alike(old, new.game, new.rules, new.puzzles, f"{old.entry} and {new.entry}")
     old.require_built(f"the old side, {old.entry},")
@@ -92,7 +89,7 @@ def compare_records(old: Record, new: Record, tolerance_percent: float) -> Compa
     if set(old.machines) != set(new.machines):
         listed = " and ".join("; ".join(record.machines) for record in (old, new))
         warnings.append(f"the times come from different machines: {listed}")
-    return Comparison(
+    return Difference(
         old=old.entry,
         new=new.entry,
         conclusion="new_failure" if puzzles["new_failure"].any() else _conclude(overall, tolerance),
@@ -100,6 +97,7 @@ def compare_records(old: Record, new: Record, tolerance_percent: float) -> Compa
         totals=totals,
         puzzles=puzzles.sort_values(["score_change", "puzzle"], ignore_index=True),
         warnings=tuple(warnings),
+        nouns=nouns_of(new.game),
     )
 
 
@@ -116,7 +114,7 @@ def require_alike(record: Record, game: str, rules: Rules, puzzles: list[str], b
         first = next((n for n, (one, other) in enumerate(pairs, 1) if one != other), None)
         cause = f"{len(record.puzzles):,} against {len(puzzles):,}"
         if len(record.puzzles) == len(puzzles):
-            cause = f"the grid or the dictionary of puzzle {first} differs"
+            cause = f"the grid or the {nouns_of(game).attachment} of puzzle {first} differs"
         raise InputError(f"{both} have unlike puzzles ({cause}); use one --contest for both")
     for rule, value in asdict(rules).items():
         if rule != "load_limit_s" and getattr(record.rules, rule) != value:
@@ -146,9 +144,9 @@ def _totals(puzzles: pd.DataFrame) -> dict[str, float]:
 def _margin(old: "pd.Series[float]", new: "pd.Series[float]", sizes: "pd.Series[int]") -> float:
     """Half the width of the interval for the change in the sum.
 
-    A 7x7 is worth thirty 4x4s, and the mix of sizes is fixed, so each size gets its own variance,
-    with Welch and Satterthwaite's degrees of freedom. If a size has too few puzzles for that, noise
-    is taken to be in proportion to a puzzle's worth.
+    A large puzzle can be worth thirty small ones, and the mix is fixed, so each size gets its own
+    variance, with Welch and Satterthwaite's degrees of freedom. If a size has too few puzzles for
+    that, noise is taken to be in proportion to a puzzle's worth.
     """
     if len(old) < FEWEST_PUZZLES:
         return math.nan

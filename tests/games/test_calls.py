@@ -4,7 +4,7 @@ import itertools
 
 import pytest
 
-from egglob.execution.worker.handle import Worker
+from egglob.execution.worker.solver import TimedSolver
 from helpers import CATS, c_entry, python_entry
 
 # Each counts its calls in the last byte of storage, and fails on a 5x5 as its param says.
@@ -145,13 +145,13 @@ def test_a_python_entry_neither_collects_nor_frees_the_judges_dictionaries(arena
 
 
 def test_the_judge_pays_for_freeing_a_large_dictionary(arena, monkeypatch):
-    allowances, real = [], Worker.prepare
+    allowances, real = [], TimedSolver.prepare
 
     def prepare(worker, *arguments, allowance_ns):
         allowances.append(allowance_ns)
         return real(worker, *arguments, allowance_ns=allowance_ns)
 
-    monkeypatch.setattr(Worker, "prepare", prepare)
+    monkeypatch.setattr(TimedSolver, "prepare", prepare)
     puzzles = [{"grid": CATS, "dictionary": "builtin:english"}, CATS, CATS, CATS]
     arena.run({"e.py": python_entry("return 0")}, puzzles=puzzles)
     _, shrinking, freeing, steady = allowances

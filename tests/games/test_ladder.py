@@ -13,9 +13,11 @@ from egglob.execution.build.languages import LANGUAGES
 from egglob.games.ladder.entries import reference
 from egglob.games.ladder.puzzles import generate, parse_puzzle_file
 from egglob.games.ladder.referee import judge
+from egglob.games.words.dictionary import Dictionary
 from egglob.games.words.lists.reader import bundled_words
-from egglob.model import Answer, Dictionary, Puzzle
+from egglob.model import Answer
 from helpers import json_output, needs_compiler_for, output
+from made_up import puzzle_of
 
 WORDS = Dictionary("w", ("AT", "CAT", "COG", "COT", "CUT", "DOG", "DOT", "EMU"))
 
@@ -41,7 +43,7 @@ def changed(word, other):
     ],
 )
 def test_the_referee(grid, chain, verdict, points, says):
-    found = judge(Puzzle(1, grid, WORDS), Answer(grid, len(chain.split()), tuple(chain.split())))
+    found = judge(puzzle_of(grid, WORDS), Answer(grid, len(chain.split()), tuple(chain.split())))
     assert (found.verdict, found.word_points) == (verdict, points)
     assert says in found.detail
 
@@ -52,7 +54,7 @@ def test_the_reference_entry_and_the_referee_agree_on_what_is_shortest(words):
     chain = [None] * len(dictionary.words)
     count = reference.Ladder(*words[:2], len(chain), dictionary.words, chain, None)
     answer = Answer(grid, count, tuple(chain[:count]))
-    assert judge(Puzzle(1, grid, dictionary), answer).word_points == 100
+    assert judge(puzzle_of(grid, dictionary), answer).word_points == 100
 
 
 def test_a_seed_generates_the_same_puzzles_in_every_release():

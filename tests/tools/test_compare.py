@@ -2,7 +2,6 @@ import json
 import re
 import subprocess
 import sys
-from pathlib import Path
 from xml.etree import ElementTree
 
 import numpy as np
@@ -12,11 +11,10 @@ import pytest
 import egglob
 from egglob.model import Rules
 from egglob.tools.regression.baseline import read_baseline
-from egglob.tools.regression.compare import compare_records
+from egglob.tools.regression.difference import compare_records
 from egglob.tools.regression.record import Record
-from helpers import CATS, FINDS_CAT, FINDS_CATS, json_output, output, python_entry
-
-FIXTURES = Path(__file__).with_name("fixtures")
+from egglob.tools.regression.wording import as_text
+from helpers import CATS, FINDS_CAT, FINDS_CATS, FIXTURES, TESTS, json_output, output, python_entry
 
 
 def record(points, *, ms=0.0, failing=(), machine="one", sizes=(4,)):
@@ -76,8 +74,8 @@ def test_a_mended_failure_does_not_hide_a_loss():
 def test_it_says_when_there_are_too_few_puzzles_or_other_machines():
     found = compare_records(record([1000] * 3), record([500] * 3, machine="two"), 1)
     assert (found.conclusion, found.ok) == ("too_few", True)
-    assert "Too few puzzles to tell" in str(found)
-    assert "different machines: one and two" in str(found)
+    assert "Too few puzzles to tell" in as_text(found)
+    assert "different machines: one and two" in as_text(found)
 
 
 def test_noise_seldom_alarms_and_a_tenth_lost_nearly_always_does():
@@ -209,9 +207,7 @@ def test_the_pytest_plugin_in_a_users_own_repository(arena):
         command = [sys.executable, "-m", "pytest", "-q", "-p", "no:hypothesispytest", *options]
         return subprocess.run(command, capture_output=True, text=True, timeout=200).stdout
 
-    solver = arena.write(
-        "solver.py", (Path(__file__).parents[1] / "entries/as-dealt.py").read_text()
-    )
+    solver = arena.write("solver.py", (TESTS.parent / "entries/as-dealt.py").read_text())
     arena.write("test_solver.py", THREE_LINES)
     arena.contest(grids=[CATS] * 6, rules={"ms_per_point": 1e6})
     assert "make it with: pytest --egglob-save-baseline" in pytest_says()
@@ -225,7 +221,7 @@ def test_the_pytest_plugin_in_a_users_own_repository(arena):
 
 
 def test_the_documented_tuning_loop(arena, capsys):
-    page = (Path(__file__).parents[1] / "docs/python.md").read_text()
+    page = (TESTS.parent / "docs/python.md").read_text()
     [example] = [
         code for code in re.findall(r"```python\n(.*?)```", page, re.DOTALL) if "for swaps" in code
     ]

@@ -23,6 +23,7 @@ from helpers import (
     EGGLOB,
     FINDS_CAT,
     FINDS_CATS,
+    TESTS,
     c_entry,
     command,
     needs_compiler_for,
@@ -111,9 +112,9 @@ def test_no_worker_outlives_the_judge(arena, signal_number):
     assert egglob.load("out").leaderboard().status[0] == "incomplete"
 
 
-def test_no_compiler_outlives_the_judge(arena, request):
+def test_no_compiler_outlives_the_judge(arena):
     needs_compiler_for("e.cpp")
-    arena.contest(entries=[str(request.path.parent / "faulty/build_error/hangs-compiling.cpp")])
+    arena.contest(entries=[str(TESTS / "execution/faulty/build_error/hangs-compiling.cpp")])
     with judge() as process:
         wait_until(lambda: len(process.children(recursive=True)) >= 3)
         assert end(process, signal.SIGKILL) == -signal.SIGKILL

@@ -1,0 +1,10 @@
+"""Bounds on a contest, far above real use, so that a wrong file is refused in good time."""
+
+PUZZLE_FILE_BYTES = 16 * 2**20
+PUZZLES = 100_000
+
+ENTRIES = 1_000
+ENTRY_FILES = 1_000
+ENTRY_FOLDERS = 1_000
+ENTRY_BYTES = 32 * 2**20
+NAME_LENGTH = 100

@@ -1,0 +1,42 @@
+"""A worker as a game sees it: any number of calls for a puzzle, under one time limit."""
+
+from egglob.execution.log import LOG_BYTES
+from egglob.execution.worker.handle import Outcome, Worker
+from egglob.execution.worker.protocol import Step
+from egglob.model import Finding, Timing
+from egglob.output.escaping import shorten
+
+
+class EntryFailedError(Exception):
+    """Its worker is of no more use."""
+
+    def __init__(self, finding: Finding) -> None:
+        self.finding = finding
+
+
+class TimedSolver:
+    def __init__(self, worker: Worker) -> None:
+        self._worker = worker
+        self.native, self.memory, self.address = worker.native, worker.memory, worker.address
+        self._spent, self._log = Timing(), ""
+
+    def call(self, *arguments: int) -> int:
+        called = self._worker.run(Step.CALL, arguments, self._spent.charged_ns)
+        self._count(called, called.timing)
+        return called.result
+
+    def prepare(self, *arguments: int, allowance_ns: int) -> None:
+        """The entry's threads run in this step too, which is why any excess is charged."""
+        prepared = self._worker.run(Step.PREPARE, arguments, self._spent.charged_ns - allowance_ns)
+        self._count(prepared, Timing(cpu_ns=max(0, prepared.timing.cpu_ns - allowance_ns)))
+
+    def end_puzzle(self) -> tuple[Timing, str]:
+        """What it cost, and what was printed. The next has the whole time limit again."""
+        account, self._spent, self._log = (self._spent, self._log), Timing(), ""
+        return account
+
+    def _count(self, outcome: Outcome, cost: Timing) -> None:
+        self._spent += cost
+        self._log = shorten(self._log + outcome.log, 2 * LOG_BYTES)
+        if outcome.failure:
+            raise EntryFailedError(outcome.failure)

@@ -1,0 +1,30 @@
+"""The folder from which a contest file's paths start."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+from egglob.inputs.text import locate
+
+T = TypeVar("T")
+
+
+class ContestFolder:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        #: All that the contest has named, which no entry may read.
+        self.private = {path}
+        self._read: dict[object, Any] = {}
+
+    def locate(self, name: str) -> Path:
+        path = locate(name, self.path)
+        self.private.add(path)
+        return path
+
+    def read_once(self, reader: Callable[..., T], path: Path, **options: object) -> T:
+        key = (reader, path, *options.items())
+        if key not in self._read:
+            self.private.add(path)
+            self._read[key] = reader(path, **options)
+        content: T = self._read[key]
+        return content

@@ -1,0 +1,35 @@
+"""How the judge tells whoever is watching how far it has got."""
+
+import contextlib
+from collections.abc import Iterator
+from contextvars import ContextVar
+
+from egglob.judging.player import Job
+from egglob.model import Attempt
+
+
+class Observer:
+    """This one keeps quiet. It is called by one thread at a time."""
+
+    def begin(self, attempts: int, done: int) -> None: ...
+
+    def starting(self, job: Job) -> None: ...
+
+    def attempted(self, job: Job, attempt: Attempt, done: int) -> None: ...
+
+
+_current: ContextVar[Observer | None] = ContextVar("observer", default=None)
+
+
+@contextlib.contextmanager
+def observed_by(observer: Observer) -> Iterator[None]:
+    """Like a log handler, it hears whatever is played meanwhile."""
+    token = _current.set(observer)
+    try:
+        yield
+    finally:
+        _current.reset(token)
+
+
+def current_observer() -> Observer:
+    return _current.get() or Observer()

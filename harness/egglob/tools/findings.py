@@ -1,0 +1,32 @@
+"""A finding and its review, as text for a terminal."""
+
+import textwrap
+
+from egglob.games.interface import Review
+from egglob.model import Finding
+
+_MOST_MISSED = 10
+
+
+def describe(finding: Finding, seen: Review, most_offences: int | None) -> str:
+    """The verdict, the picture, the offences and the best of what was missed."""
+    detail = f"\n{indented(finding.detail)}" if finding.detail else ""
+    parts = [f"Verdict: {finding.verdict}{detail}", seen.picture]
+    if seen.offences:
+        listed = [f"  {one.claim}: {one.reason}" for one in seen.offences[:most_offences]]
+        if len(listed) < len(seen.offences):
+            listed.append(f"  and {len(seen.offences) - len(listed):,} more")
+        parts.append("\n".join(["Offending claims:", *listed]))
+    if seen.missed:
+        parts.append(describe_missed(seen))
+    return "\n\n".join(parts)
+
+
+def describe_missed(seen: Review) -> str:
+    best = seen.missed[:_MOST_MISSED]
+    more = f", and {len(seen.missed) - len(best):,} more" if len(seen.missed) > len(best) else ""
+    return f"Missed: {', '.join(best)}{more}"
+
+
+def indented(text: str) -> str:
+    return textwrap.indent(text.rstrip(), "  ")

@@ -1,0 +1,1 @@
+long Guess(long hint, long *privStorage);
