@@ -15,6 +15,10 @@ PAGE = "index.html"
 MANIFEST = "egglob-report.json"
 
 _MARK = re.compile(b'<meta name="generator" content="egglob report">')
+_OPENINGS = re.compile(
+    rb"\x89PNG|\| rank \| entry|rank,entry,|rule,as_run|entry,author,|first_puzzle,last_puzzle,"
+    rb"|dictionary,words,|machine,sandbox,|entry,sequence,puzzle,|puzzle,sequence,"
+)
 _ALIASES = re.compile(rb'"order":\[("Entry \d+",?)+\]')
 
 
@@ -33,7 +37,7 @@ class ReportFolder:
         require_ours(path / MANIFEST, re.compile(b'"egglob-report"'), "an egglob report's manifest")
         self._present = {
             name: _hash((path / name).read_bytes()) if (path / name).is_file() else "a folder"
-            for name in names
+            for name in (PAGE, *names)
             if (path / name).exists()
         }
         #: Of the report that is there now.
@@ -47,10 +51,11 @@ class ReportFolder:
 
     def replace(self, page: bytes, files: Mapping[str, bytes], kind: Manifest) -> Path:
         """Returns the page. The manifest goes first, so that a kill leaves every file known."""
+        files = {PAGE: page, **files}
         new = {name: [_hash(content)] for name, content in files.items()}
         both = new | {name: [old, *new.get(name, [])] for name, old in self._present.items()}
         self._write_manifest(kind, both)
-        for name, content in {PAGE: page, **files}.items():
+        for name, content in files.items():
             write_whole(self.path / name, content)
         for name in self._present.keys() - files.keys():  # charts of ranks that no longer hold
             (self.path / name).unlink(missing_ok=True)
@@ -68,8 +73,10 @@ class ReportFolder:
             page = (self.path / PAGE).read_bytes() if (self.path / PAGE).exists() else b""
         if not page:
             return None
-        # Reports of egglob 0.1 have none, and each wrote all of these files.
-        hashes = {name: [found] for name, found in self._present.items()}
+        # Reports of egglob 0.1 have none, so their files are known by how they begin.
+        files = {name: self.path / name for name in self._present if (self.path / name).is_file()}
+        ours = (name for name, file in files.items() if _OPENINGS.match(file.read_bytes()))
+        hashes = {name: [self._present[name]] for name in (PAGE, *ours)}
         return Manifest(anonymous=bool(_ALIASES.search(page)), sha256=hashes)
 
 

@@ -147,6 +147,7 @@ def test_sources_build_as_windows_and_the_macs_of_1998_saved_them(arena, name):
         ("e.pas", b"'\x8e'\r\n", b"'\x8e'\n"),
         ("e.py", "# ─→✓ × ½\n".encode(), "# ─→✓ × ½\n".encode()),  # noqa: RUF001
         ("e.py", b"'caf\xe9'\n", "'café'\n".encode()),
+        ("e.py", b"\xef\xbb\xbf# caf\xe9\n", "# café\n".encode()),
         ("e.py", b"# coding: cp1251\r'\xea'", b"# coding: cp1251\n'\xea'"),
     ],
 )

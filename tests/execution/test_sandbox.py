@@ -138,8 +138,11 @@ def test_packages_reached_through_a_pth_file_can_be_imported_and_no_more(arena):
     lines = "".join(f"import site; site.addsitedir({folder!r})\n" for folder in folders)
     (packages / "overlay.pth").write_text(lines)  # as `uv run --with` does
     arena.write("project/helper/__init__.py", "")
+    arena.write("project/space/module.py", "")
     hidden = arena.write("project/hidden.txt", "")
-    arena.contest({"e.py": python_entry(f"open({str(hidden)!r})", top="import numpy, helper")})
+    arena.contest(
+        {"e.py": python_entry(f"open({str(hidden)!r})", top="import numpy, helper, space.module")}
+    )
     run = ["-m", "egglob", "run", "contest.yaml", "--out", "out", "--no-report"]
     subprocess.run(["venv/bin/python", *run], check=True, capture_output=True)
     [row] = StoredRun(arena.folder / "out").attempts().itertuples()

@@ -25,6 +25,10 @@ ORDINARY = {
     "utf-16 with no bom": LINES.encode("utf-16-be"),
     "latin-1": LINES.encode("latin-1"),
     "utf-32 with no bom": LINES.encode("utf-32-le"),
+    "a few definitions with capitals": "CAT\nCAFE\nNULL\nTRUE Real, or so\n",
+    "latin-1 capitals": LINES.upper().encode("latin-1"),
+    "a mark before latin-1": b"\xef\xbb\xbf" + LINES.encode("latin-1"),
+    "utf-8 with symbols": LINES + "→ ½ ✓\n",
     "trailing marks": "cat%\ncafé=\nnull!\ntrue%^\nc++\n",
     "definitions with capitals": "CAT a pet [n -S]\nCAFE <bar=n> [n]\nNULL <nil=n> [n]\n"
     "TRUE Real, or A fact [adj]\nICE CREAM [n]\nCAT <pet=n> [n]\nCAFE <bar=n> [n]\n",
@@ -132,7 +136,13 @@ def test_a_stated_encoding_is_no_guess(arena, caplog):
         ("english,french\ncat,chat\n", "french", "CHAT", "line 1 ('english,french') is skipped"),
         ("word n\ncat 1\ndog 2\n", None, "CAT DOG", "line 1 ('word n') is skipped"),
         ("word,n\ncat,1\ndog,2\nsum,3\n", None, "CAT DOG", "line 4 ('sum,3') is skipped"),
-        ("cat\ndog.n.01\nemu.n.01\n", "1", "CAT", "2 dropped"),
+        ("cat\ndog.n.01\nemu.n.01\nice cream\n", "1", "CAT", "3 dropped"),
+        (
+            "Word Gloss\nAA lava\nAB a muscle\nAD an ad\nAX a tool\n",
+            None,
+            "AA AB AD AX WORD",
+            "is kept",
+        ),
     ],
 )
 def test_the_summary_says_which_line_was_skipped_or_kept(

@@ -45,6 +45,7 @@ DAMAGE = {
     "emptied": lambda path: path.write_bytes(b""),
     "altered": lambda path: path.write_bytes(path.read_bytes().replace(b"a", b"b")),
     "made a folder": lambda path: path.unlink() or (path / "x").mkdir(parents=True),
+    "its folder made a file": lambda path: shutil.rmtree(path.parent) or path.parent.touch(),
     "joined by a stray": lambda path: path.with_name("helper.py").write_text("1 / 0"),
 }
 CACHES_AS_IT_LOADS = python_entry(
@@ -63,7 +64,8 @@ def test_a_damaged_cache_heals(arena, cache, damage):
     files = {"c.c": FINDS_CAT_IN_C, "python.py": CACHES_AS_IT_LOADS}
     arena.run(files)
     for path in [path for path in cache.rglob("*") if path.is_file()]:
-        DAMAGE[damage](path)
+        if path.exists():
+            DAMAGE[damage](path)
     assert [(row.verdict, row.detail) for row in arena.rows(files, out="again")] == [("ok", "")] * 2
 
 
@@ -214,10 +216,12 @@ def unable_to_raise_a_limit():
 
 
 def test_a_crash_on_a_stack_that_the_judge_could_not_grant_is_the_judges_error(arena):
-    arena.contest({"deep.c": recurses(4000, False), "shallow.c": recurses(10, False)})
+    arena.contest(
+        {"deep.c": recurses(4000, False), "shallow.c": recurses(10, False), "typo.py": "("}
+    )
     command(*RUN, status=3, preexec_fn=unable_to_raise_a_limit)
-    deep, shallow = egglob.load("out").results().itertuples()
-    assert (deep.verdict, shallow.verdict) == ("judge_error", "ok")
+    deep, shallow, typo = egglob.load("out").results().itertuples()
+    assert (deep.verdict, shallow.verdict, typo.verdict) == ("judge_error", "ok", "build_error")
     assert "ulimit -H -s" in deep.detail
 
 

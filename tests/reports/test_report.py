@@ -129,7 +129,18 @@ def test_a_report_replaces_no_file_that_is_the_users_or_that_they_changed(arena,
     mine.write_text("mine")
     with pytest.raises(egglob.InputError, match=f"would replace {name}"):
         run.report("site")
+    (mine.parent / report_folder.MANIFEST).unlink()  # as in a report of 0.1
+    with pytest.raises(egglob.InputError, match=f"would replace {name}"):
+        run.report("site")
     assert mine.read_text() == "mine"
+
+
+def test_an_edited_page_is_not_replaced(arena):
+    run = egglob.load(store_run(arena.folder, {"a": [answer("CAT")]}))
+    page = run.report()
+    page.write_text(page.read_text() + "<p>With thanks to our sponsor")
+    with pytest.raises(egglob.InputError, match=r"would replace index\.html"):
+        run.report()
 
 
 def test_a_report_that_was_cut_short_can_be_replaced(arena, monkeypatch):

@@ -1,14 +1,16 @@
 """Turn bytes into text."""
 
-from collections.abc import Callable
-from typing import Any, NamedTuple
+import codecs
+from typing import NamedTuple
 
 import charset_normalizer
 
-# With few to choose from, the library guesses well, and refuses another alphabet.
-_UNMISTAKABLE = ["ascii", "utf_8", "utf_16", "utf_32"]  # the last two by their byte order mark
-_GUESSES = ["cp1252", "mac_roman"]  # the first is Latin-1 as Windows writes it
-_WIDE_GUESSES = ["utf_16_le", "utf_16_be", "utf_32_le", "utf_32_be"]
+# The library scores each reading by how messy it looks, and a handicap is added to that. Looks
+# alone would take some valid UTF-8 for Latin-1, and Latin-1 capitals for Mac Roman.
+_SURE = {"ascii": -99.0, "utf_8": -99.0, "utf_16": -99.0, "utf_32": -99.0}  # the last two by a mark
+_NARROW = _SURE | {"cp1252": 0, "mac_roman": 0.02}  # cp1252 is Latin-1 as Windows writes it
+_ALL = _NARROW | dict.fromkeys(["utf_16_le", "utf_16_be", "utf_32_le", "utf_32_be"], 1)
+_MOST_MESS = 0.6  # Cyrillic read as Latin-1 is messier
 
 
 class Decoded(NamedTuple):
@@ -17,28 +19,17 @@ class Decoded(NamedTuple):
 
     @property
     def guessed(self) -> bool:
-        return self.encoding in _GUESSES + _WIDE_GUESSES
+        return self.encoding not in _SURE
 
 
-Decoder = Callable[[bytes], Decoded | None]
-
-
-def decode(data: bytes) -> Decoded | None:
-    """None if it looks like text in none of the encodings that the docs list."""
-    return _best(data, cp_isolation=_UNMISTAKABLE + _GUESSES + _WIDE_GUESSES)
-
-
-def decode_code(data: bytes) -> Decoded:
-    """For sources, YAML and JSON. By their looks, valid UTF-8 can pass for Latin-1 or UTF-16.
-
-    So the library is shown too little to judge looks by, and takes the first encoding that fits.
-    """
-    found = _best(data, cp_isolation=_UNMISTAKABLE + _GUESSES, steps=1, chunk_size=1, threshold=1e9)
-    assert found is not None  # any bytes are Mac Roman
-    return found
-
-
-def _best(data: bytes, **options: Any) -> Decoded | None:
-    # Not preemptive: an `encoding:` in a contest file speaks of another file.
-    match = charset_normalizer.from_bytes(data, preemptive_behaviour=False, **options).best()
-    return None if match is None else Decoded(str(match), match.encoding)
+def decode(data: bytes, *, source_code: bool = False) -> Decoded | None:
+    """None if it looks like text in none of the encodings that the docs list; code always does."""
+    handicaps = _NARROW if source_code else _ALL
+    readings = charset_normalizer.from_bytes(
+        data.removeprefix(codecs.BOM_UTF8),
+        cp_isolation=list(handicaps),
+        threshold=99 if source_code else _MOST_MESS,
+        preemptive_behaviour=False,  # an `encoding:` in a contest file speaks of another file
+    )
+    best = min(readings, key=lambda one: one.chaos + handicaps[one.encoding], default=None)
+    return None if best is None else Decoded(str(best), best.encoding)

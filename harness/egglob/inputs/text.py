@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from egglob.errors import InputError
-from egglob.inputs.decoding import Decoder, decode
+from egglob.inputs.decoding import decode
 
 log = logging.getLogger(__name__)
 
@@ -32,19 +32,19 @@ class Text(NamedTuple):
     guess: str  # the encoding, if it was not stated and the file does not show it
 
 
-def read_text(path: Path, limit: int, decoder: Decoder = decode) -> str:
+def read_text(path: Path, limit: int) -> str:
     """For a file that has no `encoding` option. `limit` is in decompressed bytes."""
-    content, guess = read_as(None, path, limit, decoder)
+    content, guess = read_as(None, path, limit)
     if guess and (word := next(accented_words(content), None)):
         log.warning("%s: read as %s, a guess: %r. If wrong, save it as UTF-8", path, guess, word)
     return content
 
 
-def read_as(encoding: str | None, path: Path, limit: int, decoder: Decoder = decode) -> Text:
+def read_as(encoding: str | None, path: Path, limit: int) -> Text:
     data = _plain_bytes(path, limit)
     if encoding:
         text, guess = _decode_as(encoding, data, path), ""
-    elif decoded := decoder(data):
+    elif decoded := decode(data):
         text, guess = decoded.text, decoded.encoding if decoded.guessed else ""
     else:
         problem = "this does not read as Unicode, Latin-1 or Mac Roman text"

@@ -15,7 +15,6 @@ import pydantic
 import yaml
 
 from egglob.errors import InputError
-from egglob.inputs.decoding import decode_code
 from egglob.inputs.suggestions import did_you_mean
 from egglob.inputs.text import read_text
 
@@ -50,7 +49,7 @@ class YamlFile:
     def __init__(self, path: Path) -> None:
         self.path = path
         self._anchors: dict[str, _Node] = {}
-        text = read_text(path, MOST_BYTES, decode_code)
+        text = read_text(path, MOST_BYTES)
         try:
             self._root = self._document(yaml.parse(text, _PARSER))
         except yaml.MarkedYAMLError as error:

@@ -27,6 +27,9 @@ class CacheFolder:
         return self.path / "libraries"
 
     def restore_sources(self) -> None:
+        for folder in (self.path, self.sources, self.libraries):
+            if folder.is_file():
+                folder.unlink(missing_ok=True)
         for stray in self._strays():
             if stray.is_dir() and not stray.is_symlink():
                 shutil.rmtree(stray, ignore_errors=True)

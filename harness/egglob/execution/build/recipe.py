@@ -1,6 +1,7 @@
 """The commands that compile an entry: its language's template, filled in."""
 
 import functools
+import re
 from pathlib import Path
 
 from egglob.execution.build.languages import BY_NAME, C_OBJECT, Language, language_of
@@ -47,7 +48,9 @@ def commands(
         return [filled(template, flags=flags, sources=files_in(language), main=main)]
 
     objects = {file: str(scratch / f"{n}.o") for n, file in enumerate(files_in(c))}
-    c_flags = [flag for flag in flags if not (flag.startswith("-std=") and "++" in flag)]
+    c_flags = [
+        flag for flag in flags if not re.search(r"^-std=.*\+\+|^-f.*(rtti|permissive)", flag)
+    ]
     own_flags = [flag for flag in flags if not flag.startswith("-std=") or "++" in flag]
     made = list(objects.values())
     return [

@@ -5,7 +5,7 @@ import re
 from pathlib import PurePath
 
 from egglob.execution.build.languages import language_of
-from egglob.inputs.decoding import decode_code
+from egglob.inputs.decoding import decode
 
 _INCLUDED = (".h", ".hh", ".hpp", ".inc")
 _NEED_UTF8 = (".py", ".rs")  # C and Pascal take any bytes, and a 'é' there must stay one byte
@@ -17,7 +17,8 @@ def for_todays_tools(name: str, content: bytes) -> bytes:
     suffix = PurePath(name).suffix.lower()
     if suffix == ".so" or not (language_of(name) or suffix in _INCLUDED):
         return content
-    text, encoding = decode_code(content)
-    if encoding == "utf_16" or (suffix in _NEED_UTF8 and not _DECLARES_ENCODING.match(content)):
-        content = text.encode()
+    decoded = decode(content, source_code=True)
+    needs_utf8 = suffix in _NEED_UTF8 and not _DECLARES_ENCODING.match(content)
+    if decoded and (needs_utf8 or decoded.encoding == "utf_16"):
+        content = decoded.text.encode()
     return content.removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n").replace(b"\r", b"\n")

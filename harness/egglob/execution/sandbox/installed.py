@@ -16,6 +16,7 @@ _SYSTEM_FILES = (
 )
 # Not the whole of a prefix: people keep projects in /usr/src and /usr/local/share.
 _INSTALLED_FOLDERS = ("bin", "include", "lib", "lib64", "libexec", "*-linux-*")
+_NAMESPACE_DEPTH = 2
 _HOLDS_EGGLOB = Path(__file__).parents[__name__.count(".")]
 
 
@@ -47,12 +48,18 @@ def _importable_in(folder: Path) -> list[Path]:
     holds_installs = folder.name.endswith("-packages") or any(folder.glob("*.dist-info"))
     if holds_installs or folder.is_relative_to(Path(os.__file__).resolve().parent):
         return [folder]
-    return [
-        path
-        for path in folder.iterdir()
-        if not path.is_symlink()
-        if path.name.endswith(tuple(all_suffixes())) or os.access(path / "__init__.py", os.R_OK)
-    ]
+    return list(_modules_in(folder, _NAMESPACE_DEPTH))
+
+
+def _modules_in(folder: Path, depth: int) -> Iterator[Path]:
+    """Any folder with a fit name may be a namespace package, but only its modules count."""
+    for path in folder.glob("[!.]*"):
+        if path.is_symlink():
+            continue
+        if path.name.endswith(tuple(all_suffixes())) or os.access(path / "__init__.py", os.R_OK):
+            yield path
+        elif depth and path.name.isidentifier() and path.name != "node_modules":
+            yield from _modules_in(path, depth - 1)
 
 
 def python_command(module: str) -> list[str]:

@@ -28,14 +28,6 @@ _NO_LANDLOCK = (
 
 
 @dataclass(frozen=True, slots=True)
-class Shortfalls:
-    """What this machine denies to a jailed process, though the rules promise it."""
-
-    memory: str = ""
-    other: str = ""
-
-
-@dataclass(frozen=True, slots=True)
 class Jail:
     scratch: str  # the only folder that it may write in
     readable: list[str]
@@ -46,18 +38,20 @@ class Jail:
     use_landlock: bool
     use_seccomp: bool
 
-    def enter(self, needed: Sequence[str] = ()) -> Shortfalls:
+    def enter(self, needed: Sequence[str] = ()) -> dict[str, str]:
         """Call this while the process has one thread, since Landlock binds only the caller.
 
-        `needed` are folders that it should then be able to read.
+        `needed` are folders that it should then be able to read. Returns what this machine denies
+        it though the rules promise it, each under a pattern for the failures that this could cause.
         """
         _limit(resource.RLIMIT_CORE, 0, "-c")
-        memory = _limit(resource.RLIMIT_AS, self.address_space, "-v")
-        other = [
-            _limit(resource.RLIMIT_STACK, STACK_BYTES, "-s"),
-            _limit(resource.RLIMIT_NOFILE, OPEN_FILES, "-n"),
-            _limit(resource.RLIMIT_FSIZE, self.file_size, "-f"),
-        ]
+        shortfalls = {
+            "allocation was refused": _limit(resource.RLIMIT_AS, self.address_space, "-v"),
+            "SIGSEGV": _limit(resource.RLIMIT_STACK, STACK_BYTES, "-s"),
+            "Too many open files": _limit(resource.RLIMIT_NOFILE, OPEN_FILES, "-n"),
+            "SIGXFSZ|File too large": _limit(resource.RLIMIT_FSIZE, self.file_size, "-f"),
+        }
+        denied = []
         _size_new_threads()
         # Our own imports come first, while we can still read them.
         if self.use_seccomp:
@@ -68,13 +62,14 @@ class Jail:
             import landlock  # noqa: F401
         if self.use_landlock or self.use_seccomp:
             _drop_privileges()
-            other += [_NO_CAPABILITY.format(folder) for folder in _unreadable(needed)]
+            denied += [_NO_CAPABILITY.format(folder) for folder in _unreadable(needed)]
         if self.use_landlock:
             self._restrict_files()
-            other += [_NO_LANDLOCK.format(folder) for folder in _unreadable(needed)]
+            denied += [_NO_LANDLOCK.format(folder) for folder in _unreadable(needed)]
         if self.use_seccomp:
             syscalls.restrict(may_spawn=self.may_spawn)
-        return Shortfalls(memory, next(filter(None, other), ""))
+        shortfalls["Permission denied|ModuleNotFound|ImportError"] = next(iter(denied), "")
+        return {symptom: cause for symptom, cause in shortfalls.items() if cause}
 
     def _restrict_files(self) -> None:
         from landlock import FSAccess, Ruleset

@@ -79,7 +79,9 @@ class Sandbox:
         roots = {path.resolve() for path in (*installed.system_paths(), *readable) if path.exists()}
         parts = {root: list(self._public_parts(root)) for root in roots}
         for folder, importable in installed.python_packages().items():
-            public = (path for path in importable if path not in self.private)
+            # A private folder may hold this one, as the home does; one inside it stays private.
+            hidden = [path for path in self.private if folder in path.parents]
+            public = (p for p in importable if not any(map(p.is_relative_to, hidden)))
             parts[folder] = [part for path in public for part in self._public_parts(path)]
         return Jail(
             scratch=str(scratch),

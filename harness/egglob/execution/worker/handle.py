@@ -4,6 +4,7 @@ import contextlib
 import json
 import math
 import os
+import re
 import secrets
 import signal
 import subprocess
@@ -18,7 +19,6 @@ from egglob.execution.context import Context
 from egglob.execution.log import Log
 from egglob.execution.processes import end_group, memory_file
 from egglob.execution.sandbox.installed import clean_environment, python_command, python_packages
-from egglob.execution.sandbox.jail import Shortfalls
 from egglob.execution.sandbox.scratch import require_room, scratch_folder
 from egglob.execution.worker import jit_cache
 from egglob.execution.worker.cause_of_death import cause_of_death
@@ -61,7 +61,7 @@ class Worker:
         self._scratch = cleanup.enter_context(scratch_folder())
         self._log = cleanup.enter_context(contextlib.closing(Log()))
         cleanup.enter_context(self._log.never_filling())
-        self._shortfalls = Shortfalls()
+        self._shortfalls: dict[str, str] = {}
 
         places, size = lay_out(spec.memory.regions)
         with memory_file(size) as descriptor:
@@ -81,7 +81,7 @@ class Worker:
         started = self._run(Step.START, _START_LIMITS)
         if started.failure:
             raise JudgeError(f"a worker did not start: {started.failure.detail}\n{started.log}")
-        self._shortfalls = Shortfalls(**json.loads(self._control.message))
+        self._shortfalls = json.loads(self._control.message)
         self._control.message = b""
         self._watchdog.base_memory = self._watchdog.peak_memory + spec.memory.adapter_bytes
         #: Where each region lies in the worker's own address space.
@@ -140,11 +140,14 @@ class Worker:
         """A death is the entry's fault only if it had all that the rules promise."""
         if death.verdict is Verdict.CRASH and (breach := self._watchdog.inspect(Timing(), limits)):
             return breach
-        build, lacked = self._spec.build, self._shortfalls
+        build = self._spec.build
         try:
             build.cache.require_whole(build.library)
             require_room(self._scratch)
-            trouble = lacked.memory if death.verdict is Verdict.MEMORY else lacked.other
+            causes = (
+                c for symptom, c in self._shortfalls.items() if re.search(symptom, death.detail)
+            )
+            trouble = next(causes, "")
         except JudgeError as error:
             trouble = str(error)
         if trouble:

@@ -14,7 +14,6 @@ import signal
 import sys
 import threading
 import time
-from dataclasses import asdict
 from pathlib import Path
 from typing import NoReturn
 
@@ -47,7 +46,7 @@ def main(orders_file: Path) -> NoReturn:
         os.environ.pop(name, None)
     plugins.buffer_output_by_line()
 
-    control.result, control.message = address, json.dumps(asdict(shortfalls)).encode()
+    control.result, control.message = address, json.dumps(shortfalls).encode()
     control.started_ns, control.ended_ns = started, time.monotonic_ns()
     _reply(control, control.request)
     request, started = control.request, time.monotonic_ns()

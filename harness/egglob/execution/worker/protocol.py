@@ -46,7 +46,7 @@ class Control(ctypes.Structure):
         ("started_ns", ctypes.c_int64),
         ("ended_ns", ctypes.c_int64),
         ("out_of_memory", ctypes.c_bool),
-        ("message", ctypes.c_char * MESSAGE_BYTES),  # why it died; at first, jail.Shortfalls
+        ("message", ctypes.c_char * MESSAGE_BYTES),  # why it died; at first, its jail's lacks
     )
 
 

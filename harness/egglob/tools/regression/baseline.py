@@ -10,7 +10,6 @@ import pandas as pd
 import pydantic
 
 from egglob.errors import InputError
-from egglob.inputs.decoding import decode_code
 from egglob.inputs.text import read_text
 from egglob.model import Rules, Verdict
 from egglob.output.files import require_ours, write_whole
@@ -103,7 +102,7 @@ def check_replaceable(path: Path) -> None:
 
 
 def read_baseline(path: Path) -> Record:
-    text = read_text(path, _MOST_BYTES, decode_code)
+    text = read_text(path, _MOST_BYTES)
     try:
         _check_stamp(_Stamp.model_validate_json(text), path)
         baseline = _Baseline.model_validate_json(text)

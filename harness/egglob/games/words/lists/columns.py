@@ -17,6 +17,7 @@ from egglob.games.words.lists.layout import (
     Lines,
     cell_at,
     is_above_numbers,
+    kept,
     skipped,
     spread,
 )
@@ -92,8 +93,7 @@ def words_in_table(rows: Rows, path: Path, column: str | None) -> Layout:
     if sample and not any(0 <= index < len(cells) for _, cells in body()):
         raise InputError(f"{path}:{sample[0][0]}: there is no column {index + 1}")
     if not heading and not any(map(NUMBER.fullmatch, top[0][1])):
-        first = f"line {top[0][0]} ({cell_at(top[0][1], index)[:40]!r}) is kept"
-        remarks.append(f"{first}: if that is a heading, give it as `column`")
+        remarks.append(kept(top[0][0], cell_at(top[0][1], index), "give it as `column`"))
     cells = ((line, _plain(cell_at(row, index))) for line, row in body())
     return Layout(cells, [f"from column {index + 1}", *remarks])
 

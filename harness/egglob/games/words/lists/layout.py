@@ -78,3 +78,7 @@ def is_above_numbers(first: Sequence[str], others: Sequence[Sequence[str]]) -> b
 
 def skipped(number: int, text: str, role: str = "a heading") -> str:
     return f"line {number} ({text[:40]!r}) is skipped as {role}"
+
+
+def kept(number: int, text: str, cure: str = "put # before it") -> str:
+    return f"line {number} ({text[:40]!r}) is kept: if that is a heading, {cure}"

@@ -16,6 +16,7 @@ from egglob.games.words.lists.layout import (
     Layout,
     Lines,
     is_above_numbers,
+    kept,
     most,
     skipped,
     spread,
@@ -33,17 +34,19 @@ def find_words(text: str, path: Path, column: str | None) -> Layout:
     is_table = bool(column) or bool({".csv", ".tsv"} & {s.lower() for s in path.suffixes})
     if delimiter := _delimiter(sample, is_table):
         return words_in_table(lambda: split_rows(lines, delimiter), path, column)
-    if column or most(sample, lambda line: bool(NUMBER.fullmatch(line[1].split()[0]))):
-        # No more cells than most rows have, so that a phrase in the last stays whole.
-        cuts = statistics.median_high([len(line.split()) for _, line in sample] or [1]) - 1
+    # No more cells than most rows have, so that a phrase in the last stays whole.
+    cuts = statistics.median_high([len(line.split()) for _, line in sample] or [1]) - 1
+    numbered = most(sample, lambda line: bool(NUMBER.fullmatch(line[1].split()[0])))
+    if numbered or (column and (cuts or column != "1")):
         return words_in_table(
             lambda: ((number, line.split(None, cuts or -1)) for number, line in lines), path, column
         )
-    if is_table and sample and sample[0][1].strip('"').lower() in HEADINGS:
-        return Layout(_first_words(islice(lines, 1, None), None), [skipped(*sample[0])])
+    if is_table and not column and sample and sample[0][1].strip('"').lower() in HEADINGS:
+        return Layout(_first_words(islice(lines, 1, None), None, sample), [skipped(*sample[0])])
     if most(sample, lambda line: len(line[1].split()) > 1):
         return _with_notes(lines, sample)
-    return Layout(_first_words(lines, None))
+    remarks = [kept(*sample[0])] if is_table and sample else []
+    return Layout(_first_words(lines, None, sample), remarks)
 
 
 def _delimiter(sample: list[Cell], is_table: bool) -> str | None:
@@ -60,11 +63,14 @@ def _with_notes(lines: Lines, sample: list[Cell]) -> Layout:
     if _is_running_text(rows):
         problem = f"there are several words on a line; {CHOOSE}"
         raise InputError(f"{lines.path}:{sample[0][0]}: {problem}")
-    headings = [skipped(*sample[0])] if is_above_numbers(rows[0], rows[1:]) else []
+    has_heading = is_above_numbers(rows[0], rows[1:])
+    remarks = ["text after each word is ignored"]
+    if has_heading or rows[0][0].lower().rstrip(":") in HEADINGS:
+        remarks.append(skipped(*sample[0]) if has_heading else kept(*sample[0]))
     # Where notes are plainly set off, a space before that mark is inside a phrase.
     set_off = most(sample, lambda line: len(_SET_OFF.split(line[1], 1)[0].split()) == 1)
-    words = _first_words(islice(lines, len(headings), None), _SET_OFF if set_off else _ANY_SPACE)
-    return Layout(words, ["text after each word is ignored", *headings])
+    before_note = _SET_OFF if set_off else _ANY_SPACE
+    return Layout(_first_words(islice(lines, has_heading, None), before_note, sample), remarks)
 
 
 def _is_running_text(rows: list[list[str]]) -> bool:
@@ -78,8 +84,11 @@ def _is_running_text(rows: list[list[str]]) -> bool:
     )
 
 
-def _first_words(lines: Iterable[Cell], before_note: re.Pattern[str] | None) -> Iterator[Cell]:
+def _first_words(
+    lines: Iterable[Cell], before_note: re.Pattern[str] | None, sample: list[Cell]
+) -> Iterator[Cell]:
     """Cut off a count or a definition. A phrase stays whole, and is dropped later."""
+    in_capitals = most(sample, lambda line: line[1].split(None, 1)[0].isupper())
     for number, line in lines:
         if not line.isalpha():
             line = re.split("#|//", line, maxsplit=1)[0].strip() or line
@@ -88,8 +97,8 @@ def _first_words(lines: Iterable[Cell], before_note: re.Pattern[str] | None) -> 
                 line = head
             elif before_note:
                 line = before_note.split(line, 1)[0]
-                # A phrase would be in capitals throughout, as the headwords are.
-                line = head if head.isupper() and len(head) > 1 and not line.isupper() else line
+            if in_capitals and len(head) > 1 and head.isupper() and not line.isupper():
+                line = head  # a phrase would be in capitals throughout
             line = re.sub(r"[,;:|]\d[\d.,]*$", "", line).rstrip(":,;").strip('"')
         yield number, line
 
