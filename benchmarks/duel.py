@@ -44,7 +44,9 @@ def show(rows: pd.DataFrame, others: list[Path]) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("opponent", help="an entry: a path, or builtin:NAME")
+    parser.add_argument(
+        "opponent", nargs="?", default="builtin:annealer", help="an entry: a path, or builtin:NAME"
+    )
     parser.add_argument(
         "--variant", nargs="+", default=[], metavar="NAME=VALUE", help="a param each"
     )

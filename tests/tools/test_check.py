@@ -116,7 +116,7 @@ def test_a_hang_or_a_broken_build_ends_the_check_at_once(arena):
     assert (case["verdict"], "SyntaxError" in case["explanation"]) == ("build_error", True)
 
 
-@pytest.mark.parametrize("name", ["reference", "as-dealt", "hill-climber", "shuffler"])
+@pytest.mark.parametrize("name", ["reference", "as-dealt", "hill-climber", "shuffler", "annealer"])
 def test_the_bundled_entries_pass(name):
-    found = egglob.check(f"builtin:{name}", params={"swaps": 2, "shuffles": 20})
+    found = egglob.check(f"builtin:{name}", params={"swaps": 2, "shuffles": 20, "ms": 5})
     assert (found.ok, found.warnings) == (True, []), str(found)
