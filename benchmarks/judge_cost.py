@@ -8,9 +8,8 @@ from pathlib import Path
 import common
 import egglob
 from egglob.games.boggle.referee import judge
-from egglob.judging.player import Job
 from egglob.judging.progress import Observer, observed_by
-from egglob.model import Attempt
+from egglob.model import Attempt, Entry
 from egglob.results.store.reader import StoredRun
 
 
@@ -20,7 +19,7 @@ class Stopwatch(Observer):
     def __init__(self) -> None:
         self.moments: list[float] = []
 
-    def attempted(self, job: Job, attempt: Attempt, done: int) -> None:
+    def attempted(self, entry: Entry, attempt: Attempt, done: int) -> None:
         assert attempt.finding.verdict == "ok"
         self.moments.append(time.perf_counter())
 

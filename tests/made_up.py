@@ -1,5 +1,6 @@
 """Stored runs with chosen answers and times, so that scores can be tested exactly."""
 
+import itertools
 import math
 
 from egglob.games.boggle.referee import judge
@@ -42,8 +43,13 @@ def failure(verdict, detail="", log=""):
     return lambda puzzle: Attempt(puzzle.number, Finding(Verdict(verdict), detail), SETUP, log=log)
 
 
-def store_run(folder, played, *, sequences=None, words=DICTIONARY, name="Test", **rules):
-    """`played` gives each entry's attempts; `sequences` gives each sequence's grids."""
+def store_run(
+    folder, played, *, sequences=None, words=DICTIONARY, name="Test", heats=None, **rules
+):
+    """`played` gives each entry's attempts; `sequences` gives each sequence's grids.
+
+    `heats` lists the entries of each heat. By default there is one.
+    """
     sequences = sequences or {"main": [CATS] * max(map(len, played.values()))}
     numbers = iter(range(1, 10**6))
     plan = Plan(
@@ -57,7 +63,10 @@ def store_run(folder, played, *, sequences=None, words=DICTIONARY, name="Test", 
         ),
     )
     with open_writer(folder, plan) as store:
-        for entry in plan.entries:
-            for attempt, puzzle in zip(played[entry.name], plan.puzzles, strict=False):
-                store.add(entry, attempt(puzzle))
+        for sequence, names in itertools.product(plan.sequences, heats or [played]):
+            entries = [entry for entry in plan.entries if entry.name in names]
+            heat = store.start_heat(entries, sequence)
+            for entry, puzzle in itertools.product(entries, sequence.puzzles):
+                for attempt in played[entry.name][puzzle.number - 1 : puzzle.number]:
+                    store.add(heat, entry, attempt(puzzle))
     return folder

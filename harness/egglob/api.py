@@ -90,10 +90,18 @@ def run(
     jobs: int = 1,
     scheduler: str | None = None,
     sandbox: SandboxMode = "auto",
+    heat_size: int | None = None,
+    replay: str | Sequence[str] = (),
 ) -> Run:
-    """Hold a contest, or finish the one in `out`, by default under `runs` beside its file."""
+    """Hold a contest, or finish the one in `out`, by default under `runs` beside its file.
+
+    The entries named in `replay` play again, in one heat.
+    """
+    names = [replay] if isinstance(replay, str) else replay
     folder = Path(out or default_folder(Path(contest)))
-    hold_contest(read_contest(Path(contest)), folder, RunOptions(sandbox, jobs, scheduler))
+    hold_contest(
+        read_contest(Path(contest)), folder, RunOptions(sandbox, jobs, scheduler, heat_size, names)
+    )
     return Run(folder)
 
 

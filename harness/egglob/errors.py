@@ -1,4 +1,4 @@
-"""The two ways in which a command fails. An entry's failure is neither: it is a verdict."""
+"""The ways in which a command fails. An entry's failure is none of them: it is a verdict."""
 
 
 class InputError(Exception):
@@ -7,3 +7,7 @@ class InputError(Exception):
 
 class JudgeError(Exception):
     """The judge or its machine failed. Never held against an entry. Exit status 3."""
+
+
+class ShortageError(JudgeError):
+    """The machine ran short of memory, descriptors or processes. Fewer at once may do."""

@@ -220,6 +220,8 @@ class Attempt:
     load_ns: int = 0  # if the worker was started for this puzzle
     restarted: bool = False  # in mid-sequence, so with zeroed storage
     log: str = ""
+    calls: int = 1
+    probe_ns: int | None = None  # what a fixed piece of work took on its core just after, if tried
 
 
 def digest_of(value: object) -> str:

@@ -54,6 +54,8 @@ def _entries(standings: Standings, setups: pd.DataFrame) -> pd.DataFrame:
         " ".join(f"{name.lower()}={value}" for name, value in json.loads(params).items())
         for params in entries["params"]
     ]
+    replays = standings.runs[0].replays().set_index("entry")["replays"]
+    entries["replays"] = entries["entry"].map(replays.rename(standings.shown_names)).astype("Int64")
     return entries
 
 

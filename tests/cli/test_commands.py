@@ -3,7 +3,6 @@
 import logging
 import os
 import pty
-import shutil
 import subprocess
 import sys
 from dataclasses import replace
@@ -12,8 +11,7 @@ import pytest
 
 import egglob
 from egglob.tools import demo
-from egglob.tools.regression.baseline import read_baseline
-from helpers import EGGLOB, FINDS_CAT, FIXTURES, command, json_output, output
+from helpers import EGGLOB, FINDS_CAT, command, output
 
 HEAVY = {"pandas", "matplotlib", "numba", "numpy", "dask", "distributed", "scipy", "pydantic"}
 
@@ -89,26 +87,3 @@ def test_without_a_compiler_the_demo_runs_the_python_entries_and_says_so(
     rows = egglob.load("out").results()
     assert (set(rows.entry), set(rows.verdict)) == ({"reference", "as-dealt"}, {"ok"})
     assert set(rows.dimension) == {4, 5, 6, 7}
-
-
-def test_a_results_file_of_format_1_opens_whole(arena):
-    shutil.copytree(FIXTURES / "run-v1", "run")
-    board = [
-        (row["rank"], row["entry"], row["word_points"], row["failures"])
-        for row in json_output("leaderboard", "run")
-    ]
-    assert board == [(1, "finder", 4, 0), (2, "cheat", 0, 3), (None, "broken", 0, 0)]
-    assert "differences: 0" in output("rejudge", "run")
-    assert "Log:\n  guessing" in output("explain", "run", "cheat", 1)
-    assert egglob.load("run").report().exists()
-
-
-def test_a_baseline_of_format_1_opens_whole():
-    baseline = read_baseline(FIXTURES / "baseline-v1.json")
-    assert (baseline.entry, list(baseline.rows.word_points)) == ("finder", [2, 2, 0])
-    found = egglob.compare(FIXTURES / "baseline-v1.json", f"{FIXTURES}/run-v1:finder")
-    rows = found.puzzles.sort_values("puzzle")
-    assert list(rows.word_points_old) == list(rows.word_points_new) == [2, 2, 0]
-    assert list(rows.time_ms_old) == pytest.approx(list(rows.time_ms_new), abs=0.001)
-    against_a_cheat = egglob.compare(FIXTURES / "baseline-v1.json", f"{FIXTURES}/run-v1:cheat")
-    assert (against_a_cheat.ok, len(against_a_cheat.new_failures)) == (False, 3)

@@ -82,7 +82,7 @@ def test_a_run_that_is_killed_at_random_moments_ends_with_every_row_once(arena):
         with judge() as process:
             wait_until((arena.folder / "out/results.sqlite").exists)
             wait_until(lambda: b"word points" in process.stderr.readline())
-            time.sleep(moments.uniform(0, 0.06))  # a sequence takes 50 ms
+            time.sleep(moments.uniform(0, 0.12))  # a heat takes 100 ms
             assert end(process, signal_number) in (130, -signal_number)
         rows = egglob.load("out").results()
         whole = rows[rows.groupby(["entry", "sequence"]).puzzle.transform("size") == 5]

@@ -121,6 +121,14 @@ def test_unlike_puzzles_or_rules_are_refused(arena, solvers):
         egglob.compare("base.json", "good.py", contest=arena.contest(grids=[CATS] * 6))
 
 
+def test_the_two_sides_take_turns(arena):
+    tells = python_entry("open(os.environ['EGGLOB_PARAM_TO'], 'a').write(SIDE)\nreturn 0")
+    sides = [arena.write(f"{side}.py", f"SIDE = {side!r}\n{tells}") for side in "on"]
+    params = dict.fromkeys(["old_params", "new_params"], {"to": arena.folder / "order"})  # noqa: RUF024
+    egglob.compare(*sides, contest=arena.contest(grids=[CATS] * 2), sandbox="off", **params)
+    assert (arena.folder / "order").read_text() == "onno"
+
+
 def test_unlike_games_are_refused_and_a_game_can_be_named(arena, solvers):
     arena.write("ladder.py", "def Ladder(*_): return 0")
     with pytest.raises(egglob.InputError, match=r"ladder\.py is for the game ladder"):

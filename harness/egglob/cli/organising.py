@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 from typer import Argument, Option
@@ -39,10 +39,21 @@ def run(
         Path | None, Option(metavar="DIR", help="[default: runs/CONTEST, beside the file]")
     ] = None,
     jobs: Annotated[
-        int, Option(metavar="N", help="Sequences to play side by side, each on a core of its own.")
+        int, Option(metavar="N", help="Heats to play side by side, each on a core of its own.")
     ] = 1,
     scheduler: Annotated[
         str | None, Option(metavar="ADDRESS", help="Play on this Dask cluster instead.")
+    ] = None,
+    heat_size: Annotated[
+        int | None,
+        Option(
+            metavar="N",
+            help="The most entries that take turns on one core; 1 plays each alone."
+            "  [default: as memory allows, up to 16]",
+        ),
+    ] = None,
+    replay: Annotated[
+        list[str] | None, Option(metavar="NAME", help="Play these entries again, in one heat.")
     ] = None,
     sandbox: SandboxOption = "auto",
     report: Report = True,
@@ -52,11 +63,9 @@ def run(
     from egglob.judging.contest import default_folder
 
     folder = out or default_folder(contest)
-    _hold(
-        lambda: api.run(contest, folder, jobs=jobs, scheduler=scheduler, sandbox=sandbox),
-        folder,
-        report,
-    )
+    options: dict[str, Any] = {"jobs": jobs, "scheduler": scheduler, "sandbox": sandbox}
+    options |= {"heat_size": heat_size, "replay": replay or ()}
+    _hold(lambda: api.run(contest, folder, **options), folder, report)
 
 
 @app.command()

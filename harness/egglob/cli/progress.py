@@ -8,9 +8,9 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 
 from egglob.games.registry import nouns_of
-from egglob.judging.player import Job
+from egglob.judging.heat import Heat
 from egglob.judging.progress import Observer, observed_by
-from egglob.model import Attempt, Verdict
+from egglob.model import Attempt, Entry, Nouns, Verdict
 from egglob.output.escaping import gist, inert, shorten
 from egglob.output.terminal import log_to, say
 
@@ -37,7 +37,7 @@ def watching(*, quiet: bool = False) -> Iterator[None]:
 
 class _Lines(Observer):
     def __init__(self) -> None:
-        self._attempts = 0
+        self._attempts, self._nouns = 0, Nouns()
         self._unbuilt: set[str] = set()
 
     def begin(self, attempts: int, done: int) -> None:
@@ -45,12 +45,15 @@ class _Lines(Observer):
         if done:
             say(f"{done:,} of {attempts:,} attempts are already done")
 
-    def attempted(self, job: Job, attempt: Attempt, done: int) -> None:
-        entry, finding = job.entry, attempt.finding
+    def starting(self, heat: Heat) -> None:
+        self._nouns = nouns_of(heat.game)
+
+    def attempted(self, entry: Entry, attempt: Attempt, done: int) -> None:
+        finding = attempt.finding
         place = f"[{done}/{self._attempts}] {entry.name}, puzzle {attempt.puzzle}"
         if finding.verdict is Verdict.OK:
             time_ms = attempt.timing.charged_ns / 1e6
-            points = f"{finding.word_points:,.10g} {nouns_of(job.game).points}"
+            points = f"{finding.word_points:,.10g} {self._nouns.points}"
             self._scored(f"{place}: {points} in {time_ms:,.2f} ms")
         elif finding.verdict is not Verdict.BUILD_ERROR:
             say(f"{place}: {finding.verdict}: {shorten(gist(finding.detail), 200)}")
@@ -73,12 +76,14 @@ class _Bar(_Lines):
         super().begin(attempts, done)
         self._bar.update(self._task, total=attempts, completed=done)
 
-    def starting(self, job: Job) -> None:
-        self._bar.update(self._task, description=shorten(inert(job.entry.name), 30))
+    def starting(self, heat: Heat) -> None:
+        super().starting(heat)
+        names = ", ".join(entry.name for entry in heat.entries)
+        self._bar.update(self._task, description=shorten(inert(names), 30))
 
-    def attempted(self, job: Job, attempt: Attempt, done: int) -> None:
+    def attempted(self, entry: Entry, attempt: Attempt, done: int) -> None:
         if not self._quiet:
-            super().attempted(job, attempt, done)
+            super().attempted(entry, attempt, done)
         self._bar.update(self._task, completed=done)
 
     def _scored(self, line: str) -> None:

@@ -1,4 +1,4 @@
-"""The conditions that a job builds and plays under."""
+"""The conditions that an entry builds and plays under."""
 
 import threading
 from dataclasses import dataclass, field

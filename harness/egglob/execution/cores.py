@@ -1,10 +1,11 @@
-"""Give each job a core of its own."""
+"""Give each heat a core of its own, and measure its speed."""
 
 import contextlib
 import os
 import platform
 import sys
 import threading
+import time
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -12,6 +13,10 @@ import psutil
 
 from egglob.execution.machine import cache_folder
 from egglob.output.files import locked
+
+_DEVICES = Path("/sys/devices")
+_ALIKE = 0.85  # cores of one kind differ by a few percent in their top speed
+_PROBE_STEPS = 1500  # about 0.2 ms
 
 
 @contextlib.contextmanager
@@ -33,16 +38,35 @@ def usable_cores() -> set[int]:
     return os.sched_getaffinity(0) if sys.platform == "linux" else set(range(os.cpu_count() or 1))
 
 
+def cores_in_order(preferred: int | None = None) -> list[int]:
+    """Fast cores first. Two hardware threads of one core slow each other, so second ones last."""
+    allowed, slow = usable_cores(), slow_cores()
+
+    def is_second_thread(core: int) -> bool:
+        siblings = _listed(_DEVICES / f"system/cpu/cpu{core}/topology/thread_siblings_list")
+        return min(siblings & allowed, default=core) != core
+
+    return sorted(allowed, key=lambda c: (is_second_thread(c), c in slow, c != preferred, c))
+
+
+def slow_cores() -> set[int]:
+    """On a machine that has cores of two kinds, the slower."""
+    slow = _listed(_DEVICES / "cpu_atom/cpus")  # Intel's efficiency cores
+    for measure in ("cpu_capacity", "cpufreq/cpuinfo_max_freq"):
+        files = {core: _DEVICES / f"system/cpu/cpu{core}/{measure}" for core in usable_cores()}
+        speeds = {core: speed for core, file in files.items() for speed in _listed(file)}
+        slow |= {core for core, speed in speeds.items() if speed < _ALIKE * max(speeds.values())}
+    return slow
+
+
 @contextlib.contextmanager
 def claim_core() -> Iterator[int | None]:
-    """A core that no other job of this user has, in any process; if none is free, a shared one."""
+    """A core that no other heat of this user has, in any process; if none is free, a shared one."""
     if sys.platform != "linux":
         yield None
         return
     # The scheduler has already found us a quiet core, so begin there.
-    here = psutil.Process(threading.get_native_id()).cpu_num()
-    allowed = usable_cores()
-    cores = sorted(allowed, key=lambda core: (_is_second_thread(core, allowed), core != here, core))
+    cores = cores_in_order(psutil.Process(threading.get_native_id()).cpu_num())
     with contextlib.ExitStack() as held:
         for core in cores:
             token = cache_folder() / "cores" / f"{platform.node()}-{core}"
@@ -55,11 +79,17 @@ def claim_core() -> Iterator[int | None]:
         yield core
 
 
-def _is_second_thread(core: int, allowed: set[int]) -> bool:
-    """Two hardware threads of one core slow each other, so second threads are used last."""
-    try:
-        siblings = Path(f"/sys/devices/system/cpu/cpu{core}/topology/thread_siblings_list")
-        first = int(siblings.read_text().replace("-", ",").split(",")[0])
-    except (OSError, ValueError):
-        return False
-    return first != core and first in allowed
+def probe_ns() -> int:
+    """What a fixed piece of work takes on this core just now."""
+    for _ in range(2):  # the first time fills the caches
+        start = time.thread_time_ns()
+        sorted(range(_PROBE_STEPS), key=lambda n: n * 7919 % 1009)
+    return time.thread_time_ns() - start
+
+
+def _listed(path: Path) -> set[int]:
+    """The numbers in a file that lists them as the kernel does: 0-3,8."""
+    with contextlib.suppress(OSError, ValueError):
+        spans = [[int(end) for end in span.split("-")] for span in path.read_text().split(",")]
+        return {number for span in spans for number in range(span[0], span[-1] + 1)}
+    return set()

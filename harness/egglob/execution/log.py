@@ -16,7 +16,7 @@ from pathlib import Path
 from egglob.execution.processes import memory_file
 
 LOG_BYTES = 8192  # the first half and the last half are kept
-_PIPE_BYTES = 2**20
+_PIPE_BYTES = 2**18  # Linux gives a user 64 MB of pipes, and each worker has one
 _USUAL_PIPE_BYTES = 2**16
 
 

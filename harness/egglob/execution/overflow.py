@@ -11,7 +11,7 @@ import sys
 import termios
 import time
 
-_FAST_S, _SLOW_S = 0.0002, 0.002
+_FAST_S, _SLOW_S = 0.0001, 0.0005
 
 
 def main(capacity: int) -> None:

@@ -1,7 +1,7 @@
-"""Play jobs on a Dask cluster, whose workers share no files with us.
+"""Play heats on a Dask cluster, whose workers share no files with us.
 
 Each source and attachment goes to the scheduler once, as a task of its own, so that it outlives any
-worker. Attempts come back one by one through a queue. If a worker dies, Dask starts its job again
+worker. Attempts come back one by one through a queue. If a worker dies, Dask starts its heat again
 elsewhere; each try has a token, and only the latest try's attempts are kept.
 """
 
@@ -10,7 +10,7 @@ import itertools
 import logging
 import threading
 import time
-from collections import Counter, defaultdict, deque
+from collections import deque
 from collections.abc import Callable, Generator, Iterator
 from typing import Any
 
@@ -19,11 +19,13 @@ from distributed.utils import silence_logging_cmgr
 
 from egglob.errors import InputError, JudgeError
 from egglob.execution.context import StoppedError
+from egglob.execution.resources import Room
 from egglob.execution.sandbox.policy import SandboxMode
 from egglob.judging import cluster_tasks as tasks
 from egglob.judging.cluster_tasks import pack, unpack
-from egglob.judging.player import Job, version
-from egglob.model import Attempt, PuzzleSequence
+from egglob.judging.heat import Heat, Turn
+from egglob.judging.player import version
+from egglob.model import PuzzleSequence
 
 log = logging.getLogger(__name__)
 
@@ -61,26 +63,34 @@ class Cluster:
         self._sent: dict[int, Any] = {}  # by the id of an entry, a sequence or an attachment
         self._orders = client.submit(unpack, pack((version(), mode, private, self._queue.name)))
         self._numbers = itertools.count()
-        self._inboxes: dict[int, deque[tuple[str, bytes]]] = {}  # by job
+        self._inboxes: dict[int, deque[tuple[str, bytes]]] = {}  # by heat
         self._threads: dict[str, int] | None = None  # by worker
         self._fetch_due = self._count_due = 0.0
+        self._room = Room(0, 0)
         self.slots()
 
     def slots(self) -> int:
-        """With no workers there is still one, for a job to wait in."""
+        """With no workers there is still one, for a heat to wait in."""
         if time.monotonic() >= self._count_due:
             with _naming_the_cluster():
                 self._count_workers()
         return max(1, sum((self._threads or {}).values()))
 
-    def play(self, job: Job, stop: threading.Event) -> Generator[Attempt | None, None, None]:
-        """Never waits on a future: Dask may be playing its job again, into a full queue."""
+    def room(self) -> Room:
+        """That of the most crowded worker, since a heat may go to any."""
+        while not self._threads:
+            time.sleep(_COUNT_S)
+            self.slots()
+        return self._room
+
+    def play(self, heat: Heat, stop: threading.Event) -> Generator[Turn | None, None, None]:
+        """Never waits on a future: Dask may be playing its heat again, into a full queue."""
         number, counted_try = next(self._numbers), None
         inbox = self._inboxes[number] = deque()
         with _naming_the_cluster():
-            future = self._submit(number, job)  # a future that nobody holds is cancelled
+            future = self._submit(number, heat)  # a future that nobody holds is cancelled
             while not stop.is_set():
-                # A job that has ended has queued all that it had, so look before fetching.
+                # A heat that has ended has queued all that it had, so look before fetching.
                 ended = future.done()
                 self._fetch(at_once=ended)
                 while inbox:
@@ -98,7 +108,7 @@ class Cluster:
                 if ended:
                     if future.status in ("error", "cancelled"):
                         future.result()  # raises the cause
-                    future = self._submit(number, job)  # a lost try was the last to begin
+                    future = self._submit(number, heat)  # a lost try was the last to begin
                 stop.wait(_POLL_S)
         raise StoppedError
 
@@ -117,26 +127,29 @@ class Cluster:
             cause = "has lost its last worker" if before else "has no workers yet"
             log.warning("the scheduler %s; waiting for one. Ctrl-C loses nothing stored", cause)
         elif set(self._threads or ()) - set(before or ()):
-            self._warn_of_shared_cores()
+            self._survey()
 
-    def _warn_of_shared_cores(self) -> None:
-        threads: Counter[str] = Counter()
-        cores: defaultdict[str, set[int]] = defaultdict(set)
-        # A worker that can't answer will fail its first job, and the cause is given then.
-        answers = self._client.run(tasks.capacity, on_error="ignore")
-        for host, its_threads, its_cores in answers.values():
-            threads[host] += its_threads
-            cores[host].update(its_cores)
-        for host, count in threads.items():
-            if count > len(cores[host]):
-                crowded = f"{host} has more Dask threads ({count}) than cores ({len(cores[host])})"
+    def _survey(self) -> None:
+        # A worker that can't answer will fail its first heat, and the cause is given then.
+        answers = list(map(unpack, self._client.run(tasks.capacity, on_error="ignore").values()))
+        rooms = []
+        for host in {answer.host for answer in answers}:
+            workers = [answer for answer in answers if answer.host == host]
+            threads = sum(worker.threads for worker in workers)
+            cores = {core for worker in workers for core in worker.cores}
+            if threads > len(cores):
+                crowded = f"{host} has more Dask threads ({threads}) than cores ({len(cores)})"
                 log.warning("%s, so entries will share cores: lower --nthreads there", crowded)
+            elif 0 < (fast := max(worker.fast_cores for worker in workers)) < threads:
+                log.warning("%s must mix fast and slow cores: give it %d threads", host, fast)
+            rooms += [(w.room.memory // threads, w.room.descriptors // w.threads) for w in workers]
+        self._room = Room(*map(min, zip(*rooms, strict=True))) if rooms else Room(0, 0)
 
-    def _submit(self, number: int, job: Job) -> Any:
-        entry = self._send(job.entry)
-        sequence = self._send(job.sequence, tasks.sequence, lambda: self._parts_of(job.sequence))
-        work = (number, job.game, entry, sequence, job.rules, self._orders)
-        return self._client.submit(tasks.play_job, *work, pure=False)
+    def _submit(self, number: int, heat: Heat) -> Any:
+        entries = [self._send(entry) for entry in heat.entries]
+        sequence = self._send(heat.sequence, tasks.sequence, lambda: self._parts_of(heat.sequence))
+        work = (number, heat.game, entries, sequence, heat.rules, self._orders)
+        return self._client.submit(tasks.play_heat, *work, pure=False)
 
     def _parts_of(self, sequence: PuzzleSequence) -> list[Any]:
         shared = dict.fromkeys(puzzle.attachment for puzzle in sequence.puzzles)

@@ -8,18 +8,22 @@ import threading
 import uuid
 import zlib
 from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Any
 
 import distributed
 
 from egglob.errors import JudgeError
-from egglob.execution.cores import usable_cores
+from egglob.execution.cores import cores_in_order
+from egglob.execution.resources import Room, room_here
 from egglob.execution.sandbox.policy import Sandbox, SandboxMode
 from egglob.execution.sandbox.scratch import sweep
-from egglob.judging.player import Job, play, version
+from egglob.judging.heat import Heat, play
+from egglob.judging.local import fast_among_slow
+from egglob.judging.player import version
 from egglob.model import Attachment, Entry, Puzzle, PuzzleSequence, Rules
 
-BEGUN, ENDED = b"begun", b"ended"  # sent before and after a try's attempts
+BEGUN, ENDED = b"begun", b"ended"  # sent before and after a try's turns
 
 _QUEUE_LENGTH = 1024
 _SENDS_PER_LOOK = 32  # at its length
@@ -34,8 +38,18 @@ def unpack(packed: bytes) -> Any:
     return pickle.loads(zlib.decompress(packed))
 
 
-def capacity(dask_worker: Any) -> tuple[str, int, list[int]]:
-    return platform.node(), dask_worker.state.nthreads, list(usable_cores())
+@dataclass(frozen=True, slots=True)
+class Capacity:
+    host: str
+    threads: int
+    cores: list[int]
+    fast_cores: int  # if it has slow ones too
+    room: Room
+
+
+def capacity(dask_worker: Any) -> bytes:
+    cores, threads = cores_in_order(), dask_worker.state.nthreads
+    return pack(Capacity(platform.node(), threads, cores, fast_among_slow(cores), room_here()))
 
 
 def sequence(packed: bytes, *shared: Attachment | None) -> PuzzleSequence:
@@ -44,10 +58,10 @@ def sequence(packed: bytes, *shared: Attachment | None) -> PuzzleSequence:
     return PuzzleSequence(name, tuple(puzzles))
 
 
-def play_job(
+def play_heat(
     number: int,
     game: str,
-    entry: Entry,
+    entries: list[Entry],
     puzzles: PuzzleSequence,
     rules: Rules,
     orders: tuple[str, SandboxMode, tuple[str, ...], str],
@@ -69,9 +83,10 @@ def play_job(
 
     with _stop_when_cancelled() as stop:
         send(BEGUN)
-        with contextlib.closing(play(Job(game, entry, puzzles, rules), sandbox, stop)) as attempts:
-            for attempt in attempts:
-                send(pack(attempt))
+        heat = Heat(game, tuple(entries), puzzles, rules)
+        with contextlib.closing(play(heat, sandbox, stop)) as turns:
+            for turn in turns:
+                send(pack(turn))
         send(ENDED)
 
 

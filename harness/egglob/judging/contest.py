@@ -2,16 +2,20 @@
 
 import contextlib
 import logging
-from collections.abc import Iterator
+import unicodedata
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from egglob.errors import InputError
+from egglob.execution.resources import Room
 from egglob.execution.sandbox.policy import Sandbox, SandboxMode
+from egglob.inputs.suggestions import did_you_mean
+from egglob.judging.heat import Heat
+from egglob.judging.line_up import Lack, line_up
 from egglob.judging.local import LocalCores
-from egglob.judging.player import Job
 from egglob.judging.scheduler import Place, play_all
-from egglob.model import Attempt, Plan
+from egglob.model import Attempt, Entry, Plan
 from egglob.results.store.writer import Writer, open_writer
 
 log = logging.getLogger(__name__)
@@ -24,6 +28,8 @@ class RunOptions:
     sandbox: SandboxMode = "auto"
     jobs: int = 1  # cores share caches and memory, so one at a time is the fairest
     scheduler: str | None = None
+    heat_size: int | None = None
+    replay: Sequence[str] = ()
 
 
 def default_folder(contest: Path) -> Path:
@@ -32,18 +38,31 @@ def default_folder(contest: Path) -> Path:
 
 
 def hold_contest(plan: Plan, folder: Path, options: RunOptions) -> None:
+    if options.heat_size is not None and options.heat_size < 1:
+        raise InputError(f"the heat size must be 1 or more, not {options.heat_size}")
+    again = _entries_called(options.replay, plan)
+    others = [entry for entry in plan.entries if entry not in again]
     private = (*plan.private_paths, str(folder.resolve()))
-    with _place(options, private) as place, open_writer(folder, plan) as store:
+    reason = f"replay of {', '.join(entry.name for entry in again)}" if again else ""
+    with _place(options, private) as place, open_writer(folder, plan, reason) as store:
         if store.withdrawn:
             log.warning("no longer in the contest, so left out: %s", ", ".join(store.withdrawn))
-        jobs = [
-            Job(plan.game, entry, sequence, plan.rules)
-            for entry in plan.entries
+        lacks = [
+            Lack(sequence, [e for e in others if not store.has_finished(e, sequence)], again)
             for sequence in plan.sequences
-            if not store.has_finished(entry, sequence)
         ]
-        lacking = sum(len(job.sequence.puzzles) for job in jobs)
-        play_all(jobs, place, _Recorder(store), len(plan.entries) * len(plan.puzzles) - lacking)
+        turns = sum((len(lack.entries) + len(again)) * len(lack.sequence.puzzles) for lack in lacks)
+        room = place.room() if turns else Room(0, 0)  # a cluster waits for a worker to tell
+        heats = line_up(plan, lacks, place.slots(), room, options.heat_size)
+        play_all(heats, place, _Recorder(store), len(plan.entries) * len(plan.puzzles) - turns)
+
+
+def _entries_called(names: Sequence[str], plan: Plan) -> list[Entry]:
+    known = {entry.name: entry for entry in plan.entries}
+    wanted = dict.fromkeys(unicodedata.normalize("NFC", name) for name in names)
+    for name in wanted.keys() - known.keys():
+        raise InputError(f"there is no entry {name!r} to replay; {did_you_mean(name, known)}")
+    return [known[name] for name in wanted]
 
 
 @contextlib.contextmanager
@@ -65,12 +84,18 @@ def _place(options: RunOptions, private: tuple[str, ...]) -> Iterator[Place]:
         yield place
 
 
-@dataclass(frozen=True, slots=True)
 class _Recorder:
-    store: Writer
+    def __init__(self, store: Writer) -> None:
+        self._store = store
+        self._numbers: dict[Heat, int] = {}
 
-    def start(self, job: Job) -> None:
-        self.store.discard(job.entry, job.sequence)
+    def start(self, heat: Heat) -> None:
+        self._numbers[heat] = self._store.start_heat(heat.entries, heat.sequence)
 
-    def add(self, job: Job, attempt: Attempt) -> None:
-        self.store.add(job.entry, attempt)
+    def add(self, heat: Heat, entry: Entry, attempt: Attempt) -> None:
+        self._store.add(self._numbers[heat], entry, attempt)
+
+    def end(self, heat: Heat) -> None:
+        for entry in self._store.end_heat(self._numbers.pop(heat), heat.entries, heat.sequence):
+            problem = "%s did not finish its replay of %r, so its earlier attempts still count"
+            log.warning(problem, entry.name, heat.sequence.name)

@@ -4,18 +4,16 @@ import contextlib
 import functools
 import importlib.metadata
 import platform
-import threading
 import traceback
-from collections.abc import Callable, Generator
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from egglob.errors import JudgeError
+from egglob.errors import JudgeError, ShortageError
 from egglob.execution.build.builder import build
 from egglob.execution.build.toolchain import BuildError
 from egglob.execution.context import Context, StoppedError
-from egglob.execution.cores import claim_core, pinned, usable_cores
+from egglob.execution.cores import pinned, slow_cores, usable_cores
 from egglob.execution.machine import describe_machine
-from egglob.execution.sandbox.policy import Sandbox
 from egglob.execution.worker.handle import Outcome, Worker, WorkerSpec
 from egglob.execution.worker.solver import EntryFailedError, TimedSolver
 from egglob.games.registry import game_named
@@ -30,30 +28,6 @@ from egglob.model import (
     Setup,
     Verdict,
 )
-
-
-@dataclass(frozen=True, slots=True)
-class Job:
-    """The unit of work and of resuming: storage and globals can't be restored half way."""
-
-    game: str
-    entry: Entry
-    sequence: PuzzleSequence
-    rules: Rules
-
-
-def play(
-    job: Job, sandbox: Sandbox, stop: threading.Event | None = None
-) -> Generator[Attempt, None, None]:
-    """An attempt for each puzzle, in order. The worker is frozen while the caller holds one."""
-    with claim_core() as core:
-        context = Context(sandbox, stop or threading.Event(), core)
-        player = Player(job.game, job.entry, job.sequence, job.rules, context)
-        # The judge and the worker take turns, so on one core no idle one need be woken.
-        with contextlib.closing(player):
-            player.start()
-            with pinned({core} if core is not None else set()):
-                yield from map(player.attempt, job.sequence.puzzles)
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,32 +47,35 @@ class Player:
         self._rules, self._context = rules, context
         self._cores = usable_cores()
         self._cleanup = contextlib.ExitStack()
-        self._setup = _setup(context.sandbox)
+        self._setup = _setup(context)
         self._running: _Running | None = None
         self._loaded: Outcome | None = None  # until an attempt has recorded it
         self._for_the_rest: Finding | None = None  # if it can play no more
 
-    def start(self) -> None:
-        """Build the entry, and load it."""
+    def build(self) -> None:
         entry, limit_s = self._entry, self._rules.load_limit_s
         try:
             built = build(entry.source, self._game.signature, self._context, limit_s)
         except BuildError as error:
             self._for_the_rest = Finding(Verdict.BUILD_ERROR, str(error))
+        except ShortageError:
+            raise
         except JudgeError as error:
             self._for_the_rest = Finding(Verdict.JUDGE_ERROR, str(error))
         else:
             memory = self._game.memory(self._sequence.puzzles, native=built.library is not None)
             self._spec = WorkerSpec(built, entry.params, memory, self._rules, self._context)
             self._setup = replace(self._setup, toolchain=built.toolchain)
-            failure = self._load()
-            if failure and failure.verdict is not Verdict.JUDGE_ERROR:
-                self._for_the_rest = replace(failure, verdict=Verdict.BUILD_ERROR)
+
+    def load(self) -> None:
+        failure = None if self._for_the_rest else self._start_worker()
+        if failure and failure.verdict is not Verdict.JUDGE_ERROR:
+            self._for_the_rest = replace(failure, verdict=Verdict.BUILD_ERROR)
 
     def attempt(self, puzzle: Puzzle) -> Attempt:
         # In mid-sequence, failing to load again is a penalty, and no way to escape the ranking.
         restarted = not (self._running or self._for_the_rest)
-        failure = self._load() if restarted else self._for_the_rest
+        failure = self._start_worker() if restarted else self._for_the_rest
         attempt = Attempt(puzzle.number, failure, self._setup) if failure else self._play(puzzle)
         if self._loaded is None:
             return attempt
@@ -110,7 +87,7 @@ class Player:
         self._running = None
         self._cleanup.close()
 
-    def _load(self) -> Finding | None:
+    def _start_worker(self) -> Finding | None:
         with pinned(self._cores):  # or the worker's helpers would share its core
             worker = Worker(self._spec, self._cleanup)
         self._loaded = worker.load()
@@ -133,15 +110,15 @@ class Player:
             finding = self._game.finding(puzzle, answer)
         except EntryFailedError as error:
             finding = error.finding
-        except (StoppedError, JudgeError, OSError):
+        except (StoppedError, JudgeError, OSError, MemoryError):
             raise
         except Exception:
             finding = Finding(Verdict.JUDGE_ERROR, f"the game failed\n{traceback.format_exc()}")
-        timing, log = running.solver.end_puzzle()
+        timing, log, calls = running.solver.end_puzzle()
         if answer is None:
             self.close()
-        peak_memory = running.worker.peak_memory
-        return Attempt(puzzle.number, finding, self._setup, answer, timing, peak_memory, log=log)
+        cost = (timing, running.worker.peak_memory)
+        return Attempt(puzzle.number, finding, self._setup, answer, *cost, log=log, calls=calls)
 
 
 @functools.cache
@@ -149,10 +126,11 @@ def version() -> str:
     return importlib.metadata.version("egglob")
 
 
-def _setup(sandbox: Sandbox) -> Setup:
+def _setup(context: Context) -> Setup:
+    sandbox = context.sandbox
     return Setup(
         host=platform.node(),
-        machine=describe_machine(),
+        machine=describe_machine() + (", on a slow core" if context.core in slow_cores() else ""),
         sandbox=", ".join(sandbox.mechanisms),
         not_enforced="; ".join(sandbox.gaps),
         toolchain="",

@@ -4,8 +4,8 @@ import contextlib
 from collections.abc import Iterator
 from contextvars import ContextVar
 
-from egglob.judging.player import Job
-from egglob.model import Attempt
+from egglob.judging.heat import Heat
+from egglob.model import Attempt, Entry
 
 
 class Observer:
@@ -13,9 +13,9 @@ class Observer:
 
     def begin(self, attempts: int, done: int) -> None: ...
 
-    def starting(self, job: Job) -> None: ...
+    def starting(self, heat: Heat) -> None: ...
 
-    def attempted(self, job: Job, attempt: Attempt, done: int) -> None: ...
+    def attempted(self, entry: Entry, attempt: Attempt, done: int) -> None: ...
 
 
 _current: ContextVar[Observer | None] = ContextVar("observer", default=None)

@@ -1,17 +1,18 @@
-"""The one loop that hands out jobs: for contests and comparisons, here and on a cluster."""
+"""The one loop that hands out heats: for contests and comparisons, here and on a cluster."""
 
 import contextlib
 import logging
 import threading
-from collections import Counter, deque
+from collections import deque
 from collections.abc import Generator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import replace
 from typing import Protocol
 
-from egglob.judging.player import Job
-from egglob.judging.progress import current_observer
-from egglob.model import Attempt, Verdict
+from egglob.errors import ShortageError
+from egglob.execution.resources import Room
+from egglob.judging.collector import Collector, Keeper
+from egglob.judging.heat import Heat, Turn
 
 log = logging.getLogger(__name__)
 
@@ -19,82 +20,66 @@ _LOOK_S = 1  # for new slots
 
 
 class Place(Protocol):
-    """Where jobs are played."""
+    """Where heats are played."""
 
     def slots(self) -> int:
         """How many it can play at once, just now."""
 
-    def play(self, job: Job, stop: threading.Event) -> Generator[Attempt | None, None, None]:
-        """The job's attempts. None means that it is starting again, so forget those so far."""
+    def room(self) -> Room:
+        """What each of those may use."""
+
+    def play(self, heat: Heat, stop: threading.Event) -> Generator[Turn | None, None, None]:
+        """None means that the heat is starting again, so forget its turns so far."""
 
 
-class Keeper(Protocol):
-    """What becomes of the attempts. It is called by one thread at a time."""
-
-    def start(self, job: Job) -> None:
-        """Drop whatever an earlier try at this job left."""
-
-    def add(self, job: Job, attempt: Attempt) -> None: ...
-
-
-def play_all(jobs: Sequence[Job], place: Place, keeper: Keeper, already_done: int = 0) -> None:
-    collector, stop = _Collector(jobs, keeper, already_done), threading.Event()
-
-    def carry_out(job: Job) -> None:
-        collector.start(job)
-        if unbuilt := collector.unbuilt.get(id(job.entry)):  # so that a hang is paid for once
-            for puzzle in job.sequence.puzzles:
-                collector.add(job, replace(unbuilt, puzzle=puzzle.number))
-            return
-        with contextlib.closing(place.play(job, stop)) as attempts:
-            for attempt in attempts:
-                if attempt is None:
-                    collector.start(job)
-                else:
-                    collector.add(job, attempt)
-
-    waiting = deque(jobs)
-    running: set[Future[None]] = set()
+def play_all(heats: Sequence[Heat], place: Place, keeper: Keeper, already_done: int = 0) -> None:
+    collector, stop = Collector(heats, keeper, already_done), threading.Event()
+    waiting = deque(heats)
+    running: dict[Future[None], Heat] = {}
+    most = max((len(heat.entries) for heat in heats), default=1)
     # The pool's threads outlive their workers, as PR_SET_PDEATHSIG requires.
-    pool = ThreadPoolExecutor(max(1, len(jobs)))
+    pool = ThreadPoolExecutor(max(1, most * len(heats)))
     try:
         while waiting or running:
             slots = place.slots()
             while waiting and len(running) < slots:
-                running.add(pool.submit(carry_out, waiting.popleft()))
-            ended, running = wait(running, _LOOK_S, FIRST_COMPLETED)
-            for future in ended:
-                future.result()
+                heat = waiting.popleft()
+                if len(heat.entries) > most:
+                    waiting.extendleft(_halves(heat))
+                else:
+                    running[pool.submit(_carry_out, heat, place, collector, stop)] = heat
+            for future in wait(running, _LOOK_S, FIRST_COMPLETED).done:
+                heat, error = running.pop(future), future.exception()
+                if isinstance(error, ShortageError) and len(heat.entries) > 1:
+                    most = min(most, (len(heat.entries) + 1) // 2)
+                    log.warning("%s; playing that heat again, at most %d at a time", error, most)
+                    collector.forget(heat)
+                    waiting.appendleft(heat)
+                else:
+                    future.result()
     finally:
         stop.set()
         pool.shutdown()
 
 
-class _Collector:
-    """Where attempts meet, from however many threads."""
+def _carry_out(heat: Heat, place: Place, collector: Collector, stop: threading.Event) -> None:
+    # One that has just failed to build is not tried again, so that a hang is paid for once.
+    failed = {id(e): unbuilt for e in heat.entries if (unbuilt := collector.unbuilt.get(id(e)))}
+    playing = replace(heat, entries=tuple(e for e in heat.entries if id(e) not in failed))
+    collector.start(heat)
+    if playing.entries:
+        with contextlib.closing(place.play(playing, stop)) as turns:
+            for turn in turns:
+                if turn is None:
+                    collector.start(heat)
+                else:
+                    collector.add(heat, playing.entries[turn[0]], turn[1])
+    for entry in heat.entries:
+        for puzzle in heat.sequence.puzzles if id(entry) in failed else ():
+            collector.add(heat, entry, replace(failed[id(entry)], puzzle=puzzle.number))
+    collector.end(heat)
 
-    def __init__(self, jobs: Sequence[Job], keeper: Keeper, done: int) -> None:
-        self._keeper, self._observer, self._done = keeper, current_observer(), done
-        self._lock = threading.Lock()
-        self._gaps_told = {""}
-        self._added: Counter[int] = Counter()  # by the job's id
-        self.unbuilt: dict[int, Attempt] = {}  # by the entry's id
-        self._observer.begin(done + sum(len(job.sequence.puzzles) for job in jobs), done)
 
-    def start(self, job: Job) -> None:
-        with self._lock:
-            self._keeper.start(job)
-            self._done -= self._added.pop(id(job), 0)
-            self._observer.starting(job)
-
-    def add(self, job: Job, attempt: Attempt) -> None:
-        with self._lock:
-            if attempt.setup.not_enforced not in self._gaps_told:
-                self._gaps_told.add(attempt.setup.not_enforced)
-                log.warning("not enforced in this run: %s", attempt.setup.not_enforced)
-            self._keeper.add(job, attempt)
-            self._added[id(job)] += 1
-            self._done += 1
-            if attempt.finding.verdict is Verdict.BUILD_ERROR:
-                self.unbuilt[id(job.entry)] = attempt
-            self._observer.attempted(job, attempt, self._done)
+def _halves(heat: Heat) -> list[Heat]:
+    half = len(heat.entries) // 2
+    return [replace(heat, entries=part) for part in (heat.entries[half:], heat.entries[:half])]

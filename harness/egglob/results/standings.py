@@ -1,5 +1,6 @@
 """One run, or a season of them, scored at one set of prices."""
 
+import shlex
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property
@@ -11,12 +12,13 @@ from egglob.errors import InputError
 from egglob.model import MEGABYTE, Nouns, Rules, Verdict, digest_of
 from egglob.results import scoring
 from egglob.results.store.reader import StoredRun
-from egglob.results.uncertainty import with_rank_intervals
+from egglob.results.uncertainty import Doubts, doubts
 
 RESULT_COLUMNS = [
     *("entry", "sequence", "puzzle", "dimension", "grid", "final_grid", "verdict", "detail"),
     *("words", "word_points", "time_ms", "cpu_ms", "wall_ms", "peak_memory_mb", "score"),
     *("time_charge", "penalties", "load_ms", "restarted", "host", "machine", "sandbox"),
+    "heat",
 ]
 # The detail of any other verdict may quote an entry, and so its name.
 _IMPERSONAL = (Verdict.OK, Verdict.ILLEGAL_WORD, Verdict.TIMEOUT)
@@ -81,7 +83,7 @@ class Standings:
 
     @cached_property
     def leaderboard(self) -> pd.DataFrame:
-        table = with_rank_intervals(self._standings(self.rows), self.rows)
+        table = self._totals(self.rows).join(self._doubts.intervals)
         if self.rescored:
             before = self.ranks_at(Prices())
             table["stored_rank"] = table["entry"].map(before).astype("Int64")
@@ -119,7 +121,7 @@ class Standings:
         return self.leaderboard[["rank", "entry", "score"]].join(wide, on="entry")
 
     def ranks_at(self, prices: Prices) -> "pd.Series[int]":
-        return self._standings(self._scored(prices)).set_index("entry")["rank"]
+        return self._totals(self._scored(prices)).set_index("entry")["rank"]
 
     @cached_property
     def warnings(self) -> list[str]:
@@ -137,7 +139,23 @@ class Standings:
             if len(machines) > 1:
                 listed = "; ".join(sorted(machines))
                 warnings.append(f"Times come from unlike machines, and may be unfair: {listed}.")
+        if unsettled := self._doubts.unsettled:
+            warnings.append(self._about_unsettled(unsettled))
         return warnings
+
+    @cached_property
+    def _doubts(self) -> Doubts:
+        return doubts(self._totals(self.rows), self.rows)
+
+    def _about_unsettled(self, names: list[str]) -> str:
+        doubt = (
+            f"A podium place hangs on the machine's speed, since {', '.join(names)} did not all"
+            " play in one heat."
+        )
+        if self.anonymous or len(self.runs) > 1:  # the command would need real names, and a run
+            return doubt
+        options = shlex.join(part for name in names for part in ("--replay", name))
+        return f"{doubt} To settle it: egglob run {options}, with the same contest file and --out."
 
     @cached_property
     def _entries(self) -> pd.DataFrame:
@@ -150,11 +168,12 @@ class Standings:
         return [rows.assign(entry=rows["entry"].map(self.shown_names)) for rows in attempts]
 
     def _scored(self, prices: Prices) -> pd.DataFrame:
+        rules = [prices.applied_to(run.rules) for run in self.runs]
         scored = [
-            scoring.score_attempts(attempts, prices.applied_to(run.rules))
-            for attempts, run in zip(self._attempts, self.runs, strict=True)
+            scoring.score_attempts(attempts, its).assign(ms_per_point=its.ms_per_point)
+            for attempts, its in zip(self._attempts, rules, strict=True)
         ]
         return pd.concat([rows for rows in scored if len(rows)] or scored, ignore_index=True)
 
-    def _standings(self, rows: pd.DataFrame) -> pd.DataFrame:
+    def _totals(self, rows: pd.DataFrame) -> pd.DataFrame:
         return scoring.totals(rows, self.entries, sum(run.puzzle_count for run in self.runs))

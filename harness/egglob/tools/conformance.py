@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass, replace
 from egglob.errors import InputError, JudgeError
 from egglob.execution.sandbox.policy import Sandbox
 from egglob.games.interface import Game
-from egglob.judging.player import Job, play
+from egglob.judging.heat import play_alone
 from egglob.model import Attempt, Entry, Nouns, Puzzle, PuzzleSequence, Rules, Verdict
 from egglob.output.escaping import shorten
 from egglob.tools.findings import describe, describe_missed, indented
@@ -77,8 +77,8 @@ def check_entry(entry: Entry, game: Game, sandbox: Sandbox, time_limit_s: float)
     puzzles = tuple(case.puzzle for case in cases)
     rules = Rules(ms_per_point=MS_PER_POINT, time_limit_s=time_limit_s)
     results = []
-    job = Job(game.name, entry, PuzzleSequence("check", puzzles), rules)
-    with contextlib.closing(play(job, sandbox)) as attempts:
+    sequence = PuzzleSequence("check", puzzles)
+    with contextlib.closing(play_alone(game.name, entry, sequence, rules, sandbox)) as attempts:
         for case, puzzle, attempt in zip(cases, puzzles, attempts, strict=True):
             results.append(_result(case.rule, game, puzzle, attempt))
             if attempt.finding.verdict in _LAST_STRAWS:

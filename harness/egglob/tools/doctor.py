@@ -16,7 +16,7 @@ from egglob.execution.sandbox.policy import Sandbox
 from egglob.execution.sandbox.scratch import scratch_folder
 from egglob.games import registry
 from egglob.games.registry import game_named
-from egglob.judging.player import Job, play
+from egglob.judging.heat import play_alone
 from egglob.model import Attempt, Entry, PuzzleSequence, Rules, Source, Verdict
 from egglob.output.escaping import gist
 from egglob.tools import scaffolding
@@ -131,4 +131,4 @@ def _python(code: str, params: dict[str, str]) -> Entry:
 def _play(entry: Entry, sandbox: Sandbox, calls: int = 1) -> list[Attempt]:
     puzzle = next(iter(_GAME.cases())).puzzle
     sequence = PuzzleSequence("doctor", (puzzle,) * calls)
-    return list(play(Job(_GAME.name, entry, sequence, Rules(time_limit_s=10)), sandbox))
+    return list(play_alone(_GAME.name, entry, sequence, Rules(time_limit_s=10), sandbox))

@@ -1,6 +1,5 @@
 """One entry's folder in the build cache. Anything may have befallen it, so nothing is trusted."""
 
-import contextlib
 import hashlib
 import os
 import shutil
@@ -9,6 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from egglob.errors import JudgeError
+from egglob.execution.resources import is_shortage
 from egglob.output.files import write_whole
 
 
@@ -76,9 +76,12 @@ class CacheFolder:
 
 
 def _read(path: Path) -> bytes | None:
-    with contextlib.suppress(OSError):
+    try:
         return path.read_bytes()
-    return None
+    except OSError as error:
+        if is_shortage(error):
+            raise
+        return None
 
 
 def _name_for(library: bytes) -> str:

@@ -1,7 +1,6 @@
 """Find a language's compiler, and run it confined."""
 
 import contextlib
-import errno
 import json
 import os
 import shutil
@@ -11,11 +10,12 @@ from pathlib import Path
 
 import psutil
 
-from egglob.errors import JudgeError
+from egglob.errors import JudgeError, ShortageError
 from egglob.execution.build.languages import Language
 from egglob.execution.context import Context
 from egglob.execution.log import Log
 from egglob.execution.processes import end_group
+from egglob.execution.resources import is_shortage, oom_kills
 from egglob.execution.sandbox.installed import clean_environment, installed_under, python_command
 from egglob.execution.sandbox.scratch import SCRATCH_BYTES, over_cap, require_room
 
@@ -24,7 +24,6 @@ COMPILER_FILES = 5000  # several for each file that an entry may have
 
 _LOOK_S = 0.1
 _IDLE_GRACE_S = 10  # on a busy machine, a compiler may go this long without a turn
-_SHORTAGES = (errno.EAGAIN, errno.ENOMEM, errno.EMFILE, errno.ENFILE)
 
 
 class BuildError(Exception):
@@ -77,10 +76,12 @@ def _run(program: Path, *arguments: str) -> subprocess.CompletedProcess[str]:
         return subprocess.run(
             [program, *arguments], cwd="/", capture_output=True, text=True, timeout=60
         )
-    except (OSError, subprocess.TimeoutExpired) as error:
-        if isinstance(error, OSError) and error.errno not in _SHORTAGES:
-            raise
+    except subprocess.TimeoutExpired as error:
         raise JudgeError(f"the machine is too busy to start {program}: {error}") from None
+    except OSError as error:
+        if is_shortage(error):
+            raise ShortageError(f"can't start {program}: {error}") from None
+        raise
 
 
 def run_compiler(
@@ -99,6 +100,7 @@ def run_compiler(
     orders_file = scratch / "orders.json"
     orders_file.write_text(json.dumps({"judge": os.getpid(), "jail": asdict(jail), "runs": runs}))
     path = os.pathsep.join([str(compiler.program.parent), os.defpath])
+    killed_before = oom_kills()
     with contextlib.closing(Log()) as log:
         supervisor = psutil.Popen(
             [*python_command("egglob.execution.build.supervisor"), str(orders_file)],
@@ -116,6 +118,8 @@ def run_compiler(
             status = supervisor.wait()
         if status:
             require_room(scratch)
+            if not breach and oom_kills() > killed_before:
+                raise JudgeError("the machine ran out of memory while compiling")
             printed = log.take().replace(f"{sources}/", "").replace(f"{scratch}/", "").strip()
             if breach:
                 raise CompilerLimitError(f"{breach}\n{printed}".strip())

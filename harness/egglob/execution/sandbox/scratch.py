@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from egglob.errors import JudgeError
+from egglob.execution.resources import is_shortage
 from egglob.output.files import locked
 
 SCRATCH_BYTES = 64 * 2**20
@@ -74,7 +75,9 @@ def _usage(folder: Path, most_files: int) -> tuple[int, int]:
                         size += child.stat(follow_symlinks=False).st_size
         except (FileNotFoundError, NotADirectoryError):
             continue  # removed as we counted
-        except OSError:
+        except OSError as error:
+            if is_shortage(error):
+                continue  # ours, so it proves nothing
             return size, most_files + 1
     return size, files
 

@@ -65,7 +65,7 @@ class ProcFile:
 
     def __init__(self, pid: int, name: str) -> None:
         self._descriptor = -1
-        with contextlib.suppress(OSError):
+        with contextlib.suppress(FileNotFoundError, PermissionError, ProcessLookupError):
             self._descriptor = os.open(f"/proc/{pid}/{name}", os.O_RDONLY)
             weakref.finalize(self, os.close, self._descriptor)
 

@@ -13,11 +13,12 @@ from dataclasses import asdict, dataclass
 
 import psutil
 
-from egglob.errors import JudgeError
+from egglob.errors import JudgeError, ShortageError
 from egglob.execution.build.builder import Build
 from egglob.execution.context import Context
 from egglob.execution.log import Log
 from egglob.execution.processes import end_group, memory_file
+from egglob.execution.resources import Shortage, oom_kills, would_refuse
 from egglob.execution.sandbox.installed import clean_environment, python_command, python_packages
 from egglob.execution.sandbox.scratch import require_room, scratch_folder
 from egglob.execution.worker import jit_cache
@@ -61,6 +62,7 @@ class Worker:
         self._scratch = cleanup.enter_context(scratch_folder())
         self._log = cleanup.enter_context(contextlib.closing(Log()))
         cleanup.enter_context(self._log.never_filling())
+        self._oom_kills_before = oom_kills()
         self._shortfalls: dict[str, str] = {}
 
         places, size = lay_out(spec.memory.regions)
@@ -80,7 +82,8 @@ class Worker:
 
         started = self._run(Step.START, _START_LIMITS)
         if started.failure:
-            raise JudgeError(f"a worker did not start: {started.failure.detail}\n{started.log}")
+            kind = ShortageError if isinstance(started.failure, Shortage) else JudgeError
+            raise kind(f"a worker did not start: {started.failure.detail}\n{started.log}")
         self._shortfalls = json.loads(self._control.message)
         self._control.message = b""
         self._watchdog.base_memory = self._watchdog.peak_memory + spec.memory.adapter_bytes
@@ -115,6 +118,9 @@ class Worker:
         request = 1 if step is Step.START else secrets.randbits(64)
         control.request, control.step = request, step
         control.arguments[:] = [*arguments, *[0] * (MAX_ARGUMENTS - len(arguments))]
+        if step is not Step.START and self._child.poll() is not None:
+            killed = "something else killed it between calls, perhaps for want of memory"
+            return Outcome(Timing(), failure=Shortage(Verdict.JUDGE_ERROR, killed))
         before = self._clock.read()
         if step is not Step.START:
             os.kill(pid, signal.SIGCONT)
@@ -140,6 +146,12 @@ class Worker:
         """A death is the entry's fault only if it had all that the rules promise."""
         if death.verdict is Verdict.CRASH and (breach := self._watchdog.inspect(Timing(), limits)):
             return breach
+        killed = self._child.returncode == -signal.SIGKILL and oom_kills() > self._oom_kills_before
+        refused = death.verdict is Verdict.MEMORY and would_refuse(
+            self._spec.rules.memory_mb * MEGABYTE
+        )
+        if killed or refused:
+            return Shortage(Verdict.JUDGE_ERROR, "the machine ran out of memory")
         build = self._spec.build
         try:
             build.cache.require_whole(build.library)

@@ -18,10 +18,11 @@ class TimedSolver:
     def __init__(self, worker: Worker) -> None:
         self._worker = worker
         self.native, self.memory, self.address = worker.native, worker.memory, worker.address
-        self._spent, self._log = Timing(), ""
+        self._spent, self._log, self._calls = Timing(), "", 0
 
     def call(self, *arguments: int) -> int:
         called = self._worker.run(Step.CALL, arguments, self._spent.charged_ns)
+        self._calls += 1
         self._count(called, called.timing)
         return called.result
 
@@ -30,9 +31,10 @@ class TimedSolver:
         prepared = self._worker.run(Step.PREPARE, arguments, self._spent.charged_ns - allowance_ns)
         self._count(prepared, Timing(cpu_ns=max(0, prepared.timing.cpu_ns - allowance_ns)))
 
-    def end_puzzle(self) -> tuple[Timing, str]:
-        """What it cost, and what was printed. The next has the whole time limit again."""
-        account, self._spent, self._log = (self._spent, self._log), Timing(), ""
+    def end_puzzle(self) -> tuple[Timing, str, int]:
+        """Its cost, its log and its calls. The next has the whole time limit again."""
+        account = (self._spent, self._log, self._calls)
+        self._spent, self._log, self._calls = Timing(), "", 0
         return account
 
     def _count(self, outcome: Outcome, cost: Timing) -> None:

@@ -46,7 +46,7 @@ class Watchdog:
         self._stop, self._status = stop, ProcFile(process.pid, "status")
         self._step: tuple[Reading, Limits] | None = None
         self._lock = threading.Lock()
-        self._closed = False
+        self._closed, self._steps, self._needed = False, 0, threading.Event()
         self._grace_ticks, self._scratch_due = _GRACE_TICKS, 0.0
         self.peak_memory = self.base_memory = 0  # the base is not the entry's doing
         self.breach: Finding | None = None  # why we ended it
@@ -58,6 +58,9 @@ class Watchdog:
         """Enforce `limits` on a step that has just begun, some time after the reading `start`."""
         self._grace_ticks = _GRACE_TICKS
         self._step = (start._replace(now_ns=time.monotonic_ns()), limits)
+        self._steps += 1
+        if not self._needed.is_set():
+            self._needed.set()
         try:
             yield
         finally:
@@ -80,11 +83,12 @@ class Watchdog:
 
     def close(self) -> None:
         self._closed = True
+        self._needed.set()
         self._log.wake()
         self._thread.join()
 
     def _patrol(self) -> None:
-        due = 0.0
+        due, steps_seen = 0.0, 0
         while not self._closed:
             self._log.drain(_TICK_S)
             if time.monotonic() >= due:
@@ -92,6 +96,11 @@ class Watchdog:
                 with self._lock, contextlib.suppress(psutil.Error):
                     if self._step and not self.breach:
                         self._enforce(*self._step)
+                if steps_seen == self._steps:  # it is others' turn, so don't disturb them
+                    self._needed.clear()
+                    if not (self._step or self._closed):
+                        self._needed.wait()
+                steps_seen = self._steps
 
     def _enforce(self, start: Reading, limits: Limits) -> None:
         spent = self._clock.read().since(start)

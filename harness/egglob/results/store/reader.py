@@ -1,13 +1,8 @@
-"""Read a stored run. Entries that were changed or withdrawn are left out."""
+"""Read a stored run. Attempts that no longer count are left out."""
 
-import contextlib
 import json
 import os
-import shutil
-import sqlite3
-import tempfile
 import unicodedata
-import weakref
 import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -33,8 +28,12 @@ from egglob.model import (
     Verdict,
 )
 from egglob.results.store import schema
+from egglob.results.store.connection import ResultsFile
 
-_IN_CONTEST = "JOIN entries ON entries.id = entry AND in_contest"
+# CROSS JOIN fixes the order of SQLite's loops.
+_COUNTED = """
+    entries CROSS JOIN plays ON plays.entry = entries.id AND entries.in_contest AND counts
+    CROSS JOIN attempts USING (entry, heat)"""
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,6 +51,7 @@ class StoredRun:
         self._path = (self.folder / schema.FILE_NAME).absolute()
         if not self._path.is_file():
             raise InputError(f"{folder}: there is no run here (no {schema.FILE_NAME})")
+        self._file = ResultsFile(self._path)
         name, game, rules = self._rows("SELECT name, game, rules FROM contest")[0]
         self.name: str = name
         self.game: str = game
@@ -61,12 +61,13 @@ class StoredRun:
         """The facts of each attempt, in puzzle order within an entry."""
         return self._frame(
             f"""
-            SELECT entries.name AS entry, sequence, puzzle, dimension, grid, final_grid,
-                verdict, detail, words, word_points, cpu_ns, wall_ns, queued_ns, peak_memory,
-                load_ns, restarted, host, machine, sandbox, puzzles.digest AS puzzle_digest
-            FROM attempts {_IN_CONTEST}
-            JOIN puzzles ON number = puzzle JOIN setups ON setups.id = setup
-            WHERE entries.name = coalesce(?, entries.name) ORDER BY entries.name, puzzle""",
+            SELECT entries.name AS entry, plays.sequence, number AS puzzle, dimension, grid,
+                final_grid, verdict, detail, words, word_points, cpu_ns, wall_ns, queued_ns,
+                peak_memory, load_ns, restarted, host, machine, sandbox,
+                puzzles.digest AS puzzle_digest, heat, sitting, calls, probe_ns
+            FROM {_COUNTED} JOIN heats ON heats.id = heat
+            JOIN puzzles ON puzzles.id = attempts.puzzle JOIN setups ON setups.id = setup
+            WHERE entries.name = coalesce(?, entries.name) ORDER BY entries.name, number""",
             entry,
         )
 
@@ -88,21 +89,36 @@ class StoredRun:
         """The conditions that each entry played under."""
         return self._frame(
             f"""
-            SELECT entries.name AS entry, setups.* FROM (SELECT DISTINCT entry, setup FROM attempts)
-            {_IN_CONTEST} JOIN setups ON setups.id = setup ORDER BY entries.name, setups.id"""
+            SELECT entries.name AS entry, setups.* FROM {_COUNTED} JOIN setups ON setups.id = setup
+            GROUP BY entries.name, setups.id ORDER BY entries.name, setups.id"""
         ).drop(columns="id")
+
+    def replays(self) -> pd.DataFrame:
+        """For each entry, the most times that it has finished one sequence, less the first."""
+        return self._frame(
+            """
+            WITH lengths AS (SELECT sequence, count(*) AS length FROM puzzles GROUP BY sequence),
+            finished AS (
+                SELECT entry, sequence FROM plays JOIN lengths USING (sequence) WHERE length = (
+                    SELECT count(*) FROM attempts WHERE entry = plays.entry AND heat = plays.heat
+                    AND verdict NOT IN ('build_error', 'judge_error')))
+            SELECT name AS entry, max(times) - 1 AS replays
+            FROM (SELECT entry, count(*) AS times FROM finished GROUP BY entry, sequence)
+            JOIN entries ON id = entry AND in_contest GROUP BY name"""
+        )
 
     def puzzle_facts(self) -> pd.DataFrame:
         return self._frame(
             """
             SELECT number AS puzzle, sequence, dimension, grid, origin, name AS word_list,
                 size AS word_list_size, word_list AS word_list_sha256, sample_size, sample_key
-            FROM puzzles JOIN word_lists ON word_lists.digest = word_list ORDER BY number"""
+            FROM puzzles JOIN word_lists ON word_lists.digest = word_list
+            WHERE in_contest ORDER BY number"""
         )
 
     @cached_property
     def puzzle_count(self) -> int:
-        return int(self._rows("SELECT count(*) FROM puzzles")[0][0])
+        return int(self._rows("SELECT count(*) FROM puzzles WHERE in_contest")[0][0])
 
     @cached_property
     def sequences(self) -> tuple[PuzzleSequence, ...]:
@@ -113,7 +129,7 @@ class StoredRun:
         }
         rows = self._rows(
             "SELECT sequence, number, grid, dimension, word_list, sample_size, sample_key, origin"
-            " FROM puzzles ORDER BY number"
+            " FROM puzzles WHERE in_contest ORDER BY number"
         )
         return tuple(
             PuzzleSequence(
@@ -148,61 +164,25 @@ class StoredRun:
 
     def evidence(self, entry: str | None = None, puzzle: int | None = None) -> Iterator[Evidence]:
         """The raw answers and logs, one at a time, by puzzle."""
-        chosen = {"entries.name": entry, "puzzle": puzzle}
+        chosen = {"entries.name": entry, "number": puzzle}
         conditions = [f"AND {column} = ?" for column, value in chosen.items() if value is not None]
-        # CROSS JOIN fixes the order of SQLite's loops, so that it need not sort the answers.
+        # Puzzles are the outer loop, so that SQLite need not sort the answers.
         query = f"""
-            SELECT entries.name, puzzle, verdict, detail, words, word_points, answer, log
-            FROM puzzles CROSS JOIN entries CROSS JOIN attempts JOIN evidence USING (entry, puzzle)
-            WHERE entry = entries.id AND puzzle = number AND in_contest {" ".join(conditions)}
+            SELECT entries.name, number, verdict, detail, words, word_points, answer, log
+            FROM puzzles CROSS JOIN {_COUNTED} JOIN evidence USING (entry, heat, puzzle)
+            WHERE puzzles.in_contest AND plays.sequence = puzzles.sequence AND puzzle = puzzles.id
+            {" ".join(conditions)}
             ORDER BY number"""
-        with self._connection() as database:
+        with self._file.connection() as database:
             values = [value for value in chosen.values() if value is not None]
             for name, number, verdict, *found, answer, log in database.execute(query, values):
                 finding = Finding(Verdict(verdict), *found)
                 yield Evidence(name, number, finding, answer and schema.unpack_answer(answer), log)
 
     def _rows(self, query: str, *values: object) -> list[Any]:
-        with self._connection() as database:
+        with self._file.connection() as database:
             return database.execute(query, values).fetchall()
 
     def _frame(self, query: str, *values: str | None) -> pd.DataFrame:
-        with self._connection() as database:
+        with self._file.connection() as database:
             return pd.read_sql_query(query, database, params=values)
-
-    @contextlib.contextmanager
-    def _connection(self) -> Iterator[sqlite3.Connection]:
-        try:
-            with contextlib.closing(self._connect()) as database:
-                yield database
-        except (sqlite3.Error, pd.errors.DatabaseError, zlib.error, OSError) as error:
-            cause = error.__cause__ or error
-            raise InputError(f"{self._path}: can't read the results: {cause}") from None
-
-    def _connect(self) -> sqlite3.Connection:
-        """Writable if possible, since SQLite may have a killed judge's journal to roll back."""
-        with contextlib.suppress(sqlite3.OperationalError):
-            return self._connect_to(self._path, "NORMAL")
-        # On a full disk there is no room for the WAL's index. This way it stays in memory.
-        with contextlib.suppress(sqlite3.OperationalError):
-            return self._connect_to(self._path, "EXCLUSIVE")
-        return self._connect_to(self._writable_copy, "NORMAL")
-
-    @cached_property
-    def _writable_copy(self) -> Path:
-        """A file that was left in WAL mode can't be read in a read-only folder."""
-        folder = tempfile.mkdtemp(prefix="egglob-results-")
-        weakref.finalize(self, shutil.rmtree, folder)
-        for file in (self._path, Path(f"{self._path}-wal")):
-            with contextlib.suppress(FileNotFoundError):
-                shutil.copyfile(file, Path(folder, file.name))
-        return Path(folder, self._path.name)
-
-    def _connect_to(self, path: Path, locking: str) -> sqlite3.Connection:
-        with contextlib.ExitStack() as on_failure:
-            database = sqlite3.connect(f"{path.as_uri()}?mode=rw", uri=True)
-            on_failure.callback(database.close)
-            database.execute(f"PRAGMA locking_mode = {locking}")
-            schema.check_format(database, self._path)
-            on_failure.pop_all()
-            return database

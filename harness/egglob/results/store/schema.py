@@ -10,8 +10,54 @@ from egglob.model import Answer
 
 FILE_NAME = "results.sqlite"
 APPLICATION_ID = int.from_bytes(b"EggL", "big")
-VERSION = 1
+VERSION = 2
 NO_ATTACHMENT = ""  # the digest that stands for none
+
+# What format 2 changed or added. migrations.py makes these too.
+PLAY_TABLES = """
+-- A row for each version of a puzzle. Only those now in the contest count.
+CREATE TABLE puzzles (
+    id INTEGER PRIMARY KEY, number INTEGER NOT NULL, in_contest INTEGER NOT NULL,
+    sequence TEXT NOT NULL, digest TEXT NOT NULL, origin TEXT NOT NULL,
+    grid TEXT NOT NULL, dimension INTEGER NOT NULL,
+    word_list TEXT NOT NULL REFERENCES word_lists, sample_size INTEGER, sample_key TEXT
+);
+CREATE UNIQUE INDEX puzzles_in_contest ON puzzles (number) WHERE in_contest;
+
+-- Each time that the judge was started on this run, and had something to do.
+CREATE TABLE sittings (
+    id INTEGER PRIMARY KEY, started TEXT NOT NULL, rules TEXT NOT NULL,
+    reason TEXT NOT NULL,  -- why it did more than fill in what was missing
+    details TEXT NOT NULL  -- a JSON object; a reader ignores keys that it does not know
+);
+CREATE TABLE heats (id INTEGER PRIMARY KEY, sitting INTEGER NOT NULL REFERENCES sittings);
+-- An entry's way through a sequence. One that was cut short or played again no longer counts.
+CREATE TABLE plays (
+    entry INTEGER NOT NULL REFERENCES entries, heat INTEGER NOT NULL REFERENCES heats,
+    sequence TEXT NOT NULL, counts INTEGER NOT NULL,
+    PRIMARY KEY (entry, heat)
+) WITHOUT ROWID;
+CREATE UNIQUE INDEX plays_that_count ON plays (entry, sequence) WHERE counts;
+
+CREATE TABLE attempts (
+    entry INTEGER NOT NULL, heat INTEGER NOT NULL, puzzle INTEGER NOT NULL REFERENCES puzzles,
+    verdict TEXT NOT NULL, detail TEXT NOT NULL, final_grid TEXT,
+    words INTEGER NOT NULL, word_points NUMERIC NOT NULL,
+    cpu_ns INTEGER NOT NULL, wall_ns INTEGER NOT NULL, queued_ns INTEGER NOT NULL,
+    peak_memory INTEGER NOT NULL, load_ns INTEGER NOT NULL, restarted INTEGER NOT NULL,
+    setup INTEGER NOT NULL REFERENCES setups, calls INTEGER NOT NULL, probe_ns INTEGER,
+    PRIMARY KEY (entry, heat, puzzle),
+    FOREIGN KEY (entry, heat) REFERENCES plays ON DELETE CASCADE
+) WITHOUT ROWID;
+-- The bulky part of each attempt, which a leaderboard never reads.
+CREATE TABLE evidence (
+    entry INTEGER NOT NULL, heat INTEGER NOT NULL, puzzle INTEGER NOT NULL,
+    answer BLOB,  -- zlib; the JSON array [grid, count, claims, defect]
+    log TEXT NOT NULL,
+    PRIMARY KEY (entry, heat, puzzle),
+    FOREIGN KEY (entry, heat, puzzle) REFERENCES attempts ON DELETE CASCADE
+);
+"""
 
 TABLES = f"""
 PRAGMA application_id = {APPLICATION_ID};
@@ -24,13 +70,6 @@ CREATE TABLE word_lists (
     digest TEXT PRIMARY KEY, name TEXT NOT NULL, size INTEGER NOT NULL,
     words BLOB NOT NULL  -- the content, by zlib
 );
-CREATE TABLE puzzles (
-    number INTEGER PRIMARY KEY, sequence TEXT NOT NULL, digest TEXT NOT NULL, origin TEXT NOT NULL,
-    grid TEXT NOT NULL, dimension INTEGER NOT NULL,
-    word_list TEXT NOT NULL REFERENCES word_lists, sample_size INTEGER, sample_key TEXT
-);
-CREATE INDEX puzzles_by_sequence ON puzzles (sequence);
-
 CREATE TABLE sources (
     digest TEXT PRIMARY KEY, language TEXT NOT NULL, main TEXT NOT NULL, flags TEXT NOT NULL
 );
@@ -44,33 +83,16 @@ CREATE TABLE entries (
     author TEXT NOT NULL, params TEXT NOT NULL, source TEXT NOT NULL REFERENCES sources,
     UNIQUE (name, digest)
 );
-
 CREATE TABLE setups (
     id INTEGER PRIMARY KEY, first_used TEXT NOT NULL, host TEXT NOT NULL, machine TEXT NOT NULL,
     sandbox TEXT NOT NULL, not_enforced TEXT NOT NULL, toolchain TEXT NOT NULL,
     egglob_version TEXT NOT NULL
 );
-CREATE TABLE attempts (
-    entry INTEGER NOT NULL REFERENCES entries, puzzle INTEGER NOT NULL REFERENCES puzzles,
-    verdict TEXT NOT NULL, detail TEXT NOT NULL, final_grid TEXT,
-    words INTEGER NOT NULL, word_points NUMERIC NOT NULL,
-    cpu_ns INTEGER NOT NULL, wall_ns INTEGER NOT NULL, queued_ns INTEGER NOT NULL,
-    peak_memory INTEGER NOT NULL, load_ns INTEGER NOT NULL, restarted INTEGER NOT NULL,
-    setup INTEGER NOT NULL REFERENCES setups,
-    PRIMARY KEY (entry, puzzle)
-) WITHOUT ROWID;
--- The bulky part of each attempt, which a leaderboard never reads.
-CREATE TABLE evidence (
-    entry INTEGER NOT NULL, puzzle INTEGER NOT NULL,
-    answer BLOB,  -- zlib; the JSON array [grid, count, claims, defect]
-    log TEXT NOT NULL,
-    PRIMARY KEY (entry, puzzle),
-    FOREIGN KEY (entry, puzzle) REFERENCES attempts ON DELETE CASCADE
-);
-"""
+{PLAY_TABLES}"""
 
 
-def check_format(database: sqlite3.Connection, path: Path) -> None:
+def check_format(database: sqlite3.Connection, path: Path) -> int:
+    """Returns its version."""
     try:
         application = database.execute("PRAGMA application_id").fetchone()[0]
         version = database.execute("PRAGMA user_version").fetchone()[0]
@@ -83,6 +105,7 @@ def check_format(database: sqlite3.Connection, path: Path) -> None:
         raise InputError(f"{path}: a newer egglob wrote this, in {formats}; upgrade egglob")
     if application != APPLICATION_ID:
         raise InputError(f"{path}: this is not an egglob results file")
+    return int(version)
 
 
 def pack_answer(answer: Answer) -> bytes:

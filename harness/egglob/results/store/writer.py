@@ -7,7 +7,7 @@ import re
 import sqlite3
 import time
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, astuple
 from datetime import UTC, datetime
 from pathlib import Path
@@ -16,15 +16,16 @@ from egglob.errors import InputError, JudgeError
 from egglob.model import UNSCORED, Attachment, Attempt, Entry, Plan, Puzzle, PuzzleSequence, Setup
 from egglob.output.files import locked, staged
 from egglob.results.store import schema
+from egglob.results.store.migrations import migrate
+from egglob.results.store.same_contest import require_same_contest
 
 _UNPRINTABLE = re.compile("[^!-~]")
 _READERS_PATIENCE_S = 3
-_ELSEWHERE = "their scores can't be mixed, so choose another folder with --out"
 
 
 @contextlib.contextmanager
-def open_writer(folder: Path, plan: Plan) -> Iterator["Writer"]:
-    """Start a run in `folder`, or take up the one that is there."""
+def open_writer(folder: Path, plan: Plan, reason: str = "") -> Iterator["Writer"]:
+    """Start a run in `folder`, or take up the one that is there. `reason` is for the record."""
     path = folder / schema.FILE_NAME
     with contextlib.ExitStack() as cleanup:
         try:
@@ -40,14 +41,15 @@ def open_writer(folder: Path, plan: Plan) -> Iterator["Writer"]:
             database = cleanup.enter_context(
                 contextlib.closing(sqlite3.connect(path, check_same_thread=False))
             )
-            schema.check_format(database, path)
-            _require_same_contest(database, plan, folder)
+            migrate(database, schema.check_format(database, path))
+            require_same_contest(database, plan, folder)  # a refusal undoes the migration
+            database.commit()
             # A commit survives a killed judge without an fsync, and readers never block it.
             database.executescript(
                 "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON"
             )
             cleanup.callback(_leave_one_file, database)
-            yield Writer(database, plan)
+            yield Writer(database, plan, reason)
         except sqlite3.Error as error:
             advice = "What was stored is safe: mend that, and run the same command again"
             raise JudgeError(f"{path}: can't write the results: {error}. {advice}") from None
@@ -56,9 +58,12 @@ def open_writer(folder: Path, plan: Plan) -> Iterator["Writer"]:
 class Writer:
     """For one thread at a time."""
 
-    def __init__(self, database: sqlite3.Connection, plan: Plan) -> None:
+    def __init__(self, database: sqlite3.Connection, plan: Plan, reason: str) -> None:
         self._database = database
-        self._setups: dict[Setup, int | None] = {}
+        self._about_sitting = (json.dumps(asdict(plan.rules)), reason, "{}")
+        self._sitting: int | None = None
+        self._puzzles = dict(database.execute("SELECT number, id FROM puzzles WHERE in_contest"))
+        self._setups: dict[Setup, int] = {}
         with database:
             database.execute("UPDATE contest SET name = ?", [plan.name])
             before = database.execute("SELECT name FROM entries WHERE in_contest").fetchall()
@@ -67,21 +72,35 @@ class Writer:
         self.withdrawn: list[str] = [name for (name,) in before if name not in self._ids]
 
     def has_finished(self, entry: Entry, sequence: PuzzleSequence) -> bool:
-        verdicts = self._database.execute(
-            "SELECT verdict FROM attempts WHERE entry = ? AND puzzle BETWEEN ? AND ?",
-            self._span(entry, sequence),
-        )
-        return sum(verdict not in UNSCORED for (verdict,) in verdicts) == len(sequence.puzzles)
+        return self._scored(entry, self._counted_heat(entry, sequence)) == len(sequence.puzzles)
 
-    def discard(self, entry: Entry, sequence: PuzzleSequence) -> None:
+    def start_heat(self, entries: Sequence[Entry], sequence: PuzzleSequence) -> int:
+        """Returns its number. An entry that has finished keeps its score until `end_heat`."""
+        with self._database as database:
+            if self._sitting is None:
+                self._sitting = _insert(database, "sittings", None, _now(), *self._about_sitting)
+            heat = _insert(database, "heats", None, self._sitting)
+            for entry in entries:
+                _insert(database, "plays", self._ids[entry.name], heat, sequence.name, False)
+                if not self.has_finished(entry, sequence):
+                    self._count(entry, heat, sequence)
+        return heat
+
+    def end_heat(
+        self, heat: int, entries: Sequence[Entry], sequence: PuzzleSequence
+    ) -> list[Entry]:
+        """Count the replays, all at once. Returns the entries whose replay fell short."""
+        unfinished = []
         with self._database:
-            self._database.execute(
-                "DELETE FROM attempts WHERE entry = ? AND puzzle BETWEEN ? AND ?",
-                self._span(entry, sequence),
-            )
+            for entry in (e for e in entries if self._counted_heat(e, sequence) != heat):
+                if self._scored(entry, heat) == len(sequence.puzzles):
+                    self._count(entry, heat, sequence)
+                else:
+                    unfinished.append(entry)
+        return unfinished
 
-    def add(self, entry: Entry, attempt: Attempt) -> None:
-        key = (self._ids[entry.name], attempt.puzzle)
+    def add(self, heat: int, entry: Entry, attempt: Attempt) -> None:
+        key = (self._ids[entry.name], heat, self._puzzles[attempt.puzzle])
         finding, timing, answer = attempt.finding, attempt.timing, attempt.answer
         with self._database as database:
             _insert(
@@ -91,22 +110,38 @@ class Writer:
                 *(finding.verdict, finding.detail, answer and _UNPRINTABLE.sub("?", answer.grid)),
                 *(finding.words, finding.word_points),
                 *(timing.cpu_ns, timing.wall_ns, timing.queued_ns),
-                *(
-                    attempt.peak_memory,
-                    attempt.load_ns,
-                    attempt.restarted,
-                    self._setup_id(attempt.setup),
-                ),
+                *(attempt.peak_memory, attempt.load_ns, attempt.restarted),
+                *(self._setup_id(attempt.setup), attempt.calls, attempt.probe_ns),
             )
             _insert(database, "evidence", *key, answer and schema.pack_answer(answer), attempt.log)
 
-    def _span(self, entry: Entry, sequence: PuzzleSequence) -> tuple[int, int, int]:
-        return self._ids[entry.name], sequence.puzzles[0].number, sequence.puzzles[-1].number
+    def _counted_heat(self, entry: Entry, sequence: PuzzleSequence) -> int | None:
+        found = self._database.execute(
+            "SELECT heat FROM plays WHERE entry = ? AND sequence = ? AND counts",
+            (self._ids[entry.name], sequence.name),
+        ).fetchone()
+        return found[0] if found else None
 
-    def _setup_id(self, setup: Setup) -> int | None:
+    def _scored(self, entry: Entry, heat: int | None) -> int:
+        verdicts = self._database.execute(
+            "SELECT verdict FROM attempts WHERE entry = ? AND heat = ?",
+            (self._ids[entry.name], heat),
+        )
+        return sum(verdict not in UNSCORED for (verdict,) in verdicts)
+
+    def _count(self, entry: Entry, heat: int, sequence: PuzzleSequence) -> None:
+        """In place of the earlier play, which is kept unless it has no score at all."""
+        earlier, number = self._counted_heat(entry, sequence), self._ids[entry.name]
+        kept = self._scored(entry, earlier)
+        change = "UPDATE plays SET counts = FALSE" if kept else "DELETE FROM plays"
+        self._database.execute(f"{change} WHERE entry = ? AND heat = ?", (number, earlier))
+        self._database.execute(
+            "UPDATE plays SET counts = TRUE WHERE entry = ? AND heat = ?", (number, heat)
+        )
+
+    def _setup_id(self, setup: Setup) -> int:
         if setup not in self._setups:
-            now = datetime.now(UTC).isoformat(timespec="seconds")
-            self._setups[setup] = _insert(self._database, "setups", None, now, *astuple(setup))
+            self._setups[setup] = _insert(self._database, "setups", None, _now(), *astuple(setup))
         return self._setups[setup]
 
     def _enrol(self, entry: Entry) -> int:
@@ -145,7 +180,7 @@ def _create(path: Path, plan: Plan) -> None:
                 _insert(
                     database,
                     "puzzles",
-                    *(puzzle.number, sequence.name, puzzle.digest, puzzle.origin),
+                    *(None, puzzle.number, True, sequence.name, puzzle.digest, puzzle.origin),
                     *(puzzle.grid, puzzle.size, _attached(puzzle)),
                     *(astuple(puzzle.sample) if puzzle.sample else (None, None)),
                 )
@@ -154,44 +189,6 @@ def _create(path: Path, plan: Plan) -> None:
 
 def _attached(puzzle: Puzzle) -> str:
     return puzzle.attachment.digest if puzzle.attachment else schema.NO_ATTACHMENT
-
-
-def _require_same_contest(database: sqlite3.Connection, plan: Plan, folder: Path) -> None:
-    [game] = database.execute("SELECT game FROM contest").fetchone()
-    if game != plan.game:
-        raise InputError(f"{folder} holds a run of {game}, not of {plan.game}; {_ELSEWHERE}")
-    if difference := _rules_difference(database, plan) or _puzzle_difference(database, plan):
-        raise InputError(f"{folder} holds a run with other {difference}; {_ELSEWHERE}")
-
-
-def _rules_difference(database: sqlite3.Connection, plan: Plan) -> str:
-    stored = json.loads(database.execute("SELECT rules FROM contest").fetchone()[0])
-    for rule, value in asdict(plan.rules).items():
-        if stored[rule] != value:
-            was, now = (
-                str(v).removesuffix(".0").replace("None", "unset") for v in (stored[rule], value)
-            )
-            return f"rules: {rule} was {was} and is now {now}"
-    return ""
-
-
-def _puzzle_difference(database: sqlite3.Connection, plan: Plan) -> str:
-    stored = database.execute(
-        "SELECT sequence, grid, digest FROM puzzles ORDER BY number"
-    ).fetchall()
-    planned = [
-        (sequence.name, puzzle) for sequence in plan.sequences for puzzle in sequence.puzzles
-    ]
-    if len(stored) != len(planned):
-        return f"puzzles: there were {len(stored):,} and are now {len(planned):,}"
-    for (sequence, grid, digest), (new_sequence, puzzle) in zip(stored, planned, strict=True):
-        if grid != puzzle.grid:
-            return f"puzzles: puzzle {puzzle.number} was {grid} and is now {puzzle.grid}"
-        if digest != puzzle.digest:
-            return f"puzzles: puzzle {puzzle.number} now has another {plan.nouns.attachment}"
-        if sequence != new_sequence:
-            return f"puzzles: puzzle {puzzle.number} was in the sequence {sequence!r}"
-    return ""
 
 
 def _leave_one_file(database: sqlite3.Connection) -> None:
@@ -208,6 +205,10 @@ def _leave_one_file(database: sqlite3.Connection) -> None:
             time.sleep(0.02)
 
 
-def _insert(database: sqlite3.Connection, table: str, *values: object) -> int | None:
+def _insert(database: sqlite3.Connection, table: str, *values: object) -> int:
     marks = ", ".join("?" * len(values))
-    return database.execute(f"INSERT INTO {table} VALUES ({marks})", values).lastrowid
+    return database.execute(f"INSERT INTO {table} VALUES ({marks})", values).lastrowid or 0
+
+
+def _now() -> str:
+    return datetime.now(UTC).isoformat(timespec="seconds")

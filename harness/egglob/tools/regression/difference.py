@@ -1,7 +1,8 @@
 """Two records in, a finding out. Pure.
 
 Failures are compared by themselves, since one penalty would drown every other difference. On the
-puzzles that both sides passed, the differences are paired and get a t interval.
+puzzles that both sides passed, the differences are paired and get a t interval, widened
+by the errors in timing that turns can't cancel.
 """
 
 import math
@@ -9,12 +10,12 @@ from dataclasses import asdict, dataclass
 from typing import Literal
 
 import pandas as pd
-from scipy.special import stdtrit
+from scipy.special import ndtri, stdtrit
 
 from egglob.errors import InputError
 from egglob.games.registry import nouns_of
 from egglob.model import Nouns, Rules, Verdict
-from egglob.results import scoring
+from egglob.results import drift, scoring
 from egglob.tools.regression.record import Record
 
 CONFIDENCE = 0.95
@@ -22,6 +23,7 @@ FEWEST_PUZZLES = 5
 TOLERANCE_PERCENT = 1.0
 MEASURES = ["word_points", "time_ms", "score"]
 
+_DRAWS = 2000
 _FEWEST_OF_A_SIZE = 3
 _TELLING_LOSS = 0.05  # of the total
 
@@ -40,6 +42,7 @@ class Difference:
     puzzles: pd.DataFrame
     warnings: tuple[str, ...]
     nouns: Nouns
+    hangs_on_drift: bool
 
     @property
     def ok(self) -> bool:
@@ -81,7 +84,12 @@ def compare_records(old: Record, new: Record, tolerance_percent: float) -> Diffe
     puzzles["new_failure"] = ~new_ok & (old_ok | (puzzles["verdict_new"] == Verdict.BUILD_ERROR))
     passed = puzzles[old_ok & new_ok]
     groups = {str(size): group for size, group in passed.groupby("dimension")} | {"all": passed}
-    totals = pd.DataFrame([{"size": size} | _totals(group) for size, group in groups.items()])
+    timed = _timed(old, new)
+    errors = {size: _time_errors(timed, group["puzzle"]) for size, group in groups.items()}
+    totals = pd.DataFrame(
+        {"size": size} | _totals(group, math.hypot(*errors[size]), new.rules)
+        for size, group in groups.items()
+    )
 
     overall = totals.iloc[-1]
     tolerance = abs(float(overall["score_old"])) * tolerance_percent / 100
@@ -89,6 +97,14 @@ def compare_records(old: Record, new: Record, tolerance_percent: float) -> Diffe
     if set(old.machines) != set(new.machines):
         listed = " and ".join("; ".join(record.machines) for record in (old, new))
         warnings.append(f"the times come from different machines: {listed}")
+    drift_points = errors["all"][1] / new.rules.ms_per_point
+    margin = overall["score_high"] - overall["score_change"]
+    hangs_on_drift = bool(drift_points > max(tolerance, margin / math.sqrt(2)))
+    if hangs_on_drift and overall["score_low"] <= 0 <= overall["score_high"]:
+        warnings.append(
+            "the sides did not take turns, so most of the interval allows for a change in the"
+            " machine's speed; to narrow it, compare the two entries themselves"
+        )
     return Difference(
         old=old.entry,
         new=new.entry,
@@ -98,6 +114,7 @@ def compare_records(old: Record, new: Record, tolerance_percent: float) -> Diffe
         puzzles=puzzles.sort_values(["score_change", "puzzle"], ignore_index=True),
         warnings=tuple(warnings),
         nouns=nouns_of(new.game),
+        hangs_on_drift=hangs_on_drift,
     )
 
 
@@ -130,11 +147,39 @@ def _by_puzzle(record: Record) -> pd.DataFrame:
     return facts.join(rows.groupby("puzzle")[MEASURES].mean()).reset_index()
 
 
-def _totals(puzzles: pd.DataFrame) -> dict[str, float]:
+def _timed(old: Record, new: Record) -> pd.DataFrame:
+    """Both sides' attempts, as drift.py wants them."""
+    sides = []
+    for side, record in (("old", old), ("new", new)):
+        unknown = {"heat": side, "sitting": side, "machine": "; ".join(record.machines)}
+        rows = pd.DataFrame(unknown | {"probe_ns": math.nan, "calls": 1} | dict(record.rows))
+        share = 1 / rows.groupby("puzzle")["puzzle"].transform("size")  # repeats are averaged
+        sides.append(rows.assign(entry=side, share=share))
+    timed = pd.concat(sides, ignore_index=True)
+    shared = timed.groupby("heat")["entry"].transform("nunique") == 2
+    return timed.assign(sequence=timed["heat"].where(shared, ""))
+
+
+def _time_errors(timed: pd.DataFrame, puzzles: "pd.Series[int]") -> tuple[float, float]:
+    """Margins in ms for the change on these puzzles: from within heats, and from between them."""
+    rows = timed[timed["puzzle"].isin(puzzles)]
+    if rows.empty:
+        return 0, 0
+    errors = drift.simulate(rows[drift.COLUMNS], rows["share"], _DRAWS)
+    within, between = (
+        float(ndtri((1 + CONFIDENCE) / 2) * (part["new"] - part["old"]).std())
+        for part in (errors.within_heats, errors.between_heats)
+    )
+    return within, between
+
+
+def _totals(puzzles: pd.DataFrame, time_margin_ms: float, rules: Rules) -> dict[str, float]:
+    from_timing = {"time_ms": time_margin_ms, "score": time_margin_ms / rules.ms_per_point}
     totals: dict[str, float] = {"puzzles": len(puzzles)}
     for measure in MEASURES:
         old, new = puzzles[f"{measure}_old"], puzzles[f"{measure}_new"]
         change, margin = float((new - old).sum()), _margin(old, new, puzzles["dimension"])
+        margin = math.hypot(margin, from_timing.get(measure, 0))
         figures = {"old": float(old.sum()), "new": float(new.sum()), "change": change}
         figures |= {"low": change - margin, "high": change + margin}
         totals |= {f"{measure}_{name}": figure for name, figure in figures.items()}

@@ -9,6 +9,8 @@ from egglob.model import Rules, Verdict
 
 DIGEST_LENGTH = 16
 COLUMNS = ["puzzle", "digest", "dimension", "grid", "verdict", "word_points", "time_ms", "detail"]
+# Where and when it was played, which a baseline does not say. Equal values mean the same one.
+SETTING = ["heat", "sitting", "machine", "probe_ns", "calls"]
 
 
 @dataclass(frozen=True)
@@ -17,7 +19,7 @@ class Record:
     game: str
     rules: Rules
     machines: tuple[str, ...]
-    rows: pd.DataFrame  # COLUMNS; a row for each attempt, so several for a puzzle if repeated
+    rows: pd.DataFrame  # COLUMNS, and perhaps SETTING; several for a puzzle if it was repeated
 
     @property
     def puzzles(self) -> list[str]:

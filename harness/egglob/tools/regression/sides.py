@@ -1,8 +1,9 @@
 """Make a record of each side of a comparison: by playing it, or from a run or a baseline."""
 
+import itertools
 from collections import defaultdict
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import pandas as pd
@@ -10,12 +11,11 @@ import pandas as pd
 from egglob.contest.planner import read_contest
 from egglob.contest.submissions import entry_named, game_of, games_of, with_params
 from egglob.errors import InputError, JudgeError
-from egglob.execution.machine import describe_machine
 from egglob.execution.sandbox.policy import Sandbox, SandboxMode
 from egglob.games.registry import game_named
 from egglob.inputs import bundled
+from egglob.judging.heat import Heat
 from egglob.judging.local import LocalCores
-from egglob.judging.player import Job
 from egglob.judging.scheduler import play_all
 from egglob.model import Attempt, Entry, Plan, Verdict
 from egglob.results import scoring
@@ -23,7 +23,7 @@ from egglob.results.store.reader import StoredRun
 from egglob.results.store.schema import FILE_NAME
 from egglob.tools.regression.baseline import read_baseline
 from egglob.tools.regression.difference import require_alike
-from egglob.tools.regression.record import COLUMNS, DIGEST_LENGTH, Record
+from egglob.tools.regression.record import COLUMNS, DIGEST_LENGTH, SETTING, Record
 
 
 @dataclass(frozen=True, slots=True)
@@ -112,37 +112,51 @@ def _stored(side: Side, found: tuple[StoredRun, str] | None) -> Record | None:
     if (rows["verdict"] != Verdict.JUDGE_ERROR).sum() < run.puzzle_count:
         raise InputError(f"{side.name}: {name} has not finished this run")
     rows["digest"] = rows["puzzle_digest"].str[:DIGEST_LENGTH]
-    return Record(name, run.game, run.rules, tuple(rows["machine"].unique()), rows[COLUMNS])
+    for key in ("heat", "sitting"):
+        rows[key] = f"{run.folder.resolve()} " + rows[key].astype(str)
+    machines = tuple(rows["machine"].unique())
+    return Record(name, run.game, run.rules, machines, rows[COLUMNS + SETTING])
 
 
 def _play(entries: list[Entry], plan: Plan, repeat: int, sandbox: Sandbox) -> list[Record]:
-    # The sides take turns, so that a change in the machine's speed falls on both.
-    jobs = [
-        Job(plan.game, entry, sequence, plan.rules)
-        for sequence in plan.sequences * repeat
-        for entry in entries
-    ]
+    sequences = plan.sequences * repeat if entries else ()
+    heats = [Heat(plan.game, tuple(entries), sequence, plan.rules) for sequence in sequences]
     keeper = _Rows(plan)
-    play_all(jobs, LocalCores(sandbox), keeper)
-    machines = (describe_machine(),)
-    return [Record(e.name, plan.game, plan.rules, machines, keeper.of(e)) for e in entries]
+    play_all(heats, LocalCores(sandbox), keeper)
+    played = [(entry.name, keeper.of(entry)) for entry in entries]
+    return [
+        Record(name, plan.game, plan.rules, tuple(rows["machine"].unique()), rows)
+        for name, rows in played
+    ]
 
 
 class _Rows:
     def __init__(self, plan: Plan) -> None:
         self._puzzles = plan.puzzles
+        self._under_way: dict[Heat, list[tuple[Entry, Attempt]]] = {}
         self._rows: defaultdict[int, list[tuple[object, ...]]] = defaultdict(list)  # by entry's id
+        self._heats = itertools.count(1)
 
-    def start(self, job: Job) -> None:
-        """No job starts twice on this machine."""
+    def start(self, heat: Heat) -> None:
+        self._under_way[heat] = []
 
-    def add(self, job: Job, attempt: Attempt) -> None:
-        puzzle, found = self._puzzles[attempt.puzzle - 1], attempt.finding
-        if found.verdict is Verdict.JUDGE_ERROR:
-            raise JudgeError(f"{job.entry.name}, puzzle {puzzle.number}: {found.detail}")
-        about = (puzzle.number, puzzle.digest[:DIGEST_LENGTH], puzzle.size, puzzle.grid)
-        outcome = (found.verdict.value, found.word_points, attempt.timing.charged_ns / 1e6)
-        self._rows[id(job.entry)].append((*about, *outcome, found.detail))
+    def add(self, heat: Heat, entry: Entry, attempt: Attempt) -> None:
+        if attempt.finding.verdict is Verdict.JUDGE_ERROR:
+            raise JudgeError(f"{entry.name}, puzzle {attempt.puzzle}: {attempt.finding.detail}")
+        self._under_way[heat].append((entry, replace(attempt, answer=None, log="")))
+
+    def end(self, heat: Heat) -> None:
+        number = next(self._heats)
+        for entry, attempt in self._under_way.pop(heat):
+            puzzle, found = self._puzzles[attempt.puzzle - 1], attempt.finding
+            self._rows[id(entry)].append(
+                (
+                    *(puzzle.number, puzzle.digest[:DIGEST_LENGTH], puzzle.size, puzzle.grid),
+                    *(found.verdict.value, found.word_points, attempt.timing.charged_ns / 1e6),
+                    *(found.detail, f"now {number}", "now", attempt.setup.machine),
+                    *(attempt.probe_ns, attempt.calls),
+                )
+            )
 
     def of(self, entry: Entry) -> pd.DataFrame:
-        return pd.DataFrame(self._rows[id(entry)], columns=COLUMNS)
+        return pd.DataFrame(self._rows[id(entry)], columns=COLUMNS + SETTING)

@@ -50,6 +50,8 @@ def summary(found: Difference) -> str:
 
     change = f"{worded(found.change)} (95% interval {worded(low)} to {worded(high)})"
     doubt = " Too few puzzles to tell: add some, or use --repeat." * found.inconclusive
+    if found.inconclusive and found.hangs_on_drift:
+        doubt = " It can't be told unless the two entries themselves are compared."
     return {
         "worse": f"WORSE: the score changed by {change}.",
         "better": f"Better: the score changed by {change}.",

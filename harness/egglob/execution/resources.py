@@ -1,0 +1,85 @@
+"""How much memory and how many descriptors this machine has left, and whether it ran out."""
+
+import contextlib
+import errno
+import re
+import resource
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import psutil
+
+from egglob.model import Finding
+
+_SHORTAGES = (errno.EAGAIN, errno.ENOMEM, errno.EMFILE, errno.ENFILE)
+_CGROUPS = Path("/sys/fs/cgroup")
+
+
+@dataclass(frozen=True, slots=True)
+class Shortage(Finding):
+    """A `judge_error` that fewer workers at once may avoid."""
+
+
+@dataclass(frozen=True, slots=True)
+class Room:
+    memory: int  # bytes
+    descriptors: int
+
+    def shared_by(self, users: int) -> "Room":
+        return Room(self.memory // users, self.descriptors // users)
+
+
+def room_here() -> Room:
+    most, _ = resource.getrlimit(resource.RLIMIT_NOFILE)
+    most = 2**20 if most == resource.RLIM_INFINITY else most
+    return Room(free_memory(), most - psutil.Process().num_fds())
+
+
+def free_memory() -> int:
+    """A container's limit counts, though the machine's own figures don't show it."""
+    return min([psutil.virtual_memory().available, *_left_in_cgroups()])
+
+
+def is_shortage(error: BaseException) -> bool:
+    if isinstance(error, OSError):
+        return error.errno in _SHORTAGES
+    return isinstance(error, MemoryError) or str(error) == "can't start new thread"
+
+
+def oom_kills() -> int:
+    """How many processes the kernel has killed for want of memory, since it started."""
+    return _figure("oom_kill", Path("/proc/vmstat"))
+
+
+def would_refuse(size: int) -> bool:
+    """Linux refuses an allocation for want of memory only if it is told never to overcommit."""
+    with contextlib.suppress(OSError):
+        if Path("/proc/sys/vm/overcommit_memory").read_text().strip() == "2":
+            limit, used = (
+                _figure(n, Path("/proc/meminfo")) for n in ("CommitLimit", "Committed_AS")
+            )
+            return (limit - used) * 1024 < size
+    return False
+
+
+def _left_in_cgroups() -> Iterator[int]:
+    for controllers, path in re.findall(r"(?m)^\d+:(memory|):/(.*)", _read("/proc/self/cgroup")):
+        names = ("limit_in_bytes", "usage_in_bytes") if controllers else ("max", "current")
+        for group in (Path(path), *Path(path).parents):
+            folder = _CGROUPS / controllers / group
+            limit, used = (_read(folder / f"memory.{name}").strip() for name in names)
+            if limit.isdecimal() and used.isdecimal():
+                # Files that are merely cached give way.
+                yield int(limit) - int(used) + _figure("inactive_file", folder / "memory.stat")
+
+
+def _figure(name: str, path: Path) -> int:
+    found = re.search(rf"(?m)^{name}:? +(\d+)", _read(path))
+    return int(found[1]) if found else 0
+
+
+def _read(path: Path | str) -> str:
+    with contextlib.suppress(FileNotFoundError, PermissionError):
+        return Path(path).read_text()
+    return ""

@@ -1,0 +1,87 @@
+"""Where attempts meet, from however many threads: to be kept, counted and shown."""
+
+import logging
+import threading
+import time
+from collections import Counter
+from collections.abc import Sequence
+from typing import Protocol
+
+from egglob.judging.heat import Heat
+from egglob.judging.progress import current_observer
+from egglob.model import Attempt, Entry, Verdict
+
+log = logging.getLogger(__name__)
+
+LONG_HEAT_S = 2 * 3600
+_SURE_AFTER_S = 60  # and after a puzzle's worth of turns
+
+
+class Keeper(Protocol):
+    """What becomes of the attempts. It is called by one thread at a time."""
+
+    def start(self, heat: Heat) -> None:
+        """Nothing counts that an unfinished try at these entries and this sequence left."""
+
+    def add(self, heat: Heat, entry: Entry, attempt: Attempt) -> None: ...
+
+    def end(self, heat: Heat) -> None: ...
+
+
+class Collector:
+    def __init__(self, heats: Sequence[Heat], keeper: Keeper, done: int) -> None:
+        self._keeper, self._observer, self._done = keeper, current_observer(), done
+        self._lock = threading.RLock()
+        self._told = {""}
+        self._added: Counter[Heat] = Counter()
+        self._first_turn_at: dict[Heat, float] = {}
+        self.unbuilt: dict[int, Attempt] = {}  # by the entry's id
+        self._observer.begin(done + sum(map(_turns_in, heats)), done)
+
+    def start(self, heat: Heat) -> None:
+        with self._lock:
+            self.forget(heat)
+            self._keeper.start(heat)
+            self._observer.starting(heat)
+
+    def forget(self, heat: Heat) -> None:
+        with self._lock:
+            self._done -= self._added.pop(heat, 0)
+            self._first_turn_at.pop(heat, None)
+
+    def add(self, heat: Heat, entry: Entry, attempt: Attempt) -> None:
+        with self._lock:
+            self._warn_once(attempt.setup.not_enforced, "not enforced in this run: %s")
+            self._keeper.add(heat, entry, attempt)
+            self._advise_if_long(heat)
+            self._added[heat] += 1
+            self._done += 1
+            if attempt.finding.verdict is Verdict.BUILD_ERROR:
+                self.unbuilt[id(entry)] = attempt
+            self._observer.attempted(entry, attempt, self._done)
+
+    def end(self, heat: Heat) -> None:
+        with self._lock:
+            self._keeper.end(heat)
+
+    def _advise_if_long(self, heat: Heat) -> None:
+        spent_s = time.monotonic() - self._first_turn_at.setdefault(heat, time.monotonic())
+        if spent_s > _SURE_AFTER_S and self._added[heat] >= len(heat.entries):
+            whole_s = spent_s / self._added[heat] * _turns_in(heat)
+            if whole_s > LONG_HEAT_S and "long" not in self._told:
+                self._told.add("long")
+                log.warning(
+                    "the sequence %r is on course to take %.0f hours in this heat, and an"
+                    " interruption would lose all of that. Shorter `sequences` lose less",
+                    heat.sequence.name,
+                    whole_s / 3600,
+                )
+
+    def _warn_once(self, subject: str, message: str) -> None:
+        if subject not in self._told:
+            self._told.add(subject)
+            log.warning(message, subject)
+
+
+def _turns_in(heat: Heat) -> int:
+    return len(heat.entries) * len(heat.sequence.puzzles)

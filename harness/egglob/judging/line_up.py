@@ -1,0 +1,80 @@
+"""Decide which entries share a heat."""
+
+import itertools
+import math
+import random
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from egglob.execution.resources import Room
+from egglob.execution.sandbox.scratch import SCRATCH_BYTES
+from egglob.games.registry import game_named
+from egglob.judging.heat import Heat
+from egglob.model import MEGABYTE, Entry, Plan, PuzzleSequence
+
+USUAL_MOST = 16  # more would gain little, and an interruption would lose more
+
+_WORKER_BYTES = 64 * MEGABYTE + SCRATCH_BYTES  # a scratch folder may lie in memory
+_WORKER_DESCRIPTORS, _SPARE_DESCRIPTORS = 8, 24
+_MEMORY_SHARE = 0.9
+
+
+@dataclass(frozen=True, slots=True)
+class Lack:
+    """Who is to play a sequence."""
+
+    sequence: PuzzleSequence
+    entries: Sequence[Entry]
+    together: Sequence[Entry] = ()  # others, who must share a heat
+
+
+def line_up(
+    plan: Plan, lacks: Sequence[Lack], slots: int, room: Room, heat_size: int | None
+) -> list[Heat]:
+    """`room` is each slot's. A `heat_size` takes the place of our own caution about memory."""
+    by_descriptors = max(1, (room.descriptors - _SPARE_DESCRIPTORS) // _WORKER_DESCRIPTORS)
+    most = min(by_descriptors, heat_size or _safe_size(plan, room))
+    most_together = min(by_descriptors, heat_size or by_descriptors)
+
+    groups: list[tuple[PuzzleSequence, list[Entry]]] = []
+    heats: list[tuple[PuzzleSequence, list[Entry]]] = []
+    for lack in lacks:
+        if lack.together and len(lack.entries) + len(lack.together) <= most:
+            heats.append((lack.sequence, [*lack.together, *lack.entries]))
+            continue
+        parts = _spread(lack.together, math.ceil(len(lack.together) / most_together))
+        heats += [(lack.sequence, part) for part in parts]
+        if lack.entries:
+            groups.append((lack.sequence, list(lack.entries)))
+    counts = _heat_counts([len(entries) for _, entries in groups], most, slots, len(heats))
+    for turn, ((sequence, entries), count) in enumerate(zip(groups, counts, strict=True)):
+        if turn and count > 1:  # new company in each sequence, so that drift averages out
+            random.Random(sequence.puzzles[0].number).shuffle(entries)
+        heats += [(sequence, part) for part in _spread(entries, count)]
+    return [Heat(plan.game, tuple(part), sequence, plan.rules) for sequence, part in heats]
+
+
+def _safe_size(plan: Plan, room: Room) -> int:
+    """As many as fit even if each takes all the memory that the rules allow."""
+    needs = [game_named(plan.game).memory(plan.puzzles, native) for native in (True, False)]
+    given = max(sum(r.size for r in need.regions) + need.adapter_bytes for need in needs)
+    each = plan.rules.memory_mb * MEGABYTE + given + _WORKER_BYTES
+    return max(1, min(USUAL_MOST, int(room.memory * _MEMORY_SHARE) // each))
+
+
+def _heat_counts(sizes: list[int], most: int, slots: int, others: int) -> list[int]:
+    """For each group, how many heats: the fewest that fit, and then more to keep each slot busy."""
+    counts = [math.ceil(size / most) for size in sizes]
+    total = sum(counts) + others
+    # Where entries must be parted anyway, one more heat costs little and fills the last round.
+    parted = any(count > 1 for count in counts) and total < 4 * slots
+    for _ in range(-total % slots if parted or total < slots else 0):
+        fullest = max(range(len(sizes)), key=lambda at: sizes[at] / counts[at], default=None)
+        if fullest is not None and counts[fullest] < sizes[fullest]:
+            counts[fullest] += 1
+    return counts
+
+
+def _spread(entries: Sequence[Entry], count: int) -> list[list[Entry]]:
+    ends = [len(entries) * part // count for part in range(count + 1)] if count else []
+    return [list(entries[start:end]) for start, end in itertools.pairwise(ends)]

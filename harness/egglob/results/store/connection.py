@@ -1,0 +1,66 @@
+"""Open a results file for reading, whatever its format and wherever it lies. It is not changed."""
+
+import contextlib
+import shutil
+import sqlite3
+import tempfile
+import weakref
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+
+import pandas as pd
+
+from egglob.errors import InputError
+from egglob.results.store import schema
+from egglob.results.store.migrations import migrate
+
+
+class ResultsFile:
+    def __init__(self, path: Path) -> None:
+        self._path = self._readable = path
+
+    @contextlib.contextmanager
+    def connection(self) -> Iterator[sqlite3.Connection]:
+        """A short one, since any reader keeps a judge that is ending from tidying the file."""
+        try:
+            with contextlib.closing(self._connect()) as database:
+                yield database
+        except (sqlite3.Error, pd.errors.DatabaseError, zlib.error, OSError) as error:
+            cause = error.__cause__ or error
+            raise InputError(f"{self._path}: can't read the results: {cause}") from None
+
+    def _connect(self) -> sqlite3.Connection:
+        # On a full disk there is no room for the WAL's index. EXCLUSIVE keeps it in memory.
+        for locking in ("NORMAL", "EXCLUSIVE"):
+            with contextlib.suppress(sqlite3.OperationalError):
+                database, version = self._open(self._readable, locking)
+                if version == schema.VERSION:
+                    return database
+                database.close()
+                break
+        # It is of an earlier format, or was left in WAL mode where nothing can be written.
+        copy = self._copy()
+        database, version = self._open(copy, "NORMAL")
+        migrate(database, version)
+        database.commit()
+        self._readable = copy
+        return database
+
+    def _open(self, path: Path, locking: str) -> tuple[sqlite3.Connection, int]:
+        """Writable if possible, since SQLite may have a killed judge's journal to roll back."""
+        with contextlib.ExitStack() as on_failure:
+            database = sqlite3.connect(f"{path.as_uri()}?mode=rw", uri=True)
+            on_failure.callback(database.close)
+            database.execute(f"PRAGMA locking_mode = {locking}")
+            version = schema.check_format(database, self._path)
+            on_failure.pop_all()
+            return database, version
+
+    def _copy(self) -> Path:
+        folder = tempfile.mkdtemp(prefix="egglob-results-")
+        weakref.finalize(self, shutil.rmtree, folder)
+        for ending in ("", "-wal", "-journal"):
+            with contextlib.suppress(FileNotFoundError):
+                shutil.copyfile(f"{self._path}{ending}", Path(folder, self._path.name + ending))
+        return Path(folder, self._path.name)

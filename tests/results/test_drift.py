@@ -1,0 +1,83 @@
+"""Rank ranges and intervals allow for what turns can't cancel."""
+
+from dataclasses import replace
+
+import pytest
+
+import egglob
+from helpers import command, json_output
+from made_up import SETUP, answer, store_run
+
+
+def steady(ms, probe_ns=None, setup=SETUP):
+    attempt = answer("CAT", ms=ms, setup=setup)
+    return [lambda puzzle: replace(attempt(puzzle), probe_ns=probe_ns)] * 20
+
+
+def too_close(folder):
+    return json_output("leaderboard", folder)[0]["too_close"]
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "heats", "close"),
+    [
+        pytest.param(0.040, 0.043, None, True, id="microseconds apart"),
+        pytest.param(0.040, 0.080, None, False, id="tens of microseconds apart"),
+        pytest.param(20, 20.3, None, True, id="as two processes differ"),
+        pytest.param(20, 22, None, False, id="a tenth slower in one heat"),
+        pytest.param(20, 22, ["a", "b"], True, id="a tenth slower in another heat"),
+        pytest.param(20, 40, ["a", "b"], False, id="twice as slow in another heat"),
+    ],
+)
+def test_which_differences_in_time_are_sure(tmp_path, one, other, heats, close):
+    assert (
+        too_close(store_run(tmp_path, {"a": steady(one), "b": steady(other)}, heats=heats)) == close
+    )
+
+
+@pytest.mark.parametrize(
+    ("other", "close"),
+    [
+        pytest.param(steady(32, 100), False, id="the core kept its speed"),
+        pytest.param(steady(32, 160), True, id="the core slowed as much"),
+        pytest.param(steady(32, 100, replace(SETUP, machine="Other")), True, id="another machine"),
+    ],
+)
+def test_the_probe_and_the_machine_say_how_far_heats_may_differ(tmp_path, other, close):
+    played = {"a": steady(20, 100), "b": other}
+    assert too_close(store_run(tmp_path, played, heats=["a", "b"])) == close
+
+
+def test_one_heats_own_speed_is_no_error(tmp_path):
+    played = {"slow": [answer("CAT", "CATS", ms=19)] * 20, "quick": [answer("CAT")] * 20}
+    assert not too_close(store_run(tmp_path, played))
+
+
+def test_many_heats_of_a_late_entry_do_not_average_its_sitting_away(tmp_path):
+    sequences = {f"s{n}": ["CATS" + "X" * 12] for n in range(20)}
+    played = {"a": steady(20, 100), "b": steady(23, 100)}
+    one_sitting = store_run(tmp_path / "one", played, sequences=sequences, heats=["a", "b"])
+    for heats in (["a"], ["b"]):
+        late = store_run(tmp_path / "late", played, sequences=sequences, heats=heats)
+    assert (too_close(one_sitting), too_close(late)) == (False, True)
+
+
+def test_a_podium_place_that_hangs_on_drift_names_the_command_that_settles_it(tmp_path):
+    played = {"a": steady(20), "b": steady(22), "late one": steady(21), "far": steady(200)}
+    run = store_run(tmp_path / "apart", played, heats=[["a", "b", "far"], ["late one"]])
+    said = command("leaderboard", run).stderr
+    assert "egglob run --replay a --replay 'late one' --replay b," in said
+    assert "--replay" not in egglob.load(run).report(anonymous=True).read_text()
+    assert command("leaderboard", store_run(tmp_path / "together", played)).stderr == ""
+
+
+def test_compare_is_sure_of_a_tenth_only_within_a_heat(tmp_path):
+    played = {"a": steady(200), "b": steady(220)}
+    together = store_run(tmp_path / "together", played)
+    apart = store_run(tmp_path / "apart", played, heats=["a", "b"])
+    egglob.save_baseline(f"{together}:a", tmp_path / "a.json")
+    assert egglob.compare(f"{together}:a", f"{together}:b").conclusion == "worse"
+    for old, new in [(f"{apart}:a", f"{apart}:b"), (tmp_path / "a.json", f"{together}:b")]:
+        found = egglob.compare(old, new)
+        assert (found.conclusion, found.inconclusive) == ("same", True)
+        assert "did not take turns" in str(found)

@@ -1,0 +1,80 @@
+"""What a release stored opens whole. The fixtures never change."""
+
+import contextlib
+import shutil
+import sqlite3
+
+import pytest
+
+import egglob
+from egglob.results.store.reader import StoredRun
+from egglob.tools.regression.baseline import read_baseline
+from helpers import FINDS_CAT, FIXTURES, json_output, output
+
+
+@pytest.mark.parametrize("fixture", ["run-v1", "run-v2"])
+def test_a_results_file_opens_whole_and_is_not_changed(arena, fixture):
+    shutil.copytree(FIXTURES / fixture, "run")
+    board = [
+        (row["rank"], row["entry"], row["word_points"], row["failures"])
+        for row in json_output("leaderboard", "run")
+    ]
+    assert board == [(1, "finder", 4, 0), (2, "cheat", 0, 3), (None, "broken", 0, 0)]
+    assert "differences: 0" in output("rejudge", "run")
+    assert "Log:\n  guessing" in output("explain", "run", "cheat", 1)
+    assert egglob.load("run").report().exists()
+    stored = (folder / "results.sqlite" for folder in (arena.folder / "run", FIXTURES / fixture))
+    assert next(stored).read_bytes() == next(stored).read_bytes()
+
+
+def test_a_baseline_of_format_1_opens_whole():
+    baseline = read_baseline(FIXTURES / "baseline-v1.json")
+    assert (baseline.entry, list(baseline.rows.word_points)) == ("finder", [2, 2, 0])
+    found = egglob.compare(FIXTURES / "baseline-v1.json", f"{FIXTURES}/run-v1:finder")
+    rows = found.puzzles.sort_values("puzzle")
+    assert list(rows.word_points_old) == list(rows.word_points_new) == [2, 2, 0]
+    assert list(rows.time_ms_old) == pytest.approx(list(rows.time_ms_new), abs=0.001)
+    against_a_cheat = egglob.compare(FIXTURES / "baseline-v1.json", f"{FIXTURES}/run-v1:cheat")
+    assert (against_a_cheat.ok, len(against_a_cheat.new_failures)) == (False, 3)
+
+
+def contest_of_the_fixture(arena, *more, **rules):
+    """Its contest file, made again from what it stores."""
+    shutil.copytree(FIXTURES / "run-v1", "run", dirs_exist_ok=True)
+    run = StoredRun(arena.folder / "run")
+    sources = [run.entry(name).source for name in run.entries()["entry"]]
+    files = {name: code for source in sources for name, code in source.files.items()}
+    sampled = {"grid": run.puzzles[3].grid, "dictionary": {"sample": {"min": 2, "max": 2}}}
+    sequences = [
+        {"name": "one", "puzzles": [run.puzzles[1].grid, run.puzzles[2].grid]},
+        {"name": "two", "puzzles": [sampled]},
+    ]
+    return arena.contest(files | dict.fromkeys(more, FINDS_CAT), sequences=sequences, rules=rules)
+
+
+def format_and_tables(folder):
+    with contextlib.closing(sqlite3.connect(f"{folder}/results.sqlite")) as database:
+        tables = database.execute("SELECT name FROM sqlite_master WHERE sql IS NOT NULL")
+        columns = {
+            n: database.execute(f"PRAGMA table_info({n})").fetchall() for (n,) in list(tables)
+        }
+        assert database.execute("PRAGMA foreign_key_check").fetchall() == []
+        return database.execute("PRAGMA user_version").fetchone()[0], columns
+
+
+def test_a_run_of_format_1_is_migrated_when_it_resumes(arena):
+    contest = contest_of_the_fixture(arena, "late.py")
+    before = egglob.load("run").results().query("entry != 'broken'")
+    after = egglob.run(contest, "run").results()
+    assert after[after.entry.isin(before.entry)].to_dict("records") == before.to_dict("records")
+    assert (after.entry == "late").sum() == 3
+    assert "Log:\n  guessing" in output("explain", "run", "cheat", 1)
+    shutil.copytree(FIXTURES / "run-v2", "v2")
+    assert format_and_tables("run") == format_and_tables("v2")
+    assert format_and_tables("v2") == format_and_tables(egglob.run(contest, "new").folder)
+
+
+def test_a_refused_run_is_not_migrated(arena):
+    with pytest.raises(egglob.InputError, match="other rules"):
+        egglob.run(contest_of_the_fixture(arena, ms_per_point=1), "run")
+    assert format_and_tables("run")[0] == 1
