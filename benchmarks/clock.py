@@ -1,9 +1,6 @@
 """Is the clock fair? An empty call, fixed work on a busy machine, and a sleep."""
 
-import contextlib
-import subprocess
 import sys
-from collections.abc import Iterator
 from pathlib import Path
 
 import common
@@ -12,17 +9,6 @@ from egglob.execution.cores import usable_cores
 FIXED_WORK = common.FIXED_WORK.replace("STEPS", "20000000")
 SLEEP = "#include <unistd.h>\nlong Boggle(void) { return usleep(50000); }"
 BUSY = "import time\nend = time.monotonic() + 120\nwhile time.monotonic() < end: pass"
-
-
-@contextlib.contextmanager
-def busy_machine() -> Iterator[None]:
-    hogs = [subprocess.Popen([sys.executable, "-c", BUSY]) for _ in range(2 * len(usable_cores()))]
-    try:
-        yield
-    finally:
-        for hog in hogs:
-            hog.kill()
-            hog.wait()
 
 
 def medians(folder: Path, name: str, code: str, calls: int, words: str) -> tuple[float, float]:
@@ -48,7 +34,7 @@ def main(folder: Path) -> None:
 
     for name, code in [("work.c", FIXED_WORK), ("sleep.c", SLEEP)]:
         quiet, _ = medians(folder, name, code, 60, words)
-        with busy_machine():
+        with common.running([[BUSY]] * 2 * len(usable_cores())):
             busy, wall = medians(folder, name, code, 60, words)
         loaded = f"{busy:.2f} ms busy ({busy / quiet:.3f}x), when the wall clock read {wall:.2f} ms"
         print(f"{name}: charged {quiet:.2f} ms quiet, {loaded}")

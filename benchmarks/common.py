@@ -4,6 +4,7 @@ import contextlib
 import json
 import statistics
 import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
@@ -41,6 +42,18 @@ def workshop() -> Iterator[Path]:
     print(describe_machine())
     with tempfile.TemporaryDirectory() as folder:
         yield Path(folder)
+
+
+@contextlib.contextmanager
+def running(programs: list[list[str]]) -> Iterator[None]:
+    """Python programs, each its code and then its arguments, to load the machine meanwhile."""
+    processes = [subprocess.Popen([sys.executable, "-c", *program]) for program in programs]
+    try:
+        yield
+    finally:
+        for process in processes:
+            process.kill()
+            process.wait()
 
 
 def write(folder: Path, name: str, text: str) -> str:

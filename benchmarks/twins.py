@@ -1,12 +1,8 @@
 """Do equal programs tie? Copies of one play in heats and alone, as load comes and goes."""
 
 import argparse
-import contextlib
 import random
 import statistics
-import subprocess
-import sys
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -37,18 +33,6 @@ while time.monotonic() < end:
     while time.monotonic() < until: block.upper()
     time.sleep(spells.uniform(0.5, 4))
 """
-
-
-@contextlib.contextmanager
-def load_in_spells() -> Iterator[None]:
-    seed = str(random.randrange(10**6))
-    hogs = [subprocess.Popen([sys.executable, "-c", LOAD, str(c), seed]) for c in usable_cores()]
-    try:
-        yield
-    finally:
-        for hog in hogs:
-            hog.kill()
-            hog.wait()
 
 
 class Contests:
@@ -100,13 +84,13 @@ def ties(contests: Contests, table: str, rounds: int) -> None:
         "one 10% slower, --heat-size 1": ([slower], 1),
     }
     runs: dict[str, list[egglob.Run]] = {way: [] for way in ways}
-    with load_in_spells():
+    seed = str(random.randrange(10**6))
+    with common.running([[LOAD, str(core), seed] for core in usable_cores()]):
         for _ in range(rounds):
             for way, (sittings, heat_size) in ways.items():
                 runs[way].append(contests.hold(sittings, heat_size))
-    print(
-        f"On a table of {table}, a call is charged {runs['in one heat'][0].results()['time_ms'].mean():.1f} ms"
-    )
+    call_ms = runs["in one heat"][0].results()["time_ms"].mean()
+    print(f"On a table of {table}, a call is charged {call_ms:.1f} ms")
     for way, its in runs.items():
         if "slower" in way:
             print(f"{way}: told apart in {sum(map(slower_is_told_apart, its))} of {rounds}")

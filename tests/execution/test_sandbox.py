@@ -80,13 +80,13 @@ def test_trespasses_are_refused_though_each_works_unconfined(
     assert json.loads(arena.logs()[0]) == dict.fromkeys(TRESPASSES, expected)
 
 
-def test_an_entry_is_confined_while_it_loads_and_cannot_set_a_timer_to_thaw_itself(arena):
+def test_an_entry_is_confined_while_it_loads_and_cannot_set_a_timer_to_resume_itself(arena):
     top = f"""
         static int opened, timer;
         __attribute__((constructor)) static void start(void) {{
-          timer_t id; struct sigevent thaw = {{.sigev_signo = SIGCONT}};
+          timer_t id; struct sigevent resume = {{.sigev_signo = SIGCONT}};
           opened = open("{arena.folder}/words.txt", O_RDONLY);
-          timer = timer_create(CLOCK_MONOTONIC, &thaw, &id);
+          timer = timer_create(CLOCK_MONOTONIC, &resume, &id);
         }}"""
     arena.run({"e.c": c_entry('printf("%d %d", opened, timer); return 0;', top)})
     assert arena.logs() == ["-1 -1"]
