@@ -158,7 +158,7 @@ def compare(
 ) -> Comparison:
     """Did it get worse? Each side is an entry, "DIR:ENTRY" of a stored run, or a baseline.
 
-    The new side is written to `save_baseline`, unless it is worse.
+    The new side is written to `save_baseline`, unless it is worse or may be slower.
     """
     check_tolerance(tolerance_percent)
     if save_baseline:
@@ -166,7 +166,7 @@ def compare(
     sides = [Side(os.fspath(old), old_params or {}), Side(os.fspath(new), new_params or {})]
     before, after = record_sides(sides, Path(contest) if contest else None, game, repeat, sandbox)
     found = Comparison(**vars(compare_records(before, after, tolerance_percent)))
-    if save_baseline and found.ok:
+    if save_baseline and found.may_replace_old:
         baseline.save_baseline(after, Path(save_baseline))
     return found
 

@@ -1,6 +1,7 @@
 """Several cores, and a real Dask cluster on loopback."""
 
 import contextlib
+import itertools
 import json
 import os
 import signal
@@ -76,7 +77,7 @@ def cluster(tmp_path_factory):
 
 
 # Its points show whether its storage has lasted from the start of the sequence.
-COUNTS = """usleep(40000); long n = ++*(char *)privStorage;
+COUNTS = """usleep(70000); long n = ++*(char *)privStorage;
     memcpy(wordsFound, dictionary, 8 * n); return n;"""
 
 
@@ -122,6 +123,15 @@ def test_stopping_the_judge_ends_the_entries_on_the_cluster(arena, cluster):
         judge.send_signal(signal.SIGINT)
         assert judge.wait(30) == 130
     wait_until(lambda: not any(map(entries_playing, workers)), seconds=20)
+
+
+def test_heats_shrink_so_that_every_worker_plays(arena, cluster):
+    address, _ = cluster
+    contest = arena.contest({f"{name}.py": WHERE_AND_WHEN for name in "abcd"}, grids=[CATS] * 2)
+    rows = egglob.run(contest, "out", scheduler=address).results()
+    calls = sorted([float(word) for word in log.split()][1:] for log in arena.logs())
+    assert list(rows.groupby("heat").entry.nunique()) == [2, 2]
+    assert any(later[0] < earlier[1] for earlier, later in itertools.pairwise(calls))
 
 
 def test_losing_the_last_worker_is_told(arena, cluster):

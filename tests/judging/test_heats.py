@@ -135,9 +135,44 @@ def assert_all_ok(count):
 
 def test_few_descriptors_make_smaller_heats_and_cost_nothing(arena):
     arena.contest(copies(FINDS_CAT, range(6)), grids=[CATS] * 2)
-    few = (50, resource.getrlimit(resource.RLIMIT_NOFILE)[1])
+    few = (50, 50)
     command(*RUN, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, few))
     assert assert_all_ok(12).heat.nunique() > 1
+
+
+def test_a_low_soft_limit_on_descriptors_is_raised_and_a_low_hard_one_runs_fewer_jobs(arena):
+    arena.contest(copies(FINDS_CAT, range(6)))
+    soft, hard = (50, resource.getrlimit(resource.RLIMIT_NOFILE)[1]), (24, 24)
+    command(*RUN, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, soft))
+    assert assert_all_ok(6).heat.nunique() == 1
+    arena.contest(copies(FINDS_CAT, "abcd"))
+    command(*RUN, "--jobs", 2, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, hard))
+    assert_all_ok(4)
+
+
+def test_a_long_sequence_is_shared_out_while_a_short_one_is_not(arena):
+    sequences = [{"name": "short", "puzzles": [CATS]}, {"name": "long", "puzzles": [CATS] * 40}]
+    plan = read_contest(arena.contest(copies(FINDS_CAT, "abcd"), sequences=sequences))
+    lacks = [Lack(sequence, plan.entries) for sequence in plan.sequences]
+    heats = line_up(plan, lacks, 2, Room(99 * GIGABYTE, 999), None)
+    assert [len(one.entries) for one in heats] == [4, 2, 2]
+
+
+def cut_short_after(turns, patch):
+    def cut_short(*arguments, real=heat._turns):
+        yield from itertools.islice(real(*arguments), turns)
+        raise KeyboardInterrupt
+
+    patch.setattr(heat, "_turns", cut_short)
+
+
+def test_an_interruption_during_the_last_puzzle_does_not_part_a_heat(arena, monkeypatch):
+    with monkeypatch.context() as patch:
+        cut_short_after(5, patch)
+        with pytest.raises(KeyboardInterrupt):
+            arena.run(copies(FINDS_CAT, "abc"), grids=[CATS] * 2)
+    egglob.run("contest.yaml", "out")
+    assert set(assert_all_ok(6).heat) == {2}
 
 
 def test_descriptors_that_run_out_all_the_same_cost_nothing(arena, monkeypatch, caplog):
@@ -215,17 +250,17 @@ def test_a_replay_puts_entries_in_one_heat_and_keeps_their_earlier_attempts(aren
     ]
     with pytest.raises(egglob.InputError, match="no entry 'aa' to replay; did you mean 'a'"):
         egglob.run("contest.yaml", "out", replay="aa")
+    with pytest.raises(egglob.InputError, match="no run here to replay"):
+        egglob.run("contest.yaml", "mistyped", replay="a")
+    with pytest.raises(egglob.InputError, match="don't fit in one heat; raise --heat-size"):
+        egglob.run("contest.yaml", "out", replay=["a", "b"], heat_size=1)
 
 
 def test_a_replay_that_is_cut_short_or_fails_leaves_the_earlier_scores(arena, monkeypatch, caplog):
     before = arena.run(copies(FINDS_CAT, "ab"), grids=[CATS] * 2).results()
 
-    def cut_short(*arguments, real=heat._turns):
-        yield from itertools.islice(real(*arguments), 3)
-        raise KeyboardInterrupt
-
     with monkeypatch.context() as patch:
-        patch.setattr(heat, "_turns", cut_short)
+        cut_short_after(3, patch)
         with pytest.raises(KeyboardInterrupt):
             egglob.run("contest.yaml", "out", replay=["a", "b"])
     assert egglob.load("out").results().equals(before)

@@ -81,3 +81,11 @@ def test_compare_is_sure_of_a_tenth_only_within_a_heat(tmp_path):
         found = egglob.compare(old, new)
         assert (found.conclusion, found.inconclusive) == ("same", True)
         assert "did not take turns" in str(found)
+
+
+def test_a_loss_that_drift_may_excuse_does_not_become_the_baseline(tmp_path):
+    run, baseline = store_run(tmp_path, {"a": steady(200), "b": steady(250)}), tmp_path / "a.json"
+    egglob.save_baseline(f"{run}:a", baseline)
+    before = baseline.read_text()
+    said = command("compare", baseline, f"{run}:b", "--save-baseline", baseline).stderr
+    assert ("Not saved" in said, "Wrote" in said, baseline.read_text()) == (True, False, before)

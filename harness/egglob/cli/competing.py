@@ -112,9 +112,10 @@ def compare(
             )
         formats = {"table": wording.as_text, "json": wording.as_json, "junit": wording.as_junit}
         show(formats[form](found))
+        if save_baseline and not found.may_replace_old:
+            say(f"Not saved. To accept it: egglob compare NEW --save-baseline {save_baseline}")
+            save_baseline = None
         if not found.ok:
-            if save_baseline:
-                say(f"Not saved. To accept it: egglob compare NEW --save-baseline {save_baseline}")
             raise typer.Exit(FAULT_FOUND)
     if save_baseline:
         say(f"Wrote {save_baseline}")

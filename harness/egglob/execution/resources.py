@@ -13,6 +13,7 @@ import psutil
 from egglob.model import Finding
 
 _SHORTAGES = (errno.EAGAIN, errno.ENOMEM, errno.EMFILE, errno.ENFILE)
+_AMPLE_DESCRIPTORS = 10_240
 _CGROUPS = Path("/sys/fs/cgroup")
 
 
@@ -31,8 +32,15 @@ class Room:
 
 
 def room_here() -> Room:
-    most, _ = resource.getrlimit(resource.RLIMIT_NOFILE)
-    most = 2**20 if most == resource.RLIM_INFINITY else most
+    """It first raises the soft limit on descriptors, which is low only for the sake of select()."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    most, ceiling = (
+        _AMPLE_DESCRIPTORS if limit == resource.RLIM_INFINITY else limit for limit in (soft, hard)
+    )
+    if most < (wanted := min(ceiling, _AMPLE_DESCRIPTORS)):
+        with contextlib.suppress(OSError, ValueError):
+            resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
+            most = wanted
     return Room(free_memory(), most - psutil.Process().num_fds())
 
 

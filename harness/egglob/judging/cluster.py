@@ -10,7 +10,7 @@ import itertools
 import logging
 import threading
 import time
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Callable, Generator, Iterator
 from typing import Any
 
@@ -64,6 +64,7 @@ class Cluster:
         self._orders = client.submit(unpack, pack((version(), mode, private, self._queue.name)))
         self._numbers = itertools.count()
         self._inboxes: dict[int, deque[tuple[str, bytes]]] = {}  # by heat
+        self._sent_to: dict[int, str] = {}  # by heat, a worker
         self._threads: dict[str, int] | None = None  # by worker
         self._fetch_due = self._count_due = 0.0
         self._room = Room(0, 0)
@@ -100,17 +101,23 @@ class Cluster:
                             yield None
                         counted_try = token
                     elif token == counted_try and message == tasks.ENDED:
-                        del self._inboxes[number]
+                        self._forget(number)
                         return
                     elif token == counted_try:
                         # From a Dask worker, trusted as Dask trusts it; never from an entry.
                         yield unpack(message)
                 if ended:
                     if future.status in ("error", "cancelled"):
+                        self._forget(number)
                         future.result()  # raises the cause
                     future = self._submit(number, heat)  # a lost try was the last to begin
                 stop.wait(_POLL_S)
         raise StoppedError
+
+    def _forget(self, number: int) -> None:
+        with self._lock:
+            del self._inboxes[number]
+            self._sent_to.pop(number, None)
 
     def _fetch(self, at_once: bool) -> None:
         """Sort what has come into inboxes. It does not wait: the scheduler logs each timeout."""
@@ -149,7 +156,14 @@ class Cluster:
         entries = [self._send(entry) for entry in heat.entries]
         sequence = self._send(heat.sequence, tasks.sequence, lambda: self._parts_of(heat.sequence))
         work = (number, heat.game, entries, sequence, heat.rules, self._orders)
-        return self._client.submit(tasks.play_heat, *work, pure=False)
+        with self._lock:
+            # Dask would sooner queue a heat where its data is than use an idle core.
+            self._sent_to.pop(number, None)
+            busy, threads = Counter(self._sent_to.values()), self._threads or {}
+            freest = sorted(threads, key=lambda worker: busy[worker] / threads[worker])[:1]
+            self._sent_to |= dict(zip([number], freest, strict=False))
+        placing = {"workers": freest, "allow_other_workers": True} if freest else {}
+        return self._client.submit(tasks.play_heat, *work, pure=False, **placing)
 
     def _parts_of(self, sequence: PuzzleSequence) -> list[Any]:
         shared = dict.fromkeys(puzzle.attachment for puzzle in sequence.puzzles)

@@ -16,6 +16,7 @@ from egglob.judging.line_up import Lack, line_up
 from egglob.judging.local import LocalCores
 from egglob.judging.scheduler import Place, play_all
 from egglob.model import Attempt, Entry, Plan
+from egglob.results.store.schema import FILE_NAME
 from egglob.results.store.writer import Writer, open_writer
 
 log = logging.getLogger(__name__)
@@ -41,6 +42,8 @@ def hold_contest(plan: Plan, folder: Path, options: RunOptions) -> None:
     if options.heat_size is not None and options.heat_size < 1:
         raise InputError(f"the heat size must be 1 or more, not {options.heat_size}")
     again = _entries_called(options.replay, plan)
+    if again and not (folder / FILE_NAME).exists():
+        raise InputError(f"{folder}: there is no run here to replay; give its --out")
     others = [entry for entry in plan.entries if entry not in again]
     private = (*plan.private_paths, str(folder.resolve()))
     reason = f"replay of {', '.join(entry.name for entry in again)}" if again else ""
@@ -85,17 +88,23 @@ def _place(options: RunOptions, private: tuple[str, ...]) -> Iterator[Place]:
 
 
 class _Recorder:
+    """The last puzzle's attempts are stored together, so that a kill can't part a heat."""
+
     def __init__(self, store: Writer) -> None:
         self._store = store
-        self._numbers: dict[Heat, int] = {}
+        self._under_way: dict[Heat, tuple[int, list[tuple[Entry, Attempt]]]] = {}
 
     def start(self, heat: Heat) -> None:
-        self._numbers[heat] = self._store.start_heat(heat.entries, heat.sequence)
+        self._under_way[heat] = (self._store.start_heat(heat.entries, heat.sequence), [])
 
     def add(self, heat: Heat, entry: Entry, attempt: Attempt) -> None:
-        self._store.add(self._numbers[heat], entry, attempt)
+        number, last = self._under_way[heat]
+        if attempt.puzzle == heat.sequence.puzzles[-1].number:
+            last.append((entry, attempt))
+        else:
+            self._store.add(number, entry, attempt)
 
     def end(self, heat: Heat) -> None:
-        for entry in self._store.end_heat(self._numbers.pop(heat), heat.entries, heat.sequence):
+        for entry in self._store.end_heat(*self._under_way.pop(heat), heat.sequence):
             problem = "%s did not finish its replay of %r, so its earlier attempts still count"
             log.warning(problem, entry.name, heat.sequence.name)

@@ -55,7 +55,8 @@ def play(
                 yield from _turns(heat, players)
     except (OSError, MemoryError, RuntimeError) as error:
         if is_shortage(error):
-            raise ShortageError(str(error) or "the judge ran out of memory") from None
+            cure = " (see `ulimit -n`)" * ("open files" in str(error))
+            raise ShortageError(f"{error}{cure}" or "the judge ran out of memory") from None
         raise
 
 
@@ -84,7 +85,7 @@ def _turns(heat: Heat, players: list[Player]) -> Iterator[Turn]:
         for place in order_of_turns(len(players), puzzle.number):
             attempt = players[place].attempt(puzzle)
             if in_company and isinstance(attempt.finding, Shortage):
-                raise ShortageError(attempt.finding.detail)
+                raise ShortageError(f"{heat.entries[place].name}: {attempt.finding.detail}")
             if time.monotonic() >= due:
                 if in_company and free_memory() < _LEAST_FREE:
                     raise ShortageError("the machine is nearly out of memory")

@@ -6,6 +6,7 @@ import random
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from egglob.errors import InputError
 from egglob.execution.resources import Room
 from egglob.execution.sandbox.scratch import SCRATCH_BYTES
 from egglob.games.registry import game_named
@@ -17,6 +18,9 @@ USUAL_MOST = 16  # more would gain little, and an interruption would lose more
 _WORKER_BYTES = 64 * MEGABYTE + SCRATCH_BYTES  # a scratch folder may lie in memory
 _WORKER_DESCRIPTORS, _SPARE_DESCRIPTORS = 8, 24
 _MEMORY_SHARE = 0.9
+_SLACK = 0.5  # of a share
+
+Group = tuple[PuzzleSequence, list[Entry]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,19 +38,21 @@ def line_up(
     """`room` is each slot's. A `heat_size` takes the place of our own caution about memory."""
     by_descriptors = max(1, (room.descriptors - _SPARE_DESCRIPTORS) // _WORKER_DESCRIPTORS)
     most = min(by_descriptors, heat_size or _safe_size(plan, room))
-    most_together = min(by_descriptors, heat_size or by_descriptors)
+    if max(len(lack.together) for lack in lacks) > min(by_descriptors, heat_size or by_descriptors):
+        cure = "--heat-size" if heat_size and heat_size < by_descriptors else "`ulimit -n`"
+        raise InputError(f"the entries to replay don't fit in one heat; raise {cure}")
 
-    groups: list[tuple[PuzzleSequence, list[Entry]]] = []
-    heats: list[tuple[PuzzleSequence, list[Entry]]] = []
+    groups: list[Group] = []
+    heats: list[Group] = []
     for lack in lacks:
         if lack.together and len(lack.entries) + len(lack.together) <= most:
             heats.append((lack.sequence, [*lack.together, *lack.entries]))
             continue
-        parts = _spread(lack.together, math.ceil(len(lack.together) / most_together))
-        heats += [(lack.sequence, part) for part in parts]
+        if lack.together:
+            heats.append((lack.sequence, list(lack.together)))
         if lack.entries:
             groups.append((lack.sequence, list(lack.entries)))
-    counts = _heat_counts([len(entries) for _, entries in groups], most, slots, len(heats))
+    counts = _heat_counts(groups, heats, most, slots)
     for turn, ((sequence, entries), count) in enumerate(zip(groups, counts, strict=True)):
         if turn and count > 1:  # new company in each sequence, so that drift averages out
             random.Random(sequence.puzzles[0].number).shuffle(entries)
@@ -62,12 +68,20 @@ def _safe_size(plan: Plan, room: Room) -> int:
     return max(1, min(USUAL_MOST, int(room.memory * _MEMORY_SHARE) // each))
 
 
-def _heat_counts(sizes: list[int], most: int, slots: int, others: int) -> list[int]:
+def _heat_counts(groups: list[Group], others: list[Group], most: int, slots: int) -> list[int]:
     """For each group, how many heats: the fewest that fit, and then more to keep each slot busy."""
-    counts = [math.ceil(size / most) for size in sizes]
-    total = sum(counts) + others
+    sizes = [len(entries) for _, entries in groups]
+    turns = [len(entries) * len(sequence.puzzles) for sequence, entries in (*groups, *others)]
+    share_of_one = sum(turns) / slots
+    # A group that is far more than one slot's share of the work would leave the others waiting.
+    shares = (its / share_of_one - _SLACK for its in turns)
+    counts = [
+        min(size, math.ceil(max(size / most, share)))
+        for size, share in zip(sizes, shares, strict=False)
+    ]
+    total = sum(counts) + len(others)
     # Where entries must be parted anyway, one more heat costs little and fills the last round.
-    parted = any(count > 1 for count in counts) and total < 4 * slots
+    parted = any(size > most for size in sizes) and total < 4 * slots
     for _ in range(-total % slots if parted or total < slots else 0):
         fullest = max(range(len(sizes)), key=lambda at: sizes[at] / counts[at], default=None)
         if fullest is not None and counts[fullest] < sizes[fullest]:
@@ -76,5 +90,5 @@ def _heat_counts(sizes: list[int], most: int, slots: int, others: int) -> list[i
 
 
 def _spread(entries: Sequence[Entry], count: int) -> list[list[Entry]]:
-    ends = [len(entries) * part // count for part in range(count + 1)] if count else []
+    ends = [len(entries) * part // count for part in range(count + 1)]
     return [list(entries[start:end]) for start, end in itertools.pairwise(ends)]

@@ -37,11 +37,12 @@ def play_all(heats: Sequence[Heat], place: Place, keeper: Keeper, already_done: 
     waiting = deque(heats)
     running: dict[Future[None], Heat] = {}
     most = max((len(heat.entries) for heat in heats), default=1)
+    most_at_once = most * len(heats)
     # The pool's threads outlive their workers, as PR_SET_PDEATHSIG requires.
-    pool = ThreadPoolExecutor(max(1, most * len(heats)))
+    pool = ThreadPoolExecutor(max(1, most_at_once))
     try:
         while waiting or running:
-            slots = place.slots()
+            slots = min(place.slots(), most_at_once)
             while waiting and len(running) < slots:
                 heat = waiting.popleft()
                 if len(heat.entries) > most:
@@ -50,13 +51,16 @@ def play_all(heats: Sequence[Heat], place: Place, keeper: Keeper, already_done: 
                     running[pool.submit(_carry_out, heat, place, collector, stop)] = heat
             for future in wait(running, _LOOK_S, FIRST_COMPLETED).done:
                 heat, error = running.pop(future), future.exception()
-                if isinstance(error, ShortageError) and len(heat.entries) > 1:
-                    most = min(most, (len(heat.entries) + 1) // 2)
-                    log.warning("%s; playing that heat again, at most %d at a time", error, most)
-                    collector.forget(heat)
-                    waiting.appendleft(heat)
-                else:
+                if not isinstance(error, ShortageError) or len(heat.entries) == slots == 1:
                     future.result()
+                    continue
+                if len(heat.entries) > 1:
+                    most = min(most, (len(heat.entries) + 1) // 2)
+                else:
+                    most_at_once = slots // 2
+                log.warning("%s; playing that heat again, with fewer entries at a time", error)
+                collector.forget(heat)
+                waiting.appendleft(heat)
     finally:
         stop.set()
         pool.shutdown()

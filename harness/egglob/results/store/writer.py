@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import logging
 import os
 import re
 import sqlite3
@@ -18,6 +19,8 @@ from egglob.output.files import locked, staged
 from egglob.results.store import schema
 from egglob.results.store.migrations import migrate
 from egglob.results.store.same_contest import require_same_contest
+
+log = logging.getLogger(__name__)
 
 _UNPRINTABLE = re.compile("[^!-~]")
 _READERS_PATIENCE_S = 3
@@ -41,9 +44,12 @@ def open_writer(folder: Path, plan: Plan, reason: str = "") -> Iterator["Writer"
             database = cleanup.enter_context(
                 contextlib.closing(sqlite3.connect(path, check_same_thread=False))
             )
-            migrate(database, schema.check_format(database, path))
+            version = schema.check_format(database, path)
+            migrate(database, version)
             require_same_contest(database, plan, folder)  # a refusal undoes the migration
             database.commit()
+            if version < schema.VERSION:
+                log.info("%s is now in format %d, which needs this egglob", path, schema.VERSION)
             # A commit survives a killed judge without an fsync, and readers never block it.
             database.executescript(
                 "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON"
@@ -86,34 +92,44 @@ class Writer:
                     self._count(entry, heat, sequence)
         return heat
 
+    def add(self, heat: int, entry: Entry, attempt: Attempt) -> None:
+        with self._database:
+            self._insert_attempt(heat, entry, attempt)
+
     def end_heat(
-        self, heat: int, entries: Sequence[Entry], sequence: PuzzleSequence
+        self, heat: int, last: Sequence[tuple[Entry, Attempt]], sequence: PuzzleSequence
     ) -> list[Entry]:
-        """Count the replays, all at once. Returns the entries whose replay fell short."""
+        """Add each entry's last attempt and count the replays, all at once.
+
+        Returns the entries whose replay fell short.
+        """
         unfinished = []
         with self._database:
-            for entry in (e for e in entries if self._counted_heat(e, sequence) != heat):
+            for entry, attempt in last:
+                self._insert_attempt(heat, entry, attempt)
+                if self._counted_heat(entry, sequence) == heat:
+                    continue
                 if self._scored(entry, heat) == len(sequence.puzzles):
                     self._count(entry, heat, sequence)
                 else:
                     unfinished.append(entry)
         return unfinished
 
-    def add(self, heat: int, entry: Entry, attempt: Attempt) -> None:
+    def _insert_attempt(self, heat: int, entry: Entry, attempt: Attempt) -> None:
         key = (self._ids[entry.name], heat, self._puzzles[attempt.puzzle])
         finding, timing, answer = attempt.finding, attempt.timing, attempt.answer
-        with self._database as database:
-            _insert(
-                database,
-                "attempts",
-                *key,
-                *(finding.verdict, finding.detail, answer and _UNPRINTABLE.sub("?", answer.grid)),
-                *(finding.words, finding.word_points),
-                *(timing.cpu_ns, timing.wall_ns, timing.queued_ns),
-                *(attempt.peak_memory, attempt.load_ns, attempt.restarted),
-                *(self._setup_id(attempt.setup), attempt.calls, attempt.probe_ns),
-            )
-            _insert(database, "evidence", *key, answer and schema.pack_answer(answer), attempt.log)
+        _insert(
+            self._database,
+            "attempts",
+            *key,
+            *(finding.verdict, finding.detail, answer and _UNPRINTABLE.sub("?", answer.grid)),
+            *(finding.words, finding.word_points),
+            *(timing.cpu_ns, timing.wall_ns, timing.queued_ns),
+            *(attempt.peak_memory, attempt.load_ns, attempt.restarted),
+            *(self._setup_id(attempt.setup), attempt.calls, attempt.probe_ns),
+        )
+        packed = answer and schema.pack_answer(answer)
+        _insert(self._database, "evidence", *key, packed, attempt.log)
 
     def _counted_heat(self, entry: Entry, sequence: PuzzleSequence) -> int | None:
         found = self._database.execute(

@@ -67,6 +67,11 @@ class Difference:
         )
 
     @property
+    def may_replace_old(self) -> bool:
+        """As a baseline. A loss that drift may excuse must not become the new standard."""
+        return self.ok and not (self.hangs_on_drift and -self.change > self.tolerance)
+
+    @property
     def new_failures(self) -> pd.DataFrame:
         return self.puzzles[self.puzzles["new_failure"]]
 
