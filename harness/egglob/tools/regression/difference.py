@@ -159,7 +159,7 @@ def _timed(old: Record, new: Record) -> pd.DataFrame:
         unknown = {"heat": side, "sitting": side, "machine": "; ".join(record.machines)}
         rows = pd.DataFrame(unknown | {"probe_ns": math.nan, "calls": 1} | dict(record.rows))
         share = 1 / rows.groupby("puzzle")["puzzle"].transform("size")  # repeats are averaged
-        sides.append(rows.assign(entry=side, share=share))
+        sides.append(rows.assign(entry=side, share=share).astype({"probe_ns": float}))
     timed = pd.concat(sides, ignore_index=True)
     shared = timed.groupby("heat")["entry"].transform("nunique") == 2
     return timed.assign(sequence=timed["heat"].where(shared, ""))
