@@ -116,6 +116,9 @@ def _hold(play: Callable[[], object], folder: Path, report: bool) -> None:
     standings = api.standings([folder])
     reading.show_standings(standings)
     if report:
-        say(f"Report: {api.load(folder).report(anonymous=anonymous)}")
+        from egglob_reports.report import write_report
+
+        published = api.standings([folder], anonymous=True) if anonymous else standings
+        say(f"Report: {write_report(published, None)}")
     if standings.unfinished:
         raise typer.Exit(JUDGE_FAILED)

@@ -16,7 +16,7 @@ from egglob.output.files import locked
 
 _DEVICES = Path("/sys/devices")
 _ALIKE = 0.85  # cores of one kind differ by a few percent in their top speed
-_PROBE_STEPS = 1500  # about 0.2 ms
+_PROBE_STEPS = 1500  # a fraction of a millisecond
 
 
 @contextlib.contextmanager

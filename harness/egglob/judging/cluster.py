@@ -161,7 +161,8 @@ class Cluster:
             self._sent_to.pop(number, None)
             busy, threads = Counter(self._sent_to.values()), self._threads or {}
             freest = sorted(threads, key=lambda worker: busy[worker] / threads[worker])[:1]
-            self._sent_to |= dict(zip([number], freest, strict=False))
+            if freest:
+                self._sent_to[number] = freest[0]
         placing = {"workers": freest, "allow_other_workers": True} if freest else {}
         return self._client.submit(tasks.play_heat, *work, pure=False, **placing)
 

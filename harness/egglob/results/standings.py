@@ -83,7 +83,7 @@ class Standings:
 
     @cached_property
     def leaderboard(self) -> pd.DataFrame:
-        table = self._totals(self.rows).join(self._doubts.intervals)
+        table = self._own_totals.join(self._doubts.intervals)
         if self.rescored:
             before = self.ranks_at(Prices())
             table["stored_rank"] = table["entry"].map(before).astype("Int64")
@@ -144,8 +144,12 @@ class Standings:
         return warnings
 
     @cached_property
+    def _own_totals(self) -> pd.DataFrame:
+        return self._totals(self.rows)
+
+    @cached_property
     def _doubts(self) -> Doubts:
-        return doubts(self._totals(self.rows), self.rows)
+        return doubts(self._own_totals, self.rows)
 
     def _about_unsettled(self, names: list[str]) -> str:
         doubt = (

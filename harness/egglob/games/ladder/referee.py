@@ -30,7 +30,8 @@ def lay_out(puzzle: Puzzle, answer: Answer | None) -> WordsOnBoard:
     if answer is None:
         return WordsOnBoard(before)
     offences, best = tuple(_offences(puzzle, answer.claims)), _best(puzzle)
-    chain = [word for word in answer.claims if word in dictionary_of(puzzle).word_set]
+    known = dictionary_of(puzzle).word_set
+    chain = [word for word in answer.claims if word in known]
     words, cells = [], 0
     for word in chain:
         words.append(Word(word, 0, tuple(range(cells, cells + len(word)))))
@@ -52,10 +53,10 @@ def _best(puzzle: Puzzle) -> list[str]:
 
 def _offences(puzzle: Puzzle, chain: tuple[str, ...]) -> Iterator[tuple[str, str]]:
     start, end = ends_of(puzzle.grid)
-    seen = set()
+    known, seen = dictionary_of(puzzle).word_set, set()
     for place, word in enumerate(chain):
         last = chain[place - 1]
-        if word not in dictionary_of(puzzle).word_set:
+        if word not in known:
             yield word[:120], NOT_A_WORD
         elif place == 0 and word != start:
             yield word, f"the chain must start at {start}"

@@ -33,9 +33,7 @@ def words_in_json(text: str, path: Path, column: str | None) -> list[str]:
     inner = items[0] if items and isinstance(items[0], dict) else {}
     holders = [key for key, value in outer.items() if isinstance(value, list | dict)]
     if column and items and column not in [*inner, *holders] and (inner or column != "1"):
-        keys = [*inner, *holders][:50]
-        hint = did_you_mean(column, keys) if keys else "it needs no `column`"
-        raise InputError(f"{path}: there are no words under a key {column!r}; {hint}")
+        raise _no_such_key(path, column, [*inner, *holders])
     key = column if column in inner else "word"
     words = []
     for position, item in enumerate(items, 1):
@@ -54,8 +52,12 @@ def _listed(content: dict[str, object], path: Path, column: str | None) -> list[
         if key in holders and (key == column or len(holders) < 10):
             return list(holders[key])
     if holders and column:
-        hint = did_you_mean(column, list(holders)[:50])
-        raise InputError(f"{path}: there are no words under a key {column!r}; {hint}")
+        raise _no_such_key(path, column, list(holders))
     if holders or (len(content) < 10 and isinstance(content.get("words"), str)):
         raise InputError(f"{path}:1: list the words in an array, and name its key with `column`")
     return list(content)
+
+
+def _no_such_key(path: Path, column: str, keys: list[str]) -> InputError:
+    hint = did_you_mean(column, keys[:50]) if keys else "it needs no `column`"
+    return InputError(f"{path}: there are no words under a key {column!r}; {hint}")
