@@ -44,7 +44,15 @@ def failure(verdict, detail="", log=""):
 
 
 def store_run(
-    folder, played, *, sequences=None, words=DICTIONARY, name="Test", heats=None, **rules
+    folder,
+    played,
+    *,
+    sequences=None,
+    words=DICTIONARY,
+    name="Test",
+    heats=None,
+    rulings=(),
+    **rules,
 ):
     """`played` gives each entry's attempts; `sequences` gives each sequence's grids.
 
@@ -61,6 +69,7 @@ def store_run(
             PuzzleSequence(title, tuple(puzzle_of(grid, words, next(numbers)) for grid in grids))
             for title, grids in sequences.items()
         ),
+        rulings=tuple(rulings),
     )
     with open_writer(folder, plan) as store:
         for sequence, names in itertools.product(plan.sequences, heats or [played]):

@@ -44,6 +44,7 @@ FILES = {
     " flags: []}",
     "entry/a.py": "import os\ndef Boggle(*_):\n    print('Given', *os.environ)\n    return 0",
 }
+RUN_METHODS = ("leaderboard", "results", "report", "record", "key")
 MEMBERS = {
     "Check": "entry ok build_log cases faults warnings",
     "Comparison": "ok conclusion change interval inconclusive warnings totals puzzles new_failures",
@@ -62,7 +63,7 @@ def _python():
     yield from (f"egglob.{name}" for name in functions)
     yield from (f"kit.{name}" for name in kit.__all__)
     functions = {name: value for name, value in functions.items() if inspect.isfunction(value)}
-    functions |= {f"Run.{m}": getattr(egglob.Run, m) for m in ("leaderboard", "results", "report")}
+    functions |= {f"Run.{m}": getattr(egglob.Run, m) for m in RUN_METHODS}
     fixture = pytest_plugin.Judge
     functions |= {f"fixture.{m}": getattr(fixture, m) for m in ("assert_legal", "assert_no_worse")}
     for name, function in functions.items():
@@ -101,7 +102,9 @@ def _output():
         "leaderboard run --penalty 1",
         "leaderboard run --by size",
         "leaderboard run --by sequence",
+        "leaderboard run --relative",
         "results run",
+        "key run",
     ):
         yield from _fields(line, json.loads(_printed(f"{line} --format json")))
         yield from _columns(f"{line} csv", _printed(f"{line} --format csv"))

@@ -8,10 +8,15 @@ from typing import Literal
 import pandas as pd
 
 from egglob.contest.planner import read_contest
+from egglob.contest.schema import clean_reason
+from egglob.errors import InputError
 from egglob.execution.sandbox.policy import SandboxMode
 from egglob.games.registry import nouns_of
 from egglob.judging.contest import RunOptions, default_folder, hold_contest
-from egglob.results.standings import Prices, Standings
+from egglob.judging.dry_run import DryRun as DryRun
+from egglob.judging.dry_run import foresee
+from egglob.results.record import record_of
+from egglob.results.standings import Prices, Standings, results_of
 from egglob.results.store.reader import StoredRun
 from egglob.tools.conformance import Check as Check
 from egglob.tools.demo import demo_plan
@@ -36,14 +41,20 @@ class Run:
     """
 
     def __init__(self, folder: AnyPath) -> None:
-        self._stored = StoredRun(Path(folder))
+        self._folder = StoredRun(Path(folder)).folder
+        self._place = self._folder.absolute()
 
     def __repr__(self) -> str:
         return f"egglob.load({str(self.folder)!r})"
 
     @property
     def folder(self) -> Path:
-        return self._stored.folder
+        return self._folder
+
+    @property
+    def _stored(self) -> StoredRun:
+        """Read anew each time, since the run may have been amended."""
+        return StoredRun(self._folder if self._folder.absolute() == self._place else self._place)
 
     def leaderboard(
         self,
@@ -51,13 +62,27 @@ class Run:
         ms_per_point: float | None = None,
         penalty: float | None = None,
         time_rounding: Literal["exact", "floor"] | None = None,
+        relative: bool = False,
+        anonymous: bool = False,
     ) -> pd.DataFrame:
         """A row for each entry, best first."""
-        return _standings([self._stored], Prices(ms_per_point, penalty, time_rounding)).leaderboard
+        found = _standings([self._stored], Prices(ms_per_point, penalty, time_rounding), anonymous)
+        return found.with_relative(found.leaderboard) if relative else found.leaderboard
 
-    def results(self) -> pd.DataFrame:
-        """A row for each entry and puzzle."""
-        return _standings([self._stored]).results()
+    def results(self, *, entry: str | None = None) -> pd.DataFrame:
+        """A row for each entry and puzzle, or for each puzzle of one entry."""
+        if entry is None:
+            return _standings([self._stored]).results()
+        return results_of(self._stored, entry)
+
+    def record(self) -> pd.DataFrame:
+        """Each amendment and ruling, with its time and its reason."""
+        stored = self._stored
+        return record_of(stored, _standings([stored]).competitors)
+
+    def key(self) -> pd.DataFrame:
+        """Who is behind each anonymous label."""
+        return _standings([self._stored]).competitors.key()
 
     def report(
         self,
@@ -91,17 +116,41 @@ def run(
     sandbox: SandboxMode = "auto",
     heat_size: int | None = None,
     replay: str | Sequence[str] = (),
+    amend: str | None = None,
 ) -> Run:
     """Hold a contest, or finish the one in `out`, by default under `runs` beside its file.
 
-    The entries named in `replay` play again, in one heat.
+    The entries named in `replay` play again, in one heat. `amend` is the reason for accepting
+    other puzzles or rules than the run has.
     """
-    names = [replay] if isinstance(replay, str) else replay
+    options = RunOptions(sandbox, jobs, scheduler, heat_size, _listed(replay), _reason(amend))
     folder = Path(out or default_folder(Path(contest)))
-    hold_contest(
-        read_contest(Path(contest)), folder, RunOptions(sandbox, jobs, scheduler, heat_size, names)
-    )
+    hold_contest(read_contest(Path(contest)), folder, options)
     return Run(folder)
+
+
+def dry_run(
+    contest: AnyPath,
+    out: AnyPath | None = None,
+    *,
+    replay: str | Sequence[str] = (),
+    amend: str | None = None,
+) -> DryRun:
+    """What `run` would play, and why. Nothing is changed."""
+    options = RunOptions(replay=_listed(replay), amend=_reason(amend))
+    folder = Path(out or default_folder(Path(contest)))
+    return foresee(read_contest(Path(contest)), folder, options)
+
+
+def _listed(names: str | Sequence[str]) -> Sequence[str]:
+    return [names] if isinstance(names, str) else names
+
+
+def _reason(amend: str | None) -> str | None:
+    try:
+        return None if amend is None else clean_reason(amend)
+    except ValueError as error:
+        raise InputError(f"--amend: {error}") from None
 
 
 def demo(game: str, out: Path, sandbox: SandboxMode) -> Run:

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
@@ -136,11 +136,23 @@ class Entry:
     source: Source
     params: Mapping[str, str] = field(default_factory=dict)  # by upper-case name
     author: str = ""
+    sha256: str = ""  # of the submission as it was sent, by which its author can know it
 
     @property
     def digest(self) -> str:
         """Changes whenever the entry might play differently."""
         return digest_of([self.source.digest, dict(self.params)])
+
+
+@dataclass(frozen=True, slots=True)
+class Ruling:
+    """An organiser's decision. It changes the scoring, and never what is played."""
+
+    kind: Literal["void", "disqualify", "adjust"]
+    reason: str
+    puzzle: int | None = None
+    entry: str | None = None
+    points: float = 0
 
 
 @dataclass(frozen=True, slots=True)
@@ -154,6 +166,13 @@ class Plan:
     sequences: tuple[PuzzleSequence, ...]
     nouns: Nouns = Nouns()
     private_paths: tuple[str, ...] = ()  # where it came from, which no entry may read
+    roster: Mapping[str, str] = field(default_factory=dict)  # ids, by name
+    rulings: tuple[Ruling, ...] = ()
+
+    @property
+    def competitors(self) -> dict[str, str]:
+        """Each entry and each person on the roster, with their id if they have one."""
+        return {entry.name: "" for entry in self.entries} | dict(self.roster)
 
     @property
     def puzzles(self) -> list[Puzzle]:
@@ -232,3 +251,11 @@ class Attempt:
 
 def digest_of(value: object) -> str:
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
+
+
+def sha256_of_files(hashes: Iterable[str]) -> str:
+    """From each file's own. Their names play no part. docs/reports.md has it as a shell command."""
+    ordered = sorted(hashes)
+    if len(ordered) <= 1:
+        return "".join(ordered)
+    return hashlib.sha256("".join(f"{one}\n" for one in ordered).encode()).hexdigest()

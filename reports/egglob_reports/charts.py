@@ -14,6 +14,7 @@ from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator, NullFormatter, PercentFormatter
 
 from egglob.model import PENALISED
+from egglob.results.scoring import shares_of_best
 from egglob.results.standings import Standings
 from egglob_reports import chart_style as style
 
@@ -47,7 +48,8 @@ def _totals(figure: Figure, axes: Axes, standings: Standings) -> str:
     table = standings.ranked.head(MOST_ROWS)
     rows = _one_row_each(figure, axes, table)
     losses = table["time_charge"] + table["penalties"]
-    top = max(float(table["word_points"].max()), 1.0)
+    losses -= table["adjustment"].clip(upper=0)
+    top = max(float((table["word_points"] + table["adjustment"].clip(lower=0)).max()), 1.0)
     floor = _floor(-losses, top)
     margin = (top - floor) * 0.03
     axes.barh(rows, table["word_points"], 0.7, color=style.BLUE, label=standings.nouns.points)
@@ -59,6 +61,8 @@ def _totals(figure: Figure, axes: Axes, standings: Standings) -> str:
         "linewidth": 0,
     }
     axes.barh(rows, -table["penalties"], 0.7, left=-table["time_charge"], **penalties)
+    ends = table["word_points"].where(table["adjustment"] > 0, -losses - table["adjustment"])
+    axes.barh(rows, table["adjustment"], 0.7, left=ends, color="darkgrey")
     marker: dict[str, Any] = {
         "linestyle": "",
         "color": "white",
@@ -79,7 +83,9 @@ def _totals(figure: Figure, axes: Axes, standings: Standings) -> str:
     totals.spines["right"].set_visible(False)
     total, points, time = axes.get_legend_handles_labels()[0]
     handles = [points, time, Patch(label="penalties", **penalties), total]
-    figure.legend(handles=handles, loc="outside lower center", ncols=4)
+    if table["adjustment"].any():
+        handles.insert(3, Patch(label="adjustment", color="darkgrey"))
+    figure.legend(handles=handles, loc="outside lower center", ncols=len(handles))
     cut = " Bars that reach the left edge are cut short." if losses.max() > -floor else ""
     return (
         f"Gains lie right of zero and losses left; the total is at the right.{cut}{_top(standings)}"
@@ -89,6 +95,7 @@ def _totals(figure: Figure, axes: Axes, standings: Standings) -> str:
 def _running_total(figure: Figure, axes: Axes, standings: Standings) -> str:
     running = _scores(standings).cumsum(axis="columns")
     running.insert(0, 0, 0.0)
+    running = running.add(standings.ranked["adjustment"].to_numpy(), axis="index")
     _lines(figure, axes, standings, running)
     top = max(float(running.to_numpy().max()), 1.0)
     lowest = running.min(axis="columns")
@@ -100,7 +107,8 @@ def _running_total(figure: Figure, axes: Axes, standings: Standings) -> str:
     cut = f" Lines that leave the chart fall as far as {lowest.min():,.0f}." * bool(
         lowest.min() < floor
     )
-    return f"Each entry's total after each puzzle.{cut}"
+    start = ", starting from any adjustment" if standings.ranked["adjustment"].any() else ""
+    return f"Each entry's total after each puzzle{start}.{cut}"
 
 
 def _points_against_time(figure: Figure, axes: Axes, standings: Standings) -> str:
@@ -130,12 +138,10 @@ def _points_against_time(figure: Figure, axes: Axes, standings: Standings) -> st
 
 def _by_puzzle(figure: Figure, axes: Axes, standings: Standings) -> str:
     scores = _scores(standings)
-    best = scores.max()
-    share = (scores / best.where(best > 0)).clip(lower=0).fillna((scores == best).astype(float))
-    table = standings.ranked.head(MOST_ROWS)
+    table, puzzles = standings.ranked.head(MOST_ROWS), scores.shape[1]
+    share = shares_of_best(scores)
     verdicts = standings.rows.pivot(index="entry", columns="puzzle", values="verdict")
-    failed = verdicts.loc[table["entry"]].isin(PENALISED).to_numpy()
-    puzzles = scores.shape[1]
+    failed = verdicts.reindex(table["entry"], columns=scores.columns).isin(PENALISED).to_numpy()
     picture = axes.imshow(
         np.ma.masked_array(share.head(MOST_ROWS).to_numpy(), failed),
         cmap=colormaps["cividis"].with_extremes(bad="white"),
@@ -146,13 +152,18 @@ def _by_puzzle(figure: Figure, axes: Axes, standings: Standings) -> str:
         extent=(0.5, puzzles + 0.5, len(table) - 0.5, -0.5),
     )
     _one_row_each(figure, axes, table)
+    for void in standings.runs[0].voids:
+        axes.axvspan(
+            void - 0.5, void + 0.5, facecolor="white", edgecolor=style.INK, hatch="//", lw=0
+        )
     if puzzles <= 100:
         rows, columns = np.nonzero(failed)
         axes.plot(columns + 1, rows, "x", color=style.VERMILION, markersize=min(8, 400 / puzzles))
     axes.set_xlabel("puzzle")
     axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
     figure.colorbar(picture, format=PercentFormatter(1), aspect=max(8, len(table)), pad=0.02)
-    return f"Each score as a share of the best on that puzzle. A failure is white.{_top(standings)}"
+    key = "A failure is white" + (", and a void puzzle hatched" if standings.runs[0].voids else "")
+    return f"Each score as a share of the best on that puzzle. {key}.{_top(standings)}"
 
 
 def _price_of_time(figure: Figure, axes: Axes, standings: Standings) -> str:
@@ -184,8 +195,11 @@ def _price_of_time(figure: Figure, axes: Axes, standings: Standings) -> str:
 
 
 def _scores(standings: Standings) -> pd.DataFrame:
-    scores = standings.rows.pivot(index="entry", columns="puzzle", values="score")
-    return scores.loc[standings.ranked["entry"]]
+    """With a column for every puzzle, and 0 in those that are void."""
+    numbers = range(1, standings.runs[0].puzzle_count + 1)
+    return (
+        standings.scores().droplevel("run", axis="columns").reindex(columns=numbers, fill_value=0)
+    )
 
 
 def _floor(lows: "pd.Series[float]", top: float) -> float:

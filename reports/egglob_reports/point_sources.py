@@ -21,4 +21,5 @@ def point_sources(standings: Standings) -> pd.DataFrame:
     )
     totals = parts.groupby("entry").sum().reindex(standings.leaderboard["entry"], fill_value=0)
     table = standings.leaderboard.join(totals, on="entry")
-    return table[["rank", "entry", *totals.columns, "time_charge", "penalties", "score"]]
+    adjusted = ["adjustment"] if table["adjustment"].any() else []
+    return table[["rank", "entry", *totals.columns, "time_charge", "penalties", "score", *adjusted]]

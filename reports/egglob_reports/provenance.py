@@ -5,6 +5,7 @@ from dataclasses import asdict
 
 import pandas as pd
 
+from egglob.results.record import record_of
 from egglob.results.standings import Standings
 
 
@@ -12,9 +13,10 @@ def provenance(standings: Standings) -> dict[str, pd.DataFrame]:
     """Tables, by the name of their CSV file. Hosts' names are left out."""
     [run] = standings.runs
     setups = run.setups()
-    setups["entry"] = setups["entry"].map(standings.shown_names)
+    setups["entry"] = setups["entry"].map(standings.competitors.shown_names)
     puzzles = run.puzzle_facts()
     return {
+        "record": record_of(run, standings.competitors),
         "rules": _rules(standings),
         "entries": _entries(standings, setups),
         "puzzle-sets": _puzzle_sets(puzzles),
@@ -46,7 +48,7 @@ def _rules(standings: Standings) -> pd.DataFrame:
 
 def _entries(standings: Standings, setups: pd.DataFrame) -> pd.DataFrame:
     toolchains = setups.drop_duplicates(["entry", "toolchain"]).groupby("entry")["toolchain"]
-    entries = standings.leaderboard[["entry"]].merge(standings.entries)
+    entries = standings.leaderboard[["entry"]].merge(standings.competitors.entries)
     entries["toolchain"] = entries["entry"].map(toolchains.agg("; ".join))
     if standings.anonymous:  # an entry's own flags could name it
         entries["toolchain"] = entries["toolchain"].replace(r"\].*", "]", regex=True)
@@ -54,8 +56,9 @@ def _entries(standings: Standings, setups: pd.DataFrame) -> pd.DataFrame:
         " ".join(f"{name.lower()}={value}" for name, value in json.loads(params).items())
         for params in entries["params"]
     ]
-    replays = standings.runs[0].replays().set_index("entry")["replays"]
-    entries["replays"] = entries["entry"].map(replays.rename(standings.shown_names)).astype("Int64")
+    replays = standings.runs[0].history.replays().set_index("entry")["replays"]
+    replays = replays.rename(standings.competitors.shown_names)
+    entries["replays"] = entries["entry"].map(replays).astype("Int64")
     return entries
 
 

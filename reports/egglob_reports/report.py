@@ -26,7 +26,7 @@ _TEMPLATES = Path(__file__).with_name("page")
 _MOST_COLUMNS, _MOST_ROWS = 30, 1000  # of a table in the page; its CSV file has the rest
 _TABLES = (
     *("leaderboard", "by-size", "by-sequence", "points", "rules", "entries", "puzzle-sets"),
-    *("dictionaries", "machines", "results", "puzzles"),
+    *("dictionaries", "machines", "results", "puzzles", "record"),
 )
 _FILES = ["leaderboard.md", *(f"{n}.csv" for n in _TABLES), *(f"{n}.png" for n in CHART_NAMES)]
 
@@ -54,7 +54,9 @@ def write_report(standings: Standings, out: Path | None) -> Path:
         "results": standings.results().drop(columns="host"),
         "puzzles": standings.runs[0].puzzle_facts(),
     }
-    markdown = display_standings(standings.leaderboard, standings.nouns)
+    if tables["record"].empty:
+        del tables["record"]
+    markdown = display_standings(standings.leaderboard, standings.nouns, standings.notes)
     if standings.rescored:
         markdown.notes.append(
             f"Rescored with {standings.prices}: these are not the official results."
@@ -92,7 +94,9 @@ def _page(standings: Standings, tables: dict[str, pd.DataFrame], charts: list[Ch
     templates.filters["base64"] = lambda data: base64.b64encode(data).decode()
     templates.filters["inert"] = inert
     shown = {name: _fitted(name, table, standings.nouns) for name, table in tables.items()}
-    shown["leaderboard"] = display_standings(standings.leaderboard, standings.nouns)
+    shown["leaderboard"] = display_standings(
+        standings.leaderboard, standings.nouns, standings.notes
+    )
     unbuilt = standings.rows[standings.rows["verdict"] == Verdict.BUILD_ERROR].drop_duplicates(
         "entry"
     )

@@ -29,7 +29,7 @@ class Selection:
 
 
 def select_boards(standings: Standings) -> Selection:
-    rows, [run] = standings.rows[standings.rows["score"].notna()], standings.runs
+    rows, [run] = standings.all_rows.dropna(subset="score"), standings.runs
     all_fit = rows["words"].sum() * _BYTES_PER_CLAIM + len(rows) * _BYTES_PER_BOARD < BUDGET_BYTES
     uncut = all_fit or not game_named(run.game).draws_best_claims
     packer = _Packer(standings, most_claims=None if uncut else BEST_CLAIMS)
@@ -61,7 +61,9 @@ def select_boards(standings: Standings) -> Selection:
 class _Packer:
     def __init__(self, standings: Standings, most_claims: int | None) -> None:
         self._standings, self._most_claims = standings, most_claims
-        self._real_names = {shown: real for real, shown in standings.shown_names.items()}
+        self._real_names = {
+            label: real for real, label in standings.competitors.shown_names.items()
+        }
         self._game, self._size = game_named(standings.runs[0].game), 0
         self.boards: dict[tuple[str, int], Board] = {}
 
@@ -80,7 +82,7 @@ class _Packer:
     def _board(self, row: dict[str, Any]) -> Board:
         [run], anonymous = self._standings.runs, self._standings.anonymous
         puzzle = run.puzzles[row["puzzle"]]
-        [evidence] = run.evidence(self._real_names[row["entry"]], puzzle.number)
+        evidence = run.evidence_of(self._real_names[row["entry"]], row["heat"], puzzle.number)
         seen = self._game.review(puzzle, evidence.answer)
         offences = [
             [inert(offence.claim), offence.reason]
@@ -89,6 +91,7 @@ class _Packer:
         ]
         return {
             **{key: row[key] for key in ("entry", "puzzle", "verdict", "score", "word_points")},
+            "void": row["void"],
             "time_ms": round(row["time_ms"], 3),
             "detail": shorten(inert(row["detail"]), _TEXT_LENGTH),
             "log": "" if anonymous else shorten(inert(evidence.log), _TEXT_LENGTH),

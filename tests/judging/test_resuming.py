@@ -178,7 +178,7 @@ def test_other_params_make_another_entry(arena):
         ({"game": "ladder", "puzzles": [{"start": "cat", "end": "cat"}]}, "run of boggle, not"),
         ({"words": ["CAT"]}, "another dictionary"),
         ({"rules": {"time_limit_s": 5}}, "time_limit_s was 10 and is now 5"),
-        ({"sequences": [{"name": "x", "puzzles": [CATS]}]}, "the sequence 'main'"),
+        ({"sequences": [{"name": "x", "puzzles": [CATS]}]}, "was called 'main'"),
     ],
 )
 def test_another_contest_in_the_same_folder_is_refused(arena, change, cause):

@@ -1,18 +1,20 @@
 """What a release stored opens whole. The fixtures never change."""
 
 import contextlib
+import hashlib
 import shutil
 import sqlite3
 
 import pytest
+import yaml
 
 import egglob
 from egglob.results.store.reader import StoredRun
 from egglob.tools.regression.baseline import read_baseline
-from helpers import FINDS_CAT, FIXTURES, json_output, output
+from helpers import CATS, FINDS_CAT, FIXTURES, json_output, output
 
 
-@pytest.mark.parametrize("fixture", ["run-v1", "run-v2", "run-v3"])
+@pytest.mark.parametrize("fixture", ["run-v1", "run-v2", "run-v3", "run-v4"])
 def test_a_results_file_opens_whole_and_is_not_changed(arena, fixture):
     shutil.copytree(FIXTURES / fixture, "run")
     board = [
@@ -69,7 +71,7 @@ def test_a_run_of_format_1_is_migrated_when_it_resumes(arena):
     assert after[after.entry.isin(before.entry)].to_dict("records") == before.to_dict("records")
     assert (after.entry == "late").sum() == 3
     assert "Log:\n  guessing" in output("explain", "run", "cheat", 1)
-    shutil.copytree(FIXTURES / "run-v3", "newest")
+    shutil.copytree(FIXTURES / "run-v4", "newest")
     assert format_and_tables("run") == format_and_tables("newest")
     assert format_and_tables("newest") == format_and_tables(egglob.run(contest, "new").folder)
 
@@ -78,3 +80,41 @@ def test_a_refused_run_is_not_migrated(arena):
     with pytest.raises(egglob.InputError, match="other rules"):
         egglob.run(contest_of_the_fixture(arena, ms_per_point=1), "run")
     assert format_and_tables("run")[0] == 1
+    assert "needs play" in str(egglob.dry_run("contest.yaml", "run"))
+    assert format_and_tables("run")[0] == 1
+
+
+def test_a_run_of_format_1_can_be_amended_and_keeps_its_labels(arena):
+    contest = contest_of_the_fixture(arena, penalty=0)
+    labels = {
+        "Entry 1": "cheat",
+        "Entry 2": "broken",
+        "Entry 3": "finder",
+    }  # as release 0.1 gave them
+    assert dict(egglob.load("run").key()[["label", "entry"]].values) == labels
+    before = egglob.load("run").results().query("entry != 'broken'")
+    more = yaml.safe_load(contest.read_text())
+    more["sequences"].append({"name": "three", "puzzles": [CATS]})
+    more["rulings"] = [{"adjust": "cheat", "points": 100, "reason": "Pity"}]
+    contest.write_text(yaml.safe_dump(more))
+
+    run = egglob.run(contest, "run", amend="One more")
+    assert list(run.results().query("entry != 'broken' and puzzle < 4").wall_ms) == [
+        *before.wall_ms
+    ]
+    board = run.leaderboard()
+    assert [*zip(board.entry, board.places_gained, strict=True)][:2] == [
+        ("cheat", 1),
+        ("finder", -1),
+    ]
+    assert dict(run.key()[["label", "entry"]].values) == labels
+    sha256 = hashlib.sha256((arena.folder / "finder.py").read_bytes()).hexdigest()
+    assert sha256 in set(egglob.load(FIXTURES / "run-v1").key().source_sha256)
+
+
+def test_format_4_holds_amendments_and_rulings():
+    record = egglob.load(FIXTURES / "run-v4").record()
+    assert [*zip(record.kind, record.reason, strict=True)] == [
+        ("amendment", "More time"),
+        ("adjust", "Late"),
+    ]

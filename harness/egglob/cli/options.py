@@ -14,6 +14,7 @@ class Format(StrEnum):
     TABLE = "table"
     JSON = "json"
     CSV = "csv"
+    EXCEL = "excel"  # CSV with a byte order mark
     MARKDOWN = "markdown"
 
 

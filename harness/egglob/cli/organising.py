@@ -55,6 +55,13 @@ def run(
     replay: Annotated[
         list[str] | None, Option(metavar="NAME", help="Play these entries again, in one heat.")
     ] = None,
+    amend: Annotated[
+        str | None,
+        Option(metavar="REASON", help="Accept changed puzzles or rules, and record why."),
+    ] = None,
+    dry_run: Annotated[
+        bool, Option("--dry-run", help="Only say what would be played, and why.")
+    ] = False,
     sandbox: SandboxOption = "auto",
     report: Report = True,
 ) -> None:
@@ -63,8 +70,11 @@ def run(
     from egglob.judging.contest import default_folder
 
     folder = out or default_folder(contest)
-    options: dict[str, Any] = {"jobs": jobs, "scheduler": scheduler, "sandbox": sandbox}
-    options |= {"heat_size": heat_size, "replay": replay or ()}
+    options: dict[str, Any] = {"replay": replay or (), "amend": amend}
+    if dry_run:
+        show(str(api.dry_run(contest, folder, **options)))
+        return
+    options |= {"jobs": jobs, "scheduler": scheduler, "sandbox": sandbox, "heat_size": heat_size}
     _hold(lambda: api.run(contest, folder, **options), folder, report)
 
 

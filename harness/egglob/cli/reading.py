@@ -16,14 +16,14 @@ from egglob.cli.options import (
     TimeRounding,
 )
 from egglob.games.registry import nouns_of
-from egglob.output.terminal import FAULT_FOUND, say, show
+from egglob.model import Nouns
+from egglob.output.terminal import FAULT_FOUND, say, show, show_for_excel
 
 if TYPE_CHECKING:
     from collections.abc import Callable
 
     from pandas import DataFrame
 
-    from egglob.model import Nouns
     from egglob.output.tables import Display
     from egglob.results.standings import Standings
 
@@ -37,6 +37,9 @@ def leaderboard(
     ],
     form: FormatOption = Format.TABLE,
     by: Annotated[Literal["size", "sequence"] | None, Option(help="Break the scores down.")] = None,
+    relative: Annotated[
+        bool, Option("--relative", help="Add each entry's mean percentage of the best.")
+    ] = False,
     ms_per_point: MsPerPoint = None,
     penalty: Penalty = None,
     time_rounding: TimeRounding = None,
@@ -44,24 +47,43 @@ def leaderboard(
 ) -> None:
     """Print the standings."""
     from egglob import api
-    from egglob.output.tables import display
     from egglob.results.standings import Prices
 
     standings = api.standings(folders, Prices(ms_per_point, penalty, time_rounding), anonymous)
-    if by:
-        _show_table(standings, standings.breakdown(by), form, display)
-    else:
-        show_standings(standings, form)
+    show_standings(standings, form, by, relative)
 
 
 @app.command()
-def results(folder: RunFolder, form: FormatOption = Format.TABLE) -> None:
+def results(
+    folder: RunFolder,
+    form: FormatOption = Format.TABLE,
+    entry: Annotated[str | None, Option(metavar="NAME", help="Only this entry's rows.")] = None,
+) -> None:
     """Print a row for each entry and puzzle."""
     from egglob import api
+    from egglob.results.standings import results_of
     from egglob.results.wording import display_results
 
     standings = api.standings([folder])
-    _show_table(standings, standings.results(), form, display_results)
+    rows = standings.results() if entry is None else results_of(standings.runs[0], entry)
+    _show_table(rows, form, lambda table: display_results(table, standings.nouns))
+    _show_warnings(standings)
+
+
+@app.command()
+def record(folder: RunFolder, form: FormatOption = Format.TABLE) -> None:
+    """Print each amendment and ruling, with its time and its reason."""
+    from egglob import api
+
+    _show_table(api.load(folder).record(), form)
+
+
+@app.command()
+def key(folder: RunFolder, form: FormatOption = Format.TABLE) -> None:
+    """Print who is behind each anonymous label."""
+    from egglob import api
+
+    _show_table(api.load(folder).key(), form)
 
 
 @app.command()
@@ -94,13 +116,16 @@ def explain(
     claim: Annotated[
         str | None, Option("--word", help="Show how this is made, or why it can't be.")
     ] = None,
+    heat: Annotated[
+        int | None, Option(metavar="N", help="Show the attempt made in this heat.")
+    ] = None,
 ) -> None:
     """Print the evidence behind one row, and the commands that replay it."""
     from egglob.results.store.reader import StoredRun
     from egglob.tools.explain import explain
     from egglob.tools.stored_attempt import StoredAttempt
 
-    show(explain(StoredAttempt(StoredRun(folder), entry, puzzle), claim))
+    show(explain(StoredAttempt(StoredRun(folder), entry, puzzle, heat), claim))
 
 
 @app.command()
@@ -125,17 +150,24 @@ def rejudge(folder: RunFolder) -> None:
         raise typer.Exit(FAULT_FOUND)
 
 
-def show_standings(standings: "Standings", form: Format = Format.TABLE) -> None:
+def show_standings(
+    standings: "Standings",
+    form: Format = Format.TABLE,
+    by: Literal["size", "sequence"] | None = None,
+    relative: bool = False,
+) -> None:
     from egglob.results.wording import display_standings
 
-    _show_table(standings, standings.leaderboard, form, display_standings)
+    def worded(table: "DataFrame") -> "Display":
+        return display_standings(table, standings.nouns, standings.notes)
+
+    table = standings.breakdown(by) if by else standings.leaderboard
+    _show_table(standings.with_relative(table) if relative else table, form, None if by else worded)
+    _show_warnings(standings)
 
 
 def _show_table(
-    standings: "Standings",
-    table: "DataFrame",
-    form: Format,
-    worded: "Callable[[DataFrame, Nouns], Display]",
+    table: "DataFrame", form: Format, worded: "Callable[[DataFrame], Display] | None" = None
 ) -> None:
     from egglob.output import tables
 
@@ -144,9 +176,13 @@ def _show_table(
             show(tables.as_json(table))
         case Format.CSV:
             show(tables.as_csv(table))
-        case Format.MARKDOWN:
-            show(tables.as_markdown(worded(table, standings.nouns)))
-        case Format.TABLE:
-            show(tables.as_text(worded(table, standings.nouns)))
+        case Format.EXCEL:
+            show_for_excel(tables.as_csv(table))
+        case Format.MARKDOWN | Format.TABLE:
+            shown = worded(table) if worded else tables.display(table, Nouns())
+            show(tables.as_text(shown) if form is Format.TABLE else tables.as_markdown(shown))
+
+
+def _show_warnings(standings: "Standings") -> None:
     for warning in standings.warnings:
         say(f"warning: {warning}")

@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from egglob.contest import limits
+from egglob.contest.as_sent import sha256_of
 from egglob.contest.naming import entry_named, find_entries, is_pattern, with_params
 from egglob.contest.schema import EntrySection
 from egglob.contest.submissions import printable_name, read_entry, refused_entry
@@ -80,6 +81,9 @@ def read_entrants(entrants: Sequence[Entrant], game: Game, file: YamlFile) -> tu
     for entrant in entrants:
         with file.noting("entries", entrant.index):
             entry = entrant.read(game)
+            # A folder that was refused may be of any size.
+            if not (entrant.is_builtin or (entry.source.refusal and entrant.path.is_dir())):
+                entry = replace(entry, sha256=sha256_of(entrant.path))
             first = chosen.setdefault(entry.name, entrant) if entrant.is_named else entrant
             if first is not entrant:
                 both = f"{first.path} and {entrant.path}"

@@ -53,9 +53,12 @@ def is_no_submission(path: Path) -> bool:
     return _is_paperwork(path) or (path.name != ".." and bool(LITTER.fullmatch(path.name)))
 
 
+def may_be_entry(path: Path) -> bool:
+    return bool(path.is_dir() or language_of(path) or archive_ending(path))
+
+
 def _is_paperwork(path: Path) -> bool:
-    may_be_entry = path.is_dir() or language_of(path) or archive_ending(path)
-    return bool(_PAPERWORK.fullmatch(path.name)) and not may_be_entry
+    return bool(_PAPERWORK.fullmatch(path.name)) and not may_be_entry(path)
 
 
 def entry_named(name: str, game: Game) -> Entry:

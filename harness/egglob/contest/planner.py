@@ -11,6 +11,9 @@ from typing import Any
 
 from egglob.contest import limits
 from egglob.contest.entrants import Entrant, find_entrants, read_entrants
+from egglob.contest.ownership import by_person
+from egglob.contest.roster import read_roster
+from egglob.contest.rulings import read_rulings
 from egglob.contest.schema import GameChoice, PuzzleSection, contest_schema
 from egglob.errors import InputError
 from egglob.games.registry import game_named
@@ -71,9 +74,9 @@ class Planner:
         self._unreadable: set[Place] = set()  # of settings
 
     def plan(self, with_entries: bool) -> Plan:
-        entries, sequences = self._entries() if with_entries else (), self._sequences()
-        self._file.mistakes.raise_any()
-        return Plan(
+        roster = self._roster() if with_entries else {}
+        entries, sequences = self._entries(roster) if with_entries else (), self._sequences()
+        plan = Plan(
             name=self._contest.name or inert(self._file.path.stem),
             game=self._game.name,
             rules=Rules(**self._contest.rules.model_dump()),
@@ -81,18 +84,31 @@ class Planner:
             sequences=sequences,
             nouns=self._game.nouns,
             private_paths=tuple(os.path.realpath(path) for path in self._folder.private),
+            roster=roster,
         )
+        if with_entries and not self._file.mistakes:  # or a ruling may name what was not read
+            plan = replace(plan, rulings=read_rulings(self._contest.rulings, plan, self._file))
+        self._file.mistakes.raise_any()
+        return plan
 
     def entrants(self) -> list[Entrant]:
         return find_entrants(self._contest.entries, self._file)
 
-    def _entries(self) -> tuple[Entry, ...]:
+    def _roster(self) -> dict[str, str]:
+        with self._file.noting("roster"):
+            if self._contest.roster is not None:
+                return read_roster(self._folder.locate(self._contest.roster))
+        return {}
+
+    def _entries(self, roster: dict[str, str]) -> tuple[Entry, ...]:
         with self._file.noting("entries"):
             if self._is_whole and not self._contest.entries:
                 raise InputError("`entries` is missing or empty")
         entrants = self.entrants()
         self._folder.private.update(one.path for one in entrants if not one.is_builtin)
-        return read_entrants(entrants, self._game, self._file)
+        return read_entrants(
+            by_person(entrants, roster) if roster else entrants, self._game, self._file
+        )
 
     def _sequences(self) -> tuple[PuzzleSequence, ...]:
         """Every puzzle is counted before any is rolled."""

@@ -20,6 +20,7 @@ from egglob.games import registry
 from egglob.inputs.section import Section
 from egglob.inputs.suggestions import did_you_mean
 from egglob.model import Rules, check_ms_per_point
+from egglob.output.escaping import inert
 
 _DEFAULT = Rules()
 
@@ -44,6 +45,12 @@ def clean_params(params: dict[str, str]) -> dict[str, str]:
     if len(cleaned) < len(params):
         raise ValueError("two params differ only in the case of their names")
     return cleaned
+
+
+def clean_reason(text: str) -> str:
+    if not 0 < len(reason := " ".join(text.split())) <= limits.REASON_LENGTH:
+        raise ValueError(f"a reason needs 1 to {limits.REASON_LENGTH:,} characters")
+    return inert(reason)
 
 
 def _rows_as_text(value: Any) -> Any:
@@ -137,6 +144,14 @@ class EntrySection(EntrySettings):
     path: str = Field(min_length=1)
 
 
+class RulingSection(Section):
+    void: int | None = None
+    disqualify: Name | None = None
+    adjust: Name | None = None
+    points: Annotated[float, Field(ge=-1e15, le=1e15)] | None = None
+    reason: Annotated[str, AfterValidator(clean_reason)]
+
+
 class ContestFile(Section):
     name: Name | None = None
     game: str = registry.DEFAULT
@@ -144,6 +159,8 @@ class ContestFile(Section):
     entries: Annotated[list[EntrySection], BeforeValidator(_listed)] = Field(default=[])
     puzzles: Annotated[list[PuzzleSection], Field(min_length=1)] | None = None
     sequences: Annotated[list[SequenceSection], Field(min_length=1)] | None = None
+    roster: str | None = None
+    rulings: list[RulingSection] = Field(default=[])
 
 
 class GameChoice(Section):

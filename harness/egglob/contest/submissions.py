@@ -56,7 +56,7 @@ def refused_entry(path: Path, error: InputError | OSError) -> Entry:
     """A submission that can't be read still gets its row. That names none of our folders."""
     reason = f"{error.filename}: {error.strerror}" if isinstance(error, OSError) else str(error)
     reason = reason.replace(str(path), path.name)
-    return Entry(printable_name(_bare_name(path)), Source("", {}, "", refusal=inert(reason)))
+    return Entry(printable_name(bare_name(path)), Source("", {}, "", refusal=inert(reason)))
 
 
 def printable_name(text: str) -> str:
@@ -162,7 +162,7 @@ def _require_safe(flags: Iterable[str], language: Language) -> None:
         )
 
 
-def _bare_name(path: Path) -> str:
+def bare_name(path: Path) -> str:
     if path.is_dir():
         return Path(os.path.abspath(path)).name  # noqa: PTH100 - resolve() would follow a link
     return path.name[: -len(ending)] if (ending := archive_ending(path)) else path.stem
@@ -170,6 +170,6 @@ def _bare_name(path: Path) -> str:
 
 def _name_from(path: Path) -> str:
     try:
-        return clean_name(_bare_name(path))
+        return clean_name(bare_name(path))
     except ValueError as error:
         raise InputError(f"{path}: {error}; rename it") from None

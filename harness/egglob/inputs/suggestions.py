@@ -1,12 +1,30 @@
 """Help with a mistyped name."""
 
 import difflib
-from collections.abc import Iterable
+import unicodedata
+from collections.abc import Iterable, Mapping
+
+from egglob.errors import InputError
 
 
 def did_you_mean(wrong: str, choices: Iterable[str]) -> str:
     known = sorted(choices)
-    close = difflib.get_close_matches(wrong.lower()[:100], known, n=1)
+    by_lower_case = {choice.lower(): choice for choice in known}
+    close = difflib.get_close_matches(wrong.lower()[:100], by_lower_case, n=1)
     if not known:
         return "there is none to choose from"
-    return f"did you mean {close[0]!r}?" if close else f"choose from {', '.join(known)}"
+    if close:
+        return f"did you mean {by_lower_case[close[0]]!r}?"
+    return f"choose from {', '.join(known)}"
+
+
+def competitor_called(written: str, ids: Mapping[str, str], if_unknown: str) -> str:
+    """The name meant by a name or a roster's id. `ids` has every name, with "" for no id."""
+    composed = unicodedata.normalize("NFC", written)
+    by_id = {its_id.casefold(): name for name, its_id in ids.items() if its_id}
+    if composed in ids:
+        return composed
+    if composed.casefold() in by_id:
+        return by_id[composed.casefold()]
+    hint = did_you_mean(written, [*ids, *filter(None, ids.values())])
+    raise InputError(f"{if_unknown}; {hint}")

@@ -2,7 +2,6 @@
 
 import contextlib
 import logging
-import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,13 +10,17 @@ from textwrap import indent
 from egglob.errors import InputError
 from egglob.execution.resources import Room
 from egglob.execution.sandbox.policy import Sandbox, SandboxMode
-from egglob.inputs.suggestions import did_you_mean
+from egglob.inputs.suggestions import competitor_called
 from egglob.judging.heat import Heat
 from egglob.judging.line_up import Lack, line_up
 from egglob.judging.local import LocalCores
 from egglob.judging.scheduler import Place, play_all
 from egglob.model import Attempt, Entry, Plan
-from egglob.results.store.schema import FILE_NAME
+from egglob.results.record import ruling_changes
+from egglob.results.standings import Standings
+from egglob.results.store.reader import StoredRun
+from egglob.results.store.schema import FILE_NAME, Places
+from egglob.results.store.update import Update
 from egglob.results.store.writer import Writer, open_writer
 
 log = logging.getLogger(__name__)
@@ -25,13 +28,14 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True, slots=True)
 class RunOptions:
-    """Where and how to play. None of it changes what a run's folder will accept."""
+    """Where and how to play."""
 
     sandbox: SandboxMode = "auto"
     jobs: int = 1  # cores share caches and memory, so one at a time is the fairest
     scheduler: str | None = None
     heat_size: int | None = None
     replay: Sequence[str] = ()
+    amend: str | None = None  # the reason for accepting other puzzles or rules
 
 
 def default_folder(contest: Path) -> Path:
@@ -42,38 +46,62 @@ def default_folder(contest: Path) -> Path:
 def hold_contest(plan: Plan, folder: Path, options: RunOptions) -> None:
     if options.heat_size is not None and options.heat_size < 1:
         raise InputError(f"the heat size must be 1 or more, not {options.heat_size}")
-    again = _entries_called(options.replay, plan)
-    if again and not (folder / FILE_NAME).exists():
-        raise InputError(f"{folder}: there is no run here to replay; give its --out")
+    again = entries_to_replay(plan, folder, options)
     others = [entry for entry in plan.entries if entry not in again]
     private = (*plan.private_paths, str(folder.resolve()))
     reason = f"replay of {', '.join(entry.name for entry in again)}" if again else ""
-    with _place(options, private) as place, open_writer(folder, plan, reason) as store:
-        if store.withdrawn:
-            log.warning("no longer in the contest, so left out: %s", ", ".join(store.withdrawn))
+    with (
+        _place(options, private) as place,
+        open_writer(folder, plan, reason, options.amend, _unnoted_places(folder)) as store,
+    ):
+        _tell_of(store.updated, options.amend)
         _list_refusals(plan)
         lacks = [
-            Lack(sequence, [e for e in others if not store.has_finished(e, sequence)], again)
+            Lack(sequence, [e for e in others if store.why_to_play(e, sequence)], again)
             for sequence in plan.sequences
         ]
         turns = sum((len(lack.entries) + len(again)) * len(lack.sequence.puzzles) for lack in lacks)
         room = place.room() if turns else Room(0, 0)  # a cluster waits for a worker to tell
         heats = line_up(plan, lacks, place.slots(), room, options.heat_size)
         play_all(heats, place, _Recorder(store), len(plan.entries) * len(plan.puzzles) - turns)
+        store.note_places(Standings([StoredRun(folder)]).places)
+
+
+def entries_to_replay(plan: Plan, folder: Path, options: RunOptions) -> list[Entry]:
+    """Raises InputError if the options ask for what is not there."""
+    known = {entry.name: entry for entry in plan.entries}
+    ids = {name: plan.competitors[name] for name in known}
+    names = dict.fromkeys(
+        competitor_called(name, ids, f"there is no entry {name!r} to replay")
+        for name in options.replay
+    )
+    if (names or options.amend) and not (folder / FILE_NAME).exists():
+        purpose = "replay" if names else "amend"
+        raise InputError(f"{folder}: there is no run here to {purpose}; give its --out")
+    return [known[name] for name in names]
+
+
+def _unnoted_places(folder: Path) -> Places | None:
+    """The leaderboard of a finished run from before leaderboards were noted."""
+    if not (folder / FILE_NAME).is_file() or (run := StoredRun(folder)).history.last_places():
+        return None
+    standings = Standings([run])
+    return None if standings.unfinished else standings.places
+
+
+def _tell_of(updated: Update, amend: str | None) -> None:
+    for sentence in (*updated.changes, *ruling_changes(updated)):
+        log.info("%s", sentence)
+    if amend and not (updated.changes or any(updated.lesser_changes())):
+        log.info("nothing has changed, so no amendment is recorded")
+    if withdrawn := updated.enrolment.withdrawn:
+        log.warning("no longer in the contest, so left out: %s", ", ".join(withdrawn))
 
 
 def _list_refusals(plan: Plan) -> None:
     if refusals := [entry.source.refusal for entry in plan.entries if entry.source.refusal]:
         heading = f"{len(refusals):,} of {len(plan.entries):,} submissions can't be read"
         log.warning("%s, and will be unranked:\n%s", heading, indent("\n".join(refusals), "  "))
-
-
-def _entries_called(names: Sequence[str], plan: Plan) -> list[Entry]:
-    known = {entry.name: entry for entry in plan.entries}
-    wanted = dict.fromkeys(unicodedata.normalize("NFC", name) for name in names)
-    for name in wanted.keys() - known.keys():
-        raise InputError(f"there is no entry {name!r} to replay; {did_you_mean(name, known)}")
-    return [known[name] for name in wanted]
 
 
 @contextlib.contextmanager

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -29,6 +30,12 @@ class Display:
     numeric: list[bool]
     rows: list[list[Cell]]
     notes: list[str]
+
+    def add_column(self, heading: str, numeric: bool, cells: Iterable[Cell]) -> None:
+        self.headings.append(heading)
+        self.numeric.append(numeric)
+        for row, cell in zip(self.rows, cells, strict=True):
+            row.append(cell)
 
 
 def records(table: pd.DataFrame) -> list[dict[Any, Any]]:
@@ -71,7 +78,7 @@ def as_text(table: Display) -> str:
         return padding + text if numeric else text + padding
 
     lines = ["  ".join(map(padded, row, widths, table.numeric)).rstrip() for row in rows]
-    return _with_notes(lines, table)
+    return _with_notes(lines, table.notes)
 
 
 def as_markdown(table: Display) -> str:
@@ -86,11 +93,12 @@ def as_markdown(table: Display) -> str:
         line([cell.text if cell.number is not None else escaped(cell.text) for cell in row])
         for row in table.rows
     ]
-    return _with_notes([line([escaped(text) for text in table.headings]), rule, *body], table)
+    headings = line([escaped(text) for text in table.headings])
+    return _with_notes([headings, rule, *body], map(escaped, table.notes))
 
 
-def _with_notes(lines: list[str], table: Display) -> str:
-    return "\n".join([*lines, *(f"\n{note}" for note in table.notes), ""])
+def _with_notes(lines: list[str], notes: Iterable[str]) -> str:
+    return "\n".join([*lines, *(f"\n{note}" for note in notes), ""])
 
 
 def _cell(value: object) -> Cell:

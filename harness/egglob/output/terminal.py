@@ -14,6 +14,12 @@ def show(text: str) -> None:
     print(inert(text).removesuffix("\n"), flush=True)
 
 
+def show_for_excel(text: str) -> None:
+    """Without a byte order mark, Excel takes UTF-8 for the system's own encoding."""
+    sys.stdout.buffer.write(text.encode("utf-8-sig"))
+    sys.stdout.flush()
+
+
 def say(text: str) -> None:
     print(inert(text), file=sys.stderr, flush=True)
 

@@ -53,32 +53,42 @@ def score_timed(attempts: pd.DataFrame, rules: Rules) -> pd.DataFrame:
     return scored.assign(score=score.astype(float).mask(attempts["verdict"].isin(UNSCORED)))
 
 
-def totals(scored: pd.DataFrame, entries: pd.DataFrame, puzzles: int) -> pd.DataFrame:
-    """A row for each of `entries`, best first. Only one that has scored every puzzle is ranked."""
+def totals(scored: pd.DataFrame, listed: pd.DataFrame, puzzles: int) -> pd.DataFrame:
+    """A row for each competitor, best first. Only one that has scored every puzzle is ranked."""
     by_entry = scored.assign(
         puzzles=scored["score"].notna(),
         failures=scored["verdict"].isin(PENALISED),
         unbuilt=scored["verdict"] == Verdict.BUILD_ERROR,
     ).groupby("entry")
     sums = by_entry[[*PARTS, "puzzles", "failures", "unbuilt"]].sum()
-    table = sums.reindex(entries["entry"], fill_value=0).reset_index()
+    table = listed.join(sums.reindex(listed["entry"], fill_value=0), on="entry")
     table = table.astype(dict.fromkeys(["puzzles", "failures"], int))
-    table = table.astype(dict.fromkeys(["time_charge", "penalties"], float))
+    table = table.astype(dict.fromkeys(["time_charge", "penalties", "adjustment"], float))
     table["word_points"] = pd.to_numeric(table["word_points"])
 
-    finished = table["puzzles"] == puzzles
-    score = table["word_points"] - table["time_charge"] - table["penalties"]
+    statuses = {  # the first that holds
+        "disqualified": table["disqualified"],
+        "missing": ~table["sent"],
+        "finished": table["puzzles"] == puzzles,
+        "build_error": table["unbuilt"] > 0,
+    }
+    table["status"] = np.select(list(statuses.values()), list(statuses), "incomplete")
+    finished = table["status"] == "finished"
+    score = table["word_points"] - table["time_charge"] - table["penalties"] + table["adjustment"]
     table = table.assign(
         rank=rank_of(score.where(finished)),
         behind=-score.where(~finished & (table["puzzles"] > 0)),  # orders the unranked
-        language=entries["language"].to_numpy(),
         score=score.where(table["puzzles"] > 0),
-        status=np.select(
-            [finished, table["unbuilt"] > 0], ["finished", "build_error"], "incomplete"
-        ),
     )
     columns = ["rank", "entry", "language", "score", *PARTS, "puzzles", "failures", "status"]
-    return table.sort_values(["rank", "behind", "entry"], ignore_index=True)[columns]
+    ordered = table.sort_values(["rank", "behind", "entry"], ignore_index=True)
+    return ordered[[*columns, "adjustment", "reason", "id"]]
+
+
+def shares_of_best(scores: pd.DataFrame) -> pd.DataFrame:
+    """From 0 to 1, with a column for each puzzle. Where nobody scored over 0, all get 0."""
+    best = scores.max()
+    return (scores / best.where(best > 0)).clip(lower=0).fillna(0)
 
 
 def rank_of(scores: "pd.Series[float]") -> "pd.Series[int]":

@@ -9,16 +9,19 @@ from typing import Literal
 import pandas as pd
 
 from egglob.errors import InputError
-from egglob.model import MEGABYTE, Nouns, Rules, Verdict, digest_of
+from egglob.model import MEGABYTE, Nouns, Rules, Verdict
+from egglob.output.tables import records
 from egglob.results import scoring
+from egglob.results.competitors import Competitors
 from egglob.results.store.reader import StoredRun
+from egglob.results.store.schema import Places
 from egglob.results.uncertainty import Doubts, doubts
 
 RESULT_COLUMNS = [
     *("entry", "sequence", "puzzle", "dimension", "grid", "final_grid", "verdict", "detail"),
     *("words", "word_points", "time_ms", "cpu_ms", "wall_ms", "peak_memory_mb", "score"),
     *("time_charge", "penalties", "load_ms", "restarted", "host", "machine", "sandbox"),
-    "heat",
+    *("heat", "void"),
 ]
 # The detail of any other verdict may quote an entry, and so its name.
 _IMPERSONAL = (Verdict.OK, Verdict.ILLEGAL_WORD, Verdict.ILLEGAL_MOVE, Verdict.TIMEOUT)
@@ -59,22 +62,11 @@ class Standings:
         return self.prices != Prices()
 
     @cached_property
-    def shown_names(self) -> dict[str, str]:
-        """Each entry's name, or its alias. The aliases' order says nothing of the names."""
-        entries = self._entries.set_index("entry")["source_sha256"]
-        if not self.anonymous:
-            return {str(name): str(name) for name in entries.index}
-        order = sorted(entries.index, key=lambda name: digest_of([name, entries[name]]))
-        width = len(str(len(order)))
-        return {name: f"Entry {number:0{width}}" for number, name in enumerate(order, 1)}
+    def competitors(self) -> Competitors:
+        return Competitors(self.runs, self.anonymous)
 
     @cached_property
-    def entries(self) -> pd.DataFrame:
-        entries = self._entries.assign(entry=self._entries["entry"].map(self.shown_names))
-        return entries.assign(author="", params="{}") if self.anonymous else entries
-
-    @cached_property
-    def rows(self) -> pd.DataFrame:
+    def all_rows(self) -> pd.DataFrame:
         """Every attempt, scored. `run` is the position of its run in the season."""
         rows = self._scored(self.prices)
         if self.anonymous:
@@ -82,13 +74,35 @@ class Standings:
         return rows.sort_values(["entry", "run", "puzzle"], ignore_index=True)
 
     @cached_property
+    def rows(self) -> pd.DataFrame:
+        """Those of the puzzles that are not void."""
+        return self.all_rows[~self.all_rows["void"]]
+
+    @cached_property
+    def puzzle_count(self) -> int:
+        """Of those that are not void."""
+        return sum(run.puzzle_count - len(run.voids) for run in self.runs)
+
+    @cached_property
     def leaderboard(self) -> pd.DataFrame:
-        table = self._own_totals.join(self._doubts.intervals)
-        if self.rescored:
-            before = self.ranks_at(Prices())
-            table["stored_rank"] = table["entry"].map(before).astype("Int64")
-            table["places_gained"] = table["stored_rank"] - table["rank"]
-        return table
+        totals = self._own_totals
+        before = self.ranks_at(Prices()) if self.rescored else self._previous_ranks()
+        earlier = totals["entry"].map(before).astype("Int64")
+        movement = {
+            "stored_rank" if self.rescored else "previous_rank": earlier,
+            "places_gained": earlier - totals["rank"],
+        }
+        # The released columns keep their places.
+        table = totals.loc[:, :"status"].join(self._doubts.intervals).assign(**movement)
+        return table.join(totals[["adjustment", "reason", *["id"] * self.competitors.have_ids]])
+
+    @cached_property
+    def places(self) -> Places:
+        """The leaderboard, as a run notes it for the next one to be compared with."""
+        labels = self.competitors.labels
+        label_of = {self.competitors.shown_names[name]: labels[name] for name in labels}
+        scored = records(self._own_totals.dropna(subset="score").round({"score": 6}))
+        return {label_of[row["entry"]]: [row["rank"], row["score"]] for row in scored}
 
     @property
     def ranked(self) -> pd.DataFrame:
@@ -100,16 +114,18 @@ class Standings:
         return int((self.leaderboard["status"] == "incomplete").sum())
 
     def results(self) -> pd.DataFrame:
-        rows = self.rows
-        noted = (rows["detail"].astype(str) + f"; {_RESTARTED}").str.removeprefix("; ")
-        return rows.assign(
-            detail=rows["detail"].mask(rows["restarted"] == 1, noted),
-            cpu_ms=rows["cpu_ns"] / 1e6,
-            wall_ms=rows["wall_ns"] / 1e6,
-            load_ms=rows["load_ns"] / 1e6,
-            peak_memory_mb=rows["peak_memory"] / MEGABYTE,
-            restarted=rows["restarted"].astype(bool),
-        )[RESULT_COLUMNS]
+        return _as_results(self.all_rows)
+
+    def scores(self) -> pd.DataFrame:
+        """A row for each ranked entry, and a column for each run and puzzle."""
+        scores = self.rows.pivot(index="entry", columns=["run", "puzzle"], values="score")
+        return scores.loc[self.ranked["entry"]].sort_index(axis="columns")
+
+    def with_relative(self, table: pd.DataFrame) -> pd.DataFrame:
+        """With each ranked entry's mean percentage of the best, and its rank by that."""
+        means = scoring.shares_of_best(self.scores()).mean(axis="columns") * 100
+        relative = table["entry"].map(means).astype(float)
+        return table.assign(relative=relative, relative_rank=scoring.rank_of(relative))
 
     def breakdown(self, by: Literal["size", "sequence"]) -> pd.DataFrame:
         """Each entry's score, with a column for each size or each sequence."""
@@ -118,16 +134,28 @@ class Standings:
         parts = f"{by} " + rows["dimension" if by == "size" else "sequence"].astype(str)
         scores = rows.groupby([rows["entry"], parts.rename("part")])["score"].sum(min_count=1)
         wide = scores.unstack().reindex(columns=parts.unique())
-        return self.leaderboard[["rank", "entry", "score"]].join(wide, on="entry")
+        table = self.leaderboard[["rank", "entry", "score"]].join(wide, on="entry")
+        adjustment = self.leaderboard["adjustment"]
+        return table.join(adjustment) if adjustment.any() else table
 
     def ranks_at(self, prices: Prices) -> "pd.Series[int]":
-        return self._totals(self._scored(prices)).set_index("entry")["rank"]
+        return self._totals(self._scored(prices).query("not void")).set_index("entry")["rank"]
+
+    @property
+    def notes(self) -> list[str]:
+        """On the puzzles that do not count."""
+        return [
+            f"Puzzle {number}{f' of {run.name}' * (len(self.runs) > 1)} is void:"
+            f" {self.competitors.safe(reason)}"
+            for run in self.runs
+            for number, reason in run.voids.items()
+        ]
 
     @cached_property
     def warnings(self) -> list[str]:
         """What a reader of these standings should know."""
         warnings = []
-        lacking = f"{self.unfinished} of {len(self.entries)} entries"
+        lacking = f"{self.unfinished} of {len(self.competitors.entries)} entries"
         if self.unfinished and len(self.runs) > 1:
             warnings.append(f"Unranked, for missing a run or not finishing one: {lacking}.")
         elif self.unfinished:
@@ -161,15 +189,18 @@ class Standings:
         options = shlex.join(part for name in names for part in ("--replay", name))
         return f"{doubt} To settle it: egglob run {options}, with the same contest file and --out."
 
-    @cached_property
-    def _entries(self) -> pd.DataFrame:
-        entries = pd.concat([run.entries() for run in self.runs])
-        return entries.drop_duplicates("entry", keep="last", ignore_index=True)
+    def _previous_ranks(self) -> dict[str, float | None]:
+        """Before the last `run` that changed the leaderboard, which may be still under way."""
+        noted = self.runs[0].history.last_places() if len(self.runs) == 1 else []
+        before = next((places for places in noted if places != self.places), {})
+        labels, shown = self.competitors.labels, self.competitors.shown_names
+        return {shown[name]: before[label][0] for name, label in labels.items() if label in before}
 
     @cached_property
     def _attempts(self) -> list[pd.DataFrame]:
         attempts = [run.attempts().assign(run=position) for position, run in enumerate(self.runs)]
-        return [rows.assign(entry=rows["entry"].map(self.shown_names)) for rows in attempts]
+        shown = self.competitors.shown_names
+        return [rows.assign(entry=rows["entry"].map(shown)) for rows in attempts]
 
     def _scored(self, prices: Prices) -> pd.DataFrame:
         rules = [prices.applied_to(run.rules) for run in self.runs]
@@ -180,4 +211,21 @@ class Standings:
         return pd.concat([rows for rows in scored if len(rows)] or scored, ignore_index=True)
 
     def _totals(self, rows: pd.DataFrame) -> pd.DataFrame:
-        return scoring.totals(rows, self.entries, sum(run.puzzle_count for run in self.runs))
+        return scoring.totals(rows, self.competitors.listed, self.puzzle_count)
+
+
+def results_of(run: StoredRun, entry: str) -> pd.DataFrame:
+    """One entry's rows, even if it has been removed."""
+    return _as_results(scoring.score_attempts(run.attempts(run.entry_called(entry)), run.rules))
+
+
+def _as_results(rows: pd.DataFrame) -> pd.DataFrame:
+    noted = (rows["detail"].astype(str) + f"; {_RESTARTED}").str.removeprefix("; ")
+    return rows.assign(
+        detail=rows["detail"].mask(rows["restarted"] == 1, noted),
+        cpu_ms=rows["cpu_ns"] / 1e6,
+        wall_ms=rows["wall_ns"] / 1e6,
+        load_ms=rows["load_ns"] / 1e6,
+        peak_memory_mb=rows["peak_memory"] / MEGABYTE,
+        restarted=rows["restarted"].astype(bool),
+    )[RESULT_COLUMNS]

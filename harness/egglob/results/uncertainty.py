@@ -36,7 +36,8 @@ def doubts(totals: pd.DataFrame, rows: pd.DataFrame) -> Doubts:
     scores = rows.pivot(index=["run", "puzzle"], columns="entry", values="score")[names].to_numpy()
     if len(names) and len(scores) >= FEWEST_PUZZLES:
         within, between = _clock_errors(rows, list(names))
-        as_if_in_one_heat = _redrawn_totals(scores) + within
+        adjustments = totals.loc[names.index, "adjustment"].to_numpy()
+        as_if_in_one_heat = _redrawn_totals(scores) + adjustments + within
         redrawn = pd.DataFrame(as_if_in_one_heat + between).round(6)
         ranks = redrawn.rank(axis="columns", method="min", ascending=False).to_numpy()
         intervals["best_rank"] = np.quantile(ranks, _TAIL, axis=0, method="lower")

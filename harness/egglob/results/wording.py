@@ -1,34 +1,51 @@
 """The leaderboard and the results, worded for people."""
 
+from collections.abc import Sequence
+from typing import Any
+
 import pandas as pd
 
 from egglob.model import Nouns
 from egglob.output.escaping import gist, shorten
 from egglob.output.tables import Cell, Display, display, records
+from egglob.results.scoring import PARTS
 
 
-def display_standings(leaderboard: pd.DataFrame, nouns: Nouns) -> Display:
-    """The leaderboard, with its last columns folded into one."""
-    plain = leaderboard.loc[:, :"failures"]
-    shown = display(plain, nouns)
-    shown.headings.append("rank range")
-    shown.numeric.append(True)
-    if "places_gained" in leaderboard:
-        shown.headings.append("moved")
-        shown.numeric.append(True)
-    for cells, row in zip(shown.rows, records(leaderboard), strict=True):
-        best, worst = row["best_rank"], row["worst_rank"]
-        if row["rank"] is None:
-            cells.append(Cell(row["status"].replace("_", " ")))
-        else:
-            span = f"{best}" if best == worst else f"{best}–{worst}"  # noqa: RUF001
-            cells.append(Cell(span + (" ≈" if row["too_close"] else ""), best + worst))
-        if "places_gained" in row:
-            gained = row["places_gained"]
-            cells.append(Cell(f"{gained:+}" if gained else "", gained))
+def display_standings(
+    leaderboard: pd.DataFrame, nouns: Nouns, notes: Sequence[str] = ()
+) -> Display:
+    """The leaderboard, with some columns folded into one, and without those that say nothing."""
+    has = {name for name, cells in leaderboard.items() if cells.dropna().astype(bool).any()}
+    columns = ["rank", "entry", "id", "language", "score", *PARTS, "adjustment", "puzzles"]
+    columns += ["failures", "relative", "relative_rank"]
+    optional = {"id", "adjustment"} - has
+    shown = display(
+        leaderboard[[c for c in columns if c in leaderboard and c not in optional]], nouns
+    )
+    rows = records(leaderboard)
+    shown.add_column("rank range", True, map(_rank_range, rows))
+    if "stored_rank" in leaderboard or "previous_rank" in has:
+        shown.add_column("moved", True, map(_movement, rows))
+    if "reason" in has:
+        shown.add_column("reason", False, (Cell(row["reason"]) for row in rows))
     if leaderboard["too_close"].any():
         shown.notes.append("≈ Too close to call against the next entry, on these puzzles.")
+    shown.notes.extend(notes)
     return shown
+
+
+def _rank_range(row: dict[str, Any]) -> Cell:
+    if row["rank"] is None:
+        return Cell(row["status"].replace("_", " "))
+    best, worst = row["best_rank"], row["worst_rank"]
+    span = f"{best}" if best == worst else f"{best}–{worst}"  # noqa: RUF001
+    return Cell(span + (" ≈" if row["too_close"] else ""), best + worst)
+
+
+def _movement(row: dict[str, Any]) -> Cell:
+    if (gained := row["places_gained"]) is None:
+        return Cell("new" if row["rank"] else "")
+    return Cell(f"{gained:+}" if gained else "", gained)
 
 
 def display_results(results: pd.DataFrame, nouns: Nouns) -> Display:
@@ -43,4 +60,7 @@ def display_results(results: pd.DataFrame, nouns: Nouns) -> Display:
         "score",
     ]
     detail = [shorten(gist(text), 100) for text in results["detail"]]
-    return display(results[columns].assign(detail=detail), nouns)
+    shown = display(results[columns].assign(detail=detail), nouns)
+    if results["void"].any():
+        shown.add_column("void", False, (Cell("void" if void else "") for void in results["void"]))
+    return shown

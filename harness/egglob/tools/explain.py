@@ -1,7 +1,10 @@
 """The evidence behind one row of the results, as text."""
 
+from collections.abc import Iterator
+
 from egglob.execution.build.diagnostics import left_out
 from egglob.model import Verdict
+from egglob.output.tables import records
 from egglob.tools.findings import BUILD_LOG, describe, section
 from egglob.tools.replay import replay_commands
 from egglob.tools.stored_attempt import StoredAttempt
@@ -13,10 +16,12 @@ def explain(attempt: StoredAttempt, claim: str | None) -> str:
     went_well = evidence.finding.verdict is Verdict.OK
     parts = [
         _heading(attempt),
+        "\n".join(_standing(attempt)),
         describe(evidence.finding, seen, most_offences=None),
         _about(claim, attempt) if claim else "",
         section("Log", evidence.log),
         section(BUILD_LOG, left_out(evidence.build_log) if went_well else evidence.build_log),
+        section("Its other attempts, which --heat N shows", _other_attempts(attempt)),
         "" if evidence.finding.verdict is Verdict.BUILD_ERROR else replay_commands(attempt),
     ]
     return "\n\n".join(filter(None, parts))
@@ -35,6 +40,29 @@ def _heading(attempt: StoredAttempt) -> str:
     if row["restarted"]:
         lines.append("It started afresh for this puzzle, with zeroed storage.")
     return "\n".join(lines)
+
+
+def _standing(attempt: StoredAttempt) -> Iterator[str]:
+    """Whatever keeps this attempt from counting as it is."""
+    run, name = attempt.run, attempt.entry.name
+    if not attempt.counts:
+        why = attempt.all.loc[attempt.heat, "superseded"]
+        yield f"This attempt, in heat {attempt.heat}, no longer counts: {why!s}."
+    elif attempt.puzzle.number in run.voids:
+        yield f"This puzzle is void: {run.voids[attempt.puzzle.number]}"
+    if name not in set(run.entries()["entry"]):
+        yield "This entry has been removed from the contest."
+    for ruling in records(run.history.rulings()):
+        if (ruling["kind"], ruling["entry"], ruling["withdrawn"]) == ("disqualify", name, None):
+            yield f"This entry is disqualified: {ruling['reason']}"
+
+
+def _other_attempts(attempt: StoredAttempt) -> str:
+    return "\n".join(
+        f"heat {row['heat']}, {row['started']}: {row['verdict']}, {row['word_points']:,.10g}"
+        f" {attempt.game.nouns.points}; {row['superseded'] or 'it counts'}"
+        for row in records(attempt.all.drop(attempt.heat).reset_index())
+    )
 
 
 def _about(claim: str, attempt: StoredAttempt) -> str:

@@ -66,7 +66,7 @@ class _ThisProcess:
 
 
 def replay(attempt: StoredAttempt, source: str | None, unoptimised: bool, in_pdb: bool) -> None:
-    game, rules, entry = attempt.game, attempt.run.rules, attempt.entry
+    game, rules, entry = attempt.game, attempt.rules, attempt.entry
     code = entry_named(source, game).source if source else entry.source
     if unoptimised:
         code = replace(code, flags=(*code.flags, *BY_NAME[code.language].unoptimised.split()))
@@ -95,6 +95,8 @@ def replay_commands(attempt: StoredAttempt) -> str:
     target = [str(attempt.run.folder), attempt.entry.name, str(attempt.puzzle.number)]
     if any(argument.startswith("-") for argument in target):
         target.insert(0, "--")
+    if not attempt.counts:
+        target[:0] = ["--heat", str(attempt.heat)]
     if attempt.entry.source.language == "python":
         debugger, environment, debugging = "pdb", "PYTHONHASHSEED=0 ", [*python, "--pdb"]
     else:
@@ -115,12 +117,13 @@ def main() -> None:
     parser.add_argument("folder", metavar="DIR", type=Path)
     parser.add_argument("entry", metavar="ENTRY")
     parser.add_argument("puzzle", metavar="PUZZLE", type=int)
+    parser.add_argument("--heat", type=int, help="for an attempt that no longer counts")
     parser.add_argument("--source", metavar="PATH", help="play this in place of the stored code")
     parser.add_argument("--unoptimised", action="store_true", help="so that gdb sees variables")
     parser.add_argument("--pdb", action="store_true", help="stop at the start of the last call")
     asked = parser.parse_args()
     try:
-        attempt = StoredAttempt(StoredRun(asked.folder), asked.entry, asked.puzzle)
+        attempt = StoredAttempt(StoredRun(asked.folder), asked.entry, asked.puzzle, asked.heat)
         replay(attempt, asked.source, asked.unoptimised, asked.pdb)
     except (InputError, BuildError, plugins.LoadError) as error:
         say(f"error: {error}")

@@ -8,17 +8,31 @@ from egglob.results.store.reader import StoredRun
 
 
 class StoredAttempt:
-    def __init__(self, run: StoredRun, name: str, number: int) -> None:
+    """The one in that heat; or else the one that counts; or else the last."""
+
+    def __init__(self, run: StoredRun, name: str, number: int, heat: int | None = None) -> None:
         name = run.entry_called(name)
-        if number not in run.puzzles:
+        #: Every attempt of its entry at a puzzle of this number, by heat.
+        self.all = run.history.attempts_at(name, number).set_index("heat")
+        heats = [*self.all.index]
+        if not heats and not 1 <= number <= run.puzzle_count:
             raise InputError(f"there is no puzzle {number}; they go from 1 to {run.puzzle_count}")
-        self._rows = scoring.score_attempts(run.attempts(name), run.rules).set_index("puzzle")
-        if number not in self._rows.index:
-            raise InputError(f"{name} has not played puzzle {number}; the run is incomplete")
+        if not heats:
+            raise InputError(f"{name} has not played puzzle {number}")
+        if heat is not None and heat not in heats:
+            listed = ", ".join(map(str, heats))
+            raise InputError(f"{name} did not play puzzle {number} in heat {heat}, but in {listed}")
+        self.heat = heat or int(self.all.sort_values(["counts", "heat"]).index[-1])
+        self.counts = bool(self.all.loc[self.heat, "counts"])
         self.run, self.game = run, game_named(run.game)
-        self.entry, self.puzzle = run.entry(name), run.puzzles[number]
+        #: Those that it played under.
+        self.rules = run.history.rules_of(self.heat)
+        rows = run.attempts(name, self.heat)
+        self._rows = scoring.score_attempts(rows, run.rules if self.counts else self.rules)
+        self._rows, self._puzzles = self._rows.set_index("puzzle"), run.puzzles_of(self.heat)
+        self.entry, self.puzzle = run.entry(name, self.heat), self._puzzles[number]
         self.row = self._rows.loc[number].to_dict()
-        [self.evidence] = run.evidence(name, number)
+        self.evidence = run.evidence_of(name, self.heat, number)
 
     def earlier_calls(self) -> int:
         """How many its process had made before the last one for this puzzle."""
@@ -28,6 +42,5 @@ class StoredAttempt:
     def lead_up(self) -> list[Puzzle]:
         """The puzzles that the entry's process had met, up to and with this one."""
         rows = self._rows.loc[: self.puzzle.number]
-        rows = rows[rows["sequence"] == rows["sequence"].iloc[-1]]
         start = max([rows.index[0], *rows.index[rows["restarted"] == 1]])
-        return [self.run.puzzles[number] for number in range(start, self.puzzle.number + 1)]
+        return [self._puzzles[number] for number in range(start, self.puzzle.number + 1)]

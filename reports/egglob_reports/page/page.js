@@ -39,6 +39,7 @@ function showBoard(board, points) {
   byId("verdict").textContent = accepted
     ? `Scored ${figures(board.score, 2)}: ${figures(board.word_points)} ${points} in ${figures(board.time_ms, 2)} ms.`
     : `Refused: ${board.verdict}. Scored ${figures(board.score, 2)}.`;
+  if (board.void) byId("verdict").append(" This puzzle is void, so that does not count.");
   byId("detail").textContent = board.detail;
   byId("detail").hidden = !board.detail || board.offences.length > 0;
   const offences = board.offences.map(([claim, reason]) => `${claim}: ${reason}`);

@@ -1,1 +1,1 @@
-"""A run's results file: SQLite, versioned, with one writer. It holds facts and no scores."""
+"""A run's results file: SQLite, versioned, with one writer. Scores are computed from it."""

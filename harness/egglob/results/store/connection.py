@@ -8,6 +8,7 @@ import weakref
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -29,6 +30,14 @@ class ResultsFile:
         except (sqlite3.Error, pd.errors.DatabaseError, zlib.error, OSError) as error:
             cause = error.__cause__ or error
             raise InputError(f"{self._path}: can't read the results: {cause}") from None
+
+    def rows(self, query: str, *values: object) -> list[Any]:
+        with self.connection() as database:
+            return database.execute(query, values).fetchall()
+
+    def frame(self, query: str, *values: str | int | None) -> pd.DataFrame:
+        with self.connection() as database:
+            return pd.read_sql_query(query, database, params=values)
 
     def _connect(self) -> sqlite3.Connection:
         # On a full disk there is no room for the WAL's index. EXCLUSIVE keeps it in memory.

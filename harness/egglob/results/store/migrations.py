@@ -2,7 +2,9 @@
 
 import sqlite3
 
+from egglob.model import digest_of
 from egglob.results.store import schema
+from egglob.results.store.enrolment import labels_after, stored_sha256
 
 # Format 1 played one entry after another, so each has a sitting, and a heat for each sequence.
 _FROM_1 = f"""
@@ -33,10 +35,34 @@ DROP TABLE old_attempts;
 DROP TABLE old_puzzles;
 PRAGMA user_version = 2;
 """
-_STEPS = {1: _FROM_1, 2: f"{schema.BUILD_COLUMNS} PRAGMA user_version = 3;"}
+_STEPS = {
+    1: _FROM_1,
+    2: f"{schema.BUILD_COLUMNS} PRAGMA user_version = 3;",
+    3: f"{schema.RECORD_TABLES} PRAGMA user_version = 4;",
+}
 
 
 def migrate(database: sqlite3.Connection, version: int) -> None:
     """In one transaction, which is left open for the caller to commit."""
     steps = "".join(_STEPS[step] for step in range(version, schema.VERSION))
     database.executescript(f"BEGIN; {steps}")
+    if version < 4:
+        _add_competitors(database)
+
+
+def _add_competitors(database: sqlite3.Connection) -> None:
+    """With the labels that an anonymous report gave them before labels were stored."""
+    versions = database.execute(
+        "SELECT name, id, in_contest, source FROM entries ORDER BY in_contest, id"
+    ).fetchall()
+    for _, entry, _, source in versions:
+        sha256 = stored_sha256(database, source)
+        database.execute("UPDATE entries SET sha256 = ? WHERE id = ?", (sha256, entry))
+    latest = {name: (entry, listed, source) for name, entry, listed, source in versions}
+    labels: list[str] = []
+    for listed in (True, False):
+        names = [name for name in latest if latest[name][1] == listed]
+        names.sort(key=lambda name: digest_of([name, latest[name][2]]))
+        for name, label in zip(names, labels_after(labels, len(names)), strict=True):
+            schema.insert(database, "competitors", None, name, label, "", listed, latest[name][0])
+            labels.append(label)

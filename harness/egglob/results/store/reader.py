@@ -1,20 +1,18 @@
-"""Read a stored run. Attempts that no longer count are left out."""
+"""Read a stored run. Attempts that no longer count are left out, unless asked for by heat."""
 
 import json
 import os
-import unicodedata
 import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
 from egglob.errors import InputError
-from egglob.inputs.suggestions import did_you_mean
+from egglob.inputs.suggestions import competitor_called
 from egglob.model import (
     Answer,
     Attachment,
@@ -29,11 +27,15 @@ from egglob.model import (
 )
 from egglob.results.store import schema
 from egglob.results.store.connection import ResultsFile
+from egglob.results.store.history import History
 
 # CROSS JOIN fixes the order of SQLite's loops.
-_COUNTED = """
-    entries CROSS JOIN plays ON plays.entry = entries.id AND entries.in_contest AND counts
-    CROSS JOIN attempts USING (entry, heat)"""
+_ATTEMPTS = """
+    entries CROSS JOIN plays ON plays.entry = entries.id CROSS JOIN attempts USING (entry, heat)
+    CROSS JOIN puzzles ON puzzles.id = attempts.puzzle CROSS JOIN setups ON setups.id = setup"""
+_COUNTED = "entries.in_contest AND counts"
+_OF_ONE = "entries.id = (SELECT entry FROM competitors WHERE name = ?) AND counts"
+_OF_A_PLAY = "entries.name = ? AND heat = ?"
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,63 +55,49 @@ class StoredRun:
         if not self._path.is_file():
             raise InputError(f"{folder}: there is no run here (no {schema.FILE_NAME})")
         self._file = ResultsFile(self._path)
-        name, game, rules = self._rows("SELECT name, game, rules FROM contest")[0]
+        name, game, rules = self._file.rows("SELECT name, game, rules FROM contest")[0]
         self.name: str = name
         self.game: str = game
         self.rules = Rules(**json.loads(rules))
+        self.history = History(self._file)
 
-    def attempts(self, entry: str | None = None) -> pd.DataFrame:
-        """The facts of each attempt, in puzzle order within an entry."""
-        return self._frame(
+    def attempts(self, entry: str | None = None, heat: int | None = None) -> pd.DataFrame:
+        """The facts of each attempt, in puzzle order. A named entry may be one that was removed."""
+        chosen = _COUNTED if entry is None else _OF_ONE if heat is None else _OF_A_PLAY
+        return self._file.frame(
             f"""
             SELECT entries.name AS entry, plays.sequence, number AS puzzle, dimension, grid,
                 final_grid, verdict, detail, words, word_points, cpu_ns, wall_ns, queued_ns,
                 peak_memory, load_ns, restarted, host, machine, sandbox,
-                puzzles.digest AS puzzle_digest, heat, sitting, calls, probe_ns
-            FROM {_COUNTED} JOIN heats ON heats.id = heat
-            JOIN puzzles ON puzzles.id = attempts.puzzle JOIN setups ON setups.id = setup
-            WHERE entries.name = coalesce(?, entries.name) ORDER BY entries.name, number""",
-            entry,
-        )
+                puzzles.digest AS puzzle_digest, heat, sitting, calls, probe_ns,
+                {schema.VOID} AS void
+            FROM {_ATTEMPTS} JOIN heats ON heats.id = heat
+            WHERE {chosen} ORDER BY entries.name, number""",
+            *(value for value in (entry, heat) if value is not None),
+        ).astype({"void": bool})
 
-    def entry_called(self, name: str) -> str:
-        """The stored form of a name that a user typed."""
-        names, composed = list(self.entries()["entry"]), unicodedata.normalize("NFC", name)
-        if composed not in names:
-            raise InputError(f"{self.folder} has no entry {name!r}; {did_you_mean(name, names)}")
-        return composed
+    def entry_called(self, written: str) -> str:
+        """The stored name for a name or an id that a user typed, even if it has been removed."""
+        ids = dict(self._file.rows("SELECT name, roster_id FROM competitors"))
+        return competitor_called(written, ids, f"{self.folder} has no entry {written!r}")
 
     def entries(self) -> pd.DataFrame:
-        return self._frame(
+        return self._file.frame(
             """
-            SELECT name AS entry, author, language, params, source AS source_sha256
+            SELECT name AS entry, author, language, params, sha256 AS source_sha256
             FROM entries JOIN sources ON sources.digest = source WHERE in_contest ORDER BY name"""
         )
 
     def setups(self) -> pd.DataFrame:
         """The conditions that each entry played under."""
-        return self._frame(
+        return self._file.frame(
             f"""
-            SELECT entries.name AS entry, setups.* FROM {_COUNTED} JOIN setups ON setups.id = setup
+            SELECT entries.name AS entry, setups.* FROM {_ATTEMPTS} WHERE {_COUNTED}
             GROUP BY entries.name, setups.id ORDER BY entries.name, setups.id"""
         ).drop(columns="id")
 
-    def replays(self) -> pd.DataFrame:
-        """For each entry, the most times that it has finished one sequence, less the first."""
-        return self._frame(
-            """
-            WITH lengths AS (SELECT sequence, count(*) AS length FROM puzzles GROUP BY sequence),
-            finished AS (
-                SELECT entry, sequence FROM plays JOIN lengths USING (sequence) WHERE length = (
-                    SELECT count(*) FROM attempts WHERE entry = plays.entry AND heat = plays.heat
-                    AND verdict NOT IN ('build_error', 'judge_error')))
-            SELECT name AS entry, max(times) - 1 AS replays
-            FROM (SELECT entry, count(*) AS times FROM finished GROUP BY entry, sequence)
-            JOIN entries ON id = entry AND in_contest GROUP BY name"""
-        )
-
     def puzzle_facts(self) -> pd.DataFrame:
-        return self._frame(
+        return self._file.frame(
             """
             SELECT number AS puzzle, sequence, dimension, grid, origin, name AS word_list,
                 size AS word_list_size, word_list AS word_list_sha256, sample_size, sample_key
@@ -119,18 +107,89 @@ class StoredRun:
 
     @cached_property
     def puzzle_count(self) -> int:
-        return int(self._rows("SELECT count(*) FROM puzzles WHERE in_contest")[0][0])
+        return int(self._file.rows("SELECT count(*) FROM puzzles WHERE in_contest")[0][0])
+
+    @cached_property
+    def voids(self) -> dict[int, str]:
+        """The reasons, by the puzzle's number."""
+        return dict(
+            self._file.rows(
+                "SELECT puzzle, group_concat(reason, '; ') FROM rulings"
+                " WHERE kind = 'void' AND withdrawn IS NULL GROUP BY puzzle ORDER BY puzzle"
+            )
+        )
 
     @cached_property
     def sequences(self) -> tuple[PuzzleSequence, ...]:
+        return self._sequences("in_contest")
+
+    @cached_property
+    def puzzles(self) -> dict[int, Puzzle]:
+        return {puzzle.number: puzzle for part in self.sequences for puzzle in part.puzzles}
+
+    def puzzles_of(self, heat: int) -> dict[int, Puzzle]:
+        """They may since have been replaced."""
+        played = "id IN (SELECT puzzle FROM plays JOIN attempts USING (entry, heat) WHERE heat = ?)"
+        return {p.number: p for part in self._sequences(played, heat) for p in part.puzzles}
+
+    def entry(self, name: str, heat: int | None = None) -> Entry:
+        """As it last stood, or as it played in that heat."""
+        versions = "competitors WHERE name = ?" if heat is None else "plays WHERE heat = ?"
+        [(author, params, digest, language, main, flags, *later)] = self._file.rows(
+            f"""
+            SELECT author, params, source, language, main, flags, dialect, named_main, refusal
+            FROM entries JOIN sources ON sources.digest = source
+            WHERE name = ? AND id IN (SELECT entry FROM {versions})""",
+            name,
+            heat or name,
+        )
+        stored = self._file.rows("SELECT path, content FROM source_files WHERE source = ?", digest)
+        files = {os.fsdecode(path): content for path, content in stored}
+        if any(Path(path).is_absolute() or ".." in Path(path).parts for path in files):
+            raise InputError(f"{self._path}: a file of {name!r} lies outside its entry")
+        source = Source(language, files, main, tuple(json.loads(flags)), *later)
+        return Entry(name, source, json.loads(params), author)
+
+    def evidence(self) -> Iterator[Evidence]:
+        """The raw answers and logs that count, one at a time, by puzzle."""
+        return self._evidence(
+            f"puzzles.in_contest AND plays.sequence = puzzles.sequence AND {_COUNTED}"
+        )
+
+    def evidence_of(self, entry: str, heat: int, puzzle: int) -> Evidence:
+        [found] = self._evidence(
+            f"puzzles.id IN (SELECT id FROM puzzles WHERE number = ?) AND {_OF_A_PLAY}",
+            *(puzzle, entry, heat),
+        )
+        return found
+
+    def _evidence(self, condition: str, *values: object) -> Iterator[Evidence]:
+        # Puzzles are the outer loop, so that SQLite need not sort the answers.
+        query = f"""
+            SELECT entries.name, number, verdict, detail, words, word_points, answer, log, build_log
+            FROM puzzles CROSS JOIN entries CROSS JOIN plays ON plays.entry = entries.id
+            CROSS JOIN attempts USING (entry, heat) JOIN evidence USING (entry, heat, puzzle)
+            CROSS JOIN setups ON setups.id = setup
+            WHERE puzzle = puzzles.id AND {condition} ORDER BY number"""
+        with self._file.connection() as database:
+            rows = database.execute(query, values)
+            for name, number, verdict, *found, packed, log, build_log in rows:
+                answer = packed and schema.unpack_answer(packed)
+                finding = Finding(Verdict(verdict), *found)
+                yield Evidence(name, number, finding, answer, log, build_log)
+
+    def _sequences(self, condition: str, *values: object) -> tuple[PuzzleSequence, ...]:
+        chosen = f"FROM puzzles WHERE {condition}"
+        lists = f"SELECT * FROM word_lists WHERE digest IN (SELECT word_list {chosen})"
         attachments = {
             digest: Attachment(name, size, zlib.decompress(packed))
-            for digest, name, size, packed in self._rows("SELECT * FROM word_lists")
+            for digest, name, size, packed in self._file.rows(lists, *values)
             if digest != schema.NO_ATTACHMENT
         }
-        rows = self._rows(
+        rows = self._file.rows(
             "SELECT sequence, number, grid, dimension, word_list, sample_size, sample_key, origin"
-            " FROM puzzles WHERE in_contest ORDER BY number"
+            f" {chosen} ORDER BY number",
+            *values,
         )
         return tuple(
             PuzzleSequence(
@@ -144,49 +203,3 @@ class StoredRun:
             )
             for name, group in groupby(rows, key=lambda row: row[0])
         )
-
-    @cached_property
-    def puzzles(self) -> dict[int, Puzzle]:
-        return {puzzle.number: puzzle for part in self.sequences for puzzle in part.puzzles}
-
-    def entry(self, name: str) -> Entry:
-        [(author, params, digest, language, main, flags, *later)] = self._rows(
-            """
-            SELECT author, params, source, language, main, flags, dialect, named_main, refusal
-            FROM entries JOIN sources ON sources.digest = source WHERE in_contest AND name = ?""",
-            name,
-        )
-        stored = self._rows("SELECT path, content FROM source_files WHERE source = ?", digest)
-        files = {os.fsdecode(path): content for path, content in stored}
-        if any(Path(path).is_absolute() or ".." in Path(path).parts for path in files):
-            raise InputError(f"{self._path}: a file of {name!r} lies outside its entry")
-        source = Source(language, files, main, tuple(json.loads(flags)), *later)
-        return Entry(name, source, json.loads(params), author)
-
-    def evidence(self, entry: str | None = None, puzzle: int | None = None) -> Iterator[Evidence]:
-        """The raw answers and logs, one at a time, by puzzle."""
-        chosen = {"entries.name": entry, "number": puzzle}
-        conditions = [f"AND {column} = ?" for column, value in chosen.items() if value is not None]
-        # Puzzles are the outer loop, so that SQLite need not sort the answers.
-        query = f"""
-            SELECT entries.name, number, verdict, detail, words, word_points, answer, log, build_log
-            FROM puzzles CROSS JOIN {_COUNTED} JOIN evidence USING (entry, heat, puzzle)
-            CROSS JOIN setups ON setups.id = setup
-            WHERE puzzles.in_contest AND plays.sequence = puzzles.sequence AND puzzle = puzzles.id
-            {" ".join(conditions)}
-            ORDER BY number"""
-        with self._file.connection() as database:
-            values = [value for value in chosen.values() if value is not None]
-            rows = database.execute(query, values)
-            for name, number, verdict, *found, packed, log, build_log in rows:
-                answer = packed and schema.unpack_answer(packed)
-                finding = Finding(Verdict(verdict), *found)
-                yield Evidence(name, number, finding, answer, log, build_log)
-
-    def _rows(self, query: str, *values: object) -> list[Any]:
-        with self._file.connection() as database:
-            return database.execute(query, values).fetchall()
-
-    def _frame(self, query: str, *values: str | None) -> pd.DataFrame:
-        with self._file.connection() as database:
-            return pd.read_sql_query(query, database, params=values)

@@ -3,6 +3,7 @@
 import json
 import sqlite3
 import zlib
+from datetime import UTC, datetime
 from pathlib import Path
 
 from egglob.errors import InputError
@@ -10,8 +11,10 @@ from egglob.model import Answer
 
 FILE_NAME = "results.sqlite"
 APPLICATION_ID = int.from_bytes(b"EggL", "big")
-VERSION = 3
+VERSION = 4
 NO_ATTACHMENT = ""  # the digest that stands for none
+
+Places = dict[str, list[float | None]]  # a leaderboard: [rank, score] by label
 
 # What format 2 changed or added. migrations.py makes these too.
 PLAY_TABLES = """
@@ -67,6 +70,39 @@ ALTER TABLE sources ADD COLUMN refusal TEXT NOT NULL DEFAULT '';
 ALTER TABLE setups ADD COLUMN build_log TEXT NOT NULL DEFAULT '';
 """
 
+# What format 4 added.
+RECORD_TABLES = """
+CREATE TABLE amendments (
+    id INTEGER PRIMARY KEY, made TEXT NOT NULL, reason TEXT NOT NULL,
+    changes TEXT NOT NULL  -- a JSON array of sentences
+);
+-- The puzzles of a sequence that came in together share this. It is 0 for the first ones.
+ALTER TABLE puzzles ADD COLUMN edition INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE entries ADD COLUMN sha256 TEXT NOT NULL DEFAULT '';
+
+-- Everyone who has had an entry or a place on the roster.
+CREATE TABLE competitors (
+    id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE,
+    label TEXT NOT NULL UNIQUE,  -- in place of the name, where that is hidden
+    roster_id TEXT NOT NULL, listed INTEGER NOT NULL,
+    entry INTEGER REFERENCES entries  -- the version that was last in the contest
+);
+CREATE TABLE rulings (
+    id INTEGER PRIMARY KEY, made TEXT NOT NULL, withdrawn TEXT,
+    kind TEXT NOT NULL, reason TEXT NOT NULL, puzzle INTEGER, grid TEXT,  -- as numbered then
+    competitor INTEGER REFERENCES competitors, points REAL NOT NULL
+);
+-- Each leaderboard that differed from the one before. Nothing is scored from these.
+CREATE TABLE leaderboards (
+    id INTEGER PRIMARY KEY,
+    places TEXT NOT NULL  -- a JSON object: [rank, score] by label
+);
+"""
+
+# Conditions that several queries share. The second needs `attempts` joined to `puzzles`.
+VOID = "number IN (SELECT puzzle FROM rulings WHERE kind = 'void' AND withdrawn IS NULL)"
+SETTLED = f"(verdict != 'build_error' AND (verdict != 'judge_error' OR {VOID}))"
+
 TABLES = f"""
 PRAGMA application_id = {APPLICATION_ID};
 PRAGMA user_version = {VERSION};
@@ -96,7 +132,7 @@ CREATE TABLE setups (
     sandbox TEXT NOT NULL, not_enforced TEXT NOT NULL, toolchain TEXT NOT NULL,
     egglob_version TEXT NOT NULL
 );
-{PLAY_TABLES}{BUILD_COLUMNS}"""
+{PLAY_TABLES}{BUILD_COLUMNS}{RECORD_TABLES}"""
 
 
 def check_format(database: sqlite3.Connection, path: Path) -> int:
@@ -114,6 +150,15 @@ def check_format(database: sqlite3.Connection, path: Path) -> int:
     if application != APPLICATION_ID:
         raise InputError(f"{path}: this is not an egglob results file")
     return int(version)
+
+
+def insert(database: sqlite3.Connection, table: str, *values: object) -> int:
+    marks = ", ".join("?" * len(values))
+    return database.execute(f"INSERT INTO {table} VALUES ({marks})", values).lastrowid or 0
+
+
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="seconds")
 
 
 def pack_answer(answer: Answer) -> bytes:

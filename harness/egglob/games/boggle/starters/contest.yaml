@@ -16,6 +16,10 @@ entries:
   - builtin:reference             # the one to beat
   # - {name: hot, path: mine.c, params: {heat: 2}}
 
+# roster: class.csv               # columns id and name; a file is whose id is in its name
+# rulings:                        # or `disqualify: NAME`, or `adjust: NAME` with `points`
+#   - {void: 3, reason: The grid was mistyped}
+
 puzzles:
   - grid: PERS LATG SINE TERS
   - generate: {count: 4, sizes: [4, 5], seed: 1}

@@ -1,0 +1,40 @@
+"""A submission as its author sent it, before any of it is unpacked or left out."""
+
+import hashlib
+import itertools
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from egglob.contest import limits
+from egglob.model import sha256_of_files
+
+
+def sha256_of(path: Path) -> str:
+    """Empty if it can't be read, for which the entry is refused elsewhere."""
+    try:
+        return sha256_of_files(map(_sha256, _files(path)))
+    except OSError:
+        return ""
+
+
+def modified_ns(path: Path) -> int:
+    """A folder is as new as its newest file, since an edit does not touch the folder's own time."""
+    files = itertools.islice(_files(path), limits.LISTED_NAMES)
+    return max((file.stat().st_mtime_ns for file in files), default=0)
+
+
+def _sha256(file: Path) -> str:
+    with file.open("rb") as content:
+        return hashlib.file_digest(content, "sha256").hexdigest()
+
+
+def _files(path: Path) -> Iterator[Path]:
+    """A simpler rule than an entry's, so that `find` can follow it."""
+    if path.is_file():
+        yield path
+    for folder, folders, names in os.walk(path):
+        folders[:] = [name for name in folders if name[0] != "." and name != "__pycache__"]
+        files = (Path(folder, name) for name in names if name[0] != ".")
+        # Path.is_file() would raise in a folder that can't be searched.
+        yield from (f for f in files if os.path.isfile(f) and not f.is_symlink())  # noqa: PTH113

@@ -1,0 +1,66 @@
+"""With a roster: whose each submission is, and which of a person's counts."""
+
+import logging
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from egglob.contest.as_sent import modified_ns
+from egglob.contest.entrants import Entrant
+from egglob.contest.naming import may_be_entry
+from egglob.contest.submissions import bare_name
+
+log = logging.getLogger(__name__)
+
+
+def by_person(entrants: Sequence[Entrant], roster: Mapping[str, str]) -> list[Entrant]:
+    """One for each person who sent any, under their name; and the organiser's own entries."""
+    sent: dict[str, list[Entrant]] = defaultdict(list)
+    others = []
+    named = {one.identity[0] for one in entrants if one.section.name}
+    for entrant in entrants:
+        owners = _owners(entrant, roster)
+        if len(owners) == 1:
+            sent[owners[0]].append(entrant)
+        elif not owners and entrant.is_named:
+            others.append(entrant)
+        elif entrant.identity[0] not in named:
+            whom = " and ".join(f"{name} ({roster[name]})" for name in owners)
+            problem = "%s is left out, since its name fits %s; rename it"
+            log.warning(problem, entrant.path, whom or "nobody on the roster")
+    if missing := [f"{name} ({its_id})" for name, its_id in roster.items() if name not in sent]:
+        log.warning("no submission from %s", ", ".join(missing))
+    return [*(_newest(name, its) for name, its in sent.items()), *others]
+
+
+def _owners(entrant: Entrant, roster: Mapping[str, str]) -> list[str]:
+    if given := entrant.section.name:
+        return [name for name, its_id in roster.items() if given in (name, its_id)]
+    return [] if entrant.is_builtin else _named_in(entrant.path, roster)
+
+
+def _named_in(path: Path, roster: Mapping[str, str]) -> list[str]:
+    """Those whose id is a whole token of the file's name, and not just part of a longer id."""
+    text = unicodedata.normalize("NFC", bare_name(path)).casefold()
+    spans = [
+        (name, set(range(*found.span())))
+        for name, its_id in roster.items()
+        if (token := its_id.casefold()) in text
+        for found in re.finditer(rf"(?<![^\W_]){re.escape(token)}(?![^\W_])", text)
+    ]
+    whole = (name for name, span in spans if not any(span < other for _, other in spans))
+    return list(dict.fromkeys(whole))
+
+
+def _newest(name: str, entrants: list[Entrant]) -> Entrant:
+    def precedence(one: Entrant) -> tuple[bool, bool, int, str]:
+        # The organiser's own choice comes first, and a covering letter last.
+        return bool(one.section.name), may_be_entry(one.path), modified_ns(one.path), one.path.name
+
+    *passed_over, chosen = sorted(entrants, key=precedence)
+    if rest := [str(one.path) for one in passed_over if one.path != chosen.path]:
+        log.info("for %s, %s counts, and not %s", name, chosen.path, ", ".join(rest))
+    return replace(chosen, section=chosen.section.model_copy(update={"name": name}))

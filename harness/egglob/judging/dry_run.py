@@ -1,0 +1,48 @@
+"""Say what a run would play, and why. Nothing is built, played or changed."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+
+from egglob.judging.contest import RunOptions, entries_to_replay
+from egglob.model import Nouns, Plan
+from egglob.output.tables import as_text, display
+from egglob.results.record import ruling_changes
+from egglob.results.store.writer import open_copy
+
+
+@dataclass(frozen=True)
+class DryRun:
+    changes: list[str]
+    #: A row for each entry and sequence to play: `sequence`, `entry`, `puzzles` and `why`.
+    plays: pd.DataFrame
+    needs_amend: bool
+
+    def __str__(self) -> str:
+        parts = ["\n".join(self.changes), "Nothing would be played."]
+        if len(self.plays):
+            alike = self.plays.groupby(["sequence", "puzzles", "why"], sort=False, as_index=False)
+            table = as_text(display(alike.agg(entries=("entry", ", ".join)), Nouns()))
+            parts[1:] = [f"{table}\nAttempts to play: {self.plays['puzzles'].sum():,}."]
+        if self.needs_amend:
+            parts.append("It takes --amend REASON to make these changes.")
+        return "\n\n".join(filter(None, parts))
+
+
+def foresee(plan: Plan, folder: Path, options: RunOptions) -> DryRun:
+    again = {entry.name for entry in entries_to_replay(plan, folder, options)}
+    with open_copy(folder, plan) as store:
+        plays = [
+            (sequence.name, entry.name, len(sequence.puzzles), why)
+            for sequence in plan.sequences
+            for entry in plan.entries
+            if (why := "--replay" if entry.name in again else store.why_to_play(entry, sequence))
+        ]
+    updated = store.updated
+    left_out = [f"{name} is no longer in the contest." for name in updated.enrolment.withdrawn]
+    return DryRun(
+        [*updated.changes, *left_out, *ruling_changes(updated)],
+        pd.DataFrame(plays, columns=["sequence", "entry", "puzzles", "why"]),
+        needs_amend=bool(updated.changes) and not options.amend,
+    )

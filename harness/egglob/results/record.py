@@ -1,0 +1,41 @@
+"""The amendments and rulings of a run, as one table in the order in which they were made."""
+
+import pandas as pd
+
+from egglob.model import Ruling
+from egglob.output.tables import records
+from egglob.results.competitors import Competitors
+from egglob.results.store.reader import StoredRun
+from egglob.results.store.update import Update
+
+COLUMNS = ["time", "kind", "decision", "reason"]
+
+
+def record_of(run: StoredRun, competitors: Competitors) -> pd.DataFrame:
+    events = [
+        (row["made"], "amendment", row["changes"], row["reason"])
+        for row in records(run.history.amendments())
+    ]
+    for row in records(run.history.rulings()):
+        entry, reason = competitors.shown_names.get(row["entry"]), row["reason"]
+        decision = _decision(Ruling(row["kind"], reason, row["puzzle"], entry, row["points"]))
+        events.append((row["made"], row["kind"], decision, reason))
+        if row["withdrawn"]:
+            events.append((row["withdrawn"], "withdrawn", f"No longer: {decision}", reason))
+    table = pd.DataFrame(sorted(events, key=lambda event: event[0]), columns=COLUMNS)
+    return table.assign(reason=table["reason"].map(competitors.safe))
+
+
+def ruling_changes(updated: Update) -> list[str]:
+    return [
+        *(f"Ruling taken out: {_decision(ruling)}" for ruling in updated.rulings_withdrawn),
+        *(f"New ruling: {_decision(ruling)}" for ruling in updated.rulings_made),
+    ]
+
+
+def _decision(ruling: Ruling) -> str:
+    if ruling.kind == "void":
+        return f"Puzzle {ruling.puzzle} is void."
+    if ruling.kind == "disqualify":
+        return f"{ruling.entry} is disqualified."
+    return f"The score of {ruling.entry} is adjusted by {ruling.points:+,.10g}."

@@ -1,0 +1,80 @@
+"""Read what has happened to a run: who has taken part, what was decided and what was replayed."""
+
+import json
+
+import pandas as pd
+
+from egglob.model import Rules
+from egglob.results.store import schema
+from egglob.results.store.connection import ResultsFile
+
+
+class History:
+    def __init__(self, file: ResultsFile) -> None:
+        self._file = file
+
+    def competitors(self) -> pd.DataFrame:
+        """Those who have left too, who are not `listed`."""
+        return self._file.frame(
+            """
+            SELECT competitors.name AS entry, label, roster_id AS id, listed,
+                coalesce(in_contest, FALSE) AS sent
+            FROM competitors LEFT JOIN entries ON entries.id = entry ORDER BY competitors.name"""
+        ).astype({"listed": bool, "sent": bool})
+
+    def amendments(self) -> pd.DataFrame:
+        table = self._file.frame("SELECT made, reason, changes FROM amendments ORDER BY id")
+        return table.assign(changes=[" ".join(json.loads(text)) for text in table["changes"]])
+
+    def rulings(self) -> pd.DataFrame:
+        """Those that were taken out too, which have a time in `withdrawn`."""
+        return self._file.frame(
+            """
+            SELECT made, withdrawn, kind, reason, puzzle, name AS entry, points FROM rulings
+            LEFT JOIN competitors ON competitors.id = competitor ORDER BY rulings.id"""
+        ).astype({"puzzle": "Int64", "points": float})
+
+    def last_places(self) -> list[schema.Places]:
+        """The last two leaderboards, the newer first."""
+        rows = self._file.rows("SELECT places FROM leaderboards ORDER BY id DESC LIMIT 2")
+        return [json.loads(places) for (places,) in rows]
+
+    def attempts_at(self, entry: str, puzzle: int) -> pd.DataFrame:
+        """By any version of the entry, at any puzzle that had this number, the oldest first."""
+        return self._file.frame(
+            """
+            SELECT plays.heat, started, verdict, word_points,
+                counts AND entries.id = competitors.entry AS counts,
+                CASE WHEN NOT puzzles.in_contest THEN 'its sequence was changed or removed'
+                    WHEN entries.id != competitors.entry THEN 'the entry was changed'
+                    WHEN NOT counts THEN 'it was to be played again' ELSE '' END AS superseded
+            FROM competitors JOIN entries USING (name) JOIN plays ON plays.entry = entries.id
+            JOIN attempts ON attempts.entry = entries.id AND attempts.heat = plays.heat
+            JOIN puzzles ON puzzles.id = puzzle JOIN heats ON heats.id = plays.heat
+            JOIN sittings ON sittings.id = sitting
+            WHERE name = ? AND number = ? ORDER BY plays.heat""",
+            entry,
+            puzzle,
+        )
+
+    def rules_of(self, heat: int) -> Rules:
+        [(rules,)] = self._file.rows(
+            "SELECT rules FROM heats JOIN sittings ON sittings.id = sitting WHERE heats.id = ?",
+            heat,
+        )
+        return Rules(**json.loads(rules))
+
+    def replays(self) -> pd.DataFrame:
+        """For each entry, the most times that it has finished one sequence, less the first."""
+        return self._file.frame(
+            f"""
+            WITH lengths AS (
+                SELECT sequence, count(*) AS length FROM puzzles WHERE in_contest GROUP BY 1),
+            finished AS (
+                SELECT entry, sequence FROM attempts JOIN puzzles ON id = puzzle
+                JOIN lengths USING (sequence) WHERE in_contest
+                GROUP BY entry, heat HAVING sum({schema.SETTLED}) = length)
+            SELECT name AS entry, max(times) - 1 AS replays
+            FROM (SELECT entry, count(*) AS times FROM finished GROUP BY entry, sequence)
+            JOIN entries ON id = entry AND in_contest GROUP BY name"""
+        )

@@ -1,0 +1,200 @@
+"""A changed contest plays the least that is fair, and loses nothing."""
+
+import contextlib
+import sqlite3
+import subprocess
+
+import pytest
+
+import egglob
+from helpers import (
+    CATS,
+    EGGLOB,
+    FINDS_CAT,
+    FINDS_CATS,
+    json_output,
+    output,
+    python_entry,
+    started,
+    wait_until,
+)
+
+SCAT, ACTS = "SCAT" + "X" * 12, "CATSA" + "X" * 11
+TWO = {"a.py": FINDS_CAT, "b.py": FINDS_CATS}
+SLOW_ON_SCAT = python_entry("time.sleep(0.5 * (puzzle[0] == ord('S')))\nreturn 0")
+GREEDY_ON_SCAT = python_entry("hoard = b'x' * (150 * 2**20 * (puzzle[0] == ord('S')))\nreturn 0")
+
+
+def contest(arena, files=TWO, *, rules=None, rulings=None, **sequences):
+    listed = [{"name": name, "puzzles": grids} for name, grids in sequences.items()]
+    return arena.contest(files, sequences=listed, rules=rules, rulings=rulings)
+
+
+def stored_attempts():
+    with contextlib.closing(sqlite3.connect("out/results.sqlite")) as database:
+        return set(database.execute("SELECT entry, heat, puzzle, verdict, wall_ns FROM attempts"))
+
+
+def amend(path):
+    """Returns why each entry played each sequence. The dry run must have foretold just that."""
+    file = path.with_name("out") / "results.sqlite"
+    content, before = file.read_bytes(), stored_attempts()
+    foretold = egglob.dry_run(path, "out").plays
+    assert file.read_bytes() == content
+    rows = egglob.run(path, "out", amend="For a reason").results()
+    assert before <= stored_attempts()
+    assert len(stored_attempts() - before) == foretold.puzzles.sum()
+    new = rows[rows.heat > max(heat for _, heat, *_ in before)]
+    why = {(row.entry, row.sequence): row.why for row in foretold.itertuples()}
+    assert set(zip(new.entry, new.sequence, strict=True)) == set(why)
+    return why
+
+
+def by_both(sequence, why):
+    return {("a", sequence): why, ("b", sequence): why}
+
+
+def test_sequences_come_and_go_and_only_new_puzzles_are_played(arena):
+    run = egglob.run(contest(arena, main=[CATS], old=[ACTS]), "out")
+    moved = contest(arena, first=[SCAT], practice=[CATS])
+    with pytest.raises(egglob.InputError, match=r"(?s)'first' is new.*--amend REASON"):
+        egglob.run(moved, "out")
+    assert amend(moved) == by_both("first", "the sequence is new to it")
+    rows = run.results(entry="a")  # an object from before the amendment sees it too
+    assert rows[["puzzle", "sequence", "grid", "heat"]].values.tolist() == [
+        [1, "first", SCAT, 3],
+        [2, "practice", CATS, 1],
+    ]
+    assert amend(contest(arena, old=[ACTS], practice=[CATS])) == {}
+    assert list(run.leaderboard().word_points) == [4, 2]
+    assert "differences: 0" in output("rejudge", "out")
+    assert "'old' is back" in run.record().decision.iloc[-1]
+
+
+def test_a_changed_sequence_is_played_by_all_and_the_old_attempts_can_be_seen(arena):
+    egglob.run(contest(arena, one=[CATS], two=[CATS, SCAT]), "out")
+    changed = contest(arena, one=[CATS], two=[CATS, ACTS])
+    assert amend(changed) == by_both("two", "the sequence has changed")
+    assert "heat 2" in (now := output("explain", "out", "b", 3))
+    assert "Verdict: ok" in now
+    then = output("explain", "out", "b", 3, "--heat", 2)
+    assert "no longer counts: its sequence was changed" in then
+    assert "Verdict: illegal_word" in then
+    assert "--heat 2 out b 3" in then
+    assert amend(changed) == {}
+    assert list(egglob.load("out").record().reason) == ["For a reason"]
+
+
+@pytest.mark.parametrize(
+    ("code", "limit", "low", "high", "verdict"),
+    [
+        (SLOW_ON_SCAT, "time_limit_s", 0.25, 5, "timeout"),
+        (GREEDY_ON_SCAT, "memory_mb", 100, 600, "memory"),
+    ],
+    ids=["time", "memory"],
+)
+def test_a_raised_limit_replays_only_what_hit_it(arena, code, limit, low, high, verdict):
+    def with_limit(value):
+        files = {"a.py": FINDS_CAT, "b.py": code}
+        return contest(arena, files, rules={limit: value}, one=[CATS], two=[CATS, SCAT])
+
+    run = egglob.run(with_limit(low), "out")
+    assert run.results().verdict.iloc[-1] == verdict
+    assert "may have budgeted" in output("run", with_limit(high), "--out", "out", "--dry-run")
+    assert amend(with_limit(high)) == {("b", "two"): f"it hit the old {limit}"}
+    assert set(run.results().verdict) == {"ok"}
+    assert amend(with_limit(low)) == {}
+    assert run.results().verdict.iloc[-1] == verdict
+
+
+def test_a_lowered_limit_replays_what_passed_it_even_if_that_was_withdrawn(arena):
+    both = {"a.py": FINDS_CAT, "b.py": SLOW_ON_SCAT}
+    egglob.run(contest(arena, both, one=[CATS], two=[SCAT]), "out")
+    lower = {"rules": {"time_limit_s": 0.25}, "one": [CATS], "two": [SCAT]}
+    assert amend(contest(arena, {"a.py": FINDS_CAT}, **lower)) == {}
+    assert amend(contest(arena, both, **lower)) == {
+        ("b", "two"): "it may be over the new time_limit_s"
+    }
+
+
+def test_a_penalty_needs_only_scoring_and_a_price_needs_play(arena):
+    run = egglob.run(contest(arena, one=[SCAT]), "out")
+    assert amend(contest(arena, rules={"penalty": 7, "time_rounding": "floor"}, one=[SCAT])) == {}
+    assert list(run.leaderboard().penalties) == [0, 7]
+    dearer = contest(arena, rules={"ms_per_point": 5}, one=[SCAT])
+    assert amend(dearer) == by_both("one", "it was told another price of time")
+    first, second = run.record().decision
+    assert "penalty was unset and is now 7, which needs only scoring" in first
+    assert "ms_per_point was 20 and is now 5, which needs play" in second
+
+
+def test_a_dry_run_makes_no_folder_and_an_amendment_needs_a_run_and_a_reason(arena):
+    path = contest(arena, one=[CATS])
+    assert "Attempts to play: 2." in output("run", path, "--out", "out", "--dry-run")
+    with pytest.raises(egglob.InputError, match="no run here to amend"):
+        egglob.run(path, "out", amend="Why not")
+    with pytest.raises(egglob.InputError, match="a reason needs"):
+        egglob.run(path, "out", amend=" ")
+    assert not (arena.folder / "out").exists()
+
+
+def test_a_kill_during_an_amendment_loses_nothing(arena):
+    files = {"a.py": FINDS_CAT, "b.py": SLOW_ON_SCAT}
+    run = egglob.run(contest(arena, files, one=[CATS], two=[ACTS]), "out")
+    before, first = stored_attempts(), run.results()
+    path = contest(arena, files, one=[CATS], two=[ACTS, SCAT])
+    arguments = [*EGGLOB, "run", path, "--out", "out", "--amend", "Longer"]
+    with started(arguments, stderr=subprocess.PIPE) as judge:
+        wait_until(lambda: b"puzzle 2:" in judge.stderr.readline())
+        judge.kill()
+    assert before < stored_attempts()
+    assert set(run.leaderboard().status) == {"incomplete"}
+    egglob.run(path, "out", amend="Longer")
+    assert list(run.leaderboard().puzzles) == [3, 3]
+    assert list(run.record().reason) == ["Longer"]
+    egglob.run(contest(arena, files, one=[CATS], two=[ACTS]), "out", amend="As it was")
+    assert run.results().equals(first)
+
+
+def test_a_failed_build_stays_on_record_when_it_is_tried_again(arena):
+    for _ in range(2):
+        egglob.run(contest(arena, {"a.py": "broken("}, one=[CATS]), "out")
+    assert len(stored_attempts()) == 2
+
+
+def test_a_void_may_not_pass_to_another_puzzle_unnoticed(arena, caplog):
+    void = [{"void": 2, "reason": "Mistyped"}]
+    egglob.run(contest(arena, rulings=void, one=[CATS, SCAT]), "out")
+    with pytest.raises(egglob.InputError, match="void as number 2 is now number 3"):
+        egglob.run(contest(arena, rulings=void, new=[ACTS], one=[CATS, SCAT]), "out", amend="More")
+    assert egglob.load("out").results().grid.iloc[1] == SCAT
+    egglob.dry_run(contest(arena, rulings=void, one=[CATS, ACTS]), "out")
+    assert "puzzle 2 has been replaced, and is still void" in caplog.text
+
+
+def test_a_removed_entry_can_still_be_explained(arena):
+    arena.run({"blue.py": FINDS_CAT, "glue.py": FINDS_CATS})
+    arena.run({"blue.py": FINDS_CAT})
+    shown = output("explain", "out", "glue", 1)
+    assert "removed from the contest" in shown
+    assert "2 points for 2 words" in shown
+    assert [row["words"] for row in json_output("results", "out", "--entry", "glue")] == [2]
+
+
+def test_places_gained_are_since_the_last_run_that_changed_the_leaderboard(arena):
+    def day(**files):
+        run = arena.run({f"{name}.py": code for name, code in files.items()})
+        rows = json_output("leaderboard", run.folder)
+        return {row["entry"]: row["places_gained"] for row in rows}
+
+    nothing = python_entry("return 0")
+    assert day(a=FINDS_CAT, b=nothing) == {"a": None, "b": None}
+    labels = dict(egglob.load("out").key()[["entry", "label"]].values)
+    for _ in range(2):
+        assert day(a=FINDS_CAT, b=FINDS_CATS, c=nothing) == {"b": 1, "a": -1, "c": None}
+    assert [line.split()[-1] for line in output("leaderboard", "out").splitlines()[2:5]] == [
+        "+1",
+        "-1",
+        "new",
+    ]
+    assert dict(egglob.load("out").key()[["entry", "label"]].values) == labels | {"c": "Entry 3"}

@@ -1,0 +1,123 @@
+import csv
+import io
+
+import pytest
+
+import egglob
+from egglob.contest.planner import read_contest
+from egglob.model import Ruling
+from helpers import CATS, FINDS_CAT, json_output, output
+from made_up import answer, failure, store_run
+
+ONE, TWO = answer("CAT"), answer("CAT", "CATS")
+PLAYED = {
+    "green": [TWO] * 6,
+    "doe": [ONE, failure("crash"), *[TWO] * 4],
+    "roe": [ONE, failure("judge_error"), *[ONE] * 4],
+}
+VOID = Ruling("void", "<b>Mistyped", puzzle=2)
+COPIED = Ruling("disqualify", "Copied from Roe", entry="green")
+LATE = Ruling("adjust", "=Late", entry="doe", points=-500)
+
+
+def rule(folder, *rulings):
+    """The same contest again with other rulings, and no play."""
+    return store_run(folder, PLAYED, rulings=rulings, heats=[[]] if folder.exists() else None)
+
+
+def board(folder, *options):
+    keys = ("rank", "entry", "score", "status", "adjustment", "reason")
+    return [tuple(row[key] for key in keys) for row in json_output("leaderboard", folder, *options)]
+
+
+def test_rulings_change_the_standings_and_taking_them_out_undoes_that(tmp_path):
+    run = rule(tmp_path / "run")
+    before = board(run)
+    assert board(rule(run, VOID, COPIED, LATE)) == [
+        (1, "roe", 5, "finished", 0, ""),
+        (2, "doe", -491, "finished", -500, "=Late"),
+        (None, "green", 10, "disqualified", 0, "Copied from Roe"),
+    ]
+    assert [row["puzzle"] for row in json_output("results", run) if row["void"]] == [2] * 3
+    assert json_output("leaderboard", run)[0]["worst_rank"] == 1  # the adjustment is no luck
+    assert "is void\\: \\<b\\>Mistyped" in output("leaderboard", run, "--format", "markdown")
+    assert "disqualified: Copied from Roe" in output("explain", run, "green", 1)
+    assert "void: <b>Mistyped" in output("explain", run, "doe", 2)
+    assert board(rule(run)) == before
+    record = json_output("record", run)
+    assert sorted(row["kind"] for row in record) == [
+        "adjust",
+        "disqualify",
+        "void",
+        *["withdrawn"] * 3,
+    ]
+
+
+def test_a_void_puzzle_that_the_referee_could_not_judge_is_not_played_again(arena, monkeypatch):
+    def judge(*_):
+        raise RuntimeError
+
+    monkeypatch.setattr("egglob.games.boggle.game.GAME.judge", judge)
+    grids = [CATS, CATS + "X" * 9]
+    crashes_first = FINDS_CAT.replace("return 1", "return 1 // (dimension - 4)")
+    arena.run({"a.py": crashes_first}, grids=grids)
+    assert len(egglob.dry_run("contest.yaml", "out").plays) == 1
+    arena.contest({"a.py": crashes_first}, grids=grids, rulings=[{"void": 2, "reason": "Odd"}])
+    assert egglob.dry_run("contest.yaml", "out").plays.empty
+
+
+def test_the_report_lists_rulings_and_an_anonymous_one_names_nobody(tmp_path):
+    run = rule(tmp_path / "run", VOID, COPIED, LATE)
+    page = egglob.load(run).report().read_text()
+    for text in ("&lt;b&gt;Mistyped", "green is disqualified.", "adjusted by -500", "1 void"):
+        assert text in page
+    points = list(csv.DictReader(io.StringIO((run / "report/points.csv").read_text())))
+    assert (points[1]["adjustment"], points[1]["penalties"]) == ("-500.0", "0.0")
+    folder = egglob.load(run).report(anonymous=True).parent
+    for path in [*folder.glob("*.csv"), folder / "leaderboard.md"]:
+        assert not any(name in path.read_text().lower() for name in PLAYED), path.name
+    record = (folder / "record.csv").read_text()
+    assert "'=Late" in record
+    assert "withheld" in record
+
+
+def test_a_season_carries_its_runs_rulings(tmp_path):
+    spring, autumn = rule(tmp_path / "spring", VOID, LATE), rule(tmp_path / "autumn", VOID, COPIED)
+    assert [row[:4] for row in board(spring, autumn)] == [
+        (1, "roe", 10, "finished"),
+        (2, "doe", -482, "finished"),
+        (None, "green", 20, "disqualified"),
+    ]
+
+
+def test_relative_scores_give_every_puzzle_the_same_weight(tmp_path):
+    played = {
+        "a": [TWO, ONE, failure("crash"), failure("crash")],
+        "b": [ONE, ONE, ONE, failure("crash")],
+        "green": [TWO] * 4,
+    }
+    rows = json_output("leaderboard", store_run(tmp_path, played, rulings=[COPIED]), "--relative")
+    assert [(row["entry"], row["relative"], row["relative_rank"]) for row in rows] == [
+        ("b", 62.5, 1),
+        ("a", 50, 2),
+        ("green", None, None),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("rulings", "cause"),
+    [
+        ([{"disqualify": "gren", "reason": "x"}], r"yaml:\d+: .*did you mean 'Green'"),
+        ([{"disqualify": "Green"}], "`reason` is missing"),
+        ([{"disqualify": "Green", "reason": " "}], "a reason needs"),
+        ([{"void": 3, "reason": "x"}], "no puzzle 3; they go from 1 to 2"),
+        ([{"void": 0, "reason": "x"}], "no puzzle 0"),
+        ([{"void": 1, "reason": "x"}, {"void": 2, "reason": "x"}], "every puzzle is void"),
+        ([{"adjust": "Green", "reason": "x"}], "`adjust` and `points` go together"),
+        ([{"void": 1, "adjust": "Green", "reason": "x"}], "just one of"),
+        ([{"adjust": "Green", "points": 1, "reason": "x"}] * 2, "repeated"),
+    ],
+)
+def test_a_bad_ruling_is_named(arena, rulings, cause):
+    with pytest.raises(egglob.InputError, match=cause):
+        read_contest(arena.contest({"Green.py": FINDS_CAT}, grids=[CATS] * 2, rulings=rulings))
