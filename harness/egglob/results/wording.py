@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from egglob.model import Nouns
-from egglob.output.escaping import gist, shorten
+from egglob.output.escaping import gist, inert, shorten
 from egglob.output.tables import Cell, Display, display, records
 from egglob.results.scoring import PARTS
 
@@ -26,10 +26,12 @@ def display_standings(
     shown.add_column("rank range", True, map(_rank_range, rows))
     if "stored_rank" in leaderboard or "previous_rank" in has:
         shown.add_column("moved", True, map(_movement, rows))
-    if "reason" in has:
-        shown.add_column("reason", False, (Cell(row["reason"]) for row in rows))
     if leaderboard["too_close"].any():
         shown.notes.append("≈ Too close to call against the next entry, on these puzzles.")
+    for row in rows:
+        if row["reason"]:
+            ruled = "is disqualified" if row["status"] == "disqualified" else "has an adjustment"
+            shown.notes.append(inert(f"{row['entry']} {ruled}: {row['reason']}"))
     shown.notes.extend(notes)
     return shown
 

@@ -59,8 +59,8 @@ def _standing(attempt: StoredAttempt) -> Iterator[str]:
 
 def _other_attempts(attempt: StoredAttempt) -> str:
     return "\n".join(
-        f"heat {row['heat']}, {row['started']}: {row['verdict']}, {row['word_points']:,.10g}"
-        f" {attempt.game.nouns.points}; {row['superseded'] or 'it counts'}"
+        f"heat {row['heat']} (sequence {row['sequence']}, {row['started']}): {row['verdict']},"
+        f" {row['word_points']:,.10g} {attempt.game.nouns.points}; {row['superseded'] or 'it counts'}"
         for row in records(attempt.all.drop(attempt.heat).reset_index())
     )
 

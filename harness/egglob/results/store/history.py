@@ -43,7 +43,7 @@ class History:
         """By any version of the entry, at any puzzle that had this number, the oldest first."""
         return self._file.frame(
             """
-            SELECT plays.heat, started, verdict, word_points,
+            SELECT plays.heat, started, puzzles.sequence, verdict, word_points,
                 counts AND entries.id = competitors.entry AS counts,
                 CASE WHEN NOT puzzles.in_contest THEN 'its sequence was changed or removed'
                     WHEN entries.id != competitors.entry THEN 'the entry was changed'
