@@ -1,6 +1,7 @@
 /* Simulated annealing over swaps of two cubes, scoring the whole board each time against a trie of
    just the words that these cubes can spell. This is the entry for the reference solver to beat.
-   Param `ms`: the time for each puzzle (0 leaves the cubes as dealt). */
+   Params: `ms`, the time for each puzzle (0 leaves the cubes as dealt); `heat`, the temperature at
+   the start (0.8); and `cooling`, the share of that which is gone by the end (0.85). */
 #include <math.h>
 #include <stdint.h>
 #include <stdlib.h>
@@ -48,8 +49,14 @@ static double now_ms(void) {
   return now.tv_sec * 1e3 + now.tv_nsec / 1e6;
 }
 
+static double setting(const char *name, double otherwise) {
+  const char *value = getenv(name);
+  return value ? atof(value) : otherwise;
+}
+
 static uint64_t random_bits(void) { /* xorshift */
-  static uint64_t state = 88172645463325252ull;
+  static uint64_t state;
+  if (!state) state = 88172645463325252ull * (uint64_t)setting("EGGLOB_SEED", 1);
   state ^= state << 13;
   state ^= state >> 7;
   return state ^= state << 17;
@@ -151,6 +158,7 @@ static long score(void) {
 static void anneal(double start_ms, double budget_ms) {
   uint8_t best[MOST_CELLS];
   long current = score(), top = current;
+  double heat = setting("EGGLOB_PARAM_HEAT", 0.8), cooling = setting("EGGLOB_PARAM_COOLING", 0.85);
   memcpy(best, board, cells);
   for (double spent; (spent = (now_ms() - start_ms) / budget_ms) < 1;) {
     int a = random_bits() % cells, b = random_bits() % cells;
@@ -158,7 +166,7 @@ static void anneal(double start_ms, double budget_ms) {
     if (at_a == at_b) continue;
     board[a] = at_b, board[b] = at_a;
     long tried = score();
-    double temperature = (current + 10.0) * 0.8 / cells * (1 - 0.85 * spent);
+    double temperature = (current + 10.0) * heat / cells * (1 - cooling * spent);
     double luck = (random_bits() >> 11) * 0x1p-53 + 1e-300;
     if (tried >= current + temperature * log(luck)) current = tried;
     else board[a] = at_a, board[b] = at_b;
@@ -169,8 +177,7 @@ static void anneal(double start_ms, double budget_ms) {
 
 long Boggle(long dimension, char puzzle[], long dictSize, const char *dictionary[],
             char *wordsFound[], void *privStorage) {
-  const char *param = getenv("EGGLOB_PARAM_MS");
-  double start_ms = now_ms(), budget_ms = param ? atof(param) : BUDGET_MS[dimension];
+  double start_ms = now_ms(), budget_ms = setting("EGGLOB_PARAM_MS", BUDGET_MS[dimension]);
   cells = dimension * dimension, all_words = dictionary, out = NULL;
   for (int cell = 0; cell < cells; cell++) {
     board[cell] = puzzle[cell] - 'A';

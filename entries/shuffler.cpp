@@ -87,7 +87,8 @@ struct Search {
 
 long Boggle(long dimension, char puzzle[], long dictSize, const char *dictionary[],
             char *wordsFound[], void *privStorage) {
-  static std::mt19937 random;
+  static const char *seed = std::getenv("EGGLOB_SEED");
+  static std::mt19937 random(std::mt19937::default_seed + (seed ? std::atol(seed) - 1 : 0));
   const char *param = std::getenv("EGGLOB_PARAM_SHUFFLES");
   Search search{*static_cast<Index *>(privStorage), int(dimension), puzzle, dictionary, wordsFound};
   search.index.update(dictSize, dictionary);

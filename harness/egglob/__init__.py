@@ -10,14 +10,20 @@ if TYPE_CHECKING:
         Check,
         Comparison,
         DryRun,
+        History,
         Run,
+        Tryout,
+        Tuning,
         check,
         check_all,
         compare,
         dry_run,
+        history,
         load,
         run,
         save_baseline,
+        try_entry,
+        tune,
     )
 
 __version__ = "0.2.0"
@@ -25,16 +31,22 @@ __all__ = [
     "Check",
     "Comparison",
     "DryRun",
+    "History",
     "InputError",
     "JudgeError",
     "Run",
+    "Tryout",
+    "Tuning",
     "check",
     "check_all",
     "compare",
     "dry_run",
+    "history",
     "load",
     "run",
     "save_baseline",
+    "try_entry",
+    "tune",
 ]
 
 

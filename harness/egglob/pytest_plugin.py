@@ -81,7 +81,7 @@ class Judge:
     def _locate(self, entry: AnyPath) -> AnyPath:
         if str(entry).startswith(PREFIX):
             return entry
-        if not (self._folder / entry).exists():
+        if not ((self._folder / entry).exists() or "@" in str(entry)):  # perhaps a revision
             pytest.fail(f"there is no entry at {self._folder / entry}", pytrace=False)
         return self._folder / entry
 

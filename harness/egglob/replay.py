@@ -1,6 +1,6 @@
 """The entry point of `python -m egglob.replay`."""
 
-from egglob.tools.replay import main
+from egglob.tools.replaying.program import main
 
 if __name__ == "__main__":
     main()

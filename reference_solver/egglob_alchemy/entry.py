@@ -21,7 +21,8 @@ def _param(name: str, default: int) -> int:
 
 MS_PER_POINT = float(os.environ.get("EGGLOB_MS_PER_POINT", 20))
 TIME_LIMIT_S = float(os.environ.get("EGGLOB_TIME_LIMIT_S", 300))
-SEED, FUTURES = _param("seed", 1), _param("futures", -1)
+SEED = _param("seed", int(os.environ.get("EGGLOB_SEED", 1)))
+FUTURES = _param("futures", -1)
 
 _DEPTH = 2  # pieces in each future
 _FEWEST_FUTURES, _MOST_FUTURES = 4, 100  # any fewer mislead more than they help

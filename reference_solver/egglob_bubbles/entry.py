@@ -18,7 +18,8 @@ def _param(name: str, default: int) -> int:
     return int(written or default)
 
 
-SEED, WIDTH = _param("seed", 1), _param("width", 0)
+SEED = _param("seed", int(os.environ.get("EGGLOB_SEED", 1)))
+WIDTH = _param("width", 0)
 
 _NEARLY = 0.92  # a colour this near to the commonest is tried as the saved one too
 _FROM_THE_START = 0.2  # of the effort; after that, ever more of the best game is kept...

@@ -28,7 +28,7 @@ class Settings:
         return cls(
             ms_per_point=float(os.environ.get("EGGLOB_MS_PER_POINT", 20)),
             time_limit_s=float(os.environ.get("EGGLOB_TIME_LIMIT_S", 300)),
-            seed=int(os.environ.get("EGGLOB_PARAM_SEED", 1)),
+            seed=int(os.environ.get("EGGLOB_PARAM_SEED", os.environ.get("EGGLOB_SEED", 1))),
             iterations=None if iterations is None else int(float(iterations)),
         )
 

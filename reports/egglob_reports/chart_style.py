@@ -69,9 +69,9 @@ def line_style(position: int) -> dict[str, Any]:
     return {"color": GREY, "linewidth": 0.8, "zorder": 2}
 
 
-def as_png(figure: Figure) -> bytes:
+def as_png(figure: Figure, software: str | None = None) -> bytes:
     picture = io.BytesIO()
-    figure.savefig(picture, format="png", dpi=130, metadata={"Software": None})
+    figure.savefig(picture, format="png", dpi=130, metadata={"Software": software})
     return picture.getvalue()
 
 

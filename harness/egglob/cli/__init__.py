@@ -1,5 +1,7 @@
 """The `egglob` command: parse, call, print. Each command imports what it needs when it runs."""
 
+import atexit
+import gc
 import importlib.metadata
 import signal
 import sys
@@ -9,7 +11,7 @@ from typing import Annotated
 import typer
 
 import egglob
-from egglob.cli import competing, organising, reading
+from egglob.cli import competing, improving, organising, reading
 from egglob.errors import InputError, JudgeError
 from egglob.games import registry
 from egglob.output import terminal
@@ -22,7 +24,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for commands in (organising.app, reading.app, competing.app):
+for commands in (organising.app, reading.app, competing.app, improving.app):
     app.add_typer(commands)
 for point in importlib.metadata.entry_points(group=registry.COMMANDS):
     try:
@@ -47,6 +49,8 @@ def _options(
 
 def main() -> None:
     terminal.set_up()
+    gc.set_threshold(50_000)  # imports make little garbage, and looking for it is a tenth of them
+    atexit.register(gc.freeze)  # nor is there any need to look for it on the way out
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # tidy up as for Ctrl-C
     try:
         app(prog_name="egglob")

@@ -6,14 +6,21 @@ from typing import Annotated, Any, Literal
 import typer
 from typer import Argument, Option
 
-from egglob.cli.options import GameOption, SandboxOption, Settings, pairs
+from egglob.cli.options import (
+    AnyGame,
+    GameOption,
+    SandboxOption,
+    Sanitize,
+    Settings,
+    TableOrJson,
+    pairs,
+)
 from egglob.errors import InputError
 from egglob.games import registry
 from egglob.output.terminal import FAULT_FOUND, JUDGE_FAILED, say, show
 
 app = typer.Typer()
 
-AnyGame = Annotated[str | None, Option(help="[default: the one whose function it has]")]
 _SIDE = "An entry, DIR:ENTRY of a stored run, or a baseline."
 
 
@@ -53,26 +60,27 @@ def check(
     time_limit_s: Annotated[
         float | None, Option(help="For each puzzle.  [default: the contest's, or 30]")
     ] = None,
+    sanitize: Sanitize = False,
     sandbox: SandboxOption = "auto",
-    form: Annotated[
-        Literal["table", "json"], Option("--format", help="How to print it.")
-    ] = "table",
+    form: TableOrJson = "table",
 ) -> None:
     """Do these entries follow the rules? Exit status 1 if not."""
     from egglob.contest.naming import is_pattern
     from egglob.tools import triage
 
-    checker = triage.Checker(pairs(param), game, contest, time_limit_s, sandbox)
+    checker = triage.Checker(pairs(param), game, contest, time_limit_s, sandbox, sanitize)
     if len(entries) == 1 and not is_pattern(entries[0], Path()):
         checks = [checker.check(entries[0])]
         show(checks[0].as_json() if form == "json" else str(checks[0]))
     else:
+        from egglob.tools.triage_wording import as_json, as_table, first_fault
+
         checks = []
         for found in checker.check_each(entries):
             checks.append(found)
             if form == "table":
-                show(f"ok    {found.entry}" if found.ok else f"{triage.first_fault(found)}\n\n")
-        show(triage.as_json(checks) if form == "json" else f"\n{triage.as_table(checks)}")
+                show(f"ok    {found.entry}" if found.ok else f"{first_fault(found)}\n\n")
+        show(as_json(checks) if form == "json" else f"\n{as_table(checks)}")
     verdicts = {fault.verdict for found in checks for fault in found.faults}
     if verdicts:
         raise typer.Exit(JUDGE_FAILED if "judge_error" in verdicts else FAULT_FOUND)
@@ -95,7 +103,7 @@ def compare(
     tolerance: Annotated[
         str, Option(metavar="PERCENT", help="The share of the total that may be lost.")
     ] = "1%",
-    repeat: Annotated[int, Option(metavar="N", help="Play each entry this many times.")] = 1,
+    repeat: Annotated[int, Option(metavar="N", help="Play each entry with this many seeds.")] = 1,
     old_param: Annotated[Settings, Option(metavar="NAME=VALUE", help="For OLD.")] = None,
     new_param: Annotated[Settings, Option(metavar="NAME=VALUE", help="For NEW.")] = None,
     sandbox: SandboxOption = "auto",

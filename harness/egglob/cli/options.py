@@ -32,6 +32,17 @@ TimeRounding = Annotated[
 ]
 Anonymous = Annotated[bool, Option("--anonymous", help="Hide the entries' names.")]
 Settings = list[str] | None
+AnyGame = Annotated[str | None, Option(help="[default: the one whose function it has]")]
+Practice = Annotated[
+    Path | None, Option(metavar="FILE", help="Puzzles and rules.  [default: the bundled set]")
+]
+TableOrJson = Annotated[Literal["table", "json"], Option("--format", help="How to print it.")]
+Sanitize = Annotated[
+    bool, Option("--sanitize", help="Build C and C++ so that a memory error names its line.")
+]
+Scheduler = Annotated[
+    str | None, Option(metavar="ADDRESS", help="Play on this Dask cluster instead.")
+]
 
 
 def pairs(settings: Settings) -> dict[str, str]:

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import typer
 from typer import Argument, Option
 
-from egglob.cli.options import GameOption, SandboxOption, Settings, pairs
+from egglob.cli.options import GameOption, SandboxOption, Scheduler, Settings, pairs
 from egglob.games import registry
 from egglob.output.terminal import JUDGE_FAILED, say, show
 
@@ -41,9 +41,7 @@ def run(
     jobs: Annotated[
         int, Option(metavar="N", help="Heats to play side by side, each on a core of its own.")
     ] = 1,
-    scheduler: Annotated[
-        str | None, Option(metavar="ADDRESS", help="Play on this Dask cluster instead.")
-    ] = None,
+    scheduler: Scheduler = None,
     heat_size: Annotated[
         int | None,
         Option(

@@ -7,13 +7,15 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from egglob.contest import limits
+from egglob.contest.revisions import on_disk
 from egglob.model import sha256_of_files
 
 
 def sha256_of(path: Path) -> str:
     """Empty if it can't be read, for which the entry is refused elsewhere."""
     try:
-        return sha256_of_files(map(_sha256, _files(path)))
+        with on_disk(path) as copy:
+            return sha256_of_files(map(_sha256, _files(copy)))
     except OSError:
         return ""
 

@@ -20,15 +20,15 @@ class Mention(IntEnum):
     IN_CODE = 2
 
 
-def mention(function: str, file: str, content: bytes) -> Mention:
+def is_named_in(function: str, file: str, content: bytes) -> bool:
     language = language_of(file)
-    if language is None:
+    return bool(language and re.search(rf"{function}\b", _text_of(file, content), _case(language)))
+
+
+def mention(function: str, file: str, content: bytes) -> Mention:
+    if not ((language := language_of(file)) and is_named_in(function, file, content)):
         return Mention.NONE
-    text = _text_of(file, content)
-    case = re.IGNORECASE if language.name == "pascal" else 0
-    name, whole_name = re.compile(rf"{function}\b", case), re.compile(rf"\b{function}\b", case)
-    if not name.search(text):
-        return Mention.NONE
+    text, whole_name = _text_of(file, content), re.compile(rf"\b{function}\b", _case(language))
     if language.name == "so":
         return Mention.IN_CODE if f"{function}\0" in text else Mention.IN_TEXT
     return Mention.IN_CODE if whole_name.search(_code_in(language, text)) else Mention.IN_TEXT
@@ -57,6 +57,10 @@ def may_offer(function: str, file: str, content: bytes) -> bool:
         return bool(re.search(_PYTHON_MAY_BIND.format(name=function), _code_in(language, text)))
     by_other_means = re.search(rf"""["']{function}["']|#\s*include.*\.cxx""", text)
     return bool(by_other_means) or mention(function, file, content) is Mention.IN_CODE
+
+
+def _case(language: Language) -> int:
+    return re.IGNORECASE if language.name == "pascal" else 0
 
 
 def _text_of(file: str, content: bytes) -> str:

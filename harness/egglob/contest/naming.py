@@ -5,19 +5,20 @@ import functools
 import glob
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from pathlib import Path
 
 from egglob.contest.builtin_entries import read_builtin
 from egglob.contest.members import LITTER, archive_ending
-from egglob.contest.mentions import Mention, mention
+from egglob.contest.mentions import is_named_in, mention
+from egglob.contest.revisions import split_revision
 from egglob.contest.schema import clean_params
 from egglob.contest.submissions import files_of, read_entry
 from egglob.errors import InputError
 from egglob.execution.build.languages import language_of
 from egglob.games.interface import Game
-from egglob.games.registry import game_named, loadable_games
+from egglob.games.registry import loadable_games
 from egglob.inputs import bundled
 from egglob.inputs.text import locate
 from egglob.model import Entry
@@ -33,7 +34,7 @@ def is_pattern(written: str, folder: Path) -> bool:
 def find_entries(written: str, folder: Path) -> list[Path]:
     """The file or folder of this name; failing that, what matches it and may be an entry."""
     if not is_pattern(written, folder):
-        if not os.path.lexists(path := locate(written, folder)):
+        if not (os.path.lexists(path := locate(written, folder)) or split_revision(path)):
             raise InputError(f"{path}: no such file or folder")
         return [path]
     pattern = os.path.expanduser(written)  # noqa: PTH111 - Path would tidy the pattern
@@ -50,7 +51,8 @@ def find_entries(written: str, folder: Path) -> list[Path]:
 
 def is_no_submission(path: Path) -> bool:
     """What a pattern passes over, though a shell does not."""
-    return _is_paperwork(path) or (path.name != ".." and bool(LITTER.fullmatch(path.name)))
+    is_litter = path.name != ".." and LITTER.fullmatch(path.name) and not split_revision(path)
+    return _is_paperwork(path) or bool(is_litter)
 
 
 def may_be_entry(path: Path) -> bool:
@@ -80,14 +82,20 @@ def games_of(name: str) -> list[Game]:
     """The games whose function an entry has, the default first."""
     # A submission is the same for every game, but each game has its own builtin entries.
     submitted = functools.cache(lambda: files_of(Path(name)))
-    is_builtin, evidence = name.startswith(bundled.PREFIX), {}
+    is_builtin, files = name.startswith(bundled.PREFIX), {}
     for game in loadable_games():
         with contextlib.suppress(InputError):
-            files = entry_named(name, game).source.files if is_builtin else submitted()
-            mentions = (mention(game.signature.name, *file) for file in files.items())
-            evidence[game.name] = max(mentions, default=Mention.NONE)
-    surest = max(evidence.values(), default=Mention.NONE)
-    return [game_named(game) for game, found in evidence.items() if found and found == surest]
+            files[game] = entry_named(name, game).source.files if is_builtin else submitted()
+
+    def surest(test: Callable[[str, str, bytes], int], games: list[Game]) -> list[Game]:
+        evidence = {
+            game: max((test(game.signature.name, *f) for f in files[game].items()), default=0)
+            for game in games
+        }
+        return [game for game in games if 0 < evidence[game] == max(evidence.values())]
+
+    named = surest(is_named_in, list(files))
+    return surest(mention, named) if named[1:] else named  # the lexer is slow to start
 
 
 def game_of(*names: str) -> Game:

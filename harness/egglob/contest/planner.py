@@ -54,15 +54,16 @@ class _Batch:
     settings: Any  # as the game has read them
 
 
-def read_contest(path: Path, *, with_entries: bool = True) -> Plan:
-    return Planner(path).plan(with_entries)
+def read_contest(path: Path, *, with_entries: bool = True, reroll: int = 0) -> Plan:
+    """With `reroll`, every `generate` has a seed that lies far from its own."""
+    return Planner(path, reroll).plan(with_entries)
 
 
 class Planner:
     """It notes each mistake and goes on, so as to report them together."""
 
-    def __init__(self, path: Path) -> None:
-        self._file = YamlFile(path)
+    def __init__(self, path: Path, reroll: int = 0) -> None:
+        self._file, self._seed_shift = YamlFile(path), reroll * 10**12
         choice = self._file.read_as(GameChoice)
         with self._file.blaming("game"):
             self._game = game_named(choice.game)
@@ -190,12 +191,13 @@ class Planner:
         game = self._game
         if rolled := section.generate:
             sizes = game.sizes_for(rolled.sizes, settings)
-            if not rolled.has("seed"):
+            seed = rolled.seed + self._seed_shift
+            if not (rolled.has("seed") or self._seed_shift):
                 log.warning(
                     "%s: `generate` has no seed, so anyone can guess it: 1", self._file.path
                 )
-            roll = functools.partial(game.generate, rolled.count, sizes, rolled.seed, settings)
-            return f"seed {rolled.seed}", rolled.count, roll
+            roll = functools.partial(game.generate, rolled.count, sizes, seed, settings)
+            return f"seed {seed}", rolled.count, roll
         if section.file is None:
             given = section.model_extra or {}
             text = section.puzzle or "\n".join(given.get(key) or "" for key in game.puzzle_keys)

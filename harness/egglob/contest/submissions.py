@@ -4,6 +4,7 @@ import logging
 import os
 import re
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ from egglob.contest import limits
 from egglob.contest.bundle import SETTINGS, Bundle
 from egglob.contest.main_file import CURE, language_in, main_in, overlooked
 from egglob.contest.members import ARCHIVE_ENDINGS, archive_ending
+from egglob.contest.revisions import on_disk, split_revision
 from egglob.contest.schema import EntryFile, EntrySettings, clean_name
 from egglob.errors import InputError
 from egglob.execution.build.languages import (
@@ -35,6 +37,14 @@ def read_entry(
     path: Path, game: Game, given: EntrySettings = _NOTHING, *, for_many: bool = False
 ) -> Entry:
     """`given` is the contest's say. If it is `for_many`, what does not fit is passed over."""
+    with on_disk(path) as copy:
+        entry = _read_from_disk(copy, game, given, for_many)
+    if (split := split_revision(path)) and not given.name:
+        return replace(entry, name=printable_name(f"{entry.name}@{split[1]}"))
+    return entry
+
+
+def _read_from_disk(path: Path, game: Game, given: EntrySettings, for_many: bool) -> Entry:
     if _is_bundle(path):
         return _read_bundle(path, game.signature.name, given, for_many)
     if not path.is_file():
@@ -68,9 +78,10 @@ def printable_name(text: str) -> str:
 
 def files_of(path: Path) -> Mapping[str, bytes]:
     """What a submission holds, whatever its game."""
-    if _is_bundle(path):
-        return _unpacked(path, _NOTHING).files
-    return {path.name: read_bytes(path, limits.ENTRY_BYTES)} if path.is_file() else {}
+    with on_disk(path) as copy:
+        if _is_bundle(copy):
+            return _unpacked(copy, _NOTHING).files
+        return {copy.name: read_bytes(copy, limits.ENTRY_BYTES)} if copy.is_file() else {}
 
 
 def _is_bundle(path: Path) -> bool:

@@ -16,6 +16,7 @@ from pathlib import Path
 from egglob.execution.processes import memory_file
 
 LOG_BYTES = 8192  # the first half and the last half are kept
+WHOLE_LOG_BYTES = 16 * 2**20
 _PIPE_BYTES = 2**18  # Linux gives a user 64 MB of pipes, and each worker has one
 _USUAL_PIPE_BYTES = 2**16
 
@@ -23,7 +24,8 @@ _USUAL_PIPE_BYTES = 2**16
 class Log:
     """A pipe: give `inlet` to the child. We keep it open too, so the pipe never reads as ended."""
 
-    def __init__(self) -> None:
+    def __init__(self, most_bytes: int = LOG_BYTES) -> None:
+        self._most_bytes = most_bytes
         self._outlet, self.inlet = os.pipe()
         os.set_blocking(self._outlet, False)
         self._capacity = _USUAL_PIPE_BYTES
@@ -32,7 +34,7 @@ class Log:
                 fcntl.fcntl(self._outlet, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
             self._capacity = fcntl.fcntl(self._outlet, fcntl.F_GETPIPE_SZ)
         self._lock = threading.Lock()
-        self._kept, self._dropped = b"", 0
+        self._kept, self._dropped = bytearray(), 0
         self._spilled, self._spilled_before = ctypes.c_int64(), 0
         self._poll = select.poll()
         self._poll.register(self._outlet, select.POLLIN)
@@ -79,11 +81,11 @@ class Log:
         """What was printed since the last take."""
         self._read()
         with self._lock:
-            kept, dropped, self._kept, self._dropped = self._kept, self._dropped, b"", 0
+            kept, dropped, self._kept, self._dropped = self._kept, self._dropped, bytearray(), 0
         spilled = self._spilled.value
         dropped, self._spilled_before = dropped + spilled - self._spilled_before, spilled
         if dropped:
-            half = LOG_BYTES // 2
+            half = self._most_bytes // 2
             kept = kept[:half] + f"\n[{dropped:,} bytes left out]\n".encode() + kept[half:]
         return kept.decode(errors="replace")
 
@@ -94,6 +96,6 @@ class Log:
     def _read(self) -> None:
         with self._lock, contextlib.suppress(BlockingIOError):
             self._kept += os.read(self._outlet, _PIPE_BYTES)
-            if len(self._kept) > LOG_BYTES:
-                self._dropped += len(self._kept) - LOG_BYTES
-                self._kept = self._kept[: LOG_BYTES // 2] + self._kept[-LOG_BYTES // 2 :]
+            if (excess := len(self._kept) - self._most_bytes) > 0:
+                self._dropped += excess
+                del self._kept[self._most_bytes // 2 : self._most_bytes // 2 + excess]

@@ -8,7 +8,7 @@ Outer = TypeVar("Outer", bound="Section")
 
 
 class Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", allow_inf_nan=False, frozen=True)
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False, frozen=True, defer_build=True)
     shorthand: ClassVar[str] = ""  # the key that a bare value stands for
 
     @model_validator(mode="before")

@@ -60,7 +60,8 @@ class Cluster:
     def __init__(self, client: Any, mode: SandboxMode, private: tuple[str, ...]) -> None:
         self._client, self._queue = client, distributed.Queue(client=client)
         self._lock = threading.RLock()
-        self._sent: dict[int, Any] = {}  # by the id of an entry, a sequence or an attachment
+        # By the id of an entry, a sequence or an attachment, which is held so that none reuses it.
+        self._sent: dict[int, tuple[object, Any]] = {}
         self._orders = client.submit(unpack, pack((version(), mode, private, self._queue.name)))
         self._numbers = itertools.count()
         self._inboxes: dict[int, deque[tuple[str, bytes]]] = {}  # by heat
@@ -88,7 +89,8 @@ class Cluster:
         """Never waits on a future: Dask may be playing its heat again, into a full queue."""
         number, counted_try = next(self._numbers), None
         inbox = self._inboxes[number] = deque()
-        with _naming_the_cluster():
+        with _naming_the_cluster(), contextlib.ExitStack() as cleanup:
+            cleanup.callback(self._forget, number)  # the caller may stop listening at any turn
             future = self._submit(number, heat)  # a future that nobody holds is cancelled
             while not stop.is_set():
                 # A heat that has ended has queued all that it had, so look before fetching.
@@ -101,14 +103,12 @@ class Cluster:
                             yield None
                         counted_try = token
                     elif token == counted_try and message == tasks.ENDED:
-                        self._forget(number)
                         return
                     elif token == counted_try:
                         # From a Dask worker, trusted as Dask trusts it; never from an entry.
                         yield unpack(message)
                 if ended:
                     if future.status in ("error", "cancelled"):
-                        self._forget(number)
                         future.result()  # raises the cause
                     future = self._submit(number, heat)  # a lost try was the last to begin
                 stop.wait(_POLL_S)
@@ -155,7 +155,7 @@ class Cluster:
     def _submit(self, number: int, heat: Heat) -> Any:
         entries = [self._send(entry) for entry in heat.entries]
         sequence = self._send(heat.sequence, tasks.sequence, lambda: self._parts_of(heat.sequence))
-        work = (number, heat.game, entries, sequence, heat.rules, self._orders)
+        work = (number, heat.game, entries, sequence, heat.rules, heat.seed, self._orders)
         with self._lock:
             # Dask would sooner queue a heat where its data is than use an idle core.
             self._sent_to.pop(number, None)
@@ -183,5 +183,5 @@ class Cluster:
         with self._lock:
             if id(thing) not in self._sent:
                 arguments = parts() if parts else [pack(thing)]
-                self._sent[id(thing)] = self._client.submit(rebuild, *arguments, pure=False)
-            return self._sent[id(thing)]
+                self._sent[id(thing)] = thing, self._client.submit(rebuild, *arguments, pure=False)
+            return self._sent[id(thing)][1]

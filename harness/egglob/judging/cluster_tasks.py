@@ -65,6 +65,7 @@ def play_heat(
     entries: list[Entry],
     puzzles: PuzzleSequence,
     rules: Rules,
+    seed: int,
     orders: tuple[str, SandboxMode, tuple[str, ...], str],
 ) -> None:
     clients_version, mode, private, queue_name = orders
@@ -86,7 +87,7 @@ def play_heat(
 
     with _stop_when_cancelled() as stop:
         send(BEGUN)
-        heat = Heat(game, tuple(entries), puzzles, rules)
+        heat = Heat(game, tuple(entries), puzzles, rules, seed)
         with contextlib.closing(play(heat, sandbox, stop)) as turns:
             for turn in turns:
                 send(pack(turn))

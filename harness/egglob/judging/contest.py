@@ -51,7 +51,7 @@ def hold_contest(plan: Plan, folder: Path, options: RunOptions) -> None:
     private = (*plan.private_paths, str(folder.resolve()))
     reason = f"replay of {', '.join(entry.name for entry in again)}" if again else ""
     with (
-        _place(options, private) as place,
+        place_for(options, private) as place,
         open_writer(folder, plan, reason, options.amend, _unnoted_places(folder)) as store,
     ):
         _tell_of(store.updated, options.amend)
@@ -105,7 +105,7 @@ def _list_refusals(plan: Plan) -> None:
 
 
 @contextlib.contextmanager
-def _place(options: RunOptions, private: tuple[str, ...]) -> Iterator[Place]:
+def place_for(options: RunOptions, private: tuple[str, ...]) -> Iterator[Place]:
     if options.jobs < 1:
         raise InputError(f"jobs must be 1 or more, not {options.jobs}")
     if options.scheduler is None:

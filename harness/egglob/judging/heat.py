@@ -8,7 +8,7 @@ from collections.abc import Generator, Iterator
 from dataclasses import dataclass, replace
 
 from egglob.errors import ShortageError
-from egglob.execution.context import Context
+from egglob.execution.context import Context, Scrutiny
 from egglob.execution.cores import claim_core, pinned, probe_ns
 from egglob.execution.resources import Shortage, free_memory, is_shortage
 from egglob.execution.sandbox.policy import Sandbox
@@ -29,10 +29,14 @@ class Heat:
     entries: tuple[Entry, ...]
     sequence: PuzzleSequence
     rules: Rules
+    seed: int = 1  # EGGLOB_SEED
 
 
 def play(
-    heat: Heat, sandbox: Sandbox, stop: threading.Event | None = None
+    heat: Heat,
+    sandbox: Sandbox,
+    stop: threading.Event | None = None,
+    scrutiny: Scrutiny | None = None,
 ) -> Generator[Turn, None, None]:
     """Each puzzle goes to all before the next. All are frozen while the caller holds a turn.
 
@@ -40,9 +44,10 @@ def play(
     """
     try:
         with claim_core() as core, contextlib.ExitStack() as cleanup:
-            context = Context(sandbox, stop or threading.Event(), core)
+            context = Context(sandbox, stop or threading.Event(), core, scrutiny or Scrutiny())
             players = [
-                Player(heat.game, e, heat.sequence, heat.rules, context) for e in heat.entries
+                Player(heat.game, e, heat.sequence, heat.rules, heat.seed, context)
+                for e in heat.entries
             ]
             for player in players:
                 cleanup.callback(player.close)

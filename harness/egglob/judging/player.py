@@ -41,10 +41,16 @@ class Player:
     """An entry, with a worker that is replaced whenever it fails."""
 
     def __init__(
-        self, game: str, entry: Entry, sequence: PuzzleSequence, rules: Rules, context: Context
+        self,
+        game: str,
+        entry: Entry,
+        sequence: PuzzleSequence,
+        rules: Rules,
+        seed: int,
+        context: Context,
     ) -> None:
         self._game, self._entry, self._sequence = game_named(game), entry, sequence
-        self._rules, self._context = rules, context
+        self._rules, self._seed, self._context = rules, seed, context
         self._cores = usable_cores()
         self._cleanup = contextlib.ExitStack()
         self._setup = _setup(context)
@@ -64,7 +70,9 @@ class Player:
             self._for_the_rest = Finding(Verdict.JUDGE_ERROR, str(error))
         else:
             memory = self._game.memory(self._sequence.puzzles, native=built.library is not None)
-            self._spec = WorkerSpec(built, entry.params, memory, self._rules, self._context)
+            self._spec = WorkerSpec(
+                built, entry.params, memory, self._rules, self._seed, self._context
+            )
             self._setup = replace(self._setup, toolchain=built.toolchain, build_log=built.warnings)
 
     def load(self) -> None:

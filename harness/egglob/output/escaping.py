@@ -15,6 +15,11 @@ def inert(text: str) -> str:
     return _ACTIVE.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
+def printable_grid(grid: str) -> str:
+    """An entry may leave any bytes in its grid."""
+    return re.sub("[^!-~]", "?", grid)
+
+
 def shorten(text: str, length: int) -> str:
     """At most `length` characters. The end of a traceback or a log matters as much as its start."""
     if len(text) <= length:

@@ -11,18 +11,12 @@ import pandas as pd
 from egglob.errors import InputError
 from egglob.model import MEGABYTE, Nouns, Rules, Verdict
 from egglob.output.tables import records
-from egglob.results import scoring
+from egglob.results import row, scoring
 from egglob.results.competitors import Competitors
 from egglob.results.store.reader import StoredRun
 from egglob.results.store.schema import Places
 from egglob.results.uncertainty import Doubts, doubts
 
-RESULT_COLUMNS = [
-    *("entry", "sequence", "puzzle", "dimension", "grid", "final_grid", "verdict", "detail"),
-    *("words", "word_points", "time_ms", "cpu_ms", "wall_ms", "peak_memory_mb", "score"),
-    *("time_charge", "penalties", "load_ms", "restarted", "host", "machine", "sandbox"),
-    *("heat", "void"),
-]
 # The detail of any other verdict may quote an entry, and so its name.
 _IMPERSONAL = (Verdict.OK, Verdict.ILLEGAL_WORD, Verdict.ILLEGAL_MOVE, Verdict.TIMEOUT)
 _RESTARTED = "started afresh, with zeroed storage"
@@ -102,7 +96,7 @@ class Standings:
         labels = self.competitors.labels
         label_of = {self.competitors.shown_names[name]: labels[name] for name in labels}
         scored = records(self._own_totals.dropna(subset="score").round({"score": 6}))
-        return {label_of[row["entry"]]: [row["rank"], row["score"]] for row in scored}
+        return {label_of[its["entry"]]: [its["rank"], its["score"]] for its in scored}
 
     @property
     def ranked(self) -> pd.DataFrame:
@@ -228,4 +222,4 @@ def _as_results(rows: pd.DataFrame) -> pd.DataFrame:
         load_ms=rows["load_ns"] / 1e6,
         peak_memory_mb=rows["peak_memory"] / MEGABYTE,
         restarted=rows["restarted"].astype(bool),
-    )[RESULT_COLUMNS]
+    )[row.COLUMNS]

@@ -14,7 +14,9 @@ from egglob.games.interface import Case, Game
 from egglob.judging.heat import play_alone
 from egglob.model import Attempt, Entry, Nouns, Plan, Puzzle, PuzzleSequence, Rules, Verdict
 from egglob.output.escaping import gist, shorten
-from egglob.tools.findings import BUILD_LOG, describe, describe_missed, indented, section
+from egglob.tools.commands import TryCommand
+from egglob.tools.findings import BUILD_LOG, describe, describe_missed, indented, section, to_repeat
+from egglob.tools.variants import can_sanitize
 
 # Time is dear here, so that a solver which sets its effort by the price is quick.
 MS_PER_POINT = 0.2
@@ -35,6 +37,7 @@ class CaseResult:
     missed: int  # how much was there to be had: a warning
     explanation: str
     detail: str  # the verdict's own
+    command: str = ""  # that repeats a fault
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,6 +48,7 @@ class Check:
     nouns: Nouns = Nouns()
     language: str = ""
     build_log: str = ""
+    may_sanitize: bool = False  # and has not
 
     @property
     def ok(self) -> bool:
@@ -76,7 +80,8 @@ class Check:
     def explained(self, case: CaseResult) -> str:
         """The compiler's warnings go with the first fault, which they may explain."""
         warnings = section(BUILD_LOG, self.build_log) if [case] == self.faults[:1] else ""
-        return indented(indented(indented("\n\n".join(filter(None, [case.explanation, warnings])))))
+        repeat = to_repeat(case.command, self.may_sanitize and case.verdict == Verdict.CRASH)
+        return _set_in("\n\n".join(filter(None, [case.explanation, warnings, repeat])))
 
     def _lines(self) -> Iterator[str]:
         deaths: dict[str, CaseResult] = {}  # the first of each kind
@@ -88,6 +93,7 @@ class Check:
                 last_words = gist(case.detail)
                 but = f", but: {shorten(last_words, 200)}" * (last_words != gist(first.detail))
                 yield f"{line} ({case.verdict}, as in {first.rule!r}{but})"
+                yield _set_in(indented(case.command))
             else:
                 yield line
                 yield from [self.explained(case) + "\n" * failed] * bool(case.explanation)
@@ -103,9 +109,7 @@ class Suite:
 def suite_for(game: Game, time_limit_s: float | None, contest: Plan | None = None) -> Suite:
     """With a contest's limits and attachments, but none of its puzzles, which may be secret."""
     rules = contest.rules if contest else Rules(time_limit_s=TIME_LIMIT_S)
-    time_limit_s = rules.time_limit_s if time_limit_s is None else time_limit_s
-    if not 0 < time_limit_s <= 1e9:
-        raise InputError(f"the time limit must be a number of seconds over 0, not {time_limit_s}")
+    rules = replace(with_time_limit(rules, time_limit_s), ms_per_point=MS_PER_POINT)
     cases = list(game.cases())
     boards = (cases[0].puzzle, max((case.puzzle for case in cases), key=lambda puzzle: puzzle.size))
     by_sample = sorted(contest.puzzles if contest else (), key=_items_in_force)
@@ -115,22 +119,41 @@ def suite_for(game: Game, time_limit_s: float | None, contest: Plan | None = Non
             rule = f"the contest's {game.nouns.attachment} {attachment.name}, at size {board.size}"
             puzzle = replace(board, number=len(cases) + 1, attachment=attachment, sample=its.sample)
             cases.append(Case(rule, puzzle))
-    return Suite(
-        game, tuple(cases), replace(rules, ms_per_point=MS_PER_POINT, time_limit_s=time_limit_s)
-    )
+    return Suite(game, tuple(cases), rules)
 
 
-def check_entry(entry: Entry, suite: Suite, sandbox: Sandbox) -> Check:
-    game, results, build_log = suite.game, [], ""
+def with_time_limit(rules: Rules, time_limit_s: float | None) -> Rules:
+    if time_limit_s is not None and not 0 < time_limit_s <= 1e9:
+        raise InputError(f"the time limit must be a number of seconds over 0, not {time_limit_s}")
+    return replace(rules, time_limit_s=time_limit_s or rules.time_limit_s)
+
+
+def check_entry(entry: Entry, suite: Suite, sandbox: Sandbox, again: TryCommand) -> Check:
+    game, results, build_log, first = suite.game, [], "", 1
     sequence = PuzzleSequence("check", tuple(case.puzzle for case in suite.cases))
     with contextlib.closing(play_alone(game.name, entry, sequence, suite.rules, sandbox)) as played:
         for case, attempt in zip(suite.cases, played, strict=True):
-            results.append(_result(case, game, attempt))
+            result, first = (
+                _result(case, game, attempt),
+                attempt.puzzle if attempt.restarted else first,
+            )
+            if result.verdict != Verdict.OK:
+                result = replace(result, command=again.repeating("--cases", first, attempt.puzzle))
+            results.append(result)
             build_log = attempt.setup.build_log
             if attempt.finding.verdict in _LAST_STRAWS:
                 break
     not_run = len(suite.cases) - len(results)
-    return Check(entry.name, tuple(results), not_run, game.nouns, entry.source.language, build_log)
+    built = (
+        entry.source.language,
+        build_log,
+        can_sanitize(entry) and "--sanitize" not in again.options,
+    )
+    return Check(entry.name, tuple(results), not_run, game.nouns, *built)
+
+
+def _set_in(text: str) -> str:
+    return indented(indented(indented(text)))
 
 
 def _items_in_force(puzzle: Puzzle) -> int:

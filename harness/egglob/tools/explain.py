@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from egglob.execution.build.diagnostics import left_out
 from egglob.model import Verdict
 from egglob.output.tables import records
-from egglob.tools.findings import BUILD_LOG, describe, section
-from egglob.tools.replay import replay_commands
+from egglob.tools.findings import BUILD_LOG, describe, earnings, section
+from egglob.tools.replaying.launch import replay_commands
 from egglob.tools.stored_attempt import StoredAttempt
 
 
@@ -31,12 +31,7 @@ def _heading(attempt: StoredAttempt) -> str:
     row, game = attempt.row, attempt.game
     facts = filter(None, [f"sequence {row['sequence']}", game.describe(attempt.puzzle)])
     lines = [f"{attempt.entry.name}, puzzle {attempt.puzzle.number} ({'; '.join(facts)})"]
-    if row["verdict"] == Verdict.OK:
-        earned = f"{row['word_points']:,.10g} points for {row['words']:,} {game.nouns.claims}"
-        paid = f"{row['time_charge']:,.2f} for {row['time_ms']:,.3f} ms"
-        lines.append(f"Score {row['score']:z,.2f}: {earned}, less {paid}")
-    elif row["penalties"]:
-        lines.append(f"Score {row['score']:,.2f}: the penalty")
+    lines += filter(None, [earnings(row, game.nouns)])
     if row["restarted"]:
         lines.append("It started afresh for this puzzle, with zeroed storage.")
     return "\n".join(lines)
@@ -60,7 +55,8 @@ def _standing(attempt: StoredAttempt) -> Iterator[str]:
 def _other_attempts(attempt: StoredAttempt) -> str:
     return "\n".join(
         f"heat {row['heat']} (sequence {row['sequence']}, {row['started']}): {row['verdict']},"
-        f" {row['word_points']:,.10g} {attempt.game.nouns.points}; {row['superseded'] or 'it counts'}"
+        f" {row['word_points']:,.10g} {attempt.game.nouns.points};"
+        f" {row['superseded'] or 'it counts'}"
         for row in records(attempt.all.drop(attempt.heat).reset_index())
     )
 

@@ -1,9 +1,11 @@
 """A finding and its review, as text for a terminal."""
 
 import textwrap
+from collections.abc import Mapping
+from typing import Any
 
 from egglob.games.interface import Review
-from egglob.model import Finding
+from egglob.model import Finding, Nouns, Verdict
 
 BUILD_LOG = "From the compiler"
 
@@ -28,6 +30,21 @@ def describe_missed(seen: Review) -> str:
     best = seen.missed[:_MOST_MISSED]
     more = f", and {len(seen.missed) - len(best):,} more" if len(seen.missed) > len(best) else ""
     return f"Missed: {', '.join(best)}{more}"
+
+
+def earnings(row: Mapping[Any, Any], nouns: Nouns) -> str:
+    """From a row of the results. Empty if it has no score."""
+    if row["verdict"] == Verdict.OK:
+        earned = f"{row['word_points']:,.10g} points for {row['words']:,} {nouns.claims}"
+        paid = f"{row['time_charge']:,.2f} for {row['time_ms']:,.3f} ms"
+        return f"Score {row['score']:z,.2f}: {earned}, less {paid}"
+    return f"Score {row['score']:,.2f}: the penalty" if row["penalties"] else ""
+
+
+def to_repeat(command: str, suggest_sanitizers: bool) -> str:
+    return section(
+        "To repeat it" + " (add --sanitize to find the line)" * suggest_sanitizers, command
+    )
 
 
 def section(heading: str, text: str) -> str:

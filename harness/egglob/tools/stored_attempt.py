@@ -1,5 +1,7 @@
 """Find one entry's attempt at one puzzle of a stored run."""
 
+from typing import Any
+
 from egglob.errors import InputError
 from egglob.games.registry import game_named
 from egglob.model import Puzzle
@@ -31,8 +33,12 @@ class StoredAttempt:
         self._rows = scoring.score_attempts(rows, run.rules if self.counts else self.rules)
         self._rows, self._puzzles = self._rows.set_index("puzzle"), run.puzzles_of(self.heat)
         self.entry, self.puzzle = run.entry(name, self.heat), self._puzzles[number]
-        self.row = self._rows.loc[number].to_dict()
+        self.row = self.row_for(number)
         self.evidence = run.evidence_of(name, self.heat, number)
+
+    def row_for(self, number: int) -> dict[Any, Any]:
+        """Of this puzzle, or of another in its sequence."""
+        return self._rows.loc[number].to_dict()
 
     def earlier_calls(self) -> int:
         """How many its process had made before the last one for this puzzle."""

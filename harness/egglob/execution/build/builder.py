@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from egglob.errors import JudgeError
-from egglob.execution.build import recipe, selective
+from egglob.execution.build import recipe, sanitizers, selective
 from egglob.execution.build.advice import after_limit, disguise_of, with_advice
 from egglob.execution.build.cache import CacheFolder
 from egglob.execution.build.compilation import Compilation, CompilerLimitError
@@ -36,6 +36,7 @@ class Build:
     toolchain: str  # the compiler and its flags, for the record
     runtime: tuple[Path, ...] = ()  # where the compiler keeps libraries such as libstdc++
     warnings: str = ""
+    sanitizers: tuple[Path, ...] = ()  # the libraries that it needs, if it was built with them
 
     @property
     def sources(self) -> Path:
@@ -105,6 +106,7 @@ class _Builder:
         if self._compiler is None:
             prebuilt = cache.sources / source.main if self._language.name == "so" else None
             return Build(cache, source.main, prebuilt, self._signature, self._toolchain)
+        preloaded = sanitizers.libraries_for(self._compiler, source.flags)
         try:
             library = cache.library() or cache.add_library(*self._compile(limit_s))
         except CompilerLimitError as error:
@@ -113,7 +115,7 @@ class _Builder:
             cache.require_whole()
             self._require_working_compiler()
             raise _CompileError(inert(with_advice(str(error), source))) from None
-        made_by = (self._toolchain, self._compiler.readable, cache.warnings())
+        made_by = (self._toolchain, self._compiler.readable, cache.warnings(), preloaded)
         return Build(cache, source.main, library, self._signature, *made_by)
 
     def _describe(self) -> str:

@@ -44,6 +44,8 @@ class Sandbox:
         if mode == "required" and not (sandbox.landlock and sandbox.seccomp):
             gaps = "; ".join(sandbox.gaps)
             raise InputError(f"the sandbox is required, but this machine can't enforce: {gaps}")
+        if mode == "off":
+            log.warning("the sandbox is off, so entries and their compilers run unconfined")
         return sandbox
 
     @property

@@ -28,7 +28,7 @@ def cause_of_death(status: int, control: Control, log: str) -> Finding:
     if os.WIFSTOPPED(status):
         return Finding(Verdict.CRASH, "stopped itself instead of returning")
     code = os.waitstatus_to_exitcode(status)
-    detail = control.message.decode(errors="replace") or _describe(code)
+    detail = control.message.decode(errors="replace") or describe_exit(code)
     if code == -signal.SIGSEGV and control.awaits_signal:
         detail = _STACK_OVERFLOW
     elif control.was_refused:
@@ -38,7 +38,7 @@ def cause_of_death(status: int, control: Control, log: str) -> Finding:
     return Finding(Verdict.CRASH, detail)
 
 
-def _describe(code: int) -> str:
+def describe_exit(code: int) -> str:
     if code >= 0:
         return f"exited with status {code} instead of returning"
     try:

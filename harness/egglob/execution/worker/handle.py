@@ -5,6 +5,7 @@ import json
 import math
 import os
 import re
+import resource
 import secrets
 import signal
 import subprocess
@@ -14,10 +15,12 @@ from dataclasses import asdict, dataclass
 import psutil
 
 from egglob.errors import JudgeError, ShortageError
+from egglob.execution.build import sanitizers
 from egglob.execution.build.builder import Build
 from egglob.execution.context import Context
-from egglob.execution.log import Log
+from egglob.execution.log import LOG_BYTES, WHOLE_LOG_BYTES, Log
 from egglob.execution.processes import end_group, memory_file
+from egglob.execution.profiling.profiler import Watched
 from egglob.execution.resources import Shortage, oom_kills, would_refuse
 from egglob.execution.sandbox.installed import clean_environment, python_command, python_packages
 from egglob.execution.sandbox.scratch import require_room, scratch_folder
@@ -54,6 +57,7 @@ class WorkerSpec:
     params: Mapping[str, str]
     memory: Memory
     rules: Rules
+    seed: int
     context: Context
 
 
@@ -62,8 +66,11 @@ class Worker:
         """Start it, without its entry. It ends with `cleanup`, or with the calling thread."""
         self._spec = spec
         self._scratch = cleanup.enter_context(scratch_folder())
-        self._log = cleanup.enter_context(contextlib.closing(Log()))
-        cleanup.enter_context(self._log.never_filling())
+        self._cleanup, whole_log = cleanup, spec.context.scrutiny.whole_log
+        self.log_bytes = WHOLE_LOG_BYTES if whole_log else LOG_BYTES
+        self._log = cleanup.enter_context(contextlib.closing(Log(self.log_bytes)))
+        if not whole_log:  # then the entry must wait for the judge, sooner than lose a line
+            cleanup.enter_context(self._log.never_filling())
         self._oom_kills_before = oom_kills()
         self._shortfalls: dict[str, str] = {}
 
@@ -102,12 +109,15 @@ class Worker:
 
     def load(self) -> Outcome:
         spec, rules = self._spec, self._spec.rules
-        settings = entry_environment(spec.build, spec.params, rules)
+        settings = entry_environment(spec.build, spec.params, rules, spec.seed)
         cache = jit_cache.JitCache(spec.build.cache.path, settings, self._scratch)
         self._watchdog.lent = lend_data(spec.build, self._scratch)
         loaded = self._run(Step.LOAD, Limits(rules.load_limit_s, rules.memory_mb))
         if not loaded.failure:
             cache.keep_additions()
+            library = spec.build.library.name if spec.build.library else ""
+            watched = Watched(self._child, self._scratch, spec.build.sources, library)
+            self._cleanup.enter_context(spec.context.scrutiny.profiler.watching(watched))
         return loaded
 
     def run(self, step: Step, arguments: Sequence[int], spent_ns: int) -> Outcome:
@@ -142,6 +152,10 @@ class Worker:
 
         if not os.WIFSTOPPED(status):
             after = after._replace(cpu_ns=round((usage.ru_utime + usage.ru_stime) * 1e9))
+        build = self._spec.build
+        if report := build.sanitizers and sanitizers.report(self._scratch, log, build.cache):
+            crash = Finding(Verdict.CRASH, report)
+            return Outcome(after.since(before), failure=crash, log=sanitizers.without_report(log))
         failure = self._watchdog.breach or self._blame(
             cause_of_death(status, control, log), log, limits
         )
@@ -172,9 +186,11 @@ class Worker:
         return with_cap_named(death, log, self._spec.rules, lone=len(build.cache.files) == 1)
 
     def _spawn(self, descriptor: int, shared_bytes: int) -> subprocess.Popen[bytes]:
-        spec, build = self._spec, self._spec.build
+        spec, build, profiler = self._spec, self._spec.build, self._spec.context.scrutiny.profiler
         address_space = address_space_mb(spec.rules) * MEGABYTE
         address_space += shared_bytes + spec.memory.adapter_bytes
+        if build.sanitizers or profiler.launcher(self._scratch):  # these reserve terabytes
+            address_space = resource.RLIM_INFINITY
         readable = [*build.folders, *build.runtime]
         jail = spec.context.sandbox.jail(self._scratch, readable, address_space, may_spawn=False)
         packages = [] if build.library else python_packages()
@@ -188,12 +204,17 @@ class Worker:
             "core": spec.context.core,
             "folder": str(build.sources),
             "main": build.main,
+            "profile": profiler.cprofile_to,
             "library": build.library and str(build.library),
         }
         orders_file = self._scratch / "orders.json"
         orders_file.write_text(json.dumps(orders, default=str))
         return subprocess.Popen(
-            [*python_command("egglob.execution.worker.program"), orders_file],
+            [
+                *profiler.launcher(self._scratch),
+                *python_command("egglob.execution.worker.program"),
+                orders_file,
+            ],
             stdin=subprocess.DEVNULL,
             stdout=self._log.inlet,
             stderr=self._log.inlet,
@@ -210,7 +231,8 @@ class Worker:
             **dict.fromkeys(_ONE_THREAD, "1"),
             "PYTHONHASHSEED": "0",
             "NUMBA_CACHE_DIR": str(self._scratch / jit_cache.FOLDER),
-            **entry_environment(spec.build, spec.params, spec.rules),
+            **sanitizers.environment(spec.build.sanitizers, self._scratch),
+            **entry_environment(spec.build, spec.params, spec.rules, spec.seed),
         }
 
     def _end(self) -> None:
@@ -219,11 +241,14 @@ class Worker:
         self._child.wait()
 
 
-def entry_environment(build: Build, params: Mapping[str, str], rules: Rules) -> dict[str, str]:
+def entry_environment(
+    build: Build, params: Mapping[str, str], rules: Rules, seed: int
+) -> dict[str, str]:
     """What the contest tells an entry."""
     return {
         "EGGLOB_ENTRY_DIR": str(build.sources),
         "EGGLOB_MS_PER_POINT": f"{rules.ms_per_point:.15g}",
+        "EGGLOB_SEED": str(seed),
         "EGGLOB_TIME_LIMIT_S": f"{rules.time_limit_s:.15g}",
         **{f"EGGLOB_PARAM_{name}": value for name, value in params.items()},
     }

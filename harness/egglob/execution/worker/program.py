@@ -37,6 +37,8 @@ def main(orders_file: Path) -> NoReturn:
     control = Control.from_buffer(memory["control"])
     signature = Signature(**orders["signature"])
     plugins.import_adapter(signature)
+    if orders["profile"]:
+        from egglob.execution.worker.profiled import Profiled
     _volunteer_for_oom_killer()
     if orders["core"] is not None:
         os.sched_setaffinity(0, {orders["core"]})
@@ -57,6 +59,8 @@ def main(orders_file: Path) -> NoReturn:
             plugin = plugins.load_native(orders["library"], signature)
         else:
             plugin = plugins.load_python(orders["folder"], orders["main"], signature, memory)
+        if orders["profile"]:
+            plugin = Profiled(plugin, orders["folder"], orders["profile"])
         gc.freeze()  # no call should pay for a collection's walk through the imported modules
         control.started_ns, control.ended_ns = started, time.monotonic_ns()
         while True:

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-from egglob.execution.log import LOG_BYTES
 from egglob.execution.worker.handle import Outcome, Worker
 from egglob.execution.worker.protocol import Step
 from egglob.model import Finding, Timing, Verdict
@@ -41,7 +40,7 @@ class TimedSolver:
 
     def _count(self, outcome: Outcome, cost: Timing) -> None:
         self._spent += cost
-        self._log = shorten(self._log + outcome.log, 2 * LOG_BYTES)
+        self._log = shorten(self._log + outcome.log, 2 * self._worker.log_bytes)
         if failure := outcome.failure:
             if self._calls > 1:
                 shared = ", which a puzzle's calls share" * (failure.verdict is Verdict.TIMEOUT)

@@ -6,7 +6,7 @@ import functools
 import numpy as np
 from numpy.typing import NDArray
 
-from egglob.games.boggle.board import cubes_of, dimension_of, points_for
+from egglob.games.boggle.board import dimension_of, points_for
 from egglob.games.boggle.bulk import touching
 from egglob.games.boggle.tracer import SearchBudgetError, Tracer
 from egglob.games.words.dictionary import Dictionary
@@ -38,27 +38,28 @@ class _Trie:
     """Walked a level at a time, with NumPy taking all the paths of one length together."""
 
     def __init__(self, dictionary: Dictionary) -> None:
-        spelt = {word: cubes_of(word) for word in dictionary.words if points_for(word)}
-        usable = {
-            word: cubes for word, cubes in spelt.items() if cubes and len(cubes) <= _MOST_CUBES
-        }
-        self.words = list(usable)
-        self.points = np.array([points_for(word) for word in self.words], np.int64)
-        padded = np.array(list(usable.values()), f"S{_MOST_CUBES + 1}")
-        cubes = padded.view(np.uint8).reshape(-1, _MOST_CUBES + 1)
+        spelt = dictionary.text.replace(b"QU", b"q").split(b"\0")[:-1]
+        padded = np.array(spelt, f"S{_MOST_CUBES + 1}").view(np.uint8).reshape(-1, _MOST_CUBES + 1)
+        lengths = np.fromiter(map(len, dictionary.words), np.int64, len(spelt))
+        worth = np.array([points_for("A" * n) for n in range(lengths.max(initial=0) + 1)])
+        self.words, self.points = dictionary.words, worth[lengths]
+        usable = (self.points > 0) & (padded[:, -1] == 0) & ~(padded == ord("Q")).any(axis=1)
 
         # For each level: the letters that follow each node, its first child, and its word or -1.
         self._levels: list[tuple[Integers, Integers, Integers]] = []
-        words, nodes, size = np.arange(len(cubes)), np.zeros(len(cubes), np.int64), 1
+        self._usable = words = np.flatnonzero(usable)
+        nodes, size = np.zeros(len(words), np.int64), 1
         while size:
-            letters = cubes[words, len(self._levels)].astype(np.int64) - ord("A")
+            letters = (padded[words, len(self._levels)] & 31).astype(np.int64) - 1
             ended = letters < 0
             word_at = np.full(size, -1)
             word_at[nodes[ended]] = words[ended]
-            edges, children = np.unique((nodes * 32 + letters)[~ended], return_inverse=True)
+            ways = (nodes * 32 + letters)[~ended]  # in order, since the words are
+            is_new = np.diff(ways, prepend=-1) > 0
+            edges = ways[is_new]
             followers = np.bincount(edges // 32, 1 << edges % 32, size).astype(np.int64)
             self._levels.append((followers, np.searchsorted(edges // 32, np.arange(size)), word_at))
-            words, nodes, size = words[~ended], children, len(edges)
+            words, nodes, size = words[~ended], np.cumsum(is_new) - 1, len(edges)
 
     def find(self, grid: str) -> Integers:
         cube_bits = 1 << np.array([*(ord(cube) - ord("A") for cube in grid), _NO_CUBE])
@@ -80,14 +81,14 @@ class _Trie:
                 followers[parents] & cube_bits[cells] - 1
             )
             used, steps = used[paths] | 1 << cells, touching(dimension_of(grid))[cells]
-        words = np.unique(np.concatenate(found))
-        return words[words >= 0]
+        words = np.sort(np.concatenate(found))
+        return words[np.diff(words, prepend=-1) > 0]  # each once, and without the -1s
 
     def _find_one_by_one(self, grid: str) -> Integers:
         tracer, found = Tracer(grid), []
-        for index, word in enumerate(self.words):
+        for index in self._usable.tolist():
             with contextlib.suppress(SearchBudgetError):
-                if tracer.trace(word):
+                if tracer.trace(self.words[index]):
                     found.append(index)
         return np.array(found, np.int64)
 

@@ -3,7 +3,6 @@
 import contextlib
 import json
 import logging
-import re
 import sqlite3
 import time
 from collections.abc import Iterator, Sequence
@@ -12,6 +11,7 @@ from pathlib import Path
 
 from egglob.errors import InputError, JudgeError
 from egglob.model import Attempt, Entry, Plan, PuzzleSequence, Setup
+from egglob.output.escaping import printable_grid
 from egglob.output.files import locked, staged
 from egglob.results.store import schema
 from egglob.results.store.connection import ResultsFile
@@ -22,7 +22,6 @@ from egglob.results.store.update import Update, start, update
 
 log = logging.getLogger(__name__)
 
-_UNPRINTABLE = re.compile("[^!-~]")
 _READERS_PATIENCE_S = 3
 
 
@@ -150,7 +149,7 @@ class Writer:
             self._database,
             "attempts",
             *key,
-            *(finding.verdict, finding.detail, answer and _UNPRINTABLE.sub("?", answer.grid)),
+            *(finding.verdict, finding.detail, answer and printable_grid(answer.grid)),
             *(finding.words, finding.word_points),
             *(timing.cpu_ns, timing.wall_ns, timing.queued_ns),
             *(attempt.peak_memory, attempt.load_ns, attempt.restarted),

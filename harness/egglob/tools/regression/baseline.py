@@ -68,6 +68,8 @@ def save_baseline(record: Record, path: Path) -> None:
     text = "\n".join(["{", *lines, ' "attempts": [', listed, " ]", "}", ""])
     loss = _loss_against(path, record)
     write_whole(path, text.encode())
+    for warning in record.warnings:
+        log.warning("%s", warning)
     if loss:
         log.warning("%s has been replaced by one that %s", path, loss)
     if failed := record.rows[record.rows["verdict"] != Verdict.OK]["puzzle"].nunique():
@@ -114,7 +116,9 @@ def read_baseline(path: Path) -> Record:
         )
         raise InputError(f"{path}: {problem}: {first['msg']}") from None
     rows = pd.DataFrame(baseline.model_dump(mode="json")["attempts"]).assign(detail="")
-    return Record(baseline.entry, baseline.game, baseline.rules, baseline.machines, rows)
+    return Record(
+        baseline.entry, baseline.game, baseline.rules, baseline.machines, rows, is_baseline=True
+    )
 
 
 def _check_stamp(stamp: _Stamp, path: Path) -> None:

@@ -17,6 +17,7 @@ from egglob.games.registry import nouns_of
 from egglob.model import Nouns, Rules, Verdict
 from egglob.results import drift, scoring
 from egglob.tools.regression.record import Record
+from egglob.tools.regression.seeds import margin_from_seeds, without_needless_seeds
 
 CONFIDENCE = 0.95
 FEWEST_PUZZLES = 5
@@ -81,24 +82,33 @@ def compare_records(old: Record, new: Record, tolerance_percent: float) -> Diffe
     require_alike(old, new.game, new.rules, new.puzzles, f"{old.entry} and {new.entry}")
     old.require_built(f"the old side, {old.entry},")
 
+    one_seed_saved = old.is_baseline and old.rows["puzzle"].is_unique
+    old, new = without_needless_seeds(old, new)
     puzzles = _by_puzzle(old).merge(
         _by_puzzle(new), on=["puzzle", "dimension", "grid"], suffixes=("_old", "_new")
     )
     old_ok, new_ok = (puzzles[f"verdict_{side}"] == Verdict.OK for side in ("old", "new"))
     puzzles["score_change"] = puzzles["score_new"] - puzzles["score_old"]
     puzzles["new_failure"] = ~new_ok & (old_ok | (puzzles["verdict_new"] == Verdict.BUILD_ERROR))
+    puzzles["command"] = [new.commands.get(number, "") for number in puzzles["puzzle"]]
     passed = puzzles[old_ok & new_ok]
     groups = {str(size): group for size, group in passed.groupby("dimension")} | {"all": passed}
     timed = _timed(old, new)
     errors = {size: _time_errors(timed, group["puzzle"]) for size, group in groups.items()}
     totals = pd.DataFrame(
-        {"size": size} | _totals(group, math.hypot(*errors[size]), new.rules)
+        {"size": size}
+        | _totals(
+            group,
+            math.hypot(*errors[size]),
+            margin_from_seeds(old, new, group["puzzle"], (1 - CONFIDENCE) / 2),
+            new.rules,
+        )
         for size, group in groups.items()
     )
 
     overall = totals.iloc[-1]
     tolerance = abs(float(overall["score_old"])) * tolerance_percent / 100
-    warnings = []
+    warnings = [*dict.fromkeys(old.warnings + new.warnings)]
     if set(old.machines) != set(new.machines):
         listed = " and ".join("; ".join(record.machines) for record in (old, new))
         warnings.append(f"the times come from different machines: {listed}")
@@ -110,10 +120,17 @@ def compare_records(old: Record, new: Record, tolerance_percent: float) -> Diffe
             "the sides did not take turns, so most of the interval allows for a change in the"
             " machine's speed; to narrow it, compare the two entries themselves"
         )
+    conclusion = _conclude(overall, tolerance)
+    gains = passed["word_points_new"] > passed["word_points_old"]
+    if one_seed_saved and conclusion == "worse" and gains.any():
+        warnings.append(
+            "the baseline holds one seed; if the entry uses chance, that may have been a lucky"
+            " one, so save it with --repeat 5"
+        )
     return Difference(
         old=old.entry,
         new=new.entry,
-        conclusion="new_failure" if puzzles["new_failure"].any() else _conclude(overall, tolerance),
+        conclusion="new_failure" if puzzles["new_failure"].any() else conclusion,
         tolerance=tolerance,
         totals=totals,
         puzzles=puzzles.sort_values(["score_change", "puzzle"], ignore_index=True),
@@ -147,7 +164,7 @@ def require_alike(record: Record, game: str, rules: Rules, puzzles: list[str], b
 def _by_puzzle(record: Record) -> pd.DataFrame:
     """Repeats become their mean, and one failure among them is the puzzle's verdict."""
     rows = scoring.score_timed(record.rows, record.rules)
-    failures_first = rows.sort_values("verdict", key=lambda verdicts: verdicts == Verdict.OK)
+    failures_first = rows.sort_values("verdict", key=lambda its: its == Verdict.OK, kind="stable")
     facts = failures_first.groupby("puzzle")[["dimension", "grid", "verdict", "detail"]].first()
     return facts.join(rows.groupby("puzzle")[MEASURES].mean()).reset_index()
 
@@ -178,13 +195,16 @@ def _time_errors(timed: pd.DataFrame, puzzles: "pd.Series[int]") -> tuple[float,
     return within, between
 
 
-def _totals(puzzles: pd.DataFrame, time_margin_ms: float, rules: Rules) -> dict[str, float]:
-    from_timing = {"time_ms": time_margin_ms, "score": time_margin_ms / rules.ms_per_point}
+def _totals(
+    puzzles: pd.DataFrame, time_margin_ms: float, seed_margin: float, rules: Rules
+) -> dict[str, float]:
+    unpaired = {"word_points": seed_margin, "time_ms": time_margin_ms}
+    unpaired["score"] = math.hypot(seed_margin, time_margin_ms / rules.ms_per_point)
     totals: dict[str, float] = {"puzzles": len(puzzles)}
     for measure in MEASURES:
         old, new = puzzles[f"{measure}_old"], puzzles[f"{measure}_new"]
         change, margin = float((new - old).sum()), _margin(old, new, puzzles["dimension"])
-        margin = math.hypot(margin, from_timing.get(measure, 0))
+        margin = math.hypot(margin, unpaired[measure])
         figures = {"old": float(old.sum()), "new": float(new.sum()), "change": change}
         figures |= {"low": change - margin, "high": change + margin}
         totals |= {f"{measure}_{name}": figure for name, figure in figures.items()}

@@ -1,6 +1,7 @@
 """One side of a comparison."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 import pandas as pd
 
@@ -20,6 +21,10 @@ class Record:
     rules: Rules
     machines: tuple[str, ...]
     rows: pd.DataFrame  # COLUMNS, and perhaps SETTING; several for a puzzle if it was repeated
+    #: By puzzle, the command that repeats a failure there.
+    commands: Mapping[int, str] = field(default_factory=dict)
+    warnings: tuple[str, ...] = ()
+    is_baseline: bool = False
 
     @property
     def puzzles(self) -> list[str]:

@@ -1,29 +1,26 @@
 """Make a record of each side of a comparison: by playing it, or from a run or a baseline."""
 
-import itertools
-from collections import defaultdict
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 
-import pandas as pd
-
-from egglob.contest.naming import entry_named, game_of, games_of, with_params
-from egglob.contest.planner import read_contest
-from egglob.errors import InputError, JudgeError
+from egglob.contest.naming import entry_named, games_of, with_params
+from egglob.errors import InputError
 from egglob.execution.sandbox.policy import Sandbox, SandboxMode
 from egglob.games.registry import game_named
 from egglob.inputs import bundled
-from egglob.judging.heat import Heat
 from egglob.judging.local import LocalCores
-from egglob.judging.scheduler import play_all
-from egglob.model import Attempt, Entry, Plan, Verdict
+from egglob.model import Verdict
 from egglob.results import scoring
 from egglob.results.store.reader import StoredRun
 from egglob.results.store.schema import FILE_NAME
+from egglob.tools.commands import TryCommand, egglob_command, positional, sandbox_option
+from egglob.tools.practice import practice_plan
 from egglob.tools.regression.baseline import read_baseline
 from egglob.tools.regression.difference import require_alike
+from egglob.tools.regression.playing import play_records, with_commands
 from egglob.tools.regression.record import COLUMNS, DIGEST_LENGTH, SETTING, Record
+from egglob.tools.variants import warn_of_unread
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,16 +50,9 @@ def record_sides(
     if len(known) == len(sides) and not contest:
         return known
 
-    if contest:
-        plan = read_contest(contest, with_entries=False)
-    elif run := next((found[0] for found in runs if found), None):
-        plan = Plan(
-            run.name, run.game, run.rules, (), run.sequences, private_paths=(str(run.folder),)
-        )
-    else:
-        name = known[0].game if known else game or game_of(*(side.name for side in sides)).name
-        usual = game_named(name)
-        plan = read_contest(usual.require(usual.benchmark), with_entries=False)
+    puzzles_from = contest or next((found[0].folder for found in runs if found), None)
+    usual_game = None if puzzles_from else known[0].game if known else game
+    plan = practice_plan(puzzles_from, usual_game, *(side.name for side in sides))
     _require_game(str(contest), [plan.game], game)
     digests = [puzzle.digest[:DIGEST_LENGTH] for puzzle in plan.puzzles]
     for side, record in zip(sides, stored, strict=True):
@@ -72,12 +62,18 @@ def record_sides(
         elif not game:
             _require_game(side.name, [its.name for its in games_of(side.name)], plan.game)
 
-    entries = [
-        with_params(entry_named(side.name, game_named(plan.game)), side.params)
-        for side, record in zip(sides, stored, strict=True)
-        if not record
-    ]
-    played = iter(_play(entries, plan, repeat, Sandbox.choose(mode, plan.private_paths)))
+    to_play = [side for side, record in zip(sides, stored, strict=True) if not record]
+    entries = [with_params(entry_named(s.name, game_named(plan.game)), s.params) for s in to_play]
+    for side, entry in zip(to_play, entries, strict=True):
+        warn_of_unread(entry, side.params)
+    place = LocalCores(Sandbox.choose(mode, plan.private_paths))
+    played = (
+        with_commands(
+            record,
+            TryCommand(side.name, plan.game, side.params, puzzles_from, sandbox_option(mode)),
+        )
+        for side, record in zip(to_play, play_records(entries, plan, repeat, place), strict=True)
+    )
     return [record or next(played) for record in stored]
 
 
@@ -108,56 +104,19 @@ def _stored(side: Side, found: tuple[StoredRun, str] | None) -> Record | None:
     names = list(run.entries()["entry"])
     if not name and len(names) > 1:
         raise InputError(f"{side.name} has several entries; name one, as in {side.name}:{names[0]}")
-    name = run.entry_called(name or names[0])
+    return stored_record(run, run.entry_called(name or names[0]))
+
+
+def stored_record(run: StoredRun, name: str) -> Record:
     rows = scoring.score_attempts(run.attempts(name), run.rules)
     if (rows["verdict"] != Verdict.JUDGE_ERROR).sum() < run.puzzle_count:
-        raise InputError(f"{side.name}: {name} has not finished this run")
+        raise InputError(f"{run.folder}: {name} has not finished this run")
     rows["digest"] = rows["puzzle_digest"].str[:DIGEST_LENGTH]
     for key in ("heat", "sitting"):
         rows[key] = f"{run.folder.resolve()} " + rows[key].astype(str)
     machines = tuple(rows["machine"].unique())
-    return Record(name, run.game, run.rules, machines, rows[COLUMNS + SETTING])
-
-
-def _play(entries: list[Entry], plan: Plan, repeat: int, sandbox: Sandbox) -> list[Record]:
-    sequences = plan.sequences * repeat if entries else ()
-    heats = [Heat(plan.game, tuple(entries), sequence, plan.rules) for sequence in sequences]
-    keeper = _Rows(plan)
-    play_all(heats, LocalCores(sandbox), keeper)
-    played = [(entry.name, keeper.of(entry)) for entry in entries]
-    return [
-        Record(name, plan.game, plan.rules, tuple(rows["machine"].unique()), rows)
-        for name, rows in played
-    ]
-
-
-class _Rows:
-    def __init__(self, plan: Plan) -> None:
-        self._puzzles = plan.puzzles
-        self._under_way: dict[Heat, list[tuple[Entry, Attempt]]] = {}
-        self._rows: defaultdict[int, list[tuple[object, ...]]] = defaultdict(list)  # by entry's id
-        self._heats = itertools.count(1)
-
-    def start(self, heat: Heat) -> None:
-        self._under_way[heat] = []
-
-    def add(self, heat: Heat, entry: Entry, attempt: Attempt) -> None:
-        if attempt.finding.verdict is Verdict.JUDGE_ERROR:
-            raise JudgeError(f"{entry.name}, puzzle {attempt.puzzle}: {attempt.finding.detail}")
-        self._under_way[heat].append((entry, replace(attempt, answer=None, log="")))
-
-    def end(self, heat: Heat) -> None:
-        number = next(self._heats)
-        for entry, attempt in self._under_way.pop(heat):
-            puzzle, found = self._puzzles[attempt.puzzle - 1], attempt.finding
-            self._rows[id(entry)].append(
-                (
-                    *(puzzle.number, puzzle.digest[:DIGEST_LENGTH], puzzle.size, puzzle.grid),
-                    *(found.verdict.value, found.word_points, attempt.timing.charged_ns / 1e6),
-                    *(found.detail, f"now {number}", "now", attempt.setup.machine),
-                    *(attempt.probe_ns, attempt.calls),
-                )
-            )
-
-    def of(self, entry: Entry) -> pd.DataFrame:
-        return pd.DataFrame(self._rows[id(entry)], columns=COLUMNS + SETTING)
+    commands = {
+        number: egglob_command("replay", *positional(run.folder, name, number))
+        for number in rows.loc[rows["verdict"] != Verdict.OK, "puzzle"]
+    }
+    return Record(name, run.game, run.rules, machines, rows[COLUMNS + SETTING], commands)

@@ -9,6 +9,7 @@ from egglob.model import Verdict
 from egglob.output.escaping import GRID_SHOWN, gist, inert, shorten
 from egglob.output.tables import Cell, Display, display, records
 from egglob.output.tables import as_text as table_text
+from egglob.tools.findings import section, to_repeat
 from egglob.tools.regression.difference import Difference
 
 WORST = 5
@@ -18,12 +19,13 @@ def as_text(found: Difference) -> str:
     parts = [f"old: {found.old}\nnew: {found.new}"]
     if found.totals["puzzles"].iloc[-1]:
         parts.append(table_text(_totals(found)))
-    failures = [_failure(row) for row in records(found.new_failures)]
+    failures = [_failure(row) for row in records(found.new_failures.sort_values("puzzle"))]
     if (found.puzzles["verdict_new"] == Verdict.BUILD_ERROR).all():
-        parts.append(f"It did not build:\n{found.puzzles['detail_new'].iloc[0]}")
+        first = found.puzzles.sort_values("puzzle").iloc[0]
+        parts += [f"It did not build:\n{first['detail_new']}", to_repeat(first["command"], False)]
     elif failures:
         more = [f"and {len(failures) - WORST:,} more"] if len(failures) > WORST else []
-        parts.append("\n  ".join(["New failures:", *failures[:WORST], *more]))
+        parts.append(section("New failures", "\n".join([*failures[:WORST], *more])))
     passed = found.puzzles[found.puzzles["verdict_new"] == Verdict.OK]
     worst = passed[passed["score_change"] < -0.005].head(WORST)
     if len(worst):
@@ -35,10 +37,10 @@ def as_text(found: Difference) -> str:
         mended = (old_failed["verdict_new"] == Verdict.OK).sum()
         parts.append(f"Left out: {len(old_failed)} that the old side failed; {mended} now pass.")
     parts += [f"Warning: {warning}" for warning in found.warnings]
-    return "\n\n".join(part.rstrip() for part in [*parts, summary(found)])
+    return "\n\n".join(part.rstrip() for part in [*parts, summary(found)] if part)
 
 
-def summary(found: Difference) -> str:
+def summary(found: Difference, cure: str = "add some, or use --repeat") -> str:
     if found.conclusion == "new_failure":
         return f"WORSE: new failures on {len(found.new_failures)} of {len(found.puzzles)} puzzles."
     overall = found.totals.iloc[-1]
@@ -50,7 +52,7 @@ def summary(found: Difference) -> str:
         return f"{points / total:+z.1%}" if total >= 1 else f"{points:+z,.2f}"
 
     change = f"{worded(found.change)} (95% interval {worded(low)} to {worded(high)})"
-    doubt = " Too few puzzles to tell: add some, or use --repeat." * found.inconclusive
+    doubt = f" Too few puzzles to tell: {cure}." * found.inconclusive
     if found.inconclusive and found.hangs_on_drift:
         doubt = " It can't be told unless the two entries themselves are compared."
     return {
@@ -95,9 +97,8 @@ def as_junit(found: Difference) -> str:
 
 def _failure(row: dict[str, Any]) -> str:
     detail = f": {shorten(gist(row['detail_new']), 200)}" if row["detail_new"] else ""
-    return (
-        f"puzzle {row['puzzle']} ({shorten(row['grid'], GRID_SHOWN)}): {row['verdict_new']}{detail}"
-    )
+    place = f"puzzle {row['puzzle']} ({shorten(row['grid'], GRID_SHOWN)})"
+    return f"{place}: {row['verdict_new']}{detail}\n  {row['command']}".rstrip()
 
 
 def _totals(found: Difference) -> Display:

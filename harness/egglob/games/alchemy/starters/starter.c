@@ -1,5 +1,13 @@
 /* An Alchemy entry: take the first square that fits. Filling lines on purpose earns far more. */
+#include <stdlib.h>
+
 #include "egglob.h"
+
+/* For when you call rand(): compare --repeat gives each repeat another seed. */
+__attribute__((constructor)) static void seed_rand(void) {
+  const char *seed = getenv("EGGLOB_SEED");
+  srand(seed ? atoi(seed) : 1);
+}
 
 static int match(int piece, int other) {
   if (!other || piece == EGGLOB_WILD || other == EGGLOB_WILD) return 1;

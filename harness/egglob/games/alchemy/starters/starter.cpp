@@ -1,8 +1,14 @@
 // An Alchemy entry: take the first square that fits. Filling lines on purpose earns far more.
 #include <algorithm>
 #include <array>
+#include <cstdlib>
+#include <random>
 
 #include "egglob.h"  // gives Alchemy its C linkage
+
+// For when you need chance: compare --repeat gives each repeat another seed.
+static const char *seed = std::getenv("EGGLOB_SEED");
+static std::mt19937 dice(seed ? std::atoi(seed) : 1);
 
 long Alchemy(long size, const unsigned char board[], const unsigned char cleared[], long piece,
              long /* piecesLeft */, void * /* privStorage */) {

@@ -8,6 +8,8 @@ function Alchemy(size: PtrInt; board, cleared: PByte; piece, piecesLeft: PtrInt;
 
 implementation
 
+uses Dos;
+
 const
   Wild = 255;
   Discard = -1;
@@ -49,4 +51,7 @@ begin
   end;
 end;
 
+initialization
+  { For when you call Random: compare --repeat gives each repeat another seed. }
+  if GetEnv('EGGLOB_SEED') <> '' then Val(GetEnv('EGGLOB_SEED'), RandSeed);
 end.

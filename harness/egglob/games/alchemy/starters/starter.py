@@ -1,5 +1,11 @@
 """An Alchemy entry: take the first square that fits. Filling lines on purpose earns far more."""
 
+import os
+import random
+
+# For when you need chance: compare --repeat gives each repeat another seed.
+random.seed(int(os.environ.get("EGGLOB_SEED", 1)))
+
 WILD, DISCARD = 255, -1
 
 

@@ -3,6 +3,12 @@
 use std::os::raw::{c_long, c_void};
 use std::slice;
 
+/// For when you need chance: compare --repeat gives each repeat another seed.
+#[allow(dead_code)]
+fn seed() -> u64 {
+    std::env::var("EGGLOB_SEED").map_or(1, |seed| seed.parse().unwrap())
+}
+
 const WILD: u8 = 255;
 const DISCARD: c_long = -1;
 

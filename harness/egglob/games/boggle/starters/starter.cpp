@@ -1,10 +1,16 @@
 // An EggLob entry. It looks for each word on the cubes as dealt.
 // To score more, rearrange `puzzle` first; to pay less for time, index the dictionary.
 #include <bitset>
+#include <cstdlib>
+#include <random>
 #include <span>
 #include <string_view>
 
 #include "egglob.h"  // gives Boggle its C linkage
+
+// For when you need chance: compare --repeat gives each repeat another seed.
+static const char *seed = std::getenv("EGGLOB_SEED");
+static std::mt19937 dice(seed ? std::atoi(seed) : 1);
 
 namespace {
 

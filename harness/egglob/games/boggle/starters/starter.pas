@@ -9,6 +9,8 @@ function Boggle(dimension: LongInt; puzzle: PChar; dictSize: LongInt;
 
 implementation
 
+uses Dos;
+
 type
   Cells = set of 0..48;
 
@@ -50,4 +52,7 @@ begin
         end;
 end;
 
+initialization
+  { For when you call Random: compare --repeat gives each repeat another seed. }
+  if GetEnv('EGGLOB_SEED') <> '' then Val(GetEnv('EGGLOB_SEED'), RandSeed);
 end.

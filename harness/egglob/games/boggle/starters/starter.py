@@ -3,7 +3,12 @@
 To score more, rearrange `puzzle` in place first; to pay less for time, index the dictionary.
 """
 
+import os
+import random
 from collections.abc import Sequence
+
+# For when you need chance: compare --repeat gives each repeat another seed.
+random.seed(int(os.environ.get("EGGLOB_SEED", 1)))
 
 
 def Boggle(

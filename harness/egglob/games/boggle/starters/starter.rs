@@ -5,6 +5,12 @@ use std::ffi::CStr;
 use std::os::raw::{c_char, c_long, c_void};
 use std::slice;
 
+/// For when you need chance: compare --repeat gives each repeat another seed.
+#[allow(dead_code)]
+fn seed() -> u64 {
+    std::env::var("EGGLOB_SEED").map_or(1, |seed| seed.parse().unwrap())
+}
+
 /// Can `word` be spelled from `cell` on, without the cells in `used`?
 fn spells(word: &[u8], cubes: &[u8], side: usize, cell: usize, used: u64) -> bool {
     let face: &[u8] = if cubes[cell] == b'Q' { b"QU" } else { &cubes[cell..=cell] };

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 Place = tuple[int, int]  # a column, and a height in it
 
 GAMES = int(os.environ.get("EGGLOB_PARAM_GAMES", 3))
-dice = random.Random(1)
+dice = random.Random(int(os.environ.get("EGGLOB_SEED", 1)))
 
 
 def Bubbles(

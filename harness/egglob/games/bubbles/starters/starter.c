@@ -1,7 +1,14 @@
 /* A Bubbles entry: take the first group that there is. Larger groups earn far more. */
+#include <stdlib.h>
 #include <string.h>
 
 #include "egglob.h"
+
+/* For when you call rand(): compare --repeat gives each repeat another seed. */
+__attribute__((constructor)) static void seed_rand(void) {
+  const char *seed = getenv("EGGLOB_SEED");
+  srand(seed ? atoi(seed) : 1);
+}
 
 static char cells[32][32]; /* by column, then by height, with a rim of empty cells */
 

@@ -1,8 +1,14 @@
 // A Bubbles entry: take the first group that there is. Larger groups earn far more.
+#include <cstdlib>
+#include <random>
 #include <string>
 #include <vector>
 
 #include "egglob.h"  // gives Bubbles its C linkage
+
+// For when you need chance: compare --repeat gives each repeat another seed.
+static const char *seed = std::getenv("EGGLOB_SEED");
+static std::mt19937 dice(seed ? std::atoi(seed) : 1);
 
 struct Board {
   std::vector<std::string> stacks;  // each column, from the bottom up

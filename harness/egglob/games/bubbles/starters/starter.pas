@@ -9,6 +9,8 @@ function Bubbles(rows, columns: PtrInt; board: PChar; style: PtrInt; moves: PPtr
 
 implementation
 
+uses Dos;
+
 type
   TCells = array[0..31, 0..31] of Char; { by column, then by height, with a rim of empty cells }
 
@@ -74,4 +76,7 @@ begin
   end;
 end;
 
+initialization
+  { For when you call Random: compare --repeat gives each repeat another seed. }
+  if GetEnv('EGGLOB_SEED') <> '' then Val(GetEnv('EGGLOB_SEED'), RandSeed);
 end.

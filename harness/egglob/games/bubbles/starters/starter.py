@@ -1,5 +1,11 @@
 """A Bubbles entry: take the first group that there is. Larger groups earn far more."""
 
+import os
+import random
+
+# For when you need chance: compare --repeat gives each repeat another seed.
+random.seed(int(os.environ.get("EGGLOB_SEED", 1)))
+
 EMPTY = 0
 
 

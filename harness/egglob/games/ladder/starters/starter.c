@@ -1,8 +1,15 @@
 /* A word-ladder entry: breadth-first search, backwards from the end.
    To pay less for time, keep an index in privStorage. */
+#include <stdlib.h>
 #include <string.h>
 
 #include "egglob.h"
+
+/* For when you call rand(): compare --repeat gives each repeat another seed. */
+__attribute__((constructor)) static void seed_rand(void) {
+  const char *seed = getenv("EGGLOB_SEED");
+  srand(seed ? atoi(seed) : 1);
+}
 
 typedef struct { const char *word; long next; } Step; /* next: towards the end, or -1 */
 

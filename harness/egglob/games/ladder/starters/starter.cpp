@@ -1,11 +1,17 @@
 // A word-ladder entry: breadth-first search, backwards from the end.
 // To pay less for time, keep an index between calls.
+#include <cstdlib>
+#include <random>
 #include <span>
 #include <string>
 #include <unordered_map>
 #include <vector>
 
 #include "egglob.h"  // gives Ladder its C linkage
+
+// For when you need chance: compare --repeat gives each repeat another seed.
+static const char *seed = std::getenv("EGGLOB_SEED");
+static std::mt19937 dice(seed ? std::atoi(seed) : 1);
 
 long Ladder(const char *start, const char *end, long dictSize, const char *dictionary[],
             const char *chain[], void * /* privStorage */) {

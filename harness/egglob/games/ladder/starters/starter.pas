@@ -9,7 +9,7 @@ function Ladder(start, finish: PChar; dictSize: LongInt; dictionary, chain: PPCh
 
 implementation
 
-uses Strings;
+uses Dos, Strings;
 
 function OneApart(a, b: PChar): Boolean;
 var
@@ -69,4 +69,7 @@ begin
     until here < 0;
 end;
 
+initialization
+  { For when you call Random: compare --repeat gives each repeat another seed. }
+  if GetEnv('EGGLOB_SEED') <> '' then Val(GetEnv('EGGLOB_SEED'), RandSeed);
 end.

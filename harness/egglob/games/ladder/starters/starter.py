@@ -1,7 +1,12 @@
 """A word-ladder entry: breadth-first search. To pay less for time, keep an index between calls."""
 
+import os
+import random
 from collections.abc import Sequence
 from string import ascii_uppercase
+
+# For when you need chance: compare --repeat gives each repeat another seed.
+random.seed(int(os.environ.get("EGGLOB_SEED", 1)))
 
 
 def Ladder(

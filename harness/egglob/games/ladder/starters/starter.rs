@@ -6,6 +6,12 @@ use std::ffi::CStr;
 use std::os::raw::{c_char, c_long, c_void};
 use std::slice;
 
+/// For when you need chance: compare --repeat gives each repeat another seed.
+#[allow(dead_code)]
+fn seed() -> u64 {
+    std::env::var("EGGLOB_SEED").map_or(1, |seed| seed.parse().unwrap())
+}
+
 /// # Safety
 /// The arguments must be as egglob.h describes them.
 #[no_mangle]

@@ -58,6 +58,8 @@ def read_word_list(
     text, guess = read_as(encoding, path, limits.LIST_BYTES)
     if text.count("\n") > limits.LIST_LINES:
         raise InputError(f"{path}: the list is over the limit of {limits.LIST_LINES:,} lines")
+    if path in BUNDLED.values() and not (column or drop_proper_names):  # known to be plain
+        return Dictionary(path.name, tuple(text.upper().split()))
     about_guess = [_describe_guess(guess, text)] if guess else []
     try:
         layout = find_words(text, path, column)

@@ -7,7 +7,6 @@ import argparse
 import contextlib
 import os
 import pdb
-import shlex
 import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -27,9 +26,19 @@ from egglob.execution.worker.data_files import lend_data
 from egglob.execution.worker.handle import entry_environment
 from egglob.execution.worker.memory import map_guarded, map_unguarded
 from egglob.execution.worker.protocol import MAX_ARGUMENTS, Region, lay_out
-from egglob.output.terminal import BAD_INPUT, JUDGE_FAILED, say
+from egglob.model import Finding, Verdict
+from egglob.output.terminal import BAD_INPUT, FAULT_FOUND, JUDGE_FAILED, say
 from egglob.results.store.reader import StoredRun
+from egglob.tools.replaying.launch import compared
 from egglob.tools.stored_attempt import StoredAttempt
+from egglob.tools.variants import with_flags
+
+
+class _EntryRaisedError(Exception):
+    """To tell the entry's exception from a game's."""
+
+    def __init__(self, error: BaseException) -> None:
+        self.error = error
 
 
 class _ThisProcess:
@@ -55,61 +64,70 @@ class _ThisProcess:
     def call(self, *arguments: int) -> int:
         arguments += (0,) * (MAX_ARGUMENTS - len(arguments))
         self._calls += 1
-        if self._calls - 1 == self._stop_after:
-            result = pdb.Pdb(skip=["egglob.*"]).runcall(self._plugin.call, *arguments)
-            if result is None:  # the user quit
-                sys.exit()
-        else:
-            result = self._plugin.call(*arguments)
-        plugins.flush_output()
-        return result
+        stepping = self._calls - 1 == self._stop_after and not self.native
+        try:
+            if stepping:
+                result = pdb.Pdb(skip=["egglob.*"]).runcall(self._plugin.call, *arguments)
+            else:
+                result = self._plugin.call(*arguments)
+        except (Exception, SystemExit) as error:
+            raise _EntryRaisedError(error) from None
+        finally:
+            plugins.flush_output()
+        if result is None:  # the user quit
+            sys.exit()
+        return int(result)
 
 
-def replay(attempt: StoredAttempt, source: str | None, unoptimised: bool, in_pdb: bool) -> None:
+def replay(attempt: StoredAttempt, asked: argparse.Namespace) -> None:
     game, rules, entry = attempt.game, attempt.rules, attempt.entry
-    code = entry_named(source, game).source if source else entry.source
-    if unoptimised:
-        code = replace(code, flags=(*code.flags, *BY_NAME[code.language].unoptimised.split()))
-    built = build(code, game.signature, Context(Sandbox.choose()), rules.load_limit_s)
-    os.environ.update(entry_environment(built, entry.params, rules))
+    if asked.source:
+        entry = replace(entry, source=entry_named(asked.source, game).source)
+    if entry.source.language != "python" and (asked.pdb or asked.post_mortem):
+        say("warning: pdb is for Python; `egglob explain` gives the command for gdb")
+    if asked.unoptimised and entry.source.language:
+        entry = with_flags(entry, BY_NAME[entry.source.language].unoptimised.split())
+    built = build(entry.source, game.signature, Context(Sandbox.choose()), rules.load_limit_s)
+    os.environ.update(entry_environment(built, entry.params, rules, seed=1))
     sys.dont_write_bytecode = True  # the sources lie in the build cache
+    say("warning: a replay runs the entry unconfined, and with no limits")
 
     with scratch_folder() as scratch, contextlib.chdir(scratch):
         lend_data(built, scratch)
-        _play(attempt, built, in_pdb)
+        _play(attempt, built, asked)
 
 
-def _play(attempt: StoredAttempt, built: Build, in_pdb: bool) -> None:
+def _play(attempt: StoredAttempt, built: Build, asked: argparse.Namespace) -> None:
     game, puzzles = attempt.game, attempt.lead_up()
     regions = game.memory(puzzles, native=built.library is not None).regions
-    play = game.player(_ThisProcess(built, regions, attempt.earlier_calls() if in_pdb else None))
+    solver = _ThisProcess(built, regions, attempt.earlier_calls() if asked.pdb else None)
+    play = game.player(solver)
+
+    def report(number: int, found: Finding) -> None:
+        _note(asked.outcome, f"{number} {found.verdict} reported")
+        say(compared(attempt, number, found))
+
     for puzzle in puzzles:
-        found = game.judge(puzzle, play(puzzle))
-        outcome = found.detail or f"{found.word_points:,.10g} {game.nouns.points}"
-        say(f"puzzle {puzzle.number}: {found.verdict}: {outcome}")
+        _note(asked.outcome, f"{puzzle.number} {Verdict.CRASH}")  # should the process die
+        try:
+            found = game.judge(puzzle, play(puzzle))
+        except _EntryRaisedError as raised:
+            error = raised.error
+            verdict = Verdict.MEMORY if isinstance(error, MemoryError) else Verdict.CRASH
+            report(puzzle.number, Finding(verdict, "an exception"))
+            say(plugins.describe(error, str(built.sources)))
+            if asked.pdb or asked.post_mortem:
+                pdb.post_mortem(error.__traceback__)
+            sys.exit(FAULT_FOUND)
+        report(puzzle.number, found)
+    if asked.post_mortem and not asked.pdb:
+        say("There was no exception to stop at; --step stops at the start of the last call.")
 
 
-def replay_commands(attempt: StoredAttempt) -> str:
-    """The commands that run this module on an attempt: plainly, and under a debugger."""
-    python = [sys.executable, "-m", "egglob.replay"]
-    target = [str(attempt.run.folder), attempt.entry.name, str(attempt.puzzle.number)]
-    if any(argument.startswith("-") for argument in target):
-        target.insert(0, "--")
-    if not attempt.counts:
-        target[:0] = ["--heat", str(attempt.heat)]
-    if attempt.entry.source.language == "python":
-        debugger, environment, debugging = "pdb", "PYTHONHASHSEED=0 ", [*python, "--pdb"]
-    else:
-        function, earlier = attempt.game.signature.name, attempt.earlier_calls()
-        orders = ["set breakpoint pending on", f"break {function}", f"ignore 1 {earlier}", "run"]
-        gdb = ["gdb", "-q", *(part for order in orders for part in ("-ex", order)), "--args"]
-        debugger, environment, debugging = "gdb", "", [*gdb, *python, "--unoptimised"]
-    return (
-        "Replay the sequence up to this puzzle. This runs the entry unconfined:\n"
-        f"  {environment}{shlex.join([*python, *target])}\n"
-        f"Under {debugger}, stopping at the start of this puzzle's last call:\n"
-        f"  {environment}{shlex.join([*debugging, *target])}"
-    )
+def _note(outcome: Path | None, text: str) -> None:
+    """For launch.py."""
+    if outcome:
+        outcome.write_text(text)
 
 
 def main() -> None:
@@ -120,11 +138,15 @@ def main() -> None:
     parser.add_argument("--heat", type=int, help="for an attempt that no longer counts")
     parser.add_argument("--source", metavar="PATH", help="play this in place of the stored code")
     parser.add_argument("--unoptimised", action="store_true", help="so that gdb sees variables")
-    parser.add_argument("--pdb", action="store_true", help="stop at the start of the last call")
+    parser.add_argument(
+        "--pdb", action="store_true", help="stop at the start of the last call, and at an exception"
+    )
+    # For `egglob replay`, which runs this.
+    parser.add_argument("--post-mortem", action="store_true", help=argparse.SUPPRESS)
+    parser.add_argument("--outcome", type=Path, help=argparse.SUPPRESS)
     asked = parser.parse_args()
     try:
-        attempt = StoredAttempt(StoredRun(asked.folder), asked.entry, asked.puzzle, asked.heat)
-        replay(attempt, asked.source, asked.unoptimised, asked.pdb)
+        replay(StoredAttempt(StoredRun(asked.folder), asked.entry, asked.puzzle, asked.heat), asked)
     except (InputError, BuildError, plugins.LoadError) as error:
         say(f"error: {error}")
         sys.exit(BAD_INPUT)

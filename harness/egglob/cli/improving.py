@@ -1,0 +1,182 @@
+"""Commands for making a solver better: try it, debug it, look back, and tune it."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from egglob.cli.options import (
+    AnyGame,
+    Practice,
+    RunFolder,
+    SandboxOption,
+    Sanitize,
+    Scheduler,
+    Settings,
+    TableOrJson,
+    pairs,
+)
+from egglob.output.terminal import FAULT_FOUND, say, show
+
+app = typer.Typer()
+
+OneEntry = Annotated[
+    str, Argument(metavar="ENTRY", help="A file, folder, archive, builtin:NAME or PATH@REVISION.")
+]
+Params = Annotated[Settings, Option(metavar="NAME=VALUE", help="For the entry.")]
+Jobs = Annotated[int, Option(metavar="N", help="How many to play side by side, each on a core.")]
+
+
+@app.command("try")
+def try_entry(
+    entry: OneEntry,
+    puzzle: Annotated[
+        list[str] | None,
+        Argument(metavar="[PUZZLE]", help="Written out, or a file of them.  [default: rolled]"),
+    ] = None,
+    dictionary: Annotated[str | None, Option(metavar="FILE", help="For a word game.")] = None,
+    settings: Annotated[
+        Settings, Option("--set", metavar="NAME=VALUE", help="A key of the game's own.")
+    ] = None,
+    size: Annotated[int | None, Option(metavar="N", help="Of the rolled puzzle.")] = None,
+    roll: Annotated[int | None, Option(metavar="N", help="Roll another.  [default: 1]")] = None,
+    puzzles: Annotated[
+        str | None, Option(metavar="[M-]N", help="Play these of compare's set; show the last.")
+    ] = None,
+    cases: Annotated[
+        str | None, Option(metavar="[M-]N", help="Play these cases of check; show the last.")
+    ] = None,
+    contest: Annotated[
+        Path | None, Option(metavar="FILE", help="For --puzzles or --cases: a contest, or a run.")
+    ] = None,
+    param: Params = None,
+    game: AnyGame = None,
+    seed: Annotated[int, Option(metavar="N", min=1, help="The entry's EGGLOB_SEED.")] = 1,
+    time_limit_s: Annotated[float | None, Option(help="[default: the rules']")] = None,
+    sanitize: Sanitize = False,
+    profile: Annotated[bool, Option("--profile", help="List its hottest functions.")] = False,
+    sandbox: SandboxOption = "auto",
+    form: TableOrJson = "table",
+) -> None:
+    """Play one puzzle, and show all that the entry printed. Exit status 1 unless it is ok."""
+    from egglob.tools.trying.choice import Request  # not the API, which would import pandas
+    from egglob.tools.trying.tryout import try_out
+
+    given = pairs(settings) | ({"dictionary": dictionary} if dictionary else {})
+    asked = Request(
+        entry,
+        pairs(param),
+        game,
+        time_limit_s,
+        sandbox,
+        puzzle="\n".join(puzzle) if puzzle else None,
+        settings=given,
+        size=size,
+        roll=roll,
+        contest=contest,
+        puzzles=puzzles,
+        cases=cases,
+    )
+    found = try_out(asked, seed, sanitize, profile)
+    show(found.as_json() if form == "json" else str(found))
+    if not found.ok:
+        raise typer.Exit(FAULT_FOUND)
+
+
+@app.command()
+def replay(
+    folder: RunFolder,
+    entry: Annotated[str, Argument(metavar="ENTRY", help="The entry's name.")],
+    puzzle: Annotated[int, Argument(metavar="PUZZLE", help="The puzzle's number.")],
+    heat: Annotated[
+        int | None, Option(metavar="N", help="For an attempt that no longer counts.")
+    ] = None,
+    source: Annotated[
+        str | None, Option(metavar="PATH", help="Play this in place of the stored code.")
+    ] = None,
+    unoptimised: Annotated[bool, Option("--unoptimised", help="Build it with -O0.")] = False,
+    pdb: Annotated[bool, Option("--pdb", help="Stop in pdb at the exception.")] = False,
+    step: Annotated[bool, Option("--step", help="Stop in pdb as the last call begins.")] = False,
+) -> None:
+    """Play a stored sequence again up to a puzzle, unconfined. Exit status 1 unless it is ok."""
+    from egglob import api
+
+    verdict = api.load(folder).replay(
+        entry, puzzle, heat=heat, source=source, unoptimised=unoptimised, pdb=pdb, step=step
+    )
+    if verdict != "ok":
+        raise typer.Exit(FAULT_FOUND)
+
+
+@app.command()
+def history(
+    entry: Annotated[Path, Argument(metavar="ENTRY", help="A file or folder that git has.")],
+    last: Annotated[int | None, Option(metavar="N", help="Only the newest N commits.")] = None,
+    contest: Practice = None,
+    game: AnyGame = None,
+    param: Params = None,
+    chart: Annotated[
+        Path | None, Option(metavar="FILE.png", help="[default: beside what was played]")
+    ] = None,
+    jobs: Jobs = 1,
+    sandbox: SandboxOption = "auto",
+    form: TableOrJson = "table",
+) -> None:
+    """Play the commits that changed an entry, and say what each one did."""
+    from egglob import api
+    from egglob.cli import progress
+    from egglob.output.tables import as_json
+
+    with progress.watching(quiet=True):
+        found = api.history(
+            entry,
+            last=last,
+            contest=contest,
+            game=game,
+            params=pairs(param),
+            chart=chart,
+            jobs=jobs,
+            sandbox=sandbox,
+        )
+    show(as_json(found.commits) if form == "json" else str(found))
+    say(f"Chart: {found.chart}")
+
+
+@app.command()
+def tune(
+    entry: OneEntry,
+    param: Annotated[
+        list[str],
+        Option(
+            metavar="NAME=VALUES", help="A range, as 0.1..2 or 1..1000:log; or choices, as a,b."
+        ),
+    ],
+    trials: Annotated[int, Option(metavar="N", help="In all, with any played before.")] = 40,
+    contest: Practice = None,
+    game: AnyGame = None,
+    jobs: Jobs = 1,
+    scheduler: Scheduler = None,
+    sandbox: SandboxOption = "auto",
+    form: TableOrJson = "table",
+) -> None:
+    """Search an entry's params, and check the best on puzzles that the search never saw."""
+    from egglob import api
+    from egglob.cli import progress
+
+    try:
+        with progress.watching(quiet=True):
+            found = api.tune(
+                entry,
+                pairs(param),
+                trials=trials,
+                contest=contest,
+                game=game,
+                jobs=jobs,
+                scheduler=scheduler,
+                sandbox=sandbox,
+            )
+    except KeyboardInterrupt:
+        say("Stopped. Run the same command again to go on.")
+        raise
+    show(found.as_json() if form == "json" else str(found))

@@ -1,0 +1,1 @@
+"""Find where an entry spends its time, by watching its worker."""

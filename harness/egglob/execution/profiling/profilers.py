@@ -1,0 +1,159 @@
+"""cProfile for Python, and perf or valgrind for native code."""
+
+import contextlib
+import json
+import os
+import platform
+import re
+import shutil
+import signal
+import subprocess
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+
+from egglob.errors import InputError, JudgeError
+from egglob.execution.profiling.profiler import Profiler, Watched
+from egglob.execution.sandbox.scratch import scratch_folder
+
+# Or else -O3 would fold a whole entry into one function.
+_UNFOLDED = {
+    "c": ("-fno-inline",),
+    "cpp": ("-fno-inline-functions", "-fno-inline-functions-called-once"),  # not the library's
+}
+# valgrind does not know AVX-512.
+_FOR_VALGRIND = {
+    "c": ("-mno-avx512f",),
+    "cpp": ("-mno-avx512f",),
+    "rust": ("-Ctarget-cpu=generic",),
+}
+_INSTALL = (
+    "apt-get install linux-perf (on Ubuntu, linux-tools-generic), or apt-get install valgrind"
+)
+
+
+def profiler_for(language: str) -> Profiler:
+    if language == "python":
+        return CProfile()
+    refusal = Perf.refusal() if shutil.which("perf") else "perf is not installed"
+    if not refusal:
+        return Perf()
+    if shutil.which("valgrind"):
+        return Valgrind()
+    raise InputError(f"--profile needs perf or valgrind, and {refusal}; try: {_INSTALL}")
+
+
+def flags_for(profiler: Profiler, language: str) -> tuple[str, ...]:
+    plainer = isinstance(profiler, Valgrind) and platform.machine() == "x86_64"
+    return _UNFOLDED.get(language, ()) + _FOR_VALGRIND.get(language, ()) * plainer
+
+
+class CProfile(Profiler):
+    measure, cprofile_to = "{total:,.3f} s, by cProfile", "egglob-profile.json"
+
+    @contextlib.contextmanager
+    def watching(self, worker: Watched) -> Iterator[None]:
+        yield
+        with contextlib.suppress(FileNotFoundError, ValueError):  # it was killed in mid-call
+            rows = json.loads((worker.scratch / self.cprofile_to).read_bytes())
+            for function, itself, _, calls in rows:
+                self._note(function, itself, calls)
+            self.total += max((with_callees for _, _, with_callees, _ in rows), default=0)
+
+
+class Perf(Profiler):
+    """It samples from outside, so the worker stays confined."""
+
+    measure = "{total:,.0f} samples, by perf"
+    _RECORD = (
+        "perf",
+        "record",
+        "--output=perf.data",
+        "--quiet",
+        "--no-buildid",
+        "--event=cpu-clock:u",
+        "--freq=10000",
+    )
+    _REPORT = (
+        "perf",
+        "report",
+        "--input=perf.data",
+        "--stdio",
+        "--quiet",
+        "--fields=sample,dso,symbol",
+        "--field-separator=\t",
+    )
+
+    @classmethod
+    def refusal(cls) -> str:
+        with scratch_folder() as folder:
+            tried = subprocess.run([*cls._RECORD, "true"], cwd=folder, capture_output=True)
+        advice = "it may need `sysctl kernel.perf_event_paranoid=2`"
+        return f"perf does not work here: {advice}" if tried.returncode else ""
+
+    @contextlib.contextmanager
+    def watching(self, worker: Watched) -> Iterator[None]:
+        with scratch_folder() as folder:
+            with self._recording(worker.process.pid, folder):
+                yield
+            report = subprocess.run(self._REPORT, cwd=folder, capture_output=True)
+        for line in report.stdout.decode(errors="replace").splitlines():
+            if found := re.fullmatch(r"\s*(\d+)\s*\t(.*?)\s*\t\[.] (.*?)\s*", line):
+                self.total += int(found[1])
+                if found[2] == worker.library_name and not found[3].endswith("@plt"):
+                    self._note(found[3], int(found[1]))
+
+    @contextlib.contextmanager
+    def _recording(self, pid: int, folder: Path) -> Iterator[None]:
+        # perf records for as long as its command runs, and starts that once it has attached.
+        command, pipe = [*self._RECORD, f"--pid={pid}", "cat"], subprocess.PIPE
+        with subprocess.Popen(command, cwd=folder, stdin=pipe, stdout=pipe, bufsize=0) as perf:
+            assert perf.stdin
+            assert perf.stdout
+            perf.stdin.write(b"\n")
+            if not perf.stdout.readline():
+                raise JudgeError("perf can't watch the entry")
+            yield
+            perf.communicate()
+
+
+class Valgrind(Profiler):
+    """It runs the whole worker, far more slowly, and can't do so confined.
+
+    Of its two tools that count instructions, callgrind loses the function that libffi calls.
+    """
+
+    measure = "its own {total:,.0f} instructions, by valgrind"
+    SLOWDOWN = 50
+    _FILE = "cachegrind.out"
+
+    def launcher(self, scratch: Path) -> list[str]:
+        return [
+            *(shutil.which("valgrind") or "valgrind", "--tool=cachegrind", "--cache-sim=no"),
+            *(f"--cachegrind-out-file={scratch / self._FILE}", f"--log-file={os.devnull}"),
+        ]
+
+    @contextlib.contextmanager
+    def watching(self, worker: Watched) -> Iterator[None]:
+        yield
+        for number in (signal.SIGTERM, signal.SIGCONT):  # it writes its file as it ends
+            worker.process.send_signal(number)
+        with contextlib.suppress(subprocess.TimeoutExpired, FileNotFoundError):
+            worker.process.wait(30)
+            self._read((worker.scratch / self._FILE).read_text(errors="replace"), worker.sources)
+
+    def _read(self, text: str, sources: Path) -> None:
+        """A function is the entry's if any line of it is. The rest were inlined from headers."""
+        place, own = {"fl": "", "fn": ""}, set()
+        costs: Counter[str] = Counter()
+        for line in text.splitlines():
+            key, _, value = line.partition("=")
+            if key in place:
+                place[key] = value
+            elif cost := re.fullmatch(r"\d+ (\d+)\s*", line):
+                costs[place["fn"]] += int(cost[1])
+                if place["fl"].startswith(f"{sources}/"):
+                    own.add(place["fn"])
+        for function in own:
+            self._note(function, costs[function])
+            self.total += costs[function]

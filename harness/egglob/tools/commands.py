@@ -1,0 +1,55 @@
+"""Commands that a person can paste into a shell."""
+
+import shlex
+import shutil
+import sys
+import sysconfig
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from egglob.contest.naming import game_of
+
+
+def egglob_command(*arguments: object) -> str:
+    """This very egglob, even if it is not the one on the PATH."""
+    script = Path(sysconfig.get_path("scripts"), "egglob")
+    if shutil.which("egglob") == str(script):
+        program = ["egglob"]
+    else:
+        program = [str(script)] if script.exists() else [sys.executable, "-m", "egglob"]
+    return shlex.join([*program, *map(str, arguments)])
+
+
+def positional(*arguments: object) -> list[str]:
+    """So that none is taken for an option."""
+    texts = list(map(str, arguments))
+    return ["--"] * any(text.startswith("-") for text in texts) + texts
+
+
+@dataclass(frozen=True, slots=True)
+class TryCommand:
+    """How `egglob try` would play an entry just as another command has."""
+
+    entry: str
+    game: str
+    params: Mapping[str, object] = field(default_factory=dict)
+    contest: Path | None = None
+    options: tuple[str, ...] = ()
+
+    def repeating(self, option: str, first: int, last: int, seed: int = 1) -> str:
+        """From `first`, where its process began, since a failure may come of an earlier call."""
+        chosen = [option, str(last) if first == last else f"{first}-{last}"]
+        if self.contest:
+            chosen += ["--contest", str(self.contest)]
+        elif game_of(self.entry).name != self.game:
+            chosen += ["--game", self.game]
+        chosen += ["--seed", str(seed)] * (seed != 1)
+        for name, value in self.params.items():
+            chosen += ["--param", f"{name}={value}"]
+        entry = f"./{self.entry}" if self.entry.startswith("-") else self.entry
+        return egglob_command("try", entry, *chosen, *self.options)
+
+
+def sandbox_option(mode: str) -> tuple[str, ...]:
+    return () if mode == "auto" else ("--sandbox", mode)

@@ -1,0 +1,57 @@
+"""What repeats add to a comparison. A puzzle's rows are in the order of their seeds, from 1."""
+
+import math
+from dataclasses import replace
+
+import pandas as pd
+from scipy.special import chdtri, stdtrit
+
+from egglob.model import Verdict
+from egglob.tools.regression.record import Record
+
+_SIGNIFICANCE = 0.05
+
+
+def without_needless_seeds(old: Record, new: Record) -> tuple[Record, Record]:
+    """Where both played a puzzle alike on the seeds that they share, other seeds add only luck."""
+    before, after = _points(old), _points(new)
+    shared = before.columns.intersection(after.columns)
+    passed = before.notna().all(axis="columns") & after.notna().all(axis="columns")
+    alike = before.index[passed & (before[shared] == after[shared]).all(axis="columns")]
+
+    def trimmed(record: Record) -> Record:
+        needless = record.rows["puzzle"].isin(alike) & (_repeats(record) >= len(shared))
+        return replace(record, rows=record.rows[~needless])
+
+    return trimmed(old), trimmed(new)
+
+
+def margin_from_seeds(old: Record, new: Record, puzzles: "pd.Series[int]", tail: float) -> float:
+    """For luck that a seed brings to all these puzzles at once, which pairing them can't see.
+
+    It is 0 unless the seeds' totals differ by more than the puzzles' own noise explains.
+    """
+    before, after = (_points(record).loc[puzzles] for record in (old, new))
+    if before.shape == after.shape:  # then luck that both sides share cancels
+        samples, weight = [after - before], 1 / before.shape[1]
+    else:
+        samples, weight = [before, after], 1 / before.shape[1] + 1 / after.shape[1]
+    margins = [0.0]
+    for sample in (sample.dropna() for sample in samples if sample.shape[1] > 1):
+        freedom = sample.shape[1] - 1
+        of_totals, explained = sample.sum().to_numpy().var(ddof=1), sample.var(axis="columns").sum()
+        if of_totals > explained * chdtri(freedom, _SIGNIFICANCE) / freedom:
+            margins.append(stdtrit(freedom, 1 - tail) * math.sqrt((of_totals - explained) * weight))
+    return float(max(margins))
+
+
+def _repeats(record: Record) -> "pd.Series[int]":
+    return record.rows.groupby("puzzle").cumcount()
+
+
+def _points(record: Record) -> pd.DataFrame:
+    """A row for each puzzle, and a column for each seed. A failure is NaN."""
+    rows = record.rows
+    points = rows["word_points"].astype(float).where(rows["verdict"] == Verdict.OK)
+    table = pd.DataFrame({"puzzle": rows["puzzle"], "repeat": _repeats(record), "points": points})
+    return table.pivot(index="puzzle", columns="repeat", values="points")

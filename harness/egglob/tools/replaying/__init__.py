@@ -1,0 +1,1 @@
+"""Play a stored attempt again, unconfined, where a debugger can reach it."""

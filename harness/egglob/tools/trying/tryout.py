@@ -1,0 +1,113 @@
+"""Play what was chosen, and put its last attempt into words."""
+
+import contextlib
+import json
+import logging
+from dataclasses import asdict, dataclass, replace
+from typing import Any
+
+from egglob.errors import InputError
+from egglob.execution.context import Scrutiny
+from egglob.execution.profiling.profiler import Hotspot, Profiler
+from egglob.execution.profiling.profilers import Valgrind, flags_for, profiler_for
+from egglob.execution.sandbox.policy import Sandbox
+from egglob.judging.heat import Heat, play
+from egglob.model import Attempt, Verdict
+from egglob.output.escaping import gist, shorten
+from egglob.results.row import row_of
+from egglob.tools.findings import BUILD_LOG, describe, earnings, indented, section
+from egglob.tools.trying.choice import Choice, Request, choose
+from egglob.tools.variants import can_sanitize, sanitized, with_flags
+
+log = logging.getLogger(__name__)
+
+_MOST_OFFENCES = 20
+_MOST_HOTSPOTS = 15
+
+
+@dataclass(frozen=True, slots=True)
+class Tryout:
+    row: dict[str, Any]  # as in `results`
+    log: str
+    profile: list[Hotspot] | None
+    text: str
+
+    @property
+    def ok(self) -> bool:
+        return bool(self.row["verdict"] == Verdict.OK)
+
+    def as_json(self) -> str:
+        profile = {} if self.profile is None else {"profile": list(map(asdict, self.profile))}
+        return json.dumps(self.row | {"log": self.log} | profile, indent=1)
+
+    def __str__(self) -> str:
+        return self.text
+
+
+def try_out(asked: Request, seed: int, sanitize: bool, profile: bool) -> Tryout:
+    if sanitize and profile:
+        raise InputError("give --sanitize or --profile, since a profile of the first would mislead")
+    choice, profiler = choose(asked), Profiler()
+    if sanitize:
+        entry, rules = sanitized(choice.entry, choice.rules)
+        choice = replace(choice, entry=entry, rules=rules)
+    if profile:
+        profiler = profiler_for(choice.entry.source.language)
+        choice = _fit_for(profiler, choice, asked)
+
+    attempt = _last_attempt(choice, seed, Scrutiny(whole_log=True, profiler=profiler))
+    puzzle = choice.sequence.puzzles[attempt.puzzle - choice.sequence.puzzles[0].number]
+    row = row_of(choice.entry.name, choice.sequence.name, puzzle, attempt, choice.rules)
+    parts = [section(BUILD_LOG, attempt.setup.build_log), attempt.log.rstrip("\n")]
+    if attempt.finding.verdict is Verdict.BUILD_ERROR:
+        parts.append(f"Verdict: build_error\n{indented(attempt.finding.detail)}")
+    else:
+        about = choice.game.describe(puzzle) or f"size {puzzle.size}"
+        parts.append(f"{choice.entry.name} ({about})\n{earnings(row, choice.game.nouns)}".strip())
+        seen = choice.game.review(puzzle, attempt.answer)
+        parts += [describe(attempt.finding, seen, _MOST_OFFENCES), _as_text(profiler) * profile]
+    if attempt.finding.verdict is Verdict.CRASH and can_sanitize(choice.entry) and not sanitize:
+        parts.append("To find the line, add --sanitize.")
+    hotspots = profiler.hotspots() if profile else None
+    return Tryout(row, attempt.log, hotspots, "\n\n".join(filter(None, parts)))
+
+
+def _fit_for(profiler: Profiler, choice: Choice, asked: Request) -> Choice:
+    entry = with_flags(choice.entry, flags_for(profiler, choice.entry.source.language))
+    if not isinstance(profiler, Valgrind):
+        return replace(choice, entry=entry)
+    if asked.sandbox == "required":
+        raise InputError("valgrind can't run confined, and perf is not to be had here")
+    log.warning("profiling with valgrind, which runs the entry unconfined and far more slowly")
+    rules = choice.rules
+    rules = replace(rules, time_limit_s=rules.time_limit_s * Valgrind.SLOWDOWN)
+    return replace(choice, entry=entry, rules=rules, sandbox=Sandbox(landlock=0, seccomp=False))
+
+
+def _last_attempt(choice: Choice, seed: int, scrutiny: Scrutiny) -> Attempt:
+    heat = Heat(choice.game.name, (choice.entry,), choice.sequence, choice.rules, seed)
+    last = choice.sequence.puzzles[-1].number
+    with contextlib.closing(play(heat, choice.sandbox, scrutiny=scrutiny)) as turns:
+        for _, attempt in turns:
+            found = attempt.finding
+            if attempt.puzzle == last or found.verdict is Verdict.BUILD_ERROR:
+                break
+            if found.verdict is not Verdict.OK:
+                detail = shorten(gist(found.detail), 200)
+                log.info("on the way, number %d: %s: %s", attempt.puzzle, found.verdict, detail)
+    return attempt
+
+
+def _as_text(profiler: Profiler) -> str:
+    if not (hotspots := profiler.hotspots()):
+        return "There is no profile: its own code ran too briefly to sample, or it was cut off."
+    lines = [
+        f"{spot.percent:5.1f}%  {spot.function}"
+        + (f", calls: {spot.calls:,}" if spot.calls else "")
+        for spot in hotspots[:_MOST_HOTSPOTS]
+        if spot.percent >= 0.05
+    ]
+    if (rest := 100 - sum(spot.percent for spot in hotspots)) >= 0.05:
+        lines.append(f"{rest:5.1f}%  outside the entry's own code, as in libraries")
+    measure = profiler.measure.format(total=profiler.total)
+    return section(f"Hottest functions, of {measure}", "\n".join(lines))

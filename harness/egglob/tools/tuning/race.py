@@ -1,0 +1,98 @@
+"""Play one trial against the best so far, and drop it once it is unlikely to finish ahead."""
+
+import contextlib
+import math
+import random
+import statistics
+import threading
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
+
+from scipy.special import stdtr
+
+from egglob.errors import JudgeError
+from egglob.judging.heat import Heat
+from egglob.judging.scheduler import Place
+from egglob.model import Entry, Plan, Puzzle, PuzzleSequence, Verdict, digest_of
+from egglob.output.escaping import gist
+from egglob.results.row import row_of
+
+FEWEST_PUZZLES = 4
+LEAST_CHANCE = 0.1  # of finishing ahead, for a trial to go on
+
+
+@dataclass(slots=True)
+class Lap:
+    """What a trial has scored, by the puzzle's number as text, since Optuna stores it as JSON."""
+
+    scores: dict[str, float] = field(default_factory=dict)
+    answers: dict[str, str] = field(default_factory=dict)  # their digests
+    failures: dict[str, str] = field(default_factory=dict)  # why
+    reused: bool = False  # from an earlier trial of the same params
+
+    @property
+    def total(self) -> float:
+        return sum(self.scores.values())
+
+    def gains_on(self, best: "Lap") -> list[float]:
+        return [score - best.scores[number] for number, score in self.scores.items()]
+
+
+def race(
+    entry: Entry,
+    plan: Plan,
+    order: int,
+    best: Callable[[], Lap | None],
+    place: Place,
+    stop: threading.Event,
+) -> Lap:
+    """`best` is asked anew after each puzzle, since another trial may have finished meanwhile."""
+    lap, puzzles = Lap(), {puzzle.number: puzzle for puzzle in plan.puzzles}
+    sizes = len({puzzle.size for puzzle in plan.puzzles})
+    for sequence in _shuffled(plan, random.Random(order)):
+        heat = Heat(plan.game, (entry,), sequence, plan.rules)
+        with contextlib.closing(place.play(heat, stop)) as turns:
+            for _, attempt in filter(None, turns):  # a heat that starts again replaces its scores
+                number, found = str(attempt.puzzle), attempt.finding
+                if found.verdict is Verdict.JUDGE_ERROR:
+                    raise JudgeError(f"puzzle {number}: {found.detail}")
+                score = row_of("", "", puzzles[attempt.puzzle], attempt, plan.rules)["score"]
+                # Params with which it does not even load fail as any others do.
+                lap.scores[number] = -plan.rules.penalty_points if score is None else score
+                lap.answers[number] = digest_of(repr(attempt.answer))[:16]
+                if found.verdict is not Verdict.OK:
+                    lap.failures[number] = f"{found.verdict}: {gist(found.detail)}"
+                if (leader := best()) and is_hopeless(lap, leader, max(FEWEST_PUZZLES, sizes)):
+                    return lap
+    return lap
+
+
+def is_hopeless(lap: Lap, best: Lap, fewest: int) -> bool:
+    """By a paired t test, for the sum over all the puzzles, of which these are a sample."""
+    gains = lap.gains_on(best)
+    unplayed = 1 - len(gains) / len(best.scores)
+    if sum(gains) >= 0 or not unplayed:
+        return False
+    if lap.failures and not best.failures:
+        return True  # one penalty is an outlier, which would blind the test
+    if len(gains) < fewest:
+        return False
+    error = statistics.stdev(gains) * math.sqrt(unplayed / len(gains))
+    return not error or bool(stdtr(len(gains) - 1, statistics.fmean(gains) / error) < LEAST_CHANCE)
+
+
+def _shuffled(plan: Plan, dice: random.Random) -> Iterator[PuzzleSequence]:
+    """So that no few puzzles decide every trial."""
+    for sequence in dice.sample(plan.sequences, len(plan.sequences)):
+        by_size: dict[int, list[Puzzle]] = {}
+        for puzzle in dice.sample(sequence.puzzles, len(sequence.puzzles)):
+            by_size.setdefault(puzzle.size, []).append(puzzle)
+        # Each size is spread evenly through the whole, so that any beginning is a fair sample.
+        places = {
+            puzzle.number: (at + 0.5) / len(its)
+            for its in by_size.values()
+            for at, puzzle in enumerate(its)
+        }
+        yield replace(
+            sequence, puzzles=tuple(sorted(sequence.puzzles, key=lambda p: places[p.number]))
+        )

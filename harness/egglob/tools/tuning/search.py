@@ -1,0 +1,123 @@
+"""Ask Optuna for params, race them, and tell it how they did. Its study is the record to resume."""
+
+import contextlib
+import logging
+import statistics
+import threading
+import warnings
+from collections.abc import Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from dataclasses import asdict, replace
+from pathlib import Path
+
+import optuna
+from optuna.trial import FrozenTrial, Trial, TrialState
+
+from egglob.contest.naming import with_params
+from egglob.errors import InputError
+from egglob.judging.scheduler import Place
+from egglob.model import Entry, Plan
+from egglob.output.escaping import shorten
+from egglob.output.files import locked
+from egglob.tools.tuning.race import Lap, race
+from egglob.tools.tuning.space import Space, Value
+
+log = logging.getLogger(__name__)
+
+
+class Search:
+    def __init__(self, study: optuna.Study, entry: Entry, space: Space, plan: Plan) -> None:
+        self._study, self._entry, self._space, self._plan = study, entry, space, plan
+        #: Each finished trial's params and lap, in the order of their ends.
+        self.trials = [(space.values(its.params), _lap_of(its)) for its in self._finished()]
+
+    @property
+    def best(self) -> tuple[dict[str, Value], Lap] | None:
+        whole = (one for one in self.trials if len(one[1].scores) == self._puzzle_count)
+        return max(whole, key=lambda one: one[1].total, default=None)
+
+    @property
+    def _puzzle_count(self) -> int:
+        return sum(len(sequence.puzzles) for sequence in self._plan.sequences)
+
+    def run(self, trials: int, place: Place, drop_early: bool) -> None:
+        """Until there are that many in all, or every point of a small space has been tried."""
+        points = self._space.every_point(trials)
+        trials = len(points) or trials
+        untried = [p for p in points if self._space.values(p) not in (v for v, _ in self.trials)]
+        if self.trials:
+            log.info("%d trials are already done", len(self.trials))
+        left = len(untried) if points else trials - len(self.trials)
+        running: dict[Future[Lap], Trial] = {}
+        stop, pool = threading.Event(), ThreadPoolExecutor(max(1, left))
+
+        def leader() -> Lap | None:
+            return best[1] if drop_early and (best := self.best) else None
+
+        try:
+            while left > 0 or running:
+                while left > 0 and len(running) < place.slots():
+                    if untried:
+                        self._study.enqueue_trial(untried.pop(0))
+                    trial, left = self._study.ask(self._space.distributions), left - 1
+                    values = self._space.values(trial.params)
+                    if known := next((lap for its, lap in self.trials if its == values), None):
+                        self._tell(trial, replace(known, reused=True), trials)
+                        continue
+                    entry = with_params(self._entry, values)
+                    work = (entry, self._plan, trial.number, leader, place, stop)
+                    running[pool.submit(race, *work)] = trial
+                for future in wait(running, 1, FIRST_COMPLETED).done:
+                    self._tell(running.pop(future), future.result(), trials)
+        finally:
+            stop.set()
+            pool.shutdown()
+
+    def _tell(self, trial: Trial, lap: Lap, trials: int) -> None:
+        values, before = self._space.values(trial.params), self.best
+        total, outcome = lap.total, f"{lap.total:z,.2f}"
+        if before and len(lap.scores) < self._puzzle_count:
+            # Optuna learns from an estimate, since a part's total would be no match for a whole's.
+            total = before[1].total + statistics.fmean(lap.gains_on(before[1])) * self._puzzle_count
+            outcome = f"dropped after {len(lap.scores)} of {self._puzzle_count} puzzles"
+        elif not before or total > before[1].total:
+            outcome += ", the best so far"
+        outcome = "tried before" if lap.reused else outcome
+        trial.set_user_attr("lap", asdict(lap))
+        self._study.tell(trial, total)
+        self.trials.append((values, lap))
+        failure = "".join(f" ({shorten(why, 100)})" for why in list(lap.failures.values())[:1])
+        shown = " ".join(f"{name}={value}" for name, value in values.items())
+        log.info("trial %d of %d: %s: %s%s", len(self.trials), trials, shown, outcome, failure)
+
+    def _finished(self) -> list[FrozenTrial]:
+        return self._study.get_trials(deepcopy=False, states=[TrialState.COMPLETE])
+
+
+@contextlib.contextmanager
+def open_study(folder: Path) -> Iterator[optuna.Study]:
+    folder.mkdir(parents=True, exist_ok=True)
+    with contextlib.ExitStack() as cleanup:
+        try:
+            cleanup.enter_context(locked(folder))
+        except BlockingIOError:
+            raise InputError("the same search is running elsewhere") from None
+        cleanup.callback(optuna.logging.set_verbosity, optuna.logging.get_verbosity())
+        optuna.logging.set_verbosity(logging.WARNING)
+        storage = optuna.storages.RDBStorage(f"sqlite:///{folder / 'study.sqlite'}")
+        cleanup.callback(storage.engine.dispose)
+        study = optuna.create_study(
+            storage=storage, study_name="egglob", direction="maximize", load_if_exists=True
+        )
+        for cut_short in study.get_trials(states=[TrialState.RUNNING]):
+            study.tell(cut_short.number, state=TrialState.FAIL)
+        with warnings.catch_warnings(
+            action="ignore", category=optuna.exceptions.ExperimentalWarning
+        ):
+            # Another seed on resuming, or it would draw its first points again.
+            study.sampler = optuna.samplers.TPESampler(seed=len(study.trials), constant_liar=True)
+        yield study
+
+
+def _lap_of(trial: FrozenTrial) -> Lap:
+    return Lap(**trial.user_attrs["lap"])

@@ -1,0 +1,114 @@
+"""Search on some puzzles, and try the winner against the defaults on others."""
+
+import contextlib
+import logging
+import threading
+from collections.abc import Mapping
+from dataclasses import asdict, replace
+from pathlib import Path
+
+import pandas as pd
+
+from egglob.contest.naming import entry_named, with_params
+from egglob.errors import InputError
+from egglob.execution.machine import cache_folder
+from egglob.games.registry import game_named
+from egglob.judging.contest import RunOptions, place_for
+from egglob.judging.heat import Heat
+from egglob.judging.scheduler import Place
+from egglob.model import Entry, Plan, Puzzle, Verdict, digest_of
+from egglob.tools.practice import practice_plan
+from egglob.tools.regression.difference import FEWEST_PUZZLES, TOLERANCE_PERCENT, compare_records
+from egglob.tools.regression.playing import play_records
+from egglob.tools.tuning.outcome import Tuning
+from egglob.tools.tuning.search import Search, open_study
+from egglob.tools.tuning.space import read_space
+from egglob.tools.variants import warn_of_unread
+
+log = logging.getLogger(__name__)
+
+
+def tune(
+    name: str,
+    params: Mapping[str, object],
+    trials: int,
+    contest: Path | None,
+    game: str | None,
+    options: RunOptions,
+    drop_early: bool = True,
+) -> Tuning:
+    if trials < 1:
+        raise InputError(f"--trials must be 1 or more, not {trials}")
+    space, plan = read_space(params), practice_plan(contest, game, name)
+    entry = entry_named(name, game_named(plan.game))
+    with_params(entry, dict.fromkeys(params, ""))  # a bad name is refused before any play
+    warn_of_unread(entry, params)
+    # A longer search gets other unseen puzzles, so that the first verdict can't steer the second.
+    seen, unseen = _split(plan, practice_plan(contest, plan.game, name, reroll=trials))
+    puzzles = [[puzzle.number, puzzle.digest] for puzzle in seen.puzzles]
+    key = [entry.digest, repr(space), plan.game, asdict(plan.rules), puzzles, drop_early]
+    with (
+        place_for(options, plan.private_paths) as place,
+        open_study(cache_folder() / "tuning" / digest_of(key)[:16]) as study,
+    ):
+        _require_defaults(entry, seen, place)
+        search = Search(study, entry, space, seen)
+        search.run(trials, place, drop_early)
+        assert search.best  # the first trial has nothing to be dropped against
+        best = search.best[0]
+        log.info("playing the best against the defaults, on %d unseen puzzles", len(unseen.puzzles))
+        sides = [
+            replace(entry, name="the defaults"),
+            replace(with_params(entry, best), name="tuned"),
+        ]
+        defaults, tuned = play_records(sides, unseen, 1, place)
+    check = compare_records(defaults, tuned, TOLERANCE_PERCENT)
+
+    rows = [
+        (values, len(lap.scores) * (not lap.reused), lap.total) for values, lap in search.trials
+    ]
+    table = pd.DataFrame(rows, columns=["params", "puzzles", "score"])
+    table["score"] = table["score"].where(table["puzzles"] == len(seen.puzzles))
+    answers = pd.DataFrame([lap.answers for _, lap in search.trials])
+    if len(table) > 1 and answers.nunique().max() == 1:
+        log.warning("the params changed nothing: every trial gave identical answers. Misspelt?")
+    return Tuning(best, table, len(seen.puzzles), check)
+
+
+def _split(plan: Plan, rerolled: Plan) -> tuple[Plan, Plan]:
+    """The search's puzzles, and the unseen: a twin of each rolled one, and some of the listed."""
+    twins = {p.number: twin for p, twin in zip(plan.puzzles, rerolled.puzzles, strict=True)}
+    listed = sorted((p for p in plan.puzzles if p.origin == twins[p.number].origin), key=_size)
+    share = 2 if len(listed) < 3 * FEWEST_PUZZLES else 3
+    kept_back = {puzzle.number for puzzle in listed[share - 1 :: share]}
+    searched = {puzzle.number for puzzle in listed} - kept_back
+    seen, unseen = _without(plan, kept_back), _without(rerolled, searched)
+    if len(unseen.puzzles) < FEWEST_PUZZLES:
+        least = f"{FEWEST_PUZZLES} generated puzzles, or {2 * FEWEST_PUZZLES} listed ones"
+        raise InputError(f"tuning takes at least {least}, so that some can stay unseen")
+    if {p.digest for p in seen.puzzles} & {p.digest for p in unseen.puzzles}:
+        log.warning("some puzzles are repeated, so not all that are kept back are unseen")
+    return seen, unseen
+
+
+def _size(puzzle: Puzzle) -> int:
+    return puzzle.size
+
+
+def _without(plan: Plan, numbers: set[int]) -> Plan:
+    parts = (
+        replace(part, puzzles=tuple(p for p in part.puzzles if p.number not in numbers))
+        for part in plan.sequences
+    )
+    return replace(plan, sequences=tuple(part for part in parts if part.puzzles))
+
+
+def _require_defaults(entry: Entry, plan: Plan, place: Place) -> None:
+    """Better now than after the search."""
+    smallest = replace(plan.sequences[0], puzzles=(min(plan.puzzles, key=_size),))
+    heat = Heat(plan.game, (entry,), smallest, plan.rules)
+    with contextlib.closing(place.play(heat, threading.Event())) as turns:
+        for _, attempt in filter(None, turns):
+            if attempt.finding.verdict is Verdict.BUILD_ERROR:
+                problem = f"{entry.name} must load with no params given, to be compared"
+                raise InputError(f"{problem}, and it does not: {attempt.finding.detail}")
