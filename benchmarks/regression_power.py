@@ -2,14 +2,19 @@
 
 The entry is the reference annealer, cut short so that it is noisy, with a new seed in every run.
 The weakened one leaves a tenth of its points unclaimed. They play the bundled comparison set, and
-no run is used twice in one kind of comparison.
+no run is used twice in one kind of fresh pair.
+
+Then every new run meets one saved baseline, as it would in a test: the luckiest of twenty, and the
+most ordinary.
 """
 
 import argparse
 import shutil
 import statistics
+from dataclasses import replace
 from pathlib import Path
 
+import pandas as pd
 import yaml
 
 import common
@@ -17,7 +22,12 @@ import egglob
 import egglob_reference
 from egglob.execution.cores import usable_cores
 from egglob.games.boggle.game import GAME
+from egglob.results.store.reader import StoredRun
+from egglob.tools.regression.baseline import save_baseline
+from egglob.tools.regression.record import Record
+from egglob.tools.regression.sides import stored_record
 
+BASELINES, SEEDS = 20, 5
 WRAPPER = """
 import os
 import solver
@@ -44,6 +54,7 @@ def main(folder: Path, trials: int, iterations: int) -> None:
     common.write(entry, "main.py", WRAPPER)
     kinds = {"old": 1, "same": 1, "weak": 0.9}
     runs = [(f"{kind}{trial}", kept) for trial in range(trials) for kind, kept in kinds.items()]
+    runs += [(f"old{trial}", 1) for trial in range(trials, BASELINES * SEEDS)]
     entries = [
         {
             "name": name,
@@ -64,6 +75,25 @@ def main(folder: Path, trials: int, iterations: int) -> None:
         change = statistics.mean(one.change / one.totals["score_old"].iloc[-1] for one in found)
         alarms = sum(not one.ok for one in found)
         print(f"{kind}: mean change {change:+.1%}; alarms in {alarms} of {trials}")
+    for seeds in (1, SEEDS):
+        saved = baselines(run.folder, seeds)
+        for which, record in (("ordinary", saved[BASELINES // 2]), ("luckiest", saved[-1])):
+            save_baseline(record, path := folder / f"{which}-{seeds}.json")
+            false, true = (
+                sum(not egglob.compare(path, f"{run.folder}:{kind}{n}").ok for n in range(trials))
+                for kind in ("same", "weak")
+            )
+            print(f"{which} baseline of {seeds} seeds: same {false}, weak {true}, of {trials}")
+
+
+def baselines(run: Path, seeds: int) -> list[Record]:
+    """The luckiest last."""
+    old = [stored_record(StoredRun(run), f"old{n}") for n in range(BASELINES * seeds)]
+    joined = [
+        replace(old[0], rows=pd.concat(one.rows for one in old[first::BASELINES]))
+        for first in range(BASELINES)
+    ]
+    return sorted(joined, key=lambda record: record.rows["word_points"].sum())
 
 
 if __name__ == "__main__":

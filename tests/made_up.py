@@ -3,6 +3,8 @@
 import itertools
 import math
 
+import pandas as pd
+
 from egglob.games.boggle.referee import judge
 from egglob.games.words.dictionary import Dictionary
 from egglob.model import (
@@ -20,6 +22,7 @@ from egglob.model import (
     Verdict,
 )
 from egglob.results.store.writer import open_writer
+from egglob.tools.regression.record import Record
 from helpers import CATS
 
 DICTIONARY = Dictionary("words.txt", ("ACT", "CAST", "CAT", "CATS", "SCAT"))
@@ -79,3 +82,19 @@ def store_run(
                 for attempt in played[entry.name][puzzle.number - 1 : puzzle.number]:
                     store.add(heat, entry, attempt(puzzle))
     return folder
+
+
+def record(points, *, ms=0.0, failing=(), machine="one", sizes=(4,)):
+    """One side of a comparison."""
+    rows = [
+        {
+            "puzzle": n,
+            "digest": str(n),
+            "dimension": sizes[n % len(sizes)],
+            "grid": CATS,
+            "detail": "",
+        }
+        | {"verdict": "crash" if n in failing else "ok", "word_points": worth, "time_ms": ms}
+        for n, worth in enumerate(points, 1)
+    ]
+    return Record("e", "boggle", Rules(), (machine,), pd.DataFrame(rows))

@@ -17,9 +17,11 @@ from egglob.games.registry import nouns_of
 from egglob.judging.contest import RunOptions, default_folder, hold_contest
 from egglob.judging.dry_run import DryRun as DryRun
 from egglob.judging.dry_run import foresee
+from egglob.model import Plan
 from egglob.results.record import record_of
 from egglob.results.standings import Prices, Standings, results_of
 from egglob.results.store.reader import StoredRun
+from egglob.results.store.schema import FILE_NAME
 from egglob.tools.conformance import Check as Check
 from egglob.tools.demo import demo_plan
 from egglob.tools.history import History as History
@@ -150,7 +152,7 @@ def run(
     """
     options = RunOptions(sandbox, jobs, scheduler, heat_size, _listed(replay), _reason(amend))
     folder = Path(out or default_folder(Path(contest)))
-    hold_contest(read_contest(Path(contest)), folder, options)
+    hold_contest(_plan_for(folder, contest), folder, options)
     return Run(folder)
 
 
@@ -164,7 +166,14 @@ def dry_run(
     """What `run` would play, and why. Nothing is changed."""
     options = RunOptions(replay=_listed(replay), amend=_reason(amend))
     folder = Path(out or default_folder(Path(contest)))
-    return foresee(read_contest(Path(contest)), folder, options)
+    return foresee(_plan_for(folder, contest), folder, options)
+
+
+def _plan_for(folder: Path, contest: AnyPath) -> Plan:
+    def former() -> dict[str, str]:
+        return StoredRun(folder).history.ids() if (folder / FILE_NAME).is_file() else {}
+
+    return read_contest(Path(contest), former=former)
 
 
 def _listed(names: str | Sequence[str]) -> Sequence[str]:

@@ -137,6 +137,7 @@ class Entry:
     params: Mapping[str, str] = field(default_factory=dict)  # by upper-case name
     author: str = ""
     sha256: str = ""  # of the submission as it was sent, by which its author can know it
+    file_name: str = ""  # what it would be called if there were no roster
 
     @property
     def digest(self) -> str:
@@ -153,6 +154,13 @@ class Ruling:
     puzzle: int | None = None
     entry: str | None = None
     points: float = 0
+
+    def __str__(self) -> str:
+        if self.kind == "void":
+            return f"Puzzle {self.puzzle} is void"
+        if self.kind == "disqualify":
+            return f"{self.entry} is disqualified"
+        return f"The score of {self.entry} is adjusted by {self.points:+,.10g}"
 
 
 @dataclass(frozen=True, slots=True)

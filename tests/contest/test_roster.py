@@ -72,11 +72,12 @@ def files_of(contest):
 def test_each_persons_newest_counts_and_the_rest_are_named(arena, caplog):
     caplog.set_level(logging.INFO, "egglob")
     files = {"hw_007_z.py": 9, "hw_007_a/main.py": 1, "007 letter.pdf": 0, "x0071.py": 0}
+    files |= {"007 report/r.txt": 0}
     files |= {"ANN-MARIE.v1.py": 5, "ann-marie.v2.py": 5, "ann+007.py": 0, "joanna.py": 0}
     contest = hand_in(arena, files)
     assert files_of(contest) == {"Zoë Doe": "hw_007_a/main.py", "Roe, Marie": "ann-marie.v2.py"}
     for line in (
-        r"for Zoë Doe, \S*hw_007_a counts, and not .*letter.pdf, \S*hw_007_z.py",
+        r"for Zoë Doe, \S*hw_007_a counts, and not .*letter.pdf, .*report, \S*hw_007_z.py",
         r"x0071.py is left out, since its name fits nobody",
         r"ann\+007.py is left out, since its name fits Zoë Doe \(007\) and Ann \(ann\)",
         r"no submission from Ann \(ann\)",
@@ -100,7 +101,11 @@ def test_the_leaderboard_goes_into_a_gradebook(arena):
         ("", "ann-marie", "Roe, Marie", "missing", ""),
     ]
     assert [row["entry"] for row in json_output("results", "out", "--entry", "007")] == ["Zoë Doe"]
-    for path in egglob.load("out").report(anonymous=True).parent.glob("*.csv"):
+    folder = egglob.load("out").report(anonymous=True).parent
+    assert {
+        row["heat"] for row in csv.DictReader((folder / "results.csv").read_text().splitlines())
+    } == {""}
+    for path in folder.glob("*.csv"):
         assert not re.search(r"\b(ann|Zoë|Roe|007)\b(?!\d)", path.read_text().replace(".007", ""))
 
 
@@ -119,6 +124,29 @@ def test_a_late_roster_or_a_corrected_name_costs_no_play_and_no_label(arena):
     by_file = labels(None)
     assert labels("id,name\n1,A\n2,B") == {"A": by_file["1"], "B": by_file["2"]}
     assert labels("id,name\n1,B\n2,A") == {"B": by_file["1"], "A": by_file["2"]}
+
+
+def test_a_late_roster_keeps_the_label_of_a_file_that_changed_too(arena):
+    egglob.run(hand_in(arena, {"hw_1.py": 0}, None), "out")
+    contest = hand_in(arena, {}, "id,name\n1,A")
+    arena.write("inbox/hw_1.py", FINDS_CATS)
+    assert egglob.run(contest, "out").key().values[:, :2].tolist() == [["Entry 1", "A"]]
+
+
+def test_people_are_known_by_their_ids_in_a_season_and_from_day_to_day(arena):
+    egglob.run(hand_in(arena, {"1.py": 0, "2.py": 0}, "id,name\n1,Zoe\n2,Bob"), "one")
+    late = [{"adjust": "1", "points": -5, "reason": "ZOE was late"}]
+    second = hand_in(arena, {"9.py": 0}, "id,name\n1,Zoë\n9,Bob", rulings=late)
+    egglob.run(second, "two")
+    rows = json_output("leaderboard", "one", "two")
+    assert {(row["entry"], row["id"], row["puzzles"]) for row in rows} == {
+        ("Zoë", "1", 2),
+        ("Bob (2)", "2", 1),
+        ("Bob (9)", "9", 1),
+    }
+    assert [row["id"] for row in json_output("key", "one", "two")][2] == "9"
+    assert "withheld" in egglob.load("two").leaderboard(anonymous=True).reason.iloc[1]
+    assert egglob.run(second, "one").key().id.iloc[2] == "9"
 
 
 def test_competitors_can_compute_their_own_hashes(arena):

@@ -162,14 +162,27 @@ def test_a_failed_build_stays_on_record_when_it_is_tried_again(arena):
     assert len(stored_attempts()) == 2
 
 
-def test_a_void_may_not_pass_to_another_puzzle_unnoticed(arena, caplog):
+def test_a_void_may_not_pass_to_another_puzzle_unnoticed(arena):
     void = [{"void": 2, "reason": "Mistyped"}]
     egglob.run(contest(arena, rulings=void, one=[CATS, SCAT]), "out")
     with pytest.raises(egglob.InputError, match="void as number 2 is now number 3"):
         egglob.run(contest(arena, rulings=void, new=[ACTS], one=[CATS, SCAT]), "out", amend="More")
     assert egglob.load("out").results().grid.iloc[1] == SCAT
-    egglob.dry_run(contest(arena, rulings=void, one=[CATS, ACTS]), "out")
-    assert "puzzle 2 has been replaced, and is still void" in caplog.text
+    reworded = [{"void": 2, "reason": "It was mistyped"}]
+    with pytest.raises(egglob.InputError, match="void as number 2 is now number 3"):
+        egglob.dry_run(contest(arena, rulings=reworded, new=[ACTS], one=[CATS, SCAT]), "out")
+    with pytest.raises(egglob.InputError, match="the void puzzle 2 has been replaced"):
+        egglob.dry_run(contest(arena, rulings=void, one=[CATS, ACTS]), "out")
+    assert egglob.dry_run(contest(arena, rulings=reworded, one=[CATS, ACTS]), "out").needs_amend
+
+
+def test_a_disqualification_outlasts_its_entry(arena):
+    copied = [{"disqualify": "b", "reason": "Copied"}]
+    arena.run(TWO, rulings=copied)
+    run = arena.run({"a.py": FINDS_CAT}, rulings=copied)
+    assert list(run.leaderboard().status) == ["finished", "disqualified"]
+    assert list(run.record().kind) == ["disqualify"]
+    assert "b is disqualified: Copied" in run.report().read_text()
 
 
 def test_a_removed_entry_can_still_be_explained(arena):

@@ -125,6 +125,15 @@ def test_stopping_the_judge_ends_the_entries_on_the_cluster(arena, cluster):
     wait_until(lambda: not any(map(entries_playing, workers)), seconds=20)
 
 
+def test_a_search_on_a_cluster_finds_the_best(arena, cluster):
+    puzzles = [{"generate": {"count": 8, "sizes": [8], "seed": 1}}]
+    free = {"ms_per_point": 1e9}
+    contest = arena.contest(game="bubbles", dictionary=None, puzzles=puzzles, rules=free)
+    params = {"games": [40, 1, 2, 3]}
+    found = egglob.tune("builtin:saver", params, contest=contest, scheduler=cluster[0])
+    assert (found.best, found.confirmed, len(found.trials)) == ({"games": 40}, True, 4)
+
+
 def test_heats_shrink_so_that_every_worker_plays(arena, cluster):
     address, _ = cluster
     contest = arena.contest({f"{name}.py": WHERE_AND_WHEN for name in "abcd"}, grids=[CATS] * 2)

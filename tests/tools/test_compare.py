@@ -5,31 +5,14 @@ import sys
 from xml.etree import ElementTree
 
 import numpy as np
-import pandas as pd
 import pytest
 
 import egglob
-from egglob.model import Rules
 from egglob.tools.regression.baseline import read_baseline
 from egglob.tools.regression.difference import compare_records
-from egglob.tools.regression.record import Record
 from egglob.tools.regression.wording import as_text
 from helpers import CATS, FINDS_CAT, FINDS_CATS, FIXTURES, TESTS, json_output, output, python_entry
-
-
-def record(points, *, ms=0.0, failing=(), machine="one", sizes=(4,)):
-    rows = [
-        {
-            "puzzle": n,
-            "digest": str(n),
-            "dimension": sizes[n % len(sizes)],
-            "grid": CATS,
-            "detail": "",
-        }
-        | {"verdict": "crash" if n in failing else "ok", "word_points": worth, "time_ms": ms}
-        for n, worth in enumerate(points, 1)
-    ]
-    return Record("e", "boggle", Rules(), (machine,), pd.DataFrame(rows))
+from made_up import record
 
 
 @pytest.mark.parametrize(
@@ -226,16 +209,3 @@ def test_the_pytest_plugin_in_a_users_own_repository(arena):
     assert "1 passed" in saved
     assert "baseline.json has been replaced by one that is 50.0% worse" in saved
     assert sum(read_baseline(arena.folder / "baseline.json").rows.word_points) == 6
-
-
-def test_the_documented_tuning_loop(arena, capsys):
-    page = (TESTS.parent / "docs/python.md").read_text()
-    [example] = [
-        code for code in re.findall(r"```python\n(.*?)```", page, re.DOTALL) if "for swaps" in code
-    ]
-    puzzles = [{"generate": {"count": 12, "sizes": [4]}}]
-    arena.contest(puzzles=puzzles, dictionary="builtin:common", rules={"ms_per_point": 1e6}).rename(
-        "practice.yaml"
-    )
-    exec(example, {})
-    assert int(capsys.readouterr().out.split()[-1]) > 1

@@ -1,11 +1,13 @@
 import os
+import re
 import shutil
 import subprocess
+import sys
 
 import pytest
 
 from egglob import InputError
-from helpers import CATS, c_entry, output, python_entry
+from helpers import CATS, FINDS_CAT, c_entry, output, python_entry
 from made_up import answer, store_run
 
 
@@ -64,7 +66,7 @@ def replay(arena, files, which, typed=""):
     )
     os.remove(name)  # noqa: PTH107 - the stored source is what runs
     text = output("explain", "my run", "it's $HOME", 4)
-    command = [line for line in text.splitlines() if "egglob.replay" in line][which]
+    command = [line for line in text.splitlines() if re.search("egglob.replay", line)][which]
     done = subprocess.run(
         command, shell=True, input=typed, capture_output=True, text=True, timeout=120
     )
@@ -79,13 +81,26 @@ THIRD_CALL_C = {
 
 def test_the_replay_fails_as_the_run_did(arena):
     shown = replay(arena, THIRD_CALL_PY, 0)
-    assert shown.startswith("puzzle 2: ok: 0 word points\npuzzle 3: ok")
+    assert "unconfined" in shown.splitlines()[0]
+    assert "\npuzzle 2: ok: 0 word points\npuzzle 3: ok" in shown
     assert shown.endswith("AssertionError\n")
+    assert "differs" not in shown
 
 
-def test_the_replay_stops_in_pdb_at_that_puzzle(arena):
-    shown = replay(arena, THIRD_CALL_PY, 1, typed="p 'calls', privStorage[0]\nquit\n")
-    assert "('calls', 2)" in shown
+def test_the_replay_says_when_its_verdict_differs(arena, capfd):
+    run = arena.run({"e.py": FINDS_CAT})
+    assert run.replay("e", 1, source=arena.write("fix.c", c_entry("abort();"))) == "crash"
+    assert re.search(
+        "crash: killed by SIGABRT.* differs from the stored verdict, ok", capfd.readouterr().err
+    )
+
+
+def test_the_replay_stops_in_pdb_at_the_exception_and_its_released_form_at_the_call_too(arena):
+    ask = "p 'calls', privStorage[0]\n"
+    assert "('calls', 3)" in replay(arena, THIRD_CALL_PY, 1, typed=f"{ask}quit\n")
+    released = [sys.executable, "-m", "egglob.replay", "--pdb", "my run", "it's $HOME", "4"]
+    done = subprocess.run(released, input=f"{ask}c\n{ask}q\n", capture_output=True, text=True)
+    assert re.findall(r"'calls', (\d)", done.stdout) == ["2", "3"]
 
 
 @pytest.mark.skipif(not shutil.which("gdb"), reason="gdb is not installed")

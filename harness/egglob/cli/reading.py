@@ -29,12 +29,12 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 
+Season = Annotated[list[Path], Argument(metavar="DIR...", help="A run, or several as a season.")]
+
 
 @app.command()
 def leaderboard(
-    folders: Annotated[
-        list[Path], Argument(metavar="DIR...", help="A run, or several to total as a season.")
-    ],
+    folders: Season,
     form: FormatOption = Format.TABLE,
     by: Annotated[Literal["size", "sequence"] | None, Option(help="Break the scores down.")] = None,
     relative: Annotated[
@@ -79,11 +79,11 @@ def record(folder: RunFolder, form: FormatOption = Format.TABLE) -> None:
 
 
 @app.command()
-def key(folder: RunFolder, form: FormatOption = Format.TABLE) -> None:
+def key(folders: Season, form: FormatOption = Format.TABLE) -> None:
     """Print who is behind each anonymous label."""
     from egglob import api
 
-    _show_table(api.load(folder).key(), form)
+    _show_table(api.standings(folders).competitors.key(), form)
 
 
 @app.command()

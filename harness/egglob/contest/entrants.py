@@ -12,7 +12,7 @@ from egglob.contest import limits
 from egglob.contest.as_sent import sha256_of
 from egglob.contest.naming import entry_named, find_entries, is_pattern, with_params
 from egglob.contest.schema import EntrySection
-from egglob.contest.submissions import printable_name, read_entry, refused_entry
+from egglob.contest.submissions import bare_name, printable_name, read_entry, refused_entry
 from egglob.errors import InputError
 from egglob.execution.build.languages import LANGUAGES
 from egglob.execution.resources import is_shortage
@@ -83,7 +83,9 @@ def read_entrants(entrants: Sequence[Entrant], game: Game, file: YamlFile) -> tu
             entry = entrant.read(game)
             # A folder that was refused may be of any size.
             if not (entrant.is_builtin or (entry.source.refusal and entrant.path.is_dir())):
-                entry = replace(entry, sha256=sha256_of(entrant.path))
+                entry = replace(
+                    entry, sha256=sha256_of(entrant.path), file_name=bare_name(entrant.path)
+                )
             first = chosen.setdefault(entry.name, entrant) if entrant.is_named else entrant
             if first is not entrant:
                 both = f"{first.path} and {entrant.path}"

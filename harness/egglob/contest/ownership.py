@@ -11,7 +11,9 @@ from pathlib import Path
 from egglob.contest.as_sent import modified_ns
 from egglob.contest.entrants import Entrant
 from egglob.contest.naming import may_be_entry
-from egglob.contest.submissions import bare_name
+from egglob.contest.submissions import bare_name, files_of
+from egglob.errors import InputError
+from egglob.execution.build.languages import language_of
 
 log = logging.getLogger(__name__)
 
@@ -58,9 +60,16 @@ def _named_in(path: Path, roster: Mapping[str, str]) -> list[str]:
 def _newest(name: str, entrants: list[Entrant]) -> Entrant:
     def precedence(one: Entrant) -> tuple[bool, bool, int, str]:
         # The organiser's own choice comes first, and a covering letter last.
-        return bool(one.section.name), may_be_entry(one.path), modified_ns(one.path), one.path.name
+        return bool(one.section.name), _has_code(one.path), modified_ns(one.path), one.path.name
 
-    *passed_over, chosen = sorted(entrants, key=precedence)
+    *passed_over, chosen = sorted(entrants, key=precedence) if entrants[1:] else entrants
     if rest := [str(one.path) for one in passed_over if one.path != chosen.path]:
         log.info("for %s, %s counts, and not %s", name, chosen.path, ", ".join(rest))
     return replace(chosen, section=chosen.section.model_copy(update={"name": name}))
+
+
+def _has_code(path: Path) -> bool:
+    try:
+        return any(map(language_of, files_of(path)))
+    except (InputError, OSError):  # a damaged archive may have, and its author should hear of that
+        return may_be_entry(path)

@@ -28,6 +28,7 @@ from egglob.output.escaping import inert
 log = logging.getLogger(__name__)
 
 Grids = Callable[[], list[str]]
+Former = Callable[[], dict[str, str]]  # the names in the run so far, with their ids
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,9 +55,11 @@ class _Batch:
     settings: Any  # as the game has read them
 
 
-def read_contest(path: Path, *, with_entries: bool = True, reroll: int = 0) -> Plan:
+def read_contest(
+    path: Path, *, with_entries: bool = True, reroll: int = 0, former: Former = dict
+) -> Plan:
     """With `reroll`, every `generate` has a seed that lies far from its own."""
-    return Planner(path, reroll).plan(with_entries)
+    return Planner(path, reroll).plan(with_entries, former)
 
 
 class Planner:
@@ -74,7 +77,7 @@ class Planner:
         self._puzzles_so_far = 0
         self._unreadable: set[Place] = set()  # of settings
 
-    def plan(self, with_entries: bool) -> Plan:
+    def plan(self, with_entries: bool, former: Former = dict) -> Plan:
         roster = self._roster() if with_entries else {}
         entries, sequences = self._entries(roster) if with_entries else (), self._sequences()
         plan = Plan(
@@ -87,8 +90,9 @@ class Planner:
             private_paths=tuple(os.path.realpath(path) for path in self._folder.private),
             roster=roster,
         )
-        if with_entries and not self._file.mistakes:  # or a ruling may name what was not read
-            plan = replace(plan, rulings=read_rulings(self._contest.rulings, plan, self._file))
+        # After a mistake, a ruling may name what was not read.
+        if (rulings := self._contest.rulings) and with_entries and not self._file.mistakes:
+            plan = replace(plan, rulings=read_rulings(rulings, plan, former(), self._file))
         self._file.mistakes.raise_any()
         return plan
 

@@ -28,10 +28,12 @@ def split_revision(written: Path) -> tuple[Path, str] | None:
     text = str(written)
     if os.path.lexists(written):
         return None
-    # A folder's name may hold an @, and a revision a slash: the first @ in no existing name counts.
+    # A name may hold an @, and so may a revision, which may also hold a slash.
     for part in (*reversed(written.parents), written):
         if "@" in part.name and not os.path.lexists(part):
-            at = text.index("@", len(str(part)) - len(part.name))
+            start = len(str(part)) - len(part.name)
+            marks = [at for at, mark in enumerate(part.name, start) if mark == "@"]
+            at = max((at for at in marks if os.path.lexists(text[:at])), default=marks[0])
             return Path(text[:at]), text[at + 1 :]
     return None
 

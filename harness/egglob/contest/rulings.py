@@ -1,6 +1,6 @@
 """A contest file's `rulings`, checked against its puzzles and its competitors."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from egglob.contest.schema import RulingSection
 from egglob.errors import InputError
@@ -10,12 +10,13 @@ from egglob.model import Plan, Ruling
 
 
 def read_rulings(
-    sections: Sequence[RulingSection], plan: Plan, file: YamlFile
+    sections: Sequence[RulingSection], plan: Plan, former: Mapping[str, str], file: YamlFile
 ) -> tuple[Ruling, ...]:
+    """`former` are those whom the run has known, since a ruling outlasts its entry."""
     rulings: list[Ruling] = []
     for index, section in enumerate(sections):
         with file.noting("rulings", index):
-            if (ruling := _ruling(section, plan)) in rulings:
+            if (ruling := _ruling(section, plan, former)) in rulings:
                 raise InputError("this ruling is repeated; to apply it twice, give another reason")
             rulings.append(ruling)
     with file.noting("rulings"):
@@ -24,7 +25,7 @@ def read_rulings(
     return tuple(rulings)
 
 
-def _ruling(section: RulingSection, plan: Plan) -> Ruling:
+def _ruling(section: RulingSection, plan: Plan, former: Mapping[str, str]) -> Ruling:
     if sum(map(section.has, ("void", "disqualify", "adjust"))) != 1:
         raise InputError("a ruling needs just one of `void`, `disqualify` and `adjust`")
     if section.has("points") != section.has("adjust"):
@@ -35,7 +36,9 @@ def _ruling(section: RulingSection, plan: Plan) -> Ruling:
             raise InputError(f"there is no puzzle {section.void}; they go from 1 to {last}")
         return Ruling("void", section.reason, puzzle=section.void)
     written = section.adjust or section.disqualify or ""
-    name = competitor_called(written, plan.competitors, f"there is no entry {written!r}")
+    here = plan.competitors
+    gone = {n: i for n, i in former.items() if not i or i not in here.values()}  # not just renamed
+    name = competitor_called(written, gone | here, f"there is no entry {written!r}")
     if section.points is None:
         return Ruling("disqualify", section.reason, entry=name)
     return Ruling("adjust", section.reason, entry=name, points=section.points)

@@ -70,11 +70,13 @@ def hold_contest(plan: Plan, folder: Path, options: RunOptions) -> None:
 def entries_to_replay(plan: Plan, folder: Path, options: RunOptions) -> list[Entry]:
     """Raises InputError if the options ask for what is not there."""
     known = {entry.name: entry for entry in plan.entries}
-    ids = {name: plan.competitors[name] for name in known}
+    ids = plan.competitors
     names = dict.fromkeys(
         competitor_called(name, ids, f"there is no entry {name!r} to replay")
         for name in options.replay
     )
+    for name in names.keys() - known.keys():
+        raise InputError(f"{name} has sent nothing to replay")
     if (names or options.amend) and not (folder / FILE_NAME).exists():
         purpose = "replay" if names else "amend"
         raise InputError(f"{folder}: there is no run here to {purpose}; give its --out")

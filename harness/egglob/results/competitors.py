@@ -1,6 +1,8 @@
 """Who is on the leaderboard of a run or a season, and what has been ruled about them."""
 
 import re
+import unicodedata
+from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
 
@@ -19,17 +21,24 @@ class Competitors:
 
     def __init__(self, runs: Sequence[StoredRun], anonymous: bool) -> None:
         self._runs, self._anonymous = runs, anonymous
-        self._all = pd.concat([run.history.competitors() for run in runs], ignore_index=True)
-        entries = pd.concat([run.entries() for run in runs])
+        each = [run.history.competitors() for run in runs]
+        self._season_names = _season_names(each)
+        self._all = self._joined(each)
+        entries = self._joined([run.entries() for run in runs])
         self._entries = entries.drop_duplicates("entry", keep="last", ignore_index=True)
 
     @cached_property
     def labels(self) -> dict[str, str]:
         """By name. A season has its first run's, and numbers on from there."""
-        first = self._runs[0].history.competitors()
+        first = self._all[self._all["run"] == 0]
         labels = dict(zip(first["entry"], first["label"], strict=True))
-        later = self._all[~self._all["entry"].isin(labels)].sort_values("label")["entry"].unique()
-        return labels | dict(zip(later, labels_after([*labels.values()], len(later)), strict=True))
+        later = self._all[~self._all["entry"].isin(labels)].sort_values(["run", "label"])
+        names = later["entry"].unique()
+        return labels | dict(zip(names, labels_after([*labels.values()], len(names)), strict=True))
+
+    def shown_in(self, run: int) -> dict[str, str]:
+        """What to show for each of that run's own names."""
+        return {own: self.shown_names[name] for own, name in self._season_names[run].items()}
 
     @cached_property
     def shown_names(self) -> dict[str, str]:
@@ -42,18 +51,26 @@ class Competitors:
     @cached_property
     def entries(self) -> pd.DataFrame:
         entries = self._entries.assign(entry=self._entries["entry"].map(self.shown_names))
+        entries = entries.drop(columns="run")
         return entries.assign(author="", params="{}") if self._anonymous else entries
+
+    @cached_property
+    def rulings(self) -> pd.DataFrame:
+        """Those that stand, about entries."""
+        rulings = self._joined([run.history.rulings() for run in self._runs])
+        rulings = rulings[rulings["withdrawn"].isna() & rulings["entry"].notna()]
+        shown = rulings["entry"].map(self.shown_names)
+        return rulings.assign(entry=shown, reason=rulings["reason"].map(self.safe))
 
     @cached_property
     def listed(self) -> pd.DataFrame:
         """A row for each: `language`, `id`, `sent`, `disqualified`, `adjustment` and `reason`."""
         table = self._all[self._all["listed"]].groupby("entry").agg({"id": "max", "sent": "any"})
-        rulings = pd.concat([run.history.rulings() for run in self._runs], ignore_index=True)
-        rulings = rulings[rulings["withdrawn"].isna() & rulings["entry"].notna()]
-        reasons = rulings["reason"].map(self.safe).groupby(rulings["entry"]).agg("; ".join)
+        table, rulings = table.rename(index=self.shown_names), self.rulings
+        reasons = rulings.groupby("entry")["reason"].agg("; ".join)
         table = table.assign(
             id="" if self._anonymous else table["id"],
-            language=self._entries.set_index("entry")["language"].reindex(
+            language=self.entries.set_index("entry")["language"].reindex(
                 table.index, fill_value=""
             ),
             disqualified=table.index.isin(rulings.loc[rulings["kind"] == "disqualify", "entry"]),
@@ -62,11 +79,13 @@ class Competitors:
             .reindex(table.index, fill_value=0.0),
             reason=reasons.astype(object).reindex(table.index, fill_value=""),
         )
-        return table.rename(index=self.shown_names).reset_index()
+        return table.reset_index()
 
     def key(self) -> pd.DataFrame:
         """Who is behind each label, for the organiser alone."""
-        table = self._all.drop_duplicates("entry", keep="last").merge(self._entries, how="left")
+        table = self._all.drop_duplicates("entry", keep="last").merge(
+            self._entries, "left", "entry"
+        )
         table = table.assign(label=table["entry"].map(self.labels)).fillna({"source_sha256": ""})
         columns = ["label", "entry", *["id"] * self.have_ids, "source_sha256"]
         table = table.sort_values("label", key=lambda labels: labels.str.zfill(20))
@@ -74,12 +93,40 @@ class Competitors:
 
     def safe(self, reason: str) -> str:
         """An organiser's own words, unless they share one with a name that is to be hidden."""
-        telling = self._anonymous and self._telling_words & set(_WORD.findall(reason.casefold()))
+        telling = self._anonymous and self._telling_words & _words_in(reason)
         return WITHHELD if telling else reason
 
     @cached_property
     def _telling_words(self) -> set[str]:
         names = [*self._all["entry"], *self._all["id"], *self._entries["author"]]
-        words = _WORD.findall(" ".join(names).casefold())
+        words = _words_in(" ".join(names))
         # An initial alone gives nobody away.
         return {word for word in words if word[1:] or not word.isascii()} | {*names}
+
+    def _joined(self, each: Sequence[pd.DataFrame]) -> pd.DataFrame:
+        """A table from each run, under the names that the season gives."""
+        renamed = (
+            table.assign(entry=table["entry"].map(self._season_names[run]), run=run)
+            for run, table in enumerate(each)
+        )
+        return pd.concat(renamed, ignore_index=True)
+
+
+def _season_names(each: Sequence[pd.DataFrame]) -> list[dict[str, str]]:
+    """For each run, by its own names. A person is known by their id, under their latest name."""
+    if len(each) == 1:
+        return [{name: name for name in each[0]["entry"]}]
+    people = [[*its.loc[its["listed"] & its["id"].ne(""), ["entry", "id"]].values] for its in each]
+    latest = {its_id.casefold(): (name, its_id) for run in people for name, its_id in run}
+    namesakes = Counter(name for name, _ in latest.values())
+    called = {k: n if namesakes[n] == 1 else f"{n} ({its_id})" for k, (n, its_id) in latest.items()}
+    return [
+        {name: name for name in table["entry"]} | {n: called[its.casefold()] for n, its in run}
+        for table, run in zip(each, people, strict=True)
+    ]
+
+
+def _words_in(text: str) -> set[str]:
+    """Without their accents, which people leave out as they type."""
+    parts = unicodedata.normalize("NFKD", text.casefold())
+    return set(_WORD.findall("".join(c for c in parts if not unicodedata.combining(c))))

@@ -18,7 +18,7 @@ def record_of(run: StoredRun, competitors: Competitors) -> pd.DataFrame:
     ]
     for row in records(run.history.rulings()):
         entry, reason = competitors.shown_names.get(row["entry"]), row["reason"]
-        decision = _decision(Ruling(row["kind"], reason, row["puzzle"], entry, row["points"]))
+        decision = f"{Ruling(row['kind'], reason, row['puzzle'], entry, row['points'])}."
         events.append((row["made"], row["kind"], decision, reason))
         if row["withdrawn"]:
             events.append((row["withdrawn"], "withdrawn", f"No longer: {decision}", reason))
@@ -28,14 +28,6 @@ def record_of(run: StoredRun, competitors: Competitors) -> pd.DataFrame:
 
 def ruling_changes(updated: Update) -> list[str]:
     return [
-        *(f"Ruling taken out: {_decision(ruling)}" for ruling in updated.rulings_withdrawn),
-        *(f"New ruling: {_decision(ruling)}" for ruling in updated.rulings_made),
+        *(f"Ruling taken out: {ruling}." for ruling in updated.rulings_withdrawn),
+        *(f"New ruling: {ruling}." for ruling in updated.rulings_made),
     ]
-
-
-def _decision(ruling: Ruling) -> str:
-    if ruling.kind == "void":
-        return f"Puzzle {ruling.puzzle} is void."
-    if ruling.kind == "disqualify":
-        return f"{ruling.entry} is disqualified."
-    return f"The score of {ruling.entry} is adjusted by {ruling.points:+,.10g}."

@@ -1,5 +1,6 @@
 """One run, or a season of them, scored at one set of prices."""
 
+import logging
 import shlex
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
@@ -9,13 +10,16 @@ from typing import Literal
 import pandas as pd
 
 from egglob.errors import InputError
-from egglob.model import MEGABYTE, Nouns, Rules, Verdict
+from egglob.model import MEGABYTE, Nouns, Rules, Ruling, Verdict
+from egglob.output.escaping import inert
 from egglob.output.tables import records
 from egglob.results import row, scoring
 from egglob.results.competitors import Competitors
 from egglob.results.store.reader import StoredRun
 from egglob.results.store.schema import Places
 from egglob.results.uncertainty import Doubts, doubts
+
+log = logging.getLogger(__name__)
 
 # The detail of any other verdict may quote an entry, and so its name.
 _IMPERSONAL = (Verdict.OK, Verdict.ILLEGAL_WORD, Verdict.ILLEGAL_MOVE, Verdict.TIMEOUT)
@@ -108,7 +112,9 @@ class Standings:
         return int((self.leaderboard["status"] == "incomplete").sum())
 
     def results(self) -> pd.DataFrame:
-        return _as_results(self.all_rows)
+        results = _as_results(self.all_rows)
+        # Heats are formed in the order of the files' names.
+        return results.assign(heat=None) if self.anonymous else results
 
     def scores(self) -> pd.DataFrame:
         """A row for each ranked entry, and a column for each run and puzzle."""
@@ -129,21 +135,25 @@ class Standings:
         scores = rows.groupby([rows["entry"], parts.rename("part")])["score"].sum(min_count=1)
         wide = scores.unstack().reindex(columns=parts.unique())
         table = self.leaderboard[["rank", "entry", "score"]].join(wide, on="entry")
-        adjustment = self.leaderboard["adjustment"]
-        return table.join(adjustment) if adjustment.any() else table
+        more = ["adjustment"] * bool(self.leaderboard["adjustment"].any())
+        return table.join(self.leaderboard[more + ["id", "status"] * self.competitors.have_ids])
 
     def ranks_at(self, prices: Prices) -> "pd.Series[int]":
         return self._totals(self._scored(prices).query("not void")).set_index("entry")["rank"]
 
     @property
     def notes(self) -> list[str]:
-        """On the puzzles that do not count."""
-        return [
-            f"Puzzle {number}{f' of {run.name}' * (len(self.runs) > 1)} is void:"
-            f" {self.competitors.safe(reason)}"
-            for run in self.runs
-            for number, reason in run.voids.items()
+        """The rulings that stand."""
+        rulings = [
+            Ruling(its["kind"], its["reason"], entry=its["entry"], points=its["points"])
+            for its in records(self.competitors.rulings)
         ]
+        notes = [f"{ruling}: {ruling.reason}" for ruling in rulings]
+        for run in self.runs:
+            where = f"In {run.name}: " * (len(self.runs) > 1)
+            safe = {number: self.competitors.safe(reason) for number, reason in run.voids.items()}
+            notes += [f"{where}Puzzle {number} is void: {why}" for number, why in safe.items()]
+        return list(map(inert, notes))
 
     @cached_property
     def warnings(self) -> list[str]:
@@ -192,9 +202,10 @@ class Standings:
 
     @cached_property
     def _attempts(self) -> list[pd.DataFrame]:
-        attempts = [run.attempts().assign(run=position) for position, run in enumerate(self.runs)]
-        shown = self.competitors.shown_names
-        return [rows.assign(entry=rows["entry"].map(shown)) for rows in attempts]
+        return [
+            rows.assign(run=position, entry=rows["entry"].map(self.competitors.shown_in(position)))
+            for position, rows in enumerate(run.attempts() for run in self.runs)
+        ]
 
     def _scored(self, prices: Prices) -> pd.DataFrame:
         rules = [prices.applied_to(run.rules) for run in self.runs]
@@ -210,7 +221,10 @@ class Standings:
 
 def results_of(run: StoredRun, entry: str) -> pd.DataFrame:
     """One entry's rows, even if it has been removed."""
-    return _as_results(scoring.score_attempts(run.attempts(run.entry_called(entry)), run.rules))
+    attempts = run.attempts(name := run.entry_called(entry))
+    if attempts.empty:
+        log.warning("no attempt of %s counts now; `egglob explain` shows any earlier one", name)
+    return _as_results(scoring.score_attempts(attempts, run.rules))
 
 
 def _as_results(rows: pd.DataFrame) -> pd.DataFrame:

@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from egglob.model import Nouns
-from egglob.output.escaping import gist, inert, shorten
+from egglob.output.escaping import gist, shorten
 from egglob.output.tables import Cell, Display, display, records
 from egglob.results.scoring import PARTS
 
@@ -28,10 +28,6 @@ def display_standings(
         shown.add_column("moved", True, map(_movement, rows))
     if leaderboard["too_close"].any():
         shown.notes.append("≈ Too close to call against the next entry, on these puzzles.")
-    for row in rows:
-        if row["reason"]:
-            ruled = "is disqualified" if row["status"] == "disqualified" else "has an adjustment"
-            shown.notes.append(inert(f"{row['entry']} {ruled}: {row['reason']}"))
     shown.notes.extend(notes)
     return shown
 

@@ -30,7 +30,7 @@ def enrol(database: sqlite3.Connection, plan: Plan) -> Enrolment:
     database.executemany("UPDATE competitors SET entry = ?2 WHERE name = ?1", entries.items())
     arrived = [name for name in entries if entries[name] != before.get(name)]
     return Enrolment(
-        competitors, entries, arrived, [name for name in before if name not in entries]
+        competitors, entries, arrived, [name for name in before if name not in plan.competitors]
     )
 
 
@@ -49,17 +49,17 @@ def stored_sha256(database: sqlite3.Connection, source: str) -> str:
 def _list_competitors(database: sqlite3.Connection, plan: Plan) -> dict[str, int]:
     stored = dict(database.execute("SELECT id, name FROM competitors"))
     known = _recognise(database, plan)
-    names = {number: name for name, number in known.items()}
+    names, wanted = {number: name for name, number in known.items()}, plan.competitors
     for number, name in stored.items():
         if number not in names:  # one who has left gives up a name that another now has
-            names[number] = f"{name} (former, {number})" if name in known else name
+            names[number] = f"{name} (former, {number})" if name in wanted else name
     renamed = {number: name for number, name in names.items() if name != stored[number]}
     # In two steps, since two may swap names. No real name has a control character.
     steps = [(stored[n], f"\t{n}") for n in renamed] + [(f"\t{n}", renamed[n]) for n in renamed]
     for table in ("competitors", "entries"):
         database.executemany(f"UPDATE {table} SET name = ?2 WHERE name = ?1", steps)
 
-    newcomers = [name for name in plan.competitors if name not in known]
+    newcomers = [name for name in wanted if name not in known]
     given = [label for (label,) in database.execute("SELECT label FROM competitors")]
     labels = labels_after(given, len(newcomers))
     random.SystemRandom().shuffle(labels)  # any order that could be worked out would tell names
@@ -68,22 +68,29 @@ def _list_competitors(database: sqlite3.Connection, plan: Plan) -> dict[str, int
     database.execute("UPDATE competitors SET listed = FALSE")
     database.executemany(
         "UPDATE competitors SET roster_id = ?2, listed = TRUE WHERE name = ?1",
-        plan.competitors.items(),
+        wanted.items(),
     )
-    return known
+    # One that is disqualified stays on the leaderboard, even if it has been removed.
+    barred = [(ruling.entry,) for ruling in plan.rulings if ruling.kind == "disqualify"]
+    database.executemany("UPDATE competitors SET listed = TRUE WHERE name = ?", barred)
+    return dict(database.execute("SELECT name, id FROM competitors"))
 
 
 def _recognise(database: sqlite3.Connection, plan: Plan) -> dict[str, int]:
-    """Who is here already: by roster id, else by name, else by the entry that a roster now names.
+    """Who is here already, by the surest clue first.
 
     So neither a corrected name nor a roster that comes late costs any play, or changes a label.
     """
-    digests = {e.name: e.digest for e in plan.entries if e.name in plan.roster}
-    has_entry = "entry IN (SELECT id FROM entries WHERE in_contest AND digest = ?)"
+    people = {entry.name: entry for entry in plan.entries if entry.name in plan.roster}
     clues = {
         "roster_id = ?": plan.roster,
-        "name = ?": {name: name for name in plan.competitors},
-        f"roster_id = '' AND {has_entry}": digests,
+        # Under another id, one who has sent anything is a namesake.
+        "name = ? AND (roster_id = '' OR entry IS NULL)": {name: name for name in plan.roster},
+        "name = ?": {name: name for name in plan.competitors if name not in plan.roster},
+        "roster_id = '' AND name = ?": {name: its.file_name for name, its in people.items()},
+        "roster_id = '' AND entry IN (SELECT id FROM entries WHERE in_contest AND digest = ?)": {
+            name: its.digest for name, its in people.items()
+        },
     }
     known: dict[str, int] = {}
     for condition, values in clues.items():

@@ -22,6 +22,10 @@ class History:
             FROM competitors LEFT JOIN entries ON entries.id = entry ORDER BY competitors.name"""
         ).astype({"listed": bool, "sent": bool})
 
+    def ids(self) -> dict[str, str]:
+        """By name, and "" without a roster."""
+        return dict(self._file.rows("SELECT name, roster_id FROM competitors"))
+
     def amendments(self) -> pd.DataFrame:
         table = self._file.frame("SELECT made, reason, changes FROM amendments ORDER BY id")
         return table.assign(changes=[" ".join(json.loads(text)) for text in table["changes"]])
@@ -47,7 +51,8 @@ class History:
                 counts AND entries.id = competitors.entry AS counts,
                 CASE WHEN NOT puzzles.in_contest THEN 'its sequence was changed or removed'
                     WHEN entries.id != competitors.entry THEN 'the entry was changed'
-                    WHEN NOT counts THEN 'it was to be played again' ELSE '' END AS superseded
+                    WHEN NOT counts THEN 'it was replayed, or the rules were amended'
+                    ELSE '' END AS superseded
             FROM competitors JOIN entries USING (name) JOIN plays ON plays.entry = entries.id
             JOIN attempts ON attempts.entry = entries.id AND attempts.heat = plays.heat
             JOIN puzzles ON puzzles.id = puzzle JOIN heats ON heats.id = plays.heat

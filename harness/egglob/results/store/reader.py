@@ -78,8 +78,9 @@ class StoredRun:
 
     def entry_called(self, written: str) -> str:
         """The stored name for a name or an id that a user typed, even if it has been removed."""
-        ids = dict(self._file.rows("SELECT name, roster_id FROM competitors"))
-        return competitor_called(written, ids, f"{self.folder} has no entry {written!r}")
+        return competitor_called(
+            written, self.history.ids(), f"{self.folder} has no entry {written!r}"
+        )
 
     def entries(self) -> pd.DataFrame:
         return self._file.frame(

@@ -1,14 +1,11 @@
 """Bring a results file's rulings in line with a plan. One that is taken out stays on record."""
 
-import logging
 import sqlite3
 from collections.abc import Mapping
 
 from egglob.errors import InputError
 from egglob.model import Plan, Ruling
 from egglob.results.store.schema import insert, now
-
-log = logging.getLogger(__name__)
 
 
 def store_rulings(
@@ -27,8 +24,8 @@ def store_rulings(
         if ruling in plan.rulings and grid == grids.get(ruling.puzzle or 0):
             standing.add(ruling)
             continue
-        if ruling in plan.rulings:
-            _object_to_other_puzzle(ruling, grid, plan)
+        if ruling.puzzle and grid != grids.get(ruling.puzzle):
+            _require_same_puzzle(ruling, grid, plan)
         database.execute("UPDATE rulings SET withdrawn = ? WHERE id = ?", (now(), number))
         withdrawn.append(ruling)
     made = [ruling for ruling in plan.rulings if ruling not in standing]
@@ -39,14 +36,17 @@ def store_rulings(
     return made, withdrawn
 
 
-def _object_to_other_puzzle(void: Ruling, grid: str, plan: Plan) -> None:
+def _require_same_puzzle(void: Ruling, grid: str, plan: Plan) -> None:
     """A void goes by number, and an amendment has given that number to another puzzle."""
     voids = {ruling.puzzle for ruling in plan.rulings}
     moved = [puzzle.number for puzzle in plan.puzzles if puzzle.grid == grid]
-    if moved and voids.isdisjoint(moved):
+    if void.puzzle in voids and moved and voids.isdisjoint(moved):
         raise InputError(
             f"the puzzle that was void as number {void.puzzle} is now number {moved[0]};"
             " change that ruling to match"
         )
-    problem = "puzzle %d has been replaced, and is still void; to count it, take that ruling out"
-    log.warning(problem, void.puzzle)
+    if void in plan.rulings and not moved:
+        raise InputError(
+            f"the void puzzle {void.puzzle} has been replaced; take that ruling out, or give it a"
+            " new reason to make the new puzzle void"
+        )

@@ -15,7 +15,7 @@ from egglob.tools.regression.wording import summary
 @dataclass(frozen=True)
 class Tuning:
     best: dict[str, int | float | str]
-    #: A row for each: `params`, `puzzles` played, and `score`, which is NaN unless it played them all.
+    #: A row for each: `params`, `puzzles` played, and `score`, NaN unless that was all.
     trials: pd.DataFrame
     puzzles: int  # in a whole trial
     check: Difference  # from the defaults to the best, on puzzles that the search never saw

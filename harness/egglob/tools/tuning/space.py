@@ -18,13 +18,23 @@ from egglob.errors import InputError
 
 Value = int | float | str
 
-_RANGE = re.compile(r"([-+]?[\d.]+?(?:e[-+]?\d+)?)\s*\.\.\s*(\S+?)(:log)?", re.IGNORECASE)
+_NUMBER = r"[-+]?\d*\.?\d+(?:e[-+]?\d+)?"
+_RANGE = re.compile(rf"({_NUMBER})\s*\.\.(?!\.)\s*({_NUMBER})(:log)?", re.IGNORECASE)
 _DIGITS = 3  # that a drawn number keeps, of its range
 
 
 @dataclass(frozen=True, slots=True)
 class Space:
     distributions: dict[str, BaseDistribution]
+
+    @property
+    def fixed(self) -> dict[str, Value]:
+        """Those with one choice."""
+        each = self.distributions.items()
+        lone = (
+            (n, its) for n, its in each if isinstance(its, CategoricalDistribution) and its.single()
+        )
+        return {name: _tidied(its.choices[0], its) for name, its in lone}
 
     def values(self, drawn: Mapping[str, object]) -> dict[str, Value]:
         """As the entry gets them, and as they are reported."""

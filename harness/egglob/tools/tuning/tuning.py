@@ -43,6 +43,7 @@ def tune(
     entry = entry_named(name, game_named(plan.game))
     with_params(entry, dict.fromkeys(params, ""))  # a bad name is refused before any play
     warn_of_unread(entry, params)
+    entry = with_params(entry, space.fixed)  # these hold for the defaults too
     # A longer search gets other unseen puzzles, so that the first verdict can't steer the second.
     seen, unseen = _split(plan, practice_plan(contest, plan.game, name, reroll=trials))
     puzzles = [[puzzle.number, puzzle.digest] for puzzle in seen.puzzles]
@@ -110,5 +111,5 @@ def _require_defaults(entry: Entry, plan: Plan, place: Place) -> None:
     with contextlib.closing(place.play(heat, threading.Event())) as turns:
         for _, attempt in filter(None, turns):
             if attempt.finding.verdict is Verdict.BUILD_ERROR:
-                problem = f"{entry.name} must load with no params given, to be compared"
+                problem = f"{entry.name} must load with its defaults, to be compared with them"
                 raise InputError(f"{problem}, and it does not: {attempt.finding.detail}")

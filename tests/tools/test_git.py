@@ -1,0 +1,93 @@
+import subprocess
+from pathlib import Path
+
+import pytest
+
+import egglob
+from egglob.contest.naming import entry_named
+from egglob.games.registry import game_named
+from helpers import CATS, FINDS_CAT, FINDS_CATS, json_output, output
+
+BOGGLE = game_named("boggle")
+
+
+def git(*arguments):
+    who = ["-c", "user.name=a", "-c", "user.email=a@example.org", "-c", "commit.gpgsign=false"]
+    return subprocess.check_output(["git", *who, *arguments], text=True).strip()
+
+
+def commit(arena, subject, files):
+    for name, content in files.items():
+        arena.write(name, content)
+    git("add", "--", *files)
+    git("commit", "-qm", subject)
+    return git("rev-parse", "HEAD")
+
+
+@pytest.fixture
+def repository(arena):
+    git("init", "-q")
+    arena.contest(grids=[CATS] * 5 + ["SCAT" + "X" * 12], rules={"ms_per_point": 1e6, "penalty": 9})
+
+
+def test_a_file_or_folder_is_read_as_git_has_it(arena, repository):
+    files = {"a@b/main.py": FINDS_CAT, "a@b/data/[é] x.txt": "$Format:%H$"}
+    commit(arena, "One", files | {".gitattributes": "*.txt export-subst export-ignore"})
+    as_it_was = {name: entry_named(name, BOGGLE).digest for name in ("a@b", "a@b/main.py")}
+    git("branch", "old/one")
+    git("rm", "-qr", "a@b/data")
+    commit(arena, "Two", {"a@b/main.py": FINDS_CATS})
+    status = git("status", "--porcelain")
+    for revision in ("HEAD~1", "old/one", "HEAD@{1}"):
+        for name, digest in as_it_was.items():
+            assert entry_named(f"{name}@{revision}", BOGGLE).digest == digest
+    assert git("status", "--porcelain") == status
+    rows = arena.rows(entries=["a@b@HEAD~1", "a@b/main.py@HEAD"])
+    assert [(row.entry, row.words) for row in rows] == [("a@b@HEAD~1", 1), ("main@HEAD", 2)]
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"),
+    [
+        ("e.py@nope", "knows no revision 'nope'"),
+        ("e.py@--output=x", "knows no revision"),
+        ("f.py@HEAD", "f.py is not in git at HEAD"),
+        ("link.py@HEAD", "is a link"),
+        ("/e.py@HEAD", "not a git repository"),
+    ],
+)
+def test_what_git_lacks_is_named(arena, repository, name, cause):
+    Path("link.py").symlink_to(arena.folder.parent / "elsewhere.py")
+    git("add", "link.py")
+    commit(arena, "One", {"e.py": FINDS_CAT})
+    Path("link.py").unlink()
+    with pytest.raises(egglob.InputError, match=cause):
+        entry_named(name, BOGGLE)
+
+
+def test_history_gives_each_step_and_keeps_what_it_has_played(arena, repository):
+    wary = FINDS_CATS.replace("return 2", "return 2 - (puzzle[0] == ord('S'))")
+    hashes = [commit(arena, "One", {"old.py": FINDS_CAT})]
+    commit(arena, "Elsewhere", {"notes.txt": ""})
+    git("mv", "old.py", "e.py")
+    hashes.append(commit(arena, "Rename", {"e.py": FINDS_CAT}))
+    for subject, code in {"$a_b$ \x1b[2J": wary, "Broken": "(", "Back": FINDS_CAT}.items():
+        hashes.append(commit(arena, subject, {"e.py": code}))
+    rows = json_output("history", "e.py", "--contest", "contest.yaml", "--chart", "h.png")
+    assert [row["commit"] for row in rows] == hashes
+    assert [(row["conclusion"], row["score"] and round(row["score"])) for row in rows] == [
+        ("first", 6),
+        ("same", 6),
+        ("better", 11),
+        ("new_failure", None),
+        ("worse", 6),
+    ]
+    assert Path("h.png").read_bytes().startswith(b"\x89PNG")
+
+    newest = egglob.history("e.py", last=1, contest="contest.yaml", chart="h.png")
+    assert list(newest.commits.score) == [rows[-1]["score"]]  # to the last digit of its time
+    assert sorted(newest.furthest.puzzle) == [1, 2, 3, 4, 5]
+    assert set(newest.furthest.best_commit) == {hashes[2][:12]}
+    assert "2 points for 2 words" in output("explain", newest.folder, hashes[2][:12], 1)
+    with pytest.raises(egglob.InputError, match="will not be overwritten"):
+        egglob.history("e.py", chart=arena.write("mine.png", "mine"))

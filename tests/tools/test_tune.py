@@ -1,0 +1,100 @@
+import subprocess
+
+import pytest
+
+import egglob
+from egglob.tools.tuning.race import Lap, is_hopeless
+from egglob.tools.tuning.space import read_space
+from helpers import EGGLOB, json_output, python_entry, started, wait_until
+
+WORDS = ["A" * length for length in range(3, 13)]
+# It claims the most at heat 7 in mode b.
+PEAKED = python_entry("""
+    param = lambda name, usual: os.environ.get(f"EGGLOB_PARAM_{name}", usual)
+    count = round(9 - abs(float(param("HEAT", 1)) - 7)) - 2 * (param("MODE", "a") != "b")
+    if param("MODE", "") == "crash":
+        raise ValueError
+    wordsFound[:count] = dictionary[:count]
+    return count""")
+GRIDS = ["A" * 15 + letter for letter in "BCDEFGHIJKLMNOP"]
+
+
+@pytest.fixture
+def contest(arena):
+    return arena.contest({"e.py": PEAKED}, grids=GRIDS, words=WORDS, rules={"ms_per_point": 1e6})
+
+
+def test_it_finds_the_best_drops_the_poor_early_and_confirms_on_unseen_puzzles(contest):
+    params = ["--param", "heat=6..7", "--param", "mode=b,a,crash"]
+    found = json_output("tune", "e.py", *params, "--contest", contest, "--jobs", 1)
+    assert (found["best"], found["confirmed"]) == ({"heat": 7, "mode": "b"}, True)
+    assert [trial["puzzles"] for trial in found["trials"]] == [10, 4, 1, 10, 4, 1]
+
+
+def test_a_gain_on_only_the_puzzles_that_it_saw_is_not_confirmed(arena, contest):
+    seen = [grid.encode() for at, grid in enumerate(GRIDS) if at % 3 != 2]
+    arena.write(
+        "e.py",
+        PEAKED.replace(
+            "    if param", f"    count = count if puzzle in {seen} else 1\n    if param"
+        ),
+    )
+    found = egglob.tune("e.py", {"heat": [2, 7]}, contest=contest)
+    assert (found.best, found.confirmed, len(found.check.puzzles)) == ({"heat": 7}, False, 5)
+    assert "No gain is confirmed" in str(found)
+
+
+def test_rolled_puzzles_are_rolled_anew_and_an_idle_param_is_warned_of(arena, caplog):
+    contest = arena.contest(
+        game="alchemy",
+        dictionary=None,
+        puzzles=[{"generate": {"count": 5, "sizes": [3], "seed": 1}}],
+    )
+    found = egglob.tune("builtin:line-filler", {"idle": "a,b"}, contest=contest)
+    assert (found.puzzles, len(found.check.puzzles), found.confirmed) == (5, 5, False)
+    assert "the params changed nothing" in caplog.text
+    assert "repeated" not in caplog.text
+
+
+def test_a_killed_search_resumes(contest):
+    command = [*EGGLOB, "tune", "e.py", "--param", "heat=1.0..9", "--contest", contest]
+    with started(command, stderr=subprocess.PIPE, text=True) as search:
+        first = wait_until(lambda: (line := search.stderr.readline()).startswith("trial") and line)
+        search.kill()
+    found = egglob.tune("e.py", {"heat": (1.0, 9)}, trials=3, contest=contest, jobs=2)
+    assert len(found.trials) == 3
+    assert f"heat={found.trials.params[0]['heat']}: {found.trials.score[0]:.2f}" in first
+
+
+def test_a_trial_is_dropped_only_when_it_is_unlikely_to_finish_ahead():
+    def dropped(*gains):
+        best = Lap(dict.fromkeys(map(str, range(40)), 100))
+        return is_hopeless(Lap({str(n): 100 + gain for n, gain in enumerate(gains)}), best, 4)
+
+    assert dropped(-5, -6, -4, -7)
+    assert not dropped(-5, -6, -4)
+    assert not dropped(-9, 6, -4, 5)
+    assert dropped(*[-9, 6, -4, 5] * 9)  # as near as before, but too few are left to make it up
+
+
+@pytest.mark.parametrize(
+    ("written", "drawn", "value"),
+    [
+        ("1..5", 3, 3),
+        ("-1..1.0", 0.123456, 0.12),
+        ("1e-4..1:log", 0.00123456, 0.00123),
+        ("007,2", "007", "007"),
+        ("007, 2", "2", 2),
+    ],
+)
+def test_a_range_of_integers_gives_integers_and_a_choice_stays_as_typed(written, drawn, value):
+    [found] = read_space({"p": written}).values({"p": drawn}).values()
+    assert (found, type(found)) == (value, type(value))
+
+
+@pytest.mark.parametrize(
+    "written", ["5..1", "1..x", "0..1:log", "a,,b", "0,1..2,5", "1", "1...2", "1..inf"]
+)
+def test_a_bad_range_is_refused(written):
+    with pytest.raises(egglob.InputError):
+        read_space({"p": written})
