@@ -52,6 +52,7 @@ def main(folder: Path, trials: int, iterations: int) -> None:
     entry = folder / "annealer"
     shutil.copytree(Path(egglob_reference.__file__).parent, entry / "solver")
     common.write(entry, "main.py", WRAPPER)
+    common.write(entry, "entry.yaml", "main: main.py")
     kinds = {"old": 1, "same": 1, "weak": 0.9}
     runs = [(f"{kind}{trial}", kept) for trial in range(trials) for kind, kept in kinds.items()]
     runs += [(f"old{trial}", 1) for trial in range(trials, BASELINES * SEEDS)]

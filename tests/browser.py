@@ -2,7 +2,9 @@
 
 import contextlib
 import json
+import operator
 import os
+import re
 import shutil
 
 from selenium import webdriver
@@ -32,6 +34,28 @@ def chromium():
 def set_width(window, width, height=800):
     metrics = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": width < 500}
     window.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", metrics)
+
+
+def set_scheme(window, scheme):
+    features = [{"name": "prefers-color-scheme", "value": scheme}]
+    window.execute_cdp_cmd("Emulation.setEmulatedMedia", {"features": features})
+
+
+def contrast(window, element, colour="color"):
+    """Against the page's background, as WCAG reckons it."""
+
+    def luminance(text):
+        parts = (float(part) / 255 for part in re.findall(r"[\d.]+", text)[:3])
+        linear = (p / 12.92 if p <= 0.04045 else ((p + 0.055) / 1.055) ** 2.4 for p in parts)
+        return sum(map(operator.mul, (0.2126, 0.7152, 0.0722), linear)) + 0.05
+
+    ground = find(window, "body")[0].value_of_css_property("background-color")
+    darker, lighter = sorted(map(luminance, (ground, element.value_of_css_property(colour))))
+    return lighter / darker
+
+
+def box_of(window, element):
+    return window.execute_script("return arguments[0].getBoundingClientRect()", element)
 
 
 def find(window, selector):

@@ -44,5 +44,6 @@ def _chromium():
 @pytest.fixture
 def window(_chromium):
     browser.set_width(_chromium, 1200)
+    browser.set_scheme(_chromium, "light")
     yield _chromium
     browser.assert_self_contained(_chromium)

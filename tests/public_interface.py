@@ -44,7 +44,7 @@ FILES = {
     " flags: []}",
     "entry/a.py": "import os\ndef Boggle(*_):\n    print('Given', *os.environ)\n    return 0",
 }
-RUN_METHODS = ("leaderboard", "results", "report", "record", "key")
+RUN_METHODS = ("leaderboard", "results", "report", "record", "key", "feedback", "replay")
 MEMBERS = {
     "Check": "entry ok build_log cases faults warnings",
     "Comparison": "ok conclusion change interval inconclusive warnings totals puzzles new_failures",

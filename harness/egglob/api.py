@@ -92,6 +92,12 @@ class Run:
         stored = self._stored
         return record_of(stored, _standings([stored]).competitors)
 
+    def feedback(self, out: AnyPath, *, anonymous: bool = False) -> dict[str, Path]:
+        """Write a private page for each entry, and return them by name."""
+        from egglob_reports.feedback import write_feedback
+
+        return write_feedback(_standings([self._stored], anonymous=anonymous), Path(out))
+
     def replay(
         self,
         entry: str,

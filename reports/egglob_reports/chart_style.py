@@ -4,13 +4,15 @@ import contextlib
 import functools
 import io
 import logging
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import matplotlib.style
 from matplotlib import font_manager
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter
+from rich.cells import cell_len
 
 from egglob.output.escaping import inert, shorten
 
@@ -21,6 +23,10 @@ BLUE, ORANGE, GREEN, VERMILION, PURPLE, SKY, INK = COLOURS = (
 GREY = "#B8BCC2"
 MARKERS = "os^DvPX"
 WIDTH_IN = 9.0
+PAGE_WIDTH_IN = 4.6  # at a phone's width, a point is then about a pixel
+GRID, AXES = "#E6E8EB", "#666666"
+
+_PAGE_NAME_CELLS = 14
 
 _FONT = "DejaVu Sans"  # it comes with matplotlib
 _STYLE = {
@@ -32,9 +38,12 @@ _STYLE = {
     "axes.titlepad": 10,
     "axes.spines.top": False,
     "axes.spines.right": False,
-    "axes.edgecolor": "#666666",
+    "axes.edgecolor": AXES,
     "axes.axisbelow": True,
-    "grid.color": "#E6E8EB",
+    "grid.color": GRID,
+    **dict.fromkeys(["text.color", "axes.labelcolor", "xtick.color", "ytick.color"], INK),
+    "svg.fonttype": "none",
+    "svg.hashsalt": "egglob",  # or its ids would be random
     "legend.frameon": False,
     "figure.constrained_layout.use": True,
 }
@@ -58,8 +67,15 @@ def styled(names: Iterable[str]) -> Iterator[None]:
 
 
 def drawable(name: str) -> str:
-    """A character that no installed font has is written as its code point, not as a box."""
-    return "".join(c if _font_with(c) else f"[U+{ord(c):04X}]" for c in shorten(inert(name), 28))
+    """For a PNG, in which a box stands for each character that no installed font has."""
+    return "".join(c if _font_with(c) else "□" for c in shorten(inert(name), 28))
+
+
+def narrowed(name: str) -> str:
+    """For the page, where a name has about a third of a phone's width."""
+    name = inert(name)
+    forms = (shorten(name, length) for length in range(_PAGE_NAME_CELLS, 2, -1))
+    return next(form for form in forms if cell_len(form) <= _PAGE_NAME_CELLS)
 
 
 def line_style(position: int) -> dict[str, Any]:
@@ -67,6 +83,13 @@ def line_style(position: int) -> dict[str, Any]:
     if position < len(COLOURS):
         return {"color": COLOURS[position], "marker": MARKERS[position], "zorder": 20 - position}
     return {"color": GREY, "linewidth": 0.8, "zorder": 2}
+
+
+def label_at_right(axes: Axes, rows: Sequence[str]) -> None:
+    right = axes.secondary_yaxis("right")
+    right.set_ticks(range(len(rows)), rows)
+    right.tick_params(length=0)
+    right.spines["right"].set_visible(False)
 
 
 def as_png(figure: Figure, software: str | None = None) -> bytes:

@@ -1,5 +1,6 @@
 """The charts of a report. They show the ranked entries."""
 
+import json
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
@@ -10,15 +11,17 @@ from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.patches import Patch
+from matplotlib.patches import Patch, Rectangle
 from matplotlib.ticker import MaxNLocator, NullFormatter, PercentFormatter
 
 from egglob.model import PENALISED
 from egglob.results.scoring import shares_of_best
 from egglob.results.standings import Standings
 from egglob_reports import chart_style as style
+from egglob_reports.svg import as_svg
 
 MOST_ROWS = 60  # of a chart that gives each entry a row
+_CELLS = "cells"  # the id by which attempts.js finds the grid of entries and puzzles
 _PRICE_FACTORS = np.logspace(1, -3, 17)
 
 
@@ -28,25 +31,76 @@ class Chart:
     title: str
     caption: str
     png: bytes
+    svg: str
+
+
+@dataclass(frozen=True, slots=True)
+class _Sheet:
+    """What a chart is drawn on: a wide one for its PNG file, or a narrow one for the page."""
+
+    figure: Figure
+    axes: Axes
+    narrow: bool
+
+    @classmethod
+    def new(cls, narrow: bool) -> "_Sheet":
+        figure = Figure((style.PAGE_WIDTH_IN, 3.2) if narrow else (style.WIDTH_IN, 4.8))
+        return cls(figure, figure.subplots(), narrow)
+
+    def labels(self, table: pd.DataFrame) -> list[str]:
+        fitted = style.narrowed if self.narrow else style.drawable
+        return [f"{r}. {fitted(n)}" for r, n in zip(table["rank"], table["entry"], strict=True)]
+
+    def one_row_each(self, table: pd.DataFrame) -> np.ndarray:
+        self.figure.set_figheight(1.4 + len(table) * (0.34 if len(table) <= 12 else 0.22))
+        rows = np.arange(len(table))
+        self.axes.set_yticks(rows, self.labels(table))
+        self.axes.set_ylim(len(table) - 0.5, -0.5)
+        self.axes.tick_params(axis="y", length=0)
+        return rows
+
+    def lines(self, standings: Standings, values: pd.DataFrame) -> None:
+        every = max(1, values.shape[1] // 12)
+        handles = []
+        for position, row in enumerate(values.to_numpy()):
+            look = style.line_style(position)
+            handles += self.axes.plot(
+                values.columns, row, markevery=(position % every, every), **look
+            )
+        self.axes.grid(axis="y")
+        self.legend(standings.ranked, handles)
+
+    def legend(self, table: pd.DataFrame, handles: list[Line2D]) -> None:
+        leaders = len(style.COLOURS)
+        labels = self.labels(table.head(leaders + 1))
+        if len(table) > leaders + 1:
+            labels[-1] = f"the other {len(table) - leaders}"
+        if self.narrow:
+            self.figure.set_figheight(self.figure.get_figheight() + 0.12 * len(labels))
+            self.figure.legend(handles[: len(labels)], labels, loc="outside lower left", ncols=2)
+        else:
+            self.figure.legend(handles[: len(labels)], labels, loc="outside right center")
 
 
 def draw_charts(standings: Standings) -> list[Chart]:
     if standings.ranked.empty:
         return []
     charts = []
+    rows = json.dumps(list(standings.ranked["entry"].head(MOST_ROWS)))
     with style.styled(standings.ranked["entry"]):
         for name, (title, draw) in _CHARTS.items():
-            figure = Figure((style.WIDTH_IN, 4.8))
-            axes = figure.subplots()
-            axes.set_title(title)
-            caption = draw(figure, axes, standings)
-            charts.append(Chart(name, title, caption, style.as_png(figure)))
+            wide, narrow = _Sheet.new(narrow=False), _Sheet.new(narrow=True)
+            wide.axes.set_title(title)
+            caption, _ = (draw(sheet, standings) for sheet in (wide, narrow))
+            svg = as_svg(narrow.figure, title, {_CELLS: {"data-entries": rows}})
+            charts.append(Chart(name, title, caption, style.as_png(wide.figure), svg))
     return charts
 
 
-def _totals(figure: Figure, axes: Axes, standings: Standings) -> str:
+def _totals(sheet: _Sheet, standings: Standings) -> str:
+    axes = sheet.axes
     table = standings.ranked.head(MOST_ROWS)
-    rows = _one_row_each(figure, axes, table)
+    rows = sheet.one_row_each(table)
     losses = table["time_charge"] + table["penalties"]
     losses -= table["adjustment"].clip(upper=0)
     top = max(float((table["word_points"] + table["adjustment"].clip(lower=0)).max()), 1.0)
@@ -68,41 +122,40 @@ def _totals(figure: Figure, axes: Axes, standings: Standings) -> str:
         "color": "white",
         "markeredgecolor": style.INK,
         "clip_on": False,
+        "in_layout": False,
     }
     within = (table["score"] >= floor).to_numpy()
     axes.plot(table["score"][within], rows[within], marker="D", label="total", **marker)
     axes.plot([floor] * sum(~within), rows[~within], marker="<", markersize=8, **marker)
     axes.axvline(0, color=style.INK, linewidth=0.8)
     axes.set_xlim(floor - margin, top + margin)
-    axes.xaxis.set_major_locator(MaxNLocator(6))
+    axes.xaxis.set_major_locator(MaxNLocator(2 if sheet.narrow else 6))
     axes.xaxis.set_major_formatter(style.THOUSANDS)
     axes.grid(axis="x")
-    totals = axes.secondary_yaxis("right")
-    totals.set_ticks(rows, [f"{score:z,.0f}" for score in table["score"]])
-    totals.tick_params(length=0)
-    totals.spines["right"].set_visible(False)
+    style.label_at_right(axes, [f"{score:z,.0f}" for score in table["score"]])
     total, points, time = axes.get_legend_handles_labels()[0]
     handles = [points, time, Patch(label="penalties", **penalties), total]
     if table["adjustment"].any():
         handles.insert(3, Patch(label="adjustment", color="darkgrey"))
-    figure.legend(handles=handles, loc="outside lower center", ncols=len(handles))
+    sheet.figure.legend(handles=handles, loc="outside lower center", ncols=3 if sheet.narrow else 5)
     cut = " Bars that reach the left edge are cut short." if losses.max() > -floor else ""
     return (
         f"Gains lie right of zero and losses left; the total is at the right.{cut}{_top(standings)}"
     )
 
 
-def _running_total(figure: Figure, axes: Axes, standings: Standings) -> str:
+def _running_total(sheet: _Sheet, standings: Standings) -> str:
+    axes = sheet.axes
     running = _scores(standings).cumsum(axis="columns")
     running.insert(0, 0, 0.0)
     running = running.add(standings.ranked["adjustment"].to_numpy(), axis="index")
-    _lines(figure, axes, standings, running)
+    sheet.lines(standings, running)
     top = max(float(running.to_numpy().max()), 1.0)
     lowest = running.min(axis="columns")
     floor = _floor(lowest, top)
     axes.set_ylim(floor - (top - floor) * 0.04, top + (top - floor) * 0.04)
     axes.set(xlabel="puzzle", ylabel="total so far")
-    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+    axes.xaxis.set_major_locator(MaxNLocator(5 if sheet.narrow else 10, integer=True))
     axes.yaxis.set_major_formatter(style.THOUSANDS)
     cut = f" Lines that leave the chart fall as far as {lowest.min():,.0f}." * bool(
         lowest.min() < floor
@@ -111,7 +164,8 @@ def _running_total(figure: Figure, axes: Axes, standings: Standings) -> str:
     return f"Each entry's total after each puzzle{start}.{cut}"
 
 
-def _points_against_time(figure: Figure, axes: Axes, standings: Standings) -> str:
+def _points_against_time(sheet: _Sheet, standings: Standings) -> str:
+    axes = sheet.axes
     table = standings.ranked
     seconds = (standings.rows.groupby("entry")["time_ms"].sum()[table["entry"]] / 1000).clip(
         lower=1e-6
@@ -120,7 +174,7 @@ def _points_against_time(figure: Figure, axes: Axes, standings: Standings) -> st
     for position, (time, points) in enumerate(zip(seconds, table["word_points"], strict=True)):
         look = {"marker": "o", "linestyle": "", "markersize": 8, **style.line_style(position)}
         handles += axes.plot(time, points, **look)
-    _legend(figure, table, handles)
+    sheet.legend(table, handles)
     axes.set(
         xscale="log", xlabel="time in all calls, seconds (log scale)", ylabel=standings.nouns.points
     )
@@ -136,7 +190,8 @@ def _points_against_time(figure: Figure, axes: Axes, standings: Standings) -> st
     return "Higher is more points, and further left is less time. Penalties are not shown."
 
 
-def _by_puzzle(figure: Figure, axes: Axes, standings: Standings) -> str:
+def _by_puzzle(sheet: _Sheet, standings: Standings) -> str:
+    axes = sheet.axes
     scores = _scores(standings)
     table, puzzles = standings.ranked.head(MOST_ROWS), scores.shape[1]
     share = shares_of_best(scores)
@@ -144,29 +199,41 @@ def _by_puzzle(figure: Figure, axes: Axes, standings: Standings) -> str:
     failed = verdicts.reindex(table["entry"], columns=scores.columns).isin(PENALISED).to_numpy()
     picture = axes.imshow(
         np.ma.masked_array(share.head(MOST_ROWS).to_numpy(), failed),
-        cmap=colormaps["cividis"].with_extremes(bad="white"),
+        cmap=colormaps["cividis"].with_extremes(bad=style.VERMILION),
         vmin=0,
         vmax=1,
         aspect="auto",
-        interpolation="nearest" if puzzles <= 300 else "antialiased",
+        interpolation="none" if sheet.narrow else "nearest" if puzzles <= 300 else "antialiased",
         extent=(0.5, puzzles + 0.5, len(table) - 0.5, -0.5),
     )
-    _one_row_each(figure, axes, table)
+    sheet.one_row_each(table)
     for void in standings.runs[0].voids:
-        axes.axvspan(
-            void - 0.5, void + 0.5, facecolor="white", edgecolor=style.INK, hatch="//", lw=0
-        )
+        axes.axvspan(void - 0.5, void + 0.5, facecolor="white", edgecolor="grey", hatch="//", lw=0)
     if puzzles <= 100:
         rows, columns = np.nonzero(failed)
-        axes.plot(columns + 1, rows, "x", color=style.VERMILION, markersize=min(8, 400 / puzzles))
+        axes.plot(columns + 1, rows, "x", color="black", markersize=min(7, 400 / puzzles))
     axes.set_xlabel("puzzle")
-    axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
-    figure.colorbar(picture, format=PercentFormatter(1), aspect=max(8, len(table)), pad=0.02)
-    key = "A failure is white" + (", and a void puzzle hatched" if standings.runs[0].voids else "")
-    return f"Each score as a share of the best on that puzzle. {key}.{_top(standings)}"
+    axes.xaxis.set_major_locator(MaxNLocator("auto", integer=True, min_n_ticks=1))
+    if sheet.narrow:  # wide enough to point at a cell; the page scrolls it
+        cells_in = np.interp(puzzles, [10, 50, 150, 1000], [1.4, 8.5, 8.5, 57])
+        sheet.figure.set_figwidth(2.65 + float(cells_in))
+        whole = Rectangle(
+            (0, 0), 1, 1, transform=axes.transAxes, fill=False, lw=0, zorder=9, gid=_CELLS
+        )
+        axes.add_artist(whole)
+    aspect, pad = max(8, len(table)), 0.15 / sheet.figure.get_figwidth()
+    sheet.figure.colorbar(
+        picture, format=PercentFormatter(1), aspect=aspect, pad=pad, fraction=3 * pad
+    )
+    key = "A failure is orange" + (", and a void puzzle hatched" if standings.runs[0].voids else "")
+    return (
+        f"Each score as a share of the best on that puzzle. {key}. Click a cell for its attempt."
+        f"{_top(standings)}"
+    )
 
 
-def _price_of_time(figure: Figure, axes: Axes, standings: Standings) -> str:
+def _price_of_time(sheet: _Sheet, standings: Standings) -> str:
+    axes = sheet.axes
     actual = standings.prices.applied_to(standings.runs[0].rules).ms_per_point
     ranks = pd.DataFrame(
         {
@@ -174,10 +241,10 @@ def _price_of_time(figure: Figure, axes: Axes, standings: Standings) -> str:
             for price in actual * _PRICE_FACTORS
         }
     ).loc[standings.ranked["entry"]]
-    _lines(figure, axes, standings, ranks.astype(float))
+    sheet.lines(standings, ranks.astype(float))
     axes.axvline(actual, color=style.INK, linewidth=0.8, linestyle=":")
     axes.set(xscale="log", ylabel="rank", ylim=(len(ranks) + 0.5, 0.5))
-    axes.set_xlabel("milliseconds a point  (→ as on a slower machine)")
+    axes.set_xlabel("ms a point (→ as on a slower machine)")
     axes.invert_xaxis()
     axes.set_xticks(actual * _PRICE_FACTORS[::4])
     axes.minorticks_off()
@@ -209,42 +276,11 @@ def _floor(lows: "pd.Series[float]", top: float) -> float:
     return float(min(0.0, *ordinary, -reach / 2 if len(ordinary) < len(lows) else 0.0))
 
 
-def _labels(table: pd.DataFrame) -> list[str]:
-    return [f"{r}. {style.drawable(n)}" for r, n in zip(table["rank"], table["entry"], strict=True)]
-
-
-def _one_row_each(figure: Figure, axes: Axes, table: pd.DataFrame) -> np.ndarray:
-    figure.set_figheight(1.4 + len(table) * (0.4 if len(table) <= 12 else 0.22))
-    rows = np.arange(len(table))
-    axes.set_yticks(rows, _labels(table))
-    axes.set_ylim(len(table) - 0.5, -0.5)
-    axes.tick_params(axis="y", length=0)
-    return rows
-
-
-def _lines(figure: Figure, axes: Axes, standings: Standings, values: pd.DataFrame) -> None:
-    every = max(1, values.shape[1] // 12)
-    handles = []
-    for position, row in enumerate(values.to_numpy()):
-        look = style.line_style(position)
-        handles += axes.plot(values.columns, row, markevery=(position % every, every), **look)
-    axes.grid(axis="y")
-    _legend(figure, standings.ranked, handles)
-
-
-def _legend(figure: Figure, table: pd.DataFrame, handles: list[Line2D]) -> None:
-    leaders = len(style.COLOURS)
-    labels = _labels(table.head(leaders + 1))
-    if len(table) > leaders + 1:
-        labels[-1] = f"the other {len(table) - leaders}"
-    figure.legend(handles[: len(labels)], labels, loc="outside right center")
-
-
 def _top(standings: Standings) -> str:
     return f" The top {MOST_ROWS} entries are shown." if len(standings.ranked) > MOST_ROWS else ""
 
 
-_CHARTS: dict[str, tuple[str, Callable[[Figure, Axes, Standings], str]]] = {
+_CHARTS: dict[str, tuple[str, Callable[[_Sheet, Standings], str]]] = {
     "totals": ("Totals and their parts", _totals),
     "running-total": ("The running total", _running_total),
     "points-against-time": ("Points against time", _points_against_time),

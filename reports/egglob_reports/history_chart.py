@@ -51,10 +51,7 @@ def write_chart(commits: pd.DataFrame, title: str, path: Path) -> None:
         axes.set(
             xlim=(low - margin, high + margin), ylim=(len(commits) - 0.5, -0.5), xlabel="score"
         )
-        totals = axes.secondary_yaxis("right")
-        totals.set_ticks(places, [_total(row) for row in records(commits)])
-        totals.tick_params(length=0)
-        totals.spines["right"].set_visible(False)
+        style.label_at_right(axes, [_total(row) for row in records(commits)])
         axes.tick_params(axis="y", length=0, pad=10)
         axes.xaxis.set_major_formatter(style.THOUSANDS)
         axes.locator_params(axis="x", nbins=6)

@@ -1,28 +1,26 @@
 """Write a run's report: one page that needs nothing else, with its charts and tables beside it."""
 
-import base64
 import logging
 from pathlib import Path
 
-import jinja2
 import pandas as pd
 
 from egglob.games.registry import game_named
 from egglob.model import Nouns, Verdict
-from egglob.output.escaping import inert
 from egglob.output.tables import Display, as_csv, as_markdown, display, records
 from egglob.results import uncertainty
 from egglob.results.standings import Standings
 from egglob.results.wording import display_standings
+from egglob_reports.attempts import attempts_of, with_links
 from egglob_reports.charts import CHART_NAMES, Chart, draw_charts
 from egglob_reports.folder import Manifest, ReportFolder
 from egglob_reports.point_sources import point_sources
 from egglob_reports.provenance import provenance
+from egglob_reports.templates import template
 from egglob_reports.viewer import select_boards
 
 log = logging.getLogger("egglob.report")
 
-_TEMPLATES = Path(__file__).with_name("page")
 _MOST_COLUMNS, _MOST_ROWS = 30, 1000  # of a table in the page; its CSV file has the rest
 _TABLES = (
     *("leaderboard", "by-size", "by-sequence", "points", "rules", "entries", "puzzle-sets"),
@@ -83,34 +81,23 @@ def write_report(standings: Standings, out: Path | None) -> Path:
 def _page(standings: Standings, tables: dict[str, pd.DataFrame], charts: list[Chart]) -> str:
     [run] = standings.runs
     game = game_named(run.game)
-    templates = jinja2.Environment(
-        loader=jinja2.FileSystemLoader([_TEMPLATES, *game.viewer]),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
-    templates.filters["base64"] = lambda data: base64.b64encode(data).decode()
-    templates.filters["inert"] = inert
     shown = {name: _fitted(name, table, standings.nouns) for name, table in tables.items()}
-    shown["leaderboard"] = display_standings(
-        standings.leaderboard, standings.nouns, standings.notes
-    )
+    leaderboard = display_standings(standings.leaderboard, standings.nouns, standings.notes)
+    shown["leaderboard"] = with_links(leaderboard, standings)
     unbuilt = standings.rows[standings.rows["verdict"] == Verdict.BUILD_ERROR].drop_duplicates(
         "entry"
     )
-    return templates.get_template("page.html").render(
+    return template("page.html", game.viewer).render(
         run=run,
         game=game,
         rules=standings.prices.applied_to(run.rules),
         standings=standings,
-        winners=records(standings.ranked[standings.ranked["rank"] == 1]),
+        ranked=records(standings.ranked),
         tables=shown,
         unbuilt=records(unbuilt),
         charts=charts,
         selection=select_boards(standings),
-        order=list(standings.leaderboard["entry"]),
+        attempts=attempts_of(standings),
         bootstrap=uncertainty,
     )
 

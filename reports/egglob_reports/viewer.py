@@ -1,4 +1,4 @@
-"""Choose the attempts that the page's board viewer holds, and pack them."""
+"""Choose the attempts that the page draws, and pack them."""
 
 import json
 from collections.abc import Iterator
@@ -7,13 +7,13 @@ from typing import Any
 
 from egglob.games.registry import game_named
 from egglob.model import PENALISED
-from egglob.output.escaping import inert, shorten
 from egglob.output.tables import records
+from egglob.results.anonymity import WITHHELD
 from egglob.results.standings import Standings
+from egglob_reports.templates import publishable
 
 BUDGET_BYTES = 6_000_000
 BEST_CLAIMS = 200  # of each answer, when not all of them fit
-REFUSALS_EACH = 10
 
 _BYTES_PER_CLAIM, _BYTES_PER_BOARD = 26, 900  # about
 _MOST_OFFENCES = 20
@@ -36,7 +36,7 @@ def select_boards(standings: Standings) -> Selection:
 
     refused = rows[rows["verdict"].isin(PENALISED)]
     turn = refused.groupby("entry").cumcount()
-    refusals = refused.assign(turn=turn)[turn < REFUSALS_EACH].sort_values(["turn", "entry"])
+    refusals = refused.assign(turn=turn).sort_values(["turn", "entry"])
     for row in records(refusals):
         if not packer.add([row], BUDGET_BYTES // 4):
             break
@@ -47,12 +47,13 @@ def select_boards(standings: Standings) -> Selection:
             break
         whole += 1
 
-    statement = "It holds every attempt"
+    statement = "Every attempt is drawn"
     if len(packer.boards) < len(rows):
         shown = sum(board["verdict"] in PENALISED for board in packer.boards.values())
         statement = (
-            f"To keep this page small, it holds {whole:,} of the {run.puzzle_count:,} puzzles,"
-            f" spread through the contest, and {shown:,} of the {len(refused):,} refused answers"
+            "Every attempt has its verdict, reason and score. To keep this page small, it draws"
+            f" {whole:,} of the {run.puzzle_count:,} puzzles, spread through the contest, and"
+            f" {shown:,} of the {len(refused):,} refused answers"
         )
     cut = "" if uncut else f", with the best {BEST_CLAIMS} {standings.nouns.claims} of each answer"
     return Selection(list(packer.boards.values()), f"{statement}{cut}.")
@@ -85,16 +86,15 @@ class _Packer:
         evidence = run.evidence_of(self._real_names[row["entry"]], row["heat"], puzzle.number)
         seen = self._game.review(puzzle, evidence.answer)
         offences = [
-            [inert(offence.claim), offence.reason]
+            [publishable(offence.claim), offence.reason]
             for offence in seen.offences
             if not (anonymous and offence.personal)
         ]
+        log = f"(the log is {WITHHELD})" if anonymous and evidence.log else evidence.log
         return {
-            **{key: row[key] for key in ("entry", "puzzle", "verdict", "score", "word_points")},
-            "void": row["void"],
-            "time_ms": round(row["time_ms"], 3),
-            "detail": shorten(inert(row["detail"]), _TEXT_LENGTH),
-            "log": "" if anonymous else shorten(inert(evidence.log), _TEXT_LENGTH),
+            **{key: row[key] for key in ("entry", "puzzle", "verdict")},
+            "detail": publishable(row["detail"], _TEXT_LENGTH),
+            "log": publishable(log, _TEXT_LENGTH),
             "offence_count": len(seen.offences),
             "offences": offences[:_MOST_OFFENCES],
             "drawing": seen.drawing(self._most_claims),

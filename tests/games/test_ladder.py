@@ -4,12 +4,14 @@ from pathlib import Path
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from selenium.webdriver import Keys
 
 import egglob
-from browser import find, press, set_width, texts
+from browser import texts
 from egglob.contest.naming import game_of
+from egglob.games.chance import numbers
+from egglob.games.ladder.chains import winding_chain
 from egglob.games.ladder.entries import reference
+from egglob.games.ladder.offering import make_chain, withheld_from
 from egglob.games.ladder.puzzles import generate, parse_puzzle_file
 from egglob.games.ladder.referee import judge
 from egglob.games.words.dictionary import Dictionary
@@ -116,12 +118,20 @@ def test_the_bundled_contest_works_with_every_command(arena, window):
     points = {row["entry"]: row["word_points"] for row in json_output("leaderboard", "out")}
     assert points["reference"] == points["plain-search"] == 3000 > points["greedy"]
     assert "differences: 0" in output("rejudge", "out")
-    assert "B  A  K  E  D" in output("explain", "out", "greedy", 1)
+    assert "From BAKED to WATER\nChain: BAKED " in output("explain", "out", "greedy", 1)
+    assert "claimed, as word 1" in output("explain", "out", "greedy", 1, "--word", "baked")
     assert (
         json_output("compare", "out:reference", "builtin:greedy", status=1)["conclusion"] == "worse"
     )
     window.get((arena.folder / "out/report/index.html").as_uri())
-    assert "".join(texts(window, "#before text")) == "BAKEDWATER"
+    assert texts(window, "#ends") == ["From BAKED to WATER"]
+    chain = texts(window, "#chain li")
+    assert (chain[0], chain[-1], len(texts(window, "#chain u"))) == (
+        "BAKED",
+        "WATER",
+        len(chain) - 1,
+    )
+    assert "A shortest chain earns 100" in texts(window, "#scoring")[0]
 
 
 def test_solve():
@@ -149,92 +159,23 @@ def test_make_follows_its_seed_and_word_and_says_when_there_is_no_chain():
         output("ladder", "make", "--word", "rhythm")
 
 
-@pytest.fixture
-def page(arena, window):
-    """From CAT, a chain of 4 must end at DOG, by way of COT and then COG or DOT."""
-    arena.write("words.txt", "cat cot cog dot dog emu".replace(" ", "\n"))
-    output("ladder", "page", "--out", "play.html", "--dictionary", "words.txt")
-    window.get((arena.folder / "play.html").as_uri() + "?word=cat&length=4")
-    return window
+def test_make_offers_no_offensive_word_and_other_seeds_keep_their_chains():
+    english = bundled_words("english")
+    withheld, changed_chains = withheld_from(english), 0
+    assert {"SHIT", "CUNT", "COON", "DYKE", "WHORE"} <= withheld
+    for seed in range(40):
+        released = winding_chain("SHIP", 5, english, numbers(f"make/{seed}"))
+        chain = make_chain("SHIP", 5, english, numbers(f"make/{seed}"))
+        assert withheld.isdisjoint(chain)
+        assert chain == released or withheld.intersection(released)
+        changed_chains += chain != released
+    assert changed_chains
 
 
-def marks(window):
-    script = "return getComputedStyle(arguments[0], '::before').content"
-    return [window.execute_script(script, mark).strip('"') for mark in find(window, ".mark")]
-
-
-def values(window):
-    return [box.get_property("value") for box in find(window, "input")]
-
-
-@pytest.mark.parametrize("third", ["cog", "dot"])
-def test_any_legal_chain_solves_the_page_by_keyboard(page, third):
-    assert (texts(page, ".given"), values(page)) == (["CAT", "DOG"], ["", ""])
-    press(page, "cot", Keys.ENTER)
-    assert (marks(page), texts(page, "#message")) == (["✓", "none"], [""])
-    press(page, third)
-    assert (marks(page), texts(page, "#message")) == (["✓", "✓"], ["Solved, in 4 words!"])
-    assert (
-        find(page, "input")[0].value_of_css_property("border-bottom-color")
-        == "rgba(10, 125, 51, 1)"
-    )
-
-
-@pytest.mark.parametrize(
-    ("word", "reason"),
-    [
-        ("cut", "not in the word list"),
-        ("em", "change just one letter of CAT"),
-        ("cat", "used already"),
-    ],
-)
-def test_a_wrong_word_is_marked_with_more_than_colour(page, word, reason):
-    press(page, word)
-    assert (marks(page)[0], texts(page, ".reason")[0]) == ("✗", reason)
-    assert (
-        find(page, "input")[0].value_of_css_property("border-bottom-color")
-        == "rgba(196, 22, 28, 1)"
-    )
-
-
-def test_a_longer_chain_counts_too(arena, window):
-    arena.write("words.txt", "cat cut cot cog".replace(" ", "\n"))
-    output("ladder", "page", "--out", "play.html", "--dictionary", "words.txt")
-    window.get((arena.folder / "play.html").as_uri() + "?word=cat&length=3")
-    find(window, "#add")[0].click()
-    for box, word in zip(find(window, "input"), ["cut", "cot"], strict=True):
-        box.send_keys(word)
-    assert texts(window, "#message") == ["Solved, in 4 words!"]
-
-
-def test_a_hint_keeps_the_players_later_words_and_a_word_out_of_reach_is_wrong(page):
-    press(page, Keys.ENTER, "emu")
-    assert texts(page, ".reason")[1] == "too far from CAT"
-    press(page, Keys.BACKSPACE * 3, "dot")
-    find(page, "#hint")[0].click()
-    assert (values(page), texts(page, "#message")) == (["COT", "DOT"], ["Solved, in 4 words!"])
-
-
-def test_hint_reveal_and_new_puzzle_on_a_phone(arena, window):
-    output("ladder", "page", "--out", "play.html")
-    set_width(window, 340)
-    address = (arena.folder / "play.html").as_uri()
-    window.get(f"{address}?word=baked&length=6")
-    assert (texts(window, "#start"), len(values(window))) == (["BAKED"], 4)
-    assert window.execute_script("return document.documentElement.scrollWidth") == 340
-
-    find(window, "#hint")[0].click()
-    assert marks(window) == ["✓", "none", "none", "none"]
-    for _ in range(3):
-        find(window, "#hint")[0].click()
-    assert texts(window, "#message") == ["Solved, in 6 words!"]
-
-    find(window, "#new")[0].click()
-    assert set(values(window)) == {""}
-    find(window, "#reveal")[0].click()
-    chain = [*texts(window, "#start"), *values(window), *texts(window, "#end")]
-    assert set(chain) <= bundled_words("common").word_set
-    assert all(len(changed(*pair)) == 1 for pair in itertools.pairwise(chain))
-
-    window.get(f"{address}?word=<b>rhythm")
-    assert "No chain starts at <B>RHYTHM" in texts(window, "#message")[0]
+def test_a_list_of_ones_own_needs_a_chain_of_any_length(arena):
+    words = ["--dictionary", arena.write("w.txt", "cat\ncot\ncog\nhorse")]
+    assert set(output("ladder", "make", *words).split()) == {"CAT", "COT", "COG"}
+    arena.write("w.txt", "cat\ncot\ncut\nhorse")
+    with pytest.raises(egglob.InputError, match=r"no chain of 3 words can be made in w\.txt"):
+        output("ladder", "page", "--out", "play.html", *words)
+    assert not (arena.folder / "play.html").exists()

@@ -2,54 +2,22 @@ import csv
 import io
 import json
 import re
-import warnings
 
 import matplotlib.image
 import pytest
 from markdown_it import MarkdownIt
-from selenium.webdriver import ActionChains
-from selenium.webdriver.support.select import Select
 
 import egglob
-from browser import find, set_width, texts
+from egglob.results.anonymity import impersonal
 from egglob_reports import folder as report_folder
 from egglob_reports import viewer
-from helpers import CATS, FINDS_CAT, json_output, output
+from helpers import FINDS_CAT, json_output, output
 from made_up import answer, failure, store_run
-
-NAMES = [
-    "Zoë, 王",
-    "NA",
-    "007",
-    "=1+1",
-    "<b>x</b>",
-    "[red]x",
-    "$a_b$",
-    "$\\bad{$",
-    "a|*b*",
-    "../up",
-]
-NASTY = "</script></pre><img src=x onerror=console.error(1)> \x1b[2J {{ 7*7 }}"
+from nasty import NAMES
 
 
 def read_csv(path):
     return list(csv.DictReader(io.StringIO(path.read_text(encoding="utf-8"))))
-
-
-@pytest.fixture(scope="module")
-def run(tmp_path_factory):
-    scat = answer("SCAT", "CAT", grid="SCAT" + "X" * 12, ms=1, log=NASTY)
-    played = {name: [scat, answer("CAT", ms=40 * place)] for place, name in enumerate(NAMES)}
-    played |= {
-        "cheat": [answer("CAT", "SCAT"), failure("crash", NASTY)],
-        "unbuilt": [failure("build_error", f"-{NASTY}")] * 2,
-    }
-    folder = tmp_path_factory.mktemp("run")
-    store_run(folder, played, sequences={"=a": [CATS], "<i>b": [CATS]}, name=f"<u>{NAMES[0]}")
-    with warnings.catch_warnings():
-        warnings.simplefilter("error")  # such as a missing glyph
-        output("report", folder)
-    return folder
 
 
 def test_the_report_has_its_files_and_no_name_in_theirs(run):
@@ -107,6 +75,23 @@ def test_anonymous_leaves_no_name_in_any_file(tmp_path):
         "Entry 2",
         "Entry 3",
     ]
+
+
+@pytest.mark.parametrize(
+    ("verdict", "detail", "shown"),
+    [
+        ("crash", "in call 3: killed by SIGABRT: alice", "in call 3: killed by SIGABRT"),
+        ("crash", "killed by SIGALICE", "(the reason is withheld"),
+        ("memory", "used more than 512 MB", "used more than 512 MB"),
+        ("crash", 'File "alice.py"\nKeyError: alice', "KeyError (the rest is withheld"),
+        ("crash", "AliceError: 1", "(the reason is withheld"),
+        ("bad_output", "wordsFound[2] is not from the dictionary: 'alice'", "wordsFound[2] is not"),
+        ("build_error", "alice.c:1: error", "(the reason is withheld"),
+    ],
+)
+def test_an_anonymous_reason_is_the_judges_own_or_is_said_to_be_withheld(verdict, detail, shown):
+    assert impersonal(verdict, detail).startswith(shown)
+    assert "alice" not in impersonal(verdict, detail).lower()
 
 
 def test_a_report_replaces_only_a_report(run, arena):
@@ -206,54 +191,10 @@ def test_a_large_contest_gets_a_stated_selection_within_the_budget(tmp_path, mon
     monkeypatch.setattr(viewer, "BUDGET_BYTES", 20_000)
     played = {"a": [answer("CAT")] * 200, "b": [answer("CAT")] * 199 + [answer("SCAT")]}
     page = egglob.load(store_run(tmp_path, played)).report().read_text()
-    data = re.search(r'type="application/json">(.*?)</script>', page)[1]
+    data = re.search(r'id="data" type="application/json">(.*?)</script>', page)[1]
     boards = json.loads(data)["boards"]
     shown = {board["puzzle"] for board in boards if board["entry"] == "a"}
     assert len(data) < 20_100
-    assert f"it holds {len(shown)} of the 200 puzzles" in page
+    assert f"it draws {len(shown)} of the 200 puzzles" in page
     assert {puzzle // 50 for puzzle in shown} >= {0, 1, 2, 3}
     assert any(board["verdict"] == "illegal_word" for board in boards)
-
-
-def test_the_page_shows_the_standings_as_text_and_sorts_them(run, window):
-    window.get((run / "report/index.html").as_uri())
-    rows = json_output("leaderboard", run)
-    assert window.title == f"<u>{NAMES[0]}"
-    assert texts(window, "#leaderboard td:nth-child(2)") == [row["entry"] for row in rows]
-    assert texts(window, "#leaderboard td:nth-child(4)")[:-1] == [
-        f"{row['score']:,.2f}" for row in rows[:-1]
-    ]
-    assert not find(window, "b, u, i, img[src=x]")
-    assert "{{ 7*7 }}" in texts(window, "#standings pre")[0]
-    assert [image.get_property("naturalWidth") > 0 for image in find(window, "img")] == [True] * 5
-
-    score = find(window, "#leaderboard th button")[3]
-    score.click()
-    assert texts(window, "#leaderboard td:nth-child(2)") == ["cheat", *reversed(NAMES), "unbuilt"]
-    score.click()
-    assert texts(window, "#leaderboard td:nth-child(2)") == [*NAMES, "cheat", "unbuilt"]
-
-
-def test_the_viewer_shows_paths_and_refusals(run, window):
-    window.get((run / "report/index.html").as_uri())
-    entry, puzzle = (Select(element) for element in find(window, "select"))
-    entry.select_by_value("<b>x</b>")
-    assert "".join(texts(window, "#before text")) == CATS
-    assert "".join(texts(window, "#after text:not(.step)")) == "SCAT" + "X" * 12
-    assert "onerror" in texts(window, "#log pre")[0]
-    for button, path in zip(find(window, "#words button"), [[1, 2, 3], [0, 1, 2, 3]], strict=True):
-        ActionChains(window).move_to_element(button).perform()
-        classes = [cell.get_attribute("class") for cell in find(window, "#after rect")]
-        assert [cell for cell, name in enumerate(classes) if name == "on"] == path
-
-    entry.select_by_value("cheat")
-    assert texts(window, "#offences li") == ["SCAT: no C is adjacent to the end of S"]
-    puzzle.select_by_value("2")
-    assert "Refused: crash" in texts(window, "#verdict")[0]
-    assert "</script>" in find(window, "#detail")[0].text
-
-
-def test_the_page_fits_a_phone(run, window):
-    set_width(window, 360)
-    window.get((run / "report/index.html").as_uri())
-    assert window.execute_script("return document.documentElement.scrollWidth") == 360

@@ -109,6 +109,19 @@ def report(
 
 
 @app.command()
+def feedback(
+    folder: RunFolder,
+    out: Annotated[Path, Option(metavar="FOLDER", help="Where the pages go.")],
+    anonymous: Annotated[bool, Option("--anonymous", help="Hide the others' names.")] = False,
+) -> None:
+    """Write a private page for each entry: its rank, its failures and their logs."""
+    from egglob import api
+
+    for name, page in api.load(folder).feedback(out, anonymous=anonymous).items():
+        say(f"{name}: {page}")
+
+
+@app.command()
 def explain(
     folder: RunFolder,
     entry: Annotated[str, Argument(metavar="ENTRY", help="The entry's name.")],

@@ -201,6 +201,7 @@ class Game(ABC):
         """For `egglob explain --word`."""
         raise InputError(f"--word is of no use in {self.name}")
 
+    scoring = ""  # how points are earned, in a sentence
     draws_best_claims = False  # whether a drawing can leave out all but the best
     point_sources_note = "Over the answers that were accepted."
 

@@ -20,6 +20,7 @@ _MARKDOWN = re.compile(r"[\\`*_{}\[\]<>()#+!|$~&@:]")
 class Cell:
     text: str
     number: float | None = None  # to sort by
+    link: str = ""  # for a page
 
 
 @dataclass(frozen=True, slots=True)

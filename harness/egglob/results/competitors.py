@@ -8,10 +8,9 @@ from functools import cached_property
 
 import pandas as pd
 
+from egglob.results.anonymity import WITHHELD
 from egglob.results.store.enrolment import labels_after
 from egglob.results.store.reader import StoredRun
-
-WITHHELD = "(withheld, since it may name an entry)"
 
 _WORD = re.compile(r"[\u2e80-\u9fff]|[^\W_\u2e80-\u9fff]+")  # CJK text has no spaces
 
@@ -94,7 +93,7 @@ class Competitors:
     def safe(self, reason: str) -> str:
         """An organiser's own words, unless they share one with a name that is to be hidden."""
         telling = self._anonymous and self._telling_words & _words_in(reason)
-        return WITHHELD if telling else reason
+        return f"({WITHHELD})" if telling else reason
 
     @cached_property
     def _telling_words(self) -> set[str]:

@@ -4,16 +4,17 @@ import logging
 import shlex
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Literal
 
 import pandas as pd
 
 from egglob.errors import InputError
-from egglob.model import MEGABYTE, Nouns, Rules, Ruling, Verdict
+from egglob.model import MEGABYTE, Nouns, Rules, Ruling
 from egglob.output.escaping import inert
 from egglob.output.tables import records
 from egglob.results import row, scoring
+from egglob.results.anonymity import impersonal
 from egglob.results.competitors import Competitors
 from egglob.results.store.reader import StoredRun
 from egglob.results.store.schema import Places
@@ -21,8 +22,6 @@ from egglob.results.uncertainty import Doubts, doubts
 
 log = logging.getLogger(__name__)
 
-# The detail of any other verdict may quote an entry, and so its name.
-_IMPERSONAL = (Verdict.OK, Verdict.ILLEGAL_WORD, Verdict.ILLEGAL_MOVE, Verdict.TIMEOUT)
 _RESTARTED = "started afresh, with zeroed storage"
 
 
@@ -68,7 +67,7 @@ class Standings:
         """Every attempt, scored. `run` is the position of its run in the season."""
         rows = self._scored(self.prices)
         if self.anonymous:
-            rows["detail"] = rows["detail"].where(rows["verdict"].isin(_IMPERSONAL), "")
+            rows["detail"] = list(map(cache(impersonal), rows["verdict"], rows["detail"]))
         return rows.sort_values(["entry", "run", "puzzle"], ignore_index=True)
 
     @cached_property

@@ -5,10 +5,24 @@ from typing import Any
 
 import pandas as pd
 
-from egglob.model import Nouns
+from egglob.model import Nouns, Verdict
 from egglob.output.escaping import gist, shorten
 from egglob.output.tables import Cell, Display, display, records
 from egglob.results.scoring import PARTS
+from egglob.results.uncertainty import FEWEST_PUZZLES
+
+VERDICTS: dict[str, str] = {
+    Verdict.OK: "accepted",
+    Verdict.ILLEGAL_GRID: "changed the cubes",
+    Verdict.ILLEGAL_WORD: "claimed an illegal word",
+    Verdict.ILLEGAL_MOVE: "made an illegal move",
+    Verdict.BAD_OUTPUT: "gave a malformed answer",
+    Verdict.TIMEOUT: "ran out of time",
+    Verdict.CRASH: "crashed",
+    Verdict.MEMORY: "ran out of memory",
+    Verdict.BUILD_ERROR: "did not build",
+    Verdict.JUDGE_ERROR: "could not be judged",
+}
 
 
 def display_standings(
@@ -23,21 +37,31 @@ def display_standings(
         leaderboard[[c for c in columns if c in leaderboard and c not in optional]], nouns
     )
     rows = records(leaderboard)
-    shown.add_column("rank range", True, map(_rank_range, rows))
+    too_few = any(row["rank"] and row["puzzles"] < FEWEST_PUZZLES for row in rows[1:])
+    # By rank and not by position, since a page may sort its rows.
+    rivals = [None if too_few else row["rank"] for row in rows[1:]] + [None]
+    shown.add_column("rank range", True, map(_rank_range, rows, rivals))
     if "stored_rank" in leaderboard or "previous_rank" in has:
         shown.add_column("moved", True, map(_movement, rows))
-    if leaderboard["too_close"].any():
-        shown.notes.append("≈ Too close to call against the next entry, on these puzzles.")
+    if too_few:
+        shown.notes.append(f"With fewer than {FEWEST_PUZZLES} puzzles, no rank is sure.")
+    elif leaderboard["too_close"].any():
+        shown.notes.append("≈ Too close to call against the entry in that place, on these puzzles.")
     shown.notes.extend(notes)
     return shown
 
 
-def _rank_range(row: dict[str, Any]) -> Cell:
+def _rank_range(row: dict[str, Any], rival: int | None) -> Cell:
     if row["rank"] is None:
-        return Cell(row["status"].replace("_", " "))
+        return Cell(VERDICTS.get(row["status"], row["status"]))
     best, worst = row["best_rank"], row["worst_rank"]
     span = f"{best}" if best == worst else f"{best}–{worst}"  # noqa: RUF001
-    return Cell(span + (" ≈" if row["too_close"] else ""), best + worst)
+    return Cell(span + (f" ≈ {ordinal(rival)}" if rival and row["too_close"] else ""), best + worst)
+
+
+def ordinal(rank: int) -> str:
+    endings = {} if rank % 100 in (11, 12, 13) else {1: "st", 2: "nd", 3: "rd"}
+    return f"{rank}{endings.get(rank % 10, 'th')}"
 
 
 def _movement(row: dict[str, Any]) -> Cell:

@@ -161,8 +161,10 @@ def _items_in_force(puzzle: Puzzle) -> int:
 
 
 def _place_of(death: CaseResult) -> str:
-    """A traceback without its last line, which may quote the puzzle."""
+    """A sanitizer's file and line, or a traceback without its last, which may quote the puzzle."""
     detail = _WHICH_CALL.sub("", death.detail)
+    if sanitized := re.match(r".*:\d+: (AddressSanitizer|undefined behaviour)", detail):
+        return sanitized[0]
     return detail.rpartition("\n")[0] or detail
 
 

@@ -5,10 +5,13 @@ const byId = (id) => document.getElementById(id);
 const figures = (value, digits = 0) =>
   value.toLocaleString("en-US", { minimumFractionDigits: digits, maximumFractionDigits: 2 });
 
+const LEAST_IS_BEST = /^(rank|time|penalties|failures|puzzle$|first|last|unfound|detours)/;
+
 function sortBy(heading) {
   const body = heading.closest("table").tBodies[0];
-  const sign = heading.getAttribute("aria-sort") === "ascending" ? -1 : 1;
   const numeric = heading.classList.contains("number");
+  const bestFirst = numeric && !LEAST_IS_BEST.test(heading.dataset.column) ? -1 : 1;
+  const sign = { ascending: -1, descending: 1 }[heading.getAttribute("aria-sort")] ?? bestFirst;
   const key = (row) => {
     const cell = row.cells[heading.cellIndex];
     return numeric ? cell.dataset.value : cell.textContent;
@@ -31,43 +34,6 @@ function shape(tag, attributes, text = "") {
   for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
   node.textContent = text;
   return node;
-}
-
-function showBoard(board, points) {
-  const accepted = board.verdict === "ok";
-  byId("verdict").className = accepted ? "" : "refused";
-  byId("verdict").textContent = accepted
-    ? `Scored ${figures(board.score, 2)}: ${figures(board.word_points)} ${points} in ${figures(board.time_ms, 2)} ms.`
-    : `Refused: ${board.verdict}. Scored ${figures(board.score, 2)}.`;
-  if (board.void) byId("verdict").append(" This puzzle is void, so that does not count.");
-  byId("detail").textContent = board.detail;
-  byId("detail").hidden = !board.detail || board.offences.length > 0;
-  const offences = board.offences.map(([claim, reason]) => `${claim}: ${reason}`);
-  const unlisted = board.offence_count - offences.length;
-  if (offences.length && unlisted) offences.push(`and ${figures(unlisted)} more`);
-  byId("offences").replaceChildren(...offences.map((text) => element("li", text)));
-  drawAttempt(board.drawing); // the game's own
-  byId("log").hidden = !board.log;
-  byId("log").querySelector("pre").textContent = board.log;
-}
-
-function startViewer({ order, points, boards }) {
-  const [entry, puzzle] = [byId("entry"), byId("puzzle")];
-  const boardsOf = (name) => boards.filter((board) => board.entry === name).sort((a, b) => a.puzzle - b.puzzle);
-  const choosePuzzle = () => showBoard(boardsOf(entry.value)[puzzle.selectedIndex], points);
-  const chooseEntry = () => {
-    const before = puzzle.value;
-    puzzle.replaceChildren(
-      ...boardsOf(entry.value).map(({ puzzle: number, verdict }) =>
-        new Option(verdict === "ok" ? number : `${number} (${verdict})`, number, false, `${number}` === before)),
-    );
-    choosePuzzle();
-  };
-  entry.append(...order.filter((name) => boardsOf(name).length).map((name) => new Option(name, name)));
-  entry.addEventListener("change", chooseEntry);
-  puzzle.addEventListener("change", choosePuzzle);
-  byId("viewer").hidden = !boards.length;
-  if (boards.length) chooseEntry();
 }
 
 for (const heading of document.querySelectorAll("th")) heading.addEventListener("click", () => sortBy(heading));

@@ -72,7 +72,7 @@ def report(scratch: Path, log: str, build: CacheFolder) -> str:
                 lines.append(f"  {places[-1]}, in {frame[1]}")
         elif telling := _TELLING.fullmatch(line):
             plain = re.sub(r" (at 0x\w+|\[0x.*\)|(by |of )?thread T\d+)", "", telling[1])
-            lines.append(re.sub("^is ", "the address is ", plain))
+            lines.append(re.sub(r"^(Address 0x\w+ )?is ", "the address is ", plain))
             frames = 0
     once_each = (line for line, _ in itertools.groupby(lines))  # for a recursion
     return "\n".join([f"{places[0]}: {fault}" if places else fault, *once_each])

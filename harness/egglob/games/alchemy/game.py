@@ -21,6 +21,10 @@ class Alchemy(MoveGame[Board]):
     )
     puzzle_keys = ("size", "pieces")
     sizes = SIZES
+    scoring = (
+        "Each square that is cleared earns 10 points, and clearing them all earns 5 more for each"
+        " piece left over."
+    )
     point_sources_note = (
         "Over the answers that were accepted: the squares cleared, and the pieces to spare in games"
         " that were won. Score is the first two less the rest."

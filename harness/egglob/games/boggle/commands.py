@@ -30,7 +30,7 @@ def solve(
     from egglob.games.boggle.finder import words_on
     from egglob.games.boggle.grids import parse_grid
     from egglob.games.boggle.review import faces_of, traced
-    from egglob.games.words.review import words_by_points
+    from egglob.games.boggle.words_on_board import words_by_points
     from egglob.output.boards import side_by_side
 
     grid = final = parse_grid(" ".join(rows))

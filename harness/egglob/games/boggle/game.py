@@ -4,10 +4,11 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from egglob.execution.signature import Signature
-from egglob.games.boggle import conformance, referee, review
+from egglob.games.boggle import conformance, referee
 from egglob.games.boggle.board import DIMENSIONS, dimension_of, rows_of
 from egglob.games.boggle.dice import roll_grids
 from egglob.games.boggle.grids import parse_grid, parse_grid_file
+from egglob.games.boggle.review import explain_claim, point_sources, review_of
 from egglob.games.words.callers import FirstArguments
 from egglob.games.words.game import WordGame
 from egglob.games.words.settings import ChosenWords
@@ -27,7 +28,12 @@ class Boggle(WordGame):
     benchmark = bundled.PUZZLES / "compare.yaml"
     puzzle_keys = ("grid",)
     sizes = DIMENSIONS
-    words_stand_alone = True
+    viewer = (Path(__file__).with_name("viewer"),)
+    draws_best_claims = True
+    scoring = (
+        "An entry may rearrange the cubes, and earns for each word on the result: 1 point for three"
+        " or four letters, 2 for five, 3 for six, 5 for seven, and 6 more for each letter beyond."
+    )
     point_sources_note = (
         "Over the answers that were accepted: what the boards were worth as dealt, what rearranging"
         " added, and what was on the final grids but not claimed."
@@ -37,8 +43,9 @@ class Boggle(WordGame):
     size_of = staticmethod(dimension_of)
     judge = staticmethod(referee.judge)
     word_cases = staticmethod(conformance.cases)
-    lay_out = staticmethod(review.lay_out)
-    point_sources = staticmethod(review.point_sources)
+    point_sources = staticmethod(point_sources)
+    explain_claim = staticmethod(explain_claim)
+    review = staticmethod(review_of)
 
     def parse(self, text: str, settings: ChosenWords) -> str:
         return parse_grid(text)

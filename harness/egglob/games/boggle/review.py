@@ -6,10 +6,13 @@ from collections.abc import Iterable
 from egglob.games.boggle.board import points_for, rows_of
 from egglob.games.boggle.finder import points_on, words_on
 from egglob.games.boggle.tracer import GLANCE, SearchBudgetError, Tracer
+from egglob.games.boggle.words_on_board import Word, WordsOnBoard
+from egglob.games.interface import Review
 from egglob.games.words.claims import NOT_A_WORD
 from egglob.games.words.dictionary import dictionary_of
-from egglob.games.words.review import Word, WordsOnBoard
+from egglob.games.words.lists.reader import fold
 from egglob.model import Answer, Puzzle
+from egglob.output.boards import side_by_side
 
 
 def lay_out(puzzle: Puzzle, answer: Answer | None) -> WordsOnBoard:
@@ -39,6 +42,21 @@ def lay_out(puzzle: Puzzle, answer: Answer | None) -> WordsOnBoard:
         tuple(offences),
         traced(answer.grid, missed),
     )
+
+
+def review_of(puzzle: Puzzle, answer: Answer | None) -> Review:
+    return lay_out(puzzle, answer).as_review()
+
+
+def explain_claim(puzzle: Puzzle, answer: Answer, written: str) -> str:
+    word = fold(written) or written
+    seen = lay_out(puzzle, Answer(answer.grid, 1, (word,)))
+    if seen.offences or not seen.words:
+        return f"{word}: {dict(seen.offences).get(word) or 'it is not in this answer'}"
+    [found] = seen.words
+    title = f"{word}: {'claimed' if word in answer.claims else 'not claimed'}"
+    title += f", worth {found.points:g}" if found.points else ""
+    return side_by_side({title: seen.steps_of(found)})
 
 
 def point_sources(puzzle: Puzzle, final_grid: str, points: float) -> dict[str, float]:

@@ -45,6 +45,10 @@ class Bubbles(MoveGame[Board]):
     puzzle_keys = ("board",)
     sizes = SIDES
     settings = BubbleSettings
+    scoring = (
+        "Taking a group of n bubbles earns n × (n − 1) points in Breaker, and (n − 2)² in SameGame,"  # noqa: RUF001
+        " which adds 1,000 for emptying the board."
+    )
     point_sources_note = (
         "Over the answers that were accepted: the groups taken, and the bonus for emptying a"
         " samegame board. Score is the first two less the rest."

@@ -14,8 +14,6 @@ app = typer.Typer()
 ladder = typer.Typer(help="Solve, make and play word ladders.", no_args_is_help=True)
 app.add_typer(ladder, name="ladder")
 
-_USUAL_LETTERS = 5
-
 
 @ladder.command()
 def solve(
@@ -50,28 +48,16 @@ def make(
     import secrets
 
     from egglob.games import chance
-    from egglob.games.ladder import chains, puzzles
+    from egglob.games.ladder import offering, puzzles
     from egglob.games.words.lists.reader import bundled_words
 
     words = word_list(dictionary, column, encoding, "common")
     dice = chance.numbers(f"make/{secrets.randbits(63) if seed is None else seed}")
-    if word is None:
-        starts = sorted(
-            (w for w in words.words if len(w) == _USUAL_LETTERS), key=lambda _: next(dice)
-        )
-    else:
-        starts = [word := puzzles.parse_word(word)]
-        known = words if dictionary else bundled_words("english")
+    if word is not None:
+        word, known = puzzles.parse_word(word), words if dictionary else bundled_words("english")
         if word not in known.word_set:
             raise InputError(f"no chain starts at {word}: it is not in {known.name}")
-    found = (chains.winding_chain(start, length, words, dice) for start in starts)
-    chain = next(filter(None, found), None)
-    if chain is None:
-        place = word or f"a word of {_USUAL_LETTERS} letters"
-        raise InputError(
-            f"no chain of {chains.FEWEST_WORDS} words starts at {place} in {words.name}"
-        )
-    show("\n".join(chain))
+    show("\n".join(offering.make_chain(word, length, words, dice)))
 
 
 @ladder.command()

@@ -5,11 +5,13 @@ from pathlib import Path
 
 from egglob.execution.signature import Signature
 from egglob.games.ladder import conformance, puzzles, referee
+from egglob.games.ladder.review import review_of
 from egglob.games.words.callers import FirstArguments
 from egglob.games.words.game import WordGame
 from egglob.games.words.lists.limits import WORD_LETTERS
+from egglob.games.words.lists.reader import fold
 from egglob.games.words.settings import ChosenWords
-from egglob.model import Puzzle
+from egglob.model import Answer, Puzzle
 
 
 class Ladder(WordGame):
@@ -22,14 +24,19 @@ class Ladder(WordGame):
     )
     puzzle_keys = ("start", "end")
     sizes = range(1, WORD_LETTERS + 1)
+    viewer = (Path(__file__).with_name("viewer"),)
+    scoring = (
+        "A shortest chain earns 100 points, as does saying rightly that there is none, and a longer"
+        " chain earns less in proportion."
+    )
     point_sources_note = (
         "Over the answers that were accepted: full marks, what longer chains lost, and what was"
         " lost by seeing no chain where there was one. Score is the first less the rest."
     )
 
+    review = staticmethod(review_of)
     judge = staticmethod(referee.judge)
     word_cases = staticmethod(conformance.cases)
-    lay_out = staticmethod(referee.lay_out)
     point_sources = staticmethod(referee.point_sources)
 
     def usual_sizes(self, settings: ChosenWords) -> Sequence[int]:
@@ -55,6 +62,13 @@ class Ladder(WordGame):
     def puzzle(self, number: int, grid: str, settings: ChosenWords) -> Puzzle:
         puzzles.require_known_ends(grid, settings.word_list)
         return super().puzzle(number, grid, settings)
+
+    def explain_claim(self, puzzle: Puzzle, answer: Answer, written: str) -> str:
+        word = fold(written) or written
+        if word not in answer.claims:
+            return f"{word}: it is not in this answer"
+        reasons = {answer.claims[at]: why for at, why in referee.faults(puzzle, answer.claims)}
+        return f"{word}: {reasons.get(word) or f'claimed, as word {answer.claims.index(word) + 1}'}"
 
     def first_arguments(self, grid: str, address: int) -> FirstArguments:
         start, end = puzzles.ends_of(grid)

@@ -2,19 +2,15 @@
 
 from abc import abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from pathlib import Path
 from typing import NamedTuple
 
 from egglob.execution.worker.protocol import Memory
-from egglob.games.interface import Case, Game, Review, Solver
+from egglob.games.interface import Case, Game, Solver
 from egglob.games.words.callers import FirstArguments, NativeCaller, PythonCaller
 from egglob.games.words.dictionary import Dictionary, dictionary_of
-from egglob.games.words.lists.reader import fold
-from egglob.games.words.review import WordsOnBoard
 from egglob.games.words.settings import ChosenWords, WordSettings
 from egglob.inputs.folder import ContestFolder
 from egglob.model import Answer, Nouns, Puzzle
-from egglob.output.boards import side_by_side
 
 
 class WordCase(NamedTuple):
@@ -26,10 +22,6 @@ class WordCase(NamedTuple):
 class WordGame(Game):
     nouns = Nouns("word points", "words", "dictionary", "dictionaries")
     settings = WordSettings
-    viewer = (Path(__file__).with_name("viewer"),)
-    draws_best_claims = True
-    # If words count one by one, and not only together, `explain` can judge one by itself.
-    words_stand_alone = False
 
     @abstractmethod
     def first_arguments(self, grid: str, address: int) -> FirstArguments:
@@ -37,9 +29,6 @@ class WordGame(Game):
 
     @abstractmethod
     def word_cases(self) -> Iterable[WordCase]: ...
-
-    @abstractmethod
-    def lay_out(self, puzzle: Puzzle, answer: Answer | None) -> WordsOnBoard: ...
 
     def read_settings(self, settings: WordSettings, folder: ContestFolder) -> ChosenWords:
         return ChosenWords.read(settings, folder)
@@ -66,23 +55,6 @@ class WordGame(Game):
             dictionary = known.setdefault(words, Dictionary(rule, words))
             yield Case(rule, Puzzle(number, grid, self.size_of(grid), dictionary.attachment))
 
-    def review(self, puzzle: Puzzle, answer: Answer | None) -> Review:
-        return self.lay_out(puzzle, answer).as_review()
-
     def describe(self, puzzle: Puzzle) -> str:
         dictionary = dictionary_of(puzzle)
         return f"dictionary {dictionary.name}, {len(dictionary.words):,} words"
-
-    def explain_claim(self, puzzle: Puzzle, answer: Answer, written: str) -> str:
-        word = fold(written) or written
-        claimed = word in answer.claims
-        if self.words_stand_alone:
-            answer = Answer(answer.grid, 1, (word,))
-        seen = self.lay_out(puzzle, answer)
-        reason = dict(seen.offences).get(word)
-        found = next((known for known in seen.words if known.text == word), None)
-        if reason or not found:
-            return f"{word}: {reason or 'it is not in this answer'}"
-        title = f"{word}: {'claimed' if claimed else 'not claimed'}"
-        title += f", worth {found.points:g}" if found.points else ""
-        return side_by_side({title: seen.steps_of(found)})

@@ -18,7 +18,7 @@ from egglob.output.escaping import gist
 from egglob.results.row import row_of
 
 FEWEST_PUZZLES = 4
-LEAST_CHANCE = 0.1  # of finishing ahead, for a trial to go on
+LEAST_CHANCE = 0.15  # of finishing ahead, for a trial to go on
 
 
 @dataclass(slots=True)

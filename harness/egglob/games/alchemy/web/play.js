@@ -9,11 +9,7 @@ const randomSeed = () => Math.floor(Math.random() * 1e9);
 
 // Shared addresses depend on these choices, so they must never change.
 function dealt(size, seed) {
-  let state = BigInt(seed) * 16n + BigInt(size);
-  const draw = (choices) => {
-    for (const _ of [1, 2]) state = BigInt.asUintN(64, (state ^ (state >> 31n)) * 6364136223846793005n + 1n);
-    return Number(state >> 32n) % choices;
-  };
+  const draw = diceFrom(BigInt(seed) * 16n + BigInt(size));
   const piece = () => (draw(16) ? "ABCDEF"[draw(coloursFor(size))] + (draw(coloursFor(size)) + 1) : WILD);
   return Array.from({ length: 4 * size ** 2 }, piece).join("");
 }

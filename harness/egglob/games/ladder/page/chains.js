@@ -11,17 +11,17 @@ function stepsFrom(word, words) {
   return changes.filter((other) => other !== word && words.has(other));
 }
 
-function shuffled(items) {
-  return items.map((item) => [Math.random(), item]).sort((a, b) => a[0] - b[0]).map(([, item]) => item);
+function shuffled(items, dice = Math.random) {
+  return items.map((item) => [dice(), item]).sort((a, b) => a[0] - b[0]).map(([, item]) => item);
 }
 
 // No word is one step from any earlier word but the last, so no position changes twice running.
-function windingChain(start, most, words) {
+function windingChain(start, most, words, dice) {
   let best = [];
   let steps = 0;
   const extend = (chain) => {
     if (chain.length > best.length) best = chain;
-    for (const word of shuffled(stepsFrom(chain.at(-1), words))) {
+    for (const word of shuffled(stepsFrom(chain.at(-1), words), dice)) {
       if (best.length >= most || steps > MOST_STEPS) return;
       if (chain.slice(0, -1).every((earlier) => lettersChanged(word, earlier) > 1)) {
         steps += 1;

@@ -1,29 +1,12 @@
 // The page: boxes, marks and buttons.
 
-const USUAL_LETTERS = 5;
-const USUAL_WORDS = 5;
-const MOST_WORDS = 100;
-
-const listed = byId("words").textContent.split(" ").filter(Boolean);
-const allowed = new Set(listed.map((word) => word.toUpperCase()));
-const common = new Set(listed.filter((word) => word === word.toUpperCase()));
 const boxes = () => [...byId("steps").querySelectorAll("input")];
-const plain = (text) => text.normalize("NFD").replace(/[\p{M}\s]/gu, "").toUpperCase();
 const typed = () => boxes().map((box) => plain(box.value));
 
-let solution = [];
-
-// The start, and the typed words that follow on from it without a gap or a fault.
-function soundChain() {
-  const chain = [solution[0]];
-  for (const word of typed()) {
-    const last = chain.at(-1);
-    if (word.length !== last.length || !allowed.has(word) || chain.includes(word)) break;
-    if (word === solution.at(-1) || lettersChanged(word, last) !== 1) break;
-    chain.push(word);
-  }
-  return chain;
-}
+let puzzle;
+let solution;
+let revealed; // so that the page's own chain is never called solved
+let warned; // that the last hint said to go back
 
 // What is wrong with a box: "" if nothing is, and null if it is too soon to say.
 function faultOf(index, words) {
@@ -43,7 +26,8 @@ function faultOf(index, words) {
   return whole(next) && lettersChanged(word, next) !== 1 ? `not one letter from ${next}` : "";
 }
 
-function mark() {
+// Says `message`, unless the ladder is whole. Returns whether it is.
+function mark(message = "") {
   const words = typed();
   boxes().forEach((box, index) => {
     const fault = faultOf(index, words);
@@ -51,11 +35,12 @@ function mark() {
     box.parentNode.querySelector(".reason").textContent = fault ?? "";
     box.setAttribute("aria-invalid", Boolean(fault));
   });
-  const [chain, end] = [soundChain(), solution.at(-1)];
-  const rest = words.slice(chain.length - 1).join("");
-  const solved = lettersChanged(chain.at(-1), end) === 1 && (rest === "" || rest === end);
-  say(solved ? `Solved, in ${chain.length + 1} words!` : "");
-  return solved;
+  keepMoves({ written: boxes().map((box) => box.value), revealed });
+  warned = false;
+  const [{ chain }, whole] = [progress(words, solution), isSolved(words, solution)];
+  const given = revealed && chain.join() === solution.slice(0, -1).join();
+  say(!whole ? message : given ? "Here is one chain. Find another, or try a new puzzle." : `Solved, in ${chain.length + 1} words!`);
+  return whole;
 }
 
 function addBox() {
@@ -68,53 +53,38 @@ function addBox() {
   return box;
 }
 
-function fill(words, count) {
+function fill(words, message) {
   byId("steps").replaceChildren();
-  for (let index = 0; index < count; index += 1) addBox().value = words[index] ?? "";
-  mark();
+  for (const word of words) addBox().value = word;
+  mark(message);
 }
 
 function hint() {
+  const insisting = warned;
   if (mark()) return;
-  const [chain, end] = [soundChain(), solution.at(-1)];
-  const words = typed();
-  const finish = () => {
-    // By way of the player's own next word, if the gap before it can be filled.
-    const own = words.findIndex((word, index) => index >= chain.length && word.length === end.length);
-    const bridge = own < 0 ? null : shortestFinish(chain, words[own], allowed);
-    const beyond = bridge?.length === own - chain.length + 2 && shortestFinish([...chain, ...bridge], end, allowed);
-    if (beyond && !bridge.slice(0, -1).includes(end)) return [...bridge, ...beyond];
-    if (chain.every((word, index) => word === solution[index])) return solution.slice(chain.length);
-    const easy = shortestFinish(chain, end, common);
-    return easy && chain.length + easy.length - 2 <= boxes().length ? easy : shortestFinish(chain, end, allowed);
-  };
-  while (!finish()) chain.pop(); // back out of a dead end
-  const route = finish();
-  const later = route.length > 2 ? words.slice(chain.length) : [];
-  fill([...chain.slice(1), ...route.slice(0, -1).slice(0, 1), ...later], Math.max(boxes().length, chain.length + route.length - 2));
+  const found = hintFor(typed(), solution, insisting);
+  fill(found.words, found.message);
+  warned = found.warned;
 }
 
-function newPuzzle(word) {
-  const asked = Number.parseInt(new URLSearchParams(location.search).get("length"), 10);
-  const most = Math.min(MOST_WORDS, Math.max(FEWEST_WORDS, Number.isNaN(asked) ? USUAL_WORDS : asked));
-  let chain = allowed.has(word) && (windingChain(word, most, common) ?? windingChain(word, most, allowed));
-  const apology = word && !chain ? `No chain starts at ${word.slice(0, 30)}, so here is another puzzle.` : "";
-  const usual = (start) => start.length === USUAL_LETTERS;
-  for (const start of shuffled([...common]).sort((a, b) => usual(b) - usual(a))) {
-    chain ||= windingChain(start, most, common);
-  }
-  byId("ladder").hidden = document.querySelector(".buttons").hidden = !chain;
-  if (!chain) return say("This word list has no chain of three words.");
-  solution = chain;
-  byId("start").textContent = chain[0];
-  byId("end").textContent = chain.at(-1);
-  byId("ladder").style.setProperty("--letters", chain[0].length);
-  fill([], chain.length - 2);
-  say(apology);
-  boxes()[0].focus();
+function show(chosen, replacing, message) {
+  const kept = replacing && !message ? movesKept() : {};
+  [puzzle, solution, revealed] = [chosen, chainOf(chosen), kept.revealed];
+  goTo({ ...puzzle, word: puzzle.word.toLowerCase() }, replacing);
+  byId("start").textContent = solution[0];
+  byId("end").textContent = solution.at(-1);
+  byId("ladder").style.setProperty("--letters", solution[0].length);
+  fill(kept.written ?? solution.slice(2).fill(""), message);
+  (boxes().find((box) => !box.value) ?? boxes()[0]).focus();
 }
 
-byId("steps").addEventListener("input", mark);
+function followAddress() {
+  const problems = [];
+  const chosen = puzzleAsked(problems);
+  show(chosen, true, problems.join(" "));
+}
+
+byId("steps").addEventListener("input", () => mark());
 byId("steps").addEventListener("keydown", (event) => {
   const move = { Enter: 1, ArrowDown: 1, ArrowUp: -1 }[event.key];
   if (move) {
@@ -124,12 +94,13 @@ byId("steps").addEventListener("keydown", (event) => {
 });
 byId("hint").addEventListener("click", hint);
 byId("reveal").addEventListener("click", () => {
-  fill(solution.slice(1, -1), solution.length - 2);
-  say("Here is one chain.");
+  revealed = true;
+  fill(solution.slice(1, -1));
 });
 byId("add").addEventListener("click", () => {
   addBox().focus();
   mark();
 });
-byId("new").addEventListener("click", () => newPuzzle(""));
-newPuzzle(plain(new URLSearchParams(location.search).get("word") ?? ""));
+byId("new").addEventListener("click", () => show(randomPuzzle(puzzle.length), false, ""));
+addEventListener("popstate", followAddress);
+followAddress();

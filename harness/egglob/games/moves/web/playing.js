@@ -1,4 +1,5 @@
-// What the pages of the tile games share: a board to move about on, and an address that keeps a game.
+// What the pages of the tile games share: a board to move about on.
+{% include "address.js" %}
 
 // The board is one tab stop, and the arrow keys move within it.
 function showTiles(rows, columns) {
@@ -24,15 +25,4 @@ function onKey(key, action) {
     const plain = !(event.ctrlKey || event.metaKey || event.altKey || event.repeat);
     if (plain && event.key.toLowerCase() === key && event.target.tagName !== "SELECT") action();
   });
-}
-
-const asked = (name) => new URLSearchParams(location.search).get(name);
-const quoted = (text) => `“${text.length > 30 ? `${text.slice(0, 30)}…` : text}”`;
-
-// The address holds the puzzle, to be shared. The moves stay with this tab, through a reload.
-const movesKept = () => history.state?.moves ?? [];
-const keepMoves = (moves) => history.replaceState({ moves }, "");
-function goTo(puzzle, replacing) {
-  const address = `?${new URLSearchParams(puzzle)}`.replaceAll("%2F", "/");
-  history[replacing ? "replaceState" : "pushState"]({ moves: [] }, "", address);
 }

@@ -1,4 +1,4 @@
-// Replays an attempt in the report. page.js calls drawAttempt, and board.js supplies drawFrame.
+// Replays an attempt in the report. attempts.js calls drawAttempt, and board.js supplies drawFrame.
 {% include "board.js" %}
 
 let replayed;

@@ -25,10 +25,10 @@ BUNDLED = {name: bundled.PUZZLES / "words" / f"{name}.txt" for name in ("english
 BUNDLED_NOTICE = bundled.PUZZLES / "words" / "SCOWL-COPYRIGHT"
 
 # Letters that Unicode does not take apart into a base and an accent; and marks that don't show.
-_PLAIN = str.maketrans(
-    {"Æ": "AE", "Œ": "OE", "Ø": "O", "Ł": "L", "Đ": "D", "Ð": "D", "Þ": "TH", "ẞ": "SS", "Ĳ": "IJ"}
-    | dict.fromkeys("\u00ad\u200b\u200c\u200d\u2060", "")
+PLAIN_LETTERS = dict.fromkeys("\u00ad\u200b\u200c\u200d\u2060", "") | dict(
+    zip("ÆŒØŁĐÐÞẞĲ", ["AE", "OE", "O", "L", "D", "D", "TH", "SS", "IJ"], strict=True)
 )
+_PLAIN = str.maketrans(PLAIN_LETTERS)
 # Lists such as 12dicts put marks after a word that is new, rare or foreign. C++ is no such word.
 _MARKED = re.compile(r"([^\W\d_]++)(?!\+\+)[%=&~!+<^*$†‡°§]{1,2}")
 _FLAGGED = re.compile(r"[^\s/]+/\S")

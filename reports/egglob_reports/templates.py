@@ -1,0 +1,37 @@
+"""What the report's page and the feedback pages share."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import jinja2
+
+from egglob.games.pages import writer
+from egglob.output.escaping import inert, shorten
+from egglob.results.wording import VERDICTS, ordinal
+from egglob_reports.paths import without_paths
+
+_FOLDER = Path(__file__).with_name("page")
+
+
+def template(name: str, more_folders: Sequence[Path] = ()) -> jinja2.Template:
+    templates = jinja2.Environment(
+        loader=jinja2.FileSystemLoader([_FOLDER, *more_folders, writer.FOLDER]),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+    templates.filters |= {
+        "inert": inert,
+        "publishable": publishable,
+        "ordinal": ordinal,
+        "points": "{:z,.2f}".format,
+    }
+    templates.globals["verdicts"] = VERDICTS
+    return templates.get_template(name)
+
+
+def publishable(text: str, most: int = 8000) -> str:
+    """Of a log or a reason."""
+    return shorten(inert(without_paths(text)), most) if text else ""

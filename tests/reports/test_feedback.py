@@ -1,0 +1,85 @@
+import re
+import sys
+from pathlib import Path
+
+import pytest
+
+import egglob
+from browser import find, set_width, texts
+from egglob_reports.paths import without_paths
+from helpers import CATS, FINDS_CATS, c_entry, needs_compiler_for, output, python_entry
+from nasty import NAMES
+
+PRIES = """
+    import json
+    print("alice was here", __file__, os.getcwd(), sys.executable, json.__file__)
+    if puzzle[4] != ord("X"):
+        json.loads("{")
+    wordsFound[0] = "CAT"
+    return 1"""
+
+
+def test_a_page_has_its_own_entrys_evidence_and_nothing_of_anothers_or_of_the_machine(
+    arena, window
+):
+    needs_compiler_for("e.c")
+    files = {
+        "alice.py": python_entry(PRIES),
+        "bobby.py": FINDS_CATS.replace("    return", "    print('SECRET')\n    return"),
+        "carol.c": c_entry("return 0;", "#warning mind this"),
+        "dave.c": "#include <stdio.h>\nint puts;",
+    }
+    arena.run(files, grids=[CATS, "CATSY" + "X" * 11])
+    output("feedback", "out", "--out", "pages")
+    pages = {path.stem: path.read_text() for path in Path("pages").iterdir()}
+    own = {"alice": "alice was here", "carol": "mind this", "dave": "redeclared", "bobby": "1st"}
+    assert {name: [n for n in pages if text in pages[n]] for name, text in own.items()} == {
+        name: [name] for name in own
+    }
+    for text in pages.values():
+        assert not re.search(
+            f"SECRET|{sys.prefix}|{sys.base_prefix}|/tmp|/usr|egglob-scratch", text
+        )
+
+    set_width(window, 390)
+    window.get(Path("pages/alice.html").absolute().as_uri())
+    assert "Your rank is 3rd of 3" in find(window, ".lead")[0].text
+    assert texts(window, "#failures h3") == ["Puzzle 2: it crashed"]
+    assert "JSONDecodeError" in texts(window, "#failures pre")[0]
+    assert texts(window, '#puzzles td[data-column="best by"]') == ["bobby"] * 2
+    assert window.execute_script("return document.documentElement.scrollWidth") == 390
+
+    hidden = egglob.load("out").feedback("pages", anonymous=True)
+    assert "bobby" not in hidden["alice"].read_text()
+    assert "JSONDecodeError" in hidden["alice"].read_text()
+
+
+def test_each_name_gets_a_file_of_its_own_and_no_other_file_is_replaced(run, arena):
+    pages = egglob.load(run).feedback("pages")
+    assert set(pages) == {*NAMES, "cheat", "unbuilt"}
+    assert sorted(Path("pages").iterdir()) == sorted(pages.values())
+    assert not any(
+        "<img" in page.read_text() or "<b>" in page.read_text() for page in pages.values()
+    )
+    mine = arena.write("site/cheat.html", "mine")
+    with pytest.raises(egglob.InputError, match="will not be overwritten"):
+        egglob.load(run).feedback("site")
+    assert list(mine.parent.iterdir()) == [mine]
+
+
+@pytest.mark.parametrize(
+    ("text", "shown"),
+    [
+        ('File "/srv/jo/.cache/egglob/builds/0af3/sources/src/a.py"', 'File "src/a.py"'),
+        ("/opt/jo/lib/site-packages/numpy/x.py:3", "numpy/x.py:3"),
+        ("in /srv/jo/contest and /usr/include/stdio.h:5", "in … and …/stdio.h:5"),
+        ("/home/Jo Doe/contest/a.txt, /home/Jo Doe", "…/a.txt, …"),
+        (
+            "a / b /* c */ 1/2/3 ..A/.B./CCC </p> src/a/b.c",
+            "a / b /* c */ 1/2/3 ..A/.B./CCC </p> src/a/b.c",
+        ),
+    ],
+)
+def test_paths_are_cut_to_what_is_the_entrys_own(monkeypatch, text, shown):
+    monkeypatch.setenv("HOME", "/home/Jo Doe")
+    assert without_paths(text) == shown

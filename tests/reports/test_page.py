@@ -1,0 +1,174 @@
+"""The report's page, in a browser."""
+
+import pytest
+from selenium.webdriver import ActionChains, Keys
+from selenium.webdriver.support.select import Select
+
+import egglob
+from browser import box_of, contrast, find, press, set_scheme, set_width, texts
+from egglob_reports import report, viewer
+from helpers import CATS, json_output, wait_until
+from made_up import answer, failure, store_run
+from nasty import NAMES
+
+ONE, TWO = answer("CAT"), answer("CAT", "CATS")
+SQUARE = answer("ACT", "CAST", "CAT", "CATS", grid="CAXXTSXXXXXXXXXX")
+LONG = "W" * 100
+
+
+def test_the_page_shows_the_standings_as_text_and_sorts_them(run, window):
+    window.get((run / "report/index.html").as_uri())
+    rows = json_output("leaderboard", run)
+    assert window.title == f"<u>{NAMES[0]}"
+    assert texts(window, "#leaderboard td:nth-child(2)") == [row["entry"] for row in rows]
+    assert texts(window, "#leaderboard td:nth-child(4)")[:-1] == [
+        f"{row['score']:,.2f}" for row in rows[:-1]
+    ]
+    assert not find(window, "b, u, i, img[src=x]")
+    assert "{{ 7*7 }}" in texts(window, "#standings pre")[0]
+    assert len(find(window, "#charts svg")) == 5
+    assert {"1. Zoë, 王", "5. <b>x</b>", "7. $a_b$"} <= set(texts(window, "#chart-totals text"))
+
+    score = find(window, "#leaderboard th button")[3]
+    score.click()
+    assert texts(window, "#leaderboard td:nth-child(2)") == [*NAMES, "cheat", "unbuilt"]
+    score.click()
+    assert texts(window, "#leaderboard td:nth-child(2)") == ["cheat", *reversed(NAMES), "unbuilt"]
+
+
+def test_the_viewer_shows_paths_and_refusals(run, window):
+    window.get((run / "report/index.html").as_uri())
+    entry, puzzle = (Select(element) for element in find(window, "select"))
+    entry.select_by_value("<b>x</b>")
+    assert "".join(texts(window, "#before text")) == CATS
+    assert "".join(texts(window, "#after text:not(.step)")) == "SCAT" + "X" * 12
+    assert "onerror" in texts(window, "#log pre")[0]
+    for button, path in zip(find(window, "#words button"), [[1, 2, 3], [0, 1, 2, 3]], strict=True):
+        ActionChains(window).move_to_element(button).perform()
+        classes = [cell.get_attribute("class") for cell in find(window, "#after rect")]
+        assert [cell for cell, name in enumerate(classes) if name == "on"] == path
+
+    entry.select_by_value("cheat")
+    assert texts(window, "#offences li") == ["SCAT: no C is adjacent to the end of S"]
+    assert find(window, "#words .on, #after .on") == []  # CAT is legal, but is not the point
+    puzzle.select_by_value("2")
+    assert "It crashed, and scored -15,000.00." in texts(window, "#verdict")[0]
+    assert "</script>" in find(window, "#detail")[0].text
+
+
+@pytest.fixture(scope="module")
+def page(tmp_path_factory):
+    """Of a contest so large that only one puzzle is drawn."""
+    played = {
+        LONG: [SQUARE] * 30,
+        "c++ & #1": [TWO] * 6 + [failure("timeout", f"slow {n}") for n in range(24)],
+        "王" * 40: [answer(), TWO] * 15,
+        "near": [ONE] * 29 + [answer()],
+        "late": [ONE] * 2,
+    }
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(viewer, "BUDGET_BYTES", 2500)
+        return egglob.load(store_run(tmp_path_factory.mktemp("run"), played)).report().as_uri()
+
+
+def shown(window):
+    menus = [menu.get_property("value") for menu in find(window, "select")]
+    return (*menus, texts(window, "#verdict")[0])
+
+
+def test_an_attempt_has_an_address_that_survives_a_reload_and_back(page, window):
+    window.get(f"{page}#entry=near&puzzle=30")
+    near = shown(window)
+    assert near == ("near", "30", "Accepted. It scored 0.00: 0 word points in 0.00 ms.")
+    assert box_of(window, find(window, "#verdict")[0])["bottom"] < 800
+    Select(find(window, "#entry")[0]).select_by_value("c++ & #1")
+    slow = ("c++ & #1", "30", "It ran out of time, and scored -15,000.00.")
+    assert (shown(window), texts(window, "#detail")) == (slow, ["slow 23"])
+    assert not find(window, "#drawing")[0].is_displayed()
+    window.refresh()
+    assert shown(window) == slow
+    window.get("about:blank")
+    for expected in (slow, near):
+        window.back()
+        wait_until(lambda expected=expected: shown(window) == expected)
+
+    Select(find(window, "#entry")[0]).select_by_value("late")
+    assert shown(window) == ("late", "30", "It has not played this puzzle.")
+    window.get(f"{page}#entry=<b>&puzzle=31")
+    wait_until(lambda: "“<b>”" in texts(window, "#bad-address")[0])
+    assert "no puzzle “31”; they go from 1 to 30" in texts(window, "#bad-address")[0]
+
+
+def test_names_failures_and_cells_lead_to_their_attempts(page, window):
+    window.get(page)
+    find(window, "#leaderboard [data-column=failures] a")[0].click()
+    wait_until(lambda: shown(window)[:2] == ("c++ & #1", "7"))
+    find(window, "#leaderboard [data-column=entry] a")[2].click()
+    wait_until(lambda: shown(window)[:2] == ("near", "1"))
+    [cells] = find(window, "#cells")
+    window.execute_script("arguments[0].scrollIntoView({block: 'center'})", cells)
+    box = box_of(window, cells)
+    to_cell = (box["width"] * (11.5 / 30 - 0.5), box["height"] * (1.5 / 4 - 0.5))
+    ActionChains(window).move_to_element_with_offset(cells, *to_cell).click().perform()
+    wait_until(lambda: shown(window)[:2] == ("王" * 40, "12"))
+
+
+def test_a_chosen_word_stays_and_the_list_is_one_tab_stop_with_arrows_and_a_filter(page, window):
+    window.get(page)
+    words = find(window, "#words button")
+    words[1].click()
+    ActionChains(window).move_to_element(words[3]).perform()
+    assert texts(window, ".words .on") == ["CAST1"]
+    press(window, Keys.ARROW_RIGHT)
+    assert (texts(window, ".words .on"), len(find(window, "#after .on"))) == (["CAT1"], 3)
+    press(window, Keys.TAB)
+    assert window.switch_to.active_element.text == "SCAT1"  # the list of those missed
+    find(window, "#filter")[0].send_keys("ts", Keys.TAB)
+    assert [word.text for word in words if word.is_displayed()] == ["CATS1"]
+    assert texts(window, ".words .on") == ["CATS1"]
+
+
+@pytest.mark.parametrize(("width", "scheme"), [(390, "dark"), (1200, "light")])
+def test_any_name_fits_any_screen_and_the_charts_can_be_read(page, window, width, scheme):
+    set_width(window, width)
+    set_scheme(window, scheme)
+    window.get(page)
+    assert window.execute_script("return document.documentElement.scrollWidth") <= width
+    ranges = find(window, '#leaderboard td[data-column="rank range"]')
+    assert box_of(window, ranges[0])["right"] <= box_of(window, find(window, "main")[0])["right"]
+    assert ranges[1].text.endswith("≈ 3rd")
+    sizes = window.execute_script("""
+    return [...document.querySelectorAll("#charts text")].map((text) => {
+        const [own, whole] = [text, text.closest("svg")].map((one) => one.getBoundingClientRect());
+        const inside = own.left >= whole.left - 1 && own.right <= whole.right + 1;
+        return [parseFloat(getComputedStyle(text).fontSize) * text.getScreenCTM().a, inside];
+    }).filter(([size]) => size > 0.1)""")
+    assert min(size for size, _ in sizes) >= 10
+    assert all(inside for _, inside in sizes)
+    assert contrast(window, find(window, "#charts text")[0], "fill") > 7
+    assert "U+" not in texts(window, "#charts")[0]
+
+
+@pytest.mark.parametrize(
+    ("played", "headline"),
+    [
+        (
+            {"a": [TWO] * 9, "b": [ONE] * 9},
+            "a wins with 18.00 points, 9.00 ahead of b. That lead is sure",
+        ),
+        (
+            {"a": [TWO, answer()] * 5, "b": [ONE] * 9 + [answer()]},
+            "a wins with 10.00 points, 1.00 ahead of b. That lead is too close to call.",
+        ),
+        (
+            {"a": [TWO], "b": [TWO], "c": [TWO], "d": [failure("crash")]},
+            "a, b and c tie for first place with 2.00 points, 15,002.00 ahead of d. There are too"
+            " few puzzles",
+        ),
+    ],
+)
+def test_the_headline(tmp_path, window, monkeypatch, played, headline):
+    monkeypatch.setattr(report, "draw_charts", lambda _: [])
+    window.get(egglob.load(store_run(tmp_path, played)).report().as_uri())
+    assert find(window, ".lead")[0].text.startswith(headline)
+    assert ("close to call" in find(window, "body")[0].text) == ("close" in headline)
