@@ -8,9 +8,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from matplotlib import colormaps
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
 from matplotlib.patches import Patch, Rectangle
 from matplotlib.ticker import MaxNLocator, NullFormatter, PercentFormatter
 
@@ -18,6 +15,7 @@ from egglob.model import PENALISED
 from egglob.results.scoring import shares_of_best
 from egglob.results.standings import Standings
 from egglob_reports import chart_style as style
+from egglob_reports.sheet import Sheet
 from egglob_reports.svg import as_svg
 
 MOST_ROWS = 60  # of a chart that gives each entry a row
@@ -34,54 +32,6 @@ class Chart:
     svg: str
 
 
-@dataclass(frozen=True, slots=True)
-class _Sheet:
-    """What a chart is drawn on: a wide one for its PNG file, or a narrow one for the page."""
-
-    figure: Figure
-    axes: Axes
-    narrow: bool
-
-    @classmethod
-    def new(cls, narrow: bool) -> "_Sheet":
-        figure = Figure((style.PAGE_WIDTH_IN, 3.2) if narrow else (style.WIDTH_IN, 4.8))
-        return cls(figure, figure.subplots(), narrow)
-
-    def labels(self, table: pd.DataFrame) -> list[str]:
-        fitted = style.narrowed if self.narrow else style.drawable
-        return [f"{r}. {fitted(n)}" for r, n in zip(table["rank"], table["entry"], strict=True)]
-
-    def one_row_each(self, table: pd.DataFrame) -> np.ndarray:
-        self.figure.set_figheight(1.4 + len(table) * (0.34 if len(table) <= 12 else 0.22))
-        rows = np.arange(len(table))
-        self.axes.set_yticks(rows, self.labels(table))
-        self.axes.set_ylim(len(table) - 0.5, -0.5)
-        self.axes.tick_params(axis="y", length=0)
-        return rows
-
-    def lines(self, standings: Standings, values: pd.DataFrame) -> None:
-        every = max(1, values.shape[1] // 12)
-        handles = []
-        for position, row in enumerate(values.to_numpy()):
-            look = style.line_style(position)
-            handles += self.axes.plot(
-                values.columns, row, markevery=(position % every, every), **look
-            )
-        self.axes.grid(axis="y")
-        self.legend(standings.ranked, handles)
-
-    def legend(self, table: pd.DataFrame, handles: list[Line2D]) -> None:
-        leaders = len(style.COLOURS)
-        labels = self.labels(table.head(leaders + 1))
-        if len(table) > leaders + 1:
-            labels[-1] = f"the other {len(table) - leaders}"
-        if self.narrow:
-            self.figure.set_figheight(self.figure.get_figheight() + 0.12 * len(labels))
-            self.figure.legend(handles[: len(labels)], labels, loc="outside lower left", ncols=2)
-        else:
-            self.figure.legend(handles[: len(labels)], labels, loc="outside right center")
-
-
 def draw_charts(standings: Standings) -> list[Chart]:
     if standings.ranked.empty:
         return []
@@ -89,7 +39,7 @@ def draw_charts(standings: Standings) -> list[Chart]:
     rows = json.dumps(list(standings.ranked["entry"].head(MOST_ROWS)))
     with style.styled(standings.ranked["entry"]):
         for name, (title, draw) in _CHARTS.items():
-            wide, narrow = _Sheet.new(narrow=False), _Sheet.new(narrow=True)
+            wide, narrow = Sheet.new(narrow=False), Sheet.new(narrow=True)
             wide.axes.set_title(title)
             caption, _ = (draw(sheet, standings) for sheet in (wide, narrow))
             svg = as_svg(narrow.figure, title, {_CELLS: {"data-entries": rows}})
@@ -97,7 +47,7 @@ def draw_charts(standings: Standings) -> list[Chart]:
     return charts
 
 
-def _totals(sheet: _Sheet, standings: Standings) -> str:
+def _totals(sheet: Sheet, standings: Standings) -> str:
     axes = sheet.axes
     table = standings.ranked.head(MOST_ROWS)
     rows = sheet.one_row_each(table)
@@ -144,7 +94,7 @@ def _totals(sheet: _Sheet, standings: Standings) -> str:
     )
 
 
-def _running_total(sheet: _Sheet, standings: Standings) -> str:
+def _running_total(sheet: Sheet, standings: Standings) -> str:
     axes = sheet.axes
     running = _scores(standings).cumsum(axis="columns")
     running.insert(0, 0, 0.0)
@@ -164,7 +114,7 @@ def _running_total(sheet: _Sheet, standings: Standings) -> str:
     return f"Each entry's total after each puzzle{start}.{cut}"
 
 
-def _points_against_time(sheet: _Sheet, standings: Standings) -> str:
+def _points_against_time(sheet: Sheet, standings: Standings) -> str:
     axes = sheet.axes
     table = standings.ranked
     seconds = (standings.rows.groupby("entry")["time_ms"].sum()[table["entry"]] / 1000).clip(
@@ -190,7 +140,7 @@ def _points_against_time(sheet: _Sheet, standings: Standings) -> str:
     return "Higher is more points, and further left is less time. Penalties are not shown."
 
 
-def _by_puzzle(sheet: _Sheet, standings: Standings) -> str:
+def _by_puzzle(sheet: Sheet, standings: Standings) -> str:
     axes = sheet.axes
     scores = _scores(standings)
     table, puzzles = standings.ranked.head(MOST_ROWS), scores.shape[1]
@@ -232,7 +182,7 @@ def _by_puzzle(sheet: _Sheet, standings: Standings) -> str:
     )
 
 
-def _price_of_time(sheet: _Sheet, standings: Standings) -> str:
+def _price_of_time(sheet: Sheet, standings: Standings) -> str:
     axes = sheet.axes
     actual = standings.prices.applied_to(standings.runs[0].rules).ms_per_point
     ranks = pd.DataFrame(
@@ -280,7 +230,7 @@ def _top(standings: Standings) -> str:
     return f" The top {MOST_ROWS} entries are shown." if len(standings.ranked) > MOST_ROWS else ""
 
 
-_CHARTS: dict[str, tuple[str, Callable[[_Sheet, Standings], str]]] = {
+_CHARTS: dict[str, tuple[str, Callable[[Sheet, Standings], str]]] = {
     "totals": ("Totals and their parts", _totals),
     "running-total": ("The running total", _running_total),
     "points-against-time": ("Points against time", _points_against_time),

@@ -8,7 +8,10 @@ from typer import Argument, Option
 
 from egglob.cli.options import (
     AnyGame,
+    EntryName,
+    HeatOption,
     Practice,
+    PuzzleNumber,
     RunFolder,
     SandboxOption,
     Sanitize,
@@ -87,11 +90,9 @@ def try_entry(
 @app.command()
 def replay(
     folder: RunFolder,
-    entry: Annotated[str, Argument(metavar="ENTRY", help="The entry's name.")],
-    puzzle: Annotated[int, Argument(metavar="PUZZLE", help="The puzzle's number.")],
-    heat: Annotated[
-        int | None, Option(metavar="N", help="For an attempt that no longer counts.")
-    ] = None,
+    entry: EntryName,
+    puzzle: PuzzleNumber,
+    heat: HeatOption = None,
     source: Annotated[
         str | None, Option(metavar="PATH", help="Play this in place of the stored code.")
     ] = None,

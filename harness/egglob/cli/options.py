@@ -21,6 +21,9 @@ class Format(StrEnum):
 FormatOption = Annotated[Format, Option("--format", help="How to print it.")]
 GameOption = Annotated[str, Option(metavar="|".join(registry.game_names()), help="Which game.")]
 RunFolder = Annotated[Path, Argument(metavar="DIR", help="The folder of a run.")]
+EntryName = Annotated[str, Argument(metavar="ENTRY", help="The entry's name, or a roster's id.")]
+PuzzleNumber = Annotated[int, Argument(metavar="PUZZLE", help="The puzzle's number.")]
+HeatOption = Annotated[int | None, Option(metavar="N", help="Take the attempt made in this heat.")]
 SandboxOption = Annotated[
     Literal["auto", "required", "off"],
     Option(help="auto: confine entries as far as this machine can. required: fully, or refuse."),

@@ -8,10 +8,13 @@ from typer import Argument, Option
 
 from egglob.cli.options import (
     Anonymous,
+    EntryName,
     Format,
     FormatOption,
+    HeatOption,
     MsPerPoint,
     Penalty,
+    PuzzleNumber,
     RunFolder,
     TimeRounding,
 )
@@ -124,14 +127,12 @@ def feedback(
 @app.command()
 def explain(
     folder: RunFolder,
-    entry: Annotated[str, Argument(metavar="ENTRY", help="The entry's name.")],
-    puzzle: Annotated[int, Argument(metavar="PUZZLE", help="The puzzle's number.")],
+    entry: EntryName,
+    puzzle: PuzzleNumber,
     claim: Annotated[
         str | None, Option("--word", help="Show how this is made, or why it can't be.")
     ] = None,
-    heat: Annotated[
-        int | None, Option(metavar="N", help="Show the attempt made in this heat.")
-    ] = None,
+    heat: HeatOption = None,
 ) -> None:
     """Print the evidence behind one row, and the commands that replay it."""
     from egglob.results.store.reader import StoredRun
