@@ -165,7 +165,7 @@ def _by_puzzle(sheet: Sheet, standings: Standings) -> str:
     axes.set_xlabel("puzzle")
     axes.xaxis.set_major_locator(MaxNLocator("auto", integer=True, min_n_ticks=1))
     if sheet.narrow:  # wide enough to point at a cell; the page scrolls it
-        cells_in = np.interp(puzzles, [10, 50, 150, 1000], [1.4, 8.5, 8.5, 57])
+        cells_in = np.interp(puzzles, [10, 55, 300, 1000], [1.4, 9.5, 9.5, 32])
         sheet.figure.set_figwidth(2.65 + float(cells_in))
         whole = Rectangle(
             (0, 0), 1, 1, transform=axes.transAxes, fill=False, lw=0, zorder=9, gid=_CELLS
@@ -201,7 +201,7 @@ def _price_of_time(sheet: Sheet, standings: Standings) -> str:
     axes.xaxis.set_major_formatter(style.THOUSANDS)
     step = 1 if len(ranks) <= 12 else 5 * (len(ranks) // 60 + 1)
     axes.set_yticks(sorted({1, *range(step, len(ranks) + 1, step)}))
-    leaders = ranks.idxmin()
+    leaders = ranks.idxmin().mask((ranks == 1).sum() > 1, "a tie")
     changes = leaders[leaders != leaders.shift()].items()
     first_places = "; ".join(f"{name} from {price:,.3g} ms" for price, name in changes)
     return (

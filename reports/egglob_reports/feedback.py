@@ -19,6 +19,7 @@ from egglob.results.wording import VERDICTS
 from egglob_reports.templates import template
 
 _MARK = re.compile(b'<meta name="generator" content="egglob feedback">')
+_DEVICE = re.compile(r"(?i)con|prn|aux|nul|(com|lpt)\d")  # no file of Windows may be called so
 _MOST_PICTURES = 50  # of one entry's failures; the rest still have their reasons and logs
 _MOST_OFFENCES = 20
 
@@ -34,7 +35,7 @@ def write_feedback(standings: Standings, out: Path) -> dict[str, Path]:
 
     page, game = template("feedback.html"), game_named(run.game)
     places = {row["entry"]: row for row in records(standings.leaderboard)}
-    best = _best_of_each(standings)
+    best, rulings = _best_of_each(standings), records(run.history.rulings())
     build_logs = run.setups().groupby("entry")["build_log"].last()
     for name, path in paths.items():
         shown = standings.competitors.shown_names[name]
@@ -46,6 +47,12 @@ def write_feedback(standings: Standings, out: Path) -> dict[str, Path]:
             standings=standings,
             name=name,
             own=places[shown],
+            tied=sum(row["rank"] == places[shown]["rank"] for row in places.values()) > 1,
+            reasons=[
+                standings.competitors.safe(ruling["reason"], reader=f"{name} {ids[name]}")
+                for ruling in rulings
+                if ruling["entry"] == name and not ruling["withdrawn"]
+            ],
             build_log=build_logs.get(name, ""),
             failures=_failures(name, rows, standings),
             puzzles=_against_best(name, rows, best, standings),
@@ -59,7 +66,7 @@ def _file_names(wanted: dict[str, str]) -> dict[str, str]:
     plain = {name: re.sub(r"[^\w .@-]|^[ .-]", "_", text)[:50] for name, text in wanted.items()}
     twins = Counter(stem.casefold() for stem in plain.values())
     for name, stem in plain.items():
-        if stem != wanted[name] or twins[stem.casefold()] > 1:
+        if stem != wanted[name] or _DEVICE.fullmatch(stem) or twins[stem.casefold()] > 1:
             plain[name] += f"-{hashlib.sha256(name.encode()).hexdigest()[:6]}"
     return {name: f"{stem}.html" for name, stem in plain.items()}
 
@@ -88,7 +95,8 @@ def _against_best(
             "best_by": rows["best_by"].mask(rows["best_by"] == rows["entry"], name),
         }
     )
-    shown = display(table, standings.nouns)
+    notes = rows["detail"].where(rows["verdict"] == Verdict.OK, "")
+    shown = display(table.assign(note=notes) if notes.ne("").any() else table, standings.nouns)
     for cells, row in zip(shown.rows, records(rows), strict=True):
         if row["verdict"] != Verdict.OK:
             cells[2] = replace(cells[2], link=f"#puzzle-{row['puzzle']}")

@@ -7,33 +7,30 @@ from pathlib import Path
 
 from egglob.execution.machine import cache_folder
 
-_PATH = re.compile(r"(?<![\w./*)\]<-])/(?:[^\s/'\"`:;,()<>*]+/)+[^\s/'\"`:;,()<>*]*")
-_OWN_PART = re.compile(
-    r".*?/(?:builds/\w+/sources|egglob-scratch-\w+|(?:site|dist)-packages)(?:/|$)"
+_PART = r"[^\s/'\"`:;,()<>*]+"
+_OWN = r"/(?:builds/\w+/sources|egglob-scratch-\w+|(?:site|dist)-packages)(?:/|$)"
+# Not the middle of a relative path, nor a row of a board, a comment or a tag.
+_ANY = re.compile(
+    rf"(?:(?<![\w./*<…])|(?<=-[IL])|(?<=://)|(?<=\w\.\.\.))/[A-Za-z_][\w.-]*(?:/{_PART})+/?"
 )
-_FILE = re.compile(r"[^.].*\.[A-Za-z+]+")
+_FILE = re.compile(r".*/(?:bin/([^/]+)|([^./][^/]*\.[A-Za-z+]+))")
 
 
 def without_paths(text: str) -> str:
     """An entry's own files keep their relative paths, and other files just their names."""
-    # These first, since they may have spaces. The run may be another machine's, so then any.
-    return _PATH.sub(_shortened, _our_folders().sub("/_/_", text))
+    # This machine's folders first, wherever they stand and whatever is in their names.
+    # The run may be another machine's, so then whatever looks like a path.
+    return _ANY.sub(_shortened, _our_paths().sub(_shortened, text))
 
 
-def _our_folders() -> re.Pattern[str]:
-    folders = (
-        cache_folder(),
-        Path.home(),
-        Path.cwd(),
-        Path(sys.prefix),
-        Path(tempfile.gettempdir()),
-    )
-    longest_first = sorted((str(f) for f in folders if f.name), key=len, reverse=True)
-    return re.compile(rf"(?<![\w./])(?:{'|'.join(map(re.escape, longest_first))})(?![\w-])")
+def _our_paths() -> re.Pattern[str]:
+    folders = (cache_folder(), Path.home(), Path.cwd(), sys.prefix, tempfile.gettempdir())
+    longest_first = sorted((str(f) for f in folders if Path(f).name), key=len, reverse=True)
+    return re.compile(rf"(?:{'|'.join(map(re.escape, longest_first))})(?![\w-])(?:/{_PART})*/?")
 
 
 def _shortened(found: re.Match[str]) -> str:
-    if own := _OWN_PART.match(found[0]):
+    if own := re.search(_OWN, found[0]):
         return found[0][own.end() :] or "."
-    name = found[0].rpartition("/")[2]
-    return f"…/{name}" if _FILE.fullmatch(name) else "…"
+    file = _FILE.fullmatch(found[0])
+    return f"…/{file[1] or file[2]}" if file else "…"

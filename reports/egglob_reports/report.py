@@ -10,7 +10,7 @@ from egglob.model import Nouns, Verdict
 from egglob.output.tables import Display, as_csv, as_markdown, display, records
 from egglob.results import uncertainty
 from egglob.results.standings import Standings
-from egglob.results.wording import display_standings
+from egglob.results.wording import VERDICTS, display_standings
 from egglob_reports.attempts import attempts_of, with_links
 from egglob_reports.charts import CHART_NAMES, Chart, draw_charts
 from egglob_reports.folder import Manifest, ReportFolder
@@ -104,6 +104,7 @@ def _page(standings: Standings, tables: dict[str, pd.DataFrame], charts: list[Ch
 
 def _fitted(name: str, table: pd.DataFrame, nouns: Nouns) -> Display:
     part = table.iloc[:_MOST_ROWS, :_MOST_COLUMNS]
+    part = part.replace({"status": VERDICTS})
     blank = [column for column in part if part[column].astype(str).eq("").all() and len(part)]
     shown = display(part.drop(columns=blank), nouns)
     if part.shape != table.shape:

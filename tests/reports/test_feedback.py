@@ -6,8 +6,10 @@ import pytest
 
 import egglob
 from browser import find, set_width, texts
+from egglob.model import Ruling
 from egglob_reports.paths import without_paths
 from helpers import CATS, FINDS_CATS, c_entry, needs_compiler_for, output, python_entry
+from made_up import answer, store_run
 from nasty import NAMES
 
 PRIES = """
@@ -54,6 +56,15 @@ def test_a_page_has_its_own_entrys_evidence_and_nothing_of_anothers_or_of_the_ma
     assert "JSONDecodeError" in hidden["alice"].read_text()
 
 
+def test_an_anonymous_page_gives_its_own_rulings_unless_they_name_another(tmp_path):
+    rulings = [Ruling("adjust", why, entry="bob", points=1) for why in ("Bob was ill", "As Ann")]
+    run = egglob.load(
+        store_run(tmp_path, {"ann": [answer("CAT", "CATS")], "bob": [answer()]}, rulings=rulings)
+    )
+    page = run.feedback(tmp_path / "pages", anonymous=True)["bob"].read_text()
+    assert ("Bob was ill" in page, "As Ann" in page, "joint" in page) == (True, False, True)
+
+
 def test_each_name_gets_a_file_of_its_own_and_no_other_file_is_replaced(run, arena):
     pages = egglob.load(run).feedback("pages")
     assert set(pages) == {*NAMES, "cheat", "unbuilt"}
@@ -73,6 +84,9 @@ def test_each_name_gets_a_file_of_its_own_and_no_other_file_is_replaced(run, are
         ('File "/srv/jo/.cache/egglob/builds/0af3/sources/src/a.py"', 'File "src/a.py"'),
         ("/opt/jo/lib/site-packages/numpy/x.py:3", "numpy/x.py:3"),
         ("in /srv/jo/contest and /usr/include/stdio.h:5", "in … and …/stdio.h:5"),
+        ("file:///srv/jo/a.py -I/srv/jo/inc wait.../srv/jo/x", "file://…/a.py -I… wait...…"),
+        ("[info]/srv/jo/builds/0a/sources/a.py /usr/bin/ld: 3 /4/5", "[info]a.py …/ld: 3 /4/5"),
+        ("at/home/Jo Doe/a.txt", "at…/a.txt"),
         ("/home/Jo Doe/contest/a.txt, /home/Jo Doe", "…/a.txt, …"),
         (
             "a / b /* c */ 1/2/3 ..A/.B./CCC </p> src/a/b.c",

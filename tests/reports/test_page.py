@@ -96,6 +96,7 @@ def test_an_attempt_has_an_address_that_survives_a_reload_and_back(page, window)
     assert shown(window) == ("late", "30", "It has not played this puzzle.")
     window.get(f"{page}#entry=<b>&puzzle=31")
     wait_until(lambda: "“<b>”" in texts(window, "#bad-address")[0])
+    assert not find(window, "#verdict")[0].is_displayed()
     assert "no puzzle “31”; they go from 1 to 30" in texts(window, "#bad-address")[0]
 
 

@@ -87,6 +87,17 @@ def test_the_replay_fails_as_the_run_did(arena):
     assert "differs" not in shown
 
 
+def test_the_replay_has_a_time_limit_and_imports_nothing_from_the_working_folder(arena, capfd):
+    run = arena.run({"e.py": python_entry("time.sleep(60)")}, rules={"time_limit_s": 0.3})
+    assert run.replay("e", 1) == "timeout"
+    arena.write("helper.py", "")
+    assert (
+        run.replay("e", 1, source=arena.write("fix.py", f"import helper\n{FINDS_CAT}"))
+        == "build_error"
+    )
+    assert "No module named 'helper'" in capfd.readouterr().err
+
+
 def test_the_replay_says_when_its_verdict_differs(arena, capfd):
     run = arena.run({"e.py": FINDS_CAT})
     assert run.replay("e", 1, source=arena.write("fix.c", c_entry("abort();"))) == "crash"

@@ -6,7 +6,7 @@ import pytest
 import egglob
 from egglob.contest.naming import entry_named
 from egglob.games.registry import game_named
-from helpers import CATS, FINDS_CAT, FINDS_CATS, json_output, output
+from helpers import CATS, FINDS_CAT, FINDS_CATS, json_output, output, python_entry
 
 BOGGLE = game_named("boggle")
 
@@ -71,7 +71,12 @@ def test_history_gives_each_step_and_keeps_what_it_has_played(arena, repository)
     commit(arena, "Elsewhere", {"notes.txt": ""})
     git("mv", "old.py", "e.py")
     hashes.append(commit(arena, "Rename", {"e.py": FINDS_CAT}))
-    for subject, code in {"$a_b$ \x1b[2J": wary, "Broken": "(", "Back": FINDS_CAT}.items():
+    for subject, code in {
+        "$a_b$ \x1b[2J": wary,
+        "Broken": "(",
+        "Crash": python_entry("1 / 0"),
+        "Back": FINDS_CAT,
+    }.items():
         hashes.append(commit(arena, subject, {"e.py": code}))
     rows = json_output("history", "e.py", "--contest", "contest.yaml", "--chart", "h.png")
     assert [row["commit"] for row in rows] == hashes
@@ -80,6 +85,7 @@ def test_history_gives_each_step_and_keeps_what_it_has_played(arena, repository)
         ("same", 6),
         ("better", 11),
         ("new_failure", None),
+        ("new_failure", -54),
         ("worse", 6),
     ]
     assert Path("h.png").read_bytes().startswith(b"\x89PNG")
@@ -89,5 +95,8 @@ def test_history_gives_each_step_and_keeps_what_it_has_played(arena, repository)
     assert sorted(newest.furthest.puzzle) == [1, 2, 3, 4, 5]
     assert set(newest.furthest.best_commit) == {hashes[2][:12]}
     assert "2 points for 2 words" in output("explain", newest.folder, hashes[2][:12], 1)
+    assert list(egglob.history("e.py@HEAD~3", last=1, contest="contest.yaml").commits.commit) == [
+        hashes[2]
+    ]
     with pytest.raises(egglob.InputError, match="will not be overwritten"):
         egglob.history("e.py", chart=arena.write("mine.png", "mine"))

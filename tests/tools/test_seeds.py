@@ -28,6 +28,8 @@ def test_a_contest_has_seed_1_and_each_repeat_the_next(arena, caplog):
     assert "identical" not in caplog.text
     unchanged = egglob.compare("base.json", "e.py", contest="contest.yaml")
     assert unchanged.totals.word_points_change.iloc[-1] == 0  # though seed 1 is its unluckiest
+    egglob.save_baseline("e.py", "base.json", contest="contest.yaml")
+    assert "holds fewer seeds than its 3" in caplog.text
 
 
 def test_identical_repeats_and_an_idle_param_are_warned_of(arena, caplog):

@@ -44,6 +44,11 @@ def test_each_game_rolls_a_puzzle_that_can_be_given_back(game):
     assert rolled["word_points"] > 0
 
 
+def test_an_unfinished_line_outlasts_a_timeout(arena):
+    arena.write("e.py", python_entry("print('thinking', end='')\ntime.sleep(9)"))
+    assert egglob.try_entry("e.py", time_limit_s=0.2).log == "thinking"
+
+
 def test_it_does_not_wait_for_pandas():
     tries = (
         "import sys, egglob.cli as cli; cli.app(['try', 'builtin:as-dealt'], standalone_mode=False)"
@@ -113,11 +118,14 @@ def test_a_failure_in_check_or_compare_ends_with_a_command_that_repeats_it(arena
 )
 def test_the_sanitizers_name_the_line(arena, ending, body, fault):
     needs_compiler_for(f"e.{ending}")
+    body = f'printf("a: runtime error: b"); {body}'
     code = c_entry(body).replace("#define _GNU_SOURCE\n", "")
-    arena.write(f"my dir/src/e.{ending}", code)
-    found = egglob.try_entry("my dir", sanitize=True).row
+    arena.write(f"my dir/src/my e.{ending}", code)
+    tried = egglob.try_entry("my dir", sanitize=True)
+    found = tried.row
+    assert tried.log == "a: runtime error: b"
     line = code.splitlines().index(body) + 1
-    assert re.match(rf"src/e\.{ending}:{line}: .*{fault}", found["detail"])
+    assert re.match(rf"src/my e\.{ending}:{line}: .*{fault}", found["detail"])
     assert (found["verdict"], found["sandbox"]) == (
         "crash",
         egglob.try_entry("builtin:as-dealt").row["sandbox"],

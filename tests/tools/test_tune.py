@@ -56,6 +56,11 @@ def test_rolled_puzzles_are_rolled_anew_and_an_idle_param_is_warned_of(arena, ca
     assert "repeated" not in caplog.text
 
 
+def test_a_search_in_which_no_trial_works_says_why(contest):
+    with pytest.raises(egglob.InputError, match=r"no trial worked.*ValueError"):
+        egglob.tune("e.py", {"heat": range(2), "mode": "crash"}, contest=contest)
+
+
 def test_a_killed_search_resumes(contest):
     command = [*EGGLOB, "tune", "e.py", "--param", "heat=1.0..9", "--contest", contest]
     with started(command, stderr=subprocess.PIPE, text=True) as search:

@@ -170,7 +170,7 @@ def history(
     options = RunOptions(sandbox, jobs)
     found = play_history(Path(entry), last, _path(contest), game, params or {}, options)
     found = replace(found, chart=Path(chart or found.chart))
-    write_chart(found.commits, Path(entry).resolve().name, found.chart)
+    write_chart(found.commits, Path(entry).absolute().name, found.chart)
     return found
 
 

@@ -20,6 +20,7 @@ from egglob.cli.options import (
     TableOrJson,
     pairs,
 )
+from egglob.errors import InputError
 from egglob.output.terminal import FAULT_FOUND, say, show
 
 app = typer.Typer()
@@ -165,6 +166,8 @@ def tune(
     from egglob import api
     from egglob.cli import progress
 
+    if len(pairs(param)) < len(param):
+        raise InputError("a --param is given twice; list its choices once, as in mode=a,b")
     try:
         with progress.watching(quiet=True):
             found = api.tune(

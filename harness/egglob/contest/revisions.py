@@ -56,14 +56,16 @@ def on_disk(written: Path) -> Iterator[Path]:
             raise InputError(str(error).replace(str(copy), str(written))) from None
 
 
-def commits_of(path: Path, last: int | None) -> list[Commit]:
+def commits_of(path: Path, revision: str, last: int | None) -> list[Commit]:
     """Those that changed it, oldest first. A file is followed through renames."""
     try:
         top, inside = _repository_of(path)
         how = ["--follow"] if not path.is_dir() else []
         # Along one line of descent, so that each is a step from the one before.
         log = ["log", "--first-parent", "--no-show-signature", "-z", "--name-status", *how]
-        printed = _git(top, *log, "--format=%x01%H%x00%cs%x00%s", "--", inside or ".")
+        printed = _git(
+            top, *log, "--format=%x01%H%x00%cs%x00%s", _resolved(top, revision), "--", inside or "."
+        )
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
     commits = []
@@ -83,10 +85,7 @@ def commits_of(path: Path, last: int | None) -> list[Commit]:
 
 def _check_out(path: Path, revision: str, copy: Path) -> None:
     top, inside = _repository_of(path)
-    try:
-        tree = _git(top, "rev-parse", "--verify", "--end-of-options", revision).decode().strip()
-    except InputError:
-        raise InputError(f"git knows no revision {revision!r}") from None
+    tree = _resolved(top, revision)
     # Not `git archive`, which would heed export-ignore and export-subst.
     listed = _git(top, "ls-tree", "-r", "-l", "-z", tree, "--", inside or ".").split(b"\0")[:-1]
     rows = [(*facts.split(), name) for facts, name in (row.split(b"\t", 1) for row in listed)]
@@ -106,6 +105,13 @@ def _check_out(path: Path, revision: str, copy: Path) -> None:
             place.symlink_to(os.fsdecode(content))
         else:
             place.write_bytes(content)
+
+
+def _resolved(top: Path, revision: str) -> str:
+    try:
+        return _git(top, "rev-parse", "--verify", "--end-of-options", revision).decode().strip()
+    except InputError:
+        raise InputError(f"git knows no revision {revision!r}") from None
 
 
 def _repository_of(path: Path) -> tuple[Path, str]:

@@ -2,6 +2,7 @@
 
 import builtins
 import re
+import sys
 
 from egglob.model import Verdict
 
@@ -22,7 +23,7 @@ _JUDGES_OWN = re.compile(
     r"|returned -?\d+; the count must be 0 to dictSize, \d+)"
 )
 _NO_WORD = re.compile(r"(wordsFound|chain)\[\d+] is not from the dictionary")
-_EXCEPTION = re.compile(r"(?m)^(\w+)(:|$)")
+_EXCEPTION = re.compile(r"(?m)^([\w.]+)(:|$)")
 
 
 def impersonal(verdict: str, detail: str) -> str:
@@ -38,5 +39,7 @@ def impersonal(verdict: str, detail: str) -> str:
 
 
 def _is_pythons_own(name: str) -> bool:
+    if "." in name:
+        return name.partition(".")[0] in sys.stdlib_module_names and name.endswith("Error")
     kind = getattr(builtins, name, None)
     return isinstance(kind, type) and issubclass(kind, BaseException)

@@ -90,9 +90,9 @@ class Competitors:
         table = table.sort_values("label", key=lambda labels: labels.str.zfill(20))
         return table[columns].reset_index(drop=True)
 
-    def safe(self, reason: str) -> str:
+    def safe(self, reason: str, reader: str = "") -> str:
         """An organiser's own words, unless they share one with a name that is to be hidden."""
-        telling = self._anonymous and self._telling_words & _words_in(reason)
+        telling = self._anonymous and self._telling_words & _words_in(reason) - _words_in(reader)
         return f"({WITHHELD})" if telling else reason
 
     @cached_property

@@ -45,7 +45,7 @@ def display_standings(
         shown.add_column("moved", True, map(_movement, rows))
     if too_few:
         shown.notes.append(f"With fewer than {FEWEST_PUZZLES} puzzles, no rank is sure.")
-    elif leaderboard["too_close"].any():
+    elif any("≈" in cells[shown.headings.index("rank range")].text for cells in shown.rows):
         shown.notes.append("≈ Too close to call against the entry in that place, on these puzzles.")
     shown.notes.extend(notes)
     return shown
@@ -56,7 +56,8 @@ def _rank_range(row: dict[str, Any], rival: int | None) -> Cell:
         return Cell(VERDICTS.get(row["status"], row["status"]))
     best, worst = row["best_rank"], row["worst_rank"]
     span = f"{best}" if best == worst else f"{best}–{worst}"  # noqa: RUF001
-    return Cell(span + (f" ≈ {ordinal(rival)}" if rival and row["too_close"] else ""), best + worst)
+    doubt = f" ≈ {ordinal(rival)}" if rival and rival != row["rank"] and row["too_close"] else ""
+    return Cell(span + doubt, best + worst)
 
 
 def ordinal(rank: int) -> str:

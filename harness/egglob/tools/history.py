@@ -9,7 +9,7 @@ from pathlib import Path
 import pandas as pd
 
 from egglob.contest.naming import with_params
-from egglob.contest.revisions import Commit, commits_of
+from egglob.contest.revisions import Commit, commits_of, split_revision
 from egglob.contest.submissions import read_entry, refused_entry
 from egglob.errors import InputError
 from egglob.execution.machine import cache_folder
@@ -24,7 +24,9 @@ from egglob.results.store.schema import FILE_NAME
 from egglob.tools.commands import egglob_command
 from egglob.tools.practice import practice_plan
 from egglob.tools.regression.difference import TOLERANCE_PERCENT, compare_records
+from egglob.tools.regression.record import Record
 from egglob.tools.regression.sides import stored_record
+from egglob.tools.variants import warn_of_unread
 
 log = logging.getLogger(__name__)
 
@@ -68,10 +70,14 @@ def play_history(
 ) -> History:
     if last is not None and last < 1:
         raise InputError(f"--last must be 1 or more, not {last}")
-    commits = commits_of(entry, last)
+    entry, revision = split_revision(entry) or (entry, "HEAD")
+    commits = commits_of(entry, revision, last)
     plan = practice_plan(contest, game, commits[-1].name)
     versions = {c.hash[:_SHORT]: with_params(_version(c, plan), params) for c in commits}
-    _note_uncommitted(entry, versions[commits[-1].hash[:_SHORT]], plan)
+    newest = versions[commits[-1].hash[:_SHORT]]
+    warn_of_unread(newest, params)
+    if revision == "HEAD":
+        _note_uncommitted(entry, newest, plan)
     folder = _folder_for(entry, plan, params)
     entries = _finished_in(folder) | versions
     named = tuple(replace(version, name=name) for name, version in entries.items())
@@ -115,24 +121,30 @@ def _finished_in(folder: Path) -> dict[str, Entry]:
 
 
 def _steps(commits: list[Commit], standings: Standings) -> pd.DataFrame:
-    """Each is compared with the last before it that built."""
+    """Each is compared with the last before it that passed enough of the same puzzles."""
     totals = {row["entry"]: row for row in records(standings.leaderboard)}
     rows: list[tuple[object, ...]] = []
-    before = None
+    built: list[Record] = []
     for commit in commits:
-        name = commit.hash[:_SHORT]
-        record, total = stored_record(standings.runs[0], name), totals[name]
-        conclusion, change = "first", None
-        if total["status"] == Verdict.BUILD_ERROR:
-            conclusion = "new_failure"
-        elif before:
-            found = compare_records(before, record, TOLERANCE_PERCENT)
-            conclusion, change = found.conclusion, found.change
-        before = before if total["status"] == Verdict.BUILD_ERROR else record
-        outcome = (total["score"], conclusion, commit.date, total["failures"], change)
+        name, conclusion, change = commit.hash[:_SHORT], "new_failure", None
+        if totals[name]["status"] != Verdict.BUILD_ERROR:
+            record = stored_record(standings.runs[0], name)
+            conclusion, change = _step(built, record)
+            built.append(record)
+        outcome = (totals[name]["score"], conclusion, commit.date, totals[name]["failures"], change)
         rows.append((commit.hash, commit.subject, *outcome))
     columns = ["commit", "subject", "score", "conclusion", "date", "failures", "change"]
     return pd.DataFrame(rows, columns=columns).astype({"score": float, "change": float})
+
+
+def _step(earlier: list[Record], record: Record) -> tuple[str, float | None]:
+    step: tuple[str, float | None] = ("first", None)
+    for before in reversed(earlier):
+        found = compare_records(before, record, TOLERANCE_PERCENT)
+        step = (found.conclusion, found.change if found.totals["puzzles"].iloc[-1] else None)
+        if found.conclusion != "too_few" or (before.rows["verdict"] == Verdict.OK).all():
+            break
+    return step
 
 
 def _furthest(newest: Commit, standings: Standings) -> pd.DataFrame:

@@ -61,7 +61,10 @@ function followAddress() {
   ].filter(Boolean);
   byId("bad-address").textContent = problems.join(" ");
   byId("bad-address").hidden = !problems.length;
+  byId("attempt").hidden = problems.length > 0;
   showAttempt(entry ?? order[0], puzzle ?? 1);
+  if (entry === undefined) byId("entry").selectedIndex = -1;
+  if (puzzle === undefined) byId("puzzle").selectedIndex = -1;
   return named;
 }
 
@@ -92,7 +95,7 @@ if (order.length) {
   byId("entry").append(...order.map((name) => new Option(name, name)));
   for (const menu of [byId("entry"), byId("puzzle")]) {
     menu.addEventListener("change", () => {
-      history.pushState(null, "", addressOf(byId("entry").value, byId("puzzle").value));
+      history.pushState(null, "", addressOf(byId("entry").value || order[0], byId("puzzle").value || 1));
       followAddress();
     });
   }

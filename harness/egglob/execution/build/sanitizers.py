@@ -7,6 +7,7 @@ from pathlib import Path
 
 from egglob.errors import InputError
 from egglob.execution.build.cache import CacheFolder
+from egglob.execution.build.includes import STAND_INS
 from egglob.execution.build.toolchain import Compiler
 
 #: No entry may ask for these itself.
@@ -20,12 +21,13 @@ FLAGS = (
 
 _REPORT = "egglob-sanitizer"  # in the scratch folder, with the worker's id after it
 _OPTIONS = (
-    "detect_leaks=0:allocator_may_return_null=1:print_stacktrace=1:quarantine_size_mb=64"
+    "detect_leaks=0:allocator_may_return_null=1:quarantine_size_mb=64"
     ":handle_segv=2:handle_sigfpe=2:handle_sigbus=2:handle_sigill=2:handle_abort=2"  # 2: over ours
 )
-_UNDEFINED = re.compile(r"(?m)^.*: runtime error: (.*)\n(?:.*\n)*")
+_FRAMES = 'stack_trace_format="#%n|%s|%l|%f"'  # the usual one can't be read if a name has a space
+_UNDEFINED = re.compile(r":\d+:\d+: runtime error: (.*)")
 _ADDRESS = re.compile(r"ERROR: AddressSanitizer: (.*?)(?: on |:| \(|$)", re.MULTILINE)
-_FRAME = re.compile(r"\s+#\d+ 0x\w+ (?:in (.*) (\S+):(\d+)(?::\d+)?$)?")
+_FRAME = re.compile(r"#\d+\|(?P<file>.*?)\|(?P<line>\d+)\|(?P<function>.*)")
 _TELLING = re.compile(
     r"(?:==\d+==|0x\w+ (?=is located))?(.*(?:of size|is located|here:|Hint|caused by).*)"
 )
@@ -49,34 +51,40 @@ def environment(libraries: Sequence[Path], scratch: Path) -> dict[str, str]:
         return {}
     return {
         "LD_PRELOAD": " ".join(map(str, libraries)),
-        "ASAN_OPTIONS": f'{_OPTIONS}:log_path="{scratch / _REPORT}"',
-        "UBSAN_OPTIONS": "print_stacktrace=1",
+        "ASAN_OPTIONS": f'{_OPTIONS}:{_FRAMES}:log_path="{scratch / _REPORT}"',
+        "UBSAN_OPTIONS": f"print_stacktrace=1:{_FRAMES}",
     }
 
 
-def report(scratch: Path, log: str, build: CacheFolder) -> str:
-    """Why the worker died, with only the entry's own frames. Empty if no sanitizer ended it."""
+def report(scratch: Path, log: str, build: CacheFolder) -> tuple[str, str]:
+    """Why the worker died, or "" if no sanitizer ended it; and the entry's own part of the log."""
     text = "".join(path.read_text(errors="replace") for path in scratch.glob(f"{_REPORT}.*"))
+    log = log.replace("AddressSanitizer:DEADLYSIGNAL\n", "")
     if found := _ADDRESS.search(text):
-        fault = f"AddressSanitizer: {found[1]}"
-    elif found := _UNDEFINED.search(text := text + log):
-        fault = f"undefined behaviour: {found[1]}"
-    else:
-        return ""
+        return _worded(f"AddressSanitizer: {found[1]}", text[found.end() :], build), log
+    # Beside the other, gcc's second sanitizer writes only to the log.
+    for found in list(_UNDEFINED.finditer(log))[-1:]:
+        before = log[: found.start()]
+        file = max((name for name in build.files if before.endswith(name)), key=len, default="")
+        own = before.removesuffix(file) if file else before[: before.rfind("\n") + 1]
+        own = own.removesuffix("./").removesuffix(f"{build.sources}/")
+        return _worded(f"undefined behaviour: {found[1]}", log[found.end() :], build), own
+    return "", log
+
+
+def _worded(fault: str, rest: str, build: CacheFolder) -> str:
+    """With only the entry's own frames."""
     lines, places, frames = [], [], 0
-    for line in text[found.start() :].splitlines()[1:]:
-        if frame := _FRAME.match(line):
-            file = (frame[2] or "").removeprefix(f"{build.sources}/").removeprefix("./")
-            if file in build.files and (frames := frames + 1) <= _MOST_FRAMES:
-                places.append(f"{file}:{frame[3]}")
-                lines.append(f"  {places[-1]}, in {frame[1]}")
+    for line in rest.splitlines()[1:]:
+        if frame := _FRAME.fullmatch(line):
+            file = frame["file"].removeprefix(f"{build.sources}/").removeprefix("./")
+            is_own = file in build.files and not file.startswith(STAND_INS)
+            if is_own and (frames := frames + 1) <= _MOST_FRAMES:
+                places.append(f"{file}:{frame['line']}")
+                lines.append(f"  {places[-1]}, in {frame['function']}")
         elif telling := _TELLING.fullmatch(line):
             plain = re.sub(r" (at 0x\w+|\[0x.*\)|(by |of )?thread T\d+)", "", telling[1])
             lines.append(re.sub(r"^(Address 0x\w+ )?is ", "the address is ", plain))
             frames = 0
     once_each = (line for line, _ in itertools.groupby(lines))  # for a recursion
     return "\n".join([f"{places[0]}: {fault}" if places else fault, *once_each])
-
-
-def without_report(log: str) -> str:
-    return _UNDEFINED.sub("", log).replace("AddressSanitizer:DEADLYSIGNAL\n", "")

@@ -27,6 +27,7 @@ _FOR_VALGRIND = {
     "cpp": ("-mno-avx512f",),
     "rust": ("-Ctarget-cpu=generic",),
 }
+_JUDGES_OWN = re.compile("python|libffi")  # the libraries in which a worker makes its calls
 _INSTALL = (
     "apt-get install linux-perf (on Ubuntu, linux-tools-generic), or apt-get install valgrind"
 )
@@ -99,7 +100,7 @@ class Perf(Profiler):
             report = subprocess.run(self._REPORT, cwd=folder, capture_output=True)
         for line in report.stdout.decode(errors="replace").splitlines():
             if found := re.fullmatch(r"\s*(\d+)\s*\t(.*?)\s*\t\[.] (.*?)\s*", line):
-                self.total += int(found[1])
+                self.total += 0 if _JUDGES_OWN.search(found[2]) else int(found[1])
                 if found[2] == worker.library_name and not found[3].endswith("@plt"):
                     self._note(found[3], int(found[1]))
 

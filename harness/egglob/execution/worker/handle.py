@@ -152,10 +152,10 @@ class Worker:
 
         if not os.WIFSTOPPED(status):
             after = after._replace(cpu_ns=round((usage.ru_utime + usage.ru_stime) * 1e9))
-        build = self._spec.build
-        if report := build.sanitizers and sanitizers.report(self._scratch, log, build.cache):
-            crash = Finding(Verdict.CRASH, report)
-            return Outcome(after.since(before), failure=crash, log=sanitizers.without_report(log))
+        if self._spec.build.sanitizers:
+            report, log = sanitizers.report(self._scratch, log, self._spec.build.cache)
+            if report:
+                return Outcome(after.since(before), failure=Finding(Verdict.CRASH, report), log=log)
         failure = self._watchdog.breach or self._blame(
             cause_of_death(status, control, log), log, limits
         )
@@ -230,6 +230,7 @@ class Worker:
             **clean_environment(self._scratch),
             **dict.fromkeys(_ONE_THREAD, "1"),
             "PYTHONHASHSEED": "0",
+            **({"PYTHONUNBUFFERED": "1"} if spec.context.scrutiny.whole_log else {}),
             "NUMBA_CACHE_DIR": str(self._scratch / jit_cache.FOLDER),
             **sanitizers.environment(spec.build.sanitizers, self._scratch),
             **entry_environment(spec.build, spec.params, spec.rules, spec.seed),

@@ -15,7 +15,7 @@ from egglob.execution.signature import Signature
 from egglob.execution.worker.importing import import_main
 from egglob.execution.worker.protocol import MAX_ARGUMENTS
 
-_LINE_BUFFERED = 1  # C's _IOLBF
+_LINE_BUFFERED, _UNBUFFERED = 1, 2  # C's _IOLBF and _IONBF
 _libc = ctypes.CDLL(None)
 
 
@@ -87,13 +87,13 @@ def describe(error: BaseException, folder: str) -> str:
     return "".join(lines).replace(f"{folder}/", "").rstrip()
 
 
-def buffer_output_by_line() -> None:
+def buffer_output(by_line: bool) -> None:
     """So that the log keeps what an entry printed before it crashed or hung."""
     for stream in (sys.stdout, sys.stderr):
         assert isinstance(stream, io.TextIOWrapper)
         stream.reconfigure(line_buffering=True, errors="backslashreplace")
     stdout = ctypes.c_void_p.in_dll(_libc, "__stdoutp" if sys.platform == "darwin" else "stdout")
-    _libc.setvbuf(stdout, None, _LINE_BUFFERED, ctypes.c_size_t(0))
+    _libc.setvbuf(stdout, None, _LINE_BUFFERED if by_line else _UNBUFFERED, ctypes.c_size_t(0))
 
 
 def flush_output() -> None:

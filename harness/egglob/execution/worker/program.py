@@ -46,7 +46,7 @@ def main(orders_file: Path) -> NoReturn:
     os.closerange(3, 1024)
     for name in ("PYTHONPATH", "LD_LIBRARY_PATH"):
         os.environ.pop(name, None)
-    plugins.buffer_output_by_line()
+    plugins.buffer_output(by_line="PYTHONUNBUFFERED" not in os.environ)
 
     control.result, control.message = address, json.dumps(shortfalls).encode()
     control.started_ns, control.ended_ns = started, time.monotonic_ns()

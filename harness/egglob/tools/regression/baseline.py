@@ -87,6 +87,9 @@ def _loss_against(path: Path, record: Record) -> str:
     except InputError as error:
         return f"can't be compared with it: {error}"
     losses = []
+    if len(record.rows) < len(old.rows):
+        seeds = len(old.rows) // len(old.puzzles)
+        losses.append(f"holds fewer seeds than its {seeds} (to keep them, use --repeat {seeds})")
     if failures := len(found.new_failures):
         losses.append(f"fails {failures:,} of the puzzles that it passed")
     if -found.change > found.tolerance:

@@ -25,7 +25,9 @@ def as_text(found: Difference) -> str:
         parts += [f"It did not build:\n{first['detail_new']}", to_repeat(first["command"], False)]
     elif failures:
         more = [f"and {len(failures) - WORST:,} more"] if len(failures) > WORST else []
-        parts.append(section("New failures", "\n".join([*failures[:WORST], *more])))
+        signalled = found.new_failures["detail_new"].str.contains("killed by SIG").any()
+        advice = " (in C or C++, add --sanitize to a command to find the line)" * bool(signalled)
+        parts.append(section(f"New failures{advice}", "\n".join([*failures[:WORST], *more])))
     passed = found.puzzles[found.puzzles["verdict_new"] == Verdict.OK]
     worst = passed[passed["score_change"] < -0.005].head(WORST)
     if len(worst):

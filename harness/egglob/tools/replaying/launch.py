@@ -4,6 +4,7 @@ import os
 import shlex
 import subprocess
 import sys
+import time
 
 from egglob.errors import InputError, JudgeError
 from egglob.execution.sandbox.scratch import scratch_folder
@@ -13,7 +14,7 @@ from egglob.output.terminal import BAD_INPUT, say
 from egglob.tools.commands import egglob_command, positional
 from egglob.tools.stored_attempt import StoredAttempt
 
-_PROGRAM = (sys.executable, "-m", "egglob.replay")
+_PROGRAM = (sys.executable, "-P", "-m", "egglob.replay")  # -P: no module of the working folder
 
 
 def launch(
@@ -22,6 +23,7 @@ def launch(
     """In a process of its own, which may die. Returns the verdict on the last puzzle it reached."""
     switches = {"--unoptimised": unoptimised, "--post-mortem": pdb, "--pdb": step}
     options = [switch for switch, is_on in switches.items() if is_on]
+    options += [] if pdb or step else ["--timed"]
     options += [f"--source={source}"] if source else []
     with scratch_folder() as folder:
         outcome = folder / "outcome"
@@ -30,10 +32,16 @@ def launch(
         if not outcome.exists():
             kind = InputError if status == BAD_INPUT else JudgeError
             raise kind(f"{attempt.entry.name} could not be replayed")
-        puzzle, verdict, *reported = outcome.read_text().split()
-    if not (reported or step):
-        say(compared(attempt, int(puzzle), Finding(Verdict.CRASH, describe_exit(status))))
-    return Verdict(verdict)
+        puzzle, *verdict = outcome.read_text().split()
+        spent_s, limit_s = time.time() - outcome.stat().st_mtime, attempt.rules.time_limit_s
+    if verdict:
+        return Verdict(verdict[0])
+    found = Finding(Verdict.CRASH, describe_exit(status))
+    if "--timed" in options and spent_s >= limit_s:
+        found = Finding(Verdict.TIMEOUT, f"did not return within {limit_s:g} s")
+    if not (step and status == 0):  # the user quit
+        say(compared(attempt, int(puzzle), found))
+    return found.verdict
 
 
 def compared(attempt: StoredAttempt, puzzle: int, found: Finding) -> str:

@@ -5,10 +5,11 @@ Nothing is confined, limited or stored. Replay only code that you trust.
 
 import argparse
 import contextlib
+import faulthandler
 import os
 import pdb
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -56,7 +57,10 @@ class _ThisProcess:
         if built.library:
             self._plugin = plugins.load_native(str(built.library), built.signature)
         else:
-            self._plugin = plugins.load_python(self._folder, built.main, built.signature, theirs)
+            with _entrys_code():
+                self._plugin = plugins.load_python(
+                    self._folder, built.main, built.signature, theirs
+                )
 
     def prepare(self, *arguments: int, allowance_ns: int) -> None:
         self._plugin.prepare(*arguments)
@@ -65,15 +69,11 @@ class _ThisProcess:
         arguments += (0,) * (MAX_ARGUMENTS - len(arguments))
         self._calls += 1
         stepping = self._calls - 1 == self._stop_after and not self.native
-        try:
+        with _entrys_code():
             if stepping:
                 result = pdb.Pdb(skip=["egglob.*"]).runcall(self._plugin.call, *arguments)
             else:
                 result = self._plugin.call(*arguments)
-        except (Exception, SystemExit) as error:
-            raise _EntryRaisedError(error) from None
-        finally:
-            plugins.flush_output()
         if result is None:  # the user quit
             sys.exit()
         return int(result)
@@ -90,7 +90,7 @@ def replay(attempt: StoredAttempt, asked: argparse.Namespace) -> None:
     built = build(entry.source, game.signature, Context(Sandbox.choose()), rules.load_limit_s)
     os.environ.update(entry_environment(built, entry.params, rules, seed=1))
     sys.dont_write_bytecode = True  # the sources lie in the build cache
-    say("warning: a replay runs the entry unconfined, and with no limits")
+    say("warning: a replay runs the entry unconfined")
 
     with scratch_folder() as scratch, contextlib.chdir(scratch):
         lend_data(built, scratch)
@@ -100,28 +100,58 @@ def replay(attempt: StoredAttempt, asked: argparse.Namespace) -> None:
 def _play(attempt: StoredAttempt, built: Build, asked: argparse.Namespace) -> None:
     game, puzzles = attempt.game, attempt.lead_up()
     regions = game.memory(puzzles, native=built.library is not None).regions
-    solver = _ThisProcess(built, regions, attempt.earlier_calls() if asked.pdb else None)
-    play = game.player(solver)
+    number, if_raised = puzzles[-1].number, Verdict.BUILD_ERROR
 
-    def report(number: int, found: Finding) -> None:
-        _note(asked.outcome, f"{number} {found.verdict} reported")
+    def report(found: Finding) -> None:
+        _note(asked.outcome, f"{number} {found.verdict}")
         say(compared(attempt, number, found))
 
-    for puzzle in puzzles:
-        _note(asked.outcome, f"{puzzle.number} {Verdict.CRASH}")  # should the process die
-        try:
-            found = game.judge(puzzle, play(puzzle))
-        except _EntryRaisedError as raised:
-            error = raised.error
-            verdict = Verdict.MEMORY if isinstance(error, MemoryError) else Verdict.CRASH
-            report(puzzle.number, Finding(verdict, "an exception"))
-            say(plugins.describe(error, str(built.sources)))
-            if asked.pdb or asked.post_mortem:
-                pdb.post_mortem(error.__traceback__)
-            sys.exit(FAULT_FOUND)
-        report(puzzle.number, found)
+    try:
+        solver = _ThisProcess(built, regions, attempt.earlier_calls() if asked.pdb else None)
+        play, if_raised = game.player(solver), Verdict.CRASH
+        for puzzle in puzzles:
+            _note(asked.outcome, str(number := puzzle.number))  # should the process die
+            with (
+                _ended_after(attempt.rules.time_limit_s)
+                if asked.timed
+                else contextlib.nullcontext()
+            ):
+                answer = play(puzzle)
+            report(game.judge(puzzle, answer))
+    except _EntryRaisedError as raised:
+        error = raised.error
+        report(
+            Finding(Verdict.MEMORY if isinstance(error, MemoryError) else if_raised, "an exception")
+        )
+        say(plugins.describe(error, str(built.sources)))
+        if asked.pdb or asked.post_mortem:
+            pdb.post_mortem(error.__traceback__)
+        sys.exit(FAULT_FOUND)
     if asked.post_mortem and not asked.pdb:
         say("There was no exception to stop at; --step stops at the start of the last call.")
+
+
+@contextlib.contextmanager
+def _ended_after(seconds: float) -> Iterator[None]:
+    """faulthandler's timer needs neither a signal nor Python's lock, which the entry may hold."""
+    with Path(os.devnull).open("w") as nowhere:
+        faulthandler.dump_traceback_later(seconds, exit=True, file=nowhere)
+        try:
+            yield
+        finally:
+            faulthandler.cancel_dump_traceback_later()
+
+
+@contextlib.contextmanager
+def _entrys_code() -> Iterator[None]:
+    try:
+        yield
+    except plugins.LoadError:
+        raise
+    except (Exception, SystemExit) as error:
+        raise _EntryRaisedError(error) from None
+    finally:
+        plugins.flush_output()
 
 
 def _note(outcome: Path | None, text: str) -> None:
@@ -143,6 +173,7 @@ def main() -> None:
     )
     # For `egglob replay`, which runs this.
     parser.add_argument("--post-mortem", action="store_true", help=argparse.SUPPRESS)
+    parser.add_argument("--timed", action="store_true", help=argparse.SUPPRESS)
     parser.add_argument("--outcome", type=Path, help=argparse.SUPPRESS)
     asked = parser.parse_args()
     try:

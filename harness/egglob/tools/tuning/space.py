@@ -66,8 +66,10 @@ def read_space(params: Mapping[str, object]) -> Space:
 
 
 def _distribution(name: str, given: object) -> BaseDistribution:
-    if isinstance(given, list):
+    if isinstance(given, list | range):
         choices = list(map(str, given))
+    elif not isinstance(given, str | int | float | tuple):
+        raise InputError(f"the param {name} must be a pair of bounds, a list of choices, or text")
     else:
         text = "..".join(map(str, given)) if isinstance(given, tuple) else str(given).strip()
         if ".." in text and "," not in text:

@@ -56,7 +56,10 @@ def tune(
         search = Search(study, entry, space, seen)
         search.run(trials, place, drop_early)
         assert search.best  # the first trial has nothing to be dropped against
-        best = search.best[0]
+        best, lap = search.best
+        if len(lap.failures) == len(lap.scores):
+            failure = next(iter(lap.failures.values()))
+            raise InputError(f"no trial worked; one failed with {failure}")
         log.info("playing the best against the defaults, on %d unseen puzzles", len(unseen.puzzles))
         sides = [
             replace(entry, name="the defaults"),
@@ -71,7 +74,8 @@ def tune(
     table = pd.DataFrame(rows, columns=["params", "puzzles", "score"])
     table["score"] = table["score"].where(table["puzzles"] == len(seen.puzzles))
     answers = pd.DataFrame([lap.answers for _, lap in search.trials])
-    if len(table) > 1 and answers.nunique().max() == 1:
+    as_defaults = (check.puzzles["word_points_old"] == check.puzzles["word_points_new"]).all()
+    if answers.nunique().max() == 1 and as_defaults:
         log.warning("the params changed nothing: every trial gave identical answers. Misspelt?")
     return Tuning(best, table, len(seen.puzzles), check)
 
