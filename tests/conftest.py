@@ -7,6 +7,7 @@ from hypothesis import settings
 
 import browser
 from egglob.execution.sandbox.policy import Sandbox
+from egglob_reports import charts, report
 from helpers import Arena, skip_outside_ci
 
 settings.register_profile("quick", derandomize=True, max_examples=200, deadline=None, database=None)
@@ -45,5 +46,13 @@ def _chromium():
 def window(_chromium):
     browser.set_width(_chromium, 1200)
     browser.set_scheme(_chromium, "light")
+    _chromium.execute_cdp_cmd("Page.resetNavigationHistory", {})  # a full one loses entries
     yield _chromium
     browser.assert_self_contained(_chromium)
+
+
+@pytest.fixture
+def _blank_charts(monkeypatch):
+    """For a test of a report that does not look at them. Drawing takes two seconds."""
+    blank = [charts.Chart(name, name, "", b"\x89PNG", "") for name in charts.CHART_NAMES]
+    monkeypatch.setattr(report, "draw_charts", lambda _: blank)

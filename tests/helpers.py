@@ -25,6 +25,7 @@ WORDS = ["CAT", "CATS", "SCAT"]
 # Not `python -m`, under which an interrupt that passed through exec() overrides the exit status.
 EGGLOB = [str(Path(sysconfig.get_path("scripts"), "egglob"))]
 
+blank_charts = pytest.mark.usefixtures("_blank_charts")
 needs_sandbox = pytest.mark.usefixtures("_sandbox")
 
 

@@ -12,7 +12,7 @@ import pytest
 import egglob
 from egglob.contest.planner import read_contest
 from egglob.contest.roster import read_roster
-from helpers import FINDS_CAT, FINDS_CATS, TESTS, command, json_output
+from helpers import FINDS_CAT, FINDS_CATS, TESTS, blank_charts, command, json_output
 
 CLASS = 'id,name\n007,Zoë Doe\nann,Ann\nann-marie,"Roe, Marie"\n'
 PEOPLE = {"Zoë Doe": "007", "Ann": "ann", "Roe, Marie": "ann-marie"}
@@ -89,6 +89,7 @@ def test_each_persons_newest_counts_and_the_rest_are_named(arena, caplog):
     assert (found["Zoë Doe"], found["x0071"]) == ("hw_007_z.py", "x0071.py")
 
 
+@blank_charts
 def test_the_leaderboard_goes_into_a_gradebook(arena):
     late = [{"adjust": "007", "points": -5, "reason": "Late"}]
     egglob.run(hand_in(arena, {"007.py": 0, "ann.py": 0}, rulings=late), "out")
@@ -149,6 +150,7 @@ def test_people_are_known_by_their_ids_in_a_season_and_from_day_to_day(arena):
     assert egglob.run(second, "one").key().id.iloc[2] == "9"
 
 
+@blank_charts
 def test_competitors_can_compute_their_own_hashes(arena):
     arena.write("inbox/one.py", FINDS_CAT)
     with zipfile.ZipFile("inbox/two.zip", "w") as archive:

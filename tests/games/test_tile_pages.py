@@ -13,7 +13,7 @@ from egglob.games.alchemy.pieces import deal
 from egglob.games.alchemy.rules import pieces_of
 from egglob.games.bubbles.boards import generate_board
 from egglob.games.bubbles.rules import grid_of
-from helpers import wait_until
+from helpers import blank_charts, wait_until
 from tiles import judged, open_page, play, shown, tiles
 
 EXAMPLE = "?size=3&pieces=A1B2A1A2B2A1A1A1A1A1"
@@ -159,6 +159,7 @@ def test_a_shared_alchemy_address_deals_the_same_in_every_release(arena, window)
         ),
     ],
 )
+@blank_charts
 def test_the_report_replays_up_to_the_marked_move(
     arena, window, game, puzzle, code, refused, before
 ):

@@ -12,6 +12,7 @@ from helpers import (
     EGGLOB,
     FINDS_CAT,
     FINDS_CATS,
+    blank_charts,
     json_output,
     output,
     python_entry,
@@ -176,6 +177,7 @@ def test_a_void_may_not_pass_to_another_puzzle_unnoticed(arena):
     assert egglob.dry_run(contest(arena, rulings=reworded, one=[CATS, ACTS]), "out").needs_amend
 
 
+@blank_charts
 def test_a_disqualification_outlasts_its_entry(arena):
     copied = [{"disqualify": "b", "reason": "Copied"}]
     arena.run(TWO, rulings=copied)

@@ -6,8 +6,8 @@ from selenium.webdriver.support.select import Select
 
 import egglob
 from browser import box_of, contrast, find, press, set_scheme, set_width, texts
-from egglob_reports import report, viewer
-from helpers import CATS, json_output, wait_until
+from egglob_reports import viewer
+from helpers import CATS, blank_charts, json_output, wait_until
 from made_up import answer, failure, store_run
 from nasty import NAMES
 
@@ -168,8 +168,8 @@ def test_any_name_fits_any_screen_and_the_charts_can_be_read(page, window, width
         ),
     ],
 )
-def test_the_headline(tmp_path, window, monkeypatch, played, headline):
-    monkeypatch.setattr(report, "draw_charts", lambda _: [])
+@blank_charts
+def test_the_headline(tmp_path, window, played, headline):
     window.get(egglob.load(store_run(tmp_path, played)).report().as_uri())
     assert find(window, ".lead")[0].text.startswith(headline)
     assert ("close to call" in find(window, "body")[0].text) == ("close" in headline)

@@ -11,7 +11,7 @@ import egglob
 from egglob.results.anonymity import impersonal
 from egglob_reports import folder as report_folder
 from egglob_reports import viewer
-from helpers import FINDS_CAT, json_output, output
+from helpers import FINDS_CAT, blank_charts, json_output, output
 from made_up import answer, failure, store_run
 from nasty import NAMES
 
@@ -49,6 +49,7 @@ def test_csv_has_no_formula_and_negative_scores_stay_numbers(run):
                 assert not re.match(r"[=+@]|-\D", cell), (path.name, cell)
 
 
+@blank_charts
 def test_where_the_points_came_from_adds_up(tmp_path):
     played = {"mover": [answer("CAT", "CAST", grid="CAXXTSXXXXXXXXXX", ms=10), answer("ACT")]}
     report = egglob.load(store_run(tmp_path, played)).report().parent
@@ -103,6 +104,7 @@ def test_a_report_replaces_only_a_report(run, arena):
 
 
 @pytest.mark.parametrize("name", ["results.csv", "leaderboard.md", "totals.png"])
+@blank_charts
 def test_a_report_replaces_no_file_that_is_the_users_or_that_they_changed(arena, name):
     run = egglob.load(store_run(arena.folder / "run", {"a": [answer("CAT")]}))
     mine = arena.write(f"site/{name}", "mine")
@@ -120,6 +122,7 @@ def test_a_report_replaces_no_file_that_is_the_users_or_that_they_changed(arena,
     assert mine.read_text() == "mine"
 
 
+@blank_charts
 def test_an_edited_page_is_not_replaced(arena):
     run = egglob.load(store_run(arena.folder, {"a": [answer("CAT")]}))
     page = run.report()
@@ -128,6 +131,7 @@ def test_an_edited_page_is_not_replaced(arena):
         run.report()
 
 
+@blank_charts
 def test_a_report_that_was_cut_short_can_be_replaced(arena, monkeypatch):
     run = egglob.load(store_run(arena.folder, {"a": [answer("CAT")]}))
     run.report()
@@ -145,6 +149,7 @@ def test_a_report_that_was_cut_short_can_be_replaced(arena, monkeypatch):
 
 
 @pytest.mark.parametrize("manifest", [True, False], ids=["today's", "of 0.1"])
+@blank_charts
 def test_the_next_run_keeps_a_report_anonymous(arena, manifest):
     arena.run({"alice.py": FINDS_CAT}).report(anonymous=True)
     if not manifest:
@@ -154,6 +159,7 @@ def test_the_next_run_keeps_a_report_anonymous(arena, manifest):
     assert names == {"Entry 1", "Entry 2"}
 
 
+@blank_charts
 def test_a_what_if_report_is_marked_and_warns_in_the_official_place(arena, caplog):
     run = egglob.load(store_run(arena.folder, {"a": [answer("CAT")]}))
     markdown = run.report("what-if", ms_per_point=5).with_name("leaderboard.md")
@@ -170,6 +176,7 @@ def test_the_chart_of_many_puzzles_asks_only_for_what_matplotlib_3_9_has(tmp_pat
     assert run.report().with_name("by-puzzle.png").exists()
 
 
+@blank_charts
 def test_provenance_has_the_rules_seeds_hashes_toolchain_and_confinement(arena):
     puzzles = [{"generate": {"count": 2, "seed": 77}}]
     dictionary = {"file": "words.txt", "sample": {"min": 1, "max": 2, "seed": 88}}
@@ -187,6 +194,7 @@ def test_provenance_has_the_rules_seeds_hashes_toolchain_and_confinement(arena):
     assert len(re.findall(r">[0-9a-f]{64}<", page)) == 2
 
 
+@blank_charts
 def test_a_large_contest_gets_a_stated_selection_within_the_budget(tmp_path, monkeypatch):
     monkeypatch.setattr(viewer, "BUDGET_BYTES", 20_000)
     played = {"a": [answer("CAT")] * 200, "b": [answer("CAT")] * 199 + [answer("SCAT")]}

@@ -11,10 +11,11 @@ import yaml
 import egglob
 from egglob.results.store.reader import StoredRun
 from egglob.tools.regression.baseline import read_baseline
-from helpers import CATS, FINDS_CAT, FIXTURES, json_output, output
+from helpers import CATS, FINDS_CAT, FIXTURES, blank_charts, json_output, output
 
 
 @pytest.mark.parametrize("fixture", ["run-v1", "run-v2", "run-v3", "run-v4"])
+@blank_charts
 def test_a_results_file_opens_whole_and_is_not_changed(arena, fixture):
     shutil.copytree(FIXTURES / fixture, "run")
     board = [

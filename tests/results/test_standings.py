@@ -8,7 +8,7 @@ from dataclasses import replace
 import pytest
 
 import egglob
-from helpers import CATS, json_output, output
+from helpers import CATS, blank_charts, json_output, output
 from made_up import SETUP, answer, failure, store_run
 
 ONE, TWO = answer("CAT"), answer("CAT", "CATS")
@@ -163,6 +163,7 @@ def test_a_run_with_no_attempt_yet_can_be_read(tmp_path):
     assert "incomplete" in egglob.load(run).report().read_text()
 
 
+@blank_charts
 def test_the_report_warns_of_unlike_machines(tmp_path):
     other = answer("CAT", setup=replace(SETUP, machine="Other CPU"))
     mixed = egglob.load(store_run(tmp_path / "mixed", {"a": [ONE], "b": [other]}))

@@ -82,7 +82,7 @@ def compare_records(old: Record, new: Record, tolerance_percent: float) -> Diffe
     require_alike(old, new.game, new.rules, new.puzzles, f"{old.entry} and {new.entry}")
     old.require_built(f"the old side, {old.entry},")
 
-    one_seed_saved = old.is_baseline and old.rows["puzzle"].is_unique
+    one_seed_saved = old.is_baseline and not old.is_repeated
     old, new = without_needless_seeds(old, new)
     puzzles = _by_puzzle(old).merge(
         _by_puzzle(new), on=["puzzle", "dimension", "grid"], suffixes=("_old", "_new")

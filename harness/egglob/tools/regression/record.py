@@ -30,6 +30,10 @@ class Record:
     def puzzles(self) -> list[str]:
         return list(self.rows.drop_duplicates("puzzle").sort_values("puzzle")["digest"])
 
+    @property
+    def is_repeated(self) -> bool:
+        return not self.rows["puzzle"].is_unique
+
     def require_built(self, called: str) -> None:
         unbuilt = self.rows[self.rows["verdict"] == Verdict.BUILD_ERROR]
         if len(unbuilt):

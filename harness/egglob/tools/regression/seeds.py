@@ -14,6 +14,8 @@ _SIGNIFICANCE = 0.05
 
 def without_needless_seeds(old: Record, new: Record) -> tuple[Record, Record]:
     """Where both played a puzzle alike on the seeds that they share, other seeds add only luck."""
+    if len(old.rows) == len(new.rows):
+        return old, new
     before, after = _points(old), _points(new)
     shared = before.columns.intersection(after.columns)
     passed = before.notna().all(axis="columns") & after.notna().all(axis="columns")
@@ -31,6 +33,8 @@ def margin_from_seeds(old: Record, new: Record, puzzles: "pd.Series[int]", tail:
 
     It is 0 unless the seeds' totals differ by more than the puzzles' own noise explains.
     """
+    if not (old.is_repeated or new.is_repeated):
+        return 0
     before, after = (_points(record).loc[puzzles] for record in (old, new))
     if before.shape == after.shape:  # then luck that both sides share cancels
         samples, weight = [after - before], 1 / before.shape[1]
