@@ -38,7 +38,7 @@ def contest(folder: Path, puzzles: int) -> dict[str, float]:
     run_s, run_mb = measure("-c", f"import egglob; egglob.run({str(path)!r}, {str(out)!r})")
     return {
         "run, s": run_s,
-        "judge's memory while running, MB": run_mb,
+        "judge's peak memory, MB": run_mb,
         "leaderboard, s": measure("-m", "egglob", "leaderboard", str(out))[0],
         "report, s": measure("-m", "egglob", "report", str(out))[0],
         "page, MB": (out / "report/index.html").stat().st_size / 1e6,
