@@ -13,7 +13,7 @@ from egglob.games.registry import game_named
 from egglob.model import UNSCORED, Verdict
 from egglob.output.files import require_ours, write_whole
 from egglob.output.tables import Display, display, records
-from egglob.results.scoring import shares_of_best
+from egglob.results.scoring import best_of_each, shares_of_best
 from egglob.results.standings import Standings
 from egglob.results.wording import VERDICTS
 from egglob_reports.templates import template
@@ -35,7 +35,7 @@ def write_feedback(standings: Standings, out: Path) -> dict[str, Path]:
 
     page, game = template("feedback.html"), game_named(run.game)
     places = {row["entry"]: row for row in records(standings.leaderboard)}
-    best, rulings = _best_of_each(standings), records(run.history.rulings())
+    best, rulings = _best_of_ranked(standings), records(run.history.rulings())
     build_logs = run.setups().groupby("entry")["build_log"].last()
     for name, path in paths.items():
         shown = standings.competitors.shown_names[name]
@@ -71,11 +71,11 @@ def _file_names(wanted: dict[str, str]) -> dict[str, str]:
     return {name: f"{stem}.html" for name, stem in plain.items()}
 
 
-def _best_of_each(standings: Standings) -> pd.DataFrame:
-    """By puzzle, among the ranked entries."""
+def _best_of_ranked(standings: Standings) -> pd.DataFrame:
+    """By puzzle."""
     rows = standings.rows[standings.rows["entry"].isin(standings.ranked["entry"])]
-    best = rows.sort_values("score", kind="stable").drop_duplicates("puzzle", keep="last")
-    return best.set_index("puzzle")[["score", "entry"]].set_axis(["best", "best_by"], axis=1)
+    best = best_of_each(rows).set_index("puzzle")
+    return best[["score", "entry"]].set_axis(["best", "best_by"], axis=1)
 
 
 def _against_best(

@@ -130,7 +130,6 @@ def try_entry(
     sandbox: SandboxMode = "auto",
 ) -> Tryout:
     """Play one puzzle, a rolled one by default, and keep all that the entry prints."""
-    given = {**(settings or {}), **({"dictionary": os.fspath(dictionary)} if dictionary else {})}
     asked = Request(
         os.fspath(entry),
         params or {},
@@ -138,7 +137,8 @@ def try_entry(
         time_limit_s,
         sandbox,
         puzzle=_text(puzzle),
-        settings=given,
+        dictionary=os.fspath(dictionary) if dictionary else None,
+        settings=settings or {},
         size=size,
         roll=roll,
         contest=_path(contest),

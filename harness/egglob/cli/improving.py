@@ -67,7 +67,6 @@ def try_entry(
     from egglob.tools.trying.choice import Request  # not the API, which would import pandas
     from egglob.tools.trying.tryout import try_out
 
-    given = pairs(settings) | ({"dictionary": dictionary} if dictionary else {})
     asked = Request(
         entry,
         pairs(param),
@@ -75,7 +74,8 @@ def try_entry(
         time_limit_s,
         sandbox,
         puzzle="\n".join(puzzle) if puzzle else None,
-        settings=given,
+        dictionary=dictionary,
+        settings=pairs(settings),
         size=size,
         roll=roll,
         contest=contest,

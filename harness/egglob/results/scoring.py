@@ -94,3 +94,8 @@ def shares_of_best(scores: pd.DataFrame) -> pd.DataFrame:
 def rank_of(scores: "pd.Series[float]") -> "pd.Series[int]":
     """Ties share a rank (1, 1, 3), and the order of a sum can't break one."""
     return scores.round(9).rank(method="min", ascending=False).astype("Int64")
+
+
+def best_of_each(scored: pd.DataFrame) -> pd.DataFrame:
+    """The row with the highest score, for each puzzle."""
+    return scored.sort_values("score", kind="stable").drop_duplicates("puzzle", keep="last")

@@ -6,6 +6,7 @@ import sys
 import sysconfig
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 from egglob.contest.naming import game_of
@@ -27,7 +28,7 @@ def positional(*arguments: object) -> list[str]:
     return ["--"] * any(text.startswith("-") for text in texts) + texts
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class TryCommand:
     """How `egglob try` would play an entry just as another command has."""
 
@@ -42,13 +43,18 @@ class TryCommand:
         chosen = [option, str(last) if first == last else f"{first}-{last}"]
         if self.contest:
             chosen += ["--contest", str(self.contest)]
-        elif game_of(self.entry).name != self.game:
+        elif self._usual_game != self.game:
             chosen += ["--game", self.game]
         chosen += ["--seed", str(seed)] * (seed != 1)
         for name, value in self.params.items():
             chosen += ["--param", f"{name}={value}"]
         entry = f"./{self.entry}" if self.entry.startswith("-") else self.entry
         return egglob_command("try", entry, *chosen, *self.options)
+
+    @cached_property
+    def _usual_game(self) -> str:
+        """Once, since it takes reading the entry, perhaps out of git."""
+        return game_of(self.entry).name
 
 
 def sandbox_option(mode: str) -> tuple[str, ...]:

@@ -133,10 +133,9 @@ def check_entry(entry: Entry, suite: Suite, sandbox: Sandbox, again: TryCommand)
     sequence = PuzzleSequence("check", tuple(case.puzzle for case in suite.cases))
     with contextlib.closing(play_alone(game.name, entry, sequence, suite.rules, sandbox)) as played:
         for case, attempt in zip(suite.cases, played, strict=True):
-            result, first = (
-                _result(case, game, attempt),
-                attempt.puzzle if attempt.restarted else first,
-            )
+            if attempt.restarted:
+                first = attempt.puzzle
+            result = _result(case, game, attempt)
             if result.verdict != Verdict.OK:
                 result = replace(result, command=again.repeating("--cases", first, attempt.puzzle))
             results.append(result)

@@ -18,6 +18,7 @@ from egglob.judging.contest import RunOptions, hold_contest
 from egglob.model import Entry, Nouns, Plan, Verdict, digest_of
 from egglob.output.escaping import GRID_SHOWN, shorten
 from egglob.output.tables import as_text, display, records
+from egglob.results.scoring import best_of_each
 from egglob.results.standings import Standings
 from egglob.results.store.reader import StoredRun
 from egglob.results.store.schema import FILE_NAME
@@ -149,8 +150,7 @@ def _step(earlier: list[Record], record: Record) -> tuple[str, float | None]:
 
 def _furthest(newest: Commit, standings: Standings) -> pd.DataFrame:
     rows = standings.rows.dropna(subset="score")
-    best = rows.sort_values("score", kind="stable").drop_duplicates("puzzle", keep="last")
-    best = best.rename(columns={"score": "best", "entry": "best_commit"})
+    best = best_of_each(rows).rename(columns={"score": "best", "entry": "best_commit"})
     table = rows.loc[rows["entry"] == newest.hash[:_SHORT], ["puzzle", "grid", "score"]]
     table = table.merge(best[["puzzle", "best", "best_commit"]])
     table.insert(4, "behind", table["best"] - table["score"])

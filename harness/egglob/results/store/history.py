@@ -67,7 +67,7 @@ class History:
             "SELECT rules FROM heats JOIN sittings ON sittings.id = sitting WHERE heats.id = ?",
             heat,
         )
-        return Rules(**json.loads(rules))
+        return schema.unpack_rules(rules)
 
     def replays(self) -> pd.DataFrame:
         """For each entry, the most times that it has finished one sequence, less the first."""

@@ -1,14 +1,13 @@
 """Which plays count after an amendment, and why an entry has a sequence still to play."""
 
 import functools
-import json
 import sqlite3
 from collections import defaultdict
 from dataclasses import dataclass
 
 from egglob.model import PuzzleSequence, Rules, charged_ns
 from egglob.results.rule_changes import Usage, why_outdated
-from egglob.results.store.schema import SETTLED
+from egglob.results.store.schema import SETTLED, unpack_rules
 
 _LOADING = "detail LIKE 'while loading:%'"
 
@@ -44,8 +43,9 @@ class Plays:
             JOIN heats ON heats.id = heat JOIN sittings ON sittings.id = sitting
             WHERE in_contest GROUP BY entry, heat ORDER BY entry, heat"""
         )
+        rules_from = functools.cache(unpack_rules)  # a sitting has many plays
         for entry, sequence, heat, counts, then, settled, worst, *usage in rows:
-            outdated = why_outdated(Usage.of(*usage), _rules(then), rules)
+            outdated = why_outdated(Usage.of(*usage), rules_from(then), rules)
             play = _Play(heat, counts, settled == lengths[sequence], worst, outdated)
             self._plays[entry, sequence].append(play)
 
@@ -93,8 +93,3 @@ class Plays:
                 FROM entries WHERE id NOT IN (SELECT entry FROM plays)"""
             )
         )
-
-
-@functools.cache
-def _rules(stored: str) -> Rules:
-    return Rules(**json.loads(stored))

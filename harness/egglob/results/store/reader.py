@@ -20,7 +20,6 @@ from egglob.model import (
     Finding,
     Puzzle,
     PuzzleSequence,
-    Rules,
     Sample,
     Source,
     Verdict,
@@ -58,7 +57,7 @@ class StoredRun:
         name, game, rules = self._file.rows("SELECT name, game, rules FROM contest")[0]
         self.name: str = name
         self.game: str = game
-        self.rules = Rules(**json.loads(rules))
+        self.rules = schema.unpack_rules(rules)
         self.history = History(self._file)
 
     def attempts(self, entry: str | None = None, heat: int | None = None) -> pd.DataFrame:

@@ -3,11 +3,12 @@
 import json
 import sqlite3
 import zlib
+from dataclasses import asdict
 from datetime import UTC, datetime
 from pathlib import Path
 
 from egglob.errors import InputError
-from egglob.model import Answer
+from egglob.model import Answer, Rules
 
 FILE_NAME = "results.sqlite"
 APPLICATION_ID = int.from_bytes(b"EggL", "big")
@@ -159,6 +160,14 @@ def insert(database: sqlite3.Connection, table: str, *values: object) -> int:
 
 def now() -> str:
     return datetime.now(UTC).isoformat(timespec="seconds")
+
+
+def pack_rules(rules: Rules) -> str:
+    return json.dumps(asdict(rules))
+
+
+def unpack_rules(packed: str) -> Rules:
+    return Rules(**json.loads(packed))
 
 
 def pack_answer(answer: Answer) -> bytes:

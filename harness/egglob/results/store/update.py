@@ -3,11 +3,11 @@
 import json
 import sqlite3
 from collections.abc import Iterator, Sized
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 
 from egglob.errors import InputError
-from egglob.model import Plan, Rules, Ruling
+from egglob.model import Plan, Ruling
 from egglob.results import rule_changes
 from egglob.results.store import schema
 from egglob.results.store.editions import amend_puzzles, store_first_edition
@@ -41,7 +41,7 @@ class Update:
 def start(database: sqlite3.Connection, plan: Plan) -> None:
     """Fill an empty database, in a transaction that is left open."""
     database.executescript(f"BEGIN; {schema.TABLES}")
-    schema.insert(database, "contest", plan.name, plan.game, json.dumps(asdict(plan.rules)))
+    schema.insert(database, "contest", plan.name, plan.game, schema.pack_rules(plan.rules))
     store_first_edition(database, plan)
 
 
@@ -50,14 +50,14 @@ def update(database: sqlite3.Connection, plan: Plan, folder: Path, amend: str | 
     game, rules = database.execute("SELECT game, rules FROM contest").fetchone()
     if game != plan.game:
         raise InputError(f"{folder} holds a run of {game}, not of {plan.game}; {_ELSEWHERE}")
-    changes = [*rule_changes.described(Rules(**json.loads(rules)), plan.rules)]
+    changes = [*rule_changes.described(schema.unpack_rules(rules), plan.rules)]
     what = "rules" if changes else "puzzles"
     changes += amend_puzzles(database, plan)
     if changes and amend is None:
         lines = [f"{folder} holds a run with other {what}:", *changes[:_MOST_SHOWN]]
         raise InputError("\n  ".join(lines) + f"\n{_CURE}")
     database.execute(
-        "UPDATE contest SET name = ?, rules = ?", (plan.name, json.dumps(asdict(plan.rules)))
+        "UPDATE contest SET name = ?, rules = ?", (plan.name, schema.pack_rules(plan.rules))
     )
     enrolment = enrol(database, plan)
     done = Update(changes, enrolment, *store_rulings(database, plan, enrolment.competitors))

@@ -6,7 +6,7 @@ import logging
 import sqlite3
 import time
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, astuple
+from dataclasses import astuple
 from pathlib import Path
 
 from egglob.errors import InputError, JudgeError
@@ -92,7 +92,7 @@ class Writer:
         self, database: sqlite3.Connection, plan: Plan, updated: Update, reason: str
     ) -> None:
         self._database, self.updated = database, updated
-        self._about_sitting = (json.dumps(asdict(plan.rules)), reason, "{}")
+        self._about_sitting = (schema.pack_rules(plan.rules), reason, "{}")
         self._sitting: int | None = None
         self._puzzles = dict(database.execute("SELECT number, id FROM puzzles WHERE in_contest"))
         self._setups: dict[Setup, int] = {}

@@ -31,6 +31,7 @@ class Request:
     sandbox: SandboxMode = "auto"
     # A puzzle of its own: written out, in a file, or rolled.
     puzzle: str | None = None
+    dictionary: str | None = None
     settings: Mapping[str, str] = field(default_factory=dict)
     size: int | None = None
     roll: int | None = None
@@ -38,6 +39,10 @@ class Request:
     contest: Path | None = None
     puzzles: str | None = None
     cases: str | None = None
+
+    @property
+    def all_settings(self) -> dict[str, str]:
+        return {**self.settings, **({"dictionary": self.dictionary} if self.dictionary else {})}
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,7 +63,7 @@ def choose(asked: Request) -> Choice:
         "--puzzles or --contest": asked.puzzles is not None or (asked.contest and not asked.cases),
     }
     given = [way for way, is_given in ways.items() if is_given]
-    if asked.settings and not (rolled or asked.puzzle is not None):
+    if asked.all_settings and not (rolled or asked.puzzle is not None):
         given.append("--dictionary or --set")
     if given[1:]:
         raise InputError(f"give {given[0]}, or {given[1]}, but not both")
@@ -98,9 +103,11 @@ def _span(written: str, sequences: Sequence[PuzzleSequence], option: str) -> Puz
 
 
 def _own_puzzle(asked: Request, game: Game) -> Puzzle:
-    if asked.settings and not game.settings.model_fields:
-        raise InputError(f"{game.name} has no {' or '.join(asked.settings)} to set")
-    settings = game.read_settings(validated(game.settings, asked.settings), ContestFolder(Path()))
+    if asked.all_settings and not game.settings.model_fields:
+        raise InputError(f"{game.name} has no {' or '.join(asked.all_settings)} to set")
+    settings = game.read_settings(
+        validated(game.settings, asked.all_settings), ContestFolder(Path())
+    )
     if asked.puzzle is None:
         sizes = game.sizes_for(None if asked.size is None else [asked.size], settings)
         [grid] = game.generate(1, sizes[:1], 1 if asked.roll is None else asked.roll, settings)

@@ -28,6 +28,7 @@ log = logging.getLogger(__name__)
 class Search:
     def __init__(self, study: optuna.Study, entry: Entry, space: Space, plan: Plan) -> None:
         self._study, self._entry, self._space, self._plan = study, entry, space, plan
+        self._puzzle_count = len(plan.puzzles)
         #: Each finished trial's params and lap, in the order of their ends.
         self.trials = [(space.values(its.params), _lap_of(its)) for its in self._finished()]
 
@@ -35,10 +36,6 @@ class Search:
     def best(self) -> tuple[dict[str, Value], Lap] | None:
         whole = (one for one in self.trials if len(one[1].scores) == self._puzzle_count)
         return max(whole, key=lambda one: one[1].total, default=None)
-
-    @property
-    def _puzzle_count(self) -> int:
-        return sum(len(sequence.puzzles) for sequence in self._plan.sequences)
 
     def run(self, trials: int, place: Place, drop_early: bool) -> None:
         """Until there are that many in all, or every point of a small space has been tried."""
