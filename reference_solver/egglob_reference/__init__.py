@@ -16,7 +16,6 @@ from pathlib import Path
 
 import numpy as np
 
-from . import anneal
 from .board import set_size
 from .effort import Effort, Settings
 from .finder import words_on
@@ -46,7 +45,7 @@ class Solver:
 
         t = tables_in(storage)
         set_size(t, side)
-        anneal.seed(int(self._random.integers(2**32)))
+        t["dice"] = self._random.integers(2**63)
         letters = Search(t, effort, self._random).best_board(letters, self._words, chosen)
         grid[:] = (letters + A).astype(np.uint8).tobytes()
         return [dictionary[word] for word in words_on(t, letters, self._words, chosen).tolist()]

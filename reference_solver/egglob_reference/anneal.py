@@ -1,8 +1,8 @@
 """Simulated annealing by swaps of two cubes."""
 
-import numpy as np
+import math
 
-from .bits import compiled
+from .bits import compiled, inner
 from .board import lay, swap
 from .paths import TOO_MANY, commit, points_at_stake, points_won, trace
 from .tables import Tables
@@ -11,29 +11,29 @@ _OPTIMISM = 1.1  # a swap is traced if this much more than is hoped for would do
 _CURIOSITY = 0.04  # how fast the hope for a swap that is passed over grows
 
 
-@compiled
-def seed(number: int) -> None:
-    np.random.seed(number)  # compiled code has a generator of its own
-
-
-@compiled
 def anneal(t: Tables, proposals: int, heat: float) -> None:
+    if not _propose(t, proposals, heat):  # a table overflowed
+        lay(t, t["best_letter"][: t["cells"]].copy())
+
+
+@compiled
+def _propose(t: Tables, proposals: int, heat: float) -> bool:
     """Propose swaps, and keep those that lose less than the heat and a roll of the dice allow.
 
     The roll comes first. What a swap puts at stake is quick to find, and what each letter earned
     when last tried in the other's cell is on record, so most swaps are never traced.
     """
     for _ in range(proposals):
-        a, b = int(np.random.random() * t.cells), int(np.random.random() * t.cells)
+        a, b = _roll(t) * t.cells >> 32, _roll(t) * t.cells >> 32
         x, y = t.letter[a], t.letter[b]
         if x == y:
             continue
         changed, stake_a, stake_b = 1 << a | 1 << b, stake_of(t, a), stake_of(t, b)
         # Hotter for busy cells, or they would freeze while the edges still boil.
         temperature = heat * ((t.score + 10) / (2 * t.cells) + (stake_a + stake_b) / 24)
-        slack = -temperature * np.log(1 - np.random.random())
+        slack = -temperature * math.log((_roll(t) + 1) / 2**32)
         hope = (t.hope[a, y] + t.hope[b, x]) * _OPTIMISM + slack
-        stake = max(stake_a, stake_b)
+        stake = stake_a if stake_a > stake_b else stake_b
         if hope >= stake:
             stake = points_at_stake(t, changed)
         if hope < stake:
@@ -50,12 +50,22 @@ def anneal(t: Tables, proposals: int, heat: float) -> None:
         elif commit(t, changed, new_paths):
             t.hope[a, x], t.hope[b, y] = stake_a, stake_b
             if t.score > t.best_score:
-                t.best_score, t.best_letter[:] = t.score, t.letter
+                t.best_score = t.score
+                for cell in range(t.cells):
+                    t.best_letter[cell] = t.letter[cell]
         else:
-            lay(t, t.best_letter[: t.cells].copy())
+            return False
+    return True
 
 
-@compiled
+@inner
+def _roll(t: Tables) -> int:
+    """32 random bits, from the top of Knuth's 64-bit congruential generator."""
+    t.dice = dice = t.dice * 6364136223846793005 + 1442695040888963407
+    return int(dice >> 32 & 0xFFFFFFFF)
+
+
+@inner
 def stake_of(t: Tables, cell: int) -> int:
     if t.stake[cell] < 0:
         t.stake[cell] = points_at_stake(t, 1 << cell)

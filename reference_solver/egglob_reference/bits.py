@@ -5,7 +5,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
-from numba.extending import intrinsic
+from numba.extending import intrinsic, register_jitable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -13,6 +13,14 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 def compiled(function: Function) -> Function:
     """Compile to machine code, which Numba keeps on disk for the next load."""
     return cast(Function, numba.njit(cache=True, error_model="numpy")(function))
+
+
+def inner(function: Function) -> Function:
+    """Compile only into its callers. Without a wrapper for Python, that takes half as long.
+
+    Numba is also slow to compile slices, allocation and most of NumPy, so those stay in Python.
+    """
+    return cast(Function, register_jitable(error_model="numpy")(function))
 
 
 def _instruction(emit: Callable[[Any, Any], Any]) -> Callable[[int], int]:

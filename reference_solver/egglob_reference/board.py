@@ -2,7 +2,7 @@
 
 import functools
 
-from .bits import compiled
+from .bits import compiled, inner
 from .paths import TOO_MANY, commit, toggle, trace
 from .tables import Tables
 from .words import Letters
@@ -25,14 +25,17 @@ def _neighbours(side: int) -> list[int]:
     ]
 
 
-@compiled
 def lay(t: Tables, letters: Letters) -> bool:
     """Start afresh from this board. False, with a score of 0, if it has too many paths to hold."""
-    t.cells_with[:] = 0
-    t.hope[:] = _UNTRIED
-    for cell, letter in enumerate(letters):
-        t.letter[cell] = t.best_letter[cell] = letter
-        toggle(t, letter, 1 << cell)
+    t["cells_with"], t["hope"] = 0, _UNTRIED
+    t["letter"][: len(letters)] = t["best_letter"][: len(letters)] = letters
+    return _trace_all(t)
+
+
+@compiled
+def _trace_all(t: Tables) -> bool:
+    for cell in range(t.cells):
+        toggle(t, t.letter[cell], 1 << cell)
     everything = (1 << t.cells) - 1
     new_paths = trace(t, everything)
     fits = new_paths != TOO_MANY and commit(t, everything, new_paths)
@@ -40,7 +43,7 @@ def lay(t: Tables, letters: Letters) -> bool:
     return fits
 
 
-@compiled
+@inner
 def swap(t: Tables, a: int, b: int) -> None:
     toggle(t, t.letter[a], 1 << a | 1 << b)
     toggle(t, t.letter[b], 1 << a | 1 << b)

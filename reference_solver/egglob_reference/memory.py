@@ -6,55 +6,42 @@ next puzzle has much the same letters, so a core that did well is a good place t
 
 import numpy as np
 
-from .anneal import stake_of
-from .bits import compiled
 from .tables import LETTERS, MAX_PAST_BOARDS, Tables
 from .words import Letters
 
 
-@compiled
 def remember(t: Tables) -> None:
     """Keep the board that is laid, in place of the oldest."""
-    slot = t.boards_played % MAX_PAST_BOARDS
-    t.boards_played += 1
-    t.past_side[slot] = t.side
-    for cell in range(t.cells):
-        t.past_letter[slot, cell], t.past_stake[slot, cell] = t.letter[cell], stake_of(t, cell)
+    slot, cells, found = t["boards_played"] % MAX_PAST_BOARDS, t["cells"], t["found_count"]
+    needed = t["found_needs"][:found] >> np.arange(cells)[:, np.newaxis] & 1
+    t["boards_played"] += 1
+    t["past_side"][slot] = t["side"]
+    t["past_letter"][slot, :cells] = t["letter"][:cells]
+    t["past_stake"][slot, :cells] = needed @ t["found_points"][:found]
 
 
-@compiled
 def recall(t: Tables, age: int, letters: Letters) -> Letters:
     """These cubes, laid as like an earlier board as they can be: its busiest cells first."""
-    slot = (t.boards_played - 1 - age) % MAX_PAST_BOARDS
-    side, stakes = t.past_side[slot], t.past_stake[slot]
-    down, right = _centre(t, slot)
-    supply = np.zeros(LETTERS, np.int64)
-    for letter in letters:
-        supply[letter] += 1
-
-    board, waiting = np.full(t.cells, -1), stakes[: side * side].copy()
-    for _ in range(side * side):
-        old = waiting.argmax()
-        waiting[old] = -1
-        row, col, letter = old // side + down, old % side + right, t.past_letter[slot, old]
-        if 0 <= row < t.side and 0 <= col < t.side and supply[letter]:
-            board[col + t.side * row] = letter
+    slot = (t["boards_played"] - 1 - age) % MAX_PAST_BOARDS
+    side, old_side = int(t["side"]), int(t["past_side"][slot])
+    stakes, old_letters = t["past_stake"][slot, : old_side**2], t["past_letter"][slot].tolist()
+    down, right = _centre(stakes, old_side, side)
+    supply, board = np.bincount(letters, minlength=LETTERS).tolist(), [-1] * len(letters)
+    for old in np.argsort(-stakes, kind="stable").tolist():
+        row, col, letter = old // old_side + down, old % old_side + right, old_letters[old]
+        if 0 <= row < side and 0 <= col < side and supply[letter]:
+            board[col + side * row] = letter
             supply[letter] -= 1
-    for letter in letters:
+    for letter in letters.tolist():
         if supply[letter]:
-            board[board.argmin()] = letter
+            board[board.index(-1)] = letter
             supply[letter] -= 1
-    return board
+    return np.array(board)
 
 
-@compiled
-def _centre(t: Tables, slot: int) -> tuple[int, int]:
+def _centre(stakes: Letters, old_side: int, side: int) -> tuple[int, int]:
     """How far to shift an earlier board so that the weight of its points lies in the middle."""
-    side, total, rows, cols = t.past_side[slot], 1, 0, 0
-    if side == t.side:
+    if old_side == side:
         return 0, 0
-    for cell in range(side * side):
-        stake = t.past_stake[slot, cell]
-        total, rows, cols = total + stake, rows + cell // side * stake, cols + cell % side * stake
-    middle = (t.side - 1) / 2
-    return round(middle - rows / total), round(middle - cols / total)
+    rows, cols = np.divmod(np.arange(old_side**2), old_side) @ stakes / (stakes.sum() + 1)
+    return round((side - 1) / 2 - rows), round((side - 1) / 2 - cols)

@@ -5,14 +5,14 @@ stand, and every other path grows from one of them or starts on a changed cell. 
 each candidate and then advance by 0 or 1, since a mispredicted branch costs more than the write.
 """
 
-from .bits import at, compiled, lowest_bit
+from .bits import at, inner, lowest_bit
 from .tables import MAX_NEW_PATHS, MAX_PATHS_PER_CELL, MAX_WORD_PATHS, Tables
 from .trie import FOLLOWERS, child_of, word_of
 
 TOO_MANY = -1
 
 
-@compiled
+@inner
 def toggle(t: Tables, letter: int, cells: int) -> None:
     """Add these cells to the places where `letter` lies, or take them away."""
     group, bit = at(letter // 7), letter % 7
@@ -20,7 +20,7 @@ def toggle(t: Tables, letter: int, cells: int) -> None:
         t.cells_with[group, at(letters)] ^= cells & -((letters >> bit) & 1)
 
 
-@compiled
+@inner
 def _cells_that_follow(t: Tables, node: int) -> int:
     return int(
         t.cells_with[0, at(node & 127)]
@@ -30,7 +30,7 @@ def _cells_that_follow(t: Tables, node: int) -> int:
     )
 
 
-@compiled
+@inner
 def trace(t: Tables, changed: int) -> int:
     """List the paths through `changed` in the `new_` tables; return how many, or TOO_MANY.
 
@@ -53,13 +53,13 @@ def trace(t: Tables, changed: int) -> int:
     return end
 
 
-@compiled
+@inner
 def _queue(t: Tables, end: int, node: int, cells: int, steps: int) -> int:
     t.new_node[at(end)], t.new_cells[at(end)], t.new_next[at(end)] = node, cells, steps
     return end + (steps != 0)
 
 
-@compiled
+@inner
 def _queue_stems(t: Tables, changed: int) -> int:
     """Queue each standing path, the empty one included, that can step onto a changed cell."""
     end = _queue(t, 0, t.trie[0], 0, _cells_that_follow(t, t.trie[0]) & changed)
@@ -83,7 +83,7 @@ def _queue_stems(t: Tables, changed: int) -> int:
     return end
 
 
-@compiled
+@inner
 def points_at_stake(t: Tables, changed: int) -> int:
     """The points of the words that can't do without one of these cells."""
     total = 0
@@ -92,7 +92,7 @@ def points_at_stake(t: Tables, changed: int) -> int:
     return total
 
 
-@compiled
+@inner
 def points_won(t: Tables, changed: int, new_paths: int, cell: int) -> tuple[int, int]:
     """The points that the traced paths add or win back: in all, and by way of `cell`."""
     t.trial += 1
@@ -107,7 +107,7 @@ def points_won(t: Tables, changed: int, new_paths: int, cell: int) -> tuple[int,
     return total, by_cell
 
 
-@compiled
+@inner
 def commit(t: Tables, changed: int, new_paths: int) -> bool:
     """Replace the paths through `changed` with the traced ones, and score the board exactly.
 
@@ -143,7 +143,7 @@ def commit(t: Tables, changed: int, new_paths: int) -> bool:
     return True
 
 
-@compiled
+@inner
 def _tally(t: Tables) -> None:
     found = 0
     for i in range(t.spelling_count):
@@ -157,4 +157,5 @@ def _tally(t: Tables) -> None:
         t.found_needs[at(i)], t.found_points[at(i)] = t.needs[word], t.points[word]
         score += t.points[word]
     t.found_count, t.score = found, score
-    t.stake[:] = -1
+    for cell in range(t.cells):
+        t.stake[cell] = -1

@@ -46,10 +46,14 @@ LAYOUT = np.dtype(
         ("new_cells", "i8", MAX_NEW_PATHS),
         ("new_next", "i8", MAX_NEW_PATHS),
         # The annealer.
+        ("dice", "i8"),
         ("hope", "f8", (MAX_CELLS, LETTERS)),  # what a letter is thought to earn in a cell
         ("best_letter", "i8", MAX_CELLS),
         ("best_score", "i8"),
         ("stake", "i8", MAX_CELLS),  # the points that need a cell; -1 until worked out
+        # Listing the words: one word's cubes, and for each the cells to try.
+        ("spelled", "u1", MAX_CELLS),
+        *((name, "i8", MAX_CELLS) for name in ("allowed", "untried", "free")),
         # The best boards of earlier puzzles, and the stake of each of their cells.
         ("boards_played", "i8"),
         ("past_side", "i8", MAX_PAST_BOARDS),

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from .bits import at, compiled
+from .bits import at, compiled, inner
 from .tables import LETTERS, MAX_CELLS
 
 Bytes = NDArray[np.uint8]
@@ -26,23 +26,23 @@ def pack(dictionary: Sequence[str]) -> Words:
     text = np.frombuffer("\n".join(("", *dictionary, "")).encode(), np.uint8)
     starts = (np.flatnonzero(text == ord("\n")) + 1).astype(np.int32)
     words = Words(text, starts, np.zeros(len(dictionary), np.int32))
-    _fill_letter_sets(words)
+    _fill_letter_sets(words, np.zeros(MAX_CELLS, np.uint8))
     return words
 
 
-@compiled
+@inner
 def length_of(words: Words, word: int) -> int:
     return int(words.starts[at(word + 1)] - words.starts[at(word)] - 1)
 
 
-@compiled
+@inner
 def points_for(letters: int) -> int:
     if letters >= 7:
         return 5 + 6 * (letters - 7)
     return (0, 0, 0, 1, 1, 2, 3)[letters]
 
 
-@compiled
+@inner
 def spell(words: Words, word: int, cubes: Bytes) -> int:
     """Write a word's cubes and return how many, or 0 if no board could hold it."""
     place, end, count = words.starts[at(word)], words.starts[at(word + 1)] - 1, 0
@@ -56,15 +56,18 @@ def spell(words: Words, word: int, cubes: Bytes) -> int:
     return count
 
 
-@compiled
 def spellable(words: Words, letters: Letters) -> Indexes:
     """The words that score, and that need no more of any letter than there is."""
-    supply, lacking = np.zeros(LETTERS, np.int64), -1
-    for letter in letters:
-        supply[letter] += 1
-        lacking &= ~(1 << letter)
-    kept, count = np.empty(len(words.letter_sets), np.int32), 0
-    cubes = np.zeros(MAX_CELLS, np.uint8)
+    supply, kept = np.bincount(letters, minlength=LETTERS), np.empty_like(words.letter_sets)
+    lacking = int((1 << np.flatnonzero(supply == 0)).sum())
+    return kept[: _keep_spellable(words, supply, lacking, kept, np.zeros(MAX_CELLS, np.uint8))]
+
+
+@compiled
+def _keep_spellable(
+    words: Words, supply: Letters, lacking: int, kept: Indexes, cubes: Bytes
+) -> int:
+    count = 0
     for word, letter_set in enumerate(words.letter_sets):
         if letter_set == 0 or letter_set & lacking:
             continue
@@ -76,12 +79,11 @@ def spellable(words: Words, letters: Letters) -> Indexes:
             supply[cubes[i]] += 1
         kept[count] = word
         count += enough
-    return kept[:count]
+    return count
 
 
 @compiled
-def _fill_letter_sets(words: Words) -> None:
-    cubes = np.zeros(MAX_CELLS, np.uint8)
+def _fill_letter_sets(words: Words, cubes: Bytes) -> None:
     for word in range(len(words.letter_sets)):
         if points_for(length_of(words, word)):
             for i in range(spell(words, word, cubes)):
