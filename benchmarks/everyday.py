@@ -1,0 +1,173 @@
+"""Each everyday step as a whole command, beside a release, in alternating rounds on one core."""
+
+import argparse
+import json
+import random
+import shutil
+import statistics
+import tempfile
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import common
+from egglob.execution.cores import pinned, usable_cores
+from egglob.games.words.lists.reader import bundled_words
+from installs import CHECKOUT, Cost, Install
+
+RELEASE = "1bf5e99"
+CALLS, STARTS, DICTIONARIES = 15_000, 60, 40
+
+Figures = dict[str, float]  # by what they measure; less is better
+Round = Callable[[Install], Figures]
+
+
+@dataclass(frozen=True)
+class Steps:
+    """Each public method prepares a step, and returns one round of it."""
+
+    folder: Path
+    release: Install
+    checkout: Install
+
+    def report(self) -> Round:
+        runs = self._stored(entries=_annealers(10), puzzles=common.rolled(100))
+        return lambda its: {
+            "report, 10 x 100, s": its.run("report", runs[its]).seconds,
+            "leaderboard, s": its.run("leaderboard", runs[its]).seconds,
+        }
+
+    def sampled(self) -> Round:
+        words = {"sample": {"min": 50_000, "max": 100_000}}
+        runs = self._stored(entries=_annealers(2), puzzles=common.rolled(200), dictionary=words)
+        return lambda its: {"report, sampled, 2 x 200, s": its.run("report", runs[its]).seconds}
+
+    def ladder(self) -> Round:
+        entries = [{"name": f"e{number}", "path": "builtin:reference"} for number in range(10)]
+        puzzles = common.rolled(100, sizes=(4, 5))
+        runs = self._stored(game="ladder", entries=entries, puzzles=puzzles)
+        return lambda its: {"report, ladder, 10 x 100, s": its.run("report", runs[its]).seconds}
+
+    def calls(self) -> Round:
+        words, program = common.large_dictionary(self.folder), common.stdin_program(self.folder)
+        alone, in_heat = (
+            self._empty(entries, dictionary=words, puzzles=common.rolled(CALLS // entries))
+            for entries in (1, 5)
+        )
+
+        def one_round(its: Install) -> Figures:
+            cost, out = self._play(its, alone)
+            rows = json.loads(its.run("results", out, "--format", "json").output)
+            each_ms = 1000 * cost.seconds / CALLS
+            return {
+                "a run of empty calls, ms each": each_ms,
+                "  as a share of a process per puzzle": each_ms
+                / common.process_per_puzzle_ms(program, words),
+                "  charged, ms": statistics.median(row["time_ms"] for row in rows),
+                "  by five entries, ms each": 1000 * self._play(its, in_heat)[0].seconds / CALLS,
+            }
+
+        return one_round
+
+    def starts(self) -> Round:
+        sequences = [{"name": f"s{n}", "puzzles": common.rolled(1, n)} for n in range(STARTS)]
+        native = self._empty(1, sequences=sequences)
+        script = common.write(self.folder, "empty.py", common.EMPTY_PYTHON)
+        python = common.contest_file(self.folder, entries=[script], sequences=sequences)
+        return lambda its: {
+            "a sequence of one puzzle, s each": self._play(its, native)[0].seconds / STARTS,
+            "  in Python, s each": self._play(its, python)[0].seconds / STARTS,
+        }
+
+    def solve(self) -> Round:
+        return lambda its: {"solve, s": its.run("solve", "PERS", "LATG", "SINE", "TERS").seconds}
+
+    def dictionaries(self) -> Round:
+        english, puzzles = bundled_words("english").words, []
+        for number in range(DICTIONARIES):
+            text = "\n".join(sorted(random.Random(number).sample(english, 100_000)))
+            words = common.write(self.folder, f"words-{number}.txt", text)
+            puzzles.append({**common.rolled(2, number)[0], "dictionary": words})
+        few, many = (self._empty(1, puzzles=puzzles[:count]) for count in (4, DICTIONARIES))
+
+        def one_round(its: Install) -> Figures:
+            cost, out = self._play(its, many)
+            return {
+                f"memory with {DICTIONARIES} dictionaries, MB": cost.peak_mb,
+                "  with 4, MB": self._play(its, few)[0].peak_mb,
+                "  explain, s": its.run("explain", out, "e0", 1).seconds,
+            }
+
+        return one_round
+
+    def demo(self) -> Round:
+        return lambda its: {
+            "the first demo, s": its.run("demo", "--out", self._new(), cache=self._new()).seconds
+        }
+
+    def _new(self) -> Path:
+        return Path(tempfile.mkdtemp(dir=self.folder))
+
+    def _empty(self, entries: int, **contest: Any) -> Path:
+        """A contest of entries that do nothing, and that are already compiled."""
+        listed = [{"name": f"e{n}", "path": self._compiled_empty()} for n in range(entries)]
+        return common.contest_file(self.folder, entries=listed, **contest)
+
+    @cache  # noqa: B019 - there is one instance
+    def _compiled_empty(self) -> str:
+        path = common.write(self.folder, "empty.c", common.EMPTY_C)
+        contest = common.contest_file(self.folder, entries=[path], puzzles=common.rolled(1))
+        for its in (self.release, self.checkout):
+            self._play(its, contest)
+        return path
+
+    def _play(self, its: Install, contest: Path, out: Path | None = None) -> tuple[Cost, Path]:
+        out = out or self._new()
+        return its.run("run", contest, "--out", out, "--no-report"), out
+
+    def _stored(self, **contest: Any) -> dict[Install, Path]:
+        """The release plays, and the checkout takes up a copy. So both have the same answers."""
+        path = common.contest_file(self.folder, **contest)
+        _, played = self._play(self.release, path)
+        copy = shutil.copytree(played, self._new() / "copy")
+        return {self.release: played, self.checkout: self._play(self.checkout, path, copy)[1]}
+
+
+def _annealers(count: int) -> list[dict[str, object]]:
+    path = str(CHECKOUT / "entries/annealer.c")
+    return [{"name": f"e{n}", "path": path, "params": {"ms": 10 + n}} for n in range(count)]
+
+
+def show(steps: Steps, one_round: Round, rounds: int) -> None:
+    figures: dict[Install, list[Figures]] = {steps.release: [], steps.checkout: []}
+    for number in range(rounds):
+        for its in list(figures)[:: (-1) ** number]:
+            figures[its].append(one_round(its))
+    for name in figures[steps.release][0]:
+        then, now = ([taken[name] for taken in its] for its in figures.values())
+        gains = [old / new for old, new in zip(then, now, strict=True)]
+        medians = "".join(f"{statistics.median(values):10.3g}" for values in (then, now, gains))
+        print(f"{name:40}{medians}x ({min(gains):.2f} to {max(gains):.2f})", flush=True)
+
+
+def main() -> None:
+    names = [name for name in vars(Steps) if not name.startswith("_")]
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--steps", nargs="+", choices=names, default=names)
+    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--against", default=RELEASE, metavar="REVISION")
+    parser.add_argument("--keep", type=Path, metavar="DIR", help="the installations, for next time")
+    asked = parser.parse_args()
+    with common.workshop() as folder:
+        home = (asked.keep or folder).absolute()
+        steps = Steps(folder, Install.of_release(asked.against, home), Install.of_checkout(home))
+        print(f"{'medians':40}{asked.against:>10}{'checkout':>10}{'gain':>10}")
+        with pinned({min(usable_cores())}):
+            for name in asked.steps:
+                show(steps, getattr(steps, name)(), asked.rounds)
+
+
+if __name__ == "__main__":
+    main()
