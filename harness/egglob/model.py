@@ -3,13 +3,16 @@
 import hashlib
 import json
 import math
+import zlib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 MEGABYTE = 2**20
+
+_as_json = json.JSONEncoder(sort_keys=True).encode
 
 
 class Verdict(StrEnum):
@@ -69,15 +72,22 @@ class Nouns:
 
 @dataclass(frozen=True, eq=False)
 class Attachment:
-    """Bulky data that many puzzles share. It is stored and sent once; only the game can read it."""
+    """Bulky data that many puzzles share. It is stored and sent once; only the game can read it.
+
+    It stays compressed, since a contest holds all of its attachments and uses few at a time.
+    """
 
     name: str
     size: int  # of its items
-    content: bytes = field(repr=False)
+    digest: str
+    packed: bytes = field(repr=False)
 
-    @cached_property
-    def digest(self) -> str:
-        return hashlib.sha256(self.content).hexdigest()
+    @classmethod
+    def of(cls, name: str, size: int, content: bytes) -> Self:
+        return cls(name, size, hashlib.sha256(content).hexdigest(), zlib.compress(content, level=1))
+
+    def unpack(self) -> bytes:
+        return zlib.decompress(self.packed)
 
 
 @dataclass(frozen=True, slots=True)
@@ -258,7 +268,7 @@ class Attempt:
 
 
 def digest_of(value: object) -> str:
-    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
+    return hashlib.sha256(_as_json(value).encode()).hexdigest()
 
 
 def sha256_of_files(hashes: Iterable[str]) -> str:

@@ -186,12 +186,16 @@ def test_a_compiler_cannot_read_the_organisers_files(arena, name, template):
     assert "hidden_puzzles" not in row.detail
 
 
+@needs_sandbox
 def test_what_is_private_is_left_out_even_among_installed_files(arena):
+    from landlock import FSAccess
+
     public, private = arena.write("lib/public.so", ""), arena.write("lib/deep/contest/grids", "")
     sandbox = Sandbox.choose(private=[private.parent])
-    jail = sandbox.jail(arena.folder, [arena.folder / "lib"], 1, may_spawn=False)
-    assert str(public) in jail.readable
-    assert not any(private.is_relative_to(path) for path in jail.readable)
+    jail = sandbox.jail(arena.folder / "scratch", [arena.folder / "lib"], 1, may_spawn=False)
+    assert str(public) in jail.rights
+    readable = [path for path, rights in jail.rights.items() if rights & FSAccess.READ_FILE]
+    assert not any(map(private.is_relative_to, readable))
 
 
 # An old kernel, as near as can be: a filter makes the judge's calls for these fail as they would.

@@ -1,7 +1,7 @@
 from collections import Counter
 
 from egglob.games.boggle.dice import DICE, roll_grids
-from egglob.games.words.dictionary import sample_of
+from egglob.games.words.dictionary import Dictionary, unpacked
 from egglob.model import Sample
 
 
@@ -15,7 +15,8 @@ def test_a_seed_rolls_the_same_grids_in_every_release():
 
 
 def test_a_key_draws_the_same_sample_in_every_release():
-    assert sample_of(tuple("ABCDEFGHIJKLMNOPQRSTUVWXYZ"), Sample(5, "sample/1/1")) == tuple("AKSTY")
+    letters = Dictionary("", tuple("ABCDEFGHIJKLMNOPQRSTUVWXYZ")).attachment
+    assert unpacked(letters, Sample(5, "sample/1/1")).words == tuple("AKSTY")
 
 
 def test_a_larger_count_only_adds_grids_and_another_seed_changes_them():

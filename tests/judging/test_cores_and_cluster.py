@@ -84,9 +84,7 @@ COUNTS = """usleep(70000); long n = ++*(char *)privStorage;
 def entries_playing(worker):
     with contextlib.suppress(psutil.Error):
         return [
-            child
-            for child in worker.children()
-            if "egglob.execution.worker.program" in child.cmdline()
+            child for child in worker.children() if "worker.program" in " ".join(child.cmdline())
         ]
 
 

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from egglob.api.contests import AnyPath
+from egglob.api.runs import AnyPath
 from egglob.errors import InputError
 from egglob.execution.sandbox.policy import SandboxMode
 from egglob.judging.contest import RunOptions

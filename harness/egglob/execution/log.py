@@ -3,6 +3,7 @@
 import contextlib
 import ctypes
 import fcntl
+import io
 import mmap
 import os
 import select
@@ -33,7 +34,8 @@ class Log:
             with contextlib.suppress(OSError):  # a roomy pipe is only a kindness
                 fcntl.fcntl(self._outlet, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
             self._capacity = fcntl.fcntl(self._outlet, fcntl.F_GETPIPE_SZ)
-        self._lock = threading.Lock()
+        self._pipe = io.FileIO(self._outlet, closefd=False)  # gives None when empty, and no error
+        self._buffer, self._lock = memoryview(bytearray(_PIPE_BYTES)), threading.Lock()
         self._kept, self._dropped = bytearray(), 0
         self._spilled, self._spilled_before = ctypes.c_int64(), 0
         self._poll = select.poll()
@@ -94,8 +96,10 @@ class Log:
         os.close(self.inlet)
 
     def _read(self) -> None:
-        with self._lock, contextlib.suppress(BlockingIOError):
-            self._kept += os.read(self._outlet, _PIPE_BYTES)
+        with self._lock:
+            if not (size := self._pipe.readinto(self._buffer)):
+                return
+            self._kept += self._buffer[:size]
             if (excess := len(self._kept) - self._most_bytes) > 0:
                 self._dropped += excess
                 del self._kept[self._most_bytes // 2 : self._most_bytes // 2 + excess]

@@ -27,6 +27,9 @@ class Keeper(Protocol):
 
     def end(self, heat: Heat) -> None: ...
 
+    def save(self) -> None:
+        """Called every second or so, for a keeper that holds attempts back."""
+
 
 class Collector:
     def __init__(self, heats: Sequence[Heat], keeper: Keeper, done: int) -> None:
@@ -63,6 +66,10 @@ class Collector:
     def end(self, heat: Heat) -> None:
         with self._lock:
             self._keeper.end(heat)
+
+    def save(self) -> None:
+        with self._lock:
+            self._keeper.save()
 
     def _advise_if_long(self, heat: Heat) -> None:
         spent_s = time.monotonic() - self._first_turn_at.setdefault(heat, time.monotonic())

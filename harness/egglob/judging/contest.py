@@ -142,6 +142,9 @@ class _Recorder:
         else:
             self._store.add(number, entry, attempt)
 
+    def save(self) -> None:
+        self._store.save()
+
     def end(self, heat: Heat) -> None:
         for entry in self._store.end_heat(*self._under_way.pop(heat), heat.sequence):
             problem = "%s did not finish its replay of %r, so its earlier attempts still count"

@@ -1,6 +1,7 @@
 """A heat: entries that take turns on one core, so that its changes of speed fall on all alike."""
 
 import contextlib
+import functools
 import random
 import threading
 import time
@@ -78,10 +79,14 @@ def order_of_turns(entries: int, puzzle: int) -> list[int]:
     Then it is shuffled, so that none keeps one neighbour, or goes first on one size of puzzle.
     """
     cycle, shift = divmod(puzzle - 1, entries)
-    order = list(range(entries))
-    if cycle:
-        random.Random(cycle).shuffle(order)
-    return order[shift:] + order[:shift]
+    order = _shuffled(entries, cycle) if cycle and entries > 1 else range(entries)
+    return [*order[shift:], *order[:shift]]
+
+
+@functools.lru_cache(maxsize=16)
+def _shuffled(entries: int, seed: int) -> tuple[int, ...]:
+    random.Random(seed).shuffle(order := list(range(entries)))
+    return tuple(order)
 
 
 def _turns(heat: Heat, players: list[Player]) -> Iterator[Turn]:

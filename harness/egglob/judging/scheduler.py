@@ -16,7 +16,7 @@ from egglob.judging.heat import Heat, Turn
 
 log = logging.getLogger(__name__)
 
-_LOOK_S = 1  # for new slots
+_LOOK_S = 1  # for new slots, and for attempts to save
 
 
 class Place(Protocol):
@@ -49,6 +49,7 @@ def play_all(heats: Sequence[Heat], place: Place, keeper: Keeper, already_done: 
                     waiting.extendleft(_halves(heat))
                 else:
                     running[pool.submit(_carry_out, heat, place, collector, stop)] = (heat, slots)
+            collector.save()
             for future in wait(running, _LOOK_S, FIRST_COMPLETED).done:
                 (heat, its_slots), error = running.pop(future), future.exception()
                 if not isinstance(error, ShortageError) or len(heat.entries) == its_slots == 1:

@@ -8,6 +8,7 @@ GRID_SHOWN = 49  # characters of a grid in a message; some games' have a thousan
 _ACTIVE = re.compile(
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
 )
+_UNPRINTABLE = re.compile("[^!-~]")
 
 
 def inert(text: str) -> str:
@@ -17,7 +18,7 @@ def inert(text: str) -> str:
 
 def printable_grid(grid: str) -> str:
     """An entry may leave any bytes in its grid."""
-    return re.sub("[^!-~]", "?", grid)
+    return _UNPRINTABLE.sub("?", grid)
 
 
 def shorten(text: str, length: int) -> str:

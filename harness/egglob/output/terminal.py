@@ -21,7 +21,7 @@ def show_for_excel(text: str) -> None:
 
 
 def say(text: str) -> None:
-    print(inert(text), file=sys.stderr, flush=True)
+    print(f"{inert(text)}\n", end="", file=sys.stderr, flush=True)  # in one write
 
 
 def set_up() -> None:

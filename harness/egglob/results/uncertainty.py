@@ -34,7 +34,7 @@ def doubts(totals: pd.DataFrame, rows: pd.DataFrame) -> Doubts:
     )
     unsettled = []
     scores = rows.pivot(index=["run", "puzzle"], columns="entry", values="score")[names].to_numpy()
-    if len(names) and len(scores) >= FEWEST_PUZZLES:
+    if len(names) > 1 and len(scores) >= FEWEST_PUZZLES:
         within, between = _clock_errors(rows, list(names))
         adjustments = totals.loc[names.index, "adjustment"].to_numpy()
         as_if_in_one_heat = _redrawn_totals(scores) + adjustments + within

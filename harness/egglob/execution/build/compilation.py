@@ -6,7 +6,7 @@ import os
 import select
 import subprocess
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
@@ -76,7 +76,7 @@ class Compilation:
             ([program or self.compiler.program, *arguments], output)
             for arguments, output in zip(commands, outputs, strict=True)
         ]
-        orders = {"judge": os.getpid(), "jail": asdict(jail), "runs": runs, "all": keep_going}
+        orders = {"judge": os.getpid(), "jail": jail._asdict(), "runs": runs, "all": keep_going}
         killed_before = oom_kills()
         with self._supervisor(orders) as supervisor:
             try:
@@ -100,7 +100,10 @@ class Compilation:
         orders_file.write_text(json.dumps(orders, default=str))
         path = os.pathsep.join([str(self.compiler.program.parent), os.defpath])
         return psutil.Popen(
-            [*python_command("egglob.execution.build.supervisor"), str(orders_file)],
+            [
+                *python_command("egglob.execution.build.supervisor", with_packages=False),
+                str(orders_file),
+            ],
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,

@@ -14,8 +14,9 @@ from pathlib import Path
 from egglob.execution.sandbox.jail import Jail
 
 
-def main(orders_file: Path) -> None:
+def main() -> None:
     """Prints a mark for each run: F if it failed."""
+    orders_file = Path(sys.argv[1])
     orders = json.loads(orders_file.read_text())
     orders_file.unlink()
     jail = Jail(**orders["jail"])
@@ -43,7 +44,3 @@ def main(orders_file: Path) -> None:
         if compiler.returncode and not orders["all"]:
             break
     print(marks, end="")
-
-
-if __name__ == "__main__":
-    main(Path(sys.argv[1]))

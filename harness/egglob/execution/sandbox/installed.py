@@ -62,9 +62,16 @@ def _modules_in(folder: Path, depth: int) -> Iterator[Path]:
             yield from _modules_in(path, depth - 1)
 
 
-def python_command(module: str) -> list[str]:
-    """Run one of our modules, with neither the working folder nor .pyc writing in play."""
-    return [sys.executable, "-B", "-P", "-m", module]
+def python_command(module: str, *, with_packages: bool) -> list[str]:
+    """Run `main` of one of our modules, with neither the working folder nor .pyc writing in play.
+
+    Python starts sooner without its installed packages.
+    """
+    code = f"from {module} import main; main()"
+    if with_packages:
+        return [sys.executable, "-B", "-P", "-c", code]
+    find_egglob = f"import sys; sys.path.append({str(_HOLDS_EGGLOB)!a})"
+    return [sys.executable, "-B", "-P", "-S", "-c", f"{find_egglob}; {code}"]
 
 
 def clean_environment(scratch: Path) -> dict[str, str]:

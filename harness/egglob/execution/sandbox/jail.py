@@ -1,22 +1,29 @@
-"""Confine the calling process. This runs in a worker or a compiler, never in the judge."""
+"""Confine the calling process. This runs in a worker or a compiler, never in the judge.
+
+The judge has already turned the policy into numbers for the kernel, since the libraries that do
+that take longer to import than the rest of a worker takes to start.
+"""
 
 import contextlib
 import ctypes
 import os
 import resource
+import struct
 import sys
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from pathlib import Path
-
-from egglob.execution.sandbox import syscalls
+from typing import NamedTuple
 
 STACK_BYTES = 8 * 2**20
 OPEN_FILES = 256
+OWN_PID = 0x7E661B1D  # stands in a filter for the id of its process; no real one is so high
 
 _CAPABILITY_VERSION_3 = 0x20080522
 _CAP_DAC_READ_SEARCH = 1 << 2
 _PR_SET_NO_NEW_PRIVS = 38
+PR_SET_SECCOMP, SECCOMP_MODE_FILTER = 22, 2
+_INSTRUCTION = struct.Struct("=HBBI")  # sock_filter, whose last field is an operand
+_LANDLOCK_CREATE_RULESET, _LANDLOCK_ADD_RULE, _LANDLOCK_RESTRICT_SELF = 444, 445, 446
+_LANDLOCK_RULE_PATH_BENEATH = 1
 _NO_CAPABILITY = (
     "once confined, root can't read another user's {} without CAP_DAC_READ_SEARCH;"
     " run as that user, or give Docker --cap-add DAC_READ_SEARCH"
@@ -27,16 +34,15 @@ _NO_LANDLOCK = (
 )
 
 
-@dataclass(frozen=True, slots=True)
-class Jail:
-    scratch: str  # the only folder that it may write in
-    readable: list[str]
-    listable: list[str]  # folders whose names it may see, though not all of the files
+_libc = ctypes.CDLL(None, use_errno=True)
+
+
+class Jail(NamedTuple):
     address_space: int
     file_size: int
-    may_spawn: bool
-    use_landlock: bool
-    use_seccomp: bool
+    guarded_rights: int  # Landlock's bits for what takes a rule; 0 if it is not in use
+    rights: dict[str, int]  # those that it has, in and under each path
+    syscall_filter: str  # a BPF program, in hex; empty if seccomp is not in use
 
     def enter(self, needed: Sequence[str] = ()) -> dict[str, str]:
         """Call this while the process has one thread, since Landlock binds only the caller.
@@ -53,40 +59,52 @@ class Jail:
         }
         denied = []
         _size_new_threads()
-        # Our own imports come first, while we can still read them.
-        if self.use_seccomp:
-            import termios  # noqa: F401
-
-            import pyseccomp  # noqa: F401
-        if self.use_landlock:
-            import landlock  # noqa: F401
-        if self.use_landlock or self.use_seccomp:
+        if self.guarded_rights or self.syscall_filter:
             _drop_privileges()
             denied += [_NO_CAPABILITY.format(folder) for folder in _unreadable(needed)]
-        if self.use_landlock:
+        if self.guarded_rights:
             self._restrict_files()
             denied += [_NO_LANDLOCK.format(folder) for folder in _unreadable(needed)]
-        if self.use_seccomp:
-            syscalls.restrict(may_spawn=self.may_spawn)
+        if self.syscall_filter:
+            _load_filter(filter_for(os.getpid(), bytes.fromhex(self.syscall_filter)))
         shortfalls["Permission denied|ModuleNotFound|ImportError"] = next(iter(denied), "")
         return {symptom: cause for symptom, cause in shortfalls.items() if cause}
 
     def _restrict_files(self) -> None:
-        from landlock import FSAccess, Ruleset
+        guarded = struct.pack("=Q", self.guarded_rights)
+        rules = _call("syscall", _LANDLOCK_CREATE_RULESET, guarded, len(guarded), 0)
+        for path, rights in self.rights.items():
+            try:
+                beneath = os.open(path, os.O_PATH)
+            except (FileNotFoundError, PermissionError):
+                continue
+            rule = struct.pack("=Qi", rights, beneath)
+            _call("syscall", _LANDLOCK_ADD_RULE, rules, _LANDLOCK_RULE_PATH_BENEATH, rule, 0)
+            os.close(beneath)
+        _call("syscall", _LANDLOCK_RESTRICT_SELF, rules, 0)
+        os.close(rules)
 
-        ctypes.set_errno(0)  # the package takes any errno for a failure, even a stale one
-        rules = Ruleset()
-        read = FSAccess.READ_FILE | (FSAccess.EXECUTE if self.may_spawn else 0)
-        for path in [*self.readable, "/proc/self"]:
-            with contextlib.suppress(FileNotFoundError, PermissionError):
-                rules.allow(path, rules=read | (FSAccess.READ_DIR if Path(path).is_dir() else 0))
-        rules.allow(*self.listable, rules=FSAccess.READ_DIR)
-        write = FSAccess.READ_FILE | FSAccess.WRITE_FILE | FSAccess.TRUNCATE
-        manage = FSAccess.READ_DIR | FSAccess.MAKE_REG | FSAccess.MAKE_DIR | FSAccess.REFER
-        remove = FSAccess.REMOVE_FILE | FSAccess.REMOVE_DIR
-        rules.allow(os.devnull, rules=write & FSAccess.all())
-        rules.allow(self.scratch, rules=(write | manage | remove) & FSAccess.all())
-        rules.apply()
+
+def filter_for(pid: int, program: bytes) -> bytes:
+    return b"".join(
+        _INSTRUCTION.pack(*operation, pid if operand == OWN_PID else operand)
+        for *operation, operand in _INSTRUCTION.iter_unpack(program)
+    )
+
+
+def _load_filter(program: bytes) -> None:
+    held = ctypes.create_string_buffer(program)
+    sock_fprog = struct.pack("HP", len(program) // _INSTRUCTION.size, ctypes.addressof(held))
+    _call("prctl", PR_SET_SECCOMP, SECCOMP_MODE_FILTER, sock_fprog, 0, 0)
+
+
+def _call(function: str, *arguments: object) -> int:
+    """Of libc's. Integers go as whole words, which a variadic function needs."""
+    words = [ctypes.c_long(a) if isinstance(a, int) else a for a in arguments]
+    if (result := int(_libc[function](*words))) < 0:
+        number = ctypes.get_errno()
+        raise OSError(number, f"{function}({arguments[0]}) failed: {os.strerror(number)}")
+    return result
 
 
 def _limit(kind: int, value: int, option: str) -> str:
@@ -115,12 +133,11 @@ def _limit_stack() -> dict[str, str]:
 
 def _size_new_threads() -> None:
     """libc chose their stack when the process started, from the limit that it had then."""
-    libc = ctypes.CDLL(None)
-    if hasattr(libc, "pthread_setattr_default_np"):
+    if hasattr(_libc, "pthread_setattr_default_np"):
         attributes = (ctypes.c_long * 32)()  # room for any pthread_attr_t
-        libc.pthread_attr_init(attributes)
-        libc.pthread_attr_setstacksize(attributes, ctypes.c_size_t(STACK_BYTES))
-        libc.pthread_setattr_default_np(attributes)
+        _libc.pthread_attr_init(attributes)
+        _libc.pthread_attr_setstacksize(attributes, ctypes.c_size_t(STACK_BYTES))
+        _libc.pthread_setattr_default_np(attributes)
 
 
 def _unreadable(folders: Sequence[str]) -> Iterator[str]:
@@ -135,12 +152,9 @@ def _unreadable(folders: Sequence[str]) -> Iterator[str]:
 
 def _drop_privileges() -> None:
     """Root keeps only the right to read, since Python may be installed in another user's home."""
-    libc = ctypes.CDLL(None, use_errno=True)
     header = (ctypes.c_uint32 * 2)(_CAPABILITY_VERSION_3, 0)
     held = (ctypes.c_uint32 * 6)()  # effective, permitted, inheritable; twice 32 bits
-    failed = libc.capget(header, held)
+    _call("capget", header, held)
     kept = held[0] & _CAP_DAC_READ_SEARCH
-    failed |= libc.capset(header, (ctypes.c_uint32 * 6)(kept, kept))
-    failed |= libc.prctl(_PR_SET_NO_NEW_PRIVS, *map(ctypes.c_ulong, (1, 0, 0, 0)))
-    if failed:
-        raise OSError(ctypes.get_errno(), "can't drop privileges")
+    _call("capset", header, (ctypes.c_uint32 * 6)(kept, kept))
+    _call("prctl", _PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)

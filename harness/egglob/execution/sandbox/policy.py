@@ -8,24 +8,24 @@ import sys
 import tempfile
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Literal, Self
 
 from egglob.errors import InputError
 from egglob.execution.machine import READS_QUEUE_TIME, cache_folder
-from egglob.execution.sandbox import installed
-from egglob.execution.sandbox.jail import Jail
+from egglob.execution.sandbox import file_rights, installed, syscalls
+from egglob.execution.sandbox.jail import OWN_PID, PR_SET_SECCOMP, SECCOMP_MODE_FILTER, Jail
 from egglob.execution.sandbox.scratch import SCRATCH_BYTES
 
 log = logging.getLogger(__name__)
 
 SandboxMode = Literal["auto", "required", "off"]
 
-_PR_SET_SECCOMP, _SECCOMP_MODE_FILTER = 22, 2
 _LANDLOCK_GUARDS_TRUNCATING = 3
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Sandbox:
     landlock: int  # the version of its ABI; 0 if it is not in use
     seccomp: bool
@@ -78,23 +78,38 @@ class Sandbox:
         self, scratch: Path, readable: Iterable[Path], address_space: int, *, may_spawn: bool
     ) -> Jail:
         """A jail that can read the installed software and `readable`, and write in `scratch`."""
-        roots = {path.resolve() for path in (*installed.system_paths(), *readable) if path.exists()}
-        parts = {root: list(self._public_parts(root)) for root in roots}
+        guarded, rights = 0, {}
+        if self.landlock:
+            parts = self._parts_of(readable) | self._installed
+            guarded = file_rights.guarded_rights()
+            rights = file_rights.granted_rights(
+                scratch,
+                readable=[str(part) for root in parts for part in parts[root]],
+                listable=[str(root) for root in parts if parts[root] not in ([root], [])],
+                may_execute=may_spawn,
+            )
+        program = syscalls.compiled_filter(OWN_PID, may_spawn=may_spawn) if self.seccomp else b""
+        # One file alone can then be caught over the cap.
+        return Jail(address_space, SCRATCH_BYTES + 1, guarded, rights, program.hex())
+
+    @cached_property
+    def readable_packages(self) -> list[Path]:
+        """The folders on Python's path that an entry may read whole."""
+        return [path for path in installed.python_packages() if self._installed[path] == [path]]
+
+    @cached_property
+    def _installed(self) -> dict[Path, list[Path]]:
+        parts = self._parts_of(installed.system_paths())
         for folder, importable in installed.python_packages().items():
             # A private folder may hold this one, as the home does; one inside it stays private.
             hidden = [path for path in self.private if folder in path.parents]
             public = (p for p in importable if not any(map(p.is_relative_to, hidden)))
             parts[folder] = [part for path in public for part in self._public_parts(path)]
-        return Jail(
-            scratch=str(scratch),
-            readable=[str(part) for root in parts for part in parts[root]],
-            listable=[str(root) for root in parts if parts[root] not in ([root], [])],
-            address_space=address_space,
-            file_size=SCRATCH_BYTES + 1,  # so that one file alone can be caught over the cap
-            may_spawn=may_spawn,
-            use_landlock=bool(self.landlock),
-            use_seccomp=self.seccomp,
-        )
+        return parts
+
+    def _parts_of(self, paths: Iterable[Path]) -> dict[Path, list[Path]]:
+        roots = {path.resolve() for path in paths if path.exists()}
+        return {root: list(self._public_parts(root)) for root in roots}
 
     def _public_parts(self, folder: Path) -> Iterator[Path]:
         """Landlock can only allow, so a folder with something private is allowed piecemeal."""
@@ -128,5 +143,5 @@ def _has_seccomp() -> bool:
         return False
     # A kernel with filters objects to the null pointer; one without objects to the request.
     libc = ctypes.CDLL(None, use_errno=True)
-    libc.prctl(_PR_SET_SECCOMP, *map(ctypes.c_ulong, (_SECCOMP_MODE_FILTER, 0, 0, 0)))
+    libc.prctl(PR_SET_SECCOMP, *map(ctypes.c_ulong, (SECCOMP_MODE_FILTER, 0, 0, 0)))
     return ctypes.get_errno() == errno.EFAULT

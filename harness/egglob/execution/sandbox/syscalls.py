@@ -1,7 +1,11 @@
 """The system calls that confined code may make. Any other fails with EPERM."""
 
 import errno
+import functools
 import os
+import termios
+
+from egglob.execution.processes import memory_file
 
 _COMPUTING = """
     brk mmap munmap mremap mprotect madvise mincore msync membarrier get_mempolicy
@@ -31,13 +35,12 @@ _FCNTL_COMMANDS = (0, 1, 2, 3, 4, 1030)  # duplicating and flags; not F_SETOWN, 
 _PRCTL_OPTIONS = (15, 16)  # a thread's name; not PR_SET_PDEATHSIG
 
 
-def restrict(*, may_spawn: bool) -> None:
-    """Filter this process and all that it starts, for good.
+@functools.cache
+def compiled_filter(pid: int, *, may_spawn: bool) -> bytes:
+    """The BPF program for that process, and for all that it starts.
 
     Only a process can send SIGCONT here: timer_create would let an entry resume itself.
     """
-    import termios
-
     import pyseccomp as seccomp
 
     rules = seccomp.SyscallFilter(seccomp.ERRNO(errno.EPERM))
@@ -62,10 +65,13 @@ def restrict(*, may_spawn: bool) -> None:
         allow(name, seccomp.Arg(flags, seccomp.MASKED_EQ, os.O_TRUNC, 0))
         for writing in (os.O_WRONLY, os.O_RDWR):
             allow(name, seccomp.Arg(flags, seccomp.MASKED_EQ, os.O_ACCMODE, writing))
-    allow_values("kill", 0, os.getpid())
-    allow_values("tgkill", 0, os.getpid())
+    allow_values("kill", 0, pid)
+    allow_values("tgkill", 0, pid)
     allow_values("prlimit64", 0, 0)
     allow_values("fcntl", 1, *_FCNTL_COMMANDS)
     allow_values("prctl", 0, *_PRCTL_OPTIONS)
     allow_values("ioctl", 1, termios.FIOCLEX, termios.FIONCLEX, termios.FIONBIO, termios.FIONREAD)
-    rules.load()
+    with memory_file(0) as descriptor, os.fdopen(descriptor, "rb", closefd=False) as file:
+        rules.export_bpf(file)
+        file.seek(0)
+        return file.read()

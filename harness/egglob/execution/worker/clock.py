@@ -32,13 +32,12 @@ class Reading(NamedTuple):
 
 def time_call(before: Reading, after: Reading, started_ns: int, ended_ns: int) -> Timing:
     """The timing of a call that the worker stamped, between two readings by the judge."""
-    whole = after.since(before)
     if not before.now_ns <= started_ns <= ended_ns <= after.now_ns:
-        return whole
+        return after.since(before)
     # Waking the worker takes a wait for a core too, and that one lies before the first stamp.
-    queued_ns = max(0, whole.queued_ns - (started_ns - before.now_ns))
+    queued_ns = max(0, after.queued_ns - before.queued_ns - (started_ns - before.now_ns))
     wall_ns = ended_ns - started_ns
-    return Timing(whole.cpu_ns, wall_ns, min(queued_ns, wall_ns))
+    return Timing(max(0, after.cpu_ns - before.cpu_ns), wall_ns, min(queued_ns, wall_ns))
 
 
 class Clock:
@@ -52,11 +51,13 @@ class Clock:
         """Once the process is gone, its counters stay as they were last read."""
         if figures := self._schedstat.read().split():
             self._queued_ns = int(figures[1])
-        with contextlib.suppress(OSError, psutil.Error):
+        try:
             if self._cpu_clock is None:
                 self._cpu_ns = round(sum(self._process.cpu_times()[:2]) * 1e9)
             else:
                 self._cpu_ns = time.clock_gettime_ns(self._cpu_clock)
+        except (OSError, psutil.Error):
+            pass
         return Reading(self._cpu_ns, self._queued_ns, time.monotonic_ns())
 
 

@@ -6,11 +6,11 @@ import math
 import os
 import re
 import resource
-import secrets
 import signal
 import subprocess
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
+from typing import NamedTuple
 
 import psutil
 
@@ -22,9 +22,9 @@ from egglob.execution.log import LOG_BYTES, WHOLE_LOG_BYTES, Log
 from egglob.execution.processes import end_group, memory_file
 from egglob.execution.profiling.profiler import Watched
 from egglob.execution.resources import Shortage, oom_kills, would_refuse
-from egglob.execution.sandbox.installed import clean_environment, python_command, python_packages
+from egglob.execution.sandbox.installed import clean_environment, python_command
 from egglob.execution.sandbox.scratch import require_room, scratch_folder
-from egglob.execution.worker import jit_cache
+from egglob.execution.worker import jit_cache, program
 from egglob.execution.worker.caps import address_space_mb, with_cap_named
 from egglob.execution.worker.cause_of_death import cause_of_death
 from egglob.execution.worker.clock import Clock, time_call
@@ -36,11 +36,11 @@ from egglob.model import MEGABYTE, Finding, Rules, Timing, Verdict
 from egglob.output.escaping import gist
 
 _START_LIMITS = Limits(seconds=60, memory_mb=math.inf)
+_NO_ARGUMENTS = (0,) * MAX_ARGUMENTS
 _ONE_THREAD = ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS", "NUMBA_NUM_THREADS")
 
 
-@dataclass(frozen=True, slots=True)
-class Outcome:
+class Outcome(NamedTuple):
     """How a step went. After a failure the worker is of no more use."""
 
     timing: Timing
@@ -128,26 +128,30 @@ class Worker:
     def _run(self, step: Step, limits: Limits, arguments: Sequence[int] = ()) -> Outcome:
         """Resume the worker for one step, and wait until it freezes again or dies."""
         control, pid = self._control, self._child.pid
-        request = 1 if step is Step.START else secrets.randbits(64)
+        request = 1 if step is Step.START else int.from_bytes(os.urandom(8))
         control.request, control.step = request, step
-        control.arguments[:] = [*arguments, *[0] * (MAX_ARGUMENTS - len(arguments))]
+        control.arguments = (*arguments, *_NO_ARGUMENTS[len(arguments) :])
         if step is not Step.START and self._child.poll() is not None:
             killed = "something else killed it between calls, perhaps for want of memory"
             return Outcome(Timing(), failure=Shortage(Verdict.JUDGE_ERROR, killed))
         before = self._clock.read()
         if step is not Step.START:
             os.kill(pid, signal.SIGCONT)
-        with self._watchdog.watching(limits, before):
+        self._watchdog.begin(limits, before)
+        try:
             _, status, usage = os.wait4(pid, os.WUNTRACED)
             if not os.WIFSTOPPED(status):
                 self._child.returncode = os.waitstatus_to_exitcode(status)
+        finally:
+            self._watchdog.end()
         after = self._clock.read()
         self._spec.context.check_stop()
         log = self._log.take()
 
         if os.WIFSTOPPED(status) and control.reply == request:
             timing = time_call(before, after, control.started_ns, control.ended_ns)
-            breach = self._watchdog.breach or self._watchdog.inspect(timing, limits)
+            faults = usage.ru_minflt + usage.ru_majflt
+            breach = self._watchdog.breach or self._watchdog.inspect(timing, limits, faults)
             return Outcome(timing, control.result, breach, log)
 
         if not os.WIFSTOPPED(status):
@@ -193,14 +197,15 @@ class Worker:
             address_space = resource.RLIM_INFINITY
         readable = [*build.folders, *build.runtime]
         jail = spec.context.sandbox.jail(self._scratch, readable, address_space, may_spawn=False)
-        packages = [] if build.library else python_packages()
+        packages = [] if build.library else spec.context.sandbox.readable_packages
         orders = {
             "judge": os.getpid(),
             "descriptor": descriptor,
-            "regions": [asdict(region) for region in spec.memory.regions],
+            "regions": spec.memory.regions,
             "signature": asdict(build.signature),
-            "jail": asdict(jail),
-            "needed": [*map(str, build.folders), *({*map(str, packages)} & {*jail.readable})],
+            "jail": jail._asdict(),
+            "linkage_advice": build.signature.linkage_advice,
+            "needed": [*build.folders, *packages],
             "core": spec.context.core,
             "folder": str(build.sources),
             "main": build.main,
@@ -212,7 +217,7 @@ class Worker:
         return subprocess.Popen(
             [
                 *profiler.launcher(self._scratch),
-                *python_command("egglob.execution.worker.program"),
+                *python_command(program.__name__, with_packages=not self.native),
                 orders_file,
             ],
             stdin=subprocess.DEVNULL,

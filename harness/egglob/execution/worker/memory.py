@@ -1,17 +1,21 @@
 """The block of memory that the judge shares with a worker."""
 
+import contextlib
 import ctypes
 import mmap
 from collections.abc import Sequence
 
 from egglob.execution.worker.protocol import Region, lay_out
 
+_MAP_FIXED = 0x10
+_libc = ctypes.CDLL(None, use_errno=True)
+
 
 def map_unguarded(descriptor: int, regions: Sequence[Region]) -> dict[str, memoryview]:
     """Map it as the judge sees it, with every region writable."""
     places, size = lay_out(regions)
     shared = memoryview(mmap.mmap(descriptor, size))
-    return {region.name: shared[place] for region, place in places.items()}
+    return {region.name: shared[place] for region, place in places.items() if region.shared}
 
 
 def map_guarded(descriptor: int, regions: Sequence[Region]) -> tuple[dict[str, memoryview], int]:
@@ -21,15 +25,29 @@ def map_guarded(descriptor: int, regions: Sequence[Region]) -> tuple[dict[str, m
     address = ctypes.addressof(ctypes.c_char.from_buffer(shared))
     for region, place in places.items():
         pages = slice(place.start, place.stop, mmap.PAGESIZE)
+        if not region.shared:
+            _unshare(shared, address, place)
         if region.prefault:
-            shared[pages] = shared[pages]
+            shared[pages] = shared[pages] if region.shared else bytes(len(range(size)[pages]))
         if not region.writable:
             _protect(address + place.start, place.stop - place.start, mmap.PROT_READ)
         _protect(address + place.stop, mmap.PAGESIZE, 0)
     return {region.name: memoryview(shared)[place] for region, place in places.items()}, address
 
 
+def _unshare(whole: mmap.mmap, address: int, place: slice) -> None:
+    """Lay private pages over that place."""
+    start, size = address + place.start, place.stop - place.start
+    access, flags = mmap.PROT_READ | mmap.PROT_WRITE, mmap.MAP_PRIVATE | mmap.MAP_ANON | _MAP_FIXED
+    _libc.mmap.restype = ctypes.c_void_p
+    where = (ctypes.c_void_p(start), ctypes.c_size_t(size))
+    if _libc.mmap(*where, access, flags, -1, ctypes.c_long(0)) != start:
+        raise OSError(ctypes.get_errno(), "mmap failed")
+    # Huge pages would be faster, but only for those entries of a heat that happened to get some.
+    with contextlib.suppress(AttributeError, OSError):  # then there are none
+        whole.madvise(mmap.MADV_NOHUGEPAGE, place.start, size)
+
+
 def _protect(address: int, size: int, access: int) -> None:
-    libc = ctypes.CDLL(None, use_errno=True)
-    if libc.mprotect(ctypes.c_void_p(address), ctypes.c_size_t(size), access):
+    if _libc.mprotect(ctypes.c_void_p(address), ctypes.c_size_t(size), access):
         raise OSError(ctypes.get_errno(), "mprotect failed")

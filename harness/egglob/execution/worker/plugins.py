@@ -1,18 +1,13 @@
-"""Load an entry into the worker, as a shared library or as a Python module."""
+"""An entry as the worker calls it, and the loading of a shared library as one."""
 
-import contextlib
 import ctypes
+import functools
 import io
-import pkgutil
 import re
 import sys
-import traceback
-from collections.abc import Callable, Mapping
-from pathlib import Path
-from typing import Any, Protocol
+from collections.abc import Callable
+from typing import Protocol
 
-from egglob.execution.signature import Signature
-from egglob.execution.worker.importing import import_main
 from egglob.execution.worker.protocol import MAX_ARGUMENTS
 
 _LINE_BUFFERED, _UNBUFFERED = 1, 2  # C's _IOLBF and _IONBF
@@ -41,50 +36,19 @@ class _Plain:
         """The judge writes all that it needs straight into its memory."""
 
 
-def load_native(path: str, signature: Signature) -> Plugin:
+def load_native(path: str, name: str, linkage_advice: str) -> Plugin:
     try:
         library = ctypes.CDLL(path, use_errno=True)  # ctypes always adds RTLD_NOW
     except OSError as error:
         raise LoadError(str(error).replace(path, "the library")) from None
-    if not hasattr(library, signature.name):
-        mangled = rf"_Z\w*{len(signature.name)}{signature.name}".encode()
-        if re.search(mangled, Path(path).read_bytes()):
-            raise LoadError(signature.linkage_advice)
-        raise LoadError(f"the entry exports no function named {signature.name}")
-    function = library[signature.name]
+    if not hasattr(library, name):
+        with open(path, "rb") as file:
+            if re.search(rf"_Z\w*{len(name)}{name}".encode(), file.read()):
+                raise LoadError(linkage_advice)
+        raise LoadError(f"the entry exports no function named {name}")
+    function = library[name]
     function.argtypes, function.restype = [ctypes.c_long] * MAX_ARGUMENTS, ctypes.c_long
     return _Plain(function)
-
-
-def load_python(
-    folder: str, main: str, signature: Signature, memory: Mapping[str, memoryview]
-) -> Plugin:
-    sys.argv = [main]
-    if main.endswith(".py"):
-        function = getattr(import_main(Path(folder), main), signature.name, None)
-    else:
-        sys.path.insert(0, folder)
-        function = pkgutil.resolve_name(main)
-    if not callable(function):
-        raise LoadError(f"{main} defines no function named {signature.name}")
-    plugin: Plugin = import_adapter(signature)(function, signature, memory)
-    return plugin
-
-
-def import_adapter(signature: Signature) -> Any:
-    """Our own source may lie outside the jail, so this is first done before entering it."""
-    return pkgutil.resolve_name(signature.python_adapter)
-
-
-def describe(error: BaseException, folder: str) -> str:
-    """The traceback from the entry's first frame on, with paths relative to the entry."""
-    if isinstance(error, LoadError):
-        return str(error)
-    frames = error.__traceback__
-    while frames and not frames.tb_frame.f_code.co_filename.startswith(folder):
-        frames = frames.tb_next
-    lines = traceback.format_exception(type(error), error, frames)
-    return "".join(lines).replace(f"{folder}/", "").rstrip()
 
 
 def buffer_output(by_line: bool) -> None:
@@ -96,8 +60,13 @@ def buffer_output(by_line: bool) -> None:
     _libc.setvbuf(stdout, None, _LINE_BUFFERED if by_line else _UNBUFFERED, ctypes.c_size_t(0))
 
 
+flush_native_output = functools.partial(_libc.fflush, None)
+
+
 def flush_output() -> None:
-    _libc.fflush(None)
-    with contextlib.suppress(Exception):  # the entry may have closed or replaced them
+    flush_native_output()
+    try:
         sys.stdout.flush()
         sys.stderr.flush()
+    except Exception:
+        pass  # the entry has closed or replaced them

@@ -2,6 +2,9 @@
 
 The entry shares this process and could tamper with any of it. The judge therefore trusts nothing
 from here that would profit an entry; see clock.py.
+
+A worker starts for each sequence and after each crash. So for a native entry it imports little:
+neither dataclasses nor pathlib, nor any installed package.
 """
 
 import contextlib
@@ -12,33 +15,39 @@ import json
 import os
 import signal
 import sys
-import threading
 import time
-from pathlib import Path
-from typing import NoReturn
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple, NoReturn
 
 from egglob.execution.sandbox.jail import Jail
-from egglob.execution.signature import Signature
 from egglob.execution.worker import plugins
 from egglob.execution.worker.memory import map_guarded
 from egglob.execution.worker.protocol import MESSAGE_BYTES, Control, Region, Step
 
 _PR_SET_PDEATHSIG = 1
+_SIGSTOP = int(signal.SIGSTOP)
 _libc = ctypes.CDLL(None, use_errno=True)
 
+Orders = dict[str, Any]
+Flush = Callable[[], None]
 
-def main(orders_file: Path) -> NoReturn:
+
+class Loader(NamedTuple):
+    load: Callable[[], plugins.Plugin]
+    describe: Callable[[BaseException], str]
+    flush: Flush  # what the entry has printed
+
+
+def main() -> NoReturn:
     started = time.monotonic_ns()
-    orders = json.loads(orders_file.read_text())
-    orders_file.unlink()
+    with open(sys.argv[1]) as file:
+        orders = json.load(file)
+    os.unlink(file.name)
     _die_with(orders["judge"])
-    memory, address = map_guarded(orders["descriptor"], [Region(**r) for r in orders["regions"]])
+    memory, address = map_guarded(orders["descriptor"], [Region(*r) for r in orders["regions"]])
     os.close(orders["descriptor"])
     control = Control.from_buffer(memory["control"])
-    signature = Signature(**orders["signature"])
-    plugins.import_adapter(signature)
-    if orders["profile"]:
-        from egglob.execution.worker.profiled import Profiled
+    loader = _native_loader(orders) if orders["library"] else _python_loader(orders, memory)
     _volunteer_for_oom_killer()
     if orders["core"] is not None:
         os.sched_setaffinity(0, {orders["core"]})
@@ -50,40 +59,68 @@ def main(orders_file: Path) -> NoReturn:
 
     control.result, control.message = address, json.dumps(shortfalls).encode()
     control.started_ns, control.ended_ns = started, time.monotonic_ns()
-    _reply(control, control.request)
-    request, started = control.request, time.monotonic_ns()
+    request, started = _reply(control, control.request, loader.flush), time.monotonic_ns()
     try:
         # Kept, since libc holds only a pointer to it.
         _last_words = _note_last_words(control, native=bool(orders["library"]))
-        if orders["library"]:
-            plugin = plugins.load_native(orders["library"], signature)
-        else:
-            plugin = plugins.load_python(orders["folder"], orders["main"], signature, memory)
-        if orders["profile"]:
-            plugin = Profiled(plugin, orders["folder"], orders["profile"])
+        plugin = loader.load()
         gc.freeze()  # no call should pay for a collection's walk through the imported modules
         control.started_ns, control.ended_ns = started, time.monotonic_ns()
-        while True:
-            # An alarm() counts real time, so it must stand still for as long as the entry does.
-            alarm = signal.setitimer(signal.ITIMER_REAL, 0)
-            _reply(control, request)
-            request = control.request
-            while control.step == Step.PREPARE:
-                _prepare(plugin, control)
-                _reply(control, request)
-                request = control.request
-            if any(alarm):
-                signal.setitimer(signal.ITIMER_REAL, *alarm)
-            _call(plugin, control)
+        _serve(plugin, control, request, loader.flush)
     except BaseException as error:
         control.out_of_memory = isinstance(error, MemoryError) or (
             isinstance(error, OSError) and error.errno == errno.ENOMEM
         )
-        message = plugins.describe(error, orders["folder"]).encode(errors="backslashreplace")
+        message = loader.describe(error).encode(errors="backslashreplace")
         control.message = message.replace(b"\0", b" ")[1 - MESSAGE_BYTES :]
-        plugins.flush_output()
+        loader.flush()
     finally:
         os._exit(1)
+
+
+def _native_loader(orders: Orders) -> Loader:
+    name, advice = orders["signature"]["name"], orders["linkage_advice"]
+    return Loader(
+        lambda: plugins.load_native(orders["library"], name, advice),
+        lambda error: str(error) if isinstance(error, plugins.LoadError) else repr(error),
+        plugins.flush_native_output,
+    )
+
+
+def _python_loader(orders: Orders, memory: Mapping[str, memoryview]) -> Loader:
+    """Our own source may lie outside the jail, so all of it is imported now."""
+    from egglob.execution.signature import Signature
+    from egglob.execution.worker import python_plugin
+
+    signature, folder = Signature(**orders["signature"]), orders["folder"]
+    python_plugin.import_adapter(signature)
+    if orders["profile"]:
+        from egglob.execution.worker.profiled import Profiled
+
+    def load() -> plugins.Plugin:
+        plugin = python_plugin.load_python(folder, orders["main"], signature, memory)
+        return Profiled(plugin, folder, orders["profile"]) if orders["profile"] else plugin
+
+    return Loader(load, lambda error: python_plugin.describe(error, folder), plugins.flush_output)
+
+
+def _serve(plugin: plugins.Plugin, control: Control, request: int, flush: Flush) -> NoReturn:
+    """The entry pays for each turn of this loop, so it does little, and looks up nothing twice."""
+    call, arguments, clock = plugin.call, control.arguments, time.monotonic_ns
+    set_timer, real_time, prepare = signal.setitimer, signal.ITIMER_REAL, int(Step.PREPARE)
+    while True:
+        # An alarm() counts real time, so it must stand still for as long as the entry does.
+        alarm = set_timer(real_time, 0.0)
+        request = _reply(control, request, flush)
+        while control.step == prepare:
+            _prepare(plugin, control)
+            request = _reply(control, request, flush)
+        if alarm != (0.0, 0.0):
+            set_timer(real_time, *alarm)
+        given, started = arguments[:], clock()
+        result = call(*given)
+        control.ended_ns = clock()
+        control.started_ns, control.result = started, result
 
 
 def _prepare(plugin: plugins.Plugin, control: Control) -> None:
@@ -95,20 +132,13 @@ def _prepare(plugin: plugins.Plugin, control: Control) -> None:
     control.started_ns, control.ended_ns = started, time.monotonic_ns()
 
 
-def _call(plugin: plugins.Plugin, control: Control) -> None:
-    call, arguments, clock = plugin.call, control.arguments[:], time.monotonic_ns
-    started = clock()
-    result = call(*arguments)
-    control.ended_ns = clock()
-    control.started_ns, control.result = started, result
-
-
-def _reply(control: Control, request: int) -> None:
-    """Report a step as done, and freeze until the judge asks for another."""
-    plugins.flush_output()
+def _reply(control: Control, request: int, flush: Flush) -> int:
+    """Report a step as done, and freeze until the judge asks for another. Returns that request."""
+    flush()
     control.reply = request
-    while control.request == request:
-        signal.raise_signal(signal.SIGSTOP)
+    while (asked := int(control.request)) == request:
+        signal.raise_signal(_SIGSTOP)
+    return asked
 
 
 def _note_last_words(control: Control, native: bool) -> object:
@@ -145,15 +175,13 @@ def _die_with(judge: int) -> None:
     if sys.platform == "linux":
         _libc.prctl(_PR_SET_PDEATHSIG, ctypes.c_ulong(signal.SIGKILL))
     else:  # a frozen worker gets SIGHUP, as an orphaned group; a running one must look
+        import threading
+
         threading.Thread(target=watch, daemon=True).start()
     if os.getppid() != judge:
         os._exit(1)
 
 
 def _volunteer_for_oom_killer() -> None:
-    with contextlib.suppress(OSError):
-        Path("/proc/self/oom_score_adj").write_text("1000")
-
-
-if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    with contextlib.suppress(OSError), open("/proc/self/oom_score_adj", "w") as score:
+        score.write("1000")

@@ -3,28 +3,27 @@
 import ctypes
 import mmap
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from enum import IntEnum
+from typing import NamedTuple
 
 MAX_ARGUMENTS = 6
 MESSAGE_BYTES = 8192
 
 
-@dataclass(frozen=True, slots=True)
-class Region:
+class Region(NamedTuple):
     """A named part of the shared memory."""
 
     name: str
     size: int
     writable: bool = True  # by the worker
     prefault: bool = True  # touched before the entry loads, so that no call pays for that
+    shared: bool = True  # or else the judge can't see it, and its pages cost a third as much
 
 
-STORAGE = Region("storage", 20 * 2**20)  # privStorage
+STORAGE = Region("storage", 20 * 2**20, shared=False)  # privStorage
 
 
-@dataclass(frozen=True, slots=True)
-class Memory:
+class Memory(NamedTuple):
     regions: Sequence[Region]
     adapter_bytes: int = 0  # the most that a Python adapter's objects take; not the entry's doing
 

@@ -7,6 +7,8 @@ from egglob.execution.worker.protocol import Step
 from egglob.model import Finding, Timing, Verdict
 from egglob.output.escaping import shorten
 
+_NO_TIME = Timing()
+
 
 class EntryFailedError(Exception):
     """Its worker is of no more use."""
@@ -19,7 +21,7 @@ class TimedSolver:
     def __init__(self, worker: Worker) -> None:
         self._worker = worker
         self.native, self.memory, self.address = worker.native, worker.memory, worker.address
-        self._spent, self._log, self._calls = Timing(), "", 0
+        self._spent, self._log, self._calls = _NO_TIME, "", 0
 
     def call(self, *arguments: int) -> int:
         called = self._worker.run(Step.CALL, arguments, self._spent.charged_ns)
@@ -35,12 +37,13 @@ class TimedSolver:
     def end_puzzle(self) -> tuple[Timing, str, int]:
         """Its cost, its log and its calls. The next has the whole time limit again."""
         account = (self._spent, self._log, self._calls)
-        self._spent, self._log, self._calls = Timing(), "", 0
+        self._spent, self._log, self._calls = _NO_TIME, "", 0
         return account
 
     def _count(self, outcome: Outcome, cost: Timing) -> None:
-        self._spent += cost
-        self._log = shorten(self._log + outcome.log, 2 * self._worker.log_bytes)
+        self._spent = cost if self._spent is _NO_TIME else self._spent + cost
+        if outcome.log:
+            self._log = shorten(self._log + outcome.log, 2 * self._worker.log_bytes)
         if failure := outcome.failure:
             if self._calls > 1:
                 shared = ", which a puzzle's calls share" * (failure.verdict is Verdict.TIMEOUT)

@@ -5,9 +5,8 @@ import os
 import re
 import threading
 import time
-from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 import psutil
 
@@ -25,8 +24,7 @@ _AT_REST = (psutil.STATUS_STOPPED, psutil.STATUS_ZOMBIE)
 _PEAK_AND_THREADS = re.compile(rb"\nVmHWM:\s*(\d+) kB.*\nThreads:\s*(\d+)", re.DOTALL)
 
 
-@dataclass(frozen=True, slots=True)
-class Limits:
+class Limits(NamedTuple):
     seconds: float
     memory_mb: float
     spent_ns: int = 0  # of those seconds, before this step
@@ -45,38 +43,39 @@ class Watchdog:
         self._shared_memory = shared_memory
         self._process, self._clock, self._log, self._scratch = process, clock, log, scratch
         self._stop, self._status = stop, ProcFile(process.pid, "status")
-        self._step: tuple[Reading, Limits] | None = None
+        self._step: tuple[Reading, int, Limits] | None = None
         self._lock = threading.Lock()
         self._closed, self._steps, self._needed = False, 0, threading.Event()
         self._grace_ticks, self._scratch_due = _GRACE_TICKS, 0.0
+        self._page_faults = self._threads = 0
         self.peak_memory = self.base_memory = 0  # the base is not the entry's doing
         self.lent = Lent(0, 0)  # nor is this part of the scratch folder
         self.breach: Finding | None = None  # why we ended it
         self._thread = threading.Thread(target=self._patrol, daemon=True)
         self._thread.start()
 
-    @contextlib.contextmanager
-    def watching(self, limits: Limits, start: Reading) -> Iterator[None]:
+    def begin(self, limits: Limits, start: Reading) -> None:
         """Enforce `limits` on a step that has just begun, some time after the reading `start`."""
         self._grace_ticks = _GRACE_TICKS
-        self._step = (start._replace(now_ns=time.monotonic_ns()), limits)
+        self._step = (start, time.monotonic_ns(), limits)
         self._steps += 1
         if not self._needed.is_set():
             self._needed.set()
-        try:
-            yield
-        finally:
-            with self._lock:
-                self._step = None
 
-    def inspect(self, spent: Timing, limits: Limits) -> Finding | None:
-        """The limit that the worker has passed, if any."""
-        threads = self._sample()
+    def end(self) -> None:
+        with self._lock:
+            self._step = None
+
+    def inspect(self, spent: Timing, limits: Limits, page_faults: int = 0) -> Finding | None:
+        """The limit that the worker has passed, if any. `page_faults` is its count, if known."""
+        # Without a fault it has no new page, and so no new thread's stack either.
+        if not page_faults or page_faults != self._page_faults:
+            self._page_faults, self._threads = page_faults, self._sample()
         if self.peak_memory - self.base_memory > limits.memory_mb * MEGABYTE:
             return Finding(Verdict.MEMORY, f"used more than {limits.memory_mb:g} MB")
         if limits.spent_ns + spent.charged_ns > limits.seconds * 1e9:
             return Finding(Verdict.TIMEOUT, f"did not return within {limits.seconds:g} s")
-        if threads > MAX_THREADS:
+        if self._threads > MAX_THREADS:
             return Finding(Verdict.CRASH, f"ran more than {MAX_THREADS} threads")
         if self._scratch_overflows():
             cap = f"{SCRATCH_BYTES // MEGABYTE} MB or {SCRATCH_FILES:,} files"
@@ -104,8 +103,8 @@ class Watchdog:
                         self._needed.wait()
                 steps_seen = self._steps
 
-    def _enforce(self, start: Reading, limits: Limits) -> None:
-        spent = self._clock.read().since(start)
+    def _enforce(self, start: Reading, begun_ns: int, limits: Limits) -> None:
+        spent = self._clock.read().since(start._replace(now_ns=begun_ns))
         breach = self.inspect(spent, limits)
         if not breach and spent.wall_ns > (20 * limits.seconds + 60) * 1e9:
             breach = Finding(Verdict.JUDGE_ERROR, "the machine was too busy to give it a core")

@@ -46,7 +46,7 @@ def _trace_one_by_one(grid: str, words: list[str]) -> Finding | None:
 
 
 def _grid_fault(dealt: str, returned: str) -> str:
-    if sorted(dealt) == sorted(returned):
+    if dealt == returned or sorted(dealt) == sorted(returned):
         return ""
     if len(dealt) != len(returned):
         return f"{len(dealt)} cubes were dealt and {len(returned)} came back"

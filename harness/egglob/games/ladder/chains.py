@@ -1,6 +1,5 @@
 """Chains of words: the steps from a word, the shortest chain, and a winding one."""
 
-import functools
 from collections import defaultdict
 from collections.abc import Iterator
 
@@ -15,7 +14,7 @@ def letters_changed(word: str, other: str) -> int:
 
 
 def steps_from(word: str, dictionary: Dictionary) -> list[str]:
-    families = _families(dictionary, len(word))
+    families = dictionary.derived(_families, len(word))
     return [other for gap in _gaps(word) for other in families.get(gap, ()) if other != word]
 
 
@@ -73,7 +72,6 @@ def _gaps(word: str) -> list[str]:
     return [f"{word[:place]}_{word[place + 1 :]}" for place in range(len(word))]
 
 
-@functools.lru_cache(maxsize=16)
 def _families(dictionary: Dictionary, length: int) -> dict[str, list[str]]:
     """For B_KED: BAKED and BIKED."""
     families = defaultdict(list)

@@ -1,8 +1,10 @@
 """Put a puzzle and its dictionary into an entry's memory, call it, and read back its answer."""
 
 import json
+import weakref
 from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass, field
+from types import MappingProxyType
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,21 +27,22 @@ _ALLOWANCE_NS_PER_SLOT = 50
 # The most that they take for two dictionaries, as objects, slots and text.
 _BYTES_PER_WORD, _BYTES_PER_LETTER = 180, 3
 
+_measures: weakref.WeakKeyDictionary[Attachment, tuple[int, int, int]] = weakref.WeakKeyDictionary()
 
-@dataclass(frozen=True, slots=True)
-class FirstArguments:
+
+class FirstArguments(NamedTuple):
     """The first two arguments of a native call. The other four are alike in every word game."""
 
     first: int
     second: int
     extra: bytes = b""  # to lay after the grid and its NUL
-    words_at: Mapping[int, str] = field(default_factory=dict)  # pointers that count as claims
+    words_at: Mapping[int, str] = MappingProxyType({})  # pointers that count as claims
 
 
 class NativeCaller:
     @staticmethod
     def memory(lists: Collection[Attachment]) -> Memory:
-        words, text = _largest(lists)
+        words, text, _ = _largest(lists)
         # Two copies, used in turn, so that a pointer into the last dictionary shows as stale.
         copies = Region("dictionary", 2 * (text + _READ_AHEAD), writable=False)
         pointers = Region("pointers", (words + 1) * _POINTER.itemsize, writable=False)
@@ -49,21 +52,23 @@ class NativeCaller:
 
     def __init__(self, solver: Solver, first: Callable[[str, int], FirstArguments]) -> None:
         self._solver, self._first_arguments = solver, first
-        self._words_in_place: object = None
+        self._in_place: object = None
+        self._held: Dictionary | None = None  # so that it stays unpacked
+        self._found = np.frombuffer(solver.memory["found"], np.uint8)
         self._copy = 1
         self._pointers = np.zeros(0, _POINTER)  # our own, which the entry can't reach
 
     def play(self, puzzle: Puzzle) -> Answer:
         memory, address = self._solver.memory, self._solver.address
         dictionary = dictionary_of(puzzle)
-        if self._words_in_place != (puzzle.attachment, puzzle.sample):
-            self._words_in_place = (puzzle.attachment, puzzle.sample)
+        if self._in_place != (puzzle.attachment, puzzle.sample):
+            self._in_place, self._held = (puzzle.attachment, puzzle.sample), dictionary
             self._place(dictionary)
         size = len(dictionary.words)
         # The slots end at a guard page, so the first one too many is a crash.
-        first_slot = len(memory["found"]) - size * _POINTER.itemsize
-        slots = np.frombuffer(memory["found"][first_slot:], _POINTER)
-        slots.view(np.uint8).fill(0)
+        first_slot = len(self._found) - size * _POINTER.itemsize
+        slots = self._found[first_slot:]
+        slots.fill(0)
         given = self._first_arguments(puzzle.grid, address["grid"])
         _deal(self._solver, puzzle, given.extra)
 
@@ -77,7 +82,7 @@ class NativeCaller:
         )
         claims: tuple[str, ...] = ()
         if 0 < count <= size:
-            claims = self._words_at(slots[:count], dictionary, given.words_at)
+            claims = self._words_at(slots.view(_POINTER)[:count], dictionary, given.words_at)
         return Answer(str(memory["grid"][: len(puzzle.grid)], "latin-1"), count, claims)
 
     def _place(self, dictionary: Dictionary) -> None:
@@ -118,8 +123,8 @@ class NativeCaller:
 class PythonCaller:
     @staticmethod
     def memory(lists: Collection[Attachment]) -> Memory:
-        words, text = _largest(lists)
-        claim = max(map(_longest_word, lists)) + len('"", ')
+        words, text, longest = _largest(lists)
+        claim = longest + len('"", ')
         regions = [
             _GRID,
             Region("dictionary", text, writable=False),
@@ -130,7 +135,8 @@ class PythonCaller:
 
     def __init__(self, solver: Solver) -> None:
         self._solver = solver
-        self._words_in_place: object = None
+        self._in_place: object = None
+        self._held: Dictionary | None = None  # so that it stays unpacked
         self._words = self._retired_words = 0  # the next preparation frees the retired
 
     def play(self, puzzle: Puzzle) -> Answer:
@@ -140,7 +146,7 @@ class PythonCaller:
 
     def _prepare(self, puzzle: Puzzle) -> None:
         dictionary = dictionary_of(puzzle)
-        changed = self._words_in_place != (puzzle.attachment, puzzle.sample)
+        changed = self._in_place != (puzzle.attachment, puzzle.sample)
         allowance_ns = (
             _ALLOWANCE_NS
             + _ALLOWANCE_NS_PER_SLOT * self._words
@@ -149,7 +155,7 @@ class PythonCaller:
         )
         self._retired_words, self._words = self._words * changed, len(dictionary.words)
         if changed:
-            self._words_in_place = (puzzle.attachment, puzzle.sample)
+            self._in_place, self._held = (puzzle.attachment, puzzle.sample), dictionary
             self._solver.memory["dictionary"][: len(dictionary.text)] = dictionary.text
         self._solver.prepare(changed, len(dictionary.text), allowance_ns=allowance_ns)
 
@@ -177,11 +183,10 @@ def _storable(text: str) -> str:
     return text.encode(errors="backslashreplace").decode()
 
 
-def _largest(lists: Collection[Attachment]) -> tuple[int, int]:
-    """The most words, and the most bytes of text."""
-    return max(words.size for words in lists), max(len(words.content) for words in lists)
-
-
-def _longest_word(words: Attachment) -> int:
-    ends = np.flatnonzero(np.frombuffer(words.content, np.uint8) == 0)
-    return int(np.diff(ends, prepend=-1).max(initial=1)) - 1
+def _largest(lists: Collection[Attachment]) -> tuple[int, ...]:
+    """The most words, the most bytes of text, and the longest word."""
+    for words in (words for words in lists if words not in _measures):
+        text = np.frombuffer(words.unpack(), np.uint8)
+        longest = int(np.diff(np.flatnonzero(text == 0), prepend=-1).max(initial=1)) - 1
+        _measures[words] = (words.size, len(text), longest)
+    return tuple(map(max, zip(*(_measures[words] for words in lists), strict=True)))

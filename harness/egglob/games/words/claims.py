@@ -14,7 +14,7 @@ def output_fault(dictionary: Dictionary, answer: Answer, slots: str) -> str:
         return answer.defect
     if not 0 <= answer.count <= len(dictionary.words):
         return f"returned {answer.count}; the count must be 0 to dictSize, {len(dictionary.words)}"
-    if dictionary.word_set.issuperset(answer.claims):
+    if not answer.claims or dictionary.word_set.issuperset(answer.claims):
         return ""
     wrong = [slot for slot, claim in enumerate(answer.claims) if claim not in dictionary.word_set]
     fault = f"{slots}[{wrong[0]}] is not from the dictionary: {answer.claims[wrong[0]][:120]!a}"

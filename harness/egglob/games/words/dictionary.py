@@ -1,52 +1,97 @@
 """A dictionary, and the attachment in which the judge carries it."""
 
-import functools
 import hashlib
+import weakref
+from collections import deque
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
+from itertools import compress
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from egglob.model import Attachment, Puzzle, Sample
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True, eq=False)
 class Dictionary:
     name: str
     words: tuple[str, ...] = field(repr=False)  # upper-case A-Z, sorted, unique
+    whole: "Dictionary | None" = None  # if this is a sample of it
+    _derived: dict[Hashable, Any] = field(default_factory=dict, repr=False)
+
+    @cached_property
+    def text(self) -> bytes:
+        """Each word followed by a NUL, as C wants them."""
+        return "\0".join((*self.words, "")).encode("ascii")
 
     @cached_property
     def attachment(self) -> Attachment:
-        """Each word followed by a NUL, as C wants them."""
-        return Attachment(self.name, len(self.words), "\0".join((*self.words, "")).encode("ascii"))
-
-    @property
-    def text(self) -> bytes:
-        return self.attachment.content
+        attachment = Attachment.of(self.name, len(self.words), self.text)
+        _in_use[attachment, None] = self
+        _recent.append(self)
+        return attachment
 
     @cached_property
     def word_set(self) -> frozenset[str]:
         return frozenset(self.words)
 
+    def derived(self, make: Callable[..., T], *arguments: Hashable) -> T:
+        """`make(self, *arguments)`, such as an index, which is kept for as long as this is."""
+        if (key := (make, *arguments)) not in self._derived:
+            self._derived[key] = make(self, *arguments)
+        made: T = self._derived[key]
+        return made
+
+
+# A dictionary is 40 times the size of its attachment. So it lasts only while something holds it,
+# as a worker's caller does, or while it is among the last few to be unpacked.
+_in_use: weakref.WeakValueDictionary[tuple[Attachment, Sample | None], Dictionary]
+_in_use = weakref.WeakValueDictionary()
+_recent: deque[Dictionary] = deque(maxlen=3)
+
 
 def dictionary_of(puzzle: Puzzle) -> Dictionary:
     assert puzzle.attachment
-    return _drawn(puzzle.attachment, puzzle.sample) if puzzle.sample else _whole(puzzle.attachment)
+    return unpacked(puzzle.attachment, puzzle.sample)
 
 
-def sample_of(words: tuple[str, ...], sample: Sample) -> tuple[str, ...]:
-    """Stored runs rest on this method, so it must never change."""
+def unpacked(attachment: Attachment, sample: Sample | None = None) -> Dictionary:
+    if dictionary := _in_use.get((attachment, sample)):
+        return dictionary
+    if sample:
+        whole = unpacked(attachment)
+        words = tuple(compress(whole.words, drawn(attachment.size, sample).tolist()))
+        dictionary = Dictionary(f"{sample.size:,} of {attachment.name}", words, whole)
+    else:
+        text = attachment.unpack().decode("ascii")
+        dictionary = Dictionary(attachment.name, tuple(text.split("\0")[:-1]))
+    _in_use[attachment, sample] = dictionary
+    _recent.append(dictionary)
+    return dictionary
+
+
+@lru_cache(maxsize=4)
+def drawn(words: int, sample: Sample) -> "NDArray[np.bool_]":
+    """Which of that many words are in it: those with the lowest lots, and of equals the first.
+
+    Stored runs rest on this choice, so it must never change.
+    """
     import numpy as np
 
-    lots = np.frombuffer(hashlib.shake_256(sample.key.encode()).digest(8 * len(words)), ">u8")
-    chosen = np.sort(np.argsort(lots, kind="stable")[: sample.size])
-    return tuple(words[index] for index in chosen.tolist())
+    if not sample.size:
+        return np.zeros(words, bool)
+    lots = np.frombuffer(_lots(sample.key, words), ">u8").astype(np.uint64)
+    highest = np.partition(lots, sample.size - 1)[sample.size - 1]
+    chosen: NDArray[np.bool_] = lots < highest
+    chosen[np.flatnonzero(lots == highest)[: sample.size - np.count_nonzero(chosen)]] = True
+    return chosen
 
 
-@functools.lru_cache(maxsize=16)
-def _whole(attachment: Attachment) -> Dictionary:
-    return Dictionary(attachment.name, tuple(attachment.content.decode("ascii").split("\0")[:-1]))
-
-
-@functools.lru_cache(maxsize=16)  # drawn on demand: a thousand samples would not fit in memory
-def _drawn(attachment: Attachment, sample: Sample) -> Dictionary:
-    words = sample_of(_whole(attachment).words, sample)
-    return Dictionary(f"{sample.size:,} of {attachment.name}", words)
+def _lots(key: str, words: int) -> bytes:
+    return hashlib.shake_256(key.encode()).digest(8 * words)

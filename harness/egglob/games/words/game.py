@@ -34,7 +34,7 @@ class WordGame(Game):
         return ChosenWords.read(settings, folder)
 
     def puzzle(self, number: int, grid: str, settings: ChosenWords) -> Puzzle:
-        words, sample = settings.word_list.attachment, settings.sample_for(number)
+        words, sample = settings.attachment, settings.sample_for(number)
         return Puzzle(number, grid, self.size_of(grid), words, sample)
 
     def memory(self, puzzles: Sequence[Puzzle], native: bool) -> Memory:

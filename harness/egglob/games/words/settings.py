@@ -1,18 +1,19 @@
 """The `dictionary` key of a contest file."""
 
 from dataclasses import dataclass
-from typing import Self
+from pathlib import Path
+from typing import Any, Self
 
 from pydantic import Field, model_validator
 
 from egglob.errors import InputError
 from egglob.games import chance
-from egglob.games.words.dictionary import Dictionary
+from egglob.games.words.dictionary import Dictionary, unpacked
 from egglob.games.words.lists.reader import locate_word_list, read_word_list
 from egglob.inputs import bundled
 from egglob.inputs.folder import ContestFolder
 from egglob.inputs.section import Section
-from egglob.model import Sample
+from egglob.model import Attachment, Sample
 
 
 class SampleSection(Section):
@@ -44,22 +45,30 @@ class WordSettings(Section):
 class ChosenWords:
     """Those settings, with their list read."""
 
-    word_list: Dictionary
+    attachment: Attachment
     sampling: SampleSection | None
+
+    @property
+    def word_list(self) -> Dictionary:
+        return unpacked(self.attachment)
 
     @classmethod
     def read(cls, settings: WordSettings, folder: ContestFolder) -> Self:
         section, sampling = settings.dictionary, settings.dictionary.sample
         path = locate_word_list(section.file, folder.path)
         options = section.model_dump(exclude={"file", "sample"})
-        word_list = folder.read_once(read_word_list, path, **options)
-        if sampling and sampling.max > len(word_list.words):
-            size = f"{word_list.name} has {len(word_list.words):,} words"
+        words = folder.read_once(_read_packed, path, **options)
+        if sampling and sampling.max > words.size:
+            size = f"{words.name} has {words.size:,} words"
             raise InputError(f"the sample's max is {sampling.max:,}, but {size}")
-        return cls(word_list, sampling)
+        return cls(words, sampling)
 
     def sample_for(self, puzzle: int) -> Sample | None:
         if self.sampling is None:
             return None
         key, span = f"sample/{self.sampling.seed}/{puzzle}", self.sampling.max - self.sampling.min
         return Sample(self.sampling.min + next(chance.numbers(key)) % (span + 1), key)
+
+
+def _read_packed(path: Path, **options: Any) -> Attachment:
+    return read_word_list(path, **options).attachment

@@ -5,14 +5,15 @@ that is taken out stays in the file, with its plays, and can come back.
 """
 
 import sqlite3
-import zlib
 from collections.abc import Callable, Iterator
 from dataclasses import astuple, dataclass
 from itertools import groupby
 
 from egglob.model import Attachment, Plan, Puzzle, PuzzleSequence
 from egglob.output.escaping import GRID_SHOWN, shorten
-from egglob.results.store.schema import NO_ATTACHMENT, insert
+from egglob.results.store.schema import NO_ATTACHMENT, insert_all
+
+_NOTHING = Attachment.of("", 0, b"")
 
 
 @dataclass(frozen=True, slots=True)
@@ -102,21 +103,20 @@ def _next_edition(database: sqlite3.Connection) -> int:
 
 
 def _store(database: sqlite3.Connection, sequence: PuzzleSequence, edition: int) -> None:
-    stored = {digest for (digest,) in database.execute("SELECT digest FROM word_lists")}
-    for puzzle in sequence.puzzles:
-        if (digest := _attached(puzzle)) not in stored:
-            shared = puzzle.attachment or Attachment("", 0, b"")
-            packed = zlib.compress(shared.content, level=1)
-            insert(database, "word_lists", digest, shared.name, shared.size, packed)
-            stored.add(digest)
-        insert(
-            database,
-            "puzzles",
+    for shared in dict.fromkeys(puzzle.attachment for puzzle in sequence.puzzles):
+        digest, shared = (shared.digest, shared) if shared else (NO_ATTACHMENT, _NOTHING)
+        row = (digest, shared.name, shared.size, shared.packed)
+        database.execute("INSERT OR IGNORE INTO word_lists VALUES (?, ?, ?, ?)", row)
+    rows = [
+        (
             *(None, puzzle.number, True, sequence.name, puzzle.digest, puzzle.origin),
-            *(puzzle.grid, puzzle.size, digest),
+            *(puzzle.grid, puzzle.size, _attached(puzzle)),
             *(astuple(puzzle.sample) if puzzle.sample else (None, None)),
             edition,
         )
+        for puzzle in sequence.puzzles
+    ]
+    insert_all(database, "puzzles", rows)
 
 
 def _attached(puzzle: Puzzle) -> str:

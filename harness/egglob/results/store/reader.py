@@ -2,7 +2,6 @@
 
 import json
 import os
-import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -182,7 +181,7 @@ class StoredRun:
         chosen = f"FROM puzzles WHERE {condition}"
         lists = f"SELECT * FROM word_lists WHERE digest IN (SELECT word_list {chosen})"
         attachments = {
-            digest: Attachment(name, size, zlib.decompress(packed))
+            digest: Attachment(name, size, digest, packed)
             for digest, name, size, packed in self._file.rows(lists, *values)
             if digest != schema.NO_ATTACHMENT
         }

@@ -3,6 +3,7 @@
 import json
 import sqlite3
 import zlib
+from collections.abc import Sequence
 from dataclasses import asdict
 from datetime import UTC, datetime
 from pathlib import Path
@@ -14,6 +15,8 @@ FILE_NAME = "results.sqlite"
 APPLICATION_ID = int.from_bytes(b"EggL", "big")
 VERSION = 4
 NO_ATTACHMENT = ""  # the digest that stands for none
+
+_SHORT = 200  # characters of an answer
 
 Places = dict[str, list[float | None]]  # a leaderboard: [rank, score] by label
 
@@ -158,6 +161,11 @@ def insert(database: sqlite3.Connection, table: str, *values: object) -> int:
     return database.execute(f"INSERT INTO {table} VALUES ({marks})", values).lastrowid or 0
 
 
+def insert_all(database: sqlite3.Connection, table: str, rows: Sequence[Sequence[object]]) -> None:
+    if rows:
+        database.executemany(f"INSERT INTO {table} VALUES ({', '.join('?' * len(rows[0]))})", rows)
+
+
 def now() -> str:
     return datetime.now(UTC).isoformat(timespec="seconds")
 
@@ -172,7 +180,9 @@ def unpack_rules(packed: str) -> Rules:
 
 def pack_answer(answer: Answer) -> bytes:
     text = json.dumps([answer.grid, answer.count, answer.claims, answer.defect])
-    return zlib.compress(text.encode(), level=1)
+    # Clearing the usual tables takes as long as a quick call. A short text needs only small ones.
+    packer = zlib.compressobj(level=1, memLevel=1 if len(text) < _SHORT else zlib.DEF_MEM_LEVEL)
+    return packer.compress(text.encode()) + packer.flush()
 
 
 def unpack_answer(packed: bytes) -> Answer:

@@ -17,12 +17,13 @@ from egglob.results.store import schema
 from egglob.results.store.connection import ResultsFile
 from egglob.results.store.migrations import migrate
 from egglob.results.store.plays import Plays
-from egglob.results.store.schema import Places, insert, now
+from egglob.results.store.schema import Places, insert, insert_all, now
 from egglob.results.store.update import Update, start, update
 
 log = logging.getLogger(__name__)
 
 _READERS_PATIENCE_S = 3
+_BATCH_S = 0.1  # a commit for each quick attempt would cost more than the attempt
 
 
 @contextlib.contextmanager
@@ -66,7 +67,9 @@ def open_writer(
                 "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON"
             )
             cleanup.callback(_leave_one_file, database)
-            yield Writer(database, plan, updated, reason)
+            writer = Writer(database, plan, updated, reason)
+            cleanup.callback(writer.save)
+            yield writer
         except sqlite3.Error as error:
             advice = "What was stored is safe: mend that, and run the same command again"
             raise JudgeError(f"{path}: can't write the results: {error}. {advice}") from None
@@ -98,6 +101,8 @@ class Writer:
         self._setups: dict[Setup, int] = {}
         self._ids = updated.enrolment.entries
         self._plays = Plays(database, plan.rules)
+        self._unsaved: list[tuple[int, Entry, Attempt]] = []
+        self._due = 0.0
 
     def why_to_play(self, entry: Entry, sequence: PuzzleSequence) -> str:
         """Empty if it had finished when the run was opened."""
@@ -120,8 +125,16 @@ class Writer:
         return heat
 
     def add(self, heat: int, entry: Entry, attempt: Attempt) -> None:
+        """An attempt that closely follows another waits for `save`, or for a later attempt."""
+        self._unsaved.append((heat, entry, attempt))
+        if time.monotonic() >= self._due:
+            self.save()
+
+    def save(self) -> None:
+        attempts, self._unsaved = self._unsaved, []
         with self._database:
-            self._insert_attempt(heat, entry, attempt)
+            self._insert_attempts(attempts)
+        self._due = time.monotonic() + _BATCH_S
 
     def end_heat(
         self, heat: int, last: Sequence[tuple[Entry, Attempt]], sequence: PuzzleSequence
@@ -130,10 +143,11 @@ class Writer:
 
         Returns the entries whose replay fell short.
         """
+        self.save()
         unfinished = []
         with self._database:
-            for entry, attempt in last:
-                self._insert_attempt(heat, entry, attempt)
+            self._insert_attempts([(heat, entry, attempt) for entry, attempt in last])
+            for entry, _ in last:
                 if self._counted_heat(entry, sequence) == heat:
                     continue
                 if self._finished(entry, heat, sequence):
@@ -142,21 +156,28 @@ class Writer:
                     unfinished.append(entry)
         return unfinished
 
-    def _insert_attempt(self, heat: int, entry: Entry, attempt: Attempt) -> None:
-        key = (self._ids[entry.name], heat, self._puzzles[attempt.puzzle])
-        finding, timing, answer = attempt.finding, attempt.timing, attempt.answer
-        insert(
-            self._database,
-            "attempts",
-            *key,
-            *(finding.verdict, finding.detail, answer and printable_grid(answer.grid)),
-            *(finding.words, finding.word_points),
-            *(timing.cpu_ns, timing.wall_ns, timing.queued_ns),
-            *(attempt.peak_memory, attempt.load_ns, attempt.restarted),
-            *(self._setup_id(attempt.setup), attempt.calls, attempt.probe_ns),
-        )
-        packed = answer and schema.pack_answer(answer)
-        insert(self._database, "evidence", *key, packed, attempt.log)
+    def _insert_attempts(self, attempts: Sequence[tuple[int, Entry, Attempt]]) -> None:
+        facts, evidence = [], []
+        for heat, entry, attempt in attempts:
+            key = (self._ids[entry.name], heat, self._puzzles[attempt.puzzle])
+            finding, timing, answer = attempt.finding, attempt.timing, attempt.answer
+            facts.append(
+                (
+                    *key,
+                    *(
+                        finding.verdict.value,
+                        finding.detail,
+                        answer and printable_grid(answer.grid),
+                    ),
+                    *(finding.words, finding.word_points),
+                    *(timing.cpu_ns, timing.wall_ns, timing.queued_ns),
+                    *(attempt.peak_memory, attempt.load_ns, attempt.restarted),
+                    *(self._setup_id(attempt.setup), attempt.calls, attempt.probe_ns),
+                )
+            )
+            evidence.append((*key, answer and schema.pack_answer(answer), attempt.log))
+        insert_all(self._database, "attempts", facts)
+        insert_all(self._database, "evidence", evidence)
 
     def _counted_heat(self, entry: Entry, sequence: PuzzleSequence) -> int | None:
         found = self._database.execute(
@@ -201,7 +222,7 @@ def _create(path: Path, plan: Plan) -> None:
     for suffix in ("-wal", "-shm"):  # of a results file that was deleted
         Path(f"{path}{suffix}").unlink(missing_ok=True)
     with staged(path) as draft, contextlib.closing(sqlite3.connect(draft)) as database:
-        database.execute("PRAGMA page_size = 1024")  # each attempt's commit writes whole pages
+        database.execute("PRAGMA page_size = 1024")  # each commit writes whole pages
         database.execute("PRAGMA journal_mode = OFF")
         start(database, plan)
         database.commit()

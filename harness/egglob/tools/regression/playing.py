@@ -100,6 +100,9 @@ class _Rows:
                 )
             )
 
+    def save(self) -> None:
+        """They are kept only in memory."""
+
     def of(self, entry: Entry) -> pd.DataFrame:
         rows = pd.DataFrame(self._rows[id(entry)], columns=COLUMNS + SETTING + _OF_PLAY)
         return rows.sort_values(["seed", "puzzle"], ignore_index=True)

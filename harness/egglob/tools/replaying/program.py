@@ -22,7 +22,7 @@ from egglob.execution.context import Context
 from egglob.execution.processes import memory_file
 from egglob.execution.sandbox.policy import Sandbox
 from egglob.execution.sandbox.scratch import scratch_folder
-from egglob.execution.worker import plugins
+from egglob.execution.worker import plugins, python_plugin
 from egglob.execution.worker.data_files import lend_data
 from egglob.execution.worker.handle import entry_environment
 from egglob.execution.worker.memory import map_guarded, map_unguarded
@@ -55,10 +55,12 @@ class _ThisProcess:
         self.native, self._calls, self._stop_after = built.library is not None, 0, stop_after
         self._mapping, self._folder = theirs, str(built.sources)
         if built.library:
-            self._plugin = plugins.load_native(str(built.library), built.signature)
+            self._plugin = plugins.load_native(
+                str(built.library), built.signature.name, built.signature.linkage_advice
+            )
         else:
             with _entrys_code():
-                self._plugin = plugins.load_python(
+                self._plugin = python_plugin.load_python(
                     self._folder, built.main, built.signature, theirs
                 )
 
@@ -123,7 +125,7 @@ def _play(attempt: StoredAttempt, built: Build, asked: argparse.Namespace) -> No
         report(
             Finding(Verdict.MEMORY if isinstance(error, MemoryError) else if_raised, "an exception")
         )
-        say(plugins.describe(error, str(built.sources)))
+        say(python_plugin.describe(error, str(built.sources)))
         if asked.pdb or asked.post_mortem:
             pdb.post_mortem(error.__traceback__)
         sys.exit(FAULT_FOUND)

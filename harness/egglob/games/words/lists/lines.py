@@ -31,7 +31,7 @@ def find_words(text: str, path: Path, column: str | None) -> Layout:
         return Layout((1, word) for word in words_in_json(text, path, column))
     lines = Lines(text, path)
     sample = spread(lines)
-    is_table = bool(column) or bool({".csv", ".tsv"} & {s.lower() for s in path.suffixes})
+    is_table = bool(column) or is_named_as_table(path)
     if delimiter := _delimiter(sample, is_table):
         return words_in_table(lambda: split_rows(lines, delimiter), path, column)
     # No more cells than most rows have, so that a phrase in the last stays whole.
@@ -47,6 +47,10 @@ def find_words(text: str, path: Path, column: str | None) -> Layout:
         return _with_notes(lines, sample)
     remarks = [kept(*sample[0])] if is_table and sample else []
     return Layout(_first_words(lines, None, sample), remarks)
+
+
+def is_named_as_table(path: Path) -> bool:
+    return bool({".csv", ".tsv"} & {suffix.lower() for suffix in path.suffixes})
 
 
 def _delimiter(sample: list[Cell], is_table: bool) -> str | None:

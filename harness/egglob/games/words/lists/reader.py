@@ -12,8 +12,8 @@ from pathlib import Path
 from egglob.errors import InputError
 from egglob.games.words.dictionary import Dictionary
 from egglob.games.words.lists import limits
-from egglob.games.words.lists.layout import Cell
-from egglob.games.words.lists.lines import find_words
+from egglob.games.words.lists.layout import Cell, Layout
+from egglob.games.words.lists.lines import find_words, is_named_as_table
 from egglob.inputs import bundled
 from egglob.inputs.suggestions import did_you_mean
 from egglob.inputs.text import accented_words, locate, read_as
@@ -62,15 +62,24 @@ def read_word_list(
         return Dictionary(path.name, tuple(text.upper().split()))
     about_guess = [_describe_guess(guess, text)] if guess else []
     try:
-        layout = find_words(text, path, column)
         tally = _Tally(path, drop_proper_names)
-        tally.take(layout.cells)
+        if not (column or drop_proper_names or is_named_as_table(path)) and _is_plain(text):
+            layout = Layout(())
+            tally.take_plain(text.upper().split())
+        else:
+            layout = find_words(text, path, column)
+            tally.take(layout.cells)
         tally.require_sense(chosen=bool(column))
     except InputError as error:
         raise InputError("; ".join([str(error), *about_guess])) from None
     if path not in BUNDLED.values():
         log.info("%s: %s", path, "; ".join([*tally.summary(), *layout.remarks, *about_guess]))
     return Dictionary(inert(path.name), tuple(sorted(tally.words)))
+
+
+def _is_plain(text: str) -> bool:
+    """Most lists are a word of A to Z on each line, which leaves nothing to decide."""
+    return bool(re.fullmatch(rf"(?:[A-Za-z]{{0,{limits.WORD_LETTERS}}}+(?:\r?\n|\Z))*+", text))
 
 
 @dataclass
@@ -101,6 +110,9 @@ class _Tally:
             else:
                 self.kept += 1
                 self.words[word] = None
+
+    def take_plain(self, words: list[str]) -> None:
+        self.kept, self.words = len(words), dict.fromkeys(words)
 
     def _unmarked(self, written: str) -> str | None:
         found = _MARKED.fullmatch(written)
