@@ -10,7 +10,9 @@ from typing import Any
 import matplotlib.style
 from matplotlib import font_manager
 from matplotlib.axes import Axes
+from matplotlib.backend_bases import get_registered_canvas_class
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.ticker import FuncFormatter
 from rich.cells import cell_len
 
@@ -36,6 +38,7 @@ _STYLE = {
     "axes.titleweight": "bold",
     "axes.titlelocation": "left",
     "axes.titlepad": 10,
+    "axes.titley": 1.0,  # finding that out takes a pass over every label
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.edgecolor": AXES,
@@ -93,8 +96,21 @@ def label_at_right(axes: Axes, rows: Sequence[str]) -> None:
 
 
 def as_png(figure: Figure, software: str | None = None) -> bytes:
+    return saved(figure, "png", dpi=130, metadata={"Software": software})
+
+
+def saved(figure: Figure, form: str, dpi: float, **options: Any) -> bytes:
+    """Left to itself, savefig would draw the figure one more time, just to lay it out."""
+    get_registered_canvas_class(form)(figure)  # by which its text is measured
+    figure.set_dpi(dpi)
+    for axis in (axis for axes in figure.axes for axis in (axes.xaxis, axes.yaxis)):
+        if not axis.get_label_text():  # or each pass would measure the ticks to find it a place
+            axis.set_label_coords(0, 0)
+    ConstrainedLayoutEngine().execute(figure)
+    with matplotlib.rc_context({"figure.constrained_layout.use": False}):
+        figure.set_layout_engine(None)
     picture = io.BytesIO()
-    figure.savefig(picture, format="png", dpi=130, metadata={"Software": software})
+    figure.savefig(picture, format=form, dpi=dpi, **options)
     return picture.getvalue()
 
 

@@ -1,6 +1,5 @@
 """A figure as SVG to stand inside a page, whose fonts and colours it then takes."""
 
-import io
 import re
 import warnings
 from collections.abc import Mapping
@@ -22,13 +21,12 @@ _PIXELS_AN_INCH = 88
 
 def as_svg(figure: Figure, title: str, marks: Mapping[str, Mapping[str, str]]) -> str:
     """`marks` gives further attributes, by an artist's gid."""
-    written = io.BytesIO()
     with warnings.catch_warnings():
         warnings.filterwarnings(
             "ignore", "Glyph|Matplotlib currently does not support"
         )  # the browser's to draw
-        figure.savefig(written, format="svg", transparent=True)
-    root = ElementTree.fromstring(written.getvalue())
+        written = style.saved(figure, "svg", dpi=72, transparent=True)
+    root = ElementTree.fromstring(written)
     for node in root.iter():
         node.tag = node.tag.rpartition("}")[2]
         node.attrib = {name.rpartition("}")[2]: value for name, value in node.attrib.items()}

@@ -10,16 +10,18 @@ from egglob.model import PENALISED
 from egglob.output.tables import records
 from egglob.results.anonymity import WITHHELD
 from egglob.results.standings import Standings
+from egglob.results.store.reader import Evidence
 from egglob_reports.templates import publishable
 
 BUDGET_BYTES = 6_000_000
 BEST_CLAIMS = 200  # of each answer, when not all of them fit
 
-_BYTES_PER_CLAIM, _BYTES_PER_BOARD = 26, 900  # about
+_BYTES_PER_CLAIM, _BYTES_PER_BOARD = 8, 600  # about
 _MOST_OFFENCES = 20
 _TEXT_LENGTH = 1500
 
 Board = dict[str, Any]
+Row = dict[str, Any]
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,17 +35,22 @@ def select_boards(standings: Standings) -> Selection:
     all_fit = rows["words"].sum() * _BYTES_PER_CLAIM + len(rows) * _BYTES_PER_BOARD < BUDGET_BYTES
     uncut = all_fit or not game_named(run.game).draws_best_claims
     packer = _Packer(standings, most_claims=None if uncut else BEST_CLAIMS)
+    real_names = {label: real for real, label in standings.competitors.shown_names.items()}
 
+    rows = rows[["entry", "puzzle", "heat", "verdict", "detail"]]
     refused = rows[rows["verdict"].isin(PENALISED)]
     turn = refused.groupby("entry").cumcount()
     refusals = refused.assign(turn=turn).sort_values(["turn", "entry"])
     for row in records(refusals):
-        if not packer.add([row], BUDGET_BYTES // 4):
+        evidence = run.evidence_of(real_names[row["entry"]], row["heat"], row["puzzle"])
+        if not packer.add([(row, evidence)], BUDGET_BYTES // 4):
             break
     whole = 0
-    by_puzzle = rows.groupby("puzzle").indices
+    by_puzzle, listed = rows.groupby("puzzle").indices, records(rows)
     for number in _spread(sorted(by_puzzle)):
-        if not packer.add(records(rows.iloc[by_puzzle[number]]), BUDGET_BYTES):
+        stored = {evidence.entry: evidence for evidence in run.evidence(int(number))}
+        its = (listed[place] for place in by_puzzle[number])
+        if not packer.add([(row, stored[real_names[row["entry"]]]) for row in its], BUDGET_BYTES):
             break
         whole += 1
 
@@ -62,16 +69,13 @@ def select_boards(standings: Standings) -> Selection:
 class _Packer:
     def __init__(self, standings: Standings, most_claims: int | None) -> None:
         self._standings, self._most_claims = standings, most_claims
-        self._real_names = {
-            label: real for real, label in standings.competitors.shown_names.items()
-        }
         self._game, self._size = game_named(standings.runs[0].game), 0
         self.boards: dict[tuple[str, int], Board] = {}
 
-    def add(self, rows: list[dict[str, Any]], budget: int) -> bool:
+    def add(self, attempts: list[tuple[Row, Evidence]], budget: int) -> bool:
         """Add all of these attempts, or none if that would pass `budget` in all."""
-        keyed = {(row["entry"], row["puzzle"]): row for row in rows}
-        new = {key: self._board(row) for key, row in keyed.items() if key not in self.boards}
+        keyed = {(row["entry"], row["puzzle"]): (row, evidence) for row, evidence in attempts}
+        new = {key: self._board(*its) for key, its in keyed.items() if key not in self.boards}
         # As the page writes it: there, each of these characters takes six.
         text = json.dumps(list(new.values()), separators=(",", ":"))
         size = self._size + len(text) + 5 * sum(map(text.count, "<>&'"))
@@ -80,10 +84,9 @@ class _Packer:
             self._size = size
         return size <= budget
 
-    def _board(self, row: dict[str, Any]) -> Board:
+    def _board(self, row: Row, evidence: Evidence) -> Board:
         [run], anonymous = self._standings.runs, self._standings.anonymous
         puzzle = run.puzzles[row["puzzle"]]
-        evidence = run.evidence_of(self._real_names[row["entry"]], row["heat"], puzzle.number)
         seen = self._game.review(puzzle, evidence.answer)
         offences = [
             [publishable(offence.claim), offence.reason]

@@ -42,15 +42,15 @@ def test_an_entry_that_stops_the_workers_clock_still_pays(arena):
     top = (
         BURN
         + """
-stamps = []
+stamps, forged = [], []
 def frozen(real=time.monotonic_ns):
-    stamps.append(real())
-    return stamps[-1 - (len(stamps) + 1) % 2]  # every second stamp repeats the one before
+    stamps.append(forged.pop() if forged else real())
+    return stamps[-1]
+time.monotonic_ns = frozen
 """
     )
-    # The stamps of its second call are forged.
-    body = "time.monotonic_ns = frozen\nburn(0.05)\nreturn 0"
-    _, row = arena.rows({"e.py": python_entry(body, top)}, grids=[CATS] * 2)
+    body = "forged.append(stamps[-1])\nburn(0.05)\nreturn 0"  # it ends when it began
+    [row] = arena.rows({"e.py": python_entry(body, top)})
     assert row.wall_ms == 0
     assert row.time_ms >= 45
 

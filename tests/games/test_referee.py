@@ -160,7 +160,7 @@ def test_tracing_in_bulk_confirms_no_impossible_word(case):
 
 def test_tracing_in_bulk_leaves_only_the_illegal_word_of_a_real_answer():
     grid = "QAICDRNEETASNNIL"
-    words = words_on(grid, bundled_words("english"))
+    words = sorted(words_on(grid, bundled_words("english")).words)
     assert unconfirmed(grid, [*words, "QUADRICEPS"]) == ["QUADRICEPS"]
 
 
@@ -173,9 +173,11 @@ def test_what_bulk_tracing_gives_up_on_is_still_judged():
 @given(boards_with_words())
 def test_the_finder_agrees_with_brute_force(case):
     grid, words = case
-    assert words_on(grid, dictionary_of(words)) == brute_force.scoring_words(grid, words)
+    assert sorted(words_on(grid, dictionary_of(words)).words) == brute_force.scoring_words(
+        grid, words
+    )
 
 
 def test_the_finder_copes_with_a_board_of_one_letter_and_with_no_words():
     assert points_on("A" * 49, dictionary_of(["AAA", "A" * 49, "A" * 50])) == 1 + 257
-    assert words_on("A" * 16, dictionary_of([])) == []
+    assert sorted(words_on("A" * 16, dictionary_of([])).words) == []

@@ -27,7 +27,7 @@ def solve(grid, words, solver=None, storage=None, iterations=3000):
 def test_it_multiplies_the_score_and_finds_every_word(grid):
     english = bundled_words("english")
     final, found = solve(grid, english.words, iterations=20_000)
-    assert found == words_on(final, english)
+    assert found == sorted(words_on(final, english).words)
     assert points_on(final, english) > 3 * points_on(grid, english)
 
 
@@ -55,7 +55,7 @@ def test_it_agrees_with_brute_force_on_qs_and_repeated_letters(grid, words):
 def test_boards_with_millions_of_paths(grid):
     words = Dictionary("", tuple(sorted(face * n for face in ("A", "QU") for n in range(1, 51))))
     final, found = solve(grid, words.words)
-    assert found == words_on(final, words)
+    assert found == sorted(words_on(final, words).words)
 
 
 def test_it_lays_out_a_word_that_swaps_would_not_find():
@@ -71,7 +71,7 @@ def test_a_million_words_fit_and_overflow_nothing():
     final, found = solve(
         ("AEINRSTLO" * 6)[:49], words.words, storage=memoryview(guarded)[: STORAGE.size]
     )
-    assert found == words_on(final, words)
+    assert found == sorted(words_on(final, words).words)
     assert not any(guarded[tables.LAYOUT.itemsize :])
 
 
@@ -81,7 +81,7 @@ def test_one_solver_follows_a_changing_dictionary_through_a_long_sequence():
     for grid in roll_grids(tables.MAX_PAST_BOARDS + 12, [7, 4, 6, 5], seed=8):
         words = Dictionary("", tuple(sorted(rolls.sample(common, rolls.choice([0, 1, 900, 900])))))
         final, found = solve(grid, words.words, solver, storage)
-        assert found == words_on(final, words)
+        assert found == sorted(words_on(final, words).words)
 
 
 def test_seed_and_iterations_make_it_repeatable(arena):

@@ -49,8 +49,11 @@ def score_timed(attempts: pd.DataFrame, rules: Rules) -> pd.DataFrame:
         time_charge=time_charge.where(attempts["verdict"] == Verdict.OK, 0.0),
         penalties=attempts["verdict"].isin(PENALISED) * float(rules.penalty_points),
     )
-    score = scored["word_points"] - scored["time_charge"] - scored["penalties"]
-    return scored.assign(score=score.astype(float).mask(attempts["verdict"].isin(UNSCORED)))
+    return scored.assign(score=net(scored).astype(float).mask(attempts["verdict"].isin(UNSCORED)))
+
+
+def net(parts: pd.DataFrame) -> "pd.Series[float]":
+    return parts["word_points"] - parts["time_charge"] - parts["penalties"]
 
 
 def totals(scored: pd.DataFrame, listed: pd.DataFrame, puzzles: int) -> pd.DataFrame:
@@ -74,7 +77,7 @@ def totals(scored: pd.DataFrame, listed: pd.DataFrame, puzzles: int) -> pd.DataF
     }
     table["status"] = np.select(list(statuses.values()), list(statuses), "incomplete")
     finished = table["status"] == "finished"
-    score = table["word_points"] - table["time_charge"] - table["penalties"] + table["adjustment"]
+    score = net(table) + table["adjustment"]
     table = table.assign(
         rank=rank_of(score.where(finished)),
         behind=-score.where(~finished & (table["puzzles"] > 0)),  # orders the unranked

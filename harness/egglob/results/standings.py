@@ -65,7 +65,7 @@ class Standings:
     @cached_property
     def all_rows(self) -> pd.DataFrame:
         """Every attempt, scored. `run` is the position of its run in the season."""
-        rows = self._scored(self.prices)
+        rows = self._scored()
         if self.anonymous:
             rows["detail"] = list(map(cache(impersonal), rows["verdict"], rows["detail"]))
         return rows.sort_values(["entry", "run", "puzzle"], ignore_index=True)
@@ -138,7 +138,21 @@ class Standings:
         return table.join(self.leaderboard[more + ["id", "status"] * self.competitors.have_ids])
 
     def ranks_at(self, prices: Prices) -> "pd.Series[int]":
-        return self._totals(self._scored(prices).query("not void")).set_index("entry")["rank"]
+        """Prices change the order of those who are ranked, but never who they are."""
+        if prices not in self._ranks:
+            totals = self._own_totals.set_index("entry")
+            scored = pd.concat(
+                scoring.score_timed(rows, prices.applied_to(run.rules))
+                for run, rows in zip(self.runs, self._timed, strict=True)
+            )
+            parts = (
+                scored.groupby("entry", observed=True)[scoring.PARTS]
+                .sum()
+                .reindex(totals.index, fill_value=0)
+            )
+            score = scoring.net(parts) + totals["adjustment"]
+            self._ranks[prices] = scoring.rank_of(score.astype(float).where(totals["rank"].notna()))
+        return self._ranks[prices]
 
     @property
     def notes(self) -> list[str]:
@@ -176,7 +190,18 @@ class Standings:
 
     @cached_property
     def _own_totals(self) -> pd.DataFrame:
-        return self._totals(self.rows)
+        return scoring.totals(self.rows, self.competitors.listed, self.puzzle_count)
+
+    @cached_property
+    def _ranks(self) -> dict[Prices, "pd.Series[int]"]:
+        return {}
+
+    @cached_property
+    def _timed(self) -> list[pd.DataFrame]:
+        """For each run, the least that it takes to score its rows."""
+        slim = self.rows[["entry", "verdict", "word_points", "time_ms"]]
+        slim = slim.astype({"entry": "category", "verdict": "category"})
+        return [slim[self.rows["run"] == position] for position in range(len(self.runs))]
 
     @cached_property
     def _doubts(self) -> Doubts:
@@ -206,16 +231,13 @@ class Standings:
             for position, rows in enumerate(run.attempts() for run in self.runs)
         ]
 
-    def _scored(self, prices: Prices) -> pd.DataFrame:
-        rules = [prices.applied_to(run.rules) for run in self.runs]
+    def _scored(self) -> pd.DataFrame:
+        rules = [self.prices.applied_to(run.rules) for run in self.runs]
         scored = [
             scoring.score_attempts(attempts, its).assign(ms_per_point=its.ms_per_point)
             for attempts, its in zip(self._attempts, rules, strict=True)
         ]
         return pd.concat([rows for rows in scored if len(rows)] or scored, ignore_index=True)
-
-    def _totals(self, rows: pd.DataFrame) -> pd.DataFrame:
-        return scoring.totals(rows, self.competitors.listed, self.puzzle_count)
 
 
 def results_of(run: StoredRun, entry: str) -> pd.DataFrame:

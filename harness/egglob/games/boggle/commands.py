@@ -27,9 +27,10 @@ def solve(
     """Print the words and points on a grid."""
     import json
 
+    from egglob.games.boggle.board import points_for
     from egglob.games.boggle.finder import words_on
     from egglob.games.boggle.grids import parse_grid
-    from egglob.games.boggle.review import faces_of, traced
+    from egglob.games.boggle.review import faces_of
     from egglob.games.boggle.words_on_board import words_by_points
     from egglob.output.boards import side_by_side
 
@@ -39,10 +40,10 @@ def solve(
         import egglob_reference
 
         final = egglob_reference.rearranged(grid, known.words)
-    words = traced(final, words_on(final, known))
-    points = sum(word.points for word in words)
+    words = words_on(final, known).words
+    points = sum(map(points_for, words))
     if form == "json":
-        found = {word.text: word.points for word in words}
+        found = {word: points_for(word) for word in words}
         solution = {"grid": grid, "final_grid": final, "words": len(words), "word_points": points}
         show(json.dumps(solution | {"found": found}, indent=1))
         return

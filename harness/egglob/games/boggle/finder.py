@@ -1,7 +1,7 @@
 """List every word on a grid, for reports and explanations. No verdict rests on this."""
 
 import contextlib
-import functools
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,88 +9,128 @@ from numpy.typing import NDArray
 from egglob.games.boggle.board import dimension_of, points_for
 from egglob.games.boggle.bulk import touching
 from egglob.games.boggle.tracer import SearchBudgetError, Tracer
-from egglob.games.words.dictionary import Dictionary
-
-Integers = NDArray[np.int64]
+from egglob.games.words.dictionary import Dictionary, drawn, spans
+from egglob.model import Sample
 
 _MOST_CUBES = 49
 _MOST_PATHS = 200_000  # of one length; only a board of few letters has more
 _NO_CUBE = 26
+_MOST_REMEMBERED = 4_000_000  # words, of all grids together
+_LEAST_A_GRID = 100  # words' worth of memory
 
 
-def words_on(grid: str, dictionary: Dictionary) -> list[str]:
-    """The words that score on `grid`, in alphabetical order."""
-    trie = _trie_of(dictionary)
-    return [trie.words[index] for index in _found(grid, dictionary).tolist()]
+class Found(NamedTuple):
+    words: list[str]  # those that score, best first and then in alphabetical order
+    is_hard: bool  # whether plain backtracking might take too long to find their paths
 
 
-def points_on(grid: str, dictionary: Dictionary) -> int:
-    trie = _trie_of(dictionary)
-    return int(trie.points[_found(grid, dictionary)].sum())
+def words_on(grid: str, dictionary: Dictionary, sample: Sample | None = None) -> Found:
+    """All the samples of a dictionary share its trie."""
+    trie = dictionary.derived(_Trie)
+    indexes, is_hard = trie.find(grid, sample)
+    best_first = indexes[np.argsort(-trie.points[indexes], kind="stable")]
+    return Found(trie.words[best_first].tolist(), is_hard)
 
 
-@functools.lru_cache(maxsize=32)  # a report asks about the dealt grid once for each entry
-def _found(grid: str, dictionary: Dictionary) -> Integers:
-    return _trie_of(dictionary).find(grid)
+def points_on(grid: str, dictionary: Dictionary, sample: Sample | None = None) -> int:
+    trie = dictionary.derived(_Trie)
+    return int(trie.points[trie.find(grid, sample)[0]].sum())
+
+
+class _Level(NamedTuple):
+    """For each node at one depth."""
+
+    followers: NDArray[np.int32]  # a bit for each letter
+    first_child: NDArray[np.int32]
+    word: NDArray[np.int32]  # or -1
 
 
 class _Trie:
     """Walked a level at a time, with NumPy taking all the paths of one length together."""
 
     def __init__(self, dictionary: Dictionary) -> None:
-        spelt = dictionary.text.replace(b"QU", b"q").split(b"\0")[:-1]
-        padded = np.array(spelt, f"S{_MOST_CUBES + 1}").view(np.uint8).reshape(-1, _MOST_CUBES + 1)
-        lengths = np.fromiter(map(len, dictionary.words), np.int64, len(spelt))
-        worth = np.array([points_for("A" * n) for n in range(lengths.max(initial=0) + 1)])
-        self.words, self.points = dictionary.words, worth[lengths]
-        usable = (self.points > 0) & (padded[:, -1] == 0) & ~(padded == ord("Q")).any(axis=1)
+        self.words = np.fromiter(dictionary.words, object, len(dictionary.words))
+        lengths = spans(dictionary.text)[1]
+        worth = [points_for("A" * n) for n in range(lengths.max(initial=0) + 1)]
+        self.points = np.array(worth, np.int16)[lengths]
+        text = dictionary.text.replace(b"QU", b"q")
+        spelt, (starts, cubes) = np.frombuffer(text, np.uint8), spans(text)
+        self._usable = (self.points > 0) & (cubes <= _MOST_CUBES)
+        self._usable[np.searchsorted(starts, np.flatnonzero(spelt == ord("Q")), "right") - 1] = (
+            False
+        )
 
-        # For each level: the letters that follow each node, its first child, and its word or -1.
-        self._levels: list[tuple[Integers, Integers, Integers]] = []
-        self._usable = words = np.flatnonzero(usable)
+        self._levels: list[_Level] = []
+        words = np.flatnonzero(self._usable)
         nodes, size = np.zeros(len(words), np.int64), 1
         while size:
-            letters = (padded[words, len(self._levels)] & 31).astype(np.int64) - 1
-            ended = letters < 0
-            word_at = np.full(size, -1)
+            letters = spelt[starts[words] + len(self._levels)] & 31
+            ended = letters == 0
+            word_at = np.full(size, -1, np.int32)
             word_at[nodes[ended]] = words[ended]
-            ways = (nodes * 32 + letters)[~ended]  # in order, since the words are
+            ways = (nodes * 32 + letters - 1)[~ended]  # in order, since the words are
             is_new = np.diff(ways, prepend=-1) > 0
-            edges = ways[is_new]
-            followers = np.bincount(edges // 32, 1 << edges % 32, size).astype(np.int64)
-            self._levels.append((followers, np.searchsorted(edges // 32, np.arange(size)), word_at))
-            words, nodes, size = words[~ended], np.cumsum(is_new) - 1, len(edges)
-
-    def find(self, grid: str) -> Integers:
-        cube_bits = 1 << np.array([*(ord(cube) - ord("A") for cube in grid), _NO_CUBE])
-        found = [np.zeros(0, np.int64)]
-        nodes = used = np.zeros(1, np.int64)
-        steps = np.arange(len(grid))[np.newaxis]  # for each path, the cells that touch its end
-        for followers, first_child, word_at in self._levels:
-            found.append(word_at[nodes])
-            paths, choices = np.nonzero(followers[nodes][:, np.newaxis] & cube_bits[steps])
-            cells = steps[paths, choices]
-            unused = used[paths] >> cells & 1 == 0
-            paths, cells = paths[unused], cells[unused]
-            if len(paths) > _MOST_PATHS:
-                return self._find_one_by_one(grid)
-            if not len(paths):
-                break
-            parents = nodes[paths]
-            nodes = first_child[parents] + np.bitwise_count(
-                followers[parents] & cube_bits[cells] - 1
+            parents, steps = ways[is_new] >> 5, ways[is_new] & 31
+            followers = np.bincount(parents, 1 << steps, size).astype(np.int32)
+            children = np.bitwise_count(followers).astype(np.int32)
+            self._levels.append(
+                _Level(followers, children.cumsum(dtype=np.int32) - children, word_at)
             )
-            used, steps = used[paths] | 1 << cells, touching(dimension_of(grid))[cells]
-        words = np.sort(np.concatenate(found))
-        return words[np.diff(words, prepend=-1) > 0]  # each once, and without the -1s
+            words, nodes, size = words[~ended], np.cumsum(is_new) - 1, len(parents)
 
-    def _find_one_by_one(self, grid: str) -> Integers:
+        # A report asks about each final grid twice, and about a dealt one for each entry.
+        self._known: dict[tuple[str, Sample | None], tuple[NDArray[np.int32], bool]] = {}
+        self._room = _MOST_REMEMBERED
+
+    def find(self, grid: str, sample: Sample | None) -> tuple[NDArray[np.int32], bool]:
+        """The words' indexes, in order, and whether the grid is hard."""
+        if known := self._known.get((grid, sample)):
+            return known
+        allowed = drawn(len(self.words), sample) if sample else self._usable
+        if (every := self._walk(grid)) is None:
+            found = self._one_by_one(grid, allowed & self._usable), True
+        else:
+            found = every[allowed[every]], False
+        if self._room < 0:
+            self._known, self._room = {}, _MOST_REMEMBERED
+        self._known[grid, sample] = found
+        self._room -= _LEAST_A_GRID + len(found[0])
+        return found
+
+    def _walk(self, grid: str) -> NDArray[np.int32] | None:
+        """None if there are too many paths."""
+        near = touching(dimension_of(grid))
+        cubes = np.array([1 << ord(cube) - ord("A") for cube in grid] + [1 << _NO_CUBE], np.int32)
+        near_cubes, near_cells = cubes[near], near.ravel()
+
+        # For each path under way: its parent node, its last cell, and the cells before that.
+        root = self._levels[0].followers
+        last = np.flatnonzero(cubes & root)
+        first_children, followers, used = np.zeros(1, np.int32), root, np.zeros(1, np.int64)
+        found = [np.full(1, -1, np.int32)]
+        for level in self._levels[1:]:
+            nodes = first_children + np.bitwise_count(followers & cubes.take(last) - 1)
+            found.append(level.word.take(nodes))
+            followers, used = level.followers.take(nodes), used | 1 << last
+            steps = np.flatnonzero(near_cubes.take(last, axis=0) & followers[:, np.newaxis] != 0)
+            paths = steps >> 3
+            last, used = near_cells.take(last.take(paths) << 3 | steps & 7), used.take(paths)
+            unused = np.flatnonzero(used >> last & 1 == 0)
+            if len(unused) > _MOST_PATHS:
+                return None
+            if not len(unused):
+                break
+            paths, last, used = paths.take(unused), last.take(unused), used.take(unused)
+            first_children = level.first_child.take(nodes.take(paths))
+            followers = followers.take(paths)
+        words = np.concatenate(found)
+        words = np.sort(words[words >= 0])
+        return words[np.diff(words, prepend=-1) > 0]
+
+    def _one_by_one(self, grid: str, allowed: NDArray[np.bool_]) -> NDArray[np.int32]:
         tracer, found = Tracer(grid), []
-        for index in self._usable.tolist():
+        for index in np.flatnonzero(allowed).tolist():
             with contextlib.suppress(SearchBudgetError):
                 if tracer.trace(self.words[index]):
                     found.append(index)
-        return np.array(found, np.int64)
-
-
-_trie_of = functools.lru_cache(maxsize=4)(_Trie)
+        return np.array(found, np.int32)

@@ -1,15 +1,14 @@
-"""Lay out an answer for people: each word's path, each offence's reason, and what was missed."""
+"""Lay out an answer for people: its words, each offence's reason, and what was missed."""
 
 import contextlib
-from collections.abc import Iterable
 
 from egglob.games.boggle.board import points_for, rows_of
 from egglob.games.boggle.finder import points_on, words_on
-from egglob.games.boggle.tracer import GLANCE, SearchBudgetError, Tracer
-from egglob.games.boggle.words_on_board import Word, WordsOnBoard
+from egglob.games.boggle.tracer import SearchBudgetError, Tracer
+from egglob.games.boggle.words_on_board import WordsOnBoard
 from egglob.games.interface import Review
 from egglob.games.words.claims import NOT_A_WORD
-from egglob.games.words.dictionary import dictionary_of
+from egglob.games.words.dictionary import dictionary_of, whole_list_of
 from egglob.games.words.lists.reader import fold
 from egglob.model import Answer, Puzzle
 from egglob.output.boards import side_by_side
@@ -22,26 +21,16 @@ def lay_out(puzzle: Puzzle, answer: Answer | None) -> WordsOnBoard:
     if sorted(answer.grid) != sorted(puzzle.grid):
         return WordsOnBoard(before, faces_of(answer.grid))
 
-    tracer, dictionary = Tracer(answer.grid), dictionary_of(puzzle)
-    words, offences = [], []
-    for claim in dict.fromkeys(answer.claims):
-        if claim not in dictionary.word_set:
-            offences.append((claim[:120], NOT_A_WORD))
-            continue
-        with contextlib.suppress(SearchBudgetError):
-            if path := tracer.trace(claim):
-                words.append(Word(claim, points_for(claim), tuple(path)))
-            else:
-                offences.append((claim, tracer.why_not(claim)))
-    claimed = set(answer.claims)
-    missed = (word for word in words_on(answer.grid, dictionary) if word not in claimed)
-    return WordsOnBoard(
-        before,
-        faces_of(answer.grid),
-        _best_first(words),
-        tuple(offences),
-        traced(answer.grid, missed),
-    )
+    there, claimed = words_on(answer.grid, whole_list_of(puzzle), puzzle.sample), set(answer.claims)
+    words = [word for word in there.words if word in claimed]
+    missed = [word for word in there.words if word not in claimed]
+    offences: list[tuple[str, str]] = []
+    if others := claimed.difference(words):
+        in_order = [claim for claim in dict.fromkeys(answer.claims) if claim in others]
+        legal, offences = _traced(in_order, puzzle, answer.grid)
+        words = sorted(words + legal, key=lambda word: (-points_for(word), word))
+    hard_grid = answer.grid if there.is_hard else ""
+    return WordsOnBoard(before, faces_of(answer.grid), words, offences, missed, hard_grid)
 
 
 def review_of(puzzle: Puzzle, answer: Answer | None) -> Review:
@@ -53,28 +42,35 @@ def explain_claim(puzzle: Puzzle, answer: Answer, written: str) -> str:
     seen = lay_out(puzzle, Answer(answer.grid, 1, (word,)))
     if seen.offences or not seen.words:
         return f"{word}: {dict(seen.offences).get(word) or 'it is not in this answer'}"
-    [found] = seen.words
     title = f"{word}: {'claimed' if word in answer.claims else 'not claimed'}"
-    title += f", worth {found.points:g}" if found.points else ""
-    return side_by_side({title: seen.steps_of(found)})
+    title += f", worth {points_for(word)}" if points_for(word) else ""
+    return side_by_side({title: seen.steps_of(Tracer(answer.grid).trace(word) or [])})
 
 
 def point_sources(puzzle: Puzzle, final_grid: str, points: float) -> dict[str, float]:
-    as_dealt = points_on(puzzle.grid, dictionary_of(puzzle))
+    words = whole_list_of(puzzle)
+    as_dealt = points_on(puzzle.grid, words, puzzle.sample)
     # On a board too hard to list in full, the words that the referee accepted are still there.
-    final = max(points_on(final_grid, dictionary_of(puzzle)), points)
+    final = max(points_on(final_grid, words, puzzle.sample), points)
     return {"as_dealt": as_dealt, "rearranging": final - as_dealt, "unfound": final - points}
 
 
-def traced(grid: str, words: Iterable[str]) -> tuple[Word, ...]:
-    """Words that are known to be on `grid`, with their paths, best first."""
-    tracer, found = Tracer(grid, GLANCE), []
-    for word in words:
-        path = None
+def _traced(
+    claims: list[str], puzzle: Puzzle, grid: str
+) -> tuple[list[str], list[tuple[str, str]]]:
+    """Those that are legal, though they may be too short to score; and the offences."""
+    tracer, known = Tracer(grid), dictionary_of(puzzle).word_set
+    legal, offences = [], []
+    for claim in claims:
+        if claim not in known:
+            offences.append((claim[:120], NOT_A_WORD))
+            continue
         with contextlib.suppress(SearchBudgetError):
-            path = tracer.trace(word)
-        found.append(Word(word, points_for(word), tuple(path or ())))
-    return _best_first(found)
+            if tracer.trace(claim):
+                legal.append(claim)
+            else:
+                offences.append((claim, tracer.why_not(claim)))
+    return legal, offences
 
 
 def faces_of(grid: str) -> tuple[tuple[str, ...], ...]:
@@ -85,7 +81,3 @@ def _face(cube: str) -> str:
     if cube == "Q":
         return "Qu"
     return cube if "!" <= cube <= "~" else "?"
-
-
-def _best_first(words: list[Word]) -> tuple[Word, ...]:
-    return tuple(sorted(words, key=lambda word: (-word.points, word.text)))

@@ -11,7 +11,6 @@ from egglob.games.boggle.board import cells_in, cubes_of, dimension_of, neighbou
 
 QUICK_STEPS = 200  # of plain backtracking, for each word
 SEARCH_BUDGET = 100_000  # steps of the pruning search, for all the words on one grid
-GLANCE = 3_000  # a budget for a path that is only to be shown
 
 Cells = list[int]
 
@@ -27,7 +26,7 @@ class _Hunt:
 
 
 class Tracer:
-    def __init__(self, grid: str, budget: int | None = None) -> None:
+    def __init__(self, grid: str) -> None:
         side = dimension_of(grid)
         self._near = neighbours(side)
         self._side = side
@@ -36,7 +35,7 @@ class Tracer:
         self._cells_with: dict[str, int] = defaultdict(int)
         for cell, cube in enumerate(grid):
             self._cells_with[cube] |= 1 << cell
-        self._steps_left = SEARCH_BUDGET if budget is None else budget
+        self._steps_left = SEARCH_BUDGET
 
     def trace(self, word: str) -> Cells | None:
         """The cells that spell `word`, or None if there are none. May raise SearchBudgetError."""

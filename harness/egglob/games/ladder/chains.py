@@ -14,16 +14,15 @@ def letters_changed(word: str, other: str) -> int:
 
 
 def steps_from(word: str, dictionary: Dictionary) -> list[str]:
-    families = dictionary.derived(_families, len(word))
-    return [other for gap in _gaps(word) for other in families.get(gap, ()) if other != word]
+    return dictionary.derived(_Steps, len(word))[word]
 
 
 def reachable(start: str, dictionary: Dictionary) -> Iterator[tuple[str, dict[str, str]]]:
     """Each word that `start` leads to, nearest first, and the word before each one so far."""
-    before, queue = {start: ""}, [start]
+    before, queue, steps = {start: ""}, [start], dictionary.derived(_Steps, len(start))
     for word in queue:
         yield word, before
-        for other in steps_from(word, dictionary):
+        for other in steps[word]:
             if other not in before:
                 before[other] = word
                 queue.append(other)
@@ -72,11 +71,16 @@ def _gaps(word: str) -> list[str]:
     return [f"{word[:place]}_{word[place + 1 :]}" for place in range(len(word))]
 
 
-def _families(dictionary: Dictionary, length: int) -> dict[str, list[str]]:
-    """For B_KED: BAKED and BIKED."""
-    families = defaultdict(list)
-    for word in dictionary.words:
-        if len(word) == length:
-            for gap in _gaps(word):
-                families[gap].append(word)
-    return families
+class _Steps(dict[str, list[str]]):
+    """The words that are one step from a word of this length, worked out when first asked for."""
+
+    def __init__(self, dictionary: Dictionary, length: int) -> None:
+        self._families = defaultdict(list)  # for B_KED: BAKED and BIKED
+        for word in dictionary.words:
+            if len(word) == length:
+                for gap in _gaps(word):
+                    self._families[gap].append(word)
+
+    def __missing__(self, word: str) -> list[str]:
+        alike = (other for gap in _gaps(word) for other in self._families.get(gap, ()))
+        return self.setdefault(word, [other for other in alike if other != word])

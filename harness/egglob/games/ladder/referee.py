@@ -1,5 +1,6 @@
 """Judge a chain."""
 
+import functools
 from collections.abc import Iterator
 
 from egglob.games.ladder.chains import letters_changed, shortest_chain
@@ -29,6 +30,7 @@ def point_sources(puzzle: Puzzle, final_grid: str, points: float) -> dict[str, f
     return {"full_marks": FULL_MARKS, "detours": detours, "unfound": unfound}
 
 
+@functools.lru_cache(maxsize=32)  # each entry of a heat is judged on it in turn
 def best_chain(puzzle: Puzzle) -> list[str]:
     return shortest_chain(*ends_of(puzzle.grid), dictionary_of(puzzle))
 

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from egglob.execution.worker.protocol import STORAGE, Memory, Region
 from egglob.games.interface import Solver
-from egglob.games.words.dictionary import Dictionary, dictionary_of
+from egglob.games.words.dictionary import Dictionary, dictionary_of, spans
 from egglob.games.words.python_arguments import GRID_BYTES
 from egglob.model import Answer, Attachment, Puzzle
 
@@ -62,7 +62,7 @@ class NativeCaller:
         memory, address = self._solver.memory, self._solver.address
         dictionary = dictionary_of(puzzle)
         if self._in_place != (puzzle.attachment, puzzle.sample):
-            self._in_place, self._held = (puzzle.attachment, puzzle.sample), dictionary
+            self._in_place = (puzzle.attachment, puzzle.sample)
             self._place(dictionary)
         size = len(dictionary.words)
         # The slots end at a guard page, so the first one too many is a crash.
@@ -90,14 +90,14 @@ class NativeCaller:
         self._copy = 1 - self._copy
         start = self._copy * len(memory["dictionary"]) // 2
         copies = np.frombuffer(memory["dictionary"], np.uint8)
-        text = np.frombuffer(dictionary.text, np.uint8)
-        copies.fill(0)
-        copies[start : start + len(text)] = text
-        offsets = np.concatenate([[0], np.flatnonzero(text == 0) + 1])[:-1]
-        self._pointers = (offsets + self._solver.address["dictionary"] + start).astype(_POINTER)
         table = np.frombuffer(memory["pointers"], _POINTER)
-        table.fill(0)
-        table[: len(offsets)] = self._pointers
+        if self._held:  # or they are still as new
+            copies.fill(0)
+            table.fill(0)
+        copies[start : start + len(dictionary.text)] = np.frombuffer(dictionary.text, np.uint8)
+        first = _POINTER.type(self._solver.address["dictionary"] + start)
+        table[: len(dictionary.words)] = self._pointers = dictionary.derived(_offsets) + first
+        self._held = dictionary
 
     def _words_at(
         self, pointers: NDArray[np.uintp], dictionary: Dictionary, others: Mapping[int, str]
@@ -174,6 +174,10 @@ class PythonCaller:
         return Answer(puzzle.grid, 0, (), "the entry overwrote the judge's record of its answer")
 
 
+def _offsets(dictionary: Dictionary) -> NDArray[np.uintp]:
+    return spans(dictionary.text)[0].astype(_POINTER)
+
+
 def _deal(solver: Solver, puzzle: Puzzle, extra: bytes = b"") -> None:
     page = solver.memory["grid"]
     page[:] = (puzzle.grid.encode("ascii") + b"\0" + extra).ljust(len(page), b"\0")
@@ -186,7 +190,6 @@ def _storable(text: str) -> str:
 def _largest(lists: Collection[Attachment]) -> tuple[int, ...]:
     """The most words, the most bytes of text, and the longest word."""
     for words in (words for words in lists if words not in _measures):
-        text = np.frombuffer(words.unpack(), np.uint8)
-        longest = int(np.diff(np.flatnonzero(text == 0), prepend=-1).max(initial=1)) - 1
-        _measures[words] = (words.size, len(text), longest)
+        text = words.unpack()
+        _measures[words] = (words.size, len(text), int(spans(text)[1].max(initial=0)))
     return tuple(map(max, zip(*(_measures[words] for words in lists), strict=True)))

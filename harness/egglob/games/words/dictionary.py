@@ -61,6 +61,12 @@ def dictionary_of(puzzle: Puzzle) -> Dictionary:
     return unpacked(puzzle.attachment, puzzle.sample)
 
 
+def whole_list_of(puzzle: Puzzle) -> Dictionary:
+    """With the words that its sample leaves out."""
+    assert puzzle.attachment
+    return unpacked(puzzle.attachment)
+
+
 def unpacked(attachment: Attachment, sample: Sample | None = None) -> Dictionary:
     if dictionary := _in_use.get((attachment, sample)):
         return dictionary
@@ -74,6 +80,15 @@ def unpacked(attachment: Attachment, sample: Sample | None = None) -> Dictionary
     _in_use[attachment, sample] = dictionary
     _recent.append(dictionary)
     return dictionary
+
+
+def spans(text: bytes) -> "tuple[NDArray[np.int64], NDArray[np.int64]]":
+    """Where each word of such a text starts, and its length."""
+    import numpy as np
+
+    ends = np.flatnonzero(np.frombuffer(text, np.uint8) == 0)
+    lengths = np.diff(ends, prepend=-1) - 1
+    return ends - lengths, lengths
 
 
 @lru_cache(maxsize=4)

@@ -149,11 +149,12 @@ class StoredRun:
         source = Source(language, files, main, tuple(json.loads(flags)), *later)
         return Entry(name, source, json.loads(params), author)
 
-    def evidence(self) -> Iterator[Evidence]:
+    def evidence(self, puzzle: int | None = None) -> Iterator[Evidence]:
         """The raw answers and logs that count, one at a time, by puzzle."""
-        return self._evidence(
-            f"puzzles.in_contest AND plays.sequence = puzzles.sequence AND {_COUNTED}"
-        )
+        counted = f"puzzles.in_contest AND plays.sequence = puzzles.sequence AND {_COUNTED}"
+        if puzzle is None:
+            return self._evidence(counted)
+        return self._evidence(f"{counted} AND number = ?", puzzle)
 
     def evidence_of(self, entry: str, heat: int, puzzle: int) -> Evidence:
         [found] = self._evidence(

@@ -19,6 +19,22 @@ function drawBoard(id, rows, path = []) {
   byId(id).replaceChildren(picture);
 }
 
+// The cells that spell a word, by backtracking. A board on which that is hard comes with its paths.
+function pathOf(word, rows) {
+  const faces = rows.flatMap((row) => row.toUpperCase().split(" "));
+  const side = rows.length;
+  const touch = (a, b) => Math.abs((a % side) - (b % side)) < 2 && Math.abs(Math.floor(a / side) - Math.floor(b / side)) < 2;
+  const extend = (path, rest) => {
+    if (!rest) return path;
+    for (const [cell, face] of faces.entries()) {
+      const fits = rest.startsWith(face) && !path.includes(cell) && (!path.length || touch(cell, path.at(-1)));
+      const whole = fits && extend([...path, cell], rest.slice(face.length));
+      if (whole) return whole;
+    }
+  };
+  return extend([], word);
+}
+
 let shownBoard;
 let isChosen; // until a word is, the pointer may show any
 
@@ -27,7 +43,8 @@ const wordsIn = (id) => [...byId(id).children].filter((button) => !button.hidden
 function showPath(button) {
   for (const other of document.querySelectorAll(".words .on")) other.classList.remove("on");
   button.classList.add("on");
-  drawBoard("after", shownBoard.after, [...button.dataset.path].map((mark) => mark.codePointAt(0) - 63));
+  const word = button.firstChild.data;
+  drawBoard("after", shownBoard.after, shownBoard.paths[word] ?? pathOf(word, shownBoard.after));
 }
 
 // A list is one tab stop.
@@ -45,15 +62,15 @@ function filterWords() {
   byId("no-match").textContent = none ? `No word listed here has ${wanted}.` : "";
 }
 
-function listWords(id, title, words, count) {
+function listWords(id, title, byPoints, count) {
+  const words = byPoints.flatMap(([points, group]) => group.split(" ").map((word) => [word, points]));
   const part = words.length < count ? `the best ${figures(words.length)} of ` : "";
   byId(`${id}-title`).textContent = `${title}: ${part}${figures(count)}`;
   byId(`${id}-title`).hidden = !count;
   byId(id).replaceChildren(
-    ...words.map(([word, points, packedPath]) => {
+    ...words.map(([word, points]) => {
       const button = element("button", word);
       if (points) button.append(element("small", figures(points)));
-      button.dataset.path = packedPath;
       return button;
     }),
   );
