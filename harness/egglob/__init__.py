@@ -1,11 +1,11 @@
 """A judge for the EggLob contest. The names in `__all__` are the whole public API."""
 
-import importlib
-from typing import TYPE_CHECKING, Any
-
 from egglob.errors import InputError, JudgeError
 
+TYPE_CHECKING = False  # every worker imports this, and typing would add a tenth to its start
 if TYPE_CHECKING:
+    from typing import Any
+
     from egglob.api import (
         Check,
         Comparison,
@@ -50,8 +50,10 @@ __all__ = [
 ]
 
 
-def __getattr__(name: str) -> Any:
+def __getattr__(name: str) -> "Any":
     # Every worker and every `egglob --help` imports this package, and neither wants pandas.
     if name in __all__:
-        return getattr(importlib.import_module("egglob.api"), name)
+        import egglob.api
+
+        return getattr(egglob.api, name)
     raise AttributeError(f"module 'egglob' has no attribute {name!r}")

@@ -87,3 +87,19 @@ def test_without_a_compiler_the_demo_runs_the_python_entries_and_says_so(
     rows = egglob.load("out").results()
     assert (set(rows.entry), set(rows.verdict)) == ({"reference", "as-dealt"}, {"ok"})
     assert set(rows.dimension) == {4, 5, 6, 7}
+
+
+@pytest.mark.parametrize(
+    ("code", "unwanted"),
+    [
+        ("import egglob.execution.worker.program", "typing dataclasses json pathlib re"),
+        ("import egglob.cli; egglob.load", "scipy matplotlib egglob.judging egglob.contest"),
+        ("import egglob.cli; egglob.run", "scipy matplotlib"),
+    ],
+    ids=["a worker", "reading a run", "holding one"],
+)
+def test_a_step_imports_nothing_heavy_that_it_does_not_need(code, unwanted):
+    """Without site, since an installed package may import anything as Python starts."""
+    script = f"import sys; sys.path[:] = {sys.path!r}; {code}; print(*sys.modules)"
+    done = subprocess.run([sys.executable, "-S", "-c", script], capture_output=True, check=True)
+    assert not set(unwanted.split()) & set(done.stdout.decode().split())

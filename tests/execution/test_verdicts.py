@@ -79,3 +79,14 @@ def test_the_last_calls_claims_are_cleared(arena, files):
 def test_the_log_keeps_what_was_printed_before_a_crash(arena):
     arena.run({"e.c": c_entry('puts("so far"); abort();')})
     assert arena.logs() == ["so far\n"]
+
+
+def test_a_brief_spike_of_memory_is_laid_to_its_own_call_among_quiet_ones(arena):
+    spike = """
+        size_t size = dimension == 5 ? 12 << 20 : 0;
+        if (size) munmap(mmap(0, size, 3, MAP_PRIVATE | MAP_ANON | MAP_POPULATE, -1, 0), size);
+        return 0;"""
+    grids = [*[CATS] * 5, "X" * 25, CATS]
+    rows = arena.rows({"e.c": c_entry(spike, "#include <sys/mman.h>")}, grids=grids)
+    peaks = [row.peak_memory_mb for row in rows]
+    assert peaks[4] + 10 < peaks[5] == peaks[6]

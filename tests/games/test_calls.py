@@ -1,11 +1,14 @@
 """What an entry is given, and what it keeps from call to call."""
 
+import gc
 import itertools
 
 import pytest
 
 from egglob.execution.worker.solver import TimedSolver
-from helpers import CATS, c_entry, python_entry
+from egglob.games.interface import Game
+from egglob.games.words.dictionary import Dictionary
+from helpers import CATS, FINDS_CAT, c_entry, python_entry
 
 # Each counts its calls in the last byte of storage, and fails on a 5x5 as its param says.
 COUNTERS = {
@@ -164,3 +167,34 @@ def test_a_large_dictionary_counts_neither_as_scratch_nor_as_the_entrys_memory(a
     code = c_entry("return 0;") if name == "e.c" else python_entry("return 0")
     [row] = arena.rows({name: code}, words=words, rules={"memory_mb": 16})
     assert row.verdict == "ok", row.detail
+
+
+def test_every_slot_is_null_again_however_far_off_it_was_written(arena):
+    """The judge clears only the pages that have been used. The entry says which slots to spoil."""
+    entry = c_entry("""
+        static long call, spoilt[] = {0, 9000, 9000, 40000, 20000, -1, 5};
+        long dirty = 0, slot = call ? spoilt[call - 1] : 0;
+        // Reading uses a page too, so only the last call looks at them all.
+        for (long i = 0; i < dictSize; i++)
+          if (call == 6 || i == (slot + dictSize) % dictSize) dirty += wordsFound[i] != 0;
+        wordsFound[(spoilt[call++] + dictSize) % dictSize] = puzzle;
+        return -dirty;""")
+    sampled = {"grid": CATS, "dictionary": {"sample": {"min": 60_000, "max": 60_000}}}
+    puzzles = [*[{"grid": CATS}] * 4, sampled, sampled, {"grid": CATS}]
+    rows = arena.rows({"e.c": entry}, puzzles=puzzles, dictionary=None)
+    assert [row.verdict for row in rows] == ["ok"] * 7
+
+
+def test_only_the_dictionaries_in_use_stay_unpacked(arena, monkeypatch):
+    def unpacked_now():
+        return {o.name for o in gc.get_objects() if type(o) is Dictionary and "list" in o.name}
+
+    def watched(game, puzzle, answer, real=Game.finding):
+        most.append(len(unpacked_now()))
+        return real(game, puzzle, answer)
+
+    most, lists = [], [arena.write(f"list-{n}.txt", "cat\n" + "z" * n).name for n in range(1, 11)]
+    monkeypatch.setattr(Game, "finding", watched)
+    puzzles = [{"grid": CATS, "dictionary": name} for name in lists]
+    assert {row.word_points for row in arena.rows({"e.py": FINDS_CAT}, puzzles=puzzles)} == {1}
+    assert 1 <= max(most) <= 3

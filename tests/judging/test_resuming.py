@@ -249,3 +249,28 @@ def test_a_dead_judges_scratch_is_swept_and_a_live_ones_is_not(arena, monkeypatc
             os.utime(folder, (0, 0))
         scratch.sweep()
         assert (dead.exists(), live.exists()) == (False, True)
+
+
+def test_a_kill_loses_no_sequence_however_quick_and_a_long_call_holds_nothing_back(arena):
+    hangs = python_entry("time.sleep(60 * (dimension == 5))\nreturn 0")
+    sequences = [
+        {"name": "quick", "puzzles": [CATS] * 30},
+        {"name": "stuck", "puzzles": [*[CATS] * 20, "X" * 25]},
+    ]
+    arena.contest({"e.py": hangs}, sequences=sequences, rules={"time_limit_s": 100})
+
+    def stored():
+        with contextlib.suppress(egglob.InputError):
+            return len(egglob.load("out").results())
+
+    with judge() as process:
+        wait_until(lambda: stored() == 50)
+        end(process, signal.SIGKILL)
+    assert "stuck" in (to_play := str(egglob.dry_run("contest.yaml", "out")))
+    assert "quick" not in to_play
+
+
+def test_a_run_leaves_no_process_behind(arena):
+    before = psutil.Process().children()
+    arena.run({"a.py": FINDS_CAT, "b.py": FINDS_CAT})
+    assert set(psutil.Process().children()) <= set(before)

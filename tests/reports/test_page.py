@@ -1,11 +1,18 @@
 """The report's page, in a browser."""
 
+import itertools
+import math
+
 import pytest
 from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.support.select import Select
 
+import brute_force
 import egglob
 from browser import box_of, contrast, find, press, set_scheme, set_width, texts
+from egglob.games.boggle.finder import words_on
+from egglob.games.words.dictionary import Dictionary
+from egglob.games.words.lists.reader import bundled_words
 from egglob_reports import viewer
 from helpers import CATS, blank_charts, json_output, wait_until
 from made_up import answer, failure, store_run
@@ -173,3 +180,31 @@ def test_the_headline(tmp_path, window, played, headline):
     window.get(egglob.load(store_run(tmp_path, played)).report().as_uri())
     assert find(window, ".lead")[0].text.startswith(headline)
     assert ("close to call" in find(window, "body")[0].text) == ("close" in headline)
+
+
+@blank_charts
+@pytest.mark.parametrize(
+    ("grid", "words"),
+    [
+        ("QAICDRNEETASNNIL", bundled_words("common")),
+        ("A" * 21 + "X" * 6 + "A" * 22, Dictionary("", ("AAA", "A" * 21, "A" * 43))),
+    ],
+    ids=["real", "hard"],
+)
+def test_every_listed_word_has_a_path_that_spells_it(tmp_path, window, grid, words):
+    claims = words_on(grid, words).words
+    run = store_run(tmp_path, {"a": [answer(*claims[1:])]}, sequences={"s": [grid]}, words=words)
+    window.get(egglob.load(run).report().as_uri())
+    side = math.isqrt(len(grid))
+    drawn = window.execute_script("""
+        return [...document.querySelectorAll(".words button")].map((button) => {
+          button.click();
+          const { points } = document.querySelector("#after polyline");
+          return [button.firstChild.data, [...points].map(({ x, y }) => [x - 0.5, y - 0.5])];
+        })""")
+    assert sorted(word for word, _ in drawn) == sorted(claims)
+    assert len(claims) >= 3
+    for word, steps in drawn:
+        path = [int(x + side * y) for x, y in steps]
+        assert (brute_force.spelling(grid, path), len(set(path))) == (word, len(path))
+        assert all(brute_force.touch(a, b, side) for a, b in itertools.pairwise(path))

@@ -7,6 +7,7 @@ import io
 import mmap
 import os
 import select
+import socket
 import subprocess
 import sys
 import threading
@@ -20,6 +21,42 @@ LOG_BYTES = 8192  # the first half and the last half are kept
 WHOLE_LOG_BYTES = 16 * 2**20
 _PIPE_BYTES = 2**18  # Linux gives a user 64 MB of pipes, and each worker has one
 _USUAL_PIPE_BYTES = 2**16
+
+
+class _Overflow:
+    """The one process of overflow.py, which lasts for as long as anyone has a use for it."""
+
+    def __init__(self) -> None:
+        self._lock, self._users = threading.Lock(), 0
+
+    @contextlib.contextmanager
+    def running(self) -> Iterator[socket.socket]:
+        with self._lock:
+            if not self._users:
+                self._start()
+            self._users += 1
+        try:
+            yield self._channel
+        finally:
+            with self._lock:
+                self._users -= 1
+                if not self._users:
+                    self._channel.close()
+                    self._process.kill()
+                    self._process.wait()
+
+    def _start(self) -> None:
+        self._channel, theirs = socket.socketpair()
+        with theirs:
+            self._process = subprocess.Popen(
+                [sys.executable, "-I", "-S", Path(__file__).with_name("overflow.py")],
+                stdin=theirs.fileno(),
+                stdout=subprocess.DEVNULL,
+                process_group=0,  # Ctrl-Z is for the judge alone
+            )
+
+
+overflow = _Overflow()
 
 
 class Log:
@@ -45,20 +82,11 @@ class Log:
     def never_filling(self) -> Iterator[None]:
         """Have overflow.py empty the pipe whenever we fall behind, as a paused judge does."""
         size = ctypes.sizeof(self._spilled)
-        with memory_file(size) as counter:
-            self._spilled = ctypes.c_int64.from_buffer(mmap.mmap(counter, size))
-            program = Path(__file__).with_name("overflow.py")
-            overflow = subprocess.Popen(
-                [sys.executable, "-I", "-S", program, str(self._capacity)],
-                stdin=self._outlet,
-                stdout=counter,
-                process_group=0,  # Ctrl-Z is for the judge alone
-            )
-        try:
+        with overflow.running() as channel:
+            with memory_file(size) as counter, contextlib.suppress(ConnectionError):
+                self._spilled = ctypes.c_int64.from_buffer(mmap.mmap(counter, size))
+                socket.send_fds(channel, [self._capacity.to_bytes(8)], [self._outlet, counter])
             yield
-        finally:
-            overflow.kill()
-            overflow.wait()
 
     def drain(self, timeout_s: float) -> None:
         """Wait for output at most this long, and take in what there is."""

@@ -33,6 +33,9 @@ class Solver(Protocol):
     def address(self) -> Mapping[str, int]:
         """Where each region begins, for the entry."""
 
+    def is_touched(self, region: str, start: int) -> bool:
+        """False only if nobody has used a page of the region from `start` on, so all are zero."""
+
     def call(self, *arguments: int) -> int:
         """All the calls for a puzzle share its time limit, and are charged as their sum.
 

@@ -10,6 +10,7 @@ from dataclasses import replace
 from typing import Protocol
 
 from egglob.errors import ShortageError
+from egglob.execution.log import overflow
 from egglob.execution.resources import Room
 from egglob.judging.collector import Collector, Keeper
 from egglob.judging.heat import Heat, Turn
@@ -32,6 +33,7 @@ class Place(Protocol):
         """None means that the heat is starting again, so forget its turns so far."""
 
 
+@overflow.running()  # once for all the heats
 def play_all(heats: Sequence[Heat], place: Place, keeper: Keeper, already_done: int = 0) -> None:
     collector, stop = Collector(heats, keeper, already_done), threading.Event()
     waiting = deque(heats)

@@ -76,7 +76,7 @@ class Compilation:
             ([program or self.compiler.program, *arguments], output)
             for arguments, output in zip(commands, outputs, strict=True)
         ]
-        orders = {"judge": os.getpid(), "jail": jail._asdict(), "runs": runs, "all": keep_going}
+        orders = {"judge": os.getpid(), "jail": vars(jail), "runs": runs, "all": keep_going}
         killed_before = oom_kills()
         with self._supervisor(orders) as supervisor:
             try:

@@ -1,5 +1,6 @@
 """Find a language's compiler."""
 
+import functools
 import shutil
 import subprocess
 from dataclasses import dataclass
@@ -32,9 +33,7 @@ def find_compiler(language: Language) -> Compiler:
     found = next(filter(None, map(shutil.which, language.compilers)), None)
 
     def answer(program: Path, flag: str) -> str:
-        done = _run(program, flag)
-        done.check_returncode()
-        return done.stdout.partition("\n")[0]
+        return _first_line(program, flag, program.stat().st_ctime_ns)
 
     try:
         if found is None:
@@ -49,6 +48,13 @@ def find_compiler(language: Language) -> Compiler:
         raise BuildError(f"the compiler ({name}) {cause}; try: {language.install}") from None
     installed = installed_under(program.resolve().parents[1])
     return Compiler(program, version, (*installed, *map(Path, language.settings)))
+
+
+@functools.cache  # each sequence builds anew, if only from the cache
+def _first_line(program: Path, flag: str, _installed_at: int) -> str:
+    done = _run(program, flag)
+    done.check_returncode()
+    return done.stdout.partition("\n")[0]
 
 
 def _run(program: Path, *arguments: str) -> subprocess.CompletedProcess[str]:

@@ -11,7 +11,6 @@ import resource
 import struct
 import sys
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
 STACK_BYTES = 8 * 2**20
 OPEN_FILES = 256
@@ -37,12 +36,19 @@ _NO_LANDLOCK = (
 _libc = ctypes.CDLL(None, use_errno=True)
 
 
-class Jail(NamedTuple):
-    address_space: int
-    file_size: int
-    guarded_rights: int  # Landlock's bits for what takes a rule; 0 if it is not in use
-    rights: dict[str, int]  # those that it has, in and under each path
-    syscall_filter: str  # a BPF program, in hex; empty if seccomp is not in use
+class Jail:
+    def __init__(
+        self,
+        address_space: int,
+        file_size: int,
+        guarded_rights: int,
+        rights: dict[str, int],
+        syscall_filter: str,
+    ) -> None:
+        self.address_space, self.file_size = address_space, file_size
+        self.guarded_rights = guarded_rights  # Landlock's bits for what takes a rule; 0 if unused
+        self.rights = rights  # those that it has, in and under each path
+        self.syscall_filter = syscall_filter  # a BPF program, in hex; empty if seccomp is unused
 
     def enter(self, needed: Sequence[str] = ()) -> dict[str, str]:
         """Call this while the process has one thread, since Landlock binds only the caller.

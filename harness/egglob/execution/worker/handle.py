@@ -1,7 +1,7 @@
 """The judge's handle on one worker process."""
 
 import contextlib
-import json
+import marshal
 import math
 import os
 import re
@@ -29,8 +29,15 @@ from egglob.execution.worker.caps import address_space_mb, with_cap_named
 from egglob.execution.worker.cause_of_death import cause_of_death
 from egglob.execution.worker.clock import Clock, time_call
 from egglob.execution.worker.data_files import lend_data
-from egglob.execution.worker.memory import map_unguarded
-from egglob.execution.worker.protocol import MAX_ARGUMENTS, Control, Memory, Step, lay_out
+from egglob.execution.worker.memory import is_touched, map_unguarded
+from egglob.execution.worker.protocol import (
+    MAX_ARGUMENTS,
+    SEPARATOR,
+    Control,
+    Memory,
+    Step,
+    lay_out,
+)
 from egglob.execution.worker.watchdog import Limits, Watchdog
 from egglob.model import MEGABYTE, Finding, Rules, Timing, Verdict
 from egglob.output.escaping import gist
@@ -75,12 +82,13 @@ class Worker:
         self._shortfalls: dict[str, str] = {}
 
         places, size = lay_out(spec.memory.regions)
-        with memory_file(size) as descriptor:
-            self.memory = map_unguarded(descriptor, spec.memory.regions)
-            self._control = Control.from_buffer(self.memory["control"])
-            self._control.request = 1
-            shared = os.fstat(descriptor)
-            self._child = self._spawn(descriptor, size)
+        self._places = {region.name: place for region, place in places.items()}
+        self._descriptor = descriptor = cleanup.enter_context(memory_file(size))
+        self.memory = map_unguarded(descriptor, spec.memory.regions)
+        self._control = Control.from_buffer(self.memory["control"])
+        self._control.request = 1
+        shared = os.fstat(descriptor)
+        self._child = self._spawn(descriptor, size)
         cleanup.callback(self._end)
         process = psutil.Process(self._child.pid)
         self._clock = Clock(process)
@@ -93,11 +101,12 @@ class Worker:
         if started.failure:
             kind = ShortageError if isinstance(started.failure, Shortage) else JudgeError
             raise kind(f"a worker did not start: {started.failure.detail}\n{started.log}")
-        self._shortfalls = json.loads(self._control.message)
+        lacks = os.fsdecode(self._control.message).split(SEPARATOR)
+        self._shortfalls = dict(zip(lacks[::2], lacks[1::2], strict=False))
         self._control.message = b""
         self._watchdog.base_memory = self._watchdog.peak_memory + spec.memory.adapter_bytes
         #: Where each region lies in the worker's own address space.
-        self.address = {r.name: started.result + place.start for r, place in places.items()}
+        self.address = {name: started.result + at.start for name, at in self._places.items()}
 
     @property
     def native(self) -> bool:
@@ -106,6 +115,10 @@ class Worker:
     @property
     def peak_memory(self) -> int:
         return self._watchdog.peak_memory
+
+    def is_touched(self, region: str, start: int) -> bool:
+        place = self._places[region]
+        return is_touched(self._descriptor, place.start + start, place.stop)
 
     def load(self) -> Outcome:
         spec, rules = self._spec, self._spec.rules
@@ -201,19 +214,19 @@ class Worker:
         orders = {
             "judge": os.getpid(),
             "descriptor": descriptor,
-            "regions": spec.memory.regions,
-            "signature": asdict(build.signature),
-            "jail": jail._asdict(),
+            "regions": list(map(vars, spec.memory.regions)),
+            "signature": asdict(build.signature) | {"header": str(build.signature.header)},
+            "jail": vars(jail),
             "linkage_advice": build.signature.linkage_advice,
-            "needed": [*build.folders, *packages],
+            "needed": [str(folder) for folder in (*build.folders, *packages)],
             "core": spec.context.core,
             "folder": str(build.sources),
             "main": build.main,
             "profile": profiler.cprofile_to,
             "library": build.library and str(build.library),
         }
-        orders_file = self._scratch / "orders.json"
-        orders_file.write_text(json.dumps(orders, default=str))
+        orders_file = self._scratch / "orders"
+        orders_file.write_bytes(marshal.dumps(orders))
         return subprocess.Popen(
             [
                 *profiler.launcher(self._scratch),

@@ -2,12 +2,15 @@
 
 import contextlib
 import ctypes
+import errno
 import mmap
+import os
+import sys
 from collections.abc import Sequence
 
 from egglob.execution.worker.protocol import Region, lay_out
 
-_MAP_FIXED = 0x10
+_MAP_FIXED, _MADV_POPULATE_WRITE = 0x10, 23
 _libc = ctypes.CDLL(None, use_errno=True)
 
 
@@ -24,15 +27,28 @@ def map_guarded(descriptor: int, regions: Sequence[Region]) -> tuple[dict[str, m
     shared = mmap.mmap(descriptor, size)
     address = ctypes.addressof(ctypes.c_char.from_buffer(shared))
     for region, place in places.items():
-        pages = slice(place.start, place.stop, mmap.PAGESIZE)
         if not region.shared:
             _unshare(shared, address, place)
-        if region.prefault:
-            shared[pages] = shared[pages] if region.shared else bytes(len(range(size)[pages]))
+        _touch(shared, place.start, place.stop - region.untouched)
         if not region.writable:
             _protect(address + place.start, place.stop - place.start, mmap.PROT_READ)
         _protect(address + place.stop, mmap.PAGESIZE, 0)
     return {region.name: memoryview(shared)[place] for region, place in places.items()}, address
+
+
+def is_touched(descriptor: int, start: int, stop: int) -> bool:
+    """Whether anyone may have used a page between these. Until then, it is a hole in the file."""
+    try:
+        return sys.platform != "linux" or os.lseek(descriptor, start, os.SEEK_DATA) < stop
+    except OSError as error:
+        return error.errno != errno.ENXIO  # nothing but holes from there on
+
+
+def _touch(whole: mmap.mmap, start: int, stop: int) -> None:
+    try:
+        whole.madvise(_MADV_POPULATE_WRITE, start, stop - start)
+    except OSError:  # it came with Linux 5.14
+        whole[start : stop : mmap.PAGESIZE] = whole[start : stop : mmap.PAGESIZE]
 
 
 def _unshare(whole: mmap.mmap, address: int, place: slice) -> None:

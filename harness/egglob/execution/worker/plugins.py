@@ -3,15 +3,19 @@
 import ctypes
 import functools
 import io
-import re
 import sys
 from collections.abc import Callable
-from typing import Protocol
 
 from egglob.execution.worker.protocol import MAX_ARGUMENTS
 
 _LINE_BUFFERED, _UNBUFFERED = 1, 2  # C's _IOLBF and _IONBF
 _libc = ctypes.CDLL(None)
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Protocol
+else:
+    Protocol = object
 
 
 class Plugin(Protocol):
@@ -36,19 +40,32 @@ class _Plain:
         """The judge writes all that it needs straight into its memory."""
 
 
-def load_native(path: str, name: str, linkage_advice: str) -> Plugin:
-    try:
-        library = ctypes.CDLL(path, use_errno=True)  # ctypes always adds RTLD_NOW
-    except OSError as error:
-        raise LoadError(str(error).replace(path, "the library")) from None
-    if not hasattr(library, name):
-        with open(path, "rb") as file:
-            if re.search(rf"_Z\w*{len(name)}{name}".encode(), file.read()):
-                raise LoadError(linkage_advice)
-        raise LoadError(f"the entry exports no function named {name}")
-    function = library[name]
-    function.argtypes, function.restype = [ctypes.c_long] * MAX_ARGUMENTS, ctypes.c_long
-    return _Plain(function)
+class NativeLoader:
+    def __init__(self, path: str, function: str, linkage_advice: str) -> None:
+        self._path, self._function, self._linkage_advice = path, function, linkage_advice
+        self.flush = functools.partial(_libc.fflush, None)
+
+    def load(self) -> Plugin:
+        try:
+            library = ctypes.CDLL(self._path, use_errno=True)  # ctypes always adds RTLD_NOW
+        except OSError as error:
+            raise LoadError(str(error).replace(self._path, "the library")) from None
+        if not hasattr(library, self._function):
+            raise LoadError(self._why_missing())
+        function = library[self._function]
+        function.argtypes, function.restype = [ctypes.c_long] * MAX_ARGUMENTS, ctypes.c_long
+        return _Plain(function)
+
+    def describe(self, error: BaseException) -> str:
+        return str(error) if isinstance(error, LoadError) else repr(error)
+
+    def _why_missing(self) -> str:
+        import re
+
+        with open(self._path, "rb") as file:
+            if re.search(rf"_Z\w*{len(self._function)}{self._function}".encode(), file.read()):
+                return self._linkage_advice
+        return f"the entry exports no function named {self._function}"
 
 
 def buffer_output(by_line: bool) -> None:
@@ -60,11 +77,8 @@ def buffer_output(by_line: bool) -> None:
     _libc.setvbuf(stdout, None, _LINE_BUFFERED if by_line else _UNBUFFERED, ctypes.c_size_t(0))
 
 
-flush_native_output = functools.partial(_libc.fflush, None)
-
-
 def flush_output() -> None:
-    flush_native_output()
+    _libc.fflush(None)
     try:
         sys.stdout.flush()
         sys.stderr.flush()

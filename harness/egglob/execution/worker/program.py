@@ -4,50 +4,60 @@ The entry shares this process and could tamper with any of it. The judge therefo
 from here that would profit an entry; see clock.py.
 
 A worker starts for each sequence and after each crash. So for a native entry it imports little:
-neither dataclasses nor pathlib, nor any installed package.
+not typing, dataclasses, json or pathlib, nor any installed package.
 """
+
+from __future__ import annotations
 
 import contextlib
 import ctypes
 import errno
 import gc
-import json
+import marshal
 import os
 import signal
 import sys
 import time
-from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple, NoReturn
+from collections.abc import Callable
 
 from egglob.execution.sandbox.jail import Jail
 from egglob.execution.worker import plugins
 from egglob.execution.worker.memory import map_guarded
-from egglob.execution.worker.protocol import MESSAGE_BYTES, Control, Region, Step
+from egglob.execution.worker.protocol import MESSAGE_BYTES, SEPARATOR, Control, Region, Step
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import NoReturn
 
 _PR_SET_PDEATHSIG = 1
 _SIGSTOP = int(signal.SIGSTOP)
 _libc = ctypes.CDLL(None, use_errno=True)
 
-Orders = dict[str, Any]
 Flush = Callable[[], None]
-
-
-class Loader(NamedTuple):
-    load: Callable[[], plugins.Plugin]
-    describe: Callable[[BaseException], str]
-    flush: Flush  # what the entry has printed
 
 
 def main() -> NoReturn:
     started = time.monotonic_ns()
-    with open(sys.argv[1]) as file:
-        orders = json.load(file)
+    with open(sys.argv[1], "rb") as file:
+        orders = marshal.loads(file.read())
     os.unlink(file.name)
     _die_with(orders["judge"])
-    memory, address = map_guarded(orders["descriptor"], [Region(*r) for r in orders["regions"]])
+    memory, address = map_guarded(orders["descriptor"], [Region(**r) for r in orders["regions"]])
     os.close(orders["descriptor"])
     control = Control.from_buffer(memory["control"])
-    loader = _native_loader(orders) if orders["library"] else _python_loader(orders, memory)
+    loader: plugins.NativeLoader | PythonLoader
+    if orders["library"]:
+        loader = plugins.NativeLoader(
+            orders["library"], orders["signature"]["name"], orders["linkage_advice"]
+        )
+    else:  # our own source may lie outside the jail, so all of it is imported now
+        from egglob.execution.signature import Signature
+        from egglob.execution.worker.python_plugin import PythonLoader
+
+        signature = Signature(**orders["signature"])
+        loader = PythonLoader(
+            orders["folder"], orders["main"], signature, memory, orders["profile"]
+        )
     _volunteer_for_oom_killer()
     if orders["core"] is not None:
         os.sched_setaffinity(0, {orders["core"]})
@@ -57,7 +67,8 @@ def main() -> NoReturn:
         os.environ.pop(name, None)
     plugins.buffer_output(by_line="PYTHONUNBUFFERED" not in os.environ)
 
-    control.result, control.message = address, json.dumps(shortfalls).encode()
+    control.result = address
+    control.message = os.fsencode(SEPARATOR.join(map(SEPARATOR.join, shortfalls.items())))
     control.started_ns, control.ended_ns = started, time.monotonic_ns()
     request, started = _reply(control, control.request, loader.flush), time.monotonic_ns()
     try:
@@ -76,32 +87,6 @@ def main() -> NoReturn:
         loader.flush()
     finally:
         os._exit(1)
-
-
-def _native_loader(orders: Orders) -> Loader:
-    name, advice = orders["signature"]["name"], orders["linkage_advice"]
-    return Loader(
-        lambda: plugins.load_native(orders["library"], name, advice),
-        lambda error: str(error) if isinstance(error, plugins.LoadError) else repr(error),
-        plugins.flush_native_output,
-    )
-
-
-def _python_loader(orders: Orders, memory: Mapping[str, memoryview]) -> Loader:
-    """Our own source may lie outside the jail, so all of it is imported now."""
-    from egglob.execution.signature import Signature
-    from egglob.execution.worker import python_plugin
-
-    signature, folder = Signature(**orders["signature"]), orders["folder"]
-    python_plugin.import_adapter(signature)
-    if orders["profile"]:
-        from egglob.execution.worker.profiled import Profiled
-
-    def load() -> plugins.Plugin:
-        plugin = python_plugin.load_python(folder, orders["main"], signature, memory)
-        return Profiled(plugin, folder, orders["profile"]) if orders["profile"] else plugin
-
-    return Loader(load, lambda error: python_plugin.describe(error, folder), plugins.flush_output)
 
 
 def _serve(plugin: plugins.Plugin, control: Control, request: int, flush: Flush) -> NoReturn:

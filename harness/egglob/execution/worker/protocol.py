@@ -4,28 +4,31 @@ import ctypes
 import mmap
 from collections.abc import Iterable, Sequence
 from enum import IntEnum
-from typing import NamedTuple
 
 MAX_ARGUMENTS = 6
 MESSAGE_BYTES = 8192
+SEPARATOR = "\x1f"  # of the texts in one message
 
 
-class Region(NamedTuple):
-    """A named part of the shared memory."""
+class Region:
+    """A named part of a worker's memory."""
 
-    name: str
-    size: int
-    writable: bool = True  # by the worker
-    prefault: bool = True  # touched before the entry loads, so that no call pays for that
-    shared: bool = True  # or else the judge can't see it, and its pages cost a third as much
+    def __init__(
+        self, name: str, size: int, writable: bool = True, untouched: int = 0, shared: bool = True
+    ) -> None:
+        self.name, self.size = name, size
+        self.writable = writable  # by the worker
+        self.untouched = untouched  # bytes at its end; the rest is touched before any call pays
+        self.shared = shared  # or else the judge can't see it, and its pages cost a third as much
 
 
 STORAGE = Region("storage", 20 * 2**20, shared=False)  # privStorage
 
 
-class Memory(NamedTuple):
-    regions: Sequence[Region]
-    adapter_bytes: int = 0  # the most that a Python adapter's objects take; not the entry's doing
+class Memory:
+    def __init__(self, regions: Sequence[Region], adapter_bytes: int = 0) -> None:
+        self.regions = regions
+        self.adapter_bytes = adapter_bytes  # what the game may add later; not the entry's doing
 
 
 class Step(IntEnum):

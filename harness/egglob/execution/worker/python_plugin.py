@@ -5,30 +5,44 @@ import sys
 import traceback
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
 from egglob.execution.signature import Signature
 from egglob.execution.worker.importing import import_main
-from egglob.execution.worker.plugins import LoadError, Plugin
+from egglob.execution.worker.plugins import LoadError, Plugin, flush_output
+
+_PROFILED = "egglob.execution.worker.profiled:Profiled"
 
 
-def load_python(
-    folder: str, main: str, signature: Signature, memory: Mapping[str, memoryview]
-) -> Plugin:
-    sys.argv = [main]
-    if main.endswith(".py"):
-        function = getattr(import_main(Path(folder), main), signature.name, None)
-    else:
-        sys.path.insert(0, folder)
-        function = pkgutil.resolve_name(main)
-    if not callable(function):
-        raise LoadError(f"{main} defines no function named {signature.name}")
-    plugin: Plugin = import_adapter(signature)(function, signature, memory)
-    return plugin
+class PythonLoader:
+    flush = staticmethod(flush_output)
 
+    def __init__(
+        self,
+        folder: str,
+        main: str,
+        signature: Signature,
+        memory: Mapping[str, memoryview],
+        profile_to: str = "",
+    ) -> None:
+        self._folder, self._main, self._signature = folder, main, signature
+        self._memory, self._profile_to = memory, profile_to
+        self._adapter = pkgutil.resolve_name(signature.python_adapter)
+        self._profiled = profile_to and pkgutil.resolve_name(_PROFILED)
 
-def import_adapter(signature: Signature) -> Any:
-    return pkgutil.resolve_name(signature.python_adapter)
+    def load(self) -> Plugin:
+        sys.argv, name = [self._main], self._signature.name
+        if self._main.endswith(".py"):
+            function = getattr(import_main(Path(self._folder), self._main), name, None)
+        else:
+            sys.path.insert(0, self._folder)
+            function = pkgutil.resolve_name(self._main)
+        if not callable(function):
+            raise LoadError(f"{self._main} defines no function named {name}")
+        plugin: Plugin = self._adapter(function, self._signature, self._memory)
+        return self._profiled(plugin, self._folder, self._profile_to) if self._profiled else plugin
+
+    def describe(self, error: BaseException) -> str:
+        return describe(error, self._folder)
 
 
 def describe(error: BaseException, folder: str) -> str:

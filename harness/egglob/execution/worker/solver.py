@@ -21,6 +21,7 @@ class TimedSolver:
     def __init__(self, worker: Worker) -> None:
         self._worker = worker
         self.native, self.memory, self.address = worker.native, worker.memory, worker.address
+        self.is_touched = worker.is_touched
         self._spent, self._log, self._calls = _NO_TIME, "", 0
 
     def call(self, *arguments: int) -> int:

@@ -1,6 +1,7 @@
 """Put a puzzle and its dictionary into an entry's memory, call it, and read back its answer."""
 
 import json
+import mmap
 import weakref
 from collections.abc import Callable, Collection, Mapping
 from types import MappingProxyType
@@ -17,6 +18,7 @@ from egglob.model import Answer, Attachment, Puzzle
 
 _POINTER = np.dtype(np.uintp)
 _GRID = Region("grid", GRID_BYTES)
+_USUAL_CLAIMS = 8192  # twice the words of the best boards
 _READ_AHEAD = 64  # bytes after the last word, for code that reads a word in wide loads
 
 # The CPU time that Python's arguments may take to prepare, about ten times what they do take.
@@ -41,20 +43,21 @@ class FirstArguments(NamedTuple):
 
 class NativeCaller:
     @staticmethod
-    def memory(lists: Collection[Attachment]) -> Memory:
+    def memory(lists: Collection[Attachment], fewest_words: int) -> Memory:
         words, text, _ = _largest(lists)
         # Two copies, used in turn, so that a pointer into the last dictionary shows as stale.
         copies = Region("dictionary", 2 * (text + _READ_AHEAD), writable=False)
         pointers = Region("pointers", (words + 1) * _POINTER.itemsize, writable=False)
-        return Memory(
-            [_GRID, copies, pointers, Region("found", words * _POINTER.itemsize), STORAGE]
-        )
+        spare = max(0, fewest_words - _USUAL_CLAIMS) * _POINTER.itemsize
+        found = Region("found", words * _POINTER.itemsize, untouched=spare)
+        return Memory([_GRID, copies, pointers, found, STORAGE], adapter_bytes=spare)
 
     def __init__(self, solver: Solver, first: Callable[[str, int], FirstArguments]) -> None:
         self._solver, self._first_arguments = solver, first
         self._in_place: object = None
         self._held: Dictionary | None = None  # so that it stays unpacked
         self._found = np.frombuffer(solver.memory["found"], np.uint8)
+        self._used = 0  # bytes of it, in whole pages
         self._copy = 1
         self._pointers = np.zeros(0, _POINTER)  # our own, which the entry can't reach
 
@@ -67,8 +70,7 @@ class NativeCaller:
         size = len(dictionary.words)
         # The slots end at a guard page, so the first one too many is a crash.
         first_slot = len(self._found) - size * _POINTER.itemsize
-        slots = self._found[first_slot:]
-        slots.fill(0)
+        self._clear_slots(first_slot)
         given = self._first_arguments(puzzle.grid, address["grid"])
         _deal(self._solver, puzzle, given.extra)
 
@@ -82,8 +84,16 @@ class NativeCaller:
         )
         claims: tuple[str, ...] = ()
         if 0 < count <= size:
-            claims = self._words_at(slots.view(_POINTER)[:count], dictionary, given.words_at)
+            claims = self._words_at(
+                self._found[first_slot:].view(_POINTER)[:count], dictionary, given.words_at
+            )
         return Answer(str(memory["grid"][: len(puzzle.grid)], "latin-1"), count, claims)
+
+    def _clear_slots(self, first: int) -> None:
+        """Few are ever used. Clearing them all would push the entry's tables out of the cache."""
+        while self._used < len(self._found) and self._solver.is_touched("found", self._used):
+            self._used += mmap.PAGESIZE
+        self._found[first : self._used].fill(0)
 
     def _place(self, dictionary: Dictionary) -> None:
         memory = self._solver.memory
@@ -128,7 +138,7 @@ class PythonCaller:
         regions = [
             _GRID,
             Region("dictionary", text, writable=False),
-            Region("reply", 65536 + words * claim, prefault=False),
+            Region("reply", 65536 + words * claim, untouched=words * claim),
             STORAGE,
         ]
         return Memory(regions, _BYTES_PER_WORD * words + _BYTES_PER_LETTER * text)

@@ -39,7 +39,10 @@ class WordGame(Game):
 
     def memory(self, puzzles: Sequence[Puzzle], native: bool) -> Memory:
         lists = {puzzle.attachment for puzzle in puzzles if puzzle.attachment}
-        return NativeCaller.memory(lists) if native else PythonCaller.memory(lists)
+        if not native:
+            return PythonCaller.memory(lists)
+        sizes = (part.size for puzzle in puzzles if (part := puzzle.sample or puzzle.attachment))
+        return NativeCaller.memory(lists, min(sizes))
 
     def player(self, solver: Solver) -> Callable[[Puzzle], Answer]:
         caller = (

@@ -36,6 +36,8 @@ def amend_puzzles(database: sqlite3.Connection, plan: Plan) -> list[str]:
     stored = _editions(database)
     kept = _matched(plan, stored)
     going = {old.name: old for old in stored if old.in_contest and old not in kept.values()}
+    if not going and all(_stands(kept.get(one.name), one) for one in plan.sequences):
+        return []
     changes = []
     database.execute("UPDATE puzzles SET in_contest = FALSE")
     for sequence in plan.sequences:
@@ -83,6 +85,10 @@ def _matched(plan: Plan, stored: list[_Edition]) -> dict[str, _Edition]:
                 matched[sequence.name] = found
                 alike.remove(found)
     return matched
+
+
+def _stands(old: _Edition | None, sequence: PuzzleSequence) -> bool:
+    return old is not None and not any(_moves(old, sequence))
 
 
 def _reinstate(database: sqlite3.Connection, old: _Edition, sequence: PuzzleSequence) -> None:

@@ -54,15 +54,20 @@ class _ThisProcess:
         self.address: Mapping[str, int] = {r.name: start + p.start for r, p in places.items()}
         self.native, self._calls, self._stop_after = built.library is not None, 0, stop_after
         self._mapping, self._folder = theirs, str(built.sources)
+        signature = built.signature
         if built.library:
-            self._plugin = plugins.load_native(
-                str(built.library), built.signature.name, built.signature.linkage_advice
+            loader = plugins.NativeLoader(
+                str(built.library), signature.name, signature.linkage_advice
             )
+            self._plugin = loader.load()
         else:
             with _entrys_code():
-                self._plugin = python_plugin.load_python(
-                    self._folder, built.main, built.signature, theirs
-                )
+                self._plugin = python_plugin.PythonLoader(
+                    self._folder, built.main, signature, theirs
+                ).load()
+
+    def is_touched(self, region: str, start: int) -> bool:
+        return True
 
     def prepare(self, *arguments: int, allowance_ns: int) -> None:
         self._plugin.prepare(*arguments)
