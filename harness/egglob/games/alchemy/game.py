@@ -1,6 +1,5 @@
 """Alchemy, as the judge sees it. The pieces to come stay in the judge's own process."""
 
-import functools
 import itertools
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -10,6 +9,12 @@ from egglob.games.alchemy.rules import COLOURS, POINTS_PER_SQUARE, SIZES, WILD, 
 from egglob.games.kit import MoveGame, Settings, Signature
 from egglob.games.moves.game import Call
 from egglob.model import Puzzle
+
+_CODES = {"": 0, WILD: 255} | {
+    f"{colour}{symbol}": 16 * number + symbol
+    for number, colour in enumerate(COLOURS, 1)
+    for symbol in range(10)
+}
 
 
 class Alchemy(MoveGame[Board]):
@@ -50,10 +55,8 @@ class Alchemy(MoveGame[Board]):
 
     def play(self, position: Board, call: Call) -> Iterator[int]:
         while not position.is_over:
-            board, cleared = bytes(map(_code_of, position.cells)), bytes(position.cleared)
-            yield call(
-                position.size, board, cleared, _code_of(position.piece), position.pieces_left
-            )
+            board, cleared = bytes(map(_CODES.__getitem__, position.cells)), bytes(position.cleared)
+            yield call(position.size, board, cleared, _CODES[position.piece], position.pieces_left)
 
     def describe(self, puzzle: Puzzle) -> str:
         return f"size {puzzle.size}, {len(rules.pieces_of(puzzle.grid))} pieces"
@@ -61,13 +64,6 @@ class Alchemy(MoveGame[Board]):
     def point_sources(self, puzzle: Puzzle, final_grid: str, points: float) -> dict[str, float]:
         squares = min(points, POINTS_PER_SQUARE * puzzle.size**2)
         return {"squares": squares, "spare_pieces": points - squares}
-
-
-@functools.cache
-def _code_of(piece: str) -> int:
-    if piece == WILD:
-        return 255
-    return 16 * (COLOURS.index(piece[0]) + 1) + int(piece[1]) if piece else 0
 
 
 GAME = Alchemy()

@@ -1,9 +1,11 @@
 """The rules. A grid is its size and its pieces: 3:A1B2*A1."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 
 from egglob.games.kit import IllegalMoveError, Position
+from egglob.games.moves.squares import sides
 from egglob.output.boards import numbered
 
 SIZES = range(3, 12, 2)
@@ -44,7 +46,7 @@ class Board(Position):
         self.cells, self.cleared = [""] * self.size**2, [False] * self.size**2
         self.cells[len(self.cells) // 2] = WILD
         self._to_come = pieces_of(grid)[::-1]
-        self._passed_up = 0  # pieces that had a square, discarded since the last was placed
+        self._discarded: list[str] = []  # since the last piece was placed
 
     @property
     def piece(self) -> str:
@@ -63,15 +65,15 @@ class Board(Position):
         if self.is_over:
             raise IllegalMoveError("the game is over")
         if move == DISCARD:
-            self._passed_up += not all(map(self._objection, range(len(self.cells))))
-        elif objection := self._objection(move):
+            self._discarded.append(self.piece)
+        elif objection := self._objection(self.piece, move):
             raise IllegalMoveError(objection)
         else:
             self._place(move)
-            self._passed_up = 0
+            self._discarded.clear()
         self._to_come.pop()
-        self.points = POINTS_PER_SQUARE * sum(self.cleared)
-        self.points += POINTS_PER_SPARE_PIECE * len(self._to_come) * all(self.cleared)
+        if all(self.cleared):
+            self.points += POINTS_PER_SPARE_PIECE * len(self._to_come)
 
     def picture(self, marked: int | None = None) -> str:
         next_piece = "" if self.is_over else f", and {self.piece} is next"
@@ -81,36 +83,39 @@ class Board(Position):
 
     def missed(self) -> list[str]:
         """A few discards may be wise, so it takes a long run of them."""
-        gave_up = self._passed_up > self.size
-        return [f"{self._passed_up} of its last discards had a square to go on"] * gave_up
+        cells = range(len(self.cells))
+        passed_up = sum(
+            times
+            for piece, times in Counter(self._discarded).items()
+            if not all(self._objection(piece, cell) for cell in cells)
+        )
+        return [f"{passed_up} of its last discards had a square to go on"] * (passed_up > self.size)
 
     def as_line(self) -> str:
         faces = [piece or ".'"[done] for piece, done in zip(self.cells, self.cleared, strict=True)]
         rows = range(0, len(faces), self.size)
         return "/".join("".join(faces[first : first + self.size]) for first in rows)
 
-    def _objection(self, cell: int) -> str:
+    def _objection(self, piece: str, cell: int) -> str:
         if not 0 <= cell < len(self.cells):
             return (
                 f"there is no such cell; they go from 0 to {len(self.cells) - 1}, and -1 discards"
             )
         if self.cells[cell]:
             return f"{self.cells[cell]} is there already"
-        beside = [self.cells[other] for other in self._around(cell) if self.cells[other]]
+        beside = [
+            self.cells[other] for other in sides(self.size, self.size)[cell] if self.cells[other]
+        ]
         if not beside and any(self.cells):
             return "that square has no neighbour"
-        clash = next((other for other in beside if not match(self.piece, other)), None)
-        return f"{self.piece} beside {clash} matches in neither colour nor symbol" if clash else ""
-
-    def _around(self, cell: int) -> list[int]:
-        row, column = divmod(cell, self.size)
-        steps = [(row - 1, column), (row + 1, column), (row, column - 1), (row, column + 1)]
-        return [x + self.size * y for y, x in steps if 0 <= x < self.size and 0 <= y < self.size]
+        clash = next((other for other in beside if not match(piece, other)), None)
+        return f"{piece} beside {clash} matches in neither colour nor symbol" if clash else ""
 
     def _place(self, cell: int) -> None:
         self.cells[cell], column = self.piece, cell % self.size
         row_start = cell - column
         lines = range(row_start, row_start + self.size), range(column, len(self.cells), self.size)
-        for line in [line for line in lines if all(self.cells[other] for other in line)]:
+        for line in [line for line in lines if all(map(self.cells.__getitem__, line))]:
             for other in line:
+                self.points += POINTS_PER_SQUARE * (not self.cleared[other])
                 self.cells[other], self.cleared[other] = "", True

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from egglob.games.kit import IllegalMoveError, Position
+from egglob.games.moves.squares import sides
 from egglob.output.boards import numbered
 
 STYLES = ("breaker", "samegame")  # in the order of their numbers in the call
@@ -43,7 +44,8 @@ class Board(Position):
             stack = "".join(self.cells[column :: self.columns]).replace(EMPTY, "")
             self.cells[column :: self.columns] = stack.rjust(self.rows, EMPTY)
         if self.style == "samegame":
-            self._close_gaps()
+            if any(self.cells[cell % self.columns - self.columns] == EMPTY for cell in group):
+                self._close_gaps()
             self.points += CLEARING_BONUS * self.is_empty
 
     @property
@@ -69,14 +71,11 @@ class Board(Position):
         return (size - 2) ** 2 if self.style == "samegame" else size * (size - 1)
 
     def _group_at(self, start: int) -> set[int]:
-        group, waiting, colour = {start}, [start], self.cells[start]
+        cells, beside = self.cells, sides(self.rows, self.columns)
+        group, waiting, colour = {start}, [start], cells[start]
         for cell in waiting:
-            column = cell % self.columns
-            beside = [cell - self.columns, cell + self.columns]
-            beside += [cell + step for step in (-1, 1) if 0 <= column + step < self.columns]
-            for other in beside:
-                alike = 0 <= other < len(self.cells) and self.cells[other] == colour
-                if alike and other not in group:
+            for other in beside[cell]:
+                if cells[other] == colour and other not in group:
                     group.add(other)
                     waiting.append(other)
         return group

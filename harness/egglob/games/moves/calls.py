@@ -29,17 +29,22 @@ def memory_for(signature: Signature) -> Memory:
 class Caller:
     def __init__(self, solver: Solver, signature: Signature) -> None:
         self._solver, self._kinds = solver, signature.parameters
+        self._places = [place for place, kind in enumerate(self._kinds) if kind != "storage"]
+        self._defect = solver.memory[DEFECT.name]
 
     def __call__(self, *values: Any) -> int:
         """A value for each parameter but the storage. A list is filled in place."""
-        places = [place for place, kind in enumerate(self._kinds) if kind != "storage"]
-        given = dict(zip(places, values, strict=True))
-        defect = self._solver.memory[DEFECT.name]
-        defect[0] = 0
-        result = self._solver.call(*(self._lay(p, given.get(p)) for p in range(len(self._kinds))))
-        if defect[0]:
-            raise BadOutputError(bytes(defect).partition(b"\0")[0].decode(errors="replace"))
-        for place, value in given.items():
+        given = list(zip(self._places, values, strict=True))
+        arguments = [self._solver.address[STORAGE.name]] * len(self._kinds)
+        for place, value in given:
+            arguments[place] = (
+                int(value) if self._kinds[place] == "long" else self._lay(place, value)
+            )
+        self._defect[0] = 0
+        result = self._solver.call(*arguments)
+        if self._defect[0]:
+            raise BadOutputError(bytes(self._defect).partition(b"\0")[0].decode(errors="replace"))
+        for place, value in given:
             if self._kinds[place] == "slots":
                 value[:] = self._read_slots(place, len(value))
         return result
@@ -47,10 +52,6 @@ class Caller:
     def _lay(self, place: int, value: Any) -> int:
         """Returns what stands for it in the call: for C an address, and for Python a length."""
         kind, solver = self._kinds[place], self._solver
-        if kind == "long":
-            return int(value)
-        if kind == "storage":
-            return solver.address[STORAGE.name]
         if len(value) > (most := MOST_BYTES if kind == "bytes" else MOST_SLOTS):
             raise ValueError(f"an argument is limited to {most:,} {kind}, not {len(value):,}")
         region = solver.memory[region_of(place)]

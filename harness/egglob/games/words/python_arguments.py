@@ -13,6 +13,7 @@ from egglob.execution.signature import Signature
 from egglob.execution.worker.protocol import STORAGE
 
 GRID_BYTES = 512
+_BLANKS = (None,) * 4096
 
 
 class PythonAdapter(ABC):
@@ -25,7 +26,6 @@ class PythonAdapter(ABC):
         self._storage = memory["storage"][: STORAGE.size]
         self._dictionary: tuple[str, ...] = ()
         self._retired: tuple[str, ...] = ()
-        self._blanks: tuple[None, ...] = ()
         self._found: list[Any] = []
 
     @abstractmethod
@@ -38,10 +38,12 @@ class PythonAdapter(ABC):
         if changed:
             text = str(self._memory["dictionary"][:text_bytes], "ascii")
             self._dictionary = tuple(text.split("\0")[:-1])
-            self._blanks = (None,) * len(self._dictionary)
             _hide_from_collector(self._dictionary)
-            _hide_from_collector(self._blanks)
-        self._found[:] = self._blanks
+        # In parts, since Python sets aside what a slice replaces, and new pages for that are slow.
+        found, size = self._found, len(self._dictionary)
+        del found[size:]
+        for start in range(0, size, len(_BLANKS)):
+            found[start : start + len(_BLANKS)] = _BLANKS[: size - start]
 
     def call(self, grid_bytes: int, *_: int) -> int:
         """Returns the length of the JSON in the reply region: [grid, count, claims, defect]."""
@@ -77,7 +79,7 @@ class PythonAdapter(ABC):
         return count, [c if isinstance(c, str) else f"<{reprlib.repr(c)}>" for c in claims], ""
 
 
-def _hide_from_collector(values: tuple[str | None, ...]) -> None:
+def _hide_from_collector(values: tuple[str, ...]) -> None:
     """The next collection would find that it can't be in a cycle, but on the entry's clock."""
     if gc.is_tracked(values):
         ctypes.pythonapi.PyObject_GC_UnTrack(ctypes.py_object(values))
