@@ -1,6 +1,7 @@
 """The reference solver against any opponent, in one contest, by net score."""
 
 import argparse
+import subprocess
 from pathlib import Path
 
 import numpy as np
@@ -8,6 +9,9 @@ import pandas as pd
 
 import common
 import egglob
+from egglob.games.boggle.board import DIMENSIONS
+from egglob.games.boggle.dice import roll_grids
+from installs import CHECKOUT
 
 DRAWS = 10_000
 
@@ -24,9 +28,16 @@ def located(name: str) -> str:
     return name if name.startswith("builtin:") else str(Path(name).resolve())
 
 
+def earlier_solver(revision: str, folder: Path) -> dict[str, str]:
+    archive = folder / "earlier.zip"
+    tree = f"{revision}:reference_solver/egglob_reference"
+    subprocess.run(["git", "archive", "--output", archive, tree], cwd=CHECKOUT, check=True)
+    return {"name": "earlier", "path": str(archive)}
+
+
 def show(rows: pd.DataFrame, others: list[Path]) -> None:
     ours = rows[rows["entry"] == "reference"].set_index("puzzle")
-    variants = rows[rows["entry"] != "reference"]
+    variants = rows[rows["entry"].str.startswith("opponent")]
     # On each size, the opponent gets whichever of its variants did best there.
     best_variants = (
         variants.groupby(["dimension", "entry"])["score"].sum().groupby("dimension").idxmax()
@@ -36,14 +47,19 @@ def show(rows: pd.DataFrame, others: list[Path]) -> None:
     known = pd.concat([rows, *(egglob.load(folder).results() for folder in others)])
     best = ours["grid"].map(known.groupby("grid")["word_points"].max())
 
+    rivals = {"opponent": theirs, "earlier": rows[rows["entry"] == "earlier"].set_index("puzzle")}
     for size, boards in [*ours.groupby("dimension"), ("all", ours)]:
-        rival, top = theirs.loc[boards.index], best[boards.index].sum()
-        sides = "; ".join(
-            f"{name} {side['score'].mean():,.0f} net in {side['time_ms'].mean():,.0f} ms,"
-            f" {side['score'].sum() / top:.1%} of the best known"
-            for name, side in [("reference", boards), ("opponent", rival)]
-        )
-        print(f"{size}: {ratio_with_interval(boards['score'], rival['score'])}; {sides}")
+        top = best[boards.index].sum()
+        sides = {name: its.loc[boards.index] for name, its in rivals.items() if len(its)}
+        for name, side in {"reference": boards, **sides}.items():
+            ratio = ratio_with_interval(boards["score"], side["score"])
+            print(
+                f"{size:>3} {name:9} {side['score'].mean():6,.0f} net in"
+                f" {side['time_ms'].mean():6,.0f} ms; of the best known, {side['score'].sum() / top:.1%}"
+                f" net and {side['word_points'].sum() / top:.1%} in word points"
+                + f"; the reference nets {ratio}"
+                * (name in sides)
+            )
 
 
 def main() -> None:
@@ -58,6 +74,10 @@ def main() -> None:
     parser.add_argument("--boards", type=int, default=40)
     parser.add_argument("--seed", type=int, default=7001)
     parser.add_argument("--ms-per-point", type=float, default=20)
+    parser.add_argument("--alone", action="store_true", help="each board in a sequence of its own")
+    parser.add_argument(
+        "--beside", metavar="REVISION", help="also enter the reference solver as it was then"
+    )
     parser.add_argument("--out", type=Path, help="keep the run here; a finished one is only read")
     parser.add_argument(
         "--best-from",
@@ -75,12 +95,15 @@ def main() -> None:
         for setting in asked.variant or [""]
     ]
     with common.workshop() as folder:
+        earlier = [earlier_solver(asked.beside, folder)] if asked.beside else []
+        grids = roll_grids(asked.boards, DIMENSIONS, asked.seed)
+        sequences = [[grid] for grid in grids] if asked.alone else [grids]
         contest = common.contest_file(
             folder,
-            entries=["builtin:reference", *opponents],
+            entries=["builtin:reference", *earlier, *opponents],
             dictionary=located(asked.dictionary),
             rules={"ms_per_point": asked.ms_per_point},
-            puzzles=common.rolled(asked.boards, asked.seed),
+            sequences=[{"name": f"s{n}", "puzzles": its} for n, its in enumerate(sequences)],
         )
         rows = egglob.run(contest, asked.out or folder / "out").results()
     print(f"verdicts: {rows['verdict'].value_counts().to_dict()}")

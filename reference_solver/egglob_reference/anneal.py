@@ -7,12 +7,12 @@ from .board import lay, swap
 from .paths import TOO_MANY, commit, points_at_stake, points_won, trace
 from .tables import Tables
 
-_OPTIMISM = 1.1  # a swap is traced if this much more than is hoped for would do
-_CURIOSITY = 0.04  # how fast the hope for a swap that is passed over grows
+_OPTIMISM = 1.3  # a swap is traced if this much more than is hoped for would do
+_CURIOSITY = 0.02  # how fast the hope for a swap that is passed over grows
 
 
 def anneal(t: Tables, proposals: int, heat: float) -> None:
-    if not _propose(t, proposals, heat):  # a table overflowed
+    if not _propose(t, proposals, heat):
         lay(t, t["best_letter"][: t["cells"]].copy())
 
 
@@ -22,15 +22,16 @@ def _propose(t: Tables, proposals: int, heat: float) -> bool:
 
     The roll comes first. What a swap puts at stake is quick to find, and what each letter earned
     when last tried in the other's cell is on record, so most swaps are never traced.
+    False means that a table has overflowed.
     """
     for _ in range(proposals):
-        a, b = _roll(t) * t.cells >> 32, _roll(t) * t.cells >> 32
+        a, b = t.in_play[_roll(t) * t.playing >> 32], _roll(t) * t.cells >> 32
         x, y = t.letter[a], t.letter[b]
         if x == y:
             continue
         changed, stake_a, stake_b = 1 << a | 1 << b, stake_of(t, a), stake_of(t, b)
         # Hotter for busy cells, or they would freeze while the edges still boil.
-        temperature = heat * ((t.score + 10) / (2 * t.cells) + (stake_a + stake_b) / 24)
+        temperature = heat * ((t.score + 10) / (2 * t.playing) + (stake_a + stake_b) / 24)
         slack = -temperature * math.log((_roll(t) + 1) / 2**32)
         hope = (t.hope[a, y] + t.hope[b, x]) * _OPTIMISM + slack
         stake = stake_a if stake_a > stake_b else stake_b

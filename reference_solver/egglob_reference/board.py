@@ -10,19 +10,24 @@ from .words import Letters
 _UNTRIED = 1e9  # so that each letter is tried in each cell at least once
 
 
-def set_size(t: Tables, side: int) -> None:
-    t["side"], t["cells"] = side, side * side
+def set_size(t: Tables, side: int, margin: int = 0) -> None:
+    """No word runs through the `margin` rows and columns at each edge."""
+    in_play, near = _geometry(side, margin)
+    t["side"], t["cells"], t["playing"] = side, side * side, len(in_play)
     t["first_column"] = sum(1 << cell for cell in range(0, side * side, side))
-    t["near"][: side * side] = _neighbours(side)
+    t["in_play"][: len(in_play)], t["near"][: side * side] = in_play, near
 
 
 @functools.cache
-def _neighbours(side: int) -> list[int]:
-    places = [divmod(cell, side) for cell in range(side * side)]
-    return [
-        sum(1 << cell for cell, (r, c) in enumerate(places) if max(abs(r - row), abs(c - col)) == 1)
-        for row, col in places
-    ]
+def _geometry(side: int, margin: int) -> tuple[list[int], list[int]]:
+    """The cells in play, and each cell's neighbours."""
+    span = range(margin, side - margin)
+    places = {col + side * row: (row, col) for row in span for col in span}
+    near = [0] * side**2
+    for cell, (row, col) in places.items():
+        touching = (to for to, (r, c) in places.items() if max(abs(r - row), abs(c - col)) == 1)
+        near[cell] = sum(1 << other for other in touching)
+    return list(places), near
 
 
 def lay(t: Tables, letters: Letters) -> bool:

@@ -2,19 +2,35 @@
 
 import math
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from . import memory, trie
 from .anneal import anneal
-from .board import lay
+from .board import lay, set_size
 from .effort import Effort
 from .tables import MAX_CELLS, MAX_PAST_BOARDS, Tables
 from .words import Indexes, Letters, Words, spell
 
-HOT, COLD = 0.8, 0.28
-ROUNDS = 4
-MOST_RUNNERS = 14
+
+class Round(NamedTuple):
+    share: float  # of the time
+    hot: float
+    cold: float
+
+
+# A board hardly changes below 0.5, so each round heats it again, and only the last lets it set.
+ROUNDS = (
+    Round(0.3, 0.85, 0.5),
+    Round(0.3, 0.75, 0.5),
+    Round(0.28, 0.7, 0.5),
+    Round(0.12, 0.5, 0.3),
+)
+FIRST_LOOK = (0.8, 0.28)
+# By size. The first round of a 7x7 is run on its middle alone, which leaves time for more boards.
+MOST_RUNNERS = {4: 8, 5: 8, 6: 8, 7: 12}
+FIRST_MARGIN = {4: 0, 5: 0, 6: 0, 7: 1}
 FRESH_SHARE = 0.25
 SWEEPS_PER_RUNNER = 16  # a sweep is as many proposals as there are cells, squared
 _BATCH = 8  # proposals for each cell between looks at the clock
@@ -29,20 +45,20 @@ class Runner:
 class Search:
     def __init__(self, t: Tables, effort: Effort, random: np.random.Generator) -> None:
         self._t, self._effort, self._random = t, effort, random
-        self._sweep = int(t["cells"]) ** 2
+        self._side, self._sweep = int(t["side"]), int(t["cells"]) ** 2
         self._all_points = 0
 
     def best_board(self, dealt: Letters, words: Words, chosen: Indexes) -> Letters:
         self._fill_trie(dealt, words, chosen)
         effort = self._effort
         first_look = self._run(
-            dealt, min(effort.spent() + self._sweep, effort.allowance), HOT, COLD
+            dealt, min(effort.spent() + self._sweep, effort.allowance), *FIRST_LOOK
         )
         # With few words, swaps have no slope to climb, and the longest word alone may beat them.
         planted = _with_the_longest_word(dealt, words, chosen)
-        [first_look] = _leaders([first_look, self._run(planted, 0, HOT, COLD)], 1)
+        [first_look] = _leaders([first_look, self._run(planted, 0, *FIRST_LOOK)], 1)
         effort.settle(first_look.score)
-        best = self._race([first_look, *self._rivals(dealt)])
+        [best] = _leaders([self._race([first_look, *self._rivals(dealt)]), first_look], 1)
         if lay(self._t, best.letters):
             memory.remember(self._t)
         return best.letters
@@ -59,7 +75,7 @@ class Search:
     def _rivals(self, dealt: Letters) -> list[Runner]:
         """The earlier boards that suit these cubes best, and some shuffles."""
         t, sweeps = self._t, (self._effort.allowance - self._effort.spent()) / self._sweep
-        places = int(min(sweeps / SWEEPS_PER_RUNNER, MOST_RUNNERS - 1))
+        places = int(min(sweeps / SWEEPS_PER_RUNNER, MOST_RUNNERS[self._side] - 1))
         recalled = []
         for age in range(int(min(t["boards_played"], MAX_PAST_BOARDS, sweeps))):
             letters = memory.recall(t, age, self._random.permutation(dealt))
@@ -71,20 +87,15 @@ class Search:
         ]
 
     def _race(self, field: list[Runner]) -> Runner:
-        """Each round takes the same time, is cooler than the last, and has fewer runners."""
-        start, entrants = self._effort.spent(), len(field)
-        per_round = (self._effort.allowance - start) / ROUNDS
-        heats = np.linspace(HOT, COLD, ROUNDS + 1)
-        for lap in range(ROUNDS):
-            field = _leaders(field, round(entrants ** (1 - lap / (ROUNDS - 1))))
-            field = [
-                self._run(
-                    runner.letters,
-                    start + per_round * (lap + turn / len(field)),
-                    *heats[lap : lap + 2],
-                )
-                for turn, runner in enumerate(field, 1)
-            ]
+        """Each round has fewer runners, who share its time."""
+        effort, entrants, until = self._effort, len(field), self._effort.spent()
+        whole = effort.allowance - until
+        for lap, (share, hot, cold) in enumerate(ROUNDS):
+            set_size(self._t, self._side, 0 if lap else FIRST_MARGIN[self._side])
+            field = _leaders(field, round(entrants ** (1 - lap / (len(ROUNDS) - 1))))
+            for place, runner in enumerate(field):
+                until += whole * share / len(field)
+                field[place] = self._run(runner.letters, until, hot, cold)
         return field[0]
 
     def _run(self, letters: Letters, until: float, hot: float, cold: float) -> Runner:

@@ -21,6 +21,8 @@ LAYOUT = np.dtype(
         ("first_column", "i8"),
         ("letter", "i8", MAX_CELLS),  # 0 is A
         ("near", "i8", MAX_CELLS),  # the mask of each cell's neighbours
+        ("playing", "i8"),  # how many cells are in play; the others only hold spare cubes
+        ("in_play", "i8", MAX_CELLS),
         ("cells_with", "i8", (4, 128)),  # for each 7 letters: a set of them -> where they lie
         ("score", "i8"),
         # The words that the cubes can spell. Word 0 stands for "not a word" and is worth nothing.

@@ -58,8 +58,10 @@ def test_boards_with_millions_of_paths(grid):
     assert found == sorted(words_on(final, words).words)
 
 
-def test_it_lays_out_a_word_that_swaps_would_not_find():
-    assert solve("PXOXLXIXCXEXMXAN", ["POLICEMAN"], iterations=1)[1] == ["POLICEMAN"]
+@pytest.mark.parametrize(("cubes", "iterations"), [(16, 1), (49, 1), (49, 3000)])
+def test_it_lays_out_a_word_that_swaps_would_not_find(cubes, iterations):
+    grid = "PXOXLXIXCXEXMXAN".ljust(cubes, "X")
+    assert solve(grid, ["POLICEMAN"], iterations=iterations)[1] == ["POLICEMAN"]
 
 
 def test_a_million_words_fit_and_overflow_nothing():
