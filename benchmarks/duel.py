@@ -49,17 +49,14 @@ def show(rows: pd.DataFrame, others: list[Path]) -> None:
 
     rivals = {"opponent": theirs, "earlier": rows[rows["entry"] == "earlier"].set_index("puzzle")}
     for size, boards in [*ours.groupby("dimension"), ("all", ours)]:
-        top = best[boards.index].sum()
+        top = best[boards.index].mean()
         sides = {name: its.loc[boards.index] for name, its in rivals.items() if len(its)}
         for name, side in {"reference": boards, **sides}.items():
-            ratio = ratio_with_interval(boards["score"], side["score"])
-            print(
-                f"{size:>3} {name:9} {side['score'].mean():6,.0f} net in"
-                f" {side['time_ms'].mean():6,.0f} ms; of the best known, {side['score'].sum() / top:.1%}"
-                f" net and {side['word_points'].sum() / top:.1%} in word points"
-                + f"; the reference nets {ratio}"
-                * (name in sides)
-            )
+            net, time_ms, points = side[["score", "time_ms", "word_points"]].mean()
+            shares = f"{net / top:.1%} of the best known, or {points / top:.1%} before time"
+            ratio = f"; the reference nets {ratio_with_interval(boards['score'], side['score'])}"
+            spent = f"{size:>3} {name:9} {net:6,.0f} net in {time_ms:6,.0f} ms"
+            print(f"{spent}; {shares}{ratio * (name in sides)}")
 
 
 def main() -> None:

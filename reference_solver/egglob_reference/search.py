@@ -77,7 +77,7 @@ class Search:
         t, sweeps = self._t, (self._effort.allowance - self._effort.spent()) / self._sweep
         places = int(min(sweeps / SWEEPS_PER_RUNNER, MOST_RUNNERS[self._side] - 1))
         recalled = []
-        for age in range(int(min(t["boards_played"], MAX_PAST_BOARDS, sweeps))):
+        for age in range(int(min(t["boards_played"], MAX_PAST_BOARDS, sweeps / 2))):
             letters = memory.recall(t, age, self._random.permutation(dealt))
             lay(t, letters)
             recalled.append(Runner(int(t["best_score"]), letters))

@@ -56,11 +56,12 @@ LAYOUT = np.dtype(
         # Listing the words: one word's cubes, and for each the cells to try.
         ("spelled", "u1", MAX_CELLS),
         *((name, "i8", MAX_CELLS) for name in ("allowed", "untried", "free")),
-        # The best boards of earlier puzzles, and the stake of each of their cells.
+        # The best boards of earlier puzzles, their cells from the busiest, and their points' centre.
         ("boards_played", "i8"),
         ("past_side", "i8", MAX_PAST_BOARDS),
         ("past_letter", "i8", (MAX_PAST_BOARDS, MAX_CELLS)),
-        ("past_stake", "i8", (MAX_PAST_BOARDS, MAX_CELLS)),
+        ("past_order", "i8", (MAX_PAST_BOARDS, MAX_CELLS)),
+        ("past_centre", "f8", (MAX_PAST_BOARDS, 2)),
     ],
     align=True,
 )
