@@ -56,7 +56,7 @@ LAYOUT = np.dtype(
         # Listing the words: one word's cubes, and for each the cells to try.
         ("spelled", "u1", MAX_CELLS),
         *((name, "i8", MAX_CELLS) for name in ("allowed", "untried", "free")),
-        # The best boards of earlier puzzles, their cells from the busiest, and their points' centre.
+        # The best boards of earlier puzzles: their cells, busiest first, and their points' centre.
         ("boards_played", "i8"),
         ("past_side", "i8", MAX_PAST_BOARDS),
         ("past_letter", "i8", (MAX_PAST_BOARDS, MAX_CELLS)),
