@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from itertools import zip_longest
 from typing import NamedTuple
 
 import numpy as np
@@ -28,10 +29,10 @@ ROUNDS = (
     Round(0.12, 0.5, 0.3),
 )
 FIRST_LOOK = (0.8, 0.28)
-# By size. The first round of a 7x7 is run on its middle alone, which leaves time for more boards.
+# By size. A fresh 7x7 runs its first round on its middle alone, which leaves time for more of them.
 MOST_RUNNERS = {4: 8, 5: 8, 6: 8, 7: 12}
-FIRST_MARGIN = {4: 0, 5: 0, 6: 0, 7: 1}
-FRESH_SHARE = 0.25
+FRESH_SHARE = {4: 0.25, 5: 0.25, 6: 0.25, 7: 0.55}
+FRESH_MARGIN = {4: 0, 5: 0, 6: 0, 7: 1}
 SWEEPS_PER_RUNNER = 16  # a sweep is as many proposals as there are cells, squared
 _BATCH = 8  # proposals for each cell between looks at the clock
 
@@ -40,6 +41,7 @@ _BATCH = 8  # proposals for each cell between looks at the clock
 class Runner:
     score: int
     letters: Letters
+    margin: int = 0  # for its next round
 
 
 class Search:
@@ -58,7 +60,8 @@ class Search:
         planted = _with_the_longest_word(dealt, words, chosen)
         [first_look] = _leaders([first_look, self._run(planted, 0, *FIRST_LOOK)], 1)
         effort.settle(first_look.score)
-        [best] = _leaders([self._race([first_look, *self._rivals(dealt)]), first_look], 1)
+        field = [self._fresh(first_look.letters), *self._rivals(dealt)]
+        [best] = _leaders([self._race(field), first_look], 1)
         if lay(self._t, best.letters):
             memory.remember(self._t)
         return best.letters
@@ -81,21 +84,28 @@ class Search:
             letters = memory.recall(t, age, self._random.permutation(dealt))
             lay(t, letters)
             recalled.append(Runner(int(t["best_score"]), letters))
-        rivals = _leaders(recalled, max(1, round(places * (1 - FRESH_SHARE))))
+        rivals = _leaders(recalled, max(1, round(places * (1 - FRESH_SHARE[self._side]))))
         return rivals + [
-            Runner(0, self._random.permutation(dealt)) for _ in range(places - len(rivals))
+            self._fresh(self._random.permutation(dealt)) for _ in range(places - len(rivals))
         ]
+
+    def _fresh(self, letters: Letters) -> Runner:
+        return Runner(0, letters, FRESH_MARGIN[self._side])
 
     def _race(self, field: list[Runner]) -> Runner:
         """Each round has fewer runners, who share its time."""
         effort, entrants, until = self._effort, len(field), self._effort.spent()
         whole = effort.allowance - until
         for lap, (share, hot, cold) in enumerate(ROUNDS):
-            set_size(self._t, self._side, 0 if lap else FIRST_MARGIN[self._side])
-            field = _leaders(field, round(entrants ** (1 - lap / (len(ROUNDS) - 1))))
-            for place, runner in enumerate(field):
+            field = field[: round(entrants ** (1 - lap / (len(ROUNDS) - 1)))]
+            by_margin: dict[int, list[Runner]] = {0: [], 1: []}
+            for runner in field:
                 until += whole * share / len(field)
-                field[place] = self._run(runner.letters, until, hot, cold)
+                set_size(self._t, self._side, runner.margin)
+                by_margin[runner.margin].append(self._run(runner.letters, until, hot, cold))
+            # The score of a middle says little beside a whole board's, so they go on by turns.
+            ranked = (_leaders(alike, entrants) for alike in by_margin.values())
+            field = [runner for rank in zip_longest(*ranked) for runner in rank if runner]
         return field[0]
 
     def _run(self, letters: Letters, until: float, hot: float, cold: float) -> Runner:
