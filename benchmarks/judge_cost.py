@@ -1,46 +1,32 @@
-"""What the judge itself costs: a call, and the referee."""
+"""What the judge itself costs: a call in the tile games, and EggLob's referee."""
 
+import functools
 import math
 import statistics
-import time
 from pathlib import Path
 
 import common
 import egglob
 from egglob.games.boggle.referee import judge
-from egglob.judging.progress import Observer, observed_by
-from egglob.model import Attempt, Entry
+from egglob.games.registry import game_named
 from egglob.results.store.reader import StoredRun
 
 
-class Stopwatch(Observer):
-    """Notes when each attempt has been stored."""
-
-    def __init__(self) -> None:
-        self.moments: list[float] = []
-
-    def attempted(self, entry: Entry, attempt: Attempt, done: int) -> None:
-        assert attempt.finding.verdict == "ok"
-        self.moments.append(time.perf_counter())
-
-
-def throughput(folder: Path) -> None:
-    words, calls, watch = common.large_dictionary(folder), 10_000, Stopwatch()
-    entries = [common.write(folder, "empty.c", common.EMPTY_C)]
-    path = common.contest_file(
-        folder, entries=entries, dictionary=words, puzzles=common.rolled(calls)
-    )
-    with observed_by(watch):
-        whole = common.seconds(lambda: egglob.run(path, folder / "out"))
-    process = common.process_per_puzzle_ms(common.stdin_program(folder), words)
-    print(f"a process per puzzle: {process:.2f} ms; an empty C entry, called, checked and stored:")
-    for how, each_ms in {
-        "from the first attempt to the last": 1000
-        * (watch.moments[-1] - watch.moments[0])
-        / (calls - 1),
-        "with reading, rolling and compiling": 1000 * whole / calls,
-    }.items():
-        print(f"  {how}: {each_ms:.3f} ms, {process / each_ms:.1f}x as fast")
+def tile_games(folder: Path) -> None:
+    """Ten copies of the C starter take turns. A process for each call would need no dictionary."""
+    nothing = common.write(folder, "nothing.txt", "")
+    for game in ("alchemy", "bubbles"):
+        starter = str(game_named(game).starters / "starter.c")
+        entries = [{"name": f"e{number}", "path": starter} for number in range(10)]
+        puzzles = [{"generate": {"count": 100, "seed": 1}}]
+        path = common.contest_file(folder, game=game, entries=entries, puzzles=puzzles)
+        out = path.with_name("out")
+        run_s = common.seconds(functools.partial(egglob.run, path, out))
+        each_ms = 1000 * run_s / StoredRun(out).attempts()["calls"].sum()
+        process = common.process_per_puzzle_ms(common.stdin_program(folder), nothing)
+        report_s = common.seconds(egglob.load(out).report)
+        print(f"{game}, 10 x 100: {run_s:.1f} s to run, {report_s:.1f} s to report;")
+        print(f"  {each_ms:.3f} ms a call, against {process:.2f} ms for a bare process")
 
 
 def plain_search(grid: str, words: tuple[str, ...]) -> int:
@@ -90,5 +76,5 @@ def referee(folder: Path) -> None:
 
 if __name__ == "__main__":
     with common.workshop() as scratch:
-        throughput(scratch)
+        tile_games(scratch)
         referee(scratch)

@@ -80,14 +80,11 @@ class Attachment:
     name: str
     size: int  # of its items
     digest: str
-    packed: bytes = field(repr=False)
+    packed: bytes = field(repr=False)  # by zlib
 
     @classmethod
     def of(cls, name: str, size: int, content: bytes) -> Self:
         return cls(name, size, hashlib.sha256(content).hexdigest(), zlib.compress(content, level=1))
-
-    def unpack(self) -> bytes:
-        return zlib.decompress(self.packed)
 
 
 @dataclass(frozen=True, slots=True)

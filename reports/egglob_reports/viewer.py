@@ -48,9 +48,10 @@ def select_boards(standings: Standings) -> Selection:
     whole = 0
     by_puzzle, listed = rows.groupby("puzzle").indices, records(rows)
     for number in _spread(sorted(by_puzzle)):
-        stored = {evidence.entry: evidence for evidence in run.evidence(int(number))}
-        its = (listed[place] for place in by_puzzle[number])
-        if not packer.add([(row, stored[real_names[row["entry"]]]) for row in its], BUDGET_BYTES):
+        its = [listed[place] for place in by_puzzle[number]]
+        stored = run.evidence_at(its[0]["puzzle"], {row["heat"] for row in its})
+        attempts = [(row, stored[real_names[row["entry"]], row["heat"]]) for row in its]
+        if not packer.add(attempts, BUDGET_BYTES):
             break
         whole += 1
 

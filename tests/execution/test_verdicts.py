@@ -90,3 +90,16 @@ def test_a_brief_spike_of_memory_is_laid_to_its_own_call_among_quiet_ones(arena)
     rows = arena.rows({"e.c": c_entry(spike, "#include <sys/mman.h>")}, grids=grids)
     peaks = [row.peak_memory_mb for row in rows]
     assert peaks[4] + 10 < peaks[5] == peaks[6]
+
+
+def test_a_thread_too_many_is_seen_in_its_own_call_though_it_takes_no_new_page(arena):
+    top = """
+        static void *rest(void *_) { for (;;) pause(); }
+        static void start(char *stack) {
+          pthread_t thread; pthread_attr_t how;
+          pthread_attr_init(&how); pthread_attr_setstack(&how, stack, 1 << 16);
+          pthread_create(&thread, &how, rest, 0);
+        }"""
+    entry = c_entry("static long n; start((char *)privStorage + (n++ << 16)); return 0;", top)
+    rows = arena.rows({"e.c": entry}, grids=[CATS] * 64)
+    assert [row.verdict for row in rows] == ["ok"] * 63 + ["crash"]

@@ -12,6 +12,7 @@ import egglob
 from egglob.results.store.reader import StoredRun
 from egglob.tools.regression.baseline import read_baseline
 from helpers import CATS, FINDS_CAT, FIXTURES, blank_charts, json_output, output
+from made_up import answer, store_run
 
 
 @pytest.mark.parametrize("fixture", ["run-v1", "run-v2", "run-v3", "run-v4"])
@@ -119,3 +120,12 @@ def test_format_4_holds_amendments_and_rulings():
         ("amendment", "More time"),
         ("adjust", "Late"),
     ]
+
+
+@pytest.mark.parametrize("arguments", [["rejudge"], ["report"], ["explain", "a", "1"]])
+def test_a_damaged_word_list_is_named_and_changes_no_verdict(tmp_path, arguments):
+    store_run(tmp_path, {"a": [answer("CAT")]})
+    with contextlib.closing(sqlite3.connect(tmp_path / "results.sqlite")) as database, database:
+        database.execute("UPDATE word_lists SET words = substr(words, 1, 9)")
+    with pytest.raises(egglob.InputError, match=r"the stored word list words\.txt is damaged"):
+        output(arguments[0], tmp_path, *arguments[1:])

@@ -184,6 +184,8 @@ class Game(ABC):
         """As `judge`, but a bug in the referee costs only this attempt."""
         try:
             return self.judge(puzzle, answer)
+        except InputError:  # a stored attachment is damaged
+            raise
         except Exception:
             return Finding(Verdict.JUDGE_ERROR, f"the referee failed\n{traceback.format_exc()}")
 

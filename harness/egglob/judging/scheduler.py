@@ -41,7 +41,7 @@ def play_all(heats: Sequence[Heat], place: Place, keeper: Keeper, already_done: 
     most = max((len(heat.entries) for heat in heats), default=1)
     most_at_once = most * len(heats)
     # The pool's threads outlive their workers, as PR_SET_PDEATHSIG requires.
-    pool = ThreadPoolExecutor(max(1, most_at_once))
+    pool = ThreadPoolExecutor(most_at_once + 1)
     try:
         while waiting or running:
             slots = min(place.slots(), most_at_once)
@@ -51,7 +51,7 @@ def play_all(heats: Sequence[Heat], place: Place, keeper: Keeper, already_done: 
                     waiting.extendleft(_halves(heat))
                 else:
                     running[pool.submit(_carry_out, heat, place, collector, stop)] = (heat, slots)
-            collector.save()
+            pool.submit(collector.save).result()  # not in this thread, which Ctrl-C interrupts
             for future in wait(running, _LOOK_S, FIRST_COMPLETED).done:
                 (heat, its_slots), error = running.pop(future), future.exception()
                 if not isinstance(error, ShortageError) or len(heat.entries) == its_slots == 1:

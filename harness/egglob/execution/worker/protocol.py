@@ -28,7 +28,7 @@ STORAGE = Region("storage", 20 * 2**20, shared=False)  # privStorage
 class Memory:
     def __init__(self, regions: Sequence[Region], adapter_bytes: int = 0) -> None:
         self.regions = regions
-        self.adapter_bytes = adapter_bytes  # what the game may add later; not the entry's doing
+        self.adapter_bytes = adapter_bytes  # the most that a Python adapter's objects take
 
 
 class Step(IntEnum):

@@ -47,7 +47,7 @@ class Watchdog:
         self._lock = threading.Lock()
         self._closed, self._steps, self._needed = False, 0, threading.Event()
         self._grace_ticks, self._scratch_due = _GRACE_TICKS, 0.0
-        self._page_faults = self._threads = 0
+        self._signs, self._threads = (0, 0), 0  # at the last sample
         self.peak_memory = self.base_memory = 0  # the base is not the entry's doing
         self.lent = Lent(0, 0)  # nor is this part of the scratch folder
         self.breach: Finding | None = None  # why we ended it
@@ -68,9 +68,10 @@ class Watchdog:
 
     def inspect(self, spent: Timing, limits: Limits, page_faults: int = 0) -> Finding | None:
         """The limit that the worker has passed, if any. `page_faults` is its count, if known."""
-        # Without a fault it has no new page, and so no new thread's stack either.
-        if not page_faults or page_faults != self._page_faults:
-            self._page_faults, self._threads = page_faults, self._sample()
+        # A sample costs as much as a quick call. Without a fault, it can have no new page.
+        signs = (page_faults, self._links_to_threads())
+        if not all(signs) or signs != self._signs:
+            self._signs, self._threads = signs, self._sample()
         if self.peak_memory - self.base_memory > limits.memory_mb * MEGABYTE:
             return Finding(Verdict.MEMORY, f"used more than {limits.memory_mb:g} MB")
         if limits.spent_ns + spent.charged_ns > limits.seconds * 1e9:
@@ -120,6 +121,13 @@ class Watchdog:
                 return
         self.breach = breach
         end_group(self._process.pid)
+
+    def _links_to_threads(self) -> int:
+        """On Linux, a number that follows the count of its threads; or else 0."""
+        try:
+            return os.stat(f"/proc/{self._process.pid}/task").st_nlink  # noqa: PTH116 - for speed
+        except OSError:
+            return 0
 
     def _sample(self) -> int:
         """Update the peak of resident memory, and count the threads."""

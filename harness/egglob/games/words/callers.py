@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from egglob.execution.worker.protocol import STORAGE, Memory, Region
 from egglob.games.interface import Solver
-from egglob.games.words.dictionary import Dictionary, dictionary_of, spans
+from egglob.games.words.dictionary import Dictionary, dictionary_of, spans, text_of
 from egglob.games.words.python_arguments import GRID_BYTES
 from egglob.model import Answer, Attachment, Puzzle
 
@@ -50,7 +50,7 @@ class NativeCaller:
         pointers = Region("pointers", (words + 1) * _POINTER.itemsize, writable=False)
         spare = max(0, fewest_words - _USUAL_CLAIMS) * _POINTER.itemsize
         found = Region("found", words * _POINTER.itemsize, untouched=spare)
-        return Memory([_GRID, copies, pointers, found, STORAGE], adapter_bytes=spare)
+        return Memory([_GRID, copies, pointers, found, STORAGE])
 
     def __init__(self, solver: Solver, first: Callable[[str, int], FirstArguments]) -> None:
         self._solver, self._first_arguments = solver, first
@@ -200,6 +200,6 @@ def _storable(text: str) -> str:
 def _largest(lists: Collection[Attachment]) -> tuple[int, ...]:
     """The most words, the most bytes of text, and the longest word."""
     for words in (words for words in lists if words not in _measures):
-        text = words.unpack()
+        text = text_of(words)
         _measures[words] = (words.size, len(text), int(spans(text)[1].max(initial=0)))
     return tuple(map(max, zip(*(_measures[words] for words in lists), strict=True)))

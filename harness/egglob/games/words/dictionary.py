@@ -2,6 +2,7 @@
 
 import hashlib
 import weakref
+import zlib
 from collections import deque
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
@@ -9,6 +10,7 @@ from functools import cached_property, lru_cache
 from itertools import compress
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from egglob.errors import InputError
 from egglob.model import Attachment, Puzzle, Sample
 
 if TYPE_CHECKING:
@@ -75,11 +77,18 @@ def unpacked(attachment: Attachment, sample: Sample | None = None) -> Dictionary
         words = tuple(compress(whole.words, drawn(attachment.size, sample).tolist()))
         dictionary = Dictionary(f"{sample.size:,} of {attachment.name}", words, whole)
     else:
-        text = attachment.unpack().decode("ascii")
+        text = text_of(attachment).decode("ascii")
         dictionary = Dictionary(attachment.name, tuple(text.split("\0")[:-1]))
     _in_use[attachment, sample] = dictionary
     _recent.append(dictionary)
     return dictionary
+
+
+def text_of(attachment: Attachment) -> bytes:
+    try:
+        return zlib.decompress(attachment.packed)
+    except zlib.error as error:
+        raise InputError(f"the stored word list {attachment.name} is damaged: {error}") from None
 
 
 def spans(text: bytes) -> "tuple[NDArray[np.int64], NDArray[np.int64]]":

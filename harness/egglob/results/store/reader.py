@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
@@ -32,6 +32,7 @@ _ATTEMPTS = """
     entries CROSS JOIN plays ON plays.entry = entries.id CROSS JOIN attempts USING (entry, heat)
     CROSS JOIN puzzles ON puzzles.id = attempts.puzzle CROSS JOIN setups ON setups.id = setup"""
 _COUNTED = "entries.in_contest AND counts"
+_IN_CONTEST = "puzzles.in_contest AND plays.sequence = puzzles.sequence"
 _OF_ONE = "entries.id = (SELECT entry FROM competitors WHERE name = ?) AND counts"
 _OF_A_PLAY = "entries.name = ? AND heat = ?"
 
@@ -39,6 +40,7 @@ _OF_A_PLAY = "entries.name = ? AND heat = ?"
 @dataclass(frozen=True, slots=True)
 class Evidence:
     entry: str
+    heat: int
     puzzle: int
     finding: Finding
     answer: Answer | None
@@ -149,12 +151,14 @@ class StoredRun:
         source = Source(language, files, main, tuple(json.loads(flags)), *later)
         return Entry(name, source, json.loads(params), author)
 
-    def evidence(self, puzzle: int | None = None) -> Iterator[Evidence]:
+    def evidence(self) -> Iterator[Evidence]:
         """The raw answers and logs that count, one at a time, by puzzle."""
-        counted = f"puzzles.in_contest AND plays.sequence = puzzles.sequence AND {_COUNTED}"
-        if puzzle is None:
-            return self._evidence(counted)
-        return self._evidence(f"{counted} AND number = ?", puzzle)
+        return self._evidence(f"{_IN_CONTEST} AND {_COUNTED}")
+
+    def evidence_at(self, puzzle: int, heats: Collection[int]) -> dict[tuple[str, int], Evidence]:
+        """By entry and heat, since a judge that is running may change which heat counts."""
+        condition = f"{_IN_CONTEST} AND number = ? AND heat IN ({', '.join('?' * len(heats))})"
+        return {(its.entry, its.heat): its for its in self._evidence(condition, puzzle, *heats)}
 
     def evidence_of(self, entry: str, heat: int, puzzle: int) -> Evidence:
         [found] = self._evidence(
@@ -166,17 +170,18 @@ class StoredRun:
     def _evidence(self, condition: str, *values: object) -> Iterator[Evidence]:
         # Puzzles are the outer loop, so that SQLite need not sort the answers.
         query = f"""
-            SELECT entries.name, number, verdict, detail, words, word_points, answer, log, build_log
+            SELECT entries.name, heat, number, verdict, detail, words, word_points, answer, log,
+                build_log
             FROM puzzles CROSS JOIN entries CROSS JOIN plays ON plays.entry = entries.id
             CROSS JOIN attempts USING (entry, heat) JOIN evidence USING (entry, heat, puzzle)
             CROSS JOIN setups ON setups.id = setup
             WHERE puzzle = puzzles.id AND {condition} ORDER BY number"""
         with self._file.connection() as database:
             rows = database.execute(query, values)
-            for name, number, verdict, *found, packed, log, build_log in rows:
+            for name, heat, number, verdict, *found, packed, log, build_log in rows:
                 answer = packed and schema.unpack_answer(packed)
                 finding = Finding(Verdict(verdict), *found)
-                yield Evidence(name, number, finding, answer, log, build_log)
+                yield Evidence(name, heat, number, finding, answer, log, build_log)
 
     def _sequences(self, condition: str, *values: object) -> tuple[PuzzleSequence, ...]:
         chosen = f"FROM puzzles WHERE {condition}"
