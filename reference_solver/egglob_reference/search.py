@@ -29,10 +29,9 @@ ROUNDS = (
     Round(0.12, 0.5, 0.3),
 )
 FIRST_LOOK = (0.8, 0.28)
-# By size. A fresh 7x7 runs its first round on its middle alone, which leaves time for more of them.
-MOST_RUNNERS = {4: 8, 5: 8, 6: 8, 7: 12}
-FRESH_SHARE = {4: 0.25, 5: 0.25, 6: 0.25, 7: 0.55}
-FRESH_MARGIN = {4: 0, 5: 0, 6: 0, 7: 1}
+MOST_RUNNERS, FRESH_SHARE = 8, 0.25
+# Given the time, a fresh 7x7 runs its first round on its middle alone, and there are more of them.
+WITH_MIDDLES, MIDDLES_SHARE = 12, 0.55
 SWEEPS_PER_RUNNER = 16  # a sweep is as many proposals as there are cells, squared
 _BATCH = 8  # proposals for each cell between looks at the clock
 
@@ -60,7 +59,7 @@ class Search:
         planted = _with_the_longest_word(dealt, words, chosen)
         [first_look] = _leaders([first_look, self._run(planted, 0, *FIRST_LOOK)], 1)
         effort.settle(first_look.score)
-        field = [self._fresh(first_look.letters), *self._rivals(dealt)]
+        field = self._field(first_look.letters, dealt)
         [best] = _leaders([self._race(field), first_look], 1)
         if lay(self._t, best.letters):
             memory.remember(self._t)
@@ -75,22 +74,20 @@ class Search:
             lengths = np.diff(words.starts)[chosen]
             chosen = chosen[lengths <= lengths.max() * 2 // 3]
 
-    def _rivals(self, dealt: Letters) -> list[Runner]:
-        """The earlier boards that suit these cubes best, and some shuffles."""
+    def _field(self, first_look: Letters, dealt: Letters) -> list[Runner]:
+        """That board, the earlier ones that suit these cubes best, and some shuffles."""
         t, sweeps = self._t, (self._effort.allowance - self._effort.spent()) / self._sweep
-        places = int(min(sweeps / SWEEPS_PER_RUNNER, MOST_RUNNERS[self._side] - 1))
+        margin = int(self._side == 7 and sweeps >= SWEEPS_PER_RUNNER * WITH_MIDDLES)
+        most, fresh = (WITH_MIDDLES, MIDDLES_SHARE) if margin else (MOST_RUNNERS, FRESH_SHARE)
+        places = int(min(sweeps / SWEEPS_PER_RUNNER, most - 1))
         recalled = []
         for age in range(int(min(t["boards_played"], MAX_PAST_BOARDS, sweeps / 2))):
             letters = memory.recall(t, age, self._random.permutation(dealt))
             lay(t, letters)
             recalled.append(Runner(int(t["best_score"]), letters))
-        rivals = _leaders(recalled, max(1, round(places * (1 - FRESH_SHARE[self._side]))))
-        return rivals + [
-            self._fresh(self._random.permutation(dealt)) for _ in range(places - len(rivals))
-        ]
-
-    def _fresh(self, letters: Letters) -> Runner:
-        return Runner(0, letters, FRESH_MARGIN[self._side])
+        rivals = _leaders(recalled, max(1, round(places * (1 - fresh))))
+        shuffles = (self._random.permutation(dealt) for _ in range(places - len(rivals)))
+        return [Runner(0, first_look, margin), *rivals, *(Runner(0, s, margin) for s in shuffles)]
 
     def _race(self, field: list[Runner]) -> Runner:
         """Each round has fewer runners, who share its time."""
