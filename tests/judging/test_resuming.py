@@ -17,7 +17,7 @@ import pytest
 import egglob
 from egglob.contest.planner import read_contest
 from egglob.execution.sandbox import scratch
-from egglob.results.store.writer import open_writer
+from egglob.results.store import writer
 from helpers import (
     CATS,
     EGGLOB,
@@ -195,7 +195,7 @@ def journal_mode(path):
 
 def test_a_run_that_is_read_as_it_ends_still_leaves_one_plain_file(arena):
     plan = read_contest(arena.contest({"a.py": FINDS_CAT}))
-    with open_writer(arena.folder, plan):
+    with writer.open_writer(arena.folder, plan):
         reader = sqlite3.connect("results.sqlite", check_same_thread=False)
         reader.execute("SELECT * FROM contest").fetchall()
         threading.Timer(0.3, reader.close).start()
@@ -268,6 +268,23 @@ def test_a_kill_loses_no_sequence_however_quick_and_a_long_call_holds_nothing_ba
         end(process, signal.SIGKILL)
     assert "stuck" in (to_play := str(egglob.dry_run("contest.yaml", "out")))
     assert "quick" not in to_play
+
+
+def test_ctrl_c_in_the_middle_of_a_save_loses_none_of_its_attempts(arena, monkeypatch):
+    hangs = python_entry("time.sleep(60 * (dimension == 5))\nreturn 0")
+    insert = writer.Writer._insert_attempts
+
+    def interrupted(store, attempts):
+        if any(attempt.puzzle == 2 for _, _, attempt in attempts):
+            signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+            time.sleep(0.1)
+        insert(store, attempts)
+
+    monkeypatch.setattr(writer, "_BATCH_S", 100)  # so that only the scheduler saves it
+    monkeypatch.setattr(writer.Writer, "_insert_attempts", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        arena.run({"e.py": hangs}, grids=[CATS, CATS, "X" * 25], rules={"time_limit_s": 100})
+    assert egglob.load("out").results()["puzzle"].tolist() == [1, 2]
 
 
 def test_a_run_leaves_no_process_behind(arena):

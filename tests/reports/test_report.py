@@ -8,10 +8,11 @@ import pytest
 from markdown_it import MarkdownIt
 
 import egglob
+from egglob import api
 from egglob.results.anonymity import impersonal
 from egglob_reports import folder as report_folder
 from egglob_reports import viewer
-from helpers import FINDS_CAT, blank_charts, json_output, output
+from helpers import FINDS_CAT, blank_charts, json_output, output, python_entry
 from made_up import answer, failure, store_run
 from nasty import NAMES
 
@@ -206,3 +207,12 @@ def test_a_large_contest_gets_a_stated_selection_within_the_budget(tmp_path, mon
     assert f"it draws {len(shown)} of the 200 puzzles" in page
     assert {puzzle // 50 for puzzle in shown} >= {0, 1, 2, 3}
     assert any(board["verdict"] == "illegal_word" for board in boards)
+
+
+def test_the_boards_are_those_of_the_standings_though_a_judge_has_since_replayed_them(arena):
+    arena.run({"e.py": python_entry("print(time.time_ns())\nreturn 0")})
+    standings, first_logs = api.standings([arena.folder / "out"]), arena.logs()
+    assert len(standings.rows) == 1
+    egglob.run("contest.yaml", "out", replay="e")
+    drawn = [board["log"] for board in viewer.select_boards(standings).boards]
+    assert drawn == first_logs != arena.logs()

@@ -173,7 +173,7 @@ class StoredRun:
             SELECT entries.name, heat, number, verdict, detail, words, word_points, answer, log,
                 build_log
             FROM puzzles CROSS JOIN entries CROSS JOIN plays ON plays.entry = entries.id
-            CROSS JOIN attempts USING (entry, heat) JOIN evidence USING (entry, heat, puzzle)
+            CROSS JOIN attempts USING (entry, heat) CROSS JOIN evidence USING (entry, heat, puzzle)
             CROSS JOIN setups ON setups.id = setup
             WHERE puzzle = puzzles.id AND {condition} ORDER BY number"""
         with self._file.connection() as database:
