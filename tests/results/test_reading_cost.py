@@ -14,7 +14,7 @@ from made_up import answer, store_run
 @pytest.fixture
 def steps_to(tmp_path):
     def steps(read, puzzles):
-        played = {name: [answer("CAT")] * puzzles for name in "abc"}
+        played = {"legal": [answer("CAT")] * puzzles, "refused": [answer("SCAT")] * puzzles}
         folder, counter = store_run(tmp_path / str(puzzles), played), itertools.count()
         connect = sqlite3.connect
 

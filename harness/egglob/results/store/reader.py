@@ -161,10 +161,10 @@ class StoredRun:
         return {(its.entry, its.heat): its for its in self._evidence(condition, puzzle, *heats)}
 
     def evidence_of(self, entry: str, heat: int, puzzle: int) -> Evidence:
-        [found] = self._evidence(
-            f"puzzles.id IN (SELECT id FROM puzzles WHERE number = ?) AND {_OF_A_PLAY}",
-            *(puzzle, entry, heat),
-        )
+        chosen, values = f"number = ? AND {_OF_A_PLAY}", (puzzle, entry, heat)
+        # Only the puzzles that have not been replaced have an index by number.
+        current = list(self._evidence(f"puzzles.in_contest AND {chosen}", *values))
+        [found] = current or self._evidence(chosen, *values)
         return found
 
     def _evidence(self, condition: str, *values: object) -> Iterator[Evidence]:
