@@ -4,7 +4,7 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from egglob.api.contests import demo, dry_run, run
+    from egglob.api.contests import demo, dry_run, hold, run
     from egglob.api.runs import Run, load, standings
     from egglob.api.solvers import (
         Comparison,
@@ -36,6 +36,7 @@ __all__ = [
     "demo",
     "dry_run",
     "history",
+    "hold",
     "load",
     "run",
     "save_baseline",

@@ -1,6 +1,7 @@
 """Hold a contest."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from egglob.api.runs import AnyPath, Run
@@ -11,6 +12,7 @@ from egglob.execution.sandbox.policy import SandboxMode
 from egglob.judging.contest import RunOptions, default_folder, hold_contest
 from egglob.judging.dry_run import DryRun, foresee
 from egglob.model import Plan
+from egglob.results.standings import Standings
 from egglob.results.store.reader import StoredRun
 from egglob.results.store.schema import FILE_NAME
 from egglob.tools.demo import demo_plan
@@ -32,10 +34,15 @@ def run(
     The entries named in `replay` play again, in one heat. `amend` is the reason for accepting
     other puzzles or rules than the run has.
     """
-    options = RunOptions(sandbox, jobs, scheduler, heat_size, _listed(replay), _reason(amend))
     folder = Path(out or default_folder(Path(contest)))
-    hold_contest(_plan_for(folder, contest), folder, options)
+    hold(contest, folder, RunOptions(sandbox, jobs, scheduler, heat_size, _listed(replay), amend))
     return Run(folder)
+
+
+def hold(contest: AnyPath, folder: Path, options: RunOptions) -> Standings:
+    """As `run`, for a caller that would otherwise have to total it all again."""
+    options = replace(options, amend=_reason(options.amend))
+    return hold_contest(_plan_for(folder, contest), folder, options)
 
 
 def dry_run(
@@ -69,6 +76,5 @@ def _reason(amend: str | None) -> str | None:
         raise InputError(f"--amend: {error}") from None
 
 
-def demo(game: str, out: Path, sandbox: SandboxMode) -> Run:
-    hold_contest(demo_plan(game), out, RunOptions(sandbox))
-    return Run(out)
+def demo(game: str, out: Path, sandbox: SandboxMode) -> Standings:
+    return hold_contest(demo_plan(game), out, RunOptions(sandbox))

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from typer import Argument, Option
@@ -10,6 +10,9 @@ from typer import Argument, Option
 from egglob.cli.options import GameOption, SandboxOption, Scheduler, Settings, pairs
 from egglob.games import registry
 from egglob.output.terminal import JUDGE_FAILED, say, show
+
+if TYPE_CHECKING:
+    from egglob.results.standings import Standings
 
 app = typer.Typer()
 
@@ -65,15 +68,14 @@ def run(
 ) -> None:
     """Run a contest. Run again on the same folder, it does only what is missing."""
     from egglob import api
-    from egglob.judging.contest import default_folder
+    from egglob.judging.contest import RunOptions, default_folder
 
     folder = out or default_folder(contest)
-    options: dict[str, Any] = {"replay": replay or (), "amend": amend}
     if dry_run:
-        show(str(api.dry_run(contest, folder, **options)))
+        show(str(api.dry_run(contest, folder, replay=replay or (), amend=amend)))
         return
-    options |= {"jobs": jobs, "scheduler": scheduler, "sandbox": sandbox, "heat_size": heat_size}
-    _hold(lambda: api.run(contest, folder, **options), folder, report)
+    options = RunOptions(sandbox, jobs, scheduler, heat_size, replay or (), amend)
+    _hold(lambda: api.hold(contest, folder, options), folder, report)
 
 
 @app.command()
@@ -129,7 +131,7 @@ def doctor() -> None:
         raise typer.Exit(JUDGE_FAILED)
 
 
-def _hold(play: Callable[[], object], folder: Path, report: bool) -> None:
+def _hold(play: Callable[[], "Standings"], folder: Path, report: bool) -> None:
     """Show a contest as it is played, and then its standings."""
     from egglob import api
     from egglob.cli import progress, reading
@@ -141,11 +143,10 @@ def _hold(play: Callable[[], object], folder: Path, report: bool) -> None:
         anonymous = stays_anonymous(folder / "report")
     try:
         with progress.watching():
-            play()
+            standings = play()
     except KeyboardInterrupt:
         say("Stopped. Run the same command again to finish.")
         raise
-    standings = api.standings([folder])
     reading.show_standings(standings)
     if report:
         from egglob_reports.report import write_report

@@ -43,7 +43,7 @@ def default_folder(contest: Path) -> Path:
     return contest.parent / "runs" / contest.stem
 
 
-def hold_contest(plan: Plan, folder: Path, options: RunOptions) -> None:
+def hold_contest(plan: Plan, folder: Path, options: RunOptions) -> Standings:
     if options.heat_size is not None and options.heat_size < 1:
         raise InputError(f"the heat size must be 1 or more, not {options.heat_size}")
     again = entries_to_replay(plan, folder, options)
@@ -64,7 +64,9 @@ def hold_contest(plan: Plan, folder: Path, options: RunOptions) -> None:
         room = place.room() if turns else Room(0, 0)  # a cluster waits for a worker to tell
         heats = line_up(plan, lacks, place.slots(), room, options.heat_size)
         play_all(heats, place, _Recorder(store), len(plan.entries) * len(plan.puzzles) - turns)
-        store.note_places(Standings([StoredRun(folder)]).places)
+        standings = Standings([StoredRun(folder)], nouns=plan.nouns)
+        store.note_places(standings.places)
+    return standings
 
 
 def entries_to_replay(plan: Plan, folder: Path, options: RunOptions) -> list[Entry]:

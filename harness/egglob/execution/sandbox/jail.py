@@ -4,13 +4,17 @@ The judge has already turned the policy into numbers for the kernel, since the l
 that take longer to import than the rest of a worker takes to start.
 """
 
-import contextlib
+from __future__ import annotations
+
 import ctypes
 import os
 import resource
 import struct
 import sys
-from collections.abc import Iterator, Sequence
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator, Sequence
 
 STACK_BYTES = 8 * 2**20
 OPEN_FILES = 256
@@ -115,10 +119,11 @@ def _call(function: str, *arguments: object) -> int:
 
 def _limit(kind: int, value: int, option: str) -> str:
     """Set it as near to `value` as we may, and say so if that falls short."""
-    with contextlib.suppress(OSError, ValueError):  # only root can raise a hard limit
+    try:
         resource.setrlimit(kind, (value, value))
         return ""
-    _, hard = resource.getrlimit(kind)
+    except (OSError, ValueError):  # only root can raise a hard limit
+        _, hard = resource.getrlimit(kind)
     if sys.platform != "linux":  # macOS refuses some limits; the watchdog stands in
         return ""
     resource.setrlimit(kind, (hard, hard))
@@ -127,10 +132,11 @@ def _limit(kind: int, value: int, option: str) -> str:
 
 def _limit_stack() -> dict[str, str]:
     """Many a template raises this limit. The caps on memory still hold, so it may."""
-    with contextlib.suppress(OSError, ValueError):
+    try:
         resource.setrlimit(resource.RLIMIT_STACK, (STACK_BYTES, resource.RLIM_INFINITY))
         return {}
-    _, hard = resource.getrlimit(resource.RLIMIT_STACK)
+    except (OSError, ValueError):
+        _, hard = resource.getrlimit(resource.RLIMIT_STACK)
     resource.setrlimit(resource.RLIMIT_STACK, (min(STACK_BYTES, hard), hard))
     cause = f"the judge's own `ulimit -H -s` holds the stack to {hard:,}; make that unlimited"
     refusal = "raise maximum limit|exceeds maximum limit"

@@ -133,22 +133,22 @@ class Worker:
             self._cleanup.enter_context(spec.context.scrutiny.profiler.watching(watched))
         return loaded
 
-    def run(self, step: Step, arguments: Sequence[int], spent_ns: int) -> Outcome:
+    def run(self, step: int, arguments: Sequence[int], spent_ns: int) -> Outcome:
         """One step for a puzzle, of whose time limit `spent_ns` has gone."""
         rules = self._spec.rules
         return self._run(step, Limits(rules.time_limit_s, rules.memory_mb, spent_ns), arguments)
 
-    def _run(self, step: Step, limits: Limits, arguments: Sequence[int] = ()) -> Outcome:
+    def _run(self, step: int, limits: Limits, arguments: Sequence[int] = ()) -> Outcome:
         """Resume the worker for one step, and wait until it freezes again or dies."""
         control, pid = self._control, self._child.pid
-        request = 1 if step is Step.START else int.from_bytes(os.urandom(8))
+        request = 1 if step == Step.START else int.from_bytes(os.urandom(8))
         control.request, control.step = request, step
         control.arguments = (*arguments, *_NO_ARGUMENTS[len(arguments) :])
-        if step is not Step.START and self._child.poll() is not None:
+        if step != Step.START and self._child.poll() is not None:
             killed = "something else killed it between calls, perhaps for want of memory"
             return Outcome(Timing(), failure=Shortage(Verdict.JUDGE_ERROR, killed))
         before = self._clock.read()
-        if step is not Step.START:
+        if step != Step.START:
             os.kill(pid, signal.SIGCONT)
         self._watchdog.begin(limits, before)
         try:

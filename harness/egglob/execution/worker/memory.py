@@ -1,14 +1,18 @@
 """The block of memory that the judge shares with a worker."""
 
-import contextlib
+from __future__ import annotations
+
 import ctypes
 import errno
 import mmap
 import os
 import sys
-from collections.abc import Sequence
 
 from egglob.execution.worker.protocol import Region, lay_out
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
 
 _MAP_FIXED, _MADV_POPULATE_WRITE = 0x10, 23
 _libc = ctypes.CDLL(None, use_errno=True)
@@ -60,8 +64,10 @@ def _unshare(whole: mmap.mmap, address: int, place: slice) -> None:
     if _libc.mmap(*where, access, flags, -1, ctypes.c_long(0)) != start:
         raise OSError(ctypes.get_errno(), "mmap failed")
     # Huge pages would be faster, but only for those entries of a heat that happened to get some.
-    with contextlib.suppress(AttributeError, OSError):  # then there are none
+    try:
         whole.madvise(mmap.MADV_NOHUGEPAGE, place.start, size)
+    except (AttributeError, OSError):
+        pass  # there are none
 
 
 def _protect(address: int, size: int, access: int) -> None:

@@ -1,10 +1,10 @@
 """An entry as the worker calls it, and the loading of a shared library as one."""
 
+from __future__ import annotations
+
 import ctypes
-import functools
 import io
 import sys
-from collections.abc import Callable
 
 from egglob.execution.worker.protocol import MAX_ARGUMENTS
 
@@ -13,6 +13,7 @@ _libc = ctypes.CDLL(None)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import Protocol
 else:
     Protocol = object
@@ -43,7 +44,9 @@ class _Plain:
 class NativeLoader:
     def __init__(self, path: str, function: str, linkage_advice: str) -> None:
         self._path, self._function, self._linkage_advice = path, function, linkage_advice
-        self.flush = functools.partial(_libc.fflush, None)
+
+    def flush(self) -> None:
+        _libc.fflush(None)
 
     def load(self) -> Plugin:
         try:

@@ -4,21 +4,18 @@ The entry shares this process and could tamper with any of it. The judge therefo
 from here that would profit an entry; see clock.py.
 
 A worker starts for each sequence and after each crash. So for a native entry it imports little:
-not typing, dataclasses, json or pathlib, nor any installed package.
+no installed package, and neither typing, enum, contextlib nor collections.
 """
 
 from __future__ import annotations
 
-import contextlib
 import ctypes
 import errno
 import gc
 import marshal
 import os
-import signal
 import sys
 import time
-from collections.abc import Callable
 
 from egglob.execution.sandbox.jail import Jail
 from egglob.execution.worker import plugins
@@ -27,13 +24,17 @@ from egglob.execution.worker.protocol import MESSAGE_BYTES, SEPARATOR, Control, 
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    import signal
+    from collections.abc import Callable
     from typing import NoReturn
 
-_PR_SET_PDEATHSIG = 1
-_SIGSTOP = int(signal.SIGSTOP)
-_libc = ctypes.CDLL(None, use_errno=True)
+    Flush = Callable[[], None]
+else:
+    import _signal as signal  # the same, with plain numbers in place of enums
 
-Flush = Callable[[], None]
+_PR_SET_PDEATHSIG = 1
+_SIGSTOP = signal.SIGSTOP
+_libc = ctypes.CDLL(None, use_errno=True)
 
 
 def main() -> NoReturn:
@@ -92,7 +93,7 @@ def main() -> NoReturn:
 def _serve(plugin: plugins.Plugin, control: Control, request: int, flush: Flush) -> NoReturn:
     """The entry pays for each turn of this loop, so it does little, and looks up nothing twice."""
     call, arguments, clock = plugin.call, control.arguments, time.monotonic_ns
-    set_timer, real_time, prepare = signal.setitimer, signal.ITIMER_REAL, int(Step.PREPARE)
+    set_timer, real_time, prepare = signal.setitimer, signal.ITIMER_REAL, Step.PREPARE
     while True:
         # An alarm() counts real time, so it must stand still for as long as the entry does.
         alarm = set_timer(real_time, 0.0)
@@ -168,5 +169,8 @@ def _die_with(judge: int) -> None:
 
 
 def _volunteer_for_oom_killer() -> None:
-    with contextlib.suppress(OSError), open("/proc/self/oom_score_adj", "w") as score:
-        score.write("1000")
+    try:
+        with open("/proc/self/oom_score_adj", "w") as score:
+            score.write("1000")
+    except OSError:
+        pass

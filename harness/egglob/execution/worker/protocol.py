@@ -1,9 +1,13 @@
 """What the judge and a worker agree on. Both import it, so it stays light."""
 
+from __future__ import annotations
+
 import ctypes
 import mmap
-from collections.abc import Iterable, Sequence
-from enum import IntEnum
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Sequence
 
 MAX_ARGUMENTS = 6
 MESSAGE_BYTES = 8192
@@ -31,7 +35,7 @@ class Memory:
         self.adapter_bytes = adapter_bytes  # the most that a Python adapter's objects take
 
 
-class Step(IntEnum):
+class Step:
     START = 0  # the worker's own set-up, before any of the entry's code runs
     LOAD = 1
     PREPARE = 2
