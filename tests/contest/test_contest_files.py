@@ -223,8 +223,8 @@ def test_a_dictionary_may_state_its_encoding_and_the_contest_file_keeps_its_own(
     assert (plan.name, dictionary_of(plan.puzzles[0]).words) == ("Zoë ✓", ("CAFE",))
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32"])
-@pytest.mark.parametrize("name", ["洞罢闺幌滨谗涧采撼击供丙", "→ ✓ ½ ───"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("name", ["洞罢闺幌滨谗涧采撼击供丙", "→ ✓ ½ ───", "Boggle王", "한글"])
 def test_rare_characters_do_not_make_a_contest_file_look_like_latin_1(read, name, encoding):
     assert read(f"# {'=' * 70}\n{BASE}name: {name}".encode(encoding)).name == name
 

@@ -71,6 +71,19 @@ def test_an_archive_is_the_entry_that_its_folder_would_be(arena):
     assert {entry.digest for entry in found.values()} == {found["plain"].digest}
 
 
+def test_names_in_an_archive_are_read_as_they_were_written(arena):
+    flagged = zipped({"main.py": FINDS_CAT, "données.txt": "1"})
+    unflagged = zipped({"main.py": FINDS_CAT, "donn..es.txt": "1"})
+    archives = {
+        "windows.zip": flagged,
+        "mac.zip": unflagged.replace(b"donn..es", "données".encode()),
+        "dos.zip": unflagged.replace(b"donn..es", "donnéess".encode("cp437")),
+        "pk.tar": tarred(inside("PK_hw/", {"main.py": FINDS_CAT, "données.txt": "1"})),
+    }
+    found = {name: min(e.source.files) for name, e in entries_of(arena, archives).items()}
+    assert found == dict.fromkeys(["windows", "mac", "pk"], "données.txt") | {"dos": "donnéess.txt"}
+
+
 def test_an_entry_yaml_is_found_though_a_report_lies_outside_its_folder(arena):
     files = inside("hw/") | {"hw/entry.yaml": "author: Team", "report.pdf": "%PDF-"}
     assert entries_of(arena, {"a.zip": zipped(files)})["a"].author == "Team"

@@ -22,9 +22,9 @@ ORDINARY = {
     "bare cr": LINES.replace("\n", "\r"),
     "bom": LINES.encode("utf-8-sig"),
     "utf-16": LINES.encode("utf-16"),
-    "utf-16 with no bom": LINES.encode("utf-16-be"),
+    "utf-16, big-endian": f"\ufeff{LINES}".encode("utf-16-be"),
     "latin-1": LINES.encode("latin-1"),
-    "utf-32 with no bom": LINES.encode("utf-32-le"),
+    "latin-1 with dropped compounds": (LINES + "à-propos\nl'été\n").encode("latin-1"),
     "a few definitions with capitals": "CAT\nCAFE\nNULL\nTRUE Real, or so\n",
     "latin-1 capitals": LINES.upper().encode("latin-1"),
     "a mark before latin-1": b"\xef\xbb\xbf" + LINES.encode("latin-1"),
@@ -105,12 +105,11 @@ FRENCH = "café élève garçon être forêt déjà noël fenêtre hôtel théâ
 @pytest.mark.parametrize(
     ("content", "said"),
     [
-        (FRENCH.encode("cp1252"), "guessed to be cp1252, as in 'café'"),
+        (FRENCH.replace("\r", "\n").encode("cp1252"), "guessed to be cp1252, as in 'café'"),
         (FRENCH.encode("mac-roman"), "guessed to be mac_roman, as in 'café'"),
         ("cat\ncafé\n".encode("mac-roman"), "guessed to be cp1252, as in 'cafŽ'"),
-        (b"cat\n\xe9t\xe9\ndog\n" + "café\n".encode(), "guessed to be cp1252, as in 'cafÃ©'"),
     ],
-    ids=["latin-1", "mac roman", "too little mac roman to tell", "two encodings"],
+    ids=["latin-1", "mac roman", "too little mac roman to tell"],
 )
 def test_a_guessed_encoding_is_named_with_a_word_as_read(arena, caplog, content, said):
     assert said in read_and_summary(arena, caplog, content)[1]
@@ -225,8 +224,12 @@ def test_proper_names_can_be_dropped(arena):
         ("猫\n犬\n", ":1: the list has no word of letters alone"),
         (
             "\n".join(["кот", "собака", "дом", "книга"]).encode("cp1251"),
-            "give its `encoding`",
+            ":1: .* may be misread.*give `encoding`",
         ),
+        ("dom\nkot\nlas\nłata".encode("iso8859-2"), ":4: '³ata' .*give `encoding`"),
+        (b"cat\n\xe9t\xe9\ndog\n" + "café\n".encode(), ":4: 'cafÃ©' .*give `encoding`"),
+        ("cat\ndog".encode("utf-16")[:-1], "this is not valid UTF-16"),
+        ("cat\ndog".encode("utf-16-le"), ":1: there is a NUL byte"),
         ("3\ncat/SM\nact/SDG\ntax\n", "a Hunspell dictionary.*unmunch"),
         ("3\nchat/S. po:nom\nété/S. po:nom\nde po:prep\n", "a Hunspell dictionary"),
         ("cat\ndog.n.01\nemu.n.01\n", ":2: 2 of its 3 lines are not one word.*'dog.n.01'"),
@@ -268,7 +271,7 @@ def test_the_bundled_lists():
     words=st.lists(st.text("abcXYZ", min_size=1, max_size=8), min_size=1, max_size=12),
     ending=st.sampled_from(["\n", "\r\n", "\r", "\n\n", " \n"]),
     note=st.sampled_from(["", " 12", "\t3", ",7", ";7", " # note", "\ta small thing"]),
-    encoding=st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32"]),
+    encoding=st.sampled_from(["utf-8", "utf-8-sig", "utf-16"]),
     compress=st.booleans(),
 )
 def test_no_way_of_saving_changes_the_words(

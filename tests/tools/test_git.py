@@ -1,3 +1,4 @@
+import hashlib
 import subprocess
 from pathlib import Path
 
@@ -5,6 +6,7 @@ import pytest
 
 import egglob
 from egglob.contest.naming import entry_named
+from egglob.contest.revisions import commits_of
 from egglob.games.registry import game_named
 from helpers import CATS, FINDS_CAT, FINDS_CATS, json_output, output, python_entry
 
@@ -100,3 +102,46 @@ def test_history_gives_each_step_and_keeps_what_it_has_played(arena, repository)
     ]
     with pytest.raises(egglob.InputError, match="will not be overwritten"):
         egglob.history("e.py", chart=arena.write("mine.png", "mine"))
+
+
+def test_what_a_hook_inherits_does_not_lead_git_to_another_file(arena, repository, monkeypatch):
+    commit(arena, "One", {"e.py": FINDS_CAT, "inner/e.py": FINDS_CATS})
+    monkeypatch.setenv("GIT_DIR", str(arena.folder / ".git"))
+    monkeypatch.setenv("GIT_GLOB_PATHSPECS", "1")
+    assert entry_named("inner/e.py@HEAD", BOGGLE).source.files == {"e.py": FINDS_CATS.encode()}
+
+
+def test_the_users_settings_do_not_change_a_history(arena, repository):
+    commit(arena, "Café", {"old.py": FINDS_CAT})
+    git("mv", "old.py", "e.py")
+    commit(arena, "Renamed", {"e.py": FINDS_CAT})
+    before = commits_of(Path("e.py"), "HEAD", None)
+    assert [its.subject for its in before] == ["Café", "Renamed"]
+    git("config", "log.showRoot", "false")
+    git("config", "i18n.logOutputEncoding", "UTF-16")
+    git("config", "color.ui", "always")
+    git("config", "diff.renames", "false")
+    assert commits_of(Path("e.py"), "HEAD", None) == before
+
+
+def test_a_shallow_clone_is_told_to_fetch_more(arena, repository):
+    for subject in "abc":
+        commit(arena, subject, {"e.py": f"{FINDS_CAT}# {subject}"})
+    git("clone", "-q", "--depth=2", arena.folder.as_uri(), "clone")
+    with pytest.raises(egglob.InputError, match="shallow clone; run `git fetch --unshallow`"):
+        entry_named("clone/e.py@HEAD~2", BOGGLE)
+    with pytest.raises(egglob.InputError, match="git fetch --unshallow"):
+        egglob.history("clone/e.py")
+    assert [its.subject for its in commits_of(Path("clone/e.py"), "HEAD", 1)] == ["c"]
+
+
+def test_a_file_in_git_lfs_is_its_real_content_or_is_refused(arena, repository):
+    oid = hashlib.sha256(b"real").hexdigest()
+    pointer = f"version https://git-lfs.github.com/spec/v1\noid sha256:{oid}\nsize 4\n"
+    commit(arena, "One", {"e/main.py": FINDS_CAT, "e/weights.bin": pointer})
+    stored = arena.write(f".git/lfs/objects/{oid[:2]}/{oid[2:4]}/{oid}", "torn")
+    for name in ("e", "e@HEAD"):
+        with pytest.raises(egglob.InputError, match=r"weights\.bin is a Git LFS pointer"):
+            entry_named(name, BOGGLE)
+    stored.write_text("real")
+    assert entry_named("e@HEAD", BOGGLE).source.files["weights.bin"] == b"real"

@@ -4,6 +4,7 @@ import pytest
 
 import egglob
 from egglob.tools.tuning.race import Lap, is_hopeless
+from egglob.tools.tuning.search import open_study
 from egglob.tools.tuning.space import read_space
 from helpers import EGGLOB, json_output, python_entry, started, wait_until
 
@@ -103,3 +104,12 @@ def test_a_range_of_integers_gives_integers_and_a_choice_stays_as_typed(written,
 def test_a_bad_range_is_refused(written):
     with pytest.raises(egglob.InputError):
         read_space({"p": written})
+
+
+def test_a_cache_whose_path_would_need_escaping_in_a_url_holds_the_study(arena):
+    folder = arena.folder / "100% é?#%41"
+    with open_study(folder) as study:
+        study.tell(study.ask(), 7)
+    with open_study(folder) as study:
+        assert study.best_value == 7
+    assert [*arena.folder.rglob("*")] == [folder, folder / "study.sqlite"]

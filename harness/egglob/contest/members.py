@@ -1,5 +1,6 @@
 """What a folder or an archive holds, listed before any of it is read."""
 
+import contextlib
 import functools
 import io
 import re
@@ -25,7 +26,8 @@ _DAMAGE = (
     *(zipfile.BadZipFile, tarfile.TarError, zlib.error, struct.error, EOFError),
     *(OSError, ValueError, OverflowError, RuntimeError, IndexError),
 )
-_ENCRYPTED = 1  # of a zip member's flags
+_ZIP_START = re.compile(rb"(PK00)?PK[\x03-\x08]")  # a tar starts with its first name
+_ENCRYPTED, _UTF8_NAME = 1, 0x800  # of a zip member's flags
 _NO_LINKS = "an archive may hold only files and folders, and no link"
 
 
@@ -64,7 +66,7 @@ def folder_members(folder: Path) -> Iterator[Member]:
 def archive_members(path: Path) -> Iterator[Member]:
     """Its content tells its kind, since people rename archives."""
     data = read_decompressed(path, limits.ARCHIVE_BYTES)
-    members = _zip_members if data.startswith(b"PK") else _tar_members
+    members = _zip_members if _ZIP_START.match(data) else _tar_members
     try:
         for member in members(data):
             written = PurePosixPath(member.name.replace("\\", "/"))
@@ -84,17 +86,21 @@ def _zip_members(data: bytes) -> Iterator[Member]:
         return archive.open(info).read(info.file_size)  # no more than it owned up to
 
     for info in archive.infolist():
+        name = info.filename
+        if not info.flag_bits & _UTF8_NAME:  # macOS writes UTF-8 without saying so
+            with contextlib.suppress(UnicodeError):
+                name = name.encode("cp437").decode()
         if stat.S_ISLNK(info.external_attr >> 16):
-            yield Member(info.filename, objection=_NO_LINKS)
-        elif info.filename.endswith(("/", "\\")):
-            yield Member(info.filename)
+            yield Member(name, objection=_NO_LINKS)
+        elif name.endswith(("/", "\\")):
+            yield Member(name)
         elif info.flag_bits & _ENCRYPTED:
-            yield Member(info.filename, objection="this needs a password; zip it without one")
+            yield Member(name, objection="this needs a password; zip it without one")
         elif info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
             # zipfile sets no bound on what the other methods expand to.
-            yield Member(info.filename, objection="zip it with the usual method, Deflate")
+            yield Member(name, objection="zip it with the usual method, Deflate")
         else:
-            yield Member(info.filename, info.file_size, functools.partial(read, info))
+            yield Member(name, info.file_size, functools.partial(read, info))
 
 
 def _tar_members(data: bytes) -> Iterator[Member]:

@@ -1,8 +1,10 @@
 """`PATH@REVISION`: a file or a folder as git has it. The work tree is never touched."""
 
 import contextlib
+import hashlib
 import io
 import os
+import re
 import subprocess
 import tempfile
 from collections.abc import Iterator
@@ -12,7 +14,20 @@ from pathlib import Path, PurePosixPath
 from egglob.contest import limits
 from egglob.errors import InputError
 
+#: What git holds in place of a file that is in Git LFS.
+LFS_POINTER = re.compile(
+    rb"version https://git-lfs\.github\.com/spec/v1\r?\n(?:ext-.*\n)*"
+    rb"oid sha256:(?P<oid>[0-9a-f]{64})\r?\nsize (?P<size>\d{1,18})\s*"
+)
+
 _LINK = b"120000"
+_FETCH_MORE = "run `git fetch --unshallow`, or in GitHub Actions set `fetch-depth: 0`"
+# What `git log` prints must not hang on the user's settings.
+_LOG = (
+    *("-c", "log.follow=false", "log", "--root", "--encoding=UTF-8", "--no-show-signature"),
+    *("--no-color", "-z", "--name-status", "--format=%x01%H%x00%P%x00%cs%x00%s"),
+    "--first-parent",  # one line of descent, so that each commit is a step from the one before
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,16 +76,14 @@ def commits_of(path: Path, revision: str, last: int | None) -> list[Commit]:
     try:
         top, inside = _repository_of(path)
         how = ["--follow"] if not path.is_dir() else []
-        # Along one line of descent, so that each is a step from the one before.
-        log = ["log", "--first-parent", "--no-show-signature", "-z", "--name-status", *how]
-        printed = _git(
-            top, *log, "--format=%x01%H%x00%cs%x00%s", _resolved(top, revision), "--", inside or "."
-        )
+        printed = _git(top, *_LOG, *how, _resolved(top, revision), "--", inside or ".")
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
     commits = []
     for record in printed.split(b"\x01")[1:]:
-        full, date, subject, *changes = record.removesuffix(b"\0").split(b"\0")
+        full, parents, date, subject, *changes = record.removesuffix(b"\0").split(b"\0")
+        if not parents and _is_shallow(top):  # every file looks new in its oldest commit
+            raise InputError(f"{path}: this shallow clone lacks its history; {_FETCH_MORE}")
         then = os.fsdecode(changes[-1]) if how and changes else inside
         if not _git(top, "ls-tree", full.decode(), "--", then or "."):  # this one deleted it
             continue
@@ -92,7 +105,7 @@ def _check_out(path: Path, revision: str, copy: Path) -> None:
     blobs = [row for row in rows if row[1] == b"blob"]  # a submodule's files are not here
     if not blobs:
         raise InputError(f"{inside or '.'} is not in git at {revision}")
-    if sum(int(row[3]) for row in blobs) > limits.ARCHIVE_BYTES:
+    if (room := limits.ARCHIVE_BYTES - sum(int(row[3]) for row in blobs)) < 0:
         raise InputError(f"at {revision} it is over the limit of {limits.ARCHIVE_BYTES >> 20} MB")
     batch = io.BytesIO(_git(top, "cat-file", "--batch", given=b"\n".join(b[2] for b in blobs)))
     for mode, _, _, size, name in blobs:
@@ -103,15 +116,32 @@ def _check_out(path: Path, revision: str, copy: Path) -> None:
         place.parent.mkdir(parents=True, exist_ok=True)
         if mode == _LINK:
             place.symlink_to(os.fsdecode(content))
-        else:
-            place.write_bytes(content)
+            continue
+        if (pointer := LFS_POINTER.fullmatch(content)) and int(pointer["size"]) <= room:
+            content = _from_lfs(top, pointer["oid"].decode(), int(pointer["size"])) or content
+            room -= len(content)
+        place.write_bytes(content)
+
+
+def _from_lfs(top: Path, oid: str, size: int) -> bytes | None:
+    """The file, if this clone has it whole. Nothing is fetched, and no filter is run."""
+    common = os.fsdecode(_git(top, "rev-parse", "--git-common-dir").removesuffix(b"\n"))
+    store = os.fsdecode(_git(top, "config", "--default=lfs", "lfs.storage").removesuffix(b"\n"))
+    path = top / common / store / "objects" / oid[:2] / oid[2:4] / oid
+    content = path.read_bytes() if path.is_file() and path.stat().st_size == size else b""
+    return content if hashlib.sha256(content).hexdigest() == oid else None
 
 
 def _resolved(top: Path, revision: str) -> str:
     try:
         return _git(top, "rev-parse", "--verify", "--end-of-options", revision).decode().strip()
     except InputError:
-        raise InputError(f"git knows no revision {revision!r}") from None
+        cure = f" in this shallow clone; {_FETCH_MORE}" if _is_shallow(top) else ""
+        raise InputError(f"git knows no revision {revision!r}{cure}") from None
+
+
+def _is_shallow(top: Path) -> bool:
+    return _git(top, "rev-parse", "--is-shallow-repository").strip() == b"true"
 
 
 def _repository_of(path: Path) -> tuple[Path, str]:
@@ -126,8 +156,16 @@ def _repository_of(path: Path) -> tuple[Path, str]:
 
 def _git(folder: Path, *arguments: str, given: bytes = b"") -> bytes:
     command = ["git", "--literal-pathspecs", *arguments]
+    # A hook inherits GIT_DIR and its like, which would lead git away from `folder`.
+    environment = {
+        name: value
+        for name, value in os.environ.items()
+        if not name.startswith("GIT_") or name.startswith(("GIT_CONFIG_", "GIT_EXEC_PATH"))
+    }
     try:
-        done = subprocess.run(command, cwd=folder, input=given, capture_output=True)
+        done = subprocess.run(
+            command, cwd=folder, env=environment, input=given, capture_output=True
+        )
     except FileNotFoundError:
         raise InputError("git is not installed") from None
     if done.returncode:

@@ -12,7 +12,7 @@ from egglob.contest import limits
 from egglob.contest.bundle import SETTINGS, Bundle
 from egglob.contest.main_file import CURE, language_in, main_in, overlooked
 from egglob.contest.members import ARCHIVE_ENDINGS, archive_ending
-from egglob.contest.revisions import on_disk, split_revision
+from egglob.contest.revisions import LFS_POINTER, on_disk, split_revision
 from egglob.contest.schema import EntryFile, EntrySettings, clean_name
 from egglob.errors import InputError
 from egglob.execution.build.languages import (
@@ -39,6 +39,11 @@ def read_entry(
     """`given` is the contest's say. If it is `for_many`, what does not fit is passed over."""
     with on_disk(path) as copy:
         entry = _read_from_disk(copy, game, given, for_many)
+    for name, content in entry.source.files.items():
+        if LFS_POINTER.fullmatch(content):
+            cure = "fetch it with `git lfs pull` (`git lfs fetch --all` for a revision)"
+            problem = f"{name} is a Git LFS pointer, and not the file itself"
+            raise InputError(f"{path}: {problem}; {cure}, or leave it out with `exclude:`")
     if (split := split_revision(path)) and not given.name:
         return replace(entry, name=printable_name(f"{entry.name}@{split[1]}"))
     return entry

@@ -1,5 +1,6 @@
 """Read a text file in whatever encoding, line ending and compression it has."""
 
+import codecs
 import gzip
 import io
 import logging
@@ -10,8 +11,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+import ftfy
+
 from egglob.errors import InputError
-from egglob.inputs.decoding import decode
 
 log = logging.getLogger(__name__)
 
@@ -23,6 +25,7 @@ NOT_TEXT = {
     b"\xfd7zXZ": "compressed with xz",
     b"BZh91AY": "compressed with bzip2",
 }
+_GUESSES = {"sloppy-windows-1252": "cp1252", "macroman": "mac_roman"}  # the rest are Unicode
 _ACCENTED_WORD = re.compile(r"[A-Za-z]{0,20}[^\x00-\x7f][^\s,;|\"]{0,20}")
 _PIECE = 2**20  # characters split into lines at a time
 
@@ -53,13 +56,17 @@ def _decoded(encoding: str | None, data: bytes, path: Path) -> Text:
     for magic, kind in NOT_TEXT.items():
         if data.startswith(magic):
             raise InputError(f"{path}: this is {kind}; save it as plain text")
-    if encoding:
-        text, guess = _decode_as(encoding, data, path), ""
-    elif decoded := decode(data):
-        text, guess = decoded.text, decoded.encoding if decoded.guessed else ""
-    else:
-        problem = "this does not read as Unicode, Latin-1 or Mac Roman text"
-        raise InputError(f"{path}: {problem}; save it as UTF-8, or give its `encoding`")
+    try:
+        if encoding:
+            text = data.decode(encoding)
+        else:
+            text, found = ftfy.guess_bytes(data.removeprefix(codecs.BOM_UTF8))
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise InputError(f"{path}:{line}: this is not valid {encoding or 'UTF-16'} text") from None
+    except (LookupError, ValueError):
+        raise InputError(f"unknown encoding {encoding!r}; try one such as cp1250") from None
+    guess = "" if encoding else _GUESSES.get(found, "")
     text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
     if "\0" in text:
         line = text.count("\n", 0, text.index("\0")) + 1
@@ -115,13 +122,3 @@ def _within(limit: int, data: bytes, path: Path) -> bytes:
     if len(data) > limit:
         raise InputError(f"{path}: the file is over the limit of {limit / 2**20:g} MB")
     return data
-
-
-def _decode_as(encoding: str, data: bytes, path: Path) -> str:
-    try:
-        return data.decode(encoding)
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise InputError(f"{path}:{line}: this is not valid {encoding} text") from None
-    except (LookupError, ValueError):
-        raise InputError(f"unknown encoding {encoding!r}; try one such as cp1250") from None

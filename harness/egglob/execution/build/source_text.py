@@ -1,11 +1,13 @@
 """Make sources that Windows or a Mac of 1998 saved fit for today's compilers."""
 
 import codecs
+import contextlib
 import re
 from pathlib import PurePath
 
+import ftfy
+
 from egglob.execution.build.languages import language_of
-from egglob.inputs.decoding import decode
 
 _INCLUDED = (".h", ".hh", ".hpp", ".hxx", ".inc")
 _NEED_UTF8 = (".py", ".rs")  # C and Pascal take any bytes, and a 'é' there must stay one byte
@@ -24,11 +26,13 @@ def for_todays_tools(name: str, content: bytes) -> bytes:
     suffix = PurePath(name).suffix.lower()
     if not is_code(name):
         return content
-    decoded = decode(content, source_code=True)
     needs_utf8 = suffix in _NEED_UTF8 and not _DECLARES_ENCODING.match(content)
-    if decoded and (needs_utf8 or decoded.encoding == "utf_16"):
-        content = decoded.text.encode()
-    return content.removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    content = content.removeprefix(codecs.BOM_UTF8)
+    with contextlib.suppress(UnicodeError):  # the compiler will say what is wrong with it
+        text, encoding = ftfy.guess_bytes(content)
+        if needs_utf8 or encoding == "utf-16":
+            content = text.encode()
+    return content.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
 
 
 def is_code(name: str) -> bool:

@@ -1,7 +1,9 @@
 """Ask Optuna for params, race them, and tell it how they did. Its study is the record to resume."""
 
 import contextlib
+import functools
 import logging
+import sqlite3
 import statistics
 import threading
 import warnings
@@ -101,7 +103,11 @@ def open_study(folder: Path) -> Iterator[optuna.Study]:
             raise InputError("the same search is running elsewhere") from None
         cleanup.callback(optuna.logging.set_verbosity, optuna.logging.get_verbosity())
         optuna.logging.set_verbosity(logging.WARNING)
-        storage = optuna.storages.RDBStorage(f"sqlite:///{folder / 'study.sqlite'}")
+        # By our own connection, since the libraries disagree on how a URL escapes a path.
+        connect = functools.partial(
+            sqlite3.connect, folder / "study.sqlite", check_same_thread=False
+        )
+        storage = optuna.storages.RDBStorage("sqlite:///study", {"creator": connect})
         cleanup.callback(storage.engine.dispose)
         study = optuna.create_study(
             storage=storage, study_name="egglob", direction="maximize", load_if_exists=True

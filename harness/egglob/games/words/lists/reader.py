@@ -31,6 +31,8 @@ PLAIN_LETTERS = dict.fromkeys("\u00ad\u200b\u200c\u200d\u2060", "") | dict(
 _PLAIN = str.maketrans(PLAIN_LETTERS)
 # Lists such as 12dicts put marks after a word that is new, rare or foreign. C++ is no such word.
 _MARKED = re.compile(r"([^\W\d_]++)(?!\+\+)[%=&~!+<^*$†‡°§]{1,2}")
+_ACCENTED = re.compile(r"[A-Za-z\x80-\U0010ffff]+")
+_ALL_ACCENTS = re.compile(r"[^\x00-\x7f]{3,}")  # as Cyrillic or Greek is, when misread
 _FLAGGED = re.compile(r"[^\s/]+/\S")
 
 
@@ -62,7 +64,7 @@ def read_word_list(
         return Dictionary(path.name, tuple(text.upper().split()))
     about_guess = [_describe_guess(guess, text)] if guess else []
     try:
-        tally = _Tally(path, drop_proper_names)
+        tally = _Tally(path, drop_proper_names, guessed=bool(guess))
         if not (column or drop_proper_names or is_named_as_table(path)) and _is_plain(text):
             layout = Layout(())
             tally.take_plain(text.upper().split())
@@ -86,6 +88,7 @@ def _is_plain(text: str) -> bool:
 class _Tally:
     path: Path
     drop_proper_names: bool
+    guessed: bool  # its encoding
     # Not a set: a list that comes sorted is then quick to sort.
     words: dict[str, None] = field(default_factory=dict)
     kept: int = 0  # with repeats
@@ -98,6 +101,9 @@ class _Tally:
     def take(self, cells: Iterable[Cell]) -> None:
         for line, written in cells:
             word = fold(written) or self._unmarked(written)
+            if self.guessed and (_ALL_ACCENTS if word else _ACCENTED).fullmatch(written):
+                problem = f"{written[:40]!r} is no word as read, so its accents may be misread"
+                raise InputError(f"{self.path}:{line}: {problem}")
             if word is None:
                 self.first_dropped = self.first_dropped if self.dropped else (line, written[:40])
                 self.dropped += 1
@@ -158,7 +164,8 @@ def _describe_guess(encoding: str, text: str) -> str:
     accented = list(islice(accented_words(text), 1000))
     shown = next((word for word in accented if not word.isalpha()), next(iter(accented), ""))
     example = f", as in {shown!r}" if shown else ""
-    return f"the encoding is guessed to be {encoding}{example} (if wrong, give `encoding`)"
+    cure = "to settle it, give `encoding`, such as cp1252 or iso8859-2"
+    return f"the encoding is guessed to be {encoding}{example} ({cure})"
 
 
 def fold(written: str) -> str | None:
