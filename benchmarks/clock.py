@@ -1,12 +1,15 @@
-"""Is the clock fair? An empty call, fixed work on a busy machine, and a sleep."""
+"""Is the clock fair? An empty call, and on a busy machine fixed work, a sleep and a search."""
 
+import statistics
 import sys
 from pathlib import Path
 
 import common
-from egglob.execution.cores import usable_cores
+from egglob.execution.cores import pinned, usable_cores
+from egglob.inputs.bundled import ENTRIES
 
 FIXED_WORK = common.FIXED_WORK.replace("STEPS", "20000000")
+ROUNDS = 7
 SLEEP = "#include <unistd.h>\nlong Boggle(void) { return usleep(50000); }"
 BUSY = "import time\nend = time.monotonic() + 120\nwhile time.monotonic() < end: pass"
 
@@ -18,6 +21,30 @@ def medians(folder: Path, name: str, code: str, calls: int, words: str) -> tuple
         folder, entries=entries, dictionary=words, puzzles=common.rolled(calls)
     ).results()
     return float(rows["time_ms"].median()), float(rows["wall_ms"].median())
+
+
+def watching_the_clock(folder: Path) -> None:
+    """The annealer stops by the clock. Its twin asks the kernel itself, and so sees real time."""
+    code = (ENTRIES / "annealer.c").read_text()
+    raw = "#include <sys/syscall.h>\nlong syscall(long, ...);\n" + code.replace(
+        "clock_gettime(", "syscall(SYS_clock_gettime, "
+    )
+    entries = [
+        {"path": common.write(folder, name, text), "params": {"ms": "40"}}
+        for name, text in [("its-own-clock.c", code), ("the-real-clock.c", raw)]
+    ]
+
+    def points(loops: int) -> dict[str, float]:
+        with common.running([[BUSY]] * loops):
+            run = common.hold(folder, entries=entries, puzzles=common.rolled(40, 3, (6, 7)))
+        return dict(run.leaderboard()[["entry", "score"]].values)
+
+    with pinned({max(usable_cores())}):
+        rounds = [(points(0), points(2)) for _ in range(ROUNDS)]
+    for name in sorted(rounds[0][0]):
+        ratios = sorted(busy[name] / quiet[name] for quiet, busy in rounds)
+        spread = f"{statistics.median(ratios):.3f}x ({ratios[0]:.3f}-{ratios[-1]:.3f})"
+        print(f"by {name}: with two busy loops on its core, {spread} of its quiet score")
 
 
 def main(folder: Path) -> None:
@@ -38,6 +65,7 @@ def main(folder: Path) -> None:
             busy, wall = medians(folder, name, code, 60, words)
         loaded = f"{busy:.2f} ms busy ({busy / quiet:.3f}x), when the wall clock read {wall:.2f} ms"
         print(f"{name}: charged {quiet:.2f} ms quiet, {loaded}")
+    watching_the_clock(folder)
 
 
 if __name__ == "__main__":

@@ -20,6 +20,9 @@ def _own_cache(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("EGGLOB_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
         patch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
+        patch.delenv("EGGLOB_SANDBOX", raising=False)
+        if Sandbox.choose().gaps:
+            patch.setenv("EGGLOB_SANDBOX", "auto")
         yield
 
 

@@ -88,7 +88,7 @@ class Arena:
         given = {key: value for key, value in (contest | keys).items() if value is not None}
         return self.write("contest.yaml", yaml.safe_dump(given))
 
-    def run(self, *arguments, out="out", sandbox="auto", **keys):
+    def run(self, *arguments, out="out", sandbox=None, **keys):
         return egglob.run(self.contest(*arguments, **keys), self.folder / out, sandbox=sandbox)
 
     def rows(self, *arguments, **keys):

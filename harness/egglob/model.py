@@ -42,6 +42,11 @@ class Rules:
     penalty: float | None = None
 
     @property
+    def address_space_mb(self) -> int:
+        """A cap that stands behind `memory_mb`, with room for what Numba reserves."""
+        return 2 * self.memory_mb + 1024
+
+    @property
     def penalty_points(self) -> float:
         """The points that a failure loses: unless set, what the whole time limit would cost."""
         return (
@@ -144,7 +149,9 @@ class Entry:
     params: Mapping[str, str] = field(default_factory=dict)  # by upper-case name
     author: str = ""
     sha256: str = ""  # of the submission as it was sent, by which its author can know it
-    file_name: str = ""  # what it would be called if there were no roster
+    path: str = ""  # of the submission, from the contest file's folder
+    shared_name: str = ""  # what it would be called, had no other submission the same name
+    is_builtin: bool = False  # installed with the judge, so no stranger's code
 
     @property
     def digest(self) -> str:
@@ -159,14 +166,21 @@ class Ruling:
     kind: Literal["void", "disqualify", "adjust"]
     reason: str
     puzzle: int | None = None
-    entry: str | None = None
+    entry: str | None = None  # a name or an id
     points: float = 0
+    removed: bool = field(default=False, compare=False)  # that entry has left the contest
+    place: str = field(default="", compare=False)  # its file and line
 
     def __str__(self) -> str:
         if self.kind == "void":
             return f"Puzzle {self.puzzle} is void"
+        if self.entry is None:
+            return "A ruling that lost its entry counts for nobody"
         if self.kind == "disqualify":
             return f"{self.entry} is disqualified"
+        if self.removed:
+            adjustment = f"An adjustment of {self.points:+,.10g} counts for nobody"
+            return f"{adjustment}, since {self.entry} has left the contest"
         return f"The score of {self.entry} is adjusted by {self.points:+,.10g}"
 
 
@@ -261,6 +275,7 @@ class Attempt:
     restarted: bool = False  # in mid-sequence, so with zeroed storage
     log: str = ""
     calls: int = 1
+    address_space: int | None = None  # the most bytes that it took; none if it may have wanted more
     probe_ns: int | None = None  # what a fixed piece of work took on its core just after, if tried
 
 

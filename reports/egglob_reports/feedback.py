@@ -11,7 +11,7 @@ import pandas as pd
 
 from egglob.games.registry import game_named
 from egglob.model import UNSCORED, Verdict
-from egglob.output.files import require_ours, write_whole
+from egglob.output.files import require_ours, write_together
 from egglob.output.tables import Display, display, records
 from egglob.results.scoring import best_of_each, shares_of_best
 from egglob.results.standings import Standings
@@ -35,12 +35,13 @@ def write_feedback(standings: Standings, out: Path) -> dict[str, Path]:
 
     page, game = template("feedback.html"), game_named(run.game)
     places = {row["entry"]: row for row in records(standings.leaderboard)}
-    best, rulings = _best_of_ranked(standings), records(run.history.rulings())
+    best, rulings = _best_of_ranked(standings), records(standings.competitors.rulings)
     build_logs = run.setups().groupby("entry")["build_log"].last()
-    for name, path in paths.items():
+
+    def page_for(name: str) -> bytes:
         shown = standings.competitors.shown_names[name]
         rows = standings.all_rows[standings.all_rows["entry"] == shown]
-        text = page.render(
+        return page.render(
             run=run,
             game=game,
             rules=run.rules,
@@ -48,16 +49,13 @@ def write_feedback(standings: Standings, out: Path) -> dict[str, Path]:
             name=name,
             own=places[shown],
             tied=sum(row["rank"] == places[shown]["rank"] for row in places.values()) > 1,
-            reasons=[
-                standings.competitors.safe(ruling["reason"], reader=f"{name} {ids[name]}")
-                for ruling in rulings
-                if ruling["entry"] == name and not ruling["withdrawn"]
-            ],
+            reasons=[its["reason"] for its in rulings if its["entry"] == shown and its["reason"]],
             build_log=build_logs.get(name, ""),
             failures=_failures(name, rows, standings),
             puzzles=_against_best(name, rows, best, standings),
-        )
-        write_whole(path, text.encode())
+        ).encode()
+
+    write_together(out, ((file, page_for(name)) for name, file in names.items()))
     return paths
 
 

@@ -9,8 +9,9 @@ from typing import Literal
 import pydantic
 
 from egglob.errors import InputError
-from egglob.output.files import require_ours, write_whole
+from egglob.output.files import remove_drafts, require_ours, write_together
 
+OFFICIAL, RESCORED = "report", "report-rescored"  # the usual folders, in a run's
 PAGE = "index.html"
 MANIFEST = "egglob-report.json"
 
@@ -50,21 +51,20 @@ class ReportFolder:
             )
 
     def replace(self, page: bytes, files: Mapping[str, bytes], kind: Manifest) -> Path:
-        """Returns the page. The manifest goes first, so that a kill leaves every file known."""
+        """Returns the page. Should this be killed half way, the manifest is still true."""
         files = {PAGE: page, **files}
         new = {name: [_hash(content)] for name, content in files.items()}
         both = new | {name: [old, *new.get(name, [])] for name, old in self._present.items()}
-        self._write_manifest(kind, both)
-        for name, content in files.items():
-            write_whole(self.path / name, content)
-        for name in self._present.keys() - files.keys():  # charts of ranks that no longer hold
-            (self.path / name).unlink(missing_ok=True)
-        self._write_manifest(kind, new)
+        names_remain = bool(self.earlier and not self.earlier.anonymous)
+        meanwhile = {"sha256": both, "anonymous": kind.anonymous and not names_remain}
+        stale = dict.fromkeys(self._present.keys() - files.keys())  # as charts of ranks now gone
+        first, last = (
+            (MANIFEST, f"{kind.model_copy(update=its).model_dump_json(indent=1)}\n".encode())
+            for its in (meanwhile, {"sha256": new})
+        )
+        remove_drafts(self.path)  # which may have names
+        write_together(self.path, [first, *files.items(), *stale.items(), last])
         return self.path / PAGE
-
-    def _write_manifest(self, kind: Manifest, hashes: dict[str, list[str]]) -> None:
-        text = kind.model_copy(update={"sha256": hashes}).model_dump_json(indent=1)
-        write_whole(self.path / MANIFEST, f"{text}\n".encode())
 
     def _read_manifest(self) -> Manifest | None:
         try:
@@ -77,7 +77,14 @@ class ReportFolder:
         files = {name: self.path / name for name in self._present if (self.path / name).is_file()}
         ours = (name for name, file in files.items() if _OPENINGS.match(file.read_bytes()))
         hashes = {name: [self._present[name]] for name in (PAGE, *ours)}
-        return Manifest(anonymous=bool(_ALIASES.search(page)), sha256=hashes)
+        return Manifest(anonymous=holds_anonymous_report(self.path), sha256=hashes)
+
+
+def holds_anonymous_report(folder: Path) -> bool:
+    try:
+        return Manifest.model_validate_json((folder / MANIFEST).read_bytes()).anonymous
+    except (FileNotFoundError, NotADirectoryError, pydantic.ValidationError):
+        return (folder / PAGE).is_file() and bool(_ALIASES.search((folder / PAGE).read_bytes()))
 
 
 def _hash(content: bytes) -> str:

@@ -1,10 +1,10 @@
 """Write a run's report: one page that needs nothing else, with its charts and tables beside it."""
 
-import logging
 from pathlib import Path
 
 import pandas as pd
 
+from egglob.errors import InputError
 from egglob.games.registry import game_named
 from egglob.model import Nouns, Verdict
 from egglob.output.tables import Display, as_csv, as_markdown, display, records
@@ -13,13 +13,11 @@ from egglob.results.standings import Standings
 from egglob.results.wording import VERDICTS, display_standings
 from egglob_reports.attempts import attempts_of, with_links
 from egglob_reports.charts import CHART_NAMES, Chart, draw_charts
-from egglob_reports.folder import Manifest, ReportFolder
+from egglob_reports.folder import OFFICIAL, RESCORED, Manifest, ReportFolder
 from egglob_reports.point_sources import point_sources
 from egglob_reports.provenance import provenance
 from egglob_reports.templates import template
 from egglob_reports.viewer import select_boards
-
-log = logging.getLogger("egglob.report")
 
 _MOST_COLUMNS, _MOST_ROWS = 30, 1000  # of a table in the page; its CSV file has the rest
 _TABLES = (
@@ -29,15 +27,20 @@ _TABLES = (
 _FILES = ["leaderboard.md", *(f"{n}.csv" for n in _TABLES), *(f"{n}.png" for n in CHART_NAMES)]
 
 
-def stays_anonymous(folder: Path) -> bool:
-    """Whether the report there hides its names. Raises InputError if it may not be replaced."""
-    earlier = ReportFolder(folder, _FILES).earlier
-    return bool(earlier and earlier.anonymous)
+def report_folder(run: Path, out: Path | None = None, rescored: bool = False) -> ReportFolder:
+    """Raises InputError if what is there may not be replaced."""
+    folder = ReportFolder(out or run / (RESCORED if rescored else OFFICIAL), _FILES)
+    holds_official = folder.earlier and not folder.earlier.rescored
+    if rescored and (holds_official or folder.path.resolve() == (run / OFFICIAL).resolve()):
+        raise InputError(
+            f"{folder.path} is for the official report; give a rescored one another --out"
+        )
+    return folder
 
 
 def write_report(standings: Standings, out: Path | None) -> Path:
     """Returns the page. No file's name holds a user's text."""
-    folder = ReportFolder(out or standings.runs[0].folder / "report", _FILES)
+    folder = report_folder(standings.runs[0].folder, out, standings.rescored)
     tables = {
         "leaderboard": standings.leaderboard,
         "by-size": standings.breakdown("size"),
@@ -54,7 +57,7 @@ def write_report(standings: Standings, out: Path | None) -> Path:
     }
     if tables["record"].empty:
         del tables["record"]
-    markdown = display_standings(standings.leaderboard, standings.nouns, standings.notes)
+    markdown = display_standings(standings.leaderboard, standings)
     if standings.rescored:
         markdown.notes.append(
             f"Rescored with {standings.prices}: these are not the official results."
@@ -63,26 +66,15 @@ def write_report(standings: Standings, out: Path | None) -> Path:
     files |= {"leaderboard.md": as_markdown(markdown).encode()}
     files |= {f"{chart.name}.png": chart.png for chart in charts}
 
-    written = folder.replace(
-        page, files, Manifest(anonymous=standings.anonymous, rescored=standings.rescored)
-    )
-    earlier = folder.earlier
-    if standings.rescored and (out is None or (earlier and not earlier.rescored)):
-        log.warning(
-            "a rescored report now stands in place of the official one, in %s. Give a what-if its"
-            " own folder with --out; `egglob report` with no prices brings the official one back",
-            folder.path,
-        )
-    if earlier and earlier.anonymous and not standings.anonymous:
-        log.warning("%s was anonymous, and now shows names; --anonymous hides them", folder.path)
-    return written
+    kind = Manifest(anonymous=standings.anonymous, rescored=standings.rescored)
+    return folder.replace(page, files, kind)
 
 
 def _page(standings: Standings, tables: dict[str, pd.DataFrame], charts: list[Chart]) -> str:
     [run] = standings.runs
     game = game_named(run.game)
     shown = {name: _fitted(name, table, standings.nouns) for name, table in tables.items()}
-    leaderboard = display_standings(standings.leaderboard, standings.nouns, standings.notes)
+    leaderboard = display_standings(standings.leaderboard, standings)
     shown["leaderboard"] = with_links(leaderboard, standings)
     unbuilt = standings.rows[standings.rows["verdict"] == Verdict.BUILD_ERROR].drop_duplicates(
         "entry"

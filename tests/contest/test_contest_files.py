@@ -239,7 +239,9 @@ def test_too_many_entries_or_puzzles_are_refused(read, monkeypatch):
     with pytest.raises(InputError, match="limited to 1,000 entries"):
         read(BASE.replace("a.py", entries))
     monkeypatch.setattr(limits, "PUZZLES", 5)
-    assert len(read(BASE.replace(CATS, f"{{generate: {{count: 4}}}}, {CATS}")).puzzles) == 5
+    assert (
+        len(read(BASE.replace(CATS, f"{{generate: {{count: 4, seed: 1}}}}, {CATS}")).puzzles) == 5
+    )
     monkeypatch.setattr("egglob.games.chance.numbers", None)  # so that rolling any would fail
     with pytest.raises(InputError, match="limited to 5 puzzles"):
         read(BASE.replace(CATS, "{generate: {count: 3}}, {generate: {count: 3}}"))

@@ -146,7 +146,7 @@ def test_people_are_known_by_their_ids_in_a_season_and_from_day_to_day(arena):
         ("Bob (9)", "9", 1),
     }
     assert [row["id"] for row in json_output("key", "one", "two")][2] == "9"
-    assert "withheld" in egglob.load("two").leaderboard(anonymous=True).reason.iloc[1]
+    assert set(egglob.load("two").leaderboard(anonymous=True).reason) == {""}
     assert egglob.run(second, "one").key().id.iloc[2] == "9"
 
 

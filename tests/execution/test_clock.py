@@ -42,11 +42,12 @@ def test_an_entry_that_stops_the_workers_clock_still_pays(arena):
     top = (
         BURN
         + """
+program = sys.modules["egglob.execution.worker.program"]
 stamps, forged = [], []
-def frozen(real=time.monotonic_ns):
-    stamps.append(forged.pop() if forged else real())
+def frozen(clock):
+    stamps.append(forged.pop() if forged else time.clock_gettime_ns(clock))
     return stamps[-1]
-time.monotonic_ns = frozen
+program._read_clock = frozen
 """
     )
     body = "forged.append(stamps[-1])\nburn(0.05)\nreturn 0"  # it ends when it began

@@ -206,7 +206,7 @@ def test_the_toolbox_works_and_is_stored_for_a_replay(arena, name):
     arena.write(name, solver("Works()", TOOLBOX).replace("\n", "\r"))
     [row] = arena.rows(entries=[{"path": name, "dialect": "classic-mac"}])
     assert (row.verdict, row.word_points, arena.logs()) == ("ok", 1, ["Reached\n"]), row.detail
-    replay = [sys.executable, "-m", "egglob.replay", "out", "old", "1"]
+    replay = [sys.executable, "-m", "egglob.replay", "--sandbox=off", "out", "old", "1"]
     assert "puzzle 1: ok: 1" in subprocess.run(replay, capture_output=True, text=True).stderr
 
 

@@ -11,6 +11,7 @@ from egglob.execution.build import builder, pascal
 from egglob.execution.build.languages import LANGUAGES
 from egglob.execution.build.source_text import for_todays_tools
 from egglob.games.boggle.game import GAME
+from folders import play
 from helpers import FINDS_CAT, c_entry, command, needs_compiler_for, output
 
 GRID = "QITE SCAX TSXX OXXX".replace(" ", "")
@@ -228,3 +229,49 @@ def test_doctor_tries_everything_and_names_what_is_missing(arena):
     assert states["pascal"] == states["rust"] == "missing"
     assert "apt-get install fp-compiler" in report
     assert "network" in states
+
+
+PASCAL_THREAD = """library threaded; {$mode objfpc} uses cthreads;
+var ran: PtrInt = 0;
+function Work(unused: Pointer): PtrInt; begin ran := 1; Result := 0 end;
+function Boggle(n: PtrInt; cubes: PChar; size: PtrInt; words, found: PPChar): PtrInt; cdecl;
+begin WaitForThreadTerminate(BeginThread(@Work), 0); found[0] := words[0]; Result := ran end;
+exports Boggle; end."""
+
+
+def test_pascals_threads_run(arena):
+    assert play(arena, {"e.pas": PASCAL_THREAD}).words == 1
+
+
+@pytest.mark.parametrize("ending", ["return 0;", "abort();"])
+def test_cout_reaches_the_log_without_stdio(arena, ending):
+    body = f'std::ios::sync_with_stdio(false); std::cout << "hello\\n"; {ending}'
+    play(arena, {"e.cpp": c_entry(body, "#include <iostream>").replace("#define _GNU_SOURCE", "")})
+    assert arena.logs() == ["hello\n"]
+
+
+def test_a_flag_or_a_cargo_toml_chooses_rusts_edition(arena):
+    needs_compiler_for("e.rs")
+    old = '#[no_mangle] pub extern "C" fn Boggle() -> i64 { let async = 0; async }'
+    new = old.replace("let async = 0; async", "let _ = async {}; 0")
+    cargo = '[package]\nname = "e"\nedition = "2015"\n'
+    entries = {
+        "cargo": {"src/lib.rs": old, "Cargo.toml": cargo},
+        "flag": {"lib.rs": new, "Cargo.toml": cargo, "entry.yaml": "flags: [--edition=2018]"},
+        "usual": {"lib.rs": new},
+        "wrong": {
+            "lib.rs": new.replace("let _ = async {};", "async fn f() {}"),
+            "Cargo.toml": cargo,
+        },
+    }
+    for folder, files in entries.items():
+        for name, text in files.items():
+            arena.write(f"{folder}/{name}", text)
+    rows = arena.rows(entries=list(entries))
+    assert [row.verdict for row in rows] == ["ok", "ok", "ok", "build_error"], rows
+    assert "`flags: [--edition=" in rows[-1].detail
+
+
+def test_openmps_clock_gets_a_hint_that_fits(arena):
+    row = play(arena, {"e.c": c_entry("return omp_get_wtime();", "double omp_get_wtime(void);")})
+    assert ("use clock_gettime" in row.detail, "enter the folder" in row.detail) == (True, False)

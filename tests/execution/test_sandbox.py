@@ -219,7 +219,7 @@ def test_without_the_mechanisms_it_says_so_once_records_it_and_keeps_the_limits(
     hog = python_entry("kept = b'x' * 300_000_000\nreturn 0")
     files = {"a.py": FINDS_CAT, "hog.py": hog, "native.c": c_entry("return 0;")}
     contest = arena.contest(files, rules={"memory_mb": 150})
-    done = on_an_old_kernel("run", contest, "--out", "out", "--no-report")
+    done = on_an_old_kernel("run", contest, "--out", "out", "--no-report", "--sandbox", "auto")
 
     assert done.returncode == 0, done.stderr
     assert done.stderr.count("not enforced") == 1
@@ -229,9 +229,33 @@ def test_without_the_mechanisms_it_says_so_once_records_it_and_keeps_the_limits(
     assert all("Landlock" in gaps and "network" in gaps for gaps in run.setups().not_enforced)
 
 
-def test_a_required_sandbox_refuses_instead(arena):
-    contest = arena.contest({"a.py": FINDS_CAT})
-    done = on_an_old_kernel("run", contest, "--out", "out", "--sandbox", "required")
-    assert done.returncode == 2
-    assert "Landlock" in done.stderr
+def test_by_default_it_refuses_strangers_code_and_names_the_cure(arena, monkeypatch):
+    arena.run({"a.py": FINDS_CAT}, out="earlier")
+    for arguments in (
+        ["run", "contest.yaml", "--out", "out"],
+        ["try", "a.py"],
+        ["check", "a.py"],
+        ["compare", "builtin:as-dealt", "a.py"],
+        ["replay", "earlier", "a", 1],
+    ):
+        done = on_an_old_kernel(*arguments)
+        assert (done.returncode, "Landlock" in done.stderr) == (2, True), arguments
+        assert "--sandbox auto" in done.stderr
     assert not (arena.folder / "out").exists()
+    monkeypatch.setenv("EGGLOB_SANDBOX", "auto")
+    assert on_an_old_kernel("replay", "earlier", "a", 1).returncode == 0
+    monkeypatch.setenv("EGGLOB_SANDBOX", "of")
+    assert "EGGLOB_SANDBOX is 'of'" in on_an_old_kernel("try", "a.py").stderr
+
+
+def test_bundled_entries_play_on_a_machine_that_cannot_confine(arena):
+    done = on_an_old_kernel("demo", "--game", "ladder", "--no-report")
+    assert done.returncode == 0, done.stderr
+    assert on_an_old_kernel("try", "builtin:as-dealt").returncode == 0
+
+
+def test_a_pool_of_threads_that_wants_a_semaphore_is_shown_one_that_does_not(arena):
+    [row] = arena.rows(
+        {"e.py": python_entry("ThreadPool(2)", "from multiprocessing.pool import *")}
+    )
+    assert "ThreadPoolExecutor" in row.detail

@@ -1,6 +1,8 @@
 """A changed contest plays the least that is fair, and loses nothing."""
 
 import contextlib
+import os
+import shutil
 import sqlite3
 import subprocess
 
@@ -13,6 +15,7 @@ from helpers import (
     FINDS_CAT,
     FINDS_CATS,
     blank_charts,
+    c_entry,
     json_output,
     output,
     python_entry,
@@ -157,10 +160,50 @@ def test_a_kill_during_an_amendment_loses_nothing(arena):
     assert run.results().equals(first)
 
 
-def test_a_failed_build_stays_on_record_when_it_is_tried_again(arena):
-    for _ in range(2):
-        egglob.run(contest(arena, {"a.py": "broken("}, one=[CATS]), "out")
-    assert len(stored_attempts()) == 2
+def test_a_build_error_is_stored_once_however_often_it_is_tried(arena):
+    path = contest(arena, {"a.c": "#error " + "long " * 500}, one=[CATS] * 200, two=[SCAT] * 200)
+    sizes = []
+    for _ in range(3):
+        rows = egglob.run(path, "out").results()
+        sizes.append(len(stored := (arena.folder / "out/results.sqlite").read_bytes()))
+    assert (len(rows), rows.detail.nunique(), "error: #error long" in rows.detail[0]) == (400, 1, 1)
+    assert "#error long" in output("explain", "out", "a", 400)
+    assert stored.count(b"error: #error") == 1
+    assert sizes[-1] < sizes[0] + 10_000
+
+
+def wanting_3_gb(otherwise):
+    wanted = f"void *volatile block = malloc(3L << 30); if (!block) {{ {otherwise} }}"
+    return c_entry(f"{wanted} wordsFound[0] = (char *)dictionary[0]; return 1;")
+
+
+@pytest.mark.parametrize(("old", "new"), [(256, 2048), (2048, 256)])
+def test_an_amended_memory_limit_gives_the_results_of_a_fresh_run(arena, old, new):
+    files = {"dies.c": wanting_3_gb('perror("malloc"); exit(1);'), "modest.py": FINDS_CAT}
+    files["copes.c"] = wanting_3_gb("return 0;")
+    run = egglob.run(contest(arena, files, rules={"memory_mb": old}, one=[CATS]), "out")
+    before = list(run.results().words)
+    amended = contest(arena, files, rules={"memory_mb": new}, one=[CATS])
+    assert set(amend(amended)) == {("copes", "one"), ("dies", "one")}
+    fresh = egglob.run(amended, "fresh").results()
+    assert run.results()[["verdict", "words"]].equals(fresh[["verdict", "words"]])
+    assert list(fresh.words) != before
+
+
+def test_a_lowered_load_limit_holds_though_the_build_and_the_jit_are_cached(arena, monkeypatch):
+    slow = 'case "$*" in *slow.c*) (ulimit -t 1; while :; do :; done);; esac'
+    arena.write("bin/cc", f'#!/bin/sh\n{slow}\nexec {shutil.which("cc")} "$@"').chmod(0o755)
+    monkeypatch.setenv("PATH", str(arena.folder / "bin"), prepend=os.pathsep)
+    compiles = """
+        note = os.environ["NUMBA_CACHE_DIR"] + "/any-settings"
+        if not os.path.exists(note):
+            time.sleep(1)
+            os.makedirs(os.path.dirname(note), exist_ok=True) or open(note, "w").close()"""
+    files = {"slow.c": c_entry("return 0;"), "jit.py": python_entry("return 0", compiles)}
+    run = egglob.run(contest(arena, files, one=[CATS]), "out")
+    assert set(run.results().verdict) == {"ok"}
+    amend(contest(arena, files, rules={"load_limit_s": 0.3}, one=[CATS]))
+    assert list(run.results().verdict) == ["build_error"] * 2
 
 
 def test_a_void_may_not_pass_to_another_puzzle_unnoticed(arena):

@@ -13,12 +13,13 @@ import pytest
 
 import egglob
 from egglob.execution.cores import usable_cores
+from egglob.execution.worker.protocol import REAL_CLOCK
 from helpers import CATS, EGGLOB, FINDS_CAT, c_entry, command, python_entry, started, wait_until
 
-WHERE_AND_WHEN = python_entry("""
-    start = time.monotonic()
+WHERE_AND_WHEN = python_entry(f"""
+    start = time.clock_gettime({REAL_CLOCK})
     time.sleep(0.7)
-    print(*os.sched_getaffinity(0), start, time.monotonic())
+    print(*os.sched_getaffinity(0), start, time.clock_gettime({REAL_CLOCK}))
     return 0""")
 
 

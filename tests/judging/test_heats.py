@@ -17,6 +17,7 @@ from egglob.contest.planner import read_contest
 from egglob.execution import cores, resources
 from egglob.execution.resources import Room
 from egglob.execution.sandbox.policy import Sandbox
+from egglob.execution.worker.protocol import REAL_CLOCK
 from egglob.judging import collector, heat
 from egglob.judging.line_up import Lack, line_up
 from egglob.judging.local import LocalCores
@@ -25,9 +26,10 @@ from helpers import CATS, EGGLOB, FINDS_CAT, command, python_entry, started, wai
 
 RUN = ["run", "contest.yaml", "--out", "out", "--no-report"]
 GIGABYTE = 2**30
-TELLS = python_entry("""
+TELLS = python_entry(f"""
     privStorage[0] += 1
-    print(time.monotonic_ns(), os.getpid(), *os.sched_getaffinity(0), privStorage[0])
+    now = time.clock_gettime_ns({REAL_CLOCK})
+    print(now, os.getpid(), *os.sched_getaffinity(0), privStorage[0])
     wordsFound[0] = "CAT"
     return 1""")
 

@@ -91,7 +91,7 @@ def test_seed_and_iterations_make_it_repeatable(arena):
         {"name": name, "path": "builtin:reference", "params": {"seed": seed, "iterations": 9000}}
         for name, seed in {"a": 1, "b": 1, "c": 2}.items()
     ]
-    puzzles = [{"generate": {"count": 3, "sizes": [5]}}]
+    puzzles = [{"generate": {"count": 3, "sizes": [5], "seed": 1}}]
     rows = arena.run(entries=entries, puzzles=puzzles, dictionary="builtin:common").results()
     a, b, c = (list(grids) for _, grids in rows.groupby("entry").final_grid)
     assert set(rows.verdict) == {"ok"}

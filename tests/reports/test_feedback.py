@@ -56,13 +56,13 @@ def test_a_page_has_its_own_entrys_evidence_and_nothing_of_anothers_or_of_the_ma
     assert "JSONDecodeError" in hidden["alice"].read_text()
 
 
-def test_an_anonymous_page_gives_its_own_rulings_unless_they_name_another(tmp_path):
+def test_an_anonymous_page_gives_its_own_rulings_without_their_reasons(tmp_path):
     rulings = [Ruling("adjust", why, entry="bob", points=1) for why in ("Bob was ill", "As Ann")]
     run = egglob.load(
         store_run(tmp_path, {"ann": [answer("CAT", "CATS")], "bob": [answer()]}, rulings=rulings)
     )
     page = run.feedback(tmp_path / "pages", anonymous=True)["bob"].read_text()
-    assert ("Bob was ill" in page, "As Ann" in page, "joint" in page) == (True, False, True)
+    assert [text in page for text in ("by +2", "was ill", "As Ann", "joint")] == [1, 0, 0, 1]
 
 
 def test_each_name_gets_a_file_of_its_own_and_no_other_file_is_replaced(run, arena):

@@ -132,42 +132,16 @@ def test_an_edited_page_is_not_replaced(arena):
         run.report()
 
 
-@blank_charts
-def test_a_report_that_was_cut_short_can_be_replaced(arena, monkeypatch):
-    run = egglob.load(store_run(arena.folder, {"a": [answer("CAT")]}))
-    run.report()
-
-    def until_the_disk_is_full(path, content, real=report_folder.write_whole):
-        if path.name == "results.csv":
-            raise OSError
-        real(path, content)
-
-    with monkeypatch.context() as patch:
-        patch.setattr(report_folder, "write_whole", until_the_disk_is_full)
-        with pytest.raises(OSError, match=r"^$"):
-            run.report(anonymous=True)
-    assert read_csv(run.report().with_name("results.csv"))[0]["entry"] == "a"
-
-
 @pytest.mark.parametrize("manifest", [True, False], ids=["today's", "of 0.1"])
 @blank_charts
 def test_the_next_run_keeps_a_report_anonymous(arena, manifest):
     arena.run({"alice.py": FINDS_CAT}).report(anonymous=True)
     if not manifest:
         (arena.folder / "out/report" / report_folder.MANIFEST).unlink()
+    (arena.folder / "out/anonymity.json").unlink()  # as in a run of a release
     output("run", arena.contest({"alice.py": FINDS_CAT, "bobby.py": FINDS_CAT}), "--out", "out")
     names = {row["entry"] for row in read_csv(arena.folder / "out/report/leaderboard.csv")}
     assert names == {"Entry 1", "Entry 2"}
-
-
-@blank_charts
-def test_a_what_if_report_is_marked_and_warns_in_the_official_place(arena, caplog):
-    run = egglob.load(store_run(arena.folder, {"a": [answer("CAT")]}))
-    markdown = run.report("what-if", ms_per_point=5).with_name("leaderboard.md")
-    assert "Rescored with ms per point 5" in markdown.read_text()
-    assert caplog.messages == []
-    run.report(ms_per_point=5)
-    assert "--out" in caplog.messages[0]
 
 
 def test_the_chart_of_many_puzzles_asks_only_for_what_matplotlib_3_9_has(tmp_path, monkeypatch):

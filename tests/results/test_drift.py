@@ -5,8 +5,10 @@ from dataclasses import replace
 import pytest
 
 import egglob
-from helpers import command, json_output
-from made_up import SETUP, answer, store_run
+from egglob import api
+from egglob.model import Finding, Timing, Verdict
+from helpers import blank_charts, command, json_output, output
+from made_up import SETUP, answer, failure, store_run
 
 
 def steady(ms, probe_ns=None, setup=SETUP):
@@ -89,3 +91,30 @@ def test_a_loss_that_drift_may_excuse_does_not_become_the_baseline(tmp_path):
     before = baseline.read_text()
     said = command("compare", baseline, f"{run}:b", "--save-baseline", baseline).stderr
     assert ("Not saved" in said, "Wrote" in said, baseline.read_text()) == (True, False, before)
+
+
+def waiting(points, waited_ms):
+    def attempt(puzzle):
+        timing = Timing(40 * 10**6, (40 + waited_ms) * 10**6, waited_ms * 10**6)
+        found = Finding(Verdict.OK, "", 1, points)
+        return replace(answer("CAT")(puzzle), finding=found, timing=timing)
+
+    return [attempt] * 20
+
+
+@pytest.mark.parametrize(("waited_ms", "worst_rank"), [(0, 1), (1, 1), (80, 2)])
+def test_a_lead_over_an_entry_that_waited_for_its_core_is_not_sure(tmp_path, waited_ms, worst_rank):
+    run = store_run(tmp_path, {"quiet": waiting(2400, 0), "hurried": waiting(1700, waited_ms)})
+    assert json_output("leaderboard", run)[0]["worst_rank"] == worst_rank
+    assert ("machine was busy" in " ".join(api.standings([run]).warnings)) == (worst_rank == 2)
+
+
+@blank_charts
+def test_a_winner_is_sure_only_against_everyone(tmp_path):
+    erratic = [*waiting(130, 0)[:19], failure("crash")]
+    played = {"first": waiting(100, 0), "second": waiting(90, 0), "erratic": erratic}
+    run = store_run(tmp_path, played, penalty=1000)
+    assert [row["entry"] for row in json_output("leaderboard", run)] == [*played]
+    assert too_close(run)
+    assert "1–2 ≈ 3rd" in output("leaderboard", run)  # noqa: RUF001
+    assert "That lead is too close to call" in egglob.load(run).report().read_text()

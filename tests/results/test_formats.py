@@ -73,9 +73,10 @@ def test_a_run_of_format_1_is_migrated_when_it_resumes(arena):
     assert after[after.entry.isin(before.entry)].to_dict("records") == before.to_dict("records")
     assert (after.entry == "late").sum() == 3
     assert "Log:\n  guessing" in output("explain", "run", "cheat", 1)
-    shutil.copytree(FIXTURES / "run-v4", "newest")
-    assert format_and_tables("run") == format_and_tables("newest")
-    assert format_and_tables("newest") == format_and_tables(egglob.run(contest, "new").folder)
+    shutil.copytree(FIXTURES / "run-v4", "released")
+    egglob.run(contest, "released", amend="Other rules")
+    new = format_and_tables(egglob.run(contest, "new").folder)
+    assert format_and_tables("run") == format_and_tables("released") == new
 
 
 def test_a_refused_run_is_not_migrated(arena):

@@ -77,8 +77,7 @@ def test_the_report_lists_rulings_and_an_anonymous_one_names_nobody(tmp_path):
     for path in [*folder.glob("*.csv"), folder / "leaderboard.md"]:
         assert not any(name in path.read_text().lower() for name in PLAYED), path.name
     record = (folder / "record.csv").read_text()
-    assert "'=Late" in record
-    assert "withheld" in record
+    assert ("is adjusted by -500" in record, "Late" in record) == (True, False)
 
 
 def test_a_season_carries_its_runs_rulings(tmp_path):
@@ -102,6 +101,14 @@ def test_relative_scores_give_every_puzzle_the_same_weight(tmp_path):
         ("a", 50, 2),
         ("green", None, None),
     ]
+
+
+@pytest.mark.parametrize(("points", "relative"), [(-2, 75), (2, 125), (-500, 0)])
+def test_a_relative_score_takes_in_an_adjustment_and_nobody_elses_moves(tmp_path, points, relative):
+    rulings = [Ruling("adjust", "Late", entry="a", points=points)]
+    run = store_run(tmp_path, {"a": [TWO] * 4, "b": [ONE] * 4}, rulings=rulings)
+    rows = json_output("leaderboard", run, "--relative")
+    assert {row["entry"]: row["relative"] for row in rows} == {"a": relative, "b": 50}
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from egglob import InputError
-from helpers import CATS, FINDS_CAT, c_entry, output, python_entry
+from helpers import CATS, FINDS_CAT, c_entry, needs_sandbox, output, python_entry
 from made_up import answer, store_run
 
 
@@ -81,8 +81,8 @@ THIRD_CALL_C = {
 
 def test_the_replay_fails_as_the_run_did(arena):
     shown = replay(arena, THIRD_CALL_PY, 0)
-    assert "unconfined" in shown.splitlines()[0]
-    assert "\npuzzle 2: ok: 0 word points\npuzzle 3: ok" in shown
+    assert "unconfined" not in shown
+    assert "puzzle 2: ok: 0 word points\npuzzle 3: ok" in shown
     assert shown.endswith("AssertionError\n")
     assert "differs" not in shown
 
@@ -98,6 +98,17 @@ def test_the_replay_has_a_time_limit_and_imports_nothing_from_the_working_folder
     assert "No module named 'helper'" in capfd.readouterr().err
 
 
+@needs_sandbox
+def test_the_replay_is_confined_and_a_debugger_needs_the_sandbox_off(arena):
+    run = arena.run({"e.py": python_entry(f"open({str(arena.folder / 'new')!r}, 'w')\nreturn 0")})
+    assert run.replay("e", 1) == "crash"
+    for mode in (None, "auto"):
+        with pytest.raises(InputError, match="a debugger can't run an entry confined"):
+            run.replay("e", 1, pdb=True, sandbox=mode)
+    assert not (arena.folder / "new").exists()
+    assert run.replay("e", 1, sandbox="off") == "ok"
+
+
 def test_the_replay_says_when_its_verdict_differs(arena, capfd):
     run = arena.run({"e.py": FINDS_CAT})
     assert run.replay("e", 1, source=arena.write("fix.c", c_entry("abort();"))) == "crash"
@@ -110,6 +121,8 @@ def test_the_replay_stops_in_pdb_at_the_exception_and_its_released_form_at_the_c
     ask = "p 'calls', privStorage[0]\n"
     assert "('calls', 3)" in replay(arena, THIRD_CALL_PY, 1, typed=f"{ask}quit\n")
     released = [sys.executable, "-m", "egglob.replay", "--pdb", "my run", "it's $HOME", "4"]
+    assert "give --sandbox off" in subprocess.run(released, capture_output=True, text=True).stderr
+    released.append("--sandbox=off")
     done = subprocess.run(released, input=f"{ask}c\n{ask}q\n", capture_output=True, text=True)
     assert re.findall(r"'calls', (\d)", done.stdout) == ["2", "3"]
 

@@ -1,4 +1,5 @@
 import json
+import os
 import re
 import shlex
 import shutil
@@ -140,6 +141,16 @@ def test_check_with_the_sanitizers_passes_a_sound_entry_and_finds_a_silent_fault
     assert repeated(fault.command)["detail"] == fault.detail
 
 
+def test_the_sanitizers_work_where_libasan_is_a_linker_script(arena, monkeypatch):
+    cc = shutil.which("cc")
+    real = subprocess.check_output([cc, "-print-file-name=libasan.so"], text=True).strip()
+    script = arena.write("prefix/lib/libasan.so", f"INPUT ( {os.path.realpath(real)} )")
+    arena.write("prefix/bin/cc", f'#!/bin/sh\nexec {cc} -B{script.parent} "$@"').chmod(0o755)
+    monkeypatch.setenv("PATH", str(arena.folder / "prefix/bin"), prepend=os.pathsep)
+    arena.write("e.c", c_entry("volatile char *p = malloc(3); p[dimension] = 2; return 0;"))
+    assert "heap-buffer-overflow" in egglob.try_entry("e.c", sanitize=True).row["detail"]
+
+
 HOT_C = c_entry(
     "hot(); mild(); return 0;",
     "#define SPIN(n) for (volatile long i = 0; i < n; i++);\n"
@@ -167,7 +178,11 @@ def test_a_native_profile_has_the_hottest_first(arena, monkeypatch, caplog, tool
         monkeypatch.setattr(Perf, "refusal", lambda: "no")
     elif Perf.refusal():
         pytest.skip("this kernel does not allow perf")
-    found = egglob.try_entry(arena.write("e.c", HOT_C), profile=True)
+    entry, sandbox = arena.write("e.c", HOT_C), "off" if tool == "valgrind" else None
+    for mode in [None, "auto"] if tool == "valgrind" else []:
+        with pytest.raises(egglob.InputError, match="valgrind can't run an entry confined"):
+            egglob.try_entry(entry, profile=True, sandbox=mode)
+    found = egglob.try_entry(entry, profile=True, sandbox=sandbox)
     assert [spot.function for spot in found.profile][:2] == ["hot", "mild"]
     assert f"by {tool}" in str(found)
     assert ("unconfined" in caplog.text) == (tool == "valgrind")

@@ -24,7 +24,7 @@ def run(
     *,
     jobs: int = 1,
     scheduler: str | None = None,
-    sandbox: SandboxMode = "auto",
+    sandbox: SandboxMode | None = None,
     heat_size: int | None = None,
     replay: str | Sequence[str] = (),
     amend: str | None = None,
@@ -60,7 +60,7 @@ def dry_run(
 
 def _plan_for(folder: Path, contest: AnyPath) -> Plan:
     def former() -> dict[str, str]:
-        return StoredRun(folder).history.ids() if (folder / FILE_NAME).is_file() else {}
+        return StoredRun(folder).history.known_names() if (folder / FILE_NAME).is_file() else {}
 
     return read_contest(Path(contest), former=former)
 
@@ -76,5 +76,5 @@ def _reason(amend: str | None) -> str | None:
         raise InputError(f"--amend: {error}") from None
 
 
-def demo(game: str, out: Path, sandbox: SandboxMode) -> Standings:
+def demo(game: str, out: Path, sandbox: SandboxMode | None) -> Standings:
     return hold_contest(demo_plan(game), out, RunOptions(sandbox))

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 import pandas as pd
 
@@ -11,6 +11,9 @@ from egglob.games.registry import nouns_of
 from egglob.results.record import record_of
 from egglob.results.standings import Prices, Standings, results_of
 from egglob.results.store.reader import StoredRun
+
+if TYPE_CHECKING:
+    from egglob.execution.sandbox.policy import SandboxMode
 
 AnyPath = str | os.PathLike[str]
 
@@ -61,11 +64,16 @@ class Run:
         stored = self._stored
         return record_of(stored, _standings([stored]).competitors)
 
-    def feedback(self, out: AnyPath, *, anonymous: bool = False) -> dict[str, Path]:
+    def feedback(
+        self, out: AnyPath, *, anonymous: bool = False, named: bool = False
+    ) -> dict[str, Path]:
         """Write a private page for each entry, and return them by name."""
+        from egglob_reports.anonymity import publishing
         from egglob_reports.feedback import write_feedback
 
-        return write_feedback(_standings([self._stored], anonymous=anonymous), Path(out))
+        stored = self._stored
+        with publishing(stored.folder, None, anonymous, named) as hidden:
+            return write_feedback(_standings([stored], anonymous=hidden), Path(out))
 
     def replay(
         self,
@@ -77,13 +85,23 @@ class Run:
         unoptimised: bool = False,
         pdb: bool = False,
         step: bool = False,
+        sandbox: "SandboxMode | None" = None,
     ) -> str:
-        """Play its sequence again up to a puzzle, unconfined, and return the last verdict."""
+        """Play its sequence again up to a puzzle, and return the last verdict.
+
+        `pdb` and `step` need `sandbox="off"`.
+        """
+        from egglob.judging.confinement import require_off
+        from egglob.tools.replaying.confined import entry_to_replay, replay
         from egglob.tools.replaying.launch import launch
         from egglob.tools.stored_attempt import StoredAttempt
 
         attempt = StoredAttempt(self._stored, entry, puzzle, heat)
-        return launch(attempt, os.fspath(source) if source else None, unoptimised, pdb, step).value
+        path = os.fspath(source) if source else None
+        if not (pdb or step):
+            return replay(attempt, entry_to_replay(attempt, path, unoptimised), sandbox).value
+        require_off(sandbox, "a debugger")
+        return launch(attempt, path, unoptimised, pdb, step).value
 
     def key(self) -> pd.DataFrame:
         """Who is behind each anonymous label."""
@@ -94,17 +112,22 @@ class Run:
         out: AnyPath | None = None,
         *,
         anonymous: bool = False,
+        named: bool = False,
         ms_per_point: float | None = None,
         penalty: float | None = None,
         time_rounding: Literal["exact", "floor"] | None = None,
     ) -> Path:
-        """Write the report, by default in the run's `report` folder, and return its page."""
+        """Write the report, by default in the run's `report` folder, and return its page.
+
+        Once a run is `anonymous`, its reports and feedback stay so until one is `named`.
+        """
+        from egglob_reports.anonymity import publishing
         from egglob_reports.report import write_report
 
         prices = Prices(ms_per_point, penalty, time_rounding)
-        return write_report(
-            _standings([self._stored], prices, anonymous), Path(out) if out else None
-        )
+        stored, folder = self._stored, Path(out) if out else None
+        with publishing(stored.folder, folder, anonymous, named) as hidden:
+            return write_report(_standings([stored], prices, hidden), folder)
 
 
 def standings(

@@ -39,7 +39,7 @@ def check(
     params: Params = None,
     game: str | None = None,
     time_limit_s: float | None = None,
-    sandbox: SandboxMode = "auto",
+    sandbox: SandboxMode | None = None,
     contest: AnyPath | None = None,
     sanitize: bool = False,
 ) -> Check:
@@ -56,7 +56,7 @@ def check_all(
     params: Params = None,
     game: str | None = None,
     time_limit_s: float | None = None,
-    sandbox: SandboxMode = "auto",
+    sandbox: SandboxMode | None = None,
     contest: AnyPath | None = None,
     sanitize: bool = False,
 ) -> list[Check]:
@@ -75,7 +75,7 @@ def compare(
     new_params: Params = None,
     repeat: int = 1,
     tolerance_percent: float = TOLERANCE_PERCENT,
-    sandbox: SandboxMode = "auto",
+    sandbox: SandboxMode | None = None,
     save_baseline: AnyPath | None = None,
 ) -> Comparison:
     """Did it get worse? Each side is an entry, "DIR:ENTRY" of a stored run, or a baseline.
@@ -101,7 +101,7 @@ def save_baseline(
     game: str | None = None,
     params: Params = None,
     repeat: int = 1,
-    sandbox: SandboxMode = "auto",
+    sandbox: SandboxMode | None = None,
 ) -> None:
     """Play an entry, and write a small file that `compare` can take as its old side."""
     baseline.check_replaceable(Path(path))
@@ -127,7 +127,7 @@ def try_entry(
     time_limit_s: float | None = None,
     sanitize: bool = False,
     profile: bool = False,
-    sandbox: SandboxMode = "auto",
+    sandbox: SandboxMode | None = None,
 ) -> Tryout:
     """Play one puzzle, a rolled one by default, and keep all that the entry prints."""
     asked = Request(
@@ -157,7 +157,7 @@ def history(
     params: Params = None,
     chart: AnyPath | None = None,
     jobs: int = 1,
-    sandbox: SandboxMode = "auto",
+    sandbox: SandboxMode | None = None,
 ) -> History:
     """Play the commits that changed an entry, unless they have been played already.
 
@@ -183,7 +183,7 @@ def tune(
     game: str | None = None,
     jobs: int = 1,
     scheduler: str | None = None,
-    sandbox: SandboxMode = "auto",
+    sandbox: SandboxMode | None = None,
 ) -> Tuning:
     """Search params, each a pair of bounds, a list of choices, or text as the command takes it."""
     if not importlib.util.find_spec("optuna"):

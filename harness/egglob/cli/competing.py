@@ -61,7 +61,7 @@ def check(
         float | None, Option(help="For each puzzle.  [default: the contest's, or 30]")
     ] = None,
     sanitize: Sanitize = False,
-    sandbox: SandboxOption = "auto",
+    sandbox: SandboxOption = None,
     form: TableOrJson = "table",
 ) -> None:
     """Do these entries follow the rules? Exit status 1 if not."""
@@ -106,7 +106,7 @@ def compare(
     repeat: Annotated[int, Option(metavar="N", help="Play each entry with this many seeds.")] = 1,
     old_param: Annotated[Settings, Option(metavar="NAME=VALUE", help="For OLD.")] = None,
     new_param: Annotated[Settings, Option(metavar="NAME=VALUE", help="For NEW.")] = None,
-    sandbox: SandboxOption = "auto",
+    sandbox: SandboxOption = None,
     form: Annotated[
         Literal["table", "json", "junit"], Option("--format", help="How to print it.")
     ] = "table",

@@ -60,7 +60,7 @@ def try_entry(
     time_limit_s: Annotated[float | None, Option(help="[default: the rules']")] = None,
     sanitize: Sanitize = False,
     profile: Annotated[bool, Option("--profile", help="List its hottest functions.")] = False,
-    sandbox: SandboxOption = "auto",
+    sandbox: SandboxOption = None,
     form: TableOrJson = "table",
 ) -> None:
     """Play one puzzle, and show all that the entry printed. Exit status 1 unless it is ok."""
@@ -100,12 +100,20 @@ def replay(
     unoptimised: Annotated[bool, Option("--unoptimised", help="Build it with -O0.")] = False,
     pdb: Annotated[bool, Option("--pdb", help="Stop in pdb at the exception.")] = False,
     step: Annotated[bool, Option("--step", help="Stop in pdb as the last call begins.")] = False,
+    sandbox: SandboxOption = None,
 ) -> None:
-    """Play a stored sequence again up to a puzzle, unconfined. Exit status 1 unless it is ok."""
+    """Play a stored sequence again up to a puzzle. Exit status 1 unless it is ok."""
     from egglob import api
 
     verdict = api.load(folder).replay(
-        entry, puzzle, heat=heat, source=source, unoptimised=unoptimised, pdb=pdb, step=step
+        entry,
+        puzzle,
+        heat=heat,
+        source=source,
+        unoptimised=unoptimised,
+        pdb=pdb,
+        step=step,
+        sandbox=sandbox,
     )
     if verdict != "ok":
         raise typer.Exit(FAULT_FOUND)
@@ -122,7 +130,7 @@ def history(
         Path | None, Option(metavar="FILE.png", help="[default: beside what was played]")
     ] = None,
     jobs: Jobs = 1,
-    sandbox: SandboxOption = "auto",
+    sandbox: SandboxOption = None,
     form: TableOrJson = "table",
 ) -> None:
     """Play the commits that changed an entry, and say what each one did."""
@@ -159,7 +167,7 @@ def tune(
     game: AnyGame = None,
     jobs: Jobs = 1,
     scheduler: Scheduler = None,
-    sandbox: SandboxOption = "auto",
+    sandbox: SandboxOption = None,
     form: TableOrJson = "table",
 ) -> None:
     """Search an entry's params, and check the best on puzzles that the search never saw."""

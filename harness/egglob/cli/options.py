@@ -25,8 +25,11 @@ EntryName = Annotated[str, Argument(metavar="ENTRY", help="The entry's name, or 
 PuzzleNumber = Annotated[int, Argument(metavar="PUZZLE", help="The puzzle's number.")]
 HeatOption = Annotated[int | None, Option(metavar="N", help="Take the attempt made in this heat.")]
 SandboxOption = Annotated[
-    Literal["auto", "required", "off"],
-    Option(help="auto: confine entries as far as this machine can. required: fully, or refuse."),
+    Literal["required", "auto", "off"] | None,
+    Option(
+        help="required: confine entries fully, or refuse. auto: as far as this machine can."
+        "  [default: EGGLOB_SANDBOX, or required]"
+    ),
 ]
 MsPerPoint = Annotated[float | None, Option(help="Rescore at this price of time.")]
 Penalty = Annotated[float | None, Option(help="Rescore with this many points lost by a failure.")]

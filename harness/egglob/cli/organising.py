@@ -25,7 +25,7 @@ def demo(
         Path | None, Option(metavar="DIR", help="Where the results go.  [default: runs/demo-GAME]")
     ] = None,
     game: GameOption = registry.DEFAULT,
-    sandbox: SandboxOption = "auto",
+    sandbox: SandboxOption = None,
     report: Report = True,
 ) -> None:
     """Run the bundled contest, print the leaderboard, and write the report."""
@@ -63,7 +63,7 @@ def run(
     dry_run: Annotated[
         bool, Option("--dry-run", help="Only say what would be played, and why.")
     ] = False,
-    sandbox: SandboxOption = "auto",
+    sandbox: SandboxOption = None,
     report: Report = True,
 ) -> None:
     """Run a contest. Run again on the same folder, it does only what is missing."""
@@ -136,11 +136,10 @@ def _hold(play: Callable[[], "Standings"], folder: Path, report: bool) -> None:
     from egglob import api
     from egglob.cli import progress, reading
 
-    anonymous = False
     if report and (folder / "report").exists():  # what would refuse it should do so at once
-        from egglob_reports.report import stays_anonymous
+        from egglob_reports.report import report_folder
 
-        anonymous = stays_anonymous(folder / "report")
+        report_folder(folder)
     try:
         with progress.watching():
             standings = play()
@@ -149,9 +148,11 @@ def _hold(play: Callable[[], "Standings"], folder: Path, report: bool) -> None:
         raise
     reading.show_standings(standings)
     if report:
+        from egglob_reports.anonymity import publishing
         from egglob_reports.report import write_report
 
-        published = api.standings([folder], anonymous=True) if anonymous else standings
-        say(f"Report: {write_report(published, None)}")
+        with publishing(folder) as hidden:
+            published = api.standings([folder], anonymous=True) if hidden else standings
+            say(f"Report: {write_report(published, None)}")
     if standings.unfinished:
         raise typer.Exit(JUDGE_FAILED)

@@ -33,6 +33,10 @@ if TYPE_CHECKING:
 app = typer.Typer()
 
 Season = Annotated[list[Path], Argument(metavar="DIR...", help="A run, or several as a season.")]
+StayAnonymous = Annotated[
+    bool, Option("--anonymous", help="Hide names in reports and feedback, from now on.")
+]
+Named = Annotated[bool, Option("--named", help="End the run's anonymity.")]
 
 
 @app.command()
@@ -92,11 +96,15 @@ def key(folders: Season, form: FormatOption = Format.TABLE) -> None:
 @app.command()
 def report(
     folder: RunFolder,
-    out: Annotated[Path | None, Option(metavar="DIR", help="[default: DIR/report]")] = None,
+    out: Annotated[
+        Path | None,
+        Option(metavar="DIR", help="[default: DIR/report, or if rescored DIR/report-rescored]"),
+    ] = None,
     ms_per_point: MsPerPoint = None,
     penalty: Penalty = None,
     time_rounding: TimeRounding = None,
-    anonymous: Anonymous = False,
+    anonymous: StayAnonymous = False,
+    named: Named = False,
 ) -> None:
     """Write the report: a page, its charts and CSV files."""
     from egglob import api
@@ -104,6 +112,7 @@ def report(
     page = api.load(folder).report(
         out,
         anonymous=anonymous,
+        named=named,
         ms_per_point=ms_per_point,
         penalty=penalty,
         time_rounding=time_rounding,
@@ -115,12 +124,13 @@ def report(
 def feedback(
     folder: RunFolder,
     out: Annotated[Path, Option(metavar="FOLDER", help="Where the pages go.")],
-    anonymous: Annotated[bool, Option("--anonymous", help="Hide the others' names.")] = False,
+    anonymous: StayAnonymous = False,
+    named: Named = False,
 ) -> None:
     """Write a private page for each entry: its rank, its failures and their logs."""
     from egglob import api
 
-    for name, page in api.load(folder).feedback(out, anonymous=anonymous).items():
+    for name, page in api.load(folder).feedback(out, anonymous=anonymous, named=named).items():
         say(f"{name}: {page}")
 
 
@@ -173,7 +183,7 @@ def show_standings(
     from egglob.results.wording import display_standings
 
     def worded(table: "DataFrame") -> "Display":
-        return display_standings(table, standings.nouns, standings.notes)
+        return display_standings(table, standings)
 
     table = standings.breakdown(by) if by else standings.leaderboard
     _show_table(standings.with_relative(table) if relative else table, form, None if by else worded)

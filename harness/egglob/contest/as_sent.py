@@ -8,22 +8,29 @@ from pathlib import Path
 
 from egglob.contest import limits
 from egglob.contest.revisions import on_disk
+from egglob.errors import InputError
 from egglob.model import sha256_of_files
 
 
 def sha256_of(path: Path) -> str:
-    """Empty if it can't be read, for which the entry is refused elsewhere."""
+    """Empty if it is too large to hash in good time, or can't be read."""
     try:
         with on_disk(path) as copy:
-            return sha256_of_files(map(_sha256, _files(copy)))
-    except OSError:
+            files = list(itertools.islice(_files(copy), limits.LISTED_NAMES + 1))
+            size = sum(file.stat().st_size for file in files)
+            too_large = len(files) > limits.LISTED_NAMES or size > limits.HASHED_BYTES
+            return "" if too_large else sha256_of_files(map(_sha256, files))
+    except (OSError, InputError, RecursionError):
         return ""
 
 
 def modified_ns(path: Path) -> int:
     """A folder is as new as its newest file, since an edit does not touch the folder's own time."""
     files = itertools.islice(_files(path), limits.LISTED_NAMES)
-    return max((file.stat().st_mtime_ns for file in files), default=0)
+    try:
+        return max((file.stat().st_mtime_ns for file in files), default=0)
+    except (OSError, RecursionError):  # it will be refused
+        return 0
 
 
 def _sha256(file: Path) -> str:

@@ -2,6 +2,7 @@
 
 import importlib.metadata
 import importlib.util
+from dataclasses import replace
 from pathlib import Path
 
 from egglob.contest import limits
@@ -11,18 +12,17 @@ from egglob.errors import InputError
 from egglob.execution.build.languages import language_of
 from egglob.games.interface import Game
 from egglob.games.registry import loadable_games
+from egglob.games.solvers import ENTRY_POINTS
 from egglob.inputs import bundled
 from egglob.inputs.suggestions import did_you_mean
 from egglob.inputs.text import read_bytes
 from egglob.model import Entry, Source
 
-ENTRY_POINTS = "egglob.entries"
-
 
 def read_builtin(name: str, game: Game) -> Entry:
     samples = {path.stem: path for path in game.samples.glob("*") if language_of(path)}
     if name in samples:
-        return read_entry(samples[name], game)
+        return replace(read_entry(samples[name], game), is_builtin=True)
     offered = _offered_for(game)
     if name not in offered:
         hint = did_you_mean(name, [*samples, *offered])
@@ -38,9 +38,8 @@ def read_builtin(name: str, game: Game) -> Entry:
     else:
         module = Path(str(spec.origin))
         files = {module.name: read_bytes(module, limits.ENTRY_BYTES)}
-    return Entry(
-        name, Source("python", files, f"{point.module}:{point.attr or game.signature.name}")
-    )
+    source = Source("python", files, f"{point.module}:{point.attr or game.signature.name}")
+    return Entry(name, source, is_builtin=True)
 
 
 def _offered_for(game: Game) -> dict[str, importlib.metadata.EntryPoint]:

@@ -12,7 +12,7 @@ from egglob.contest import limits
 from egglob.contest.as_sent import sha256_of
 from egglob.contest.naming import entry_named, find_entries, is_pattern, with_params
 from egglob.contest.schema import EntrySection
-from egglob.contest.submissions import bare_name, printable_name, read_entry, refused_entry
+from egglob.contest.submissions import printable_name, read_entry, refused_entry
 from egglob.errors import InputError
 from egglob.execution.build.languages import LANGUAGES
 from egglob.execution.resources import is_shortage
@@ -20,6 +20,7 @@ from egglob.games.interface import Game
 from egglob.inputs import bundled
 from egglob.inputs.yaml_file import YamlFile
 from egglob.model import Entry
+from egglob.output.escaping import inert
 
 log = logging.getLogger(__name__)
 
@@ -34,6 +35,7 @@ class Entrant:
     section: EntrySection
     matched: bool = False  # by a pattern, so that its faults are its author's alone
     index: int = 0
+    stray_link: Path | None = None  # on its path, which the judge must not follow
 
     @property
     def is_builtin(self) -> bool:
@@ -53,8 +55,11 @@ class Entrant:
             entry = with_params(entry_named(self.section.path, game), self.section.params)
             return replace(entry, name=self.section.name or entry.name)
         try:
+            if self.stray_link:
+                problem = "a link must lead to something inside its own folder"
+                raise InputError(f"{self.stray_link.name}: {problem}")
             return read_entry(self.path, game, self.section, for_many=self.matched)
-        except (InputError, OSError) as error:
+        except Exception as error:  # whatever one submission holds, the others must play
             if not self.matched or is_shortage(error):
                 raise
             refused = refused_entry(self.path, error)
@@ -81,10 +86,11 @@ def read_entrants(entrants: Sequence[Entrant], game: Game, file: YamlFile) -> tu
     for entrant in entrants:
         with file.noting("entries", entrant.index):
             entry = entrant.read(game)
-            # A folder that was refused may be of any size.
-            if not (entrant.is_builtin or (entry.source.refusal and entrant.path.is_dir())):
+            if not entrant.is_builtin:
                 entry = replace(
-                    entry, sha256=sha256_of(entrant.path), file_name=bare_name(entrant.path)
+                    entry,
+                    sha256="" if entrant.stray_link else sha256_of(entrant.path),
+                    path=inert(os.path.relpath(entrant.path, file.path.parent)),
                 )
             first = chosen.setdefault(entry.name, entrant) if entrant.is_named else entrant
             if first is not entrant:
@@ -118,7 +124,7 @@ def told_apart(entries: Sequence[tuple[Entrant, Entry]]) -> Iterator[Entry]:
         forms = map(printable_name, itertools.chain([longer], numbered))
         taken.add(name := next(form for form in forms if form not in taken))
         log.warning("several entries are named %r, so %s plays as %r", entry.name, path, name)
-        yield replace(entry, name=name)
+        yield replace(entry, name=name, shared_name=entry.name)
 
 
 def _entrants_of(section: EntrySection, index: int, contest: Path) -> list[Entrant]:
@@ -130,11 +136,11 @@ def _entrants_of(section: EntrySection, index: int, contest: Path) -> list[Entra
     for flag in section.flags if matched else ():
         if not any(language.allows(flag) for language in LANGUAGES):
             raise InputError(f"{flag!r} is not on the list of safe flags")
-    paths = find_entries(section.path, contest.parent)
-    for path in paths:
+    found = find_entries(section.path, contest.parent)
+    for path in (path for path, stray_link in found.items() if not stray_link):
         if Path(os.path.realpath(contest)).is_relative_to(os.path.realpath(path)):
             raise InputError(f"{path} holds the contest file, so it can't be an entry")
-    return [Entrant(path, section, matched, index) for path in paths]
+    return [Entrant(path, section, matched, index, link) for path, link in found.items()]
 
 
 def _how_particular(entrant: Entrant) -> tuple[bool, bool]:

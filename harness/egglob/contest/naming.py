@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import glob
+import itertools
 import os
 import re
 from collections.abc import Callable, Mapping
@@ -31,22 +32,38 @@ def is_pattern(written: str, folder: Path) -> bool:
     return written != glob.escape(written) and not os.path.lexists(locate(written, folder))
 
 
-def find_entries(written: str, folder: Path) -> list[Path]:
-    """The file or folder of this name; failing that, what matches it and may be an entry."""
+def find_entries(written: str, folder: Path) -> dict[Path, Path | None]:
+    """The file or folder of this name; failing that, what matches it and may be an entry.
+
+    With each comes any link that a wildcard reached on the way, and that leads out of its folder.
+    """
+    path = locate(written, folder)
     if not is_pattern(written, folder):
-        if not (os.path.lexists(path := locate(written, folder)) or split_revision(path)):
+        if not (os.path.lexists(path) or split_revision(path)):
             raise InputError(f"{path}: no such file or folder")
-        return [path]
-    pattern = os.path.expanduser(written)  # noqa: PTH111 - Path would tidy the pattern
-    matches = [
-        folder / match
-        for match in sorted(glob.glob(pattern, root_dir=folder, recursive=True))  # noqa: PTH207
-        if not any(LITTER.fullmatch(part) for part in Path(match).parts if part not in pattern)
-        if not _is_paperwork(folder / match)
-    ]
+        return {path: None}
+    parts = locate(written, Path()).parts
+    fixed = list(itertools.takewhile(lambda part: not re.search(r"[*?[]", part), parts))
+    inbox, wild = folder.joinpath(*fixed), parts[len(fixed) :]
+    # Path.glob, since `**` must not follow links: one to / would take for ever.
+    pattern = "/".join(part if part == "**" else re.sub(r"\*+", "*", part) for part in wild)
+    pattern += "/*" if wild[-1] == "**" else "/" if written.endswith("/") else ""
+    matches = {
+        match: next(filter(leads_out, (inbox / way for way in (*own.parents[:-1], own))), None)
+        for match in sorted(inbox.glob(pattern), key=str)
+        if (own := match.relative_to(inbox)).parts
+        if not any(LITTER.fullmatch(part) for part in own.parts if part not in wild)
+        if not _is_paperwork(match)
+    }
     if not matches:
-        raise InputError(f"the pattern {pattern!r} matches no entry in {folder.absolute()}")
+        raise InputError(f"the pattern {written!r} matches no entry in {folder.absolute()}")
     return matches
+
+
+def leads_out(path: Path) -> bool:
+    """Whether it is a link to anything but what its own folder holds."""
+    folder, target = (Path(os.path.realpath(place)) for place in (path.parent, path))
+    return path.is_symlink() and folder not in target.parents
 
 
 def is_no_submission(path: Path) -> bool:
@@ -56,7 +73,7 @@ def is_no_submission(path: Path) -> bool:
 
 
 def may_be_entry(path: Path) -> bool:
-    return bool(path.is_dir() or language_of(path) or archive_ending(path))
+    return bool(os.path.isdir(path) or language_of(path) or archive_ending(path))  # noqa: PTH112 - Path's may raise
 
 
 def _is_paperwork(path: Path) -> bool:

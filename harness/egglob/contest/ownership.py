@@ -1,8 +1,6 @@
 """With a roster: whose each submission is, and which of a person's counts."""
 
 import logging
-import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -12,8 +10,8 @@ from egglob.contest.as_sent import modified_ns
 from egglob.contest.entrants import Entrant
 from egglob.contest.naming import may_be_entry
 from egglob.contest.submissions import bare_name, files_of
-from egglob.errors import InputError
 from egglob.execution.build.languages import language_of
+from egglob.inputs.ids import people_in
 
 log = logging.getLogger(__name__)
 
@@ -41,25 +39,14 @@ def by_person(entrants: Sequence[Entrant], roster: Mapping[str, str]) -> list[En
 def _owners(entrant: Entrant, roster: Mapping[str, str]) -> list[str]:
     if given := entrant.section.name:
         return [name for name, its_id in roster.items() if given in (name, its_id)]
-    return [] if entrant.is_builtin else _named_in(entrant.path, roster)
-
-
-def _named_in(path: Path, roster: Mapping[str, str]) -> list[str]:
-    """Those whose id is a whole token of the file's name, and not just part of a longer id."""
-    text = unicodedata.normalize("NFC", bare_name(path)).casefold()
-    spans = [
-        (name, set(range(*found.span())))
-        for name, its_id in roster.items()
-        if (token := its_id.casefold()) in text
-        for found in re.finditer(rf"(?<![^\W_]){re.escape(token)}(?![^\W_])", text)
-    ]
-    whole = (name for name, span in spans if not any(span < other for _, other in spans))
-    return list(dict.fromkeys(whole))
+    return [] if entrant.is_builtin else people_in(bare_name(entrant.path), roster)
 
 
 def _newest(name: str, entrants: list[Entrant]) -> Entrant:
     def precedence(one: Entrant) -> tuple[bool, bool, int, str]:
         # The organiser's own choice comes first, and a covering letter last.
+        if one.stray_link:
+            return bool(one.section.name), False, 0, one.path.name
         return bool(one.section.name), _has_code(one.path), modified_ns(one.path), one.path.name
 
     *passed_over, chosen = sorted(entrants, key=precedence) if entrants[1:] else entrants
@@ -71,5 +58,5 @@ def _newest(name: str, entrants: list[Entrant]) -> Entrant:
 def _has_code(path: Path) -> bool:
     try:
         return any(map(language_of, files_of(path)))
-    except (InputError, OSError):  # a damaged archive may have, and its author should hear of that
+    except Exception:  # a damaged archive may have, and its author should hear of that
         return may_be_entry(path)

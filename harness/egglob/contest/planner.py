@@ -2,7 +2,6 @@
 
 import functools
 import itertools
-import logging
 import os
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
@@ -16,6 +15,7 @@ from egglob.contest.roster import read_roster
 from egglob.contest.rulings import read_rulings
 from egglob.contest.schema import GameChoice, PuzzleSection, contest_schema
 from egglob.errors import InputError
+from egglob.games.chance import drawn_seed
 from egglob.games.registry import game_named
 from egglob.inputs.folder import ContestFolder
 from egglob.inputs.section import Section
@@ -25,10 +25,8 @@ from egglob.inputs.yaml_file import Place, YamlFile
 from egglob.model import Entry, Plan, Puzzle, PuzzleSequence, Rules
 from egglob.output.escaping import inert
 
-log = logging.getLogger(__name__)
-
 Grids = Callable[[], list[str]]
-Former = Callable[[], dict[str, str]]  # the names in the run so far, with their ids
+Former = Callable[[], dict[str, str]]  # the names that the run knows, with their ids
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,10 +72,11 @@ class Planner:
         self._is_whole = not self._file.mistakes  # or else a lack may come of one of them
         self._folder = ContestFolder(path.parent)
         self._folder.private.add(path)
-        self._puzzles_so_far = 0
+        self._puzzles_so_far, self._is_contest = 0, False
         self._unreadable: set[Place] = set()  # of settings
 
     def plan(self, with_entries: bool, former: Former = dict) -> Plan:
+        self._is_contest = with_entries  # and not a competitor's practice
         roster = self._roster() if with_entries else {}
         entries, sequences = self._entries(roster) if with_entries else (), self._sequences()
         plan = Plan(
@@ -110,7 +109,9 @@ class Planner:
             if self._is_whole and not self._contest.entries:
                 raise InputError("`entries` is missing or empty")
         entrants = self.entrants()
-        self._folder.private.update(one.path for one in entrants if not one.is_builtin)
+        self._folder.private.update(
+            one.path for one in entrants if not (one.is_builtin or one.stray_link)
+        )
         return read_entrants(
             by_person(entrants, roster) if roster else entrants, self._game, self._file
         )
@@ -151,6 +152,7 @@ class Planner:
             settings = self._settings(own)
             if not self._has_sound_keys(section, place):
                 continue
+            self._require_seed(section, place)
             with self._file.noting(*place):
                 origin, count, grids = self._grids(section, settings)
                 self._puzzles_so_far += count
@@ -158,6 +160,15 @@ class Planner:
                     raise InputError(f"a contest is limited to {limits.PUZZLES:,} puzzles")
                 if own.place not in self._unreadable:
                     yield _Batch(place, origin, grids, settings)
+
+    def _require_seed(self, section: PuzzleSection, place: Place) -> None:
+        with self._file.noting(*place):
+            if self._is_contest and section.generate and not section.generate.has("seed"):
+                raise InputError(
+                    "`generate` has no seed, so anyone could work its puzzles out beforehand. Add"
+                    f" this one, which was just drawn: `seed: {drawn_seed()}`. (A run that began"
+                    " without one used 1.)"
+                )
 
     def _settings(self, own: _InForce) -> Any:
         """If they can't be read, the defaults serve for finding the puzzles' own mistakes."""
@@ -196,10 +207,6 @@ class Planner:
         if rolled := section.generate:
             sizes = game.sizes_for(rolled.sizes, settings)
             seed = rolled.seed + self._seed_shift
-            if not (rolled.has("seed") or self._seed_shift):
-                log.warning(
-                    "%s: `generate` has no seed, so anyone can guess it: 1", self._file.path
-                )
             roll = functools.partial(game.generate, rolled.count, sizes, seed, settings)
             return f"seed {seed}", rolled.count, roll
         if section.file is None:

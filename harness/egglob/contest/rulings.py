@@ -1,12 +1,14 @@
 """A contest file's `rulings`, checked against its puzzles and its competitors."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from egglob.contest.schema import RulingSection
 from egglob.errors import InputError
 from egglob.inputs.suggestions import competitor_called
 from egglob.inputs.yaml_file import YamlFile
 from egglob.model import Plan, Ruling
+from egglob.results.store.rulings import REPEATED
 
 
 def read_rulings(
@@ -17,8 +19,8 @@ def read_rulings(
     for index, section in enumerate(sections):
         with file.noting("rulings", index):
             if (ruling := _ruling(section, plan, former)) in rulings:
-                raise InputError("this ruling is repeated; to apply it twice, give another reason")
-            rulings.append(ruling)
+                raise InputError(REPEATED)
+            rulings.append(replace(ruling, place=f"{file.path}:{file.line_of('rulings', index)}"))
     with file.noting("rulings"):
         if len({ruling.puzzle for ruling in rulings if ruling.puzzle}) == len(plan.puzzles):
             raise InputError("every puzzle is void, so nothing is left to score")
@@ -36,9 +38,13 @@ def _ruling(section: RulingSection, plan: Plan, former: Mapping[str, str]) -> Ru
             raise InputError(f"there is no puzzle {section.void}; they go from 1 to {last}")
         return Ruling("void", section.reason, puzzle=section.void)
     written = section.adjust or section.disqualify or ""
-    here = plan.competitors
-    gone = {n: i for n, i in former.items() if not i or i not in here.values()}  # not just renamed
-    name = competitor_called(written, gone | here, f"there is no entry {written!r}")
-    if section.points is None:
-        return Ruling("disqualify", section.reason, entry=name)
-    return Ruling("adjust", section.reason, entry=name, points=section.points)
+    # Whom it means is settled with the run, which knows who has been renamed.
+    if written.casefold() not in map(str.casefold, former.values()):
+        competitor_called(written, {**former, **plan.competitors}, f"there is no entry {written!r}")
+    return Ruling(
+        "disqualify" if section.points is None else "adjust",
+        section.reason,
+        entry=written,
+        points=section.points or 0,
+        removed=section.removed,
+    )

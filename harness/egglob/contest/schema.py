@@ -42,9 +42,17 @@ def clean_params(params: dict[str, str]) -> dict[str, str]:
             raise ValueError(f"the param {name!r} must be named with letters, digits and _")
         if len(value) > 10_000 or "\0" in value:
             raise ValueError(f"the param {name!r} must be text of at most 10,000 characters")
+    if sum(map(len, [*params, *params.values()])) > limits.PARAMS_LENGTH:
+        raise ValueError(f"params are limited to {limits.PARAMS_LENGTH:,} characters in all")
     if len(cleaned) < len(params):
         raise ValueError("two params differ only in the case of their names")
     return cleaned
+
+
+def _few_enough(flags: list[str]) -> list[str]:
+    if sum(map(len, flags)) > limits.FLAGS_LENGTH:
+        raise ValueError(f"flags are limited to {limits.FLAGS_LENGTH:,} characters in all")
+    return flags
 
 
 def clean_reason(text: str) -> str:
@@ -131,7 +139,9 @@ class EntrySettings(Section):
     main: RelativePath | None = None
     exclude: Annotated[list[RelativePath], BeforeValidator(_listed)] = Field(default=[])
     flags: Annotated[
-        list[str], BeforeValidator(lambda v: v.split() if isinstance(v, str) else v)
+        list[str],
+        BeforeValidator(lambda v: v.split() if isinstance(v, str) else v),
+        AfterValidator(_few_enough),
     ] = Field(default=[])
 
 
@@ -149,6 +159,7 @@ class RulingSection(Section):
     disqualify: Name | None = None
     adjust: Name | None = None
     points: Annotated[float, Field(ge=-1e15, le=1e15)] | None = None
+    removed: bool = False
     reason: Annotated[str, AfterValidator(clean_reason)]
 
 

@@ -67,9 +67,12 @@ def _read_from_disk(path: Path, game: Game, given: EntrySettings, for_many: bool
     return Entry(given.name or name, source, given.params)
 
 
-def refused_entry(path: Path, error: InputError | OSError) -> Entry:
+def refused_entry(path: Path, error: Exception) -> Entry:
     """A submission that can't be read still gets its row. That names none of our folders."""
-    reason = f"{error.filename}: {error.strerror}" if isinstance(error, OSError) else str(error)
+    if isinstance(error, OSError):
+        reason = f"{error.filename}: {error.strerror}"
+    else:
+        reason = str(error) if isinstance(error, InputError) else f"{path} can't be read: {error!r}"
     reason = reason.replace(str(path), path.name)
     return Entry(printable_name(bare_name(path)), Source("", {}, "", refusal=inert(reason)))
 
@@ -179,7 +182,7 @@ def _require_safe(flags: Iterable[str], language: Language) -> None:
 
 
 def bare_name(path: Path) -> str:
-    if path.is_dir():
+    if os.path.isdir(path):  # noqa: PTH112 - Path's raises for some links
         return Path(os.path.abspath(path)).name  # noqa: PTH100 - resolve() would follow a link
     return path.name[: -len(ending)] if (ending := archive_ending(path)) else path.stem
 

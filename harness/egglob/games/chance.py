@@ -1,6 +1,7 @@
 """Seeded numbers that are the same on every machine and in every release."""
 
 import itertools
+import secrets
 from collections.abc import Iterator, Sequence
 from hashlib import sha256
 
@@ -23,3 +24,8 @@ def choices(keys: Sequence[str], among: Sequence[int]) -> list[list[int]]:
     weights = [[pow(2**32, place, n) for place in reversed(range(_LIMBS))] for n in among]
     chosen: list[list[int]] = (np.einsum("kdl,dl->kd", limbs, weights) % among).tolist()
     return chosen
+
+
+def drawn_seed() -> int:
+    """One that nobody can guess."""
+    return secrets.randbits(63)

@@ -16,9 +16,10 @@ import distributed
 from egglob.errors import JudgeError
 from egglob.execution.cores import cores_in_order
 from egglob.execution.resources import Room, room_here
-from egglob.execution.sandbox.policy import Sandbox, SandboxMode
+from egglob.execution.sandbox.policy import SandboxMode
 from egglob.execution.sandbox.scratch import sweep
 from egglob.games.registry import game_names
+from egglob.judging.confinement import sandbox_for
 from egglob.judging.heat import Heat, play
 from egglob.judging.local import fast_among_slow
 from egglob.judging.player import version
@@ -73,7 +74,7 @@ def play_heat(
         raise JudgeError(f"a worker has egglob {version()}, and the client {clients_version}")
     if game not in game_names():
         raise JudgeError(f"the worker on {platform.node()} lacks the game {game}; install it there")
-    sandbox = Sandbox.choose(mode, [*private, distributed.get_worker().local_directory])
+    sandbox = sandbox_for(entries, mode, [*private, distributed.get_worker().local_directory])
     sweep()
     queue = distributed.Queue(queue_name, client=distributed.get_client())
     token, sent = uuid.uuid4().hex, itertools.count()

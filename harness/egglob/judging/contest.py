@@ -9,8 +9,9 @@ from textwrap import indent
 
 from egglob.errors import InputError
 from egglob.execution.resources import Room
-from egglob.execution.sandbox.policy import Sandbox, SandboxMode
+from egglob.execution.sandbox.policy import SandboxMode
 from egglob.inputs.suggestions import competitor_called
+from egglob.judging.confinement import mode_for, sandbox_for
 from egglob.judging.heat import Heat
 from egglob.judging.line_up import Lack, line_up
 from egglob.judging.local import LocalCores
@@ -30,7 +31,7 @@ log = logging.getLogger(__name__)
 class RunOptions:
     """Where and how to play."""
 
-    sandbox: SandboxMode = "auto"
+    sandbox: SandboxMode | None = None
     jobs: int = 1  # cores share caches and memory, so one at a time is the fairest
     scheduler: str | None = None
     heat_size: int | None = None
@@ -51,7 +52,7 @@ def hold_contest(plan: Plan, folder: Path, options: RunOptions) -> Standings:
     private = (*plan.private_paths, str(folder.resolve()))
     reason = f"replay of {', '.join(entry.name for entry in again)}" if again else ""
     with (
-        place_for(options, private) as place,
+        place_for(plan.entries, options, private) as place,
         open_writer(folder, plan, reason, options.amend, _unnoted_places(folder)) as store,
     ):
         _tell_of(store.updated, options.amend)
@@ -109,11 +110,13 @@ def _list_refusals(plan: Plan) -> None:
 
 
 @contextlib.contextmanager
-def place_for(options: RunOptions, private: tuple[str, ...]) -> Iterator[Place]:
+def place_for(
+    entries: Sequence[Entry], options: RunOptions, private: tuple[str, ...]
+) -> Iterator[Place]:
     if options.jobs < 1:
         raise InputError(f"jobs must be 1 or more, not {options.jobs}")
     if options.scheduler is None:
-        yield LocalCores(Sandbox.choose(options.sandbox, private), options.jobs)
+        yield LocalCores(sandbox_for(entries, options.sandbox, private), options.jobs)
         return
     if not options.scheduler:
         raise InputError("the scheduler's address is empty")
@@ -123,7 +126,8 @@ def place_for(options: RunOptions, private: tuple[str, ...]) -> Iterator[Place]:
         from egglob.judging import cluster
     except ModuleNotFoundError:
         raise InputError("a scheduler needs Dask: in a clone, pip install '.[cluster]'") from None
-    with cluster.connect(str(options.scheduler), options.sandbox, private) as place:
+    mode = mode_for(entries, options.sandbox)
+    with cluster.connect(str(options.scheduler), mode, private) as place:
         yield place
 
 

@@ -14,6 +14,7 @@ from egglob.execution.build.toolchain import BuildError
 from egglob.execution.context import Context, StoppedError
 from egglob.execution.cores import pinned, slow_cores, usable_cores
 from egglob.execution.machine import describe_machine
+from egglob.execution.preload import GAP, preloaded_library
 from egglob.execution.worker.handle import Outcome, Worker, WorkerSpec
 from egglob.execution.worker.solver import EntryFailedError, TimedSolver
 from egglob.games.registry import game_named
@@ -64,16 +65,24 @@ class Player:
             built = build(entry.source, self._game.signature, self._context, limit_s)
         except BuildError as error:
             self._for_the_rest = Finding(Verdict.BUILD_ERROR, str(error))
+            return
         except ShortageError:
             raise
         except JudgeError as error:
             self._for_the_rest = Finding(Verdict.JUDGE_ERROR, str(error))
-        else:
-            memory = self._game.memory(self._sequence.puzzles, native=built.library is not None)
-            self._spec = WorkerSpec(
-                built, entry.params, memory, self._rules, self._seed, self._context
-            )
-            self._setup = replace(self._setup, toolchain=built.toolchain, build_log=built.warnings)
+            return
+        memory = self._game.memory(self._sequence.puzzles, native=built.library is not None)
+        preload = preloaded_library(self._context)
+        self._spec = WorkerSpec(
+            built, entry.params, memory, self._rules, self._seed, self._context, preload
+        )
+        gaps = filter(None, [self._setup.not_enforced, "" if preload else GAP])
+        self._setup = replace(
+            self._setup,
+            toolchain=built.toolchain,
+            build_log=built.warnings,
+            not_enforced="; ".join(gaps),
+        )
 
     def load(self) -> None:
         failure = None if self._for_the_rest else self._start_worker()
@@ -127,8 +136,12 @@ class Player:
         log = "\n".join(filter(None, [log, *notes]))
         if answer is None:
             self.close()
-        cost = (timing, running.worker.peak_memory)
-        return Attempt(puzzle.number, finding, self._setup, answer, *cost, log=log, calls=calls)
+        return Attempt(
+            *(puzzle.number, finding, self._setup, answer, timing, running.worker.peak_memory),
+            log=log,
+            calls=calls,
+            address_space=running.worker.address_space,
+        )
 
 
 @functools.cache

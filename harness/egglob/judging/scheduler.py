@@ -83,7 +83,7 @@ def _carry_out(heat: Heat, place: Place, collector: Collector, stop: threading.E
                     collector.add(heat, playing.entries[turn[0]], turn[1])
     for entry in heat.entries:
         for puzzle in heat.sequence.puzzles if id(entry) in failed else ():
-            collector.add(heat, entry, replace(failed[id(entry)], puzzle=puzzle.number))
+            collector.add(heat, entry, replace(failed[id(entry)], puzzle=puzzle.number, log=""))
     collector.end(heat)
 
 

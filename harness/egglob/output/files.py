@@ -4,11 +4,14 @@ import contextlib
 import fcntl
 import os
 import re
+import shutil
 import tempfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
-from egglob.errors import InputError
+from egglob.errors import InputError, JudgeError
+
+_DRAFT = ".egglob-draft-"
 
 
 def write_new(folder: Path, files: Mapping[str, bytes]) -> None:
@@ -38,11 +41,37 @@ def write_whole(path: Path, content: bytes) -> None:
         draft.write_bytes(content)
 
 
+def remove_drafts(folder: Path) -> None:
+    """Those that a killed writer left."""
+    for draft in folder.glob(f"{_DRAFT}*"):
+        shutil.rmtree(draft, ignore_errors=True)
+
+
+def write_together(folder: Path, files: Iterable[tuple[str, bytes | None]]) -> None:
+    """None changes until all are on the disk. Then they change in order; no content deletes one."""
+    path = folder
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=folder, prefix=_DRAFT) as staging:
+            drafts: list[tuple[Path | None, Path]] = []
+            for name, content in files:
+                path, draft = folder / name, Path(staging, str(len(drafts)))
+                drafts.append((None if content is None else draft, path))
+                draft.write_bytes(content or b"")
+            for whole, path in drafts:
+                if whole:
+                    whole.replace(path)
+                else:
+                    path.unlink(missing_ok=True)
+    except OSError as error:
+        raise JudgeError(f"can't write {path}: {error.strerror}") from None
+
+
 @contextlib.contextmanager
 def staged(path: Path) -> Iterator[Path]:
     """A place to make a file, which then appears at `path` whole or not at all."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".egglob-draft-") as staging:
+    with tempfile.TemporaryDirectory(dir=path.parent, prefix=_DRAFT) as staging:
         yield Path(staging, path.name)
         Path(staging, path.name).replace(path)
 

@@ -1,18 +1,13 @@
 """Who is on the leaderboard of a run or a season, and what has been ruled about them."""
 
-import re
-import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
 
 import pandas as pd
 
-from egglob.results.anonymity import WITHHELD
 from egglob.results.store.enrolment import labels_after
 from egglob.results.store.reader import StoredRun
-
-_WORD = re.compile(r"[\u2e80-\u9fff]|[^\W_\u2e80-\u9fff]+")  # CJK text has no spaces
 
 
 class Competitors:
@@ -55,18 +50,19 @@ class Competitors:
 
     @cached_property
     def rulings(self) -> pd.DataFrame:
-        """Those that stand, about entries."""
+        """Those that stand, and that count for a competitor."""
         rulings = self._joined([run.history.rulings() for run in self._runs])
         rulings = rulings[rulings["withdrawn"].isna() & rulings["entry"].notna()]
+        rulings = rulings[(rulings["kind"] == "disqualify") | ~rulings["removed"]]
         shown = rulings["entry"].map(self.shown_names)
-        return rulings.assign(entry=shown, reason=rulings["reason"].map(self.safe))
+        return rulings.assign(entry=shown, reason=rulings["reason"].map(self.reason_shown))
 
     @cached_property
     def listed(self) -> pd.DataFrame:
         """A row for each: `language`, `id`, `sent`, `disqualified`, `adjustment` and `reason`."""
         table = self._all[self._all["listed"]].groupby("entry").agg({"id": "max", "sent": "any"})
         table, rulings = table.rename(index=self.shown_names), self.rulings
-        reasons = rulings.groupby("entry")["reason"].agg("; ".join)
+        reasons = rulings[rulings["reason"] != ""].groupby("entry")["reason"].agg("; ".join)
         table = table.assign(
             id="" if self._anonymous else table["id"],
             language=self.entries.set_index("entry")["language"].reindex(
@@ -90,17 +86,9 @@ class Competitors:
         table = table.sort_values("label", key=lambda labels: labels.str.zfill(20))
         return table[columns].reset_index(drop=True)
 
-    def safe(self, reason: str, reader: str = "") -> str:
-        """An organiser's own words, unless they share one with a name that is to be hidden."""
-        telling = self._anonymous and self._telling_words & _words_in(reason) - _words_in(reader)
-        return f"({WITHHELD})" if telling else reason
-
-    @cached_property
-    def _telling_words(self) -> set[str]:
-        names = [*self._all["entry"], *self._all["id"], *self._entries["author"]]
-        words = _words_in(" ".join(names))
-        # An initial alone gives nobody away.
-        return {word for word in words if word[1:] or not word.isascii()} | {*names}
+    def reason_shown(self, reason: str) -> str:
+        """What an organiser types may name anyone, in words that no rule could catch."""
+        return "" if self._anonymous else reason
 
     def _joined(self, each: Sequence[pd.DataFrame]) -> pd.DataFrame:
         """A table from each run, under the names that the season gives."""
@@ -123,9 +111,3 @@ def _season_names(each: Sequence[pd.DataFrame]) -> list[dict[str, str]]:
         {name: name for name in table["entry"]} | {n: called[its.casefold()] for n, its in run}
         for table, run in zip(each, people, strict=True)
     ]
-
-
-def _words_in(text: str) -> set[str]:
-    """Without their accents, which people leave out as they type."""
-    parts = unicodedata.normalize("NFKD", text.casefold())
-    return set(_WORD.findall("".join(c for c in parts if not unicodedata.combining(c))))

@@ -18,12 +18,13 @@ def record_of(run: StoredRun, competitors: Competitors) -> pd.DataFrame:
     ]
     for row in records(run.history.rulings()):
         entry, reason = competitors.shown_names.get(row["entry"]), row["reason"]
-        decision = f"{Ruling(row['kind'], reason, row['puzzle'], entry, row['points'])}."
+        removed = row["removed"] and not row["withdrawn"]
+        decision = f"{Ruling(row['kind'], reason, row['puzzle'], entry, row['points'], removed)}."
         events.append((row["made"], row["kind"], decision, reason))
         if row["withdrawn"]:
             events.append((row["withdrawn"], "withdrawn", f"No longer: {decision}", reason))
     table = pd.DataFrame(sorted(events, key=lambda event: event[0]), columns=COLUMNS)
-    return table.assign(reason=table["reason"].map(competitors.safe))
+    return table.assign(reason=table["reason"].map(competitors.reason_shown))
 
 
 def ruling_changes(updated: Update) -> list[str]:

@@ -5,33 +5,42 @@ from dataclasses import asdict, dataclass
 
 from egglob.model import MEGABYTE, Rules
 
-LIMITS = ("time_limit_s", "load_limit_s", "memory_mb")
-
 
 @dataclass(frozen=True, slots=True)
 class Usage:
-    """How near one play came to the limits. Each is by the name of its limit."""
+    """How near one play came to the limits."""
 
-    most: dict[str, float]
-    hit: dict[str, bool]
-
-    @classmethod
-    def of(cls, call_ns: int, load_ns: int, peak_memory: int, *hit: bool) -> "Usage":
-        # The peak includes the judge's own part, so a lowered limit errs toward playing again.
-        most = (call_ns / 1e9, load_ns / 1e9, peak_memory / MEGABYTE)
-        return cls(dict(zip(LIMITS, most, strict=True)), dict(zip(LIMITS, hit, strict=True)))
+    longest_call_ns: int
+    timed_out: bool
+    timed_out_loading: bool
+    peak_memory: int  # with the judge's own part, so a lowered limit errs toward playing again
+    address_space: int
+    ran_out_of_memory: bool
+    may_have_wanted_memory: bool  # it crashed, was refused some, or was not watched for that
 
 
 def why_outdated(usage: Usage, then: Rules, now: Rules) -> str:
-    """Empty if a play under the rules `then` still stands."""
+    """Empty if a play under the rules `then` would have gone the same under those `now`."""
     if then.ms_per_point != now.ms_per_point:
         return "it was told another price of time"
-    for limit in LIMITS:
+    over_memory = (
+        usage.peak_memory > now.memory_mb * MEGABYTE
+        or usage.address_space > now.address_space_mb * MEGABYTE
+    )
+    hit_and_over = {
+        "time_limit_s": (usage.timed_out, usage.longest_call_ns > now.time_limit_s * 1e9),
+        # It may have been built and loaded from a cache, so its true time is not known.
+        "load_limit_s": (usage.timed_out_loading, True),
+        "memory_mb": (usage.ran_out_of_memory, over_memory),
+    }
+    for limit, (hit, over) in hit_and_over.items():
         old, new = getattr(then, limit), getattr(now, limit)
-        if new > old and usage.hit[limit]:
+        if new > old and hit:
             return f"it hit the old {limit}"
-        if new < old and usage.most[limit] > new:
+        if new < old and over:
             return f"it may be over the new {limit}"
+    if then.memory_mb != now.memory_mb and usage.may_have_wanted_memory:
+        return "it may play otherwise under the new memory_mb"
     return ""
 
 
@@ -48,9 +57,11 @@ def described(then: Rules, now: Rules) -> Iterator[str]:
 def _effect(rule: str, old: float, new: float) -> str:
     if rule == "ms_per_point":
         return ", which needs play: entries are told the price, and may set their effort by it."
-    if rule not in LIMITS:
+    if rule in ("penalty", "time_rounding"):
         return ", which needs only scoring."
-    who = "hit the old limit" if new > old else "may be over it"
+    if rule == "load_limit_s" and new < old:
+        return ", which needs play: an entry that was cached may be over it when built afresh."
+    who = "may have hit the old limit" if new > old else "may be over it"
     return (
         f", so an entry plays a sequence again only if it {who} there."
         " Others may have budgeted by the old one, and are not played again."

@@ -94,6 +94,15 @@ def shares_of_best(scores: pd.DataFrame) -> pd.DataFrame:
     return (scores / best.where(best > 0)).clip(lower=0).fillna(0)
 
 
+def relative(scores: pd.DataFrame, adjustments: "pd.Series[float]") -> "pd.Series[float]":
+    """Each entry's mean percentage of the best. An adjustment is a share of all the best scores."""
+    at_stake = scores.max().clip(lower=0).sum()
+    adjusted = shares_of_best(scores).mean(axis="columns") + (
+        adjustments / at_stake if at_stake else 0
+    )
+    return adjusted.clip(lower=0) * 100
+
+
 def rank_of(scores: "pd.Series[float]") -> "pd.Series[int]":
     """Ties share a rank (1, 1, 3), and the order of a sum can't break one."""
     return scores.round(9).rank(method="min", ascending=False).astype("Int64")

@@ -18,7 +18,7 @@ from egglob.results.anonymity import impersonal
 from egglob.results.competitors import Competitors
 from egglob.results.store.reader import StoredRun
 from egglob.results.store.schema import Places
-from egglob.results.uncertainty import Doubts, doubts
+from egglob.results.uncertainty import Doubts, Lead, doubts
 
 log = logging.getLogger(__name__)
 
@@ -122,8 +122,8 @@ class Standings:
 
     def with_relative(self, table: pd.DataFrame) -> pd.DataFrame:
         """With each ranked entry's mean percentage of the best, and its rank by that."""
-        means = scoring.shares_of_best(self.scores()).mean(axis="columns") * 100
-        relative = table["entry"].map(means).astype(float)
+        adjustments = self.ranked.set_index("entry")["adjustment"]
+        relative = table["entry"].map(scoring.relative(self.scores(), adjustments)).astype(float)
         return table.assign(relative=relative, relative_rank=scoring.rank_of(relative))
 
     def breakdown(self, by: Literal["size", "sequence"]) -> pd.DataFrame:
@@ -161,12 +161,18 @@ class Standings:
             Ruling(its["kind"], its["reason"], entry=its["entry"], points=its["points"])
             for its in records(self.competitors.rulings)
         ]
-        notes = [f"{ruling}: {ruling.reason}" for ruling in rulings]
+        notes = [(str(ruling), ruling.reason) for ruling in rulings]
         for run in self.runs:
             where = f"In {run.name}: " * (len(self.runs) > 1)
-            safe = {number: self.competitors.safe(reason) for number, reason in run.voids.items()}
-            notes += [f"{where}Puzzle {number} is void: {why}" for number, why in safe.items()]
-        return list(map(inert, notes))
+            for number, reason in run.voids.items():
+                shown = self.competitors.reason_shown(reason)
+                notes.append((f"{where}Puzzle {number} is void", shown))
+        return [inert(f"{what}: {why}" if why else f"{what}.") for what, why in notes]
+
+    @property
+    def lead(self) -> Lead | None:
+        """How first place holds. None if nobody is behind it, or the puzzles are too few."""
+        return self._doubts.lead
 
     @cached_property
     def warnings(self) -> list[str]:
@@ -186,6 +192,11 @@ class Standings:
                 warnings.append(f"Times come from unlike machines, and may be unfair: {listed}.")
         if unsettled := self._doubts.unsettled:
             warnings.append(self._about_unsettled(unsettled))
+        if self._doubts.widened_by_waits:
+            warnings.append(
+                "The machine was busy, which may have hurried an entry that times itself by other"
+                " means than a clock, so some ranks are unsure. A quiet machine would settle them."
+            )
         return warnings
 
     @cached_property

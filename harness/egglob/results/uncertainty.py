@@ -16,14 +16,29 @@ PODIUM = 3
 _TAIL = (1 - CONFIDENCE) / 2
 _DRAWS_AT_ONCE = 100
 _MOST_NAMED = 16
+_LEAST_BUDGET_MS = 1  # a quicker call was not racing a clock
+_BUSY = 0.05  # of all the calls' time, spent waiting
+
+
+@dataclass(frozen=True, slots=True)
+class Lead:
+    share: float  # of the draws, in which those in first place are ahead of everyone else
+    challenger: int  # the rank of the entry that most often stands in their way
+
+    @property
+    def is_sure(self) -> bool:
+        return self.share >= 1 - _TAIL
 
 
 @dataclass(frozen=True, slots=True)
 class Doubts:
-    #: `best_rank`, `worst_rank` and `too_close`, which is about the entry one line down.
+    #: `best_rank`, `worst_rank` and `too_close`. That is about the entry one line down; or for the
+    #: winner, about everyone.
     intervals: pd.DataFrame
+    lead: Lead | None
     #: Entries whose place on the podium hangs on their having played in different heats.
     unsettled: list[str]
+    widened_by_waits: bool
 
 
 def doubts(totals: pd.DataFrame, rows: pd.DataFrame) -> Doubts:
@@ -32,18 +47,22 @@ def doubts(totals: pd.DataFrame, rows: pd.DataFrame) -> Doubts:
         {"best_rank": 1, "worst_rank": len(names), "too_close": names.index < len(names) - 1},
         index=names.index,
     )
-    unsettled = []
+    lead, unsettled, widened = None, [], False
     scores = rows.pivot(index=["run", "puzzle"], columns="entry", values="score")[names].to_numpy()
     if len(names) > 1 and len(scores) >= FEWEST_PUZZLES:
         within, between = _clock_errors(rows, list(names))
         adjustments = totals.loc[names.index, "adjustment"].to_numpy()
         as_if_in_one_heat = _redrawn_totals(scores) + adjustments + within
-        redrawn = pd.DataFrame(as_if_in_one_heat + between).round(6)
-        ranks = redrawn.rank(axis="columns", method="min", ascending=False).to_numpy()
+        as_if_quiet = as_if_in_one_heat + between
+        ranks = _ranks(as_if_quiet + _lost_to_waits(rows, list(names)))
         intervals["best_rank"] = np.quantile(ranks, _TAIL, axis=0, method="lower")
         intervals["worst_rank"] = np.quantile(ranks, 1 - _TAIL, axis=0, method="higher")
-        beats_next = (ranks[:, :-1] < ranks[:, 1:]).mean(axis=0)
-        intervals["too_close"] = [*(beats_next < 1 - _TAIL), False]
+        too_close = _too_close(ranks)
+        widened = _share_waited(rows) > _BUSY and any(too_close > _too_close(_ranks(as_if_quiet)))
+        places = totals.loc[names.index, "rank"].to_numpy(int)
+        if lead := _lead(ranks, places):
+            too_close[(places == 1).sum() - 1] = not lead.is_sure
+        intervals["too_close"] = too_close
         if (hanging := _hanging_on_drift(as_if_in_one_heat, between)).any():
             # A replay parts them from their present company, so it takes in all who are that close.
             _, if_parted = _clock_errors(
@@ -52,7 +71,46 @@ def doubts(totals: pd.DataFrame, rows: pd.DataFrame) -> Doubts:
             hanging |= _hanging_on_drift(as_if_in_one_heat, if_parted)
             unsettled = list(names[hanging])[:_MOST_NAMED]
     types = {"best_rank": "Int64", "worst_rank": "Int64", "too_close": "boolean"}
-    return Doubts(intervals.astype(types), unsettled)
+    return Doubts(intervals.astype(types), lead, unsettled, widened)
+
+
+def _ranks(redrawn: np.ndarray) -> np.ndarray:
+    rounded = pd.DataFrame(redrawn).round(6)
+    return rounded.rank(axis="columns", method="min", ascending=False).to_numpy()
+
+
+def _too_close(ranks: np.ndarray) -> np.ndarray:
+    return np.append((ranks[:, :-1] < ranks[:, 1:]).mean(axis=0) < 1 - _TAIL, False)
+
+
+def _lead(ranks: np.ndarray, places: np.ndarray) -> Lead | None:
+    if (winners := (places == 1).sum()) == len(places):
+        return None
+    caught_by = ranks[:, winners:] <= ranks[:, :winners].max(axis=1, keepdims=True)
+    challenger = places[winners + caught_by.sum(axis=0).argmax()]
+    return Lead(float((~caught_by.any(axis=1)).mean()), int(challenger))
+
+
+def _lost_to_waits(rows: pd.DataFrame, names: list[str]) -> np.ndarray:
+    """The points that a busy machine may have cost, for each draw and entry.
+
+    An entry that times itself by rdtsc or an alarm stops early when it must wait for a core, and
+    the judge can't tell which entries do. So in half of the draws, each is given a share of its
+    points, of up to the share of its time that it waited.
+    """
+    at_risk = rows["word_points"].astype(float).clip(lower=0) * _waited_ms(rows)
+    at_risk /= (rows["wall_ns"] / 1e6).clip(lower=_LEAST_BUDGET_MS)
+    most: np.ndarray = at_risk.groupby(rows["entry"]).sum()[names].to_numpy()
+    return np.random.RandomState(1999).uniform(-1, 1, (DRAWS, len(names))).clip(0) * most
+
+
+def _waited_ms(rows: pd.DataFrame) -> "pd.Series[float]":
+    waited = (rows["wall_ns"] / 1e6 - rows["time_ms"]).clip(lower=0)
+    return waited.where(rows["time_ms"] >= _LEAST_BUDGET_MS, 0)
+
+
+def _share_waited(rows: pd.DataFrame) -> float:
+    return float(_waited_ms(rows).sum() / max(_LEAST_BUDGET_MS, rows["wall_ns"].sum() / 1e6))
 
 
 def _clock_errors(rows: pd.DataFrame, names: list[str]) -> tuple[np.ndarray, np.ndarray]:

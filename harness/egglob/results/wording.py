@@ -1,6 +1,5 @@
 """The leaderboard and the results, worded for people."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import pandas as pd
@@ -9,6 +8,7 @@ from egglob.model import Nouns, Verdict
 from egglob.output.escaping import gist, shorten
 from egglob.output.tables import Cell, Display, display, records
 from egglob.results.scoring import PARTS
+from egglob.results.standings import Standings
 from egglob.results.uncertainty import FEWEST_PUZZLES
 
 VERDICTS: dict[str, str] = {
@@ -25,21 +25,21 @@ VERDICTS: dict[str, str] = {
 }
 
 
-def display_standings(
-    leaderboard: pd.DataFrame, nouns: Nouns, notes: Sequence[str] = ()
-) -> Display:
+def display_standings(leaderboard: pd.DataFrame, standings: Standings) -> Display:
     """The leaderboard, with some columns folded into one, and without those that say nothing."""
     has = {name for name, cells in leaderboard.items() if cells.dropna().astype(bool).any()}
     columns = ["rank", "entry", "id", "language", "score", *PARTS, "adjustment", "puzzles"]
     columns += ["failures", "relative", "relative_rank"]
     optional = {"id", "adjustment"} - has
     shown = display(
-        leaderboard[[c for c in columns if c in leaderboard and c not in optional]], nouns
+        leaderboard[[c for c in columns if c in leaderboard and c not in optional]], standings.nouns
     )
     rows = records(leaderboard)
     too_few = any(row["rank"] and row["puzzles"] < FEWEST_PUZZLES for row in rows[1:])
     # By rank and not by position, since a page may sort its rows.
     rivals = [None if too_few else row["rank"] for row in rows[1:]] + [None]
+    if lead := standings.lead:
+        rivals[sum(row["rank"] == 1 for row in rows) - 1] = lead.challenger
     shown.add_column("rank range", True, map(_rank_range, rows, rivals))
     if "stored_rank" in leaderboard or "previous_rank" in has:
         shown.add_column("moved", True, map(_movement, rows))
@@ -47,7 +47,7 @@ def display_standings(
         shown.notes.append(f"With fewer than {FEWEST_PUZZLES} puzzles, no rank is sure.")
     elif any("≈" in cells[shown.headings.index("rank range")].text for cells in shown.rows):
         shown.notes.append("≈ Too close to call against the entry in that place, on these puzzles.")
-    shown.notes.extend(notes)
+    shown.notes.extend(standings.notes)
     return shown
 
 

@@ -57,5 +57,5 @@ class TryCommand:
         return game_of(self.entry).name
 
 
-def sandbox_option(mode: str) -> tuple[str, ...]:
-    return () if mode == "auto" else ("--sandbox", mode)
+def sandbox_option(mode: str | None) -> tuple[str, ...]:
+    return ("--sandbox", mode) if mode else ()

@@ -15,7 +15,8 @@ log = logging.getLogger(__name__)
 def demo_plan(name: str) -> Plan:
     game = game_named(name)
     plan = read_contest(game.require(game.demo))
-    return replace(plan, entries=tuple(filter(_can_build, plan.entries)))
+    own = (replace(entry, is_builtin=True) for entry in plan.entries)  # its starters too
+    return replace(plan, entries=tuple(filter(_can_build, own)))
 
 
 def _can_build(entry: Entry) -> bool:

@@ -11,11 +11,14 @@ from egglob.contest.submissions import read_entry
 from egglob.errors import InputError, JudgeError
 from egglob.execution.build.languages import LANGUAGES, Language
 from egglob.execution.build.toolchain import BuildError, find_compiler
+from egglob.execution.context import Context
 from egglob.execution.machine import READS_QUEUE_TIME
+from egglob.execution.preload import GAP, preloaded_library
 from egglob.execution.sandbox.policy import Sandbox
 from egglob.execution.sandbox.scratch import scratch_folder
 from egglob.games import registry
 from egglob.games.registry import game_named
+from egglob.judging.confinement import sandbox_for
 from egglob.judging.heat import play_alone
 from egglob.model import Attempt, Entry, PuzzleSequence, Rules, Source, Verdict
 from egglob.output.escaping import gist
@@ -54,7 +57,7 @@ class Checkup:
 
 
 def examine() -> Iterator[Checkup]:
-    sandbox = Sandbox.choose()
+    sandbox = sandbox_for([], "auto")
     with scratch_folder() as folder:
         for language in LANGUAGES:
             yield _language(language, folder, sandbox)
@@ -106,7 +109,8 @@ def _confinement(folder: Path, sandbox: Sandbox) -> Iterator[Checkup]:
             elif mechanism in sandbox.mechanisms:
                 yield Checkup(subject, "failed", f"not refused, in spite of {mechanism}")
             else:
-                yield Checkup(subject, "missing", f"not enforced: this machine has no {mechanism}")
+                lack = f"this machine has no {mechanism}, so entries play only with --sandbox auto"
+                yield Checkup(subject, "missing", lack)
 
 
 def _clock(sandbox: Sandbox) -> Iterator[Checkup]:
@@ -122,6 +126,10 @@ def _clock(sandbox: Sandbox) -> Iterator[Checkup]:
         yield Checkup("busy machine", "ok", "waiting for a core is not charged")
     else:
         yield Checkup("busy machine", "missing", "waiting for a core is charged: keep it quiet")
+    if preloaded_library(Context(sandbox)):
+        yield Checkup("entries' clocks", "ok", "they stand still while an entry waits for a core")
+    else:
+        yield Checkup("entries' clocks", "missing", GAP)
 
 
 def _python(code: str, params: dict[str, str]) -> Entry:

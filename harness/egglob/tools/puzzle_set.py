@@ -1,12 +1,12 @@
 """Generate puzzles for any game, as a file that a contest can name."""
 
-import secrets
 import shlex
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from egglob.errors import InputError
 from egglob.games import registry
+from egglob.games.chance import drawn_seed
 from egglob.inputs.folder import ContestFolder
 from egglob.inputs.yaml_file import validated
 
@@ -18,7 +18,7 @@ def puzzle_set(
     game = registry.game_named(name)
     settings = game.read_settings(validated(game.settings, given), ContestFolder(Path()))
     chosen = game.sizes_for(None if sizes is None else _numbers(sizes), settings)
-    seed = secrets.randbits(63) if seed is None else seed
+    seed = drawn_seed() if seed is None else seed
     command = ["egglob", "puzzles", *(["--game", name] if name != registry.DEFAULT else [])]
     command += ["--count", str(count), "--sizes", ",".join(map(str, chosen)), "--seed", str(seed)]
     command += [part for pair in given.items() for part in ("--set", "=".join(pair))]

@@ -1,5 +1,6 @@
 """Write an entry or a contest to start from. Nothing that exists is ever overwritten."""
 
+import re
 from pathlib import Path
 
 from egglob.errors import InputError
@@ -8,6 +9,7 @@ from egglob.execution.build.languages import BY_NAME, Language, language_of
 from egglob.execution.build.toolchain import BuildError
 from egglob.execution.context import Context
 from egglob.execution.sandbox.policy import Sandbox
+from egglob.games.chance import drawn_seed
 from egglob.games.interface import Game
 from egglob.inputs.suggestions import did_you_mean
 from egglob.model import Rules, Source
@@ -37,8 +39,9 @@ def new_entry(name: Path, language: Language, game: Game) -> Path:
 
 
 def new_contest(folder: Path, game: Game) -> Path:
+    contest = game.require(game.starters / "contest.yaml").read_bytes()
     files = {
-        "contest.yaml": game.require(game.starters / "contest.yaml").read_bytes(),
+        "contest.yaml": re.sub(rb"\bseed: \d+", lambda _: b"seed: %d" % drawn_seed(), contest),
         "submissions/example.py": _starter(BY_NAME["python"], game),
     }
     write_new(folder, files)

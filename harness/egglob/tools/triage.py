@@ -9,6 +9,7 @@ from egglob.contest.naming import (
     find_entries,
     game_of,
     is_no_submission,
+    leads_out,
     with_params,
 )
 from egglob.contest.planner import Planner
@@ -18,6 +19,7 @@ from egglob.execution.sandbox.policy import Sandbox, SandboxMode
 from egglob.games.interface import Game
 from egglob.games.registry import game_named
 from egglob.inputs import bundled
+from egglob.judging.confinement import sandbox_for
 from egglob.model import Entry
 from egglob.tools.commands import TryCommand, sandbox_option
 from egglob.tools.conformance import CaseResult, Check, Suite, check_entry, suite_for
@@ -31,10 +33,10 @@ class Checker:
         game: str | None,
         contest: Path | None,
         time_limit_s: float | None,
-        sandbox: SandboxMode,
+        sandbox: SandboxMode | None,
         sanitize: bool = False,
     ) -> None:
-        self._contest, self._sanitize = contest, sanitize
+        self._contest, self._mode, self._sanitize = contest, sandbox, sanitize
         self._options = sandbox_option(sandbox) + ("--sanitize",) * sanitize
         self._options += ("--time-limit-s", f"{time_limit_s:g}") if time_limit_s else ()
         self._params, self._game, self._time_limit_s = params, game, time_limit_s
@@ -46,41 +48,50 @@ class Checker:
             if game not in (None, self._plan.game):
                 raise InputError(f"{contest} is a contest of {self._plan.game}, not of {game}")
             self._game = self._plan.game
-        self.sandbox = Sandbox.choose(sandbox, self._plan.private_paths if self._plan else ())
-        self.sandbox.warn_of_gaps()
         self._suites: dict[str, Suite] = {}
 
     def check(self, name: str) -> Check:
-        return self._check(name, *self.entry_and_suite(name))
+        entry, suite = self.entry_and_suite(name)
+        return self._check(name, entry, suite, self.sandbox_for([entry]))
+
+    def sandbox_for(self, entries: Sequence[Entry]) -> Sandbox:
+        sandbox = sandbox_for(entries, self._mode, self._plan.private_paths if self._plan else ())
+        sandbox.warn_of_gaps()
+        return sandbox
 
     def entry_and_suite(self, name: str) -> tuple[Entry, Suite]:
-        _, entry, game = self._read(Path(name), name, matched=False)
+        _, entry, game = self._read(name, matched=False)
         return entry, self._suite(game)
 
     def check_each(self, names: Sequence[str]) -> Iterator[Check]:
         """Each may be a pattern. An entry that can't be read or judged costs only itself."""
-        found = {str(path): path for name in names for path in _expanded(name)}
+        found = {str(path): link for name in names for path, link in _expanded(name).items()}
         if not found:
             raise InputError(f"there is no entry among {', '.join(names)}")
-        read = [self._read(path, name, matched=True) for name, path in found.items()]
+        read = [self._read(name, matched=True, stray_link=link) for name, link in found.items()]
         entries = list(told_apart([(entrant, entry) for entrant, entry, _ in read]))
+        sandbox = self.sandbox_for(entries)
         for name, entry, (_, _, game) in zip(found, entries, read, strict=True):
             suite = self._suite(game)
             try:
-                yield self._check(name, entry, suite)
+                yield self._check(name, entry, suite, sandbox)
             except JudgeError as error:
                 why, language = str(error), entry.source.language
                 case = CaseResult("it can be judged", "judge_error", "", None, 0, why, why)
                 yield Check(entry.name, (case,), len(suite.cases), game.nouns, language)
 
-    def _check(self, name: str, entry: Entry, suite: Suite) -> Check:
+    def _check(self, name: str, entry: Entry, suite: Suite, sandbox: Sandbox) -> Check:
         entry, rules = sanitized(entry, suite.rules) if self._sanitize else (entry, suite.rules)
         again = TryCommand(name, suite.game.name, self._params, self._contest, self._options)
-        return check_entry(entry, replace(suite, rules=rules), self.sandbox, again)
+        return check_entry(entry, replace(suite, rules=rules), sandbox, again)
 
-    def _read(self, path: Path, name: str, matched: bool) -> tuple[Entrant, Entry, Game]:
+    def _read(
+        self, name: str, matched: bool, stray_link: Path | None = None
+    ) -> tuple[Entrant, Entry, Game]:
         # A file's name need not be Unicode, as a contest file's text is.
-        entrant = Entrant(path, EntrySection.model_construct(path=name), matched)
+        entrant = Entrant(
+            Path(name), EntrySection.model_construct(path=name), matched, 0, stray_link
+        )
         if not entrant.is_builtin:
             entrant = self._listed.get(entrant.identity[0], entrant)
         game = game_named(self._game) if self._game else game_of(name)
@@ -94,7 +105,12 @@ class Checker:
         return self._suites[game.name]
 
 
-def _expanded(name: str) -> list[Path]:
+def _expanded(name: str) -> dict[Path, Path | None]:
+    """As `find_entries`, though a shell may have expanded the pattern already."""
     if name.startswith(bundled.PREFIX):
-        return [Path(name)]
-    return [path for path in find_entries(name, Path()) if not is_no_submission(path)]
+        return {Path(name): None}
+    return {
+        path: path if leads_out(path) else stray_link
+        for path, stray_link in find_entries(name, Path()).items()
+        if not is_no_submission(path)
+    }

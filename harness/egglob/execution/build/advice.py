@@ -13,6 +13,7 @@ from egglob.output.escaping import gist
 
 _UNDEFINED = re.compile(r"undefined reference to [`'‘](?:__wrap_)?(.+)['’]")  # noqa: RUF001
 _MISSING_HEADER = re.compile(r"error: '?(.+?)'?(?:: No such file| file not found)")
+_EDITION = re.compile(r"(?i)\b(?:Rust|edition)[ =`]+(20\d\d)\b")
 _BUILD_SCRIPTS = ("makefile", "gnumakefile", "cmakelists.txt")
 _WHERE = "in entry.yaml or the contest file"
 _CAPS = {
@@ -71,9 +72,14 @@ def _hints(errors: str, undefined: list[str], source: Source) -> Iterator[str]:
     elif old:
         setting = f"`dialect: {classic_mac.NAME}`"
         yield f"for {', '.join(old[:5])}, as in code of 1998, put {setting} {_WHERE}."
+    elif any(name.startswith(("omp_", "GOMP_")) for name in undefined):
+        yield "an entry has one core, and no OpenMP. For omp_get_wtime, use clock_gettime."
     elif (missing or undefined) and len(source.files) == 1:
         lacking = missing[0] if missing else "the rest"
         yield f"this entry is one file. If {lacking} lies beside it, enter the folder instead."
+    if source.language == "rust" and (edition := _EDITION.search(errors)):
+        flag = f"`flags: [--edition={edition[1]}]`"
+        yield f"to choose Rust's edition, put {flag} {_WHERE}, or `edition` in a Cargo.toml."
     for header in missing[:1]:
         wanted = PurePosixPath(header).name.lower()
         own = [name for name in sorted(source.files) if PurePosixPath(name).name.lower() == wanted]

@@ -24,7 +24,7 @@ from egglob.execution.signature import Signature
 from egglob.model import Rules, Source, digest_of
 from egglob.output.escaping import inert, shorten
 
-_RECIPE_VERSION = 3  # raise it when the same command would now give another build
+_RECIPE_VERSION = 4  # raise it when the same command would now give another build
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,16 +55,16 @@ def build(source: Source, signature: Signature, context: Context, limit_s: float
     """
     if refusal := source.refusal or inert(disguise_of(source)):
         raise BuildError(refusal)
-    builder = functools.partial(_Builder, source, signature, context)
+    builder = functools.partial(_Builder, source, signature, context, limit_s)
     if source.dialect:
-        return builder(in_parts=True).build(limit_s)
+        return builder(in_parts=True).build()
     whole = builder(in_parts=False)
     if BY_NAME[source.language] not in C_FAMILY:
-        return whole.build(limit_s)
+        return whole.build()
     if not whole.cache.has_failed():
         with contextlib.suppress(_CompileError):
-            return whole.build(limit_s)
-    built = builder(in_parts=True).build(limit_s)
+            return whole.build()
+    built = builder(in_parts=True).build()
     whole.cache.note_failure()
     return built
 
@@ -75,10 +75,16 @@ class _CompileError(BuildError):
 
 class _Builder:
     def __init__(
-        self, source: Source, signature: Signature, context: Context, *, in_parts: bool
+        self,
+        source: Source,
+        signature: Signature,
+        context: Context,
+        limit_s: float,
+        *,
+        in_parts: bool,
     ) -> None:
         self._source, self._signature, self._context = source, signature, context
-        self._in_parts = in_parts
+        self._limit_s, self._in_parts = limit_s, in_parts
         self._language = selective.language_for(source) if in_parts else BY_NAME[source.language]
         self._compiler = find_compiler(self._language) if self._language.compilers else None
         self._toolchain = self._describe()
@@ -90,6 +96,7 @@ class _Builder:
             header,
             processor(),
             context.sandbox.landlock,
+            float(limit_s),  # or a slow build would pass a lower limit, for being cached
         ]
         files = {name: for_todays_tools(name, code) for name, code in source.files.items()}
         if in_parts:
@@ -98,7 +105,7 @@ class _Builder:
         key = digest_of([source.digest, conditions])[:32]
         self.cache = CacheFolder(cache_folder() / "builds" / key, files)
 
-    def build(self, limit_s: float) -> Build:
+    def build(self) -> Build:
         source, cache = self._source, self.cache
         cache.restore_sources()
         if self._compiler or any(name.endswith(".so") for name in source.files):
@@ -106,15 +113,16 @@ class _Builder:
         if self._compiler is None:
             prebuilt = cache.sources / source.main if self._language.name == "so" else None
             return Build(cache, source.main, prebuilt, self._signature, self._toolchain)
-        preloaded = sanitizers.libraries_for(self._compiler, source.flags)
+        sanitizers.require_support(self._compiler, source.flags)
         try:
-            library = cache.library() or cache.add_library(*self._compile(limit_s))
+            library = cache.library() or cache.add_library(*self._compile())
         except CompilerLimitError as error:
             raise CompilerLimitError(after_limit(str(error), source)) from None
         except BuildError as error:
             cache.require_whole()
             self._require_working_compiler()
             raise _CompileError(inert(with_advice(str(error), source))) from None
+        preloaded = sanitizers.libraries_for(self._compiler, source.flags, library)
         made_by = (self._toolchain, self._compiler.readable, cache.warnings(), preloaded)
         return Build(cache, source.main, library, self._signature, *made_by)
 
@@ -122,22 +130,22 @@ class _Builder:
         language, compiler = self._language, self._compiler
         if compiler is None:
             return f"Python {sys.version.split()[0]}" if language.name == "python" else "prebuilt"
-        command = language.command.replace("{flags}", shlex.join(self._source.flags))
+        command = language.command.replace("{flags}", shlex.join(recipe.flags_of(self._source)))
         flags = [part for part in command.split() if "{" not in part and part != "-o"]
         way = f"; {self._source.dialect or 'file by file'}" * self._in_parts
         return f"{compiler.program.name} [{compiler.version}] {' '.join(flags)}{way}"
 
-    def _compile(self, limit_s: float) -> tuple[bytes, str]:
+    def _compile(self) -> tuple[bytes, str]:
         """The library, and the warnings."""
         assert self._compiler
         source, signature, cache = self._source, self._signature, self.cache
         with scratch_folder() as scratch:
             shutil.copy(signature.header, scratch)
-            job = Compilation(self._compiler, cache.sources, scratch, self._context, limit_s)
+            job = Compilation(self._compiler, cache.sources, scratch, self._context, self._limit_s)
             if self._in_parts:
                 printed = selective.SelectiveBuild(source, cache.files, signature, job).make()
             else:
-                steps = recipe.Recipe(self._compiler, source.flags, scratch)
+                steps = recipe.Recipe(self._compiler, recipe.flags_of(source), scratch)
                 printed = job.run(steps.whole(source, signature, cache.sources))
             if not (scratch / recipe.LIBRARY).is_file():
                 raise BuildError("the compiler made no library")
@@ -147,10 +155,12 @@ class _Builder:
         """A failure is the entry's only if the same compiler can build a program with no fault."""
         language, name = self._language, f"faultless{self._language.suffixes[0]}"
         source = Source(language.name, {name: language.faultless.encode()}, name)
-        trial = _Builder(source, self._signature, self._context, in_parts=False)
+        trial = _Builder(
+            source, self._signature, self._context, Rules().load_limit_s, in_parts=False
+        )
         trial.cache.restore_sources()
         try:
-            trial._compile(Rules().load_limit_s)
+            trial._compile()
         except BuildError as error:
             compiler, cause = trial._toolchain.partition(" ")[0], shorten(str(error), 1000)
             raise JudgeError(f"{compiler} can't build any program here: {cause}") from None

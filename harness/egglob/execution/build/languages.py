@@ -89,10 +89,10 @@ LANGUAGES = (
         (".rs",),
         compilers=("rustc",),
         install="apt-get install rustc, or use rustup",
-        command="--edition=2021 --crate-type=cdylib --crate-name=entry -Copt-level=3 -g"
+        command="--crate-type=cdylib --crate-name=entry -Copt-level=3 -g"
         " -Ctarget-cpu=native -Cpanic=abort {flags} -o {library} {main}",
         safe_flags=r"-C(opt-level=[0-3sz]|lto(=\w+)?|codegen-units=\d+|overflow-checks=\w+)"
-        r"|--cfg=\w+|-g",
+        r"|--cfg=\w+|--edition=20\d\d|-g",
         defines=r"\bfn\s+{name}\b",
         unoptimised="-Copt-level=0",
         prefix_query="--print=sysroot",  # rustup's `rustc` is a proxy that needs the user's home

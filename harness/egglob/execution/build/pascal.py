@@ -16,6 +16,13 @@ from egglob.execution.signature import Signature
 _COMMENT = re.compile(r"\{.*?\}|\(\*.*?\*\)|//[^\n]*", re.DOTALL)
 _HEADING = re.compile(r"\s*(unit|library|program)\s+(\w+)", re.IGNORECASE)
 
+_CLOCK_UNIT = "egglob_clock"
+_CLOCK_CALLS = (
+    "FPC_SYSCALL2",
+    "FPC_SYSC_GETTIMEOFDAY",
+    "FPC_SYSC_TIME",
+)  # that unit replaces these
+
 _WRAPPER = """\
 library egglob_wrapper;
 {entry}
@@ -38,6 +45,10 @@ def wrap(sources: Path, file: str, signature: Signature, scratch: Path) -> list[
     main = sources / file
     options = ["-Mmacpas"] if main.suffix.lower() == ".p" else []
     options += [f"-Fu{folder}" for folder in _other_unit_folders(sources, file)]
+    if sys.platform == "linux":
+        (units := scratch / "units").mkdir()  # fpc ignores a folder whose parent it can't list
+        shutil.copy(Path(__file__).with_name(f"{_CLOCK_UNIT}.pas"), units)
+        options += [f"-Fu{units}", f"-Fa{_CLOCK_UNIT}", *(f"-k--wrap={s}" for s in _CLOCK_CALLS)]
     kind, name = _heading(main.read_text("latin-1"))
     if kind == "library":
         return [*options, str(main)]

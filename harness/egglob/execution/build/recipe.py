@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from egglob.execution.build import rust
 from egglob.execution.build.languages import (
     BY_NAME,
     C_FAMILY,
@@ -27,6 +28,10 @@ _ONCE_WARNINGS = (
     *("incompatible-pointer-types", "incompatible-function-pointer-types", "return-mismatch"),
     "declaration-missing-parameter-type",
 )
+
+
+def flags_of(source: Source) -> Sequence[str]:
+    return rust.with_edition(source) if source.language == "rust" else source.flags
 
 
 @dataclass(frozen=True, slots=True)

@@ -34,23 +34,31 @@ _TELLING = re.compile(
 _MOST_FRAMES = 8
 
 
-def libraries_for(compiler: Compiler, flags: Sequence[str]) -> tuple[Path, ...]:
+def require_support(compiler: Compiler, flags: Sequence[str]) -> None:
+    if FLAGS[0] in flags and ("clang" in compiler.version or not _find(compiler, "libasan.so")):
+        raise InputError(f"--sanitize needs gcc and its libasan, and this is {compiler.version}")
+
+
+def libraries_for(compiler: Compiler, flags: Sequence[str], built: Path) -> tuple[Path, ...]:
     """What a worker must load before all else, if these flags ask for the sanitizers."""
     if FLAGS[0] not in flags:
         return ()
+    # By the name that the entry was linked with, since libasan.so may be a linker script.
+    linked = re.search(rb"libasan\.so[.\d]*", built.read_bytes())
     # The sanitizer looks for the C++ library's `throw` as it starts, and Python has none.
-    names = ("libasan.so", "libstdc++.so.6")
-    address, cpp = (Path(compiler.ask(f"-print-file-name={name}")) for name in names)
-    if "clang" in compiler.version or not address.is_absolute():
-        raise InputError(f"--sanitize needs gcc and its libasan, and this is {compiler.version}")
-    return (address, cpp) if cpp.is_absolute() else (address,)
+    names = (linked[0].decode() if linked else "libasan.so", "libstdc++.so.6")
+    return tuple(filter(None, (_find(compiler, name) for name in names)))
+
+
+def _find(compiler: Compiler, library: str) -> Path | None:
+    path = Path(compiler.ask(f"-print-file-name={library}"))
+    return path if path.is_absolute() else None
 
 
 def environment(libraries: Sequence[Path], scratch: Path) -> dict[str, str]:
     if not libraries:
         return {}
     return {
-        "LD_PRELOAD": " ".join(map(str, libraries)),
         "ASAN_OPTIONS": f'{_OPTIONS}:{_FRAMES}:log_path="{scratch / _REPORT}"',
         "UBSAN_OPTIONS": f"print_stacktrace=1:{_FRAMES}",
     }

@@ -5,6 +5,7 @@ PR_SET_PDEATHSIG would reach the compiler's driver, but not the programs that it
 
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -15,11 +16,12 @@ from egglob.execution.sandbox.jail import Jail
 
 
 def main() -> None:
-    """Prints a mark for each run: F if it failed."""
+    """Prints a mark for each run, F if it failed; or else why the compiler could not do its job."""
     orders_file = Path(sys.argv[1])
     orders = json.loads(orders_file.read_text())
     orders_file.unlink()
     jail = Jail(**orders["jail"])
+    shortfalls = jail.set_limits()  # which the compiler inherits
 
     def enter() -> None:
         try:
@@ -40,6 +42,10 @@ def main() -> None:
         if compiler.returncode < 0:  # clang does not say which signal
             with Path(output).open("a") as note:
                 note.write(f"\nerror: {signal.strsignal(-compiler.returncode)}\n")
+        printed = Path(output).read_text(errors="replace") if compiler.returncode else ""
+        for cause in (c for symptom, c in shortfalls.items() if re.search(symptom, printed)):
+            print(cause, flush=True)
+            return
         marks += "F" if compiler.returncode else "."
         if compiler.returncode and not orders["all"]:
             break

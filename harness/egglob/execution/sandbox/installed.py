@@ -6,7 +6,7 @@ import os
 import site
 import subprocess
 import sys
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from importlib.machinery import all_suffixes
 from pathlib import Path
 
@@ -16,6 +16,7 @@ _SYSTEM_FILES = (
 )
 # Not the whole of a prefix: people keep projects in /usr/src and /usr/local/share.
 _INSTALLED_FOLDERS = ("bin", "include", "lib", "lib64", "libexec", "*-linux-*")
+_PREFIXES = set(map(Path, ("/", "/usr", "/usr/local", sys.base_prefix)))
 _NAMESPACE_DEPTH = 2
 _HOLDS_EGGLOB = Path(__file__).parents[__name__.count(".")]
 
@@ -26,8 +27,15 @@ def installed_under(prefix: Path) -> list[Path]:
 
 def system_paths() -> Iterator[Path]:
     yield from map(Path, _SYSTEM_FILES)
-    for prefix in {"/", "/usr", "/usr/local", sys.base_prefix}:
-        yield from installed_under(Path(prefix))
+    for prefix in _PREFIXES:
+        yield from installed_under(prefix)
+
+
+def copies_of(packages: Collection[str]) -> Iterator[Path]:
+    """Of these Python packages, wherever a Python of the system's has them installed."""
+    for prefix in _PREFIXES:
+        for folder in prefix.glob("lib*/python*/*-packages"):
+            yield from filter(os.path.exists, (folder / name for name in packages))
 
 
 @functools.cache

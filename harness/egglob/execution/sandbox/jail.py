@@ -8,16 +8,14 @@ from __future__ import annotations
 
 import ctypes
 import os
-import resource
 import struct
-import sys
+
+from egglob.execution.sandbox.inherited import set_limits
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator, Sequence
 
-STACK_BYTES = 8 * 2**20
-OPEN_FILES = 256
 OWN_PID = 0x7E661B1D  # stands in a filter for the id of its process; no real one is so high
 
 _CAPABILITY_VERSION_3 = 0x20080522
@@ -54,21 +52,17 @@ class Jail:
         self.rights = rights  # those that it has, in and under each path
         self.syscall_filter = syscall_filter  # a BPF program, in hex; empty if seccomp is unused
 
+    def set_limits(self) -> dict[str, str]:
+        """Returns what this machine denies it though the rules promise it, as `enter` does."""
+        return set_limits(self.address_space, self.file_size)
+
     def enter(self, needed: Sequence[str] = ()) -> dict[str, str]:
         """Call this while the process has one thread, since Landlock binds only the caller.
 
         `needed` are folders that it should then be able to read. Returns what this machine denies
-        it though the rules promise it, each under a pattern for the failures that this could cause.
+        it though the rules promise it, under a pattern for the failures that this could cause.
         """
-        _limit(resource.RLIMIT_CORE, 0, "-c")
-        shortfalls = {
-            "allocation was refused": _limit(resource.RLIMIT_AS, self.address_space, "-v"),
-            **_limit_stack(),
-            "Too many open files": _limit(resource.RLIMIT_NOFILE, OPEN_FILES, "-n"),
-            "SIGXFSZ|File too large": _limit(resource.RLIMIT_FSIZE, self.file_size, "-f"),
-        }
         denied = []
-        _size_new_threads()
         if self.guarded_rights or self.syscall_filter:
             _drop_privileges()
             denied += [_NO_CAPABILITY.format(folder) for folder in _unreadable(needed)]
@@ -77,8 +71,7 @@ class Jail:
             denied += [_NO_LANDLOCK.format(folder) for folder in _unreadable(needed)]
         if self.syscall_filter:
             _load_filter(filter_for(os.getpid(), bytes.fromhex(self.syscall_filter)))
-        shortfalls["Permission denied|ModuleNotFound|ImportError"] = next(iter(denied), "")
-        return {symptom: cause for symptom, cause in shortfalls.items() if cause}
+        return {"Permission denied|ModuleNotFound|ImportError": denied[0]} if denied else {}
 
     def _restrict_files(self) -> None:
         guarded = struct.pack("=Q", self.guarded_rights)
@@ -115,41 +108,6 @@ def _call(function: str, *arguments: object) -> int:
         number = ctypes.get_errno()
         raise OSError(number, f"{function}({arguments[0]}) failed: {os.strerror(number)}")
     return result
-
-
-def _limit(kind: int, value: int, option: str) -> str:
-    """Set it as near to `value` as we may, and say so if that falls short."""
-    try:
-        resource.setrlimit(kind, (value, value))
-        return ""
-    except (OSError, ValueError):  # only root can raise a hard limit
-        _, hard = resource.getrlimit(kind)
-    if sys.platform != "linux":  # macOS refuses some limits; the watchdog stands in
-        return ""
-    resource.setrlimit(kind, (hard, hard))
-    return f"the judge's own `ulimit -H {option}` holds it to {hard:,}, not {value:,}; raise that"
-
-
-def _limit_stack() -> dict[str, str]:
-    """Many a template raises this limit. The caps on memory still hold, so it may."""
-    try:
-        resource.setrlimit(resource.RLIMIT_STACK, (STACK_BYTES, resource.RLIM_INFINITY))
-        return {}
-    except (OSError, ValueError):
-        _, hard = resource.getrlimit(resource.RLIMIT_STACK)
-    resource.setrlimit(resource.RLIMIT_STACK, (min(STACK_BYTES, hard), hard))
-    cause = f"the judge's own `ulimit -H -s` holds the stack to {hard:,}; make that unlimited"
-    refusal = "raise maximum limit|exceeds maximum limit"
-    return {refusal + "|SIGSEGV" * (hard < STACK_BYTES): cause}
-
-
-def _size_new_threads() -> None:
-    """libc chose their stack when the process started, from the limit that it had then."""
-    if hasattr(_libc, "pthread_setattr_default_np"):
-        attributes = (ctypes.c_long * 32)()  # room for any pthread_attr_t
-        _libc.pthread_attr_init(attributes)
-        _libc.pthread_attr_setstacksize(attributes, ctypes.c_size_t(STACK_BYTES))
-        _libc.pthread_setattr_default_np(attributes)
 
 
 def _unreadable(folders: Sequence[str]) -> Iterator[str]:

@@ -20,9 +20,13 @@ from egglob.execution.sandbox.scratch import SCRATCH_BYTES
 
 log = logging.getLogger(__name__)
 
-SandboxMode = Literal["auto", "required", "off"]
+SandboxMode = Literal["required", "auto", "off"]
 
 _LANDLOCK_GUARDS_TRUNCATING = 3
+_CURE = (
+    "Use Linux 5.13 or later with Landlock on, and `apt-get install libseccomp2`. Or, for code that"
+    " you trust, give `--sandbox auto` or set EGGLOB_SANDBOX=auto"
+)
 
 
 @dataclass(frozen=True)
@@ -30,20 +34,29 @@ class Sandbox:
     landlock: int  # the version of its ABI; 0 if it is not in use
     seccomp: bool
     private: tuple[Path, ...] = ()  # kept from entries even where it lies among installed files
+    withheld_packages: tuple[str, ...] = ()  # of those, the ones that Python could import
 
     @classmethod
-    def choose(cls, mode: SandboxMode = "auto", private: Iterable[str | Path] = ()) -> Self:
-        if mode not in ("auto", "required", "off"):
-            raise InputError(f"sandbox is {mode!r}; it must be auto, required or off")
-        paths = (Path.home(), cache_folder(), tempfile.gettempdir(), *private)
+    def choose(
+        cls,
+        mode: SandboxMode = "auto",
+        private: Iterable[str | Path] = (),
+        withheld_packages: Iterable[str] = (),
+    ) -> Self:
+        packages = tuple(withheld_packages)
+        copies = installed.copies_of(packages)
+        paths = (Path.home(), cache_folder(), tempfile.gettempdir(), *private, *copies)
         sandbox = cls(
             landlock=0 if mode == "off" else _landlock_version(),
             seccomp=mode != "off" and _has_seccomp(),
             private=tuple({Path(os.path.realpath(path)) for path in paths}),
+            withheld_packages=packages,
         )
         if mode == "required" and not (sandbox.landlock and sandbox.seccomp):
-            gaps = "; ".join(sandbox.gaps)
-            raise InputError(f"the sandbox is required, but this machine can't enforce: {gaps}")
+            raise InputError(
+                "entries must be confined, and this machine can't enforce:"
+                f" {'; '.join(sandbox.gaps)}. {_CURE}"
+            )
         if mode == "off":
             log.warning("the sandbox is off, so entries and their compilers run unconfined")
         return sandbox
@@ -94,8 +107,8 @@ class Sandbox:
 
     @cached_property
     def readable_packages(self) -> list[Path]:
-        """The folders on Python's path that an entry may read whole."""
-        return [path for path in installed.python_packages() if self._installed[path] == [path]]
+        """The folders on Python's path that an entry may list, and read but for what is private."""
+        return [path for path, parts in installed.python_packages().items() if parts == [path]]
 
     @cached_property
     def _installed(self) -> dict[Path, list[Path]]:
@@ -107,14 +120,17 @@ class Sandbox:
             parts[folder] = [part for path in public for part in self._public_parts(path)]
         return parts
 
+    @cached_property
+    def _above_private(self) -> set[Path]:
+        return {parent for path in self.private for parent in path.parents}
+
     def _parts_of(self, paths: Iterable[Path]) -> dict[Path, list[Path]]:
         roots = {path.resolve() for path in paths if path.exists()}
         return {root: list(self._public_parts(root)) for root in roots}
 
     def _public_parts(self, folder: Path) -> Iterator[Path]:
         """Landlock can only allow, so a folder with something private is allowed piecemeal."""
-        inside = f"{folder}{os.sep}"
-        if not any(str(path).startswith(inside) for path in self.private):
+        if folder not in self._above_private:
             yield folder
             return
         for child in folder.iterdir():

@@ -65,6 +65,10 @@ def compiled_filter(pid: int, *, may_spawn: bool) -> bytes:
         allow(name, seccomp.Arg(flags, seccomp.MASKED_EQ, os.O_TRUNC, 0))
         for writing in (os.O_WRONLY, os.O_RDWR):
             allow(name, seccomp.Arg(flags, seccomp.MASKED_EQ, os.O_ACCMODE, writing))
+    # Free Pascal gives each new thread the policy that it has already. This could reach another
+    # process, so it succeeds without being carried out.
+    usual_policy = seccomp.Arg(1, seccomp.EQ, os.SCHED_OTHER)
+    rules.add_rule(seccomp.ERRNO(0), "sched_setscheduler", usual_policy)
     allow_values("kill", 0, pid)
     allow_values("tgkill", 0, pid)
     allow_values("prlimit64", 0, 0)

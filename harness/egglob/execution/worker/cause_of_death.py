@@ -5,7 +5,7 @@ import os
 import re
 import signal
 
-from egglob.execution.sandbox.jail import STACK_BYTES
+from egglob.execution.sandbox.inherited import STACK_BYTES
 from egglob.execution.worker.protocol import Control
 from egglob.model import Finding, Verdict
 

@@ -1,8 +1,8 @@
 """Time a worker from outside.
 
-The judge itself reads the CPU time, and the time spent waiting for a core. The worker's stamps
-only narrow the wall time to the call, and can't go below the CPU time. So a forged stamp could at
-most hide a sleep, which gains an entry nothing.
+The judge itself reads the CPU time, and the main thread's waits for a core. The worker stamps the
+call and reports its other threads' waits, but neither can take the charge below the CPU time. So a
+forgery could at most hide a sleep, which gains an entry nothing.
 """
 
 import contextlib
@@ -28,6 +28,10 @@ class Reading(NamedTuple):
             wall_ns=self.now_ns - start.now_ns,
             queued_ns=self.queued_ns - start.queued_ns,
         )
+
+
+def now_ns() -> int:
+    return time.clock_gettime_ns(time.CLOCK_MONOTONIC)  # as the worker stamps it
 
 
 def time_call(before: Reading, after: Reading, started_ns: int, ended_ns: int) -> Timing:
@@ -58,7 +62,7 @@ class Clock:
                 self._cpu_ns = time.clock_gettime_ns(self._cpu_clock)
         except (OSError, psutil.Error):
             pass
-        return Reading(self._cpu_ns, self._queued_ns, time.monotonic_ns())
+        return Reading(self._cpu_ns, self._queued_ns, now_ns())
 
 
 class ProcFile:

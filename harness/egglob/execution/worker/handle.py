@@ -22,10 +22,11 @@ from egglob.execution.log import LOG_BYTES, WHOLE_LOG_BYTES, Log
 from egglob.execution.processes import end_group, memory_file
 from egglob.execution.profiling.profiler import Watched
 from egglob.execution.resources import Shortage, oom_kills, would_refuse
+from egglob.execution.sandbox.inherited import stack_launcher
 from egglob.execution.sandbox.installed import clean_environment, python_command
 from egglob.execution.sandbox.scratch import require_room, scratch_folder
 from egglob.execution.worker import jit_cache, program
-from egglob.execution.worker.caps import address_space_mb, with_cap_named
+from egglob.execution.worker.caps import with_cap_named
 from egglob.execution.worker.cause_of_death import cause_of_death
 from egglob.execution.worker.clock import Clock, time_call
 from egglob.execution.worker.data_files import lend_data
@@ -66,6 +67,7 @@ class WorkerSpec:
     rules: Rules
     seed: int
     context: Context
+    preload: bytes  # the library of execution/preload; empty to do without
 
 
 class Worker:
@@ -80,6 +82,7 @@ class Worker:
             cleanup.enter_context(self._log.never_filling())
         self._oom_kills_before = oom_kills()
         self._shortfalls: dict[str, str] = {}
+        self._thread_waits_ns = 0
 
         places, size = lay_out(spec.memory.regions)
         self._places = {region.name: place for region, place in places.items()}
@@ -88,7 +91,10 @@ class Worker:
         self._control = Control.from_buffer(self.memory["control"])
         self._control.request = 1
         shared = os.fstat(descriptor)
-        self._child = self._spawn(descriptor, size)
+        self._given_bytes = size + spec.memory.adapter_bytes
+        with memory_file(0) as preload:  # LD_PRELOAD can't hold a path that has a space
+            os.write(preload, spec.preload)
+            self._child = self._spawn(descriptor, preload)
         cleanup.callback(self._end)
         process = psutil.Process(self._child.pid)
         self._clock = Clock(process)
@@ -116,6 +122,13 @@ class Worker:
     def peak_memory(self) -> int:
         return self._watchdog.peak_memory
 
+    @property
+    def address_space(self) -> int | None:
+        """The most that it has taken of its cap; None if it may have wanted more."""
+        if self._control.was_denied_memory or not self._spec.preload:
+            return None
+        return self._watchdog.peak_address_space - self._given_bytes
+
     def is_touched(self, region: str, start: int) -> bool:
         place = self._places[region]
         return is_touched(self._descriptor, place.start + start, place.stop)
@@ -123,7 +136,7 @@ class Worker:
     def load(self) -> Outcome:
         spec, rules = self._spec, self._spec.rules
         settings = entry_environment(spec.build, spec.params, rules, spec.seed)
-        cache = jit_cache.JitCache(spec.build.cache.path, settings, self._scratch)
+        cache = jit_cache.JitCache(spec.build.cache.path, settings, rules, self._scratch)
         self._watchdog.lent = lend_data(spec.build, self._scratch)
         loaded = self._run(Step.LOAD, Limits(rules.load_limit_s, rules.memory_mb))
         if not loaded.failure:
@@ -162,6 +175,9 @@ class Worker:
         log = self._log.take()
 
         if os.WIFSTOPPED(status) and control.reply == request:
+            if (waits_ns := control.thread_waits_ns) > self._thread_waits_ns:
+                after = after._replace(queued_ns=after.queued_ns + waits_ns - self._thread_waits_ns)
+                self._thread_waits_ns = waits_ns
             timing = time_call(before, after, control.started_ns, control.ended_ns)
             faults = usage.ru_minflt + usage.ru_majflt
             breach = self._watchdog.breach or self._watchdog.inspect(timing, limits, faults)
@@ -192,9 +208,8 @@ class Worker:
         try:
             build.cache.require_whole(build.library)
             require_room(self._scratch)
-            causes = (
-                c for symptom, c in self._shortfalls.items() if re.search(symptom, death.detail)
-            )
+            last_words = f"{death.detail}\n{log[-200:]}"
+            causes = (c for sign, c in self._shortfalls.items() if re.search(sign, last_words))
             trouble = next(causes, "")
         except JudgeError as error:
             trouble = str(error)
@@ -202,10 +217,9 @@ class Worker:
             return Finding(Verdict.JUDGE_ERROR, f"{trouble}. It ended so: {gist(death.detail)}")
         return with_cap_named(death, log, self._spec.rules, lone=len(build.cache.files) == 1)
 
-    def _spawn(self, descriptor: int, shared_bytes: int) -> subprocess.Popen[bytes]:
+    def _spawn(self, descriptor: int, preload: int) -> subprocess.Popen[bytes]:
         spec, build, profiler = self._spec, self._spec.build, self._spec.context.scrutiny.profiler
-        address_space = address_space_mb(spec.rules) * MEGABYTE
-        address_space += shared_bytes + spec.memory.adapter_bytes
+        address_space = spec.rules.address_space_mb * MEGABYTE + self._given_bytes
         if build.sanitizers or profiler.launcher(self._scratch):  # these reserve terabytes
             address_space = resource.RLIM_INFINITY
         readable = [*build.folders, *build.runtime]
@@ -214,11 +228,14 @@ class Worker:
         orders = {
             "judge": os.getpid(),
             "descriptor": descriptor,
+            "preload": preload,
             "regions": list(map(vars, spec.memory.regions)),
             "signature": asdict(build.signature) | {"header": str(build.signature.header)},
             "jail": vars(jail),
             "linkage_advice": build.signature.linkage_advice,
             "needed": [str(folder) for folder in (*build.folders, *packages)],
+            "environment": entry_environment(build, spec.params, spec.rules, spec.seed),
+            "withheld": spec.context.sandbox.withheld_packages,
             "core": spec.context.core,
             "folder": str(build.sources),
             "main": build.main,
@@ -229,6 +246,7 @@ class Worker:
         orders_file.write_bytes(marshal.dumps(orders))
         return subprocess.Popen(
             [
+                *stack_launcher(),
                 *profiler.launcher(self._scratch),
                 *python_command(program.__name__, with_packages=not self.native),
                 orders_file,
@@ -236,13 +254,13 @@ class Worker:
             stdin=subprocess.DEVNULL,
             stdout=self._log.inlet,
             stderr=self._log.inlet,
-            pass_fds=[descriptor],
+            pass_fds=[descriptor, preload],
             cwd=self._scratch,
-            env=self._environment(),
+            env=self._environment([f"/proc/self/fd/{preload}"] if spec.preload else []),
             process_group=0,  # Ctrl-C is for the judge alone
         )
 
-    def _environment(self) -> dict[str, str]:
+    def _environment(self, preloaded: Sequence[str]) -> dict[str, str]:
         spec = self._spec
         return {
             **clean_environment(self._scratch),
@@ -251,7 +269,7 @@ class Worker:
             **({"PYTHONUNBUFFERED": "1"} if spec.context.scrutiny.whole_log else {}),
             "NUMBA_CACHE_DIR": str(self._scratch / jit_cache.FOLDER),
             **sanitizers.environment(spec.build.sanitizers, self._scratch),
-            **entry_environment(spec.build, spec.params, spec.rules, spec.seed),
+            "LD_PRELOAD": " ".join(map(str, [*spec.build.sanitizers, *preloaded])),
         }
 
     def _end(self) -> None:

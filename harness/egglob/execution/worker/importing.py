@@ -28,6 +28,27 @@ class _InstalledFirst:
         return spec if spec and spec.origin else None
 
 
+class _Withheld:
+    def __init__(self, packages: Collection[str], folder: str) -> None:
+        self._packages, self._folder = packages, f"{folder}/"
+
+    def find_spec(
+        self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
+    ) -> ModuleSpec | None:
+        if name.partition(".")[0] not in self._packages:
+            return None
+        own = [place for place in path or sys.path if f"{place}/".startswith(self._folder)]
+        if spec := PathFinder.find_spec(name, own):
+            return spec
+        rule = "an entry may use neither the judge's code nor its bundled solvers"
+        raise ModuleNotFoundError(f"{name} is withheld: {rule}", name=name)
+
+
+def withhold(packages: Collection[str], folder: str) -> None:
+    """Say why these can't be imported, unless the entry has its own. The jail hides their files."""
+    sys.meta_path.insert(0, _Withheld(packages, folder))
+
+
 def import_main(folder: Path, main: str) -> ModuleType:
     path = folder / main
     is_package = path.name == "__init__.py"

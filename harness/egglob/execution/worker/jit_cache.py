@@ -5,6 +5,9 @@ so nothing that an entry learns from a puzzle outlives its process.
 
 Numba compiles the values of globals in, and they may come from params and rules. So each set of
 those has its own cache, unless the entry says that one serves all.
+
+Compiling takes time and memory that a cached load does not. So a cache serves only the limits
+that it was made under, and a verdict is the same with it as without.
 """
 
 import contextlib
@@ -14,7 +17,7 @@ import zlib
 from collections.abc import Mapping
 from pathlib import Path
 
-from egglob.model import digest_of
+from egglob.model import Rules, digest_of
 from egglob.output.files import staged
 
 FOLDER = "numba-cache"
@@ -22,10 +25,15 @@ SERVES_ALL = "any-settings"  # the file by which an entry says so
 
 
 class JitCache:
-    def __init__(self, build_folder: Path, settings: Mapping[str, str], scratch: Path) -> None:
+    def __init__(
+        self, build_folder: Path, settings: Mapping[str, str], rules: Rules, scratch: Path
+    ) -> None:
         """Lend the cache to the worker that owns `scratch`."""
-        self._own = build_folder / f"numba-{digest_of(settings)[:32]}.zip"
-        self._common = build_folder / f"numba-{SERVES_ALL}.zip"
+        limits = [float(rules.load_limit_s), rules.memory_mb]
+        self._own, self._common = (
+            build_folder / f"numba-{digest_of([served, limits])[:32]}.zip"
+            for served in (settings, SERVES_ALL)
+        )
         self._copy = scratch / FOLDER
         try:
             with zipfile.ZipFile(self._own if self._own.exists() else self._common) as archive:

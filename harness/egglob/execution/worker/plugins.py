@@ -9,6 +9,7 @@ import sys
 from egglob.execution.worker.protocol import MAX_ARGUMENTS
 
 _LINE_BUFFERED, _UNBUFFERED = 1, 2  # C's _IOLBF and _IONBF
+_FLUSH_OSTREAM, _OSTREAMS = "_ZNSo5flushEv", ("_ZSt4cout", "_ZSt4clog")  # of libstdc++
 _libc = ctypes.CDLL(None)
 
 TYPE_CHECKING = False
@@ -44,8 +45,11 @@ class _Plain:
 class NativeLoader:
     def __init__(self, path: str, function: str, linkage_advice: str) -> None:
         self._path, self._function, self._linkage_advice = path, function, linkage_advice
+        self._streams: list[ctypes.c_void_p] = []
 
     def flush(self) -> None:
+        for stream in self._streams:
+            self._flush_stream(stream)
         _libc.fflush(None)
 
     def load(self) -> Plugin:
@@ -55,12 +59,21 @@ class NativeLoader:
             raise LoadError(str(error).replace(self._path, "the library")) from None
         if not hasattr(library, self._function):
             raise LoadError(self._why_missing())
+        self._find_streams(library)
         function = library[self._function]
         function.argtypes, function.restype = [ctypes.c_long] * MAX_ARGUMENTS, ctypes.c_long
         return _Plain(function)
 
     def describe(self, error: BaseException) -> str:
         return str(error) if isinstance(error, LoadError) else repr(error)
+
+    def _find_streams(self, library: ctypes.CDLL) -> None:
+        """After sync_with_stdio(false), C++ keeps buffers that fflush() does not reach."""
+        if hasattr(library, _FLUSH_OSTREAM):
+            self._flush_stream = library[_FLUSH_OSTREAM]
+            found = (ctypes.c_void_p.in_dll(library, n) for n in _OSTREAMS if hasattr(library, n))
+            # Each is all zeros unless some file has included <iostream>.
+            self._streams = [ctypes.c_void_p(ctypes.addressof(its)) for its in found if its.value]
 
     def _why_missing(self) -> str:
         import re

@@ -20,7 +20,14 @@ import time
 from egglob.execution.sandbox.jail import Jail
 from egglob.execution.worker import plugins
 from egglob.execution.worker.memory import map_guarded
-from egglob.execution.worker.protocol import MESSAGE_BYTES, SEPARATOR, Control, Region, Step
+from egglob.execution.worker.protocol import (
+    MESSAGE_BYTES,
+    REAL_CLOCK,
+    SEPARATOR,
+    Control,
+    Region,
+    Step,
+)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -35,16 +42,24 @@ else:
 _PR_SET_PDEATHSIG = 1
 _SIGSTOP = signal.SIGSTOP
 _libc = ctypes.CDLL(None, use_errno=True)
+_IS_PRELOADED = hasattr(_libc, "egglob_attach")
+_CLOCK = REAL_CLOCK if _IS_PRELOADED else time.CLOCK_MONOTONIC
+_read_clock = time.clock_gettime_ns
 
 
 def main() -> NoReturn:
-    started = time.monotonic_ns()
+    started = _read_clock(_CLOCK)
     with open(sys.argv[1], "rb") as file:
         orders = marshal.loads(file.read())
     os.unlink(file.name)
     _die_with(orders["judge"])
+    jail = Jail(**orders["jail"])
+    shortfalls = jail.set_limits()
+    _reset_signals()
+    os.environ.update(orders["environment"])  # params may be more than exec() would pass
     memory, address = map_guarded(orders["descriptor"], [Region(**r) for r in orders["regions"]])
     os.close(orders["descriptor"])
+    os.close(orders["preload"])
     control = Control.from_buffer(memory["control"])
     loader: plugins.NativeLoader | PythonLoader
     if orders["library"]:
@@ -57,27 +72,34 @@ def main() -> NoReturn:
 
         signature = Signature(**orders["signature"])
         loader = PythonLoader(
-            orders["folder"], orders["main"], signature, memory, orders["profile"]
+            orders["folder"],
+            orders["main"],
+            signature,
+            memory,
+            orders["profile"],
+            orders["withheld"],
         )
     _volunteer_for_oom_killer()
     if orders["core"] is not None:
         os.sched_setaffinity(0, {orders["core"]})
-    shortfalls = Jail(**orders["jail"]).enter(orders["needed"])
+    shortfalls |= jail.enter(orders["needed"])
     os.closerange(3, 1024)
-    for name in ("PYTHONPATH", "LD_LIBRARY_PATH"):
+    for name in ("PYTHONPATH", "LD_LIBRARY_PATH", "LD_PRELOAD"):
         os.environ.pop(name, None)
     plugins.buffer_output(by_line="PYTHONUNBUFFERED" not in os.environ)
 
+    if _IS_PRELOADED:
+        _libc.egglob_attach(ctypes.byref(control))
     control.result = address
     control.message = os.fsencode(SEPARATOR.join(map(SEPARATOR.join, shortfalls.items())))
-    control.started_ns, control.ended_ns = started, time.monotonic_ns()
-    request, started = _reply(control, control.request, loader.flush), time.monotonic_ns()
+    control.started_ns, control.ended_ns = started, _read_clock(_CLOCK)
+    request, started = _reply(control, control.request, loader.flush), _read_clock(_CLOCK)
     try:
         # Kept, since libc holds only a pointer to it.
-        _last_words = _note_last_words(control, native=bool(orders["library"]))
+        _last_words = _note_last_words(control, bool(orders["library"]), loader.flush)
         plugin = loader.load()
         gc.freeze()  # no call should pay for a collection's walk through the imported modules
-        control.started_ns, control.ended_ns = started, time.monotonic_ns()
+        control.started_ns, control.ended_ns = started, _read_clock(_CLOCK)
         _serve(plugin, control, request, loader.flush)
     except BaseException as error:
         control.out_of_memory = isinstance(error, MemoryError) or (
@@ -92,7 +114,7 @@ def main() -> NoReturn:
 
 def _serve(plugin: plugins.Plugin, control: Control, request: int, flush: Flush) -> NoReturn:
     """The entry pays for each turn of this loop, so it does little, and looks up nothing twice."""
-    call, arguments, clock = plugin.call, control.arguments, time.monotonic_ns
+    call, arguments, read, clock = plugin.call, control.arguments, _read_clock, _CLOCK
     set_timer, real_time, prepare = signal.setitimer, signal.ITIMER_REAL, Step.PREPARE
     while True:
         # An alarm() counts real time, so it must stand still for as long as the entry does.
@@ -103,31 +125,33 @@ def _serve(plugin: plugins.Plugin, control: Control, request: int, flush: Flush)
             request = _reply(control, request, flush)
         if alarm != (0.0, 0.0):
             set_timer(real_time, *alarm)
-        given, started = arguments[:], clock()
+        given, started = arguments[:], read(clock)
         result = call(*given)
-        control.ended_ns = clock()
+        control.ended_ns = read(clock)
         control.started_ns, control.result = started, result
 
 
 def _prepare(plugin: plugins.Plugin, control: Control) -> None:
-    started, collecting = time.monotonic_ns(), gc.isenabled()
+    started, collecting = _read_clock(_CLOCK), gc.isenabled()
     gc.disable()  # the entry's garbage is for the entry's clock
     plugin.prepare(*control.arguments)
     if collecting:
         gc.enable()
-    control.started_ns, control.ended_ns = started, time.monotonic_ns()
+    control.started_ns, control.ended_ns = started, _read_clock(_CLOCK)
 
 
 def _reply(control: Control, request: int, flush: Flush) -> int:
     """Report a step as done, and freeze until the judge asks for another. Returns that request."""
     flush()
+    if control.has_threads:
+        _libc.egglob_count_waits()
     control.reply = request
     while (asked := int(control.request)) == request:
         signal.raise_signal(_SIGSTOP)
     return asked
 
 
-def _note_last_words(control: Control, native: bool) -> object:
+def _note_last_words(control: Control, native: bool, flush: Flush) -> object:
     """Native code that dies with ENOMEM in errno died of a refused allocation.
 
     The handler needs the stack of the thread that failed, so it can't run if that has overflowed.
@@ -140,6 +164,8 @@ def _note_last_words(control: Control, native: bool) -> object:
             control.was_refused = ctypes.get_errno() == errno.EPERM
         if number in fatal_signals:
             _libc.signal(number, None)
+            if native:
+                flush()
             signal.raise_signal(number)
 
     fatal_signals = (signal.SIGSEGV, signal.SIGABRT)
@@ -150,6 +176,15 @@ def _note_last_words(control: Control, native: bool) -> object:
         _libc["__cxa_atexit"](handler, None, None)  # calls it with 0
     control.awaits_signal = True
     return handler
+
+
+def _reset_signals() -> None:
+    """The judge's shell may have blocked or ignored one that an entry relies on."""
+    signal.pthread_sigmask(signal.SIG_SETMASK, ())
+    for number in range(1, signal.SIGSYS + 1):
+        is_pythons_choice = number in (signal.SIGPIPE, signal.SIGXFSZ)
+        if signal.getsignal(number) == signal.SIG_IGN and not is_pythons_choice:
+            signal.signal(number, signal.SIG_DFL)
 
 
 def _die_with(judge: int) -> None:

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
 
 MAX_ARGUMENTS = 6
 MESSAGE_BYTES = 8192
+REAL_CLOCK = 1998  # the id under which preload/clock.c gives the true CLOCK_MONOTONIC
 SEPARATOR = "\x1f"  # of the texts in one message
 
 
@@ -43,8 +44,13 @@ class Step:
 
 
 class Control(ctypes.Structure):
+    """preload/preload.h repeats the first four."""
+
     _fields_ = (
         ("request", ctypes.c_uint64),  # a new tag for each step
+        ("thread_waits_ns", ctypes.c_int64),  # for a core, by all but the main thread
+        ("has_threads", ctypes.c_bool),
+        ("was_denied_memory", ctypes.c_bool),  # at any time, even if it went on
         ("step", ctypes.c_int64),
         ("arguments", ctypes.c_int64 * MAX_ARGUMENTS),
         ("reply", ctypes.c_uint64),  # the request's tag, once the step is done

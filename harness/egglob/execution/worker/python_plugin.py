@@ -3,11 +3,11 @@
 import pkgutil
 import sys
 import traceback
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 
 from egglob.execution.signature import Signature
-from egglob.execution.worker.importing import import_main
+from egglob.execution.worker.importing import import_main, withhold
 from egglob.execution.worker.plugins import LoadError, Plugin, flush_output
 
 _PROFILED = "egglob.execution.worker.profiled:Profiled"
@@ -23,7 +23,9 @@ class PythonLoader:
         signature: Signature,
         memory: Mapping[str, memoryview],
         profile_to: str = "",
+        withheld: Collection[str] = (),
     ) -> None:
+        self._withheld = withheld
         self._folder, self._main, self._signature = folder, main, signature
         self._memory, self._profile_to = memory, profile_to
         self._adapter = pkgutil.resolve_name(signature.python_adapter)
@@ -31,6 +33,7 @@ class PythonLoader:
 
     def load(self) -> Plugin:
         sys.argv, name = [self._main], self._signature.name
+        withhold(self._withheld, self._folder)
         if self._main.endswith(".py"):
             function = getattr(import_main(Path(self._folder), self._main), name, None)
         else:

@@ -5,6 +5,7 @@ import os
 import re
 import threading
 import time
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,7 +14,7 @@ import psutil
 from egglob.execution.log import Log
 from egglob.execution.processes import end_group
 from egglob.execution.sandbox.scratch import SCRATCH_BYTES, SCRATCH_FILES, over_cap
-from egglob.execution.worker.clock import Clock, ProcFile, Reading
+from egglob.execution.worker.clock import Clock, ProcFile, Reading, now_ns
 from egglob.execution.worker.data_files import Lent
 from egglob.model import MEGABYTE, Finding, Timing, Verdict
 
@@ -21,7 +22,7 @@ MAX_THREADS = 64
 _TICK_S = 0.01
 _GRACE_TICKS = 100
 _AT_REST = (psutil.STATUS_STOPPED, psutil.STATUS_ZOMBIE)
-_PEAK_AND_THREADS = re.compile(rb"\nVmHWM:\s*(\d+) kB.*\nThreads:\s*(\d+)", re.DOTALL)
+_PEAKS_AND_THREADS = re.compile(rb"(?s)\nVmPeak:\s*(\d+).*\nVmHWM:\s*(\d+).*\nThreads:\s*(\d+)")
 
 
 class Limits(NamedTuple):
@@ -49,6 +50,8 @@ class Watchdog:
         self._grace_ticks, self._scratch_due = _GRACE_TICKS, 0.0
         self._signs, self._threads = (0, 0), 0  # at the last sample
         self.peak_memory = self.base_memory = 0  # the base is not the entry's doing
+        self.peak_address_space = 0
+        self._awake_ns = self._looked_ns = 0  # of this step's wall time
         self.lent = Lent(0, 0)  # nor is this part of the scratch folder
         self.breach: Finding | None = None  # why we ended it
         self._thread = threading.Thread(target=self._patrol, daemon=True)
@@ -56,8 +59,8 @@ class Watchdog:
 
     def begin(self, limits: Limits, start: Reading) -> None:
         """Enforce `limits` on a step that has just begun, some time after the reading `start`."""
-        self._grace_ticks = _GRACE_TICKS
-        self._step = (start, time.monotonic_ns(), limits)
+        self._grace_ticks, self._awake_ns, self._looked_ns = _GRACE_TICKS, 0, 0
+        self._step = (start, now_ns(), limits)
         self._steps += 1
         if not self._needed.is_set():
             self._needed.set()
@@ -106,6 +109,11 @@ class Watchdog:
 
     def _enforce(self, start: Reading, begun_ns: int, limits: Limits) -> None:
         spent = self._clock.read().since(start._replace(now_ns=begun_ns))
+        # Other threads' waits are known only when the call ends. Until then, our looks stand in.
+        if self._has_a_runnable_thread():
+            self._awake_ns += spent.wall_ns - self._looked_ns
+        self._looked_ns = spent.wall_ns
+        spent = replace(spent, queued_ns=max(spent.queued_ns, self._awake_ns - spent.cpu_ns))
         breach = self.inspect(spent, limits)
         if not breach and spent.wall_ns > (20 * limits.seconds + 60) * 1e9:
             breach = Finding(Verdict.JUDGE_ERROR, "the machine was too busy to give it a core")
@@ -122,6 +130,14 @@ class Watchdog:
         self.breach = breach
         end_group(self._process.pid)
 
+    def _has_a_runnable_thread(self) -> bool:
+        """False for a lone thread, whose waits the clock has."""
+        with contextlib.suppress(OSError):
+            threads = list(Path(f"/proc/{self._process.pid}/task").iterdir())
+            states = ((its / "stat").read_bytes().rpartition(b") ")[2][:1] for its in threads)
+            return len(threads) > 1 and b"R" in states
+        return False
+
     def _links_to_threads(self) -> int:
         """On Linux, a number that follows the count of its threads; or else 0."""
         try:
@@ -133,8 +149,9 @@ class Watchdog:
         """Update the peak of resident memory, and count the threads."""
         resident = threads = 0
         # The kernel's own peak, which psutil lacks, catches a spike between two looks.
-        if found := _PEAK_AND_THREADS.search(self._status.read()):
-            resident, threads = int(found[1]) * 1024, int(found[2])
+        if found := _PEAKS_AND_THREADS.search(self._status.read()):
+            self.peak_address_space = int(found[1]) * 1024
+            resident, threads = int(found[2]) * 1024, int(found[3])
         else:
             with contextlib.suppress(psutil.Error):  # it has just died
                 resident, threads = self._process.memory_info().rss, self._process.num_threads()

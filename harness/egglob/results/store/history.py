@@ -14,17 +14,25 @@ class History:
         self._file = file
 
     def competitors(self) -> pd.DataFrame:
-        """Those who have left too, who are not `listed`."""
+        """Those who have left too, who are `listed` only while they are disqualified."""
         return self._file.frame(
             """
-            SELECT competitors.name AS entry, label, roster_id AS id, listed,
-                coalesce(in_contest, FALSE) AS sent
+            SELECT competitors.name AS entry, label, roster_id AS id,
+                coalesce(in_contest, FALSE) AS sent, listed OR competitors.id IN (
+                    SELECT competitor FROM rulings
+                    WHERE kind = 'disqualify' AND withdrawn IS NULL AND competitor NOT NULL
+                ) AS listed
             FROM competitors LEFT JOIN entries ON entries.id = entry ORDER BY competitors.name"""
         ).astype({"listed": bool, "sent": bool})
 
     def ids(self) -> dict[str, str]:
         """By name, and "" without a roster."""
         return dict(self._file.rows("SELECT name, roster_id FROM competitors"))
+
+    def known_names(self) -> dict[str, str]:
+        """As `ids`, with the names that standing rulings still call their competitors by."""
+        written = "SELECT written, '' FROM rulings WHERE withdrawn IS NULL AND written != ''"
+        return dict(self._file.rows(written)) | self.ids()
 
     def amendments(self) -> pd.DataFrame:
         table = self._file.frame("SELECT made, reason, changes FROM amendments ORDER BY id")
@@ -34,9 +42,10 @@ class History:
         """Those that were taken out too, which have a time in `withdrawn`."""
         return self._file.frame(
             """
-            SELECT made, withdrawn, kind, reason, puzzle, name AS entry, points FROM rulings
-            LEFT JOIN competitors ON competitors.id = competitor ORDER BY rulings.id"""
-        ).astype({"puzzle": "Int64", "points": float})
+            SELECT made, withdrawn, kind, reason, puzzle, name AS entry, points,
+                NOT coalesce(listed, TRUE) AS removed
+            FROM rulings LEFT JOIN competitors ON competitors.id = competitor ORDER BY rulings.id"""
+        ).astype({"puzzle": "Int64", "points": float, "removed": bool})
 
     def last_places(self) -> list[schema.Places]:
         """The last two leaderboards, the newer first."""

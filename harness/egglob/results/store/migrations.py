@@ -39,6 +39,7 @@ _STEPS = {
     1: _FROM_1,
     2: f"{schema.BUILD_COLUMNS} PRAGMA user_version = 3;",
     3: f"{schema.RECORD_TABLES} PRAGMA user_version = 4;",
+    4: f"{schema.LASTING_COLUMNS} PRAGMA user_version = 5;",
 }
 
 
@@ -64,5 +65,6 @@ def _add_competitors(database: sqlite3.Connection) -> None:
         names = [name for name in latest if latest[name][1] == listed]
         names.sort(key=lambda name: digest_of([name, latest[name][2]]))
         for name, label in zip(names, labels_after(labels, len(names)), strict=True):
-            schema.insert(database, "competitors", None, name, label, "", listed, latest[name][0])
+            entry = latest[name][0]
+            schema.insert(database, "competitors", None, name, label, "", listed, entry, "")
             labels.append(label)

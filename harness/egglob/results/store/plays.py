@@ -35,17 +35,18 @@ class Plays:
             f"""
             SELECT entry, puzzles.sequence, heat, counts, rules, sum({SETTLED}),
                 min(CASE WHEN NOT {SETTLED} THEN verdict END),
-                max(charged_ns(cpu_ns, wall_ns, queued_ns) * (verdict != 'timeout')), max(load_ns),
-                max(peak_memory * (verdict != 'memory')),
+                max(charged_ns(cpu_ns, wall_ns, queued_ns) * (verdict != 'timeout')),
                 max(verdict = 'timeout' AND NOT {_LOADING}),
-                max(verdict = 'timeout' AND {_LOADING}), max(verdict = 'memory')
+                max(verdict = 'timeout' AND {_LOADING}),
+                max(peak_memory), max(coalesce(address_space, 0)), max(verdict = 'memory'),
+                max(address_space IS NULL OR verdict = 'crash')
             FROM plays JOIN attempts USING (entry, heat) JOIN puzzles ON puzzles.id = puzzle
             JOIN heats ON heats.id = heat JOIN sittings ON sittings.id = sitting
             WHERE in_contest GROUP BY entry, heat ORDER BY entry, heat"""
         )
         rules_from = functools.cache(unpack_rules)  # a sitting has many plays
         for entry, sequence, heat, counts, then, settled, worst, *usage in rows:
-            outdated = why_outdated(Usage.of(*usage), rules_from(then), rules)
+            outdated = why_outdated(Usage(*usage), rules_from(then), rules)
             play = _Play(heat, counts, settled == lengths[sequence], worst, outdated)
             self._plays[entry, sequence].append(play)
 

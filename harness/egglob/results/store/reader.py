@@ -67,8 +67,8 @@ class StoredRun:
         return self._file.frame(
             f"""
             SELECT entries.name AS entry, plays.sequence, number AS puzzle, dimension, grid,
-                final_grid, verdict, detail, words, word_points, cpu_ns, wall_ns, queued_ns,
-                peak_memory, load_ns, restarted, host, machine, sandbox,
+                final_grid, verdict, {schema.DETAIL} AS detail, words, word_points,
+                cpu_ns, wall_ns, queued_ns, peak_memory, load_ns, restarted, host, machine, sandbox,
                 puzzles.digest AS puzzle_digest, heat, sitting, calls, probe_ns,
                 {schema.VOID} AS void
             FROM {_ATTEMPTS} JOIN heats ON heats.id = heat
@@ -170,8 +170,8 @@ class StoredRun:
     def _evidence(self, condition: str, *values: object) -> Iterator[Evidence]:
         # Puzzles are the outer loop, so that SQLite need not sort the answers.
         query = f"""
-            SELECT entries.name, heat, number, verdict, detail, words, word_points, answer, log,
-                build_log
+            SELECT entries.name, heat, number, verdict, {schema.DETAIL}, words, word_points,
+                answer, log, build_log
             FROM puzzles CROSS JOIN entries CROSS JOIN plays ON plays.entry = entries.id
             CROSS JOIN attempts USING (entry, heat) CROSS JOIN evidence USING (entry, heat, puzzle)
             CROSS JOIN setups ON setups.id = setup

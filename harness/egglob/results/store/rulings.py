@@ -1,39 +1,61 @@
 """Bring a results file's rulings in line with a plan. One that is taken out stays on record."""
 
 import sqlite3
-from collections.abc import Mapping
+from collections.abc import Sequence
+from dataclasses import replace
 
 from egglob.errors import InputError
 from egglob.model import Plan, Ruling
+from egglob.results.store.recognition import Competitor, stored_competitors
+from egglob.results.store.ruled import Ruled, Standing
 from egglob.results.store.schema import insert, now
+
+REPEATED = "this ruling is repeated; to apply it twice, give another reason"
 
 
 def store_rulings(
-    database: sqlite3.Connection, plan: Plan, competitors: Mapping[str, int]
+    database: sqlite3.Connection, plan: Plan, before: Sequence[Competitor]
 ) -> tuple[list[Ruling], list[Ruling]]:
-    """Returns those that are new, and those that were taken out."""
+    """Returns those that are new, and those that were taken out, under today's names.
+
+    `before` are the competitors as they were until this plan was enrolled.
+    """
     rows = database.execute(
-        """
-        SELECT rulings.id, grid, kind, reason, puzzle, name, points FROM rulings
-        LEFT JOIN competitors ON competitors.id = competitor WHERE withdrawn IS NULL"""
-    ).fetchall()
-    grids = {puzzle.number: puzzle.grid for puzzle in plan.puzzles}
-    standing, withdrawn = set(), []
-    for number, grid, *fields in rows:
-        ruling = Ruling(*fields)
-        if ruling in plan.rulings and grid == grids.get(ruling.puzzle or 0):
-            standing.add(ruling)
+        "SELECT id, competitor, grid, kind, reason, puzzle, written, points FROM rulings"
+        " WHERE withdrawn IS NULL"
+    )
+    standing = [Standing(n, Ruling(*terms), whose, grid) for n, whose, grid, *terms in rows]
+    ruled = Ruled(plan, before, stored_competitors(database), standing)
+    wanted: dict[Ruling, tuple[int | None, str]] = {}  # with its competitor, and as written
+    for ruling in plan.rulings:
+        competitor = ruled.competitor_of(ruling) if ruling.entry else None
+        if _on(competitor, ruling) in wanted:
+            raise InputError(f"{ruling.place}: {REPEATED}")
+        number = competitor.number if competitor else None
+        wanted[_on(competitor, ruling)] = (number, ruling.entry or "")
+
+    grids, withdrawn = {puzzle.number: puzzle.grid for puzzle in plan.puzzles}, []
+    for old in standing:
+        ruling = _on(ruled.today(old.competitor) if old.competitor else None, old.ruling)
+        if ruling in wanted and old.grid == grids.get(ruling.puzzle or 0):
+            update = "UPDATE rulings SET competitor = ?, written = ? WHERE id = ?"
+            database.execute(update, (*wanted.pop(ruling), old.id))
             continue
-        if ruling.puzzle and grid != grids.get(ruling.puzzle):
-            _require_same_puzzle(ruling, grid, plan)
-        database.execute("UPDATE rulings SET withdrawn = ? WHERE id = ?", (now(), number))
+        if old.grid and old.grid != grids.get(ruling.puzzle or 0):
+            _require_same_puzzle(ruling, old.grid, plan)
+        database.execute("UPDATE rulings SET withdrawn = ? WHERE id = ?", (now(), old.id))
         withdrawn.append(ruling)
-    made = [ruling for ruling in plan.rulings if ruling not in standing]
-    for ruling in made:
+    for ruling, (number, written) in wanted.items():
         puzzle = (ruling.puzzle, grids.get(ruling.puzzle or 0))
-        entry = (competitors.get(ruling.entry or ""), ruling.points)
-        insert(database, "rulings", None, now(), None, ruling.kind, ruling.reason, *puzzle, *entry)
-    return made, withdrawn
+        terms = (ruling.kind, ruling.reason, *puzzle, number, ruling.points, written)
+        insert(database, "rulings", None, now(), None, *terms)
+    return list(wanted), withdrawn
+
+
+def _on(competitor: Competitor | None, ruling: Ruling) -> Ruling:
+    if competitor is None:
+        return replace(ruling, entry=None)
+    return replace(ruling, entry=competitor.name, removed=not competitor.listed)
 
 
 def _require_same_puzzle(void: Ruling, grid: str, plan: Plan) -> None:

@@ -13,7 +13,7 @@ from egglob.model import Answer, Rules
 
 FILE_NAME = "results.sqlite"
 APPLICATION_ID = int.from_bytes(b"EggL", "big")
-VERSION = 4
+VERSION = 5
 NO_ATTACHMENT = ""  # the digest that stands for none
 
 _SHORT = 200  # characters of an answer
@@ -103,6 +103,17 @@ CREATE TABLE leaderboards (
 );
 """
 
+# What format 5 added.
+LASTING_COLUMNS = """
+ALTER TABLE competitors ADD COLUMN path TEXT NOT NULL DEFAULT '';  -- of its last submission
+ALTER TABLE rulings ADD COLUMN written TEXT NOT NULL DEFAULT '';  -- what it calls its competitor
+ALTER TABLE entries ADD COLUMN build_error TEXT NOT NULL DEFAULT '';  -- the last; see DETAIL
+ALTER TABLE attempts ADD COLUMN address_space INTEGER;
+"""
+
+# An attempt's detail, where `attempts` is joined to `entries`. A build error is stored only once.
+DETAIL = "CASE WHEN verdict = 'build_error' AND detail = '' THEN build_error ELSE detail END"
+
 # Conditions that several queries share. The second needs `attempts` joined to `puzzles`.
 VOID = "number IN (SELECT puzzle FROM rulings WHERE kind = 'void' AND withdrawn IS NULL)"
 SETTLED = f"(verdict != 'build_error' AND (verdict != 'judge_error' OR {VOID}))"
@@ -136,7 +147,7 @@ CREATE TABLE setups (
     sandbox TEXT NOT NULL, not_enforced TEXT NOT NULL, toolchain TEXT NOT NULL,
     egglob_version TEXT NOT NULL
 );
-{PLAY_TABLES}{BUILD_COLUMNS}{RECORD_TABLES}"""
+{PLAY_TABLES}{BUILD_COLUMNS}{RECORD_TABLES}{LASTING_COLUMNS}"""
 
 
 def check_format(database: sqlite3.Connection, path: Path) -> int:

@@ -13,6 +13,7 @@ from egglob.results.store import schema
 from egglob.results.store.editions import amend_puzzles, store_first_edition
 from egglob.results.store.enrolment import Enrolment, enrol
 from egglob.results.store.plays import Plays
+from egglob.results.store.recognition import stored_competitors
 from egglob.results.store.rulings import store_rulings
 
 _ELSEWHERE = "choose another folder with --out"
@@ -59,8 +60,8 @@ def update(database: sqlite3.Connection, plan: Plan, folder: Path, amend: str | 
     database.execute(
         "UPDATE contest SET name = ?, rules = ?", (plan.name, schema.pack_rules(plan.rules))
     )
-    enrolment = enrol(database, plan)
-    done = Update(changes, enrolment, *store_rulings(database, plan, enrolment.competitors))
+    before = stored_competitors(database)
+    done = Update(changes, enrol(database, plan), *store_rulings(database, plan, before))
     if changes:
         Plays(database, plan.rules).recount()
     if amend and (sentences := [*changes, *done.lesser_changes()]):

@@ -6,11 +6,11 @@ import logging
 import sqlite3
 import time
 from collections.abc import Iterator, Sequence
-from dataclasses import astuple
+from dataclasses import asdict, astuple
 from pathlib import Path
 
 from egglob.errors import InputError, JudgeError
-from egglob.model import Attempt, Entry, Plan, PuzzleSequence, Setup
+from egglob.model import Attempt, Entry, Plan, PuzzleSequence, Setup, Verdict
 from egglob.output.escaping import printable_grid
 from egglob.output.files import locked, staged
 from egglob.results.store import schema
@@ -118,6 +118,7 @@ class Writer:
             if self._sitting is None:
                 self._sitting = insert(database, "sittings", None, now(), *self._about_sitting)
             heat = insert(database, "heats", None, self._sitting)
+            self._forget_failed_builds(entries, sequence)
             for entry in entries:
                 insert(database, "plays", self._ids[entry.name], heat, sequence.name, False)
                 if not self._finished(entry, self._counted_heat(entry, sequence), sequence):
@@ -157,27 +158,45 @@ class Writer:
         return unfinished
 
     def _insert_attempts(self, attempts: Sequence[tuple[int, Entry, Attempt]]) -> None:
-        facts, evidence = [], []
+        facts, evidence, build_errors = [], [], {}
         for heat, entry, attempt in attempts:
             key = (self._ids[entry.name], heat, self._puzzles[attempt.puzzle])
             finding, timing, answer = attempt.finding, attempt.timing, attempt.answer
+            if (detail := finding.detail) and finding.verdict is Verdict.BUILD_ERROR:
+                build_errors[key[0]], detail = detail, ""
             facts.append(
                 (
                     *key,
-                    *(
-                        finding.verdict.value,
-                        finding.detail,
-                        answer and printable_grid(answer.grid),
-                    ),
+                    *(finding.verdict.value, detail, answer and printable_grid(answer.grid)),
                     *(finding.words, finding.word_points),
                     *(timing.cpu_ns, timing.wall_ns, timing.queued_ns),
                     *(attempt.peak_memory, attempt.load_ns, attempt.restarted),
                     *(self._setup_id(attempt.setup), attempt.calls, attempt.probe_ns),
+                    attempt.address_space,
                 )
             )
             evidence.append((*key, answer and schema.pack_answer(answer), attempt.log))
         insert_all(self._database, "attempts", facts)
         insert_all(self._database, "evidence", evidence)
+        self._database.executemany(
+            "UPDATE entries SET build_error = ?2 WHERE id = ?1", build_errors.items()
+        )
+
+    def _forget_failed_builds(self, entries: Sequence[Entry], sequence: PuzzleSequence) -> None:
+        """Each run tries such a build again, and it played nothing that is worth keeping."""
+        failed = (
+            "DELETE FROM plays WHERE entry = ? AND sequence = ? AND EXISTS (SELECT 1 FROM attempts"
+            " WHERE (entry, heat) = (plays.entry, plays.heat) AND verdict = 'build_error')"
+        )
+        plays = [(self._ids[entry.name], sequence.name) for entry in entries]
+        if self._database.executemany(failed, plays).rowcount:
+            self._database.execute(
+                "DELETE FROM heats WHERE sitting != ? AND id NOT IN (SELECT heat FROM plays)",
+                [self._sitting],
+            )
+            self._database.execute(
+                "DELETE FROM sittings WHERE id NOT IN (SELECT sitting FROM heats)"
+            )
 
     def _counted_heat(self, entry: Entry, sequence: PuzzleSequence) -> int | None:
         found = self._database.execute(
@@ -207,7 +226,11 @@ class Writer:
 
     def _setup_id(self, setup: Setup) -> int:
         if setup not in self._setups:
-            self._setups[setup] = insert(self._database, "setups", None, now(), *astuple(setup))
+            same = " AND ".join(f"{column} = :{column}" for column in asdict(setup))
+            found = self._database.execute(f"SELECT id FROM setups WHERE {same}", asdict(setup))
+            [self._setups[setup]] = found.fetchone() or [
+                insert(self._database, "setups", None, now(), *astuple(setup))
+            ]
         return self._setups[setup]
 
 

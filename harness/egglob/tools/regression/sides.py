@@ -6,9 +6,10 @@ from pathlib import Path
 
 from egglob.contest.naming import entry_named, games_of, with_params
 from egglob.errors import InputError
-from egglob.execution.sandbox.policy import Sandbox, SandboxMode
+from egglob.execution.sandbox.policy import SandboxMode
 from egglob.games.registry import game_named
 from egglob.inputs import bundled
+from egglob.judging.confinement import sandbox_for
 from egglob.judging.local import LocalCores
 from egglob.model import Verdict
 from egglob.results import scoring
@@ -36,7 +37,7 @@ def record_sides(
     contest: Path | None,
     game: str | None,
     repeat: int,
-    mode: SandboxMode,
+    mode: SandboxMode | None,
 ) -> list[Record]:
     """Anything that would be refused is refused before an entry is played."""
     if repeat < 1:
@@ -66,7 +67,7 @@ def record_sides(
     entries = [with_params(entry_named(s.name, game_named(plan.game)), s.params) for s in to_play]
     for side, entry in zip(to_play, entries, strict=True):
         warn_of_unread(entry, side.params)
-    place = LocalCores(Sandbox.choose(mode, plan.private_paths))
+    place = LocalCores(sandbox_for(entries, mode, plan.private_paths))
     played = (
         with_commands(
             record,

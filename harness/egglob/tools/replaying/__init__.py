@@ -1,1 +1,1 @@
-"""Play a stored attempt again, unconfined, where a debugger can reach it."""
+"""Play a stored attempt again: as a contest would, or where a debugger can reach it."""

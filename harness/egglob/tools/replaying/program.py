@@ -1,22 +1,18 @@
 """Play a stored sequence again up to one puzzle, in this very process, for gdb or pdb.
 
-Nothing is confined, limited or stored. Replay only code that you trust.
+Nothing is confined, limited or stored, so it takes --sandbox off.
 """
 
 import argparse
 import contextlib
-import faulthandler
 import os
 import pdb
 import sys
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 from pathlib import Path
 
-from egglob.contest.naming import entry_named
 from egglob.errors import InputError, JudgeError
 from egglob.execution.build.builder import Build, build
-from egglob.execution.build.languages import BY_NAME
 from egglob.execution.build.toolchain import BuildError
 from egglob.execution.context import Context
 from egglob.execution.processes import memory_file
@@ -27,12 +23,12 @@ from egglob.execution.worker.data_files import lend_data
 from egglob.execution.worker.handle import entry_environment
 from egglob.execution.worker.memory import map_guarded, map_unguarded
 from egglob.execution.worker.protocol import MAX_ARGUMENTS, Region, lay_out
+from egglob.judging.confinement import require_off
 from egglob.model import Finding, Verdict
 from egglob.output.terminal import BAD_INPUT, FAULT_FOUND, JUDGE_FAILED, say
 from egglob.results.store.reader import StoredRun
-from egglob.tools.replaying.launch import compared
+from egglob.tools.replaying.confined import compared, entry_to_replay
 from egglob.tools.stored_attempt import StoredAttempt
-from egglob.tools.variants import with_flags
 
 
 class _EntryRaisedError(Exception):
@@ -87,17 +83,15 @@ class _ThisProcess:
 
 
 def replay(attempt: StoredAttempt, asked: argparse.Namespace) -> None:
-    game, rules, entry = attempt.game, attempt.rules, attempt.entry
-    if asked.source:
-        entry = replace(entry, source=entry_named(asked.source, game).source)
+    require_off(asked.sandbox, "a debugger")
+    game, rules = attempt.game, attempt.rules
+    entry = entry_to_replay(attempt, asked.source, asked.unoptimised)
     if entry.source.language != "python" and (asked.pdb or asked.post_mortem):
         say("warning: pdb is for Python; `egglob explain` gives the command for gdb")
-    if asked.unoptimised and entry.source.language:
-        entry = with_flags(entry, BY_NAME[entry.source.language].unoptimised.split())
     built = build(entry.source, game.signature, Context(Sandbox.choose()), rules.load_limit_s)
     os.environ.update(entry_environment(built, entry.params, rules, seed=1))
     sys.dont_write_bytecode = True  # the sources lie in the build cache
-    say("warning: a replay runs the entry unconfined")
+    say("warning: the sandbox is off, so the entry runs unconfined")
 
     with scratch_folder() as scratch, contextlib.chdir(scratch):
         lend_data(built, scratch)
@@ -118,13 +112,7 @@ def _play(attempt: StoredAttempt, built: Build, asked: argparse.Namespace) -> No
         play, if_raised = game.player(solver), Verdict.CRASH
         for puzzle in puzzles:
             _note(asked.outcome, str(number := puzzle.number))  # should the process die
-            with (
-                _ended_after(attempt.rules.time_limit_s)
-                if asked.timed
-                else contextlib.nullcontext()
-            ):
-                answer = play(puzzle)
-            report(game.judge(puzzle, answer))
+            report(game.judge(puzzle, play(puzzle)))
     except _EntryRaisedError as raised:
         error = raised.error
         report(
@@ -136,17 +124,6 @@ def _play(attempt: StoredAttempt, built: Build, asked: argparse.Namespace) -> No
         sys.exit(FAULT_FOUND)
     if asked.post_mortem and not asked.pdb:
         say("There was no exception to stop at; --step stops at the start of the last call.")
-
-
-@contextlib.contextmanager
-def _ended_after(seconds: float) -> Iterator[None]:
-    """faulthandler's timer needs neither a signal nor Python's lock, which the entry may hold."""
-    with Path(os.devnull).open("w") as nowhere:
-        faulthandler.dump_traceback_later(seconds, exit=True, file=nowhere)
-        try:
-            yield
-        finally:
-            faulthandler.cancel_dump_traceback_later()
 
 
 @contextlib.contextmanager
@@ -178,9 +155,9 @@ def main() -> None:
     parser.add_argument(
         "--pdb", action="store_true", help="stop at the start of the last call, and at an exception"
     )
+    parser.add_argument("--sandbox", metavar="off", help="or EGGLOB_SANDBOX; it must be off")
     # For `egglob replay`, which runs this.
     parser.add_argument("--post-mortem", action="store_true", help=argparse.SUPPRESS)
-    parser.add_argument("--timed", action="store_true", help=argparse.SUPPRESS)
     parser.add_argument("--outcome", type=Path, help=argparse.SUPPRESS)
     asked = parser.parse_args()
     try:

@@ -15,6 +15,7 @@ from egglob.games.registry import game_named
 from egglob.inputs.folder import ContestFolder
 from egglob.inputs.text import read_text
 from egglob.inputs.yaml_file import validated
+from egglob.judging.confinement import sandbox_for
 from egglob.model import Entry, Puzzle, PuzzleSequence, Rules
 from egglob.tools.conformance import with_time_limit
 from egglob.tools.practice import practice_plan
@@ -28,7 +29,7 @@ class Request:
     params: Mapping[str, object] = field(default_factory=dict)
     game: str | None = None
     time_limit_s: float | None = None
-    sandbox: SandboxMode = "auto"
+    sandbox: SandboxMode | None = None
     # A puzzle of its own: written out, in a file, or rolled.
     puzzle: str | None = None
     dictionary: str | None = None
@@ -79,7 +80,7 @@ def choose(asked: Request) -> Choice:
         sequence, rules, private = PuzzleSequence("try", (_own_puzzle(asked, game),)), Rules(), ()
     entry = with_params(entry_named(asked.entry, game), asked.params)
     warn_of_unread(entry, asked.params)
-    (sandbox := Sandbox.choose(asked.sandbox, private)).warn_of_gaps()
+    (sandbox := sandbox_for([entry], asked.sandbox, private)).warn_of_gaps()
     return Choice(entry, game, sequence, with_time_limit(rules, asked.time_limit_s), sandbox)
 
 
@@ -87,7 +88,8 @@ def _cases(asked: Request, span: str) -> Choice:
     checker = Checker(asked.params, asked.game, asked.contest, asked.time_limit_s, asked.sandbox)
     entry, suite = checker.entry_and_suite(asked.entry)
     whole = PuzzleSequence("check", tuple(case.puzzle for case in suite.cases))
-    return Choice(entry, suite.game, _span(span, [whole], "--cases"), suite.rules, checker.sandbox)
+    sequence = _span(span, [whole], "--cases")
+    return Choice(entry, suite.game, sequence, suite.rules, checker.sandbox_for([entry]))
 
 
 def _span(written: str, sequences: Sequence[PuzzleSequence], option: str) -> PuzzleSequence:

@@ -10,7 +10,7 @@ from egglob.errors import InputError
 from egglob.execution.context import Scrutiny
 from egglob.execution.profiling.profiler import Hotspot, Profiler
 from egglob.execution.profiling.profilers import Valgrind, flags_for, profiler_for
-from egglob.execution.sandbox.policy import Sandbox
+from egglob.judging.confinement import require_off
 from egglob.judging.heat import Heat, play
 from egglob.model import Attempt, Verdict
 from egglob.output.escaping import gist, shorten
@@ -76,12 +76,10 @@ def _fit_for(profiler: Profiler, choice: Choice, asked: Request) -> Choice:
     entry = with_flags(choice.entry, flags_for(profiler, choice.entry.source.language))
     if not isinstance(profiler, Valgrind):
         return replace(choice, entry=entry)
-    if asked.sandbox == "required":
-        raise InputError("valgrind can't run confined, and perf is not to be had here")
-    log.warning("profiling with valgrind, which runs the entry unconfined and far more slowly")
+    require_off(asked.sandbox, "perf is not to be had here, and valgrind")
     rules = choice.rules
     rules = replace(rules, time_limit_s=rules.time_limit_s * Valgrind.SLOWDOWN)
-    return replace(choice, entry=entry, rules=rules, sandbox=Sandbox(landlock=0, seccomp=False))
+    return replace(choice, entry=entry, rules=rules)
 
 
 def _last_attempt(choice: Choice, seed: int, scrutiny: Scrutiny) -> Attempt:

@@ -49,7 +49,7 @@ def tune(
     puzzles = [[puzzle.number, puzzle.digest] for puzzle in seen.puzzles]
     key = [entry.digest, repr(space), plan.game, asdict(plan.rules), puzzles, drop_early]
     with (
-        place_for(options, plan.private_paths) as place,
+        place_for([entry], options, plan.private_paths) as place,
         open_study(cache_folder() / "tuning" / digest_of(key)[:16]) as study,
     ):
         _require_defaults(entry, seen, place)

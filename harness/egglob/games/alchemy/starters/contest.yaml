@@ -9,7 +9,6 @@ entries:
 
 puzzles:
   - {size: 3, pieces: A1 B2 A1 A2 B2 A1 A1 A1 A1 A1}   # a colour and a symbol, or * for a wild piece
-  # An entry could try every small seed, and so see the future. For a real contest, keep a large one
-  # secret, or use a file from: egglob puzzles --game alchemy --out games.txt
+  # Keep the seed secret: an entry that knew it could see the pieces to come.
   - generate: {count: 6, sizes: [5, 7], seed: 1}
-  # - file: games.txt
+  # - file: games.txt        # see `egglob puzzles --game alchemy`

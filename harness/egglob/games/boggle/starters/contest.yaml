@@ -22,7 +22,7 @@ entries:
 
 puzzles:
   - grid: PERS LATG SINE TERS
-  - generate: {count: 4, sizes: [4, 5], seed: 1}
+  - generate: {count: 4, sizes: [4, 5], seed: 1}   # keep the seed secret
   # - file: more-grids.txt        # see `egglob puzzles`
   # - grid: QITE XXXX XXXX XXXX
   #   dictionary: small.txt       # for this puzzle alone

@@ -1,0 +1,32 @@
+/* What the files of the preloaded library share. */
+#define _GNU_SOURCE
+#undef _FORTIFY_SOURCE
+#include <dlfcn.h>
+#include <errno.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <time.h>
+
+#define INTERNAL __attribute__((visibility("hidden")))
+#define SECOND 1000000000LL
+
+/* The start of Control, in worker/protocol.py. */
+struct control {
+  uint64_t request; /* changes whenever the worker has been frozen */
+  int64_t thread_waits_ns;
+  bool has_threads, was_denied_memory;
+};
+
+INTERNAL extern volatile struct control *control; /* null until the worker is ready for its entry */
+
+INTERNAL void *libc_function(const char *name);
+
+/* libc's own version of a function that this library replaces. */
+#define LIBC(name) \
+  ({ static __typeof__(name) *found; found ? found : (found = libc_function(#name)); })
+
+/* How far the entry's clocks are behind the real ones. Unless `exactly`, a short wait may be missed. */
+INTERNAL int64_t lag_ns(bool exactly);
+
+/* Whether this is a clock of passing time, which lags, and not one of CPU time. */
+INTERNAL bool lags(clockid_t clock);

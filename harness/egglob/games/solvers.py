@@ -1,0 +1,29 @@
+"""Where the solvers that come with egglob or with a game lie, so that no entry can borrow one."""
+
+import importlib.metadata
+import importlib.util
+from pathlib import Path
+
+from egglob.games.registry import loadable_games
+
+ENTRY_POINTS = "egglob.entries"
+
+
+def sample_folders() -> list[Path]:
+    return [game.samples for game in loadable_games()]
+
+
+def packages() -> dict[str, list[Path]]:
+    """Those that offer an entry; and egglob, whose referees and tools solve puzzles too."""
+    points = importlib.metadata.entry_points()
+    groups = (group for group in points.groups if f"{group}.".startswith(f"{ENTRY_POINTS}."))
+    names = {point.module.partition(".")[0] for g in groups for point in points.select(group=g)}
+    return {name: _places_of(name) for name in sorted({"egglob", *names})}
+
+
+def _places_of(package: str) -> list[Path]:
+    spec = importlib.util.find_spec(package)  # runs none of its code
+    if spec is None:
+        return []
+    files = filter(None, [spec.origin, spec.cached])
+    return list(map(Path, spec.submodule_search_locations or files))

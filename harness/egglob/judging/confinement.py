@@ -1,0 +1,40 @@
+"""Choose the sandbox in which some entries play."""
+
+import itertools
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import cast, get_args
+
+from egglob.errors import InputError
+from egglob.execution.sandbox.policy import Sandbox, SandboxMode
+from egglob.games import solvers
+from egglob.model import Entry
+
+
+def chosen_mode(given: str | None) -> SandboxMode:
+    mode = given or os.environ.get("EGGLOB_SANDBOX") or "required"
+    if mode not in get_args(SandboxMode):
+        name = "sandbox" if given else "EGGLOB_SANDBOX"
+        raise InputError(f"{name} is {mode!r}; it must be required, auto or off")
+    return cast(SandboxMode, mode)
+
+
+def mode_for(entries: Iterable[Entry], given: str | None) -> SandboxMode:
+    """Only strangers' code requires confinement."""
+    mode = chosen_mode(given)
+    return "auto" if mode == "required" and all(entry.is_builtin for entry in entries) else mode
+
+
+def sandbox_for(
+    entries: Iterable[Entry], given: str | None, private: Iterable[str] = ()
+) -> Sandbox:
+    """It keeps `private` from them, and all the solvers that are installed."""
+    packages = solvers.packages()
+    hidden = itertools.chain(map(Path, private), solvers.sample_folders(), *packages.values())
+    return Sandbox.choose(mode_for(entries, given), hidden, withheld_packages=packages)
+
+
+def require_off(given: str | None, tool: str) -> None:
+    if chosen_mode(given) != "off":
+        raise InputError(f"{tool} can't run an entry confined; if you trust it, give --sandbox off")

@@ -1,0 +1,121 @@
+"""Nobody wins by a trick, and no submission stops the others from playing."""
+
+import importlib.util
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+
+import egglob
+from egglob.contest import entrants
+from egglob.games.registry import loadable_games
+from helpers import FINDS_CAT, c_entry, needs_sandbox, output, python_entry
+
+PACKAGES = ["egglob_reference", "egglob_bubbles", "egglob_alchemy", "egglob.games.ladder.chains"]
+
+
+def test_a_bundled_solver_cannot_be_imported_and_the_message_says_why(arena):
+    files = {f"{n}.py": f"import {name}\n{FINDS_CAT}" for n, name in enumerate(PACKAGES)}
+    rows = arena.rows(files)
+    assert [(row.verdict, "bundled solvers" in row.detail) for row in rows] == [
+        ("build_error", True)
+    ] * len(PACKAGES)
+
+
+def test_an_entry_may_hold_a_package_of_such_a_name_itself(arena):
+    arena.write("mine/egglob_reference/__init__.py", "from .play import Boggle")
+    arena.write("mine/egglob_reference/play.py", FINDS_CAT)
+    arena.write("mine/main.py", "from egglob_reference import Boggle")
+    assert [row.words for row in arena.rows(entries=["mine"])] == [1]
+
+
+@needs_sandbox
+def test_no_solver_or_sample_of_any_game_can_be_read(arena):
+    solvers = [importlib.util.find_spec(name).origin for name in PACKAGES]
+    samples = [str(path) for game in loadable_games() for path in game.samples.glob("*.*")]
+    body = f"""
+        for path in {solvers + samples + [pytest.__file__]}:
+            with contextlib.suppress(PermissionError):
+                print(open(path).name)
+        return 0"""
+    include = c_entry("return 0;", f'#include "{solvers[0]}"')
+    _, native = arena.rows({"a.py": python_entry(body, "import contextlib"), "b.c": include})
+    assert arena.logs()[0].split() == [pytest.__file__]
+    assert "Permission denied" in native.detail
+
+
+def test_a_run_refuses_generate_without_a_seed_and_offers_one(arena):
+    contest = arena.contest({"a.py": FINDS_CAT}, puzzles=[{"generate": {"count": 1}}])
+    offered = set()
+    for hold in (egglob.run, egglob.dry_run):
+        with pytest.raises(egglob.InputError, match=r"yaml:\d+: `generate` has no seed") as refusal:
+            hold(contest, "out")
+        offered.add(re.search(r"`seed: (\d+)`", str(refusal.value))[1])
+    assert len(offered) == 2
+    assert not Path("out").exists()
+    assert egglob.try_entry("builtin:as-dealt", contest=contest).ok
+
+
+@pytest.mark.parametrize("game", [game.name for game in loadable_games()])
+def test_init_draws_a_seed(arena, game):
+    for folder in "ab":
+        output("init", folder, "--game", game)
+    a, b = (
+        re.findall(r"seed: (\d+)", Path(f"{folder}/contest.yaml").read_text()) for folder in "ab"
+    )
+    assert a
+    assert set(a).isdisjoint(b)
+
+
+def test_a_link_that_leads_out_of_the_inbox_is_that_entrys_build_error(arena):
+    arena.write("hidden.txt", "SECRETGRID")
+    arena.write("model/main.py", FINDS_CAT)
+    arena.write("inbox/honest.py", FINDS_CAT)
+    links = {"a.c": "../hidden.txt", "b.py": "../model/main.py", "c": "../model", "d": ".."}
+    links |= {"e": ".", "f.py": "/nowhere", "g.py": "g.py", "h": Path(pytest.__file__).parent}
+    for name, target in (links | {"inside.py": "honest.py"}).items():
+        Path("inbox", name).symlink_to(target)
+    arena.write("inbox/imports.py", f"import pytest\n{FINDS_CAT}")
+    run = arena.run(entries=["inbox/*"])
+    verdicts = dict(run.results()[["entry", "verdict"]].values)
+    assert verdicts == dict.fromkeys("abcdefgh", "build_error") | dict.fromkeys(
+        ["honest", "imports", "inside"], "ok"
+    )
+    assert "SECRET" not in run.results().to_csv()
+    assert set(run.key().query("entry < 'ho'").source_sha256) == {""}
+    assert [one.ok for one in egglob.check_all("inbox/b.py", "inbox/c")] == [False, False]
+
+
+def test_a_link_may_not_reach_a_rivals_folder_or_lead_a_search_astray(arena):
+    arena.write("clones/ann/solver.py", FINDS_CAT)
+    Path("clones/bob").mkdir()
+    Path("clones/bob/solver.py").symlink_to("../ann/solver.py")
+    Path("clones/bob/everything").symlink_to("/")
+    for pattern in ("clones/*/solver.py", "clones/**/*.py"):
+        rows = arena.rows(entries=[pattern])
+        assert {row.entry: row.verdict for row in rows} == {
+            "solver": "ok",
+            "bob/solver.py": "build_error",
+        }
+        shutil.rmtree("out")
+
+
+def test_what_one_submission_holds_costs_only_itself(arena, monkeypatch):
+    def params(count):
+        return "params:\n" + "".join(f"  p{n}: {'x' * 10_000}\n" for n in range(count))
+
+    def read_entry(path, *rest, real=entrants.read_entry, **options):
+        return 1 / 0 if path.name == "unforeseen.py" else real(path, *rest, **options)
+
+    monkeypatch.setattr(entrants, "read_entry", read_entry)
+    settings = {"many": params(90), "too-many": params(700), "flag": f"flags: -DX={'a' * 200_000}"}
+    for name, text in settings.items():
+        arena.write(f"inbox/{name}/entry.yaml", text)
+        arena.write(f"inbox/{name}/e.c", c_entry('return !getenv("EGGLOB_PARAM_P89");'))
+    arena.write("inbox/unforeseen.py", FINDS_CAT)
+    with arena.write("inbox/vast.c", "").open("wb") as file:
+        file.truncate(2**40)
+    verdicts = {row.entry: row.verdict for row in arena.rows(entries=["inbox/*"])}
+    refused = ["too-many", "flag", "unforeseen", "vast"]
+    assert verdicts == {"many": "ok"} | dict.fromkeys(refused, "build_error")

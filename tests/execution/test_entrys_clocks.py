@@ -1,0 +1,176 @@
+"""An entry's own clocks advance as its charge does, in every language."""
+
+import contextlib
+import os
+import sys
+
+import egglob
+from egglob.execution import preload
+from egglob.results.store.reader import StoredRun
+from helpers import CATS, FINDS_CAT, c_entry, command, needs_compiler_for, python_entry, started
+
+BUDGET_MS = 60
+C_HEADERS = "".join(
+    f"#include <{name}.h>\n" for name in ("semaphore", "sys/time", "sys/select", "threads")
+)
+C_TOP = (
+    C_HEADERS
+    + """
+static double ms(clockid_t clock) {
+  struct timespec t; clock_gettime(clock, &t); return t.tv_sec * 1e3 + t.tv_nsec / 1e6; }
+static double of_day(void) {
+  struct timeval t; gettimeofday(&t, 0); return t.tv_sec * 1e3 + t.tv_usec / 1e3; }
+static struct timespec *soon(clockid_t clock) {
+  static struct timespec t; clock_gettime(clock, &t); t.tv_nsec += 60000000;
+  t.tv_sec += t.tv_nsec / 1000000000; t.tv_nsec %= 1000000000; return &t; }
+#define SPIN(now) for (double end = now + 60; now < end;)
+static volatile int stop;
+static void *spin(void *_) { SPIN(ms(CLOCK_MONOTONIC)); return 0; }
+static void *work(void *_) { while (!stop); return 0; }
+static pthread_t thread;
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static pthread_cond_t condition = PTHREAD_COND_INITIALIZER;
+"""
+)
+
+
+def c(body):
+    return c_entry(f"{body}; return 0;", C_TOP)
+
+
+def cpp(body):
+    headers = "".join(
+        f"#include <{name}>\n" for name in ("chrono", "condition_variable", "future", "thread")
+    )
+    return (
+        f'{headers}using namespace std; using namespace chrono;\nextern "C" long Boggle()'
+        f" {{ {body}; return 0; }}"
+    )
+
+
+def rust(body):
+    head = '#[no_mangle] pub extern "C" fn Boggle() -> i64'
+    return f"use std::time::*; {head} {{ let budget = Duration::from_millis(60); {body}; 0 }}"
+
+
+def pascal(body, units="SysUtils"):
+    return (
+        f"library e; {{$mode objfpc}} uses {units}; function Boggle: PtrInt; cdecl;"
+        f" var start: Double; begin {body}; Result := 0 end; exports Boggle; end."
+    )
+
+
+def python(body):
+    return python_entry(f"{body}\nreturn 0", "import ctypes, datetime, threading")
+
+
+def spins_on(now):
+    return python(f"end = {now} + 0.06\nwhile {now} < end: pass")
+
+
+WATCHERS = {
+    "monotonic.c": c("SPIN(ms(CLOCK_MONOTONIC))"),
+    "raw.c": c("SPIN(ms(CLOCK_MONOTONIC_RAW))"),
+    "of-day.c": c("SPIN(of_day())"),
+    "joined.c": c("pthread_create(&thread, 0, spin, 0); pthread_join(thread, 0)"),
+    "timer-thread.c": c(
+        "stop = 0; pthread_create(&thread, 0, work, 0); usleep(60000);"
+        " stop = 1; pthread_join(thread, 0)"
+    ),
+    "mac.c": "long Boggle() { long end = TickCount() + 5; while (TickCount() < end); return 0; }",
+    "chrono.cpp": cpp("for (auto end = steady_clock::now() + 60ms; steady_clock::now() < end;)"),
+    "instant.rs": rust("let start = Instant::now(); while start.elapsed() < budget {}"),
+    "ticks.pas": pascal("start := GetTickCount64; while GetTickCount64 < start + 61 do"),
+    "now.pas": pascal("start := Now; while Now < start + 61 / MSecsPerDay do"),
+    "perf.py": spins_on("time.perf_counter()"),
+    "datetime.py": spins_on("datetime.datetime.now().timestamp()"),
+    "libc.py": python(
+        "libc, t = ctypes.CDLL('libc.so.6'), (ctypes.c_long * 2)()\n"
+        "now = lambda: libc.clock_gettime(1, t) + t[0] + t[1] / 1e9\n"
+        "end = now() + 0.06\nwhile now() < end: pass"
+    ),
+}
+WAITERS = {
+    "absolute.c": c("clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, soon(CLOCK_MONOTONIC), 0)"),
+    "condition.c": c(
+        "pthread_mutex_lock(&lock);"
+        " if (pthread_cond_timedwait(&condition, &lock, soon(CLOCK_REALTIME)) != ETIMEDOUT)"
+        " abort(); pthread_mutex_unlock(&lock)"
+    ),
+    "semaphore.c": c("sem_t s; sem_init(&s, 0, 0); sem_timedwait(&s, soon(CLOCK_REALTIME))"),
+    "select.c": c("SPIN(of_day()) select(0, 0, 0, 0, &(struct timeval){0, 5000})"),
+    "wait-for.cpp": cpp("mutex m; unique_lock held(m); condition_variable().wait_for(held, 60ms)"),
+    "future.cpp": cpp("promise<int> p; p.get_future().wait_for(60ms)"),
+    "park.rs": rust("std::thread::park_timeout(budget)"),
+    "event.pas": pascal("RTLEventWaitFor(RTLEventCreate, 61)", "cthreads"),
+    "sleep.py": python("time.sleep(0.06)"),
+    "lock.py": python("threading.Event().wait(0.06)"),
+}
+
+
+@contextlib.contextmanager
+def busy(core):
+    """Two loops, each of which ends by itself if the test is killed."""
+    loop = "import time\nend = time.monotonic() + 120\nwhile time.monotonic() < end: pass"
+    with contextlib.ExitStack() as loops:
+        for _ in range(2):
+            process = loops.enter_context(started([sys.executable, "-S", "-c", loop]))
+            process.cpu_affinity([core])
+        yield
+
+
+def on_a_busy_core(arena, files, **keys):
+    """The rows of the second puzzle, by when each entry's clocks lag well behind."""
+    for name in files:
+        needs_compiler_for(name)
+    entries = [
+        {"path": name, "dialect": "classic-mac"} if "mac" in name else name for name in files
+    ]
+    arena.contest(files, entries=entries, grids=[CATS] * 2, **keys)
+    egglob.run("contest.yaml", "built")  # on a quiet core, which is quicker
+    core = max(os.sched_getaffinity(0))
+    with busy(core):
+        run = ["run", "contest.yaml", "--out", "out", "--no-report"]
+        command(*run, preexec_fn=lambda: os.sched_setaffinity(0, {core}))
+    return egglob.load("out").results().query("puzzle == 2").set_index("entry")
+
+
+def test_on_a_busy_core_an_entry_gets_its_whole_budget_and_pays_for_no_more(arena):
+    rows = on_a_busy_core(arena, WATCHERS | WAITERS)
+    assert dict(rows.detail[rows.verdict != "ok"]) == {}
+    # With real clocks a watcher would get a third, and with a deadline unmoved a waiter nothing.
+    assert dict(rows.time_ms[~rows.time_ms.between(0.7 * BUDGET_MS, 2 * BUDGET_MS)]) == {}
+    watchers = rows.loc[[name.partition(".")[0] for name in WATCHERS]]
+    assert watchers.wall_ms.sum() > 1.5 * watchers.time_ms.sum()  # so the core was busy
+
+
+def test_a_threads_waits_do_not_count_toward_the_time_limit(arena):
+    body = (
+        "for (int i = 0; i < 5; i++) pthread_create(&thread, 0, spin, 0), pthread_join(thread, 0)"
+    )
+    rows = on_a_busy_core(arena, {"e.c": c(body)}, rules={"time_limit_s": 0.6})
+    assert (rows.verdict["e"], rows.wall_ms["e"] > 600) == ("ok", True)
+
+
+def test_an_entry_whose_threads_all_sleep_still_times_out(arena):
+    stuck = c("pthread_create(&thread, 0, (void *)pause, 0); pthread_join(thread, 0)")
+    [row] = arena.rows({"e.c": stuck}, rules={"time_limit_s": 0.2})
+    assert row.verdict == "timeout"
+
+
+def test_the_clocks_stand_still_between_calls(arena):
+    files = {
+        "a.py": python("print(time.time(), time.monotonic())"),
+        "b.py": python("time.sleep(1)"),
+    }
+    arena.run(files, grids=[CATS] * 2)
+    first, second = ([*map(float, log.split())] for log in arena.logs() if log)
+    assert [0 < after - before < 0.5 for before, after in zip(first, second, strict=True)] == [1, 1]
+
+
+def test_without_a_c_compiler_python_plays_and_the_gap_is_recorded(arena, monkeypatch):
+    monkeypatch.setattr(preload, "_built", [])
+    monkeypatch.setenv("PATH", str(arena.folder))
+    [row] = arena.rows({"e.py": FINDS_CAT})
+    assert row.verdict == "ok"
+    assert "needs a C compiler" in StoredRun(arena.folder / "out").setups().not_enforced[0]

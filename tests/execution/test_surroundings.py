@@ -1,0 +1,66 @@
+"""What the judge inherits from its shell does not reach an entry."""
+
+import os
+import resource
+import signal
+
+import pytest
+
+import egglob
+from egglob.execution.sandbox import jail
+from helpers import c_entry, command, python_entry
+
+RUN = ["run", "contest.yaml", "--out", "out", "--no-report"]
+LIMITS = sorted({value for name, value in vars(resource).items() if name.startswith("RLIMIT_")})
+TELLS_ALL = python_entry(
+    f"""
+    print([resource.getrlimit(kind)[0] for kind in {LIMITS}], os.umask(0))
+    print(signal.pthread_sigmask(signal.SIG_BLOCK, []), signal.getsignal(signal.SIGALRM))
+    return 0""",
+    top="import resource, signal",
+)
+BURNS = c_entry("while (clock() < 4.2 * CLOCKS_PER_SEC); return 0;")
+ALLOCATES = c_entry('if (!malloc(1500000000)) perror("malloc"), exit(1); return 0;')
+TIGHT = {resource.RLIMIT_CPU: 4, resource.RLIMIT_DATA: 2**30}
+
+
+def test_no_soft_limit_signal_or_umask_is_inherited(arena):
+    def in_an_odd_shell():
+        for kind in LIMITS:
+            soft, hard = resource.getrlimit(kind)
+            lower = {resource.RLIMIT_STACK: 2**22, resource.RLIMIT_NOFILE: 200}.get(kind, soft - 1)
+            resource.setrlimit(kind, (2**36 if soft < 0 else max(0, lower), hard))
+        signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGUSR1])
+        signal.signal(signal.SIGALRM, signal.SIG_IGN)
+        os.umask(0o077)
+
+    arena.run({"e.py": TELLS_ALL}, out="plain")
+    command(*RUN, preexec_fn=in_an_odd_shell)
+    assert arena.logs() == arena.logs("plain")
+
+
+def test_a_failure_under_a_hard_limit_that_the_judge_could_not_lift_is_the_judges(arena):
+    def unable_to_lift_them():
+        for kind, value in TIGHT.items():
+            resource.setrlimit(kind, (value, value))
+        jail._drop_privileges()
+
+    arena.contest({"a.c": ALLOCATES, "b.c": BURNS, "c.c": c_entry("abort();")})
+    command(*RUN, status=3, preexec_fn=unable_to_lift_them)
+    allocates, burns, aborts = egglob.load("out").results().itertuples()
+    assert (allocates.verdict, "ulimit -H -d" in allocates.detail) == ("judge_error", True)
+    assert (burns.verdict, "ulimit -H -t" in burns.detail) == ("judge_error", True)
+    assert aborts.verdict == "crash"
+
+
+@pytest.mark.parametrize("soft", [2**20, resource.RLIM_INFINITY])
+def test_the_stack_has_its_size_from_the_workers_very_start(arena, soft):
+    if resource.getrlimit(resource.RLIMIT_STACK)[1] != resource.RLIM_INFINITY:
+        pytest.skip("the hard limit on the stack is set")
+    # libc notes the limit before any of Python runs, as Python 3.14 itself does.
+    body = "pthread_attr_t usual; size_t size; pthread_getattr_default_np(&usual);"
+    body += 'pthread_attr_getstacksize(&usual, &size); printf("%zu", size >> 20); return 0;'
+    arena.contest({"e.c": c_entry(body)})
+    limits = (soft, resource.RLIM_INFINITY)
+    command(*RUN, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_STACK, limits))
+    assert arena.logs() == ["8"]
