@@ -100,8 +100,9 @@ def _lost_to_waits(rows: pd.DataFrame, names: list[str]) -> np.ndarray:
     """
     at_risk = rows["word_points"].astype(float).clip(lower=0) * _waited_ms(rows)
     at_risk /= (rows["wall_ns"] / 1e6).clip(lower=_LEAST_BUDGET_MS)
-    most: np.ndarray = at_risk.groupby(rows["entry"]).sum()[names].to_numpy()
-    return np.random.RandomState(1999).uniform(-1, 1, (DRAWS, len(names))).clip(0) * most
+    most = at_risk.groupby(rows["entry"]).sum()[names].to_numpy()
+    shares = np.random.RandomState(1999).uniform(-1, 1, (DRAWS, len(names))).clip(0)
+    return np.asarray(shares * most)
 
 
 def _waited_ms(rows: pd.DataFrame) -> "pd.Series[float]":

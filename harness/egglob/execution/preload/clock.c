@@ -80,12 +80,17 @@ static int64_t all_waits_ns(void) {
 }
 
 /* Of the idle time since the last settling, add to the lag all that was not sleep. */
-static void settle(void) {
+static void settle(bool exactly) {
   int error = errno, tries = 0;
   uint64_t blocked = take_lock(), request = control->request;
   int64_t idle, waits;
-  do idle = idle_ns(), waits = all_waits_ns();
-  while (idle_ns() - idle > SHORT_IDLE_NS && ++tries < 3); /* a wait came between the two */
+  if (request != settled.request && !exactly && !control->has_threads) {
+    /* Python reads a clock in every call, and /proc would cost more than an empty one. */
+    idle = idle_ns(), waits = threads[0].waits = control->main_waits_ns;
+  } else {
+    do idle = idle_ns(), waits = all_waits_ns();
+    while (idle_ns() - idle > SHORT_IDLE_NS && ++tries < 3); /* a wait came between the two */
+  }
   int64_t new_idle = idle - settled.idle, new_waits = waits - settled.waits;
   int64_t lost = request != settled.request || new_idle < new_waits ? new_idle : new_waits;
   if (lost > 0) lag += lost;
@@ -97,7 +102,7 @@ static void settle(void) {
 
 int64_t lag_ns(bool exactly) {
   if (exactly || control->request != settled.request || idle_ns() - settled.idle > SHORT_IDLE_NS)
-    settle();
+    settle(exactly);
   return lag;
 }
 
@@ -129,7 +134,7 @@ void egglob_attach(struct control *shared) {
   settled.idle = idle_ns(), settled.waits = all_waits_ns(), settled.request = shared->request;
 }
 
-void egglob_count_waits(void) { settle(); }
+void egglob_count_waits(void) { settle(true); }
 
 /* libc's ways to read a clock. */
 
@@ -176,7 +181,7 @@ static void vacate(struct thread *thread) {
   release_lock(blocked);
 }
 
-static void leave(void *thread) { settle(), vacate(thread); }
+static void leave(void *thread) { settle(true), vacate(thread); }
 
 /* It must not use the heap, for which libc would reserve 64 MB of address space. */
 static void *run_thread(void *given) {

@@ -13,7 +13,7 @@
 /* The start of Control, in worker/protocol.py. */
 struct control {
   uint64_t request; /* changes whenever the worker has been frozen */
-  int64_t thread_waits_ns;
+  int64_t main_waits_ns, thread_waits_ns;
   bool has_threads, was_denied_memory;
 };
 

@@ -161,6 +161,7 @@ class Worker:
             killed = "something else killed it between calls, perhaps for want of memory"
             return Outcome(Timing(), failure=Shortage(Verdict.JUDGE_ERROR, killed))
         before = self._clock.read()
+        control.main_waits_ns = before.queued_ns
         if step != Step.START:
             os.kill(pid, signal.SIGCONT)
         self._watchdog.begin(limits, before)

@@ -44,11 +44,12 @@ class Step:
 
 
 class Control(ctypes.Structure):
-    """preload/preload.h repeats the first four."""
+    """preload/preload.h repeats the first five."""
 
     _fields_ = (
         ("request", ctypes.c_uint64),  # a new tag for each step
-        ("thread_waits_ns", ctypes.c_int64),  # for a core, by all but the main thread
+        ("main_waits_ns", ctypes.c_int64),  # for a core, as the judge read them before this step
+        ("thread_waits_ns", ctypes.c_int64),  # of all the other threads, as the worker reads them
         ("has_threads", ctypes.c_bool),
         ("was_denied_memory", ctypes.c_bool),  # at any time, even if it went on
         ("step", ctypes.c_int64),
