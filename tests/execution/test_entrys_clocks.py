@@ -77,6 +77,10 @@ WATCHERS = {
         "stop = 0; pthread_create(&thread, 0, work, 0); usleep(60000);"
         " stop = 1; pthread_join(thread, 0)"
     ),
+    "polling.c": c(
+        "stop = 0; pthread_create(&thread, 0, work, 0); SPIN(of_day()) usleep(1000);"
+        " stop = 1; pthread_join(thread, 0)"
+    ),
     "mac.c": "long Boggle() { long end = TickCount() + 5; while (TickCount() < end); return 0; }",
     "chrono.cpp": cpp("for (auto end = steady_clock::now() + 60ms; steady_clock::now() < end;)"),
     "instant.rs": rust("let start = Instant::now(); while start.elapsed() < budget {}"),
@@ -103,6 +107,7 @@ WAITERS = {
     "future.cpp": cpp("promise<int> p; p.get_future().wait_for(60ms)"),
     "park.rs": rust("std::thread::park_timeout(budget)"),
     "event.pas": pascal("RTLEventWaitFor(RTLEventCreate, 61)", "cthreads"),
+    "nap.pas": pascal("Sleep(60)"),
     "sleep.py": python("time.sleep(0.06)"),
     "lock.py": python("threading.Event().wait(0.06)"),
 }
@@ -156,6 +161,30 @@ def test_an_entry_whose_threads_all_sleep_still_times_out(arena):
     stuck = c("pthread_create(&thread, 0, (void *)pause, 0); pthread_join(thread, 0)")
     [row] = arena.rows({"e.c": stuck}, rules={"time_limit_s": 0.2})
     assert row.verdict == "timeout"
+
+
+def test_a_sleep_is_charged_though_threads_have_waited_for_each_other(arena):
+    body = "pthread_t three[3]; for (int i = 0; i < 3; i++) pthread_create(three + i, 0, spin, 0);"
+    body += "for (int i = 0; i < 3; i++) pthread_join(three[i], 0); usleep(100000)"
+    [row] = arena.rows({"e.c": c(body)})
+    assert row.time_ms - row.cpu_ms > 80
+
+
+def test_a_signal_is_not_lost_when_a_timed_wait_ends_early_between_calls(arena):
+    """The waiter's real deadline passes in the rival's turn, and its own is then far off."""
+    waiter = """
+        static void *serve(void *_) {
+          pthread_mutex_lock(&lock);
+          struct timespec end; clock_gettime(CLOCK_REALTIME, &end); end.tv_sec++;
+          while (!stop) pthread_cond_timedwait(&condition, &lock, &end);
+          pthread_mutex_unlock(&lock); return 0; }"""
+    body = """
+        if (dimension == 4) { pthread_create(&thread, 0, serve, 0); usleep(20000); return 0; }
+        pthread_mutex_lock(&lock); usleep(20000); stop = 1; pthread_cond_signal(&condition);
+        pthread_mutex_unlock(&lock); pthread_join(thread, 0); return 0;"""
+    files = {"a.c": c_entry(body, C_TOP + waiter), "b.py": python("time.sleep(0.6)")}
+    first, second, *_ = arena.rows(files, grids=[CATS, "X" * 25])
+    assert (first.verdict, second.verdict, second.time_ms < 500) == ("ok", "ok", True)
 
 
 def test_the_clocks_stand_still_between_calls(arena):

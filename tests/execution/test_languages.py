@@ -250,6 +250,12 @@ def test_cout_reaches_the_log_without_stdio(arena, ending):
     assert arena.logs() == ["hello\n"]
 
 
+def test_a_buffer_that_cout_has_outlived_is_left_alone(arena):
+    body = "auto *own = new std::stringbuf; std::cout.rdbuf(own); delete own; return 0;"
+    code = c_entry(body, "#include <iostream>\n#include <sstream>")
+    assert play(arena, {"e.cpp": code.replace("#define _GNU_SOURCE", "")}).verdict == "ok"
+
+
 def test_a_flag_or_a_cargo_toml_chooses_rusts_edition(arena):
     needs_compiler_for("e.rs")
     old = '#[no_mangle] pub extern "C" fn Boggle() -> i64 { let async = 0; async }'

@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 
 from egglob.errors import JudgeError, ShortageError
 from egglob.execution.build.builder import build
+from egglob.execution.build.languages import BY_NAME
 from egglob.execution.build.toolchain import BuildError
 from egglob.execution.context import Context, StoppedError
 from egglob.execution.cores import pinned, slow_cores, usable_cores
@@ -136,11 +137,12 @@ class Player:
         log = "\n".join(filter(None, [log, *notes]))
         if answer is None:
             self.close()
+        unwatched = BY_NAME[self._entry.source.language].bypasses_libc
         return Attempt(
             *(puzzle.number, finding, self._setup, answer, timing, running.worker.peak_memory),
             log=log,
             calls=calls,
-            address_space=running.worker.address_space,
+            address_space=None if unwatched else running.worker.address_space,
         )
 
 

@@ -26,6 +26,7 @@ class Language:
     version_flag: str = "--version"
     prefix_query: str = ""  # flags that print where the real compiler is installed
     settings: tuple[str, ...] = ()  # other files that the compiler reads
+    bypasses_libc: bool = False  # it may ask the kernel for memory, where we can't see a refusal
     wrap: Callable[[Path, str, Signature, Path], list[str]] | None = None  # fills in {main}
 
     def allows(self, flag: str) -> bool:
@@ -82,6 +83,7 @@ LANGUAGES = (
         unoptimised="-O-",
         version_flag="-iV",
         settings=("/etc/fpc.cfg", "/usr/local/etc/fpc.cfg"),
+        bypasses_libc=True,
         wrap=pascal.wrap,
     ),
     Language(
@@ -98,7 +100,7 @@ LANGUAGES = (
         prefix_query="--print=sysroot",  # rustup's `rustc` is a proxy that needs the user's home
     ),
     Language("python", (".py",), defines=r"(?m)^(def\s+{name}\b|{name}\s*=)"),
-    Language("so", (".so",)),
+    Language("so", (".so",), bypasses_libc=True),
 )
 BY_NAME = {language.name: language for language in LANGUAGES}
 SUFFIXES = " ".join(suffix for language in LANGUAGES for suffix in language.suffixes)

@@ -17,11 +17,8 @@ _COMMENT = re.compile(r"\{.*?\}|\(\*.*?\*\)|//[^\n]*", re.DOTALL)
 _HEADING = re.compile(r"\s*(unit|library|program)\s+(\w+)", re.IGNORECASE)
 
 _CLOCK_UNIT = "egglob_clock"
-_CLOCK_CALLS = (
-    "FPC_SYSCALL2",
-    "FPC_SYSC_GETTIMEOFDAY",
-    "FPC_SYSC_TIME",
-)  # that unit replaces these
+# The symbols of the runtime that this unit replaces.
+_CLOCK_CALLS = ("FPC_SYSCALL2", "FPC_SYSC_GETTIMEOFDAY", "FPC_SYSC_TIME", "FPC_SYSC_NANOSLEEP")
 
 _WRAPPER = """\
 library egglob_wrapper;

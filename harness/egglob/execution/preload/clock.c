@@ -8,6 +8,8 @@
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
 #include <sys/syscall.h>
 #include <sys/time.h>
 #include <sys/timeb.h>
@@ -18,6 +20,8 @@
 #define REAL_CLOCK 1998   /* for the worker's own stamps: see worker/protocol.py */
 #define CHECK_NS 100000   /* a check takes a system call, and most readings can do without */
 #define SHORT_IDLE_NS 50000 /* not worth reading /proc for, until more has added up */
+#define LONGEST_WAIT_NS 30000000 /* for one turn on a busy core */
+#define PROC_BYTES 96
 #define MOST_THREADS 128  /* twice the cap on them */
 
 volatile struct control *control;
@@ -25,8 +29,14 @@ volatile struct control *control;
 static int64_t offsets[CLOCK_TAI + 1]; /* of each clock from CLOCK_MONOTONIC */
 static _Atomic int64_t lag, checked_at, latest_shown;
 
+static pthread_key_t own_slot; /* in `threads`, of each that the entry has started */
+
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* for writing the next two */
-static struct { int64_t idle, waits; uint64_t request; } settled;
+static struct {
+  int64_t at, idle;
+  int64_t in_doubt; /* idle time that a wait still under way may explain */
+  uint64_t request;
+} settled;
 static struct thread {
   long id;
   int64_t waits;
@@ -45,7 +55,7 @@ static int64_t idle_ns(void) {
   return now - real_ns(CLOCK_PROCESS_CPUTIME_ID);
 }
 
-/* A signal's handler may read a clock, and a thread may be cancelled, so neither may happen here. */
+/* A signal's handler may read a clock, and a thread may be cancelled: both must wait. */
 static uint64_t take_lock(void) {
   uint64_t all = -1, blocked;
   LIBC(syscall)(SYS_rt_sigprocmask, SIG_SETMASK, &all, &blocked, sizeof all);
@@ -59,50 +69,70 @@ static void release_lock(uint64_t blocked) {
 }
 
 /* The file is opened anew each time, since an entry may close any descriptor. */
-static void read_waits(struct thread *thread) {
-  char path[64], text[80] = "", *second_figure;
-  snprintf(path, sizeof path, "/proc/self/task/%ld/schedstat", thread->id);
-  long file = LIBC(syscall)(SYS_openat, AT_FDCWD, path, O_RDONLY);
-  if (file < 0) return;
-  LIBC(syscall)(SYS_read, file, text, sizeof text - 1);
+static bool read_proc(struct thread *thread, const char *name, char text[static PROC_BYTES]) {
+  snprintf(text, PROC_BYTES, "/proc/self/task/%ld/%s", thread->id, name);
+  long file = thread->id ? LIBC(syscall)(SYS_openat, AT_FDCWD, text, O_RDONLY) : -1;
+  if (file < 0) return false;
+  long size = LIBC(syscall)(SYS_read, file, text, PROC_BYTES - 1);
   LIBC(syscall)(SYS_close, file);
-  strtoll(text, &second_figure, 10);
-  int64_t added = strtoll(second_figure, NULL, 10) - thread->waits;
-  if (added < 0) return;
-  thread->waits += added;
-  if (thread != threads) control->thread_waits_ns += added; /* the judge reads the main one's */
+  text[size > 0 ? size : 0] = 0;
+  return size > 0;
 }
 
-static int64_t all_waits_ns(void) {
-  for (struct thread *thread = threads; thread < threads + MOST_THREADS; thread++)
-    if (thread->id) read_waits(thread);
-  return threads[0].waits + control->thread_waits_ns;
+/* Since it was last asked. The kernel adds a wait only when it has ended. */
+static int64_t new_waits_of(struct thread *thread) {
+  char text[PROC_BYTES], *second_figure;
+  if (!thread->id || !read_proc(thread, "schedstat", text)) return 0;
+  strtoll(text, &second_figure, 10);
+  int64_t before = thread->waits;
+  return (thread->waits = strtoll(second_figure, NULL, 10)) - before;
+}
+
+static bool another_thread_is_waiting(void) {
+  char text[PROC_BYTES], *name_end;
+  long own = LIBC(syscall)(SYS_gettid);
+  for (struct thread *thread = threads; thread < threads + MOST_THREADS; thread++) {
+    if (thread->function && !thread->id) return true; /* it has yet to start */
+    if (!thread->id || thread->id == own || !read_proc(thread, "stat", text)) continue;
+    if ((name_end = strrchr(text, ')')) && !strncmp(name_end, ") R", 3)) return true;
+  }
+  return false;
 }
 
 /* Of the idle time since the last settling, add to the lag all that was not sleep. */
 static void settle(bool exactly) {
   int error = errno, tries = 0;
-  uint64_t blocked = take_lock(), request = control->request;
-  int64_t idle, waits;
-  if (request != settled.request && !exactly && !control->has_threads) {
+  uint64_t blocked = take_lock();
+  bool was_frozen = control->request != settled.request;
+  int64_t idle, main_waits = 0, other_waits = 0;
+  if (was_frozen && !exactly && !control->has_threads) {
     /* Python reads a clock in every call, and /proc would cost more than an empty one. */
-    idle = idle_ns(), waits = threads[0].waits = control->main_waits_ns;
+    idle = idle_ns(), threads[0].waits = control->main_waits_ns;
   } else {
-    do idle = idle_ns(), waits = all_waits_ns();
-    while (idle_ns() - idle > SHORT_IDLE_NS && ++tries < 3); /* a wait came between the two */
+    do {
+      idle = idle_ns(), main_waits += new_waits_of(threads);
+      for (int place = 1; place < MOST_THREADS; place++)
+        other_waits += new_waits_of(threads + place);
+    } while (idle_ns() - idle > SHORT_IDLE_NS && ++tries < 3); /* a wait came in between */
   }
-  int64_t new_idle = idle - settled.idle, new_waits = waits - settled.waits;
-  int64_t lost = request != settled.request || new_idle < new_waits ? new_idle : new_waits;
-  if (lost > 0) lag += lost;
-  if (new_idle > 0) settled.idle = idle;
-  settled.waits = waits, settled.request = request;
+  int64_t open = MAX(0, idle - settled.idle) + (was_frozen ? 0 : settled.in_doubt);
+  int64_t lost = was_frozen ? open : MIN(open, main_waits + other_waits);
+  lag += lost;
+  /* The judge reads the main thread's own waits. */
+  if (!was_frozen) control->thread_waits_ns += MAX(0, lost - main_waits);
+  bool doubtful =
+      control->has_threads && open - lost > SHORT_IDLE_NS && another_thread_is_waiting();
+  settled.in_doubt = doubtful ? MIN(open - lost, LONGEST_WAIT_NS) : 0;
+  settled.idle = MAX(idle, settled.idle), settled.request = control->request;
+  settled.at = real_ns(CLOCK_MONOTONIC);
   release_lock(blocked);
   errno = error;
 }
 
-int64_t lag_ns(bool exactly) {
-  if (exactly || control->request != settled.request || idle_ns() - settled.idle > SHORT_IDLE_NS)
-    settle(exactly);
+int64_t lag_ns(int64_t oldest_ns) {
+  bool stale = oldest_ns != ANY_AGE && real_ns(CLOCK_MONOTONIC) - settled.at >= oldest_ns;
+  if (stale || control->request != settled.request || idle_ns() - settled.idle > SHORT_IDLE_NS)
+    settle(stale);
   return lag;
 }
 
@@ -115,13 +145,15 @@ static int64_t shown_ns(clockid_t clock) {
   if (!lags(clock)) return real_ns(clock);
   int64_t now = real_ns(CLOCK_MONOTONIC);
   if (now - checked_at > CHECK_NS || control->request != settled.request)
-    lag_ns(false), checked_at = now;
-  int64_t shown = now - lag, latest = latest_shown; /* a wait that was noticed late can't turn it back */
+    lag_ns(ANY_AGE), checked_at = now;
+  int64_t shown = now - lag, latest = latest_shown; /* a wait noticed late can't turn it back */
   while (shown > latest && !atomic_compare_exchange_weak(&latest_shown, &latest, shown)) {}
   return (shown > latest ? shown : latest) + offsets[clock];
 }
 
 /* For the worker. */
+
+static void leave(void *thread);
 
 void egglob_attach(struct control *shared) {
   for (clockid_t clock = 0; clock <= CLOCK_TAI; clock++)
@@ -131,7 +163,9 @@ void egglob_attach(struct control *shared) {
     }
   threads[0].id = getpid();
   control = shared;
-  settled.idle = idle_ns(), settled.waits = all_waits_ns(), settled.request = shared->request;
+  new_waits_of(threads);
+  settled.idle = idle_ns(), settled.request = shared->request;
+  pthread_key_create(&own_slot, leave);
 }
 
 void egglob_count_waits(void) { settle(true); }
@@ -186,16 +220,14 @@ static void leave(void *thread) { settle(true), vacate(thread); }
 /* It must not use the heap, for which libc would reserve 64 MB of address space. */
 static void *run_thread(void *given) {
   struct thread *own = given;
-  void *result;
   own->id = LIBC(syscall)(SYS_gettid);
-  pthread_cleanup_push(leave, own);
-  result = own->function(own->argument);
-  pthread_cleanup_pop(true);
-  return result;
+  pthread_setspecific(own_slot, own);
+  return own->function(own->argument);
 }
 
 int pthread_create(pthread_t *made, const pthread_attr_t *attributes, void *(*function)(void *),
                    void *argument) {
+  if (control) lag_ns(ANY_AGE); /* or the thread's first waits would pass for time between calls */
   uint64_t blocked = take_lock();
   struct thread *thread = threads + 1;
   while (thread < threads + MOST_THREADS && thread->function) thread++;

@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #define FOR_EVER (1LL << 32) /* seconds; any more could overflow */
+#define RECENT_NS 5000000    /* Python's timed waits come too often to read /proc for each */
 
 typedef const struct timespec *Deadline;
 
@@ -23,27 +24,46 @@ static int64_t as_ns(Deadline time) { return time->tv_sec * SECOND + time->tv_ns
 static struct timespec as_time(int64_t ns) { return (struct timespec){ns / SECOND, ns % SECOND}; }
 
 /* Make the call with `deadline` moved by the lag; and again if it timed out while the lag grew. */
-#define WAIT(call, timed_out) ({                                       \
+#define WAIT(oldest_ns, call, again) ({                                \
   long result;                                                         \
   if (!is_ordinary(deadline)) return call;                             \
   struct timespec moved;                                               \
-  int64_t own = as_ns(deadline), lag = lag_ns(true), used;             \
+  int64_t own = as_ns(deadline), lag = lag_ns(oldest_ns), used;        \
   deadline = &moved;                                                   \
   do moved = as_time(own + (used = lag)), result = call;               \
-  while ((timed_out) && (lag = lag_ns(false)) > used);                 \
+  while ((again) && (lag = lag_ns(ANY_AGE)) > used);                   \
   result;                                                              \
 })
 
-#define TIMED(name, timed_out, parameters, ...) \
-  int name parameters { return WAIT(LIBC(name)(__VA_ARGS__, deadline), timed_out); }
 #define AS_PTHREADS (result == ETIMEDOUT)
 #define AS_SYSCALLS (result == -1 && errno == ETIMEDOUT)
 #define AS_C11 (result == thrd_timedout)
 
-TIMED(pthread_cond_timedwait, AS_PTHREADS,
-      (pthread_cond_t *it, pthread_mutex_t *lock, Deadline deadline), it, lock)
-TIMED(pthread_cond_clockwait, AS_PTHREADS,
-      (pthread_cond_t *it, pthread_mutex_t *lock, clockid_t by, Deadline deadline), it, lock, by)
+#define TIMED(name, timed_out, parameters, ...) \
+  int name parameters { return WAIT(RECENT_NS, LIBC(name)(__VA_ARGS__, deadline), timed_out); }
+
+/* A condition does not say which clock it goes by, but the date is far later than the uptime. */
+static bool has_passed(Deadline deadline) {
+  struct timespec date, uptime;
+  clock_gettime(CLOCK_REALTIME, &date), clock_gettime(CLOCK_MONOTONIC, &uptime);
+  return as_ns(deadline) <= as_ns(deadline->tv_sec > date.tv_sec / 2 ? &date : &uptime);
+}
+
+/* To wait again could miss another thread's signal, so an early end is a spurious wake-up. */
+#define CONDITION(name, timed_out, parameters, ...)                                            \
+  int name parameters {                                                                        \
+    Deadline asked = deadline;                                                                 \
+    int result = WAIT(RECENT_NS, LIBC(name)(__VA_ARGS__, deadline),                            \
+                      (timed_out) && !control->has_threads);                                   \
+    return (timed_out) && control->has_threads && !has_passed(asked) ? 0 : result;             \
+  }
+
+CONDITION(pthread_cond_timedwait, AS_PTHREADS,
+          (pthread_cond_t *it, pthread_mutex_t *lock, Deadline deadline), it, lock)
+CONDITION(pthread_cond_clockwait, AS_PTHREADS,
+          (pthread_cond_t *it, pthread_mutex_t *lock, clockid_t by, Deadline deadline),
+          it, lock, by)
+CONDITION(cnd_timedwait, AS_C11, (cnd_t *it, mtx_t *lock, Deadline deadline), it, lock)
 TIMED(pthread_mutex_timedlock, AS_PTHREADS, (pthread_mutex_t *it, Deadline deadline), it)
 TIMED(pthread_mutex_clocklock, AS_PTHREADS,
       (pthread_mutex_t *it, clockid_t by, Deadline deadline), it, by)
@@ -58,7 +78,6 @@ TIMED(pthread_clockjoin_np, AS_PTHREADS,
       (pthread_t it, void **out, clockid_t by, Deadline deadline), it, out, by)
 TIMED(sem_timedwait, AS_SYSCALLS, (sem_t *it, Deadline deadline), it)
 TIMED(sem_clockwait, AS_SYSCALLS, (sem_t *it, clockid_t by, Deadline deadline), it, by)
-TIMED(cnd_timedwait, AS_C11, (cnd_t *it, mtx_t *lock, Deadline deadline), it, lock)
 TIMED(mtx_timedlock, AS_C11, (mtx_t *it, Deadline deadline), it)
 
 /* Rust and C++ wait on futexes through this. */
@@ -71,13 +90,13 @@ long syscall(long number, ...) {
   Deadline deadline = (Deadline)given[3];
 #define CALL LIBC(syscall)(number, given[0], given[1], given[2], deadline, given[4], given[5])
   if (number != SYS_futex || ((int)given[1] & FUTEX_CMD_MASK) != FUTEX_WAIT_BITSET) return CALL;
-  return WAIT(CALL, AS_SYSCALLS);
+  return WAIT(RECENT_NS, CALL, AS_SYSCALLS);
 }
 
 /* A sleep is by the entry's clocks too, since one thread may sleep to time another's work. */
 
 static int sleep_until(clockid_t clock, Deadline deadline) {
-  return WAIT(LIBC(clock_nanosleep)(clock, TIMER_ABSTIME, deadline, NULL), result == 0);
+  return WAIT(0, LIBC(clock_nanosleep)(clock, TIMER_ABSTIME, deadline, NULL), result == 0);
 }
 
 int clock_nanosleep(clockid_t clock, int flags, Deadline time, struct timespec *left) {
@@ -97,6 +116,11 @@ int clock_nanosleep(clockid_t clock, int flags, Deadline time, struct timespec *
 int nanosleep(Deadline time, struct timespec *left) {
   int error = clock_nanosleep(CLOCK_MONOTONIC, 0, time, left);
   return error ? errno = error, -1 : 0;
+}
+
+int thrd_sleep(Deadline time, struct timespec *left) {
+  int error = clock_nanosleep(CLOCK_MONOTONIC, 0, time, left);
+  return error == EINTR ? -1 : error ? -2 : 0;
 }
 
 int usleep(useconds_t microseconds) {

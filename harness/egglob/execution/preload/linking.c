@@ -10,7 +10,7 @@ void *libc_function(const char *name) {
   return newer ? newer : dlsym(RTLD_NEXT, name);
 }
 
-/* ctypes and Free Pascal open libc by name. The whole program has the same functions, ours first. */
+/* ctypes and Free Pascal open libc by name. The whole program has its functions, ours first. */
 void *dlopen(const char *path, int flags) {
   const char *slash = path ? strrchr(path, '/') : NULL, *file = slash ? slash + 1 : path;
   if (file && (!strcmp(file, "libc.so.6") || !strcmp(file, "libpthread.so.0") ||

@@ -25,8 +25,10 @@ INTERNAL void *libc_function(const char *name);
 #define LIBC(name) \
   ({ static __typeof__(name) *found; found ? found : (found = libc_function(#name)); })
 
-/* How far the entry's clocks are behind the real ones. Unless `exactly`, a short wait may be missed. */
-INTERNAL int64_t lag_ns(bool exactly);
+/* How far the entry's clocks are behind the real ones. Threads also wait for each other, and such
+   waits would hide a sleep that follows. So first clear those that are over `oldest_ns` old. */
+INTERNAL int64_t lag_ns(int64_t oldest_ns);
+#define ANY_AGE INT64_MAX
 
 /* Whether this is a clock of passing time, which lags, and not one of CPU time. */
 INTERNAL bool lags(clockid_t clock);

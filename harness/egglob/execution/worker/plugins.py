@@ -9,7 +9,9 @@ import sys
 from egglob.execution.worker.protocol import MAX_ARGUMENTS
 
 _LINE_BUFFERED, _UNBUFFERED = 1, 2  # C's _IOLBF and _IONBF
-_FLUSH_OSTREAM, _OSTREAMS = "_ZNSo5flushEv", ("_ZSt4cout", "_ZSt4clog")  # of libstdc++
+# libstdc++'s names for cout and clog, ostream::flush and ios::rdbuf.
+_OSTREAMS = ("_ZSt4cout", "_ZSt4clog")
+_FLUSH, _RDBUF = "_ZNSo5flushEv", "_ZNKSt9basic_iosIcSt11char_traitsIcEE5rdbufEv"
 _libc = ctypes.CDLL(None)
 
 TYPE_CHECKING = False
@@ -42,14 +44,34 @@ class _Plain:
         """The judge writes all that it needs straight into its memory."""
 
 
+class _CppStream:
+    """After sync_with_stdio(false), cout has a buffer that fflush() does not reach."""
+
+    def __init__(self, library: ctypes.CDLL, address: int) -> None:
+        self._flush, self._rdbuf = library[_FLUSH], library[_RDBUF]
+        self._rdbuf.restype = ctypes.c_void_p
+        self._stream = ctypes.c_void_p(address)
+        self._base = ctypes.c_void_p(address + ctypes.sizeof(ctypes.c_void_p))  # its basic_ios
+        self._buffer, self._is_static = None, False
+        self.flush()  # dladdr() is slow, so do it while loading
+
+    def flush(self) -> None:
+        # An entry may have given it a buffer on the stack or the heap, which is gone by now.
+        if (buffer := self._rdbuf(self._base)) != self._buffer:
+            found = _libc.dladdr(ctypes.c_void_p(buffer), (ctypes.c_void_p * 4)())
+            self._buffer, self._is_static = buffer, bool(found)
+        if self._is_static:
+            self._flush(self._stream)
+
+
 class NativeLoader:
     def __init__(self, path: str, function: str, linkage_advice: str) -> None:
         self._path, self._function, self._linkage_advice = path, function, linkage_advice
-        self._streams: list[ctypes.c_void_p] = []
+        self._streams: list[_CppStream] = []
 
     def flush(self) -> None:
         for stream in self._streams:
-            self._flush_stream(stream)
+            stream.flush()
         _libc.fflush(None)
 
     def load(self) -> Plugin:
@@ -59,21 +81,16 @@ class NativeLoader:
             raise LoadError(str(error).replace(self._path, "the library")) from None
         if not hasattr(library, self._function):
             raise LoadError(self._why_missing())
-        self._find_streams(library)
+        # Each is all zeros unless some file has included <iostream>.
+        found = (ctypes.c_void_p.in_dll(library, n) for n in _OSTREAMS if hasattr(library, n))
+        if hasattr(library, _FLUSH) and hasattr(library, _RDBUF):
+            self._streams = [_CppStream(library, ctypes.addressof(s)) for s in found if s.value]
         function = library[self._function]
         function.argtypes, function.restype = [ctypes.c_long] * MAX_ARGUMENTS, ctypes.c_long
         return _Plain(function)
 
     def describe(self, error: BaseException) -> str:
         return str(error) if isinstance(error, LoadError) else repr(error)
-
-    def _find_streams(self, library: ctypes.CDLL) -> None:
-        """After sync_with_stdio(false), C++ keeps buffers that fflush() does not reach."""
-        if hasattr(library, _FLUSH_OSTREAM):
-            self._flush_stream = library[_FLUSH_OSTREAM]
-            found = (ctypes.c_void_p.in_dll(library, n) for n in _OSTREAMS if hasattr(library, n))
-            # Each is all zeros unless some file has included <iostream>.
-            self._streams = [ctypes.c_void_p(ctypes.addressof(its)) for its in found if its.value]
 
     def _why_missing(self) -> str:
         import re

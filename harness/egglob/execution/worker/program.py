@@ -125,6 +125,8 @@ def _serve(plugin: plugins.Plugin, control: Control, request: int, flush: Flush)
             request = _reply(control, request, flush)
         if alarm != (0.0, 0.0):
             set_timer(real_time, *alarm)
+        if control.has_threads:
+            _libc.egglob_count_waits()  # those before this call are not its own
         given, started = arguments[:], read(clock)
         result = call(*given)
         control.ended_ns = read(clock)

@@ -49,7 +49,7 @@ class Control(ctypes.Structure):
     _fields_ = (
         ("request", ctypes.c_uint64),  # a new tag for each step
         ("main_waits_ns", ctypes.c_int64),  # for a core, as the judge read them before this step
-        ("thread_waits_ns", ctypes.c_int64),  # of all the other threads, as the worker reads them
+        ("thread_waits_ns", ctypes.c_int64),  # what the other threads' waits add to those
         ("has_threads", ctypes.c_bool),
         ("was_denied_memory", ctypes.c_bool),  # at any time, even if it went on
         ("step", ctypes.c_int64),
