@@ -150,6 +150,7 @@ class Entry:
     author: str = ""
     sha256: str = ""  # of the submission as it was sent, by which its author can know it
     path: str = ""  # of the submission, from the contest file's folder
+    is_named: bool = False  # by the organiser, and not by its author's choice of a name
     shared_name: str = ""  # what it would be called, had no other submission the same name
     is_builtin: bool = False  # installed with the judge, so no stranger's code
 
@@ -166,7 +167,7 @@ class Ruling:
     kind: Literal["void", "disqualify", "adjust"]
     reason: str
     puzzle: int | None = None
-    entry: str | None = None  # a name or an id
+    entry: str | None = None  # a name, an id or a submission's path
     points: float = 0
     removed: bool = field(default=False, compare=False)  # that entry has left the contest
     place: str = field(default="", compare=False)  # its file and line

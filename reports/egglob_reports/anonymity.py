@@ -9,7 +9,7 @@ import pydantic
 
 from egglob.errors import InputError
 from egglob.output.files import write_together
-from egglob_reports.folder import OFFICIAL, holds_anonymous_report
+from egglob_reports.folder import OFFICIAL, PAGE, RESCORED, holds_anonymous_report
 
 log = logging.getLogger("egglob.report")
 
@@ -41,6 +41,9 @@ def publishing(
         log.info("%s is no longer anonymous", run)
     elif hidden:
         log.info("names are hidden until `egglob report --named` ends that")
+        for folder in (run / OFFICIAL, run / RESCORED):
+            if (folder / PAGE).exists() and not holds_anonymous_report(folder):
+                log.warning("%s was written earlier, and still has names", folder)
 
 
 def _stored_choice(run: Path) -> bool | None:

@@ -2,13 +2,14 @@
 
 import importlib.util
 import re
-import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
 
 import egglob
 from egglob.contest import entrants
+from egglob.contest.planner import read_contest
 from egglob.games.registry import loadable_games
 from helpers import FINDS_CAT, c_entry, needs_sandbox, output, python_entry
 
@@ -89,16 +90,27 @@ def test_a_link_that_leads_out_of_the_inbox_is_that_entrys_build_error(arena):
 
 def test_a_link_may_not_reach_a_rivals_folder_or_lead_a_search_astray(arena):
     arena.write("clones/ann/solver.py", FINDS_CAT)
-    Path("clones/bob").mkdir()
-    Path("clones/bob/solver.py").symlink_to("../ann/solver.py")
-    Path("clones/bob/everything").symlink_to("/")
+    arena.write("models/solver.py", FINDS_CAT)
+    deep = "clones/deep"
+    for _ in range(1100):
+        Path(deep := f"{deep}/d").mkdir(parents=True)
+    links = {"bob/solver.py": "../ann/solver.py", "cy/solver.py": "/nowhere", "di": "../models"}
+    for name, target in (links | {"ed/solver.py": "x" * 400, "ann/round": "."}).items():
+        Path("clones", name).parent.mkdir(exist_ok=True)
+        Path("clones", name).symlink_to(target)
     for pattern in ("clones/*/solver.py", "clones/**/*.py"):
-        rows = arena.rows(entries=[pattern])
-        assert {row.entry: row.verdict for row in rows} == {
-            "solver": "ok",
-            "bob/solver.py": "build_error",
-        }
-        shutil.rmtree("out")
+        entries = read_contest(arena.contest(entries=[pattern])).entries
+        readable = {e.path: not e.source.refusal for e in entries if e.path != "clones/ann/round"}
+        refused = [f"clones/{name}" for name in (*links, "ed/solver.py")]
+        assert readable == {"clones/ann/solver.py": True} | dict.fromkeys(refused, False)
+    subprocess.run(["rm", "-r", "clones/deep"], check=True)  # too deep for shutil
+
+
+def test_a_link_beside_the_contest_file_is_not_followed(arena):
+    arena.write("hidden.txt", "SECRETGRID")
+    Path("h.c").symlink_to("hidden.txt")
+    [row] = arena.rows(entries=["*.c"])
+    assert (row.verdict, "SECRET" in row.detail) == ("build_error", False)
 
 
 def test_what_one_submission_holds_costs_only_itself(arena, monkeypatch):

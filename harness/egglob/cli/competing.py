@@ -65,7 +65,7 @@ def check(
     form: TableOrJson = "table",
 ) -> None:
     """Do these entries follow the rules? Exit status 1 if not."""
-    from egglob.contest.naming import is_pattern
+    from egglob.contest.matching import is_pattern
     from egglob.tools import triage
 
     checker = triage.Checker(pairs(param), game, contest, time_limit_s, sandbox, sanitize)

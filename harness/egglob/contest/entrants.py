@@ -3,6 +3,7 @@
 import itertools
 import logging
 import os
+import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -10,7 +11,8 @@ from pathlib import Path
 
 from egglob.contest import limits
 from egglob.contest.as_sent import sha256_of
-from egglob.contest.naming import entry_named, find_entries, is_pattern, with_params
+from egglob.contest.matching import find_entries, is_pattern
+from egglob.contest.naming import entry_named, with_params
 from egglob.contest.schema import EntrySection
 from egglob.contest.submissions import printable_name, read_entry, refused_entry
 from egglob.errors import InputError
@@ -35,7 +37,7 @@ class Entrant:
     section: EntrySection
     matched: bool = False  # by a pattern, so that its faults are its author's alone
     index: int = 0
-    stray_link: Path | None = None  # on its path, which the judge must not follow
+    is_stray_link: bool = False  # which the judge must not follow
 
     @property
     def is_builtin(self) -> bool:
@@ -55,9 +57,11 @@ class Entrant:
             entry = with_params(entry_named(self.section.path, game), self.section.params)
             return replace(entry, name=self.section.name or entry.name)
         try:
-            if self.stray_link:
-                problem = "a link must lead to something inside its own folder"
-                raise InputError(f"{self.stray_link.name}: {problem}")
+            if self.is_stray_link:
+                rule = (
+                    "must lead to something inside its own folder, and not lie by the contest file"
+                )
+                raise InputError(f"{self.path}: a link {rule}")
             return read_entry(self.path, game, self.section, for_many=self.matched)
         except Exception as error:  # whatever one submission holds, the others must play
             if not self.matched or is_shortage(error):
@@ -89,8 +93,13 @@ def read_entrants(entrants: Sequence[Entrant], game: Game, file: YamlFile) -> tu
             if not entrant.is_builtin:
                 entry = replace(
                     entry,
-                    sha256="" if entrant.stray_link else sha256_of(entrant.path),
-                    path=inert(os.path.relpath(entrant.path, file.path.parent)),
+                    sha256="" if entrant.is_stray_link else sha256_of(entrant.path),
+                    path=inert(
+                        unicodedata.normalize(
+                            "NFC", os.path.relpath(entrant.path, file.path.parent)
+                        )
+                    ),
+                    is_named=entrant.is_named,
                 )
             first = chosen.setdefault(entry.name, entrant) if entrant.is_named else entrant
             if first is not entrant:
@@ -137,10 +146,10 @@ def _entrants_of(section: EntrySection, index: int, contest: Path) -> list[Entra
         if not any(language.allows(flag) for language in LANGUAGES):
             raise InputError(f"{flag!r} is not on the list of safe flags")
     found = find_entries(section.path, contest.parent)
-    for path in (path for path, stray_link in found.items() if not stray_link):
+    for path in (path for path, is_stray in found.items() if not is_stray):
         if Path(os.path.realpath(contest)).is_relative_to(os.path.realpath(path)):
             raise InputError(f"{path} holds the contest file, so it can't be an entry")
-    return [Entrant(path, section, matched, index, link) for path, link in found.items()]
+    return [Entrant(path, section, matched, index, is_stray) for path, is_stray in found.items()]
 
 
 def _how_particular(entrant: Entrant) -> tuple[bool, bool]:

@@ -2,82 +2,19 @@
 
 import contextlib
 import functools
-import glob
-import itertools
-import os
-import re
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from pathlib import Path
 
 from egglob.contest.builtin_entries import read_builtin
-from egglob.contest.members import LITTER, archive_ending
 from egglob.contest.mentions import is_named_in, mention
-from egglob.contest.revisions import split_revision
 from egglob.contest.schema import clean_params
 from egglob.contest.submissions import files_of, read_entry
 from egglob.errors import InputError
-from egglob.execution.build.languages import language_of
 from egglob.games.interface import Game
 from egglob.games.registry import loadable_games
 from egglob.inputs import bundled
-from egglob.inputs.text import locate
 from egglob.model import Entry
-
-_PAPERWORK = re.compile(r"(?i)(read[ _-]?me|licen[cs]e|copying)\b.*|egglob\.h")
-
-
-def is_pattern(written: str, folder: Path) -> bool:
-    """A file or folder of that very name comes first."""
-    return written != glob.escape(written) and not os.path.lexists(locate(written, folder))
-
-
-def find_entries(written: str, folder: Path) -> dict[Path, Path | None]:
-    """The file or folder of this name; failing that, what matches it and may be an entry.
-
-    With each comes any link that a wildcard reached on the way, and that leads out of its folder.
-    """
-    path = locate(written, folder)
-    if not is_pattern(written, folder):
-        if not (os.path.lexists(path) or split_revision(path)):
-            raise InputError(f"{path}: no such file or folder")
-        return {path: None}
-    parts = locate(written, Path()).parts
-    fixed = list(itertools.takewhile(lambda part: not re.search(r"[*?[]", part), parts))
-    inbox, wild = folder.joinpath(*fixed), parts[len(fixed) :]
-    # Path.glob, since `**` must not follow links: one to / would take for ever.
-    pattern = "/".join(part if part == "**" else re.sub(r"\*+", "*", part) for part in wild)
-    pattern += "/*" if wild[-1] == "**" else "/" if written.endswith("/") else ""
-    matches = {
-        match: next(filter(leads_out, (inbox / way for way in (*own.parents[:-1], own))), None)
-        for match in sorted(inbox.glob(pattern), key=str)
-        if (own := match.relative_to(inbox)).parts
-        if not any(LITTER.fullmatch(part) for part in own.parts if part not in wild)
-        if not _is_paperwork(match)
-    }
-    if not matches:
-        raise InputError(f"the pattern {written!r} matches no entry in {folder.absolute()}")
-    return matches
-
-
-def leads_out(path: Path) -> bool:
-    """Whether it is a link to anything but what its own folder holds."""
-    folder, target = (Path(os.path.realpath(place)) for place in (path.parent, path))
-    return path.is_symlink() and folder not in target.parents
-
-
-def is_no_submission(path: Path) -> bool:
-    """What a pattern passes over, though a shell does not."""
-    is_litter = path.name != ".." and LITTER.fullmatch(path.name) and not split_revision(path)
-    return _is_paperwork(path) or bool(is_litter)
-
-
-def may_be_entry(path: Path) -> bool:
-    return bool(os.path.isdir(path) or language_of(path) or archive_ending(path))  # noqa: PTH112 - Path's may raise
-
-
-def _is_paperwork(path: Path) -> bool:
-    return bool(_PAPERWORK.fullmatch(path.name)) and not may_be_entry(path)
 
 
 def entry_named(name: str, game: Game) -> Entry:

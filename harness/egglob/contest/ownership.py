@@ -8,7 +8,7 @@ from pathlib import Path
 
 from egglob.contest.as_sent import modified_ns
 from egglob.contest.entrants import Entrant
-from egglob.contest.naming import may_be_entry
+from egglob.contest.matching import may_be_entry
 from egglob.contest.submissions import bare_name, files_of
 from egglob.execution.build.languages import language_of
 from egglob.inputs.ids import people_in
@@ -45,7 +45,7 @@ def _owners(entrant: Entrant, roster: Mapping[str, str]) -> list[str]:
 def _newest(name: str, entrants: list[Entrant]) -> Entrant:
     def precedence(one: Entrant) -> tuple[bool, bool, int, str]:
         # The organiser's own choice comes first, and a covering letter last.
-        if one.stray_link:
+        if one.is_stray_link:
             return bool(one.section.name), False, 0, one.path.name
         return bool(one.section.name), _has_code(one.path), modified_ns(one.path), one.path.name
 

@@ -110,7 +110,7 @@ class Planner:
                 raise InputError("`entries` is missing or empty")
         entrants = self.entrants()
         self._folder.private.update(
-            one.path for one in entrants if not (one.is_builtin or one.stray_link)
+            one.path for one in entrants if not (one.is_builtin or one.is_stray_link)
         )
         return read_entrants(
             by_person(entrants, roster) if roster else entrants, self._game, self._file

@@ -38,9 +38,12 @@ def _ruling(section: RulingSection, plan: Plan, former: Mapping[str, str]) -> Ru
             raise InputError(f"there is no puzzle {section.void}; they go from 1 to {last}")
         return Ruling("void", section.reason, puzzle=section.void)
     written = section.adjust or section.disqualify or ""
+    paths = {entry.path: "" for entry in plan.entries if entry.path == written}
     # Whom it means is settled with the run, which knows who has been renamed.
     if written.casefold() not in map(str.casefold, former.values()):
-        competitor_called(written, {**former, **plan.competitors}, f"there is no entry {written!r}")
+        competitor_called(
+            written, {**former, **paths, **plan.competitors}, f"there is no entry {written!r}"
+        )
     return Ruling(
         "disqualify" if section.points is None else "adjust",
         section.reason,

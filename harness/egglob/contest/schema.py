@@ -25,8 +25,12 @@ from egglob.output.escaping import inert
 _DEFAULT = Rules()
 
 
+def _composed(text: str) -> str:
+    return unicodedata.normalize("NFC", text.strip())
+
+
 def clean_name(text: str) -> str:
-    name = unicodedata.normalize("NFC", text.strip())
+    name = _composed(text)
     if not 0 < len(name) <= limits.NAME_LENGTH:
         raise ValueError(f"a name needs 1 to {limits.NAME_LENGTH} characters, not {len(name):,}")
     if any(unicodedata.category(c) in ("Cc", "Cs", "Zl", "Zp") for c in name):
@@ -88,6 +92,7 @@ def _tidy_path(path: str) -> str:
 
 RelativePath = Annotated[str, AfterValidator(_tidy_path)]
 Name = Annotated[str, AfterValidator(clean_name)]
+Whom = Annotated[str, Field(min_length=1), AfterValidator(_composed)]  # a path may be long
 Params = Annotated[dict[str, str], AfterValidator(clean_params)]
 Limit = Annotated[float, Field(gt=0, le=1e9)]
 
@@ -156,8 +161,8 @@ class EntrySection(EntrySettings):
 
 class RulingSection(Section):
     void: int | None = None
-    disqualify: Name | None = None
-    adjust: Name | None = None
+    disqualify: Whom | None = None
+    adjust: Whom | None = None
     points: Annotated[float, Field(ge=-1e15, le=1e15)] | None = None
     removed: bool = False
     reason: Annotated[str, AfterValidator(clean_reason)]

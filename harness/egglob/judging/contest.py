@@ -17,7 +17,7 @@ from egglob.judging.line_up import Lack, line_up
 from egglob.judging.local import LocalCores
 from egglob.judging.scheduler import Place, play_all
 from egglob.model import Attempt, Entry, Plan
-from egglob.results.record import ruling_changes
+from egglob.results.record import idle_adjustments, ruling_changes
 from egglob.results.standings import Standings
 from egglob.results.store.reader import StoredRun
 from egglob.results.store.schema import FILE_NAME, Places
@@ -67,6 +67,8 @@ def hold_contest(plan: Plan, folder: Path, options: RunOptions) -> Standings:
         play_all(heats, place, _Recorder(store), len(plan.entries) * len(plan.puzzles) - turns)
         standings = Standings([StoredRun(folder)], nouns=plan.nouns)
         store.note_places(standings.places)
+    for ruling in idle_adjustments(standings.runs[0]):
+        log.warning("%s. Take that ruling out, or give it the entry's new name", ruling)
     return standings
 
 

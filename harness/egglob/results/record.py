@@ -27,6 +27,15 @@ def record_of(run: StoredRun, competitors: Competitors) -> pd.DataFrame:
     return table.assign(reason=table["reason"].map(competitors.reason_shown))
 
 
+def idle_adjustments(run: StoredRun) -> list[Ruling]:
+    """Those that stand, though their entries have left."""
+    return [
+        Ruling("adjust", row["reason"], entry=row["entry"], points=row["points"], removed=True)
+        for row in records(run.history.rulings())
+        if row["kind"] == "adjust" and row["removed"] and not row["withdrawn"]
+    ]
+
+
 def ruling_changes(updated: Update) -> list[str]:
     return [
         *(f"Ruling taken out: {ruling}." for ruling in updated.rulings_withdrawn),

@@ -161,7 +161,8 @@ class Standings:
             Ruling(its["kind"], its["reason"], entry=its["entry"], points=its["points"])
             for its in records(self.competitors.rulings)
         ]
-        notes = [(str(ruling), ruling.reason) for ruling in rulings]
+        unscored = set(self.leaderboard.loc[self.leaderboard["score"].isna(), "entry"])
+        notes = [(_worded(ruling, ruling.entry in unscored), ruling.reason) for ruling in rulings]
         for run in self.runs:
             where = f"In {run.name}: " * (len(self.runs) > 1)
             for number, reason in run.voids.items():
@@ -249,6 +250,13 @@ class Standings:
             for attempts, its in zip(self._attempts, rules, strict=True)
         ]
         return pd.concat([rows for rows in scored if len(rows)] or scored, ignore_index=True)
+
+
+def _worded(ruling: Ruling, is_unscored: bool) -> str:
+    if ruling.kind == "adjust" and is_unscored:
+        adjustment = f"An adjustment of {ruling.points:+,.10g}"
+        return f"{adjustment} counts for nothing while {ruling.entry} has no score"
+    return str(ruling)
 
 
 def results_of(run: StoredRun, entry: str) -> pd.DataFrame:

@@ -5,13 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from egglob.contest.entrants import Entrant, told_apart
-from egglob.contest.naming import (
-    find_entries,
-    game_of,
-    is_no_submission,
-    leads_out,
-    with_params,
-)
+from egglob.contest.matching import find_entries, is_no_submission, leads_out
+from egglob.contest.naming import game_of, with_params
 from egglob.contest.planner import Planner
 from egglob.contest.schema import EntrySection
 from egglob.errors import InputError, JudgeError
@@ -68,7 +63,7 @@ class Checker:
         found = {str(path): link for name in names for path, link in _expanded(name).items()}
         if not found:
             raise InputError(f"there is no entry among {', '.join(names)}")
-        read = [self._read(name, matched=True, stray_link=link) for name, link in found.items()]
+        read = [self._read(name, matched=True, is_stray_link=link) for name, link in found.items()]
         entries = list(told_apart([(entrant, entry) for entrant, entry, _ in read]))
         sandbox = self.sandbox_for(entries)
         for name, entry, (_, _, game) in zip(found, entries, read, strict=True):
@@ -86,11 +81,11 @@ class Checker:
         return check_entry(entry, replace(suite, rules=rules), sandbox, again)
 
     def _read(
-        self, name: str, matched: bool, stray_link: Path | None = None
+        self, name: str, matched: bool, is_stray_link: bool = False
     ) -> tuple[Entrant, Entry, Game]:
         # A file's name need not be Unicode, as a contest file's text is.
         entrant = Entrant(
-            Path(name), EntrySection.model_construct(path=name), matched, 0, stray_link
+            Path(name), EntrySection.model_construct(path=name), matched, 0, is_stray_link
         )
         if not entrant.is_builtin:
             entrant = self._listed.get(entrant.identity[0], entrant)
@@ -105,12 +100,12 @@ class Checker:
         return self._suites[game.name]
 
 
-def _expanded(name: str) -> dict[Path, Path | None]:
+def _expanded(name: str) -> dict[Path, bool]:
     """As `find_entries`, though a shell may have expanded the pattern already."""
     if name.startswith(bundled.PREFIX):
-        return {Path(name): None}
+        return {Path(name): False}
     return {
-        path: path if leads_out(path) else stray_link
-        for path, stray_link in find_entries(name, Path()).items()
+        path: is_stray or leads_out(path)
+        for path, is_stray in find_entries(name, Path()).items()
         if not is_no_submission(path)
     }

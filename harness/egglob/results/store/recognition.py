@@ -1,5 +1,6 @@
 """Tell which of a plan's competitors a run knows already, whatever they are now called."""
 
+import os
 import sqlite3
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Mapping, Sequence
@@ -18,7 +19,9 @@ class Competitor:
     digest: str = ""  # of its entry; empty if it has never had one
     sha256: str = ""  # of what was sent, whatever its name
     listed: bool = True
-    number: int = 0  # in the run
+    number: int = 0  # in the run; 0 for one that is only planned
+    first_sitting: int = 0
+    is_ruled_on: bool = False
 
     def owner(self, roster: Mapping[str, str]) -> str:
         """The id of the one person whose id is in its file's name, if there is one."""
@@ -28,8 +31,13 @@ class Competitor:
 
 def stored_competitors(database: sqlite3.Connection) -> list[Competitor]:
     rows = database.execute(
-        "SELECT competitors.name, roster_id, path, coalesce(digest, ''), coalesce(sha256, ''),"
-        " listed, competitors.id FROM competitors LEFT JOIN entries ON entries.id = entry"
+        """
+        SELECT competitors.name, roster_id, path, coalesce(digest, ''), coalesce(sha256, ''),
+            listed, competitors.id,
+            (SELECT coalesce(min(sitting), 0) FROM entries AS its JOIN plays ON plays.entry = its.id
+                JOIN heats ON heats.id = heat WHERE its.name = competitors.name),
+            EXISTS (SELECT 1 FROM rulings WHERE competitor = competitors.id AND withdrawn IS NULL)
+        FROM competitors LEFT JOIN entries ON entries.id = competitors.entry"""
     )
     return [Competitor(*row) for row in rows]
 
@@ -38,11 +46,17 @@ def recognise(stored: Sequence[Competitor], plan: Plan) -> dict[str, int]:
     """Numbers, by the plan's names. The surest clue comes first; one that fits two fits none."""
     entries = {entry.name: (entry.path, entry.digest) for entry in plan.entries}
     planned = [Competitor(n, i, *entries.get(n, ("", ""))) for n, i in plan.competitors.items()]
+    given = {entry.name for entry in plan.entries if entry.is_named} | set(plan.roster)
     clues: list[Callable[[Competitor], Hashable]] = [
         lambda one: one.roster_id.casefold(),
         lambda one: (one.name, one.path),
         lambda one: one.path,
-        lambda one: one.name,
+        lambda one: (one.name, one.digest),
+        # Results format 4 has no paths.
+        lambda one: one.digest if one.listed and not (one.number and one.path) else "",
+        lambda one: (one.name, _without_ending(one.path)),  # bob.c has become bob.zip
+        # Anyone can take a name, so a ruling does not go by one that the organiser did not give.
+        lambda one: "" if one.is_ruled_on and one.path and one.name not in given else one.name,
         lambda one: one.owner(plan.roster).casefold(),
         _code_across_a_late_roster,
     ]
@@ -63,6 +77,10 @@ def _code_across_a_late_roster(one: Competitor) -> str:
     is_stored = one.number != 0
     takes_part = one.listed and not one.roster_id if is_stored else one.roster_id
     return one.digest if takes_part else ""
+
+
+def _without_ending(path: str) -> str:
+    return os.path.splitext(path.removesuffix(".gz"))[0]  # noqa: PTH122 - Path's refuses ""
 
 
 def _grouped(

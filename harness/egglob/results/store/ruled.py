@@ -37,15 +37,14 @@ class Ruled:
     def competitor_of(self, ruling: Ruling) -> Competitor:
         written = ruling.entry or ""
         earlier = [its for its in self._standing if self._was_written(written, its)]
-        same = [its for its in earlier if _terms(its.ruling) == _terms(ruling)]
-        if not same and (named := _called(written, self._listed)):
-            return named
         if earlier:
-            number = (same or earlier)[0].competitor or 0
+            number = earlier[0].competitor or 0
+        elif named := _called(written, self._listed):
+            return named
         elif former := _called(written, self._before.values()):
             number = former.number
         else:
-            raise InputError(f"{ruling.place}: there is no entry {written!r}")
+            raise InputError(f"{ruling.place}: no one entry is called {written!r}; give its name")
         competitor = self.today(number)
         if competitor.listed:
             self._require_no_namesake(ruling, competitor)
@@ -69,51 +68,56 @@ class Ruled:
     def _require_no_namesake(self, ruling: Ruling, competitor: Competitor) -> None:
         others = [one for one in self._claiming(ruling.entry or "") if one != competitor]
         if others and _called(ruling.entry or "", self._listed) != competitor:
-            own = competitor.roster_id or competitor.name
             raise InputError(
                 f"{ruling.place}: this ruling is on the entry that is now called"
                 f" {competitor.name!r}, but {ruling.entry!r} may also mean {_listing(others)}."
-                f" Write `{ruling.kind}: {own}` to keep it there, and give any other that it should"
-                " hold for a ruling of its own"
+                f" Write `{ruling.kind}: {self._surely(competitor)}` to keep it there."
+                f" Another needs its own ruling, as in `{ruling.kind}: {self._surely(others[0])}`"
             )
 
     def _require_no_successor(self, ruling: Ruling, gone: Competitor) -> None:
-        """It may be back under another name: as it left, or later with the same code."""
+        """It may be back under another name: one that arrives as it leaves, or with its file."""
         was_listed = {number for number, one in self._before.items() if one.listed}
         arrivals = [one for one in self._listed if one.number not in was_listed]
-        arrivals = [one for one in arrivals if one.path or one.roster_id]  # no `builtin:`
-        if gone.number not in was_listed:
-            arrivals = [one for one in arrivals if one.sha256 and one.sha256 == gone.sha256]
-        if suspects := list(dict.fromkeys([*self._claiming(ruling.entry or ""), *arrivals])):
-            new_name = suspects[0].roster_id or suspects[0].name
+        if gone.number in was_listed:
+            later = [one for one in self._listed if one.first_sitting > gone.first_sitting]
+            others = [one for one in arrivals if one.path or one.roster_id]  # not `builtin:`
+        else:
+            later, others = [], []
+        twins = [one for one in arrivals + later if one.sha256 and one.sha256 == gone.sha256]
+        if suspects := list(dict.fromkeys([*twins, *self._claiming(ruling.entry or ""), *others])):
+            new_name = self._surely(suspects[0])
             raise InputError(
                 f"{ruling.place}: this ruling is on {ruling.entry!r}, who has left the contest, and"
                 f" may be back as {_listing(suspects)}. If so, name the new one, as in"
                 f" `{ruling.kind}: {new_name}`; if not, add `removed: true` to the ruling"
             )
 
+    def _surely(self, competitor: Competitor) -> str:
+        """What to call it, so that it can't be taken for another."""
+        has_own_path = competitor.path and _called(competitor.path, self._listed) == competitor
+        return competitor.roster_id or (competitor.path if has_own_path else competitor.name)
+
     def _claiming(self, written: str) -> list[Competitor]:
-        """Those who have that name or id, or would have if no other file had the same name."""
+        """Those who are called so, or would be if nobody else had the same name."""
         return [
             one
             for one in self._listed
             if _called(written, [one])
+            or one.name == f"{written} ({one.roster_id})"
             or (one.name in self._entries and self._entries[one.name].shared_name == written)
         ]
 
 
 def _called(written: str, competitors: Iterable[Competitor]) -> Competitor | None:
-    """By its name, or else by its id."""
+    """By its name, or else by its id or its submission's path."""
     fitting = [
         one
         for one in competitors
-        if one.name == written or one.roster_id.casefold() == written.casefold()
+        if written in (one.name, one.path) or one.roster_id.casefold() == written.casefold()
     ]
-    return min(fitting, key=lambda one: one.name != written, default=None)
-
-
-def _terms(ruling: Ruling) -> tuple[object, ...]:
-    return ruling.kind, ruling.reason, ruling.points
+    named = [one for one in fitting if one.name == written] or fitting
+    return named[0] if len(named) == 1 else None
 
 
 def _listing(competitors: Sequence[Competitor]) -> str:

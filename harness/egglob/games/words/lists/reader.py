@@ -31,7 +31,7 @@ PLAIN_LETTERS = dict.fromkeys("\u00ad\u200b\u200c\u200d\u2060", "") | dict(
 _PLAIN = str.maketrans(PLAIN_LETTERS)
 # Lists such as 12dicts put marks after a word that is new, rare or foreign. C++ is no such word.
 _MARKED = re.compile(r"([^\W\d_]++)(?!\+\+)[%=&~!+<^*$†‡°§]{1,2}")
-_ACCENTED = re.compile(r"[A-Za-z\x80-\U0010ffff]+")
+_ACCENTED = re.compile(r"(?:[A-Za-z]|[^\x00-\x7f\s]){2,}")
 _ALL_ACCENTS = re.compile(r"[^\x00-\x7f]{3,}")  # as Cyrillic or Greek is, when misread
 _FLAGGED = re.compile(r"[^\s/]+/\S")
 

@@ -1,0 +1,104 @@
+"""Find the submissions that a pattern matches. Nothing in one of them can stop the search."""
+
+import fnmatch
+import glob
+import os
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from egglob.contest.members import LITTER, archive_ending
+from egglob.contest.revisions import split_revision
+from egglob.errors import InputError
+from egglob.execution.build.languages import language_of
+from egglob.inputs.text import locate
+
+_PAPERWORK = re.compile(r"(?i)(read[ _-]?me|licen[cs]e|copying)\b.*|egglob\.h")
+
+
+def is_pattern(written: str, folder: Path) -> bool:
+    """A file or folder of that very name comes first."""
+    return _has_wildcard(written) and not os.path.lexists(locate(written, folder))
+
+
+def find_entries(written: str, folder: Path) -> dict[Path, bool]:
+    """The file or folder of this name; failing that, what matches it and may be an entry.
+
+    With each comes whether it is a stray link, which must not be followed.
+    """
+    if not is_pattern(written, folder):
+        if not (os.path.lexists(path := locate(written, folder)) or split_revision(path)):
+            raise InputError(f"{path}: no such file or folder")
+        return {path: False}
+    parts = locate(written, Path()).parts
+    first = next(at for at, part in enumerate(parts) if _has_wildcard(part))
+    wild = [*parts[first:], "*"] if parts[-1] == "**" else parts[first:]
+    matches = {
+        path: is_stray
+        for path, is_stray in _walk(folder.joinpath(*parts[:first]), wild, folder)
+        if not _is_paperwork(path)
+        if not (written.endswith(("/", "/.")) and os.path.isfile(path))
+    }
+    if not matches:
+        raise InputError(f"the pattern {written!r} matches no entry in {folder.absolute()}")
+    return {path: matches[path] for path in sorted(matches, key=str)}
+
+
+def leads_out(path: Path) -> bool:
+    """Whether it is a link to anything but what its own folder holds."""
+    return os.path.islink(path) and _real(path.parent) not in _real(path).parents
+
+
+def is_no_submission(path: Path) -> bool:
+    """What a pattern passes over, though a shell does not."""
+    is_litter = path.name != ".." and LITTER.fullmatch(path.name) and not split_revision(path)
+    return _is_paperwork(path) or bool(is_litter)
+
+
+def may_be_entry(path: Path) -> bool:
+    return bool(os.path.isdir(path) or language_of(path) or archive_ending(path))
+
+
+def _walk(inbox: Path, parts: Sequence[str], contest_folder: Path) -> Iterator[tuple[Path, bool]]:
+    """A stray link or an unreadable folder is given as it is, for its owner to be told."""
+    waiting = [(inbox, 0)] if os.path.isdir(inbox) else []
+    while waiting:
+        folder, at = waiting.pop()
+        part, is_last = parts[at], at == len(parts) - 1
+        if part == "**":
+            waiting.append((folder, at + 1))
+        try:
+            names = _names_in(folder, part)
+        except OSError:
+            if folder == inbox:
+                raise
+            yield folder, False
+            continue
+        for path in (folder / name for name in names):
+            is_link = os.path.islink(path)
+            # Beside the contest file lie its secrets, so no link there is safe.
+            if is_link and (leads_out(path) or _real(contest_folder).is_relative_to(_real(folder))):
+                if is_last or (os.path.isdir(path) if part == "**" else not os.path.isfile(path)):
+                    yield path, True
+            elif is_last:
+                yield path, False
+            elif os.path.isdir(path) and not (is_link and part == "**"):  # or it could go round
+                waiting.append((path, at if part == "**" else at + 1))
+
+
+def _names_in(folder: Path, part: str) -> list[str]:
+    if not _has_wildcard(part):
+        return [part] if os.path.lexists(folder / part) else []
+    return [name for name in fnmatch.filter(os.listdir(folder), part) if not LITTER.fullmatch(name)]
+
+
+def _has_wildcard(text: str) -> bool:
+    return text != glob.escape(text)
+
+
+def _real(path: Path) -> Path:
+    return Path(os.path.realpath(path))
+
+
+def _is_paperwork(path: Path) -> bool:
+    return bool(_PAPERWORK.fullmatch(path.name)) and not may_be_entry(path)
