@@ -9,7 +9,7 @@ from egglob.execution.cores import pinned, usable_cores
 from egglob.inputs.bundled import ENTRIES
 
 FIXED_WORK = common.FIXED_WORK.replace("STEPS", "20000000")
-ROUNDS = 7
+ROUNDS = 15
 SLEEP = "#include <unistd.h>\nlong Boggle(void) { return usleep(50000); }"
 BUSY = "import time\nend = time.monotonic() + 120\nwhile time.monotonic() < end: pass"
 
@@ -24,14 +24,15 @@ def medians(folder: Path, name: str, code: str, calls: int, words: str) -> tuple
 
 
 def watching_the_clock(folder: Path) -> None:
-    """The annealer stops by the clock. Its twin asks the kernel itself, and so sees real time."""
+    """The annealer stops by the clock. Its twins read CPU time, and real time from the kernel."""
     code = (ENTRIES / "annealer.c").read_text()
     raw = "#include <sys/syscall.h>\nlong syscall(long, ...);\n" + code.replace(
         "clock_gettime(", "syscall(SYS_clock_gettime, "
     )
+    cpu = code.replace("CLOCK_MONOTONIC", "CLOCK_PROCESS_CPUTIME_ID")
     entries = [
-        {"path": common.write(folder, name, text), "params": {"ms": "40"}}
-        for name, text in [("its-own-clock.c", code), ("the-real-clock.c", raw)]
+        {"path": common.write(folder, f"{name}.c", text), "params": {"ms": "40"}}
+        for name, text in [("its-own-clock", code), ("cpu-time", cpu), ("the-real-clock", raw)]
     ]
 
     def points(loops: int) -> dict[str, float]:
