@@ -100,7 +100,7 @@ def main() -> NoReturn:
         plugin = loader.load()
         gc.freeze()  # no call should pay for a collection's walk through the imported modules
         control.started_ns, control.ended_ns = started, _read_clock(_CLOCK)
-        _serve(plugin, control, request, loader.flush)
+        _serve(plugin, control, request, loader.flush, bool(orders["library"]))
     except BaseException as error:
         control.out_of_memory = isinstance(error, MemoryError) or (
             isinstance(error, OSError) and error.errno == errno.ENOMEM
@@ -112,10 +112,15 @@ def main() -> NoReturn:
         os._exit(1)
 
 
-def _serve(plugin: plugins.Plugin, control: Control, request: int, flush: Flush) -> NoReturn:
+def _serve(
+    plugin: plugins.Plugin, control: Control, request: int, flush: Flush, native: bool
+) -> NoReturn:
     """The entry pays for each turn of this loop, so it does little, and looks up nothing twice."""
     call, arguments, read, clock = plugin.call, control.arguments, _read_clock, _CLOCK
     set_timer, real_time, prepare = signal.setitimer, signal.ITIMER_REAL, Step.PREPARE
+    # ctypes passes its own integers faster than Python's, and these follow what the judge writes.
+    offsets = range(0, ctypes.sizeof(arguments), ctypes.sizeof(ctypes.c_int64))
+    views = tuple(ctypes.c_long.from_buffer(arguments, offset) for offset in offsets)
     while True:
         # An alarm() counts real time, so it must stand still for as long as the entry does.
         alarm = set_timer(real_time, 0.0)
@@ -127,7 +132,7 @@ def _serve(plugin: plugins.Plugin, control: Control, request: int, flush: Flush)
             set_timer(real_time, *alarm)
         if control.has_threads:
             _libc.egglob_count_waits()  # those before this call are not its own
-        given, started = arguments[:], read(clock)
+        given, started = views if native else arguments[:], read(clock)
         result = call(*given)
         control.ended_ns = read(clock)
         control.started_ns, control.result = started, result
