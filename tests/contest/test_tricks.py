@@ -131,3 +131,25 @@ def test_what_one_submission_holds_costs_only_itself(arena, monkeypatch):
     verdicts = {row.entry: row.verdict for row in arena.rows(entries=["inbox/*"])}
     refused = ["too-many", "flag", "unforeseen", "vast"]
     assert verdicts == {"many": "ok"} | dict.fromkeys(refused, "build_error")
+
+
+@pytest.mark.parametrize("pattern", ["inbox/*/*.py", "inbox/**/*.py"])
+def test_a_submission_with_too_many_matches_costs_only_itself(arena, pattern):
+    arena.write("inbox/ann/solver.py", FINDS_CAT)
+    for number in range(999):
+        arena.write(f"inbox/bob/{number}.py", FINDS_CAT)
+    assert len(read_contest(arena.contest(entries=[pattern])).entries) == 1000
+    arena.write("inbox/bob/last.py", FINDS_CAT)
+    rows = {row.entry: row for row in arena.rows(entries=[pattern])}
+    assert {name: row.verdict for name, row in rows.items()} == {
+        "solver": "ok",
+        "bob": "build_error",
+    }
+    assert "holds 1,000 matches" in rows["bob"].detail
+
+
+def test_too_many_submissions_are_still_refused(arena):
+    for number in range(1001):
+        arena.write(f"inbox/{number // 100}/{number}.py", FINDS_CAT)
+    with pytest.raises(egglob.InputError, match="limited to 1,000 entries"):
+        read_contest(arena.contest(entries=["inbox/*/*.py"]))

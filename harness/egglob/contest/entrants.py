@@ -4,14 +4,14 @@ import itertools
 import logging
 import os
 import unicodedata
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from egglob.contest import limits
 from egglob.contest.as_sent import sha256_of
-from egglob.contest.matching import find_entries, is_pattern
+from egglob.contest.matching import find_entries, holder_of, is_pattern
 from egglob.contest.naming import entry_named, with_params
 from egglob.contest.schema import EntrySection
 from egglob.contest.submissions import printable_name, read_entry, refused_entry
@@ -38,6 +38,7 @@ class Entrant:
     matched: bool = False  # by a pattern, so that its faults are its author's alone
     index: int = 0
     is_stray_link: bool = False  # which the judge must not follow
+    crowd: int = 0  # the matches in this folder, if they are too many to be entries
 
     @property
     def is_builtin(self) -> bool:
@@ -62,6 +63,9 @@ class Entrant:
                     "must lead to something inside its own folder, and not lie by the contest file"
                 )
                 raise InputError(f"{self.path}: a link {rule}")
+            if self.crowd:
+                excess = f"more than the contest's limit of {limits.ENTRIES:,} entries has room for"
+                raise InputError(f"{self.path}: this holds {self.crowd:,} matches, {excess}")
             return read_entry(self.path, game, self.section, for_many=self.matched)
         except Exception as error:  # whatever one submission holds, the others must play
             if not self.matched or is_shortage(error):
@@ -78,6 +82,8 @@ def find_entrants(sections: Sequence[EntrySection], file: YamlFile) -> list[Entr
             found += _entrants_of(section, index, file.path)
     fullest = {one.identity: one for one in sorted(found, key=_how_particular)}
     entrants = [one for one in found if not one.matched or fullest[one.identity] is one]
+    if len(entrants) > limits.ENTRIES:
+        entrants = _with_crowds_as_one(entrants, file.path.parent)
     for surplus in entrants[limits.ENTRIES :][:1]:
         with file.noting("entries", surplus.index):
             raise InputError(f"a contest is limited to {limits.ENTRIES:,} entries")
@@ -150,6 +156,20 @@ def _entrants_of(section: EntrySection, index: int, contest: Path) -> list[Entra
         if Path(os.path.realpath(contest)).is_relative_to(os.path.realpath(path)):
             raise InputError(f"{path} holds the contest file, so it can't be an entry")
     return [Entrant(path, section, matched, index, is_stray) for path, is_stray in found.items()]
+
+
+def _with_crowds_as_one(entrants: Sequence[Entrant], folder: Path) -> list[Entrant]:
+    """So that one submission with a great many matches costs only itself."""
+    held: dict[Path, list[Entrant]] = defaultdict(list)
+    for one in entrants:
+        if one.matched:
+            held[holder_of(one.path, one.section.path, folder)].append(one)
+    crowds = {holder: its for holder, its in held.items() if len(its) > limits.CROWD}
+    merged = {id(one) for its in crowds.values() for one in its}
+    return [one for one in entrants if id(one) not in merged] + [
+        replace(its[0], path=holder, is_stray_link=False, crowd=len(its))
+        for holder, its in crowds.items()
+    ]
 
 
 def _how_particular(entrant: Entrant) -> tuple[bool, bool]:

@@ -30,18 +30,21 @@ def find_entries(written: str, folder: Path) -> dict[Path, bool]:
         if not (os.path.lexists(path := locate(written, folder)) or split_revision(path)):
             raise InputError(f"{path}: no such file or folder")
         return {path: False}
-    parts = locate(written, Path()).parts
-    first = next(at for at, part in enumerate(parts) if _has_wildcard(part))
-    wild = [*parts[first:], "*"] if parts[-1] == "**" else parts[first:]
     matches = {
         path: is_stray
-        for path, is_stray in _walk(folder.joinpath(*parts[:first]), wild, folder)
+        for path, is_stray in _walk(*_split(written, folder), folder)
         if not _is_paperwork(path)
         if not (written.endswith(("/", "/.")) and os.path.isfile(path))
     }
     if not matches:
         raise InputError(f"the pattern {written!r} matches no entry in {folder.absolute()}")
     return {path: matches[path] for path in sorted(matches, key=str)}
+
+
+def holder_of(match: Path, pattern: str, folder: Path) -> Path:
+    """The file or folder of the inbox itself that is this match, or that holds it."""
+    inbox, _ = _split(pattern, folder)
+    return inbox / match.relative_to(inbox).parts[0]
 
 
 def leads_out(path: Path) -> bool:
@@ -57,6 +60,14 @@ def is_no_submission(path: Path) -> bool:
 
 def may_be_entry(path: Path) -> bool:
     return bool(os.path.isdir(path) or language_of(path) or archive_ending(path))
+
+
+def _split(pattern: str, folder: Path) -> tuple[Path, Sequence[str]]:
+    """The inbox, which ends before the first wildcard; and the parts to match in it."""
+    parts = locate(pattern, Path()).parts
+    first = next(at for at, part in enumerate(parts) if _has_wildcard(part))
+    wild = [*parts[first:], "*"] if parts[-1] == "**" else parts[first:]
+    return folder.joinpath(*parts[:first]), wild
 
 
 def _walk(inbox: Path, parts: Sequence[str], contest_folder: Path) -> Iterator[tuple[Path, bool]]:
