@@ -77,7 +77,7 @@ class ReportFolder:
         files = {name: self.path / name for name in self._present if (self.path / name).is_file()}
         ours = (name for name, file in files.items() if _OPENINGS.match(file.read_bytes()))
         hashes = {name: [self._present[name]] for name in (PAGE, *ours)}
-        return Manifest(anonymous=holds_anonymous_report(self.path), sha256=hashes)
+        return Manifest(anonymous=bool(_ALIASES.search(page)), sha256=hashes)
 
 
 def holds_anonymous_report(folder: Path) -> bool:

@@ -62,7 +62,7 @@ def main() -> NoReturn:
     os.close(orders["preload"])
     control = Control.from_buffer(memory["control"])
     loader: plugins.NativeLoader | PythonLoader
-    if orders["library"]:
+    if native := bool(orders["library"]):
         loader = plugins.NativeLoader(
             orders["library"], orders["signature"]["name"], orders["linkage_advice"]
         )
@@ -96,11 +96,11 @@ def main() -> NoReturn:
     request, started = _reply(control, control.request, loader.flush), _read_clock(_CLOCK)
     try:
         # Kept, since libc holds only a pointer to it.
-        _last_words = _note_last_words(control, bool(orders["library"]), loader.flush)
+        _last_words = _note_last_words(control, native, loader.flush)
         plugin = loader.load()
         gc.freeze()  # no call should pay for a collection's walk through the imported modules
         control.started_ns, control.ended_ns = started, _read_clock(_CLOCK)
-        _serve(plugin, control, request, loader.flush, bool(orders["library"]))
+        _serve(plugin, control, request, loader.flush, native)
     except BaseException as error:
         control.out_of_memory = isinstance(error, MemoryError) or (
             isinstance(error, OSError) and error.errno == errno.ENOMEM

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from egglob.model import Entry, Plan, Source, sha256_of_files
-from egglob.results.store.recognition import recognise, stored_competitors
+from egglob.results.store.recognition import Competitor, recognise
 from egglob.results.store.schema import insert
 
 _LABEL = "Entry "
@@ -22,8 +22,9 @@ class Enrolment:
     withdrawn: list[str]
 
 
-def enrol(database: sqlite3.Connection, plan: Plan) -> Enrolment:
-    _list_competitors(database, plan)
+def enrol(database: sqlite3.Connection, plan: Plan, competitors: Sequence[Competitor]) -> Enrolment:
+    """`competitors` are those that the run has so far."""
+    _list_competitors(database, plan, competitors)
     before = dict(database.execute("SELECT name, id FROM entries WHERE in_contest"))
     database.execute("UPDATE entries SET in_contest = FALSE")
     entries = {entry.name: _store_entry(database, entry) for entry in plan.entries}
@@ -47,9 +48,10 @@ def stored_sha256(database: sqlite3.Connection, source: str) -> str:
     return sha256_of_files(hashlib.sha256(content).hexdigest() for (content,) in files)
 
 
-def _list_competitors(database: sqlite3.Connection, plan: Plan) -> None:
+def _list_competitors(
+    database: sqlite3.Connection, plan: Plan, competitors: Sequence[Competitor]
+) -> None:
     """One who is recognised keeps their label, their results and their rulings."""
-    competitors = stored_competitors(database)
     stored, known = {one.number: one.name for one in competitors}, recognise(competitors, plan)
     ids = set(map(str.casefold, plan.roster.values()))
     names, wanted = {number: name for name, number in known.items()}, plan.competitors

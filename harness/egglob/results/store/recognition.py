@@ -24,9 +24,11 @@ class Competitor:
     is_ruled_on: bool = False
 
     def owner(self, roster: Mapping[str, str]) -> str:
-        """The id of the one person whose id is in its file's name, if there is one."""
+        """Its own id; or else that of the one person whose id is in its file's name."""
+        if self.roster_id:
+            return self.roster_id
         people = people_in(PurePath(self.path).stem or self.name, roster)
-        return self.roster_id or (roster[people[0]] if len(people) == 1 else "")
+        return roster[people[0]] if len(people) == 1 else ""
 
 
 def stored_competitors(database: sqlite3.Connection) -> list[Competitor]:

@@ -29,10 +29,9 @@ def store_rulings(
     wanted: dict[Ruling, tuple[int | None, str]] = {}  # with its competitor, and as written
     for ruling in plan.rulings:
         competitor = ruled.competitor_of(ruling) if ruling.entry else None
-        if _on(competitor, ruling) in wanted:
+        if (bound := _on(competitor, ruling)) in wanted:
             raise InputError(f"{ruling.place}: {REPEATED}")
-        number = competitor.number if competitor else None
-        wanted[_on(competitor, ruling)] = (number, ruling.entry or "")
+        wanted[bound] = (competitor.number if competitor else None, ruling.entry or "")
 
     grids, withdrawn = {puzzle.number: puzzle.grid for puzzle in plan.puzzles}, []
     for old in standing:

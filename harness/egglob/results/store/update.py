@@ -61,7 +61,7 @@ def update(database: sqlite3.Connection, plan: Plan, folder: Path, amend: str | 
         "UPDATE contest SET name = ?, rules = ?", (plan.name, schema.pack_rules(plan.rules))
     )
     before = stored_competitors(database)
-    done = Update(changes, enrol(database, plan), *store_rulings(database, plan, before))
+    done = Update(changes, enrol(database, plan, before), *store_rulings(database, plan, before))
     if changes:
         Plays(database, plan.rules).recount()
     if amend and (sentences := [*changes, *done.lesser_changes()]):

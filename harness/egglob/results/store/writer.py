@@ -6,7 +6,7 @@ import logging
 import sqlite3
 import time
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, astuple
+from dataclasses import asdict
 from pathlib import Path
 
 from egglob.errors import InputError, JudgeError
@@ -226,11 +226,12 @@ class Writer:
 
     def _setup_id(self, setup: Setup) -> int:
         if setup not in self._setups:
-            same = " AND ".join(f"{column} = :{column}" for column in asdict(setup))
-            found = self._database.execute(f"SELECT id FROM setups WHERE {same}", asdict(setup))
-            [self._setups[setup]] = found.fetchone() or [
-                insert(self._database, "setups", None, now(), *astuple(setup))
-            ]
+            database, fields = self._database, asdict(setup)
+            same = " AND ".join(f"{column} = :{column}" for column in fields)
+            found = database.execute(f"SELECT id FROM setups WHERE {same}", fields).fetchone()
+            self._setups[setup] = (
+                found[0] if found else insert(database, "setups", None, now(), *fields.values())
+            )
         return self._setups[setup]
 
 
