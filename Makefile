@@ -7,6 +7,7 @@ demo: .venv/ready
 	$(BIN)/egglob demo
 
 test: .venv/ready
+	$(BIN)/python -m compileall -q harness reports
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: .venv/ready

@@ -1,7 +1,6 @@
 """The reference solver against any opponent, in one contest, by net score."""
 
 import argparse
-import subprocess
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +10,6 @@ import common
 import egglob
 from egglob.games.boggle.board import DIMENSIONS
 from egglob.games.boggle.dice import roll_grids
-from installs import CHECKOUT
 
 DRAWS = 10_000
 
@@ -28,13 +26,6 @@ def located(name: str) -> str:
     return name if name.startswith("builtin:") else str(Path(name).resolve())
 
 
-def earlier_solver(revision: str, folder: Path) -> dict[str, str]:
-    archive = folder / "earlier.zip"
-    tree = f"{revision}:reference_solver/egglob_reference"
-    subprocess.run(["git", "archive", "--output", archive, tree], cwd=CHECKOUT, check=True)
-    return {"name": "earlier", "path": str(archive)}
-
-
 def show(rows: pd.DataFrame, others: list[Path]) -> None:
     ours = rows[rows["entry"] == "reference"].set_index("puzzle")
     variants = rows[rows["entry"].str.startswith("opponent")]
@@ -47,22 +38,23 @@ def show(rows: pd.DataFrame, others: list[Path]) -> None:
     known = pd.concat([rows, *(egglob.load(folder).results() for folder in others)])
     best = ours["grid"].map(known.groupby("grid")["word_points"].max())
 
-    rivals = {"opponent": theirs, "earlier": rows[rows["entry"] == "earlier"].set_index("puzzle")}
     for size, boards in [*ours.groupby("dimension"), ("all", ours)]:
         top = best[boards.index].mean()
-        sides = {name: its.loc[boards.index] for name, its in rivals.items() if len(its)}
-        for name, side in {"reference": boards, **sides}.items():
+        for name, side in {"reference": boards, "opponent": theirs.loc[boards.index]}.items():
             net, time_ms, points = side[["score", "time_ms", "word_points"]].mean()
             shares = f"{net / top:.1%} of the best known, or {points / top:.1%} before time"
             ratio = f"; the reference nets {ratio_with_interval(boards['score'], side['score'])}"
             spent = f"{size:>3} {name:9} {net:6,.0f} net in {time_ms:6,.0f} ms"
-            print(f"{spent}; {shares}{ratio * (name in sides)}")
+            print(f"{spent}; {shares}" + (ratio if name == "opponent" else ""))
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
-        "opponent", nargs="?", default="builtin:annealer", help="an entry: a path, or builtin:NAME"
+        "opponent",
+        nargs="?",
+        default="builtin:annealer",
+        help="a path, PATH@REVISION or builtin:NAME",
     )
     parser.add_argument(
         "--variant", nargs="+", default=[], metavar="NAME=VALUE", help="a param each"
@@ -72,9 +64,6 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=7001)
     parser.add_argument("--ms-per-point", type=float, default=20)
     parser.add_argument("--alone", action="store_true", help="each board in a sequence of its own")
-    parser.add_argument(
-        "--beside", metavar="REVISION", help="also enter the reference solver as it was then"
-    )
     parser.add_argument("--out", type=Path, help="keep the run here; a finished one is only read")
     parser.add_argument(
         "--best-from",
@@ -92,12 +81,11 @@ def main() -> None:
         for setting in asked.variant or [""]
     ]
     with common.workshop() as folder:
-        earlier = [earlier_solver(asked.beside, folder)] if asked.beside else []
         grids = roll_grids(asked.boards, DIMENSIONS, asked.seed)
         sequences = [[grid] for grid in grids] if asked.alone else [grids]
         contest = common.contest_file(
             folder,
-            entries=["builtin:reference", *earlier, *opponents],
+            entries=["builtin:reference", *opponents],
             dictionary=located(asked.dictionary),
             rules={"ms_per_point": asked.ms_per_point},
             sequences=[{"name": f"s{n}", "puzzles": its} for n, its in enumerate(sequences)],

@@ -1,4 +1,4 @@
-"""Each everyday step as a whole command, beside a release, in alternating rounds on one core."""
+"""Each everyday step as a whole command on one core, beside the least that it could take."""
 
 import argparse
 import json
@@ -17,8 +17,9 @@ from egglob.execution.cores import pinned, usable_cores
 from egglob.games.words.lists.reader import bundled_words
 from installs import CHECKOUT, Cost, Install
 
-RELEASE = "1bf5e99"
 CALLS, STARTS, DICTIONARIES = 15_000, 60, 40
+
+DRAWING = "matplotlib.figure, pandas"
 
 Figures = dict[str, float]  # by what they measure; less is better
 Round = Callable[[Install], Figures]
@@ -29,26 +30,29 @@ class Steps:
     """Each public method prepares a step, and returns one round of it."""
 
     folder: Path
-    release: Install
-    checkout: Install
+    installs: list[Install]
 
     def report(self) -> Round:
         runs = self._stored(entries=_annealers(10), puzzles=common.rolled(100))
-        return lambda its: {
-            "report, 10 x 100, s": its.run("report", runs[its]).seconds,
-            "leaderboard, s": its.run("leaderboard", runs[its]).seconds,
-        }
+        return lambda its: (
+            _beside("report, 10 x 100", its.run("report", runs[its]).seconds, its, DRAWING)
+            | _beside("leaderboard", its.run("leaderboard", runs[its]).seconds, its, "pandas")
+        )
 
     def sampled(self) -> Round:
         words = {"sample": {"min": 50_000, "max": 100_000}}
         runs = self._stored(entries=_annealers(2), puzzles=common.rolled(200), dictionary=words)
-        return lambda its: {"report, sampled, 2 x 200, s": its.run("report", runs[its]).seconds}
+        return lambda its: _beside(
+            "report, sampled, 2 x 200", its.run("report", runs[its]).seconds, its, DRAWING
+        )
 
     def ladder(self) -> Round:
         entries = [{"name": f"e{number}", "path": "builtin:reference"} for number in range(10)]
         puzzles = common.rolled(100, sizes=(4, 5))
         runs = self._stored(game="ladder", entries=entries, puzzles=puzzles)
-        return lambda its: {"report, ladder, 10 x 100, s": its.run("report", runs[its]).seconds}
+        return lambda its: _beside(
+            "report, ladder, 10 x 100", its.run("report", runs[its]).seconds, its, DRAWING
+        )
 
     def calls(self) -> Round:
         words, program = common.large_dictionary(self.folder), common.stdin_program(self.folder)
@@ -76,13 +80,15 @@ class Steps:
         native = self._empty(1, sequences=sequences)
         script = common.write(self.folder, "empty.py", common.EMPTY_PYTHON)
         python = common.contest_file(self.folder, entries=[script], sequences=sequences)
-        return lambda its: {
-            "a sequence of one puzzle, s each": self._play(its, native)[0].seconds / STARTS,
-            "  in Python, s each": self._play(its, python)[0].seconds / STARTS,
-        }
+        return lambda its: (
+            _beside("a sequence in C", self._play(its, native)[0].seconds / STARTS, its, "ctypes")
+            | _beside("in Python", self._play(its, python)[0].seconds / STARTS, its, "ctypes")
+        )
 
     def solve(self) -> Round:
-        return lambda its: {"solve, s": its.run("solve", "PERS", "LATG", "SINE", "TERS").seconds}
+        return lambda its: _beside(
+            "solve", its.run("solve", "PERSLATGSINETERS").seconds, its, "numpy"
+        )
 
     def dictionaries(self) -> Round:
         english, puzzles = bundled_words("english").words, []
@@ -119,7 +125,7 @@ class Steps:
     def _compiled_empty(self) -> str:
         path = common.write(self.folder, "empty.c", common.EMPTY_C)
         contest = common.contest_file(self.folder, entries=[path], puzzles=common.rolled(1))
-        for its in (self.release, self.checkout):
+        for its in self.installs:
             self._play(its, contest)
         return path
 
@@ -128,11 +134,16 @@ class Steps:
         return its.run("run", contest, "--out", out, "--no-report"), out
 
     def _stored(self, **contest: Any) -> dict[Install, Path]:
-        """The release plays, and the checkout takes up a copy. So both have the same answers."""
+        """The first plays, and any other takes up a copy, so that both have the same answers."""
         path = common.contest_file(self.folder, **contest)
-        _, played = self._play(self.release, path)
-        copy = shutil.copytree(played, self._new() / "copy")
-        return {self.release: played, self.checkout: self._play(self.checkout, path, copy)[1]}
+        _, played = self._play(self.installs[0], path)
+        copies = {its: shutil.copytree(played, self._new() / "copy") for its in self.installs}
+        return {its: self._play(its, path, copy)[1] for its, copy in copies.items()}
+
+
+def _beside(name: str, seconds: float, its: Install, modules: str) -> Figures:
+    floor = its.python_s(f"import {modules}")
+    return {f"{name}, s": seconds, f"  over importing {modules.partition(',')[0]}": seconds / floor}
 
 
 def _annealers(count: int) -> list[dict[str, object]]:
@@ -141,15 +152,20 @@ def _annealers(count: int) -> list[dict[str, object]]:
 
 
 def show(steps: Steps, one_round: Round, rounds: int) -> None:
-    figures: dict[Install, list[Figures]] = {steps.release: [], steps.checkout: []}
+    figures: dict[Install, list[Figures]] = {its: [] for its in steps.installs}
     for number in range(rounds):
         for its in list(figures)[:: (-1) ** number]:
             figures[its].append(one_round(its))
-    for name in figures[steps.release][0]:
-        then, now = ([taken[name] for taken in its] for its in figures.values())
-        gains = [old / new for old, new in zip(then, now, strict=True)]
-        medians = "".join(f"{statistics.median(values):10.3g}" for values in (then, now, gains))
-        print(f"{name:40}{medians}x ({min(gains):.2f} to {max(gains):.2f})", flush=True)
+    for name in figures[steps.installs[0]][0]:
+        *before, now = ([taken[name] for taken in its] for its in figures.values())
+        columns = [
+            now,
+            *([new / old for new, old in zip(now, then, strict=True)] for then in before),
+        ]
+        spans = (
+            f"{statistics.median(its):.3g} ({min(its):.3g} to {max(its):.3g})" for its in columns
+        )
+        print(f"{name:40}", *(f"{span:30}" for span in spans), flush=True)
 
 
 def main() -> None:
@@ -157,13 +173,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--steps", nargs="+", choices=names, default=names)
     parser.add_argument("--rounds", type=int, default=5)
-    parser.add_argument("--against", default=RELEASE, metavar="REVISION")
+    parser.add_argument("--against", metavar="REVISION", help="add the ratio to this one's")
     parser.add_argument("--keep", type=Path, metavar="DIR", help="the installations, for next time")
     asked = parser.parse_args()
     with common.workshop() as folder:
         home = (asked.keep or folder).absolute()
-        steps = Steps(folder, Install.of_release(asked.against, home), Install.of_checkout(home))
-        print(f"{'medians':40}{asked.against:>10}{'checkout':>10}{'gain':>10}")
+        others = [Install.of_revision(asked.against, home)] if asked.against else []
+        steps = Steps(folder, [*others, Install.of_checkout(home)])
         with pinned({min(usable_cores())}):
             for name in asked.steps:
                 show(steps, getattr(steps, name)(), asked.rounds)

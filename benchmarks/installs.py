@@ -1,4 +1,4 @@
-"""Two installations to measure side by side: a release, from git, and this checkout."""
+"""Installations to measure: this checkout, or a revision of it."""
 
 import os
 import subprocess
@@ -24,7 +24,7 @@ class Install:
     folder: Path
 
     @classmethod
-    def of_release(cls, revision: str, home: Path) -> Self:
+    def of_revision(cls, revision: str, home: Path) -> Self:
         if not (install := cls(home / revision)).command.exists():
             install._pip(f"git+{CHECKOUT.as_uri()}@{revision}")
         return install
@@ -54,6 +54,12 @@ class Install:
         if process.returncode:
             raise SystemExit(f"{self.command} {arguments} failed:\n{said.read_text()[-2000:]}")
         return Cost(seconds, usage.ru_maxrss / 1024, printed.read_text())
+
+    def python_s(self, code: str) -> float:
+        """How long its Python takes to run this."""
+        start = time.perf_counter()
+        subprocess.run([self.folder / "bin/python", "-c", code], check=True)
+        return time.perf_counter() - start
 
     def _pip(self, requirement: str) -> None:
         subprocess.run([sys.executable, "-m", "venv", self.folder], check=True)

@@ -24,8 +24,8 @@ from egglob.execution.cores import usable_cores
 from egglob.games.boggle.game import GAME
 from egglob.results.store.reader import StoredRun
 from egglob.tools.regression.baseline import save_baseline
-from egglob.tools.regression.record import Record
-from egglob.tools.regression.sides import stored_record
+from egglob.tools.regression.operands import stored_side
+from egglob.tools.regression.side import Side
 
 BASELINES, SEEDS = 20, 5
 WRAPPER = """
@@ -87,9 +87,9 @@ def main(folder: Path, trials: int, iterations: int) -> None:
             print(f"{which} baseline of {seeds} seeds: same {false}, weak {true}, of {trials}")
 
 
-def baselines(run: Path, seeds: int) -> list[Record]:
+def baselines(run: Path, seeds: int) -> list[Side]:
     """The luckiest last."""
-    old = [stored_record(StoredRun(run), f"old{n}") for n in range(BASELINES * seeds)]
+    old = [stored_side(StoredRun(run), f"old{n}") for n in range(BASELINES * seeds)]
     joined = [
         replace(old[0], rows=pd.concat(one.rows for one in old[first::BASELINES]))
         for first in range(BASELINES)

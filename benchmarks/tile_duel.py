@@ -37,8 +37,7 @@ def main() -> None:
                 f"size {size}, {entry}: {own['score'].mean():,.0f} net in"
                 f" {own['time_ms'].mean():,.0f} ms (at most {own['time_ms'].max():,.0f});"
                 f" {own['word_points'].sum():,.0f} points in all"
-                + f"; the reference nets {ratio} times that"
-                * (entry != "reference")
+                + ("" if entry == "reference" else f"; the reference nets {ratio} times that")
             )
 
 

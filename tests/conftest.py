@@ -16,14 +16,23 @@ settings.load_profile("quick")
 
 @pytest.fixture(scope="session", autouse=True)
 def _own_cache(tmp_path_factory):
-    """Builds are shared between tests, but never with the user's own cache."""
+    """All of xdist's workers share the builds and the cores, but never with the user's cache."""
+    folder = tmp_path_factory.getbasetemp()
+    folder = folder.parent if "PYTEST_XDIST_WORKER" in os.environ else folder
     with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("EGGLOB_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
+        patch.setenv("EGGLOB_CACHE_DIR", str(folder / "cache"))
         patch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
         patch.delenv("EGGLOB_SANDBOX", raising=False)
         if Sandbox.choose().gaps:
             patch.setenv("EGGLOB_SANDBOX", "auto")
         yield
+
+
+@pytest.fixture
+def cache(arena, monkeypatch):
+    """A cache that no other test uses."""
+    monkeypatch.setenv("EGGLOB_CACHE_DIR", str(arena.folder / "cache"))
+    return arena.folder / "cache"
 
 
 @pytest.fixture

@@ -1,7 +1,8 @@
-"""Tiny entries of several files, and a way to play one."""
+"""Tiny entries of several files, and a way to play many of them in one contest."""
 
 from egglob.execution.build.languages import language_of
-from helpers import needs_compiler_for
+from egglob.results.store.reader import StoredRun
+from helpers import Arena, needs_compiler_for, python_entry
 
 MAIN = "int main(void) { return 0; }\n"
 ONE = "long one(void) { return 1; }\n"
@@ -18,14 +19,36 @@ def cpp(count="1", top=""):
     return solver(count, f'#include "egglob.h"\n{top}')
 
 
+def python(top="", count="1"):
+    return python_entry(f"wordsFound[0] = 'CAT'\nreturn {count}", top)
+
+
 USES_ONE = solver("one()", "long one(void);")
 
 
 def play(arena, files, **rules):
     """A folder, or a lone file if it is the only one."""
-    for name, text in files.items():
-        arena.write(f"entry/{name}", text)
-        if language_of(name):
-            needs_compiler_for(name)
-    [row] = arena.rows(entries=["entry" if len(files) > 1 else f"entry/{name}"], rules=rules)
-    return row
+    return Together(arena.folder, {"entry": files}, **rules)["entry"]
+
+
+class Together:
+    """One contest of these entries, each given as its files. It gives a case's row by its key."""
+
+    def __init__(self, folder, cases, **rules):
+        self._cases, arena, entries = cases, Arena(folder), []
+        self._names = {case: f"entry{number or ''}" for number, case in enumerate(cases)}
+        for case, name in self._names.items():
+            for file, text in cases[case].items():
+                arena.write(f"{name}/{file}", text)
+            path = name if len(cases[case]) > 1 else f"{name}/{file}"
+            entries.append({"name": name, "path": path})
+        self._rows = {row.entry: row for row in arena.rows(entries=entries, rules=rules)}
+        self._evidence = {its.entry: its for its in StoredRun(folder / "out").evidence()}
+
+    def __getitem__(self, case):
+        for file in filter(language_of, self._cases[case]):
+            needs_compiler_for(file)
+        return self._rows[self._names[case]]
+
+    def evidence(self, case):
+        return self._evidence[self[case].entry]

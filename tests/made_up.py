@@ -22,7 +22,7 @@ from egglob.model import (
     Verdict,
 )
 from egglob.results.store.writer import open_writer
-from egglob.tools.regression.record import Record
+from egglob.tools.regression.side import Side
 from helpers import CATS
 
 DICTIONARY = Dictionary("words.txt", ("ACT", "CAST", "CAT", "CATS", "SCAT"))
@@ -43,7 +43,9 @@ def answer(*claims, ms=0.0, grid=None, log="", setup=SETUP):
 
 
 def failure(verdict, detail="", log=""):
-    return lambda puzzle: Attempt(puzzle.number, Finding(Verdict(verdict), detail), SETUP, log=log)
+    return lambda puzzle: Attempt(
+        puzzle.number, Finding(Verdict(verdict), quote=detail), SETUP, log=log
+    )
 
 
 def store_run(
@@ -93,8 +95,9 @@ def record(points, *, ms=0.0, failing=(), machine="one", sizes=(4,)):
             "dimension": sizes[n % len(sizes)],
             "grid": CATS,
             "detail": "",
+            "cause": "",
         }
         | {"verdict": "crash" if n in failing else "ok", "word_points": worth, "time_ms": ms}
         for n, worth in enumerate(points, 1)
     ]
-    return Record("e", "boggle", Rules(), (machine,), pd.DataFrame(rows))
+    return Side("e", "boggle", Rules(), (machine,), pd.DataFrame(rows))

@@ -11,7 +11,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import brute_force
-from egglob import InputError, api
+from egglob import InputError
+from egglob.api import runs
 from egglob.execution.sandbox.jail import OWN_PID, filter_for
 from egglob.execution.sandbox.syscalls import compiled_filter
 from egglob.games import chance
@@ -134,8 +135,8 @@ def priced(tmp_path):
 
 @pytest.mark.parametrize("prices", [(0.01,), (20,), (1e9,), (25, 0.5), (20, None, "floor")])
 def test_ranks_at_another_price_without_a_whole_leaderboard(priced, prices):
-    plain = api.standings([priced], Prices(*prices)).leaderboard.set_index("entry")["rank"]
-    assert api.standings([priced]).ranks_at(Prices(*prices)).to_dict() == plain.to_dict()
+    plain = runs.standings([priced], Prices(*prices)).leaderboard.set_index("entry")["rank"]
+    assert runs.standings([priced]).ranks_at(Prices(*prices)).to_dict() == plain.to_dict()
 
 
 @pytest.mark.parametrize("name", ["totals", "by-puzzle"])
@@ -143,7 +144,7 @@ def test_a_chart_that_is_drawn_only_once(priced, name):
     with chart_style.styled([]):
         fast, plain, picture = Sheet.new(narrow=False), Sheet.new(narrow=False), io.BytesIO()
         for sheet in (fast, plain):
-            charts._CHARTS[name][1](sheet, api.standings([priced]))
+            charts._CHARTS[name][1](sheet, runs.standings([priced]))
         plain.figure.savefig(picture, format="png", dpi=130, metadata={"Software": None})
         assert chart_style.as_png(fast.figure) == picture.getvalue()
 

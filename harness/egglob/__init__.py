@@ -2,29 +2,27 @@
 
 from egglob.errors import InputError, JudgeError
 
-TYPE_CHECKING = False  # every worker imports this, and typing would add a tenth to its start
+TYPE_CHECKING = False  # every worker imports this; worker/program.py says what typing would cost
 if TYPE_CHECKING:
     from typing import Any
 
-    from egglob.api import (
-        Check,
+    from egglob.api.contests import dry_run, run
+    from egglob.api.runs import Run, load
+    from egglob.api.solvers import (
         Comparison,
-        DryRun,
-        History,
-        Run,
-        Tryout,
-        Tuning,
         check,
         check_all,
         compare,
-        dry_run,
         history,
-        load,
-        run,
         save_baseline,
         try_entry,
         tune,
     )
+    from egglob.judging.dry_run import DryRun
+    from egglob.tools.conformance import Check
+    from egglob.tools.history import History
+    from egglob.tools.trying.tryout import Tryout
+    from egglob.tools.tuning.outcome import Tuning
 
 __version__ = "0.2.0"
 __all__ = [
@@ -51,9 +49,10 @@ __all__ = [
 
 
 def __getattr__(name: str) -> "Any":
-    # Every worker and every `egglob --help` imports this package, and neither wants pandas.
-    if name in __all__:
-        import egglob.api
+    """Import only the part that is used: `--help` needs no pandas, and `load` no compiler."""
+    import importlib
 
-        return getattr(egglob.api, name)
+    for part in ("runs", "contests", "solvers") if name in __all__ else ():
+        if found := getattr(importlib.import_module(f"egglob.api.{part}"), name, None):
+            return found
     raise AttributeError(f"module 'egglob' has no attribute {name!r}")

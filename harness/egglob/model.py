@@ -5,12 +5,13 @@ import json
 import math
 import zlib
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field
 from enum import StrEnum
 from functools import cached_property
 from typing import Any, Literal, Self
 
 MEGABYTE = 2**20
+WITHHELD = "withheld, since it may name an entry"
 
 _as_json = json.JSONEncoder(sort_keys=True).encode
 
@@ -30,6 +31,40 @@ class Verdict(StrEnum):
 
 UNSCORED = frozenset({Verdict.BUILD_ERROR, Verdict.JUDGE_ERROR})
 PENALISED = frozenset(Verdict) - UNSCORED - {Verdict.OK}
+
+
+class Phase(StrEnum):
+    """The step of an attempt at which its verdict was reached."""
+
+    BUILDING = "building"
+    LOADING = "loading"
+    PLAYING = "playing"
+    JUDGING = "judging"
+
+
+class Cause(StrEnum):
+    """Why an entry left no answer. docs/rules.md describes each."""
+
+    NONE = ""
+    REFUSED = "refused"
+    NO_COMPILER = "no_compiler"
+    COMPILER_ERROR = "compiler_error"
+    COMPILER_LIMIT = "compiler_limit"
+    DEFINED_TWICE = "defined_twice"
+    NO_FUNCTION = "no_function"
+    TIME_LIMIT = "time_limit"
+    MEMORY_LIMIT = "memory_limit"
+    ALLOCATION_REFUSED = "allocation_refused"
+    THREAD_LIMIT = "thread_limit"
+    SCRATCH_LIMIT = "scratch_limit"
+    STACK_OVERFLOW = "stack_overflow"
+    SIGNAL = "signal"
+    EXIT = "exit"
+    EXCEPTION = "exception"
+    SANITIZER = "sanitizer"
+    SHORTAGE = "shortage"  # of the machine's, which fewer workers at once may avoid
+    MACHINE = "machine"
+    GAME_BUG = "game_bug"
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,7 +106,7 @@ class Nouns:
 
     @property
     def headings(self) -> dict[str, str]:
-        """For the columns whose released names are EggLob's."""
+        """The game's own headings for the two columns that have EggLob's names."""
         return {"word_points": self.points, "words": self.claims}
 
 
@@ -128,18 +163,16 @@ class Source:
 
     language: str
     files: Mapping[str, bytes] = field(repr=False)  # by relative path
-    main: str  # the file to start from, or `module:function` for an installed entry
+    main: str  # a file; `module:function` if installed; "" to let the build of C or C++ find it
     flags: tuple[str, ...] = ()
     dialect: str = ""
-    named_main: str = ""  # as a person named it, if one did; for a build that would else fail
     refusal: str = ""  # why the submission could not be read, which is its build error
 
     @cached_property
     def digest(self) -> str:
-        """Stored runs know an entry by this, so a later field counts only where it is set."""
+        """Stored runs know an entry by this, so a change to it needs a migration."""
         files = {name: hashlib.sha256(data).hexdigest() for name, data in self.files.items()}
-        later = filter(None, [self.dialect, self.refusal])
-        return digest_of([self.language, files, self.main, self.flags, *later])
+        return digest_of([self.language, files, self.main, self.flags, self.dialect, self.refusal])
 
 
 @dataclass(frozen=True, slots=True)
@@ -153,6 +186,7 @@ class Entry:
     is_named: bool = False  # by the organiser, and not by its author's choice of a name
     shared_name: str = ""  # what it would be called, had no other submission the same name
     is_builtin: bool = False  # installed with the judge, so no stranger's code
+    left_out: tuple[str, ...] = ()  # the submission's folders of tests and the like
 
     @property
     def digest(self) -> str:
@@ -228,7 +262,7 @@ class Timing:
 
 
 def charged_ns(cpu_ns: Any, wall_ns: Any, queued_ns: Any) -> Any:
-    """An entry pays for computing and for sleeping, but not for a busy machine. Columns will do."""
+    """The time to charge: computing and sleeping, but no wait for a core. It takes columns too."""
     asleep_ns = wall_ns - queued_ns - cpu_ns
     return cpu_ns + asleep_ns * (asleep_ns > 0)
 
@@ -245,10 +279,40 @@ class Answer:
 
 @dataclass(frozen=True, slots=True)
 class Finding:
+    """A verdict, and why. Logic reads `phase` and `cause`; the texts are only for people."""
+
     verdict: Verdict
-    detail: str = ""
-    words: int = 0  # the claims that count. The name is released, as is the next
+    reason: str = ""  # in the judge's own words, which can't name an entry's author
+    words: int = 0  # the claims that count, in any game
     word_points: float = 0
+    _: KW_ONLY
+    phase: Phase = Phase.JUDGING
+    cause: Cause = Cause.NONE
+    call: int = 0  # which of a puzzle's calls failed, if there were several
+    quote: str = ""  # what came from the entry, its compiler or the machine
+    hint: str = ""
+    place: str = ""  # in the entry's code, if known
+
+    @property
+    def detail(self) -> str:
+        joint = "\n" if "\n" in self.quote else ": "
+        text = self._when + joint.join(filter(None, [self.reason, self.quote]))
+        return f"{text} ({self.hint})" if self.hint else text
+
+    @property
+    def anonymous_detail(self) -> str:
+        """As `detail`, without anything that could name the entry's author."""
+        if not self.quote:
+            return self._when + self.reason
+        if not self.reason:
+            return f"{self._when}(the reason is {WITHHELD})"
+        return f"{self._when}{self.reason} (the rest is {WITHHELD})"
+
+    @property
+    def _when(self) -> str:
+        if self.phase is Phase.LOADING:
+            return "while loading: "
+        return f"in call {self.call}: " if self.call else ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -262,6 +326,7 @@ class Setup:
     toolchain: str
     egglob_version: str
     build_log: str = ""  # the compiler's warnings
+    left_out: str = ""  # the folders and files of the submission that were not built
 
 
 @dataclass(frozen=True, slots=True)
@@ -285,7 +350,7 @@ def digest_of(value: object) -> str:
 
 
 def sha256_of_files(hashes: Iterable[str]) -> str:
-    """From each file's own. Their names play no part. docs/reports.md has it as a shell command."""
+    """One hash from the files' own, whatever their names. docs/reports.md has it as a command."""
     ordered = sorted(hashes)
     if len(ordered) <= 1:
         return "".join(ordered)

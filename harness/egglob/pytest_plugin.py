@@ -18,7 +18,7 @@ AnyPath = str | os.PathLike[str]
 
 
 class Judge:
-    """Paths are relative to the test's own file."""
+    """What the `egglob` fixture gives. Paths are relative to the test's own file."""
 
     def __init__(self, folder: Path, saving: bool) -> None:
         self._folder, self._saving = folder, saving
@@ -88,7 +88,7 @@ class Judge:
 
 @contextlib.contextmanager
 def _logged_warnings() -> Iterator[list[logging.LogRecord]]:
-    """pytest shows the log only of a test that fails."""
+    """Collect the warnings that are logged, since pytest shows the log only after a failure."""
     log, handler = (
         logging.getLogger("egglob.tools.regression"),
         logging.handlers.BufferingHandler(1000),
@@ -101,7 +101,7 @@ def _logged_warnings() -> Iterator[list[logging.LogRecord]]:
 
 
 def _fail(report: str) -> None:
-    """The conclusion goes first, since pytest's summary shows only one line."""
+    """Fail the test, with the conclusion first, since pytest's summary shows one line."""
     evidence, _, conclusion = inert(report).rpartition("\n")
     pytest.fail(f"{conclusion}\n\n{evidence}", pytrace=False)
 

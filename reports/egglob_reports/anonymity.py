@@ -26,7 +26,7 @@ class _Choice(pydantic.BaseModel):
 def publishing(
     run: Path, out: Path | None = None, anonymous: bool = False, named: bool = False
 ) -> Iterator[bool]:
-    """Gives whether to hide the names. Whatever fails, the run is left the more anonymous."""
+    """Decide whether to hide the names, and store that. A failure never ends anonymity."""
     if anonymous and named:
         raise InputError("give --anonymous or --named, but not both")
     stored = _stored_choice(run)

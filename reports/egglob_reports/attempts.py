@@ -14,7 +14,7 @@ _REASON_LENGTH = 300
 
 
 def attempts_of(standings: Standings) -> dict[str, Any]:
-    """attempts.js reads this. Each outcome is listed once, and an attempt has its place there."""
+    """The data for attempts.js. Each outcome is listed once, and attempts refer to it by index."""
     [run], rows = standings.runs, standings.all_rows
     outcomes: dict[tuple[str, str], int] = {}
     played: dict[str, dict[int, list[object]]] = {
@@ -36,7 +36,7 @@ def attempts_of(standings: Standings) -> dict[str, Any]:
 
 
 def with_links(table: Display, standings: Standings) -> Display:
-    """A name leads to its first attempt, and a count of failures to the first of those."""
+    """Link each name to its first attempt, and each count of failures to the first failure."""
     rows = standings.rows
     firsts = {
         "entry": rows.groupby("entry")["puzzle"].min(),

@@ -70,12 +70,12 @@ def styled(names: Iterable[str]) -> Iterator[None]:
 
 
 def drawable(name: str) -> str:
-    """For a PNG, in which a box stands for each character that no installed font has."""
+    """A name fit for a PNG: a box stands for each character that no installed font has."""
     return "".join(c if _font_with(c) else "□" for c in shorten(inert(name), 28))
 
 
 def narrowed(name: str) -> str:
-    """For the page, where a name has about a third of a phone's width."""
+    """A name cut to fit the page's charts, where it has about a third of a phone's width."""
     name = inert(name)
     forms = (shorten(name, length) for length in range(_PAGE_NAME_CELLS, 2, -1))
     return next(form for form in forms if cell_len(form) <= _PAGE_NAME_CELLS)
@@ -100,7 +100,7 @@ def as_png(figure: Figure, software: str | None = None) -> bytes:
 
 
 def saved(figure: Figure, form: str, dpi: float, **options: Any) -> bytes:
-    """Left to itself, savefig would draw the figure one more time, just to lay it out."""
+    """Save a figure, drawing it only once. savefig alone would draw it again to lay it out."""
     get_registered_canvas_class(form)(figure)  # by which its text is measured
     figure.set_dpi(dpi)
     for axis in (axis for axes in figure.axes for axis in (axes.xaxis, axes.yaxis)):

@@ -107,9 +107,9 @@ def _running_total(sheet: Sheet, standings: Standings) -> str:
     axes.set(xlabel="puzzle", ylabel="total so far")
     axes.xaxis.set_major_locator(MaxNLocator(5 if sheet.narrow else 10, integer=True))
     axes.yaxis.set_major_formatter(style.THOUSANDS)
-    cut = f" Lines that leave the chart fall as far as {lowest.min():,.0f}." * bool(
-        lowest.min() < floor
-    )
+    cut = ""
+    if lowest.min() < floor:
+        cut = f" Lines that leave the chart fall as far as {lowest.min():,.0f}."
     start = ", starting from any adjustment" if standings.ranked["adjustment"].any() else ""
     return f"Each entry's total after each puzzle{start}.{cut}"
 
@@ -212,7 +212,7 @@ def _price_of_time(sheet: Sheet, standings: Standings) -> str:
 
 
 def _scores(standings: Standings) -> pd.DataFrame:
-    """With a column for every puzzle, and 0 in those that are void."""
+    """The ranked entries' scores, with a column for every puzzle and 0 for a void one."""
     numbers = range(1, standings.runs[0].puzzle_count + 1)
     return (
         standings.scores().droplevel("run", axis="columns").reindex(columns=numbers, fill_value=0)

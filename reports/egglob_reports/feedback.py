@@ -27,7 +27,7 @@ _MOST_OFFENCES = 20
 def write_feedback(standings: Standings, out: Path) -> dict[str, Path]:
     """Returns each entry's page. If `standings` are anonymous, a page names only its own entry."""
     [run] = standings.runs
-    ids = run.history.ids()
+    ids = run.events.ids()
     names = _file_names({name: ids[name] or name for name in run.entries()["entry"]})
     paths = {name: out / file for name, file in names.items()}
     for path in paths.values():
@@ -60,7 +60,7 @@ def write_feedback(standings: Standings, out: Path) -> dict[str, Path]:
 
 
 def _file_names(wanted: dict[str, str]) -> dict[str, str]:
-    """One that had to be changed, or that has a twin, ends in a hash, and so stays its own."""
+    """A safe file name for each. One that had to be changed, or that clashes, ends in a hash."""
     plain = {name: re.sub(r"[^\w .@-]|^[ .-]", "_", text)[:50] for name, text in wanted.items()}
     twins = Counter(stem.casefold() for stem in plain.values())
     for name, stem in plain.items():
@@ -70,7 +70,7 @@ def _file_names(wanted: dict[str, str]) -> dict[str, str]:
 
 
 def _best_of_ranked(standings: Standings) -> pd.DataFrame:
-    """By puzzle."""
+    """The best score on each puzzle, and the ranked entry that made it."""
     rows = standings.rows[standings.rows["entry"].isin(standings.ranked["entry"])]
     best = best_of_each(rows).set_index("puzzle")
     return best[["score", "entry"]].set_axis(["best", "best_by"], axis=1)
@@ -102,7 +102,7 @@ def _against_best(
 
 
 def _failures(name: str, rows: pd.DataFrame, standings: Standings) -> list[dict[str, Any]]:
-    """A build that failed is one failure, and not one for each puzzle."""
+    """An entry's failures, for its page. A failed build is listed once."""
     [run], game = standings.runs, game_named(standings.runs[0].game)
     failed = rows[rows["verdict"] != Verdict.OK]
     again = (failed["verdict"] == Verdict.BUILD_ERROR) & failed.duplicated("verdict")

@@ -32,7 +32,10 @@ class Manifest(pydantic.BaseModel):
 
 class ReportFolder:
     def __init__(self, path: Path, names: list[str]) -> None:
-        """`names` are the files that a report may have beside its page. Raises InputError."""
+        """Raise InputError if a report can't replace what is there.
+
+        `names` are a report's files.
+        """
         self.path = path
         require_ours(path / PAGE, _MARK, "an egglob report")
         require_ours(path / MANIFEST, re.compile(b'"egglob-report"'), "an egglob report's manifest")
@@ -51,7 +54,7 @@ class ReportFolder:
             )
 
     def replace(self, page: bytes, files: Mapping[str, bytes], kind: Manifest) -> Path:
-        """Returns the page. Should this be killed half way, the manifest is still true."""
+        """Write a report, and return its page. The manifest stays true even if this is killed."""
         files = {PAGE: page, **files}
         new = {name: [_hash(content)] for name, content in files.items()}
         both = new | {name: [old, *new.get(name, [])] for name, old in self._present.items()}
@@ -73,7 +76,7 @@ class ReportFolder:
             page = (self.path / PAGE).read_bytes() if (self.path / PAGE).exists() else b""
         if not page:
             return None
-        # Reports of egglob 0.1 have none, so their files are known by how they begin.
+        # The report of a run in results format 1 has none, so its files are known by their start.
         files = {name: self.path / name for name in self._present if (self.path / name).is_file()}
         ours = (name for name, file in files.items() if _OPENINGS.match(file.read_bytes()))
         hashes = {name: [self._present[name]] for name in (PAGE, *ours)}

@@ -17,7 +17,7 @@ _FILE = re.compile(r".*/(?:bin/([^/]+)|([^./][^/]*\.[A-Za-z+]+))")
 
 
 def without_paths(text: str) -> str:
-    """An entry's own files keep their relative paths, and other files just their names."""
+    """Cut each path to the entry's own part of it, or else to the file's name."""
     # This machine's folders first, wherever they stand and whatever is in their names.
     # The run may be another machine's, so then whatever looks like a path.
     return _ANY.sub(_shortened, _our_paths().sub(_shortened, text))

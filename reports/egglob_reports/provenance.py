@@ -10,7 +10,7 @@ from egglob.results.standings import Standings
 
 
 def provenance(standings: Standings) -> dict[str, pd.DataFrame]:
-    """Tables, by the name of their CSV file. Hosts' names are left out."""
+    """The tables of how it was run, by the names of their CSV files. They name no host."""
     [run] = standings.runs
     setups = run.setups()
     setups["entry"] = setups["entry"].map(standings.competitors.shown_names)
@@ -56,7 +56,7 @@ def _entries(standings: Standings, setups: pd.DataFrame) -> pd.DataFrame:
         " ".join(f"{name.lower()}={value}" for name, value in json.loads(params).items())
         for params in entries["params"]
     ]
-    replays = standings.runs[0].history.replays().set_index("entry")["replays"]
+    replays = standings.runs[0].events.replays().set_index("entry")["replays"]
     replays = replays.rename(standings.competitors.shown_names)
     entries["replays"] = entries["entry"].map(replays).astype("Int64")
     return entries

@@ -28,7 +28,7 @@ _FILES = ["leaderboard.md", *(f"{n}.csv" for n in _TABLES), *(f"{n}.png" for n i
 
 
 def report_folder(run: Path, out: Path | None = None, rescored: bool = False) -> ReportFolder:
-    """Raises InputError if what is there may not be replaced."""
+    """The folder for a report. Raises InputError if what is there may not be replaced."""
     folder = ReportFolder(out or run / (RESCORED if rescored else OFFICIAL), _FILES)
     holds_official = folder.earlier and not folder.earlier.rescored
     if rescored and (holds_official or folder.path.resolve() == (run / OFFICIAL).resolve()):
@@ -39,7 +39,7 @@ def report_folder(run: Path, out: Path | None = None, rescored: bool = False) ->
 
 
 def write_report(standings: Standings, out: Path | None) -> Path:
-    """Returns the page. No file's name holds a user's text."""
+    """Write the report, and return its page. No file's name holds a user's text."""
     folder = report_folder(standings.runs[0].folder, out, standings.rescored)
     tables = {
         "leaderboard": standings.leaderboard,

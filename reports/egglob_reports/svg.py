@@ -20,7 +20,7 @@ _PIXELS_AN_INCH = 88
 
 
 def as_svg(figure: Figure, title: str, marks: Mapping[str, Mapping[str, str]]) -> str:
-    """`marks` gives further attributes, by an artist's gid."""
+    """A figure as inline SVG. `marks` gives further attributes, by an artist's gid."""
     with warnings.catch_warnings():
         warnings.filterwarnings(
             "ignore", "Glyph|Matplotlib currently does not support"

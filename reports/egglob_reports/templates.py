@@ -33,5 +33,5 @@ def template(name: str, more_folders: Sequence[Path] = ()) -> jinja2.Template:
 
 
 def publishable(text: str, most: int = 8000) -> str:
-    """Of a log or a reason."""
+    """A log or a reason made fit to publish: inert, short, and without the judge's paths."""
     return shorten(inert(without_paths(text)), most) if text else ""

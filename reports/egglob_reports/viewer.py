@@ -6,9 +6,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from egglob.games.registry import game_named
-from egglob.model import PENALISED
+from egglob.model import PENALISED, WITHHELD
 from egglob.output.tables import records
-from egglob.results.anonymity import WITHHELD
 from egglob.results.standings import Standings
 from egglob.results.store.reader import Evidence
 from egglob_reports.templates import publishable

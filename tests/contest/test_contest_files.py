@@ -189,7 +189,10 @@ def test_a_mistake_is_named_with_its_line(read, text):
         ({"x.c": "", "entry.yaml": "flags: ['-Wl,-T,x']"}, "is not on the list of safe c flags"),
         ({"x.c": "", "entry.yaml": "flags: [-Ia/../../b]"}, "is not on the list of safe c flags"),
         ({"x.c": "", "entry.yaml": "main: ../a.py"}, "entry.yaml:1: main is '../a.py'"),
-        ({"x.py": FINDS_CAT, "y.py": FINDS_CAT}, "can't tell which of x.py, y.py is the main file"),
+        ({"x.py": "", "old/entry.yaml": "name: x"}, "old/entry.yaml would not be read"),
+        ({"x.py": "", "Entry.yml": "name: x"}, "Entry.yml would not be read"),
+        ({"x.py": "", "entry.yaml": "dialect: classic-mac"}, "entry.yaml:1: `dialect` is for C"),
+        ({"build/x.py": "", "README": ""}, 'add "keep: [build]" to entry.yaml'),
         ({"notes.txt": ""}, "has no file ending in"),
     ],
 )

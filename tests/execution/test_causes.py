@@ -1,43 +1,79 @@
 """The message of a failed build or a crash leads to its cause."""
 
+import re
+
 import pytest
 
 import egglob
 from egglob.execution.build import diagnostics
-from folders import MAIN, NONE, ONE, USES_ONE, cpp, play, solver
+from folders import MAIN, NONE, ONE, USES_ONE, Together, cpp, play, python, solver
 from helpers import CATS, c_entry, needs_compiler_for, needs_sandbox, output, python_entry
 
 BAD = "oops = ;"
 NOISE = "".join(f"int f{n}(char *s) {{ int *q = s; return *q; }}\n" for n in range(200))
-FAILS = {
-    "a.c and old/b.c each define Boggle; settle it with `main:` or `exclude:`": {
-        **{"a.c": solver(), "old/b.c": solver()},
+# Each of these plays once the line that its message gives is put in its entry.yaml.
+CURED = {
+    'Boggle is defined in both a.c and old/b.c; to play a.c, add "main: a.c" to entry.yaml': {
+        **{"a.c": solver(), "old/b.c": solver("0")},
     },
-    "a.c and b.c each define Boggle": {"a.c": solver(BAD), "b.c": solver()},
-    "one.c and one2.c each define one": {"s.c": USES_ONE, "one.c": ONE, "one2.c": NONE},
+    "Boggle is defined in both main.py and solver.py": {"main.py": python(), "solver.py": python()},
+    "Boggle is defined in both s.c and s.py": {"s.c": solver(), "s.py": python(count="0")},
+    "Boggle is defined in both a.c and draft.py": {
+        **{
+            "a.c": "#define NAME Boggle\n" + solver().replace("Boggle", "NAME"),
+            "draft.py": python(),
+        },
+    },
+    "no file defines Boggle": {
+        "a.py": "from b import *",
+        "b.py": python().replace("def Boggle", "globals()['Bog' 'gle'] = lambda *a: f(*a)\ndef f"),
+    },
+    'both find.c and naive.c; to keep the one in find.c, add "exclude: [naive.c]"': {
+        **{"s.c": USES_ONE, "find.c": ONE + MAIN, "naive.c": NONE},
+    },
+    "one() is defined in both s.cpp and a, b.cpp": {"s.cpp": cpp("one()", ONE), "a, b.cpp": NONE},
+    '"exclude: [/one.c]"': {"s.c": USES_ONE, "lib/one.c": ONE, "one.c": NONE},
+    '"flags: [-fcommon]"': {"s.c": solver("!k", "int k;"), "o.c": "int k;"},
+    'b.c did not compile; if the solver can do without, add "exclude: [b.c]"': {
+        **{"a.c": solver(), "b.c": solver(BAD)},
+    },
+    "gui.cpp, x.c did not compile": {"s.c": solver(), "gui.cpp": "#include <Toolkit>", "x.c": BAD},
+    "view.cpp did not link": {"s.cpp": cpp(), "view.cpp": "int window(); int opened = window();"},
+    "a.h may be include/a.h or src/v1/a.h": {
+        "src/s.c": solver("A", '#include "a.h"'),
+        **{"src/v1/a.h": "#define A 0", "include/a.h": "#define A 1"},
+    },
+    '"keep: [build]"': {"s.c": solver("A", '#include "build/a.h"'), "build/a.h": "#define A 1"},
+    '"keep: [examples]"': {"s.py": python("open('examples/data')"), "examples/data": ""},
+}
+FAILS = CURED | {
     "./one.c:2": {"s.c": USES_ONE, "one.c": ONE + BAD, "old/one.c": ONE},
     "./v.c:2": {"s.c": solver("v", "extern int v;"), "v.c": f"int v;\n{BAD}", "mock.c": "int v;"},
-    "./t.cpp:2": {
-        "s.cpp": cpp("T().n", "struct T { int n; T(); };"),
-        "t.cpp": f"struct T {{ int n; T(); }}; T::T() : n(1) {{}}\n{BAD}",
-        "test/t.cpp": "struct T { int n; T(); }; T::T() : n(0) {}",
+    "one is defined in both a.c and b.c": {
+        **{"s.c": USES_ONE, "a.c": NONE, "b.c": ONE, "entry.yaml": "flags: -flto"},
     },
-    "lib/one.c and src/uno.c each": {"src/s.c": USES_ONE, "lib/one.c": ONE, "src/uno.c": NONE},
-    "`main:` is m.c, which does not define it": {
+    "m.c defines no function named Boggle": {
         **{"a.c": solver(), "b.c": solver(), "m.c": MAIN, "entry.yaml": "main: m.c"},
     },
-    "a.h may be v1/a.h or v2/a.h": {
-        **{"s.c": solver("A", '#include "a.h"'), "v1/a.h": "#define A 0", "v2/a.h": "#define A 1"},
+    "parts may be lib/parts.pas or old/parts.pas": {
+        "s.pas": "uses parts; function Boggle: LongInt; begin end;",
+        **{
+            f"{folder}/parts.pas": "unit parts; interface implementation end."
+            for folder in ("lib", "old")
+        },
     },
     "needs `#include <stdbool.h>`": {"s.c": solver("b", "bool b = true;")},
     "s.c is rich text, not source code": {"s.c": "{\\rtf1\\ansi long Boggle}"},
     "./r.c:1": {"s.c": solver("rand()", "int rand();"), "r.c": f"int rand() {{ {BAD} }}"},
-    "multiple definition of `two'": {"s.c": USES_ONE + "int two = 2;", "o.c": ONE + "int two = 3;"},
+    "two is defined in both s.c and o.c": {
+        "s.c": solver("two", "int two = 2;"),
+        "o.c": "int two = 3;",
+    },
     "has C++ linkage": {"s.cpp": solver() + MAIN, "t.cpp": MAIN},
     "Makefile is never run: `flags:`": {"s.c": solver("N"), "Makefile": "all:\n\ttouch ran"},
     "If Boggle.h lies beside it, enter the folder": {"s.c": solver("1", '#include "Boggle.h"')},
     "beside it, enter the folder instead)": {"s.py": "import helper"},
-    "for Boolean, as in code of 1998, put `dialect: classic-mac`": {
+    'for Boolean, as in code of 1998, add "dialect: classic-mac"': {
         "s.c": solver("1", "Boolean b;")
     },
     "for TickCount, as in": {"s.c": solver("TickCount()")},
@@ -53,12 +89,23 @@ FAILS = {
 }
 
 
+@pytest.fixture(scope="module")
+def failed(tmp_path_factory):
+    return Together(tmp_path_factory.mktemp("fails"), FAILS | CAPS)
+
+
 @pytest.mark.parametrize("says", FAILS)
-def test_a_failed_build_names_its_cause(arena, says):
-    row = play(arena, FAILS[says])
-    assert row.verdict == "build_error"
+def test_a_failed_build_names_its_cause(failed, says):
+    row = failed[says]
+    assert (row.verdict, bool(row.cause)) == ("build_error", True)
     assert says in row.detail[:1000]
     assert ("classic-mac" in row.detail) == says.startswith("for ")
+
+
+def test_the_line_that_a_failed_build_gives_cures_it(failed, tmp_path):
+    lines = {says: re.search('add "(.*?)" to entry.yaml', failed[says].detail)[1] for says in CURED}
+    cured = Together(tmp_path, {says: CURED[says] | {"entry.yaml": lines[says]} for says in CURED})
+    assert {says: cured[says].detail for says in CURED if cured[says].word_points != 1} == {}
 
 
 DOWN = "int down(int k) { volatile char b[999]; b[0] = 0; return down(k + 1) + b[0]; }"
@@ -85,8 +132,8 @@ CAPS = {
 
 @needs_sandbox
 @pytest.mark.parametrize("says", CAPS)
-def test_a_cap_that_was_hit_is_named(arena, says):
-    assert says in play(arena, CAPS[says]).detail.splitlines()[-1]
+def test_a_cap_that_was_hit_is_named(failed, says):
+    assert says in failed[says].detail.splitlines()[-1]
 
 
 def test_warnings_are_shown_beside_a_crash_even_from_the_cache(arena):
@@ -100,8 +147,9 @@ def test_warnings_are_shown_beside_a_crash_even_from_the_cache(arena):
 def test_a_build_that_runs_out_of_time_suggests_leaving_files_out(arena):
     doubled = "".join(f"#define M{n + 1} M{n} M{n}\n" for n in range(40))
     slow = f"#define M0\n{doubled}M40"
-    row = play(arena, {"s.c": solver(), "test/slow.c": slow}, load_limit_s=1)
-    assert row.detail.startswith("did not compile within 1 s (load_limit_s)\nHint: `exclude:`")
+    row = play(arena, {"s.c": solver(), "slow.c": slow}, load_limit_s=1)
+    assert row.detail.startswith("did not compile within 1 s (load_limit_s)")
+    assert "`exclude:`" in row.detail
 
 
 @pytest.mark.parametrize(

@@ -6,8 +6,8 @@ import sys
 
 import pytest
 
-from folders import MAIN, NONE, ONE, USES_ONE, cpp, play, solver
-from helpers import c_entry, needs_compiler_for, output, python_entry
+from folders import MAIN, NONE, ONE, USES_ONE, Together, cpp, play, python, solver
+from helpers import c_entry, needs_compiler_for, output
 
 MAC = "dialect: classic-mac"
 RUST = """#[no_mangle] pub unsafe extern "C" fn Boggle(_: i64, _: usize, _: i64,
@@ -18,10 +18,6 @@ PASCAL_HEAD = (
 PASCAL = f"""unit s; interface {PASCAL_HEAD} implementation uses parts;
 {PASCAL_HEAD} begin found[0] := words[0]; Boggle := ONE end; end."""
 PARTS = "unit parts; interface const ONE = 1; implementation end."
-
-
-def finds_cat(top, count="1"):
-    return python_entry(f"wordsFound[0] = 'CAT'\nreturn {count}", top)
 
 
 BUILDS = {
@@ -38,24 +34,68 @@ BUILDS = {
         "fill.cpp": "extern int k; static int filled = k = 1;",
         **{"t.cpp": MAIN, "test/empty.cpp": "extern int k; static int emptied = k = 0;"},
     },
-    "a file that would want a library at load": {
-        **{"s.cpp": cpp(), "view.cpp": "int window(); static int opened = window();"},
+    "a file with a main() that also runs at load": {
+        "s.cpp": cpp("k", "int k;"),
+        "fill.cpp": "extern int k; static int filled = k = 1;" + MAIN,
+    },
+    "two drivers with helpers of one name": {
+        "s.c": solver(),
+        **{f"{name}.c": "void usage(void) {} int main(void) { usage(); }" for name in "ab"},
+    },
+    "a solver with a main() that includes its parts": {
+        "s.c": solver("one()", '#define N 1\n#include "o.c"') + MAIN,
+        "o.c": ONE.replace("1;", "N;"),
+    },
+    "a driver that includes a helper its own way": {
+        **{"s.c": USES_ONE, "a.c": '#define N 0\n#include "the $one.c"\n' + MAIN},
+        "the $one.c": "#ifndef N\n#define N 1\n#endif\n" + ONE.replace("1;", "N;"),
+    },
+    "an #include that is switched off": {
+        **{"s.c": '#if 0\n#include "o.c"\n#endif\n' + USES_ONE, "o.c": ONE},
+    },
+    "its own operator new, which the C++ library must use too": {
+        "s.cpp": cpp(
+            "(std::runtime_error(p), calls > 0)",
+            "#include <cstdlib>\n#include <stdexcept>\nint calls;\n"
+            "void *operator new(size_t n) { return calls++, malloc(n); }",
+        )
+    },
+    "link-time optimisation": {
+        "s.c": USES_ONE + MAIN,
+        "o.c": ONE + MAIN,
+        "entry.yaml": "flags: -flto",
     },
     "a tentative global with its value elsewhere": {
         **{"s.c": solver("depth * TRUE", "int depth;"), "v.c": "int depth = 1;", "entry.yaml": MAC},
     },
-    "stubs nearer than the real thing": {
-        **{"src/s.c": USES_ONE, "src/stubs.c": NONE, "src/MockOne.c": NONE, "lib/one.c": ONE},
+    "the usual folders": {
+        "s.c": solver(),
+        **{f"{folder}/s.c": "(" for folder in ("Tests", "src/examples", "build", "venv")},
     },
-    "an older header, nearer than include/": {
-        "src/s.c": solver("A", '#include "a.h"'),
-        **{"src/v1/a.h": "#define A 0", "include/a.h": "#define A 1"},
+    "a usual folder that is kept": {
+        "s.c": USES_ONE,
+        "build/one.c": ONE,
+        "entry.yaml": "keep: build",
+    },
+    "a virtual environment of any name": {
+        **{"s.py": python(), "py311/pyvenv.cfg": "", "py311/lib/other.py": python(count="0")},
+        **{f"py311/lib/{number}": "" for number in range(1000)},
+    },
+    "a wrapping folder with a usual name": {"example/s.c": USES_ONE, "example/one.c": ONE},
+    "an entry.yaml in a wrapping folder": {
+        **{"hw/s.c": solver("N"), "hw/entry.yaml": "flags: -DN=1", "report.pdf": ""},
+    },
+    "a library beside its source": {"s.c": solver(), "s.so": "Boggle\0"},
+    "a ctypes driver": {"s.c": solver(), "run.py": "Boggle = ctypes.CDLL('./s.so').Boggle"},
+    "a main.py that imports the function": {
+        "s.py": python(),
+        "main.py": "from s import Boggle\ninput()",
     },
     "a main.py that only drives the solver": {
-        **{"s.py": finds_cat(""), "main.py": "import s  # has Boggle\ns.Boggle(input())"},
+        **{"s.py": python(""), "main.py": "import s  # has Boggle\ns.Boggle(input())"},
     },
     "a Pascal program, and a unit in lib/": {
-        **{"s.pas": PASCAL, "lib/parts.pas": PARTS, "old/parts.pas": PARTS.replace("1", "0")},
+        **{"s.pas": PASCAL, "lib/parts.pas": PARTS, "test/parts.pas": PARTS.replace("1", "0")},
         "main.pas": "program main; uses s; begin Boggle(0, nil, 0, nil, nil, nil) end.",
     },
     "a module of a crate": {
@@ -63,24 +103,20 @@ BUILDS = {
         "src/s.rs": RUST.replace("1 }", "crate::n::ONE }"),
     },
     "a helper that imports the main file": {
-        "code.py": finds_cat("import helper", "helper.n()") + "\nN = 1",
+        "code.py": python("import helper", "helper.n()") + "\nN = 1",
         "helper.py": "import code\ndef n(): return code.N",
     },
     "a script that may be part of a package": {
-        "s.py": finds_cat("if __package__:\n  from .n import N\nelse:\n  from n import N", "N"),
+        "s.py": python("if __package__:\n  from .n import N\nelse:\n  from n import N", "N"),
         **{"n.py": "N = 1", "__init__.py": "import missing"},
     },
-    "a GUI": {
-        "s.c": solver(),
-        "gui.cpp": "#include <NoSuchToolkit>\n",
-        "x.c": "int f(); int g() { f(); }",
-    },
     "a mock": {"s.c": USES_ONE, "lib/one.c": ONE, "tests/mock.c": NONE},
-    "versions": {
-        **{"v1/s.c": solver("0"), "v1/one.c": NONE, "v2/s.c": USES_ONE, "v2/one.c": ONE},
-        "entry.yaml": "main: v2/s.c",
+    "main names the first": {
+        "a.c": USES_ONE,
+        "b.c": solver("0") + NONE,
+        "o.c": ONE,
+        "entry.yaml": "main: a.c",
     },
-    "main names the first": {"a.c": solver(), "b.c": solver("0"), "entry.yaml": "main: a.c"},
     "exclude": {"a.c": solver("0"), "b.c": solver(), "entry.yaml": "exclude: [a.c]"},
     "include folders": {
         "src/s.c": solver("A * B * C", '#include "a.h"\n#include <hw/b.h>\n#include <search.h>'),
@@ -117,29 +153,27 @@ BUILDS = {
         "d/w": "",
     },
     "Python's data": {
-        "src/s.py": finds_cat(
-            "N = int(open('a.txt').read()) * int(open('data/b.txt').read())", "N"
-        ),
+        "src/s.py": python("N = int(open('a.txt').read()) * int(open('data/b.txt').read())", "N"),
         **{"src/a.txt": "1", "data/b.txt": "1"},
     },
-    "data that it writes over": {"s.py": finds_cat("open('log', 'w').write('x')"), "log": "old"},
+    "data that it writes over": {"s.py": python("open('log', 'w').write('x')"), "log": "old"},
     "data that does not count as scratch": {
-        "s.py": finds_cat("[open(f'new{n}', 'w') for n in range(200)]; time.sleep(0.05)"),
+        "s.py": python("[open(f'new{n}', 'w') for n in range(200)]; time.sleep(0.05)"),
         **{f"data/{number}": "" for number in range(900)},
     },
     "a package": {
-        "wiz/play.py": finds_cat("from . import TOP\nfrom .sub.n import N", "N * TOP"),
+        "wiz/play.py": python("from . import TOP\nfrom .sub.n import N", "N * TOP"),
         **{"wiz/__init__.py": "TOP = 1", "wiz/sub/n.py": "from .. import TOP as N"},
     },
-    "the folder as a package": {"main.py": finds_cat("from .n import N", "N"), "n.py": "N = 1"},
+    "the folder as a package": {"main.py": python("from .n import N", "N"), "n.py": "N = 1"},
     "a package under src": {
-        "src/wiz/play.py": finds_cat("from wiz.n import N", "N"),
+        "src/wiz/play.py": python("from wiz.n import N", "N"),
         **{"src/wiz/__init__.py": "", "src/wiz/n.py": "N = 1"},
     },
-    "named like a module": {"numpy.py": finds_cat("from numpy import eye", "int(eye(1).sum())")},
-    "named like an import's import": {"bisect.py": finds_cat("import statistics")},
+    "named like a module": {"numpy.py": python("from numpy import eye", "int(eye(1).sum())")},
+    "named like an import's import": {"bisect.py": python("import statistics")},
     "a helper that hides a module on purpose": {
-        **{"s.py": finds_cat("from colorsys import N", "N"), "colorsys.py": "N = 1"},
+        **{"s.py": python("from colorsys import N", "N"), "colorsys.py": "N = 1"},
     },
     "bare inline": {
         "s.c": solver("one() * two()", '#include "h.h"\nlong two(void);'),
@@ -164,17 +198,37 @@ BUILDS = {
 }
 
 
+RAISES_ITS_STACK = {
+    "e.py": python("from resource import *\nsetrlimit(RLIMIT_STACK, (2**29, -1))"),
+    "e.c": solver(
+        "!setrlimit(RLIMIT_STACK, &(struct rlimit){1 << 28, -1}) && !deep()",
+        "#include <sys/resource.h>\n"
+        "__attribute__((noinline)) int deep() { volatile char b[40 << 20]; return b[0] = 0; }",
+    ),
+}
+if resource.getrlimit(resource.RLIMIT_STACK)[1] == resource.RLIM_INFINITY:
+    BUILDS |= {f"{name} raises its stack": {name: code} for name, code in RAISES_ITS_STACK.items()}
+
+
+@pytest.fixture(scope="module")
+def built(tmp_path_factory):
+    return Together(tmp_path_factory.mktemp("shapes"), BUILDS)
+
+
 @pytest.mark.parametrize("shape", BUILDS)
-def test_it_builds_unedited(arena, shape):
-    row = play(arena, BUILDS[shape])
-    assert (row.verdict, row.word_points) == ("ok", 1), row.detail
+def test_it_builds_unedited(built, shape):
+    assert (built[shape].verdict, built[shape].word_points) == ("ok", 1), built[shape].detail
 
 
 def test_what_was_left_out_is_shown_though_all_went_well(arena):
-    assert play(arena, BUILDS["a mock"]).verdict == "ok"
-    note = "Left out, as not needed: tests/mock.c"
+    files = {
+        "s.c": "long Boggle() { return 0; }",
+        "t.c": '#include "s.c"\n' + MAIN,
+        "tests/mock.c": NONE,
+    }
+    assert play(arena, files).verdict == "ok"
+    note = "Left out of the entry: tests/, t.c"
     assert note in output("explain", "out", "entry", 1)
-    arena.write("entry/s.c", c_entry("return !one();").replace("long B", "long one();\nlong B"))
     assert note in output("check", "entry")
     assert note in output("check", "entry", "builtin:as-dealt")
 
@@ -206,20 +260,15 @@ def test_the_toolbox_works_and_is_stored_for_a_replay(arena, name):
     arena.write(name, solver("Works()", TOOLBOX).replace("\n", "\r"))
     [row] = arena.rows(entries=[{"path": name, "dialect": "classic-mac"}])
     assert (row.verdict, row.word_points, arena.logs()) == ("ok", 1, ["Reached\n"]), row.detail
-    replay = [sys.executable, "-m", "egglob.replay", "--sandbox=off", "out", "old", "1"]
+    replay = [
+        sys.executable,
+        "-m",
+        "egglob",
+        "replay",
+        "--in-process",
+        "--sandbox=off",
+        "out",
+        "old",
+        "1",
+    ]
     assert "puzzle 1: ok: 1" in subprocess.run(replay, capture_output=True, text=True).stderr
-
-
-@pytest.mark.parametrize("name", ["e.py", "e.c"])
-def test_a_template_may_raise_its_stack(arena, name):
-    if resource.getrlimit(resource.RLIMIT_STACK)[1] != resource.RLIM_INFINITY:
-        pytest.skip("the hard limit on the stack is set")
-    code = {
-        "e.py": finds_cat("from resource import *\nsetrlimit(RLIMIT_STACK, (2**29, -1))"),
-        "e.c": solver(
-            "!setrlimit(RLIMIT_STACK, &(struct rlimit){1 << 28, -1}) && !deep()",
-            "#include <sys/resource.h>\n"
-            "__attribute__((noinline)) int deep() { volatile char b[40 << 20]; return b[0] = 0; }",
-        ),
-    }
-    assert play(arena, {name: code[name]}).word_points == 1

@@ -11,7 +11,8 @@ from egglob.execution.build import builder, pascal
 from egglob.execution.build.languages import LANGUAGES
 from egglob.execution.build.source_text import for_todays_tools
 from egglob.games.boggle.game import GAME
-from folders import play
+from egglob.model import Source
+from folders import Together, play
 from helpers import FINDS_CAT, c_entry, command, needs_compiler_for, output
 
 GRID = "QITE SCAX TSXX OXXX".replace(" ", "")
@@ -111,13 +112,14 @@ SHAPES = {
 }
 
 
+@pytest.fixture(scope="module")
+def built(tmp_path_factory):
+    return Together(tmp_path_factory.mktemp("shapes"), SHAPES)
+
+
 @pytest.mark.parametrize("shape", SHAPES)
-def test_a_folder_is_one_entry(arena, shape):
-    needs_compiler_for(next(iter(SHAPES[shape])))
-    for name, text in SHAPES[shape].items():
-        arena.write(f"entry/{name}", text)
-    [row] = arena.rows(entries=["entry"])
-    assert (row.verdict, row.word_points) == ("ok", 1), row.detail
+def test_each_shape_of_entry_plays(built, shape):
+    assert (built[shape].verdict, built[shape].word_points) == ("ok", 1), built[shape].detail
 
 
 OLD_SOURCES = {
@@ -159,7 +161,9 @@ def test_a_source_keeps_its_bytes_unless_its_language_needs_utf_8(name, saved, b
 def test_on_macos_pascal_exports_the_name_that_c_would(arena, monkeypatch):
     monkeypatch.setattr("sys.platform", "darwin")
     arena.write("e.pas", BARE_PASCAL)
-    *_, wrapper = pascal.wrap(arena.folder, "e.pas", GAME.signature, arena.folder)
+    *_, wrapper = pascal.arguments(
+        Source("pascal", {}, "e.pas"), GAME.signature, arena.folder, arena.folder / "e.so"
+    )
     assert "name '_Boggle';" in Path(wrapper).read_text()
 
 
@@ -213,7 +217,7 @@ def test_an_installed_package_can_offer_an_entry(arena, monkeypatch):
     arena.write("site/wizard/play.py", FINDS_CAT.replace("Boggle", "solve"))
     arena.write("site/wizard-1.dist-info/METADATA", "Name: wizard\nVersion: 1\n")
     arena.write(
-        "site/wizard-1.dist-info/entry_points.txt", "[egglob.entries]\nwiz=wizard.play:solve"
+        "site/wizard-1.dist-info/entry_points.txt", "[egglob.entries.boggle]\nwiz=wizard.play:solve"
     )
     monkeypatch.syspath_prepend(arena.folder / "site")
     [row] = arena.rows(entries=["builtin:wiz"])
@@ -275,7 +279,7 @@ def test_a_flag_or_a_cargo_toml_chooses_rusts_edition(arena):
             arena.write(f"{folder}/{name}", text)
     rows = arena.rows(entries=list(entries))
     assert [row.verdict for row in rows] == ["ok", "ok", "ok", "build_error"], rows
-    assert "`flags: [--edition=" in rows[-1].detail
+    assert '"flags: [--edition=' in rows[-1].detail
 
 
 def test_openmps_clock_gets_a_hint_that_fits(arena):

@@ -4,34 +4,72 @@ A `says:` comment in its first line gives words that the detail must have. Every
 itself, and runs under tight limits besides.
 """
 
+import functools
 import re
 from pathlib import Path
 
 import pytest
 
 from egglob.execution.log import LOG_BYTES
-from helpers import CATS, FINDS_CAT, c_entry, needs_compiler_for, python_entry
+from folders import Together
+from helpers import CATS, FINDS_CAT, c_entry, python_entry
 
 FAULTY = sorted(path for path in Path(__file__).with_name("faulty").glob("*/*") if path.is_file())
 
 
-@pytest.mark.parametrize("entry", FAULTY, ids=lambda path: f"{path.parent.name}/{path.name}")
-def test_verdict(arena, entry):
-    needs_compiler_for(entry)
-    verdict = entry.parent.name
-    rules = {
-        "time_limit_s": 0.3 if verdict == "timeout" else 20,
-        "load_limit_s": 1 if entry.name.startswith("hangs") else 60,
-        "memory_mb": 150,
-    }
-    [row] = arena.rows(entries=[str(entry)], rules=rules)
+def limits_for(entry):
+    """On time and on loading."""
+    return 0.3 if entry.parent.name == "timeout" else 20, 1 if "hangs" in entry.name else 60
 
+
+@pytest.fixture(scope="module")
+def contests(tmp_path_factory):
+    @functools.cache
+    def contest_under(limits):
+        cases = {its: {its.name: its.read_text()} for its in FAULTY if limits_for(its) == limits}
+        rules = {"time_limit_s": limits[0], "load_limit_s": limits[1], "memory_mb": 150}
+        return Together(tmp_path_factory.mktemp("faulty"), cases, **rules)
+
+    return contest_under
+
+
+@pytest.mark.parametrize("entry", FAULTY, ids=lambda path: f"{path.parent.name}/{path.name}")
+def test_verdict(contests, entry):
+    verdict, contest = entry.parent.name, contests(limits_for(entry))
+    row = contest[entry]
     assert row.verdict == verdict, row.detail
     says = re.match(r"\W+says: (.*?)( \*/| })?\n", entry.read_text())
     assert says[1] in row.detail if says else row.detail == ""
-    assert len(arena.logs()[0]) < 2 * LOG_BYTES
+    assert len(contest.evidence(entry).log) < 2 * LOG_BYTES
     if verdict not in ("ok", "build_error"):
-        assert (row.score, row.word_points) == (-rules["time_limit_s"] * 50, 0)
+        assert (row.score, row.word_points) == (-limits_for(entry)[0] * 50, 0)
+    left_an_answer = verdict not in ("build_error", "crash", "memory", "timeout")
+    assert (row.phase == "judging") == (row.cause == "") == left_an_answer
+
+
+@pytest.mark.parametrize(
+    ("file", "phase", "cause"),
+    [
+        ("build_error/syntax.c", "building", "compiler_error"),
+        ("build_error/hangs-compiling.cpp", "building", "compiler_limit"),
+        ("build_error/no-function.c", "building", "no_function"),
+        ("build_error/no-function.py", "loading", "no_function"),
+        ("build_error/hangs-loading.py", "loading", "time_limit"),
+        ("timeout/sleeps.py", "playing", "time_limit"),
+        ("crash/aborts.c", "playing", "signal"),
+        ("crash/exits-with-0.c", "playing", "exit"),
+        ("crash/raises.py", "playing", "exception"),
+        ("crash/overflows-the-stack.c", "playing", "stack_overflow"),
+        ("crash/too-many-threads.c", "playing", "thread_limit"),
+        ("crash/fills-its-scratch.py", "playing", "scratch_limit"),
+        ("memory/hog.c", "playing", "memory_limit"),
+        ("memory/bad-alloc.cpp", "playing", "allocation_refused"),
+    ],
+)
+def test_a_failure_has_its_phase_and_its_cause(contests, file, phase, cause):
+    entry = Path(__file__).with_name("faulty") / file
+    row = contests(limits_for(entry))[entry]
+    assert (row.phase, row.cause) == (phase, cause)
 
 
 def test_a_failure_costs_one_puzzle_and_no_other_entry_anything(arena):

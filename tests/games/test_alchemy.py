@@ -12,7 +12,7 @@ import egglob
 import plain_rules
 from egglob.games.alchemy.game import GAME
 from egglob.games.alchemy.pieces import deal
-from egglob.games.alchemy.rules import Board, grid_of, pieces_of
+from egglob.games.alchemy.rules import AlchemyPosition, grid_of, pieces_of
 from helpers import needs_compiler_for, output
 from tiles import judged, play
 
@@ -169,7 +169,7 @@ def test_a_crash_keeps_the_position_that_caused_it(arena):
 @given(st.randoms(use_true_random=True))
 def test_discards_that_had_a_square_are_counted_as_if_at_each_move(dice):
     grid = deal(dice.randrange(1000), 0, 3)
-    board, pieces, moves, passed_up = Board(grid), pieces_of(grid), [], 0
+    board, pieces, moves, passed_up = AlchemyPosition(grid), pieces_of(grid), [], 0
     while legal := plain_rules.alchemy(3, pieces, moves)[2]:
         moves.append(dice.choice(legal) if dice.random() < 0.3 else -1)
         passed_up = passed_up + (len(legal) > 1) if moves[-1] == -1 else 0

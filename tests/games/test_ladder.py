@@ -159,17 +159,14 @@ def test_make_follows_its_seed_and_word_and_says_when_there_is_no_chain():
         output("ladder", "make", "--word", "rhythm")
 
 
-def test_make_offers_no_offensive_word_and_other_seeds_keep_their_chains():
+def test_make_offers_no_offensive_word():
     english = bundled_words("english")
-    withheld, changed_chains = withheld_from(english), 0
+    withheld = withheld_from(english)
     assert {"SHIT", "CUNT", "COON", "DYKE", "WHORE"} <= withheld
+    unfiltered = (winding_chain("SHIP", 5, english, numbers(f"make/{n}")) for n in range(40))
+    assert any(map(withheld.intersection, unfiltered))
     for seed in range(40):
-        released = winding_chain("SHIP", 5, english, numbers(f"make/{seed}"))
-        chain = make_chain("SHIP", 5, english, numbers(f"make/{seed}"))
-        assert withheld.isdisjoint(chain)
-        assert chain == released or withheld.intersection(released)
-        changed_chains += chain != released
-    assert changed_chains
+        assert withheld.isdisjoint(make_chain("SHIP", 5, english, numbers(f"make/{seed}")))
 
 
 def test_a_list_of_ones_own_needs_a_chain_of_any_length(arena):

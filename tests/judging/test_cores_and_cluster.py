@@ -24,7 +24,7 @@ WHERE_AND_WHEN = python_entry(f"""
 
 
 @pytest.mark.skipif(len(usable_cores()) < 2, reason="needs two cores")
-def test_jobs_run_side_by_side_each_on_its_own_core(arena):
+def test_jobs_run_side_by_side_each_on_its_own_core(arena, cache):
     contest = arena.contest({"a.py": WHERE_AND_WHEN, "b.py": WHERE_AND_WHEN}, grids=[CATS] * 2)
     egglob.run(contest, "out", jobs=2)
     a1, b1, a2, b2 = ([float(word) for word in log.split()] for log in arena.logs())

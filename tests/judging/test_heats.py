@@ -15,11 +15,11 @@ import pytest
 import egglob
 from egglob.contest.planner import read_contest
 from egglob.execution import cores, resources
-from egglob.execution.resources import Room
+from egglob.execution.resources import Capacity
 from egglob.execution.sandbox.policy import Sandbox
 from egglob.execution.worker.protocol import REAL_CLOCK
 from egglob.judging import collector, heat
-from egglob.judging.line_up import Lack, line_up
+from egglob.judging.line_up import ToPlay, line_up
 from egglob.judging.local import LocalCores
 from egglob.results.store.reader import StoredRun
 from helpers import CATS, EGGLOB, FINDS_CAT, command, python_entry, started, wait_until
@@ -90,21 +90,23 @@ def test_a_crash_a_hang_or_a_broken_build_disturbs_no_other_entry(arena):
 
 
 @pytest.mark.parametrize(
-    ("entries", "sequences", "slots", "room", "heat_size", "sizes"),
+    ("entries", "sequences", "slots", "capacity", "heat_size", "sizes"),
     [
-        pytest.param(8, 1, 1, Room(99 * GIGABYTE, 999), None, [8], id="all fit"),
-        pytest.param(17, 1, 1, Room(99 * GIGABYTE, 999), None, [8, 9], id="evenly past 16"),
-        pytest.param(7, 1, 1, Room(8 * GIGABYTE, 999), None, [2, 2, 3], id="by memory"),
-        pytest.param(2, 1, 1, Room(1, 1), None, [1, 1], id="no room at all"),
-        pytest.param(7, 1, 1, Room(1, 999), 4, [3, 4], id="as asked"),
-        pytest.param(8, 1, 1, Room(99 * GIGABYTE, 60), 8, [4, 4], id="by descriptors"),
-        pytest.param(8, 1, 3, Room(99 * GIGABYTE, 999), None, [2, 3, 3], id="no idle core"),
-        pytest.param(8, 2, 2, Room(99 * GIGABYTE, 999), None, [8, 8], id="a sequence a core"),
-        pytest.param(8, 1, 2, Room(99 * GIGABYTE, 999), 3, [2] * 4, id="a full last round"),
-        pytest.param(2, 1, 5, Room(99 * GIGABYTE, 999), None, [1, 1], id="more cores than entries"),
+        pytest.param(8, 1, 1, Capacity(99 * GIGABYTE, 999), None, [8], id="all fit"),
+        pytest.param(17, 1, 1, Capacity(99 * GIGABYTE, 999), None, [8, 9], id="evenly past 16"),
+        pytest.param(7, 1, 1, Capacity(8 * GIGABYTE, 999), None, [2, 2, 3], id="by memory"),
+        pytest.param(2, 1, 1, Capacity(1, 1), None, [1, 1], id="no capacity at all"),
+        pytest.param(7, 1, 1, Capacity(1, 999), 4, [3, 4], id="as asked"),
+        pytest.param(8, 1, 1, Capacity(99 * GIGABYTE, 60), 8, [4, 4], id="by descriptors"),
+        pytest.param(8, 1, 3, Capacity(99 * GIGABYTE, 999), None, [2, 3, 3], id="no idle core"),
+        pytest.param(8, 2, 2, Capacity(99 * GIGABYTE, 999), None, [8, 8], id="a sequence a core"),
+        pytest.param(8, 1, 2, Capacity(99 * GIGABYTE, 999), 3, [2] * 4, id="a full last round"),
+        pytest.param(
+            2, 1, 5, Capacity(99 * GIGABYTE, 999), None, [1, 1], id="more cores than entries"
+        ),
     ],
 )
-def test_the_sizes_of_heats(arena, entries, sequences, slots, room, heat_size, sizes):
+def test_the_sizes_of_heats(arena, entries, sequences, slots, capacity, heat_size, sizes):
     plan = read_contest(
         arena.contest(
             copies(FINDS_CAT, range(entries)),
@@ -112,8 +114,8 @@ def test_the_sizes_of_heats(arena, entries, sequences, slots, room, heat_size, s
             rules={"memory_mb": 2048},
         )
     )
-    lacks = [Lack(sequence, plan.entries) for sequence in plan.sequences]
-    heats = line_up(plan, lacks, slots, room, heat_size)
+    wanted = [ToPlay(sequence, plan.entries) for sequence in plan.sequences]
+    heats = line_up(plan, wanted, slots, capacity, heat_size)
     assert sorted(len(one.entries) for one in heats) == sizes
     assert len({(e.name, one.sequence.name) for one in heats for e in one.entries}) == sum(sizes)
 
@@ -155,8 +157,8 @@ def test_a_low_soft_limit_on_descriptors_is_raised_and_a_low_hard_one_runs_fewer
 def test_a_long_sequence_is_shared_out_while_a_short_one_is_not(arena):
     sequences = [{"name": "short", "puzzles": [CATS]}, {"name": "long", "puzzles": [CATS] * 40}]
     plan = read_contest(arena.contest(copies(FINDS_CAT, "abcd"), sequences=sequences))
-    lacks = [Lack(sequence, plan.entries) for sequence in plan.sequences]
-    heats = line_up(plan, lacks, 2, Room(99 * GIGABYTE, 999), None)
+    wanted = [ToPlay(sequence, plan.entries) for sequence in plan.sequences]
+    heats = line_up(plan, wanted, 2, Capacity(99 * GIGABYTE, 999), None)
     assert [len(one.entries) for one in heats] == [4, 2, 2]
 
 
@@ -178,7 +180,7 @@ def test_an_interruption_during_the_last_puzzle_does_not_part_a_heat(arena, monk
 
 
 def test_descriptors_that_run_out_all_the_same_cost_nothing(arena, monkeypatch, caplog):
-    monkeypatch.setattr("egglob.judging.local.room_here", lambda: Room(99 * GIGABYTE, 999))
+    monkeypatch.setattr("egglob.judging.local.capacity_here", lambda: Capacity(99 * GIGABYTE, 999))
     contest, limits = (
         arena.contest(copies(FINDS_CAT, range(8))),
         resource.getrlimit(resource.RLIMIT_NOFILE),

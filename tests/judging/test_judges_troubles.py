@@ -16,7 +16,7 @@ import egglob
 from egglob.execution.sandbox import jail
 from egglob.execution.sandbox.policy import Sandbox
 from egglob.games.boggle import game
-from egglob.judging import player
+from egglob.judging import play
 from helpers import (
     CATS,
     EGGLOB,
@@ -32,12 +32,6 @@ from helpers import (
 
 RUN = ["run", "contest.yaml", "--out", "out", "--no-report"]
 FINDS_CAT_IN_C = c_entry("wordsFound[0] = (char *)dictionary[0]; return 1;")
-
-
-@pytest.fixture
-def cache(arena, monkeypatch):
-    monkeypatch.setenv("EGGLOB_CACHE_DIR", str(arena.folder / "cache"))
-    return arena.folder / "cache"
 
 
 DAMAGE = {
@@ -70,12 +64,12 @@ def test_a_damaged_cache_heals(arena, cache, damage):
 
 
 def test_a_cache_that_is_deleted_during_a_run_is_the_judges_error(arena, cache, monkeypatch):
-    def build_and_lose(*arguments, real=player.build):
+    def build_and_lose(*arguments, real=play.build):
         built = real(*arguments)
         shutil.rmtree(cache / "builds")
         return built
 
-    monkeypatch.setattr(player, "build", build_and_lose)
+    monkeypatch.setattr(play, "build", build_and_lose)
     rows = arena.rows({"c.c": FINDS_CAT_IN_C, "python.py": FINDS_CAT})
     assert [(row.verdict, "cache changed" in row.detail) for row in rows] == [
         ("judge_error", True)

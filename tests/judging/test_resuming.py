@@ -209,7 +209,7 @@ def test_a_run_left_in_wal_mode_opens_where_nothing_can_be_written(arena):
         database.execute("PRAGMA journal_mode = WAL")
     (spare := arena.folder / "spare").mkdir()
     read_only = f"""if True:
-        import ctypes, egglob.api, landlock
+        import ctypes, egglob.api.runs, landlock
         ctypes.set_errno(0)
         rules = landlock.Ruleset()
         rules.allow("/", rules=landlock.FSAccess.READ_FILE | landlock.FSAccess.READ_DIR)

@@ -8,8 +8,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 import egglob
-from egglob import api
-from egglob.results.anonymity import impersonal
+from egglob.api import runs
 from egglob_reports import folder as report_folder
 from egglob_reports import viewer
 from helpers import FINDS_CAT, blank_charts, json_output, output, python_entry
@@ -79,21 +78,23 @@ def test_anonymous_leaves_no_name_in_any_file(tmp_path):
     ]
 
 
-@pytest.mark.parametrize(
-    ("verdict", "detail", "shown"),
-    [
-        ("crash", "in call 3: killed by SIGABRT: alice", "in call 3: killed by SIGABRT"),
-        ("crash", "killed by SIGALICE", "(the reason is withheld"),
-        ("memory", "used more than 512 MB", "used more than 512 MB"),
-        ("crash", 'File "alice.py"\nKeyError: alice', "KeyError (the rest is withheld"),
-        ("crash", "AliceError: 1", "(the reason is withheld"),
-        ("bad_output", "wordsFound[2] is not from the dictionary: 'alice'", "wordsFound[2] is not"),
-        ("build_error", "alice.c:1: error", "(the reason is withheld"),
-    ],
-)
-def test_an_anonymous_reason_is_the_judges_own_or_is_said_to_be_withheld(verdict, detail, shown):
-    assert impersonal(verdict, detail).startswith(shown)
-    assert "alice" not in impersonal(verdict, detail).lower()
+def test_an_anonymous_reason_is_the_judges_own_or_is_said_to_be_withheld(arena):
+    own_class = "class AliceError(KeyError): pass\nraise AliceError"
+    shown = {
+        "alice1.py": (python_entry("os.abort()"), "killed by SIGABRT"),
+        "alice2.py": (python_entry("kept = b'x' * 10**8"), "used more than 50 MB"),
+        "alice3.py": (python_entry(own_class), "raised KeyError (the rest is withheld"),
+        "alice4.py": (python_entry("wordsFound[0] = 'alice'\nreturn 1"), "wordsFound[0] is not"),
+        "alice5.py": (python_entry("return 'alice'"), "(the reason is withheld"),
+        "alice6.py": ("alice", "while loading: raised NameError (the rest is withheld"),
+        "alice7.c": ("alice", "(the reason is withheld"),
+    }
+    arena.run({name: code for name, (code, _) in shown.items()}, rules={"memory_mb": 50})
+    standings = runs.standings([arena.folder / "out"], anonymous=True)
+    details = standings.results().set_index("entry").detail
+    for name, (_, start) in shown.items():
+        assert details[standings.competitors.labels[name.partition(".")[0]]].startswith(start)
+    assert not details.str.contains("alice", case=False).any()
 
 
 def test_a_report_replaces_only_a_report(run, arena):
@@ -185,7 +186,7 @@ def test_a_large_contest_gets_a_stated_selection_within_the_budget(tmp_path, mon
 
 def test_the_boards_are_those_of_the_standings_though_a_judge_has_since_replayed_them(arena):
     arena.run({"e.py": python_entry("print(time.time_ns())\nreturn 0")})
-    standings, first_logs = api.standings([arena.folder / "out"]), arena.logs()
+    standings, first_logs = runs.standings([arena.folder / "out"]), arena.logs()
     assert len(standings.rows) == 1
     egglob.run("contest.yaml", "out", replay="e")
     drawn = [board["log"] for board in viewer.select_boards(standings).boards]

@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 import egglob
-from egglob import api
+from egglob.api import runs
 from egglob.model import Finding, Timing, Verdict
 from helpers import blank_charts, command, json_output, output
 from made_up import SETUP, answer, failure, store_run
@@ -106,7 +106,7 @@ def waiting(points, waited_ms):
 def test_a_lead_over_an_entry_that_waited_for_its_core_is_not_sure(tmp_path, waited_ms, worst_rank):
     run = store_run(tmp_path, {"quiet": waiting(2400, 0), "hurried": waiting(1700, waited_ms)})
     assert json_output("leaderboard", run)[0]["worst_rank"] == worst_rank
-    assert ("machine was busy" in " ".join(api.standings([run]).warnings)) == (worst_rank == 2)
+    assert ("machine was busy" in " ".join(runs.standings([run]).warnings)) == (worst_rank == 2)
 
 
 @blank_charts

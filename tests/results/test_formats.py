@@ -9,13 +9,14 @@ import pytest
 import yaml
 
 import egglob
+from egglob.api import runs
 from egglob.results.store.reader import StoredRun
 from egglob.tools.regression.baseline import read_baseline
 from helpers import CATS, FINDS_CAT, FIXTURES, blank_charts, json_output, output
 from made_up import answer, store_run
 
 
-@pytest.mark.parametrize("fixture", ["run-v1", "run-v2", "run-v3", "run-v4"])
+@pytest.mark.parametrize("fixture", ["run-v1", "run-v4"])
 @blank_charts
 def test_a_results_file_opens_whole_and_is_not_changed(arena, fixture):
     shutil.copytree(FIXTURES / fixture, "run")
@@ -77,6 +78,29 @@ def test_a_run_of_format_1_is_migrated_when_it_resumes(arena):
     egglob.run(contest, "released", amend="Other rules")
     new = format_and_tables(egglob.run(contest, "new").folder)
     assert format_and_tables("run") == format_and_tables("released") == new
+
+
+def test_a_format_that_no_release_wrote_is_refused(arena):
+    shutil.copytree(FIXTURES / "run-v4", "run")
+    with contextlib.closing(sqlite3.connect("run/results.sqlite")) as database:
+        database.execute("PRAGMA user_version = 3")
+    with pytest.raises(egglob.InputError, match="no release of egglob wrote results format 3"):
+        egglob.load("run")
+
+
+def test_of_the_entries_that_format_4_stored_only_those_that_are_read_anew_play_again(arena):
+    shutil.unpack_archive(FIXTURES / "shapes-v4.zip", arena.folder)
+    assert set(egglob.dry_run("contest.yaml", "run").plays.entry) == {"raises", "tested", "twins"}
+    rows = egglob.load("run").results().set_index("entry")
+    assert (rows.phase["raises"], rows.phase["aborts"], rows.phase["lone"]) == (
+        "loading",
+        "playing",
+        "judging",
+    )
+    anonymous = runs.standings([arena.folder / "run"], anonymous=True).results().detail
+    assert {"killed by SIGABRT", "(the reason is withheld, since it may name an entry)", ""} == set(
+        anonymous
+    )
 
 
 def test_a_refused_run_is_not_migrated(arena):

@@ -9,7 +9,7 @@ import pytest
 
 import egglob
 from egglob.tools.regression.baseline import read_baseline
-from egglob.tools.regression.difference import compare_records
+from egglob.tools.regression.difference import compare_sides
 from egglob.tools.regression.wording import as_text
 from helpers import CATS, FINDS_CAT, FINDS_CATS, FIXTURES, TESTS, json_output, output, python_entry
 from made_up import record
@@ -28,12 +28,12 @@ from made_up import record
     ],
 )
 def test_conclusions(new, conclusion, ok):
-    found = compare_records(record([1000] * 8), new, tolerance_percent=1)
+    found = compare_sides(record([1000] * 8), new, tolerance_percent=1)
     assert (found.conclusion, found.ok) == (conclusion, ok)
 
 
 def test_the_interval_is_students():
-    found = compare_records(record([100] * 5), record([101, 102, 103, 104, 105]), 1)
+    found = compare_sides(record([100] * 5), record([101, 102, 103, 104, 105]), 1)
     margin = 2.776445 * np.std([1, 2, 3, 4, 5], ddof=1) * 5**0.5
     assert found.interval == pytest.approx((15 - margin, 15 + margin))
 
@@ -43,19 +43,19 @@ def test_one_large_board_neither_hides_a_loss_everywhere_nor_raises_an_alarm_alo
         return record(points, sizes=(7, 4, 4, 4, 4, 4))
 
     old = mixed([90, 110, 100, 80, 120, 2000])
-    assert compare_records(old, mixed([0] * 6), 1).conclusion == "worse"
-    assert compare_records(old, mixed([99, 100, 95, 88, 121, 1850]), 1).inconclusive
+    assert compare_sides(old, mixed([0] * 6), 1).conclusion == "worse"
+    assert compare_sides(old, mixed([99, 100, 95, 88, 121, 1850]), 1).inconclusive
 
 
 def test_a_mended_failure_does_not_hide_a_loss():
     assert (
-        compare_records(record([1000] * 8, failing=[1]), record([900] * 8), 1).conclusion == "worse"
+        compare_sides(record([1000] * 8, failing=[1]), record([900] * 8), 1).conclusion == "worse"
     )
-    assert compare_records(record([9] * 8, failing=[1]), record([9] * 8, failing=[1]), 1).ok
+    assert compare_sides(record([9] * 8, failing=[1]), record([9] * 8, failing=[1]), 1).ok
 
 
 def test_it_says_when_there_are_too_few_puzzles_or_other_machines():
-    found = compare_records(record([1000] * 3), record([500] * 3, machine="two"), 1)
+    found = compare_sides(record([1000] * 3), record([500] * 3, machine="two"), 1)
     assert (found.conclusion, found.ok) == ("too_few", True)
     assert "Too few puzzles to tell" in as_text(found)
     assert "different machines: one and two" in as_text(found)
@@ -69,7 +69,7 @@ def test_noise_seldom_alarms_and_a_tenth_lost_nearly_always_does():
         def noisy(mean):
             return record(mean * random.normal(1, 0.07, 48), sizes=(7, 4, 5, 6))
 
-        return sum(not compare_records(noisy(worth), noisy(worth * share), 1).ok for _ in range(40))
+        return sum(not compare_sides(noisy(worth), noisy(worth * share), 1).ok for _ in range(40))
 
     assert alarms(1) <= 2
     assert alarms(0.9) >= 38

@@ -2,12 +2,11 @@ import os
 import re
 import shutil
 import subprocess
-import sys
 
 import pytest
 
 from egglob import InputError
-from helpers import CATS, FINDS_CAT, c_entry, needs_sandbox, output, python_entry
+from helpers import CATS, EGGLOB, FINDS_CAT, c_entry, needs_sandbox, output, python_entry
 from made_up import answer, store_run
 
 
@@ -66,7 +65,7 @@ def replay(arena, files, which, typed=""):
     )
     os.remove(name)  # noqa: PTH107 - the stored source is what runs
     text = output("explain", "my run", "it's $HOME", 4)
-    command = [line for line in text.splitlines() if re.search("egglob.replay", line)][which]
+    command = [line for line in text.splitlines() if "egglob replay" in line][which]
     done = subprocess.run(
         command, shell=True, input=typed, capture_output=True, text=True, timeout=120
     )
@@ -117,13 +116,11 @@ def test_the_replay_says_when_its_verdict_differs(arena, capfd):
     )
 
 
-def test_the_replay_stops_in_pdb_at_the_exception_and_its_released_form_at_the_call_too(arena):
+def test_the_replay_stops_in_pdb_at_the_exception_and_with_step_at_the_call_too(arena):
     ask = "p 'calls', privStorage[0]\n"
     assert "('calls', 3)" in replay(arena, THIRD_CALL_PY, 1, typed=f"{ask}quit\n")
-    released = [sys.executable, "-m", "egglob.replay", "--pdb", "my run", "it's $HOME", "4"]
-    assert "give --sandbox off" in subprocess.run(released, capture_output=True, text=True).stderr
-    released.append("--sandbox=off")
-    done = subprocess.run(released, input=f"{ask}c\n{ask}q\n", capture_output=True, text=True)
+    both = [*EGGLOB, "replay", "--sandbox=off", "--pdb", "--step", "my run", "it's $HOME", "4"]
+    done = subprocess.run(both, input=f"{ask}c\n{ask}q\n", capture_output=True, text=True)
     assert re.findall(r"'calls', (\d)", done.stdout) == ["2", "3"]
 
 

@@ -7,7 +7,7 @@ import pytest
 import egglob
 from egglob.games.registry import game_named
 from egglob.tools.regression.baseline import read_baseline
-from egglob.tools.regression.difference import compare_records
+from egglob.tools.regression.difference import compare_sides
 from helpers import CATS, FINDS_CAT, needs_compiler_for, python_entry
 from made_up import record
 
@@ -51,7 +51,7 @@ def test_luck_that_a_seed_brings_to_every_puzzle_is_no_alarm():
             return with_seeds(*lucks + random.normal(0, 10, (seeds, 20)))
 
         pairs = ((side(old_seeds, 1000), side(new_seeds, 1000 * share)) for _ in range(15))
-        return sum(not compare_records(old, new, 1).ok for old, new in pairs)
+        return sum(not compare_sides(old, new, 1).ok for old, new in pairs)
 
     assert alarms(1, 1, 1) >= 4  # one seed can't show it
     assert alarms(1, 5, 1) <= 1
@@ -61,8 +61,8 @@ def test_luck_that_a_seed_brings_to_every_puzzle_is_no_alarm():
 
 def test_a_loss_against_one_seed_suggests_more():
     old = replace(record([1000] * 8), is_baseline=True)
-    assert "--repeat 5" in compare_records(old, record([1010, *[900] * 7]), 1).warnings[0]
-    assert not compare_records(old, record([900] * 8), 1).warnings
+    assert "--repeat 5" in compare_sides(old, record([1010, *[900] * 7]), 1).warnings[0]
+    assert not compare_sides(old, record([900] * 8), 1).warnings
 
 
 @pytest.mark.parametrize("name", ["hill-climber", "shuffler", "saver"])

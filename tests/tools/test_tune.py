@@ -3,7 +3,7 @@ import subprocess
 import pytest
 
 import egglob
-from egglob.tools.tuning.race import Lap, is_hopeless
+from egglob.tools.tuning.race import TrialScores, is_hopeless
 from egglob.tools.tuning.search import open_study
 from egglob.tools.tuning.space import read_space
 from helpers import EGGLOB, json_output, python_entry, started, wait_until
@@ -74,8 +74,10 @@ def test_a_killed_search_resumes(contest):
 
 def test_a_trial_is_dropped_only_when_it_is_unlikely_to_finish_ahead():
     def dropped(*gains):
-        best = Lap(dict.fromkeys(map(str, range(40)), 100))
-        return is_hopeless(Lap({str(n): 100 + gain for n, gain in enumerate(gains)}), best, 4)
+        best = TrialScores(dict.fromkeys(map(str, range(40)), 100))
+        return is_hopeless(
+            TrialScores({str(n): 100 + gain for n, gain in enumerate(gains)}), best, 4
+        )
 
     assert dropped(-5, -6, -4, -7)
     assert not dropped(-5, -6, -4)

@@ -10,7 +10,7 @@ from egglob.contest.schema import clean_reason
 from egglob.errors import InputError
 from egglob.execution.sandbox.policy import SandboxMode
 from egglob.judging.contest import RunOptions, default_folder, hold_contest
-from egglob.judging.dry_run import DryRun, foresee
+from egglob.judging.dry_run import DryRun, preview_run
 from egglob.model import Plan
 from egglob.results.standings import Standings
 from egglob.results.store.reader import StoredRun
@@ -40,7 +40,7 @@ def run(
 
 
 def hold(contest: AnyPath, folder: Path, options: RunOptions) -> Standings:
-    """As `run`, for a caller that would otherwise have to total it all again."""
+    """Hold a contest as `run` does, and return the standings that it has already worked out."""
     options = replace(options, amend=_reason(options.amend))
     return hold_contest(_plan_for(folder, contest), folder, options)
 
@@ -55,12 +55,12 @@ def dry_run(
     """What `run` would play, and why. Nothing is changed."""
     options = RunOptions(replay=_listed(replay), amend=_reason(amend))
     folder = Path(out or default_folder(Path(contest)))
-    return foresee(_plan_for(folder, contest), folder, options)
+    return preview_run(_plan_for(folder, contest), folder, options)
 
 
 def _plan_for(folder: Path, contest: AnyPath) -> Plan:
     def former() -> dict[str, str]:
-        return StoredRun(folder).history.known_names() if (folder / FILE_NAME).is_file() else {}
+        return StoredRun(folder).events.known_names() if (folder / FILE_NAME).is_file() else {}
 
     return read_contest(Path(contest), former=former)
 

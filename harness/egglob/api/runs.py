@@ -91,17 +91,12 @@ class Run:
 
         `pdb` and `step` need `sandbox="off"`.
         """
-        from egglob.judging.confinement import require_off
-        from egglob.tools.replaying.confined import entry_to_replay, replay
-        from egglob.tools.replaying.launch import launch
+        from egglob.tools.replay import entry_to_replay, replay
         from egglob.tools.stored_attempt import StoredAttempt
 
-        attempt = StoredAttempt(self._stored, entry, puzzle, heat)
-        path = os.fspath(source) if source else None
-        if not (pdb or step):
-            return replay(attempt, entry_to_replay(attempt, path, unoptimised), sandbox).value
-        require_off(sandbox, "a debugger")
-        return launch(attempt, path, unoptimised, pdb, step).value
+        stored = StoredAttempt(self._stored, entry, puzzle, heat)
+        playing = entry_to_replay(stored, os.fspath(source) if source else None, unoptimised)
+        return replay(stored, playing, sandbox, pdb, step).value
 
     def key(self) -> pd.DataFrame:
         """Who is behind each anonymous label."""
@@ -133,7 +128,7 @@ class Run:
 def standings(
     folders: Sequence[Path], prices: Prices | None = None, anonymous: bool = False
 ) -> Standings:
-    """Of one run, or of a season."""
+    """The standings of one run, or of several as a season."""
     return _standings([StoredRun(folder) for folder in folders], prices, anonymous)
 
 

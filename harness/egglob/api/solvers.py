@@ -17,9 +17,9 @@ from egglob.tools.regression.difference import (
     TOLERANCE_PERCENT,
     Difference,
     check_tolerance,
-    compare_records,
+    compare_sides,
 )
-from egglob.tools.regression.sides import Side, record_sides
+from egglob.tools.regression.operands import Operand, sides_for
 from egglob.tools.triage import Checker
 from egglob.tools.trying.choice import Request
 from egglob.tools.trying.tryout import Tryout, try_out
@@ -78,16 +78,19 @@ def compare(
     sandbox: SandboxMode | None = None,
     save_baseline: AnyPath | None = None,
 ) -> Comparison:
-    """Did it get worse? Each side is an entry, "DIR:ENTRY" of a stored run, or a baseline.
+    """Tell whether an entry got worse. Each side is an entry, "DIR:ENTRY", or a baseline.
 
     The new side is written to `save_baseline`, unless it is worse or may be slower.
     """
     check_tolerance(tolerance_percent)
     if save_baseline:
         baseline.check_replaceable(Path(save_baseline))
-    sides = [Side(os.fspath(old), old_params or {}), Side(os.fspath(new), new_params or {})]
-    before, after = record_sides(sides, _path(contest), game, repeat, sandbox)
-    found = Comparison(**vars(compare_records(before, after, tolerance_percent)))
+    operands = [
+        Operand(os.fspath(old), old_params or {}),
+        Operand(os.fspath(new), new_params or {}),
+    ]
+    before, after = sides_for(operands, _path(contest), game, repeat, sandbox)
+    found = Comparison(**vars(compare_sides(before, after, tolerance_percent)))
     if save_baseline and found.may_replace_old:
         baseline.save_baseline(after, Path(save_baseline))
     return found
@@ -105,8 +108,8 @@ def save_baseline(
 ) -> None:
     """Play an entry, and write a small file that `compare` can take as its old side."""
     baseline.check_replaceable(Path(path))
-    side = Side(os.fspath(entry), params or {})
-    [played] = record_sides([side], _path(contest), game, repeat, sandbox)
+    side = Operand(os.fspath(entry), params or {})
+    [played] = sides_for([side], _path(contest), game, repeat, sandbox)
     baseline.save_baseline(played, Path(path))
 
 

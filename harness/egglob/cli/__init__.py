@@ -6,9 +6,10 @@ import importlib.metadata
 import signal
 import sys
 import traceback
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
 import egglob
 from egglob.cli import competing, improving, organising, reading
@@ -16,7 +17,27 @@ from egglob.errors import InputError, JudgeError
 from egglob.games import registry
 from egglob.output import terminal
 
+
+class _ByReader(TyperGroup):
+    """Lists the commands under headings. Typer does that only with Rich, which starts slowly."""
+
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        left = dict(self.commands)
+        for heading, parts in _HEADINGS.items():
+            names = (name for part in parts for name in typer.main.get_group(part).commands)
+            commands = {name: left.pop(name) for name in names} or left
+            with formatter.section(heading):
+                formatter.write_dl([(n, its.get_short_help_str(64)) for n, its in commands.items()])
+
+
+_HEADINGS = {
+    "For an organiser": [organising.app, reading.app],
+    "For a competitor": [competing.app, improving.app],
+    "For playing the games": [],
+}
+
 app = typer.Typer(
+    cls=_ByReader,
     help="Judge EggLob and other contests, in which solvers pay for their time.",
     no_args_is_help=True,
     add_completion=False,

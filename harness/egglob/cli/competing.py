@@ -64,7 +64,7 @@ def check(
     sandbox: SandboxOption = None,
     form: TableOrJson = "table",
 ) -> None:
-    """Do these entries follow the rules? Exit status 1 if not."""
+    """Check that entries follow the rules. Exit status 1 if not."""
     from egglob.contest.matching import is_pattern
     from egglob.tools import triage
 
@@ -111,8 +111,8 @@ def compare(
         Literal["table", "json", "junit"], Option("--format", help="How to print it.")
     ] = "table",
 ) -> None:
-    """Did it get worse? Exit status 1 for a new failure, or a clear loss over the tolerance."""
-    from egglob import api
+    """Tell whether a solver got worse. Exit status 1 for a new failure or a clear loss."""
+    from egglob.api import solvers
     from egglob.cli import progress
     from egglob.tools.regression import wording
 
@@ -128,11 +128,11 @@ def compare(
             raise InputError("give both OLD and NEW, or one entry with --save-baseline")
         params = pairs(old_param) | pairs(new_param)
         with progress.watching(quiet=True):
-            api.save_baseline(old, save_baseline, params=params, **shared)
+            solvers.save_baseline(old, save_baseline, params=params, **shared)
     else:
         shared |= {"old_params": pairs(old_param), "new_params": pairs(new_param)}
         with progress.watching(quiet=True):
-            found = api.compare(
+            found = solvers.compare(
                 old, new, tolerance_percent=percent, save_baseline=save_baseline, **shared
             )
         formats = {"table": wording.as_text, "json": wording.as_json, "junit": wording.as_junit}

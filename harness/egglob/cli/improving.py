@@ -100,21 +100,24 @@ def replay(
     unoptimised: Annotated[bool, Option("--unoptimised", help="Build it with -O0.")] = False,
     pdb: Annotated[bool, Option("--pdb", help="Stop in pdb at the exception.")] = False,
     step: Annotated[bool, Option("--step", help="Stop in pdb as the last call begins.")] = False,
+    in_process: Annotated[
+        bool, Option("--in-process", help="Load it in this very process, for gdb to start.")
+    ] = False,
     sandbox: SandboxOption = None,
 ) -> None:
     """Play a stored sequence again up to a puzzle. Exit status 1 unless it is ok."""
-    from egglob import api
+    from egglob.results.store.reader import StoredRun
+    from egglob.tools.replay import entry_to_replay, replay, replay_in_process
+    from egglob.tools.stored_attempt import StoredAttempt
 
-    verdict = api.load(folder).replay(
-        entry,
-        puzzle,
-        heat=heat,
-        source=source,
-        unoptimised=unoptimised,
-        pdb=pdb,
-        step=step,
-        sandbox=sandbox,
-    )
+    if in_process and (pdb or step):
+        raise InputError("--in-process is for gdb; --pdb and --step work without it")
+    stored = StoredAttempt(StoredRun(folder), entry, puzzle, heat)
+    playing = entry_to_replay(stored, source, unoptimised)
+    if in_process:
+        verdict = replay_in_process(stored, playing, sandbox)
+    else:
+        verdict = replay(stored, playing, sandbox, pdb, step)
     if verdict != "ok":
         raise typer.Exit(FAULT_FOUND)
 
@@ -133,13 +136,13 @@ def history(
     sandbox: SandboxOption = None,
     form: TableOrJson = "table",
 ) -> None:
-    """Play the commits that changed an entry, and say what each one did."""
-    from egglob import api
+    """Score each commit that changed an entry."""
+    from egglob.api import solvers
     from egglob.cli import progress
     from egglob.output.tables import as_json
 
     with progress.watching(quiet=True):
-        found = api.history(
+        found = solvers.history(
             entry,
             last=last,
             contest=contest,
@@ -170,15 +173,15 @@ def tune(
     sandbox: SandboxOption = None,
     form: TableOrJson = "table",
 ) -> None:
-    """Search an entry's params, and check the best on puzzles that the search never saw."""
-    from egglob import api
+    """Search for an entry's best params. The winner is checked on unseen puzzles."""
+    from egglob.api import solvers
     from egglob.cli import progress
 
     if len(pairs(param)) < len(param):
         raise InputError("a --param is given twice; list its choices once, as in mode=a,b")
     try:
         with progress.watching(quiet=True):
-            found = api.tune(
+            found = solvers.tune(
                 entry,
                 pairs(param),
                 trials=trials,

@@ -28,11 +28,11 @@ def demo(
     sandbox: SandboxOption = None,
     report: Report = True,
 ) -> None:
-    """Run the bundled contest, print the leaderboard, and write the report."""
-    from egglob import api
+    """Run a bundled contest, and write its report."""
+    from egglob.api import contests
 
     folder = out or Path(f"runs/demo-{game}")
-    _hold(lambda: api.demo(game, folder, sandbox), folder, report)
+    _hold(lambda: contests.demo(game, folder, sandbox), folder, report)
 
 
 @app.command()
@@ -67,15 +67,15 @@ def run(
     report: Report = True,
 ) -> None:
     """Run a contest. Run again on the same folder, it does only what is missing."""
-    from egglob import api
+    from egglob.api import contests
     from egglob.judging.contest import RunOptions, default_folder
 
     folder = out or default_folder(contest)
     if dry_run:
-        show(str(api.dry_run(contest, folder, replay=replay or (), amend=amend)))
+        show(str(contests.dry_run(contest, folder, replay=replay or (), amend=amend)))
         return
     options = RunOptions(sandbox, jobs, scheduler, heat_size, replay or (), amend)
-    _hold(lambda: api.hold(contest, folder, options), folder, report)
+    _hold(lambda: contests.hold(contest, folder, options), folder, report)
 
 
 @app.command()
@@ -118,7 +118,7 @@ def puzzles(
 
 @app.command()
 def doctor() -> None:
-    """Try each language, the confinement and the clock on this machine."""
+    """Try this machine's compilers, confinement and clock."""
     from egglob.execution.machine import describe_machine
     from egglob.tools.doctor import examine
 
@@ -133,7 +133,7 @@ def doctor() -> None:
 
 def _hold(play: Callable[[], "Standings"], folder: Path, report: bool) -> None:
     """Show a contest as it is played, and then its standings."""
-    from egglob import api
+    from egglob.api import runs
     from egglob.cli import progress, reading
 
     if report and (folder / "report").exists():  # what would refuse it should do so at once
@@ -152,7 +152,7 @@ def _hold(play: Callable[[], "Standings"], folder: Path, report: bool) -> None:
         from egglob_reports.report import write_report
 
         with publishing(folder) as hidden:
-            published = api.standings([folder], anonymous=True) if hidden else standings
+            published = runs.standings([folder], anonymous=True) if hidden else standings
             say(f"Report: {write_report(published, None)}")
     if standings.unfinished:
         raise typer.Exit(JUDGE_FAILED)

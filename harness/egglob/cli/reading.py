@@ -53,10 +53,10 @@ def leaderboard(
     anonymous: Anonymous = False,
 ) -> None:
     """Print the standings."""
-    from egglob import api
+    from egglob.api import runs
     from egglob.results.standings import Prices
 
-    standings = api.standings(folders, Prices(ms_per_point, penalty, time_rounding), anonymous)
+    standings = runs.standings(folders, Prices(ms_per_point, penalty, time_rounding), anonymous)
     show_standings(standings, form, by, relative)
 
 
@@ -67,11 +67,11 @@ def results(
     entry: Annotated[str | None, Option(metavar="NAME", help="Only this entry's rows.")] = None,
 ) -> None:
     """Print a row for each entry and puzzle."""
-    from egglob import api
+    from egglob.api import runs
     from egglob.results.standings import results_of
     from egglob.results.wording import display_results
 
-    standings = api.standings([folder])
+    standings = runs.standings([folder])
     rows = standings.results() if entry is None else results_of(standings.runs[0], entry)
     _show_table(rows, form, lambda table: display_results(table, standings.nouns))
     _show_warnings(standings)
@@ -80,17 +80,17 @@ def results(
 @app.command()
 def record(folder: RunFolder, form: FormatOption = Format.TABLE) -> None:
     """Print each amendment and ruling, with its time and its reason."""
-    from egglob import api
+    from egglob.api import runs
 
-    _show_table(api.load(folder).record(), form)
+    _show_table(runs.load(folder).record(), form)
 
 
 @app.command()
 def key(folders: Season, form: FormatOption = Format.TABLE) -> None:
     """Print who is behind each anonymous label."""
-    from egglob import api
+    from egglob.api import runs
 
-    _show_table(api.standings(folders).competitors.key(), form)
+    _show_table(runs.standings(folders).competitors.key(), form)
 
 
 @app.command()
@@ -107,9 +107,9 @@ def report(
     named: Named = False,
 ) -> None:
     """Write the report: a page, its charts and CSV files."""
-    from egglob import api
+    from egglob.api import runs
 
-    page = api.load(folder).report(
+    page = runs.load(folder).report(
         out,
         anonymous=anonymous,
         named=named,
@@ -127,10 +127,10 @@ def feedback(
     anonymous: StayAnonymous = False,
     named: Named = False,
 ) -> None:
-    """Write a private page for each entry: its rank, its failures and their logs."""
-    from egglob import api
+    """Write a private page for each entry. It has the rank, the failures and their logs."""
+    from egglob.api import runs
 
-    for name, page in api.load(folder).feedback(out, anonymous=anonymous, named=named).items():
+    for name, page in runs.load(folder).feedback(out, anonymous=anonymous, named=named).items():
         say(f"{name}: {page}")
 
 
@@ -144,7 +144,7 @@ def explain(
     ] = None,
     heat: HeatOption = None,
 ) -> None:
-    """Print the evidence behind one row, and the commands that replay it."""
+    """Print the evidence behind one row of the results."""
     from egglob.results.store.reader import StoredRun
     from egglob.tools.explain import explain
     from egglob.tools.stored_attempt import StoredAttempt
@@ -154,7 +154,7 @@ def explain(
 
 @app.command()
 def rejudge(folder: RunFolder) -> None:
-    """Check the stored answers again, and list any finding that differs. Nothing is changed."""
+    """Check the stored answers again. It lists any finding that differs, and changes nothing."""
     from egglob.results.store.reader import StoredRun
     from egglob.tools.rejudge import rejudge
 

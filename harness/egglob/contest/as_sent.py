@@ -13,7 +13,7 @@ from egglob.model import sha256_of_files
 
 
 def sha256_of(path: Path) -> str:
-    """Empty if it is too large to hash in good time, or can't be read."""
+    """The submission's hash, or "" if it can't be read or is too large to hash in good time."""
     try:
         with on_disk(path) as copy:
             files = list(itertools.islice(_files(copy), limits.LISTED_NAMES + 1))
@@ -25,7 +25,7 @@ def sha256_of(path: Path) -> str:
 
 
 def modified_ns(path: Path) -> int:
-    """A folder is as new as its newest file, since an edit does not touch the folder's own time."""
+    """When it was last changed. For a folder, that is when its newest file was."""
     files = itertools.islice(_files(path), limits.LISTED_NAMES)
     try:
         return max((file.stat().st_mtime_ns for file in files), default=0)
@@ -39,7 +39,7 @@ def _sha256(file: Path) -> str:
 
 
 def _files(path: Path) -> Iterator[Path]:
-    """A simpler rule than an entry's, so that `find` can follow it."""
+    """The files that are hashed. The rule is simple, so that `find` can repeat it."""
     if path.is_file():
         yield path
     for folder, folders, names in os.walk(path):

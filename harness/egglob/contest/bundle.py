@@ -3,18 +3,21 @@
 import fnmatch
 import itertools
 import os
+import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
 from egglob.contest import limits
-from egglob.contest.members import Member, archive_members, folder_members
+from egglob.contest.members import VENV_MARKS, Member, archive_members, folder_members
 from egglob.errors import InputError
+from egglob.execution.build.advice import add_line
 from egglob.execution.build.languages import language_of
 
 SETTINGS = "entry.yaml"
-
+#: The folders that are no part of an entry, unless its `keep` names them.
+USUALLY_LEFT_OUT = re.compile(r"(?i)tests?|examples?|build|cmake-build-.*|dist|target|venv")
 _NAME_BYTES = 255  # of one part of a path, on most file systems
 
 
@@ -25,36 +28,59 @@ class Bundle:
         members = list(itertools.islice(listed, limits.LISTED_NAMES + 1))
         if len(members) > limits.LISTED_NAMES:
             raise InputError(f"{path}: an entry is limited to {limits.LISTED_NAMES:,} names in all")
+        members = _without_virtual_environments(members)
         for member in members:
             if objection := _objection_to_path(member.name):
                 raise InputError(f"{path / member.name[:200]}: {objection}")
-        # A folder keeps any wrapping, since its files' paths are part of its released digest.
-        self._wrapping = () if path.is_dir() else _wrapping(members)
-        prefix = "".join(f"{part}/" for part in self._wrapping)
-        self._members = {
-            member.name.removeprefix(prefix): replace(member, name=member.name.removeprefix(prefix))
-            for member in members
-            if member.name.startswith(prefix)
-        }
+        self._wrapping = _wrapping(members)
+        top = "".join(f"{part}/" for part in self._wrapping)
+        #: By their paths from the top, which lies inside any wrapping folders.
+        self._members = {m.name.removeprefix(top): m for m in members if m.name.startswith(top)}
+        # Zipping adds folders that the code does not expect, but a folder's own it may.
+        self._prefix = top if path.is_dir() and SETTINGS not in self._members else ""
 
-    def unwrapped(self, name: str) -> str:
-        """A path or pattern, which a person may have written with the wrapping folders."""
-        for first in range(len(self._wrapping)):
-            if name.startswith(prefix := "/".join([*self._wrapping[first:], ""])):
-                return name.removeprefix(prefix)
-        return name
+    def settings(self) -> bytes:
+        """The content of its entry.yaml, if it has one."""
+        return self._read(self._members.keys() & {SETTINGS}).get(SETTINGS, b"")
 
-    def settings(self) -> bytes | None:
-        listed = [member for member in self._members.values() if member.name == SETTINGS]
-        return self._read(listed).get(SETTINGS)
+    def files(self, exclude: Sequence[str] = (), keep: Sequence[str] = ()) -> dict[str, bytes]:
+        """The limits hold for these files, and not for what is left out."""
+        excluded, kept = self._patterns(exclude), self._patterns(keep)
+        wanted = (name for name in self._members if not _matches(name, excluded))
+        return self._read([name for name in wanted if not self._usually_left_out(name, kept)])
 
-    def files(self, exclude: Sequence[str] = ()) -> dict[str, bytes]:
-        """The limits are for what is not excluded."""
-        patterns = [*exclude, *map(self.unwrapped, exclude)]
-        kept = [m for m in self._members.values() if not _is_excluded(m.name, patterns)]
-        return self._read(kept)
+    def left_out(self, exclude: Sequence[str], keep: Sequence[str]) -> tuple[str, ...]:
+        """The folders that `files` leaves out though nobody asked it to."""
+        excluded, kept = self._patterns(exclude), self._patterns(keep)
+        wanted = (name for name in self._members if not _matches(name, excluded))
+        folders = {self._usually_left_out(name, kept) for name in wanted} - {""}
+        return tuple(self._prefix + folder for folder in sorted(folders))
 
-    def _read(self, members: Sequence[Member]) -> dict[str, bytes]:
+    def spellings(self, written: str) -> list[str]:
+        """The files that a path may mean, as people write it with the wrapping or without."""
+        return [self._prefix + form for form in self._from_the_top(written)]
+
+    def _from_the_top(self, written: str) -> list[str]:
+        starts = ("/".join([*self._wrapping[first:], ""]) for first in range(len(self._wrapping)))
+        return [written, *(written.removeprefix(start) for start in starts)]
+
+    def _patterns(self, written: Sequence[str]) -> set[str]:
+        """Those with a slash come back with one in front, as they must match from the top."""
+        paths = (self._from_the_top(one.lstrip("/")) for one in written if "/" in one)
+        return {one for one in written if "/" not in one} | {f"/{p}" for its in paths for p in its}
+
+    def _usually_left_out(self, name: str, kept: Iterable[str]) -> str:
+        """The folder that takes this member out of the entry, or ""."""
+        parts = name.split("/")
+        is_file = self._members[name].read or self._members[name].objection
+        for depth, part in enumerate(parts[:-1] if is_file else parts, 1):
+            folder = "/".join(parts[:depth])
+            if USUALLY_LEFT_OUT.fullmatch(part) and not _matches(name, kept):
+                return folder
+        return ""
+
+    def _read(self, names: Iterable[str]) -> dict[str, bytes]:
+        members = [replace(self._members[name], name=self._prefix + name) for name in names]
         readers = {member.name: member.read for member in members if member.read}
         folders = {member.name for member in members if not member.read}
         for member in members:
@@ -73,37 +99,43 @@ class Bundle:
         return {name: read() for name, read in readers.items()}
 
     def _too_large(self, limit: str, weights: Mapping[str, int]) -> InputError:
-        top = os.path.commonpath([str(PurePosixPath(name).parent) for name in weights])
+        top = _folder_around(map(PurePosixPath, weights))
         shares: Counter[str] = Counter()
         for name, weight in weights.items():
-            inside = PurePosixPath(name).relative_to(top)
-            shares[str(PurePosixPath(top, inside.parts[0]))] += weight
+            shares[str(top / PurePosixPath(name).relative_to(top).parts[0])] += weight
         [(largest, _)] = shares.most_common(1)
-        cure = f"its largest part is {largest}, which `exclude:` can leave out"
+        cure = f"to leave out its largest part, {add_line('exclude', [largest])}"
         return InputError(f"{self.path}: an entry is limited to {limit}; {cure}")
 
 
+def _without_virtual_environments(members: Sequence[Member]) -> list[Member]:
+    paths = (PurePosixPath(member.name) for member in members)
+    found = {p.parent for path in paths for p in (path, path.parent) if p.name in VENV_MARKS}
+    inside = tuple(f"{folder}/" for folder in found)
+    return [member for member in members if not f"{member.name}/".startswith(inside)]
+
+
 def _wrapping(members: Sequence[Member]) -> tuple[str, ...]:
-    """The folders around all of it, or around all its code and an entry.yaml."""
+    """The folders around all its code and an entry.yaml; or else those around all of it."""
     paths = [PurePosixPath(m.name) for m in members if m.read or m.objection]
-
-    def around(inner: Sequence[PurePosixPath]) -> PurePosixPath:
-        return PurePosixPath(os.path.commonpath([str(path.parent) for path in inner] or ["."]))
-
-    top = around(paths)
     own = [path for path in paths if language_of(path) or path.name == SETTINGS]
-    if around(own) / SETTINGS in own:
-        return around(own).parts
+    if _folder_around(own) / SETTINGS in own:
+        return _folder_around(own).parts
+    top = _folder_around(paths)
     while top.parts and top / "__init__.py" in paths:  # a package may import itself by name
         top = top.parent
     return top.parts
 
 
-def _is_excluded(name: str, patterns: Sequence[str]) -> bool:
+def _folder_around(paths: Iterable[PurePosixPath]) -> PurePosixPath:
+    return PurePosixPath(os.path.commonpath([str(path.parent) for path in paths] or ["."]))
+
+
+def _matches(name: str, patterns: Iterable[str]) -> bool:
     """A pattern takes a file, or a folder with all in it. One without a slash, at any depth."""
-    parts = name.split("/") if patterns else []
     for pattern in patterns:
-        places = itertools.accumulate(parts, "{}/{}".format) if "/" in pattern else parts
+        parts = name.split("/")
+        places = itertools.accumulate(["", *parts], "{}/{}".format) if "/" in pattern else parts
         if any(place == pattern or fnmatch.fnmatchcase(place, pattern) for place in places):
             return True
     return False

@@ -6,7 +6,7 @@ ROSTER_BYTES = 2**20
 REASON_LENGTH = 1_000
 
 ENTRIES = 1_000
-CROWD = 100  # of those in one folder of an inbox, when there are too many in all
+MATCHES_IN_ONE_FOLDER = 100  # of those in one folder of an inbox, when there are too many in all
 ENTRY_FILES = 1_000
 ENTRY_FOLDERS = 1_000
 ENTRY_BYTES = 32 * 2**20

@@ -17,12 +17,12 @@ _PAPERWORK = re.compile(r"(?i)(read[ _-]?me|licen[cs]e|copying)\b.*|egglob\.h")
 
 
 def is_pattern(written: str, folder: Path) -> bool:
-    """A file or folder of that very name comes first."""
+    """Whether it has wildcards, and is not the very name of a file or folder."""
     return _has_wildcard(written) and not os.path.lexists(locate(written, folder))
 
 
-def find_entries(written: str, folder: Path) -> dict[Path, bool]:
-    """The file or folder of this name; failing that, what matches it and may be an entry.
+def expand_pattern(written: str, folder: Path) -> dict[Path, bool]:
+    """The paths that an item of `entries` stands for.
 
     With each comes whether it is a stray link, which must not be followed.
     """
@@ -42,7 +42,7 @@ def find_entries(written: str, folder: Path) -> dict[Path, bool]:
 
 
 def holder_of(match: Path, pattern: str, folder: Path) -> Path:
-    """The file or folder of the inbox itself that is this match, or that holds it."""
+    """The file or folder, directly in the inbox, that is this match or holds it."""
     inbox, _ = _split(pattern, folder)
     return inbox / match.relative_to(inbox).parts[0]
 
@@ -53,7 +53,7 @@ def leads_out(path: Path) -> bool:
 
 
 def is_no_submission(path: Path) -> bool:
-    """What a pattern passes over, though a shell does not."""
+    """Whether it is a README or the like, which a shell's pattern matches and ours skips."""
     is_litter = path.name != ".." and LITTER.fullmatch(path.name) and not split_revision(path)
     return _is_paperwork(path) or bool(is_litter)
 
@@ -63,7 +63,7 @@ def may_be_entry(path: Path) -> bool:
 
 
 def _split(pattern: str, folder: Path) -> tuple[Path, Sequence[str]]:
-    """The inbox, which ends before the first wildcard; and the parts to match in it."""
+    """Split a pattern into the inbox, which ends before the first wildcard, and the rest."""
     parts = locate(pattern, Path()).parts
     first = next(at for at, part in enumerate(parts) if _has_wildcard(part))
     wild = [*parts[first:], "*"] if parts[-1] == "**" else parts[first:]
@@ -71,7 +71,10 @@ def _split(pattern: str, folder: Path) -> tuple[Path, Sequence[str]]:
 
 
 def _walk(inbox: Path, parts: Sequence[str], contest_folder: Path) -> Iterator[tuple[Path, bool]]:
-    """A stray link or an unreadable folder is given as it is, for its owner to be told."""
+    """Yield each match, and whether it is a stray link.
+
+    An unreadable folder counts as a match, so that its owner hears of it.
+    """
     waiting = [(inbox, 0)] if os.path.isdir(inbox) else []
     while waiting:
         folder, at = waiting.pop()

@@ -22,6 +22,7 @@ LITTER = re.compile(
     r"\..*|__MACOSX|__pycache__|Thumbs\.db|desktop\.ini|Icon\r|.*~|.*\.pyc", re.DOTALL
 )
 
+VENV_MARKS = ("pyvenv.cfg", "conda-meta")  # a folder that holds one is a virtual environment
 _DAMAGE = (
     *(zipfile.BadZipFile, tarfile.TarError, zlib.error, struct.error, EOFError),
     *(OSError, ValueError, OverflowError, RuntimeError, IndexError),
@@ -56,15 +57,16 @@ def folder_members(folder: Path) -> Iterator[Member]:
             ):
                 yield Member(name, objection="a link must lead to a file inside its entry")
             elif path.is_dir():
-                waiting.append(path)
-                yield Member(name)
+                if not any((path / mark).exists() for mark in VENV_MARKS):  # it may be huge
+                    waiting.append(path)
+                    yield Member(name)
             elif path.is_file():
                 read = functools.partial(read_bytes, path, limits.ENTRY_BYTES)
                 yield Member(name, path.stat().st_size, read)
 
 
 def archive_members(path: Path) -> Iterator[Member]:
-    """Its content tells its kind, since people rename archives."""
+    """List an archive. Its kind is told by its content, since people rename archives."""
     data = read_decompressed(path, limits.ARCHIVE_BYTES)
     members = _zip_members if _ZIP_START.match(data) else _tar_members
     try:

@@ -1,78 +1,48 @@
-"""Does a source file have a game's function, or only speak of it?"""
+"""Tell from a source file's text whether it defines a game's function, or only names it."""
 
 import re
-from enum import IntEnum
 
 from pygments.lexers import get_lexer_by_name
-from pygments.token import Comment, String, is_token_subtype
+from pygments.token import Comment, String, _TokenType, is_token_subtype
 
-from egglob.execution.build import pascal
-from egglob.execution.build.languages import C_FAMILY, Language, language_of
-from egglob.execution.build.source_text import code_of, for_todays_tools, functions_in
+from egglob.execution.build.languages import C_FAMILY, language_of
+from egglob.execution.build.source_text import code_of, for_todays_tools
 
 _MOST_LEXED = 2**20  # characters; the lexer is slow
-_PYTHON_MAY_BIND = r"(?<![.\w]){name}\b|import\s*\*|\b(globals|vars|exec|modules|__getattr__)\b"
-
-
-class Mention(IntEnum):
-    NONE = 0
-    IN_TEXT = 1  # a comment or a string, which may still be an exported name
-    IN_CODE = 2
 
 
 def is_named_in(function: str, file: str, content: bytes) -> bool:
-    language = language_of(file)
-    return bool(language and re.search(rf"{function}\b", _text_of(file, content), _case(language)))
+    """Anywhere, even in a comment."""
+    return bool(language_of(file)) and _has(rf"{function}\b", file, _text_of(file, content))
 
 
-def mention(function: str, file: str, content: bytes) -> Mention:
+def is_in_code(function: str, file: str, content: bytes) -> bool:
+    """Outside comments and strings."""
     if not ((language := language_of(file)) and is_named_in(function, file, content)):
-        return Mention.NONE
-    text, whole_name = _text_of(file, content), re.compile(rf"\b{function}\b", _case(language))
+        return False
     if language.name == "so":
-        return Mention.IN_CODE if f"{function}\0" in text else Mention.IN_TEXT
-    return Mention.IN_CODE if whole_name.search(_code_in(language, text)) else Mention.IN_TEXT
+        return defines(function, file, content)
+    if len(text := _text_of(file, content)) <= _MOST_LEXED:
+        tokens = get_lexer_by_name(language.name).get_tokens(text)
+        text = "".join(" " if _is_prose(kind) else token for kind, token in tokens)
+    return _has(rf"\b{function}\b", file, text)
 
 
 def defines(function: str, file: str, content: bytes) -> bool:
-    """Plainly, in so many words."""
     language = language_of(file)
-    if language in C_FAMILY:
-        return function in functions_in(code_of(file, content))
-    text = _text_of(file, content)
-    if language is None or function.lower() not in text.lower():  # spare the lexer
-        return False
-    if language.name == "so":
-        return mention(function, file, content) is Mention.IN_CODE
-    found = re.search(language.defines.format(name=function), _code_in(language, text))
-    return bool(found and not found[0].endswith("="))  # a driver may name another's function so
+    text = code_of(file, content) if language in C_FAMILY else _text_of(file, content)
+    return bool(language and _has(language.defines.replace("NAME", function), file, text))
 
 
-def may_offer(function: str, file: str, content: bytes) -> bool:
-    """In any way at all, as by an import, a macro or an exported name."""
-    language, text = language_of(file), _text_of(file, content)
-    if language is None or (language.name == "pascal" and pascal.is_program(text)):
-        return False
-    if language.name == "python":
-        return bool(re.search(_PYTHON_MAY_BIND.format(name=function), _code_in(language, text)))
-    by_other_means = re.search(rf"""["']{function}["']|#\s*include.*\.cxx""", text)
-    return bool(by_other_means) or mention(function, file, content) is Mention.IN_CODE
+def _has(pattern: str, file: str, text: str) -> bool:
+    language = language_of(file)
+    return bool(re.search(pattern, text, re.I if language and language.name == "pascal" else 0))
 
 
-def _case(language: Language) -> int:
-    return re.IGNORECASE if language.name == "pascal" else 0
+def _is_prose(kind: _TokenType) -> bool:
+    is_text = is_token_subtype(kind, Comment) or is_token_subtype(kind, String)
+    return is_text and kind is not Comment.Preproc
 
 
 def _text_of(file: str, content: bytes) -> str:
     return for_todays_tools(file, content).decode("latin-1")
-
-
-def _code_in(language: Language, text: str) -> str:
-    """Without its comments and strings."""
-    if len(text) > _MOST_LEXED:
-        return text
-    parts = []
-    for kind, token in get_lexer_by_name(language.name).get_tokens(text):
-        is_prose = any(is_token_subtype(kind, prose) for prose in (Comment, String))
-        parts.append(" " if is_prose and kind is not Comment.Preproc else token)
-    return "".join(parts)

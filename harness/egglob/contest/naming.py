@@ -2,14 +2,14 @@
 
 import contextlib
 import functools
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 
 from egglob.contest.builtin_entries import read_builtin
-from egglob.contest.mentions import is_named_in, mention
+from egglob.contest.entries import files_of, read_entry
+from egglob.contest.mentions import is_in_code, is_named_in
 from egglob.contest.schema import clean_params
-from egglob.contest.submissions import files_of, read_entry
 from egglob.errors import InputError
 from egglob.games.interface import Game
 from egglob.games.registry import loadable_games
@@ -41,18 +41,14 @@ def games_of(name: str) -> list[Game]:
         with contextlib.suppress(InputError):
             files[game] = entry_named(name, game).source.files if is_builtin else submitted()
 
-    def surest(test: Callable[[str, str, bytes], int], games: list[Game]) -> list[Game]:
-        evidence = {
-            game: max((test(game.signature.name, *f) for f in files[game].items()), default=0)
-            for game in games
-        }
-        return [game for game in games if 0 < evidence[game] == max(evidence.values())]
+    def passing(test: Callable[[str, str, bytes], bool], games: Iterable[Game]) -> list[Game]:
+        return [g for g in games if any(test(g.signature.name, *f) for f in files[g].items())]
 
-    named = surest(is_named_in, list(files))
-    return surest(mention, named) if named[1:] else named  # the lexer is slow to start
+    named = passing(is_named_in, files)
+    return (passing(is_in_code, named) or named) if named[1:] else named  # the lexer starts slowly
 
 
 def game_of(*names: str) -> Game:
-    """The first game that all these entries may be for; failing that, the first one's."""
+    """The first game that all these entries may be for, or else the first entry's game."""
     each = [games_of(name) or list(loadable_games()) for name in names]
     return next((game for game in each[0] if all(game in its for its in each)), each[0][0])

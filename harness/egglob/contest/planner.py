@@ -9,11 +9,11 @@ from pathlib import Path
 from typing import Any
 
 from egglob.contest import limits
-from egglob.contest.entrants import Entrant, find_entrants, read_entrants
 from egglob.contest.ownership import by_person
 from egglob.contest.roster import read_roster
 from egglob.contest.rulings import read_rulings
 from egglob.contest.schema import GameChoice, PuzzleSection, contest_schema
+from egglob.contest.submissions import Submission, find_submissions, read_submissions
 from egglob.errors import InputError
 from egglob.games.chance import drawn_seed
 from egglob.games.registry import game_named
@@ -26,20 +26,20 @@ from egglob.model import Entry, Plan, Puzzle, PuzzleSequence, Rules
 from egglob.output.escaping import inert
 
 Grids = Callable[[], list[str]]
-Former = Callable[[], dict[str, str]]  # the names that the run knows, with their ids
+KnownNames = Callable[[], dict[str, str]]  # the names that the run knows, with their ids
 
 
 @dataclass(frozen=True, slots=True)
-class _InForce:
+class _Settings:
     """The game's settings at some level of the file, and where the last of them was given."""
 
     settings: Section
     place: Place
 
-    def under(self, section: Section | None, place: Place) -> "_InForce":
+    def under(self, section: Section | None, place: Place) -> "_Settings":
         given = [key for key in type(self.settings).model_fields if section and section.has(key)]
         if section and given:
-            return _InForce(section.within(self.settings), (*place, given[-1]))
+            return _Settings(section.within(self.settings), (*place, given[-1]))
         return self
 
 
@@ -54,14 +54,14 @@ class _Batch:
 
 
 def read_contest(
-    path: Path, *, with_entries: bool = True, reroll: int = 0, former: Former = dict
+    path: Path, *, with_entries: bool = True, reroll: int = 0, former: KnownNames = dict
 ) -> Plan:
-    """With `reroll`, every `generate` has a seed that lies far from its own."""
+    """Read a contest file. With `reroll`, every `generate` gets another seed."""
     return Planner(path, reroll).plan(with_entries, former)
 
 
 class Planner:
-    """It notes each mistake and goes on, so as to report them together."""
+    """Reads a contest file. It goes on after a mistake, so as to report them all together."""
 
     def __init__(self, path: Path, reroll: int = 0) -> None:
         self._file, self._seed_shift = YamlFile(path), reroll * 10**12
@@ -75,7 +75,7 @@ class Planner:
         self._puzzles_so_far, self._is_contest = 0, False
         self._unreadable: set[Place] = set()  # of settings
 
-    def plan(self, with_entries: bool, former: Former = dict) -> Plan:
+    def plan(self, with_entries: bool, former: KnownNames = dict) -> Plan:
         self._is_contest = with_entries  # and not a competitor's practice
         roster = self._roster() if with_entries else {}
         entries, sequences = self._entries(roster) if with_entries else (), self._sequences()
@@ -95,8 +95,8 @@ class Planner:
         self._file.mistakes.raise_any()
         return plan
 
-    def entrants(self) -> list[Entrant]:
-        return find_entrants(self._contest.entries, self._file)
+    def submissions(self) -> list[Submission]:
+        return find_submissions(self._contest.entries, self._file)
 
     def _roster(self) -> dict[str, str]:
         with self._file.noting("roster"):
@@ -108,21 +108,21 @@ class Planner:
         with self._file.noting("entries"):
             if self._is_whole and not self._contest.entries:
                 raise InputError("`entries` is missing or empty")
-        entrants = self.entrants()
+        submissions = self.submissions()
         self._folder.private.update(
-            one.path for one in entrants if not (one.is_builtin or one.is_stray_link)
+            one.path for one in submissions if not (one.is_builtin or one.is_stray_link)
         )
-        return read_entrants(
-            by_person(entrants, roster) if roster else entrants, self._game, self._file
+        return read_submissions(
+            by_person(submissions, roster) if roster else submissions, self._game, self._file
         )
 
     def _sequences(self) -> tuple[PuzzleSequence, ...]:
-        """Every puzzle is counted before any is rolled."""
+        """Make the sequences. The puzzles are counted against the limit before any is rolled."""
         contest = self._contest
         with self._file.noting():
             if self._is_whole and (contest.puzzles is None) == (contest.sequences is None):
                 raise InputError("a contest needs either `puzzles` or `sequences`, and not both")
-        default = _InForce(self._game.settings(), ()).under(contest, ())
+        default = _Settings(self._game.settings(), ()).under(contest, ())
         batches: dict[str, list[_Batch]] = {}
         if contest.puzzles:
             batches["main"] = list(self._batches(contest.puzzles, (), default))
@@ -142,7 +142,7 @@ class Planner:
         )
 
     def _batches(
-        self, sections: list[PuzzleSection], parent: Place, outer: _InForce
+        self, sections: list[PuzzleSection], parent: Place, outer: _Settings
     ) -> Iterator[_Batch]:
         for index, section in enumerate(sections):
             if self._puzzles_so_far > limits.PUZZLES:
@@ -170,8 +170,11 @@ class Planner:
                     " without one used 1.)"
                 )
 
-    def _settings(self, own: _InForce) -> Any:
-        """If they can't be read, the defaults serve for finding the puzzles' own mistakes."""
+    def _settings(self, own: _Settings) -> Any:
+        """Read the game's settings.
+
+        If that fails, use the defaults, so as to find further mistakes.
+        """
         if own.place not in self._unreadable:
             with self._file.noting(*own.place):
                 return self._game.read_settings(own.settings, self._folder)
@@ -202,7 +205,7 @@ class Planner:
         return False
 
     def _grids(self, section: PuzzleSection, settings: Any) -> tuple[str, int, Grids]:
-        """Their origin, their number, and the means to make them."""
+        """Where an item's grids come from, how many there are, and a function that makes them."""
         game = self._game
         if rolled := section.generate:
             sizes = game.sizes_for(rolled.sizes, settings)

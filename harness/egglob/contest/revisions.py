@@ -39,7 +39,7 @@ class Commit:
 
 
 def split_revision(written: Path) -> tuple[Path, str] | None:
-    """None if it names no revision. A file of that very name comes first."""
+    """Split PATH@REVISION. None if there is no revision, or a file has that very name."""
     text = str(written)
     if os.path.lexists(written):
         return None
@@ -55,7 +55,7 @@ def split_revision(written: Path) -> tuple[Path, str] | None:
 
 @contextlib.contextmanager
 def on_disk(written: Path) -> Iterator[Path]:
-    """The path itself; or for a revision, a passing copy under the file's own name."""
+    """Give the path itself, or for a revision a temporary copy under the file's own name."""
     if not (split := split_revision(written)):
         yield written
         return
@@ -72,7 +72,7 @@ def on_disk(written: Path) -> Iterator[Path]:
 
 
 def commits_of(path: Path, revision: str, last: int | None) -> list[Commit]:
-    """Those that changed it, oldest first. A file is followed through renames."""
+    """The commits that changed a path, oldest first. A file is followed through renames."""
     try:
         top, inside = _repository_of(path)
         how = ["--follow"] if not path.is_dir() else []
@@ -145,7 +145,7 @@ def _is_shallow(top: Path) -> bool:
 
 
 def _repository_of(path: Path) -> tuple[Path, str]:
-    """Its top, and the path from there. The path need no longer be in the work tree."""
+    """The top of the repository, and the path from there, which need not exist any more."""
     full = path.resolve()
     folder = next(place for place in (full, *full.parents) if place.is_dir())
     top = Path(os.fsdecode(_git(folder, "rev-parse", "--show-toplevel").removesuffix(b"\n")))

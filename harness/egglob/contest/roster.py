@@ -18,7 +18,7 @@ _ROUNDED = re.compile(r"\d[.,]\d+E\+\d+")
 
 
 def read_roster(path: Path) -> dict[str, str]:
-    """Each id, by its person's name. Namesakes have their ids added to their names."""
+    """Read each person's id, by their name. Namesakes have their ids added to their names."""
     people: dict[str, tuple[str, str]] = {}  # by folded id
     mistakes = Mistakes()
     for line, cells, headings in _rows(path):

@@ -14,7 +14,7 @@ from egglob.results.store.rulings import REPEATED
 def read_rulings(
     sections: Sequence[RulingSection], plan: Plan, former: Mapping[str, str], file: YamlFile
 ) -> tuple[Ruling, ...]:
-    """`former` are those whom the run has known, since a ruling outlasts its entry."""
+    """Check the rulings. `former` has the names that the run has known, with their ids."""
     rulings: list[Ruling] = []
     for index, section in enumerate(sections):
         with file.noting("rulings", index):

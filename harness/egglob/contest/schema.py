@@ -39,7 +39,7 @@ def clean_name(text: str) -> str:
 
 
 def clean_params(params: dict[str, str]) -> dict[str, str]:
-    """Upper-case names, fit for the environment."""
+    """Check the params, and put their names in capitals for the environment."""
     cleaned = {name.upper(): value for name, value in params.items()}
     for name, value in params.items():
         if not re.fullmatch(r"\w{1,100}", name, re.ASCII):
@@ -143,6 +143,7 @@ class EntrySettings(Section):
     )
     main: RelativePath | None = None
     exclude: Annotated[list[RelativePath], BeforeValidator(_listed)] = Field(default=[])
+    keep: Annotated[list[RelativePath], BeforeValidator(_listed)] = Field(default=[])
     flags: Annotated[
         list[str],
         BeforeValidator(lambda v: v.split() if isinstance(v, str) else v),
@@ -180,7 +181,7 @@ class ContestFile(Section):
 
 
 class GameChoice(Section):
-    """What must be known before the rest can be read."""
+    """The one key that must be read before the rest: the game."""
 
     model_config = ConfigDict(extra="ignore")
     game: str = registry.DEFAULT
@@ -188,7 +189,7 @@ class GameChoice(Section):
 
 @functools.cache
 def contest_schema(settings: type[Section]) -> type[ContestFile]:
-    """With a game's own settings allowed at every level."""
+    """The schema of a contest file, with a game's own settings allowed at every level."""
 
     def with_settings(base: type[Section], **fields: Any) -> Any:
         own: dict[str, Any] = {

@@ -1,194 +1,180 @@
-"""Read an entry from a file, a folder or an archive."""
+"""Find the submissions that a contest file's `entries` name, each under a name of its own."""
 
+import itertools
 import logging
 import os
-import re
-from collections.abc import Iterable, Mapping
-from dataclasses import replace
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import NamedTuple
 
 from egglob.contest import limits
-from egglob.contest.bundle import SETTINGS, Bundle
-from egglob.contest.main_file import CURE, language_in, main_in, overlooked
-from egglob.contest.members import ARCHIVE_ENDINGS, archive_ending
-from egglob.contest.revisions import LFS_POINTER, on_disk, split_revision
-from egglob.contest.schema import EntryFile, EntrySettings, clean_name
+from egglob.contest.as_sent import sha256_of
+from egglob.contest.entries import printable_name, read_entry, refused_entry
+from egglob.contest.matching import expand_pattern, holder_of, is_pattern
+from egglob.contest.naming import entry_named, with_params
+from egglob.contest.schema import EntrySection
 from egglob.errors import InputError
-from egglob.execution.build.languages import (
-    BY_NAME,
-    C_FAMILY,
-    SUFFIXES,
-    Language,
-    language_of,
-)
+from egglob.execution.build.languages import LANGUAGES
+from egglob.execution.resources import is_shortage
 from egglob.games.interface import Game
-from egglob.inputs.text import read_bytes, text_of
+from egglob.inputs import bundled
 from egglob.inputs.yaml_file import YamlFile
-from egglob.model import Entry, Source
+from egglob.model import Entry
 from egglob.output.escaping import inert
 
 log = logging.getLogger(__name__)
 
-_NOTHING = EntrySettings()
+_FOR_ONES_OWN = ("language", "dialect", "main", "exclude", "keep", "flags")
 
 
-def read_entry(
-    path: Path, game: Game, given: EntrySettings = _NOTHING, *, for_many: bool = False
-) -> Entry:
-    """`given` is the contest's say. If it is `for_many`, what does not fit is passed over."""
-    with on_disk(path) as copy:
-        entry = _read_from_disk(copy, game, given, for_many)
-    for name, content in entry.source.files.items():
-        if LFS_POINTER.fullmatch(content):
-            cure = "fetch it with `git lfs pull` (`git lfs fetch --all` for a revision)"
-            problem = f"{name} is a Git LFS pointer, and not the file itself"
-            raise InputError(f"{path}: {problem}; {cure}, or leave it out with `exclude:`")
-    if (split := split_revision(path)) and not given.name:
-        return replace(entry, name=printable_name(f"{entry.name}@{split[1]}"))
-    return entry
+@dataclass(frozen=True, slots=True)
+class Submission:
+    """A file, folder or archive, with the item of `entries` that names it."""
+
+    path: Path
+    section: EntrySection
+    matched: bool = False  # by a pattern, so that its faults are its author's alone
+    index: int = 0
+    is_stray_link: bool = False  # which the judge must not follow
+    crowd: int = 0  # the matches in this folder, if they are too many to be entries
+
+    @property
+    def is_builtin(self) -> bool:
+        return self.section.path.startswith(bundled.PREFIX)
+
+    @property
+    def is_named(self) -> bool:
+        """Whether the organiser chose its name."""
+        return bool(self.section.name) or not self.matched
+
+    @property
+    def identity(self) -> tuple[str, str | None]:
+        return os.path.abspath(self.path), self.section.name  # noqa: PTH100 - links stay apart
+
+    def read(self, game: Game) -> Entry:
+        if self.is_builtin:
+            entry = with_params(entry_named(self.section.path, game), self.section.params)
+            return replace(entry, name=self.section.name or entry.name)
+        try:
+            if self.is_stray_link:
+                rule = (
+                    "must lead to something inside its own folder, and not lie by the contest file"
+                )
+                raise InputError(f"{self.path}: a link {rule}")
+            if self.crowd:
+                excess = f"more than the contest's limit of {limits.ENTRIES:,} entries has room for"
+                raise InputError(f"{self.path}: this holds {self.crowd:,} matches, {excess}")
+            return read_entry(self.path, game, self.section, for_many=self.matched)
+        except Exception as error:  # whatever one submission holds, the others must play
+            if not self.matched or is_shortage(error):
+                raise
+            refused = refused_entry(self.path, error)
+            return replace(refused, name=self.section.name or refused.name)
 
 
-def _read_from_disk(path: Path, game: Game, given: EntrySettings, for_many: bool) -> Entry:
-    if _is_bundle(path):
-        return _read_bundle(path, game.signature.name, given, for_many)
-    if not path.is_file():
-        raise InputError(f"{path}: no such file or folder")
-    if (language := language_of(path)) is None:
-        endings = f"{SUFFIXES} {' '.join(ARCHIVE_ENDINGS)}"
-        raise InputError(f"{path}: an entry is a folder, or a file ending in one of {endings}")
-    if not for_many and given.language not in (None, language.name):
-        raise InputError(f"{path}: its ending makes this {language.name}, not {given.language}")
-    name = _name_from(path)
-    main = path.stem + path.suffix.lower()  # to gcc, .C would be C++
-    flags, dialect = _build_settings(path, language, given, for_many)
-    files = {main: read_bytes(path, limits.ENTRY_BYTES)}
-    source = Source(language.name, files, main, flags, dialect, named_main=path.name)
-    return Entry(given.name or name, source, given.params)
+def find_submissions(sections: Sequence[EntrySection], file: YamlFile) -> list[Submission]:
+    """List the submissions. One that several items match or name is listed once."""
+    found: list[Submission] = []
+    for index, section in enumerate(sections):
+        with file.noting("entries", index):
+            found += _submissions_of(section, index, file.path)
+    fullest = {one.identity: one for one in sorted(found, key=_how_particular)}
+    submissions = [one for one in found if not one.matched or fullest[one.identity] is one]
+    if len(submissions) > limits.ENTRIES:
+        submissions = _with_crowds_as_one(submissions, file.path.parent)
+    for surplus in submissions[limits.ENTRIES :][:1]:
+        with file.noting("entries", surplus.index):
+            raise InputError(f"a contest is limited to {limits.ENTRIES:,} entries")
+    return submissions[: limits.ENTRIES]
 
 
-def refused_entry(path: Path, error: Exception) -> Entry:
-    """A submission that can't be read still gets its row. That names none of our folders."""
-    if isinstance(error, OSError):
-        reason = f"{error.filename}: {error.strerror}"
-    else:
-        reason = str(error) if isinstance(error, InputError) else f"{path} can't be read: {error!r}"
-    reason = reason.replace(str(path), path.name)
-    return Entry(printable_name(bare_name(path)), Source("", {}, "", refusal=inert(reason)))
+def read_submissions(
+    submissions: Sequence[Submission], game: Game, file: YamlFile
+) -> tuple[Entry, ...]:
+    entries: list[tuple[Submission, Entry]] = []
+    chosen: dict[str, Submission] = {}
+    for submission in submissions:
+        with file.noting("entries", submission.index):
+            entry = submission.read(game)
+            if not submission.is_builtin:
+                entry = replace(
+                    entry,
+                    sha256="" if submission.is_stray_link else sha256_of(submission.path),
+                    path=inert(
+                        unicodedata.normalize(
+                            "NFC", os.path.relpath(submission.path, file.path.parent)
+                        )
+                    ),
+                    is_named=submission.is_named,
+                )
+            first = chosen.setdefault(entry.name, submission) if submission.is_named else submission
+            if first is not submission:
+                both = f"{first.path} and {submission.path}"
+                raise InputError(f"two entries are named {entry.name!r}: {both}; set `name`")
+            entries.append((submission, entry))
+    return tuple(with_unique_names(entries))
 
 
-def printable_name(text: str) -> str:
-    try:
-        return clean_name(text)
-    except ValueError:
-        return ascii(text)[-limits.NAME_LENGTH :].strip()
+def with_unique_names(entries: Sequence[tuple[Submission, Entry]]) -> Iterator[Entry]:
+    """Rename entries that share a name. The one with the best claim keeps it."""
 
+    def right(submission: Submission, entry: Entry) -> tuple[bool, ...]:
+        return submission.is_named, not entry.source.refusal, entry.name in submission.path.name
 
-def files_of(path: Path) -> Mapping[str, bytes]:
-    """What a submission holds, whatever its game."""
-    with on_disk(path) as copy:
-        if _is_bundle(copy):
-            return _unpacked(copy, _NOTHING).files
-        return {copy.name: read_bytes(copy, limits.ENTRY_BYTES)} if copy.is_file() else {}
-
-
-def _is_bundle(path: Path) -> bool:
-    return path.is_dir() or (path.is_file() and bool(archive_ending(path)))
-
-
-class _Unpacked(NamedTuple):
-    bundle: Bundle
-    document: YamlFile  # its entry.yaml
-    own: EntryFile
-    files: dict[str, bytes]
-
-
-def _unpacked(path: Path, given: EntrySettings) -> _Unpacked:
-    bundle = Bundle(path)
-    document = YamlFile(path / SETTINGS, text_of(bundle.settings() or b"", path / SETTINGS))
-    own = document.read_as(EntryFile)
-    files = bundle.files([*own.exclude, *given.exclude])
-    archives = [path / file for file in files if archive_ending(Path(file))]
-    has_its_own = SETTINGS in files or any(map(language_of, files))
-    if path.is_dir() and len(archives) == 1 and not has_its_own:
-        return _unpacked(archives[0], given)  # a course's site makes a folder for each upload
-    files.pop(SETTINGS, None)
-    return _Unpacked(bundle, document, own, files)
-
-
-def _read_bundle(submitted: Path, function: str, given: EntrySettings, for_many: bool) -> Entry:
-    bundle, document, own, files = _unpacked(submitted, given)
-    path = bundle.path
-    for file in files if not own.model_fields_set else ():
-        if file.endswith(f"/{SETTINGS}"):
-            log.warning("%s is not read; move it to the top of the entry", path / file)
-
-    main = _named_main(bundle, files, given.main)
-    if given.main and not (main or for_many):
-        raise InputError(f"{path}: main is {given.main!r}, which is no source file here")
-    main = main or _named_main(bundle, files, own.main)
-    with document.blaming("main"):
-        if own.main and not main:
-            raise InputError(f"main is {own.main!r}, which is no source file here")
-    named = BY_NAME.get(given.language or own.language or "") or language_of(main)
-    language = named or language_in(path, files, function)
-    with document.blaming("flags"):
-        _require_safe(own.flags, language)
-    flags, dialect = _build_settings(path, language, given, for_many)
-    dialect = dialect or (own.dialect or "") * (language in C_FAMILY)
-
-    start = main or main_in(path, files, language, function)
-    if re.search("[\ud800-\udfff]", start):
-        raise InputError(f"{path / start}: this name is not Unicode; rename it")
-    if not named and (twins := overlooked(files, language, start, function)):
-        _object_to_twins(path, twins, function)
-    source = Source(language.name, files, start, (*own.flags, *flags), dialect, main)
-    name = given.name or own.name or _name_from(submitted)
-    return Entry(name, source, own.params | given.params, own.author or "")
-
-
-def _object_to_twins(path: Path, twins: list[str], function: str) -> None:
-    problem = f"{path}: {' and '.join(twins[:5])} each define {function}"
-    if not path.is_dir():
-        raise InputError(f"{problem}; {CURE}")
-    # Such a folder played in egglob 0.1, so it still does.
-    log.warning("%s, and the first plays; %s", problem, CURE)
-
-
-def _named_main(bundle: Bundle, files: dict[str, bytes], written: str | None) -> str:
-    forms = (written, bundle.unwrapped(written)) if written else ()
-    return next((form for form in forms if form in files and language_of(form)), "")
-
-
-def _build_settings(
-    path: Path, language: Language, given: EntrySettings, for_many: bool
-) -> tuple[tuple[str, ...], str]:
-    """The contest's flags and dialect."""
-    if not for_many:
-        _require_safe(given.flags, language)
-        if given.dialect and language not in C_FAMILY:
-            raise InputError(f"{path}: `dialect` is for C and C++, and this is {language.name}")
-    return tuple(filter(language.allows, given.flags)), (given.dialect or "") * (
-        language in C_FAMILY
-    )
-
-
-def _require_safe(flags: Iterable[str], language: Language) -> None:
-    if unsafe := [repr(flag) for flag in flags if not language.allows(flag)]:
-        verb = "are" if unsafe[1:] else "is"
-        raise InputError(
-            f"{', '.join(unsafe)} {verb} not on the list of safe {language.name} flags"
+    rights = Counter((entry.name, right(submission, entry)) for submission, entry in entries)
+    best = dict(sorted(rights))
+    taken = set(best)
+    file_names = Counter(submission.path.name for submission, _ in entries)
+    for submission, entry in entries:
+        own, path = right(submission, entry), submission.path
+        if own == best[entry.name] and rights[entry.name, own] == 1:
+            yield entry
+            continue
+        longer = (
+            path.name
+            if file_names[path.name] == 1
+            else f"{path.absolute().parent.name}/{path.name}"
         )
+        numbered = (f"{longer} ({number})" for number in itertools.count(2))
+        forms = map(printable_name, itertools.chain([longer], numbered))
+        taken.add(name := next(form for form in forms if form not in taken))
+        log.warning("several entries are named %r, so %s plays as %r", entry.name, path, name)
+        yield replace(entry, name=name, shared_name=entry.name)
 
 
-def bare_name(path: Path) -> str:
-    if os.path.isdir(path):  # noqa: PTH112 - Path's raises for some links
-        return Path(os.path.abspath(path)).name  # noqa: PTH100 - resolve() would follow a link
-    return path.name[: -len(ending)] if (ending := archive_ending(path)) else path.stem
+def _submissions_of(section: EntrySection, index: int, contest: Path) -> list[Submission]:
+    if section.path.startswith(bundled.PREFIX):
+        for key in filter(section.has, _FOR_ONES_OWN):
+            raise InputError(f"{section.path} takes `name` and `params`, but not `{key}`")
+        return [Submission(Path(section.path), section, index=index)]
+    matched = is_pattern(section.path, contest.parent)
+    for flag in section.flags if matched else ():
+        if not any(language.allows(flag) for language in LANGUAGES):
+            raise InputError(f"{flag!r} is not on the list of safe flags")
+    found = expand_pattern(section.path, contest.parent)
+    for path in (path for path, is_stray in found.items() if not is_stray):
+        if Path(os.path.realpath(contest)).is_relative_to(os.path.realpath(path)):
+            raise InputError(f"{path} holds the contest file, so it can't be an entry")
+    return [Submission(path, section, matched, index, is_stray) for path, is_stray in found.items()]
 
 
-def _name_from(path: Path) -> str:
-    try:
-        return clean_name(bare_name(path))
-    except ValueError as error:
-        raise InputError(f"{path}: {error}; rename it") from None
+def _with_crowds_as_one(submissions: Sequence[Submission], folder: Path) -> list[Submission]:
+    """Replace a folder's matches by one refusal, if it has too many of them."""
+    held: dict[Path, list[Submission]] = defaultdict(list)
+    for one in submissions:
+        if one.matched:
+            held[holder_of(one.path, one.section.path, folder)].append(one)
+    crowds = {
+        holder: its for holder, its in held.items() if len(its) > limits.MATCHES_IN_ONE_FOLDER
+    }
+    merged = {id(one) for its in crowds.values() for one in its}
+    return [one for one in submissions if id(one) not in merged] + [
+        replace(its[0], path=holder, is_stray_link=False, crowd=len(its))
+        for holder, its in crowds.items()
+    ]
+
+
+def _how_particular(submission: Submission) -> tuple[bool, bool]:
+    return not submission.matched, len(submission.section.model_fields_set) > 1

@@ -12,11 +12,20 @@ class StoppedError(Exception):
 
 
 @dataclass(frozen=True, slots=True)
-class Scrutiny:
-    """How closely an entry is watched. A contest has the defaults."""
+class Debugger:
+    """Where pdb stops a Python entry. It then has the terminal, and no time limit."""
+
+    step_into: int = 0  # the number of a call, from 1
+    post_mortem: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Diagnostics:
+    """Aids for an entry's author. A contest uses none."""
 
     whole_log: bool = False
     profiler: Profiler = field(default_factory=Profiler)
+    debugger: Debugger | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,7 +33,7 @@ class Context:
     sandbox: Sandbox
     stop: threading.Event = field(default_factory=threading.Event)
     core: int | None = None
-    scrutiny: Scrutiny = field(default_factory=Scrutiny)
+    diagnostics: Diagnostics = field(default_factory=Diagnostics)
 
     def check_stop(self) -> None:
         if self.stop.is_set():

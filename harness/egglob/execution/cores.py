@@ -50,7 +50,7 @@ def cores_in_order(preferred: int | None = None) -> list[int]:
 
 
 def slow_cores() -> set[int]:
-    """On a machine that has cores of two kinds, the slower."""
+    """The slower cores, on a machine that has two kinds."""
     slow = _listed(_DEVICES / "cpu_atom/cpus")  # Intel's efficiency cores
     for measure in ("cpu_capacity", "cpufreq/cpuinfo_max_freq"):
         files = {core: _DEVICES / f"system/cpu/cpu{core}/{measure}" for core in usable_cores()}
@@ -61,7 +61,7 @@ def slow_cores() -> set[int]:
 
 @contextlib.contextmanager
 def claim_core() -> Iterator[int | None]:
-    """A core that no other heat of this user has, in any process; if none is free, a shared one."""
+    """Lock a core that no other heat of this user has. If none is free, give a shared one."""
     if sys.platform != "linux":
         yield None
         return

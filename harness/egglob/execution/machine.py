@@ -20,7 +20,7 @@ def cache_folder() -> Path:
 
 @functools.cache
 def processor() -> str:
-    """Its model and its features, which decide what -march=native makes."""
+    """The processor's model and features, which decide what -march=native makes."""
     with contextlib.suppress(OSError):
         first = Path("/proc/cpuinfo").read_text().partition("\n\n")[0]
         return "\n".join(re.findall(r"(?m)^(?:model name|CPU part|flags|Features)\s*: (.*)", first))

@@ -21,7 +21,7 @@ class _Pipe:
         self._capacity, self._outlet, self._counter, self._spilled = capacity, outlet, counter, 0
 
     def spill(self) -> bool:
-        """Whether it had to."""
+        """Drop the oldest bytes if the pipe is filling, and return whether it was."""
         held = int.from_bytes(fcntl.ioctl(self._outlet, termios.FIONREAD, bytes(4)), sys.byteorder)
         if held <= self._capacity // 4:  # a pipe holds pages, so it can be full at half
             return False

@@ -10,29 +10,22 @@ from pathlib import Path
 
 import psutil
 
-from egglob.model import Finding
-
 _SHORTAGES = (errno.EAGAIN, errno.ENOMEM, errno.EMFILE, errno.ENFILE)
 _AMPLE_DESCRIPTORS = 10_240
 _CGROUPS = Path("/sys/fs/cgroup")
 
 
 @dataclass(frozen=True, slots=True)
-class Shortage(Finding):
-    """A `judge_error` that fewer workers at once may avoid."""
-
-
-@dataclass(frozen=True, slots=True)
-class Room:
+class Capacity:
     memory: int  # bytes
     descriptors: int
 
-    def shared_by(self, users: int) -> "Room":
-        return Room(self.memory // users, self.descriptors // users)
+    def shared_by(self, users: int) -> "Capacity":
+        return Capacity(self.memory // users, self.descriptors // users)
 
 
-def room_here() -> Room:
-    """It first raises the soft limit on descriptors, which is low only for the sake of select()."""
+def capacity_here() -> Capacity:
+    """The memory and descriptors that are free, after raising the soft limit on descriptors."""
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     most, ceiling = (
         _AMPLE_DESCRIPTORS if limit == resource.RLIM_INFINITY else limit for limit in (soft, hard)
@@ -41,11 +34,11 @@ def room_here() -> Room:
         with contextlib.suppress(OSError, ValueError):
             resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
             most = wanted
-    return Room(free_memory(), most - psutil.Process().num_fds())
+    return Capacity(free_memory(), most - psutil.Process().num_fds())
 
 
 def free_memory() -> int:
-    """A container's limit counts, though the machine's own figures don't show it."""
+    """The bytes that are free, within any container's limit."""
     return min([psutil.virtual_memory().available, *_left_in_cgroups()])
 
 
@@ -61,7 +54,7 @@ def oom_kills() -> int:
 
 
 def would_refuse(size: int) -> bool:
-    """Linux refuses an allocation for want of memory only if it is told never to overcommit."""
+    """Whether Linux would refuse that many bytes, as it does only if it may never overcommit."""
     with contextlib.suppress(OSError):
         if Path("/proc/sys/vm/overcommit_memory").read_text().strip() == "2":
             limit, used = (

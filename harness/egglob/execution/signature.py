@@ -10,7 +10,7 @@ Parameter = Literal["long", "bytes", "slots", "storage", "pointer"]
 
 @dataclass(frozen=True, slots=True)
 class Signature:
-    """In C it returns a long."""
+    """The name and parameters of a game's function. In C it returns a long."""
 
     name: str
     parameters: tuple[Parameter, ...]  # at most six

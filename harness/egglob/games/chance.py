@@ -27,5 +27,5 @@ def choices(keys: Sequence[str], among: Sequence[int]) -> list[list[int]]:
 
 
 def drawn_seed() -> int:
-    """One that nobody can guess."""
+    """A seed that nobody can guess."""
     return secrets.randbits(63)

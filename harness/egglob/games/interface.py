@@ -15,7 +15,7 @@ from egglob.execution.worker.protocol import Memory
 from egglob.inputs.folder import ContestFolder
 from egglob.inputs.section import Section
 from egglob.inputs.text import lines_of
-from egglob.model import Answer, Finding, Nouns, Puzzle, Verdict
+from egglob.model import Answer, Cause, Finding, Nouns, Puzzle, Verdict
 
 
 class Solver(Protocol):
@@ -71,6 +71,11 @@ class Review:
     missed: Sequence[str] = ()  # what was there to be had, best first
 
 
+def game_bug(reason: str) -> Finding:
+    """The finding for the exception that is being handled."""
+    return Finding(Verdict.JUDGE_ERROR, reason, cause=Cause.GAME_BUG, quote=traceback.format_exc())
+
+
 class Game(ABC):
     interface = 1  # the version of kit.py that it was written for
     name: str
@@ -108,7 +113,7 @@ class Game(ABC):
         """The folders in which the report looks for viewer.html, viewer.css and viewer.js."""
 
     def require(self, file: Path) -> Path:
-        """One of those files. A game of another package need not have them all."""
+        """Return one of the game's files, or raise InputError if its package lacks it."""
         if not file.is_file():
             raise InputError(f"the game {self.name} comes with no {file.name} (in {file.parent})")
         return file
@@ -121,7 +126,7 @@ class Game(ABC):
     settings: type[Section] = Section
 
     def usual_sizes(self, settings: Any) -> Sequence[int]:
-        """For a `generate` that names none."""
+        """The sizes for a `generate` that names none."""
         return self.sizes
 
     def sizes_for(self, asked: Sequence[int] | None, settings: Any) -> Sequence[int]:
@@ -134,7 +139,7 @@ class Game(ABC):
         return asked or self.usual_sizes(settings)
 
     def read_settings(self, settings: Any, folder: ContestFolder) -> Any:
-        """Read any files that they name. The methods below get what this returns."""
+        """Read any files that the settings name. The methods below get what this returns."""
         return settings
 
     @abstractmethod
@@ -153,12 +158,12 @@ class Game(ABC):
                     raise InputError(f"{path}:{number}: {error}") from None
 
     def as_written(self, grid: str) -> str:
-        """As `parse_file` reads it."""
+        """A grid in the form that `parse_file` reads."""
         return grid
 
     @abstractmethod
     def generate(self, count: int, sizes: Sequence[int], seed: int, settings: Any) -> list[str]:
-        """Grids. What a seed gives must never change."""
+        """Roll grids. What a seed gives must never change."""
 
     @abstractmethod
     def size_of(self, grid: str) -> int: ...
@@ -174,7 +179,7 @@ class Game(ABC):
 
     @abstractmethod
     def player(self, solver: Solver) -> Callable[[Puzzle], Answer]:
-        """Made once for each worker. It plays a puzzle, in one call or many."""
+        """Make the function that plays a puzzle on this worker, in one call or many."""
 
     @abstractmethod
     def judge(self, puzzle: Puzzle, answer: Answer) -> Finding:
@@ -187,7 +192,7 @@ class Game(ABC):
         except InputError:  # a stored attachment is damaged
             raise
         except Exception:
-            return Finding(Verdict.JUDGE_ERROR, f"the referee failed\n{traceback.format_exc()}")
+            return game_bug("the referee failed")
 
     @abstractmethod
     def cases(self) -> Iterable[Case]:
@@ -199,7 +204,7 @@ class Game(ABC):
     def review(self, puzzle: Puzzle, answer: Answer | None) -> Review: ...
 
     def describe(self, puzzle: Puzzle) -> str:
-        """Anything that its picture does not show."""
+        """Facts about a puzzle that its picture does not show."""
         return ""
 
     def explain_claim(self, puzzle: Puzzle, answer: Answer, written: str) -> str:

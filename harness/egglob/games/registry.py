@@ -26,7 +26,7 @@ def _offered() -> importlib.metadata.EntryPoints:
 
 
 def game_names() -> list[str]:
-    """The default first."""
+    """The installed games, the default first."""
     return sorted(_offered().names, key=lambda name: (name != DEFAULT, name))
 
 
@@ -73,12 +73,12 @@ def _flaw_of(game: object, name: str) -> str:
 
 @functools.cache
 def nouns_of(name: str) -> Nouns:
-    """Standings can be read without the game that they are of."""
+    """A game's nouns; or the usual ones if it is not installed, so that its runs can be read."""
     return game_named(name).nouns if name in game_names() else Nouns()
 
 
 def loadable_games() -> Iterator["Game"]:
-    """A package whose game does not load must not stand in the way of other games."""
+    """The installed games, without any that fails to load."""
     for name in game_names():
         with contextlib.suppress(InputError):
             yield game_named(name)

@@ -14,9 +14,9 @@ def sample_folders() -> list[Path]:
 
 
 def packages() -> dict[str, list[Path]]:
-    """Those that offer an entry; and egglob, whose referees and tools solve puzzles too."""
+    """The packages to withhold from entries: egglob, and each that offers a `builtin:` entry."""
     points = importlib.metadata.entry_points()
-    groups = (group for group in points.groups if f"{group}.".startswith(f"{ENTRY_POINTS}."))
+    groups = (group for group in points.groups if group.startswith(f"{ENTRY_POINTS}."))
     names = {point.module.partition(".")[0] for g in groups for point in points.select(group=g)}
     return {name: _places_of(name) for name in sorted({"egglob", *names})}
 

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 
 
 def people_in(file_name: str, roster: Mapping[str, str]) -> list[str]:
-    """Those whose id is a whole token of the name, and not just part of a longer id."""
+    """The people whose id is a whole token of the name, and not just part of a longer id."""
     text = unicodedata.normalize("NFC", file_name).casefold()
     spans = [
         (name, set(range(*found.span())))

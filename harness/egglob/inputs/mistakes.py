@@ -20,6 +20,6 @@ class Mistakes:
         if len(messages) == 1:
             raise InputError(messages[0])
         if messages:
-            more = [f"and {len(messages) - _MOST_SHOWN:,} more"] * (len(messages) > _MOST_SHOWN)
+            more = [f"and {len(messages) - _MOST_SHOWN:,} more"] if messages[_MOST_SHOWN:] else []
             heading = f"there are {len(messages):,} mistakes:"
             raise InputError("\n  ".join([heading, *messages[:_MOST_SHOWN], *more]))

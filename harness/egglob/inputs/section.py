@@ -23,7 +23,10 @@ class Section(BaseModel):
         return value
 
     def within(self, outer: Outer) -> Outer:
-        """These keys in place of the outer ones. A section without its main key is merged."""
+        """The outer section with these keys laid over it.
+
+        A section without its main key is merged.
+        """
         given = {key: getattr(self, key) for key in type(outer).model_fields if self.has(key)}
         for key, value in given.items():
             if isinstance(value, Section) and value.shorthand and not value.has(value.shorthand):

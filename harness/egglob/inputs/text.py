@@ -36,12 +36,12 @@ class Text(NamedTuple):
 
 
 def read_text(path: Path, limit: int) -> str:
-    """For a file that has no `encoding` option. `limit` is in decompressed bytes."""
+    """Read a file that has no `encoding` option. `limit` is in decompressed bytes."""
     return text_of(read_decompressed(path, limit), path)
 
 
 def text_of(data: bytes, path: Path) -> str:
-    """The same, for a file that is in memory."""
+    """Decode a file that is in memory, as `read_text` would."""
     content, guess = _decoded(None, data, path)
     if guess and (word := next(accented_words(content), None)):
         log.warning("%s: read as %s, a guess: %r. If wrong, save it as UTF-8", path, guess, word)
@@ -108,7 +108,7 @@ def locate(name: str, folder: Path) -> Path:
 
 
 def read_decompressed(path: Path, limit: int) -> bytes:
-    """With any gzip compression undone."""
+    """Read a file's bytes, with any gzip compression undone."""
     data = read_bytes(path, limit)
     if data.startswith(b"\x1f\x8b"):
         try:

@@ -192,7 +192,7 @@ class YamlFile:
 
 
 def validated(schema: type[Schema], values: object) -> Schema:
-    """For keys that come from elsewhere than a file."""
+    """Check keys that come from elsewhere than a file, such as the command line."""
     try:
         return schema.model_validate(values)
     except pydantic.ValidationError as failure:
@@ -200,7 +200,7 @@ def validated(schema: type[Schema], values: object) -> Schema:
 
 
 def _causes(failure: pydantic.ValidationError) -> list[Any]:
-    """A misspelt key also makes the right one missing; the misspelling is the cause."""
+    """The errors to report. A key that is missing because it was misspelt is reported once."""
     errors = failure.errors()
     misspelt = {error["loc"][:-1] for error in errors if error["type"] == "extra_forbidden"}
     return [e for e in errors if e["type"] != "missing" or e["loc"][:-1] not in misspelt]

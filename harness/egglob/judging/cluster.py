@@ -19,12 +19,12 @@ from distributed.utils import silence_logging_cmgr
 
 from egglob.errors import InputError, JudgeError
 from egglob.execution.context import StoppedError
-from egglob.execution.resources import Room
+from egglob.execution.resources import Capacity
 from egglob.execution.sandbox.policy import SandboxMode
 from egglob.judging import cluster_tasks as tasks
 from egglob.judging.cluster_tasks import pack, unpack
 from egglob.judging.heat import Heat, Turn
-from egglob.judging.player import version
+from egglob.judging.play import version
 from egglob.model import PuzzleSequence
 
 log = logging.getLogger(__name__)
@@ -68,25 +68,31 @@ class Cluster:
         self._sent_to: dict[int, str] = {}  # by heat, a worker
         self._threads: dict[str, int] | None = None  # by worker
         self._fetch_due = self._count_due = 0.0
-        self._room = Room(0, 0)
+        self._capacity, self.gaps_told = Capacity(0, 0), {""}
         self.slots()
 
     def slots(self) -> int:
-        """With no workers there is still one, for a heat to wait in."""
+        """How many heats it can play at once.
+
+        With no workers that is 1, so that a heat can wait.
+        """
         if time.monotonic() >= self._count_due:
             with _naming_the_cluster():
                 self._count_workers()
         return max(1, sum((self._threads or {}).values()))
 
-    def room(self) -> Room:
-        """That of the most crowded worker, since a heat may go to any."""
+    def capacity(self) -> Capacity:
+        """What a heat may use on the most crowded worker, since it may go to any."""
         while not self._threads:
             time.sleep(_COUNT_S)
             self.slots()
-        return self._room
+        return self._capacity
 
     def play(self, heat: Heat, stop: threading.Event) -> Generator[Turn | None, None, None]:
-        """Never waits on a future: Dask may be playing its heat again, into a full queue."""
+        """Play a heat on a worker.
+
+        It polls, since Dask may be playing it again into a full queue.
+        """
         number, counted_try = next(self._numbers), None
         inbox = self._inboxes[number] = deque()
         with _naming_the_cluster(), contextlib.ExitStack() as cleanup:
@@ -138,8 +144,10 @@ class Cluster:
 
     def _survey(self) -> None:
         # A worker that can't answer will fail its first heat, and the cause is given then.
-        answers = list(map(unpack, self._client.run(tasks.capacity, on_error="ignore").values()))
-        rooms = []
+        answers = list(
+            map(unpack, self._client.run(tasks.worker_report, on_error="ignore").values())
+        )
+        capacities = []
         for host in {answer.host for answer in answers}:
             workers = [answer for answer in answers if answer.host == host]
             threads = sum(worker.threads for worker in workers)
@@ -149,8 +157,12 @@ class Cluster:
                 log.warning("%s, so entries will share cores: lower --nthreads there", crowded)
             elif 0 < (fast := max(worker.fast_cores for worker in workers)) < threads:
                 log.warning("%s must mix fast and slow cores: give it %d threads", host, fast)
-            rooms += [(w.room.memory // threads, w.room.descriptors // w.threads) for w in workers]
-        self._room = Room(*map(min, zip(*rooms, strict=True))) if rooms else Room(0, 0)
+            capacities += [
+                (w.capacity.memory // threads, w.capacity.descriptors // w.threads) for w in workers
+            ]
+        self._capacity = (
+            Capacity(*map(min, zip(*capacities, strict=True))) if capacities else Capacity(0, 0)
+        )
 
     def _submit(self, number: int, heat: Heat) -> Any:
         entries = [self._send(entry) for entry in heat.entries]

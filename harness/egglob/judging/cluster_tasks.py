@@ -15,14 +15,14 @@ import distributed
 
 from egglob.errors import JudgeError
 from egglob.execution.cores import cores_in_order
-from egglob.execution.resources import Room, room_here
+from egglob.execution.resources import Capacity, capacity_here
 from egglob.execution.sandbox.policy import SandboxMode
 from egglob.execution.sandbox.scratch import sweep
 from egglob.games.registry import game_names
 from egglob.judging.confinement import sandbox_for
 from egglob.judging.heat import Heat, play
 from egglob.judging.local import fast_among_slow
-from egglob.judging.player import version
+from egglob.judging.play import version
 from egglob.model import Attachment, Entry, Puzzle, PuzzleSequence, Rules
 
 BEGUN, ENDED = b"begun", b"ended"  # sent before and after a try's turns
@@ -41,17 +41,19 @@ def unpack(packed: bytes) -> Any:
 
 
 @dataclass(frozen=True, slots=True)
-class Capacity:
+class WorkerReport:
     host: str
     threads: int
     cores: list[int]
     fast_cores: int  # if it has slow ones too
-    room: Room
+    capacity: Capacity
 
 
-def capacity(dask_worker: Any) -> bytes:
+def worker_report(dask_worker: Any) -> bytes:
     cores, threads = cores_in_order(), dask_worker.state.nthreads
-    return pack(Capacity(platform.node(), threads, cores, fast_among_slow(cores), room_here()))
+    return pack(
+        WorkerReport(platform.node(), threads, cores, fast_among_slow(cores), capacity_here())
+    )
 
 
 def sequence(packed: bytes, *shared: Attachment | None) -> PuzzleSequence:
@@ -97,7 +99,7 @@ def play_heat(
 
 @contextlib.contextmanager
 def _stop_when_cancelled() -> Iterator[threading.Event]:
-    """Dask can't interrupt a task, so the task looks whether anyone still wants it."""
+    """Give an event that is set when the task is cancelled, since Dask can't interrupt it."""
     worker = distributed.get_worker()
     task = worker.state.tasks[worker.get_current_task()]
     stop, over = threading.Event(), threading.Event()

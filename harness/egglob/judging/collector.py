@@ -5,7 +5,6 @@ import threading
 import time
 from collections import Counter
 from collections.abc import Sequence
-from typing import Protocol
 
 from egglob.judging.heat import Heat
 from egglob.judging.progress import current_observer
@@ -17,11 +16,11 @@ LONG_HEAT_S = 2 * 3600
 _SURE_AFTER_S = 60  # and after a puzzle's worth of turns
 
 
-class Keeper(Protocol):
-    """What becomes of the attempts. It is called by one thread at a time."""
+class Keeper:
+    """Receives the attempts, from one thread at a time. The base class keeps nothing."""
 
     def start(self, heat: Heat) -> None:
-        """Nothing counts that an unfinished try at these entries and this sequence left."""
+        """A heat begins, or begins again. What an unfinished try at it left must not count."""
 
     def add(self, heat: Heat, entry: Entry, attempt: Attempt) -> None: ...
 
@@ -32,10 +31,12 @@ class Keeper(Protocol):
 
 
 class Collector:
-    def __init__(self, heats: Sequence[Heat], keeper: Keeper, done: int) -> None:
+    def __init__(
+        self, heats: Sequence[Heat], keeper: Keeper, done: int, gaps_told: set[str]
+    ) -> None:
         self._keeper, self._observer, self._done = keeper, current_observer(), done
         self._lock = threading.RLock()
-        self._told = {""}
+        self._gaps_told, self._advised = gaps_told, False
         self._added: Counter[Heat] = Counter()
         self._first_turn_at: dict[Heat, float] = {}
         self.unbuilt: dict[int, Attempt] = {}  # by the entry's id
@@ -54,7 +55,9 @@ class Collector:
 
     def add(self, heat: Heat, entry: Entry, attempt: Attempt) -> None:
         with self._lock:
-            self._warn_once(attempt.setup.not_enforced, "not enforced in this run: %s")
+            if (gaps := attempt.setup.not_enforced) not in self._gaps_told:
+                self._gaps_told.add(gaps)
+                log.warning("not enforced in this run: %s", gaps)
             self._keeper.add(heat, entry, attempt)
             self._advise_if_long(heat)
             self._added[heat] += 1
@@ -75,19 +78,14 @@ class Collector:
         spent_s = time.monotonic() - self._first_turn_at.setdefault(heat, time.monotonic())
         if spent_s > _SURE_AFTER_S and self._added[heat] >= len(heat.entries):
             whole_s = spent_s / self._added[heat] * _turns_in(heat)
-            if whole_s > LONG_HEAT_S and "long" not in self._told:
-                self._told.add("long")
+            if whole_s > LONG_HEAT_S and not self._advised:
+                self._advised = True
                 log.warning(
                     "the sequence %r is on course to take %.0f hours in this heat, and an"
                     " interruption would lose all of that. Shorter `sequences` lose less",
                     heat.sequence.name,
                     whole_s / 3600,
                 )
-
-    def _warn_once(self, subject: str, message: str) -> None:
-        if subject not in self._told:
-            self._told.add(subject)
-            log.warning(message, subject)
 
 
 def _turns_in(heat: Heat) -> int:

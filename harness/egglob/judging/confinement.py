@@ -21,7 +21,7 @@ def chosen_mode(given: str | None) -> SandboxMode:
 
 
 def mode_for(entries: Iterable[Entry], given: str | None) -> SandboxMode:
-    """Only strangers' code requires confinement."""
+    """The sandbox mode for these entries. Bundled ones alone don't require confinement."""
     mode = chosen_mode(given)
     return "auto" if mode == "required" and all(entry.is_builtin for entry in entries) else mode
 
@@ -29,7 +29,7 @@ def mode_for(entries: Iterable[Entry], given: str | None) -> SandboxMode:
 def sandbox_for(
     entries: Iterable[Entry], given: str | None, private: Iterable[str] = ()
 ) -> Sandbox:
-    """It keeps `private` from them, and all the solvers that are installed."""
+    """The sandbox for these entries. It hides `private`, and every installed solver."""
     packages = solvers.packages()
     hidden = itertools.chain(map(Path, private), solvers.sample_folders(), *packages.values())
     return Sandbox.choose(mode_for(entries, given), hidden, withheld_packages=packages)

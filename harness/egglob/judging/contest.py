@@ -8,13 +8,14 @@ from pathlib import Path
 from textwrap import indent
 
 from egglob.errors import InputError
-from egglob.execution.resources import Room
+from egglob.execution.resources import Capacity
 from egglob.execution.sandbox.policy import SandboxMode
 from egglob.inputs.suggestions import competitor_called
-from egglob.judging.confinement import mode_for, sandbox_for
+from egglob.judging.collector import Keeper
+from egglob.judging.confinement import mode_for
 from egglob.judging.heat import Heat
-from egglob.judging.line_up import Lack, line_up
-from egglob.judging.local import LocalCores
+from egglob.judging.line_up import ToPlay, line_up
+from egglob.judging.local import local_cores
 from egglob.judging.scheduler import Place, play_all
 from egglob.model import Attempt, Entry, Plan
 from egglob.results.record import idle_adjustments, ruling_changes
@@ -40,7 +41,7 @@ class RunOptions:
 
 
 def default_folder(contest: Path) -> Path:
-    """Beside the file, since many contests are called contest.yaml."""
+    """A run's usual folder, which lies beside its contest file."""
     return contest.parent / "runs" / contest.stem
 
 
@@ -57,13 +58,18 @@ def hold_contest(plan: Plan, folder: Path, options: RunOptions) -> Standings:
     ):
         _tell_of(store.updated, options.amend)
         _list_refusals(plan)
-        lacks = [
-            Lack(sequence, [e for e in others if store.why_to_play(e, sequence)], again)
+        wanted = [
+            ToPlay(sequence, [e for e in others if store.why_to_play(e, sequence)], again)
             for sequence in plan.sequences
         ]
-        turns = sum((len(lack.entries) + len(again)) * len(lack.sequence.puzzles) for lack in lacks)
-        room = place.room() if turns else Room(0, 0)  # a cluster waits for a worker to tell
-        heats = line_up(plan, lacks, place.slots(), room, options.heat_size)
+        turns = sum(
+            (len(to_play.entries) + len(again)) * len(to_play.sequence.puzzles)
+            for to_play in wanted
+        )
+        capacity = (
+            place.capacity() if turns else Capacity(0, 0)
+        )  # a cluster waits for a worker to tell
+        heats = line_up(plan, wanted, place.slots(), capacity, options.heat_size)
         play_all(heats, place, _Recorder(store), len(plan.entries) * len(plan.puzzles) - turns)
         standings = Standings([StoredRun(folder)], nouns=plan.nouns)
         store.note_places(standings.places)
@@ -73,7 +79,7 @@ def hold_contest(plan: Plan, folder: Path, options: RunOptions) -> Standings:
 
 
 def entries_to_replay(plan: Plan, folder: Path, options: RunOptions) -> list[Entry]:
-    """Raises InputError if the options ask for what is not there."""
+    """The entries that `--replay` names. Raises InputError if they or the run are not there."""
     known = {entry.name: entry for entry in plan.entries}
     ids = plan.competitors
     names = dict.fromkeys(
@@ -89,8 +95,8 @@ def entries_to_replay(plan: Plan, folder: Path, options: RunOptions) -> list[Ent
 
 
 def _unnoted_places(folder: Path) -> Places | None:
-    """The leaderboard of a finished run from before leaderboards were noted."""
-    if not (folder / FILE_NAME).is_file() or (run := StoredRun(folder)).history.last_places():
+    """The leaderboard of a finished run that stores none, as format 1 does not."""
+    if not (folder / FILE_NAME).is_file() or (run := StoredRun(folder)).events.last_places():
         return None
     standings = Standings([run])
     return None if standings.unfinished else standings.places
@@ -101,7 +107,7 @@ def _tell_of(updated: Update, amend: str | None) -> None:
         log.info("%s", sentence)
     if amend and not (updated.changes or any(updated.lesser_changes())):
         log.info("nothing has changed, so no amendment is recorded")
-    if withdrawn := updated.enrolment.withdrawn:
+    if withdrawn := updated.entry_changes.withdrawn:
         log.warning("no longer in the contest, so left out: %s", ", ".join(withdrawn))
 
 
@@ -118,7 +124,7 @@ def place_for(
     if options.jobs < 1:
         raise InputError(f"jobs must be 1 or more, not {options.jobs}")
     if options.scheduler is None:
-        yield LocalCores(sandbox_for(entries, options.sandbox, private), options.jobs)
+        yield local_cores(entries, options.sandbox, private, options.jobs)
         return
     if not options.scheduler:
         raise InputError("the scheduler's address is empty")
@@ -133,8 +139,8 @@ def place_for(
         yield place
 
 
-class _Recorder:
-    """The last puzzle's attempts are stored together, so that a kill can't part a heat."""
+class _Recorder(Keeper):
+    """Stores attempts. A heat's last ones are stored together, so that a kill can't split it."""
 
     def __init__(self, store: Writer) -> None:
         self._store = store

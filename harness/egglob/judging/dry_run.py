@@ -30,7 +30,7 @@ class DryRun:
         return "\n\n".join(filter(None, parts))
 
 
-def foresee(plan: Plan, folder: Path, options: RunOptions) -> DryRun:
+def preview_run(plan: Plan, folder: Path, options: RunOptions) -> DryRun:
     again = {entry.name for entry in entries_to_replay(plan, folder, options)}
     with open_copy(folder, plan) as store:
         plays = [
@@ -40,7 +40,7 @@ def foresee(plan: Plan, folder: Path, options: RunOptions) -> DryRun:
             if (why := "--replay" if entry.name in again else store.why_to_play(entry, sequence))
         ]
     updated = store.updated
-    left_out = [f"{name} is no longer in the contest." for name in updated.enrolment.withdrawn]
+    left_out = [f"{name} is no longer in the contest." for name in updated.entry_changes.withdrawn]
     return DryRun(
         [*updated.changes, *left_out, *ruling_changes(updated)],
         pd.DataFrame(plays, columns=["sequence", "entry", "puzzles", "why"]),

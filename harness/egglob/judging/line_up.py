@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from egglob.errors import InputError
-from egglob.execution.resources import Room
+from egglob.execution.resources import Capacity
 from egglob.execution.sandbox.scratch import SCRATCH_BYTES
 from egglob.games.registry import game_named
 from egglob.judging.heat import Heat
@@ -24,8 +24,8 @@ Group = tuple[PuzzleSequence, list[Entry]]
 
 
 @dataclass(frozen=True, slots=True)
-class Lack:
-    """Who is to play a sequence."""
+class ToPlay:
+    """The entries that have yet to play a sequence."""
 
     sequence: PuzzleSequence
     entries: Sequence[Entry]
@@ -33,25 +33,27 @@ class Lack:
 
 
 def line_up(
-    plan: Plan, lacks: Sequence[Lack], slots: int, room: Room, heat_size: int | None
+    plan: Plan, wanted: Sequence[ToPlay], slots: int, capacity: Capacity, heat_size: int | None
 ) -> list[Heat]:
-    """`room` is each slot's. A `heat_size` takes the place of our own caution about memory."""
-    by_descriptors = max(1, (room.descriptors - _SPARE_DESCRIPTORS) // _WORKER_DESCRIPTORS)
-    most = min(by_descriptors, heat_size or _safe_size(plan, room))
-    if max(len(lack.together) for lack in lacks) > min(by_descriptors, heat_size or by_descriptors):
+    """Form the heats. `capacity` is each slot's. A `heat_size` overrides the limit by memory."""
+    by_descriptors = max(1, (capacity.descriptors - _SPARE_DESCRIPTORS) // _WORKER_DESCRIPTORS)
+    most = min(by_descriptors, heat_size or _safe_size(plan, capacity))
+    if max(len(to_play.together) for to_play in wanted) > min(
+        by_descriptors, heat_size or by_descriptors
+    ):
         cure = "--heat-size" if heat_size and heat_size < by_descriptors else "`ulimit -n`"
         raise InputError(f"the entries to replay don't fit in one heat; raise {cure}")
 
     groups: list[Group] = []
     heats: list[Group] = []
-    for lack in lacks:
-        if lack.together and len(lack.entries) + len(lack.together) <= most:
-            heats.append((lack.sequence, [*lack.together, *lack.entries]))
+    for to_play in wanted:
+        if to_play.together and len(to_play.entries) + len(to_play.together) <= most:
+            heats.append((to_play.sequence, [*to_play.together, *to_play.entries]))
             continue
-        if lack.together:
-            heats.append((lack.sequence, list(lack.together)))
-        if lack.entries:
-            groups.append((lack.sequence, list(lack.entries)))
+        if to_play.together:
+            heats.append((to_play.sequence, list(to_play.together)))
+        if to_play.entries:
+            groups.append((to_play.sequence, list(to_play.entries)))
     counts = _heat_counts(groups, heats, most, slots)
     for turn, ((sequence, entries), count) in enumerate(zip(groups, counts, strict=True)):
         if turn and count > 1:  # new company in each sequence, so that drift averages out
@@ -60,12 +62,12 @@ def line_up(
     return [Heat(plan.game, tuple(part), sequence, plan.rules) for sequence, part in heats]
 
 
-def _safe_size(plan: Plan, room: Room) -> int:
-    """As many as fit even if each takes all the memory that the rules allow."""
+def _safe_size(plan: Plan, capacity: Capacity) -> int:
+    """The most entries that fit in a heat even if each takes all the memory that it may."""
     needs = [game_named(plan.game).memory(plan.puzzles, native) for native in (True, False)]
     given = max(sum(r.size for r in need.regions) + need.adapter_bytes for need in needs)
     each = plan.rules.memory_mb * MEGABYTE + given + _WORKER_BYTES
-    return max(1, min(USUAL_MOST, int(room.memory * _MEMORY_SHARE) // each))
+    return max(1, min(USUAL_MOST, int(capacity.memory * _MEMORY_SHARE) // each))
 
 
 def _heat_counts(groups: list[Group], others: list[Group], most: int, slots: int) -> list[int]:

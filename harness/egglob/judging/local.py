@@ -2,13 +2,15 @@
 
 import logging
 import threading
-from collections.abc import Generator
+from collections.abc import Generator, Iterable
 
 from egglob.execution.cores import cores_in_order, slow_cores
-from egglob.execution.resources import Room, room_here
+from egglob.execution.resources import Capacity, capacity_here
 from egglob.execution.sandbox.policy import Sandbox
 from egglob.execution.sandbox.scratch import sweep
+from egglob.judging.confinement import sandbox_for
 from egglob.judging.heat import Heat, Turn, play
+from egglob.model import Entry
 
 log = logging.getLogger(__name__)
 
@@ -16,24 +18,32 @@ log = logging.getLogger(__name__)
 class LocalCores:
     def __init__(self, sandbox: Sandbox, wanted: int = 1) -> None:
         cores = cores_in_order()[:wanted]
-        self._sandbox, self._slots = sandbox, len(cores)
+        self.sandbox, self._slots = sandbox, len(cores)
         if self._slots < wanted:
             log.warning("running %d at a time, since each job needs a core of its own", self._slots)
         if fast := fast_among_slow(cores):
             log.warning("this run mixes fast and slow cores, which is unfair: use --jobs %d", fast)
+        self.gaps_told = {""}
         sweep()
 
     def slots(self) -> int:
         return self._slots
 
-    def room(self) -> Room:
-        return room_here().shared_by(self._slots)
+    def capacity(self) -> Capacity:
+        return capacity_here().shared_by(self._slots)
 
     def play(self, heat: Heat, stop: threading.Event) -> Generator[Turn, None, None]:
-        return play(heat, self._sandbox, stop)
+        return play(heat, self.sandbox, stop)
+
+
+def local_cores(
+    entries: Iterable[Entry], mode: str | None, private: Iterable[str] = (), jobs: int = 1
+) -> LocalCores:
+    """This machine's cores, with a sandbox that suits these entries and hides `private`."""
+    return LocalCores(sandbox_for(entries, mode, private), jobs)
 
 
 def fast_among_slow(cores: list[int]) -> int:
-    """If these are of both kinds, how many come before the first slow one; otherwise 0."""
+    """How many of these cores come before the first slow one; 0 if none is slow."""
     slow = slow_cores()
     return next((place for place, core in enumerate(cores) if core in slow), 0)

@@ -9,7 +9,7 @@ from egglob.model import Attempt, Entry
 
 
 class Observer:
-    """This one keeps quiet. It is called by one thread at a time."""
+    """Hears of a run's progress, from one thread at a time. The base class ignores it."""
 
     def begin(self, attempts: int, done: int) -> None: ...
 
@@ -23,7 +23,7 @@ _current: ContextVar[Observer | None] = ContextVar("observer", default=None)
 
 @contextlib.contextmanager
 def observed_by(observer: Observer) -> Iterator[None]:
-    """Like a log handler, it hears whatever is played meanwhile."""
+    """Have this observer hear of whatever is played meanwhile."""
     token = _current.set(observer)
     try:
         yield

@@ -1,19 +1,21 @@
-"""The one loop that hands out heats: for contests and comparisons, here and on a cluster."""
+"""The one loop that hands out heats, for every command, here and on a cluster."""
 
 import contextlib
 import logging
 import threading
 from collections import deque
-from collections.abc import Generator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import replace
 from typing import Protocol
 
-from egglob.errors import ShortageError
+from egglob.errors import JudgeError, ShortageError
+from egglob.execution.context import StoppedError
 from egglob.execution.log import overflow
-from egglob.execution.resources import Room
+from egglob.execution.resources import Capacity
 from egglob.judging.collector import Collector, Keeper
 from egglob.judging.heat import Heat, Turn
+from egglob.model import Attempt, Entry, Verdict
 
 log = logging.getLogger(__name__)
 
@@ -23,19 +25,30 @@ _LOOK_S = 1  # for new slots, and for attempts to save
 class Place(Protocol):
     """Where heats are played."""
 
+    gaps_told: set[str]  # of its confinement, so that each is warned of once
+
     def slots(self) -> int:
         """How many it can play at once, just now."""
 
-    def room(self) -> Room:
-        """What each of those may use."""
+    def capacity(self) -> Capacity:
+        """What each of those heats may use."""
 
     def play(self, heat: Heat, stop: threading.Event) -> Generator[Turn | None, None, None]:
-        """None means that the heat is starting again, so forget its turns so far."""
+        """Yield the turns of a heat.
+
+        None means that it is starting again, so forget those so far.
+        """
 
 
 @overflow.running()  # once for all the heats
-def play_all(heats: Sequence[Heat], place: Place, keeper: Keeper, already_done: int = 0) -> None:
-    collector, stop = Collector(heats, keeper, already_done), threading.Event()
+def play_all(
+    heats: Sequence[Heat],
+    place: Place,
+    keeper: Keeper,
+    already_done: int = 0,
+    cancel: threading.Event | None = None,
+) -> None:
+    collector, stop = Collector(heats, keeper, already_done, place.gaps_told), threading.Event()
     waiting = deque(heats)
     running: dict[Future[None], tuple[Heat, int]] = {}  # with the slots at its start
     most = max((len(heat.entries) for heat in heats), default=1)
@@ -44,6 +57,8 @@ def play_all(heats: Sequence[Heat], place: Place, keeper: Keeper, already_done: 
     pool = ThreadPoolExecutor(most_at_once + 1)
     try:
         while waiting or running:
+            if cancel and cancel.is_set():
+                raise StoppedError
             slots = min(place.slots(), most_at_once)
             while waiting and len(running) < slots:
                 heat = waiting.popleft()
@@ -67,6 +82,43 @@ def play_all(heats: Sequence[Heat], place: Place, keeper: Keeper, already_done: 
     finally:
         stop.set()
         pool.shutdown()
+
+
+def play_alone(
+    heat: Heat,
+    place: Place,
+    is_last: Callable[[Attempt], bool] = lambda _: False,
+    cancel: threading.Event | None = None,
+) -> list[Attempt]:
+    """Play a heat of one entry, to its end or to the first attempt that `is_last`."""
+    keeper = _UpTo(is_last)
+    with contextlib.suppress(_EnoughError):
+        play_all([heat], place, keeper, cancel=cancel)
+    return keeper.attempts
+
+
+def require_judged(attempt: Attempt) -> None:
+    """Raise JudgeError for a `judge_error`, in a command that can't do without the attempt."""
+    if attempt.finding.verdict is Verdict.JUDGE_ERROR:
+        raise JudgeError(f"puzzle {attempt.puzzle}: {attempt.finding.detail}")
+
+
+class _EnoughError(Exception):
+    """Ends a heat early."""
+
+
+class _UpTo(Keeper):
+    def __init__(self, is_last: Callable[[Attempt], bool]) -> None:
+        self._is_last = is_last
+        self.attempts: list[Attempt] = []
+
+    def start(self, heat: Heat) -> None:
+        self.attempts.clear()
+
+    def add(self, heat: Heat, entry: Entry, attempt: Attempt) -> None:
+        self.attempts.append(attempt)
+        if self._is_last(attempt):
+            raise _EnoughError
 
 
 def _carry_out(heat: Heat, place: Place, collector: Collector, stop: threading.Event) -> None:

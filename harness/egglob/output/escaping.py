@@ -17,12 +17,12 @@ def inert(text: str) -> str:
 
 
 def printable_grid(grid: str) -> str:
-    """An entry may leave any bytes in its grid."""
+    """The grid with `?` for each unprintable byte that an entry left in it."""
     return _UNPRINTABLE.sub("?", grid)
 
 
 def shorten(text: str, length: int) -> str:
-    """At most `length` characters. The end of a traceback or a log matters as much as its start."""
+    """Cut text to `length` characters, from the middle, since its end matters too."""
     if len(text) <= length:
         return text
     half = (length - 1) // 2
@@ -30,10 +30,7 @@ def shorten(text: str, length: int) -> str:
 
 
 def gist(detail: str) -> str:
-    """The one line of a traceback or of a compiler's output that says most."""
+    """The one line of a traceback that says most, which is its last; or else the first line."""
     lines = detail.strip().splitlines() or [""]
-    if "Traceback (most recent call last)" in detail or 'File "' in lines[0]:
-        return lines[-1]
-    if lines[0].startswith(("undefined symbol", "did not compile", "the compiler")):
-        return lines[0]
-    return next((line for line in lines if re.search(r"(?i)\b(error|fatal)\b", line)), lines[0])
+    is_traceback = re.search(r'Traceback \(most recent call last\)|(?m:^ *File ")', detail)
+    return lines[-1] if is_traceback else lines[0]

@@ -42,13 +42,13 @@ def write_whole(path: Path, content: bytes) -> None:
 
 
 def remove_drafts(folder: Path) -> None:
-    """Those that a killed writer left."""
+    """Remove the drafts that a killed writer left."""
     for draft in folder.glob(f"{_DRAFT}*"):
         shutil.rmtree(draft, ignore_errors=True)
 
 
 def write_together(folder: Path, files: Iterable[tuple[str, bytes | None]]) -> None:
-    """None changes until all are on the disk. Then they change in order; no content deletes one."""
+    """Write all the files or none. They take their places in order; a content of None deletes."""
     path = folder
     try:
         folder.mkdir(parents=True, exist_ok=True)
@@ -78,7 +78,7 @@ def staged(path: Path) -> Iterator[Path]:
 
 @contextlib.contextmanager
 def locked(folder: Path) -> Iterator[None]:
-    """Raises BlockingIOError if another holds the lock. The kernel frees a dead holder's."""
+    """Lock a folder, or raise BlockingIOError. The kernel frees a dead holder's lock."""
     descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
     try:
         fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)

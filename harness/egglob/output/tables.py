@@ -48,7 +48,7 @@ def as_json(table: pd.DataFrame) -> str:
 
 
 def as_csv(table: pd.DataFrame) -> str:
-    """Text that a spreadsheet would run as a formula gets an apostrophe in front."""
+    """The table as CSV. Text that a spreadsheet would run gets an apostrophe in front."""
 
     def disarmed(value: Any) -> Any:
         if not isinstance(value, str):

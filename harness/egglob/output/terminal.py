@@ -15,7 +15,7 @@ def show(text: str) -> None:
 
 
 def show_for_excel(text: str) -> None:
-    """Without a byte order mark, Excel takes UTF-8 for the system's own encoding."""
+    """Print with a byte order mark, without which Excel misreads UTF-8."""
     sys.stdout.buffer.write(text.encode("utf-8-sig"))
     sys.stdout.flush()
 

@@ -6,16 +6,16 @@ from functools import cached_property
 
 import pandas as pd
 
-from egglob.results.store.enrolment import labels_after
+from egglob.results.store.entries import labels_after
 from egglob.results.store.reader import StoredRun
 
 
 class Competitors:
-    """All that it gives is fit to publish, but for `key`: if `anonymous`, it names nobody."""
+    """The competitors as they may be published. If `anonymous`, only `key` names anyone."""
 
     def __init__(self, runs: Sequence[StoredRun], anonymous: bool) -> None:
         self._runs, self._anonymous = runs, anonymous
-        each = [run.history.competitors() for run in runs]
+        each = [run.events.competitors() for run in runs]
         self._season_names = _season_names(each)
         self._all = self._joined(each)
         entries = self._joined([run.entries() for run in runs])
@@ -23,7 +23,10 @@ class Competitors:
 
     @cached_property
     def labels(self) -> dict[str, str]:
-        """By name. A season has its first run's, and numbers on from there."""
+        """Each anonymous label, by name.
+
+        A season has its first run's, and numbers on from there.
+        """
         first = self._all[self._all["run"] == 0]
         labels = dict(zip(first["entry"], first["label"], strict=True))
         later = self._all[~self._all["entry"].isin(labels)].sort_values(["run", "label"])
@@ -39,8 +42,9 @@ class Competitors:
         return self.labels if self._anonymous else {name: name for name in self._all["entry"]}
 
     @property
-    def have_ids(self) -> bool:
-        return bool(self._all.loc[self._all["listed"], "id"].ne("").any())
+    def id_column(self) -> list[str]:
+        """The leaderboard's column of ids, if there is a roster."""
+        return ["id"] if self._all.loc[self._all["listed"], "id"].ne("").any() else []
 
     @cached_property
     def entries(self) -> pd.DataFrame:
@@ -50,8 +54,8 @@ class Competitors:
 
     @cached_property
     def rulings(self) -> pd.DataFrame:
-        """Those that stand, and that count for a competitor."""
-        rulings = self._joined([run.history.rulings() for run in self._runs])
+        """The rulings that stand, and that count for a competitor."""
+        rulings = self._joined([run.events.rulings() for run in self._runs])
         rulings = rulings[rulings["withdrawn"].isna() & rulings["entry"].notna()]
         rulings = rulings[(rulings["kind"] == "disqualify") | ~rulings["removed"]]
         shown = rulings["entry"].map(self.shown_names)
@@ -82,12 +86,12 @@ class Competitors:
             self._entries, "left", "entry"
         )
         table = table.assign(label=table["entry"].map(self.labels)).fillna({"source_sha256": ""})
-        columns = ["label", "entry", *["id"] * self.have_ids, "source_sha256"]
+        columns = ["label", "entry", *self.id_column, "source_sha256"]
         table = table.sort_values("label", key=lambda labels: labels.str.zfill(20))
         return table[columns].reset_index(drop=True)
 
     def reason_shown(self, reason: str) -> str:
-        """What an organiser types may name anyone, in words that no rule could catch."""
+        """A ruling's reason, or "" if anonymous: what an organiser types may name anyone."""
         return "" if self._anonymous else reason
 
     def _joined(self, each: Sequence[pd.DataFrame]) -> pd.DataFrame:
@@ -100,7 +104,7 @@ class Competitors:
 
 
 def _season_names(each: Sequence[pd.DataFrame]) -> list[dict[str, str]]:
-    """For each run, by its own names. A person is known by their id, under their latest name."""
+    """Map each run's names to the season's. A person goes by their id, under their latest name."""
     if len(each) == 1:
         return [{name: name for name in each[0]["entry"]}]
     people = [[*its.loc[its["listed"] & its["id"].ne(""), ["entry", "id"]].values] for its in each]

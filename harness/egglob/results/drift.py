@@ -1,4 +1,4 @@
-"""What turns can't cancel: how far charged times might have come out otherwise.
+"""Estimate the errors in charged times that taking turns can't cancel.
 
 Each process is a little quick or slow for as long as it lives. Each heat meets its core at some
 speed, and so does each sitting on each machine. All who share a heat share those last two.
@@ -31,7 +31,7 @@ class Errors:
 
 
 def simulate(rows: pd.DataFrame, worth: "pd.Series[float] | float", draws: int) -> Errors:
-    """`worth` is what a millisecond adds to the total."""
+    """Draw errors in the totals. `worth` is what a millisecond adds to a total."""
     if rows.empty:
         return Errors(*[pd.DataFrame(index=range(draws))] * 2)
     rows = rows.assign(

@@ -14,9 +14,9 @@ COLUMNS = ["time", "kind", "decision", "reason"]
 def record_of(run: StoredRun, competitors: Competitors) -> pd.DataFrame:
     events = [
         (row["made"], "amendment", row["changes"], row["reason"])
-        for row in records(run.history.amendments())
+        for row in records(run.events.amendments())
     ]
-    for row in records(run.history.rulings()):
+    for row in records(run.events.rulings()):
         entry, reason = competitors.shown_names.get(row["entry"]), row["reason"]
         removed = row["removed"] and not row["withdrawn"]
         decision = f"{Ruling(row['kind'], reason, row['puzzle'], entry, row['points'], removed)}."
@@ -28,10 +28,10 @@ def record_of(run: StoredRun, competitors: Competitors) -> pd.DataFrame:
 
 
 def idle_adjustments(run: StoredRun) -> list[Ruling]:
-    """Those that stand, though their entries have left."""
+    """The adjustments that stand though their entries have left."""
     return [
         Ruling("adjust", row["reason"], entry=row["entry"], points=row["points"], removed=True)
-        for row in records(run.history.rulings())
+        for row in records(run.events.rulings())
         if row["kind"] == "adjust" and row["removed"] and not row["withdrawn"]
     ]
 

@@ -1,35 +1,83 @@
-"""One row of `results`, without pandas, which takes longer to import than `try` may take in all."""
+"""Score an attempt, and lay it out as a row of `results`.
 
+Each function takes one attempt's values, or pandas columns of them. This module imports no pandas,
+which takes as long to load as `egglob try` takes in all.
+"""
+
+from collections.abc import Collection
 from typing import Any
 
-from egglob.model import MEGABYTE, PENALISED, UNSCORED, Attempt, Puzzle, Rules, Verdict
+from egglob.model import MEGABYTE, PENALISED, UNSCORED, Attempt, Puzzle, Rules, Verdict, charged_ns
 from egglob.output.escaping import printable_grid
 
 COLUMNS = [
     *("entry", "sequence", "puzzle", "dimension", "grid", "final_grid", "verdict", "detail"),
     *("words", "word_points", "time_ms", "cpu_ms", "wall_ms", "peak_memory_mb", "score"),
     *("time_charge", "penalties", "load_ms", "restarted", "host", "machine", "sandbox"),
-    *("heat", "void"),
+    *("heat", "void", "phase", "cause"),
 ]
+
+
+def scored(verdict: Any, word_points: Any, time_ms: Any, rules: Rules) -> dict[str, Any]:
+    """`time_charge`, `penalties` and `score`. The score of an unscored verdict is missing."""
+    time_charge = time_ms / rules.ms_per_point * _is_in(verdict, {Verdict.OK})
+    if rules.time_rounding == "floor":
+        time_charge = round(time_charge, 9) // 1  # 0.6 / 0.2 is a hair under 3
+    penalties = float(rules.penalty_points) * _is_in(verdict, PENALISED)
+    score, unscored = word_points - time_charge - penalties, _is_in(verdict, UNSCORED)
+    if isinstance(verdict, str):
+        score = None if unscored else score
+    else:
+        score = score.astype(float).mask(unscored)
+    return {"time_charge": time_charge, "penalties": penalties, "score": score}
+
+
+def measured(facts: Any) -> dict[str, Any]:
+    """The measurements in the units of `results`, from the stored nanoseconds and bytes."""
+    return {
+        "time_ms": charged_ns(facts["cpu_ns"], facts["wall_ns"], facts["queued_ns"]) / 1e6,
+        **{f"{name}_ms": facts[f"{name}_ns"] / 1e6 for name in ("cpu", "wall", "load")},
+        "peak_memory_mb": facts["peak_memory"] / MEGABYTE,
+    }
+
+
+def facts_of(attempt: Attempt) -> dict[str, Any]:
+    """An attempt's own columns in the store."""
+    finding, timing, answer = attempt.finding, attempt.timing, attempt.answer
+    detail, anonymous = finding.detail, finding.anonymous_detail
+    return {
+        "verdict": finding.verdict.value,
+        "phase": finding.phase.value,
+        "cause": finding.cause.value,
+        "detail": detail,
+        "anonymous_detail": None if anonymous == detail else anonymous,
+        "final_grid": answer and printable_grid(answer.grid),
+        "words": finding.words,
+        "word_points": finding.word_points,
+        "cpu_ns": timing.cpu_ns,
+        "wall_ns": timing.wall_ns,
+        "queued_ns": timing.queued_ns,
+        "load_ns": attempt.load_ns,
+        "peak_memory": attempt.peak_memory,
+        "address_space": attempt.address_space,
+        "restarted": attempt.restarted,
+        "calls": attempt.calls,
+        "probe_ns": attempt.probe_ns,
+    }
 
 
 def row_of(
     entry: str, sequence: str, puzzle: Puzzle, attempt: Attempt, rules: Rules
 ) -> dict[str, Any]:
-    """scoring.py does the same for whole tables, and a test holds the two together."""
-    finding, timing, setup = attempt.finding, attempt.timing, attempt.setup
-    time_ms = timing.charged_ns / 1e6
-    time_charge = time_ms / rules.ms_per_point * (finding.verdict is Verdict.OK)
-    if rules.time_rounding == "floor":
-        time_charge = round(time_charge, 9) // 1
-    penalties = float(rules.penalty_points) * (finding.verdict in PENALISED)
-    score = None if finding.verdict in UNSCORED else finding.word_points - time_charge - penalties
-    final_grid = attempt.answer and printable_grid(attempt.answer.grid)
-    values = [
-        *(entry, sequence, puzzle.number, puzzle.size, puzzle.grid, final_grid),
-        *(finding.verdict.value, finding.detail, finding.words, finding.word_points),
-        *(time_ms, timing.cpu_ns / 1e6, timing.wall_ns / 1e6, attempt.peak_memory / MEGABYTE),
-        *(score, time_charge, penalties, attempt.load_ns / 1e6, attempt.restarted),
-        *(setup.host, setup.machine, setup.sandbox, 1, False),
-    ]
-    return dict(zip(COLUMNS, values, strict=True))
+    """For an attempt that is not stored."""
+    row, setup = facts_of(attempt), attempt.setup
+    row |= measured(row)
+    row |= scored(row["verdict"], row["word_points"], row["time_ms"], rules)
+    row |= {"entry": entry, "sequence": sequence, "heat": 1, "void": False}
+    row |= {"puzzle": puzzle.number, "dimension": puzzle.size, "grid": puzzle.grid}
+    row |= {"host": setup.host, "machine": setup.machine, "sandbox": setup.sandbox}
+    return {column: row[column] for column in COLUMNS}
+
+
+def _is_in(verdict: Any, verdicts: Collection[Verdict]) -> Any:
+    return verdict in verdicts if isinstance(verdict, str) else verdict.isin(verdicts)

@@ -10,17 +10,17 @@ from egglob.model import MEGABYTE, Rules
 class Usage:
     """How near one play came to the limits."""
 
-    longest_call_ns: int
     timed_out: bool
     timed_out_loading: bool
-    peak_memory: int  # with the judge's own part, so a lowered limit errs toward playing again
-    address_space: int
     ran_out_of_memory: bool
     may_have_wanted_memory: bool  # it crashed, was refused some, or was not watched for that
+    longest_call_ns: int
+    peak_memory: int  # with the judge's own part, so a lowered limit errs toward playing again
+    address_space: int
 
 
 def why_outdated(usage: Usage, then: Rules, now: Rules) -> str:
-    """Empty if a play under the rules `then` would have gone the same under those `now`."""
+    """Why a play under the rules `then` can't count under those `now`, or "" if it can."""
     if then.ms_per_point != now.ms_per_point:
         return "it was told another price of time"
     over_memory = (
@@ -45,7 +45,7 @@ def why_outdated(usage: Usage, then: Rules, now: Rules) -> str:
 
 
 def described(then: Rules, now: Rules) -> Iterator[str]:
-    """A sentence or two for each change, with what it takes."""
+    """Describe each change of rules, and what must be played again for it."""
     for rule, new in asdict(now).items():
         if (old := getattr(then, rule)) != new:
             yield f"{rule} was {_worded(old)} and is now {_worded(new)}{_effect(rule, old, new)}"

@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 
 from egglob.errors import InputError
-from egglob.model import PENALISED, UNSCORED, Rules, Verdict, charged_ns, check_ms_per_point
+from egglob.model import PENALISED, Rules, Verdict, check_ms_per_point
+from egglob.results import row
 
 PARTS = ["word_points", "time_charge", "penalties"]  # the score is the first less the others
 
@@ -35,21 +36,14 @@ def repriced(
 
 
 def score_attempts(attempts: pd.DataFrame, rules: Rules) -> pd.DataFrame:
-    """Add `time_ms`, as charged, and score with it."""
-    charged = charged_ns(attempts["cpu_ns"], attempts["wall_ns"], attempts["queued_ns"])
-    return score_timed(attempts.assign(time_ms=charged.astype(float) / 1e6), rules)
+    """Add the measurements in their usual units, and the score."""
+    return score_timed(attempts.assign(**row.measured(attempts)).astype({"time_ms": float}), rules)
 
 
 def score_timed(attempts: pd.DataFrame, rules: Rules) -> pd.DataFrame:
     """Add `time_charge`, `penalties` and `score`, which is NaN where none is given."""
-    time_charge = attempts["time_ms"] / rules.ms_per_point
-    if rules.time_rounding == "floor":
-        time_charge = time_charge.round(9) // 1  # 0.6 / 0.2 is a hair under 3
-    scored = attempts.assign(
-        time_charge=time_charge.where(attempts["verdict"] == Verdict.OK, 0.0),
-        penalties=attempts["verdict"].isin(PENALISED) * float(rules.penalty_points),
-    )
-    return scored.assign(score=net(scored).astype(float).mask(attempts["verdict"].isin(UNSCORED)))
+    verdicts, points = attempts["verdict"], attempts["word_points"]
+    return attempts.assign(**row.scored(verdicts, points, attempts["time_ms"], rules))
 
 
 def net(parts: pd.DataFrame) -> "pd.Series[float]":
@@ -89,7 +83,7 @@ def totals(scored: pd.DataFrame, listed: pd.DataFrame, puzzles: int) -> pd.DataF
 
 
 def shares_of_best(scores: pd.DataFrame) -> pd.DataFrame:
-    """From 0 to 1, with a column for each puzzle. Where nobody scored over 0, all get 0."""
+    """Each score as a share of the best on its puzzle. Where nobody scored over 0, all get 0."""
     best = scores.max()
     return (scores / best.where(best > 0)).clip(lower=0).fillna(0)
 
@@ -104,7 +98,7 @@ def relative(scores: pd.DataFrame, adjustments: "pd.Series[float]") -> "pd.Serie
 
 
 def rank_of(scores: "pd.Series[float]") -> "pd.Series[int]":
-    """Ties share a rank (1, 1, 3), and the order of a sum can't break one."""
+    """Rank the scores. Ties share a rank (1, 1, 3), and rounding errors can't break one."""
     return scores.round(9).rank(method="min", ascending=False).astype("Int64")
 
 

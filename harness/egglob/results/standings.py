@@ -4,21 +4,20 @@ import logging
 import shlex
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
-from functools import cache, cached_property
+from functools import cached_property
 from typing import Literal
 
 import pandas as pd
 
 from egglob.errors import InputError
-from egglob.model import MEGABYTE, Nouns, Rules, Ruling
+from egglob.model import Nouns, Rules, Ruling
 from egglob.output.escaping import inert
 from egglob.output.tables import records
 from egglob.results import row, scoring
-from egglob.results.anonymity import impersonal
 from egglob.results.competitors import Competitors
 from egglob.results.store.reader import StoredRun
 from egglob.results.store.schema import Places
-from egglob.results.uncertainty import Doubts, Lead, doubts
+from egglob.results.uncertainty import Lead, Uncertainty, uncertainty_of
 
 log = logging.getLogger(__name__)
 
@@ -67,17 +66,17 @@ class Standings:
         """Every attempt, scored. `run` is the position of its run in the season."""
         rows = self._scored()
         if self.anonymous:
-            rows["detail"] = list(map(cache(impersonal), rows["verdict"], rows["detail"]))
+            rows["detail"] = rows["anonymous_detail"]
         return rows.sort_values(["entry", "run", "puzzle"], ignore_index=True)
 
     @cached_property
     def rows(self) -> pd.DataFrame:
-        """Those of the puzzles that are not void."""
+        """The attempts at puzzles that are not void."""
         return self.all_rows[~self.all_rows["void"]]
 
     @cached_property
     def puzzle_count(self) -> int:
-        """Of those that are not void."""
+        """How many puzzles are not void."""
         return sum(run.puzzle_count - len(run.voids) for run in self.runs)
 
     @cached_property
@@ -89,9 +88,9 @@ class Standings:
             "stored_rank" if self.rescored else "previous_rank": earlier,
             "places_gained": earlier - totals["rank"],
         }
-        # The released columns keep their places.
-        table = totals.loc[:, :"status"].join(self._doubts.intervals).assign(**movement)
-        return table.join(totals[["adjustment", "reason", *["id"] * self.competitors.have_ids]])
+        # Scripts read the CSV by position, so later columns go at the end.
+        table = totals.loc[:, :"status"].join(self._uncertainty.intervals).assign(**movement)
+        return table.join(totals[["adjustment", "reason", *self.competitors.id_column]])
 
     @cached_property
     def places(self) -> Places:
@@ -134,11 +133,12 @@ class Standings:
         scores = rows.groupby([rows["entry"], parts.rename("part")])["score"].sum(min_count=1)
         wide = scores.unstack().reindex(columns=parts.unique())
         table = self.leaderboard[["rank", "entry", "score"]].join(wide, on="entry")
-        more = ["adjustment"] * bool(self.leaderboard["adjustment"].any())
-        return table.join(self.leaderboard[more + ["id", "status"] * self.competitors.have_ids])
+        more = ["adjustment"] if self.leaderboard["adjustment"].any() else []
+        more += ["id", "status"] if self.competitors.id_column else []
+        return table.join(self.leaderboard[more])
 
     def ranks_at(self, prices: Prices) -> "pd.Series[int]":
-        """Prices change the order of those who are ranked, but never who they are."""
+        """The ranks at other prices, which never change who is ranked."""
         if prices not in self._ranks:
             totals = self._own_totals.set_index("entry")
             scored = pd.concat(
@@ -164,7 +164,7 @@ class Standings:
         unscored = set(self.leaderboard.loc[self.leaderboard["score"].isna(), "entry"])
         notes = [(_worded(ruling, ruling.entry in unscored), ruling.reason) for ruling in rulings]
         for run in self.runs:
-            where = f"In {run.name}: " * (len(self.runs) > 1)
+            where = f"In {run.name}: " if len(self.runs) > 1 else ""
             for number, reason in run.voids.items():
                 shown = self.competitors.reason_shown(reason)
                 notes.append((f"{where}Puzzle {number} is void", shown))
@@ -173,7 +173,7 @@ class Standings:
     @property
     def lead(self) -> Lead | None:
         """How first place holds. None if nobody is behind it, or the puzzles are too few."""
-        return self._doubts.lead
+        return self._uncertainty.lead
 
     @cached_property
     def warnings(self) -> list[str]:
@@ -191,9 +191,9 @@ class Standings:
             if len(machines) > 1:
                 listed = "; ".join(sorted(machines))
                 warnings.append(f"Times come from unlike machines, and may be unfair: {listed}.")
-        if unsettled := self._doubts.unsettled:
+        if unsettled := self._uncertainty.unsettled:
             warnings.append(self._about_unsettled(unsettled))
-        if self._doubts.widened_by_waits:
+        if self._uncertainty.widened_by_waits:
             warnings.append(
                 "The machine was busy, which may have hurried an entry that times itself by other"
                 " means than a clock, so some ranks are unsure. A quiet machine would settle them."
@@ -210,14 +210,14 @@ class Standings:
 
     @cached_property
     def _timed(self) -> list[pd.DataFrame]:
-        """For each run, the least that it takes to score its rows."""
+        """For each run, only the columns that rescoring needs."""
         slim = self.rows[["entry", "verdict", "word_points", "time_ms"]]
         slim = slim.astype({"entry": "category", "verdict": "category"})
         return [slim[self.rows["run"] == position] for position in range(len(self.runs))]
 
     @cached_property
-    def _doubts(self) -> Doubts:
-        return doubts(self._own_totals, self.rows)
+    def _uncertainty(self) -> Uncertainty:
+        return uncertainty_of(self._own_totals, self.rows)
 
     def _about_unsettled(self, names: list[str]) -> str:
         doubt = (
@@ -230,8 +230,8 @@ class Standings:
         return f"{doubt} To settle it: egglob run {options}, with the same contest file and --out."
 
     def _previous_ranks(self) -> dict[str, float | None]:
-        """Before the last `run` that changed the leaderboard, which may be still under way."""
-        noted = self.runs[0].history.last_places() if len(self.runs) == 1 else []
+        """The ranks before the last `run` that changed the leaderboard."""
+        noted = self.runs[0].events.last_places() if len(self.runs) == 1 else []
         before = next((places for places in noted if places != self.places), {})
         labels, shown = self.competitors.labels, self.competitors.shown_names
         return {shown[name]: before[label][0] for name, label in labels.items() if label in before}
@@ -271,9 +271,5 @@ def _as_results(rows: pd.DataFrame) -> pd.DataFrame:
     noted = (rows["detail"].astype(str) + f"; {_RESTARTED}").str.removeprefix("; ")
     return rows.assign(
         detail=rows["detail"].mask(rows["restarted"] == 1, noted),
-        cpu_ms=rows["cpu_ns"] / 1e6,
-        wall_ms=rows["wall_ns"] / 1e6,
-        load_ms=rows["load_ns"] / 1e6,
-        peak_memory_mb=rows["peak_memory"] / MEGABYTE,
         restarted=rows["restarted"].astype(bool),
     )[row.COLUMNS]

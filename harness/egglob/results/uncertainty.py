@@ -1,4 +1,4 @@
-"""Is the win real? Draw the puzzles again, and the clock's errors, and see how the ranks hold."""
+"""Find how sure each rank is, by drawing the puzzles and the clock's errors again."""
 
 from dataclasses import dataclass
 
@@ -31,7 +31,7 @@ class Lead:
 
 
 @dataclass(frozen=True, slots=True)
-class Doubts:
+class Uncertainty:
     #: `best_rank`, `worst_rank` and `too_close`. That is about the entry one line down; or for the
     #: winner, about everyone.
     intervals: pd.DataFrame
@@ -41,7 +41,7 @@ class Doubts:
     widened_by_waits: bool
 
 
-def doubts(totals: pd.DataFrame, rows: pd.DataFrame) -> Doubts:
+def uncertainty_of(totals: pd.DataFrame, rows: pd.DataFrame) -> Uncertainty:
     names = totals.loc[totals["rank"].notna(), "entry"]
     intervals = pd.DataFrame(
         {"best_rank": 1, "worst_rank": len(names), "too_close": names.index < len(names) - 1},
@@ -71,7 +71,7 @@ def doubts(totals: pd.DataFrame, rows: pd.DataFrame) -> Doubts:
             hanging |= _hanging_on_drift(as_if_in_one_heat, if_parted)
             unsettled = list(names[hanging])[:_MOST_NAMED]
     types = {"best_rank": "Int64", "worst_rank": "Int64", "too_close": "boolean"}
-    return Doubts(intervals.astype(types), lead, unsettled, widened)
+    return Uncertainty(intervals.astype(types), lead, unsettled, widened)
 
 
 def _ranks(redrawn: np.ndarray) -> np.ndarray:
@@ -128,7 +128,7 @@ def _clock_errors(rows: pd.DataFrame, names: list[str]) -> tuple[np.ndarray, np.
 
 
 def _hanging_on_drift(steady: np.ndarray, between: np.ndarray) -> np.ndarray:
-    """A mask of those in a close contest for the podium that one heat would tell more of."""
+    """A mask of the entries whose podium places one shared heat would help to settle."""
     hanging = np.zeros(steady.shape[1], bool)
     for place in range(min(PODIUM, len(hanging))):
         lead, drifted = (part[:, [place]] - part[:, place + 1 :] for part in (steady, between))

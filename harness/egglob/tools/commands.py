@@ -13,7 +13,7 @@ from egglob.contest.naming import game_of
 
 
 def egglob_command(*arguments: object) -> str:
-    """This very egglob, even if it is not the one on the PATH."""
+    """A command line for this very egglob, even if it is not the one on the PATH."""
     script = Path(sysconfig.get_path("scripts"), "egglob")
     if shutil.which("egglob") == str(script):
         program = ["egglob"]
@@ -23,9 +23,9 @@ def egglob_command(*arguments: object) -> str:
 
 
 def positional(*arguments: object) -> list[str]:
-    """So that none is taken for an option."""
+    """The arguments, after `--` if any could be taken for an option."""
     texts = list(map(str, arguments))
-    return ["--"] * any(text.startswith("-") for text in texts) + texts
+    return ["--", *texts] if any(text.startswith("-") for text in texts) else texts
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ class TryCommand:
     options: tuple[str, ...] = ()
 
     def repeating(self, option: str, first: int, last: int, seed: int = 1) -> str:
-        """From `first`, where its process began, since a failure may come of an earlier call."""
+        """The command for puzzles `first` to `last`, as a failure may need them all."""
         chosen = [option, str(last) if first == last else f"{first}-{last}"]
         if self.contest:
             chosen += ["--contest", str(self.contest)]
@@ -53,7 +53,7 @@ class TryCommand:
 
     @cached_property
     def _usual_game(self) -> str:
-        """Once, since it takes reading the entry, perhaps out of git."""
+        """The game that `try` would choose. It is cached, since it may take reading git."""
         return game_of(self.entry).name
 
 

@@ -1,22 +1,27 @@
 """Does an entry follow the rules? Play it through its game's conformance suite."""
 
-import contextlib
 import json
-import re
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
-from egglob.errors import InputError, JudgeError
-from egglob.execution.build.diagnostics import left_out
-from egglob.execution.sandbox.policy import Sandbox
+from egglob.errors import InputError
 from egglob.games.interface import Case, Game
-from egglob.judging.heat import play_alone
+from egglob.judging.heat import Heat
+from egglob.judging.scheduler import Place, play_alone, require_judged
 from egglob.model import Attempt, Entry, Nouns, Plan, Puzzle, PuzzleSequence, Rules, Verdict
 from egglob.output.escaping import gist, shorten
 from egglob.tools.commands import TryCommand
-from egglob.tools.findings import BUILD_LOG, describe, describe_missed, indented, section, to_repeat
-from egglob.tools.variants import can_sanitize
+from egglob.tools.entry_options import can_sanitize
+from egglob.tools.wording import (
+    BUILD_LOG,
+    describe,
+    describe_missed,
+    indented,
+    left_out_note,
+    section,
+    to_repeat,
+)
 
 # Time is dear here, so that a solver which sets its effort by the price is quick.
 MS_PER_POINT = 0.2
@@ -24,8 +29,7 @@ TIME_LIMIT_S = 30.0
 
 _MOST_OFFENCES = 5
 _MOST_ATTACHMENTS = 4  # of a contest's
-_LAST_STRAWS = (Verdict.BUILD_ERROR, Verdict.TIMEOUT)  # the next case would only take as long
-_WHICH_CALL = re.compile(r"^in call \d+: ")
+_ENDS_THE_CHECK = (Verdict.BUILD_ERROR, Verdict.TIMEOUT)  # the next case would take as long
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,6 +42,7 @@ class CaseResult:
     explanation: str
     detail: str  # the verdict's own
     command: str = ""  # that repeats a fault
+    same_as: str = ""  # the rule of an earlier case in which it died in the same way
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,7 +53,8 @@ class Check:
     nouns: Nouns = Nouns()
     language: str = ""
     build_log: str = ""
-    may_sanitize: bool = False  # and has not
+    left_out: str = ""
+    may_sanitize: bool = False  # it is C or C++, and was built without the sanitizers
 
     @property
     def ok(self) -> bool:
@@ -74,29 +80,29 @@ class Check:
         counts = f"{len(self.cases) - len(self.faults)} passed, {len(self.faults)} failed"
         counts += f", {len(self.warnings)} with missed {self.nouns.claims}" if self.warnings else ""
         counts += f", {self.not_run} not run" if self.not_run else ""
-        notes = filter(None, [left_out(self.build_log) * self.ok])  # a fault shows the whole log
+        notes = [left_out_note(self.left_out)] if self.left_out else []
         return "\n".join([*self._lines(), *notes, f"{self.entry}: {counts}"])
 
     def explained(self, case: CaseResult) -> str:
-        """The compiler's warnings go with the first fault, which they may explain."""
+        """A case's explanation and command. The first fault also gets the compiler's warnings."""
         warnings = section(BUILD_LOG, self.build_log) if [case] == self.faults[:1] else ""
         repeat = to_repeat(case.command, self.may_sanitize and case.verdict == Verdict.CRASH)
         return _set_in("\n\n".join(filter(None, [case.explanation, warnings, repeat])))
 
     def _lines(self) -> Iterator[str]:
-        deaths: dict[str, CaseResult] = {}  # the first of each kind
+        details = {case.rule: gist(case.detail) for case in self.cases}
         for case in self.cases:
             failed = case.verdict != Verdict.OK
             line = f"{'FAIL' if failed else 'warn' if case.missed else 'ok':<5} {case.rule}"
-            first = deaths.setdefault(_place_of(case), case) if case.final_grid is None else case
-            if first is not case:
-                last_words = gist(case.detail)
-                but = f", but: {shorten(last_words, 200)}" * (last_words != gist(first.detail))
-                yield f"{line} ({case.verdict}, as in {first.rule!r}{but})"
+            if case.same_as:
+                own = details[case.rule]
+                but = "" if own == details[case.same_as] else f", but: {shorten(own, 200)}"
+                yield f"{line} ({case.verdict}, as in {case.same_as!r}{but})"
                 yield _set_in(indented(case.command))
-            else:
-                yield line
-                yield from [self.explained(case) + "\n" * failed] * bool(case.explanation)
+                continue
+            yield line
+            if case.explanation:
+                yield self.explained(case) + ("\n" if failed else "")
 
 
 @dataclass(frozen=True, slots=True)
@@ -105,9 +111,13 @@ class Suite:
     cases: tuple[Case, ...]
     rules: Rules
 
+    @property
+    def sequence(self) -> PuzzleSequence:
+        return PuzzleSequence("check", tuple(case.puzzle for case in self.cases))
+
 
 def suite_for(game: Game, time_limit_s: float | None, contest: Plan | None = None) -> Suite:
-    """With a contest's limits and attachments, but none of its puzzles, which may be secret."""
+    """A game's cases, with a contest's limits and attachments but none of its secret puzzles."""
     rules = contest.rules if contest else Rules(time_limit_s=TIME_LIMIT_S)
     rules = replace(with_time_limit(rules, time_limit_s), ms_per_point=MS_PER_POINT)
     cases = list(game.cases())
@@ -128,26 +138,26 @@ def with_time_limit(rules: Rules, time_limit_s: float | None) -> Rules:
     return replace(rules, time_limit_s=time_limit_s or rules.time_limit_s)
 
 
-def check_entry(entry: Entry, suite: Suite, sandbox: Sandbox, again: TryCommand) -> Check:
-    game, results, build_log, first = suite.game, [], "", 1
-    sequence = PuzzleSequence("check", tuple(case.puzzle for case in suite.cases))
-    with contextlib.closing(play_alone(game.name, entry, sequence, suite.rules, sandbox)) as played:
-        for case, attempt in zip(suite.cases, played, strict=True):
-            if attempt.restarted:
-                first = attempt.puzzle
-            result = _result(case, game, attempt)
-            if result.verdict != Verdict.OK:
-                result = replace(result, command=again.repeating("--cases", first, attempt.puzzle))
-            results.append(result)
-            build_log = attempt.setup.build_log
-            if attempt.finding.verdict in _LAST_STRAWS:
-                break
-    not_run = len(suite.cases) - len(results)
-    built = (
-        entry.source.language,
-        build_log,
-        can_sanitize(entry) and "--sanitize" not in again.options,
-    )
+def check_entry(entry: Entry, suite: Suite, place: Place, again: TryCommand) -> Check:
+    def is_last(attempt: Attempt) -> bool:
+        require_judged(attempt)
+        return attempt.finding.verdict in _ENDS_THE_CHECK
+
+    game, results, first = suite.game, [], 1
+    attempts = play_alone(Heat(game.name, (entry,), suite.sequence, suite.rules), place, is_last)
+    deaths: dict[object, str] = {}  # the first rule for each way of dying
+    for case, attempt in zip(suite.cases, attempts, strict=False):
+        first = attempt.puzzle if attempt.restarted else first
+        result, finding = _result(case, game, attempt), attempt.finding
+        if finding.verdict is not Verdict.OK:
+            result = replace(result, command=again.repeating("--cases", first, attempt.puzzle))
+        way = (finding.cause, finding.reason, finding.place or finding.quote)
+        if attempt.answer is None and deaths.setdefault(way, case.rule) != case.rule:
+            result = replace(result, same_as=deaths[way])
+        results.append(result)
+    setup, not_run = attempts[-1].setup, len(suite.cases) - len(results)
+    may_sanitize = can_sanitize(entry) and "--sanitize" not in again.options
+    built = (entry.source.language, setup.build_log, setup.left_out, may_sanitize)
     return Check(entry.name, tuple(results), not_run, game.nouns, *built)
 
 
@@ -159,18 +169,8 @@ def _items_in_force(puzzle: Puzzle) -> int:
     return part.size if (part := puzzle.sample or puzzle.attachment) else 0
 
 
-def _place_of(death: CaseResult) -> str:
-    """A sanitizer's file and line, or a traceback without its last, which may quote the puzzle."""
-    detail = _WHICH_CALL.sub("", death.detail)
-    if sanitized := re.match(r".*:\d+: (AddressSanitizer|undefined behaviour)", detail):
-        return sanitized[0]
-    return detail.rpartition("\n")[0] or detail
-
-
 def _result(case: Case, game: Game, attempt: Attempt) -> CaseResult:
     rule, finding, answer = case.rule, attempt.finding, attempt.answer
-    if finding.verdict is Verdict.JUDGE_ERROR:
-        raise JudgeError(f"{rule}: {finding.detail}")
     seen = game.review(case.puzzle, answer)
     if finding.verdict is Verdict.OK:
         explanation = describe_missed(seen) if seen.missed else ""

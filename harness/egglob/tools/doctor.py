@@ -7,19 +7,19 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from egglob.contest.submissions import read_entry
+from egglob.contest.entries import read_entry
 from egglob.errors import InputError, JudgeError
 from egglob.execution.build.languages import LANGUAGES, Language
 from egglob.execution.build.toolchain import BuildError, find_compiler
 from egglob.execution.context import Context
 from egglob.execution.machine import READS_QUEUE_TIME
 from egglob.execution.preload import GAP, preloaded_library
-from egglob.execution.sandbox.policy import Sandbox
 from egglob.execution.sandbox.scratch import scratch_folder
 from egglob.games import registry
 from egglob.games.registry import game_named
-from egglob.judging.confinement import sandbox_for
-from egglob.judging.heat import play_alone
+from egglob.judging.heat import Heat
+from egglob.judging.local import LocalCores, local_cores
+from egglob.judging.scheduler import play_alone
 from egglob.model import Attempt, Entry, PuzzleSequence, Rules, Source, Verdict
 from egglob.output.escaping import gist
 from egglob.tools import scaffolding
@@ -50,93 +50,95 @@ def {function}(*_):
 
 
 @dataclass(frozen=True, slots=True)
-class Checkup:
+class Diagnosis:
     subject: str
     state: State
     detail: str
 
 
-def examine() -> Iterator[Checkup]:
-    sandbox = sandbox_for([], "auto")
+def examine() -> Iterator[Diagnosis]:
+    place = local_cores([], "auto")
     with scratch_folder() as folder:
         for language in LANGUAGES:
-            yield _language(language, folder, sandbox)
-        yield from (_package(name, sandbox) for name in _PACKAGES)
-        yield from _confinement(folder, sandbox)
-    yield from _clock(sandbox)
+            yield _language(language, folder, place)
+        yield from (_package(name, place) for name in _PACKAGES)
+        yield from _confinement(folder, place)
+    yield from _clock(place)
 
 
-def _language(language: Language, folder: Path, sandbox: Sandbox) -> Checkup:
+def _language(language: Language, folder: Path, place: LocalCores) -> Diagnosis:
     try:
         version = find_compiler(language).version if language.compilers else "the starter scores"
         path = scaffolding.new_entry(folder / language.name, language, _GAME)
     except (BuildError, InputError) as error:
-        return Checkup(language.name, "missing", gist(str(error)))
+        return Diagnosis(language.name, "missing", gist(str(error)))
     except JudgeError as error:
-        return Checkup(language.name, "failed", gist(str(error)))
-    [attempt] = _play(read_entry(path, _GAME), sandbox)
+        return Diagnosis(language.name, "failed", gist(str(error)))
+    [attempt] = _play(read_entry(path, _GAME), place)
     if attempt.finding.word_points > 0:
-        return Checkup(language.name, "ok", version)
+        return Diagnosis(language.name, "ok", version)
     return _failed(language.name, attempt)
 
 
-def _package(name: str, sandbox: Sandbox) -> Checkup:
+def _package(name: str, place: LocalCores) -> Diagnosis:
     code = f"import {name}\ndef {_FUNCTION}(*_):\n    print({name}.__version__)\n    return 0"
-    [attempt] = _play(_python(code, {}), sandbox)
+    [attempt] = _play(_python(code, {}), place)
     if attempt.finding.verdict is Verdict.OK:
-        return Checkup(name, "ok", f"an entry can import it: {attempt.log.split()[-1]}")
+        return Diagnosis(name, "ok", f"an entry can import it: {attempt.log.split()[-1]}")
     return _failed(name, attempt)
 
 
-def _failed(subject: str, attempt: Attempt) -> Checkup:
-    return Checkup(subject, "failed", f"{attempt.finding.verdict}: {gist(attempt.finding.detail)}")
+def _failed(subject: str, attempt: Attempt) -> Diagnosis:
+    return Diagnosis(
+        subject, "failed", f"{attempt.finding.verdict}: {gist(attempt.finding.detail)}"
+    )
 
 
-def _confinement(folder: Path, sandbox: Sandbox) -> Iterator[Checkup]:
+def _confinement(folder: Path, place: LocalCores) -> Iterator[Diagnosis]:
     secret = folder / "secret"
     secret.write_text("secret")
     with socket.create_server(("127.0.0.1", 0)) as listener:
         params = {"SECRET": str(secret), "PORT": str(listener.getsockname()[1])}
         for subject, code in _ATTEMPTS.items():
             [attempt] = _play(
-                _python(_TRESPASSER.format(function=_FUNCTION, attempt=code), params), sandbox
+                _python(_TRESPASSER.format(function=_FUNCTION, attempt=code), params), place
             )
             mechanism = "landlock" if subject.endswith("files") else "seccomp"
             if "refused" in attempt.log:
-                yield Checkup(subject, "ok", f"refused by {mechanism}")
+                yield Diagnosis(subject, "ok", f"refused by {mechanism}")
             elif attempt.finding.verdict is not Verdict.OK:
                 yield _failed(subject, attempt)
-            elif mechanism in sandbox.mechanisms:
-                yield Checkup(subject, "failed", f"not refused, in spite of {mechanism}")
+            elif mechanism in place.sandbox.mechanisms:
+                yield Diagnosis(subject, "failed", f"not refused, in spite of {mechanism}")
             else:
                 lack = f"this machine has no {mechanism}, so entries play only with --sandbox auto"
-                yield Checkup(subject, "missing", lack)
+                yield Diagnosis(subject, "missing", lack)
 
 
-def _clock(sandbox: Sandbox) -> Iterator[Checkup]:
+def _clock(place: LocalCores) -> Iterator[Diagnosis]:
     def median_ms(body: str, calls: int) -> float:
         entry = _python(f"import time\ndef {_FUNCTION}(*_):\n    {body}\n    return 0", {})
-        return statistics.median(a.timing.charged_ns / 1e6 for a in _play(entry, sandbox, calls))
+        return statistics.median(a.timing.charged_ns / 1e6 for a in _play(entry, place, calls))
 
     empty = median_ms("pass", 25)
     slept = median_ms(f"time.sleep({_SLEEP_MS / 1000})", 5)
     detail = f"an empty call is charged {empty:.3f} ms, and a {_SLEEP_MS} ms sleep {slept:.1f} ms"
-    yield Checkup("clock", "ok" if slept > 0.95 * _SLEEP_MS else "failed", detail)
+    yield Diagnosis("clock", "ok" if slept > 0.95 * _SLEEP_MS else "failed", detail)
     if READS_QUEUE_TIME:
-        yield Checkup("busy machine", "ok", "waiting for a core is not charged")
+        yield Diagnosis("busy machine", "ok", "waiting for a core is not charged")
     else:
-        yield Checkup("busy machine", "missing", "waiting for a core is charged: keep it quiet")
-    if preloaded_library(Context(sandbox)):
-        yield Checkup("entries' clocks", "ok", "they stand still while an entry waits for a core")
+        yield Diagnosis("busy machine", "missing", "waiting for a core is charged: keep it quiet")
+    if preloaded_library(Context(place.sandbox)):
+        yield Diagnosis("entries' clocks", "ok", "they stand still while an entry waits for a core")
     else:
-        yield Checkup("entries' clocks", "missing", GAP)
+        yield Diagnosis("entries' clocks", "missing", GAP)
 
 
 def _python(code: str, params: dict[str, str]) -> Entry:
     return Entry("doctor", Source("python", {"doctor.py": code.encode()}, "doctor.py"), params)
 
 
-def _play(entry: Entry, sandbox: Sandbox, calls: int = 1) -> list[Attempt]:
+def _play(entry: Entry, place: LocalCores, calls: int = 1) -> list[Attempt]:
     puzzle = next(iter(_GAME.cases())).puzzle
     sequence = PuzzleSequence("doctor", (puzzle,) * calls)
-    return list(play_alone(_GAME.name, entry, sequence, Rules(time_limit_s=10), sandbox))
+    return play_alone(Heat(_GAME.name, (entry,), sequence, Rules(time_limit_s=10)), place)

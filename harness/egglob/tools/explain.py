@@ -2,12 +2,11 @@
 
 from collections.abc import Iterator
 
-from egglob.execution.build.diagnostics import left_out
 from egglob.model import Verdict
 from egglob.output.tables import records
-from egglob.tools.findings import BUILD_LOG, describe, earnings, section
-from egglob.tools.replaying.launch import replay_commands
+from egglob.tools.replay import replay_commands
 from egglob.tools.stored_attempt import StoredAttempt
+from egglob.tools.wording import BUILD_LOG, describe, earnings, left_out_note, section
 
 
 def explain(attempt: StoredAttempt, claim: str | None) -> str:
@@ -20,7 +19,8 @@ def explain(attempt: StoredAttempt, claim: str | None) -> str:
         describe(evidence.finding, seen, most_offences=None),
         _about(claim, attempt) if claim else "",
         section("Log", evidence.log),
-        section(BUILD_LOG, left_out(evidence.build_log) if went_well else evidence.build_log),
+        left_out_note(evidence.left_out),
+        "" if went_well else section(BUILD_LOG, evidence.build_log),
         section("Its other attempts, which --heat N shows", _other_attempts(attempt)),
         "" if evidence.finding.verdict is Verdict.BUILD_ERROR else replay_commands(attempt),
     ]
@@ -38,7 +38,7 @@ def _heading(attempt: StoredAttempt) -> str:
 
 
 def _standing(attempt: StoredAttempt) -> Iterator[str]:
-    """Whatever keeps this attempt from counting as it is."""
+    """Say whatever keeps this attempt from counting as it is."""
     run, name = attempt.run, attempt.entry.name
     if not attempt.counts:
         why = attempt.all.loc[attempt.heat, "superseded"]
@@ -47,7 +47,7 @@ def _standing(attempt: StoredAttempt) -> Iterator[str]:
         yield f"This puzzle is void: {run.voids[attempt.puzzle.number]}"
     if name not in set(run.entries()["entry"]):
         yield "This entry has been removed from the contest."
-    for ruling in records(run.history.rulings()):
+    for ruling in records(run.events.rulings()):
         if (ruling["kind"], ruling["entry"], ruling["withdrawn"]) == ("disqualify", name, None):
             yield f"This entry is disqualified: {ruling['reason']}"
 

@@ -8,9 +8,9 @@ from pathlib import Path
 
 import pandas as pd
 
+from egglob.contest.entries import read_entry, refused_entry
 from egglob.contest.naming import with_params
 from egglob.contest.revisions import Commit, commits_of, split_revision
-from egglob.contest.submissions import read_entry, refused_entry
 from egglob.errors import InputError
 from egglob.execution.machine import cache_folder
 from egglob.games.registry import game_named
@@ -23,11 +23,11 @@ from egglob.results.standings import Standings
 from egglob.results.store.reader import StoredRun
 from egglob.results.store.schema import FILE_NAME
 from egglob.tools.commands import egglob_command
+from egglob.tools.entry_options import warn_of_unread
 from egglob.tools.practice import practice_plan
-from egglob.tools.regression.difference import TOLERANCE_PERCENT, compare_records
-from egglob.tools.regression.record import Record
-from egglob.tools.regression.sides import stored_record
-from egglob.tools.variants import warn_of_unread
+from egglob.tools.regression.difference import TOLERANCE_PERCENT, compare_sides
+from egglob.tools.regression.operands import stored_side
+from egglob.tools.regression.side import Side
 
 log = logging.getLogger(__name__)
 
@@ -113,7 +113,7 @@ def _folder_for(entry: Path, plan: Plan, params: Mapping[str, object]) -> Path:
 
 
 def _finished_in(folder: Path) -> dict[str, Entry]:
-    """Versions played before stay in the run, so that their best scores stay known."""
+    """The versions played before. They stay in the run, so that their best scores stay known."""
     if not (folder / FILE_NAME).exists():
         return {}
     run = StoredRun(folder)
@@ -122,26 +122,26 @@ def _finished_in(folder: Path) -> dict[str, Entry]:
 
 
 def _steps(commits: list[Commit], standings: Standings) -> pd.DataFrame:
-    """Each is compared with the last before it that passed enough of the same puzzles."""
+    """Compare each commit with the last before it that passed enough of the same puzzles."""
     totals = {row["entry"]: row for row in records(standings.leaderboard)}
     rows: list[tuple[object, ...]] = []
-    built: list[Record] = []
+    built: list[Side] = []
     for commit in commits:
         name, conclusion, change = commit.hash[:_SHORT], "new_failure", None
         if totals[name]["status"] != Verdict.BUILD_ERROR:
-            record = stored_record(standings.runs[0], name)
-            conclusion, change = _step(built, record)
-            built.append(record)
+            side = stored_side(standings.runs[0], name)
+            conclusion, change = _step(built, side)
+            built.append(side)
         outcome = (totals[name]["score"], conclusion, commit.date, totals[name]["failures"], change)
         rows.append((commit.hash, commit.subject, *outcome))
     columns = ["commit", "subject", "score", "conclusion", "date", "failures", "change"]
     return pd.DataFrame(rows, columns=columns).astype({"score": float, "change": float})
 
 
-def _step(earlier: list[Record], record: Record) -> tuple[str, float | None]:
+def _step(earlier: list[Side], side: Side) -> tuple[str, float | None]:
     step: tuple[str, float | None] = ("first", None)
     for before in reversed(earlier):
-        found = compare_records(before, record, TOLERANCE_PERCENT)
+        found = compare_sides(before, side, TOLERANCE_PERCENT)
         step = (found.conclusion, found.change if found.totals["puzzles"].iloc[-1] else None)
         if found.conclusion != "too_few" or (before.rows["verdict"] == Verdict.OK).all():
             break

@@ -10,7 +10,7 @@ from egglob.model import Plan
 
 
 def practice_plan(contest: Path | None, game: str | None, *entries: str, reroll: int = 0) -> Plan:
-    """A contest file's or a stored run's; else the game's bundled set. It has no entries.
+    """The puzzles and rules of a contest file or a run, or else the game's bundled set.
 
     With `reroll`, each generated puzzle is another of the same kind.
     """

@@ -14,7 +14,10 @@ from egglob.inputs.yaml_file import validated
 def puzzle_set(
     name: str, count: int, sizes: str | None, seed: int | None, given: Mapping[str, str]
 ) -> str:
-    """Under a comment with the command that makes it again. `given` are the game's settings."""
+    """Roll puzzles, under a comment with the command that rolls them again.
+
+    `given` are the game's settings.
+    """
     game = registry.game_named(name)
     settings = game.read_settings(validated(game.settings, given), ContestFolder(Path()))
     chosen = game.sizes_for(None if sizes is None else _numbers(sizes), settings)

@@ -17,12 +17,12 @@ class Rejudged:
 
     @property
     def differs(self) -> bool:
-        """In what counts. The wording of a detail may change from one release to the next."""
+        """Whether the verdict, claims or points differ. The wording of a detail may change."""
         return _substance(self.stored) != _substance(self.now)
 
 
 def rejudge(run: StoredRun) -> Iterator[Rejudged]:
-    """One for each attempt that left an answer."""
+    """Judge each stored answer again."""
     game = game_named(run.game)
     for evidence in run.evidence():
         if evidence.answer:

@@ -28,7 +28,7 @@ def language_named(name: str) -> Language:
 
 
 def new_entry(name: Path, language: Language, game: Game) -> Path:
-    """A file; or for a prebuilt library, a folder with the means to build it again."""
+    """Write a starter: a file, or for a prebuilt library a folder with its Makefile."""
     if language.name == "so":
         write_new(name, _prebuilt_files(game))
         return name

@@ -10,12 +10,12 @@ from egglob.results.store.reader import StoredRun
 
 
 class StoredAttempt:
-    """The one in that heat; or else the one that counts; or else the last."""
+    """An entry's attempt in the given heat; or else the one that counts; or else the last."""
 
     def __init__(self, run: StoredRun, name: str, number: int, heat: int | None = None) -> None:
         name = run.entry_called(name)
         #: Every attempt of its entry at a puzzle of this number, by heat.
-        self.all = run.history.attempts_at(name, number).set_index("heat")
+        self.all = run.events.attempts_at(name, number).set_index("heat")
         heats = [*self.all.index]
         if not heats and not 1 <= number <= run.puzzle_count:
             raise InputError(f"there is no puzzle {number}; they go from 1 to {run.puzzle_count}")
@@ -28,7 +28,7 @@ class StoredAttempt:
         self.counts = bool(self.all.loc[self.heat, "counts"])
         self.run, self.game = run, game_named(run.game)
         #: Those that it played under.
-        self.rules = run.history.rules_of(self.heat)
+        self.rules = run.events.rules_of(self.heat)
         rows = run.attempts(name, self.heat)
         self._rows = scoring.score_attempts(rows, run.rules if self.counts else self.rules)
         self._rows, self._puzzles = self._rows.set_index("puzzle"), run.puzzles_of(self.heat)
@@ -37,11 +37,11 @@ class StoredAttempt:
         self.evidence = run.evidence_of(name, self.heat, number)
 
     def row_for(self, number: int) -> dict[Any, Any]:
-        """Of this puzzle, or of another in its sequence."""
+        """The results row of a puzzle in the same play."""
         return self._rows.loc[number].to_dict()
 
     def earlier_calls(self) -> int:
-        """How many its process had made before the last one for this puzzle."""
+        """How many calls its process had made before its last one for this puzzle."""
         numbers = [puzzle.number for puzzle in self.lead_up()]
         return max(0, int(self._rows.loc[numbers, "calls"].sum()) - 1)
 

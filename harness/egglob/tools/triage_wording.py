@@ -6,11 +6,11 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from egglob.execution.build.advice import gist_of_failure
-from egglob.execution.build.diagnostics import left_out
 from egglob.model import Nouns
+from egglob.output.escaping import gist
 from egglob.output.tables import as_text, display
 from egglob.tools.conformance import Check
+from egglob.tools.wording import left_out_note
 
 
 def first_fault(found: Check) -> str:
@@ -39,6 +39,6 @@ def as_table(checks: Sequence[Check]) -> str:
 
 def _note(found: Check) -> str:
     if found.faults:
-        return gist_of_failure(found.faults[0].detail)
+        return gist(found.faults[0].detail)
     misses = f"misses {found.nouns.claims} in {len(found.warnings)} cases"
-    return left_out(found.build_log) or misses * bool(found.warnings)
+    return left_out_note(found.left_out) or (misses if found.warnings else "")

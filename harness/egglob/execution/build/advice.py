@@ -1,92 +1,147 @@
-"""Lead from a failed build to its cause."""
+"""Word a failed build: its cause first, with the line of entry.yaml that cures it."""
 
+import math
+import posixpath
 import re
-from collections.abc import Iterator
-from pathlib import PurePosixPath
+from collections.abc import Iterator, Mapping, Sequence
+
+import yaml
 
 from egglob.execution.build import classic_mac, diagnostics
 from egglob.execution.build.compilation import COMPILER_ADDRESS_SPACE, WROTE_TOO_MUCH
-from egglob.execution.build.languages import BY_NAME, C_FAMILY, language_of
+from egglob.execution.build.languages import BY_NAME, C_FAMILY
+from egglob.execution.build.toolchain import BuildError
+from egglob.execution.symptoms import Symptom, symptoms_of
 from egglob.inputs.text import NOT_TEXT
-from egglob.model import Source
-from egglob.output.escaping import gist
+from egglob.model import Cause, Source
 
-_UNDEFINED = re.compile(r"undefined reference to [`'‘](?:__wrap_)?(.+)['’]")  # noqa: RUF001
+_UNDEFINED = re.compile(r"undefined reference to [`'‘](.+)['’]")  # noqa: RUF001
 _MISSING_HEADER = re.compile(r"error: '?(.+?)'?(?:: No such file| file not found)")
+_MISSING_UNIT = re.compile(r"Can't find unit (\w+)")
 _EDITION = re.compile(r"(?i)\b(?:Rust|edition)[ =`]+(20\d\d)\b")
 _BUILD_SCRIPTS = ("makefile", "gnumakefile", "cmakelists.txt")
-_WHERE = "in entry.yaml or the contest file"
 _CAPS = {
-    "File size limit exceeded|File too large": WROTE_TOO_MUCH,
-    "virtual memory exhausted|out of memory|memory allocation of": (
+    Symptom.FILE_TOO_LARGE: WROTE_TOO_MUCH,
+    Symptom.NO_MEMORY: (
         f"the compiler needed more than its cap of {COMPILER_ADDRESS_SPACE >> 30} GB of memory, as"
         " a large static table with initial values can"
     ),
-    "relocation truncated to fit|relocation .* out of range": (
+    Symptom.TABLES_DO_NOT_LINK: (
         "the compiler's cap on static tables is 2 GB in all; allocate them as the program runs"
     ),
 }
-_DISGUISES = NOT_TEXT | {b"\x1f\x8b": "compressed", b"\x7fELF": "a compiled program"}
+_NOT_SOURCE = NOT_TEXT | {b"\x1f\x8b": "compressed", b"\x7fELF": "a compiled program"}
+_MOST_NAMED = 10
 
 
-def disguise_of(source: Source) -> str:
+def add_line(key: str, value: str | list[str]) -> str:
+    """The advice to add this setting, quoted as YAML needs it."""
+    line = yaml.safe_dump({key: value}, default_flow_style=True, allow_unicode=True, width=math.inf)
+    return f'add "{line.strip()[1:-1]}" to entry.yaml'
+
+
+def which_main(function: str, files: Sequence[str]) -> str:
+    cure = add_line("main", files[0])
+    return f"{function} is defined in {_each_of(files)}; to play {files[0]}, {cure}"
+
+
+def which_definition(clashes: Mapping[str, Sequence[str]], source: Source, all_unset: bool) -> str:
+    """`clashes` has the files that define each name. `all_unset` if all are variables set to 0."""
+    name, files = next(iter(clashes.items()))
+    others = [file for its_files in clashes.values() for file in its_files[1:]]
+    cure = f"to keep the one in {files[0]}, {_leave_out(others, source)}"
+    if all_unset and source.language == "c" and not (source.dialect or "-fcommon" in source.flags):
+        cure = f"to make them one variable, {add_line('flags', ['-fcommon'])}"
+    return f"{name} is defined in {_each_of(files)}; {cure}"
+
+
+def keep_advice(left_out: Sequence[str]) -> str:
+    """For an entry that failed, and that had these folders left out."""
+    folders = list(left_out[:_MOST_NAMED])
+    return f"if it needs what was left out, {add_line('keep', folders)}" if folders else ""
+
+
+def compile_error(
+    printed: str, source: Source, step: str = "compile", spare: Sequence[str] = ()
+) -> BuildError:
+    """`spare` are the files at fault that the solver may not need."""
+    errors = [line for line in diagnostics.split(printed)[0] if line[:1].strip()]
+    causes = list(_causes("\n".join(errors), source))
+    if spare:
+        fault = f"{', '.join(spare[:_MOST_NAMED])} did not {step}"
+        causes.append(f"{fault}; if the solver can do without, {_leave_out(spare, source)}")
+    headline = causes or [diagnostics.first_error(errors)]
+    hints = [f"Hint: {hint}" for hint in _hints("\n".join(errors), source)]
+    output = diagnostics.errors_first(printed)
+    lines = (
+        [output] if not hints and output.startswith(headline[0]) else [*headline, *hints, output]
+    )
+    return BuildError(Cause.COMPILER_ERROR, quote="\n".join(lines))
+
+
+def undefined_in(printed: str) -> list[str]:
+    return list(dict.fromkeys(_UNDEFINED.findall(printed)))
+
+
+def require_source_code(source: Source) -> None:
     """A lone file may be something else renamed, which a compiler is slow to give up on."""
-    if len(source.files) != 1 or source.language == "so":
-        return ""
-    [(name, content)] = source.files.items()
-    kinds = (kind for start, kind in _DISGUISES.items() if content.startswith(start))
-    return next((f"{name} is {kind}, not source code in plain text" for kind in kinds), "")
+    if len(source.files) == 1 and source.language != "so":
+        [(name, content)] = source.files.items()
+        for kind in (kind for start, kind in _NOT_SOURCE.items() if content.startswith(start)):
+            problem = f"{name} is {kind}, not source code in plain text"
+            raise BuildError(Cause.REFUSED, quote=problem)
 
 
-def with_advice(printed: str, source: Source) -> str:
-    """Any cause that the compiler does not state, what might mend it, and then its own words."""
-    errors = "\n".join(line for line in diagnostics.split(printed)[0] if line[:1].strip())
-    undefined = list(dict.fromkeys(_UNDEFINED.findall(errors)))
-    causes = [cap for symptom, cap in _CAPS.items() if re.search(symptom, errors)]
-    causes += [f"undefined symbol: {', '.join(undefined[:20])}"] * bool(undefined)
-    hints = [f"Hint: {hint}" for hint in _hints(errors, undefined, source)]
-    return "\n".join([*causes, *hints, diagnostics.errors_first(printed)])
-
-
-def gist_of_failure(detail: str) -> str:
-    """A hint that is sure to help, or else the error itself."""
-    sure = re.search("(?m)^Hint: (.*`(?:dialect:|flags: -I).*)", detail)
-    return sure[1] if sure else gist(re.sub("(?m)^Hint: .*\n", "", detail))
-
-
-def after_limit(printed: str, source: Source) -> str:
-    """The compiler may have spent its allowance on files that the solver does not need."""
-    if sum(language_of(name) in C_FAMILY for name in source.files) < 2:
-        return printed
-    limit, _, rest = printed.partition("\n")
-    return f"{limit}\nHint: `exclude:`, {_WHERE}, can leave out tests and the like.\n{rest}".strip()
-
-
-def _hints(errors: str, undefined: list[str], source: Source) -> Iterator[str]:
-    missing = _MISSING_HEADER.findall(errors)
+def _causes(errors: str, source: Source) -> Iterator[str]:
+    """Those that the compiler does not state."""
+    yield from (_CAPS[symptom] for symptom in _CAPS.keys() & symptoms_of(errors))
+    missing, undefined = _MISSING_HEADER.findall(errors), undefined_in(errors)
     old = []
     if BY_NAME[source.language] in C_FAMILY and not source.dialect:
         old = classic_mac.signs_of(errors, missing, undefined, source)
     if old and set(old) <= {"true", "false"} and re.search(r"\bbool\b", errors):
-        yield "C needs `#include <stdbool.h>` for bool, true and false."
+        yield "C needs `#include <stdbool.h>` for bool, true and false"
     elif old:
-        setting = f"`dialect: {classic_mac.NAME}`"
-        yield f"for {', '.join(old[:5])}, as in code of 1998, put {setting} {_WHERE}."
-    elif any(name.startswith(("omp_", "GOMP_")) for name in undefined):
+        cure = add_line("dialect", classic_mac.NAME)
+        yield f"for {', '.join(old[:5])}, as in code of 1998, {cure}"
+    for name in [*missing, *_MISSING_UNIT.findall(errors)][:1]:
+        if len(files := _files_called(name, source)) > 1:
+            cure = _leave_out(files[1:], source)
+            yield f"{name} may be {' or '.join(files[:_MOST_NAMED])}; to use the first, {cure}"
+    if undefined:
+        yield f"undefined symbol: {', '.join(undefined[:20])}"
+
+
+def _hints(errors: str, source: Source) -> Iterator[str]:
+    missing, undefined = _MISSING_HEADER.findall(errors), undefined_in(errors)
+    if any(name.startswith(("omp_", "GOMP_")) for name in undefined):
         yield "an entry has one core, and no OpenMP. For omp_get_wtime, use clock_gettime."
     elif (missing or undefined) and len(source.files) == 1:
         lacking = missing[0] if missing else "the rest"
         yield f"this entry is one file. If {lacking} lies beside it, enter the folder instead."
     if source.language == "rust" and (edition := _EDITION.search(errors)):
-        flag = f"`flags: [--edition={edition[1]}]`"
-        yield f"to choose Rust's edition, put {flag} {_WHERE}, or `edition` in a Cargo.toml."
-    for header in missing[:1]:
-        wanted = PurePosixPath(header).name.lower()
-        own = [name for name in sorted(source.files) if PurePosixPath(name).name.lower() == wanted]
-        if len(own) > 1:
-            cure = "name its folder with `flags: -I…`, or use `exclude:`"
-            yield f"{header} may be {' or '.join(own[:5])}; {cure}, {_WHERE}."
-    for name in source.files:
-        if PurePosixPath(name).name.lower() in _BUILD_SCRIPTS:
-            yield f"{name} is never run: `flags:`, {_WHERE}, takes its place."
-            return
+        yield f"to choose Rust's edition, {add_line('flags', [f'--edition={edition[1]}'])}."
+    scripts = [file for file in source.files if posixpath.basename(file).lower() in _BUILD_SCRIPTS]
+    for script in scripts[:1]:
+        yield f"{script} is never run: `flags:` in entry.yaml takes its place."
+
+
+def _files_called(name: str, source: Source) -> list[str]:
+    """Those that a header's or a Pascal unit's name may stand for."""
+    wanted = re.escape(posixpath.basename(name))
+    ending = r"\.(pas|pp|p)" if source.language == "pascal" else ""
+    return [
+        file for file in sorted(source.files) if re.search(rf"(?i)(^|/){wanted}{ending}$", file)
+    ]
+
+
+def _leave_out(files: Sequence[str], source: Source) -> str:
+    """A pattern with no slash matches at any depth, so one that would match twice gets a slash."""
+    deeper = {part for file in source.files for part in file.split("/")[1:]}
+    patterns = [f"/{file}" if file in deeper else file for file in dict.fromkeys(files)]
+    return add_line("exclude", patterns)
+
+
+def _each_of(files: Sequence[str]) -> str:
+    *some, last = files[:_MOST_NAMED]
+    return f"{'both ' if len(some) == 1 else ''}{', '.join(some)} and {last}"

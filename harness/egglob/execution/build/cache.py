@@ -1,17 +1,27 @@
 """One entry's folder in the build cache. Anything may have befallen it, so nothing is trusted."""
 
 import hashlib
+import json
 import os
 import shutil
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from egglob.errors import JudgeError
 from egglob.execution.resources import is_shortage
 from egglob.output.files import write_whole
 
-_WARNINGS, _FAILED = "warnings.txt", "failed"
+_NOTES = "compiled.json"
+
+
+@dataclass(frozen=True, slots=True)
+class Compiled:
+    """What a build found out, which is cached with its library."""
+
+    main: str  # the file that defines the function
+    warnings: str = ""
+    left_out: Sequence[str] = ()  # source files
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,7 +35,7 @@ class CacheFolder:
 
     @property
     def libraries(self) -> Path:
-        """Each is named by its hash, so that damage shows."""
+        """The folder of built libraries. Each is named by its hash, so that damage shows."""
         return self.path / "libraries"
 
     def restore_sources(self) -> None:
@@ -40,24 +50,19 @@ class CacheFolder:
         for name in self._damaged():
             write_whole(self.sources / name, self.files[name])
 
-    def library(self) -> Path | None:
+    def library(self) -> tuple[Path, Compiled] | None:
+        try:
+            compiled = Compiled(**json.loads(_read(self.path / _NOTES) or b""))
+        except (ValueError, TypeError):
+            return None
         whole = (path for path in sorted(self.libraries.glob("*.so")) if _is_whole(path))
-        return next(whole, None)
+        return next(((path, compiled) for path in whole), None)
 
-    def add_library(self, content: bytes, warnings: str) -> Path:
+    def add_library(self, content: bytes, compiled: Compiled) -> tuple[Path, Compiled]:
         path = self.libraries / _name_for(content)
-        _replace(self.path / _WARNINGS, warnings.encode())
+        _replace(self.path / _NOTES, json.dumps(asdict(compiled)).encode())
         _replace(path, content)
-        return path
-
-    def warnings(self) -> str:
-        return (_read(self.path / _WARNINGS) or b"").decode(errors="replace")
-
-    def note_failure(self) -> None:
-        _replace(self.path / _FAILED, b"")
-
-    def has_failed(self) -> bool:
-        return (self.path / _FAILED).is_file()
+        return path, compiled
 
     def require_whole(self, library: Path | None = None) -> None:
         compiled = library and library.parent == self.libraries

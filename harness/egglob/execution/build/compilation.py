@@ -4,6 +4,7 @@ import contextlib
 import json
 import os
 import select
+import signal
 import subprocess
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -20,6 +21,8 @@ from egglob.execution.processes import end_group
 from egglob.execution.resources import oom_kills
 from egglob.execution.sandbox.installed import clean_environment, python_command
 from egglob.execution.sandbox.scratch import SCRATCH_BYTES, over_cap, require_room
+from egglob.execution.symptoms import shortfall_behind, symptoms_of
+from egglob.model import Cause
 from egglob.output.escaping import gist
 
 COMPILER_ADDRESS_SPACE = 4 * 2**30
@@ -33,67 +36,62 @@ _LOOK_S = 0.1
 _IDLE_GRACE_S = 10  # on a busy machine, a compiler may go this long without a turn
 
 
-class CompilerLimitError(BuildError):
-    """It was stopped at one of its limits."""
-
-
-class Step(NamedTuple):
+class Exit(NamedTuple):
     failed: bool
     printed: str
 
 
 @dataclass(slots=True)
 class Compilation:
-    """It works in `sources`, can read that and the installed software, and writes in `scratch`."""
+    """Its commands run in `sources`, may read installed software too, and write in `scratch`."""
 
     compiler: Compiler
     sources: Path
     scratch: Path
     context: Context
-    limit_s: float  # for all its steps
+    limit_s: float  # for all its commands together
     _spent_s: float = 0
 
-    def run(self, commands: Sequence[Sequence[str]], program: str = "") -> str:
-        """Up to the first that fails. Returns what they printed."""
-        steps = self._supervise(commands, program, keep_going=False)
-        printed = "".join(step.printed for step in steps)
-        if steps[-1].failed:
-            raise BuildError(printed.strip() or "the compiler failed, and printed nothing")
-        return printed
+    @property
+    def library(self) -> Path:
+        """Where the compiler must leave what it builds."""
+        return self.scratch / "entry.so"
 
-    def try_each(self, commands: Sequence[Sequence[str]]) -> list[Step]:
-        return self._supervise(commands, "", keep_going=True) if commands else []
-
-    def _supervise(
-        self, commands: Sequence[Sequence[str]], program: str, keep_going: bool
-    ) -> list[Step]:
+    def run(self, commands: Sequence[Sequence[str]]) -> list[Exit]:
+        """Run each, even after one has failed. Raises BuildError if they pass a limit."""
         outputs = [self.scratch / f"printed-{number}.txt" for number in range(len(commands))]
         readable = [self.sources, *self.compiler.readable]
         jail = self.context.sandbox.jail(
             self.scratch, readable, COMPILER_ADDRESS_SPACE, may_spawn=True
         )
-        runs = [
-            ([program or self.compiler.program, *arguments], output)
-            for arguments, output in zip(commands, outputs, strict=True)
-        ]
-        orders = {"judge": os.getpid(), "jail": vars(jail), "runs": runs, "all": keep_going}
+        paired = list(zip(commands, outputs, strict=True))
+        orders = {"judge": os.getpid(), "jail": vars(jail), "commands": paired}
         killed_before = oom_kills()
         with self._supervisor(orders) as supervisor:
             try:
                 breach = self._wait(supervisor)
             finally:
                 end_group(supervisor.pid)
-            trouble, _, marks = supervisor.communicate()[0].rpartition("\n")
-        if breach or not marks or "F" in marks:
+            said = supervisor.communicate()[0]
+        ran = not breach and said.startswith("[")  # or else it is a traceback
+        statuses, shortfalls = json.loads(said) if ran else ([], {})
+        if not ran or any(statuses):
             require_room(self.scratch)
             if not breach and oom_kills() > killed_before:
                 raise JudgeError("the machine ran out of memory while compiling")
         printed = [self._take(output) for output in outputs if output.exists()]
         if breach:
-            raise CompilerLimitError(f"{breach}\n{errors_first(''.join(printed))}".strip())
-        if not marks:
-            raise JudgeError(f"can't run the compiler: {gist(trouble)}")
-        return [Step(mark == "F", text) for mark, text in zip(marks, printed, strict=True)]
+            raise BuildError(Cause.COMPILER_LIMIT, breach, errors_first("".join(printed)))
+        if not ran:
+            raise JudgeError(f"can't run the compiler: {gist(said)}")
+        exits = []
+        for status, text in zip(statuses, printed, strict=True):
+            if status and (shortfall := shortfall_behind(symptoms_of(text, status), shortfalls)):
+                raise JudgeError(f"can't run the compiler: {shortfall}")
+            if status < 0:  # clang does not say which signal
+                text += f"\nerror: {signal.strsignal(-status)}\n"
+            exits.append(Exit(status != 0, text))
+        return exits
 
     def _supervisor(self, orders: object) -> psutil.Popen:
         orders_file = self.scratch / "orders.json"
@@ -140,7 +138,7 @@ class Compilation:
 
 
 def _cpu_seconds_under(parent: psutil.Process) -> float:
-    """Of all that it has started, whether running or ended."""
+    """The CPU time of all the processes that it has started, running or ended."""
     seconds = 0.0
     with contextlib.suppress(psutil.Error):
         # Parents first, so that a child which ends meanwhile is not counted twice.

@@ -3,7 +3,6 @@
 import re
 
 MOST_CHARACTERS = 8000
-LEFT_OUT = "Left out, as not needed: "  # starts a build log, if any file was
 
 # The first line of a message of gcc, clang, rustc or fpc; or of a linker, which names no kind.
 _MESSAGE = re.compile(
@@ -19,7 +18,7 @@ _LEAD_IN = re.compile(
 
 
 def split(printed: str) -> tuple[list[str], list[str]]:
-    """The lines of its errors, and of its warnings."""
+    """Split a compiler's output into the lines of its errors and those of its warnings."""
     errors: list[str] = []
     warnings: list[str] = []
     lead_in: list[str] = []
@@ -45,6 +44,6 @@ def errors_first(printed: str) -> str:
     return f"{kept}\n[{len(text) - len(kept):,} more characters left out]"
 
 
-def left_out(build_log: str) -> str:
-    """That line is worth showing even when all went well."""
-    return build_log.partition("\n")[0] if build_log.startswith(LEFT_OUT) else ""
+def first_error(errors: list[str]) -> str:
+    stated = (line for line in errors if re.search(r"(?i)\b(error|fatal)\b", line))
+    return next(stated, errors[0] if errors else "the compiler failed, and named no error")

@@ -9,7 +9,6 @@ import posixpath
 import re
 from collections.abc import Mapping, Sequence
 
-from egglob.execution.build.layout import is_aside, way_to
 from egglob.execution.build.source_text import is_code
 
 STAND_INS = ".egglob"  # a folder that the compiler tries after the system's
@@ -19,19 +18,17 @@ _PLAIN_HEADER = re.compile(r"(?a)([\w-]{1,50}/){0,5}\w[\w.+-]{0,100}\.[hH]\w{0,2
 _STANDARD = re.compile(
     r"(assert|ctype|errno|float|limits|math|setjmp|signal|std\w+|string|(sys/)?time)\.h"
 )
-_IN_INCLUDE_FOLDER = re.compile(r"(?i)(\.\./)*(inc|includes?|headers)/")
 _MOST_STAND_INS = 1000
-
-
-def included_by(file: str, files: Mapping[str, bytes]) -> set[str]:
-    quoted = (os.fsdecode(line[2]) for line in _INCLUDE.finditer(files[file]) if line[2])
-    return {place for name in quoted for place in _places(name, [posixpath.dirname(file), ""])}
 
 
 def with_includes_mended(
     files: Mapping[str, bytes], flags: Sequence[str], stand_ins: Mapping[str, str]
 ) -> dict[str, bytes]:
-    """Every line keeps its number. `stand_ins` has headers' texts, by their lower-case names."""
+    """Point each #include at the file that it means.
+
+    Every line keeps its number. `stand_ins` has the texts of extra headers, by their lower-case
+    names.
+    """
     mender = _Mender(files, ["", *(flag[2:] for flag in flags if flag[:2] == "-I")], stand_ins)
     mended = {name: mender.mend(name) if is_code(name) else files[name] for name in files}
     return mended | mender.added
@@ -59,12 +56,12 @@ class _Mender:
         return _INCLUDE.sub(mended, self._files[file])
 
     def _meant(self, name: str, quoted: bool, file: str) -> str:
-        """The entry's file, if it surely means one and would not find it. Failing that, ""."""
-        folders = [*[posixpath.dirname(file)] * quoted, *self._folders]
+        """The entry's file that an #include means but would not find, or ""."""
+        folders = [posixpath.dirname(file), *self._folders] if quoted else self._folders
         if any(place in self._files for place in _places(name, folders)):
             return ""
         folded = posixpath.normpath(name.replace("\\", "/").lower())
-        own, standard = self._likeliest(folded, file), _STANDARD.fullmatch(folded)
+        own, standard = self._only_match(folded, file), _STANDARD.fullmatch(folded)
         unlike_standard = not standard or (name != folded and own.endswith(name))  # as String.h
         if own and ((quoted and unlike_standard) or f"/{own}".endswith(f"/include/{name}")):
             return own
@@ -79,20 +76,13 @@ class _Mender:
                 self.added[stand_in] = f"#include <{folded}>".encode()
         return ""
 
-    def _likeliest(self, folded: str, origin: str) -> str:
-        """None, if two that differ are as likely."""
-        tail = "/" + folded.lstrip("./")
-
-        def doubt(file: str) -> tuple[int, ...]:
-            way, fits = way_to(file, origin), f"/{file.lower()}".endswith(tail)
-            place = way.lower() != folded, is_aside(file, origin), not _IN_INCLUDE_FOLDER.match(way)
-            return not fits, *place, way.count("../")
-
-        named = self._by_name.get(posixpath.basename(folded), [])
-        doubts = {file: doubt(file) for file in named if file != origin}
-        least = min(doubts.values(), default=None)
-        best = [file for file in doubts if doubts[file] == least]
-        return best[0] if len({self._files[file] for file in best}) == 1 else ""
+    def _only_match(self, folded: str, origin: str) -> str:
+        """The file of that path, or else of that ending, or else of that name; "" if two differ."""
+        named = [f for f in self._by_name.get(posixpath.basename(folded), []) if f != origin]
+        at_path = [file for file in named if _way_to(file, origin).lower() == folded]
+        ending = [f for f in named if f"/{f.lower()}".endswith(f"/{folded.lstrip('./')}")]
+        found = at_path or ending or named
+        return found[0] if len({self._files[file] for file in found}) == 1 else ""
 
 
 def _places(name: str, folders: Sequence[str]) -> list[str]:
@@ -100,4 +90,8 @@ def _places(name: str, folders: Sequence[str]) -> list[str]:
 
 
 def _quoted(file: str, origin: str) -> bytes:
-    return os.fsencode(f'"{way_to(file, origin)}"')
+    return os.fsencode(f'"{_way_to(file, origin)}"')
+
+
+def _way_to(file: str, origin: str) -> str:
+    return posixpath.relpath(f"/{file}", posixpath.dirname(f"/{origin}"))

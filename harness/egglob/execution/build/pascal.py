@@ -10,8 +10,8 @@ import sys
 from collections import Counter
 from pathlib import Path
 
-from egglob.execution.build.layout import is_aside
 from egglob.execution.signature import Signature
+from egglob.model import Source
 
 _COMMENT = re.compile(r"\{.*?\}|\(\*.*?\*\)|//[^\n]*", re.DOTALL)
 _HEADING = re.compile(r"\s*(unit|library|program)\s+(\w+)", re.IGNORECASE)
@@ -33,15 +33,12 @@ end.
 """
 
 
-def is_program(text: str) -> bool:
-    return _heading(text)[0] == "program"
-
-
-def wrap(sources: Path, file: str, signature: Signature, scratch: Path) -> list[str]:
+def arguments(source: Source, signature: Signature, sources: Path, library: Path) -> list[str]:
     """Write the wrapper, and return the arguments that make fpc compile it."""
-    main = sources / file
-    options = ["-Mmacpas"] if main.suffix.lower() == ".p" else []
-    options += [f"-Fu{folder}" for folder in _other_unit_folders(sources, file)]
+    main, scratch = sources / source.main, library.parent
+    options = ["-Fu.", "-Fi.", f"-FE{scratch}", f"-o{library}"]
+    options += ["-Mmacpas"] if main.suffix.lower() == ".p" else []
+    options += [f"-Fu{folder}" for folder in _other_unit_folders(sources, source.main)]
     if sys.platform == "linux":
         (units := scratch / "units").mkdir()  # fpc ignores a folder whose parent it can't list
         shutil.copy(Path(__file__).with_name(f"{_CLOCK_UNIT}.pas"), units)
@@ -71,15 +68,14 @@ def wrap(sources: Path, file: str, signature: Signature, scratch: Path) -> list[
 
 
 def _heading(text: str) -> tuple[str, str]:
-    """Its kind and name, if it has one."""
+    """Whether it is a unit, a library or a program, and its name; or two empty strings."""
     found = _HEADING.match(_COMMENT.sub(" ", text))
     return (found[1].lower(), found[2]) if found else ("", "")
 
 
 def _other_unit_folders(sources: Path, main: str) -> list[Path]:
-    """Those whose units are each the only one of its name, so that no search can go astray."""
-    paths = (path for path in sources.rglob("*") if path.suffix.lower() in (".pas", ".pp", ".p"))
-    units = [path for path in paths if not is_aside(str(path.relative_to(sources)), main)]
+    """The other folders to search for units. One whose unit has a namesake is not searched."""
+    units = [path for path in sources.rglob("*") if path.suffix.lower() in (".pas", ".pp", ".p")]
     counts = Counter(path.stem.lower() for path in units)
     doubtful = {path.parent for path in units if counts[path.stem.lower()] > 1}
     return sorted({path.parent for path in units} - doubtful - {sources, (sources / main).parent})

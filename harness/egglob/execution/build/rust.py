@@ -1,12 +1,17 @@
-"""Choose the edition that a Rust entry is built in."""
+"""How rustc is told to build an entry, and in which edition."""
 
 import re
 import tomllib
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 
+from egglob.execution.signature import Signature
 from egglob.model import Source
 
 _FLAG, _USUAL = "--edition=", "2021"
+
+
+def arguments(source: Source, _: Signature, __: Path, library: Path) -> list[str]:
+    return ["--crate-name=entry", "-o", str(library), f"./{source.main}"]
 
 
 def with_edition(source: Source) -> tuple[str, ...]:
@@ -17,7 +22,7 @@ def with_edition(source: Source) -> tuple[str, ...]:
 
 
 def _declared(source: Source) -> str:
-    """By the nearest Cargo.toml above the main file. A package may leave it to its workspace."""
+    """The edition in the nearest Cargo.toml above the main file that states one."""
     for folder in PurePosixPath(source.main).parents:
         try:
             manifest = tomllib.loads(source.files[str(folder / "Cargo.toml")].decode("utf-8-sig"))

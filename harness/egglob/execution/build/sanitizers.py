@@ -9,6 +9,7 @@ from egglob.errors import InputError
 from egglob.execution.build.cache import CacheFolder
 from egglob.execution.build.includes import STAND_INS
 from egglob.execution.build.toolchain import Compiler
+from egglob.model import Cause, Finding, Verdict
 
 #: No entry may ask for these itself.
 FLAGS = (
@@ -64,8 +65,8 @@ def environment(libraries: Sequence[Path], scratch: Path) -> dict[str, str]:
     }
 
 
-def report(scratch: Path, log: str, build: CacheFolder) -> tuple[str, str]:
-    """Why the worker died, or "" if no sanitizer ended it; and the entry's own part of the log."""
+def report(scratch: Path, log: str, build: CacheFolder) -> tuple[Finding | None, str]:
+    """Returns the fault that a sanitizer found, if any, and the log without its report."""
     text = "".join(path.read_text(errors="replace") for path in scratch.glob(f"{_REPORT}.*"))
     log = log.replace("AddressSanitizer:DEADLYSIGNAL\n", "")
     if found := _ADDRESS.search(text):
@@ -77,11 +78,11 @@ def report(scratch: Path, log: str, build: CacheFolder) -> tuple[str, str]:
         own = before.removesuffix(file) if file else before[: before.rfind("\n") + 1]
         own = own.removesuffix("./").removesuffix(f"{build.sources}/")
         return _worded(f"undefined behaviour: {found[1]}", log[found.end() :], build), own
-    return "", log
+    return None, log
 
 
-def _worded(fault: str, rest: str, build: CacheFolder) -> str:
-    """With only the entry's own frames."""
+def _worded(fault: str, rest: str, build: CacheFolder) -> Finding:
+    """The finding for a sanitizer's report, with only the entry's own frames."""
     lines, places, frames = [], [], 0
     for line in rest.splitlines()[1:]:
         if frame := _FRAME.fullmatch(line):
@@ -95,4 +96,5 @@ def _worded(fault: str, rest: str, build: CacheFolder) -> str:
             lines.append(re.sub(r"^(Address 0x\w+ )?is ", "the address is ", plain))
             frames = 0
     once_each = (line for line, _ in itertools.groupby(lines))  # for a recursion
-    return "\n".join([f"{places[0]}: {fault}" if places else fault, *once_each])
+    quote = "\n".join([": ".join([*places[:1], fault]), *once_each])
+    return Finding(Verdict.CRASH, cause=Cause.SANITIZER, quote=quote, place="".join(places[:1]))

@@ -15,14 +15,10 @@ _DECLARES_ENCODING = re.compile(rb"([^\r\n]*(\r\n?|\n))?[ \t]*#[^\r\n]*coding[:=
 _C_PROSE = re.compile(
     r"""/\*.*?(?:\*/|\Z)|//[^\n]*|"(?:\\.|[^"\\\n])*"?|'(?:\\.|[^'\\\n])'""", re.DOTALL
 )
-# A name, its parameters, perhaps their types as before ANSI C, and the start of a body.
-_C_DEFINITION = re.compile(
-    r"\b((?:\w++::)?\w++)\s*+\((?:[^;{}()]++|\([^;{}()]*+\)){0,30}+\)(?:\s*+\w[^{}()]{0,300}+|\s*+)\{"
-)
 
 
 def for_todays_tools(name: str, content: bytes) -> bytes:
-    """Any file but source code comes back as it is."""
+    """Give source code today's line ends and encoding. Any other file comes back as it is."""
     suffix = PurePath(name).suffix.lower()
     if not is_code(name):
         return content
@@ -42,9 +38,5 @@ def is_code(name: str) -> bool:
 
 def code_of(name: str, content: bytes) -> str:
     """C or C++ without its comments and strings."""
-    return _C_PROSE.sub(" ", for_todays_tools(name, content).decode("latin-1")) * is_code(name)
-
-
-def functions_in(code: str) -> set[str]:
-    """Those that C or C++ seems to define."""
-    return {found[1] for found in _C_DEFINITION.finditer(code)}
+    text = for_todays_tools(name, content).decode("latin-1") if is_code(name) else ""
+    return _C_PROSE.sub(" ", text)

@@ -5,7 +5,6 @@ PR_SET_PDEATHSIG would reach the compiler's driver, but not the programs that it
 
 import json
 import os
-import re
 import signal
 import subprocess
 import sys
@@ -16,12 +15,12 @@ from egglob.execution.sandbox.jail import Jail
 
 
 def main() -> None:
-    """Prints a mark for each run, F if it failed; or else why the compiler could not do its job."""
+    """Print each command's exit status, and the limits that this machine sets too low, as JSON."""
     orders_file = Path(sys.argv[1])
     orders = json.loads(orders_file.read_text())
     orders_file.unlink()
     jail = Jail(**orders["jail"])
-    shortfalls = jail.set_limits()  # which the compiler inherits
+    shortfalls = jail.set_limits()  # the compiler inherits them
 
     def enter() -> None:
         try:
@@ -30,8 +29,8 @@ def main() -> None:
             print(f"can't confine the compiler: {error}", flush=True)
             os._exit(1)
 
-    marks = ""
-    for command, output in orders["runs"]:
+    statuses = []
+    for command, output in orders["commands"]:
         # No thread watches the judge here, since a preexec_fn is not safe beside threads.
         with Path(output).open("wb") as file:
             compiler = subprocess.Popen(command, stdout=file, stderr=file, preexec_fn=enter)
@@ -39,14 +38,5 @@ def main() -> None:
             if os.getppid() != orders["judge"]:
                 os.killpg(0, signal.SIGKILL)
             time.sleep(0.005)
-        if compiler.returncode < 0:  # clang does not say which signal
-            with Path(output).open("a") as note:
-                note.write(f"\nerror: {signal.strsignal(-compiler.returncode)}\n")
-        printed = Path(output).read_text(errors="replace") if compiler.returncode else ""
-        for cause in (c for symptom, c in shortfalls.items() if re.search(symptom, printed)):
-            print(cause, flush=True)
-            return
-        marks += "F" if compiler.returncode else "."
-        if compiler.returncode and not orders["all"]:
-            break
-    print(marks, end="")
+        statuses.append(compiler.returncode)
+    print(json.dumps([statuses, shortfalls]))

@@ -10,10 +10,20 @@ from egglob.errors import JudgeError, ShortageError
 from egglob.execution.build.languages import Language
 from egglob.execution.resources import is_shortage
 from egglob.execution.sandbox.installed import installed_under
+from egglob.model import Cause, Finding, Phase, Verdict
+from egglob.output.escaping import inert
 
 
 class BuildError(Exception):
-    """The entry did not compile. The message has the compiler's output."""
+    """The entry can't be built."""
+
+    def __init__(self, cause: Cause, reason: str = "", quote: str = "") -> None:
+        self.finding = Finding(
+            Verdict.BUILD_ERROR, reason, phase=Phase.BUILDING, cause=cause, quote=inert(quote)
+        )
+
+    def __str__(self) -> str:
+        return self.finding.detail
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,7 +55,8 @@ def find_compiler(language: Language) -> Compiler:
     except (OSError, subprocess.CalledProcessError) as error:
         cause = f"does not run ({error})" if found else "is not installed"
         name = " or ".join(language.compilers)
-        raise BuildError(f"the compiler ({name}) {cause}; try: {language.install}") from None
+        problem = f"the compiler ({name}) {cause}; try: {language.install}"
+        raise BuildError(Cause.NO_COMPILER, quote=problem) from None
     installed = installed_under(program.resolve().parents[1])
     return Compiler(program, version, (*installed, *map(Path, language.settings)))
 

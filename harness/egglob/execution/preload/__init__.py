@@ -28,13 +28,12 @@ _built: list[bytes] = []
 
 
 def preloaded_library(context: Context) -> bytes:
-    """Its content, built on first use. Empty if this machine can't build it."""
+    """The library's bytes, built on first use. Empty if this machine can't build it."""
     if not _built and sys.platform == "linux" and READS_QUEUE_TIME:
         files = {path.name: path.read_bytes() for path in _FOLDER.glob("*.[ch]")}
         try:
-            made = build(
-                Source("c", files, "clock.c", _FLAGS), _SIGNATURE, context, Rules().load_limit_s
-            )
+            source = Source("c", files, "clock.c", _FLAGS)
+            made = build(source, _SIGNATURE, context, Rules().load_limit_s, export_all=True)
         except ShortageError:
             raise
         except (BuildError, JudgeError):

@@ -28,7 +28,7 @@ class Watched:
 
 
 class Profiler:
-    """This one does nothing."""
+    """The base class, which profiles nothing."""
 
     measure = ""  # what its percentages are of, as a format for `total`
     cprofile_to = ""  # a file in the scratch folder, if the worker must use cProfile
@@ -44,7 +44,7 @@ class Profiler:
 
     @contextlib.contextmanager
     def watching(self, worker: Watched) -> Iterator[None]:
-        """From when the entry has loaded until the worker's end."""
+        """Profile the worker from when its entry has loaded until its end."""
         yield
 
     def hotspots(self) -> list[Hotspot]:

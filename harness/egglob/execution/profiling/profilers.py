@@ -45,8 +45,10 @@ def profiler_for(language: str) -> Profiler:
 
 
 def flags_for(profiler: Profiler, language: str) -> tuple[str, ...]:
-    plainer = isinstance(profiler, Valgrind) and platform.machine() == "x86_64"
-    return _UNFOLDED.get(language, ()) + _FOR_VALGRIND.get(language, ()) * plainer
+    flags = _UNFOLDED.get(language, ())
+    if isinstance(profiler, Valgrind) and platform.machine() == "x86_64":
+        flags += _FOR_VALGRIND.get(language, ())
+    return flags
 
 
 class CProfile(Profiler):
@@ -63,7 +65,7 @@ class CProfile(Profiler):
 
 
 class Perf(Profiler):
-    """It samples from outside, so the worker stays confined."""
+    """Samples native code from outside, so the worker stays confined."""
 
     measure = "{total:,.0f} samples, by perf"
     _RECORD = (
@@ -119,7 +121,7 @@ class Perf(Profiler):
 
 
 class Valgrind(Profiler):
-    """It runs the whole worker, far more slowly, and can't do so confined.
+    """Counts a worker's instructions. That is slow, and can't be done confined.
 
     Of its two tools that count instructions, callgrind loses the function that libffi calls.
     """
@@ -144,7 +146,7 @@ class Valgrind(Profiler):
             self._read((worker.scratch / self._FILE).read_text(errors="replace"), worker.sources)
 
     def _read(self, text: str, sources: Path) -> None:
-        """A function is the entry's if any line of it is. The rest were inlined from headers."""
+        """Read cachegrind's file. A function is the entry's if any line of it is."""
         place, own = {"fl": "", "fn": ""}, set()
         costs: Counter[str] = Counter()
         for line in text.splitlines():

@@ -7,7 +7,7 @@ from pathlib import Path
 
 
 def guarded_rights() -> int:
-    """All that this kernel's Landlock can deny."""
+    """All the rights that this kernel's Landlock can deny."""
     from landlock import FSAccess
 
     ctypes.set_errno(0)  # the package takes any errno for a failure, even a stale one
@@ -17,7 +17,7 @@ def guarded_rights() -> int:
 def granted_rights(
     scratch: Path, readable: Iterable[str], listable: Iterable[str], *, may_execute: bool
 ) -> dict[str, int]:
-    """`listable` are folders whose names it may see, though not all of the files."""
+    """The rights for each path. `listable` are folders that it may list but not wholly read."""
     from landlock import FSAccess
 
     read = FSAccess.READ_FILE | (FSAccess.EXECUTE if may_execute else 0)

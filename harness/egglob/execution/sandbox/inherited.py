@@ -11,13 +11,15 @@ STACK_BYTES = 8 * 2**20
 OPEN_FILES = 256
 
 _AMPLE_THREADS = 1024  # nearly every account has some limit on them
-_REFUSED = "allocation was refused|annot allocate memory|memory exhausted|out of memory"
 # No system call that these govern is allowed, or the kernel ignores them.
 _IDLE_LIMITS = ("MEMLOCK", "MSGQUEUE", "NICE", "RSS", "RTPRIO", "RTTIME")
 
 
 def set_limits(address_space: int, file_size: int) -> dict[str, str]:
-    """Returns each limit that falls short, under a pattern for the failures that it could cause."""
+    """Set the limits that the rules promise.
+
+    Returns a message, by the limit's name, for each that this machine holds lower.
+    """
     os.umask(0o022)
     _set("CORE", 0, "-c")
     for name in _IDLE_LIMITS:
@@ -26,15 +28,15 @@ def set_limits(address_space: int, file_size: int) -> dict[str, str]:
     threads = _set("NPROC", RLIM_INFINITY, "-u")
     has_few_threads = resource.getrlimit(resource.RLIMIT_NPROC)[0] < _AMPLE_THREADS
     shortfalls = {
-        _REFUSED: _set("AS", address_space, "-v"),
-        f"{_REFUSED}|map zero-fill": _set("DATA", address_space, "-d"),
-        "SIGXCPU|SIGKILL|CPU time limit|Killed": _set("CPU", RLIM_INFINITY, "-t"),
-        "Too many open files": _set("NOFILE", OPEN_FILES, "-n"),
-        "SIGXFSZ|File too large|File size limit": _set("FSIZE", file_size, "-f"),
-        "temporarily unavailable|can't start new thread": threads if has_few_threads else "",
+        "AS": _set("AS", address_space, "-v"),
+        "DATA": _set("DATA", address_space, "-d"),
+        "CPU": _set("CPU", RLIM_INFINITY, "-t"),
+        "NOFILE": _set("NOFILE", OPEN_FILES, "-n"),
+        "FSIZE": _set("FSIZE", file_size, "-f"),
+        "NPROC": threads if has_few_threads else "",
         **_set_stack(),
     }
-    return {symptom: cause for symptom, cause in shortfalls.items() if cause}
+    return {name: message for name, message in shortfalls.items() if message}
 
 
 def stack_launcher() -> list[str]:
@@ -47,7 +49,7 @@ def stack_launcher() -> list[str]:
 
 
 def _set(name: str, value: int, option: str) -> str:
-    """Set it as near to `value` as we may, and say so if that falls short."""
+    """Set a limit as near to `value` as we may. Returns a message if that falls short."""
     if (kind := getattr(resource, f"RLIMIT_{name}", None)) is None:
         return ""
     try:
@@ -63,7 +65,7 @@ def _set(name: str, value: int, option: str) -> str:
 
 
 def _set_stack() -> dict[str, str]:
-    """Many a template raises this limit. The caps on memory still hold, so it may."""
+    """Set the stack's soft limit. An entry may raise it, since the caps on memory still hold."""
     try:
         resource.setrlimit(resource.RLIMIT_STACK, (STACK_BYTES, RLIM_INFINITY))
         return {}
@@ -71,8 +73,7 @@ def _set_stack() -> dict[str, str]:
         _, hard = resource.getrlimit(resource.RLIMIT_STACK)
     resource.setrlimit(resource.RLIMIT_STACK, (min(STACK_BYTES, hard), hard))
     cause = f"the judge's own `ulimit -H -s` holds the stack to {hard:,}; make that unlimited"
-    refusal = "raise maximum limit|exceeds maximum limit"
-    return {f"{refusal}|SIGSEGV" if hard < STACK_BYTES else refusal: cause}
+    return {"STACK" if hard < STACK_BYTES else "STACK_GROWTH": cause}
 
 
 if __name__ == "__main__":

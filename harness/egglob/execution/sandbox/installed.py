@@ -32,7 +32,7 @@ def system_paths() -> Iterator[Path]:
 
 
 def copies_of(packages: Collection[str]) -> Iterator[Path]:
-    """Of these Python packages, wherever a Python of the system's has them installed."""
+    """Where the system's Pythons have these packages installed."""
     for prefix in _PREFIXES:
         for folder in prefix.glob("lib*/python*/*-packages"):
             yield from filter(os.path.exists, (folder / name for name in packages))
@@ -60,7 +60,7 @@ def _importable_in(folder: Path) -> list[Path]:
 
 
 def _modules_in(folder: Path, depth: int) -> Iterator[Path]:
-    """Any folder with a fit name may be a namespace package, but only its modules count."""
+    """The modules and packages in a folder, and in any namespace packages below it."""
     for path in folder.glob("[!.]*"):
         if path.is_symlink():
             continue
@@ -71,7 +71,7 @@ def _modules_in(folder: Path, depth: int) -> Iterator[Path]:
 
 
 def python_command(module: str, *, with_packages: bool) -> list[str]:
-    """Run `main` of one of our modules, with neither the working folder nor .pyc writing in play.
+    """A command that runs `main` of our module. It ignores the working folder, and writes no .pyc.
 
     Python starts sooner without its installed packages.
     """
@@ -83,7 +83,7 @@ def python_command(module: str, *, with_packages: bool) -> list[str]:
 
 
 def clean_environment(scratch: Path) -> dict[str, str]:
-    """Nothing of the user's but what this Python needs in order to start and find egglob."""
+    """An environment with only what this Python needs in order to start and find egglob."""
     user_packages = [site.getusersitepackages()] if site.ENABLE_USER_SITE else []
     import_path = [str(_HOLDS_EGGLOB), *user_packages]
     return {

@@ -53,14 +53,13 @@ class Jail:
         self.syscall_filter = syscall_filter  # a BPF program, in hex; empty if seccomp is unused
 
     def set_limits(self) -> dict[str, str]:
-        """Returns what this machine denies it though the rules promise it, as `enter` does."""
+        """Set the limits. Returns the shortfalls: promises that this machine breaks."""
         return set_limits(self.address_space, self.file_size)
 
     def enter(self, needed: Sequence[str] = ()) -> dict[str, str]:
-        """Call this while the process has one thread, since Landlock binds only the caller.
+        """Confine this process. It must have one thread, since Landlock binds only the caller.
 
-        `needed` are folders that it should then be able to read. Returns what this machine denies
-        it though the rules promise it, under a pattern for the failures that this could cause.
+        `needed` are folders that it should then be able to read. Returns the shortfalls.
         """
         denied = []
         if self.guarded_rights or self.syscall_filter:
@@ -71,7 +70,7 @@ class Jail:
             denied += [_NO_LANDLOCK.format(folder) for folder in _unreadable(needed)]
         if self.syscall_filter:
             _load_filter(filter_for(os.getpid(), bytes.fromhex(self.syscall_filter)))
-        return {"Permission denied|ModuleNotFound|ImportError": denied[0]} if denied else {}
+        return {"READING": denied[0]} if denied else {}
 
     def _restrict_files(self) -> None:
         guarded = struct.pack("=Q", self.guarded_rights)
@@ -102,7 +101,7 @@ def _load_filter(program: bytes) -> None:
 
 
 def _call(function: str, *arguments: object) -> int:
-    """Of libc's. Integers go as whole words, which a variadic function needs."""
+    """Call a function of libc. Integers go as whole words, which a variadic function needs."""
     words = [ctypes.c_long(a) if isinstance(a, int) else a for a in arguments]
     if (result := int(_libc[function](*words))) < 0:
         number = ctypes.get_errno()
@@ -121,7 +120,7 @@ def _unreadable(folders: Sequence[str]) -> Iterator[str]:
 
 
 def _drop_privileges() -> None:
-    """Root keeps only the right to read, since Python may be installed in another user's home."""
+    """Drop root's powers, but for reading: Python may be installed in another user's home."""
     header = (ctypes.c_uint32 * 2)(_CAPABILITY_VERSION_3, 0)
     held = (ctypes.c_uint32 * 6)()  # effective, permitted, inheritable; twice 32 bits
     _call("capget", header, held)

@@ -83,10 +83,6 @@ class Sandbox:
             gaps.append("a clock that leaves out waits for a core (needs Linux's schedstat)")
         return gaps
 
-    def warn_of_gaps(self) -> None:
-        if self.gaps:
-            log.warning("not enforced: %s", "; ".join(self.gaps))
-
     def jail(
         self, scratch: Path, readable: Iterable[Path], address_space: int, *, may_spawn: bool
     ) -> Jail:
@@ -129,7 +125,7 @@ class Sandbox:
         return {root: list(self._public_parts(root)) for root in roots}
 
     def _public_parts(self, folder: Path) -> Iterator[Path]:
-        """Landlock can only allow, so a folder with something private is allowed piecemeal."""
+        """The parts of a folder that are not private. Landlock can only allow, and not deny."""
         if folder not in self._above_private:
             yield folder
             return

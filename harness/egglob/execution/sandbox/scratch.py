@@ -48,7 +48,7 @@ def over_cap(folder: Path, most_bytes: int, most_files: int) -> bool:
 
 
 def require_room(folder: Path) -> None:
-    """A failure proves nothing about an entry that was denied the scratch space that is its due."""
+    """Raise JudgeError if the disk lacks the scratch space that the rules promise."""
     disk, (size, files) = os.statvfs(folder), _usage(folder, SCRATCH_BYTES, SCRATCH_FILES)
     advice = "make room there, or set TMPDIR"
     if disk.f_bavail * disk.f_frsize + size < SCRATCH_BYTES:
@@ -58,7 +58,7 @@ def require_room(folder: Path) -> None:
 
 
 def _usage(folder: Path, most_bytes: int, most_files: int) -> tuple[int, int]:
-    """Its bytes and its files, counted up to the caps. What can't be counted is over them."""
+    """Count a folder's bytes and files, up to the caps. What can't be counted is over them."""
     size = files = 0
     waiting = [(str(folder), 0)]
     while waiting and size <= most_bytes:
@@ -83,7 +83,7 @@ def _usage(folder: Path, most_bytes: int, most_files: int) -> tuple[int, int]:
 
 
 def _remove(folder: Path) -> None:
-    """Unlike rmtree alone, this copes with folders that are unreadable or nested without end."""
+    """Remove a folder, even if parts of it are unreadable or very deeply nested."""
     with contextlib.suppress(OSError):
         waiting = [folder]
         while waiting:

@@ -1,13 +1,19 @@
-"""Say why a worker died."""
+"""Say why a worker died, and which cap or guard it met."""
 
+import builtins
 import errno
 import os
 import re
 import signal
+from collections.abc import Collection
+from dataclasses import replace
+from typing import NamedTuple
 
-from egglob.execution.sandbox.inherited import STACK_BYTES
+from egglob.execution.sandbox.inherited import OPEN_FILES, STACK_BYTES
+from egglob.execution.sandbox.scratch import SCRATCH_BYTES
+from egglob.execution.symptoms import Symptom, symptoms_of
 from egglob.execution.worker.protocol import Control
-from egglob.model import Finding, Verdict
+from egglob.model import Cause, Finding, Rules, Verdict
 
 _MEANINGS = {
     signal.SIGSEGV: "a bad pointer, or a write to read-only memory",
@@ -19,33 +25,86 @@ _STACK_OVERFLOW = (
     "killed by SIGSEGV: it seems to be a stack overflow, from deep recursion or a large local"
     f" array. The stack is capped at {STACK_BYTES >> 20} MB, unless the entry raises that"
 )
+_NO_PROCESSES = (
+    "the confinement refused a system call: an entry may start no process and open no socket,"
+    " which rules out subprocess, multiprocessing and asyncio. For a pool of threads, use"
+    " concurrent.futures.ThreadPoolExecutor"
+)
 # Free Pascal leaves errno alone when an allocation fails. It exits with one of these.
 _PASCAL_HEAP_OVERFLOW, _PASCAL_EXCEPTION = 203, 217
+_LAST_WORDS = 200  # characters of the log; what it printed earlier proves nothing
 
 
-def cause_of_death(status: int, control: Control, log: str) -> Finding:
-    """`status` is from wait(). All three are the entry's to forge, for the same penalty."""
+class Death(NamedTuple):
+    finding: Finding
+    symptoms: set[Symptom]
+
+
+def cause_of_death(status: int, control: Control, log: str) -> Death:
+    """`status` is from wait(). An entry can forge all three, but gets the same penalty."""
     if os.WIFSTOPPED(status):
-        return Finding(Verdict.CRASH, "stopped itself instead of returning")
+        return Death(_crash(Cause.SIGNAL, "stopped itself instead of returning"), set())
     code = os.waitstatus_to_exitcode(status)
-    detail = control.message.decode(errors="replace") or describe_exit(code)
-    if code == -signal.SIGSEGV and control.awaits_signal:
-        detail = _STACK_OVERFLOW
-    elif control.was_refused:
-        detail += f", after a call failed with: {os.strerror(errno.EPERM)}"
+    if message := control.message.decode(errors="replace"):
+        finding = _raised(control.exception.decode(errors="replace"), message)
+        # A traceback quotes the entry's code, which may hold any words.
+        symptoms = symptoms_of(re.sub(r"(?m)^  .*", "", message))
+    else:
+        finding = _ended(code, overflowed=control.awaits_signal)
+        symptoms = symptoms_of(log[-_LAST_WORDS:], code, errno.EPERM if control.was_refused else 0)
     if control.out_of_memory or _pascal_ran_out(code, log):
-        return Finding(Verdict.MEMORY, f"an allocation was refused, then: {detail}")
-    return Finding(Verdict.CRASH, detail)
+        reason = ", then: ".join(filter(None, ["an allocation was refused", finding.reason]))
+        memory = replace(finding, verdict=Verdict.MEMORY, cause=Cause.ALLOCATION_REFUSED)
+        return Death(replace(memory, reason=reason), symptoms | {Symptom.NO_MEMORY})
+    return Death(finding, symptoms)
 
 
-def describe_exit(code: int) -> str:
+def hint_for(death: Death, rules: Rules, files: Collection[str]) -> str:
+    """The cap or the guard that explains it, or "". `files` are the entry's."""
+    address_space = f"the address space is capped at {rules.address_space_mb:,} MB, by memory_mb"
+    hints = {
+        Symptom.TABLES_DO_NOT_LOAD: f"{address_space}, and static tables count",
+        Symptom.NO_MEMORY: address_space,
+        Symptom.NO_THREAD: address_space,
+        Symptom.CALL_REFUSED: _NO_PROCESSES,
+        Symptom.FILE_REFUSED: "an entry may read only its own files and installed software, but no"
+        " installed solver; and write only in its working folder",
+        Symptom.TOO_MANY_FILES: f"open files are capped at {OPEN_FILES}",
+        Symptom.FILE_TOO_LARGE: f"files are capped at {SCRATCH_BYTES >> 20} MB",
+    }
+    if "multiprocessing" in death.finding.quote:  # it first asks for a semaphore, which is a file
+        hints[Symptom.FILE_REFUSED] = _NO_PROCESSES
+    if len(files) == 1:
+        hints[Symptom.NOT_FOUND] = (
+            "this entry is one file; if what it lacks lies beside it, enter the folder instead"
+        )
+    return next((hint for symptom, hint in hints.items() if symptom in death.symptoms), "")
+
+
+def _raised(exception: str, message: str) -> Finding:
+    if not exception:
+        return replace(_crash(Cause.NO_FUNCTION, ""), quote=message)
+    # Only a name of Python's own is sure to name no author.
+    reason = f"raised {exception if hasattr(builtins, exception) else 'an exception'}"
+    frames = message.rpartition("\n")[0]
+    return replace(_crash(Cause.EXCEPTION, reason), quote=message, place=frames)
+
+
+def _ended(code: int, overflowed: bool) -> Finding:
     if code >= 0:
-        return f"exited with status {code} instead of returning"
+        return _crash(Cause.EXIT, f"exited with status {code} instead of returning")
+    if code == -signal.SIGSEGV and overflowed:
+        return _crash(Cause.STACK_OVERFLOW, _STACK_OVERFLOW)
     try:
         number = signal.Signals(-code)
     except ValueError:
-        return f"killed by signal {-code}"
-    return f"killed by {number.name}: {_MEANINGS.get(number) or signal.strsignal(number)}"
+        return _crash(Cause.SIGNAL, f"killed by signal {-code}")
+    meaning = _MEANINGS.get(number) or signal.strsignal(number)
+    return _crash(Cause.SIGNAL, f"killed by {number.name}: {meaning}")
+
+
+def _crash(cause: Cause, reason: str) -> Finding:
+    return Finding(Verdict.CRASH, reason, cause=cause)
 
 
 def _pascal_ran_out(code: int, log: str) -> bool:

@@ -52,7 +52,7 @@ class Clock:
         self._cpu_ns = self._queued_ns = 0
 
     def read(self) -> Reading:
-        """Once the process is gone, its counters stay as they were last read."""
+        """Read the counters. Once the process is gone, they stay as they were last read."""
         if figures := self._schedstat.read().split():
             self._queued_ns = int(figures[1])
         try:

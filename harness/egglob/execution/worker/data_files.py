@@ -9,19 +9,19 @@ from egglob.execution.build.includes import STAND_INS
 from egglob.execution.build.source_text import is_code
 
 
-class Lent(NamedTuple):
+class DataFiles(NamedTuple):
     size: int
     files: int  # with folders
 
 
-def lend_data(build: Build, working_folder: Path) -> Lent:
-    """Its author may have run it from the main file's folder, or from the top.
+def copy_data_files(build: Build, working_folder: Path) -> DataFiles:
+    """Copy the data files to their paths from the main file's folder, and from the top.
 
     They are copies and not links, since an entry may write over a file that it came with.
     """
     files = {n: content for n, content in build.cache.files.items() if not n.startswith(STAND_INS)}
     tops = [
-        posixpath.dirname(build.main),
+        posixpath.dirname(build.compiled.main),
         posixpath.commonpath(list(map(posixpath.dirname, files))),
         "",
     ]
@@ -35,4 +35,4 @@ def lend_data(build: Build, working_folder: Path) -> Lent:
                 (working_folder / place).parent.mkdir(parents=True, exist_ok=True)
                 (working_folder / place).write_bytes(files[name])
     added = set(working_folder.rglob("*")) - before
-    return Lent(sum(path.stat().st_size for path in added if path.is_file()), len(added))
+    return DataFiles(sum(path.stat().st_size for path in added if path.is_file()), len(added))

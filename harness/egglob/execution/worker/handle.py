@@ -4,12 +4,11 @@ import contextlib
 import marshal
 import math
 import os
-import re
 import resource
 import signal
 import subprocess
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, astuple, dataclass, replace
 from typing import NamedTuple
 
 import psutil
@@ -21,15 +20,15 @@ from egglob.execution.context import Context
 from egglob.execution.log import LOG_BYTES, WHOLE_LOG_BYTES, Log
 from egglob.execution.processes import end_group, memory_file
 from egglob.execution.profiling.profiler import Watched
-from egglob.execution.resources import Shortage, oom_kills, would_refuse
+from egglob.execution.resources import oom_kills, would_refuse
 from egglob.execution.sandbox.inherited import stack_launcher
 from egglob.execution.sandbox.installed import clean_environment, python_command
 from egglob.execution.sandbox.scratch import require_room, scratch_folder
+from egglob.execution.symptoms import shortfall_behind
 from egglob.execution.worker import jit_cache, program
-from egglob.execution.worker.caps import with_cap_named
-from egglob.execution.worker.cause_of_death import cause_of_death
+from egglob.execution.worker.cause_of_death import Death, cause_of_death, hint_for
 from egglob.execution.worker.clock import Clock, time_call
-from egglob.execution.worker.data_files import lend_data
+from egglob.execution.worker.data_files import copy_data_files
 from egglob.execution.worker.memory import is_touched, map_unguarded
 from egglob.execution.worker.protocol import (
     MAX_ARGUMENTS,
@@ -40,7 +39,7 @@ from egglob.execution.worker.protocol import (
     lay_out,
 )
 from egglob.execution.worker.watchdog import Limits, Watchdog
-from egglob.model import MEGABYTE, Finding, Rules, Timing, Verdict
+from egglob.model import MEGABYTE, Cause, Finding, Rules, Timing, Verdict
 from egglob.output.escaping import gist
 
 _START_LIMITS = Limits(seconds=60, memory_mb=math.inf)
@@ -49,7 +48,7 @@ _ONE_THREAD = ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS", "NU
 
 
 class Outcome(NamedTuple):
-    """How a step went. After a failure the worker is of no more use."""
+    """How a step went. After a failure the worker must be replaced."""
 
     timing: Timing
     result: int = 0
@@ -75,7 +74,7 @@ class Worker:
         """Start it, without its entry. It ends with `cleanup`, or with the calling thread."""
         self._spec = spec
         self._scratch = cleanup.enter_context(scratch_folder())
-        self._cleanup, whole_log = cleanup, spec.context.scrutiny.whole_log
+        self._cleanup, whole_log = cleanup, spec.context.diagnostics.whole_log
         self.log_bytes = WHOLE_LOG_BYTES if whole_log else LOG_BYTES
         self._log = cleanup.enter_context(contextlib.closing(Log(self.log_bytes)))
         if not whole_log:  # then the entry must wait for the judge, sooner than lose a line
@@ -105,10 +104,10 @@ class Worker:
 
         started = self._run(Step.START, _START_LIMITS)
         if started.failure:
-            kind = ShortageError if isinstance(started.failure, Shortage) else JudgeError
+            kind = ShortageError if started.failure.cause is Cause.SHORTAGE else JudgeError
             raise kind(f"a worker did not start: {started.failure.detail}\n{started.log}")
-        lacks = os.fsdecode(self._control.message).split(SEPARATOR)
-        self._shortfalls = dict(zip(lacks[::2], lacks[1::2], strict=False))
+        texts = os.fsdecode(self._control.message).split(SEPARATOR)
+        self._shortfalls = dict(zip(texts[::2], texts[1::2], strict=False))
         self._control.message = b""
         self._watchdog.base_memory = self._watchdog.peak_memory + spec.memory.adapter_bytes
         #: Where each region lies in the worker's own address space.
@@ -124,7 +123,7 @@ class Worker:
 
     @property
     def address_space(self) -> int | None:
-        """The most that it has taken of its cap; None if it may have wanted more."""
+        """The most address space that it has taken; None if it may have wanted more."""
         if self._control.was_denied_memory or not self._spec.preload:
             return None
         return self._watchdog.peak_address_space - self._given_bytes
@@ -137,29 +136,33 @@ class Worker:
         spec, rules = self._spec, self._spec.rules
         settings = entry_environment(spec.build, spec.params, rules, spec.seed)
         cache = jit_cache.JitCache(spec.build.cache.path, settings, rules, self._scratch)
-        self._watchdog.lent = lend_data(spec.build, self._scratch)
+        self._watchdog.data_files = copy_data_files(spec.build, self._scratch)
         loaded = self._run(Step.LOAD, Limits(rules.load_limit_s, rules.memory_mb))
         if not loaded.failure:
             cache.keep_additions()
             library = spec.build.library.name if spec.build.library else ""
             watched = Watched(self._child, self._scratch, spec.build.sources, library)
-            self._cleanup.enter_context(spec.context.scrutiny.profiler.watching(watched))
+            self._cleanup.enter_context(spec.context.diagnostics.profiler.watching(watched))
         return loaded
 
     def run(self, step: int, arguments: Sequence[int], spent_ns: int) -> Outcome:
-        """One step for a puzzle, of whose time limit `spent_ns` has gone."""
+        """Run one step of a puzzle, of whose time limit `spent_ns` has been used."""
         rules = self._spec.rules
         return self._run(step, Limits(rules.time_limit_s, rules.memory_mb, spent_ns), arguments)
 
     def _run(self, step: int, limits: Limits, arguments: Sequence[int] = ()) -> Outcome:
         """Resume the worker for one step, and wait until it freezes again or dies."""
         control, pid = self._control, self._child.pid
+        if self._spec.context.diagnostics.debugger:
+            limits = limits._replace(seconds=math.inf)
         request = 1 if step == Step.START else int.from_bytes(os.urandom(8))
         control.request, control.step = request, step
         control.arguments = (*arguments, *_NO_ARGUMENTS[len(arguments) :])
         if step != Step.START and self._child.poll() is not None:
             killed = "something else killed it between calls, perhaps for want of memory"
-            return Outcome(Timing(), failure=Shortage(Verdict.JUDGE_ERROR, killed))
+            return Outcome(
+                Timing(), failure=Finding(Verdict.JUDGE_ERROR, killed, cause=Cause.SHORTAGE)
+            )
         before = self._clock.read()
         control.main_waits_ns = before.queued_ns
         if step != Step.START:
@@ -189,43 +192,49 @@ class Worker:
         if self._spec.build.sanitizers:
             report, log = sanitizers.report(self._scratch, log, self._spec.build.cache)
             if report:
-                return Outcome(after.since(before), failure=Finding(Verdict.CRASH, report), log=log)
-        failure = self._watchdog.breach or self._blame(
-            cause_of_death(status, control, log), log, limits
-        )
+                return Outcome(after.since(before), failure=report, log=log)
+        failure = self._watchdog.breach or self._blame(cause_of_death(status, control, log), limits)
         return Outcome(after.since(before), failure=failure, log=log)
 
-    def _blame(self, death: Finding, log: str, limits: Limits) -> Finding:
-        """A death is the entry's fault only if it had all that the rules promise."""
-        if death.verdict is Verdict.CRASH and (breach := self._watchdog.inspect(Timing(), limits)):
+    def _blame(self, death: Death, limits: Limits) -> Finding:
+        """The finding for a death. It is the judge's error if the machine broke a promise."""
+        finding, build, rules = death.finding, self._spec.build, self._spec.rules
+        if finding.verdict is Verdict.CRASH and (
+            breach := self._watchdog.inspect(Timing(), limits)
+        ):
             return breach
         killed = self._child.returncode == -signal.SIGKILL and oom_kills() > self._oom_kills_before
-        refused = death.verdict is Verdict.MEMORY and would_refuse(
-            self._spec.rules.memory_mb * MEGABYTE
-        )
+        refused = finding.verdict is Verdict.MEMORY and would_refuse(rules.memory_mb * MEGABYTE)
         if killed or refused:
-            return Shortage(Verdict.JUDGE_ERROR, "the machine ran out of memory")
-        build = self._spec.build
+            reason = "the machine ran out of memory"
+            return Finding(Verdict.JUDGE_ERROR, reason, cause=Cause.SHORTAGE)
         try:
             build.cache.require_whole(build.library)
             require_room(self._scratch)
-            last_words = f"{death.detail}\n{log[-200:]}"
-            causes = (c for sign, c in self._shortfalls.items() if re.search(sign, last_words))
-            trouble = next(causes, "")
+            trouble = shortfall_behind(death.symptoms, self._shortfalls)
         except JudgeError as error:
             trouble = str(error)
         if trouble:
-            return Finding(Verdict.JUDGE_ERROR, f"{trouble}. It ended so: {gist(death.detail)}")
-        return with_cap_named(death, log, self._spec.rules, lone=len(build.cache.files) == 1)
+            quote = f"{trouble}. It ended so: {gist(finding.detail)}"
+            return Finding(Verdict.JUDGE_ERROR, cause=Cause.MACHINE, quote=quote)
+        return replace(finding, hint=hint_for(death, rules, build.cache.files))
 
     def _spawn(self, descriptor: int, preload: int) -> subprocess.Popen[bytes]:
-        spec, build, profiler = self._spec, self._spec.build, self._spec.context.scrutiny.profiler
+        spec, build, profiler = (
+            self._spec,
+            self._spec.build,
+            self._spec.context.diagnostics.profiler,
+        )
         address_space = spec.rules.address_space_mb * MEGABYTE + self._given_bytes
         if build.sanitizers or profiler.launcher(self._scratch):  # these reserve terabytes
             address_space = resource.RLIM_INFINITY
         readable = [*build.folders, *build.runtime]
         jail = spec.context.sandbox.jail(self._scratch, readable, address_space, may_spawn=False)
         packages = [] if build.library else spec.context.sandbox.readable_packages
+        debugger = spec.context.diagnostics.debugger
+        tool = ["Profiling", profiler.cprofile_to] if profiler.cprofile_to else []
+        if debugger:
+            tool = ["Debugging", *astuple(debugger)]
         orders = {
             "judge": os.getpid(),
             "descriptor": descriptor,
@@ -239,8 +248,8 @@ class Worker:
             "withheld": spec.context.sandbox.withheld_packages,
             "core": spec.context.core,
             "folder": str(build.sources),
-            "main": build.main,
-            "profile": profiler.cprofile_to,
+            "main": build.compiled.main,
+            "tool": tool,
             "library": build.library and str(build.library),
         }
         orders_file = self._scratch / "orders"
@@ -252,13 +261,13 @@ class Worker:
                 *python_command(program.__name__, with_packages=not self.native),
                 orders_file,
             ],
-            stdin=subprocess.DEVNULL,
-            stdout=self._log.inlet,
-            stderr=self._log.inlet,
+            stdin=None if debugger else subprocess.DEVNULL,
+            stdout=None if debugger else self._log.inlet,
+            stderr=None if debugger else self._log.inlet,
             pass_fds=[descriptor, preload],
             cwd=self._scratch,
             env=self._environment([f"/proc/self/fd/{preload}"] if spec.preload else []),
-            process_group=0,  # Ctrl-C is for the judge alone
+            process_group=None if debugger else 0,  # Ctrl-C is for the judge alone
         )
 
     def _environment(self, preloaded: Sequence[str]) -> dict[str, str]:
@@ -267,7 +276,7 @@ class Worker:
             **clean_environment(self._scratch),
             **dict.fromkeys(_ONE_THREAD, "1"),
             "PYTHONHASHSEED": "0",
-            **({"PYTHONUNBUFFERED": "1"} if spec.context.scrutiny.whole_log else {}),
+            **({"PYTHONUNBUFFERED": "1"} if spec.context.diagnostics.whole_log else {}),
             "NUMBA_CACHE_DIR": str(self._scratch / jit_cache.FOLDER),
             **sanitizers.environment(spec.build.sanitizers, self._scratch),
             "LD_PRELOAD": " ".join(map(str, [*spec.build.sanitizers, *preloaded])),
@@ -282,7 +291,7 @@ class Worker:
 def entry_environment(
     build: Build, params: Mapping[str, str], rules: Rules, seed: int
 ) -> dict[str, str]:
-    """What the contest tells an entry."""
+    """The environment variables that tell an entry the rules and its params."""
     return {
         "EGGLOB_ENTRY_DIR": str(build.sources),
         "EGGLOB_MS_PER_POINT": f"{rules.ms_per_point:.15g}",

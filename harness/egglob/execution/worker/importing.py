@@ -16,7 +16,7 @@ _HOW_IT_WAS_RUN = re.compile("__package__|__name__|__spec__|TYPE_CHECKING")
 
 
 class _InstalledFirst:
-    """Finds the installed modules that some of the entry's files are named like."""
+    """An import finder that prefers an installed module to the entry's file of the same name."""
 
     def __init__(self, names: Collection[str]) -> None:
         self._names, self._path = names, list(sys.path)
@@ -45,7 +45,7 @@ class _Withheld:
 
 
 def withhold(packages: Collection[str], folder: str) -> None:
-    """Say why these can't be imported, unless the entry has its own. The jail hides their files."""
+    """Make an import of these packages fail with a reason, unless the entry has its own copy."""
     sys.meta_path.insert(0, _Withheld(packages, folder))
 
 
@@ -82,24 +82,30 @@ def _load(spec: ModuleSpec | None) -> ModuleType:
 
 def _needs_a_package(code: bytes) -> bool:
     try:
-        return bool(_RELATIVE_IMPORT.search(code)) and _insists(ast.parse(code))
+        return bool(_RELATIVE_IMPORT.search(code)) and _has_relative_import(ast.parse(code))
     except SyntaxError:
         return False  # loading it gives the better message
 
 
-def _insists(node: ast.AST) -> bool:
-    """Whether it has a relative import, with no way round that for a script."""
+def _has_relative_import(node: ast.AST) -> bool:
+    """Whether the code has a relative import that it would also reach when run as a script."""
     if isinstance(node, ast.ImportFrom):
         return node.level > 0
     if isinstance(node, ast.If) and _HOW_IT_WAS_RUN.search(ast.unparse(node.test)):
         return False
     if isinstance(node, ast.Try):
-        return any(map(_insists, node.body)) and all(map(_insists, node.handlers))
-    return any(map(_insists, ast.iter_child_nodes(node)))
+        return any(map(_has_relative_import, node.body)) and all(
+            map(_has_relative_import, node.handlers)
+        )
+    return any(map(_has_relative_import, ast.iter_child_nodes(node)))
 
 
 def _meant_as_installed(main: Path, folders: Sequence[Path]) -> set[str]:
-    """A numba.py that imports numba does not mean itself, and no library means the main file."""
+    """The names of the entry's files that must not hide an installed module.
+
+    Those are a file that imports its own name, as a numba.py does, and a main file that nothing
+    imports.
+    """
     files = {file for folder in folders for file in folder.glob("*.py") if file.is_file()}
     texts = {file: file.read_text("latin-1") for file in files}
     names = {file.stem for file, text in texts.items() if _imports(text, file.stem)}

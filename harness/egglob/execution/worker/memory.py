@@ -19,14 +19,14 @@ _libc = ctypes.CDLL(None, use_errno=True)
 
 
 def map_unguarded(descriptor: int, regions: Sequence[Region]) -> dict[str, memoryview]:
-    """Map it as the judge sees it, with every region writable."""
+    """Map the shared memory for the judge, with every region writable."""
     places, size = lay_out(regions)
     shared = memoryview(mmap.mmap(descriptor, size))
     return {region.name: shared[place] for region, place in places.items() if region.shared}
 
 
 def map_guarded(descriptor: int, regions: Sequence[Region]) -> tuple[dict[str, memoryview], int]:
-    """Map it as an entry sees it. Returns the regions by name, and the address of the whole."""
+    """Map the shared memory for an entry. Returns the regions by name, and the whole's address."""
     places, size = lay_out(regions)
     shared = mmap.mmap(descriptor, size)
     address = ctypes.addressof(ctypes.c_char.from_buffer(shared))
@@ -41,7 +41,7 @@ def map_guarded(descriptor: int, regions: Sequence[Region]) -> tuple[dict[str, m
 
 
 def is_touched(descriptor: int, start: int, stop: int) -> bool:
-    """Whether anyone may have used a page between these. Until then, it is a hole in the file."""
+    """Whether any page in this range may have been used. An unused one is a hole in the file."""
     try:
         return sys.platform != "linux" or os.lseek(descriptor, start, os.SEEK_DATA) < stop
     except OSError as error:
@@ -56,7 +56,7 @@ def _touch(whole: mmap.mmap, start: int, stop: int) -> None:
 
 
 def _unshare(whole: mmap.mmap, address: int, place: slice) -> None:
-    """Lay private pages over that place."""
+    """Replace a region's shared pages with private ones."""
     start, size = address + place.start, place.stop - place.start
     access, flags = mmap.PROT_READ | mmap.PROT_WRITE, mmap.MAP_PRIVATE | mmap.MAP_ANON | _MAP_FIXED
     _libc.mmap.restype = ctypes.c_void_p

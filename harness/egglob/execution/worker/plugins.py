@@ -23,7 +23,7 @@ else:
 
 
 class Plugin(Protocol):
-    """Both methods get the judge's MAX_ARGUMENTS integers."""
+    """A loaded entry. Both methods get the judge's MAX_ARGUMENTS integers."""
 
     def prepare(self, *arguments: int) -> None:
         """Get ready, off the clock and before the puzzle is in memory."""
@@ -33,7 +33,7 @@ class Plugin(Protocol):
 
 
 class LoadError(Exception):
-    """A mistake that needs no traceback."""
+    """The entry's function can't be called, for a reason that needs no traceback."""
 
 
 class _Plain:
@@ -41,11 +41,11 @@ class _Plain:
         self.call = function
 
     def prepare(self, *arguments: int) -> None:
-        """The judge writes all that it needs straight into its memory."""
+        """There is nothing to do: the judge writes straight into a native entry's memory."""
 
 
 class _CppStream:
-    """After sync_with_stdio(false), cout has a buffer that fflush() does not reach."""
+    """Flushes cout, whose buffer fflush() does not reach after sync_with_stdio(false)."""
 
     def __init__(self, library: ctypes.CDLL, address: int) -> None:
         self._flush, self._rdbuf = library[_FLUSH], library[_RDBUF]
@@ -102,7 +102,7 @@ class NativeLoader:
 
 
 def buffer_output(by_line: bool) -> None:
-    """So that the log keeps what an entry printed before it crashed or hung."""
+    """Buffer by line at most, so that the log keeps what an entry printed before it died."""
     for stream in (sys.stdout, sys.stderr):
         assert isinstance(stream, io.TextIOWrapper)
         stream.reconfigure(line_buffering=True, errors="backslashreplace")

@@ -76,8 +76,8 @@ def main() -> NoReturn:
             orders["main"],
             signature,
             memory,
-            orders["profile"],
             orders["withheld"],
+            orders["tool"],
         )
     _volunteer_for_oom_killer()
     if orders["core"] is not None:
@@ -105,6 +105,9 @@ def main() -> NoReturn:
         control.out_of_memory = isinstance(error, MemoryError) or (
             isinstance(error, OSError) and error.errno == errno.ENOMEM
         )
+        if not isinstance(error, plugins.LoadError):
+            kinds = (kind for kind in type(error).__mro__ if kind.__module__ == "builtins")
+            control.exception = ascii(next(kinds).__name__)[1:-1][:63].encode()
         message = loader.describe(error).encode(errors="backslashreplace")
         control.message = message.replace(b"\0", b" ")[1 - MESSAGE_BYTES :]
         loader.flush()
@@ -115,7 +118,7 @@ def main() -> NoReturn:
 def _serve(
     plugin: plugins.Plugin, control: Control, request: int, flush: Flush, native: bool
 ) -> NoReturn:
-    """The entry pays for each turn of this loop, so it does little, and looks up nothing twice."""
+    """Make calls until the worker dies. The entry pays for this loop, so it does little."""
     call, arguments, read, clock = plugin.call, control.arguments, _read_clock, _CLOCK
     set_timer, real_time, prepare = signal.setitimer, signal.ITIMER_REAL, Step.PREPARE
     # ctypes passes its own integers faster than Python's, and these follow what the judge writes.
@@ -159,7 +162,7 @@ def _reply(control: Control, request: int, flush: Flush) -> int:
 
 
 def _note_last_words(control: Control, native: bool, flush: Flush) -> object:
-    """Native code that dies with ENOMEM in errno died of a refused allocation.
+    """Set handlers that record errno as native code dies, and flush its output.
 
     The handler needs the stack of the thread that failed, so it can't run if that has overflowed.
     """
@@ -186,7 +189,7 @@ def _note_last_words(control: Control, native: bool, flush: Flush) -> object:
 
 
 def _reset_signals() -> None:
-    """The judge's shell may have blocked or ignored one that an entry relies on."""
+    """Unblock and restore the signals that the judge's shell may have blocked or ignored."""
     signal.pthread_sigmask(signal.SIG_SETMASK, ())
     for number in range(1, signal.SIGSYS + 1):
         is_pythons_choice = number in (signal.SIGPIPE, signal.SIGXFSZ)

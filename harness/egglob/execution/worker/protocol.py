@@ -44,7 +44,10 @@ class Step:
 
 
 class Control(ctypes.Structure):
-    """preload/preload.h repeats the first five."""
+    """The messages between the judge and a worker.
+
+    preload/preload.h repeats the first five fields.
+    """
 
     _fields_ = (
         ("request", ctypes.c_uint64),  # a new tag for each step
@@ -61,7 +64,8 @@ class Control(ctypes.Structure):
         ("out_of_memory", ctypes.c_bool),
         ("was_refused", ctypes.c_bool),  # the last system call that failed, by the confinement
         ("awaits_signal", ctypes.c_bool),  # a handler for SIGSEGV is set, and has not run
-        ("message", ctypes.c_char * MESSAGE_BYTES),  # why it died; at first, its jail's lacks
+        ("exception", ctypes.c_char * 64),  # the nearest of Python's own classes to what it died of
+        ("message", ctypes.c_char * MESSAGE_BYTES),  # why it died; at first, its jail's shortfalls
     )
 
 

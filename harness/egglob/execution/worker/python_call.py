@@ -18,7 +18,7 @@ def region_of(place: int) -> str:
 
 
 class PythonCall:
-    """The judge passes a length for each pointer. A list goes back as its length and its items."""
+    """Calls a Python entry. The judge passes a length in place of each pointer."""
 
     def __init__(
         self,

@@ -3,14 +3,13 @@
 import pkgutil
 import sys
 import traceback
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 from egglob.execution.signature import Signature
 from egglob.execution.worker.importing import import_main, withhold
 from egglob.execution.worker.plugins import LoadError, Plugin, flush_output
-
-_PROFILED = "egglob.execution.worker.profiled:Profiled"
 
 
 class PythonLoader:
@@ -22,14 +21,18 @@ class PythonLoader:
         main: str,
         signature: Signature,
         memory: Mapping[str, memoryview],
-        profile_to: str = "",
         withheld: Collection[str] = (),
+        tool: Sequence[Any] = (),
     ) -> None:
-        self._withheld = withheld
+        """`tool` is the name of a class in python_tools.py, and then its arguments."""
         self._folder, self._main, self._signature = folder, main, signature
-        self._memory, self._profile_to = memory, profile_to
+        self._memory, self._withheld = memory, withheld
         self._adapter = pkgutil.resolve_name(signature.python_adapter)
-        self._profiled = profile_to and pkgutil.resolve_name(_PROFILED)
+        self._tool = None
+        if tool:
+            from egglob.execution.worker import python_tools
+
+            self._tool = getattr(python_tools, tool[0])(*tool[1:])
 
     def load(self) -> Plugin:
         sys.argv, name = [self._main], self._signature.name
@@ -42,18 +45,16 @@ class PythonLoader:
         if not callable(function):
             raise LoadError(f"{self._main} defines no function named {name}")
         plugin: Plugin = self._adapter(function, self._signature, self._memory)
-        return self._profiled(plugin, self._folder, self._profile_to) if self._profiled else plugin
+        return self._tool.attach(plugin, self._folder) if self._tool else plugin
 
     def describe(self, error: BaseException) -> str:
-        return describe(error, self._folder)
-
-
-def describe(error: BaseException, folder: str) -> str:
-    """The traceback from the entry's first frame on, with paths relative to the entry."""
-    if isinstance(error, LoadError):
-        return str(error)
-    frames = error.__traceback__
-    while frames and not frames.tb_frame.f_code.co_filename.startswith(folder):
-        frames = frames.tb_next
-    lines = traceback.format_exception(type(error), error, frames)
-    return "".join(lines).replace(f"{folder}/", "").rstrip()
+        """The traceback from the entry's first frame on, with paths relative to the entry."""
+        if isinstance(error, LoadError):
+            return str(error)
+        if self._tool:
+            self._tool.on_exception(error)
+        frames = error.__traceback__
+        while frames and not frames.tb_frame.f_code.co_filename.startswith(self._folder):
+            frames = frames.tb_next
+        lines = traceback.format_exception(type(error), error, frames)
+        return "".join(lines).replace(f"{self._folder}/", "").rstrip()

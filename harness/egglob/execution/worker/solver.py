@@ -4,14 +4,14 @@ from dataclasses import replace
 
 from egglob.execution.worker.handle import Outcome, Worker
 from egglob.execution.worker.protocol import Step
-from egglob.model import Finding, Timing, Verdict
+from egglob.model import Cause, Finding, Phase, Timing
 from egglob.output.escaping import shorten
 
 _NO_TIME = Timing()
 
 
 class EntryFailedError(Exception):
-    """Its worker is of no more use."""
+    """The entry died or passed a limit, so its worker must be replaced."""
 
     def __init__(self, finding: Finding) -> None:
         self.finding = finding
@@ -31,12 +31,12 @@ class TimedSolver:
         return called.result
 
     def prepare(self, *arguments: int, allowance_ns: int) -> None:
-        """The entry's threads run in this step too, which is why any excess is charged."""
+        """Run the adapter's preparation. The entry's threads run too, so any excess is charged."""
         prepared = self._worker.run(Step.PREPARE, arguments, self._spent.charged_ns - allowance_ns)
         self._count(prepared, Timing(cpu_ns=max(0, prepared.timing.cpu_ns - allowance_ns)))
 
     def end_puzzle(self) -> tuple[Timing, str, int]:
-        """Its cost, its log and its calls. The next has the whole time limit again."""
+        """Return the puzzle's time, log and count of calls, and start the next puzzle's afresh."""
         account = (self._spent, self._log, self._calls)
         self._spent, self._log, self._calls = _NO_TIME, "", 0
         return account
@@ -46,9 +46,7 @@ class TimedSolver:
         if outcome.log:
             self._log = shorten(self._log + outcome.log, 2 * self._worker.log_bytes)
         if failure := outcome.failure:
-            if self._calls > 1:
-                shared = ", which a puzzle's calls share" * (failure.verdict is Verdict.TIMEOUT)
-                failure = replace(
-                    failure, detail=f"in call {self._calls}: {failure.detail}{shared}"
-                )
-            raise EntryFailedError(failure)
+            call = self._calls if self._calls > 1 else 0
+            if call and failure.cause is Cause.TIME_LIMIT:
+                failure = replace(failure, reason=f"{failure.reason}, which a puzzle's calls share")
+            raise EntryFailedError(replace(failure, phase=Phase.PLAYING, call=call))

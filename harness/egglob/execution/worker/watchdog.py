@@ -15,8 +15,8 @@ from egglob.execution.log import Log
 from egglob.execution.processes import end_group
 from egglob.execution.sandbox.scratch import SCRATCH_BYTES, SCRATCH_FILES, over_cap
 from egglob.execution.worker.clock import Clock, ProcFile, Reading, now_ns
-from egglob.execution.worker.data_files import Lent
-from egglob.model import MEGABYTE, Finding, Timing, Verdict
+from egglob.execution.worker.data_files import DataFiles
+from egglob.model import MEGABYTE, Cause, Finding, Timing, Verdict
 
 MAX_THREADS = 64
 _TICK_S = 0.01
@@ -52,7 +52,7 @@ class Watchdog:
         self.peak_memory = self.base_memory = 0  # the base is not the entry's doing
         self.peak_address_space = 0
         self._awake_ns = self._looked_ns = 0  # of this step's wall time
-        self.lent = Lent(0, 0)  # nor is this part of the scratch folder
+        self.data_files = DataFiles(0, 0)  # nor is this part of the scratch folder
         self.breach: Finding | None = None  # why we ended it
         self._thread = threading.Thread(target=self._patrol, daemon=True)
         self._thread.start()
@@ -76,14 +76,21 @@ class Watchdog:
         if not all(signs) or signs != self._signs:
             self._signs, self._threads = signs, self._sample()
         if self.peak_memory - self.base_memory > limits.memory_mb * MEGABYTE:
-            return Finding(Verdict.MEMORY, f"used more than {limits.memory_mb:g} MB")
+            return Finding(
+                Verdict.MEMORY, f"used more than {limits.memory_mb:g} MB", cause=Cause.MEMORY_LIMIT
+            )
         if limits.spent_ns + spent.charged_ns > limits.seconds * 1e9:
-            return Finding(Verdict.TIMEOUT, f"did not return within {limits.seconds:g} s")
+            reason = f"did not return within {limits.seconds:g} s"
+            return Finding(Verdict.TIMEOUT, reason, cause=Cause.TIME_LIMIT)
         if self._threads > MAX_THREADS:
-            return Finding(Verdict.CRASH, f"ran more than {MAX_THREADS} threads")
+            return Finding(
+                Verdict.CRASH, f"ran more than {MAX_THREADS} threads", cause=Cause.THREAD_LIMIT
+            )
         if self._scratch_overflows():
             cap = f"{SCRATCH_BYTES // MEGABYTE} MB or {SCRATCH_FILES:,} files"
-            return Finding(Verdict.CRASH, f"filled its scratch folder past {cap}")
+            return Finding(
+                Verdict.CRASH, f"filled its scratch folder past {cap}", cause=Cause.SCRATCH_LIMIT
+            )
         return None
 
     def close(self) -> None:
@@ -116,7 +123,11 @@ class Watchdog:
         spent = replace(spent, queued_ns=max(spent.queued_ns, self._awake_ns - spent.cpu_ns))
         breach = self.inspect(spent, limits)
         if not breach and spent.wall_ns > (20 * limits.seconds + 60) * 1e9:
-            breach = Finding(Verdict.JUDGE_ERROR, "the machine was too busy to give it a core")
+            breach = Finding(
+                Verdict.JUDGE_ERROR,
+                "the machine was too busy to give it a core",
+                cause=Cause.MACHINE,
+            )
         if self._stop.is_set():
             breach = Finding(Verdict.JUDGE_ERROR, "the judge is stopping")
         if not breach:
@@ -129,9 +140,10 @@ class Watchdog:
                 return
         self.breach = breach
         end_group(self._process.pid)
+        self._process.kill()  # unconfined, it may be in another group
 
     def _has_a_runnable_thread(self) -> bool:
-        """False for a lone thread, whose waits the clock has."""
+        """Whether the worker has several threads, and one of them could run."""
         with contextlib.suppress(OSError):
             threads = list(Path(f"/proc/{self._process.pid}/task").iterdir())
             states = ((its / "stat").read_bytes().rpartition(b") ")[2][:1] for its in threads)
@@ -159,12 +171,12 @@ class Watchdog:
         return threads
 
     def _scratch_overflows(self) -> bool:
-        """Looks once a tick at most: after a quick call, it would cost as much as the call."""
+        """Whether the scratch folder is over its cap. It looks once a tick at most, for speed."""
         if time.monotonic() < self._scratch_due:
             return False
         self._scratch_due = time.monotonic() + _TICK_S
-        most_bytes = SCRATCH_BYTES + self.lent.size - self._unlinked_bytes()
-        return over_cap(self._scratch, most_bytes, SCRATCH_FILES + self.lent.files)
+        most_bytes = SCRATCH_BYTES + self.data_files.size - self._unlinked_bytes()
+        return over_cap(self._scratch, most_bytes, SCRATCH_FILES + self.data_files.files)
 
     def _unlinked_bytes(self) -> int:
         """The size of the files that it has deleted but still holds open."""

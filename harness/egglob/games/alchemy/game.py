@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from egglob.games.alchemy import conformance, pieces, rules
-from egglob.games.alchemy.rules import COLOURS, POINTS_PER_SQUARE, SIZES, WILD, Board
+from egglob.games.alchemy.rules import COLOURS, POINTS_PER_SQUARE, SIZES, WILD, AlchemyPosition
 from egglob.games.kit import MoveGame, Settings, Signature
 from egglob.games.moves.game import Call
 from egglob.model import Puzzle
@@ -17,7 +17,7 @@ _CODES = {"": 0, WILD: 255} | {
 }
 
 
-class Alchemy(MoveGame[Board]):
+class Alchemy(MoveGame[AlchemyPosition]):
     name = "alchemy"
     signature = Signature(
         name="Alchemy",
@@ -35,7 +35,7 @@ class Alchemy(MoveGame[Board]):
         " that were won. Score is the first two less the rest."
     )
 
-    start = Board
+    start = AlchemyPosition
     size_of = staticmethod(rules.size_of)
     traps = staticmethod(conformance.traps)
 
@@ -53,7 +53,7 @@ class Alchemy(MoveGame[Board]):
     ) -> list[str]:
         return [pieces.deal(seed, *each) for each in zip(range(count), itertools.cycle(sizes))]
 
-    def play(self, position: Board, call: Call) -> Iterator[int]:
+    def play(self, position: AlchemyPosition, call: Call) -> Iterator[int]:
         while not position.is_over:
             board, cleared = bytes(map(_CODES.__getitem__, position.cells)), bytes(position.cleared)
             yield call(position.size, board, cleared, _CODES[position.piece], position.pieces_left)

@@ -12,7 +12,7 @@ _PIECE = re.compile(rf"\*|[A-Z][0-9]+|[^{_BETWEEN}]+")
 
 
 def parse_puzzle(text: str) -> str:
-    """Its size, and then its pieces."""
+    """Read a puzzle: its size, and then its pieces."""
     parts = _SIZE_THEN_PIECES.fullmatch(text.upper())
     if not parts or (size := int(parts[1])) not in SIZES:
         found = f"not {parts[1]}" if parts else "as in 3: A1 B2 *"
@@ -30,7 +30,7 @@ def parse_puzzle(text: str) -> str:
 
 
 def deal(seed: int, index: int, size: int) -> str:
-    """Published contests depend on these choices, so they must never change."""
+    """Deal the pieces for a seed. Published contests depend on this, so it must never change."""
     dice, count, pieces = numbers(f"alchemy/{seed}/{index}/{size}"), colours_for(size), []
     for _ in range(pieces_for(size)):
         draw, wildness = divmod(next(dice), _WILD_ONE_IN)

@@ -16,7 +16,7 @@ POINTS_PER_SQUARE, POINTS_PER_SPARE_PIECE = 10, 5
 
 
 def colours_for(size: int) -> int:
-    """There are as many symbols."""
+    """How many colours a size has, and as many symbols."""
     return (size + 1) // 2
 
 
@@ -40,7 +40,7 @@ def match(piece: str, other: str) -> bool:
     return WILD in (piece, other) or piece[0] == other[0] or piece[1] == other[1]
 
 
-class Board(Position):
+class AlchemyPosition(Position):
     def __init__(self, grid: str) -> None:
         self.size = size_of(grid)
         self.cells, self.cleared = [""] * self.size**2, [False] * self.size**2
@@ -54,7 +54,7 @@ class Board(Position):
 
     @property
     def pieces_left(self) -> int:
-        """After this one."""
+        """How many pieces come after the present one."""
         return len(self._to_come) - 1
 
     @property
@@ -82,14 +82,18 @@ class Board(Position):
         return f"{numbered(faces, self.size, marked)}\n{cleared}"
 
     def missed(self) -> list[str]:
-        """A few discards may be wise, so it takes a long run of them."""
+        """Point out a long run of discards that had a square to go on. A few may be wise."""
         cells = range(len(self.cells))
         passed_up = sum(
             times
             for piece, times in Counter(self._discarded).items()
             if not all(self._objection(piece, cell) for cell in cells)
         )
-        return [f"{passed_up} of its last discards had a square to go on"] * (passed_up > self.size)
+        return (
+            [f"{passed_up} of its last discards had a square to go on"]
+            if passed_up > self.size
+            else []
+        )
 
     def as_line(self) -> str:
         faces = [piece or ".'"[done] for piece, done in zip(self.cells, self.cleared, strict=True)]
@@ -117,5 +121,5 @@ class Board(Position):
         lines = range(row_start, row_start + self.size), range(column, len(self.cells), self.size)
         for line in [line for line in lines if all(map(self.cells.__getitem__, line))]:
             for other in line:
-                self.points += POINTS_PER_SQUARE * (not self.cleared[other])
+                self.points += 0 if self.cleared[other] else POINTS_PER_SQUARE
                 self.cells[other], self.cleared[other] = "", True

@@ -14,7 +14,7 @@ _FEWEST_WORDS = 30  # below this, NumPy costs more than it saves
 
 
 def unconfirmed(grid: str, words: Sequence[str]) -> list[str]:
-    """The words for which this finds no path. It may give up, so they are not yet illegal."""
+    """The words for which a quick search finds no path. It may give up, so they may be legal."""
     if len(words) < _FEWEST_WORDS:
         return list(words)
     batches = (words[at : at + _WORDS_AT_ONCE] for at in range(0, len(words), _WORDS_AT_ONCE))

@@ -49,7 +49,7 @@ def _strings(letters: str, length: int) -> list[str]:
 
 
 def _with_a_repeat(letters: str) -> Iterator[str]:
-    """Back to the same cube at once, after one step, and after two. And some honest words."""
+    """Words that return to a cube at once, after one step and after two; and some legal ones."""
     for a, b, c in permutations(letters, 3):
         yield from (a + a + b, a + b + a, a + b + c + a, b + a + c + a)
     yield from (letters[:3], letters[:4])

@@ -25,7 +25,7 @@ class Found(NamedTuple):
 
 
 def words_on(grid: str, dictionary: Dictionary, sample: Sample | None = None) -> Found:
-    """All the samples of a dictionary share its trie."""
+    """Find the dictionary's words on a grid. All the samples of a list share one trie."""
     trie = dictionary.derived(_Trie)
     indexes, is_hard = trie.find(grid, sample)
     best_first = indexes[np.argsort(-trie.points[indexes], kind="stable")]
@@ -38,7 +38,7 @@ def points_on(grid: str, dictionary: Dictionary, sample: Sample | None = None) -
 
 
 class _Level(NamedTuple):
-    """For each node at one depth."""
+    """The trie's nodes at one depth."""
 
     followers: NDArray[np.int32]  # a bit for each letter
     first_child: NDArray[np.int32]
@@ -98,7 +98,7 @@ class _Trie:
         return found
 
     def _walk(self, grid: str) -> NDArray[np.int32] | None:
-        """None if there are too many paths."""
+        """Follow every path on the grid. None if there are too many."""
         near = touching(dimension_of(grid))
         cubes = np.array([1 << ord(cube) - ord("A") for cube in grid] + [1 << _NO_CUBE], np.int32)
         near_cubes, near_cells = cubes[near], near.ravel()

@@ -13,8 +13,8 @@ from egglob.model import Answer, Finding, Puzzle, Verdict
 def judge(puzzle: Puzzle, answer: Answer) -> Finding:
     if fault := _grid_fault(puzzle.grid, answer.grid):
         return Finding(Verdict.ILLEGAL_GRID, fault)
-    if fault := output_fault(dictionary_of(puzzle), answer, "wordsFound"):
-        return Finding(Verdict.BAD_OUTPUT, fault)
+    if malformed := output_fault(dictionary_of(puzzle), answer, "wordsFound"):
+        return malformed
 
     words = list(dict.fromkeys(answer.claims))
     doubtful = unconfirmed(answer.grid, words)
@@ -26,7 +26,7 @@ def judge(puzzle: Puzzle, answer: Answer) -> Finding:
 
 
 def _trace_one_by_one(grid: str, words: list[str]) -> Finding | None:
-    """An illegal word counts even if another was too hard to decide."""
+    """The finding for the first illegal word, or else for one too hard to decide; or None."""
     tracer = Tracer(grid)
     illegal, undecided = [], []
     for word in words:

@@ -58,7 +58,7 @@ def point_sources(puzzle: Puzzle, final_grid: str, points: float) -> dict[str, f
 def _traced(
     claims: list[str], puzzle: Puzzle, grid: str
 ) -> tuple[list[str], list[tuple[str, str]]]:
-    """Those that are legal, though they may be too short to score; and the offences."""
+    """Split the claims into the legal words, however short, and the offences."""
     tracer, known = Tracer(grid), dictionary_of(puzzle).word_set
     legal, offences = [], []
     for claim in claims:

@@ -17,7 +17,7 @@ _MOST_MISSED = 20  # in the page
 
 @dataclass(frozen=True, slots=True)
 class WordsOnBoard:
-    """Words come best first."""
+    """The words on a final grid, best first."""
 
     before: Rows
     after: Rows = ()
@@ -65,7 +65,7 @@ def _by_points(words: Iterable[str]) -> list[tuple[int, str]]:
 
 
 def _paths(grid: str, words: Iterable[str]) -> dict[str, list[int]]:
-    """Empty for a word that is too hard even for the tracer."""
+    """Each word's path, which is empty if the word is too hard even for the tracer."""
     tracer = Tracer(grid)
     paths: dict[str, list[int]] = {word: [] for word in words}
     for word in paths:

@@ -18,7 +18,7 @@ Line = tuple[int, str]
 
 
 def parse_board(text: str) -> list[str]:
-    """Its rows, which end at a slash or a new line; or failing those, at a space or a comma."""
+    """Read a board. Rows end at a slash or a new line, or failing those at a space or a comma."""
     _require_colours(text)
     if re.search("[0-7]", text) and re.search("[A-Ha-h]", text):
         raise InputError("the board has both letters and digits; use A to H, or 0 to 7")
@@ -53,7 +53,7 @@ def parse_board_file(text: str, path: Path) -> Iterator[list[str]]:
 
 
 def generate_board(seed: int, index: int, side: int, colours: int) -> list[str]:
-    """Published contests depend on these choices, so they must never change."""
+    """Roll a board for a seed. Published contests depend on this, so it must never change."""
     dice = numbers(f"bubbles/{seed}/{index}/{side}/{colours}")
     draws = (next(dice) for _ in range(side))  # each has enough digits for a row
     return ["".join(COLOURS[n // colours**x % colours] for x in range(side)) for n in draws]
@@ -65,7 +65,7 @@ def _require_colours(text: str, place: str = "") -> None:
 
 
 def _stated_size(block: Sequence[Line], path: Path) -> set[int] | None:
-    """If the first line is a size, which it is only if it can't be a row."""
+    """The size that the first line states, if it can't be a row."""
     (number, line), (_, last) = block[0], block[-1]
     if not (written := _SIZE_LINE.fullmatch(line)):
         return None

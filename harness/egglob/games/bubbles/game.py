@@ -14,7 +14,7 @@ from egglob.games.bubbles.rules import (
     COLOURS,
     SIDES,
     STYLES,
-    Board,
+    BubblesPosition,
     grid_of,
     rows_of,
 )
@@ -34,7 +34,7 @@ class BubbleSettings(Settings):
     colours: Annotated[int, Field(ge=1, le=len(COLOURS))] | None = None  # of generated boards
 
 
-class Bubbles(MoveGame[Board]):
+class Bubbles(MoveGame[BubblesPosition]):
     name = "bubbles"
     signature = Signature(
         name="Bubbles",
@@ -54,7 +54,7 @@ class Bubbles(MoveGame[Board]):
         " samegame board. Score is the first two less the rest."
     )
 
-    start = Board
+    start = BubblesPosition
     traps = staticmethod(conformance.traps)
 
     def usual_sizes(self, settings: BubbleSettings) -> Sequence[int]:
@@ -84,7 +84,7 @@ class Bubbles(MoveGame[Board]):
         rows = rows_of(grid)
         return max(len(rows), len(rows[0]))
 
-    def play(self, position: Board, call: Call) -> list[int]:
+    def play(self, position: BubblesPosition, call: Call) -> list[int]:
         moves = [0] * (len(position.cells) // 2)
         board, style = "".join(position.cells).encode(), STYLES.index(position.style)
         count = call(position.rows, position.columns, board, style, moves)
@@ -93,12 +93,12 @@ class Bubbles(MoveGame[Board]):
         return moves[:count]
 
     def describe(self, puzzle: Puzzle) -> str:
-        board = Board(puzzle.grid)
+        board = BubblesPosition(puzzle.grid)
         return f"{board.style}, {board.rows} high and {board.columns} wide"
 
     def point_sources(self, puzzle: Puzzle, final_grid: str, points: float) -> dict[str, float]:
-        board = Board(final_grid)
-        bonus = CLEARING_BONUS * (board.style == "samegame" and board.is_empty)
+        board = BubblesPosition(final_grid)
+        bonus = CLEARING_BONUS if board.style == "samegame" and board.is_empty else 0
         return {"groups": points - bonus, "bonus": bonus}
 
 

@@ -21,7 +21,7 @@ def rows_of(grid: str) -> list[str]:
     return grid.partition(":")[2].split("/")
 
 
-class Board(Position):
+class BubblesPosition(Position):
     def __init__(self, grid: str) -> None:
         rows = rows_of(grid)
         self.style, self.rows, self.columns = grid.partition(":")[0], len(rows), len(rows[0])
@@ -46,7 +46,7 @@ class Board(Position):
         if self.style == "samegame":
             if any(self.cells[cell % self.columns - self.columns] == EMPTY for cell in group):
                 self._close_gaps()
-            self.points += CLEARING_BONUS * self.is_empty
+            self.points += CLEARING_BONUS if self.is_empty else 0
 
     @property
     def is_empty(self) -> bool:

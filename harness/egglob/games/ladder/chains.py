@@ -1,7 +1,7 @@
 """Chains of words: the steps from a word, the shortest chain, and a winding one."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
 from egglob.games.words.dictionary import Dictionary
 
@@ -29,7 +29,7 @@ def reachable(start: str, dictionary: Dictionary) -> Iterator[tuple[str, dict[st
 
 
 def shortest_chain(start: str, end: str, dictionary: Dictionary) -> list[str]:
-    """Empty if there is none."""
+    """A shortest chain from `start` to `end`, or [] if there is none."""
     if dictionary.word_set.issuperset((start, end)):
         for word, before in reachable(start, dictionary):
             if word == end:
@@ -40,7 +40,13 @@ def shortest_chain(start: str, end: str, dictionary: Dictionary) -> list[str]:
     return []
 
 
-def winding_chain(start: str, most: int, dictionary: Dictionary, dice: Iterator[int]) -> list[str]:
+def winding_chain(
+    start: str,
+    most: int,
+    dictionary: Dictionary,
+    dice: Iterator[int],
+    withheld: Container[str] = (),
+) -> list[str]:
     """The longest chain of up to `most` words that a depth-first search meets, or [] if under 3.
 
     No word is one step from any earlier word but the last. So the chain holds no short cut, and
@@ -50,7 +56,7 @@ def winding_chain(start: str, most: int, dictionary: Dictionary, dice: Iterator[
     def choices(chain: list[str]) -> list[str]:
         steps = steps_from(chain[-1], dictionary)
         fresh = [w for w in steps if all(letters_changed(w, old) > 1 for old in chain[:-1])]
-        return sorted(fresh, key=lambda _: next(dice))
+        return [word for word in sorted(fresh, key=lambda _: next(dice)) if word not in withheld]
 
     chain, best = [start], [start]
     untried = [choices(chain)]

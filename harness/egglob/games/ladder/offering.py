@@ -17,31 +17,25 @@ def is_bundled(words: Dictionary) -> bool:
 
 
 def withheld_from(words: Dictionary) -> frozenset[str]:
-    """A list of the user's own is theirs to choose."""
+    """The words never to offer. Only the bundled lists have any."""
     return _offensive() & words.word_set if is_bundled(words) else frozenset()
 
 
 def make_chain(start: str | None, most: int, words: Dictionary, dice: Iterator[int]) -> list[str]:
-    """A seed whose first chain is fit to offer keeps it, as released."""
+    """A winding chain from `start`, or from a random word, that holds no withheld word."""
     withheld = withheld_from(words) - {start}
-    chain = _first_chain(start, most, words, dice)
-    if withheld.intersection(chain):
-        fit = Dictionary(words.name, tuple(word for word in words.words if word not in withheld))
-        chain = _first_chain(start, most, fit, dice)
-    if not chain:
-        where = f"starts at {start}" if start else "can be made"
-        raise InputError(f"no chain of {FEWEST_WORDS} words {where} in {words.name}")
-    return chain
 
-
-def _first_chain(start: str | None, most: int, words: Dictionary, dice: Iterator[int]) -> list[str]:
     def starts() -> Iterator[str]:
         for usual in (True, False):
             alike = (word for word in words.words if (len(word) == USUAL_LETTERS) == usual)
             yield from sorted(alike, key=lambda _: next(dice))
 
-    chains = (winding_chain(word, most, words, dice) for word in ([start] if start else starts()))
-    return next(filter(None, chains), [])
+    firsts = [start] if start else (word for word in starts() if word not in withheld)
+    chains = (winding_chain(word, most, words, dice, withheld) for word in firsts)
+    if not (chain := next(filter(None, chains), [])):
+        where = f"starts at {start}" if start else "can be made"
+        raise InputError(f"no chain of {FEWEST_WORDS} words {where} in {words.name}")
+    return chain
 
 
 @functools.cache

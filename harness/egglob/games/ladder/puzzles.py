@@ -84,7 +84,7 @@ def require_known_ends(grid: str, dictionary: Dictionary) -> None:
 
 
 def generate(count: int, sizes: Sequence[int], seed: int, dictionary: Dictionary) -> list[str]:
-    """Published contests depend on these choices, so they must never change."""
+    """Roll puzzles for a seed. Published contests depend on this, so it must never change."""
     pools = {size: [word for word in dictionary.words if len(word) == size] for size in sizes}
     for size, pool in pools.items():
         if not pool:

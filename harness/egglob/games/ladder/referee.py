@@ -13,8 +13,8 @@ FULL_MARKS = 100
 
 
 def judge(puzzle: Puzzle, answer: Answer) -> Finding:
-    if fault := output_fault(dictionary_of(puzzle), answer, "chain"):
-        return Finding(Verdict.BAD_OUTPUT, fault)
+    if malformed := output_fault(dictionary_of(puzzle), answer, "chain"):
+        return malformed
     if wrong := [f"{answer.claims[place]}: {why}" for place, why in faults(puzzle, answer.claims)]:
         return Finding(Verdict.ILLEGAL_WORD, wrong[0] + and_others(wrong))
     shortest, own = len(best_chain(puzzle)), len(answer.claims)

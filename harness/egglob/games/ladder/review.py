@@ -28,4 +28,4 @@ def review_of(puzzle: Puzzle, answer: Answer | None) -> Review:
     marked = " ".join(f"[{word}]" if at in wrong else word for at, word in enumerate(chain))
     said = textwrap.fill(f"Chain: {marked or 'none'}", 100) if answer else ""
     picture = f"From {start} to {end}\n{said}".strip()
-    return Review(picture, lambda _: drawing, offences, [" ".join(missed)] * bool(missed))
+    return Review(picture, lambda _: drawing, offences, [" ".join(missed)] if missed else [])

@@ -33,7 +33,10 @@ class Caller:
         self._defect = solver.memory[DEFECT.name]
 
     def __call__(self, *values: Any) -> int:
-        """A value for each parameter but the storage. A list is filled in place."""
+        """Call the entry, with a value for each parameter but the storage.
+
+        Lists are filled in place.
+        """
         given = list(zip(self._places, values, strict=True))
         arguments = [self._solver.address[STORAGE.name]] * len(self._kinds)
         for place, value in given:
@@ -50,7 +53,10 @@ class Caller:
         return result
 
     def _lay(self, place: int, value: Any) -> int:
-        """Returns what stands for it in the call: for C an address, and for Python a length."""
+        """Write an argument into the entry's memory.
+
+        Returns its address for C, or length for Python.
+        """
         kind, solver = self._kinds[place], self._solver
         if len(value) > (most := MOST_BYTES if kind == "bytes" else MOST_SLOTS):
             raise ValueError(f"an argument is limited to {most:,} {kind}, not {len(value):,}")

@@ -9,8 +9,8 @@ from egglob.execution.worker.protocol import Memory
 from egglob.execution.worker.solver import EntryFailedError
 from egglob.games.interface import Case, Game, Review, Solver
 from egglob.games.moves.calls import BadOutputError, Caller, memory_for
+from egglob.games.moves.playthrough import Playthrough
 from egglob.games.moves.position import IllegalMoveError, Position
-from egglob.games.moves.replay import Replay
 from egglob.model import Answer, Finding, Puzzle, Verdict
 from egglob.output.boards import beside
 from egglob.output.escaping import inert
@@ -74,15 +74,17 @@ class MoveGame(Game, Generic[OwnPosition]):
             defect = str(error)
         except EntryFailedError as error:
             if moves:  # which would be lost, since there is no answer
-                made = Replay(self.start(grid), list(map(str, moves))).listed(self.nouns.claims)
+                made = Playthrough(self.start(grid), list(map(str, moves))).listed(
+                    self.nouns.claims
+                )
                 error.add_note(f"[The position at that call]\n{position.picture()}\n{made}")
             raise
         return Answer(position.as_line() or grid, len(moves), tuple(map(str, moves)), defect)
 
     def judge(self, puzzle: Puzzle, answer: Answer) -> Finding:
         if answer.defect:
-            return Finding(Verdict.BAD_OUTPUT, answer.defect)
-        game = Replay(self.start(puzzle.grid), answer.claims)
+            return Finding(Verdict.BAD_OUTPUT, quote=answer.defect)
+        game = Playthrough(self.start(puzzle.grid), answer.claims)
         if game.illegal is not None:
             return Finding(Verdict.ILLEGAL_MOVE, game.fault)
         return Finding(Verdict.OK, "", len(game.moves), game.position.points)
@@ -92,7 +94,7 @@ class MoveGame(Game, Generic[OwnPosition]):
             yield Case(rule, Puzzle(number, grid, self.size_of(grid)))
 
     def review(self, puzzle: Puzzle, answer: Answer | None) -> Review:
-        game = Replay(self.start(puzzle.grid), answer.claims if answer else ())
+        game = Playthrough(self.start(puzzle.grid), answer.claims if answer else ())
         pictures = {"start": self.start(puzzle.grid).picture()}
         if game.illegal is not None:
             pictures[f"at move {len(game.moves) + 1}"] = game.position.picture(game.illegal)

@@ -90,7 +90,10 @@ class NativeCaller:
         return Answer(str(memory["grid"][: len(puzzle.grid)], "latin-1"), count, claims)
 
     def _clear_slots(self, first: int) -> None:
-        """Few are ever used. Clearing them all would push the entry's tables out of the cache."""
+        """Zero the slots that may have been used.
+
+        Zeroing all would push the entry out of the cache.
+        """
         while self._used < len(self._found) and self._solver.is_touched("found", self._used):
             self._used += mmap.PAGESIZE
         self._found[first : self._used].fill(0)
@@ -161,9 +164,9 @@ class PythonCaller:
             _ALLOWANCE_NS
             + _ALLOWANCE_NS_PER_SLOT * self._words
             + _ALLOWANCE_NS_PER_OLD_WORD * self._retired_words
-            + _ALLOWANCE_NS_PER_NEW_WORD * len(dictionary.words) * changed
+            + _ALLOWANCE_NS_PER_NEW_WORD * (len(dictionary.words) if changed else 0)
         )
-        self._retired_words, self._words = self._words * changed, len(dictionary.words)
+        self._retired_words, self._words = self._words if changed else 0, len(dictionary.words)
         if changed:
             self._in_place, self._held = (puzzle.attachment, puzzle.sample), dictionary
             self._solver.memory["dictionary"][: len(dictionary.text)] = dictionary.text

@@ -64,7 +64,7 @@ def dictionary_of(puzzle: Puzzle) -> Dictionary:
 
 
 def whole_list_of(puzzle: Puzzle) -> Dictionary:
-    """With the words that its sample leaves out."""
+    """A puzzle's word list, with the words that its sample leaves out."""
     assert puzzle.attachment
     return unpacked(puzzle.attachment)
 
@@ -102,7 +102,7 @@ def spans(text: bytes) -> "tuple[NDArray[np.int64], NDArray[np.int64]]":
 
 @lru_cache(maxsize=4)
 def drawn(words: int, sample: Sample) -> "NDArray[np.bool_]":
-    """Which of that many words are in it: those with the lowest lots, and of equals the first.
+    """Which words a sample holds: those with the lowest lots, and of equal lots the first.
 
     Stored runs rest on this choice, so it must never change.
     """

@@ -25,7 +25,7 @@ class WordGame(Game):
 
     @abstractmethod
     def first_arguments(self, grid: str, address: int) -> FirstArguments:
-        """For native code. `address` is the grid's."""
+        """A native entry's first two arguments. `address` is the grid's."""
 
     @abstractmethod
     def word_cases(self) -> Iterable[WordCase]: ...
@@ -51,7 +51,7 @@ class WordGame(Game):
         return caller.play
 
     def cases(self) -> Iterator[Case]:
-        """Cases with the same words share one dictionary, as the puzzles of a contest do."""
+        """The cases of `check`. Those with the same words share a dictionary, as a contest's do."""
         known: dict[tuple[str, ...], Dictionary] = {}
         for number, (rule, grid, listed) in enumerate(self.word_cases(), 1):
             words = tuple(sorted(set(listed)))

@@ -80,6 +80,6 @@ class PythonAdapter(ABC):
 
 
 def _hide_from_collector(values: tuple[str, ...]) -> None:
-    """The next collection would find that it can't be in a cycle, but on the entry's clock."""
+    """Untrack a tuple, or the next garbage collection would walk it on the entry's clock."""
     if gc.is_tracked(values):
         ctypes.pythonapi.PyObject_GC_UnTrack(ctypes.py_object(values))

@@ -43,7 +43,7 @@ class WordSettings(Section):
 
 @dataclass(frozen=True, slots=True)
 class ChosenWords:
-    """Those settings, with their list read."""
+    """A word game's settings, with their list read."""
 
     attachment: Attachment
     sampling: SampleSection | None

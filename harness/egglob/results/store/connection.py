@@ -23,7 +23,10 @@ class ResultsFile:
 
     @contextlib.contextmanager
     def connection(self) -> Iterator[sqlite3.Connection]:
-        """A short one, since any reader keeps a judge that is ending from tidying the file."""
+        """Open a connection.
+
+        Keep it short: a reader keeps an ending judge from tidying the file.
+        """
         try:
             with contextlib.closing(self._connect()) as database:
                 yield database
@@ -57,7 +60,7 @@ class ResultsFile:
         return database
 
     def _open(self, path: Path, locking: str) -> tuple[sqlite3.Connection, int]:
-        """Writable if possible, since SQLite may have a killed judge's journal to roll back."""
+        """Open the file, writable if possible, since SQLite may have a journal to roll back."""
         with contextlib.ExitStack() as on_failure:
             database = sqlite3.connect(f"{path.as_uri()}?mode=rw", uri=True)
             on_failure.callback(database.close)

@@ -32,7 +32,7 @@ def store_first_edition(database: sqlite3.Connection, plan: Plan) -> None:
 
 
 def amend_puzzles(database: sqlite3.Connection, plan: Plan) -> list[str]:
-    """Returns what changed, in sentences. Which plays count is left for the caller to settle."""
+    """Store the plan's puzzles, and return what changed. The caller must recount the plays."""
     stored = _editions(database)
     kept = _matched(plan, stored)
     going = {old.name: old for old in stored if old.in_contest and old not in kept.values()}
@@ -56,7 +56,7 @@ def amend_puzzles(database: sqlite3.Connection, plan: Plan) -> list[str]:
 
 
 def _editions(database: sqlite3.Connection) -> list[_Edition]:
-    """Those in the contest first, and then the newest."""
+    """The stored editions: those in the contest first, and then the newest."""
     rows = database.execute(
         "SELECT sequence, in_contest, edition, id, number, grid, digest FROM puzzles"
         " ORDER BY in_contest DESC, edition DESC, id"

@@ -1,23 +1,66 @@
-"""Bring a results file of an earlier format up to date."""
+"""Bring a results file of a released format, 1 or 4, up to date."""
 
+import json
+import os
+import re
 import sqlite3
 
-from egglob.model import digest_of
+from egglob.model import WITHHELD, Entry, Source, digest_of
 from egglob.results.store import schema
-from egglob.results.store.enrolment import labels_after, stored_sha256
+from egglob.results.store.entries import labels_after, stored_files, stored_sha256
 
-# Format 1 played one entry after another, so each has a sitting, and a heat for each sequence.
-_FROM_1 = f"""
+# Format 1 played one entry after another, so each gets a sitting, and a heat for each sequence.
+_FROM_1_TO_4 = """
 ALTER TABLE evidence RENAME TO old_evidence;
 ALTER TABLE attempts RENAME TO old_attempts;
 ALTER TABLE puzzles RENAME TO old_puzzles;
-{schema.PLAY_TABLES}
+ALTER TABLE sources ADD COLUMN dialect TEXT NOT NULL DEFAULT '';
+ALTER TABLE sources ADD COLUMN named_main TEXT NOT NULL DEFAULT '';
+ALTER TABLE sources ADD COLUMN refusal TEXT NOT NULL DEFAULT '';
+ALTER TABLE setups ADD COLUMN build_log TEXT NOT NULL DEFAULT '';
+ALTER TABLE entries ADD COLUMN sha256 TEXT NOT NULL DEFAULT '';
+CREATE TABLE puzzles (
+    id INTEGER PRIMARY KEY, number INTEGER NOT NULL, in_contest INTEGER NOT NULL,
+    sequence TEXT NOT NULL, digest TEXT NOT NULL, origin TEXT NOT NULL, grid TEXT NOT NULL,
+    dimension INTEGER NOT NULL, word_list TEXT NOT NULL REFERENCES word_lists,
+    sample_size INTEGER, sample_key TEXT, edition INTEGER NOT NULL DEFAULT 0);
+CREATE UNIQUE INDEX puzzles_in_contest ON puzzles (number) WHERE in_contest;
+CREATE TABLE sittings (
+    id INTEGER PRIMARY KEY, started TEXT NOT NULL, rules TEXT NOT NULL, reason TEXT NOT NULL,
+    details TEXT NOT NULL);
+CREATE TABLE heats (id INTEGER PRIMARY KEY, sitting INTEGER NOT NULL REFERENCES sittings);
+CREATE TABLE plays (
+    entry INTEGER NOT NULL REFERENCES entries, heat INTEGER NOT NULL REFERENCES heats,
+    sequence TEXT NOT NULL, counts INTEGER NOT NULL, PRIMARY KEY (entry, heat)) WITHOUT ROWID;
+CREATE UNIQUE INDEX plays_that_count ON plays (entry, sequence) WHERE counts;
+CREATE TABLE attempts (
+    entry INTEGER NOT NULL, heat INTEGER NOT NULL, puzzle INTEGER NOT NULL REFERENCES puzzles,
+    verdict TEXT NOT NULL, detail TEXT NOT NULL, final_grid TEXT, words INTEGER NOT NULL,
+    word_points NUMERIC NOT NULL, cpu_ns INTEGER NOT NULL, wall_ns INTEGER NOT NULL,
+    queued_ns INTEGER NOT NULL, peak_memory INTEGER NOT NULL, load_ns INTEGER NOT NULL,
+    restarted INTEGER NOT NULL, setup INTEGER NOT NULL REFERENCES setups, calls INTEGER NOT NULL,
+    probe_ns INTEGER, PRIMARY KEY (entry, heat, puzzle),
+    FOREIGN KEY (entry, heat) REFERENCES plays ON DELETE CASCADE) WITHOUT ROWID;
+CREATE TABLE evidence (
+    entry INTEGER NOT NULL, heat INTEGER NOT NULL, puzzle INTEGER NOT NULL, answer BLOB,
+    log TEXT NOT NULL, PRIMARY KEY (entry, heat, puzzle),
+    FOREIGN KEY (entry, heat, puzzle) REFERENCES attempts ON DELETE CASCADE);
+CREATE TABLE amendments (
+    id INTEGER PRIMARY KEY, made TEXT NOT NULL, reason TEXT NOT NULL, changes TEXT NOT NULL);
+CREATE TABLE competitors (
+    id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE, label TEXT NOT NULL UNIQUE,
+    roster_id TEXT NOT NULL, listed INTEGER NOT NULL, entry INTEGER REFERENCES entries);
+CREATE TABLE rulings (
+    id INTEGER PRIMARY KEY, made TEXT NOT NULL, withdrawn TEXT, kind TEXT NOT NULL,
+    reason TEXT NOT NULL, puzzle INTEGER, grid TEXT, competitor INTEGER REFERENCES competitors,
+    points REAL NOT NULL);
+CREATE TABLE leaderboards (id INTEGER PRIMARY KEY, places TEXT NOT NULL);
 INSERT INTO puzzles
     SELECT number, number, TRUE, sequence, digest, origin, grid, dimension,
-        word_list, sample_size, sample_key
+        word_list, sample_size, sample_key, 0
     FROM old_puzzles;
 INSERT INTO sittings
-    SELECT entry, min(first_used), (SELECT rules FROM contest), '', '{{}}'
+    SELECT entry, min(first_used), (SELECT rules FROM contest), '', '{}'
     FROM old_attempts JOIN setups ON setups.id = setup GROUP BY entry;
 INSERT INTO plays
     SELECT entry, row_number() OVER (ORDER BY entry, min(puzzle)), sequence, TRUE
@@ -32,27 +75,54 @@ INSERT INTO evidence
     SELECT entry, heat, puzzle, answer, log FROM attempts JOIN old_evidence USING (entry, puzzle);
 DROP TABLE old_evidence;
 DROP TABLE old_attempts;
-DROP TABLE old_puzzles;
-PRAGMA user_version = 2;
-"""
-_STEPS = {
-    1: _FROM_1,
-    2: f"{schema.BUILD_COLUMNS} PRAGMA user_version = 3;",
-    3: f"{schema.RECORD_TABLES} PRAGMA user_version = 4;",
-    4: f"{schema.LASTING_COLUMNS} PRAGMA user_version = 5;",
-}
+DROP TABLE old_puzzles"""
+
+# Format 4 has a finding only as words, so its phase is read from them. Its cause stays unknown.
+_FROM_4_TO_5 = """
+ALTER TABLE competitors ADD COLUMN path TEXT NOT NULL DEFAULT '';
+ALTER TABLE rulings ADD COLUMN written TEXT NOT NULL DEFAULT '';
+ALTER TABLE entries ADD COLUMN build_error TEXT NOT NULL DEFAULT '';
+ALTER TABLE setups ADD COLUMN left_out TEXT NOT NULL DEFAULT '';
+ALTER TABLE attempts ADD COLUMN address_space INTEGER;
+ALTER TABLE attempts ADD COLUMN phase TEXT NOT NULL DEFAULT 'judging';
+ALTER TABLE attempts ADD COLUMN cause TEXT NOT NULL DEFAULT '';
+ALTER TABLE attempts ADD COLUMN anonymous_detail TEXT;
+UPDATE attempts SET phase = CASE WHEN detail LIKE 'while loading:%' THEN 'loading'
+    WHEN verdict = 'build_error' THEN 'building' ELSE 'playing' END WHERE final_grid IS NULL;
+UPDATE attempts SET anonymous_detail = judges_own(detail)
+    WHERE verdict IN ('bad_output', 'crash', 'memory', 'build_error', 'judge_error')"""
+_JUDGES_OWN = re.compile(
+    r"(while loading: |in call \d+: |an allocation was refused, then: )*"
+    r"(killed by SIG(SEGV|ABRT|FPE|BUS|ILL|KILL)|exited with status \d+|used more than \d+ MB)"
+)
+_C_FAMILY = re.compile(r"(?i).+\.(c|cc|cp|cpp|cxx)")
 
 
 def migrate(database: sqlite3.Connection, version: int) -> None:
     """In one transaction, which is left open for the caller to commit."""
-    steps = "".join(_STEPS[step] for step in range(version, schema.VERSION))
-    database.executescript(f"BEGIN; {steps}")
-    if version < 4:
+    database.execute("BEGIN")
+    if version == 1:
+        _execute(database, _FROM_1_TO_4)
         _add_competitors(database)
+    if version <= 4:
+        database.create_function("judges_own", 1, _judges_own)
+        _execute(database, _FROM_4_TO_5)
+        _renew_digests(database)
+        _execute(database, "ALTER TABLE sources DROP COLUMN named_main; PRAGMA user_version = 5")
+
+
+def _execute(database: sqlite3.Connection, script: str) -> None:
+    for statement in script.split(";"):  # executescript() would commit
+        database.execute(statement)
+
+
+def _judges_own(detail: str) -> str:
+    found = _JUDGES_OWN.match(detail)
+    return found[0] if found else f"(the reason is {WITHHELD})"
 
 
 def _add_competitors(database: sqlite3.Connection) -> None:
-    """With the labels that an anonymous report gave them before labels were stored."""
+    """Each keeps the label that an anonymous report of format 1 gave it."""
     versions = database.execute(
         "SELECT name, id, in_contest, source FROM entries ORDER BY in_contest, id"
     ).fetchall()
@@ -65,6 +135,39 @@ def _add_competitors(database: sqlite3.Connection) -> None:
         names = [name for name in latest if latest[name][1] == listed]
         names.sort(key=lambda name: digest_of([name, latest[name][2]]))
         for name, label in zip(names, labels_after(labels, len(names)), strict=True):
-            entry = latest[name][0]
-            schema.insert(database, "competitors", None, name, label, "", listed, entry, "")
+            schema.insert(database, "competitors", None, name, label, "", listed, latest[name][0])
             labels.append(label)
+
+
+def _renew_digests(database: sqlite3.Connection) -> None:
+    """Give each entry the digest that it gets when read today, so that it is not played again."""
+    sources = database.execute(
+        "SELECT digest, language, main, flags, dialect, named_main, refusal FROM sources"
+    ).fetchall()
+    for old, language, main, flags, dialect, named, refusal in sources:
+        files = stored_files(database, old)
+        if named.endswith(".C") and [main] == list(files):  # a lone file had lost its capital
+            rename = "UPDATE source_files SET path = ? WHERE source = ?"
+            database.execute(rename, (os.fsencode(named), old))
+            files, main = {named: files[main]}, named
+        in_c = sorted(filter(_C_FAMILY.fullmatch, files))
+        if not named and main in in_c and len(in_c) > 1 and _came_first(main, in_c):
+            main = ""
+        source = Source(language, files, main, tuple(json.loads(flags)), dialect, refusal)
+        new = source.digest
+        database.execute(
+            "UPDATE sources SET digest = ?, main = ? WHERE digest = ?", (new, main, old)
+        )
+        database.execute("UPDATE source_files SET source = ? WHERE source = ?", (new, old))
+        entries = database.execute("SELECT id, params FROM entries WHERE source = ?", [old])
+        for number, params in entries.fetchall():
+            digest = Entry("", source, json.loads(params)).digest
+            update = "UPDATE entries SET source = ?, digest = ? WHERE id = ?"
+            database.execute(update, (new, digest, number))
+
+
+def _came_first(main: str, files: list[str]) -> bool:
+    """Unless someone named it, the main file of C or C++ was the first of its ending."""
+    return main == next(
+        file for file in files if file.rpartition(".")[2] == main.rpartition(".")[2]
+    )

@@ -1,15 +1,27 @@
-"""Which plays count after an amendment, and why an entry has a sequence still to play."""
+"""Decide which of an entry's plays of a sequence counts, and why it has one still to make."""
 
 import functools
 import sqlite3
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from egglob.model import PuzzleSequence, Rules, charged_ns
 from egglob.results.rule_changes import Usage, why_outdated
 from egglob.results.store.schema import SETTLED, unpack_rules
 
-_LOADING = "detail LIKE 'while loading:%'"
+# A play that has only just begun has no attempt yet.
+_PLAYS = f"""
+SELECT plays.entry, coalesce(puzzles.sequence, plays.sequence), plays.heat, counts, rules,
+    count(CASE WHEN {SETTLED} THEN 1 END), min(CASE WHEN NOT {SETTLED} THEN verdict END),
+    total(verdict = 'timeout' AND phase = 'playing'),
+    total(verdict = 'timeout' AND phase = 'loading'), total(verdict = 'memory'),
+    total(verdict = 'crash' OR (verdict NOT NULL AND address_space IS NULL)),
+    max(CASE WHEN verdict != 'timeout' THEN charged_ns(cpu_ns, wall_ns, queued_ns) ELSE 0 END),
+    max(coalesce(peak_memory, 0)), max(coalesce(address_space, 0))
+FROM plays LEFT JOIN attempts USING (entry, heat) LEFT JOIN puzzles ON puzzles.id = puzzle
+JOIN heats ON heats.id = plays.heat JOIN sittings ON sittings.id = sitting
+WHERE coalesce(in_contest, TRUE) AND {{}} GROUP BY plays.entry, plays.heat ORDER BY plays.heat"""
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,47 +34,50 @@ class _Play:
 
 
 class Plays:
-    """Those of the puzzles now in the contest, as they stood when this was made."""
+    """The plays of the puzzles in the contest, as they stood when this was made."""
 
-    def __init__(self, database: sqlite3.Connection, rules: Rules) -> None:
+    def __init__(
+        self,
+        database: sqlite3.Connection,
+        rules: Rules,
+        sequences: Sequence[PuzzleSequence],
+        heat: int | None = None,
+    ) -> None:
+        """With `heat`, it has only the plays of that heat's sequence by that heat's entries."""
         self._database = database
+        self._condition, self._values = "TRUE", []
+        if heat is not None:
+            of_heat = "SELECT entry, sequence FROM plays WHERE heat = ?"
+            self._condition, self._values = f"(plays.entry, plays.sequence) IN ({of_heat})", [heat]
         self._plays: defaultdict[tuple[int, str], list[_Play]] = defaultdict(list)
-        lengths = dict(
-            database.execute("SELECT sequence, count(*) FROM puzzles WHERE in_contest GROUP BY 1")
-        )
-        database.create_function("charged_ns", 3, charged_ns, deterministic=True)
-        rows = database.execute(
-            f"""
-            SELECT entry, puzzles.sequence, heat, counts, rules, sum({SETTLED}),
-                min(CASE WHEN NOT {SETTLED} THEN verdict END),
-                max(charged_ns(cpu_ns, wall_ns, queued_ns) * (verdict != 'timeout')),
-                max(verdict = 'timeout' AND NOT {_LOADING}),
-                max(verdict = 'timeout' AND {_LOADING}),
-                max(peak_memory), max(coalesce(address_space, 0)), max(verdict = 'memory'),
-                max(address_space IS NULL OR verdict = 'crash')
-            FROM plays JOIN attempts USING (entry, heat) JOIN puzzles ON puzzles.id = puzzle
-            JOIN heats ON heats.id = heat JOIN sittings ON sittings.id = sitting
-            WHERE in_contest GROUP BY entry, heat ORDER BY entry, heat"""
-        )
+        lengths = {sequence.name: len(sequence.puzzles) for sequence in sequences}
         rules_from = functools.cache(unpack_rules)  # a sitting has many plays
-        for entry, sequence, heat, counts, then, settled, worst, *usage in rows:
+        database.create_function("charged_ns", 3, charged_ns, deterministic=True)
+        rows = database.execute(_PLAYS.format(self._condition), self._values)
+        for entry, sequence, number, counts, then, settled, worst, *usage in rows:
             outdated = why_outdated(Usage(*usage), rules_from(then), rules)
-            play = _Play(heat, counts, settled == lengths[sequence], worst, outdated)
+            play = _Play(number, counts, settled == lengths.get(sequence), worst, outdated)
             self._plays[entry, sequence].append(play)
 
-    def recount(self) -> None:
-        """Each entry's last finished play of a sequence counts, of those that the rules allow."""
-        self._database.execute("UPDATE plays SET counts = FALSE")
+    def recount(self) -> dict[int, int]:
+        """Of the plays that the rules allow, the last finished one counts, or else the last.
+
+        Returns the heat that counts for each entry.
+        """
+        self._database.execute(f"UPDATE plays SET counts = 0 WHERE {self._condition}", self._values)
+        counted = {}
         for (entry, sequence), plays in self._plays.items():
-            standing = [p for p in plays if not p.outdated and (p.finished or p.counts)]
-            best = max(standing, key=lambda play: (play.finished, play.heat), default=None)
-            self._database.executemany(
+            allowed = [play for play in plays if not play.outdated]
+            if best := max(allowed, key=lambda play: (play.finished, play.heat), default=None):
+                counted[entry] = best.heat
+            self._database.executemany(  # an amendment may have renamed the sequence
                 "UPDATE plays SET sequence = ?, counts = ? WHERE entry = ? AND heat = ?",
                 ((sequence, play is best, entry, play.heat) for play in plays),
             )
+        return counted
 
     def why_to_play(self, entry: int, sequence: PuzzleSequence) -> str:
-        """Empty if the entry has finished it."""
+        """Why the entry must play this sequence, or "" if it has finished it."""
         plays = self._plays[entry, sequence.name]
         if counted := next((play for play in plays if play.counts), None):
             unfinished = f"it had a {counted.worst}" if counted.worst else "it was cut short"

@@ -1,7 +1,6 @@
 """Read a stored run. Attempts that no longer count are left out, unless asked for by heat."""
 
 import json
-import os
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -25,7 +24,8 @@ from egglob.model import (
 )
 from egglob.results.store import schema
 from egglob.results.store.connection import ResultsFile
-from egglob.results.store.history import History
+from egglob.results.store.entries import stored_files
+from egglob.results.store.events import Events
 
 # CROSS JOIN fixes the order of SQLite's loops.
 _ATTEMPTS = """
@@ -46,6 +46,7 @@ class Evidence:
     answer: Answer | None
     log: str
     build_log: str
+    left_out: str
 
 
 class StoredRun:
@@ -59,7 +60,7 @@ class StoredRun:
         self.name: str = name
         self.game: str = game
         self.rules = schema.unpack_rules(rules)
-        self.history = History(self._file)
+        self.events = Events(self._file)
 
     def attempts(self, entry: str | None = None, heat: int | None = None) -> pd.DataFrame:
         """The facts of each attempt, in puzzle order. A named entry may be one that was removed."""
@@ -67,7 +68,8 @@ class StoredRun:
         return self._file.frame(
             f"""
             SELECT entries.name AS entry, plays.sequence, number AS puzzle, dimension, grid,
-                final_grid, verdict, {schema.DETAIL} AS detail, words, word_points,
+                final_grid, verdict, {schema.DETAIL} AS detail, words, word_points, phase, cause,
+                coalesce(anonymous_detail, {schema.DETAIL}) AS anonymous_detail,
                 cpu_ns, wall_ns, queued_ns, peak_memory, load_ns, restarted, host, machine, sandbox,
                 puzzles.digest AS puzzle_digest, heat, sitting, calls, probe_ns,
                 {schema.VOID} AS void
@@ -79,7 +81,7 @@ class StoredRun:
     def entry_called(self, written: str) -> str:
         """The stored name for a name or an id that a user typed, even if it has been removed."""
         return competitor_called(
-            written, self.history.ids(), f"{self.folder} has no entry {written!r}"
+            written, self.events.ids(), f"{self.folder} has no entry {written!r}"
         )
 
     def entries(self) -> pd.DataFrame:
@@ -112,7 +114,7 @@ class StoredRun:
 
     @cached_property
     def voids(self) -> dict[int, str]:
-        """The reasons, by the puzzle's number."""
+        """The reason for each void puzzle, by its number."""
         return dict(
             self._file.rows(
                 "SELECT puzzle, group_concat(reason, '; ') FROM rulings"
@@ -129,26 +131,26 @@ class StoredRun:
         return {puzzle.number: puzzle for part in self.sequences for puzzle in part.puzzles}
 
     def puzzles_of(self, heat: int) -> dict[int, Puzzle]:
-        """They may since have been replaced."""
+        """The puzzles that a heat played, which may since have been replaced."""
         played = "id IN (SELECT puzzle FROM plays JOIN attempts USING (entry, heat) WHERE heat = ?)"
         return {p.number: p for part in self._sequences(played, heat) for p in part.puzzles}
 
     def entry(self, name: str, heat: int | None = None) -> Entry:
-        """As it last stood, or as it played in that heat."""
+        """An entry as it last stood, or as it played in that heat."""
         versions = "competitors WHERE name = ?" if heat is None else "plays WHERE heat = ?"
-        [(author, params, digest, language, main, flags, *later)] = self._file.rows(
+        [(author, params, digest, language, main, flags, *rest)] = self._file.rows(
             f"""
-            SELECT author, params, source, language, main, flags, dialect, named_main, refusal
+            SELECT author, params, source, language, main, flags, dialect, refusal
             FROM entries JOIN sources ON sources.digest = source
             WHERE name = ? AND id IN (SELECT entry FROM {versions})""",
             name,
             heat or name,
         )
-        stored = self._file.rows("SELECT path, content FROM source_files WHERE source = ?", digest)
-        files = {os.fsdecode(path): content for path, content in stored}
+        with self._file.connection() as database:
+            files = stored_files(database, digest)
         if any(Path(path).is_absolute() or ".." in Path(path).parts for path in files):
             raise InputError(f"{self._path}: a file of {name!r} lies outside its entry")
-        source = Source(language, files, main, tuple(json.loads(flags)), *later)
+        source = Source(language, files, main, tuple(json.loads(flags)), *rest)
         return Entry(name, source, json.loads(params), author)
 
     def evidence(self) -> Iterator[Evidence]:
@@ -156,7 +158,7 @@ class StoredRun:
         return self._evidence(f"{_IN_CONTEST} AND {_COUNTED}")
 
     def evidence_at(self, puzzle: int, heats: Collection[int]) -> dict[tuple[str, int], Evidence]:
-        """By entry and heat, since a judge that is running may change which heat counts."""
+        """A puzzle's evidence by entry and heat, since which heat counts may change."""
         condition = f"{_IN_CONTEST} AND number = ? AND heat IN ({', '.join('?' * len(heats))})"
         return {(its.entry, its.heat): its for its in self._evidence(condition, puzzle, *heats)}
 
@@ -171,17 +173,17 @@ class StoredRun:
         # Puzzles are the outer loop, so that SQLite need not sort the answers.
         query = f"""
             SELECT entries.name, heat, number, verdict, {schema.DETAIL}, words, word_points,
-                answer, log, build_log
+                answer, log, build_log, left_out
             FROM puzzles CROSS JOIN entries CROSS JOIN plays ON plays.entry = entries.id
             CROSS JOIN attempts USING (entry, heat) CROSS JOIN evidence USING (entry, heat, puzzle)
             CROSS JOIN setups ON setups.id = setup
             WHERE puzzle = puzzles.id AND {condition} ORDER BY number"""
         with self._file.connection() as database:
             rows = database.execute(query, values)
-            for name, heat, number, verdict, *found, packed, log, build_log in rows:
+            for name, heat, number, verdict, detail, words, points, packed, *texts in rows:
                 answer = packed and schema.unpack_answer(packed)
-                finding = Finding(Verdict(verdict), *found)
-                yield Evidence(name, heat, number, finding, answer, log, build_log)
+                finding = Finding(Verdict(verdict), "", words, points, quote=detail)
+                yield Evidence(name, heat, number, finding, answer, *texts)
 
     def _sequences(self, condition: str, *values: object) -> tuple[PuzzleSequence, ...]:
         chosen = f"FROM puzzles WHERE {condition}"

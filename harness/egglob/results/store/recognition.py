@@ -45,7 +45,10 @@ def stored_competitors(database: sqlite3.Connection) -> list[Competitor]:
 
 
 def recognise(stored: Sequence[Competitor], plan: Plan) -> dict[str, int]:
-    """Numbers, by the plan's names. The surest clue comes first; one that fits two fits none."""
+    """Match the plan's names to stored competitors' numbers.
+
+    The surest clue is tried first, and one that fits two is ignored.
+    """
     entries = {entry.name: (entry.path, entry.digest) for entry in plan.entries}
     planned = [Competitor(n, i, *entries.get(n, ("", ""))) for n, i in plan.competitors.items()]
     given = {entry.name for entry in plan.entries if entry.is_named} | set(plan.roster)
@@ -75,7 +78,10 @@ def recognise(stored: Sequence[Competitor], plan: Plan) -> dict[str, int]:
 
 
 def _code_across_a_late_roster(one: Competitor) -> str:
-    """Files are often renamed for a roster. At any other time, equal code may be copied code."""
+    """The entry's digest, as a clue only when a roster arrives and files are renamed for it.
+
+    At any other time, equal code may be copied code.
+    """
     is_stored = one.number != 0
     takes_part = one.listed and not one.roster_id if is_stored else one.roster_id
     return one.digest if takes_part else ""
@@ -96,7 +102,7 @@ def _grouped(
 
 
 def _are_two_people(old: Competitor, new: Competitor) -> bool:
-    """One who has sent something under one id is not the person who has another."""
+    """Whether they have different ids, and the stored one has sent something."""
     both_have_ids = old.roster_id and new.roster_id
     return (
         bool(old.digest and both_have_ids) and old.roster_id.casefold() != new.roster_id.casefold()

@@ -7,7 +7,7 @@ from dataclasses import replace
 from egglob.errors import InputError
 from egglob.model import Plan, Ruling
 from egglob.results.store.recognition import Competitor, stored_competitors
-from egglob.results.store.ruled import Ruled, Standing
+from egglob.results.store.ruling_targets import RulingTargets, StoredRuling
 from egglob.results.store.schema import insert, now
 
 REPEATED = "this ruling is repeated; to apply it twice, give another reason"
@@ -16,7 +16,7 @@ REPEATED = "this ruling is repeated; to apply it twice, give another reason"
 def store_rulings(
     database: sqlite3.Connection, plan: Plan, before: Sequence[Competitor]
 ) -> tuple[list[Ruling], list[Ruling]]:
-    """Returns those that are new, and those that were taken out, under today's names.
+    """Store the plan's rulings. Returns the new ones and those taken out, under today's names.
 
     `before` are the competitors as they were until this plan was enrolled.
     """
@@ -24,8 +24,8 @@ def store_rulings(
         "SELECT id, competitor, grid, kind, reason, puzzle, written, points FROM rulings"
         " WHERE withdrawn IS NULL"
     )
-    standing = [Standing(n, Ruling(*terms), whose, grid) for n, whose, grid, *terms in rows]
-    ruled = Ruled(plan, before, stored_competitors(database), standing)
+    standing = [StoredRuling(n, Ruling(*terms), whose, grid) for n, whose, grid, *terms in rows]
+    ruled = RulingTargets(plan, before, stored_competitors(database), standing)
     wanted: dict[Ruling, tuple[int | None, str]] = {}  # with its competitor, and as written
     for ruling in plan.rulings:
         competitor = ruled.competitor_of(ruling) if ruling.entry else None
@@ -58,7 +58,7 @@ def _on(competitor: Competitor | None, ruling: Ruling) -> Ruling:
 
 
 def _require_same_puzzle(void: Ruling, grid: str, plan: Plan) -> None:
-    """A void goes by number, and an amendment has given that number to another puzzle."""
+    """Refuse a void whose number an amendment has given to another puzzle."""
     voids = {ruling.puzzle for ruling in plan.rulings}
     moved = [puzzle.number for puzzle in plan.puzzles if puzzle.grid == grid]
     if void.puzzle in voids and moved and voids.isdisjoint(moved):

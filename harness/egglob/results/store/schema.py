@@ -20,97 +20,6 @@ _SHORT = 200  # characters of an answer
 
 Places = dict[str, list[float | None]]  # a leaderboard: [rank, score] by label
 
-# What format 2 changed or added. migrations.py makes these too.
-PLAY_TABLES = """
--- A row for each version of a puzzle. Only those now in the contest count.
-CREATE TABLE puzzles (
-    id INTEGER PRIMARY KEY, number INTEGER NOT NULL, in_contest INTEGER NOT NULL,
-    sequence TEXT NOT NULL, digest TEXT NOT NULL, origin TEXT NOT NULL,
-    grid TEXT NOT NULL, dimension INTEGER NOT NULL,
-    word_list TEXT NOT NULL REFERENCES word_lists, sample_size INTEGER, sample_key TEXT
-);
-CREATE UNIQUE INDEX puzzles_in_contest ON puzzles (number) WHERE in_contest;
-
--- Each time that the judge was started on this run, and had something to do.
-CREATE TABLE sittings (
-    id INTEGER PRIMARY KEY, started TEXT NOT NULL, rules TEXT NOT NULL,
-    reason TEXT NOT NULL,  -- why it did more than fill in what was missing
-    details TEXT NOT NULL  -- a JSON object; a reader ignores keys that it does not know
-);
-CREATE TABLE heats (id INTEGER PRIMARY KEY, sitting INTEGER NOT NULL REFERENCES sittings);
--- An entry's way through a sequence. One that was cut short or played again no longer counts.
-CREATE TABLE plays (
-    entry INTEGER NOT NULL REFERENCES entries, heat INTEGER NOT NULL REFERENCES heats,
-    sequence TEXT NOT NULL, counts INTEGER NOT NULL,
-    PRIMARY KEY (entry, heat)
-) WITHOUT ROWID;
-CREATE UNIQUE INDEX plays_that_count ON plays (entry, sequence) WHERE counts;
-
-CREATE TABLE attempts (
-    entry INTEGER NOT NULL, heat INTEGER NOT NULL, puzzle INTEGER NOT NULL REFERENCES puzzles,
-    verdict TEXT NOT NULL, detail TEXT NOT NULL, final_grid TEXT,
-    words INTEGER NOT NULL, word_points NUMERIC NOT NULL,
-    cpu_ns INTEGER NOT NULL, wall_ns INTEGER NOT NULL, queued_ns INTEGER NOT NULL,
-    peak_memory INTEGER NOT NULL, load_ns INTEGER NOT NULL, restarted INTEGER NOT NULL,
-    setup INTEGER NOT NULL REFERENCES setups, calls INTEGER NOT NULL, probe_ns INTEGER,
-    PRIMARY KEY (entry, heat, puzzle),
-    FOREIGN KEY (entry, heat) REFERENCES plays ON DELETE CASCADE
-) WITHOUT ROWID;
--- The bulky part of each attempt, which a leaderboard never reads.
-CREATE TABLE evidence (
-    entry INTEGER NOT NULL, heat INTEGER NOT NULL, puzzle INTEGER NOT NULL,
-    answer BLOB,  -- zlib; the JSON array [grid, count, claims, defect]
-    log TEXT NOT NULL,
-    PRIMARY KEY (entry, heat, puzzle),
-    FOREIGN KEY (entry, heat, puzzle) REFERENCES attempts ON DELETE CASCADE
-);
-"""
-
-# What format 3 added.
-BUILD_COLUMNS = """
-ALTER TABLE sources ADD COLUMN dialect TEXT NOT NULL DEFAULT '';
-ALTER TABLE sources ADD COLUMN named_main TEXT NOT NULL DEFAULT '';
-ALTER TABLE sources ADD COLUMN refusal TEXT NOT NULL DEFAULT '';
-ALTER TABLE setups ADD COLUMN build_log TEXT NOT NULL DEFAULT '';
-"""
-
-# What format 4 added.
-RECORD_TABLES = """
-CREATE TABLE amendments (
-    id INTEGER PRIMARY KEY, made TEXT NOT NULL, reason TEXT NOT NULL,
-    changes TEXT NOT NULL  -- a JSON array of sentences
-);
--- The puzzles of a sequence that came in together share this. It is 0 for the first ones.
-ALTER TABLE puzzles ADD COLUMN edition INTEGER NOT NULL DEFAULT 0;
-ALTER TABLE entries ADD COLUMN sha256 TEXT NOT NULL DEFAULT '';
-
--- Everyone who has had an entry or a place on the roster.
-CREATE TABLE competitors (
-    id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE,
-    label TEXT NOT NULL UNIQUE,  -- in place of the name, where that is hidden
-    roster_id TEXT NOT NULL, listed INTEGER NOT NULL,
-    entry INTEGER REFERENCES entries  -- the version that was last in the contest
-);
-CREATE TABLE rulings (
-    id INTEGER PRIMARY KEY, made TEXT NOT NULL, withdrawn TEXT,
-    kind TEXT NOT NULL, reason TEXT NOT NULL, puzzle INTEGER, grid TEXT,  -- as numbered then
-    competitor INTEGER REFERENCES competitors, points REAL NOT NULL
-);
--- Each leaderboard that differed from the one before. Nothing is scored from these.
-CREATE TABLE leaderboards (
-    id INTEGER PRIMARY KEY,
-    places TEXT NOT NULL  -- a JSON object: [rank, score] by label
-);
-"""
-
-# What format 5 added.
-LASTING_COLUMNS = """
-ALTER TABLE competitors ADD COLUMN path TEXT NOT NULL DEFAULT '';  -- of its last submission
-ALTER TABLE rulings ADD COLUMN written TEXT NOT NULL DEFAULT '';  -- what it calls its competitor
-ALTER TABLE entries ADD COLUMN build_error TEXT NOT NULL DEFAULT '';  -- the last; see DETAIL
-ALTER TABLE attempts ADD COLUMN address_space INTEGER;
-"""
-
 # An attempt's detail, where `attempts` is joined to `entries`. A build error is stored only once.
 DETAIL = "CASE WHEN verdict = 'build_error' AND detail = '' THEN build_error ELSE detail END"
 
@@ -118,40 +27,107 @@ DETAIL = "CASE WHEN verdict = 'build_error' AND detail = '' THEN build_error ELS
 VOID = "number IN (SELECT puzzle FROM rulings WHERE kind = 'void' AND withdrawn IS NULL)"
 SETTLED = f"(verdict != 'build_error' AND (verdict != 'judge_error' OR {VOID}))"
 
+# A column with a default is one that a migration adds.
 TABLES = f"""
 PRAGMA application_id = {APPLICATION_ID};
 PRAGMA user_version = {VERSION};
-
 CREATE TABLE contest (name TEXT NOT NULL, game TEXT NOT NULL, rules TEXT NOT NULL);  -- one row
-
--- Attachments, under the names that they were released with.
+-- The attachments of any game.
 CREATE TABLE word_lists (
     digest TEXT PRIMARY KEY, name TEXT NOT NULL, size INTEGER NOT NULL,
     words BLOB NOT NULL  -- the content, by zlib
 );
+-- A row for each version of a puzzle. Only those in the contest count.
+CREATE TABLE puzzles (
+    id INTEGER PRIMARY KEY, number INTEGER NOT NULL, in_contest INTEGER NOT NULL,
+    sequence TEXT NOT NULL, digest TEXT NOT NULL, origin TEXT NOT NULL,
+    grid TEXT NOT NULL, dimension INTEGER NOT NULL,
+    word_list TEXT NOT NULL REFERENCES word_lists, sample_size INTEGER, sample_key TEXT,
+    edition INTEGER NOT NULL DEFAULT 0  -- shared by the puzzles of a sequence that came in together
+);
+CREATE UNIQUE INDEX puzzles_in_contest ON puzzles (number) WHERE in_contest;
 CREATE TABLE sources (
-    digest TEXT PRIMARY KEY, language TEXT NOT NULL, main TEXT NOT NULL, flags TEXT NOT NULL
+    digest TEXT PRIMARY KEY, language TEXT NOT NULL, main TEXT NOT NULL, flags TEXT NOT NULL,
+    dialect TEXT NOT NULL DEFAULT '', refusal TEXT NOT NULL DEFAULT ''
 );
 CREATE TABLE source_files (
     source TEXT NOT NULL REFERENCES sources, path BLOB NOT NULL, content BLOB NOT NULL,
     PRIMARY KEY (source, path)
 );
--- A row for each version of an entry. Only those now in the contest count.
+-- A row for each version of an entry. Only those in the contest count.
 CREATE TABLE entries (
     id INTEGER PRIMARY KEY, name TEXT NOT NULL, digest TEXT NOT NULL, in_contest INTEGER NOT NULL,
     author TEXT NOT NULL, params TEXT NOT NULL, source TEXT NOT NULL REFERENCES sources,
+    sha256 TEXT NOT NULL DEFAULT '',
+    build_error TEXT NOT NULL DEFAULT '',  -- the last one
     UNIQUE (name, digest)
+);
+-- Everyone who has had an entry or a place on the roster.
+CREATE TABLE competitors (
+    id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE,
+    label TEXT NOT NULL UNIQUE,  -- in place of the name, where that is hidden
+    roster_id TEXT NOT NULL, listed INTEGER NOT NULL,
+    entry INTEGER REFERENCES entries,  -- the version that was last in the contest
+    path TEXT NOT NULL DEFAULT ''  -- of its last submission
 );
 CREATE TABLE setups (
     id INTEGER PRIMARY KEY, first_used TEXT NOT NULL, host TEXT NOT NULL, machine TEXT NOT NULL,
     sandbox TEXT NOT NULL, not_enforced TEXT NOT NULL, toolchain TEXT NOT NULL,
-    egglob_version TEXT NOT NULL
+    egglob_version TEXT NOT NULL, build_log TEXT NOT NULL DEFAULT '',
+    left_out TEXT NOT NULL DEFAULT ''
 );
-{PLAY_TABLES}{BUILD_COLUMNS}{RECORD_TABLES}{LASTING_COLUMNS}"""
+CREATE TABLE sittings (
+    id INTEGER PRIMARY KEY, started TEXT NOT NULL, rules TEXT NOT NULL,
+    reason TEXT NOT NULL,  -- why it did more than fill in what was missing
+    details TEXT NOT NULL  -- a JSON object, of which a reader ignores keys that it does not know
+);
+CREATE TABLE heats (id INTEGER PRIMARY KEY, sitting INTEGER NOT NULL REFERENCES sittings);
+-- plays.py alone sets `counts`.
+CREATE TABLE plays (
+    entry INTEGER NOT NULL REFERENCES entries, heat INTEGER NOT NULL REFERENCES heats,
+    sequence TEXT NOT NULL, counts INTEGER NOT NULL,
+    PRIMARY KEY (entry, heat)
+) WITHOUT ROWID;
+CREATE UNIQUE INDEX plays_that_count ON plays (entry, sequence) WHERE counts;
+CREATE TABLE attempts (
+    entry INTEGER NOT NULL, heat INTEGER NOT NULL, puzzle INTEGER NOT NULL REFERENCES puzzles,
+    verdict TEXT NOT NULL, detail TEXT NOT NULL, final_grid TEXT,
+    words INTEGER NOT NULL, word_points NUMERIC NOT NULL,
+    cpu_ns INTEGER NOT NULL, wall_ns INTEGER NOT NULL, queued_ns INTEGER NOT NULL,
+    peak_memory INTEGER NOT NULL, load_ns INTEGER NOT NULL, restarted INTEGER NOT NULL,
+    setup INTEGER NOT NULL REFERENCES setups, calls INTEGER NOT NULL, probe_ns INTEGER,
+    address_space INTEGER, phase TEXT NOT NULL DEFAULT 'judging', cause TEXT NOT NULL DEFAULT '',
+    anonymous_detail TEXT,  -- null if `detail` itself names nobody
+    PRIMARY KEY (entry, heat, puzzle),
+    FOREIGN KEY (entry, heat) REFERENCES plays ON DELETE CASCADE
+) WITHOUT ROWID;
+-- The bulky part of each attempt, which a leaderboard never reads.
+CREATE TABLE evidence (
+    entry INTEGER NOT NULL, heat INTEGER NOT NULL, puzzle INTEGER NOT NULL,
+    answer BLOB,  -- zlib, of the JSON array [grid, count, claims, defect]
+    log TEXT NOT NULL,
+    PRIMARY KEY (entry, heat, puzzle),
+    FOREIGN KEY (entry, heat, puzzle) REFERENCES attempts ON DELETE CASCADE
+);
+CREATE TABLE amendments (
+    id INTEGER PRIMARY KEY, made TEXT NOT NULL, reason TEXT NOT NULL,
+    changes TEXT NOT NULL  -- a JSON array of sentences
+);
+CREATE TABLE rulings (
+    id INTEGER PRIMARY KEY, made TEXT NOT NULL, withdrawn TEXT,
+    kind TEXT NOT NULL, reason TEXT NOT NULL, puzzle INTEGER, grid TEXT,  -- as numbered then
+    competitor INTEGER REFERENCES competitors, points REAL NOT NULL,
+    written TEXT NOT NULL DEFAULT ''  -- what the contest file calls its competitor
+);
+-- Each leaderboard that differed from the one before. Nothing is scored from these.
+CREATE TABLE leaderboards (
+    id INTEGER PRIMARY KEY,
+    places TEXT NOT NULL  -- a JSON object: [rank, score] by label
+);"""
 
 
 def check_format(database: sqlite3.Connection, path: Path) -> int:
-    """Returns its version."""
+    """Return the file's format, or raise InputError if this egglob can't read it."""
     try:
         application = database.execute("PRAGMA application_id").fetchone()[0]
         version = database.execute("PRAGMA user_version").fetchone()[0]
@@ -164,6 +140,8 @@ def check_format(database: sqlite3.Connection, path: Path) -> int:
         raise InputError(f"{path}: a newer egglob wrote this, in {formats}; upgrade egglob")
     if application != APPLICATION_ID:
         raise InputError(f"{path}: this is not an egglob results file")
+    if version not in (1, 4, VERSION):
+        raise InputError(f"{path}: no release of egglob wrote results format {version}")
     return int(version)
 
 

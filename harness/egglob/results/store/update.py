@@ -11,7 +11,7 @@ from egglob.model import Plan, Ruling
 from egglob.results import rule_changes
 from egglob.results.store import schema
 from egglob.results.store.editions import amend_puzzles, store_first_edition
-from egglob.results.store.enrolment import Enrolment, enrol
+from egglob.results.store.entries import EntryChanges, store_entries
 from egglob.results.store.plays import Plays
 from egglob.results.store.recognition import stored_competitors
 from egglob.results.store.rulings import store_rulings
@@ -24,15 +24,18 @@ _MOST_SHOWN = 10
 @dataclass(frozen=True, slots=True)
 class Update:
     changes: list[str]  # to the puzzles and the rules, which only an amendment may make
-    enrolment: Enrolment
+    entry_changes: EntryChanges
     rulings_made: list[Ruling]
     rulings_withdrawn: list[Ruling]
 
     def lesser_changes(self) -> Iterator[str]:
-        """Counted and not named, since the record of an amendment may be published anonymously."""
+        """Count the changes that need no amendment.
+
+        They are not named, as the record is published.
+        """
         counted: dict[str, Sized] = {
-            "New or changed entries": self.enrolment.arrived,
-            "Entries withdrawn": self.enrolment.withdrawn,
+            "New or changed entries": self.entry_changes.arrived,
+            "Entries withdrawn": self.entry_changes.withdrawn,
             "New rulings": self.rulings_made,
             "Rulings taken out": self.rulings_withdrawn,
         }
@@ -47,7 +50,10 @@ def start(database: sqlite3.Connection, plan: Plan) -> None:
 
 
 def update(database: sqlite3.Connection, plan: Plan, folder: Path, amend: str | None) -> Update:
-    """Within the caller's transaction, which a refusal must undo. `amend` is the reason."""
+    """Store the plan, in a transaction that the caller must undo on a refusal.
+
+    `amend` is the reason for an amendment.
+    """
     game, rules = database.execute("SELECT game, rules FROM contest").fetchone()
     if game != plan.game:
         raise InputError(f"{folder} holds a run of {game}, not of {plan.game}; {_ELSEWHERE}")
@@ -61,9 +67,11 @@ def update(database: sqlite3.Connection, plan: Plan, folder: Path, amend: str | 
         "UPDATE contest SET name = ?, rules = ?", (plan.name, schema.pack_rules(plan.rules))
     )
     before = stored_competitors(database)
-    done = Update(changes, enrol(database, plan, before), *store_rulings(database, plan, before))
+    done = Update(
+        changes, store_entries(database, plan, before), *store_rulings(database, plan, before)
+    )
     if changes:
-        Plays(database, plan.rules).recount()
+        Plays(database, plan.rules, plan.sequences).recount()
     if amend and (sentences := [*changes, *done.lesser_changes()]):
         schema.insert(database, "amendments", None, schema.now(), amend, json.dumps(sentences))
     return done

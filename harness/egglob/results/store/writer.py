@@ -11,8 +11,8 @@ from pathlib import Path
 
 from egglob.errors import InputError, JudgeError
 from egglob.model import Attempt, Entry, Plan, PuzzleSequence, Setup, Verdict
-from egglob.output.escaping import printable_grid
 from egglob.output.files import locked, staged
+from egglob.results.row import facts_of
 from egglob.results.store import schema
 from egglob.results.store.connection import ResultsFile
 from egglob.results.store.migrations import migrate
@@ -89,7 +89,7 @@ def open_copy(folder: Path, plan: Plan) -> Iterator["Writer"]:
 
 
 class Writer:
-    """For one thread at a time."""
+    """Stores heats and their attempts. It is for one thread at a time."""
 
     def __init__(
         self, database: sqlite3.Connection, plan: Plan, updated: Update, reason: str
@@ -99,13 +99,13 @@ class Writer:
         self._sitting: int | None = None
         self._puzzles = dict(database.execute("SELECT number, id FROM puzzles WHERE in_contest"))
         self._setups: dict[Setup, int] = {}
-        self._ids = updated.enrolment.entries
-        self._plays = Plays(database, plan.rules)
+        self._ids = updated.entry_changes.entries
+        self._rules, self._plays = plan.rules, Plays(database, plan.rules, plan.sequences)
         self._unsaved: list[tuple[int, Entry, Attempt]] = []
         self._due = 0.0
 
     def why_to_play(self, entry: Entry, sequence: PuzzleSequence) -> str:
-        """Empty if it had finished when the run was opened."""
+        """Why the entry must play this sequence, or "" if it had already finished it."""
         return self._plays.why_to_play(self._ids[entry.name], sequence)
 
     def note_places(self, places: Places) -> None:
@@ -113,7 +113,10 @@ class Writer:
             _note_places(self._database, places)
 
     def start_heat(self, entries: Sequence[Entry], sequence: PuzzleSequence) -> int:
-        """Returns its number. An entry that has finished keeps its score until `end_heat`."""
+        """Store a heat, and return its number.
+
+        A finished play counts until `end_heat` replaces it.
+        """
         with self._database as database:
             if self._sitting is None:
                 self._sitting = insert(database, "sittings", None, now(), *self._about_sitting)
@@ -121,12 +124,14 @@ class Writer:
             self._forget_failed_builds(entries, sequence)
             for entry in entries:
                 insert(database, "plays", self._ids[entry.name], heat, sequence.name, False)
-                if not self._finished(entry, self._counted_heat(entry, sequence), sequence):
-                    self._count(entry, heat, sequence)
+            Plays(database, self._rules, [sequence], heat).recount()
         return heat
 
     def add(self, heat: int, entry: Entry, attempt: Attempt) -> None:
-        """An attempt that closely follows another waits for `save`, or for a later attempt."""
+        """Store an attempt.
+
+        One that closely follows another waits for `save`, or for a later one.
+        """
         self._unsaved.append((heat, entry, attempt))
         if time.monotonic() >= self._due:
             self.save()
@@ -145,45 +150,31 @@ class Writer:
         Returns the entries whose replay fell short.
         """
         self.save()
-        unfinished = []
         with self._database:
             self._insert_attempts([(heat, entry, attempt) for entry, attempt in last])
-            for entry, _ in last:
-                if self._counted_heat(entry, sequence) == heat:
-                    continue
-                if self._finished(entry, heat, sequence):
-                    self._count(entry, heat, sequence)
-                else:
-                    unfinished.append(entry)
-        return unfinished
+            counted = Plays(self._database, self._rules, [sequence], heat).recount()
+        return [entry for entry, _ in last if counted[self._ids[entry.name]] != heat]
 
     def _insert_attempts(self, attempts: Sequence[tuple[int, Entry, Attempt]]) -> None:
         facts, evidence, build_errors = [], [], {}
         for heat, entry, attempt in attempts:
             key = (self._ids[entry.name], heat, self._puzzles[attempt.puzzle])
-            finding, timing, answer = attempt.finding, attempt.timing, attempt.answer
-            if (detail := finding.detail) and finding.verdict is Verdict.BUILD_ERROR:
-                build_errors[key[0]], detail = detail, ""
-            facts.append(
-                (
-                    *key,
-                    *(finding.verdict.value, detail, answer and printable_grid(answer.grid)),
-                    *(finding.words, finding.word_points),
-                    *(timing.cpu_ns, timing.wall_ns, timing.queued_ns),
-                    *(attempt.peak_memory, attempt.load_ns, attempt.restarted),
-                    *(self._setup_id(attempt.setup), attempt.calls, attempt.probe_ns),
-                    attempt.address_space,
-                )
-            )
+            row = facts_of(attempt)
+            if attempt.finding.verdict is Verdict.BUILD_ERROR:
+                build_errors[key[0]], row["detail"] = row["detail"], ""
+            facts.append((*key, self._setup_id(attempt.setup), *row.values()))
+            answer = attempt.answer
             evidence.append((*key, answer and schema.pack_answer(answer), attempt.log))
-        insert_all(self._database, "attempts", facts)
+        if facts:
+            columns = ", ".join(["entry", "heat", "puzzle", "setup", *row])
+            insert_all(self._database, f"attempts ({columns})", facts)
         insert_all(self._database, "evidence", evidence)
         self._database.executemany(
             "UPDATE entries SET build_error = ?2 WHERE id = ?1", build_errors.items()
         )
 
     def _forget_failed_builds(self, entries: Sequence[Entry], sequence: PuzzleSequence) -> None:
-        """Each run tries such a build again, and it played nothing that is worth keeping."""
+        """Delete the plays that failed to build, since each run tries again and would add more."""
         failed = (
             "DELETE FROM plays WHERE entry = ? AND sequence = ? AND EXISTS (SELECT 1 FROM attempts"
             " WHERE (entry, heat) = (plays.entry, plays.heat) AND verdict = 'build_error')"
@@ -197,32 +188,6 @@ class Writer:
             self._database.execute(
                 "DELETE FROM sittings WHERE id NOT IN (SELECT sitting FROM heats)"
             )
-
-    def _counted_heat(self, entry: Entry, sequence: PuzzleSequence) -> int | None:
-        found = self._database.execute(
-            "SELECT heat FROM plays WHERE entry = ? AND sequence = ? AND counts",
-            (self._ids[entry.name], sequence.name),
-        ).fetchone()
-        return found[0] if found else None
-
-    def _finished(self, entry: Entry, heat: int | None, sequence: PuzzleSequence) -> bool:
-        [settled] = self._database.execute(
-            "SELECT count(*) FROM attempts JOIN puzzles ON id = puzzle"
-            f" WHERE entry = ? AND heat = ? AND {schema.SETTLED}",
-            (self._ids[entry.name], heat),
-        ).fetchone()
-        return bool(settled == len(sequence.puzzles))
-
-    def _count(self, entry: Entry, heat: int, sequence: PuzzleSequence) -> None:
-        """In place of the earlier play, which is kept."""
-        number = self._ids[entry.name]
-        self._database.execute(
-            "UPDATE plays SET counts = FALSE WHERE entry = ? AND sequence = ? AND counts",
-            (number, sequence.name),
-        )
-        self._database.execute(
-            "UPDATE plays SET counts = TRUE WHERE entry = ? AND heat = ?", (number, heat)
-        )
 
     def _setup_id(self, setup: Setup) -> int:
         if setup not in self._setups:
@@ -253,7 +218,7 @@ def _create(path: Path, plan: Plan) -> None:
 
 
 def _leave_one_file(database: sqlite3.Connection) -> None:
-    """Out of WAL mode, the file can be copied alone, and read on a full or read-only disk."""
+    """Leave WAL mode, so that the file can be copied alone, and read on a read-only disk."""
     deadline = time.monotonic() + _READERS_PATIENCE_S
     while True:
         try:

@@ -1,1 +1,1 @@
-"""Did a solver get worse? Two records of play, from wherever they come, and what they show."""
+"""`egglob compare`: tell whether a solver got worse."""

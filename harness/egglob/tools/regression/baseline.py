@@ -1,4 +1,4 @@
-"""A record of play as a file, to commit beside a solver."""
+"""One side of a comparison as a file, to commit beside a solver."""
 
 import json
 import logging
@@ -13,8 +13,8 @@ from egglob.errors import InputError
 from egglob.inputs.text import read_text
 from egglob.model import Rules, Verdict
 from egglob.output.files import require_ours, write_whole
-from egglob.tools.regression.difference import TOLERANCE_PERCENT, compare_records
-from egglob.tools.regression.record import Record
+from egglob.tools.regression.difference import TOLERANCE_PERCENT, compare_sides
+from egglob.tools.regression.side import Side
 
 log = logging.getLogger(__name__)
 
@@ -55,39 +55,39 @@ class _Baseline(pydantic.BaseModel):
     attempts: list[_Row] = pydantic.Field(min_length=1)
 
 
-def save_baseline(record: Record, path: Path) -> None:
+def save_baseline(side: Side, path: Path) -> None:
     check_replaceable(path)
-    record.require_built(record.entry)
-    rows = record.rows.round({"time_ms": 3}).to_dict("records")
+    side.require_built(side.entry)
+    rows = side.rows.round({"time_ms": 3}).to_dict("records")
     stamp = {"format": _FORMAT, "version": BASELINE_VERSION}
-    baseline = _Baseline.model_validate(vars(record) | stamp | {"attempts": rows})
+    baseline = _Baseline.model_validate(vars(side) | stamp | {"attempts": rows})
     # A key or an attempt on each line, so that a commit shows what moved.
     *head, (_, attempts) = baseline.model_dump(mode="json").items()
     lines = [f" {json.dumps(key)}: {json.dumps(value)}," for key, value in head]
     listed = ",\n".join(f"  {json.dumps(attempt)}" for attempt in attempts)
     text = "\n".join(["{", *lines, ' "attempts": [', listed, " ]", "}", ""])
-    loss = _loss_against(path, record)
+    loss = _loss_against(path, side)
     write_whole(path, text.encode())
-    for warning in record.warnings:
+    for warning in side.warnings:
         log.warning("%s", warning)
     if loss:
         log.warning("%s has been replaced by one that %s", path, loss)
-    if failed := record.rows[record.rows["verdict"] != Verdict.OK]["puzzle"].nunique():
-        log.warning("%s fails on %d puzzles, which this baseline can't guard", record.entry, failed)
+    if failed := side.rows[side.rows["verdict"] != Verdict.OK]["puzzle"].nunique():
+        log.warning("%s fails on %d puzzles, which this baseline can't guard", side.entry, failed)
 
 
-def _loss_against(path: Path, record: Record) -> str:
-    """How the record falls short of the baseline that is there, if one is."""
+def _loss_against(path: Path, side: Side) -> str:
+    """How the side falls short of the baseline that is there, if one is."""
     try:
         old = read_baseline(path)
     except InputError:
         return ""
     try:
-        found = compare_records(old, record, TOLERANCE_PERCENT)
+        found = compare_sides(old, side, TOLERANCE_PERCENT)
     except InputError as error:
         return f"can't be compared with it: {error}"
     losses = []
-    if len(record.rows) < len(old.rows):
+    if len(side.rows) < len(old.rows):
         seeds = len(old.rows) // len(old.puzzles)
         losses.append(f"holds fewer seeds than its {seeds} (to keep them, use --repeat {seeds})")
     if failures := len(found.new_failures):
@@ -95,18 +95,19 @@ def _loss_against(path: Path, record: Record) -> str:
     if -found.change > found.tolerance:
         total = abs(found.totals["score_old"].iloc[-1])
         amount = f"{-found.change / total:.1%}" if total >= 1 else f"{-found.change:,.2f} points"
-        losses.append(f"is {amount} worse" + ", which may be noise" * (found.conclusion == "same"))
+        doubt = ", which may be noise" if found.conclusion == "same" else ""
+        losses.append(f"is {amount} worse{doubt}")
     return ", and ".join(losses)
 
 
 def check_replaceable(path: Path) -> None:
-    """A slip of the arguments must not put a baseline in place of a solver."""
+    """Refuse a path that holds anything but a baseline, such as a solver named by a slip."""
     if path.suffix.lower() != ".json":
         raise InputError(f"{path}: the name of a baseline must end in .json")
     require_ours(path, _MARK, "a baseline")
 
 
-def read_baseline(path: Path) -> Record:
+def read_baseline(path: Path) -> Side:
     text = read_text(path, _MOST_BYTES)
     try:
         _check_stamp(_Stamp.model_validate_json(text), path)
@@ -118,8 +119,8 @@ def read_baseline(path: Path) -> Record:
             f"the baseline is damaged at {place}" if place else "this is not an egglob baseline"
         )
         raise InputError(f"{path}: {problem}: {first['msg']}") from None
-    rows = pd.DataFrame(baseline.model_dump(mode="json")["attempts"]).assign(detail="")
-    return Record(
+    rows = pd.DataFrame(baseline.model_dump(mode="json")["attempts"]).assign(detail="", cause="")
+    return Side(
         baseline.entry, baseline.game, baseline.rules, baseline.machines, rows, is_baseline=True
     )
 

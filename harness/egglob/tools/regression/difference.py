@@ -1,4 +1,4 @@
-"""Two records in, a finding out. Pure.
+"""Compare two sides. Nothing here plays or stores.
 
 Failures are compared by themselves, since one penalty would drown every other difference. On the
 puzzles that both sides passed, the differences are paired and get a t interval, widened
@@ -16,8 +16,8 @@ from egglob.errors import InputError
 from egglob.games.registry import nouns_of
 from egglob.model import Nouns, Rules, Verdict
 from egglob.results import drift, scoring
-from egglob.tools.regression.record import Record
 from egglob.tools.regression.seeds import margin_from_seeds, without_needless_seeds
+from egglob.tools.regression.side import Side
 
 CONFIDENCE = 0.95
 FEWEST_PUZZLES = 5
@@ -51,17 +51,17 @@ class Difference:
 
     @property
     def change(self) -> float:
-        """In the total score, over the puzzles that both sides passed."""
+        """The change in the total score, over the puzzles that both sides passed."""
         return float(self.totals["score_change"].iloc[-1])
 
     @property
     def interval(self) -> tuple[float, float]:
-        """For `change`. NaN if there are too few puzzles."""
+        """The 95% interval of `change`. NaN if there are too few puzzles."""
         return float(self.totals["score_low"].iloc[-1]), float(self.totals["score_high"].iloc[-1])
 
     @property
     def inconclusive(self) -> bool:
-        """No loss was shown, but one of 5% would not have been either."""
+        """Whether no loss was shown, but one of 5% would not have been shown either."""
         telling = max(self.tolerance, _TELLING_LOSS * abs(self.totals["score_old"].iloc[-1]))
         return self.conclusion == "too_few" or (
             self.conclusion == "same" and bool(-self.interval[0] > telling)
@@ -69,7 +69,7 @@ class Difference:
 
     @property
     def may_replace_old(self) -> bool:
-        """As a baseline. A loss that drift may excuse must not become the new standard."""
+        """Whether the new side may become the baseline. A loss that drift might excuse may not."""
         return self.ok and not (self.hangs_on_drift and -self.change > self.tolerance)
 
     @property
@@ -77,7 +77,7 @@ class Difference:
         return self.puzzles[self.puzzles["new_failure"]]
 
 
-def compare_records(old: Record, new: Record, tolerance_percent: float) -> Difference:
+def compare_sides(old: Side, new: Side, tolerance_percent: float) -> Difference:
     check_tolerance(tolerance_percent)
     require_alike(old, new.game, new.rules, new.puzzles, f"{old.entry} and {new.entry}")
     old.require_built(f"the old side, {old.entry},")
@@ -87,7 +87,7 @@ def compare_records(old: Record, new: Record, tolerance_percent: float) -> Diffe
     puzzles = _by_puzzle(old).merge(
         _by_puzzle(new), on=["puzzle", "dimension", "grid"], suffixes=("_old", "_new")
     )
-    old_ok, new_ok = (puzzles[f"verdict_{side}"] == Verdict.OK for side in ("old", "new"))
+    old_ok, new_ok = (puzzles[f"verdict_{which}"] == Verdict.OK for which in ("old", "new"))
     puzzles["score_change"] = puzzles["score_new"] - puzzles["score_old"]
     puzzles["new_failure"] = ~new_ok & (old_ok | (puzzles["verdict_new"] == Verdict.BUILD_ERROR))
     puzzles["command"] = [new.commands.get(number, "") for number in puzzles["puzzle"]]
@@ -110,7 +110,7 @@ def compare_records(old: Record, new: Record, tolerance_percent: float) -> Diffe
     tolerance = abs(float(overall["score_old"])) * tolerance_percent / 100
     warnings = [*dict.fromkeys(old.warnings + new.warnings)]
     if set(old.machines) != set(new.machines):
-        listed = " and ".join("; ".join(record.machines) for record in (old, new))
+        listed = " and ".join("; ".join(side.machines) for side in (old, new))
         warnings.append(f"the times come from different machines: {listed}")
     drift_points = errors["all"][1] / new.rules.ms_per_point
     margin = overall["score_high"] - overall["score_change"]
@@ -145,38 +145,40 @@ def check_tolerance(percent: float) -> None:
         raise InputError(f"the tolerance must be a percentage of 0 or more, not {percent}")
 
 
-def require_alike(record: Record, game: str, rules: Rules, puzzles: list[str], both: str) -> None:
-    if record.game != game:
-        raise InputError(f"{both} are of different games: {record.game} and {game}")
-    if record.puzzles != puzzles:
-        pairs = zip(record.puzzles, puzzles, strict=False)
+def require_alike(side: Side, game: str, rules: Rules, puzzles: list[str], both: str) -> None:
+    if side.game != game:
+        raise InputError(f"{both} are of different games: {side.game} and {game}")
+    if side.puzzles != puzzles:
+        pairs = zip(side.puzzles, puzzles, strict=False)
         first = next((n for n, (one, other) in enumerate(pairs, 1) if one != other), None)
-        cause = f"{len(record.puzzles):,} against {len(puzzles):,}"
-        if len(record.puzzles) == len(puzzles):
+        cause = f"{len(side.puzzles):,} against {len(puzzles):,}"
+        if len(side.puzzles) == len(puzzles):
             cause = f"the grid or the {nouns_of(game).attachment} of puzzle {first} differs"
         raise InputError(f"{both} have unlike puzzles ({cause}); use one --contest for both")
     for rule, value in asdict(rules).items():
-        if rule != "load_limit_s" and getattr(record.rules, rule) != value:
-            cause = f"{rule} is {getattr(record.rules, rule)} against {value}"
+        if rule != "load_limit_s" and getattr(side.rules, rule) != value:
+            cause = f"{rule} is {getattr(side.rules, rule)} against {value}"
             raise InputError(f"{both} have unlike rules ({cause}); use one --contest for both")
 
 
-def _by_puzzle(record: Record) -> pd.DataFrame:
-    """Repeats become their mean, and one failure among them is the puzzle's verdict."""
-    rows = scoring.score_timed(record.rows, record.rules)
+def _by_puzzle(side: Side) -> pd.DataFrame:
+    """A row for each puzzle. Repeats are averaged, and one failure among them is its verdict."""
+    rows = scoring.score_timed(side.rows, side.rules)
     failures_first = rows.sort_values("verdict", key=lambda its: its == Verdict.OK, kind="stable")
-    facts = failures_first.groupby("puzzle")[["dimension", "grid", "verdict", "detail"]].first()
+    facts = failures_first.groupby("puzzle")[
+        ["dimension", "grid", "verdict", "detail", "cause"]
+    ].first()
     return facts.join(rows.groupby("puzzle")[MEASURES].mean()).reset_index()
 
 
-def _timed(old: Record, new: Record) -> pd.DataFrame:
+def _timed(old: Side, new: Side) -> pd.DataFrame:
     """Both sides' attempts, as drift.py wants them."""
     sides = []
-    for side, record in (("old", old), ("new", new)):
-        unknown = {"heat": side, "sitting": side, "machine": "; ".join(record.machines)}
-        rows = pd.DataFrame(unknown | {"probe_ns": math.nan, "calls": 1} | dict(record.rows))
+    for which, side in (("old", old), ("new", new)):
+        unknown = {"heat": which, "sitting": which, "machine": "; ".join(side.machines)}
+        rows = pd.DataFrame(unknown | {"probe_ns": math.nan, "calls": 1} | dict(side.rows))
         share = 1 / rows.groupby("puzzle")["puzzle"].transform("size")  # repeats are averaged
-        sides.append(rows.assign(entry=side, share=share).astype({"probe_ns": float}))
+        sides.append(rows.assign(entry=which, share=share).astype({"probe_ns": float}))
     timed = pd.concat(sides, ignore_index=True)
     shared = timed.groupby("heat")["entry"].transform("nunique") == 2
     return timed.assign(sequence=timed["heat"].where(shared, ""))

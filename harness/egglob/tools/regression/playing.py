@@ -1,4 +1,4 @@
-"""Play entries in turns, and make a record of each. Nothing is stored."""
+"""Play entries in turns, and make a side of each. Nothing is stored."""
 
 import itertools
 from collections import defaultdict
@@ -7,18 +7,18 @@ from dataclasses import replace
 
 import pandas as pd
 
-from egglob.errors import JudgeError
+from egglob.judging.collector import Keeper
 from egglob.judging.heat import Heat
-from egglob.judging.scheduler import Place, play_all
+from egglob.judging.scheduler import Place, play_all, require_judged
 from egglob.model import Attempt, Entry, Plan, Verdict
 from egglob.tools.commands import TryCommand
-from egglob.tools.regression.record import COLUMNS, DIGEST_LENGTH, SETTING, Record
+from egglob.tools.regression.side import COLUMNS, DIGEST_LENGTH, SETTING, Side
 
 _OF_PLAY = ["seed", "answer", "process_began"]  # the second is a hash, and the third a puzzle
 
 
-def play_records(entries: Sequence[Entry], plan: Plan, repeat: int, place: Place) -> list[Record]:
-    """Each repeat has the next seed."""
+def play_sides(entries: Sequence[Entry], plan: Plan, repeat: int, place: Place) -> list[Side]:
+    """Play the entries in turns, `repeat` times, each time with the next seed."""
     heats = [
         Heat(plan.game, tuple(entries), sequence, plan.rules, seed)
         for seed, sequence in itertools.product(range(1, repeat + 1), plan.sequences)
@@ -26,36 +26,36 @@ def play_records(entries: Sequence[Entry], plan: Plan, repeat: int, place: Place
     ]
     keeper = _Rows(plan)
     play_all(heats, place, keeper)
-    records = [_record(entry, plan, keeper.of(entry)) for entry in entries]
-    if len(entries) == 2 and (warning := _of_idle_params(entries, records)):
-        records[1] = replace(records[1], warnings=(*records[1].warnings, warning))
-    return records
+    sides = [_side(entry, plan, keeper.of(entry)) for entry in entries]
+    if len(entries) == 2 and (warning := _of_idle_params(entries, sides)):
+        sides[1] = replace(sides[1], warnings=(*sides[1].warnings, warning))
+    return sides
 
 
-def with_commands(record: Record, again: TryCommand) -> Record:
-    failures = record.rows[record.rows["verdict"] != Verdict.OK].drop_duplicates("puzzle")
+def with_commands(side: Side, again: TryCommand) -> Side:
+    failures = side.rows[side.rows["verdict"] != Verdict.OK].drop_duplicates("puzzle")
     spans = zip(failures["process_began"], failures["puzzle"], failures["seed"], strict=True)
     commands = {
         last: again.repeating("--puzzles", first, last, seed) for first, last, seed in spans
     }
-    return replace(record, commands=commands)
+    return replace(side, commands=commands)
 
 
-def _record(entry: Entry, plan: Plan, rows: pd.DataFrame) -> Record:
-    record = Record(entry.name, plan.game, plan.rules, tuple(rows["machine"].unique()), rows)
+def _side(entry: Entry, plan: Plan, rows: pd.DataFrame) -> Side:
+    side = Side(entry.name, plan.game, plan.rules, tuple(rows["machine"].unique()), rows)
     if rows["seed"].max() > 1 and _one_answer_each(rows):
         warning = (
             f"every repeat of {entry.name} gave identical answers, so the repeats tell only of its"
             " time; if it uses chance, seed that from EGGLOB_SEED"
         )
-        return replace(record, warnings=(warning,))
-    return record
+        return replace(side, warnings=(warning,))
+    return side
 
 
-def _of_idle_params(entries: Sequence[Entry], records: Sequence[Record]) -> str:
+def _of_idle_params(entries: Sequence[Entry], sides: Sequence[Side]) -> str:
     old, new = entries
     changed = sorted({name.lower() for name, _ in old.params.items() ^ new.params.items()})
-    both = pd.concat([record.rows for record in records])
+    both = pd.concat([side.rows for side in sides])
     if changed and old.source.digest == new.source.digest and _one_answer_each(both, "seed"):
         return (
             f"changing the param {' and '.join(changed)} changed nothing: every answer is"
@@ -69,7 +69,7 @@ def _one_answer_each(rows: pd.DataFrame, *within: str) -> bool:
     return passed and bool(rows.groupby(["puzzle", *within])["answer"].nunique().max() == 1)
 
 
-class _Rows:
+class _Rows(Keeper):
     def __init__(self, plan: Plan) -> None:
         self._puzzles = {puzzle.number: puzzle for puzzle in plan.puzzles}
         self._under_way: dict[Heat, list[tuple[Entry, Attempt, int]]] = {}
@@ -80,8 +80,7 @@ class _Rows:
         self._under_way[heat] = []
 
     def add(self, heat: Heat, entry: Entry, attempt: Attempt) -> None:
-        if attempt.finding.verdict is Verdict.JUDGE_ERROR:
-            raise JudgeError(f"{entry.name}, puzzle {attempt.puzzle}: {attempt.finding.detail}")
+        require_judged(attempt)
         slim = replace(attempt, answer=None, log="")
         self._under_way[heat].append((entry, slim, hash(attempt.answer)))
 
@@ -95,13 +94,16 @@ class _Rows:
                 (
                     *(puzzle.number, puzzle.digest[:DIGEST_LENGTH], puzzle.size, puzzle.grid),
                     *(found.verdict.value, found.word_points, attempt.timing.charged_ns / 1e6),
-                    *(found.detail, f"now {number}", "now", attempt.setup.machine),
+                    *(
+                        found.detail,
+                        found.cause.value,
+                        f"now {number}",
+                        "now",
+                        attempt.setup.machine,
+                    ),
                     *(attempt.probe_ns, attempt.calls, heat.seed, answer, began[id(entry)]),
                 )
             )
-
-    def save(self) -> None:
-        """They are kept only in memory."""
 
     def of(self, entry: Entry) -> pd.DataFrame:
         rows = pd.DataFrame(self._rows[id(entry)], columns=COLUMNS + SETTING + _OF_PLAY)

@@ -7,13 +7,13 @@ import pandas as pd
 from scipy.special import chdtri, stdtrit
 
 from egglob.model import Verdict
-from egglob.tools.regression.record import Record
+from egglob.tools.regression.side import Side
 
 _SIGNIFICANCE = 0.05
 
 
-def without_needless_seeds(old: Record, new: Record) -> tuple[Record, Record]:
-    """Where both played a puzzle alike on the seeds that they share, other seeds add only luck."""
+def without_needless_seeds(old: Side, new: Side) -> tuple[Side, Side]:
+    """Drop the seeds that only one side has, on puzzles where the shared seeds scored alike."""
     if len(old.rows) == len(new.rows):
         return old, new
     before, after = _points(old), _points(new)
@@ -21,21 +21,21 @@ def without_needless_seeds(old: Record, new: Record) -> tuple[Record, Record]:
     passed = before.notna().all(axis="columns") & after.notna().all(axis="columns")
     alike = before.index[passed & (before[shared] == after[shared]).all(axis="columns")]
 
-    def trimmed(record: Record) -> Record:
-        needless = record.rows["puzzle"].isin(alike) & (_repeats(record) >= len(shared))
-        return replace(record, rows=record.rows[~needless])
+    def trimmed(side: Side) -> Side:
+        needless = side.rows["puzzle"].isin(alike) & (_repeats(side) >= len(shared))
+        return replace(side, rows=side.rows[~needless])
 
     return trimmed(old), trimmed(new)
 
 
-def margin_from_seeds(old: Record, new: Record, puzzles: "pd.Series[int]", tail: float) -> float:
-    """For luck that a seed brings to all these puzzles at once, which pairing them can't see.
+def margin_from_seeds(old: Side, new: Side, puzzles: "pd.Series[int]", tail: float) -> float:
+    """The extra margin for luck that a seed brings to all these puzzles at once.
 
     It is 0 unless the seeds' totals differ by more than the puzzles' own noise explains.
     """
     if not (old.is_repeated or new.is_repeated):
         return 0
-    before, after = (_points(record).loc[puzzles] for record in (old, new))
+    before, after = (_points(side).loc[puzzles] for side in (old, new))
     if before.shape == after.shape:  # then luck that both sides share cancels
         samples, weight = [after - before], 1 / before.shape[1]
     else:
@@ -49,13 +49,13 @@ def margin_from_seeds(old: Record, new: Record, puzzles: "pd.Series[int]", tail:
     return float(max(margins))
 
 
-def _repeats(record: Record) -> "pd.Series[int]":
-    return record.rows.groupby("puzzle").cumcount()
+def _repeats(side: Side) -> "pd.Series[int]":
+    return side.rows.groupby("puzzle").cumcount()
 
 
-def _points(record: Record) -> pd.DataFrame:
+def _points(side: Side) -> pd.DataFrame:
     """A row for each puzzle, and a column for each seed. A failure is NaN."""
-    rows = record.rows
+    rows = side.rows
     points = rows["word_points"].astype(float).where(rows["verdict"] == Verdict.OK)
-    table = pd.DataFrame({"puzzle": rows["puzzle"], "repeat": _repeats(record), "points": points})
+    table = pd.DataFrame({"puzzle": rows["puzzle"], "repeat": _repeats(side), "points": points})
     return table.pivot(index="puzzle", columns="repeat", values="points")

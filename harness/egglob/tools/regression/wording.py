@@ -5,12 +5,12 @@ import math
 from typing import Any
 from xml.etree import ElementTree
 
-from egglob.model import Verdict
+from egglob.model import Cause, Verdict
 from egglob.output.escaping import GRID_SHOWN, gist, inert, shorten
 from egglob.output.tables import Cell, Display, display, records
 from egglob.output.tables import as_text as table_text
-from egglob.tools.findings import section, to_repeat
 from egglob.tools.regression.difference import Difference
+from egglob.tools.wording import section, to_repeat
 
 WORST = 5
 
@@ -25,8 +25,8 @@ def as_text(found: Difference) -> str:
         parts += [f"It did not build:\n{first['detail_new']}", to_repeat(first["command"], False)]
     elif failures:
         more = [f"and {len(failures) - WORST:,} more"] if len(failures) > WORST else []
-        signalled = found.new_failures["detail_new"].str.contains("killed by SIG").any()
-        advice = " (in C or C++, add --sanitize to a command to find the line)" * bool(signalled)
+        signalled = found.new_failures["cause_new"].isin([Cause.SIGNAL, Cause.STACK_OVERFLOW]).any()
+        advice = " (in C or C++, add --sanitize to a command to find the line)" if signalled else ""
         parts.append(section(f"New failures{advice}", "\n".join([*failures[:WORST], *more])))
     passed = found.puzzles[found.puzzles["verdict_new"] == Verdict.OK]
     worst = passed[passed["score_change"] < -0.005].head(WORST)
@@ -54,7 +54,7 @@ def summary(found: Difference, cure: str = "add some, or use --repeat") -> str:
         return f"{points / total:+z.1%}" if total >= 1 else f"{points:+z,.2f}"
 
     change = f"{worded(found.change)} (95% interval {worded(low)} to {worded(high)})"
-    doubt = f" Too few puzzles to tell: {cure}." * found.inconclusive
+    doubt = f" Too few puzzles to tell: {cure}." if found.inconclusive else ""
     if found.inconclusive and found.hangs_on_drift:
         doubt = " It can't be told unless the two entries themselves are compared."
     return {

@@ -9,18 +9,19 @@ from pathlib import Path
 from egglob.contest import limits
 from egglob.contest.naming import entry_named, game_of, with_params
 from egglob.errors import InputError
-from egglob.execution.sandbox.policy import Sandbox, SandboxMode
+from egglob.execution.sandbox.policy import SandboxMode
 from egglob.games.interface import Game
 from egglob.games.registry import game_named
 from egglob.inputs.folder import ContestFolder
 from egglob.inputs.text import read_text
 from egglob.inputs.yaml_file import validated
-from egglob.judging.confinement import sandbox_for
+from egglob.judging.local import local_cores
+from egglob.judging.scheduler import Place
 from egglob.model import Entry, Puzzle, PuzzleSequence, Rules
 from egglob.tools.conformance import with_time_limit
+from egglob.tools.entry_options import warn_of_unread
 from egglob.tools.practice import practice_plan
 from egglob.tools.triage import Checker
-from egglob.tools.variants import warn_of_unread
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,7 +53,7 @@ class Choice:
     game: Game
     sequence: PuzzleSequence  # whose last puzzle is the one to show
     rules: Rules
-    sandbox: Sandbox
+    place: Place
 
 
 def choose(asked: Request) -> Choice:
@@ -80,16 +81,15 @@ def choose(asked: Request) -> Choice:
         sequence, rules, private = PuzzleSequence("try", (_own_puzzle(asked, game),)), Rules(), ()
     entry = with_params(entry_named(asked.entry, game), asked.params)
     warn_of_unread(entry, asked.params)
-    (sandbox := sandbox_for([entry], asked.sandbox, private)).warn_of_gaps()
-    return Choice(entry, game, sequence, with_time_limit(rules, asked.time_limit_s), sandbox)
+    place = local_cores([entry], asked.sandbox, private)
+    return Choice(entry, game, sequence, with_time_limit(rules, asked.time_limit_s), place)
 
 
 def _cases(asked: Request, span: str) -> Choice:
     checker = Checker(asked.params, asked.game, asked.contest, asked.time_limit_s, asked.sandbox)
     entry, suite = checker.entry_and_suite(asked.entry)
-    whole = PuzzleSequence("check", tuple(case.puzzle for case in suite.cases))
-    sequence = _span(span, [whole], "--cases")
-    return Choice(entry, suite.game, sequence, suite.rules, checker.sandbox_for([entry]))
+    sequence = _span(span, [suite.sequence], "--cases")
+    return Choice(entry, suite.game, sequence, suite.rules, checker.place_for([entry]))
 
 
 def _span(written: str, sequences: Sequence[PuzzleSequence], option: str) -> PuzzleSequence:

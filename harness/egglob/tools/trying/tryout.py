@@ -1,23 +1,23 @@
 """Play what was chosen, and put its last attempt into words."""
 
-import contextlib
 import json
 import logging
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from egglob.errors import InputError
-from egglob.execution.context import Scrutiny
+from egglob.execution.context import Diagnostics
 from egglob.execution.profiling.profiler import Hotspot, Profiler
 from egglob.execution.profiling.profilers import Valgrind, flags_for, profiler_for
 from egglob.judging.confinement import require_off
-from egglob.judging.heat import Heat, play
+from egglob.judging.heat import Heat
+from egglob.judging.scheduler import play_alone
 from egglob.model import Attempt, Verdict
 from egglob.output.escaping import gist, shorten
 from egglob.results.row import row_of
-from egglob.tools.findings import BUILD_LOG, describe, earnings, indented, section
+from egglob.tools.entry_options import can_sanitize, sanitized, with_flags
 from egglob.tools.trying.choice import Choice, Request, choose
-from egglob.tools.variants import can_sanitize, sanitized, with_flags
+from egglob.tools.wording import BUILD_LOG, describe, earnings, indented, left_out_note, section
 
 log = logging.getLogger(__name__)
 
@@ -55,17 +55,22 @@ def try_out(asked: Request, seed: int, sanitize: bool, profile: bool) -> Tryout:
         profiler = profiler_for(choice.entry.source.language)
         choice = _fit_for(profiler, choice, asked)
 
-    attempt = _last_attempt(choice, seed, Scrutiny(whole_log=True, profiler=profiler))
+    attempt = _last_attempt(choice, seed, Diagnostics(whole_log=True, profiler=profiler))
     puzzle = choice.sequence.puzzles[attempt.puzzle - choice.sequence.puzzles[0].number]
     row = row_of(choice.entry.name, choice.sequence.name, puzzle, attempt, choice.rules)
-    parts = [section(BUILD_LOG, attempt.setup.build_log), attempt.log.rstrip("\n")]
+    parts = [
+        left_out_note(attempt.setup.left_out),
+        section(BUILD_LOG, attempt.setup.build_log),
+        attempt.log.rstrip("\n"),
+    ]
     if attempt.finding.verdict is Verdict.BUILD_ERROR:
         parts.append(f"Verdict: build_error\n{indented(attempt.finding.detail)}")
     else:
         about = choice.game.describe(puzzle) or f"size {puzzle.size}"
         parts.append(f"{choice.entry.name} ({about})\n{earnings(row, choice.game.nouns)}".strip())
         seen = choice.game.review(puzzle, attempt.answer)
-        parts += [describe(attempt.finding, seen, _MOST_OFFENCES), _as_text(profiler) * profile]
+        parts += [describe(attempt.finding, seen, _MOST_OFFENCES)]
+        parts.append(_as_text(profiler) if profile else "")
     if attempt.finding.verdict is Verdict.CRASH and can_sanitize(choice.entry) and not sanitize:
         parts.append("To find the line, add --sanitize.")
     hotspots = profiler.hotspots() if profile else None
@@ -82,18 +87,16 @@ def _fit_for(profiler: Profiler, choice: Choice, asked: Request) -> Choice:
     return replace(choice, entry=entry, rules=rules)
 
 
-def _last_attempt(choice: Choice, seed: int, scrutiny: Scrutiny) -> Attempt:
-    heat = Heat(choice.game.name, (choice.entry,), choice.sequence, choice.rules, seed)
-    last = choice.sequence.puzzles[-1].number
-    with contextlib.closing(play(heat, choice.sandbox, scrutiny=scrutiny)) as turns:
-        for _, attempt in turns:
-            found = attempt.finding
-            if attempt.puzzle == last or found.verdict is Verdict.BUILD_ERROR:
-                break
-            if found.verdict is not Verdict.OK:
-                detail = shorten(gist(found.detail), 200)
-                log.info("on the way, number %d: %s: %s", attempt.puzzle, found.verdict, detail)
-    return attempt
+def _last_attempt(choice: Choice, seed: int, diagnostics: Diagnostics) -> Attempt:
+    heat = Heat(choice.game.name, (choice.entry,), choice.sequence, choice.rules, seed, diagnostics)
+    *before, last = play_alone(
+        heat, choice.place, lambda it: it.finding.verdict is Verdict.BUILD_ERROR
+    )
+    for attempt in before:
+        if (found := attempt.finding).verdict is not Verdict.OK:
+            detail = shorten(gist(found.detail), 200)
+            log.info("on the way, number %d: %s: %s", attempt.puzzle, found.verdict, detail)
+    return last
 
 
 def _as_text(profiler: Profiler) -> str:

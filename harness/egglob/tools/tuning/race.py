@@ -1,6 +1,5 @@
 """Play one trial against the best so far, and drop it once it is unlikely to finish ahead."""
 
-import contextlib
 import math
 import random
 import statistics
@@ -10,10 +9,9 @@ from dataclasses import dataclass, field, replace
 
 from scipy.special import stdtr
 
-from egglob.errors import JudgeError
 from egglob.judging.heat import Heat
-from egglob.judging.scheduler import Place
-from egglob.model import Entry, Plan, Puzzle, PuzzleSequence, Verdict, digest_of
+from egglob.judging.scheduler import Place, play_alone, require_judged
+from egglob.model import Attempt, Entry, Plan, Puzzle, PuzzleSequence, Verdict, digest_of
 from egglob.output.escaping import gist
 from egglob.results.row import row_of
 
@@ -22,7 +20,7 @@ LEAST_CHANCE = 0.15  # of finishing ahead, for a trial to go on
 
 
 @dataclass(slots=True)
-class Lap:
+class TrialScores:
     """What a trial has scored, by the puzzle's number as text, since Optuna stores it as JSON."""
 
     scores: dict[str, float] = field(default_factory=dict)
@@ -34,7 +32,7 @@ class Lap:
     def total(self) -> float:
         return sum(self.scores.values())
 
-    def gains_on(self, best: "Lap") -> list[float]:
+    def gains_on(self, best: "TrialScores") -> list[float]:
         return [score - best.scores[number] for number, score in self.scores.items()]
 
 
@@ -42,38 +40,43 @@ def race(
     entry: Entry,
     plan: Plan,
     order: int,
-    best: Callable[[], Lap | None],
+    best: Callable[[], TrialScores | None],
     place: Place,
     stop: threading.Event,
-) -> Lap:
-    """`best` is asked anew after each puzzle, since another trial may have finished meanwhile."""
-    lap, puzzles = Lap(), {puzzle.number: puzzle for puzzle in plan.puzzles}
+) -> TrialScores:
+    """Play a trial until it ends or is hopeless. `best` gives the leader, which may change."""
+    scored, puzzles = TrialScores(), {puzzle.number: puzzle for puzzle in plan.puzzles}
     sizes = len({puzzle.size for puzzle in plan.puzzles})
+
+    def is_beaten() -> bool:
+        leader = best()
+        return bool(leader and is_hopeless(scored, leader, max(FEWEST_PUZZLES, sizes)))
+
+    def note(attempt: Attempt) -> bool:
+        require_judged(attempt)
+        number, found = str(attempt.puzzle), attempt.finding
+        score = row_of("", "", puzzles[attempt.puzzle], attempt, plan.rules)["score"]
+        # Params with which it does not even load fail as any others do.
+        scored.scores[number] = -plan.rules.penalty_points if score is None else score
+        scored.answers[number] = digest_of(repr(attempt.answer))[:16]
+        if found.verdict is not Verdict.OK:
+            scored.failures[number] = f"{found.verdict}: {gist(found.detail)}"
+        return is_beaten()
+
     for sequence in _shuffled(plan, random.Random(order)):
-        heat = Heat(plan.game, (entry,), sequence, plan.rules)
-        with contextlib.closing(place.play(heat, stop)) as turns:
-            for _, attempt in filter(None, turns):  # a heat that starts again replaces its scores
-                number, found = str(attempt.puzzle), attempt.finding
-                if found.verdict is Verdict.JUDGE_ERROR:
-                    raise JudgeError(f"puzzle {number}: {found.detail}")
-                score = row_of("", "", puzzles[attempt.puzzle], attempt, plan.rules)["score"]
-                # Params with which it does not even load fail as any others do.
-                lap.scores[number] = -plan.rules.penalty_points if score is None else score
-                lap.answers[number] = digest_of(repr(attempt.answer))[:16]
-                if found.verdict is not Verdict.OK:
-                    lap.failures[number] = f"{found.verdict}: {gist(found.detail)}"
-                if (leader := best()) and is_hopeless(lap, leader, max(FEWEST_PUZZLES, sizes)):
-                    return lap
-    return lap
+        play_alone(Heat(plan.game, (entry,), sequence, plan.rules), place, note, stop)
+        if is_beaten():
+            break
+    return scored
 
 
-def is_hopeless(lap: Lap, best: Lap, fewest: int) -> bool:
-    """By a paired t test, for the sum over all the puzzles, of which these are a sample."""
-    gains = lap.gains_on(best)
+def is_hopeless(scored: TrialScores, best: TrialScores, fewest: int) -> bool:
+    """Whether a paired t test gives the trial too little chance of beating the best's total."""
+    gains = scored.gains_on(best)
     unplayed = 1 - len(gains) / len(best.scores)
     if sum(gains) >= 0 or not unplayed:
         return False
-    if lap.failures and not best.failures:
+    if scored.failures and not best.failures:
         return True  # one penalty is an outlier, which would blind the test
     if len(gains) < fewest:
         return False
@@ -82,7 +85,7 @@ def is_hopeless(lap: Lap, best: Lap, fewest: int) -> bool:
 
 
 def _shuffled(plan: Plan, dice: random.Random) -> Iterator[PuzzleSequence]:
-    """So that no few puzzles decide every trial."""
+    """The sequences in a random order, so that no few puzzles decide every trial."""
     for sequence in dice.sample(plan.sequences, len(plan.sequences)):
         by_size: dict[int, list[Puzzle]] = {}
         for puzzle in dice.sample(sequence.puzzles, len(sequence.puzzles)):

@@ -21,7 +21,7 @@ from egglob.judging.scheduler import Place
 from egglob.model import Entry, Plan
 from egglob.output.escaping import shorten
 from egglob.output.files import locked
-from egglob.tools.tuning.race import Lap, race
+from egglob.tools.tuning.race import TrialScores, race
 from egglob.tools.tuning.space import Space, Value
 
 log = logging.getLogger(__name__)
@@ -31,26 +31,26 @@ class Search:
     def __init__(self, study: optuna.Study, entry: Entry, space: Space, plan: Plan) -> None:
         self._study, self._entry, self._space, self._plan = study, entry, space, plan
         self._puzzle_count = len(plan.puzzles)
-        #: Each finished trial's params and lap, in the order of their ends.
-        self.trials = [(space.values(its.params), _lap_of(its)) for its in self._finished()]
+        #: Each finished trial's params and scored, in the order of their ends.
+        self.trials = [(space.values(its.params), _scores_of(its)) for its in self._finished()]
 
     @property
-    def best(self) -> tuple[dict[str, Value], Lap] | None:
+    def best(self) -> tuple[dict[str, Value], TrialScores] | None:
         whole = (one for one in self.trials if len(one[1].scores) == self._puzzle_count)
         return max(whole, key=lambda one: one[1].total, default=None)
 
     def run(self, trials: int, place: Place, drop_early: bool) -> None:
-        """Until there are that many in all, or every point of a small space has been tried."""
+        """Play trials until there are that many in all, or a small space has been tried in full."""
         points = self._space.every_point(trials)
         trials = len(points) or trials
         untried = [p for p in points if self._space.values(p) not in (v for v, _ in self.trials)]
         if self.trials:
             log.info("%d trials are already done", len(self.trials))
         left = len(untried) if points else trials - len(self.trials)
-        running: dict[Future[Lap], Trial] = {}
+        running: dict[Future[TrialScores], Trial] = {}
         stop, pool = threading.Event(), ThreadPoolExecutor(max(1, left))
 
-        def leader() -> Lap | None:
+        def leader() -> TrialScores | None:
             return best[1] if drop_early and (best := self.best) else None
 
         try:
@@ -60,7 +60,9 @@ class Search:
                         self._study.enqueue_trial(untried.pop(0))
                     trial, left = self._study.ask(self._space.distributions), left - 1
                     values = self._space.values(trial.params)
-                    if known := next((lap for its, lap in self.trials if its == values), None):
+                    if known := next(
+                        (scored for its, scored in self.trials if its == values), None
+                    ):
                         self._tell(trial, replace(known, reused=True), trials)
                         continue
                     entry = with_params(self._entry, values)
@@ -72,20 +74,22 @@ class Search:
             stop.set()
             pool.shutdown()
 
-    def _tell(self, trial: Trial, lap: Lap, trials: int) -> None:
+    def _tell(self, trial: Trial, scored: TrialScores, trials: int) -> None:
         values, before = self._space.values(trial.params), self.best
-        total, outcome = lap.total, f"{lap.total:z,.2f}"
-        if before and len(lap.scores) < self._puzzle_count:
+        total, outcome = scored.total, f"{scored.total:z,.2f}"
+        if before and len(scored.scores) < self._puzzle_count:
             # Optuna learns from an estimate, since a part's total would be no match for a whole's.
-            total = before[1].total + statistics.fmean(lap.gains_on(before[1])) * self._puzzle_count
-            outcome = f"dropped after {len(lap.scores)} of {self._puzzle_count} puzzles"
+            total = (
+                before[1].total + statistics.fmean(scored.gains_on(before[1])) * self._puzzle_count
+            )
+            outcome = f"dropped after {len(scored.scores)} of {self._puzzle_count} puzzles"
         elif not before or total > before[1].total:
             outcome += ", the best so far"
-        outcome = "tried before" if lap.reused else outcome
-        trial.set_user_attr("lap", asdict(lap))
+        outcome = "tried before" if scored.reused else outcome
+        trial.set_user_attr("scores", asdict(scored))
         self._study.tell(trial, total)
-        self.trials.append((values, lap))
-        failure = "".join(f" ({shorten(why, 100)})" for why in list(lap.failures.values())[:1])
+        self.trials.append((values, scored))
+        failure = "".join(f" ({shorten(why, 100)})" for why in list(scored.failures.values())[:1])
         shown = " ".join(f"{name}={value}" for name, value in values.items())
         log.info("trial %d of %d: %s: %s%s", len(self.trials), trials, shown, outcome, failure)
 
@@ -122,5 +126,5 @@ def open_study(folder: Path) -> Iterator[optuna.Study]:
         yield study
 
 
-def _lap_of(trial: FrozenTrial) -> Lap:
-    return Lap(**trial.user_attrs["lap"])
+def _scores_of(trial: FrozenTrial) -> TrialScores:
+    return TrialScores(**trial.user_attrs["scores"])

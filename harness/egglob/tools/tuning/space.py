@@ -29,7 +29,7 @@ class Space:
 
     @property
     def fixed(self) -> dict[str, Value]:
-        """Those with one choice."""
+        """The params that have only one choice."""
         each = self.distributions.items()
         lone = (
             (n, its) for n, its in each if isinstance(its, CategoricalDistribution) and its.single()
@@ -37,11 +37,11 @@ class Space:
         return {name: _tidied(its.choices[0], its) for name, its in lone}
 
     def values(self, drawn: Mapping[str, object]) -> dict[str, Value]:
-        """As the entry gets them, and as they are reported."""
+        """Round a trial's params, as the entry gets them and as they are reported."""
         return {name: _tidied(drawn[name], its) for name, its in self.distributions.items()}
 
     def every_point(self, most: int) -> list[dict[str, Value]]:
-        """Empty if there are more than that."""
+        """Every combination of values, or [] if there are more than `most`."""
         each: list[Sequence[Value]] = []
         for its in self.distributions.values():
             if isinstance(its, IntDistribution) and its.high - its.low < most:
@@ -56,7 +56,7 @@ class Space:
 
 
 def read_space(params: Mapping[str, object]) -> Space:
-    """Each is text as on the command line, a pair of bounds, or a list of choices."""
+    """Read each param's values: text as on the command line, a pair of bounds, or a list."""
     space = Space({name: _distribution(name, given) for name, given in params.items()})
     if all(its.single() for its in space.distributions.values()):
         raise InputError(

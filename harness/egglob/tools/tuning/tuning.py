@@ -1,8 +1,6 @@
 """Search on some puzzles, and try the winner against the defaults on others."""
 
-import contextlib
 import logging
-import threading
 from collections.abc import Mapping
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -15,15 +13,15 @@ from egglob.execution.machine import cache_folder
 from egglob.games.registry import game_named
 from egglob.judging.contest import RunOptions, place_for
 from egglob.judging.heat import Heat
-from egglob.judging.scheduler import Place
+from egglob.judging.scheduler import Place, play_alone
 from egglob.model import Entry, Plan, Puzzle, Verdict, digest_of
+from egglob.tools.entry_options import warn_of_unread
 from egglob.tools.practice import practice_plan
-from egglob.tools.regression.difference import FEWEST_PUZZLES, TOLERANCE_PERCENT, compare_records
-from egglob.tools.regression.playing import play_records
+from egglob.tools.regression.difference import FEWEST_PUZZLES, TOLERANCE_PERCENT, compare_sides
+from egglob.tools.regression.playing import play_sides
 from egglob.tools.tuning.outcome import Tuning
 from egglob.tools.tuning.search import Search, open_study
 from egglob.tools.tuning.space import read_space
-from egglob.tools.variants import warn_of_unread
 
 log = logging.getLogger(__name__)
 
@@ -56,24 +54,25 @@ def tune(
         search = Search(study, entry, space, seen)
         search.run(trials, place, drop_early)
         assert search.best  # the first trial has nothing to be dropped against
-        best, lap = search.best
-        if len(lap.failures) == len(lap.scores):
-            failure = next(iter(lap.failures.values()))
+        best, scored = search.best
+        if len(scored.failures) == len(scored.scores):
+            failure = next(iter(scored.failures.values()))
             raise InputError(f"no trial worked; one failed with {failure}")
         log.info("playing the best against the defaults, on %d unseen puzzles", len(unseen.puzzles))
         sides = [
             replace(entry, name="the defaults"),
             replace(with_params(entry, best), name="tuned"),
         ]
-        defaults, tuned = play_records(sides, unseen, 1, place)
-    check = compare_records(defaults, tuned, TOLERANCE_PERCENT)
+        defaults, tuned = play_sides(sides, unseen, 1, place)
+    check = compare_sides(defaults, tuned, TOLERANCE_PERCENT)
 
     rows = [
-        (values, len(lap.scores) * (not lap.reused), lap.total) for values, lap in search.trials
+        (values, 0 if scored.reused else len(scored.scores), scored.total)
+        for values, scored in search.trials
     ]
     table = pd.DataFrame(rows, columns=["params", "puzzles", "score"])
     table["score"] = table["score"].where(table["puzzles"] == len(seen.puzzles))
-    answers = pd.DataFrame([lap.answers for _, lap in search.trials])
+    answers = pd.DataFrame([scored.answers for _, scored in search.trials])
     as_defaults = (check.puzzles["word_points_old"] == check.puzzles["word_points_new"]).all()
     if answers.nunique().max() == 1 and as_defaults:
         log.warning("the params changed nothing: every trial gave identical answers. Misspelt?")
@@ -109,11 +108,9 @@ def _without(plan: Plan, numbers: set[int]) -> Plan:
 
 
 def _require_defaults(entry: Entry, plan: Plan, place: Place) -> None:
-    """Better now than after the search."""
+    """Refuse an entry that can't load with its defaults, before a search is spent on it."""
     smallest = replace(plan.sequences[0], puzzles=(min(plan.puzzles, key=_size),))
-    heat = Heat(plan.game, (entry,), smallest, plan.rules)
-    with contextlib.closing(place.play(heat, threading.Event())) as turns:
-        for _, attempt in filter(None, turns):
-            if attempt.finding.verdict is Verdict.BUILD_ERROR:
-                problem = f"{entry.name} must load with its defaults, to be compared with them"
-                raise InputError(f"{problem}, and it does not: {attempt.finding.detail}")
+    [attempt] = play_alone(Heat(plan.game, (entry,), smallest, plan.rules), place)
+    if attempt.finding.verdict is Verdict.BUILD_ERROR:
+        problem = f"{entry.name} must load with its defaults, to be compared with them"
+        raise InputError(f"{problem}, and it does not: {attempt.finding.detail}")

@@ -37,10 +37,16 @@ def own_files() -> dict[str, bytes]:
     return {name: Path(__file__).with_name(name).read_bytes() for name in (HEADER, TOOLBOX)}
 
 
+def prefix(own_names: Sequence[str]) -> str:
+    """The text to read before a file. It leaves free the names that the file declares itself."""
+    hidden = [f"#define {name} egglob_{name}\n" for name in own_names]
+    return "".join([*hidden, f"#include <{HEADER}>\n", *(f"#undef {n}\n" for n in own_names)])
+
+
 def signs_of(
     errors: str, missing: Sequence[str], undefined: Sequence[str], source: Source
 ) -> list[str]:
-    """What a failed build lacked that this dialect has."""
+    """The names and headers that a failed build lacked, and that this dialect supplies."""
     lines = re.findall(r"(?:error:|undefined reference).*", errors)
     return [
         *(f"<{name}>" for name in missing if name.lower() in STAND_INS),
@@ -50,7 +56,7 @@ def signs_of(
 
 
 def declared_again(printed: str) -> list[str]:
-    """The names of ours that a failed file has its own version of."""
+    """The dialect's names that a failed file also declares for itself."""
     lines = dict(enumerate(own_files()[HEADER].decode().splitlines(), 1))
     places = (lines.get(int(n), "")[int(column) - 1 :] for n, column in _CLASH.findall(printed))
     return sorted({name[0] for place in places if (name := re.match(r"\w+", place))})

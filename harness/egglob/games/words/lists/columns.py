@@ -130,7 +130,7 @@ def _find_heading(
 
 
 def _looks_like_headings(cells: list[str], words_at: int, below: list[list[str]]) -> bool:
-    """Not a sentence; nor `name,noun` above other nouns, which is a word and its kind."""
+    """Whether a row is headings, and neither a sentence nor a word with its part of speech."""
     filled = [cell for cell in cells if cell]
     if len(filled) < 2 or any(len(cell.split()) > 3 for cell in filled):
         return False
@@ -142,7 +142,7 @@ def _looks_like_headings(cells: list[str], words_at: int, below: list[list[str]]
 
 
 def _is_total(last: Row, body: Rows) -> bool:
-    """A spreadsheet's last row may say "Total" beside the sum of a column."""
+    """Whether a row is a spreadsheet's "Total", beside the sum of a column."""
     if not any(cell.lower().rstrip(":") in ("total", "sum") for cell in last[1]):
         return False
     for index in (index for index, cell in enumerate(last[1][:50]) if cell):

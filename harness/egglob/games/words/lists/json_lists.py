@@ -46,7 +46,7 @@ def words_in_json(text: str, path: Path, column: str | None) -> list[str]:
 
 
 def _listed(content: dict[str, object], path: Path, column: str | None) -> list[object]:
-    """An object has the words under one key; or as its keys, each with a count or a gloss."""
+    """The words in a JSON value. An object has them under one key, or as its keys."""
     holders = {key: value for key, value in content.items() if isinstance(value, list | dict)}
     for key in (column, "words", *(holders if len(content) == 1 else ())):
         if key in holders and (key == column or len(holders) < 10):

@@ -30,7 +30,7 @@ class Layout:
 
 @dataclass(frozen=True)
 class Lines:
-    """Those that are neither blank nor comments. Each pass makes them anew, to spare memory."""
+    """The lines that are neither blank nor comments. Each pass makes them anew, to spare memory."""
 
     text: str
     path: Path

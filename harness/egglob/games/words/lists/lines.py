@@ -78,7 +78,7 @@ def _with_notes(lines: Lines, sample: list[Cell]) -> Layout:
 
 
 def _is_running_text(rows: list[list[str]]) -> bool:
-    """Definitions repeat their small words, or differ from the headwords in case."""
+    """Whether these lines are prose, and not words with their definitions."""
     heads = [row[0] for row in rows]
     tails = [token for row in rows for token in row[1:50]]
     return (

@@ -80,7 +80,7 @@ def read_word_list(
 
 
 def _is_plain(text: str) -> bool:
-    """Most lists are a word of A to Z on each line, which leaves nothing to decide."""
+    """Whether the text is one word of A to Z on each line, as most lists are."""
     return bool(re.fullmatch(rf"(?:[A-Za-z]{{0,{limits.WORD_LETTERS}}}+(?:\r?\n|\Z))*+", text))
 
 
@@ -127,7 +127,7 @@ class _Tally:
         return word
 
     def require_sense(self, chosen: bool) -> None:
-        """If most of it is dropped, it was misread, unless the user has `chosen` how to read it."""
+        """Refuse a list of which most is dropped, unless the user has `chosen` how to read it."""
         (line, written), usable = self.first_dropped, self.kept + self.names
         if self.names and not self.words:
             problem = "every word has a capital, so proper names can't be told apart"
@@ -160,7 +160,7 @@ class _Tally:
 
 
 def _describe_guess(encoding: str, text: str) -> str:
-    """The word shown is one that came out wrong, if there seems to be one."""
+    """Say which encoding was guessed, with a word that may have come out wrong."""
     accented = list(islice(accented_words(text), 1000))
     shown = next((word for word in accented if not word.isalpha()), next(iter(accented), ""))
     example = f", as in {shown!r}" if shown else ""

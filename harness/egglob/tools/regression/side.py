@@ -9,13 +9,14 @@ from egglob.errors import InputError
 from egglob.model import Rules, Verdict
 
 DIGEST_LENGTH = 16
-COLUMNS = ["puzzle", "digest", "dimension", "grid", "verdict", "word_points", "time_ms", "detail"]
+COLUMNS = ["puzzle", "digest", "dimension", "grid", "verdict", "word_points", "time_ms"]
+COLUMNS += ["detail", "cause"]
 # Where and when it was played, which a baseline does not say. Equal values mean the same one.
 SETTING = ["heat", "sitting", "machine", "probe_ns", "calls"]
 
 
 @dataclass(frozen=True)
-class Record:
+class Side:
     entry: str
     game: str
     rules: Rules

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from egglob.games.moves.position import IllegalMoveError, Position
 
 
-class Replay:
+class Playthrough:
     def __init__(self, position: Position, claims: Sequence[str]) -> None:
         self.position = position  # after the last legal move
         self.moves: list[int] = []  # the legal ones

@@ -22,7 +22,7 @@ def can_sanitize(entry: Entry) -> bool:
 
 
 def sanitized(entry: Entry, rules: Rules) -> tuple[Entry, Rules]:
-    """With room for the sanitizers' own memory."""
+    """The entry with the sanitizers' flags, and rules with room for their memory."""
     if not can_sanitize(entry):
         log.warning("--sanitize is for C and C++, so %s is built as usual", entry.name)
         return entry, rules
@@ -30,7 +30,7 @@ def sanitized(entry: Entry, rules: Rules) -> tuple[Entry, Rules]:
 
 
 def warn_of_unread(entry: Entry, params: Iterable[str]) -> None:
-    """Of each param whose name is nowhere in the entry's files."""
+    """Warn of each param whose name is nowhere in the entry's files."""
     code = b"\n".join(entry.source.files.values()).replace(b"\0", b" ").decode("latin-1").lower()
     for name in params:
         if not re.search(rf"(?<![a-z0-9]){re.escape(name.lower())}(?![a-z0-9])", code):

@@ -41,10 +41,13 @@ def earnings(row: Mapping[Any, Any], nouns: Nouns) -> str:
     return f"Score {row['score']:,.2f}: the penalty" if row["penalties"] else ""
 
 
+def left_out_note(left_out: str) -> str:
+    return f"Left out of the entry: {left_out}" if left_out else ""
+
+
 def to_repeat(command: str, suggest_sanitizers: bool) -> str:
-    return section(
-        "To repeat it" + " (add --sanitize to find the line)" * suggest_sanitizers, command
-    )
+    advice = " (add --sanitize to find the line)" if suggest_sanitizers else ""
+    return section(f"To repeat it{advice}", command)
 
 
 def section(heading: str, text: str) -> str:

@@ -1,4 +1,4 @@
-"""Read what has happened to a run: who has taken part, what was decided and what was replayed."""
+"""Read what has happened in a run: who took part, and what was decided and replayed."""
 
 import json
 
@@ -9,12 +9,12 @@ from egglob.results.store import schema
 from egglob.results.store.connection import ResultsFile
 
 
-class History:
+class Events:
     def __init__(self, file: ResultsFile) -> None:
         self._file = file
 
     def competitors(self) -> pd.DataFrame:
-        """Those who have left too, who are `listed` only while they are disqualified."""
+        """All who have taken part. One who has left is `listed` only while disqualified."""
         return self._file.frame(
             """
             SELECT competitors.name AS entry, label, roster_id AS id,
@@ -26,7 +26,7 @@ class History:
         ).astype({"listed": bool, "sent": bool})
 
     def ids(self) -> dict[str, str]:
-        """By name, and "" without a roster."""
+        """Each competitor's id, by name. It is "" without a roster."""
         return dict(self._file.rows("SELECT name, roster_id FROM competitors"))
 
     def known_names(self) -> dict[str, str]:
@@ -39,7 +39,7 @@ class History:
         return table.assign(changes=[" ".join(json.loads(text)) for text in table["changes"]])
 
     def rulings(self) -> pd.DataFrame:
-        """Those that were taken out too, which have a time in `withdrawn`."""
+        """Every ruling. One that was taken out has a time in `withdrawn`."""
         return self._file.frame(
             """
             SELECT made, withdrawn, kind, reason, puzzle, name AS entry, points,
@@ -53,7 +53,7 @@ class History:
         return [json.loads(places) for (places,) in rows]
 
     def attempts_at(self, entry: str, puzzle: int) -> pd.DataFrame:
-        """By any version of the entry, at any puzzle that had this number, the oldest first."""
+        """An entry's attempts at any puzzle that had this number, by any version, oldest first."""
         return self._file.frame(
             """
             SELECT plays.heat, started, puzzles.sequence, verdict, word_points,

@@ -16,14 +16,16 @@ _LABEL = "Entry "
 
 
 @dataclass(frozen=True, slots=True)
-class Enrolment:
+class EntryChanges:
     entries: dict[str, int]  # ids, by name
     arrived: list[str]  # new or changed
     withdrawn: list[str]
 
 
-def enrol(database: sqlite3.Connection, plan: Plan, competitors: Sequence[Competitor]) -> Enrolment:
-    """`competitors` are those that the run has so far."""
+def store_entries(
+    database: sqlite3.Connection, plan: Plan, competitors: Sequence[Competitor]
+) -> EntryChanges:
+    """Store the plan's entries and competitors. `competitors` are those that the run has so far."""
     _list_competitors(database, plan, competitors)
     before = dict(database.execute("SELECT name, id FROM entries WHERE in_contest"))
     database.execute("UPDATE entries SET in_contest = FALSE")
@@ -33,25 +35,30 @@ def enrol(database: sqlite3.Connection, plan: Plan, competitors: Sequence[Compet
         ((entries[entry.name], entry.path, entry.name) for entry in plan.entries),
     )
     arrived = [name for name in entries if entries[name] != before.get(name)]
-    return Enrolment(entries, arrived, [name for name in before if name not in plan.competitors])
+    return EntryChanges(entries, arrived, [name for name in before if name not in plan.competitors])
 
 
 def labels_after(given: Sequence[str], count: int) -> list[str]:
-    """They are padded as the first ones were, since a label never changes."""
+    """The next anonymous labels, padded as the first ones were, since a label never changes."""
     width = min(map(len, given)) - len(_LABEL) if given else len(str(count))
     return [f"{_LABEL}{len(given) + number:0{width}}" for number in range(1, count + 1)]
 
 
 def stored_sha256(database: sqlite3.Connection, source: str) -> str:
-    """For an entry whose submission is not at hand."""
-    files = database.execute("SELECT content FROM source_files WHERE source = ?", [source])
-    return sha256_of_files(hashlib.sha256(content).hexdigest() for (content,) in files)
+    """The hash of an entry's stored files, for when its submission is not at hand."""
+    files = stored_files(database, source).values()
+    return sha256_of_files(hashlib.sha256(content).hexdigest() for content in files)
+
+
+def stored_files(database: sqlite3.Connection, source: str) -> dict[str, bytes]:
+    rows = database.execute("SELECT path, content FROM source_files WHERE source = ?", [source])
+    return {os.fsdecode(path): content for path, content in rows}
 
 
 def _list_competitors(
     database: sqlite3.Connection, plan: Plan, competitors: Sequence[Competitor]
 ) -> None:
-    """One who is recognised keeps their label, their results and their rulings."""
+    """Store the plan's competitors. A known one keeps their label, results and rulings."""
     stored, known = {one.number: one.name for one in competitors}, recognise(competitors, plan)
     ids = set(map(str.casefold, plan.roster.values()))
     names, wanted = {number: name for name, number in known.items()}, plan.competitors
@@ -95,11 +102,7 @@ def _store_entry(database: sqlite3.Connection, entry: Entry) -> int:
 
 def _store_source(database: sqlite3.Connection, source: Source) -> None:
     if not database.execute("SELECT 1 FROM sources WHERE digest = ?", [source.digest]).fetchone():
-        how = (json.dumps(source.flags), source.dialect, "", source.refusal)
+        how = (json.dumps(source.flags), source.dialect, source.refusal)
         insert(database, "sources", source.digest, source.language, source.main, *how)
         for path, content in source.files.items():
             insert(database, "source_files", source.digest, os.fsencode(path), content)
-    if source.named_main:  # which may come later, since the digest leaves it out
-        database.execute(
-            "UPDATE sources SET named_main = ? WHERE digest = ?", (source.named_main, source.digest)
-        )

@@ -1,14 +1,14 @@
-"""Take one entry through one sequence."""
+"""A play: one entry's way through one sequence."""
 
 import contextlib
 import functools
 import importlib.metadata
 import platform
-import traceback
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from egglob.errors import JudgeError, ShortageError
+from egglob.execution.build.advice import keep_advice
 from egglob.execution.build.builder import build
 from egglob.execution.build.languages import BY_NAME
 from egglob.execution.build.toolchain import BuildError
@@ -18,18 +18,22 @@ from egglob.execution.machine import describe_machine
 from egglob.execution.preload import GAP, preloaded_library
 from egglob.execution.worker.handle import Outcome, Worker, WorkerSpec
 from egglob.execution.worker.solver import EntryFailedError, TimedSolver
+from egglob.games.interface import game_bug
 from egglob.games.registry import game_named
 from egglob.model import (
     Answer,
     Attempt,
+    Cause,
     Entry,
     Finding,
+    Phase,
     Puzzle,
     PuzzleSequence,
     Rules,
     Setup,
     Verdict,
 )
+from egglob.output.escaping import inert
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,8 +43,8 @@ class _Running:
     play: Callable[[Puzzle], Answer]
 
 
-class Player:
-    """An entry, with a worker that is replaced whenever it fails."""
+class Play:
+    """Builds an entry and makes its attempts, replacing its worker whenever that fails."""
 
     def __init__(
         self,
@@ -65,12 +69,13 @@ class Player:
         try:
             built = build(entry.source, self._game.signature, self._context, limit_s)
         except BuildError as error:
-            self._for_the_rest = Finding(Verdict.BUILD_ERROR, str(error))
+            self._give_up(error.finding)
             return
         except ShortageError:
             raise
         except JudgeError as error:
-            self._for_the_rest = Finding(Verdict.JUDGE_ERROR, str(error))
+            failure = Finding(Verdict.JUDGE_ERROR, cause=Cause.MACHINE, quote=str(error))
+            self._for_the_rest = replace(failure, phase=Phase.BUILDING)
             return
         memory = self._game.memory(self._sequence.puzzles, native=built.library is not None)
         preload = preloaded_library(self._context)
@@ -81,14 +86,17 @@ class Player:
         self._setup = replace(
             self._setup,
             toolchain=built.toolchain,
-            build_log=built.warnings,
+            build_log=built.compiled.warnings,
+            left_out=inert(
+                ", ".join([*(f"{its}/" for its in entry.left_out), *built.compiled.left_out])
+            ),
             not_enforced="; ".join(gaps),
         )
 
     def load(self) -> None:
         failure = None if self._for_the_rest else self._start_worker()
         if failure and failure.verdict is not Verdict.JUDGE_ERROR:
-            self._for_the_rest = replace(failure, verdict=Verdict.BUILD_ERROR)
+            self._give_up(failure)
 
     def attempt(self, puzzle: Puzzle) -> Attempt:
         # In mid-sequence, failing to load again is a penalty, and no way to escape the ranking.
@@ -105,6 +113,10 @@ class Player:
         self._running = None
         self._cleanup.close()
 
+    def _give_up(self, failure: Finding) -> None:
+        hint = "; ".join(filter(None, [failure.hint, inert(keep_advice(self._entry.left_out))]))
+        self._for_the_rest = replace(failure, verdict=Verdict.BUILD_ERROR, hint=hint)
+
     def _start_worker(self) -> Finding | None:
         with pinned(self._cores):  # or the worker's helpers would share its core
             worker = Worker(self._spec, self._cleanup)
@@ -114,8 +126,9 @@ class Player:
             self._running = _Running(worker, solver, self._game.player(solver))
             return None
         self.close()
-        limit = " (load_limit_s)" if failure.verdict is Verdict.TIMEOUT else ""
-        failure = replace(failure, detail=f"while loading: {failure.detail}{limit}")
+        failure = replace(failure, phase=Phase.LOADING)
+        if failure.cause is Cause.TIME_LIMIT:
+            failure = replace(failure, reason=f"{failure.reason} (load_limit_s)")
         if failure.verdict is Verdict.JUDGE_ERROR:
             self._for_the_rest = failure
         return failure
@@ -132,7 +145,7 @@ class Player:
         except (StoppedError, JudgeError, OSError, MemoryError):
             raise
         except Exception:
-            finding = Finding(Verdict.JUDGE_ERROR, f"the game failed\n{traceback.format_exc()}")
+            finding = replace(game_bug("the game failed"), phase=Phase.PLAYING)
         timing, log, calls = running.solver.end_puzzle()
         log = "\n".join(filter(None, [log, *notes]))
         if answer is None:

@@ -11,7 +11,7 @@ _MOST_NAMED = 5
 
 
 @dataclass(frozen=True, slots=True)
-class Standing:
+class StoredRuling:
     """A stored ruling that has not been taken out."""
 
     id: int
@@ -20,13 +20,13 @@ class Standing:
     grid: str | None
 
 
-class Ruled:
+class RulingTargets:
     def __init__(
         self,
         plan: Plan,
         before: Sequence[Competitor],
         now: Sequence[Competitor],
-        standing: Sequence[Standing],
+        standing: Sequence[StoredRuling],
     ) -> None:
         self._plan, self._standing = plan, standing
         self._before = {one.number: one for one in before}
@@ -53,12 +53,12 @@ class Ruled:
         return competitor
 
     def today(self, number: int) -> Competitor:
-        """What was ruled on a file before there was a roster passes to that file's owner."""
+        """Who they are today: with a roster, a file's rulings are its owner's."""
         competitor = self._now[number]
         owner = "" if competitor.listed else competitor.owner(self._plan.roster)
         return next((one for one in self._listed if owner and one.roster_id == owner), competitor)
 
-    def _was_written(self, written: str, stored: Standing) -> bool:
+    def _was_written(self, written: str, stored: StoredRuling) -> bool:
         if stored.competitor is None:
             return False
         if stored.ruling.entry:
@@ -76,7 +76,7 @@ class Ruled:
             )
 
     def _require_no_successor(self, ruling: Ruling, gone: Competitor) -> None:
-        """It may be back under another name: one that arrives as it leaves, or with its file."""
+        """Refuse if one who has left may be back under another name."""
         was_listed = {number for number, one in self._before.items() if one.listed}
         arrivals = [one for one in self._listed if one.number not in was_listed]
         if gone.number in was_listed:
@@ -94,12 +94,12 @@ class Ruled:
             )
 
     def _surely(self, competitor: Competitor) -> str:
-        """What to call it, so that it can't be taken for another."""
+        """A name, id or path for a competitor that can't be taken for another's."""
         has_own_path = competitor.path and _called(competitor.path, self._listed) == competitor
         return competitor.roster_id or (competitor.path if has_own_path else competitor.name)
 
     def _claiming(self, written: str) -> list[Competitor]:
-        """Those who are called so, or would be if nobody else had the same name."""
+        """The competitors who are called so, or would be if nobody else had the same name."""
         return [
             one
             for one in self._listed
@@ -110,7 +110,7 @@ class Ruled:
 
 
 def _called(written: str, competitors: Iterable[Competitor]) -> Competitor | None:
-    """By its name, or else by its id or its submission's path."""
+    """The one competitor that has this name, or else this id or path."""
     fitting = [
         one
         for one in competitors

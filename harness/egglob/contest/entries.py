@@ -1,0 +1,209 @@
+"""Read an entry from a file, a folder or an archive."""
+
+import contextlib
+import os
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from egglob.contest import limits
+from egglob.contest.bundle import SETTINGS, Bundle
+from egglob.contest.main_file import NoMainError, find_main
+from egglob.contest.members import ARCHIVE_ENDINGS, archive_ending
+from egglob.contest.revisions import LFS_POINTER, on_disk, split_revision
+from egglob.contest.schema import EntryFile, EntrySettings, clean_name
+from egglob.errors import InputError
+from egglob.execution.build.advice import keep_advice
+from egglob.execution.build.languages import (
+    BY_NAME,
+    C_FAMILY,
+    SUFFIXES,
+    Language,
+    language_of,
+)
+from egglob.games.interface import Game
+from egglob.inputs.suggestions import did_you_mean
+from egglob.inputs.text import read_bytes, text_of
+from egglob.inputs.yaml_file import YamlFile
+from egglob.model import Entry, Source
+from egglob.output.escaping import inert
+
+_NOTHING = EntrySettings()
+_LIKE_SETTINGS = re.compile(r"(?i)(.*/)?entry\.ya?ml(\.txt)?")
+
+
+def read_entry(
+    path: Path, game: Game, given: EntrySettings = _NOTHING, *, for_many: bool = False
+) -> Entry:
+    """Read a submission.
+
+    `given` has the contest file's settings. `for_many` means that they were given for a pattern, so
+    any that don't fit this entry are skipped.
+    """
+    with on_disk(path) as copy:
+        entry = _read_from_disk(copy, game, given, for_many)
+    for name, content in entry.source.files.items():
+        if LFS_POINTER.fullmatch(content):
+            cure = "fetch it with `git lfs pull` (`git lfs fetch --all` for a revision)"
+            problem = f"{name} is a Git LFS pointer, and not the file itself"
+            raise InputError(f"{path}: {problem}; {cure}, or leave it out with `exclude:`")
+    if (split := split_revision(path)) and not given.name:
+        return replace(entry, name=printable_name(f"{entry.name}@{split[1]}"))
+    return entry
+
+
+def _read_from_disk(path: Path, game: Game, given: EntrySettings, for_many: bool) -> Entry:
+    if _is_bundle(path):
+        return _read_bundle(path, game.signature.name, given, for_many)
+    if not path.is_file():
+        raise InputError(f"{path}: no such file or folder")
+    if (language := language_of(path)) is None:
+        endings = f"{SUFFIXES} {' '.join(ARCHIVE_ENDINGS)}"
+        raise InputError(f"{path}: an entry is a folder, or a file ending in one of {endings}")
+    if not for_many and given.language not in (None, language.name):
+        raise InputError(f"{path}: its ending makes this {language.name}, not {given.language}")
+    name = _name_from(path)
+    main = path.name if path.suffix == ".C" else path.stem + path.suffix.lower()  # .C may be C++
+    flags, dialect = _build_settings(path, language, given, for_many)
+    files = {main: read_bytes(path, limits.ENTRY_BYTES)}
+    source = Source(language.name, files, main, flags, dialect)
+    return Entry(given.name or name, source, given.params)
+
+
+def refused_entry(path: Path, error: Exception) -> Entry:
+    """An entry whose build error is `error`, worded without the organiser's folders."""
+    if isinstance(error, OSError):
+        reason = f"{error.filename}: {error.strerror}"
+    else:
+        reason = str(error) if isinstance(error, InputError) else f"{path} can't be read: {error!r}"
+    reason = reason.replace(str(path), path.name)
+    return Entry(printable_name(bare_name(path)), Source("", {}, "", refusal=inert(reason)))
+
+
+def printable_name(text: str) -> str:
+    try:
+        return clean_name(text)
+    except ValueError:
+        return ascii(text)[-limits.NAME_LENGTH :].strip()
+
+
+def files_of(path: Path) -> Mapping[str, bytes]:
+    """What a submission holds, whatever its game."""
+    with on_disk(path) as copy:
+        if _is_bundle(copy):
+            return _unpacked(copy, _NOTHING).files
+        return {copy.name: read_bytes(copy, limits.ENTRY_BYTES)} if copy.is_file() else {}
+
+
+def _is_bundle(path: Path) -> bool:
+    return path.is_dir() or (path.is_file() and bool(archive_ending(path)))
+
+
+class _Unpacked(NamedTuple):
+    bundle: Bundle
+    document: YamlFile  # its entry.yaml
+    own: EntryFile
+    files: dict[str, bytes]
+    left_out: tuple[str, ...]
+
+
+def _unpacked(path: Path, given: EntrySettings) -> _Unpacked:
+    bundle = Bundle(path)
+    document = YamlFile(path / SETTINGS, text_of(bundle.settings(), path / SETTINGS))
+    own = document.read_as(EntryFile)
+    patterns = [*own.exclude, *given.exclude], [*own.keep, *given.keep]
+    files = bundle.files(*patterns)
+    for file in filter(_LIKE_SETTINGS.fullmatch, sorted(files.keys() - {SETTINGS})):
+        cure = (
+            f"an entry has one {SETTINGS}, of just that name, in a folder that holds all its code"
+        )
+        raise InputError(f"{path / file} would not be read: {cure}")
+    archives = [path / file for file in files if archive_ending(Path(file))]
+    has_its_own = SETTINGS in files or any(map(language_of, files))
+    if path.is_dir() and len(archives) == 1 and not has_its_own:
+        return _unpacked(archives[0], given)  # a course's site makes a folder for each upload
+    files.pop(SETTINGS, None)
+    return _Unpacked(bundle, document, own, files, bundle.left_out(*patterns))
+
+
+def _read_bundle(submitted: Path, function: str, given: EntrySettings, for_many: bool) -> Entry:
+    bundle, document, own, files, left_out = _unpacked(submitted, given)
+    path = bundle.path
+    sources = [file for file in sorted(files) if language_of(file)]
+
+    def named(written: str | None, required: bool = True) -> str:
+        found = [file for file in bundle.spellings(written or "") if file in sources]
+        if written and required and not found:
+            hint = keep_advice(left_out) or did_you_mean(written, sources[:10])
+            raise InputError(f"main is {written!r}, which is no source file here; {hint}")
+        return found[0] if found else ""
+
+    with _blaming(path):
+        main = named(given.main, required=not for_many)
+    with document.blaming("main"):
+        main = main or named(own.main)
+    language = BY_NAME.get(given.language or own.language or "") or language_of(main)
+    name = given.name or own.name or _name_from(submitted)
+    try:
+        if not (language and main):
+            with _blaming(path, keep_advice(left_out)):
+                language, main = find_main(files, function, language)
+    except NoMainError as error:
+        return replace(refused_entry(submitted, error), name=name)
+    if re.search("[\ud800-\udfff]", main):
+        raise InputError(f"{path / main}: this name is not Unicode; rename it")
+    with document.blaming("flags"):
+        _require_safe(own.flags, language)
+    with document.blaming("dialect"):
+        _require_c_family(own.dialect, language)
+    flags, dialect = _build_settings(path, language, given, for_many)
+    source = Source(language.name, files, main, (*own.flags, *flags), dialect or own.dialect or "")
+    return Entry(name, source, own.params | given.params, own.author or "", left_out=left_out)
+
+
+@contextlib.contextmanager
+def _blaming(path: Path, hint: str = "") -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise type(error)(f"{path}: {error}" + (f" ({hint})" if hint else "")) from None
+
+
+def _build_settings(
+    path: Path, language: Language, given: EntrySettings, for_many: bool
+) -> tuple[tuple[str, ...], str]:
+    """The contest's flags and dialect."""
+    if not for_many:
+        _require_safe(given.flags, language)
+        with _blaming(path):
+            _require_c_family(given.dialect, language)
+    dialect = given.dialect if language in C_FAMILY else None
+    return tuple(filter(language.allows, given.flags)), dialect or ""
+
+
+def _require_c_family(dialect: str | None, language: Language) -> None:
+    if dialect and language not in C_FAMILY:
+        raise InputError(f"`dialect` is for C and C++, and this is {language.name}")
+
+
+def _require_safe(flags: Iterable[str], language: Language) -> None:
+    if unsafe := [repr(flag) for flag in flags if not language.allows(flag)]:
+        verb = "are" if unsafe[1:] else "is"
+        raise InputError(
+            f"{', '.join(unsafe)} {verb} not on the list of safe {language.name} flags"
+        )
+
+
+def bare_name(path: Path) -> str:
+    if os.path.isdir(path):  # noqa: PTH112 - Path's raises for some links
+        return Path(os.path.abspath(path)).name  # noqa: PTH100 - resolve() would follow a link
+    return path.name[: -len(ending)] if (ending := archive_ending(path)) else path.stem
+
+
+def _name_from(path: Path) -> str:
+    try:
+        return clean_name(bare_name(path))
+    except ValueError as error:
+        raise InputError(f"{path}: {error}; rename it") from None

@@ -1,0 +1,66 @@
+"""Load an entry into this very process, for gdb. Nothing is confined, limited or timed."""
+
+import contextlib
+import os
+import sys
+from collections.abc import Iterator, Sequence
+
+from egglob.errors import InputError
+from egglob.execution.build.builder import Build, build
+from egglob.execution.build.toolchain import BuildError
+from egglob.execution.context import Context
+from egglob.execution.processes import memory_file
+from egglob.execution.sandbox.policy import Sandbox
+from egglob.execution.sandbox.scratch import scratch_folder
+from egglob.execution.signature import Signature
+from egglob.execution.worker.data_files import copy_data_files
+from egglob.execution.worker.handle import entry_environment
+from egglob.execution.worker.memory import map_guarded, map_unguarded
+from egglob.execution.worker.plugins import LoadError, NativeLoader, flush_output
+from egglob.execution.worker.protocol import MAX_ARGUMENTS, Region, lay_out
+from egglob.execution.worker.python_plugin import PythonLoader
+from egglob.model import Entry, Rules
+
+
+class InProcessSolver:
+    """It stands in for a worker, with the same layout of memory and the same guard pages."""
+
+    def __init__(self, built: Build, regions: Sequence[Region]) -> None:
+        places, size = lay_out(regions)
+        with memory_file(size) as descriptor:
+            self.memory = map_unguarded(descriptor, regions)
+            self._guarded, start = map_guarded(descriptor, regions)
+        self.address = {region.name: start + place.start for region, place in places.items()}
+        self.native, signature = built.library is not None, built.signature
+        loader = (
+            NativeLoader(str(built.library), signature.name, signature.linkage_advice)
+            if self.native
+            else PythonLoader(str(built.sources), built.compiled.main, signature, self._guarded)
+        )
+        self._plugin = loader.load()
+
+    def is_touched(self, region: str, start: int) -> bool:
+        return True
+
+    def prepare(self, *arguments: int, allowance_ns: int) -> None:
+        self._plugin.prepare(*arguments)
+
+    def call(self, *arguments: int) -> int:
+        result = self._plugin.call(*arguments, *[0] * (MAX_ARGUMENTS - len(arguments)))
+        flush_output()
+        return result
+
+
+@contextlib.contextmanager
+def loaded_here(
+    entry: Entry, signature: Signature, regions: Sequence[Region], rules: Rules
+) -> Iterator[InProcessSolver]:
+    sys.dont_write_bytecode = True  # the sources lie in the build cache
+    try:
+        built = build(entry.source, signature, Context(Sandbox.choose()), rules.load_limit_s)
+        os.environ.update(entry_environment(built, entry.params, rules, seed=1))
+        with scratch_folder() as scratch, contextlib.chdir(scratch):
+            copy_data_files(built, scratch)
+            yield InProcessSolver(built, regions)
+    except (BuildError, LoadError) as error:
+        raise InputError(str(error)) from None

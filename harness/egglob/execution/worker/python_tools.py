@@ -1,0 +1,70 @@
+"""Inside a worker: run a Python entry's calls under cProfile or pdb."""
+
+import cProfile
+import json
+import pdb
+from pathlib import Path
+from types import CodeType
+
+from egglob.execution.worker.plugins import LoadError, Plugin
+
+
+class Tool:
+    """It stands between the worker and the entry."""
+
+    def attach(self, plugin: Plugin, folder: str) -> Plugin:
+        self._plugin, self._folder = plugin, f"{folder}/"
+        return self
+
+    def prepare(self, *arguments: int) -> None:
+        self._plugin.prepare(*arguments)
+
+    def call(self, *arguments: int) -> int:
+        raise NotImplementedError
+
+    def on_exception(self, error: BaseException) -> None:
+        """Called as the worker dies of it."""
+
+
+class Profiling(Tool):
+    def __init__(self, file: str) -> None:
+        self._file = Path(file).absolute()
+        self._profile = cProfile.Profile(builtins=False)  # their time goes to their callers
+
+    def call(self, *arguments: int) -> int:
+        try:
+            return self._profile.runcall(self._plugin.call, *arguments)
+        finally:
+            self._save()  # every time, since a worker is never told of its end
+
+    def _save(self) -> None:
+        rows = [
+            (
+                f"{code.co_name} ({code.co_filename.removeprefix(self._folder)}"
+                f":{code.co_firstlineno})",
+                *(its.inlinetime, its.totaltime, its.callcount),
+            )
+            for its in self._profile.getstats()
+            if isinstance(code := its.code, CodeType) and code.co_filename.startswith(self._folder)
+        ]
+        self._file.write_text(json.dumps(rows))
+
+
+class Debugging(Tool):
+    def __init__(self, step_into: int, post_mortem: bool) -> None:
+        """`step_into` is the number of the call at whose start to stop, or 0."""
+        self._calls_left, self._post_mortem = step_into, post_mortem
+
+    def call(self, *arguments: int) -> int:
+        self._calls_left -= 1
+        if self._calls_left:
+            return self._plugin.call(*arguments)
+        result = pdb.Pdb(skip=["egglob.*"]).runcall(self._plugin.call, *arguments)
+        if result is None:
+            raise LoadError("the debugger was quit")
+        return result
+
+    def on_exception(self, error: BaseException) -> None:
+        if self._post_mortem:
+            print(repr(error))
+            pdb.post_mortem(error.__traceback__)
