@@ -79,7 +79,7 @@ def _page(standings: Standings, tables: dict[str, pd.DataFrame], charts: list[Ch
     unbuilt = standings.rows[standings.rows["verdict"] == Verdict.BUILD_ERROR].drop_duplicates(
         "entry"
     )
-    return template("page.html", game.viewer).render(
+    return template("page.html", tuple(game.viewer)).render(
         run=run,
         game=game,
         rules=standings.prices.applied_to(run.rules),

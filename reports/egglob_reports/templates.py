@@ -1,6 +1,6 @@
 """What the report's page and the feedback pages share."""
 
-from collections.abc import Sequence
+import functools
 from pathlib import Path
 
 import jinja2
@@ -13,7 +13,8 @@ from egglob_reports.paths import without_paths
 _FOLDER = Path(__file__).with_name("page")
 
 
-def template(name: str, more_folders: Sequence[Path] = ()) -> jinja2.Template:
+@functools.cache
+def template(name: str, more_folders: tuple[Path, ...] = ()) -> jinja2.Template:
     templates = jinja2.Environment(
         loader=jinja2.FileSystemLoader([_FOLDER, *more_folders, writer.FOLDER]),
         autoescape=True,

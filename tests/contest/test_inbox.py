@@ -13,7 +13,9 @@ from hypothesis import strategies as st
 import egglob
 from egglob.contest import limits
 from egglob.contest.planner import read_contest
-from helpers import CATS, FINDS_CAT, c_entry, command, output
+from helpers import CATS, FINDS_CAT, blank_charts, c_entry, command, output
+
+pytestmark = blank_charts
 
 
 def zipped(files, method=zipfile.ZIP_DEFLATED):

@@ -1,13 +1,13 @@
 """An entry's own clocks advance as its charge does, in every language."""
 
 import contextlib
-import os
 import sys
 
 import egglob
 from egglob.execution import preload
+from egglob.judging.progress import Observer, observed_by
 from egglob.results.store.reader import StoredRun
-from helpers import CATS, FINDS_CAT, c_entry, command, needs_compiler_for, python_entry, started
+from helpers import CATS, FINDS_CAT, c_entry, needs_compiler_for, python_entry, started
 
 BUDGET_MS = 60
 C_HEADERS = "".join(
@@ -113,15 +113,17 @@ WAITERS = {
 }
 
 
-@contextlib.contextmanager
-def busy(core):
-    """Two loops, each of which ends by itself if the test is killed."""
-    loop = "import time\nend = time.monotonic() + 120\nwhile time.monotonic() < end: pass"
-    with contextlib.ExitStack() as loops:
-        for _ in range(2):
-            process = loops.enter_context(started([sys.executable, "-S", "-c", loop]))
-            process.cpu_affinity([core])
-        yield
+class BusyCore(Observer):
+    """After the first attempt it starts two loops, which inherit the heat's core from the judge."""
+
+    def __init__(self, cleanup):
+        self._cleanup, self._loops = cleanup, []
+
+    def attempted(self, entry, attempt, done):
+        # Each ends by itself if the test is killed.
+        loop = "import time\nend = time.monotonic() + 120\nwhile time.monotonic() < end: pass"
+        while len(self._loops) < 2:
+            self._loops.append(self._cleanup.enter_context(started([sys.executable, "-Sc", loop])))
 
 
 def on_a_busy_core(arena, files, **keys):
@@ -132,11 +134,8 @@ def on_a_busy_core(arena, files, **keys):
         {"path": name, "dialect": "classic-mac"} if "mac" in name else name for name in files
     ]
     arena.contest(files, entries=entries, grids=[CATS] * 2, **keys)
-    egglob.run("contest.yaml", "built")  # on a quiet core, which is quicker
-    core = max(os.sched_getaffinity(0))
-    with busy(core):
-        run = ["run", "contest.yaml", "--out", "out", "--no-report"]
-        command(*run, preexec_fn=lambda: os.sched_setaffinity(0, {core}))
+    with contextlib.ExitStack() as cleanup, observed_by(BusyCore(cleanup)):
+        egglob.run("contest.yaml", "out", heat_size=len(files))
     return egglob.load("out").results().query("puzzle == 2").set_index("entry")
 
 

@@ -1,5 +1,7 @@
 """The guards, tried on files, listeners and processes that these tests make."""
 
+import errno
+import functools
 import json
 import os
 import socket
@@ -12,7 +14,15 @@ import pytest
 
 from egglob.execution.sandbox.policy import Sandbox
 from egglob.results.store.reader import StoredRun
-from helpers import CATS, FINDS_CAT, c_entry, needs_compiler_for, needs_sandbox, python_entry
+from helpers import (
+    CATS,
+    FINDS_CAT,
+    c_entry,
+    command,
+    needs_compiler_for,
+    needs_sandbox,
+    python_entry,
+)
 
 pytestmark = needs_sandbox
 
@@ -198,21 +208,18 @@ def test_what_is_private_is_left_out_even_among_installed_files(arena):
     assert not any(map(private.is_relative_to, readable))
 
 
-# An old kernel, as near as can be: a filter makes the judge's calls for these fail as they would.
-ON_AN_OLD_KERNEL = """
-import errno, os, sys, pyseccomp as seccomp
-rules = seccomp.SyscallFilter(seccomp.ALLOW)
-rules.add_rule(seccomp.ERRNO(errno.ENOSYS), "landlock_create_ruleset")
-rules.add_rule(seccomp.ERRNO(errno.ENOSYS), "seccomp")
-rules.add_rule(seccomp.ERRNO(errno.EINVAL), "prctl", seccomp.Arg(0, seccomp.EQ, 22))
-rules.load()
-os.execv(sys.executable, [sys.executable, "-m", "egglob", *sys.argv[1:]])
-"""
+def as_on_an_old_kernel():
+    """A filter makes the judge's calls for Landlock and seccomp fail as they would there."""
+    import pyseccomp as seccomp
+
+    rules = seccomp.SyscallFilter(seccomp.ALLOW)
+    rules.add_rule(seccomp.ERRNO(errno.ENOSYS), "landlock_create_ruleset")
+    rules.add_rule(seccomp.ERRNO(errno.ENOSYS), "seccomp")
+    rules.add_rule(seccomp.ERRNO(errno.EINVAL), "prctl", seccomp.Arg(0, seccomp.EQ, 22))
+    rules.load()
 
 
-def on_an_old_kernel(*arguments):
-    command = [sys.executable, "-c", ON_AN_OLD_KERNEL, *map(str, arguments)]
-    return subprocess.run(command, capture_output=True, text=True, timeout=120)
+on_an_old_kernel = functools.partial(command, preexec_fn=as_on_an_old_kernel)
 
 
 def test_without_the_mechanisms_it_says_so_once_records_it_and_keeps_the_limits(arena):
@@ -221,7 +228,6 @@ def test_without_the_mechanisms_it_says_so_once_records_it_and_keeps_the_limits(
     contest = arena.contest(files, rules={"memory_mb": 150})
     done = on_an_old_kernel("run", contest, "--out", "out", "--no-report", "--sandbox", "auto")
 
-    assert done.returncode == 0, done.stderr
     assert done.stderr.count("not enforced") == 1
     run = StoredRun(arena.folder / "out")
     assert list(run.attempts().verdict) == ["ok", "memory", "ok"]
@@ -238,20 +244,19 @@ def test_by_default_it_refuses_strangers_code_and_names_the_cure(arena, monkeypa
         ["compare", "builtin:as-dealt", "a.py"],
         ["replay", "earlier", "a", 1],
     ):
-        done = on_an_old_kernel(*arguments)
-        assert (done.returncode, "Landlock" in done.stderr) == (2, True), arguments
+        done = on_an_old_kernel(*arguments, status=2)
+        assert "Landlock" in done.stderr
         assert "--sandbox auto" in done.stderr
     assert not (arena.folder / "out").exists()
     monkeypatch.setenv("EGGLOB_SANDBOX", "auto")
-    assert on_an_old_kernel("replay", "earlier", "a", 1).returncode == 0
+    assert "puzzle 1: ok" in on_an_old_kernel("replay", "earlier", "a", 1).stderr
     monkeypatch.setenv("EGGLOB_SANDBOX", "of")
-    assert "EGGLOB_SANDBOX is 'of'" in on_an_old_kernel("try", "a.py").stderr
+    assert "EGGLOB_SANDBOX is 'of'" in on_an_old_kernel("try", "a.py", status=2).stderr
 
 
 def test_bundled_entries_play_on_a_machine_that_cannot_confine(arena):
-    done = on_an_old_kernel("demo", "--game", "ladder", "--no-report")
-    assert done.returncode == 0, done.stderr
-    assert on_an_old_kernel("try", "builtin:as-dealt").returncode == 0
+    assert "reference" in on_an_old_kernel("demo", "--game", "ladder", "--no-report").stdout
+    assert "Verdict: ok" in on_an_old_kernel("try", "builtin:as-dealt").stdout
 
 
 def test_a_pool_of_threads_that_wants_a_semaphore_is_shown_one_that_does_not(arena):

@@ -16,6 +16,8 @@ from egglob.games.bubbles.rules import grid_of
 from helpers import blank_charts, wait_until
 from tiles import judged, open_page, play, shown, tiles
 
+pytestmark = blank_charts
+
 EXAMPLE = "?size=3&pieces=A1B2A1A2B2A1A1A1A1A1"
 
 
@@ -159,7 +161,6 @@ def test_a_shared_alchemy_address_deals_the_same_in_every_release(arena, window)
         ),
     ],
 )
-@blank_charts
 def test_the_report_replays_up_to_the_marked_move(
     arena, window, game, puzzle, code, refused, before
 ):

@@ -23,6 +23,8 @@ from helpers import (
     wait_until,
 )
 
+pytestmark = blank_charts
+
 SCAT, ACTS = "SCAT" + "X" * 12, "CATSA" + "X" * 11
 TWO = {"a.py": FINDS_CAT, "b.py": FINDS_CATS}
 SLOW_ON_SCAT = python_entry("time.sleep(0.5 * (puzzle[0] == ord('S')))\nreturn 0")
@@ -220,7 +222,6 @@ def test_a_void_may_not_pass_to_another_puzzle_unnoticed(arena):
     assert egglob.dry_run(contest(arena, rulings=reworded, one=[CATS, ACTS]), "out").needs_amend
 
 
-@blank_charts
 def test_a_disqualification_outlasts_its_entry(arena):
     copied = [{"disqualify": "b", "reason": "Copied"}]
     arena.run(TWO, rulings=copied)

@@ -43,38 +43,44 @@ def test_jobs_stay_within_the_cores_that_the_process_may_use(arena):
     assert a[2] < b[1]
 
 
-@pytest.fixture
-def cluster(tmp_path_factory):
-    """The scheduler's address, and two workers with folders and caches of their own."""
-    pytest.importorskip("distributed")
-    home = tmp_path_factory.mktemp("cluster")
+@pytest.fixture(scope="module")
+def _cluster(tmp_path_factory):
+    distributed = pytest.importorskip("distributed")
+    home, workers = tmp_path_factory.mktemp("cluster"), {}
     dask, quiet = [sys.executable, "-m", "dask"], {"stderr": subprocess.DEVNULL}
     loopback = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
     loopback += ["--scheduler-file", home / "scheduler.json"]
+
+    def address():
+        with contextlib.suppress(OSError, ValueError):
+            return json.loads((home / "scheduler.json").read_text())["address"]
+
+    def with_both_workers():
+        for name in (name for name in "ab" if name not in workers or workers[name].poll()):
+            (home / name).mkdir(exist_ok=True)
+            own = os.environ | {"EGGLOB_CACHE_DIR": str(home / name)}
+            arguments = [*dask, "worker", "--nthreads", 1, "--no-nanny", *loopback]
+            workers[name] = stack.enter_context(
+                started(arguments, cwd=home / name, env=own, **quiet)
+            )
+        with distributed.Client(wait_until(address, 60), set_as_default=False) as client:
+            pids = {worker.pid for worker in workers.values()}
+            wait_until(lambda: {*client.run(os.getpid, on_error="ignore").values()} == pids, 60)
+        return address(), list(workers.values())
+
     with contextlib.ExitStack() as stack:
         log = stack.enter_context((home / "scheduler.log").open("w"))
         stack.enter_context(
             started([*dask, "scheduler", "--port", 0, *loopback], cwd=home, stderr=log)
         )
-        workers = []
-        for name in "ab":
-            (home / name).mkdir()
-            own = os.environ | {"EGGLOB_CACHE_DIR": str(home / name)}
-            arguments = [*dask, "worker", "--nthreads", 1, "--no-nanny", *loopback]
-            workers.append(
-                stack.enter_context(started(arguments, cwd=home / name, env=own, **quiet))
-            )
-
-        def address():
-            with contextlib.suppress(OSError, ValueError):
-                return json.loads((home / "scheduler.json").read_text())["address"]
-
-        import distributed
-
-        with distributed.Client(wait_until(address, 60), set_as_default=False) as client:
-            client.wait_for_workers(2, timeout=60)
-        yield address(), workers
+        yield with_both_workers
     assert "TimeoutError" not in (home / "scheduler.log").read_text()
+
+
+@pytest.fixture
+def cluster(_cluster):
+    """The scheduler's address, and two workers with folders and caches of their own."""
+    return _cluster()
 
 
 # Its points show whether its storage has lasted from the start of the sequence.
@@ -98,8 +104,10 @@ def test_a_cluster_that_loses_a_worker_scores_as_a_local_run_does(arena, cluster
     )
     local = egglob.run(contest, "local", jobs=2).results()
 
-    arguments = [*EGGLOB, "run", contest, "--out", "out", "--scheduler", address, "--no-report"]
-    with started(arguments, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as judge:
+    arguments = ["run", contest, "--out", "out", "--scheduler", address, "--no-report"]
+    with started(
+        [*EGGLOB, *arguments], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True
+    ) as judge:
         for line in judge.stderr:
             if "words kept" in line:  # the client has read them, and no worker needs to
                 for name in [*files, "words.txt"]:
@@ -142,19 +150,6 @@ def test_heats_shrink_so_that_every_worker_plays(arena, cluster):
     assert any(later[0] < earlier[1] for earlier, later in itertools.pairwise(calls))
 
 
-def test_losing_the_last_worker_is_told(arena, cluster):
-    address, workers = cluster
-    arena.contest({"e.py": python_entry("time.sleep(60)")}, rules={"time_limit_s": 90})
-    with (
-        (arena.folder / "said").open("w") as said,
-        started([*EGGLOB, "run", "contest.yaml", "--scheduler", address], stderr=said),
-    ):
-        wait_until(lambda: any(map(entries_playing, workers)))
-        for worker in workers:
-            worker.kill()
-        assert wait_until(lambda: "lost its last worker" in (arena.folder / "said").read_text())
-
-
 @pytest.mark.skipif(len(usable_cores()) < 2, reason="needs two cores")
 def test_workers_that_would_share_a_core_get_a_warning(arena, cluster):
     address, workers = cluster
@@ -168,3 +163,18 @@ def test_workers_that_would_share_a_core_get_a_warning(arena, cluster):
 
     assert "more Dask threads (2) than cores (1)" in said_when_on(first, first)
     assert "share cores" not in said_when_on(first, second)
+    for worker in workers:
+        worker.cpu_affinity(list(usable_cores()))
+
+
+def test_losing_the_last_worker_is_told(arena, cluster):
+    address, workers = cluster
+    arena.contest({"e.py": python_entry("time.sleep(60)")}, rules={"time_limit_s": 90})
+    with (
+        (arena.folder / "said").open("w") as said,
+        started([*EGGLOB, "run", "contest.yaml", "--scheduler", address], stderr=said),
+    ):
+        wait_until(lambda: any(map(entries_playing, workers)))
+        for worker in workers:
+            worker.kill()
+        assert wait_until(lambda: "lost its last worker" in (arena.folder / "said").read_text())

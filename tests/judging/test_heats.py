@@ -22,7 +22,18 @@ from egglob.judging import collector, heat
 from egglob.judging.line_up import ToPlay, line_up
 from egglob.judging.local import LocalCores
 from egglob.results.store.reader import StoredRun
-from helpers import CATS, EGGLOB, FINDS_CAT, command, python_entry, started, wait_until
+from helpers import (
+    CATS,
+    EGGLOB,
+    FINDS_CAT,
+    blank_charts,
+    command,
+    python_entry,
+    started,
+    wait_until,
+)
+
+pytestmark = blank_charts
 
 RUN = ["run", "contest.yaml", "--out", "out", "--no-report"]
 GIGABYTE = 2**30

@@ -1,3 +1,4 @@
+import importlib
 import random
 
 import numpy as np
@@ -11,13 +12,21 @@ from egglob.games.boggle.dice import roll_grids
 from egglob.games.boggle.finder import points_on, words_on
 from egglob.games.words.dictionary import Dictionary
 from egglob.games.words.lists.reader import bundled_words
-from egglob_reference import Solver, anneal, tables
-from egglob_reference.effort import Effort, Settings
+from egglob.model import Rules
 from helpers import json_output, output
 
 
+def reference():
+    """Importing it compiles it, which only the process that runs these tests should wait for."""
+    return importlib.import_module("egglob_reference")
+
+
+def solver_of(iterations):
+    return reference().Solver(reference().effort.Settings(iterations=iterations))
+
+
 def solve(grid, words, solver=None, storage=None, iterations=3000):
-    solver, cubes = solver or Solver(Settings(iterations=iterations)), bytearray(grid, "ascii")
+    solver, cubes = solver or solver_of(iterations), bytearray(grid, "ascii")
     found = solver.solve(cubes, tuple(words), storage or memoryview(bytearray(STORAGE.size)))
     assert sorted(cubes.decode()) == sorted(grid)
     return cubes.decode(), found
@@ -34,9 +43,9 @@ def test_it_multiplies_the_score_and_finds_every_word(grid):
 def test_the_running_score_stays_exact_through_many_swaps():
     english, storage = bundled_words("english"), memoryview(bytearray(STORAGE.size))
     solve("QUAICDRNEETASNNILSERTOPEA", english.words, storage=storage)
-    t = tables.tables_in(storage)
+    t = reference().tables.tables_in(storage)
     for _ in range(30):
-        anneal.anneal(t, 300, 1.5)
+        reference().anneal.anneal(t, 300, 1.5)
         grid = (t["letter"][:25] + ord("A")).astype(np.uint8).tobytes().decode()
         assert t["score"] == points_on(grid, english)
 
@@ -74,13 +83,13 @@ def test_a_million_words_fit_and_overflow_nothing():
         ("AEINRSTLO" * 6)[:49], words.words, storage=memoryview(guarded)[: STORAGE.size]
     )
     assert found == sorted(words_on(final, words).words)
-    assert not any(guarded[tables.LAYOUT.itemsize :])
+    assert not any(guarded[reference().tables.LAYOUT.itemsize :])
 
 
 def test_one_solver_follows_a_changing_dictionary_through_a_long_sequence():
-    solver, storage = Solver(Settings(iterations=1000)), memoryview(bytearray(STORAGE.size))
+    solver, storage = solver_of(1000), memoryview(bytearray(STORAGE.size))
     rolls, common = random.Random(1), bundled_words("common").words
-    for grid in roll_grids(tables.MAX_PAST_BOARDS + 12, [7, 4, 6, 5], seed=8):
+    for grid in roll_grids(reference().tables.MAX_PAST_BOARDS + 12, [7, 4, 6, 5], seed=8):
         words = Dictionary("", tuple(sorted(rolls.sample(common, rolls.choice([0, 1, 900, 900])))))
         final, found = solve(grid, words.words, solver, storage)
         assert found == sorted(words_on(final, words).words)
@@ -92,7 +101,10 @@ def test_seed_and_iterations_make_it_repeatable(arena):
         for name, seed in {"a": 1, "b": 1, "c": 2}.items()
     ]
     puzzles = [{"generate": {"count": 3, "sizes": [5], "seed": 1}}]
-    rows = arena.run(entries=entries, puzzles=puzzles, dictionary="builtin:common").results()
+    usual = {"memory_mb": Rules().memory_mb}  # for which other tests compile it too
+    rows = arena.run(
+        entries=entries, puzzles=puzzles, dictionary="builtin:common", rules=usual
+    ).results()
     a, b, c = (list(grids) for _, grids in rows.groupby("entry").final_grid)
     assert set(rows.verdict) == {"ok"}
     assert a == b != c
@@ -100,7 +112,7 @@ def test_seed_and_iterations_make_it_repeatable(arena):
 
 def test_effort_follows_the_price_the_board_the_score_and_the_limit():
     def seconds(side=7, first_score=10_000, **rules):
-        effort = Effort(Settings(**rules), side)
+        effort = reference().effort.Effort(reference().effort.Settings(**rules), side)
         effort.settle(first_score)
         return effort.allowance / effort._pace
 

@@ -1,16 +1,22 @@
 """Strength is a matter for benchmarks/. Here they must be legal, repeatable and well ahead."""
 
+import functools
+
 import pytest
 
 import egglob
-from tiles import play
+import tiles
+from egglob.model import Rules
+
+# With the limits of `check`, so that each solver is compiled only once.
+play = functools.partial(tiles.play, rules={"memory_mb": Rules().memory_mb})
 
 
 @pytest.mark.parametrize(
     ("game", "sample", "budget", "generate", "lead"),
     [
-        ("bubbles", "saver", {"width": 50}, {"sizes": [15, 15, 20], "style": "samegame"}, 1.5),
-        ("bubbles", "saver", {"width": 50}, {"sizes": [13, 13, 20], "style": "breaker"}, 1.5),
+        ("bubbles", "saver", {"width": 8}, {"sizes": [15, 15, 17], "style": "samegame"}, 1.5),
+        ("bubbles", "saver", {"width": 8}, {"sizes": [13, 13, 17], "style": "breaker"}, 1.5),
         ("alchemy", "line-filler", {"futures": 4}, {"sizes": [5, 7, 11]}, 1.05),
     ],
 )

@@ -10,6 +10,8 @@ from egglob.model import Finding, Timing, Verdict
 from helpers import blank_charts, command, json_output, output
 from made_up import SETUP, answer, failure, store_run
 
+pytestmark = blank_charts
+
 
 def steady(ms, probe_ns=None, setup=SETUP):
     attempt = answer("CAT", ms=ms, setup=setup)
@@ -109,7 +111,6 @@ def test_a_lead_over_an_entry_that_waited_for_its_core_is_not_sure(tmp_path, wai
     assert ("machine was busy" in " ".join(runs.standings([run]).warnings)) == (worst_rank == 2)
 
 
-@blank_charts
 def test_a_winner_is_sure_only_against_everyone(tmp_path):
     erratic = [*waiting(130, 0)[:19], failure("crash")]
     played = {"first": waiting(100, 0), "second": waiting(90, 0), "erratic": erratic}

@@ -11,6 +11,8 @@ import egglob
 from egglob.results.store.reader import StoredRun
 from helpers import FINDS_CAT, FINDS_CATS, FIXTURES, blank_charts, c_entry, output
 
+pytestmark = blank_charts
+
 ROSTER = "id,name\ns01,Ann\ns02,Bob\n"
 
 
@@ -163,7 +165,6 @@ def test_one_ruling_under_a_name_and_under_an_id_is_a_repeat(arena):
         hold(arena, {"s01.py": FINDS_CAT}, late("Ann"), late("S01"), roster=ROSTER)
 
 
-@blank_charts
 def test_an_adjustment_that_counts_for_nobody_is_not_shown_as_if_it_did(arena, caplog):
     hold(arena, {"ann.py": FINDS_CAT, "bob.py": FINDS_CAT}, late("ann"))
     assert hold(arena, {"bob.py": FINDS_CAT}, late("ann")) == {"bob": "finished"}
