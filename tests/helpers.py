@@ -133,8 +133,9 @@ def started(arguments, **options):
 
 
 def wait_until(condition, seconds=30):
-    deadline = time.monotonic() + seconds
+    start = time.monotonic()
     while not (result := condition()):
-        assert time.monotonic() < deadline, "waited in vain"
-        time.sleep(0.01)
+        waited = time.monotonic() - start
+        assert waited < seconds, "waited in vain"
+        time.sleep(min(0.01 + waited / 20, 0.1))
     return result

@@ -186,8 +186,9 @@ def test_commands_have_the_options_that_their_messages_advise(arena, arguments, 
 
 
 def test_a_table_is_read_in_a_few_times_its_size(arena, monkeypatch):
-    monkeypatch.setattr(limits, "LIST_BYTES", 2**22)  # the size of the buffer
-    path = arena.write("a.csv", "word,a,b,c,d\n" + "cat,11,22,33,44\ndog,55,66,77,88\n" * 100_000)
+    monkeypatch.setattr(limits, "LIST_BYTES", 2**20)  # the size of the buffer
+    monkeypatch.setattr("egglob.inputs.text._PIECE", 2**17)
+    path = arena.write("a.csv", "word,a,b,c,d\n" + "cat,11,22,33,44\ndog,55,66,77,88\n" * 30_000)
     tracemalloc.start()
     try:
         assert read_word_list(path).words == ("CAT", "DOG")

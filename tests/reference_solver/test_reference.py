@@ -74,15 +74,16 @@ def test_it_lays_out_a_word_that_swaps_would_not_find(cubes, iterations):
 
 
 def test_a_million_words_fit_and_overflow_nothing():
-    letters = np.random.default_rng(1).choice(np.frombuffer(b"AEINRSTLO", np.uint8), (1_300_000, 9))
+    alphabet = b"AEINRSTLOCDUPM"
+    letters = np.random.default_rng(1).choice(np.frombuffer(alphabet, np.uint8), (1_100_000, 9))
     letters[::4, 6:] = 0
     words = Dictionary("", tuple(np.unique(letters.view("S9")).astype(str).tolist()))
     assert len(words.words) > 1_000_000
     guarded = bytearray(STORAGE.size + 2**20)
     final, found = solve(
-        ("AEINRSTLO" * 6)[:49], words.words, storage=memoryview(guarded)[: STORAGE.size]
+        (alphabet.decode() * 4)[:49], words.words, storage=memoryview(guarded)[: STORAGE.size]
     )
-    assert found == sorted(words_on(final, words).words)
+    assert found == sorted(words_on(final, words).words) != []
     assert not any(guarded[reference().tables.LAYOUT.itemsize :])
 
 

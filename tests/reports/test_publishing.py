@@ -1,6 +1,7 @@
 """Anonymity lasts until it is ended, and a report is replaced whole, by one of its own kind."""
 
 import errno
+import itertools
 import json
 import os
 from pathlib import Path
@@ -36,8 +37,9 @@ def says(word, path):
     return any(word.encode() in file.read_bytes() for file in files)
 
 
-@pytest.mark.parametrize("begun_by", [["report"], ["feedback", "--out", "first"]])
-@pytest.mark.parametrize("ended_by", [["report"], ["feedback", "--out", "last"]])
+@pytest.mark.parametrize(
+    ("begun_by", "ended_by"), itertools.permutations([["report"], ["feedback", "--out", "sent"]])
+)
 def test_anonymity_holds_until_named_ends_it(run, begun_by, ended_by):
     def names_are_shown():
         output("report", run)

@@ -37,7 +37,8 @@ def repriced(
 
 def score_attempts(attempts: pd.DataFrame, rules: Rules) -> pd.DataFrame:
     """Add the measurements in their usual units, and the score."""
-    return score_timed(attempts.assign(**row.measured(attempts)).astype({"time_ms": float}), rules)
+    measured = {name: values.astype(float) for name, values in row.measured(attempts).items()}
+    return score_timed(attempts.assign(**measured), rules)
 
 
 def score_timed(attempts: pd.DataFrame, rules: Rules) -> pd.DataFrame:
@@ -59,8 +60,8 @@ def totals(scored: pd.DataFrame, listed: pd.DataFrame, puzzles: int) -> pd.DataF
     ).groupby("entry")
     sums = by_entry[[*PARTS, "puzzles", "failures", "unbuilt"]].sum()
     table = listed.join(sums.reindex(listed["entry"], fill_value=0), on="entry")
-    table = table.astype(dict.fromkeys(["puzzles", "failures"], int))
-    table = table.astype(dict.fromkeys(["time_charge", "penalties", "adjustment"], float))
+    kinds = {"puzzles": int, "failures": int, "time_charge": float, "penalties": float}
+    table = table.astype(kinds | {"adjustment": float})
     table["word_points"] = pd.to_numeric(table["word_points"])
 
     statuses = {  # the first that holds

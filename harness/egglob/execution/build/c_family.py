@@ -124,7 +124,8 @@ class CFamilyBuild:
         return [str(self._job.compiler.program), *language.options.split(), *extra, *flags]
 
     def _nm(self, files: Iterable[Path], *options: str) -> list[str]:
-        return [_nm_of(self._job.compiler), "-A", "-C", *options, *map(str, files)]
+        nm = _nm_of(self._job.compiler, has_lto="-flto" in self._source.flags)
+        return [*nm, "-A", "-C", *options, *map(str, files)]
 
     def _require_compiled(self) -> None:
         """A file that another includes need not compile alone."""
@@ -236,8 +237,10 @@ def _read_dependencies(made: Path, sources: Path) -> set[str]:
 
 
 @functools.cache
-def _nm_of(compiler: Compiler) -> str:
-    return compiler.ask("-print-prog-name=nm")
+def _nm_of(compiler: Compiler, has_lto: bool) -> list[str]:
+    """Unless it is given a plugin, nm loads them all. With LLVM's, it takes 46 ms and not 3."""
+    nm, plugin = map(compiler.ask, ("-print-prog-name=nm", "-print-file-name=liblto_plugin.so"))
+    return [nm] if has_lto or not Path(plugin).is_absolute() else [nm, "--plugin", plugin]
 
 
 @functools.cache

@@ -1,0 +1,240 @@
+"""The docs' own examples and tables hold the public names. test_seam.py runs own-game.md."""
+
+import inspect
+import re
+from pathlib import Path
+
+import pytest
+import typer
+import yaml
+
+import egglob
+from egglob import cli
+from egglob.games import kit
+from egglob.model import Cause, Phase, Verdict
+from egglob.pytest_plugin import Judge
+from helpers import CATS, FINDS_CAT, blank_charts, json_output, needs_compiler_for, python_entry
+from manual import PAGES, blocks, follow, names_in, prose, table, text_of
+
+pytestmark = blank_charts
+
+COMMAND = typer.main.get_command(cli.app)
+MANUAL = sorted(PAGES.keys() - {"CHANGELOG.md"})
+
+
+@pytest.fixture
+def reader(arena, monkeypatch):
+    """Someone with a home folder, whom git knows."""
+    monkeypatch.setenv("HOME", str(arena.folder / "home"))
+    arena.write("home/.gitconfig", "[user]\nname = A\nemail = a@example.org")
+    return arena
+
+
+def step(page, heading, number=0, status=0):
+    return follow(blocks(text_of(page, heading), "sh")[number], status)
+
+
+def test_holding_a_contest(reader):
+    def do(heading, number=0):
+        return step("organising.md", heading, number)
+
+    def edit(heading, into=None):
+        [written] = map(yaml.safe_load, blocks(text_of("organising.md", heading), "yaml"))
+        contest.update({into: contest[into] + written} if into else written)
+        Path("contest.yaml").write_text(yaml.safe_dump(contest))
+
+    slow = python_entry("time.sleep(1.1 * (puzzle == FIRST))\nreturn 0", "FIRST = b'{}'")
+    contest = {}
+    _doctor, *setting_up = blocks(text_of("organising.md", "Setting up"), "sh")[0].splitlines(True)
+    follow("".join(setting_up))
+    edit("Setting up")
+    Path("class.csv").write_text("id,name\ns01,Zoë\ns02,Bob\ns03,Cy\n")
+    first = re.search(r"(?m)^[A-Z].*", Path("hidden.txt").read_text())[0]
+    reader.write("home/inbox/s01.py", slow.format(re.sub("[^A-Z]", "", first)))
+    reader.write("home/inbox/s03.py", python_entry("return 0"))
+
+    assert "missing" in do("A practice round")
+    assert "Entry 1" in do("A practice round", 1)
+    edit("A hidden final")
+    do("A hidden final")
+    contest["rules"]["time_limit_s"] = 5
+    edit("A bad puzzle")
+    [shown] = blocks(text_of("organising.md", "A limit that was too short"), "")
+    assert shown in do("A limit that was too short")
+    do("A limit that was too short", 1)
+    edit("A tie-break", into="sequences")
+    do("A tie-break")
+    assert "differences: 0" in do("An appeal")
+    edit("An appeal", into="rulings")
+    board = egglob.run("contest.yaml").leaderboard().set_index("id")
+    assert (board.adjustment["s01"], board.puzzles["s01"], board.failures["s01"]) == (50, 31, 0)
+    assert board.status["s03"] == "disqualified"
+    assert "The announcement promised 5 s" in do("The results")
+    assert "Zoë" in Path("grades.csv").read_text()
+    assert "Zoë" in Path("runs/contest/report/index.html").read_text()
+    assert {path.stem for path in Path("feedback").glob("*.html")} == {"s01", "s03"}
+
+
+def test_writing_a_solver(reader):
+    def do(heading, status=0):
+        return step("competing.md", heading, status=status)
+
+    def example(heading, language):
+        return blocks(text_of("competing.md", heading), language)[0]
+
+    def change(old, new, more=""):
+        assert old in solver.read_text()
+        solver.write_text(solver.read_text().replace(old, new) + more)
+
+    needs_compiler_for(solver := Path("solver.c"))
+    assert "Verdict: ok" in do("Try it")
+    change("long Boggle(", "long find(", example("Make it better", "c"))
+    said = follow("egglob check solver.c --sanitize", status=1)
+    assert "AddressSanitizer: stack-buffer-overflow" in said
+    assert example("Find a crash", "").splitlines()[-1].strip() in said
+    change("before[16]", "before[49]")
+
+    Path("practice.yaml").write_text(example("Did it get better?", "yaml"))
+    assert "Better: the score changed by +" in do("Did it get better?")
+    assert "spells" in do("Where does the time go?")
+    assert "Best: --param swaps=" in follow(example("Tune it", "sh").replace("1..300", "1..20"))
+    assert "Swap cubes" in do("Look back")
+    assert Path("history.png").read_bytes().startswith(b"\x89PNG")
+
+    heading, module = "Keep it from getting worse", {}
+    exec(example(heading, "python"), module)
+    follow(example(heading, "sh").removesuffix("pytest\n"))
+    module["test_solver"](Judge(reader.folder, saving=False))
+    change("< 3", "< 6")
+    with pytest.raises(pytest.fail.Exception, match="WORSE"), pytest.warns(match="missed"):
+        module["test_solver"](Judge(reader.folder, saving=False))
+
+    change("< 6", "< 3")
+    entries = "entries: [{name: mine, path: solver.c}]\n"
+    reader.write("spring.yaml", Path("practice.yaml").read_text() + entries)
+    follow("egglob run spring.yaml --no-report")
+    assert "QUARTZ" in do("After a contest")
+
+
+def parameters(function):
+    """Its signature as the docs write one."""
+    listed = [
+        its.replace(annotation=its.empty)
+        for its in inspect.signature(function).parameters.values()
+        if its.name != "self"
+    ]
+    return str(inspect.Signature(listed)).replace("1.0", "1")
+
+
+def test_the_python_api_is_as_its_page_says(reader):
+    page, names = text_of("python.md"), {}
+    reader.contest({"solver.py": FINDS_CAT})
+    follow("git init\ngit add solver.py\ngit commit -m Start")
+    exec(blocks(page, "python")[0], names)
+    made = {
+        "Run": names["run"],
+        "DryRun": egglob.dry_run("contest.yaml"),
+        "Check": egglob.check("solver.py"),
+        "Comparison": egglob.compare("solver.py", "solver.py", contest="contest.yaml"),
+        "Tryout": egglob.try_entry("solver.py"),
+        "History": egglob.history("solver.py", contest="contest.yaml"),
+    }
+    reader.write("solver.c", 'char *params = "HEAT MODE"; long Boggle() { return 0; }')
+    reader.write("practice.yaml", "puzzles: [{generate: {count: 5, sizes: [4], seed: 1}}]")
+    exec(blocks(page, "python")[1], names)
+    made["Tuning"] = names["found"]
+
+    documented = {*made, "InputError", "JudgeError"}
+    for name, written in re.findall(r"(?m)^\| `(\w+)(\(.*?\))` \|", page):
+        assert parameters(getattr(egglob, name)) == written
+        documented.add(name)
+    assert documented == set(egglob.__all__)
+    for name, written in re.findall(r"(?m)^\| `run\.(\w+)(\(.*?\))` \|", page):
+        assert parameters(getattr(egglob.Run, name)) == written
+    for name, members in table(text_of("python.md", "What they return")):
+        whole, _, parts = members.partition("whose items have")
+        its = made[name.strip("`")]
+        assert [member for member in names_in(whole) if not hasattr(its, member)] == []
+        if name == "`Check`":
+            assert all(hasattr(its.cases[0], member) for member in names_in(parts))
+
+
+def test_the_columns_and_their_values_are_those_listed(arena):
+    def listed(page, heading):
+        return [name for first, *_ in table(text_of(page, heading)) for name in names_in(first)]
+
+    arena.write("class.csv", "id,name\ns01,Ann")
+    files = {"s01.py": python_entry("print(*os.environ)\nreturn 0")}
+    rulings = [{"void": 2, "reason": "Mistyped"}]
+    run = arena.run(files, grids=[CATS] * 2, roster="class.csv", rulings=rulings)
+    for heading, frame, command in (
+        ("Results columns", run.results(), "results out"),
+        ("Leaderboard columns", run.leaderboard(relative=True), "leaderboard out --relative"),
+    ):
+        assert listed("reports.md", heading) == [*frame] == [*json_output(*command.split())[0]]
+    files = {path.name: path for path in run.report().parent.glob("*.csv")}
+    for names, columns in table(text_of("reports.md", "The report's tables")):
+        for name in names_in(names):
+            headings = files.pop(name).read_text().splitlines()[0].split(",")
+            assert names_in(columns) in ([], headings), name
+    assert files == {}
+
+    assert sorted(listed("rules.md", "Verdicts")) == sorted(Verdict)
+    assert {"", *listed("rules.md", "Phases and causes")} == set(Cause)
+    assert set(Phase) <= set(names_in(text_of("rules.md", "Phases and causes")))
+    given = {
+        name for row in table(text_of("entries.md", "The call"), 1) for name in names_in(row[0])
+    }
+    assert given - set(arena.logs()[0].split()) == {"EGGLOB_PARAM_<NAME>"}
+
+
+def test_the_fields_of_json_are_those_listed(arena):
+    arena.contest({"a.py": python_entry("return 0")})
+    for command, fields in table(text_of("tools.md", "JSON")):
+        name, *inside = names_in(command)
+        arguments = {
+            "check": ["a.py"],
+            "compare": ["a.py", "a.py", "--contest", "contest.yaml"],
+            "solve": ["PERSLATGSINETERS"],
+        }
+        found = json_output(name, *arguments[name])
+        assert list(found[inside[0]][0] if inside else found) == names_in(fields)
+
+
+def test_the_kit_has_the_names_of_its_page():
+    page = text_of("own-game.md")
+    assert [name for name in kit.__all__ if not re.search(rf"\b{name}\b", page)] == []
+    assert set(re.findall(r"`(\w+Error|Settings|Nouns|INTERFACE_VERSION)\b", page)) <= {
+        *kit.__all__
+    }
+
+
+def options_of(command):
+    own = {flag for its in command.params for flag in (*its.opts, *its.secondary_opts)}
+    return own.union(*map(options_of, getattr(command, "commands", {}).values()))
+
+
+@pytest.mark.parametrize("page", MANUAL)
+def test_each_command_and_option_that_a_page_shows_exists(page):
+    text = text_of(page)
+    lines = [line for block in blocks(text, "sh") for line in re.split("\n|&&", block)]
+    lines += [" ".join(name.split()) for name in names_in(prose(text))]
+    for line in map(str.strip, lines):
+        command, flags = COMMAND, set(re.findall(r"(?<![\w-])--[a-z-]+", line.partition("#")[0]))
+        if line.startswith("egglob "):
+            words = iter(line.replace(" NAME page", " ladder page").split()[1:])
+            while hasattr(command, "commands"):
+                command = command.commands[next(words, "page")]
+        elif not line.startswith("--") or "=" in line:  # a compiler's flag has that
+            continue
+        assert flags <= options_of(command), line
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_each_link_leads_somewhere(page):
+    for target, _, anchor in (t.partition("#") for t in re.findall(r"\]\((.*?)\)", text_of(page))):
+        path = PAGES[page].parent / target if target else PAGES[page]
+        assert path.exists(), target
+        if anchor:
+            headings = re.findall(r"(?m)^#+ (.*)", path.read_text().lower())
+            assert anchor in [re.sub(r"[^\w -]", "", its).replace(" ", "-") for its in headings]
