@@ -2,7 +2,7 @@
 
 from egglob.errors import InputError, JudgeError
 
-TYPE_CHECKING = False  # every worker imports this; worker/program.py says what typing would cost
+TYPE_CHECKING = False  # with typing, a worker takes 1.5x as long to start
 if TYPE_CHECKING:
     from typing import Any
 

@@ -70,8 +70,9 @@ def _options(
 
 def main() -> None:
     terminal.set_up()
-    gc.set_threshold(50_000)  # imports make little garbage, and looking for it is a tenth of them
-    atexit.register(gc.freeze)  # nor is there any need to look for it on the way out
+    # Imports make little garbage. Looking for it makes them take 1.3x as long (start_up.py).
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # tidy up as for Ctrl-C
     try:
         app(prog_name="egglob")

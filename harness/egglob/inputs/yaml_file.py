@@ -1,6 +1,8 @@
 """Read YAML into a schema, and remember the line of every value.
 
 Every scalar stays text until the schema asks for a number, so `no`, `007` and `NULL` are safe.
+PyYAML only parses: its composer refuses an anchor that is set twice, which YAML allows, and in
+6.0.2 it crashes on deep nesting.
 """
 
 import contextlib

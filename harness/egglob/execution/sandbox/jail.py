@@ -12,7 +12,7 @@ import struct
 
 from egglob.execution.sandbox.inherited import set_limits
 
-TYPE_CHECKING = False
+TYPE_CHECKING = False  # with typing, a worker takes 1.5x as long to start
 if TYPE_CHECKING:
     from collections.abc import Iterator, Sequence
 

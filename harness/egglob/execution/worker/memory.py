@@ -10,7 +10,7 @@ import sys
 
 from egglob.execution.worker.protocol import Region, lay_out
 
-TYPE_CHECKING = False
+TYPE_CHECKING = False  # with typing, a worker takes 1.5x as long to start
 if TYPE_CHECKING:
     from collections.abc import Sequence
 

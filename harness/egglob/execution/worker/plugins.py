@@ -14,7 +14,7 @@ _OSTREAMS = ("_ZSt4cout", "_ZSt4clog")
 _FLUSH, _RDBUF = "_ZNSo5flushEv", "_ZNKSt9basic_iosIcSt11char_traitsIcEE5rdbufEv"
 _libc = ctypes.CDLL(None)
 
-TYPE_CHECKING = False
+TYPE_CHECKING = False  # with typing, a worker takes 1.5x as long to start
 if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Protocol

@@ -3,8 +3,9 @@
 The entry shares this process and could tamper with any of it. The judge therefore trusts nothing
 from here that would profit an entry; see clock.py.
 
-A worker starts for each sequence and after each crash. So for a native entry it imports little:
-no installed package, and neither typing, enum, contextlib nor collections.
+A worker starts for each sequence and after each crash, so for a native entry it imports little. By
+benchmarks/start_up.py it would take 1.5x as long to start with typing, or with signal for _signal;
+1.4x with pathlib; 1.2x with collections.abc; and 1.1x with contextlib.
 """
 
 from __future__ import annotations

@@ -5,7 +5,7 @@ from __future__ import annotations
 import ctypes
 import mmap
 
-TYPE_CHECKING = False
+TYPE_CHECKING = False  # with typing, a worker takes 1.5x as long to start
 if TYPE_CHECKING:
     from collections.abc import Iterable, Sequence
 
