@@ -24,7 +24,7 @@ from egglob.execution.cores import usable_cores
 from egglob.games.boggle.game import GAME
 from egglob.results.store.reader import StoredRun
 from egglob.tools.regression.baseline import save_baseline
-from egglob.tools.regression.operands import stored_side
+from egglob.tools.regression.named_sides import stored_side
 from egglob.tools.regression.side import Side
 
 BASELINES, SEEDS = 20, 5

@@ -9,6 +9,9 @@ ONE = "long one(void) { return 1; }\n"
 NONE = ONE.replace("1;", "0;")
 HEAD = "long Boggle(long n, char p[], long size, const char *words[], char *found[], void *store)"
 
+RUST = """#[no_mangle] pub unsafe extern "C" fn Boggle(_: i64, _: usize, _: i64,
+    words: *const usize, found: *mut usize) -> i64 { *found = *words; 1 }"""
+
 
 def solver(count="1", top=""):
     """It finds CAT if `count` is 1."""

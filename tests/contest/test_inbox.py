@@ -91,6 +91,12 @@ def test_an_entry_yaml_is_found_though_a_report_lies_outside_its_folder(arena):
     assert entries_of(arena, {"a.zip": zipped(files)})["a"].author == "Team"
 
 
+def test_a_virtual_environment_around_the_solver_does_not_take_it_along(arena):
+    files = inside("hw/", FOLDER | {"pyvenv.cfg": ""})
+    found = entries_of(arena, files | {"a.zip": zipped(files)})
+    assert found["a"].digest == found["hw"].digest
+
+
 def test_a_folder_that_holds_one_upload_is_that_entry_under_its_own_name(arena):
     files = {"README-ann/hw.zip": zipped(FOLDER), "README-ann/essay.pdf": "", "README": ""}
     found = entries_of(arena, files | inside("plain/"))
@@ -145,6 +151,8 @@ REFUSED = {
     "usual.zip": (zipped(FOLDER | {"main.py": FINDS_CAT}), "both main.py and solver.py"),
     "ported.zip": (zipped(FOLDER | {"s.c": C_SOLVER}), "both s.c and solver.py"),
     "unread.zip": (zipped(FOLDER | {"a/entry.yaml": ""}), "entry.yaml would not be read"),
+    "built.zip": (zipped(FOLDER | {"build/entry.yaml": ""}), "entry.yaml would not be read"),
+    "again.zip": (zipped(FOLDER | {"entry.yaml": "keep: a\nkeep: [b]"}), "both in one list"),
     "t\tab.py": (FINDS_CAT, "control character"),
 }
 

@@ -6,10 +6,11 @@ import pytest
 
 import egglob
 from egglob.execution.build import diagnostics
-from folders import MAIN, NONE, ONE, USES_ONE, Together, cpp, play, python, solver
+from folders import MAIN, NONE, ONE, RUST, USES_ONE, Together, cpp, play, python, solver
 from helpers import CATS, c_entry, needs_compiler_for, needs_sandbox, output, python_entry
 
 BAD = "oops = ;"
+SOLVE = python().replace("Boggle", "solve")
 NOISE = "".join(f"int f{n}(char *s) {{ int *q = s; return *q; }}\n" for n in range(200))
 # Each of these plays once the line that its message gives is put in its entry.yaml.
 CURED = {
@@ -17,6 +18,25 @@ CURED = {
         **{"a.c": solver(), "old/b.c": solver("0")},
     },
     "Boggle is defined in both main.py and solver.py": {"main.py": python(), "solver.py": python()},
+    **{
+        f"Boggle is defined in both {name}.py and stub.py": {
+            **{f"{name}.py": code, "stub.py": python(count="0"), "f.py": SOLVE},
+        }
+        for name, code in {
+            "as": "from f import solve as Boggle",
+            "guarded": "import f\nif f:\n    def Boggle(*a): return f.solve(*a)",
+            "annotated": "import f\nBoggle: object = f.solve",
+            "method": "import f\nclass S: Boggle = f.solve\nBoggle = S.Boggle",
+        }.items()
+    },
+    "Boggle is defined in both s.c and old/a.c": {"s.c": solver(), "old/a.c": solver("0")},
+    'to play src/a.rs, add "main: src/lib.rs"': {
+        **{"src/lib.rs": "mod a; const N: i64 = 1;", "src/stub.rs": RUST},
+        "src/a.rs": RUST.replace("1 }", "crate::N }"),
+    },
+    "both o.c and stub.c": {
+        **{"s.c": USES_ONE, "o.c": '#include "t.c"\n' + ONE + MAIN, "t.c": "", "stub.c": NONE},
+    },
     "Boggle is defined in both s.c and s.py": {"s.c": solver(), "s.py": python(count="0")},
     "Boggle is defined in both a.c and draft.py": {
         **{
@@ -32,9 +52,9 @@ CURED = {
         **{"s.c": USES_ONE, "find.c": ONE + MAIN, "naive.c": NONE},
     },
     "one() is defined in both s.cpp and a, b.cpp": {"s.cpp": cpp("one()", ONE), "a, b.cpp": NONE},
-    '"exclude: [/one.c]"': {"s.c": USES_ONE, "lib/one.c": ONE, "one.c": NONE},
+    '"exclude: [/one.c]"': {"lib/one.c": solver("one()", ONE), "one.c": NONE},
     '"flags: [-fcommon]"': {"s.c": solver("!k", "int k;"), "o.c": "int k;"},
-    'b.c did not compile; if the solver can do without, add "exclude: [b.c]"': {
+    'b.c did not compile; to play a.c regardless, add "exclude: [b.c]"': {
         **{"a.c": solver(), "b.c": solver(BAD)},
     },
     "gui.cpp, x.c did not compile": {"s.c": solver(), "gui.cpp": "#include <Toolkit>", "x.c": BAD},
@@ -47,6 +67,13 @@ CURED = {
     '"keep: [examples]"': {"s.py": python("open('examples/data')"), "examples/data": ""},
 }
 FAILS = CURED | {
+    "Boggle is defined in both s.cpp and stub.c": {"s.cpp": solver(), "stub.c": solver("0")},
+    "Boggle is defined in both s.pp and stub.pas": dict.fromkeys(
+        ["s.pp", "stub.pas"], "function Boggle"
+    ),
+    "k is defined in both s.c and o.c; they have it from k.h": {
+        **{"s.c": solver("k", '#include "k.h"'), "o.c": '#include "k.h"', "k.h": "int k = 1;"},
+    },
     "./one.c:2": {"s.c": USES_ONE, "one.c": ONE + BAD, "old/one.c": ONE},
     "./v.c:2": {"s.c": solver("v", "extern int v;"), "v.c": f"int v;\n{BAD}", "mock.c": "int v;"},
     "one is defined in both a.c and b.c": {

@@ -1,17 +1,14 @@
 """Folders as people write them, and code of 1998."""
 
 import resource
-import subprocess
-import sys
 
 import pytest
 
-from folders import MAIN, NONE, ONE, USES_ONE, Together, cpp, play, python, solver
-from helpers import c_entry, needs_compiler_for, output
+from folders import MAIN, NONE, ONE, RUST, USES_ONE, Together, cpp, play, python, solver
+from helpers import c_entry, command, needs_compiler_for, output
 
+IN_PROCESS = ["--in-process", "--sandbox=off"]
 MAC = "dialect: classic-mac"
-RUST = """#[no_mangle] pub unsafe extern "C" fn Boggle(_: i64, _: usize, _: i64,
-    words: *const usize, found: *mut usize) -> i64 { *found = *words; 1 }"""
 PASCAL_HEAD = (
     "function Boggle(n: LongInt; p: PChar; s: LongInt; words, found, store: PPChar): LongInt;"
 )
@@ -87,6 +84,48 @@ BUILDS = {
     },
     "a library beside its source": {"s.c": solver(), "s.so": "Boggle\0"},
     "a ctypes driver": {"s.c": solver(), "run.py": "Boggle = ctypes.CDLL('./s.so').Boggle"},
+    "Python that only quotes the function, has it as a method, or passes it on": {
+        **{"s.py": python(), "notes.py": '"""\ndef Boggle(a):\n"""'},
+        **{"m.py": "class S:\n  def Boggle(self): ...", "run.py": "import s\nBoggle = s.Boggle"},
+    },
+    "an overload in another file": {
+        "s.cpp": cpp("Boggle(1)", "long Boggle(int);"),
+        "o.cpp": "long Boggle(int n) { return n; }",
+    },
+    "a helper with a main() that includes its tables": {
+        **{"s.c": USES_ONE, "o.c": '#include "t.c"\n' + ONE + MAIN, "t.c": "int table[3];"},
+    },
+    "a file with a main() that includes its tables, and runs at load": {
+        **{"s.cpp": cpp("k", "int k;"), "t.cpp": "static int one = 1;"},
+        "fill.cpp": '#include "t.cpp"\nextern int k; static int filled = k = one;' + MAIN,
+    },
+    "a solver with a main() that includes another under a new name": {
+        "s.c": solver("1", '#define Boggle naive\n#include "n.c"\n#undef Boggle') + MAIN,
+        "n.c": solver("0"),
+    },
+    "a driver that includes a part of the solver": {
+        **{"s.c": solver("one()", '#define N 1\n#include "o.c"'), "o.c": ONE.replace("1;", "N;")},
+        "a.c": '#define N 0\n#include "o.c"\n' + MAIN,
+    },
+    "an unused file with a class of the same name": {
+        "s.cpp": cpp("T().one()", "struct T { long one() { return 1; } };"),
+        "a.cpp": "struct T { long one() { return 0; } }; long unused() { return T().one(); }",
+        "entry.yaml": "flags: -O0",
+    },
+    "an entry.yaml with the code, and the rest outside": {
+        "src/s.c": c_entry(
+            '*wordsFound = (char *)*dictionary; return N * !!fopen("d/w", "r");', '#include "n.h"'
+        ),
+        **{
+            "src/entry.yaml": "flags: -DM=1",
+            "include/n.h": "#define N M",
+            "d/w": "",
+            "tests/t.c": "(",
+        },
+    },
+    "main by the end of its path": {
+        **{"src/a.py": python(count="0"), "src/b.py": python(), "entry.yaml": "main: b.py"},
+    },
     "a main.py that imports the function": {
         "s.py": python(),
         "main.py": "from s import Boggle\ninput()",
@@ -260,15 +299,10 @@ def test_the_toolbox_works_and_is_stored_for_a_replay(arena, name):
     arena.write(name, solver("Works()", TOOLBOX).replace("\n", "\r"))
     [row] = arena.rows(entries=[{"path": name, "dialect": "classic-mac"}])
     assert (row.verdict, row.word_points, arena.logs()) == ("ok", 1, ["Reached\n"]), row.detail
-    replay = [
-        sys.executable,
-        "-m",
-        "egglob",
-        "replay",
-        "--in-process",
-        "--sandbox=off",
-        "out",
-        "old",
-        "1",
-    ]
-    assert "puzzle 1: ok: 1" in subprocess.run(replay, capture_output=True, text=True).stderr
+    assert "puzzle 1: ok: 1" in command("replay", *IN_PROCESS, "out", "old", 1).stderr
+
+
+def test_an_exception_in_process_is_the_entrys_crash(arena):
+    arena.run({"e.py": python(count="1 / 0")})
+    said = command("replay", *IN_PROCESS, "out", "e", 1, status=1).stderr
+    assert "puzzle 1: crash: ZeroDivisionError" in said

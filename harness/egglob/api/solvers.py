@@ -19,7 +19,7 @@ from egglob.tools.regression.difference import (
     check_tolerance,
     compare_sides,
 )
-from egglob.tools.regression.operands import Operand, sides_for
+from egglob.tools.regression.named_sides import NamedSide, sides_for
 from egglob.tools.triage import Checker
 from egglob.tools.trying.choice import Request
 from egglob.tools.trying.tryout import Tryout, try_out
@@ -85,11 +85,11 @@ def compare(
     check_tolerance(tolerance_percent)
     if save_baseline:
         baseline.check_replaceable(Path(save_baseline))
-    operands = [
-        Operand(os.fspath(old), old_params or {}),
-        Operand(os.fspath(new), new_params or {}),
+    named_sides = [
+        NamedSide(os.fspath(old), old_params or {}),
+        NamedSide(os.fspath(new), new_params or {}),
     ]
-    before, after = sides_for(operands, _path(contest), game, repeat, sandbox)
+    before, after = sides_for(named_sides, _path(contest), game, repeat, sandbox)
     found = Comparison(**vars(compare_sides(before, after, tolerance_percent)))
     if save_baseline and found.may_replace_old:
         baseline.save_baseline(after, Path(save_baseline))
@@ -108,7 +108,7 @@ def save_baseline(
 ) -> None:
     """Play an entry, and write a small file that `compare` can take as its old side."""
     baseline.check_replaceable(Path(path))
-    side = Operand(os.fspath(entry), params or {})
+    side = NamedSide(os.fspath(entry), params or {})
     [played] = sides_for([side], _path(contest), game, repeat, sandbox)
     baseline.save_baseline(played, Path(path))
 

@@ -6,8 +6,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from egglob.contest import limits
-from egglob.contest.bundle import Bundle
 from egglob.contest.entries import read_entry
+from egglob.contest.file_tree import FileTree
 from egglob.errors import InputError
 from egglob.execution.build.languages import language_of
 from egglob.games.interface import Game
@@ -33,7 +33,7 @@ def read_builtin(name: str, game: Game) -> Entry:
     if spec is None or not (spec.submodule_search_locations or spec.has_location):
         raise InputError(f"{bundled.PREFIX}{name} needs the module {package}, which is missing")
     if spec.submodule_search_locations:
-        found = Bundle(Path(next(iter(spec.submodule_search_locations)))).files(keep=["*"])
+        found = FileTree(Path(next(iter(spec.submodule_search_locations)))).files(keep=["*"])
         files = {f"{package}/{file}": content for file, content in found.items()}
     else:
         module = Path(str(spec.origin))

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from egglob.contest import limits
-from egglob.contest.bundle import SETTINGS, Bundle
+from egglob.contest.file_tree import SETTINGS, FileTree
 from egglob.contest.main_file import NoMainError, find_main
 from egglob.contest.members import ARCHIVE_ENDINGS, archive_ending
 from egglob.contest.revisions import LFS_POINTER, on_disk, split_revision
@@ -31,7 +31,6 @@ from egglob.model import Entry, Source
 from egglob.output.escaping import inert
 
 _NOTHING = EntrySettings()
-_LIKE_SETTINGS = re.compile(r"(?i)(.*/)?entry\.ya?ml(\.txt)?")
 
 
 def read_entry(
@@ -55,8 +54,8 @@ def read_entry(
 
 
 def _read_from_disk(path: Path, game: Game, given: EntrySettings, for_many: bool) -> Entry:
-    if _is_bundle(path):
-        return _read_bundle(path, game.signature.name, given, for_many)
+    if _is_tree(path):
+        return _read_tree(path, game.signature.name, given, for_many)
     if not path.is_file():
         raise InputError(f"{path}: no such file or folder")
     if (language := language_of(path)) is None:
@@ -92,17 +91,17 @@ def printable_name(text: str) -> str:
 def files_of(path: Path) -> Mapping[str, bytes]:
     """What a submission holds, whatever its game."""
     with on_disk(path) as copy:
-        if _is_bundle(copy):
+        if _is_tree(copy):
             return _unpacked(copy, _NOTHING).files
         return {copy.name: read_bytes(copy, limits.ENTRY_BYTES)} if copy.is_file() else {}
 
 
-def _is_bundle(path: Path) -> bool:
+def _is_tree(path: Path) -> bool:
     return path.is_dir() or (path.is_file() and bool(archive_ending(path)))
 
 
 class _Unpacked(NamedTuple):
-    bundle: Bundle
+    tree: FileTree
     document: YamlFile  # its entry.yaml
     own: EntryFile
     files: dict[str, bytes]
@@ -110,12 +109,12 @@ class _Unpacked(NamedTuple):
 
 
 def _unpacked(path: Path, given: EntrySettings) -> _Unpacked:
-    bundle = Bundle(path)
-    document = YamlFile(path / SETTINGS, text_of(bundle.settings(), path / SETTINGS))
+    tree = FileTree(path)
+    document = YamlFile(path / SETTINGS, text_of(tree.settings(), path / SETTINGS))
     own = document.read_as(EntryFile)
     patterns = [*own.exclude, *given.exclude], [*own.keep, *given.keep]
-    files = bundle.files(*patterns)
-    for file in filter(_LIKE_SETTINGS.fullmatch, sorted(files.keys() - {SETTINGS})):
+    files = tree.files(*patterns)
+    for file in tree.unread_settings(*patterns):
         cure = (
             f"an entry has one {SETTINGS}, of just that name, in a folder that holds all its code"
         )
@@ -125,16 +124,18 @@ def _unpacked(path: Path, given: EntrySettings) -> _Unpacked:
     if path.is_dir() and len(archives) == 1 and not has_its_own:
         return _unpacked(archives[0], given)  # a course's site makes a folder for each upload
     files.pop(SETTINGS, None)
-    return _Unpacked(bundle, document, own, files, bundle.left_out(*patterns))
+    return _Unpacked(tree, document, own, files, tree.left_out(*patterns))
 
 
-def _read_bundle(submitted: Path, function: str, given: EntrySettings, for_many: bool) -> Entry:
-    bundle, document, own, files, left_out = _unpacked(submitted, given)
-    path = bundle.path
+def _read_tree(submitted: Path, function: str, given: EntrySettings, for_many: bool) -> Entry:
+    tree, document, own, files, left_out = _unpacked(submitted, given)
+    path = tree.path
     sources = [file for file in sorted(files) if language_of(file)]
 
     def named(written: str | None, required: bool = True) -> str:
-        found = [file for file in bundle.spellings(written or "") if file in sources]
+        found = [file for file in tree.spellings(written or "") if file in sources]
+        if not found and len(below := [f for f in sources if f.endswith(f"/{written}")]) == 1:
+            found = below  # as a cure gives it, before entry.yaml has moved the top up
         if written and required and not found:
             hint = keep_advice(left_out) or did_you_mean(written, sources[:10])
             raise InputError(f"main is {written!r}, which is no source file here; {hint}")

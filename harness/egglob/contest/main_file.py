@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 
 from egglob.contest.mentions import defines, is_named_in
 from egglob.errors import InputError
-from egglob.execution.build.advice import add_line, which_main
+from egglob.execution.build.advice import add_line, by_depth, which_main
 from egglob.execution.build.languages import BY_NAME, C_FAMILY, SUFFIXES, Language, language_of
 
 Files = Mapping[str, bytes]
@@ -42,7 +42,9 @@ def _candidates(files: Files, sources: list[str], function: str) -> list[str]:
     # A library beside its source is only what was built from it.
     defining = [file for file in defining if language_of(file) is not BY_NAME["so"]] or defining
     if len(defining) > 1 and not all(language_of(file) in C_FAMILY for file in defining):
-        raise NoMainError(which_main(function, defining))
+        first = min(defining, key=by_depth)
+        root = _root_of(first, files, function) if first.endswith(".rs") else first
+        raise NoMainError(which_main(function, defining, root))
     naming = [file for file in sources if is_named_in(function, file, files[file])]
     return defining or naming or sources
 

@@ -9,6 +9,9 @@ from egglob.execution.build.languages import C_FAMILY, language_of
 from egglob.execution.build.source_text import code_of, for_todays_tools
 
 _MOST_LEXED = 2**20  # characters; the lexer is slow
+_PYTHON_PROSE = re.compile(
+    r"""#[^\n]*|('''|\"{3}).*?(?:\1|\Z)|(['"])(?:\\.|(?!\2)[^\\\n])*+\2?""", re.DOTALL
+)
 
 
 def is_named_in(function: str, file: str, content: bytes) -> bool:
@@ -31,7 +34,20 @@ def is_in_code(function: str, file: str, content: bytes) -> bool:
 def defines(function: str, file: str, content: bytes) -> bool:
     language = language_of(file)
     text = code_of(file, content) if language in C_FAMILY else _text_of(file, content)
+    if language and language.name == "python":
+        text = _without_imports_of(function, _PYTHON_PROSE.sub(" ", text))
     return bool(language and _has(language.defines.replace("NAME", function), file, text))
+
+
+def _without_imports_of(function: str, code: str) -> str:
+    """`Boggle = module.Boggle` is as good as an import, and so is taking it from a C library."""
+    imported = set(re.findall(r"\w+", " ".join(re.findall(r"\bimport\b(.*)", code))))
+    loads_c = bool(re.search(r"\b(ctypes|cffi)\b", code))
+
+    def unless_imported(line: re.Match[str]) -> str:
+        return "" if loads_c or (line[1] in imported and "(" not in line[0]) else line[0]
+
+    return re.sub(rf"(?m)^[ \t]*+{function} *= *+(\w*+).*\.{function} *$", unless_imported, code)
 
 
 def _has(pattern: str, file: str, text: str) -> bool:

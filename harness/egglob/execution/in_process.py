@@ -16,10 +16,11 @@ from egglob.execution.signature import Signature
 from egglob.execution.worker.data_files import copy_data_files
 from egglob.execution.worker.handle import entry_environment
 from egglob.execution.worker.memory import map_guarded, map_unguarded
-from egglob.execution.worker.plugins import LoadError, NativeLoader, flush_output
+from egglob.execution.worker.plugins import NativeLoader, flush_output
 from egglob.execution.worker.protocol import MAX_ARGUMENTS, Region, lay_out
 from egglob.execution.worker.python_plugin import PythonLoader
-from egglob.model import Entry, Rules
+from egglob.execution.worker.solver import EntryFailedError
+from egglob.model import Cause, Entry, Finding, Rules, Verdict
 
 
 class InProcessSolver:
@@ -32,12 +33,13 @@ class InProcessSolver:
             self._guarded, start = map_guarded(descriptor, regions)
         self.address = {region.name: start + place.start for region, place in places.items()}
         self.native, signature = built.library is not None, built.signature
-        loader = (
+        self._loader = (
             NativeLoader(str(built.library), signature.name, signature.linkage_advice)
             if self.native
             else PythonLoader(str(built.sources), built.compiled.main, signature, self._guarded)
         )
-        self._plugin = loader.load()
+        with self._as_a_crash():
+            self._plugin = self._loader.load()
 
     def is_touched(self, region: str, start: int) -> bool:
         return True
@@ -46,9 +48,19 @@ class InProcessSolver:
         self._plugin.prepare(*arguments)
 
     def call(self, *arguments: int) -> int:
-        result = self._plugin.call(*arguments, *[0] * (MAX_ARGUMENTS - len(arguments)))
+        with self._as_a_crash():
+            result = self._plugin.call(*arguments, *[0] * (MAX_ARGUMENTS - len(arguments)))
         flush_output()
         return result
+
+    @contextlib.contextmanager
+    def _as_a_crash(self) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:
+            quote = self._loader.describe(error)
+            failure = Finding(Verdict.CRASH, cause=Cause.EXCEPTION, quote=quote)
+            raise EntryFailedError(failure) from None
 
 
 @contextlib.contextmanager
@@ -62,5 +74,5 @@ def loaded_here(
         with scratch_folder() as scratch, contextlib.chdir(scratch):
             copy_data_files(built, scratch)
             yield InProcessSolver(built, regions)
-    except (BuildError, LoadError) as error:
-        raise InputError(str(error)) from None
+    except (BuildError, EntryFailedError) as error:
+        raise InputError(error.finding.detail) from None

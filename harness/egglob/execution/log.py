@@ -11,8 +11,7 @@ import socket
 import subprocess
 import sys
 import threading
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
 from egglob.execution.processes import memory_file
@@ -92,14 +91,6 @@ class Log:
         """Wait for output at most this long, and take in what there is."""
         if self._poll.poll(timeout_s * 1000):
             self._read()
-
-    def drain_until(self, done: Callable[[], bool], timeout_s: float) -> bool:
-        deadline = time.monotonic() + timeout_s
-        while not done():
-            if time.monotonic() > deadline:
-                return False
-            self.drain(0.005)
-        return True
 
     def wake(self) -> None:
         """End a wait in drain()."""

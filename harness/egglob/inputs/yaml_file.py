@@ -165,7 +165,9 @@ class YamlFile:
                 raise self._error(key.line, "a key must be plain text")
             if key.value in pairs:
                 first = pairs[key.value].line
-                raise self._error(key.line, f"{key.value!r} is repeated; it was on line {first}")
+                cure = "; put both in one list" if isinstance(value.value, list) else ""
+                problem = f"{key.value!r} is repeated; it was on line {first}{cure}"
+                raise self._error(key.line, problem)
             pairs[key.value] = _Node(key.line, value.value, value.children)
         if merged := pairs.pop("<<", None):
             for base in merged.children.values() if isinstance(merged.value, list) else [merged]:

@@ -40,12 +40,16 @@ def display_standings(leaderboard: pd.DataFrame, standings: Standings) -> Displa
     rivals = [None if too_few else row["rank"] for row in rows[1:]] + [None]
     if lead := standings.lead:
         rivals[sum(row["rank"] == 1 for row in rows) - 1] = lead.challenger
+    rivals = [
+        rival if row["too_close"] and rival != row["rank"] else None
+        for row, rival in zip(rows, rivals, strict=False)
+    ]
     shown.add_column("rank range", True, map(_rank_range, rows, rivals))
     if "stored_rank" in leaderboard or "previous_rank" in has:
         shown.add_column("moved", True, map(_movement, rows))
     if too_few:
         shown.notes.append(f"With fewer than {FEWEST_PUZZLES} puzzles, no rank is sure.")
-    elif any("≈" in cells[shown.headings.index("rank range")].text for cells in shown.rows):
+    elif any(rivals):
         shown.notes.append("≈ Too close to call against the entry in that place, on these puzzles.")
     shown.notes.extend(standings.notes)
     return shown
@@ -56,8 +60,7 @@ def _rank_range(row: dict[str, Any], rival: int | None) -> Cell:
         return Cell(VERDICTS.get(row["status"], row["status"]))
     best, worst = row["best_rank"], row["worst_rank"]
     span = f"{best}" if best == worst else f"{best}–{worst}"  # noqa: RUF001
-    doubt = f" ≈ {ordinal(rival)}" if rival and rival != row["rank"] and row["too_close"] else ""
-    return Cell(span + doubt, best + worst)
+    return Cell(f"{span} ≈ {ordinal(rival)}" if rival else span, best + worst)
 
 
 def ordinal(rank: int) -> str:
@@ -72,18 +75,9 @@ def _movement(row: dict[str, Any]) -> Cell:
 
 
 def display_results(results: pd.DataFrame, nouns: Nouns) -> Display:
-    columns = [
-        "entry",
-        "puzzle",
-        "dimension",
-        "verdict",
-        "words",
-        "word_points",
-        "time_ms",
-        "score",
-    ]
+    columns = ["entry", "puzzle", "dimension", "verdict", "words", "word_points", "time_ms"]
     detail = [shorten(gist(text), 100) for text in results["detail"]]
-    shown = display(results[columns].assign(detail=detail), nouns)
+    shown = display(results[[*columns, "score"]].assign(detail=detail), nouns)
     if results["void"].any():
         shown.add_column("void", False, (Cell("void" if void else "") for void in results["void"]))
     return shown

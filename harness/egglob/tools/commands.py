@@ -45,7 +45,7 @@ class TryCommand:
             chosen += ["--contest", str(self.contest)]
         elif self._usual_game != self.game:
             chosen += ["--game", self.game]
-        chosen += ["--seed", str(seed)] * (seed != 1)
+        chosen += ["--seed", str(seed)] if seed != 1 else []
         for name, value in self.params.items():
             chosen += ["--param", f"{name}={value}"]
         entry = f"./{self.entry}" if self.entry.startswith("-") else self.entry

@@ -26,7 +26,7 @@ from egglob.tools.commands import egglob_command
 from egglob.tools.entry_options import warn_of_unread
 from egglob.tools.practice import practice_plan
 from egglob.tools.regression.difference import TOLERANCE_PERCENT, compare_sides
-from egglob.tools.regression.operands import stored_side
+from egglob.tools.regression.named_sides import stored_side
 from egglob.tools.regression.side import Side
 
 log = logging.getLogger(__name__)
@@ -82,9 +82,8 @@ def play_history(
     folder = _folder_for(entry, plan, params)
     entries = _finished_in(folder) | versions
     named = tuple(replace(version, name=name) for name, version in entries.items())
-    hold_contest(replace(plan, name=f"History of {entry}", entries=named), folder, options)
-
-    standings = Standings([StoredRun(folder)])
+    plan = replace(plan, name=f"History of {entry}", entries=named)
+    standings = hold_contest(plan, folder, options)
     tables = (_steps(commits, standings), _furthest(commits[-1], standings))
     return History(*tables, folder, folder / "history.png")
 

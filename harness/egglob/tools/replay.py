@@ -9,6 +9,7 @@ from egglob.errors import InputError
 from egglob.execution.build.languages import BY_NAME
 from egglob.execution.context import Debugger, Diagnostics
 from egglob.execution.in_process import loaded_here
+from egglob.execution.worker.solver import EntryFailedError
 from egglob.judging.confinement import require_off
 from egglob.judging.heat import Heat
 from egglob.judging.local import local_cores
@@ -66,7 +67,11 @@ def replay_in_process(stored: StoredAttempt, entry: Entry, mode: str | None) -> 
     with loaded_here(entry, game.signature, regions, stored.rules) as solver:
         play = game.player(solver)
         for puzzle in puzzles:
-            finding = game.finding(puzzle, play(puzzle))
+            try:
+                finding = game.finding(puzzle, play(puzzle))
+            except EntryFailedError as error:
+                say(_compared(stored, puzzle.number, error.finding))
+                return error.finding.verdict
             say(_compared(stored, puzzle.number, finding))
     return finding.verdict
 

@@ -40,16 +40,30 @@ def add_line(key: str, value: str | list[str]) -> str:
     return f'add "{line.strip()[1:-1]}" to entry.yaml'
 
 
-def which_main(function: str, files: Sequence[str]) -> str:
-    cure = add_line("main", files[0])
+def by_depth(file: str) -> tuple[int, str]:
+    """The order in which a cure favours files: old/solver.c comes after solver.c."""
+    return file.count("/"), file
+
+
+def which_main(function: str, files: Sequence[str], root: str = "") -> str:
+    """`root` is the file by way of which the first is loaded, if that is another."""
+    files = sorted(files, key=by_depth)
+    cure = add_line("main", root or files[0])
     return f"{function} is defined in {_each_of(files)}; to play {files[0]}, {cure}"
 
 
-def which_definition(clashes: Mapping[str, Sequence[str]], source: Source, all_unset: bool) -> str:
-    """`clashes` has the files that define each name. `all_unset` if all are variables set to 0."""
+def which_definition(
+    clashes: Mapping[str, Sequence[str]], source: Source, all_unset: bool, header: str
+) -> str:
+    """`clashes` has the files that define each name. `all_unset` if all are variables set to 0.
+
+    `header` is the one from which they all have the first name, if there is one.
+    """
     name, files = next(iter(clashes.items()))
     others = [file for its_files in clashes.values() for file in its_files[1:]]
     cure = f"to keep the one in {files[0]}, {_leave_out(others, source)}"
+    if header:
+        cure = f"they have it from {header}, so make it static there, or move it to one of them"
     if all_unset and source.language == "c" and not (source.dialect or "-fcommon" in source.flags):
         cure = f"to make them one variable, {add_line('flags', ['-fcommon'])}"
     return f"{name} is defined in {_each_of(files)}; {cure}"
@@ -62,14 +76,14 @@ def keep_advice(left_out: Sequence[str]) -> str:
 
 
 def compile_error(
-    printed: str, source: Source, step: str = "compile", spare: Sequence[str] = ()
+    printed: str, source: Source, step: str = "compile", spare: Sequence[str] = (), main: str = ""
 ) -> BuildError:
-    """`spare` are the files at fault that the solver may not need."""
+    """`spare` are the files at fault, which the solver in `main` may not need."""
     errors = [line for line in diagnostics.split(printed)[0] if line[:1].strip()]
     causes = list(_causes("\n".join(errors), source))
     if spare:
         fault = f"{', '.join(spare[:_MOST_NAMED])} did not {step}"
-        causes.append(f"{fault}; if the solver can do without, {_leave_out(spare, source)}")
+        causes.append(f"{fault}; to play {main} regardless, {_leave_out(spare, source)}")
     headline = causes or [diagnostics.first_error(errors)]
     hints = [f"Hint: {hint}" for hint in _hints("\n".join(errors), source)]
     output = diagnostics.errors_first(printed)

@@ -14,6 +14,7 @@ from egglob.execution.build.cache import Compiled
 from egglob.execution.build.compilation import Compilation
 from egglob.execution.build.includes import STAND_INS, with_includes_mended
 from egglob.execution.build.languages import C_FAMILY, Language, language_of
+from egglob.execution.build.source_text import code_of
 from egglob.execution.build.toolchain import BuildError, Compiler
 from egglob.execution.signature import Signature
 from egglob.model import Cause, Source
@@ -71,12 +72,13 @@ class CFamilyBuild:
         again = {its: command for its in self._objects if (command := self._second_try(its))}
         self._compile(list(again), list(again.values()))
         self._require_compiled()
-        kept = [its for its in self._objects if not self._is_driver_or_rival(its)]
+        kept = [o for o in self._objects if not (self._is_passed_over(o) or self._is_driver(o))]
         parts = {file for its in kept for file in its.includes}
         linked = [its for its in kept if not its.failed and its.source not in parts]
         main = self._main_among(linked)
-        # Of two inline functions the linker takes the first, which must not be a driver's.
-        linked.sort(key=lambda its: its is not main and "main" in its.defines)
+        # Of two inline functions the linker takes the first, which must be one that is in use.
+        used = _used_by(main, linked)
+        linked.sort(key=lambda its: its not in used)
         printed = self._link(linked, main, export_all)
         built = parts.union(its.source for its in linked)
         left_out = [its.source for its in self._objects if its.source not in built]
@@ -134,25 +136,38 @@ class CFamilyBuild:
         if failed := [its for its in failed if its.source not in parts] or (
             failed if len(failed) == len(self._objects) else []
         ):
-            solvers = [its for its in self._objects if self._defines_function(its)]
+            solvers = [its.source for its in self._objects if self._defines_function(its)]
             spare = [its.source for its in failed if solvers and its.source != self._source.main]
-            raise advice.compile_error(_printed_by(failed), self._source, "compile", spare)
+            main = self._source.main or min(solvers, key=advice.by_depth, default="")
+            raise advice.compile_error(_printed_by(failed), self._source, "compile", spare, main)
 
     def _defines_function(self, its: _Object) -> bool:
-        """With C's linkage; or with C++'s, if no file has the other."""
-        function = self._signature.name
-        if any(function in other.defines for other in self._objects):
-            return function in its.defines
-        return any(name.startswith(f"{function}(") for name in its.defines)
-
-    def _is_driver_or_rival(self, its: _Object) -> bool:
-        if its.source == self._source.main:
-            return False
-        if self._source.main and self._defines_function(its):
+        """With C's linkage, or with C++'s unless that is an overload beside a true one."""
+        function, commas = self._signature.name, len(self._signature.parameters) - 1
+        if function in its.defines:
             return True
+        overloads = [name for name in its.defines if name.startswith(f"{function}(")]
+        true_ones = [other for other in self._objects if overloads and function in other.defines]
+        called = {name for other in true_ones for name in other.needs}
+        return any(not true_ones or (n.count(",") == commas and n not in called) for n in overloads)
+
+    def _is_passed_over(self, its: _Object) -> bool:
+        return self._source.main not in ("", its.source) and self._defines_function(its)
+
+    def _is_driver(self, its: _Object) -> bool:
+        """It has main(), includes a source file that the solver uses too, and adds nothing."""
+        if "main" not in its.defines or not its.includes or its.source == self._source.main:
+            return False
         included = [other for other in self._objects if other.source in its.includes]
-        is_solver = self._defines_function(its) and not any(map(self._defines_function, included))
-        return bool(included) and "main" in its.defines and not is_solver
+        if any(map(self._defines_function, included)):
+            written = _C.defines.replace("NAME", self._signature.name)
+            return not re.search(written, code_of(its.source, self._source.files[its.source]))
+        others = [other for other in self._objects if other is not its and other not in included]
+        needed = {name for other in others for name in other.needs}
+        borrowed = {name for other in included for name in other.defines}
+        is_shared = borrowed & needed or any(its.includes & other.includes for other in others)
+        adds = (its.defines.keys() - borrowed) & needed or self._defines_function(its)
+        return bool(is_shared and not adds)
 
     def _main_among(self, linked: Sequence[_Object]) -> _Object:
         function, solvers = self._signature.name, list(filter(self._defines_function, linked))
@@ -183,10 +198,11 @@ class CFamilyBuild:
         if any(done.failed for done in exits):
             lacking = set(advice.undefined_in(printed))
             spare = [] if main.needs & lacking else [o.source for o in linked if o.needs & lacking]
-            raise advice.compile_error(printed + _printed_by(linked), self._source, "link", spare)
+            printed += _printed_by(linked)
+            raise advice.compile_error(printed, self._source, "link", spare, main.source)
         kept = {name for _, _, name in _SYMBOL.findall(listing.printed)}
         self._require_one_of_each(
-            sorted(linked, key=lambda its: (its is not main, its.source)), kept
+            sorted(linked, key=lambda its: (its is not main, advice.by_depth(its.source))), kept
         )
         return printed
 
@@ -220,8 +236,25 @@ class CFamilyBuild:
         if clashes:
             kinds = {its.defines[name] for name, objects in clashes.items() for its in objects}
             files = {name: [its.source for its in objects] for name, objects in clashes.items()}
-            cure = advice.which_definition(files, source, all_unset=kinds == {"B"})
+            header = self._header_with(*next(iter(clashes.items())))
+            cure = advice.which_definition(files, source, kinds == {"B"}, header)
             raise BuildError(Cause.DEFINED_TWICE, quote=cure)
+
+    def _header_with(self, name: str, objects: Sequence[_Object]) -> str:
+        """The one file in which all these objects' definitions of a name are written, or ""."""
+        [listing] = self._job.run([self._nm([its.path for its in objects], "-g", "-l")])
+        files = re.findall(rf"(?m) [^U] {re.escape(name)}\t(.+):\d+$", listing.printed)
+        is_one = len(files) == len(objects) and len({*map(os.path.normpath, files)}) == 1
+        return os.path.normpath(files[0]) if is_one else ""
+
+
+def _used_by(main: _Object, objects: Sequence[_Object]) -> set[_Object]:
+    """The main file, those that define a name that it needs, and so on."""
+    used, needs = {main}, set(main.needs)
+    while more := {its for its in objects if its not in used and needs & its.defines.keys()}:
+        used |= more
+        needs.update(*(its.needs for its in more))
+    return used
 
 
 def _printed_by(objects: Iterable[_Object]) -> str:

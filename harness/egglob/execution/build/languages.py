@@ -41,6 +41,10 @@ _C_DEFINITION = (
     r"\bNAME\s*+\((?:[^;{}()]++|\([^;{}()]*+\)){0,30}+\)(?:\s*+\w[^{}()]{0,300}+|\s*+)\{"
     r"|#\s*define\s+\w+\s+NAME\b"
 )
+_PYTHON_DEFINITION = (
+    r"(?m)^[ \t]*+(def\s+NAME\b(?!\s*\(\s*(self|cls)\b)|NAME\s*(:[^=\n]*+)?=(?!=))"
+    r"|(?<!\bNAME) as NAME\b"
+)
 _GCC_FLAGS = (
     r"-O([0-3gs]|fast)|-std=[a-z+0-9]+|-[DU]\w+(=[\w.+-]*)?|-I(?!.*\.\.)\w[\w./-]*|-w|-W[a-z+-]+"
     r"|-f(no-)?(unroll-loops|fast-math|strict-aliasing|wrapv|lto|exceptions|rtti|permissive"
@@ -73,7 +77,7 @@ LANGUAGES = (
     ),
     Language(
         "pascal",
-        (".pas", ".p"),
+        (".pas", ".pp", ".p"),
         compilers=("fpc",),
         install="apt-get install fp-compiler",
         options="-O3 -g -Cg -l- -v0ew -Mobjfpc",
@@ -100,8 +104,7 @@ LANGUAGES = (
         unoptimised="-Copt-level=0",
         prefix_query="--print=sysroot",  # rustup's `rustc` is a proxy that needs the user's home
     ),
-    # `Boggle = other.Boggle` is as good as an import.
-    Language("python", (".py",), defines=r"(?m)^(def\s+NAME\b|NAME\s*=(?!.*\.NAME\s*$))"),
+    Language("python", (".py",), defines=_PYTHON_DEFINITION),
     Language("so", (".so",), defines=r"NAME\x00", bypasses_libc=True),
 )
 BY_NAME = {language.name: language for language in LANGUAGES}

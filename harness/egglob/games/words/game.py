@@ -12,6 +12,8 @@ from egglob.games.words.settings import ChosenWords, WordSettings
 from egglob.inputs.folder import ContestFolder
 from egglob.model import Answer, Nouns, Puzzle
 
+_OF_CASES: dict[tuple[str, ...], Dictionary] = {}  # kept, with their indexes, for the next check
+
 
 class WordCase(NamedTuple):
     rule: str
@@ -52,10 +54,9 @@ class WordGame(Game):
 
     def cases(self) -> Iterator[Case]:
         """The cases of `check`. Those with the same words share a dictionary, as a contest's do."""
-        known: dict[tuple[str, ...], Dictionary] = {}
         for number, (rule, grid, listed) in enumerate(self.word_cases(), 1):
             words = tuple(sorted(set(listed)))
-            dictionary = known.setdefault(words, Dictionary(rule, words))
+            dictionary = _OF_CASES.setdefault(words, Dictionary(rule, words))
             yield Case(rule, Puzzle(number, grid, self.size_of(grid), dictionary.attachment))
 
     def describe(self, puzzle: Puzzle) -> str:

@@ -18,7 +18,7 @@ def store_rulings(
 ) -> tuple[list[Ruling], list[Ruling]]:
     """Store the plan's rulings. Returns the new ones and those taken out, under today's names.
 
-    `before` are the competitors as they were until this plan was enrolled.
+    `before` are the competitors as they were until this plan's were stored.
     """
     rows = database.execute(
         "SELECT id, competitor, grid, kind, reason, puzzle, written, points FROM rulings"

@@ -16,15 +16,13 @@ from egglob.errors import InputError
 from egglob.games.registry import nouns_of
 from egglob.model import Nouns, Rules, Verdict
 from egglob.results import drift, scoring
+from egglob.results.uncertainty import CONFIDENCE, DRAWS, FEWEST_PUZZLES
 from egglob.tools.regression.seeds import margin_from_seeds, without_needless_seeds
 from egglob.tools.regression.side import Side
 
-CONFIDENCE = 0.95
-FEWEST_PUZZLES = 5
 TOLERANCE_PERCENT = 1.0
 MEASURES = ["word_points", "time_ms", "score"]
 
-_DRAWS = 2000
 _FEWEST_OF_A_SIZE = 3
 _TELLING_LOSS = 0.05  # of the total
 
@@ -189,7 +187,7 @@ def _time_errors(timed: pd.DataFrame, puzzles: "pd.Series[int]") -> tuple[float,
     rows = timed[timed["puzzle"].isin(puzzles)]
     if rows.empty:
         return 0, 0
-    errors = drift.simulate(rows[drift.COLUMNS], rows["share"], _DRAWS)
+    errors = drift.simulate(rows[drift.COLUMNS], rows["share"], DRAWS)
     within, between = (
         float(ndtri((1 + CONFIDENCE) / 2) * (part["new"] - part["old"]).std())
         for part in (errors.within_heats, errors.between_heats)

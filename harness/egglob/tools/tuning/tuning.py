@@ -15,9 +15,10 @@ from egglob.judging.contest import RunOptions, place_for
 from egglob.judging.heat import Heat
 from egglob.judging.scheduler import Place, play_alone
 from egglob.model import Entry, Plan, Puzzle, Verdict, digest_of
+from egglob.results.uncertainty import FEWEST_PUZZLES
 from egglob.tools.entry_options import warn_of_unread
 from egglob.tools.practice import practice_plan
-from egglob.tools.regression.difference import FEWEST_PUZZLES, TOLERANCE_PERCENT, compare_sides
+from egglob.tools.regression.difference import TOLERANCE_PERCENT, compare_sides
 from egglob.tools.regression.playing import play_sides
 from egglob.tools.tuning.outcome import Tuning
 from egglob.tools.tuning.search import Search, open_study

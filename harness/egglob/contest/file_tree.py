@@ -18,10 +18,11 @@ from egglob.execution.build.languages import language_of
 SETTINGS = "entry.yaml"
 #: The folders that are no part of an entry, unless its `keep` names them.
 USUALLY_LEFT_OUT = re.compile(r"(?i)tests?|examples?|build|cmake-build-.*|dist|target|venv")
+_LIKE_SETTINGS = re.compile(r"(?i)(.*/)?entry\.ya?ml(\.txt)?")
 _NAME_BYTES = 255  # of one part of a path, on most file systems
 
 
-class Bundle:
+class FileTree:
     def __init__(self, path: Path) -> None:
         self.path = path
         listed = folder_members(path) if path.is_dir() else archive_members(path)
@@ -32,10 +33,13 @@ class Bundle:
         for member in members:
             if objection := _objection_to_path(member.name):
                 raise InputError(f"{path / member.name[:200]}: {objection}")
-        self._wrapping = _wrapping(members)
-        top = "".join(f"{part}/" for part in self._wrapping)
-        #: By their paths from the top, which lies inside any wrapping folders.
-        self._members = {m.name.removeprefix(top): m for m in members if m.name.startswith(top)}
+        outer, self._wrapping = _wrapping(members)
+        around, top = ("".join(f"{part}/" for part in its) for its in (outer, self._wrapping))
+        #: By their paths from the top, which lies inside any wrapping folders. Files that lie
+        #: outside the folder of an entry.yaml, such as data, count as if they lay in it.
+        self._members = {
+            m.name.removeprefix(around): m for m in members if m.read and not m.name.startswith(top)
+        } | {m.name.removeprefix(top): m for m in members if m.name.startswith(top)}
         # Zipping adds folders that the code does not expect, but a folder's own it may.
         self._prefix = top if path.is_dir() and SETTINGS not in self._members else ""
 
@@ -55,6 +59,16 @@ class Bundle:
         wanted = (name for name in self._members if not _matches(name, excluded))
         folders = {self._usually_left_out(name, kept) for name in wanted} - {""}
         return tuple(self._prefix + folder for folder in sorted(folders))
+
+    def unread_settings(self, exclude: Sequence[str], keep: Sequence[str]) -> list[str]:
+        """The files that look like an entry.yaml. One that is left out may be a copy of its own."""
+        excluded, kept = self._patterns(exclude), self._patterns(keep)
+        return [
+            self._prefix + name
+            for name in sorted(filter(_LIKE_SETTINGS.fullmatch, self._members.keys() - {SETTINGS}))
+            if not _matches(name, excluded)
+            if not (SETTINGS in self._members and self._usually_left_out(name, kept))
+        ]
 
     def spellings(self, written: str) -> list[str]:
         """The files that a path may mean, as people write it with the wrapping or without."""
@@ -111,20 +125,22 @@ class Bundle:
 def _without_virtual_environments(members: Sequence[Member]) -> list[Member]:
     paths = (PurePosixPath(member.name) for member in members)
     found = {p.parent for path in paths for p in (path, path.parent) if p.name in VENV_MARKS}
-    inside = tuple(f"{folder}/" for folder in found)
+    top = _folder_around(PurePosixPath(member.name) for member in members if member.read)
+    inside = tuple(f"{folder}/" for folder in found - {top})  # that one holds the solver too
     return [member for member in members if not f"{member.name}/".startswith(inside)]
 
 
-def _wrapping(members: Sequence[Member]) -> tuple[str, ...]:
-    """The folders around all its code and an entry.yaml; or else those around all of it."""
+def _wrapping(members: Sequence[Member]) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """The folders around all of it; and those around its code and an entry.yaml, or the same."""
     paths = [PurePosixPath(m.name) for m in members if m.read or m.objection]
-    own = [path for path in paths if language_of(path) or path.name == SETTINGS]
-    if _folder_around(own) / SETTINGS in own:
-        return _folder_around(own).parts
-    top = _folder_around(paths)
-    while top.parts and top / "__init__.py" in paths:  # a package may import itself by name
-        top = top.parent
-    return top.parts
+    outer = _folder_around(paths)
+    code = [path for path in paths if language_of(path) or path.name == SETTINGS]
+    own = [p for p in code if not any(map(USUALLY_LEFT_OUT.fullmatch, p.parts[len(outer.parts) :]))]
+    if (top := _folder_around(own or code)) / SETTINGS in code:
+        return outer.parts, top.parts
+    while outer.parts and outer / "__init__.py" in paths:  # a package may import itself by name
+        outer = outer.parent
+    return outer.parts, outer.parts
 
 
 def _folder_around(paths: Iterable[PurePosixPath]) -> PurePosixPath:

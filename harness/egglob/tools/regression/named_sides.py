@@ -24,7 +24,7 @@ from egglob.tools.regression.side import COLUMNS, DIGEST_LENGTH, SETTING, Side
 
 
 @dataclass(frozen=True, slots=True)
-class Operand:
+class NamedSide:
     """A side as the user names it: an entry, `DIR:ENTRY` of a stored run, or a baseline file."""
 
     name: str
@@ -32,7 +32,7 @@ class Operand:
 
 
 def sides_for(
-    operands: list[Operand],
+    named_sides: list[NamedSide],
     contest: Path | None,
     game: str | None,
     repeat: int,
@@ -41,38 +41,38 @@ def sides_for(
     """Read or play each side. Whatever would be refused is refused before any is played."""
     if repeat < 1:
         raise InputError(f"repeat must be 1 or more, not {repeat}")
-    runs = [_run_in(operand.name) for operand in operands]
-    stored = [_stored(operand, run) for operand, run in zip(operands, runs, strict=True)]
+    runs = [_run_in(named.name) for named in named_sides]
+    stored = [_stored(named, run) for named, run in zip(named_sides, runs, strict=True)]
     known = [side for side in stored if side]
-    for operand, side in zip(operands, stored, strict=True):
+    for named, side in zip(named_sides, stored, strict=True):
         if side:
-            _require_game(operand.name, [side.game], game)
-    if len(known) == len(operands) and not contest:
+            _require_game(named.name, [side.game], game)
+    if len(known) == len(named_sides) and not contest:
         return known
 
     puzzles_from = contest or next((found[0].folder for found in runs if found), None)
     usual_game = None if puzzles_from else known[0].game if known else game
-    plan = practice_plan(puzzles_from, usual_game, *(operand.name for operand in operands))
+    plan = practice_plan(puzzles_from, usual_game, *(named.name for named in named_sides))
     _require_game(str(contest), [plan.game], game)
     digests = [puzzle.digest[:DIGEST_LENGTH] for puzzle in plan.puzzles]
-    for operand, side in zip(operands, stored, strict=True):
+    for named, side in zip(named_sides, stored, strict=True):
         if side:
-            both = f"{operand.name} and {contest or plan.name}"
+            both = f"{named.name} and {contest or plan.name}"
             require_alike(side, plan.game, plan.rules, digests, both)
         elif not game:
-            _require_game(operand.name, [its.name for its in games_of(operand.name)], plan.game)
+            _require_game(named.name, [its.name for its in games_of(named.name)], plan.game)
 
-    to_play = [operand for operand, side in zip(operands, stored, strict=True) if not side]
+    to_play = [named for named, side in zip(named_sides, stored, strict=True) if not side]
     entries = [with_params(entry_named(s.name, game_named(plan.game)), s.params) for s in to_play]
-    for operand, entry in zip(to_play, entries, strict=True):
-        warn_of_unread(entry, operand.params)
+    for named, entry in zip(to_play, entries, strict=True):
+        warn_of_unread(entry, named.params)
     place = local_cores(entries, mode, plan.private_paths)
     played = (
         with_commands(
             side,
-            TryCommand(operand.name, plan.game, operand.params, puzzles_from, sandbox_option(mode)),
+            TryCommand(named.name, plan.game, named.params, puzzles_from, sandbox_option(mode)),
         )
-        for operand, side in zip(to_play, play_sides(entries, plan, repeat, place), strict=True)
+        for named, side in zip(to_play, play_sides(entries, plan, repeat, place), strict=True)
     )
     return [side or next(played) for side in stored]
 
@@ -90,21 +90,21 @@ def _run_in(name: str) -> tuple[StoredRun, str] | None:
     return None
 
 
-def _stored(operand: Operand, found: tuple[StoredRun, str] | None) -> Side | None:
-    if not found and Path(operand.name).suffix.lower() != ".json":
-        folder, colon, _ = operand.name.rpartition(":")
-        if colon and f"{folder}:" != bundled.PREFIX and not Path(operand.name).exists():
-            raise InputError(f"{operand.name}: no such file, and no run in {folder}")
+def _stored(named: NamedSide, found: tuple[StoredRun, str] | None) -> Side | None:
+    if not found and Path(named.name).suffix.lower() != ".json":
+        folder, colon, _ = named.name.rpartition(":")
+        if colon and f"{folder}:" != bundled.PREFIX and not Path(named.name).exists():
+            raise InputError(f"{named.name}: no such file, and no run in {folder}")
         return None
-    if operand.params:
-        raise InputError(f"{operand.name} has been played already, so it can't take params")
+    if named.params:
+        raise InputError(f"{named.name} has been played already, so it can't take params")
     if not found:
-        return read_baseline(Path(operand.name))
+        return read_baseline(Path(named.name))
     run, name = found
     names = list(run.entries()["entry"])
     if not name and len(names) > 1:
         raise InputError(
-            f"{operand.name} has several entries; name one, as in {operand.name}:{names[0]}"
+            f"{named.name} has several entries; name one, as in {named.name}:{names[0]}"
         )
     return stored_side(run, run.entry_called(name or names[0]))
 
