@@ -1,3 +1,4 @@
+import gc
 import os
 import sys
 from pathlib import Path
@@ -12,6 +13,7 @@ from helpers import Arena, skip_outside_ci
 
 settings.register_profile("quick", derandomize=True, max_examples=200, deadline=None, database=None)
 settings.load_profile("quick")
+gc.set_threshold(50_000)  # as the command does
 
 
 @pytest.fixture(scope="session", autouse=True)
