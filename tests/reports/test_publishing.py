@@ -38,7 +38,7 @@ def says(word, path):
 
 
 @pytest.mark.parametrize(
-    ("begun_by", "ended_by"), itertools.permutations([["report"], ["feedback", "--out", "sent"]])
+    ("begun_by", "ended_by"), [*itertools.permutations([["report"], ["feedback", "--out", "sent"]])]
 )
 def test_anonymity_holds_until_named_ends_it(run, begun_by, ended_by):
     def names_are_shown():
