@@ -3,7 +3,6 @@
 import argparse
 import json
 import random
-import shutil
 import statistics
 import tempfile
 from collections.abc import Callable
@@ -134,11 +133,8 @@ class Steps:
         return its.run("run", contest, "--out", out, "--no-report"), out
 
     def _stored(self, **contest: Any) -> dict[Install, Path]:
-        """The first plays, and any other takes up a copy, so that both have the same answers."""
         path = common.contest_file(self.folder, **contest)
-        _, played = self._play(self.installs[0], path)
-        copies = {its: shutil.copytree(played, self._new() / "copy") for its in self.installs}
-        return {its: self._play(its, path, copy)[1] for its, copy in copies.items()}
+        return {its: self._play(its, path)[1] for its in self.installs}
 
 
 def _beside(name: str, seconds: float, its: Install, modules: str) -> Figures:
