@@ -24,7 +24,7 @@ Figures = dict[str, float]  # by what they measure; less is better
 Round = Callable[[Install], Figures]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Steps:
     """Each public method prepares a step, and returns one round of it."""
 
