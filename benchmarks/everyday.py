@@ -139,7 +139,7 @@ class Steps:
 
 def _beside(name: str, seconds: float, its: Install, modules: str) -> Figures:
     floor = its.python_s(f"import {modules}")
-    return {f"{name}, s": seconds, f"  over importing {modules.partition(',')[0]}": seconds / floor}
+    return {f"{name}, s": seconds, f"{name}, over the import": seconds / floor}
 
 
 def _annealers(count: int) -> list[dict[str, object]]:
@@ -161,7 +161,7 @@ def show(steps: Steps, one_round: Round, rounds: int) -> None:
         spans = (
             f"{statistics.median(its):.3g} ({min(its):.3g} to {max(its):.3g})" for its in columns
         )
-        print(f"{name:40}", *(f"{span:30}" for span in spans), flush=True)
+        print(f"{name:44}", *(f"{span:30}" for span in spans), flush=True)
 
 
 def main() -> None:
