@@ -113,11 +113,7 @@ def test_a_refused_run_is_not_migrated(arena):
 
 def test_a_run_of_format_1_can_be_amended_and_keeps_its_labels(arena):
     contest = contest_of_the_fixture(arena, penalty=0)
-    labels = {
-        "Entry 1": "cheat",
-        "Entry 2": "broken",
-        "Entry 3": "finder",
-    }  # as release 0.1 gave them
+    labels = {"Entry 1": "cheat", "Entry 2": "broken", "Entry 3": "finder"}  # as in its report
     assert dict(egglob.load("run").key()[["label", "entry"]].values) == labels
     before = egglob.load("run").results().query("entry != 'broken'")
     more = yaml.safe_load(contest.read_text())
