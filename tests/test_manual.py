@@ -2,6 +2,7 @@
 
 import inspect
 import re
+import shutil
 from pathlib import Path
 
 import pytest
@@ -10,6 +11,7 @@ import yaml
 
 import egglob
 from egglob import cli
+from egglob.execution.profiling.profilers import Perf
 from egglob.games import kit
 from egglob.model import Cause, Phase, Verdict
 from egglob.pytest_plugin import Judge
@@ -96,7 +98,8 @@ def test_writing_a_solver(reader):
 
     Path("practice.yaml").write_text(example("Did it get better?", "yaml"))
     assert "Better: the score changed by +" in do("Did it get better?")
-    assert "spells" in do("Where does the time go?")
+    if shutil.which("perf") and not Perf.refusal():
+        assert "spells" in do("Where does the time go?")
     assert "Best: --param swaps=" in follow(example("Tune it", "sh").replace("1..300", "1..20"))
     assert "Swap cubes" in do("Look back")
     assert Path("history.png").read_bytes().startswith(b"\x89PNG")
