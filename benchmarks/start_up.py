@@ -12,6 +12,7 @@ from egglob.execution.sandbox.installed import python_command
 ROUNDS = 60
 *PYTHON, WORKER = python_command("egglob.execution.worker.program", with_packages=False)
 IMPORTS = WORKER.removesuffix("; main()")
+SUPERVISOR = IMPORTS.replace("worker.program", "build.supervisor")
 COMMAND = "import gc, egglob.cli; {}; import egglob.api.runs"
 TRICKS = {
     "a worker's imports, with typing": (PYTHON, IMPORTS, f"import typing; {IMPORTS}"),
@@ -19,6 +20,11 @@ TRICKS = {
     "with signal, for _signal": (PYTHON, IMPORTS, f"import signal; {IMPORTS}"),
     "with contextlib": (PYTHON, IMPORTS, f"import contextlib; {IMPORTS}"),
     "with pathlib": (PYTHON, IMPORTS, f"import pathlib; {IMPORTS}"),
+    "a compiler's supervisor, with subprocess and json": (
+        PYTHON,
+        SUPERVISOR,
+        f"import json, subprocess; {SUPERVISOR}",
+    ),
     "a command's imports, with the usual garbage collection": (
         [PYTHON[0], "-c"],
         COMMAND.format("gc.set_threshold(50_000); import atexit; atexit.register(gc.freeze)"),

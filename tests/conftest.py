@@ -7,6 +7,7 @@ import pytest
 from hypothesis import settings
 
 import browser
+from egglob.execution.log import overflow
 from egglob.execution.sandbox.policy import Sandbox
 from egglob_reports import charts, report
 from helpers import Arena, skip_outside_ci
@@ -27,6 +28,14 @@ def _own_cache(tmp_path_factory):
         patch.delenv("EGGLOB_SANDBOX", raising=False)
         if Sandbox.choose().gaps:
             patch.setenv("EGGLOB_SANDBOX", "auto")
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _one_overflow():
+    """Each contest would start its own, which is a sixth of the cost of a small one."""
+    gc.freeze()
+    with overflow.running():
         yield
 
 

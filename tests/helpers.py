@@ -8,9 +8,11 @@ import textwrap
 import time
 from dataclasses import dataclass
 from pathlib import Path
+from unittest import mock
 
 import psutil
 import pytest
+import typer
 import yaml
 from typer.testing import CliRunner
 
@@ -24,6 +26,7 @@ CATS = "CATS" + "X" * 12
 WORDS = ["CAT", "CATS", "SCAT"]
 # Not `python -m`, under which an interrupt that passed through exec() overrides the exit status.
 EGGLOB = [str(Path(sysconfig.get_path("scripts"), "egglob"))]
+COMMAND = typer.main.get_command(cli.app)
 
 blank_charts = pytest.mark.usefixtures("_blank_charts")
 needs_sandbox = pytest.mark.usefixtures("_sandbox")
@@ -109,11 +112,16 @@ def command(*arguments, status=0, **options):
     return done
 
 
-def output(*arguments, status=0):
-    """A command's standard output, without the cost of a new process."""
-    done = CliRunner().invoke(cli.app, list(map(str, arguments)), catch_exceptions=False)
+def called(*arguments, status=0):
+    """Run `egglob` without the cost of a new process. It raises errors, and logs to `caplog`."""
+    with mock.patch("typer.testing._get_command", return_value=COMMAND):
+        done = CliRunner().invoke(cli.app, list(map(str, arguments)), catch_exceptions=False)
     assert done.exit_code == status, done.output
-    return done.stdout
+    return done
+
+
+def output(*arguments, status=0):
+    return called(*arguments, status=status).stdout
 
 
 def json_output(*arguments, status=0):

@@ -7,13 +7,15 @@ STEPS = [(0, 1), (0, -1), (1, 0), (-1, 0)]
 
 
 def bubble_groups(bubbles):
-    def around(place):
-        return {(place[0] + dy, place[1] + dx) for dy, dx in STEPS}
-
-    groups = []
-    for place, colour in bubbles.items():
-        touching = [g for g in groups if any(bubbles[p] == colour for p in g & around(place))]
-        groups = [g for g in groups if g not in touching] + [{place}.union(*touching)]
+    groups, left = [], set(bubbles)
+    while left:
+        group = [left.pop()]
+        for y, x in group:
+            near = {(y + dy, x + dx) for dy, dx in STEPS} & left
+            alike = {place for place in near if bubbles[place] == bubbles[y, x]}
+            group += alike
+            left -= alike
+        groups.append(set(group))
     return [group for group in groups if len(group) > 1]
 
 
@@ -44,25 +46,25 @@ def alchemy(size, pieces, moves):
     squares = [(y, x) for y in range(size) for x in range(size)]
     placed, cleared = {(size // 2, size // 2): "*"}, set()
 
-    def legal(dealt):
-        if dealt == len(pieces) or len(cleared) == len(squares):
-            return []
-        piece, cells = pieces[dealt], [-1]
-        for cell, (y, x) in enumerate(squares):
-            near = [placed[y + dy, x + dx] for dy, dx in STEPS if (y + dy, x + dx) in placed]
-            matching = all("*" in piece + other or set(piece) & set(other) for other in near)
-            if (y, x) not in placed and matching and (near or not placed):
-                cells.append(cell)
-        return cells
+    def is_legal(move, dealt):
+        if dealt == len(pieces) or len(cleared) == len(squares) or not -1 <= move < len(squares):
+            return False
+        if move == -1:
+            return True
+        piece, (y, x) = pieces[dealt], squares[move]
+        near = [placed[y + dy, x + dx] for dy, dx in STEPS if (y + dy, x + dx) in placed]
+        matching = all("*" in piece + other or set(piece) & set(other) for other in near)
+        return (y, x) not in placed and matching and (near or not placed)
 
+    lines = [{s for s in squares if s[way] == at} for way in (0, 1) for at in range(size)]
     for dealt, move in enumerate(moves):
-        if move not in legal(dealt):
+        if not is_legal(move, dealt):
             return 0, dealt + 1, []
         if move != -1:
             placed[squares[move]] = pieces[dealt]
-        lines = [{s for s in squares if s[way] == at} for way in (0, 1) for at in range(size)]
         vanishing = set().union(*(line for line in lines if line <= placed.keys()))
         placed = {square: piece for square, piece in placed.items() if square not in vanishing}
         cleared |= vanishing
     spare = len(pieces) - len(moves) if len(cleared) == len(squares) else 0
-    return 10 * len(cleared) + 5 * spare, None, legal(len(moves))
+    legal = [move for move in range(-1, len(squares)) if is_legal(move, len(moves))]
+    return 10 * len(cleared) + 5 * spare, None, legal

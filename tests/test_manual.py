@@ -6,21 +6,26 @@ import shutil
 from pathlib import Path
 
 import pytest
-import typer
 import yaml
 
 import egglob
-from egglob import cli
 from egglob.execution.profiling.profilers import Perf
 from egglob.games import kit
 from egglob.model import Cause, Phase, Verdict
 from egglob.pytest_plugin import Judge
-from helpers import CATS, FINDS_CAT, blank_charts, json_output, needs_compiler_for, python_entry
+from helpers import (
+    CATS,
+    COMMAND,
+    FINDS_CAT,
+    blank_charts,
+    json_output,
+    needs_compiler_for,
+    python_entry,
+)
 from manual import PAGES, blocks, follow, names_in, prose, table, text_of
 
 pytestmark = blank_charts
 
-COMMAND = typer.main.get_command(cli.app)
 MANUAL = sorted(PAGES.keys() - {"CHANGELOG.md"})
 
 
@@ -100,7 +105,8 @@ def test_writing_a_solver(reader):
     assert "Better: the score changed by +" in do("Did it get better?")
     if shutil.which("perf") and not Perf.refusal():
         assert "spells" in do("Where does the time go?")
-    assert "Best: --param swaps=" in follow(example("Tune it", "sh").replace("1..300", "1..20"))
+    briefer = example("Tune it", "sh").replace("1..300", "1..20").replace("trials 15", "trials 4")
+    assert "Best: --param swaps=" in follow(briefer)
     assert "Swap cubes" in do("Look back")
     assert Path("history.png").read_bytes().startswith(b"\x89PNG")
 

@@ -28,14 +28,14 @@ def write_feedback(standings: Standings, out: Path) -> dict[str, Path]:
     """Returns each entry's page. If `standings` are anonymous, a page names only its own entry."""
     [run] = standings.runs
     ids = run.events.ids()
-    names = _file_names({name: ids[name] or name for name in run.entries()["entry"]})
+    names = _file_names({name: ids[name] or name for name, *_ in run.entries()})
     paths = {name: out / file for name, file in names.items()}
     for path in paths.values():
         require_ours(path, _MARK, "a page of egglob feedback")
 
     page, game = template("feedback.html"), game_named(run.game)
     places = {row["entry"]: row for row in records(standings.leaderboard)}
-    best, rulings = _best_of_ranked(standings), records(standings.competitors.rulings)
+    best, rulings = _best_of_ranked(standings), standings.competitors.rulings
     build_logs = run.setups().groupby("entry")["build_log"].last()
 
     def page_for(name: str) -> bytes:
@@ -49,7 +49,7 @@ def write_feedback(standings: Standings, out: Path) -> dict[str, Path]:
             name=name,
             own=places[shown],
             tied=sum(row["rank"] == places[shown]["rank"] for row in places.values()) > 1,
-            reasons=[its["reason"] for its in rulings if its["entry"] == shown and its["reason"]],
+            reasons=[its.reason for its in rulings if its.entry == shown and its.reason],
             build_log=build_logs.get(name, ""),
             failures=_failures(name, rows, standings),
             puzzles=_against_best(name, rows, best, standings),

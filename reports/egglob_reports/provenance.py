@@ -7,6 +7,7 @@ import pandas as pd
 
 from egglob.results.record import record_of
 from egglob.results.standings import Standings
+from egglob.results.store.reader import StoredEntry
 
 
 def provenance(standings: Standings) -> dict[str, pd.DataFrame]:
@@ -48,7 +49,8 @@ def _rules(standings: Standings) -> pd.DataFrame:
 
 def _entries(standings: Standings, setups: pd.DataFrame) -> pd.DataFrame:
     toolchains = setups.drop_duplicates(["entry", "toolchain"]).groupby("entry")["toolchain"]
-    entries = standings.leaderboard[["entry"]].merge(standings.competitors.entries)
+    entries = pd.DataFrame(standings.competitors.entries, columns=StoredEntry._fields)
+    entries = standings.leaderboard[["entry"]].merge(entries)
     entries["toolchain"] = entries["entry"].map(toolchains.agg("; ".join))
     if standings.anonymous:  # an entry's own flags could name it
         entries["toolchain"] = entries["toolchain"].replace(r"\].*", "]", regex=True)

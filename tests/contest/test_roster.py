@@ -12,7 +12,7 @@ import pytest
 import egglob
 from egglob.contest.planner import read_contest
 from egglob.contest.roster import read_roster
-from helpers import FINDS_CAT, FINDS_CATS, TESTS, blank_charts, command, json_output
+from helpers import FINDS_CAT, FINDS_CATS, TESTS, blank_charts, command, json_output, output
 
 CLASS = 'id,name\n007,Zoë Doe\nann,Ann\nann-marie,"Roe, Marie"\n'
 PEOPLE = {"Zoë Doe": "007", "Ann": "ann", "Roe, Marie": "ann-marie"}
@@ -94,7 +94,7 @@ def test_the_leaderboard_goes_into_a_gradebook(arena):
     late = [{"adjust": "007", "points": -5, "reason": "Late"}]
     egglob.run(hand_in(arena, {"007.py": 0, "ann.py": 0}, rulings=late), "out")
     excel = command("leaderboard", "out", "--format", "excel", env={"LC_ALL": "C"}).stdout
-    assert excel == "\ufeff" + command("leaderboard", "out", "--format", "csv").stdout
+    assert excel == "\ufeff" + output("leaderboard", "out", "--format", "csv")
     rows = csv.DictReader(io.StringIO(excel[1:]))
     assert [(r["rank"], r["id"], r["entry"], r["status"], r["reason"]) for r in rows] == [
         ("1", "ann", "Ann", "finished", ""),

@@ -38,10 +38,8 @@ def c(body):
     return c_entry(f"{body}; return 0;", C_TOP)
 
 
-def cpp(body):
-    headers = "".join(
-        f"#include <{name}>\n" for name in ("chrono", "condition_variable", "future", "thread")
-    )
+def cpp(body, header):
+    headers = f"#include <chrono>\n#include <{header}>\n"
     return (
         f'{headers}using namespace std; using namespace chrono;\nextern "C" long Boggle()'
         f" {{ {body}; return 0; }}"
@@ -82,7 +80,9 @@ WATCHERS = {
         " stop = 1; pthread_join(thread, 0)"
     ),
     "mac.c": "long Boggle() { long end = TickCount() + 5; while (TickCount() < end); return 0; }",
-    "chrono.cpp": cpp("for (auto end = steady_clock::now() + 60ms; steady_clock::now() < end;)"),
+    "chrono.cpp": cpp(
+        "for (auto end = steady_clock::now() + 60ms; steady_clock::now() < end;)", "ratio"
+    ),
     "instant.rs": rust("let start = Instant::now(); while start.elapsed() < budget {}"),
     "ticks.pas": pascal("start := GetTickCount64; while GetTickCount64 < start + 61 do"),
     "now.pas": pascal("start := Now; while Now < start + 61 / MSecsPerDay do"),
@@ -103,8 +103,11 @@ WAITERS = {
     ),
     "semaphore.c": c("sem_t s; sem_init(&s, 0, 0); sem_timedwait(&s, soon(CLOCK_REALTIME))"),
     "select.c": c("SPIN(of_day()) select(0, 0, 0, 0, &(struct timeval){0, 5000})"),
-    "wait-for.cpp": cpp("mutex m; unique_lock held(m); condition_variable().wait_for(held, 60ms)"),
-    "future.cpp": cpp("promise<int> p; p.get_future().wait_for(60ms)"),
+    "wait-for.cpp": cpp(
+        "mutex m; unique_lock held(m); condition_variable().wait_for(held, 60ms)",
+        "condition_variable",
+    ),
+    "future.cpp": cpp("promise<int> p; p.get_future().wait_for(60ms)", "future"),
     "park.rs": rust("std::thread::park_timeout(budget)"),
     "event.pas": pascal("RTLEventWaitFor(RTLEventCreate, 61)", "cthreads"),
     "nap.pas": pascal("Sleep(60)"),

@@ -12,12 +12,15 @@ import venv
 
 import pytest
 
+from egglob import InputError
+from egglob.execution.sandbox import policy
 from egglob.execution.sandbox.policy import Sandbox
 from egglob.results.store.reader import StoredRun
 from helpers import (
     CATS,
     FINDS_CAT,
     c_entry,
+    called,
     command,
     needs_compiler_for,
     needs_sandbox,
@@ -222,6 +225,11 @@ def as_on_an_old_kernel():
 on_an_old_kernel = functools.partial(command, preexec_fn=as_on_an_old_kernel)
 
 
+def unable_to_confine(monkeypatch):
+    monkeypatch.setattr(policy, "_landlock_version", lambda: 0)
+    monkeypatch.setattr(policy, "_has_seccomp", lambda: False)
+
+
 def test_without_the_mechanisms_it_says_so_once_records_it_and_keeps_the_limits(arena):
     hog = python_entry("kept = b'x' * 300_000_000\nreturn 0")
     files = {"a.py": FINDS_CAT, "hog.py": hog, "native.c": c_entry("return 0;")}
@@ -237,26 +245,25 @@ def test_without_the_mechanisms_it_says_so_once_records_it_and_keeps_the_limits(
 
 def test_by_default_it_refuses_strangers_code_and_names_the_cure(arena, monkeypatch):
     arena.run({"a.py": FINDS_CAT}, out="earlier")
-    for arguments in (
-        ["run", "contest.yaml", "--out", "out"],
-        ["try", "a.py"],
-        ["check", "a.py"],
-        ["compare", "builtin:as-dealt", "a.py"],
-        ["replay", "earlier", "a", 1],
-    ):
-        done = on_an_old_kernel(*arguments, status=2)
-        assert "Landlock" in done.stderr
-        assert "--sandbox auto" in done.stderr
+    refusal = on_an_old_kernel("run", "contest.yaml", "--out", "out", status=2).stderr
+    assert ("Landlock" in refusal, "--sandbox auto" in refusal) == (True, True)
     assert not (arena.folder / "out").exists()
+    unable_to_confine(monkeypatch)
+    for line in ("try a.py", "check a.py", "compare builtin:as-dealt a.py", "replay earlier a 1"):
+        with pytest.raises(InputError, match=r"Landlock.*--sandbox auto"):
+            called(*line.split())
     monkeypatch.setenv("EGGLOB_SANDBOX", "auto")
-    assert "puzzle 1: ok" in on_an_old_kernel("replay", "earlier", "a", 1).stderr
+    assert "puzzle 1: ok" in called("replay", "earlier", "a", 1).stderr
     monkeypatch.setenv("EGGLOB_SANDBOX", "of")
-    assert "EGGLOB_SANDBOX is 'of'" in on_an_old_kernel("try", "a.py", status=2).stderr
+    with pytest.raises(InputError, match="EGGLOB_SANDBOX is 'of'"):
+        called("try", "a.py")
 
 
-def test_bundled_entries_play_on_a_machine_that_cannot_confine(arena):
-    assert "reference" in on_an_old_kernel("demo", "--game", "ladder", "--no-report").stdout
-    assert "Verdict: ok" in on_an_old_kernel("try", "builtin:as-dealt").stdout
+def test_bundled_entries_play_on_a_machine_that_cannot_confine(arena, monkeypatch):
+    unable_to_confine(monkeypatch)
+    arena.run(entries=["builtin:reference"], game="ladder", puzzles=["CAT CAT"])
+    assert set(StoredRun(arena.folder / "out").setups().sandbox) == {"process"}
+    assert "Verdict: ok" in called("try", "builtin:as-dealt").stdout
 
 
 def test_a_pool_of_threads_that_wants_a_semaphore_is_shown_one_that_does_not(arena):

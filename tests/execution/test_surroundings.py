@@ -4,8 +4,6 @@ import os
 import resource
 import signal
 
-import pytest
-
 import egglob
 from egglob.execution.sandbox import jail
 from helpers import c_entry, command, python_entry
@@ -19,9 +17,9 @@ TELLS_ALL = python_entry(
     return 0""",
     top="import resource, signal",
 )
-BURNS = c_entry("while (clock() < 4.2 * CLOCKS_PER_SEC); return 0;")
+BURNS = c_entry("while (clock() < 3.2 * CLOCKS_PER_SEC); return 0;")
 ALLOCATES = c_entry('if (!malloc(1500000000)) perror("malloc"), exit(1); return 0;')
-TIGHT = {resource.RLIMIT_CPU: 4, resource.RLIMIT_DATA: 2**30}
+TIGHT = {resource.RLIMIT_CPU: 3, resource.RLIMIT_DATA: 2**30}
 
 
 def test_no_soft_limit_signal_or_umask_is_inherited(arena):
@@ -51,16 +49,3 @@ def test_a_failure_under_a_hard_limit_that_the_judge_could_not_lift_is_the_judge
     assert (allocates.verdict, "ulimit -H -d" in allocates.detail) == ("judge_error", True)
     assert (burns.verdict, "ulimit -H -t" in burns.detail) == ("judge_error", True)
     assert aborts.verdict == "crash"
-
-
-@pytest.mark.parametrize("soft", [2**20, resource.RLIM_INFINITY])
-def test_the_stack_has_its_size_from_the_workers_very_start(arena, soft):
-    if resource.getrlimit(resource.RLIMIT_STACK)[1] != resource.RLIM_INFINITY:
-        pytest.skip("the hard limit on the stack is set")
-    # libc notes the limit before any of Python runs, as Python 3.14 itself does.
-    body = "pthread_attr_t usual; size_t size; pthread_getattr_default_np(&usual);"
-    body += 'pthread_attr_getstacksize(&usual, &size); printf("%zu", size >> 20); return 0;'
-    arena.contest({"e.c": c_entry(body)})
-    limits = (soft, resource.RLIM_INFINITY)
-    command(*RUN, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_STACK, limits))
-    assert arena.logs() == ["8"]

@@ -161,12 +161,11 @@ def test_the_judge_pays_for_freeing_a_large_dictionary(arena, monkeypatch):
     assert (shrinking - steady > 5e6, freeing - steady > 5e7) == (True, True)
 
 
-@pytest.mark.parametrize("name", ["e.c", "e.py"])
-def test_a_large_dictionary_counts_neither_as_scratch_nor_as_the_entrys_memory(arena, name):
+def test_a_large_dictionary_counts_neither_as_scratch_nor_as_the_entrys_memory(arena):
     words = ["".join(letters) * 20 for letters in itertools.product("ABCDEFGHIJKLM", repeat=5)]
-    code = c_entry("return 0;") if name == "e.c" else python_entry("return 0")
-    [row] = arena.rows({name: code}, words=words, rules={"memory_mb": 16})
-    assert row.verdict == "ok", row.detail
+    files = {"c.c": c_entry("return 0;"), "python.py": python_entry("return 0")}
+    rows = arena.rows(files, words=words, rules={"memory_mb": 16})
+    assert [(row.verdict, row.detail) for row in rows] == [("ok", "")] * 2
 
 
 def test_every_slot_is_null_again_however_far_off_it_was_written(arena):

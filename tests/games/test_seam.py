@@ -9,7 +9,9 @@ import sys
 import pytest
 
 from browser import find, texts
-from helpers import TESTS, command, needs_compiler_for
+from egglob import InputError, JudgeError
+from egglob.games import registry
+from helpers import TESTS, command, needs_compiler_for, output
 
 PAGE = (TESTS.parent / "docs/own-game.md").read_text()
 FILES = dict(re.findall(r"(?ms)^`([\w./]+)` [^\n]*:\n\n```\w+\n(.*?)^```", PAGE))
@@ -28,13 +30,22 @@ def site(tmp_path_factory):
     return site
 
 
-@pytest.fixture
-def egglob(arena, site):
-    """The command, with that package installed; or with a changed copy in the folder `changed`."""
+@pytest.fixture(autouse=True)
+def _installed(arena, site, monkeypatch):
+    """That package; or a changed copy, in the folder `changed`."""
+
+    def forget_the_games():
+        sys.modules.pop("twentyone", None)
+        for cache in (registry._offered, registry.game_named, registry.nouns_of):
+            cache.cache_clear()
+
     for name in ("greedy.py", "contest.yaml"):
         arena.write(name, FILES[name])
-    environment = os.environ | {"PYTHONPATH": f"{arena.folder / 'changed'}{os.pathsep}{site}"}
-    return lambda *words, **keys: command(*words, env=environment, **keys)
+    for folder in (site, arena.folder / "changed"):
+        monkeypatch.syspath_prepend(folder)
+    forget_the_games()
+    yield
+    forget_the_games()
 
 
 def change_game(arena, old, new):
@@ -48,12 +59,12 @@ def test_the_example_is_under_a_hundred_lines():
     assert sum(text.count("\n") for text in FILES.values()) < 100
 
 
-def test_it_is_played_stored_explained_and_reported(arena, egglob, window):
+def test_it_is_played_stored_explained_and_reported(arena, window):
     needs_compiler_for("rash.cpp")
     arena.write("rash.cpp", '#include "egglob.h"\nlong Take(long, long, void *) { return 1; }')
     arena.write("contest.yaml", FILES["contest.yaml"].replace("greedy.py", "greedy.py, rash.cpp"))
-    assert "5 passed" in egglob("check", "greedy.py").stdout
-    egglob("run", "contest.yaml")
+    assert "5 passed" in output("check", "greedy.py")
+    output("run", "contest.yaml")
     rows = json.loads(command("results", "runs/contest", "--format", "json").stdout)  # without it
     greedy, rash = (row for row in rows if row["puzzle"] == 1)
     assert (greedy["verdict"], greedy["words"], greedy["word_points"]) == ("ok", 4, 21)
@@ -62,11 +73,11 @@ def test_it_is_played_stored_explained_and_reported(arena, egglob, window):
         "move 3 (1): 18 and 5 make over 21",
     )
 
-    explained = egglob("explain", "runs/contest", "greedy", 1).stdout
+    explained = output("explain", "runs/contest", "greedy", 1)
     assert "21 points for 4 moves" in explained
     assert "Moves: 1 1 0 1" in explained
-    assert "differences: 0" in egglob("rejudge", "runs/contest").stdout
-    assert egglob("compare", "runs/contest:greedy", "greedy.py").stdout.count("points") == 1
+    assert "differences: 0" in output("rejudge", "runs/contest")
+    assert output("compare", "runs/contest:greedy", "greedy.py").count("points") == 1
     page = arena.folder / "runs/contest/report/index.html"
     assert not re.search("word points|ictionar", explained + page.read_text())
     window.get(page.as_uri())
@@ -74,11 +85,12 @@ def test_it_is_played_stored_explained_and_reported(arena, egglob, window):
     assert texts(window, "#position") == ["9 in hand, and to come: [9, 5, 3]"]
 
 
-def test_what_it_does_not_come_with_is_named(arena, egglob):
-    assert "comes with no demo.yaml" in egglob("demo", "--game", "twentyone", status=2).stderr
+def test_what_it_does_not_come_with_is_named(arena):
+    with pytest.raises(InputError, match=r"comes with no demo\.yaml"):
+        output("demo", "--game", "twentyone")
     arena.write("contest.yaml", FILES["contest.yaml"].replace("greedy.py", '"builtin:reference"'))
-    refusal = egglob("run", "contest.yaml", status=2).stderr
-    assert "no twentyone entry is called builtin:reference" in refusal
+    with pytest.raises(InputError, match="no twentyone entry is called builtin:reference"):
+        output("run", "contest.yaml")
 
 
 @pytest.mark.parametrize(
@@ -94,18 +106,21 @@ def test_what_it_does_not_come_with_is_named(arena, egglob):
         ("egglob.h", "take.h", "lacks its header"),
     ],
 )
-def test_a_mistake_in_a_game_is_named(arena, egglob, old, new, message):
+def test_a_mistake_in_a_game_is_named(arena, old, new, message):
     change_game(arena, old, new)
-    assert message in egglob("header", "--game", "twentyone", status=2).stderr
+    with pytest.raises(InputError, match=message):
+        output("header", "--game", "twentyone")
 
 
-def test_a_bug_in_its_rules_is_no_fault_of_the_entry(arena, egglob):
+def test_a_bug_in_its_rules_is_no_fault_of_the_entry(arena, site):
     change_game(arena, "self.cards.pop(0)", "self.cards.pop(99)")
-    assert "IndexError" in egglob("check", "greedy.py", status=3).stderr
+    environment = os.environ | {"PYTHONPATH": f"{arena.folder / 'changed'}{os.pathsep}{site}"}
+    assert "IndexError" in command("check", "greedy.py", status=3, env=environment).stderr
 
 
-def test_only_a_position_can_refuse_a_move(arena, egglob):
+def test_only_a_position_can_refuse_a_move(arena):
     change_game(
         arena, "while hand.cards:", "raise IllegalMoveError('no')\n        while hand.cards:"
     )
-    assert "IllegalMoveError: no" in egglob("check", "greedy.py", status=3).stderr
+    with pytest.raises(JudgeError, match="IllegalMoveError: no"):
+        output("check", "greedy.py")

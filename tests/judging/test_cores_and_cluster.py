@@ -84,7 +84,7 @@ def cluster(_cluster):
 
 
 # Its points show whether its storage has lasted from the start of the sequence.
-COUNTS = """usleep(70000); long n = ++*(char *)privStorage;
+COUNTS = """usleep(atoi(getenv("EGGLOB_PARAM_NAP"))); long n = ++*(char *)privStorage;
     memcpy(wordsFound, dictionary, 8 * n); return n;"""
 
 
@@ -99,10 +99,13 @@ def test_a_cluster_that_loses_a_worker_scores_as_a_local_run_does(arena, cluster
     address, workers = cluster
     files = {"a.c": c_entry(COUNTS), "b.c": c_entry(COUNTS + " "), "c.py": FINDS_CAT, "d.c": "("}
     sequences = [{"name": name, "puzzles": ["A" * 16] * 12} for name in "xy"]
-    contest = arena.contest(
-        files, sequences=sequences, words=["A" * n for n in range(3, 16)] + ["CAT"]
-    )
-    local = egglob.run(contest, "local", jobs=2).results()
+    words = ["A" * n for n in range(3, 16)] + ["CAT"]
+
+    def napping(microseconds):
+        entries = [{"path": name, "params": {"nap": microseconds}} for name in files]
+        return arena.contest(files, entries=entries, sequences=sequences, words=words)
+
+    local, contest = egglob.run(napping(0), "local", jobs=2).results(), napping(50_000)
 
     arguments = ["run", contest, "--out", "out", "--scheduler", address, "--no-report"]
     with started(
@@ -151,7 +154,7 @@ def test_heats_shrink_so_that_every_worker_plays(arena, cluster):
 
 
 @pytest.mark.skipif(len(usable_cores()) < 2, reason="needs two cores")
-def test_workers_that_would_share_a_core_get_a_warning(arena, cluster):
+def test_workers_that_would_share_a_core_get_a_warning(arena, cluster, caplog):
     address, workers = cluster
     arena.contest({"e.py": FINDS_CAT})
     first, second, *_ = usable_cores()
@@ -159,7 +162,9 @@ def test_workers_that_would_share_a_core_get_a_warning(arena, cluster):
     def said_when_on(*cores):
         for worker, core in zip(workers, cores, strict=True):
             worker.cpu_affinity([core])
-        return command("run", "contest.yaml", "--scheduler", address, "--no-report").stderr
+        caplog.clear()
+        egglob.run("contest.yaml", scheduler=address)
+        return caplog.text
 
     assert "more Dask threads (2) than cores (1)" in said_when_on(first, first)
     assert "share cores" not in said_when_on(first, second)

@@ -28,6 +28,7 @@ from helpers import (
     FINDS_CAT,
     blank_charts,
     command,
+    output,
     python_entry,
     started,
     wait_until,
@@ -255,7 +256,7 @@ def stored_attempts():
 def test_a_replay_puts_entries_in_one_heat_and_keeps_their_earlier_attempts(arena):
     arena.run(copies(FINDS_CAT, "ab"))
     before = arena.run(copies(FINDS_CAT, "abc")).results()
-    command(*RUN, "--replay", "a", "--replay", "c", "--jobs", 2)
+    output(*RUN, "--replay", "a", "--replay", "c", "--jobs", 2)
     after = assert_all_ok(3)
     assert (list(before.heat), list(after.heat), stored_attempts()) == ([1, 1, 2], [3, 1, 3], 5)
     entries = egglob.load("out").report().with_name("entries.csv").read_text().splitlines()

@@ -1,6 +1,7 @@
 """What goes wrong with the judge or its machine never counts against an entry."""
 
 import contextlib
+import functools
 import os
 import resource
 import shutil
@@ -152,25 +153,28 @@ DURING_A_PAUSE = {
 }
 
 
-@pytest.mark.parametrize("what", DURING_A_PAUSE)
-def test_a_paused_judge_costs_an_entry_nothing(arena, what):
-    rules = {"time_limit_s": 2, "load_limit_s": 2}
-    arena.contest({"e.c": DURING_A_PAUSE[what]}, grids=[CATS, "X" * 25], rules=rules)
-
-    def waiting():
+def test_a_paused_judge_costs_an_entry_nothing(arena):
+    def waiting(judge):
         with contextlib.suppress(psutil.Error):
             notes = (Path(child.cwd(), "waiting") for child in judge.children())
             return next(filter(Path.exists, notes), None)
 
-    with started([*EGGLOB, *RUN], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as judge:
-        note = wait_until(waiting)
-        judge.send_signal(signal.SIGSTOP)
-        note.unlink()
+    rules, judges = {"time_limit_s": 2, "load_limit_s": 2}, []
+    with contextlib.ExitStack() as cleanup:
+        for what, code in DURING_A_PAUSE.items():  # so that their pauses overlap
+            contest = arena.contest({f"{what}.c": code}, grids=[CATS, "X" * 25], rules=rules)
+            run = [*EGGLOB, "run", contest, "--out", what, "--no-report"]
+            judges.append(judge := cleanup.enter_context(started(run, stdout=subprocess.DEVNULL)))
+            note = wait_until(functools.partial(waiting, judge))
+            judge.send_signal(signal.SIGSTOP)
+            note.unlink()
         time.sleep(2.5)
-        judge.send_signal(signal.SIGCONT)
-        assert judge.wait(30) == 0
-    assert list(egglob.load("out").results().verdict) == ["ok", "ok"]
-    assert what != "prints a lot" or arena.logs()[0].endswith(" 59999\n")
+        for judge in judges:
+            judge.send_signal(signal.SIGCONT)
+        assert [judge.wait(30) for judge in judges] == [0] * len(judges)
+    for what in DURING_A_PAUSE:
+        assert list(egglob.load(what).results().verdict) == ["ok", "ok"], what
+    assert arena.logs("prints a lot")[0].endswith(" 59999\n")
 
 
 def test_an_alarm_runs_on_in_the_next_call(arena):
@@ -194,14 +198,19 @@ def recurses(kilobytes, in_a_thread):
 
 
 @pytest.mark.parametrize("ulimit", [resource.RLIM_INFINITY, 2**20, 2**26])
-def test_every_stack_has_8_mb_whatever_the_organisers_ulimit(arena, ulimit):
+def test_every_stack_has_8_mb_from_the_start_whatever_the_organisers_ulimit(arena, ulimit):
     if resource.getrlimit(resource.RLIMIT_STACK)[1] != resource.RLIM_INFINITY:
         pytest.skip("the hard limit on the stack is set")
     depths = {"a.c": (7000, False), "b.c": (7000, True), "c.c": (9000, False), "d.c": (9000, True)}
-    arena.contest({name: recurses(*how) for name, how in depths.items()})
+    files = {name: recurses(*how) for name, how in depths.items()}
+    # libc notes the limit before any of Python runs, as Python 3.14 itself does.
+    body = "pthread_attr_t usual; size_t size; pthread_getattr_default_np(&usual);"
+    body += 'pthread_attr_getstacksize(&usual, &size); printf("%zu", size >> 20); return 0;'
+    arena.contest(files | {"e.c": c_entry(body)})
     limits = (ulimit, resource.RLIM_INFINITY)
     command(*RUN, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_STACK, limits))
-    assert list(egglob.load("out").results().verdict) == ["ok", "ok", "crash", "crash"]
+    assert list(egglob.load("out").results().verdict) == ["ok", "ok", "crash", "crash", "ok"]
+    assert "8" in arena.logs()
 
 
 def unable_to_raise_a_limit():

@@ -25,9 +25,9 @@ from helpers import (
     FINDS_CATS,
     TESTS,
     c_entry,
-    command,
     needs_compiler_for,
     needs_sandbox,
+    output,
     python_entry,
     started,
     wait_until,
@@ -90,7 +90,7 @@ def test_a_run_that_is_killed_at_random_moments_ends_with_every_row_once(arena):
         assert kept <= finished
         kept, cut_short = finished, cut_short + (len(whole) < len(rows))
     assert cut_short
-    command(*RUN)
+    output(*RUN)
     assert_whole(sequences=12)
 
 
@@ -129,7 +129,7 @@ def test_a_failed_write_is_the_judges_fault_and_loses_nothing(arena):
         assert process.wait(60) == 3
         assert b"Traceback" not in process.stderr.read()
     assert len(egglob.load("out").results()) >= 1
-    command(*RUN)
+    output(*RUN)
     assert_whole(sequences=2)
 
 
@@ -288,6 +288,6 @@ def test_ctrl_c_in_the_middle_of_a_save_loses_none_of_its_attempts(arena, monkey
 
 
 def test_a_run_leaves_no_process_behind(arena):
-    before = psutil.Process().children()
-    arena.run({"a.py": FINDS_CAT, "b.py": FINDS_CAT})
-    assert set(psutil.Process().children()) <= set(before)
+    arena.contest({"a.py": FINDS_CAT, "b.py": FINDS_CAT})
+    code = "import egglob, psutil; egglob.run('contest.yaml'); print(psutil.Process().children())"
+    assert subprocess.check_output([sys.executable, "-c", code]) == b"[]\n"

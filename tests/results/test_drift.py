@@ -7,7 +7,7 @@ import pytest
 import egglob
 from egglob.api import runs
 from egglob.model import Finding, Timing, Verdict
-from helpers import blank_charts, command, json_output, output
+from helpers import blank_charts, called, json_output, output
 from made_up import SETUP, answer, failure, store_run
 
 pytestmark = blank_charts
@@ -69,10 +69,10 @@ def test_many_heats_of_a_late_entry_do_not_average_its_sitting_away(tmp_path):
 def test_a_podium_place_that_hangs_on_drift_names_the_command_that_settles_it(tmp_path):
     played = {"a": steady(20), "b": steady(22), "late one": steady(21), "far": steady(200)}
     run = store_run(tmp_path / "apart", played, heats=[["a", "b", "far"], ["late one"]])
-    said = command("leaderboard", run).stderr
+    said = called("leaderboard", run).stderr
     assert "egglob run --replay a --replay 'late one' --replay b," in said
     assert "--replay" not in egglob.load(run).report(anonymous=True).read_text()
-    assert command("leaderboard", store_run(tmp_path / "together", played)).stderr == ""
+    assert called("leaderboard", store_run(tmp_path / "together", played)).stderr == ""
 
 
 def test_compare_is_sure_of_a_tenth_only_within_a_heat(tmp_path):
@@ -91,7 +91,7 @@ def test_a_loss_that_drift_may_excuse_does_not_become_the_baseline(tmp_path):
     run, baseline = store_run(tmp_path, {"a": steady(200), "b": steady(250)}), tmp_path / "a.json"
     egglob.save_baseline(f"{run}:a", baseline)
     before = baseline.read_text()
-    said = command("compare", baseline, f"{run}:b", "--save-baseline", baseline).stderr
+    said = called("compare", baseline, f"{run}:b", "--save-baseline", baseline).stderr
     assert ("Not saved" in said, "Wrote" in said, baseline.read_text()) == (True, False, before)
 
 

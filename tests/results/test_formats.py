@@ -47,7 +47,7 @@ def contest_of_the_fixture(arena, *more, **rules):
     """Its contest file, made again from what it stores."""
     shutil.copytree(FIXTURES / "run-v1", "run", dirs_exist_ok=True)
     run = StoredRun(arena.folder / "run")
-    sources = [run.entry(name).source for name in run.entries()["entry"]]
+    sources = [run.entry(name).source for name, *_ in run.entries()]
     files = {name: code for source in sources for name, code in source.files.items()}
     sampled = {"grid": run.puzzles[3].grid, "dictionary": {"sample": {"min": 2, "max": 2}}}
     sequences = [

@@ -179,7 +179,7 @@ def test_an_adjustment_that_counts_for_nobody_is_not_shown_as_if_it_did(arena, c
 def test_a_ruling_that_a_release_stored_follows_too(arena):
     shutil.copytree(FIXTURES / "run-v4", "out")
     run = StoredRun(arena.folder / "out")
-    [ruled] = run.events.rulings().itertuples()
+    [ruled] = run.events.standing_rulings()
     arena.write(f"inbox/{ruled.entry}.py", FINDS_CAT)
     arena.write("class.csv", f"id,name\n{ruled.entry},Zoë")
     ruling = {"adjust": ruled.entry, "points": ruled.points, "reason": ruled.reason}

@@ -3,6 +3,7 @@
 import atexit
 import gc
 import importlib.metadata
+import os
 import signal
 import sys
 import traceback
@@ -70,6 +71,7 @@ def _options(
 
 def main() -> None:
     terminal.set_up()
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its threads spin, on the entries' cores
     # Imports make little garbage. Looking for it makes them take 1.3x as long (start_up.py).
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)

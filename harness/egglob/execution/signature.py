@@ -1,15 +1,13 @@
 """The function that a game's entries offer."""
 
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 #: long; const char *, read-only; long *, to fill; privStorage; and any other pointer.
 Parameter = Literal["long", "bytes", "slots", "storage", "pointer"]
 
 
-@dataclass(frozen=True, slots=True)
-class Signature:
+class Signature(NamedTuple):  # a worker imports it, and dataclasses would slow its start
     """The name and parameters of a game's function. In C it returns a long."""
 
     name: str

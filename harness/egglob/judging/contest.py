@@ -18,7 +18,7 @@ from egglob.judging.line_up import ToPlay, line_up
 from egglob.judging.local import local_cores
 from egglob.judging.scheduler import Place, play_all
 from egglob.model import Attempt, Entry, Plan
-from egglob.results.record import idle_adjustments, ruling_changes
+from egglob.results.record import ruling_changes
 from egglob.results.standings import Standings
 from egglob.results.store.reader import StoredRun
 from egglob.results.store.schema import FILE_NAME, Places
@@ -73,8 +73,9 @@ def hold_contest(plan: Plan, folder: Path, options: RunOptions) -> Standings:
         play_all(heats, place, _Recorder(store), len(plan.entries) * len(plan.puzzles) - turns)
         standings = Standings([StoredRun(folder)], nouns=plan.nouns)
         store.note_places(standings.places)
-    for ruling in idle_adjustments(standings.runs[0]):
-        log.warning("%s. Take that ruling out, or give it the entry's new name", ruling)
+    for ruling in standings.runs[0].events.standing_rulings():
+        if ruling.kind == "adjust" and ruling.removed:
+            log.warning("%s. Take that ruling out, or give it the entry's new name", ruling)
     return standings
 
 

@@ -40,7 +40,10 @@ class Display:
 
 
 def records(table: pd.DataFrame) -> list[dict[Any, Any]]:
-    return table.astype(object).where(table.notna(), None).to_dict("records")
+    """A dict for each row, of plain values. A missing one is None."""
+    names = list(table.columns)
+    rows = table.astype(object).to_numpy(na_value=None).tolist()  # type: ignore[arg-type]
+    return [dict(zip(names, row, strict=True)) for row in rows]
 
 
 def as_json(table: pd.DataFrame) -> str:

@@ -1,13 +1,16 @@
 """Who is on the leaderboard of a run or a season, and what has been ruled about them."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 
 import pandas as pd
 
+from egglob.model import Ruling
 from egglob.results.store.entries import labels_after
-from egglob.results.store.reader import StoredRun
+from egglob.results.store.events import Participant
+from egglob.results.store.reader import StoredEntry, StoredRun
 
 
 class Competitors:
@@ -17,20 +20,23 @@ class Competitors:
         self._runs, self._anonymous = runs, anonymous
         each = [run.events.competitors() for run in runs]
         self._season_names = _season_names(each)
-        self._all = self._joined(each)
-        entries = self._joined([run.entries() for run in runs])
-        self._entries = entries.drop_duplicates("entry", keep="last", ignore_index=True)
+        self._by_run = [
+            [one._replace(name=names[one.name]) for one in its]
+            for its, names in zip(each, self._season_names, strict=True)
+        ]
+        self._all = [one for its in self._by_run for one in its]
+        self._entries = {
+            names[its.entry]: its
+            for run, names in zip(runs, self._season_names, strict=True)
+            for its in run.entries()
+        }
 
     @cached_property
     def labels(self) -> dict[str, str]:
-        """Each anonymous label, by name.
-
-        A season has its first run's, and numbers on from there.
-        """
-        first = self._all[self._all["run"] == 0]
-        labels = dict(zip(first["entry"], first["label"], strict=True))
-        later = self._all[~self._all["entry"].isin(labels)].sort_values(["run", "label"])
-        names = later["entry"].unique()
+        """Each anonymous label, by name. A season numbers on from its first run's."""
+        labels = {one.name: one.label for one in self._by_run[0]}
+        later = (one for its in self._by_run for one in sorted(its, key=lambda one: one.label))
+        names = dict.fromkeys(one.name for one in later if one.name not in labels)
         return labels | dict(zip(names, labels_after([*labels.values()], len(names)), strict=True))
 
     def shown_in(self, run: int) -> dict[str, str]:
@@ -39,79 +45,79 @@ class Competitors:
 
     @cached_property
     def shown_names(self) -> dict[str, str]:
-        return self.labels if self._anonymous else {name: name for name in self._all["entry"]}
+        return self.labels if self._anonymous else {name: name for name in self.labels}
 
     @property
     def id_column(self) -> list[str]:
         """The leaderboard's column of ids, if there is a roster."""
-        return ["id"] if self._all.loc[self._all["listed"], "id"].ne("").any() else []
+        return ["id"] if any(one.id and one.listed for one in self._all) else []
 
     @cached_property
-    def entries(self) -> pd.DataFrame:
-        entries = self._entries.assign(entry=self._entries["entry"].map(self.shown_names))
-        entries = entries.drop(columns="run")
-        return entries.assign(author="", params="{}") if self._anonymous else entries
+    def entries(self) -> list[StoredEntry]:
+        entries = [its._replace(entry=self.shown_names[n]) for n, its in self._entries.items()]
+        return [its._replace(author="", params="{}") if self._anonymous else its for its in entries]
 
     @cached_property
-    def rulings(self) -> pd.DataFrame:
+    def rulings(self) -> list[Ruling]:
         """The rulings that stand, and that count for a competitor."""
-        rulings = self._joined([run.events.rulings() for run in self._runs])
-        rulings = rulings[rulings["withdrawn"].isna() & rulings["entry"].notna()]
-        rulings = rulings[(rulings["kind"] == "disqualify") | ~rulings["removed"]]
-        shown = rulings["entry"].map(self.shown_names)
-        return rulings.assign(entry=shown, reason=rulings["reason"].map(self.reason_shown))
+        return [
+            replace(
+                its, entry=self.shown_names[names[its.entry]], reason=self.reason_shown(its.reason)
+            )
+            for run, names in zip(self._runs, self._season_names, strict=True)
+            for its in run.events.standing_rulings()
+            if its.entry and (its.kind == "disqualify" or not its.removed)
+        ]
 
     @cached_property
     def listed(self) -> pd.DataFrame:
         """A row for each: `language`, `id`, `sent`, `disqualified`, `adjustment` and `reason`."""
-        table = self._all[self._all["listed"]].groupby("entry").agg({"id": "max", "sent": "any"})
-        table, rulings = table.rename(index=self.shown_names), self.rulings
-        reasons = rulings[rulings["reason"] != ""].groupby("entry")["reason"].agg("; ".join)
-        table = table.assign(
-            id="" if self._anonymous else table["id"],
-            language=self.entries.set_index("entry")["language"].reindex(
-                table.index, fill_value=""
-            ),
-            disqualified=table.index.isin(rulings.loc[rulings["kind"] == "disqualify", "entry"]),
-            adjustment=rulings.groupby("entry")["points"]
-            .sum()
-            .reindex(table.index, fill_value=0.0),
-            reason=reasons.astype(object).reindex(table.index, fill_value=""),
-        )
-        return table.reset_index()
+        listed, rulings = defaultdict(list), defaultdict(list)
+        for one in self._all:
+            if one.listed:
+                listed[self.shown_names[one.name]].append(one)
+        for ruling in self.rulings:
+            rulings[ruling.entry].append(ruling)
+        languages = {its.entry: its.language for its in self.entries}
+        rows = [
+            (
+                name,
+                languages.get(name, ""),
+                "" if self._anonymous else max(one.id for one in in_each_run),
+                any(one.sent for one in in_each_run),
+                any(its.kind == "disqualify" for its in rulings[name]),
+                sum((its.points for its in rulings[name]), 0.0),
+                "; ".join(its.reason for its in rulings[name] if its.reason),
+            )
+            for name, in_each_run in listed.items()
+        ]
+        columns = ["entry", "language", "id", "sent", "disqualified", "adjustment", "reason"]
+        return pd.DataFrame(rows, columns=columns)
 
     def key(self) -> pd.DataFrame:
         """Who is behind each label, for the organiser alone."""
-        table = self._all.drop_duplicates("entry", keep="last").merge(
-            self._entries, "left", "entry"
-        )
-        table = table.assign(label=table["entry"].map(self.labels)).fillna({"source_sha256": ""})
-        columns = ["label", "entry", *self.id_column, "source_sha256"]
-        table = table.sort_values("label", key=lambda labels: labels.str.zfill(20))
-        return table[columns].reset_index(drop=True)
+        ids = {one.name: one.id for one in self._all}
+        hashes = {name: its.source_sha256 for name, its in self._entries.items()}
+        rows = [(label, n, ids[n], hashes.get(n, "")) for n, label in self.labels.items()]
+        rows.sort(key=lambda row: row[0].zfill(20))
+        table = pd.DataFrame(rows, columns=["label", "entry", "id", "source_sha256"])
+        return table[["label", "entry", *self.id_column, "source_sha256"]]
 
     def reason_shown(self, reason: str) -> str:
         """A ruling's reason, or "" if anonymous: what an organiser types may name anyone."""
         return "" if self._anonymous else reason
 
-    def _joined(self, each: Sequence[pd.DataFrame]) -> pd.DataFrame:
-        """A table from each run, under the names that the season gives."""
-        renamed = (
-            table.assign(entry=table["entry"].map(self._season_names[run]), run=run)
-            for run, table in enumerate(each)
-        )
-        return pd.concat(renamed, ignore_index=True)
 
-
-def _season_names(each: Sequence[pd.DataFrame]) -> list[dict[str, str]]:
+def _season_names(each: Sequence[Sequence[Participant]]) -> list[dict[str, str]]:
     """Map each run's names to the season's. A person goes by their id, under their latest name."""
-    if len(each) == 1:
-        return [{name: name for name in each[0]["entry"]}]
-    people = [[*its.loc[its["listed"] & its["id"].ne(""), ["entry", "id"]].values] for its in each]
-    latest = {its_id.casefold(): (name, its_id) for run in people for name, its_id in run}
-    namesakes = Counter(name for name, _ in latest.values())
-    called = {k: n if namesakes[n] == 1 else f"{n} ({its_id})" for k, (n, its_id) in latest.items()}
+    people = [[one for one in run if one.listed and one.id and len(each) > 1] for run in each]
+    latest = {one.id.casefold(): one for run in people for one in run}
+    namesakes = Counter(one.name for one in latest.values())
+    called = {
+        key: one.name if namesakes[one.name] == 1 else f"{one.name} ({one.id})"
+        for key, one in latest.items()
+    }
     return [
-        {name: name for name in table["entry"]} | {n: called[its.casefold()] for n, its in run}
-        for table, run in zip(each, people, strict=True)
+        {one.name: one.name for one in run} | {one.name: called[one.id.casefold()] for one in known}
+        for run, known in zip(each, people, strict=True)
     ]

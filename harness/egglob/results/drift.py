@@ -5,6 +5,7 @@ speed, and so does each sitting on each machine. All who share a heat share thos
 """
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -34,44 +35,62 @@ def simulate(rows: pd.DataFrame, worth: "pd.Series[float] | float", draws: int) 
     """Draw errors in the totals. `worth` is what a millisecond adds to a total."""
     if rows.empty:
         return Errors(*[pd.DataFrame(index=range(draws))] * 2)
-    rows = rows.assign(
-        amount=rows["time_ms"] * worth,
-        offset=rows["calls"] * CALL_MS * worth,
-        slowness=np.log(rows["probe_ns"].astype(float)),
-        sitting=rows.groupby(["sitting", "machine"]).ngroup(),
-        heat=rows.groupby(["heat", "machine"]).ngroup(),
-    )
-    plays = rows.groupby(["entry", "sequence", "sitting", "heat"], as_index=False)[
-        ["amount", "offset"]
-    ].sum()
-    own = np.hypot(plays[["offset"]].to_numpy(), PROCESS * plays[["amount"]].to_numpy())
-    by_heat, by_sitting = _spreads(rows)
+    sitting, heat = (_codes(rows[name], rows["machine"]) for name in ("sitting", "heat"))
+    entry, sequence = _codes(rows["entry"]), _codes(rows["sequence"])
+    play = _codes(entry, sequence, sitting, heat)
+    amount = np.bincount(play, rows["time_ms"] * worth)[:, np.newaxis]
+    offset = np.bincount(play, rows["calls"] * CALL_MS * worth)[:, np.newaxis]
+    by_heat, by_sitting = _spreads(rows, heat, sitting)
+    first = np.unique(play, return_index=True)[1]
+    entry, sequence, sitting, heat = entry[first], sequence[first], sitting[first], heat[first]
 
     random = np.random.RandomState(1998)  # its stream is frozen, so a report can be made again
     within, between = [], []
-    for batch in np.array_split(range(draws), min(draws, len(plays) * draws // _CELLS_AT_ONCE + 1)):
-        noise = own * random.standard_normal((len(plays), len(batch)))
-        within.append(pd.DataFrame(noise).groupby(plays["entry"]).sum().T)
-        heats, sittings = (
+    for batch in np.array_split(
+        np.arange(draws), min(draws, len(first) * draws // _CELLS_AT_ONCE + 1)
+    ):
+        noise, heats, sittings = (
             spread * random.standard_normal((len(spread), len(batch)))
-            for spread in (by_heat, by_sitting)
+            for spread in (np.hypot(offset, PROCESS * amount), by_heat, by_sitting)
         )
-        speeds = pd.DataFrame(heats[plays["heat"]] + sittings[plays["sitting"]])
+        speeds = heats[heat] + sittings[sitting]
         # A speed that all rivals met is the contest's own, and no error.
-        unshared = speeds - speeds.groupby(plays["sequence"]).transform("mean")
-        between.append(unshared.mul(plays["amount"], axis="index").groupby(plays["entry"]).sum().T)
-    return Errors(pd.concat(within, ignore_index=True), pd.concat(between, ignore_index=True))
+        shared = _sums(speeds, sequence) / np.bincount(sequence)[:, np.newaxis]
+        within.append(_sums(noise, entry))
+        between.append(_sums((speeds - shared[sequence]) * amount, entry))
+    names = np.unique(rows["entry"])
+    return Errors(*(pd.DataFrame(np.hstack(its).T, columns=names) for its in (within, between)))
 
 
-def _spreads(rows: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+def _spreads(
+    rows: pd.DataFrame, heat: np.ndarray, sitting: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
     """The standard deviation of each heat's speed, and of each sitting's, as columns."""
-    heats = rows.groupby("heat").agg(slowness=("slowness", "mean"), sitting=("sitting", "first"))
-    sittings = heats.groupby("sitting")["slowness"].mean()
-    heats_off = (heats["slowness"] - heats["sitting"].map(sittings)).fillna(0)
-    sittings_off = (sittings - sittings.mean()).fillna(UNPROBED)
+    its_sitting = sitting[np.unique(heat, return_index=True)[1]]
+    heats = _means(np.log(rows["probe_ns"].to_numpy(float, na_value=np.nan)), heat)
+    sittings = _means(heats, its_sitting)
+    heats_off = np.nan_to_num(heats - sittings[its_sitting])
+    sittings_off = np.nan_to_num(sittings - pd.Series(sittings).mean(), nan=UNPROBED)
     machines = UNLIKE_MACHINES if rows["machine"].nunique() > 1 else 0
-    by_heat, by_sitting = (
-        np.hypot(heats_off, DRIFT),
-        np.hypot(sittings_off, np.hypot(DRIFT, machines)),
-    )
-    return np.asarray(by_heat)[:, np.newaxis], np.asarray(by_sitting)[:, np.newaxis]
+    by_sitting = np.hypot(sittings_off, np.hypot(DRIFT, machines))
+    return np.hypot(heats_off, DRIFT)[:, np.newaxis], by_sitting[:, np.newaxis]
+
+
+def _codes(*columns: "pd.Series[Any] | np.ndarray") -> np.ndarray:
+    """Number the combinations of these columns' values from 0, in sorted order."""
+    codes = np.zeros(len(columns[0]), int)
+    for column in columns:
+        own, values = pd.factorize(column, sort=True)
+        codes = pd.factorize(codes * len(values) + own, sort=True)[0]
+    return codes
+
+
+def _sums(values: np.ndarray, groups: np.ndarray) -> np.ndarray:
+    """Each group's sum of rows."""
+    order = np.argsort(groups, kind="stable")
+    return np.add.reduceat(values[order], np.flatnonzero(np.diff(groups[order], prepend=-1)))
+
+
+def _means(values: np.ndarray, groups: np.ndarray) -> np.ndarray:
+    """Each group's mean, without its missing values."""
+    return pd.Series(values).groupby(groups).mean().to_numpy()

@@ -1,8 +1,9 @@
 """The amendments and rulings of a run, as one table in the order in which they were made."""
 
+from dataclasses import replace
+
 import pandas as pd
 
-from egglob.model import Ruling
 from egglob.output.tables import records
 from egglob.results.competitors import Competitors
 from egglob.results.store.reader import StoredRun
@@ -16,24 +17,14 @@ def record_of(run: StoredRun, competitors: Competitors) -> pd.DataFrame:
         (row["made"], "amendment", row["changes"], row["reason"])
         for row in records(run.events.amendments())
     ]
-    for row in records(run.events.rulings()):
-        entry, reason = competitors.shown_names.get(row["entry"]), row["reason"]
-        removed = row["removed"] and not row["withdrawn"]
-        decision = f"{Ruling(row['kind'], reason, row['puzzle'], entry, row['points'], removed)}."
-        events.append((row["made"], row["kind"], decision, reason))
-        if row["withdrawn"]:
-            events.append((row["withdrawn"], "withdrawn", f"No longer: {decision}", reason))
+    for ruling, made, withdrawn in run.events.rulings():
+        entry = ruling.entry and competitors.shown_names[ruling.entry]
+        decision = f"{replace(ruling, entry=entry, removed=ruling.removed and not withdrawn)}."
+        events.append((made, ruling.kind, decision, ruling.reason))
+        if withdrawn:
+            events.append((withdrawn, "withdrawn", f"No longer: {decision}", ruling.reason))
     table = pd.DataFrame(sorted(events, key=lambda event: event[0]), columns=COLUMNS)
     return table.assign(reason=table["reason"].map(competitors.reason_shown))
-
-
-def idle_adjustments(run: StoredRun) -> list[Ruling]:
-    """The adjustments that stand though their entries have left."""
-    return [
-        Ruling("adjust", row["reason"], entry=row["entry"], points=row["points"], removed=True)
-        for row in records(run.events.rulings())
-        if row["kind"] == "adjust" and row["removed"] and not row["withdrawn"]
-    ]
 
 
 def ruling_changes(updated: Update) -> list[str]:

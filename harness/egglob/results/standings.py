@@ -157,10 +157,7 @@ class Standings:
     @property
     def notes(self) -> list[str]:
         """The rulings that stand."""
-        rulings = [
-            Ruling(its["kind"], its["reason"], entry=its["entry"], points=its["points"])
-            for its in records(self.competitors.rulings)
-        ]
+        rulings = self.competitors.rulings
         unscored = set(self.leaderboard.loc[self.leaderboard["score"].isna(), "entry"])
         notes = [(_worded(ruling, ruling.entry in unscored), ruling.reason) for ruling in rulings]
         for run in self.runs:

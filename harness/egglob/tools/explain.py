@@ -45,11 +45,11 @@ def _standing(attempt: StoredAttempt) -> Iterator[str]:
         yield f"This attempt, in heat {attempt.heat}, no longer counts: {why!s}."
     elif attempt.puzzle.number in run.voids:
         yield f"This puzzle is void: {run.voids[attempt.puzzle.number]}"
-    if name not in set(run.entries()["entry"]):
+    if name not in (its.entry for its in run.entries()):
         yield "This entry has been removed from the contest."
-    for ruling in records(run.events.rulings()):
-        if (ruling["kind"], ruling["entry"], ruling["withdrawn"]) == ("disqualify", name, None):
-            yield f"This entry is disqualified: {ruling['reason']}"
+    for ruling in run.events.standing_rulings():
+        if (ruling.kind, ruling.entry) == ("disqualify", name):
+            yield f"This entry is disqualified: {ruling.reason}"
 
 
 def _other_attempts(attempt: StoredAttempt) -> str:

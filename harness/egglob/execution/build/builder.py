@@ -134,7 +134,7 @@ class _Builder:
         """Raise JudgeError if this compiler can't build even a program with no fault."""
         language, name = self._language, f"faultless{self._language.suffixes[0]}"
         source = Source(language.name, {name: language.faultless.encode()}, name)
-        signature = replace(self._signature, name="faultless")
+        signature = self._signature._replace(name="faultless")
         trial = _Builder(source, signature, self._context, Rules().load_limit_s)
         trial._cache.restore_sources()
         try:

@@ -1,7 +1,8 @@
 """Run a compiler confined, and hold it to its limits."""
 
+import ast
 import contextlib
-import json
+import marshal
 import os
 import select
 import signal
@@ -9,7 +10,7 @@ import subprocess
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import psutil
 
@@ -64,7 +65,7 @@ class Compilation:
         jail = self.context.sandbox.jail(
             self.scratch, readable, COMPILER_ADDRESS_SPACE, may_spawn=True
         )
-        paired = list(zip(commands, outputs, strict=True))
+        paired = list(zip(commands, map(str, outputs), strict=True))
         orders = {"judge": os.getpid(), "jail": vars(jail), "commands": paired}
         killed_before = oom_kills()
         with self._supervisor(orders) as supervisor:
@@ -74,7 +75,7 @@ class Compilation:
                 end_group(supervisor.pid)
             said = supervisor.communicate()[0]
         ran = not breach and said.startswith("[")  # or else it is a traceback
-        statuses, shortfalls = json.loads(said) if ran else ([], {})
+        statuses, shortfalls = ast.literal_eval(said) if ran else ([], {})
         if not ran or any(statuses):
             require_room(self.scratch)
             if not breach and oom_kills() > killed_before:
@@ -93,9 +94,9 @@ class Compilation:
             exits.append(Exit(status != 0, text))
         return exits
 
-    def _supervisor(self, orders: object) -> psutil.Popen:
-        orders_file = self.scratch / "orders.json"
-        orders_file.write_text(json.dumps(orders, default=str))
+    def _supervisor(self, orders: dict[str, Any]) -> psutil.Popen:
+        orders_file = self.scratch / "orders"
+        orders_file.write_bytes(marshal.dumps(orders))
         path = os.pathsep.join([str(self.compiler.program.parent), os.defpath])
         return psutil.Popen(
             [

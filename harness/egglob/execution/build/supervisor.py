@@ -1,42 +1,50 @@
 """Run a compiler in a jail, and end it with all its children if the judge dies.
 
-PR_SET_PDEATHSIG would reach the compiler's driver, but not the programs that it starts.
+PR_SET_PDEATHSIG would reach the compiler's driver, but not the programs that it starts. A build
+starts this twice, and with subprocess and json it would take 2x as long to start (start_up.py).
 """
 
-import json
+import marshal
 import os
-import signal
-import subprocess
 import sys
 import time
-from pathlib import Path
 
+from egglob.execution.sandbox.inherited import IGNORED_BY_PYTHON, reset_signals, signal
 from egglob.execution.sandbox.jail import Jail
 
 
 def main() -> None:
-    """Print each command's exit status, and the limits that this machine sets too low, as JSON."""
-    orders_file = Path(sys.argv[1])
-    orders = json.loads(orders_file.read_text())
-    orders_file.unlink()
+    """Print each command's exit status, and the limits that this machine sets too low."""
+    with open(sys.argv[1], "rb") as file:
+        orders = marshal.loads(file.read())
+    os.unlink(file.name)
     jail = Jail(**orders["jail"])
     shortfalls = jail.set_limits()  # the compiler inherits them
-
-    def enter() -> None:
-        try:
-            jail.enter()
-        except Exception as error:  # Popen would hide what it was
-            print(f"can't confine the compiler: {error}", flush=True)
-            os._exit(1)
+    reset_signals()
 
     statuses = []
     for command, output in orders["commands"]:
-        # No thread watches the judge here, since a preexec_fn is not safe beside threads.
-        with Path(output).open("wb") as file:
-            compiler = subprocess.Popen(command, stdout=file, stderr=file, preexec_fn=enter)
-        while compiler.poll() is None:
+        if not (compiler := os.fork()):
+            _become(command, output, jail)
+        while not (ended := os.waitpid(compiler, os.WNOHANG))[0]:
             if os.getppid() != orders["judge"]:
                 os.killpg(0, signal.SIGKILL)
-            time.sleep(0.005)
-        statuses.append(compiler.returncode)
-    print(json.dumps([statuses, shortfalls]))
+            time.sleep(0.002)
+        statuses.append(os.waitstatus_to_exitcode(ended[1]))
+    print(ascii([statuses, shortfalls]))
+
+
+def _become(command: list[str], output: str, jail: Jail) -> None:
+    to_judge = os.dup(1)  # exec closes it
+    try:
+        file = os.open(output, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o644)
+        os.dup2(file, 1)
+        os.dup2(file, 2)
+        for number in IGNORED_BY_PYTHON:
+            signal.signal(number, signal.SIG_DFL)
+        jail.enter()
+        os.execvp(command[0], command)
+    except Exception as error:
+        os.write(to_judge, os.fsencode(f"{command[0]}: {error}\n"))
+    finally:
+        os._exit(1)

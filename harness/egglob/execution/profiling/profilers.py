@@ -74,6 +74,7 @@ class Perf(Profiler):
         "--output=perf.data",
         "--quiet",
         "--no-buildid",
+        "--no-bpf-event",  # or perf takes a second to stop
         "--event=cpu-clock:u",
         "--freq=10000",
     )

@@ -7,8 +7,15 @@ import resource
 import sys
 from resource import RLIM_INFINITY
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import signal as signal
+else:
+    import _signal as signal  # the same without enums, which would slow a worker's start by 1.5x
+
 STACK_BYTES = 8 * 2**20
 OPEN_FILES = 256
+IGNORED_BY_PYTHON = (signal.SIGPIPE, signal.SIGXFSZ)
 
 _AMPLE_THREADS = 1024  # nearly every account has some limit on them
 # No system call that these govern is allowed, or the kernel ignores them.
@@ -37,6 +44,14 @@ def set_limits(address_space: int, file_size: int) -> dict[str, str]:
         **_set_stack(),
     }
     return {name: message for name, message in shortfalls.items() if message}
+
+
+def reset_signals() -> None:
+    """Unblock and restore the signals that the judge's shell may have blocked or ignored."""
+    signal.pthread_sigmask(signal.SIG_SETMASK, ())
+    for number in range(1, signal.SIGSYS + 1):
+        if signal.getsignal(number) == signal.SIG_IGN and number not in IGNORED_BY_PYTHON:
+            signal.signal(number, signal.SIG_DFL)
 
 
 def stack_launcher() -> list[str]:

@@ -22,7 +22,7 @@ _CAPABILITY_VERSION_3 = 0x20080522
 _CAP_DAC_READ_SEARCH = 1 << 2
 _PR_SET_NO_NEW_PRIVS = 38
 PR_SET_SECCOMP, SECCOMP_MODE_FILTER = 22, 2
-_INSTRUCTION = struct.Struct("=HBBI")  # sock_filter, whose last field is an named
+_INSTRUCTION = struct.Struct("=HBBI")  # sock_filter, whose last field is an operand
 _LANDLOCK_CREATE_RULESET, _LANDLOCK_ADD_RULE, _LANDLOCK_RESTRICT_SELF = 444, 445, 446
 _LANDLOCK_RULE_PATH_BENEATH = 1
 _NO_CAPABILITY = (
@@ -89,8 +89,8 @@ class Jail:
 
 def filter_for(pid: int, program: bytes) -> bytes:
     return b"".join(
-        _INSTRUCTION.pack(*operation, pid if named == OWN_PID else named)
-        for *operation, named in _INSTRUCTION.iter_unpack(program)
+        _INSTRUCTION.pack(*operation, pid if operand == OWN_PID else operand)
+        for *operation, operand in _INSTRUCTION.iter_unpack(program)
     )
 
 

@@ -8,7 +8,7 @@ import resource
 import signal
 import subprocess
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, astuple, dataclass, replace
+from dataclasses import astuple, dataclass, replace
 from typing import NamedTuple
 
 import psutil
@@ -240,7 +240,7 @@ class Worker:
             "descriptor": descriptor,
             "preload": preload,
             "regions": list(map(vars, spec.memory.regions)),
-            "signature": asdict(build.signature) | {"header": str(build.signature.header)},
+            "signature": build.signature._asdict() | {"header": str(build.signature.header)},
             "jail": vars(jail),
             "linkage_advice": build.signature.linkage_advice,
             "needed": [str(folder) for folder in (*build.folders, *packages)],

@@ -4,8 +4,8 @@ The entry shares this process and could tamper with any of it. The judge therefo
 from here that would profit an entry; see clock.py.
 
 A worker starts for each sequence and after each crash, so for a native entry it imports little. By
-benchmarks/start_up.py it would take 1.5x as long to start with typing, or with signal for _signal;
-1.4x with pathlib; 1.2x with collections.abc; and 1.1x with contextlib.
+benchmarks/start_up.py it would take 1.5x as long to start with typing, 1.4x with pathlib, 1.2x with
+collections.abc, and 1.1x with contextlib.
 """
 
 from __future__ import annotations
@@ -18,6 +18,7 @@ import os
 import sys
 import time
 
+from egglob.execution.sandbox.inherited import reset_signals, signal
 from egglob.execution.sandbox.jail import Jail
 from egglob.execution.worker import plugins
 from egglob.execution.worker.memory import map_guarded
@@ -32,13 +33,10 @@ from egglob.execution.worker.protocol import (
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    import signal
     from collections.abc import Callable
     from typing import NoReturn
 
     Flush = Callable[[], None]
-else:
-    import _signal as signal  # the same, with plain numbers in place of enums
 
 _PR_SET_PDEATHSIG = 1
 _SIGSTOP = signal.SIGSTOP
@@ -56,7 +54,7 @@ def main() -> NoReturn:
     _die_with(orders["judge"])
     jail = Jail(**orders["jail"])
     shortfalls = jail.set_limits()
-    _reset_signals()
+    reset_signals()
     os.environ.update(orders["environment"])  # params may be more than exec() would pass
     memory, address = map_guarded(orders["descriptor"], [Region(**r) for r in orders["regions"]])
     os.close(orders["descriptor"])
@@ -187,15 +185,6 @@ def _note_last_words(control: Control, native: bool, flush: Flush) -> object:
         _libc["__cxa_atexit"](handler, None, None)  # calls it with 0
     control.awaits_signal = True
     return handler
-
-
-def _reset_signals() -> None:
-    """Unblock and restore the signals that the judge's shell may have blocked or ignored."""
-    signal.pthread_sigmask(signal.SIG_SETMASK, ())
-    for number in range(1, signal.SIGSYS + 1):
-        is_pythons_choice = number in (signal.SIGPIPE, signal.SIGXFSZ)
-        if signal.getsignal(number) == signal.SIG_IGN and not is_pythons_choice:
-            signal.signal(number, signal.SIG_DFL)
 
 
 def _die_with(judge: int) -> None:

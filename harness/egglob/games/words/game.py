@@ -55,7 +55,7 @@ class WordGame(Game):
     def cases(self) -> Iterator[Case]:
         """The cases of `check`. Those with the same words share a dictionary, as a contest's do."""
         for number, (rule, grid, listed) in enumerate(self.word_cases(), 1):
-            words = tuple(sorted(set(listed)))
+            words = tuple(sorted(dict.fromkeys(listed)))  # unlike a set, quick if sorted
             dictionary = _OF_CASES.setdefault(words, Dictionary(rule, words))
             yield Case(rule, Puzzle(number, grid, self.size_of(grid), dictionary.attachment))
 

@@ -1,29 +1,47 @@
 """Read what has happened in a run: who took part, and what was decided and replayed."""
 
 import json
+from typing import NamedTuple
 
 import pandas as pd
 
-from egglob.model import Rules
+from egglob.model import Rules, Ruling
 from egglob.results.store import schema
 from egglob.results.store.connection import ResultsFile
+
+
+class Participant(NamedTuple):
+    """One who has taken part. One who has left is `listed` only while disqualified."""
+
+    name: str
+    label: str  # for anonymous output
+    id: str  # "" without a roster
+    sent: bool
+    listed: bool
+
+
+class RecordedRuling(NamedTuple):
+    ruling: Ruling
+    made: str
+    withdrawn: str | None
 
 
 class Events:
     def __init__(self, file: ResultsFile) -> None:
         self._file = file
 
-    def competitors(self) -> pd.DataFrame:
-        """All who have taken part. One who has left is `listed` only while disqualified."""
-        return self._file.frame(
+    def competitors(self) -> list[Participant]:
+        rows = self._file.rows(
             """
-            SELECT competitors.name AS entry, label, roster_id AS id,
-                coalesce(in_contest, FALSE) AS sent, listed OR competitors.id IN (
-                    SELECT competitor FROM rulings
-                    WHERE kind = 'disqualify' AND withdrawn IS NULL AND competitor NOT NULL
-                ) AS listed
+            SELECT competitors.name, label, roster_id, in_contest, listed OR competitors.id IN (
+                SELECT competitor FROM rulings
+                WHERE kind = 'disqualify' AND withdrawn IS NULL AND competitor NOT NULL)
             FROM competitors LEFT JOIN entries ON entries.id = entry ORDER BY competitors.name"""
-        ).astype({"listed": bool, "sent": bool})
+        )
+        return [
+            Participant(name, label, its, bool(sent), bool(listed))
+            for name, label, its, sent, listed in rows
+        ]
 
     def ids(self) -> dict[str, str]:
         """Each competitor's id, by name. It is "" without a roster."""
@@ -38,14 +56,17 @@ class Events:
         table = self._file.frame("SELECT made, reason, changes FROM amendments ORDER BY id")
         return table.assign(changes=[" ".join(json.loads(text)) for text in table["changes"]])
 
-    def rulings(self) -> pd.DataFrame:
-        """Every ruling. One that was taken out has a time in `withdrawn`."""
-        return self._file.frame(
+    def rulings(self) -> list[RecordedRuling]:
+        """Every ruling, even one that was taken out."""
+        rows = self._file.rows(
             """
-            SELECT made, withdrawn, kind, reason, puzzle, name AS entry, points,
-                NOT coalesce(listed, TRUE) AS removed
+            SELECT kind, reason, puzzle, name, points, listed IS FALSE, made, withdrawn
             FROM rulings LEFT JOIN competitors ON competitors.id = competitor ORDER BY rulings.id"""
-        ).astype({"puzzle": "Int64", "points": float, "removed": bool})
+        )
+        return [RecordedRuling(Ruling(*facts), made, withdrawn) for *facts, made, withdrawn in rows]
+
+    def standing_rulings(self) -> list[Ruling]:
+        return [ruling for ruling, _, withdrawn in self.rulings() if not withdrawn]
 
     def last_places(self) -> list[schema.Places]:
         """The last two leaderboards, the newer first."""

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
 from pathlib import Path
+from typing import NamedTuple
 
 import pandas as pd
 
@@ -49,6 +50,14 @@ class Evidence:
     left_out: str
 
 
+class StoredEntry(NamedTuple):
+    entry: str
+    author: str
+    language: str
+    params: str  # as JSON
+    source_sha256: str
+
+
 class StoredRun:
     def __init__(self, folder: Path) -> None:
         self.folder = folder.parent if folder.name == schema.FILE_NAME else folder
@@ -84,12 +93,13 @@ class StoredRun:
             written, self.events.ids(), f"{self.folder} has no entry {written!r}"
         )
 
-    def entries(self) -> pd.DataFrame:
-        return self._file.frame(
+    def entries(self) -> list[StoredEntry]:
+        rows = self._file.rows(
             """
-            SELECT name AS entry, author, language, params, sha256 AS source_sha256
+            SELECT name, author, language, params, sha256
             FROM entries JOIN sources ON sources.digest = source WHERE in_contest ORDER BY name"""
         )
+        return [StoredEntry(*row) for row in rows]
 
     def setups(self) -> pd.DataFrame:
         """The conditions that each entry played under."""

@@ -101,7 +101,7 @@ def _stored(named: NamedSide, found: tuple[StoredRun, str] | None) -> Side | Non
     if not found:
         return read_baseline(Path(named.name))
     run, name = found
-    names = list(run.entries()["entry"])
+    names = [its.entry for its in run.entries()]
     if not name and len(names) > 1:
         raise InputError(
             f"{named.name} has several entries; name one, as in {named.name}:{names[0]}"
