@@ -8,7 +8,7 @@ demo: .venv/ready
 
 test: .venv/ready
 	$(BIN)/python -m compileall -q harness reports
-	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
 
 lint: .venv/ready
 	$(BIN)/ruff check .

@@ -150,7 +150,7 @@ def test_the_python_api_is_as_its_page_says(reader):
     }
     reader.write("solver.c", 'char *params = "HEAT MODE"; long Boggle() { return 0; }')
     reader.write("practice.yaml", "puzzles: [{generate: {count: 5, sizes: [4], seed: 1}}]")
-    exec(blocks(page, "python")[1], names)
+    exec(blocks(page, "python")[1].replace("contest=", "trials=3, contest="), names)
     made["Tuning"] = names["found"]
 
     documented = {*made, "InputError", "JudgeError"}

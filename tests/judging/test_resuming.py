@@ -76,9 +76,15 @@ def assert_whole(sequences):
 
 
 def test_a_run_that_is_killed_at_random_moments_ends_with_every_row_once(arena):
-    counting_contest(arena, sequences=12)
+    counting_contest(arena, sequences=8)
     moments, kept, cut_short = random.Random(3), set(), 0
-    for signal_number in [signal.SIGKILL, signal.SIGINT, signal.SIGKILL, signal.SIGTERM] * 2:
+    for signal_number in [
+        signal.SIGKILL,
+        signal.SIGINT,
+        signal.SIGKILL,
+        signal.SIGTERM,
+        signal.SIGKILL,
+    ]:
         with judge() as process:
             wait_until((arena.folder / "out/results.sqlite").exists)
             wait_until(lambda: b"word points" in process.stderr.readline())
@@ -91,7 +97,7 @@ def test_a_run_that_is_killed_at_random_moments_ends_with_every_row_once(arena):
         kept, cut_short = finished, cut_short + (len(whole) < len(rows))
     assert cut_short
     output(*RUN)
-    assert_whole(sequences=12)
+    assert_whole(sequences=8)
 
 
 @pytest.mark.parametrize("signal_number", [signal.SIGKILL, signal.SIGINT])

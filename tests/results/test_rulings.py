@@ -66,13 +66,14 @@ def test_a_void_puzzle_that_the_referee_could_not_judge_is_not_played_again(aren
     assert egglob.dry_run("contest.yaml", "out").plays.empty
 
 
-def test_the_report_lists_rulings_and_an_anonymous_one_names_nobody(tmp_path):
+def test_the_report_lists_rulings_and_an_anonymous_one_names_nobody(tmp_path, request):
     run = rule(tmp_path / "run", VOID, COPIED, LATE)
     page = egglob.load(run).report().read_text()
     for text in ("&lt;b&gt;Mistyped", "green is disqualified.", "adjusted by -500", "1 void"):
         assert text in page
     points = list(csv.DictReader(io.StringIO((run / "report/points.csv").read_text())))
     assert (points[1]["adjustment"], points[1]["penalties"]) == ("-500.0", "0.0")
+    request.getfixturevalue("_blank_charts")
     folder = egglob.load(run).report(anonymous=True).parent
     for path in [*folder.glob("*.csv"), folder / "leaderboard.md"]:
         assert not any(name in path.read_text().lower() for name in PLAYED), path.name

@@ -200,11 +200,13 @@ def test_the_pytest_plugin_in_a_users_own_repository(arena):
 
     solver = arena.write("solver.py", (TESTS.parent / "entries/as-dealt.py").read_text())
     arena.write("test_solver.py", THREE_LINES)
+    unsaved = arena.write("test_unsaved.py", THREE_LINES.replace("baseline.json", "none.json"))
     arena.contest(grids=[CATS] * 6, rules={"ms_per_point": 1e6})
-    assert "make it with: pytest --egglob-save-baseline" in pytest_says()
     egglob.save_baseline("solver.py", "baseline.json", contest="contest.yaml")
     solver.write_text(solver.read_text().replace("len(prefix) >= 3", "len(prefix) >= 4"))
-    assert "WORSE: the score changed by -50.0%" in pytest_says()
+    assert "WORSE: the score changed by -50.0%" in (said := pytest_says())
+    assert "make it with: pytest --egglob-save-baseline" in said
+    unsaved.unlink()
     saved = pytest_says("--egglob-save-baseline")
     assert "1 passed" in saved
     assert "baseline.json has been replaced by one that is 50.0% worse" in saved

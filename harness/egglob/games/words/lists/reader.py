@@ -47,7 +47,7 @@ def locate_word_list(name: str, folder: Path) -> Path:
 
 @functools.cache
 def bundled_words(name: str) -> Dictionary:
-    return read_word_list(BUNDLED[name])
+    return Dictionary(BUNDLED[name].name, tuple(BUNDLED[name].read_text("ascii").upper().split()))
 
 
 def read_word_list(
@@ -57,11 +57,11 @@ def read_word_list(
     encoding: str | None = None,
     drop_proper_names: bool = False,
 ) -> Dictionary:
+    if path in BUNDLED.values() and not (column or drop_proper_names):
+        return bundled_words(path.stem)
     text, guess = read_as(encoding, path, limits.LIST_BYTES)
     if text.count("\n") > limits.LIST_LINES:
         raise InputError(f"{path}: the list is over the limit of {limits.LIST_LINES:,} lines")
-    if path in BUNDLED.values() and not (column or drop_proper_names):  # known to be plain
-        return Dictionary(path.name, tuple(text.upper().split()))
     about_guess = [_describe_guess(guess, text)] if guess else []
     try:
         tally = _Tally(path, drop_proper_names, guessed=bool(guess))
