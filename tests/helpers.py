@@ -23,6 +23,7 @@ from egglob.execution.build.languages import language_of
 TESTS = Path(__file__).parent
 FIXTURES = TESTS / "fixtures"
 CATS = "CATS" + "X" * 12
+SOON, PAST = "2999-03-15 17:00+01:00", "2001-03-15 17:00+01:00"  # for `closes`
 WORDS = ["CAT", "CATS", "SCAT"]
 # Not `python -m`, under which an interrupt that passed through exec() overrides the exit status.
 EGGLOB = [str(Path(sysconfig.get_path("scripts"), "egglob"))]

@@ -27,6 +27,7 @@ from egglob.model import Answer, Puzzle, Ruling, Sample
 from egglob.results.standings import Prices
 from egglob_reports import chart_style, charts
 from egglob_reports.sheet import Sheet
+from egglob_reports.view import View
 from helpers import needs_sandbox
 from made_up import answer, failure, store_run
 
@@ -144,7 +145,7 @@ def test_a_chart_that_is_drawn_only_once(priced, name):
     with chart_style.styled([]):
         fast, plain, picture = Sheet.new(narrow=False), Sheet.new(narrow=False), io.BytesIO()
         for sheet in (fast, plain):
-            charts._CHARTS[name][1](sheet, runs.standings([priced]))
+            charts._CHARTS[name][1](sheet, View(runs.standings([priced])))
         plain.figure.savefig(picture, format="png", dpi=130, metadata={"Software": None})
         assert chart_style.as_png(fast.figure) == picture.getvalue()
 

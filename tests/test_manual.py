@@ -3,6 +3,7 @@
 import inspect
 import re
 import shutil
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -17,6 +18,8 @@ from helpers import (
     CATS,
     COMMAND,
     FINDS_CAT,
+    PAST,
+    SOON,
     blank_charts,
     json_output,
     needs_compiler_for,
@@ -42,44 +45,44 @@ def step(page, heading, number=0, status=0):
 
 
 def test_holding_a_contest(reader):
-    def do(heading, number=0):
-        return step("organising.md", heading, number)
+    def do(heading):
+        return step("organising.md", heading)
 
-    def edit(heading, into=None):
+    def edit(heading, into=None, **changes):
         [written] = map(yaml.safe_load, blocks(text_of("organising.md", heading), "yaml"))
-        contest.update({into: contest[into] + written} if into else written)
+        contest.update({into: contest[into] + written} if into else written, **changes)
         Path("contest.yaml").write_text(yaml.safe_dump(contest))
 
-    slow = python_entry("time.sleep(1.1 * (puzzle == FIRST))\nreturn 0", "FIRST = b'{}'")
     contest = {}
-    _doctor, *setting_up = blocks(text_of("organising.md", "Setting up"), "sh")[0].splitlines(True)
-    follow("".join(setting_up))
-    edit("Setting up")
-    Path("class.csv").write_text("id,name\ns01,Zoë\ns02,Bob\ns03,Cy\n")
-    first = re.search(r"(?m)^[A-Z].*", Path("hidden.txt").read_text())[0]
-    reader.write("home/inbox/s01.py", slow.format(re.sub("[^A-Z]", "", first)))
-    reader.write("home/inbox/s03.py", python_entry("return 0"))
+    _doctor, *first_day = blocks(text_of("organising.md", "The first day"), "sh")[0].splitlines(
+        True
+    )
+    follow("".join(first_day))
+    edit("The first day", closes=SOON)
+    people = "".join(f"{name},{n},1\n" for n, name in enumerate(["Zoë", "Bo", "Cy", "Di"], 1101))
+    Path("class.csv").write_text(f"Student,ID,Section\n{people}")
+    first = re.sub("[^A-Z]", "", re.search(r"(?m)^[A-Z].*", Path("practice.txt").read_text())[0])
+    with zipfile.ZipFile(reader.folder / "home/submissions.zip", "w") as download:
+        slow = python_entry(f"time.sleep(1.1 * (puzzle == b'{first}'))\nreturn 0")
+        for number, code in enumerate([slow, python_entry("return 0"), "("], 1101):
+            download.writestr(f"someone_{number}_5{number}_solver.py", code)
 
-    assert "missing" in do("A practice round")
-    assert "Entry 1" in do("A practice round", 1)
-    edit("A hidden final")
-    do("A hidden final")
+    assert "missing" in do("Every day")
+    assert "Zoë" not in Path("runs/contest/report/index.html").read_text()
     contest["rules"]["time_limit_s"] = 5
-    edit("A bad puzzle")
-    [shown] = blocks(text_of("organising.md", "A limit that was too short"), "")
-    assert shown in do("A limit that was too short")
-    do("A limit that was too short", 1)
-    edit("A tie-break", into="sequences")
-    do("A tie-break")
+    edit("Putting things right")
+    assert re.search("practice +6 +it hit the old time_limit_s +Zoë\n", do("Putting things right"))
+    edit("Putting things right", closes=PAST)
+    assert "provisional rank" in do("The final")
     assert "differences: 0" in do("An appeal")
     edit("An appeal", into="rulings")
-    board = egglob.run("contest.yaml").leaderboard().set_index("id")
-    assert (board.adjustment["s01"], board.puzzles["s01"], board.failures["s01"]) == (50, 31, 0)
-    assert board.status["s03"] == "disqualified"
-    assert "The announcement promised 5 s" in do("The results")
-    assert "Zoë" in Path("grades.csv").read_text()
+    do("The grades")
+    board = egglob.load("runs/contest").leaderboard().set_index("id")
+    assert (board.adjustment["1101"], board.puzzles["1101"]) == (50, 20)
+    assert board.status["1103"] == "disqualified"
+    assert re.search(r"Zoë,1101,1,[\d.]+\n", Path("grades.csv").read_text())
     assert "Zoë" in Path("runs/contest/report/index.html").read_text()
-    assert {path.stem for path in Path("feedback").glob("*.html")} == {"s01", "s03"}
+    assert {path.stem for path in Path("feedback").glob("*.html")} == {"1101", "1102", "1103"}
 
 
 def test_writing_a_solver(reader):
@@ -174,14 +177,16 @@ def test_the_columns_and_their_values_are_those_listed(arena):
 
     arena.write("class.csv", "id,name\ns01,Ann")
     files = {"s01.py": python_entry("print(*os.environ)\nreturn 0")}
-    rulings = [{"void": 2, "reason": "Mistyped"}]
-    run = arena.run(files, grids=[CATS] * 2, roster="class.csv", rulings=rulings)
+    sequences = [{"name": "a", "puzzles": [CATS]}, {"name": "b", "final": True, "puzzles": [CATS]}]
+    keys = {"sequences": sequences, "roster": "class.csv"}
+    secret = arena.run(files, closes=SOON, **keys).report("secret").with_name("secret.csv")
+    run = arena.run(files, closes=PAST, **keys)
     for heading, frame, command in (
         ("Results columns", run.results(), "results out"),
         ("Leaderboard columns", run.leaderboard(relative=True), "leaderboard out --relative"),
     ):
         assert listed("reports.md", heading) == [*frame] == [*json_output(*command.split())[0]]
-    files = {path.name: path for path in run.report().parent.glob("*.csv")}
+    files = {path.name: path for path in [secret, *run.report().parent.glob("*.csv")]}
     for names, columns in table(text_of("reports.md", "The report's tables")):
         for name in names_in(names):
             headings = files.pop(name).read_text().splitlines()[0].split(",")

@@ -4,8 +4,9 @@ import hashlib
 import json
 import math
 import zlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
+from datetime import datetime
 from enum import StrEnum
 from functools import cached_property
 from typing import Any, Literal, Self
@@ -132,7 +133,16 @@ class Sample:
     """A seeded choice of an attachment's items."""
 
     size: int
-    key: str
+    key: str  # sample/SEED/NUMBER
+
+    @property
+    def seed(self) -> int:
+        return int(self.key.split("/")[1])
+
+    @property
+    def number(self) -> int:
+        """That of the puzzle for which it was drawn."""
+        return int(self.key.split("/")[2])
 
 
 @dataclass(frozen=True, slots=True)
@@ -155,6 +165,8 @@ class Puzzle:
 class PuzzleSequence:
     name: str
     puzzles: tuple[Puzzle, ...]
+    secret: bool = False  # until the contest closes
+    final: bool = False  # played once it has closed, and then the only kind that counts
 
 
 @dataclass(frozen=True)
@@ -203,8 +215,13 @@ class Ruling:
     puzzle: int | None = None
     entry: str | None = None  # a name, an id or a submission's path
     points: float = 0
+    percent: float = 0  # of the size of its total
     removed: bool = field(default=False, compare=False)  # that entry has left the contest
     place: str = field(default="", compare=False)  # its file and line
+
+    @property
+    def amount(self) -> str:
+        return f"{self.percent:+,.10g}%" if self.percent else f"{self.points:+,.10g}"
 
     def __str__(self) -> str:
         if self.kind == "void":
@@ -214,9 +231,19 @@ class Ruling:
         if self.kind == "disqualify":
             return f"{self.entry} is disqualified"
         if self.removed:
-            adjustment = f"An adjustment of {self.points:+,.10g} counts for nobody"
+            adjustment = f"An adjustment of {self.amount} counts for nobody"
             return f"{adjustment}, since {self.entry} has left the contest"
-        return f"The score of {self.entry} is adjusted by {self.points:+,.10g}"
+        return f"The score of {self.entry} is adjusted by {self.amount}"
+
+
+@dataclass(frozen=True, slots=True)
+class Gradebook:
+    """The part of a roster that its system needs in order to take the scores back."""
+
+    headings: Sequence[str]
+    rows: Mapping[str, Sequence[str]]  # by id
+    score: str  # the heading for it
+    highest: float | None = None  # if the system takes only grades from 0 to this
 
 
 @dataclass(frozen=True, slots=True)
@@ -232,6 +259,14 @@ class Plan:
     private_paths: tuple[str, ...] = ()  # where it came from, which no entry may read
     roster: Mapping[str, str] = field(default_factory=dict)  # ids, by name
     rulings: tuple[Ruling, ...] = ()
+    gradebook: Gradebook | None = None
+    closes: datetime | None = None
+    has_closed: bool = False  # before its entries were read
+
+    @property
+    def due(self) -> list[PuzzleSequence]:
+        """The sequences to play: a final waits until the contest has closed."""
+        return [one for one in self.sequences if self.has_closed or not one.final]
 
     @property
     def competitors(self) -> dict[str, str]:

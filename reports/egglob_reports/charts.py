@@ -1,22 +1,23 @@
 """The charts of a report. They show the ranked entries."""
 
 import json
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from matplotlib import colormaps
+from matplotlib.axes import Axes
 from matplotlib.patches import Patch, Rectangle
 from matplotlib.ticker import MaxNLocator, NullFormatter, PercentFormatter
 
 from egglob.model import PENALISED
 from egglob.results.scoring import shares_of_best
-from egglob.results.standings import Standings
 from egglob_reports import chart_style as style
 from egglob_reports.sheet import Sheet
 from egglob_reports.svg import as_svg
+from egglob_reports.view import View
 
 MOST_ROWS = 60  # of a chart that gives each entry a row
 _CELLS = "cells"  # the id by which attempts.js finds the grid of entries and puzzles
@@ -32,31 +33,42 @@ class Chart:
     svg: str
 
 
-def draw_charts(standings: Standings) -> list[Chart]:
-    if standings.ranked.empty:
+def draw_charts(view: View) -> list[Chart]:
+    if view.ranked.empty:
         return []
     charts = []
-    rows = json.dumps(list(standings.ranked["entry"].head(MOST_ROWS)))
-    with style.styled(standings.ranked["entry"]):
-        for name, (title, draw) in _CHARTS.items():
+    cells = {
+        "data-entries": json.dumps(list(view.ranked["entry"].head(MOST_ROWS))),
+        "data-puzzles": json.dumps(view.stage),
+    }
+    with style.styled(view.ranked["entry"]):
+        for name in _charts_for(view):
+            title, draw = _CHARTS[name]
             wide, narrow = Sheet.new(narrow=False), Sheet.new(narrow=True)
             wide.axes.set_title(title)
-            caption, _ = (draw(sheet, standings) for sheet in (wide, narrow))
-            svg = as_svg(narrow.figure, title, {_CELLS: {"data-entries": rows}})
+            caption, _ = (draw(sheet, view) for sheet in (wide, narrow))
+            svg = as_svg(narrow.figure, title, {_CELLS: cells})
             charts.append(Chart(name, title, caption, style.as_png(wide.figure), svg))
     return charts
 
 
-def _totals(sheet: Sheet, standings: Standings) -> str:
+def _charts_for(view: View) -> Sequence[str]:
+    """Secret puzzles give only totals."""
+    if view.is_whole:
+        return CHART_NAMES
+    return ["totals", "running-total", "by-puzzle"] if len(view.rows) else ["totals"]
+
+
+def _totals(sheet: Sheet, view: View) -> str:
     axes = sheet.axes
-    table = standings.ranked.head(MOST_ROWS)
+    table = view.ranked.head(MOST_ROWS)
     rows = sheet.one_row_each(table)
     losses = table["time_charge"] + table["penalties"]
     losses -= table["adjustment"].clip(upper=0)
     top = max(float((table["word_points"] + table["adjustment"].clip(lower=0)).max()), 1.0)
     floor = _floor(-losses, top)
     margin = (top - floor) * 0.03
-    axes.barh(rows, table["word_points"], 0.7, color=style.BLUE, label=standings.nouns.points)
+    axes.barh(rows, table["word_points"], 0.7, color=style.BLUE, label=view.nouns.points)
     axes.barh(rows, -table["time_charge"], 0.7, color=style.ORANGE, label="time charge")
     penalties: dict[str, Any] = {
         "facecolor": style.VERMILION,
@@ -89,44 +101,42 @@ def _totals(sheet: Sheet, standings: Standings) -> str:
         handles.insert(3, Patch(label="adjustment", color="darkgrey"))
     sheet.figure.legend(handles=handles, loc="outside lower center", ncols=3 if sheet.narrow else 5)
     cut = " Bars that reach the left edge are cut short." if losses.max() > -floor else ""
-    return (
-        f"Gains lie right of zero and losses left; the total is at the right.{cut}{_top(standings)}"
-    )
+    return f"Gains lie right of zero and losses left; the total is at the right.{cut}{_top(view)}"
 
 
-def _running_total(sheet: Sheet, standings: Standings) -> str:
+def _running_total(sheet: Sheet, view: View) -> str:
     axes = sheet.axes
-    running = _scores(standings).cumsum(axis="columns")
+    running = _scores(view).cumsum(axis="columns")
     running.insert(0, 0, 0.0)
-    running = running.add(standings.ranked["adjustment"].to_numpy(), axis="index")
-    sheet.lines(standings, running)
+    adjustments = view.ranked["adjustment"] * view.is_whole
+    running = running.add(adjustments.to_numpy(), axis="index")
+    sheet.lines(view, running)
     top = max(float(running.to_numpy().max()), 1.0)
     lowest = running.min(axis="columns")
     floor = _floor(lowest, top)
     axes.set_ylim(floor - (top - floor) * 0.04, top + (top - floor) * 0.04)
     axes.set(xlabel="puzzle", ylabel="total so far")
     axes.xaxis.set_major_locator(MaxNLocator(5 if sheet.narrow else 10, integer=True))
+    _number_puzzles(axes, view)
     axes.yaxis.set_major_formatter(style.THOUSANDS)
     cut = ""
     if lowest.min() < floor:
         cut = f" Lines that leave the chart fall as far as {lowest.min():,.0f}."
-    start = ", starting from any adjustment" if standings.ranked["adjustment"].any() else ""
-    return f"Each entry's total after each puzzle{start}.{cut}"
+    start = ", starting from any adjustment" if adjustments.any() else ""
+    return f"Each entry's total after each puzzle{start}.{cut}{_but_secret(view)}"
 
 
-def _points_against_time(sheet: Sheet, standings: Standings) -> str:
+def _points_against_time(sheet: Sheet, view: View) -> str:
     axes = sheet.axes
-    table = standings.ranked
-    seconds = (standings.rows.groupby("entry")["time_ms"].sum()[table["entry"]] / 1000).clip(
-        lower=1e-6
-    )
+    table = view.ranked
+    seconds = (view.rows.groupby("entry")["time_ms"].sum()[table["entry"]] / 1000).clip(lower=1e-6)
     handles = []
     for position, (time, points) in enumerate(zip(seconds, table["word_points"], strict=True)):
         look = {"marker": "o", "linestyle": "", "markersize": 8, **style.line_style(position)}
         handles += axes.plot(time, points, **look)
     sheet.legend(table, handles)
     axes.set(
-        xscale="log", xlabel="time in all calls, seconds (log scale)", ylabel=standings.nouns.points
+        xscale="log", xlabel="time in all calls, seconds (log scale)", ylabel=view.nouns.points
     )
     axes.set_xlim(
         10 ** np.floor(np.log10(seconds.min()) - 0.1), 10 ** np.ceil(np.log10(seconds.max()) + 0.1)
@@ -140,13 +150,13 @@ def _points_against_time(sheet: Sheet, standings: Standings) -> str:
     return "Higher is more points, and further left is less time. Penalties are not shown."
 
 
-def _by_puzzle(sheet: Sheet, standings: Standings) -> str:
+def _by_puzzle(sheet: Sheet, view: View) -> str:
     axes = sheet.axes
-    scores = _scores(standings)
-    table, puzzles = standings.ranked.head(MOST_ROWS), scores.shape[1]
+    scores = _scores(view)
+    table, puzzles = view.ranked.head(MOST_ROWS), scores.shape[1]
     share = shares_of_best(scores)
-    verdicts = standings.rows.pivot(index="entry", columns="puzzle", values="verdict")
-    failed = verdicts.reindex(table["entry"], columns=scores.columns).isin(PENALISED).to_numpy()
+    verdicts = view.rows.pivot(index="entry", columns="puzzle", values="verdict")
+    failed = verdicts.reindex(table["entry"], columns=view.stage).isin(PENALISED).to_numpy()
     picture = axes.imshow(
         np.ma.masked_array(share.head(MOST_ROWS).to_numpy(), failed),
         cmap=colormaps["cividis"].with_extremes(bad=style.VERMILION),
@@ -157,13 +167,15 @@ def _by_puzzle(sheet: Sheet, standings: Standings) -> str:
         extent=(0.5, puzzles + 0.5, len(table) - 0.5, -0.5),
     )
     sheet.one_row_each(table)
-    for void in standings.runs[0].voids:
+    voids = [place for place, number in enumerate(view.stage, 1) if number in view.voids]
+    for void in voids:
         axes.axvspan(void - 0.5, void + 0.5, facecolor="white", edgecolor="grey", hatch="//", lw=0)
     if puzzles <= 100:
         rows, columns = np.nonzero(failed)
         axes.plot(columns + 1, rows, "x", color="black", markersize=min(7, 400 / puzzles))
     axes.set_xlabel("puzzle")
     axes.xaxis.set_major_locator(MaxNLocator("auto", integer=True, min_n_ticks=1))
+    _number_puzzles(axes, view)
     if sheet.narrow:  # wide enough to point at a cell; the page scrolls it
         cells_in = np.interp(puzzles, [10, 55, 300, 1000], [1.4, 9.5, 9.5, 32])
         sheet.figure.set_figwidth(2.65 + float(cells_in))
@@ -175,23 +187,20 @@ def _by_puzzle(sheet: Sheet, standings: Standings) -> str:
     sheet.figure.colorbar(
         picture, format=PercentFormatter(1), aspect=aspect, pad=pad, fraction=3 * pad
     )
-    key = "A failure is orange" + (", and a void puzzle hatched" if standings.runs[0].voids else "")
+    key = "A failure is orange" + (", and a void puzzle hatched" if voids else "")
     return (
         f"Each score as a share of the best on that puzzle. {key}. Click a cell for its attempt."
-        f"{_top(standings)}"
+        f"{_top(view)}{_but_secret(view)}"
     )
 
 
-def _price_of_time(sheet: Sheet, standings: Standings) -> str:
+def _price_of_time(sheet: Sheet, view: View) -> str:
     axes = sheet.axes
-    actual = standings.prices.applied_to(standings.runs[0].rules).ms_per_point
-    ranks = pd.DataFrame(
-        {
-            price: standings.ranks_at(replace(standings.prices, ms_per_point=price))
-            for price in actual * _PRICE_FACTORS
-        }
-    ).loc[standings.ranked["entry"]]
-    sheet.lines(standings, ranks.astype(float))
+    actual = view.rules.ms_per_point
+    ranks = pd.DataFrame({price: view.ranks_at(price) for price in actual * _PRICE_FACTORS}).loc[
+        view.ranked["entry"]
+    ]
+    sheet.lines(view, ranks.astype(float))
     axes.axvline(actual, color=style.INK, linewidth=0.8, linestyle=":")
     axes.set(xscale="log", ylabel="rank", ylim=(len(ranks) + 0.5, 0.5))
     axes.set_xlabel("ms a point (→ as on a slower machine)")
@@ -211,12 +220,21 @@ def _price_of_time(sheet: Sheet, standings: Standings) -> str:
     )
 
 
-def _scores(standings: Standings) -> pd.DataFrame:
-    """The ranked entries' scores, with a column for every puzzle and 0 for a void one."""
-    numbers = range(1, standings.runs[0].puzzle_count + 1)
-    return (
-        standings.scores().droplevel("run", axis="columns").reindex(columns=numbers, fill_value=0)
-    )
+def _scores(view: View) -> pd.DataFrame:
+    """The ranked entries' scores, with a column for each puzzle from 1, and 0 for a void one."""
+    scores = view.rows.pivot(index="entry", columns="puzzle", values="score")
+    scores = scores.reindex(view.ranked["entry"], columns=view.stage, fill_value=0)
+    return scores.set_axis(range(1, len(view.stage) + 1), axis="columns")
+
+
+def _number_puzzles(axes: Axes, view: View) -> None:
+    """The puzzles lie side by side, though their numbers may have gaps."""
+    numbers = dict[float, str](enumerate(map("{:,}".format, view.stage), 1))
+    axes.xaxis.set_major_formatter(lambda place, _: numbers.get(place, ""))
+
+
+def _but_secret(view: View) -> str:
+    return "" if view.is_whole else " The secret puzzles are left out."
 
 
 def _floor(lows: "pd.Series[float]", top: float) -> float:
@@ -226,11 +244,11 @@ def _floor(lows: "pd.Series[float]", top: float) -> float:
     return float(min(0.0, *ordinary, -reach / 2 if len(ordinary) < len(lows) else 0.0))
 
 
-def _top(standings: Standings) -> str:
-    return f" The top {MOST_ROWS} entries are shown." if len(standings.ranked) > MOST_ROWS else ""
+def _top(view: View) -> str:
+    return f" The top {MOST_ROWS} entries are shown." if len(view.ranked) > MOST_ROWS else ""
 
 
-_CHARTS: dict[str, tuple[str, Callable[[Sheet, Standings], str]]] = {
+_CHARTS: dict[str, tuple[str, Callable[[Sheet, View], str]]] = {
     "totals": ("Totals and their parts", _totals),
     "running-total": ("The running total", _running_total),
     "points-against-time": ("Points against time", _points_against_time),

@@ -2,24 +2,27 @@
 
 import pandas as pd
 
-from egglob.games.registry import game_named
 from egglob.model import Verdict
-from egglob.results.standings import Standings
+from egglob_reports.view import View
 
 
-def point_sources(standings: Standings) -> pd.DataFrame:
-    [run] = standings.runs
-    game = game_named(run.game)
-    legal = standings.rows[standings.rows["verdict"] == Verdict.OK].sort_values("puzzle")
+def point_sources(view: View) -> pd.DataFrame:
+    legal = view.rows[view.rows["verdict"] == Verdict.OK].sort_values("puzzle")
     attempts = zip(legal["puzzle"], legal["final_grid"], legal["word_points"], strict=True)
     parts = pd.DataFrame(
         [
-            game.point_sources(run.puzzles[number], grid, points)
+            view.game.point_sources(view.puzzles[number], grid, points)
             for number, grid, points in attempts
         ],
         index=legal["entry"],
     )
-    totals = parts.groupby("entry").sum().reindex(standings.leaderboard["entry"], fill_value=0)
-    table = standings.leaderboard.join(totals, on="entry")
+    totals = parts.groupby("entry").sum().reindex(view.leaderboard["entry"], fill_value=0)
+    table = view.leaderboard.join(totals, on="entry")
+    secret = [] if view.is_whole else ["secret"]
+    table["secret"] = table["word_points"] - table["entry"].map(
+        legal.groupby("entry")["word_points"].sum()
+    ).fillna(0)
     adjusted = ["adjustment"] if table["adjustment"].any() else []
-    return table[["rank", "entry", *totals.columns, "time_charge", "penalties", "score", *adjusted]]
+    return table[
+        ["rank", "entry", *totals.columns, *secret, "time_charge", "penalties", "score", *adjusted]
+    ]

@@ -5,21 +5,16 @@ from dataclasses import asdict
 
 import pandas as pd
 
-from egglob.results.record import record_of
-from egglob.results.standings import Standings
-from egglob.results.store.reader import StoredEntry
+from egglob_reports.view import View
 
 
-def provenance(standings: Standings) -> dict[str, pd.DataFrame]:
+def provenance(view: View) -> dict[str, pd.DataFrame]:
     """The tables of how it was run, by the names of their CSV files. They name no host."""
-    [run] = standings.runs
-    setups = run.setups()
-    setups["entry"] = setups["entry"].map(standings.competitors.shown_names)
-    puzzles = run.puzzle_facts()
+    setups, puzzles = view.setups(), view.puzzle_facts()
     return {
-        "record": record_of(run, standings.competitors),
-        "rules": _rules(standings),
-        "entries": _entries(standings, setups),
+        "record": view.record(),
+        "rules": _rules(view),
+        "entries": _entries(view, setups),
         "puzzle-sets": _puzzle_sets(puzzles),
         "dictionaries": puzzles.query("word_list_sha256 != ''")[
             ["word_list", "word_list_size", "word_list_sha256"]
@@ -32,11 +27,10 @@ def provenance(standings: Standings) -> dict[str, pd.DataFrame]:
     }
 
 
-def _rules(standings: Standings) -> pd.DataFrame:
-    [run] = standings.runs
-    versions = {"as_run": run.rules}
-    if standings.rescored:
-        versions["as_rescored"] = standings.prices.applied_to(run.rules)
+def _rules(view: View) -> pd.DataFrame:
+    versions = {"as_run": view.rules_as_run}
+    if view.rescored:
+        versions["as_rescored"] = view.rules
     columns = {
         name: {
             rule: value if isinstance(value, str) else f"{value:.10g}"
@@ -47,25 +41,23 @@ def _rules(standings: Standings) -> pd.DataFrame:
     return pd.DataFrame(columns).reset_index(names="rule")
 
 
-def _entries(standings: Standings, setups: pd.DataFrame) -> pd.DataFrame:
+def _entries(view: View, setups: pd.DataFrame) -> pd.DataFrame:
     toolchains = setups.drop_duplicates(["entry", "toolchain"]).groupby("entry")["toolchain"]
-    entries = pd.DataFrame(standings.competitors.entries, columns=StoredEntry._fields)
-    entries = standings.leaderboard[["entry"]].merge(entries)
+    entries = view.entries()
     entries["toolchain"] = entries["entry"].map(toolchains.agg("; ".join))
-    if standings.anonymous:  # an entry's own flags could name it
-        entries["toolchain"] = entries["toolchain"].replace(r"\].*", "]", regex=True)
     entries["params"] = [
         " ".join(f"{name.lower()}={value}" for name, value in json.loads(params).items())
         for params in entries["params"]
     ]
-    replays = standings.runs[0].events.replays().set_index("entry")["replays"]
-    replays = replays.rename(standings.competitors.shown_names)
-    entries["replays"] = entries["entry"].map(replays).astype("Int64")
-    return entries
+    return entries[[*entries.columns.drop("replays"), "replays"]]
 
 
 def _puzzle_sets(puzzles: pd.DataFrame) -> pd.DataFrame:
     """Runs of puzzles that have one origin and one attachment."""
+    if puzzles.empty:
+        return pd.DataFrame(
+            columns=["first_puzzle", "last_puzzle", "sequence", "origin", "dictionary"]
+        )
     seeds = puzzles["sample_key"].fillna("").astype(str).str.extract(r"/(.*)/", expand=False)
     described = puzzles.assign(
         origin=puzzles["origin"].replace("", "the contest file"),

@@ -5,26 +5,31 @@ from pathlib import Path
 import pandas as pd
 
 from egglob.errors import InputError
-from egglob.games.registry import game_named
-from egglob.model import Nouns, Verdict
+from egglob.model import Nouns
 from egglob.output.tables import Display, as_csv, as_markdown, display, records
 from egglob.results import uncertainty
-from egglob.results.standings import Standings
-from egglob.results.wording import VERDICTS, display_standings
+from egglob.results.wording import VERDICTS
 from egglob_reports.attempts import attempts_of, with_links
 from egglob_reports.charts import CHART_NAMES, Chart, draw_charts
 from egglob_reports.folder import OFFICIAL, RESCORED, Manifest, ReportFolder
 from egglob_reports.point_sources import point_sources
 from egglob_reports.provenance import provenance
-from egglob_reports.templates import template
+from egglob_reports.sequence_file import COMMITMENTS, as_checksums
+from egglob_reports.templates import display_secret, template
+from egglob_reports.view import View
 from egglob_reports.viewer import select_boards
 
 _MOST_COLUMNS, _MOST_ROWS = 30, 1000  # of a table in the page; its CSV file has the rest
 _TABLES = (
     *("leaderboard", "by-size", "by-sequence", "points", "rules", "entries", "puzzle-sets"),
-    *("dictionaries", "machines", "results", "puzzles", "record"),
+    *("dictionaries", "machines", "results", "puzzles", "record", "secret"),
 )
-_FILES = ["leaderboard.md", *(f"{n}.csv" for n in _TABLES), *(f"{n}.png" for n in CHART_NAMES)]
+_FILES = [
+    "leaderboard.md",
+    COMMITMENTS,
+    *(f"{n}.csv" for n in _TABLES),
+    *(f"{n}.png" for n in CHART_NAMES),
+]
 
 
 def report_folder(run: Path, out: Path | None = None, rescored: bool = False) -> ReportFolder:
@@ -38,58 +43,47 @@ def report_folder(run: Path, out: Path | None = None, rescored: bool = False) ->
     return folder
 
 
-def write_report(standings: Standings, out: Path | None) -> Path:
+def write_report(view: View, folder: ReportFolder) -> Path:
     """Write the report, and return its page. No file's name holds a user's text."""
-    folder = report_folder(standings.runs[0].folder, out, standings.rescored)
     tables = {
-        "leaderboard": standings.leaderboard,
-        "by-size": standings.breakdown("size"),
-        "by-sequence": standings.breakdown("sequence"),
-        "points": point_sources(standings),
-        **provenance(standings),
+        "leaderboard": view.leaderboard,
+        "by-size": view.breakdown("size"),
+        "by-sequence": view.breakdown("sequence"),
+        "points": point_sources(view),
+        "secret": view.secret_totals(),
+        **provenance(view),
     }
-    charts = draw_charts(standings)
-    page = _page(standings, tables, charts).encode()
-    # A report is for publishing, and the names of hosts are not.
-    tables |= {
-        "results": standings.results().drop(columns="host"),
-        "puzzles": standings.runs[0].puzzle_facts(),
-    }
-    if tables["record"].empty:
-        del tables["record"]
-    markdown = display_standings(standings.leaderboard, standings)
-    if standings.rescored:
-        markdown.notes.append(
-            f"Rescored with {standings.prices}: these are not the official results."
-        )
+    charts = draw_charts(view)
+    commitments = view.commitments()
+    page = _page(view, tables | {"commitments": commitments}, charts).encode()
+    tables |= {"results": view.results(), "puzzles": view.puzzle_facts()}
+    for name in ("record", "secret"):
+        if tables[name].empty:
+            del tables[name]
+    markdown = view.standings_table()
+    if view.rescored:
+        markdown.notes.append(f"Rescored with {view.prices}: these are not the official results.")
     files = {f"{name}.csv": as_csv(table).encode() for name, table in tables.items()}
     files |= {"leaderboard.md": as_markdown(markdown).encode()}
+    files |= {COMMITMENTS: as_checksums(commitments)} if len(commitments) else {}
     files |= {f"{chart.name}.png": chart.png for chart in charts}
 
-    kind = Manifest(anonymous=standings.anonymous, rescored=standings.rescored)
+    kind = Manifest(anonymous=view.anonymous, rescored=view.rescored)
     return folder.replace(page, files, kind)
 
 
-def _page(standings: Standings, tables: dict[str, pd.DataFrame], charts: list[Chart]) -> str:
-    [run] = standings.runs
-    game = game_named(run.game)
-    shown = {name: _fitted(name, table, standings.nouns) for name, table in tables.items()}
-    leaderboard = display_standings(standings.leaderboard, standings)
-    shown["leaderboard"] = with_links(leaderboard, standings)
-    unbuilt = standings.rows[standings.rows["verdict"] == Verdict.BUILD_ERROR].drop_duplicates(
-        "entry"
-    )
-    return template("page.html", tuple(game.viewer)).render(
-        run=run,
-        game=game,
-        rules=standings.prices.applied_to(run.rules),
-        standings=standings,
-        ranked=records(standings.ranked),
+def _page(view: View, tables: dict[str, pd.DataFrame], charts: list[Chart]) -> str:
+    shown = {name: _fitted(name, table, view.nouns) for name, table in tables.items()}
+    shown["leaderboard"] = with_links(view.standings_table(), view)
+    shown["secret"] = display_secret(tables["secret"].head(_MOST_ROWS), view)
+    return template("page.html", tuple(view.game.viewer)).render(
+        view=view,
+        ranked=records(view.ranked),
         tables=shown,
-        unbuilt=records(unbuilt),
+        entry_count=len(tables["entries"]),
         charts=charts,
-        selection=select_boards(standings),
-        attempts=attempts_of(standings),
+        selection=select_boards(view),
+        attempts=attempts_of(view),
         bootstrap=uncertainty,
     )
 

@@ -8,8 +8,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from egglob.results.standings import Standings
 from egglob_reports import chart_style as style
+from egglob_reports.view import View
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,7 +35,7 @@ class Sheet:
         self.axes.tick_params(axis="y", length=0)
         return rows
 
-    def lines(self, standings: Standings, values: pd.DataFrame) -> None:
+    def lines(self, view: View, values: pd.DataFrame) -> None:
         every = max(1, values.shape[1] // 12)
         handles = []
         for position, row in enumerate(values.to_numpy()):
@@ -44,7 +44,7 @@ class Sheet:
                 values.columns, row, markevery=(position % every, every), **look
             )
         self.axes.grid(axis="y")
-        self.legend(standings.ranked, handles)
+        self.legend(view.ranked, handles)
 
     def legend(self, table: pd.DataFrame, handles: list[Line2D]) -> None:
         leaders = len(style.COLOURS)

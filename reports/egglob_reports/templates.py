@@ -4,11 +4,14 @@ import functools
 from pathlib import Path
 
 import jinja2
+import pandas as pd
 
 from egglob.games.pages import writer
 from egglob.output.escaping import inert, shorten
+from egglob.output.tables import Display, display
 from egglob.results.wording import VERDICTS, ordinal
 from egglob_reports.paths import without_paths
+from egglob_reports.view import View
 
 _FOLDER = Path(__file__).with_name("page")
 
@@ -36,3 +39,9 @@ def template(name: str, more_folders: tuple[Path, ...] = ()) -> jinja2.Template:
 def publishable(text: str, most: int = 8000) -> str:
     """A log or a reason made fit to publish: inert, short, and without the judge's paths."""
     return shorten(inert(without_paths(text)), most) if text else ""
+
+
+def display_secret(totals: pd.DataFrame, view: View) -> Display:
+    """A table of `secret_totals`, without the verdicts that nobody in it got."""
+    absent = [name for name in totals if name in VERDICTS and not totals[name].any()]
+    return display(totals.drop(columns=absent), view.nouns)

@@ -10,12 +10,17 @@ import zipfile
 import pytest
 
 import egglob
+from egglob.contest import roster
 from egglob.contest.planner import read_contest
-from egglob.contest.roster import read_roster
+from egglob.contest.schema import RosterSection
 from helpers import FINDS_CAT, FINDS_CATS, TESTS, blank_charts, command, json_output, output
 
 CLASS = 'id,name\n007,Zoë Doe\nann,Ann\nann-marie,"Roe, Marie"\n'
 PEOPLE = {"Zoë Doe": "007", "Ann": "ann", "Roe, Marie": "ann-marie"}
+
+
+def read_roster(path):
+    return roster.read_roster(path, RosterSection(file=path.name), "Test").ids
 
 
 @pytest.mark.parametrize(
@@ -71,9 +76,9 @@ def files_of(contest):
 
 def test_each_persons_newest_counts_and_the_rest_are_named(arena, caplog):
     caplog.set_level(logging.INFO, "egglob")
-    files = {"hw_007_z.py": 9, "hw_007_a/main.py": 1, "007 letter.pdf": 0, "x0071.py": 0}
+    files = {"hw_007_z.py": 99, "hw_007_a/main.py": 1, "007 letter.pdf": 0, "x0071.py": 0}
     files |= {"007 report/r.txt": 0}
-    files |= {"ANN-MARIE.v1.py": 5, "ann-marie.v2.py": 5, "ann+007.py": 0, "joanna.py": 0}
+    files |= {"ANN-MARIE.v1.py": 50, "ann-marie.v2.py": 5, "ann+007.py": 0, "joanna.py": 0}
     contest = hand_in(arena, files)
     assert files_of(contest) == {"Zoë Doe": "hw_007_a/main.py", "Roe, Marie": "ann-marie.v2.py"}
     for line in (

@@ -11,6 +11,7 @@ import egglob
 from egglob.api import runs
 from egglob_reports import folder as report_folder
 from egglob_reports import viewer
+from egglob_reports.view import View
 from helpers import FINDS_CAT, blank_charts, json_output, output, python_entry
 from made_up import answer, failure, store_run
 from nasty import NAMES
@@ -91,7 +92,7 @@ def test_an_anonymous_reason_is_the_judges_own_or_is_said_to_be_withheld(arena):
     }
     arena.run({name: code for name, (code, _) in shown.items()}, rules={"memory_mb": 50})
     standings = runs.standings([arena.folder / "out"], anonymous=True)
-    details = standings.results().set_index("entry").detail
+    details = View(standings).results().set_index("entry").detail
     for name, (_, start) in shown.items():
         assert details[standings.competitors.labels[name.partition(".")[0]]].startswith(start)
     assert not details.str.contains("alice", case=False).any()
@@ -189,5 +190,5 @@ def test_the_boards_are_those_of_the_standings_though_a_judge_has_since_replayed
     standings, first_logs = runs.standings([arena.folder / "out"]), arena.logs()
     assert len(standings.rows) == 1
     egglob.run("contest.yaml", "out", replay="e")
-    drawn = [board["log"] for board in viewer.select_boards(standings).boards]
+    drawn = [board["log"] for board in viewer.select_boards(View(standings)).boards]
     assert drawn == first_logs != arena.logs()

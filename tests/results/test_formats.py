@@ -12,6 +12,7 @@ import egglob
 from egglob.api import runs
 from egglob.results.store.reader import StoredRun
 from egglob.tools.regression.baseline import read_baseline
+from egglob_reports.view import View
 from helpers import CATS, FINDS_CAT, FIXTURES, blank_charts, json_output, output
 from made_up import answer, store_run
 
@@ -97,7 +98,7 @@ def test_of_the_entries_that_format_4_stored_only_those_that_are_read_anew_play_
         "playing",
         "judging",
     )
-    anonymous = runs.standings([arena.folder / "run"], anonymous=True).results().detail
+    anonymous = View(runs.standings([arena.folder / "run"], anonymous=True)).results().detail
     assert {"killed by SIGABRT", "(the reason is withheld, since it may name an entry)", ""} == set(
         anonymous
     )

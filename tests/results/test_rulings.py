@@ -121,7 +121,7 @@ def test_a_relative_score_takes_in_an_adjustment_and_nobody_elses_moves(tmp_path
         ([{"void": 3, "reason": "x"}], "no puzzle 3; they go from 1 to 2"),
         ([{"void": 0, "reason": "x"}], "no puzzle 0"),
         ([{"void": 1, "reason": "x"}, {"void": 2, "reason": "x"}], "every puzzle is void"),
-        ([{"adjust": "Green", "reason": "x"}], "`adjust` and `points` go together"),
+        ([{"adjust": "Green", "reason": "x"}], "`adjust` and either `points` or `percent` go"),
         ([{"void": 1, "adjust": "Green", "reason": "x"}], "just one of"),
         ([{"adjust": "Green", "points": 1, "reason": "x"}] * 2, "repeated"),
     ],
@@ -129,3 +129,15 @@ def test_a_relative_score_takes_in_an_adjustment_and_nobody_elses_moves(tmp_path
 def test_a_bad_ruling_is_named(arena, rulings, cause):
     with pytest.raises(egglob.InputError, match=cause):
         read_contest(arena.contest({"Green.py": FINDS_CAT}, grids=[CATS] * 2, rulings=rulings))
+
+
+def test_a_percentage_lowers_a_negative_total_too_and_follows_the_prices(tmp_path):
+    played = {"good": [answer("CAT", "CATS")], "poor": [failure("crash")], "other": [answer("CAT")]}
+    rulings = [Ruling("adjust", "Late", entry=name, percent=-60) for name in ("good", "poor")]
+    run = egglob.load(store_run(tmp_path / "a", played, rulings=rulings, penalty=100))
+    assert list(run.leaderboard().score) == pytest.approx([1, 0.8, -160])
+    assert list(run.leaderboard(penalty=10).adjustment) == pytest.approx([0, -1.2, -6])
+    assert list(run.leaderboard(penalty=10).stored_rank) == [1, 2, 3]
+    assert "good is adjusted by -60%" in output("leaderboard", run.folder)
+    season = json_output("leaderboard", run.folder, store_run(tmp_path / "b", played, penalty=100))
+    assert [row["score"] for row in season] == pytest.approx([2.8, 2, -260])

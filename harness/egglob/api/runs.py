@@ -7,7 +7,9 @@ from typing import TYPE_CHECKING, Literal
 
 import pandas as pd
 
+from egglob.errors import InputError
 from egglob.games.registry import nouns_of
+from egglob.results.gradebook import gradebook_of
 from egglob.results.record import record_of
 from egglob.results.standings import Prices, Standings, results_of
 from egglob.results.store.reader import StoredRun
@@ -70,10 +72,31 @@ class Run:
         """Write a private page for each entry, and return them by name."""
         from egglob_reports.anonymity import publishing
         from egglob_reports.feedback import write_feedback
+        from egglob_reports.view import View
 
         stored = self._stored
         with publishing(stored.folder, None, anonymous, named) as hidden:
-            return write_feedback(_standings([stored], anonymous=hidden), Path(out))
+            return write_feedback(View(_standings([stored], anonymous=hidden)), Path(out))
+
+    def export(self, out: AnyPath, *, entry: str | None = None) -> Path:
+        """Write a contest that anyone can run again, without what is secret. Returns its file."""
+        from egglob_reports.anonymity import publishing
+        from egglob_reports.export import write_export
+        from egglob_reports.view import View
+
+        stored = self._stored
+        with publishing(stored.folder) as hidden:
+            found = _standings([stored], anonymous=hidden)
+            names = [its.entry for its in stored.entries()]
+            if (name := entry and stored.entry_called(entry)) and name not in names:
+                raise InputError(f"{name} has no entry in the contest")
+            return write_export(
+                View(found), Path(out), name and found.competitors.shown_names[name]
+            )
+
+    def gradebook(self, *, relative: bool = False) -> pd.DataFrame:
+        """The roster's identifying columns, and each person's score."""
+        return gradebook_of(_standings([self._stored]), relative)
 
     def replay(
         self,
@@ -117,12 +140,14 @@ class Run:
         Once a run is `anonymous`, its reports and feedback stay so until one is `named`.
         """
         from egglob_reports.anonymity import publishing
-        from egglob_reports.report import write_report
+        from egglob_reports.report import report_folder, write_report
+        from egglob_reports.view import View
 
         prices = Prices(ms_per_point, penalty, time_rounding)
         stored, folder = self._stored, Path(out) if out else None
         with publishing(stored.folder, folder, anonymous, named) as hidden:
-            return write_report(_standings([stored], prices, hidden), folder)
+            view = View(_standings([stored], prices, hidden))
+            return write_report(view, report_folder(stored.folder, folder, view.rescored))
 
 
 def standings(

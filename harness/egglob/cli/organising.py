@@ -148,11 +148,6 @@ def _hold(play: Callable[[], "Standings"], folder: Path, report: bool) -> None:
         raise
     reading.show_standings(standings)
     if report:
-        from egglob_reports.anonymity import publishing
-        from egglob_reports.report import write_report
-
-        with publishing(folder) as hidden:
-            published = runs.standings([folder], anonymous=True) if hidden else standings
-            say(f"Report: {write_report(published, None)}")
+        say(f"Report: {runs.load(folder).report()}")
     if standings.unfinished:
         raise typer.Exit(JUDGE_FAILED)

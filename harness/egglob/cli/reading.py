@@ -18,6 +18,7 @@ from egglob.cli.options import (
     RunFolder,
     TimeRounding,
 )
+from egglob.errors import InputError
 from egglob.games.registry import nouns_of
 from egglob.model import Nouns
 from egglob.output.terminal import FAULT_FOUND, say, show, show_for_excel
@@ -42,7 +43,10 @@ Named = Annotated[bool, Option("--named", help="End the run's anonymity.")]
 @app.command()
 def leaderboard(
     folders: Season,
-    form: FormatOption = Format.TABLE,
+    form: Annotated[
+        Literal["table", "json", "csv", "excel", "markdown", "gradebook"],
+        Option("--format", help="How to print it. A gradebook is for the roster's own system."),
+    ] = "table",
     by: Annotated[Literal["size", "sequence"] | None, Option(help="Break the scores down.")] = None,
     relative: Annotated[
         bool, Option("--relative", help="Add each entry's mean percentage of the best.")
@@ -54,10 +58,17 @@ def leaderboard(
 ) -> None:
     """Print the standings."""
     from egglob.api import runs
+    from egglob.results.gradebook import gradebook_of
     from egglob.results.standings import Prices
 
     standings = runs.standings(folders, Prices(ms_per_point, penalty, time_rounding), anonymous)
-    show_standings(standings, form, by, relative)
+    if form != "gradebook":
+        show_standings(standings, Format(form), by, relative)
+    elif by or anonymous:
+        raise InputError("a gradebook takes neither --by nor --anonymous")
+    else:
+        _show_table(gradebook_of(standings, relative), Format.CSV)
+        _show_warnings(standings)
 
 
 @app.command()
@@ -132,6 +143,18 @@ def feedback(
 
     for name, page in runs.load(folder).feedback(out, anonymous=anonymous, named=named).items():
         say(f"{name}: {page}")
+
+
+@app.command()
+def export(
+    folder: RunFolder,
+    out: Annotated[Path, Option(metavar="FOLDER", help="A new folder.")],
+    entry: Annotated[str | None, Option(metavar="NAME", help="Only this entry's code.")] = None,
+) -> None:
+    """Write a contest that anyone can run again. It leaves out what is still secret."""
+    from egglob.api import runs
+
+    say(f"Export: {runs.load(folder).export(out, entry=entry)}")
 
 
 @app.command()

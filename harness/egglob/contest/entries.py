@@ -3,7 +3,7 @@
 import contextlib
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -12,6 +12,7 @@ from egglob.contest import limits
 from egglob.contest.file_tree import SETTINGS, FileTree
 from egglob.contest.main_file import NoMainError, find_main
 from egglob.contest.members import ARCHIVE_ENDINGS, archive_ending
+from egglob.contest.mentions import defines
 from egglob.contest.revisions import LFS_POINTER, on_disk, split_revision
 from egglob.contest.schema import EntryFile, EntrySettings, clean_name
 from egglob.errors import InputError
@@ -24,6 +25,7 @@ from egglob.execution.build.languages import (
     language_of,
 )
 from egglob.games.interface import Game
+from egglob.games.registry import loadable_games
 from egglob.inputs.suggestions import did_you_mean
 from egglob.inputs.text import read_bytes, text_of
 from egglob.inputs.yaml_file import YamlFile
@@ -92,7 +94,8 @@ def files_of(path: Path) -> Mapping[str, bytes]:
     """What a submission holds, whatever its game."""
     with on_disk(path) as copy:
         if _is_tree(copy):
-            return _unpacked(copy, _NOTHING).files
+            functions = [game.signature.name for game in loadable_games()]
+            return _unpacked(copy, _NOTHING, functions).files
         return {copy.name: read_bytes(copy, limits.ENTRY_BYTES)} if copy.is_file() else {}
 
 
@@ -108,7 +111,7 @@ class _Unpacked(NamedTuple):
     left_out: tuple[str, ...]
 
 
-def _unpacked(path: Path, given: EntrySettings) -> _Unpacked:
+def _unpacked(path: Path, given: EntrySettings, functions: Sequence[str]) -> _Unpacked:
     tree = FileTree(path)
     document = YamlFile(path / SETTINGS, text_of(tree.settings(), path / SETTINGS))
     own = document.read_as(EntryFile)
@@ -119,16 +122,46 @@ def _unpacked(path: Path, given: EntrySettings) -> _Unpacked:
             f"an entry has one {SETTINGS}, of just that name, in a folder that holds all its code"
         )
         raise InputError(f"{path / file} would not be read: {cure}")
-    archives = [path / file for file in files if archive_ending(Path(file))]
-    has_its_own = SETTINGS in files or any(map(language_of, files))
-    if path.is_dir() and len(archives) == 1 and not has_its_own:
-        return _unpacked(archives[0], given)  # a course's site makes a folder for each upload
+    is_settled = given.main or own.main or not path.is_dir()
+    if inner := None if is_settled else _in_an_archive(path, files, given, functions):
+        return inner
     files.pop(SETTINGS, None)
     return _Unpacked(tree, document, own, files, tree.left_out(*patterns))
 
 
+def _in_an_archive(
+    folder: Path, files: Mapping[str, bytes], given: EntrySettings, functions: Sequence[str]
+) -> _Unpacked | None:
+    """The archive that is the entry, if one is: a course's site puts all uploads in a folder."""
+
+    def solvers(among: Mapping[str, bytes]) -> dict[str, bytes]:
+        return {n: code for n, code in among.items() if any(defines(f, n, code) for f in functions)}
+
+    if not (archives := [file for file in sorted(files) if archive_ending(Path(file))]):
+        return None
+    loose, packed = solvers(files), {}
+    for archive in archives:
+        try:
+            packed[archive] = _unpacked(folder / archive, given, functions)
+        except InputError:
+            if not loose and not archives[1:]:  # or else it may be data
+                raise
+    rivals = [
+        n for n, its in packed.items() if set(solvers(its.files).values()) - {*loose.values()}
+    ]
+    if len(rivals) + bool(loose) > 1:
+        names = [*loose][:1] + rivals
+        cure = f"to play {names[0]}, take away the rest"
+        raise InputError(f"{folder}: there is a solver in each of {' and '.join(names)}; {cure}")
+    if not (rivals or any(map(language_of, files))) and len(packed) == 1:
+        rivals = list(packed)  # its build will say what it lacks
+    if rivals and SETTINGS in files:
+        raise InputError(f"{folder / SETTINGS} would not be read: put it in {rivals[0]}")
+    return packed[rivals[0]] if rivals else None
+
+
 def _read_tree(submitted: Path, function: str, given: EntrySettings, for_many: bool) -> Entry:
-    tree, document, own, files, left_out = _unpacked(submitted, given)
+    tree, document, own, files, left_out = _unpacked(submitted, given, [function])
     path = tree.path
     sources = [file for file in sorted(files) if language_of(file)]
 
@@ -198,6 +231,8 @@ def _require_safe(flags: Iterable[str], language: Language) -> None:
 
 
 def bare_name(path: Path) -> str:
+    """Its name without any ending or revision."""
+    path = (split_revision(path) or (path,))[0]
     if os.path.isdir(path):  # noqa: PTH112 - Path's raises for some links
         return Path(os.path.abspath(path)).name  # noqa: PTH100 - resolve() would follow a link
     return path.name[: -len(ending)] if (ending := archive_ending(path)) else path.stem

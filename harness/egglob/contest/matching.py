@@ -13,7 +13,9 @@ from egglob.errors import InputError
 from egglob.execution.build.languages import language_of
 from egglob.inputs.text import locate
 
-_PAPERWORK = re.compile(r"(?i)(read[ _-]?me|licen[cs]e|copying)\b.*|egglob\.h")
+_PAPERWORK = re.compile(
+    r"(?i)(read[ _-]?me|licen[cs]e|copying)\b.*|egglob\.h|submission_metadata\.yml"
+)
 
 
 def is_pattern(written: str, folder: Path) -> bool:
@@ -36,6 +38,10 @@ def expand_pattern(written: str, folder: Path) -> dict[Path, bool]:
         if not _is_paperwork(path)
         if not (written.endswith(("/", "/.")) and os.path.isfile(path))
     }
+    at = written.find("@", max(map(written.rfind, "*?]")))
+    if not matches and at > 0:  # a file's name may have an @ too
+        found = expand_pattern(written[:at], folder).items()
+        return {p if is_stray else Path(f"{p}{written[at:]}"): is_stray for p, is_stray in found}
     if not matches:
         raise InputError(f"the pattern {written!r} matches no entry in {folder.absolute()}")
     return {path: matches[path] for path in sorted(matches, key=str)}

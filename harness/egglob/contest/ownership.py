@@ -4,59 +4,97 @@ import logging
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from pathlib import Path
+from datetime import datetime
 
 from egglob.contest.as_sent import modified_ns
+from egglob.contest.downloads import Delivery, deliveries
 from egglob.contest.entries import bare_name, files_of
 from egglob.contest.matching import may_be_entry
+from egglob.contest.roster import Roster
 from egglob.contest.submissions import Submission
 from egglob.execution.build.languages import language_of
 from egglob.inputs.ids import people_in
 
 log = logging.getLogger(__name__)
 
+_AS_IF_AT_ONCE_S = 10  # as a copy or an unzip leaves files
 
-def by_person(submissions: Sequence[Submission], roster: Mapping[str, str]) -> list[Submission]:
+
+def by_person(
+    submissions: Sequence[Submission], roster: Roster, closes: datetime | None
+) -> list[Submission]:
     """Keep one submission for each person, under their name, and the organiser's own entries."""
-    sent: dict[str, list[Submission]] = defaultdict(list)
-    others = []
+    sent: dict[str, list[Delivery]] = defaultdict(list)
+    others, ids = [], roster.ids
     named = {one.identity[0] for one in submissions if one.section.name}
-    for submission in submissions:
-        owners = _owners(submission, roster)
-        if len(owners) == 1:
-            sent[owners[0]].append(submission)
+    for delivery in deliveries(submissions, roster, closes):
+        submission = delivery.submission
+        owners = delivery.owners or _owners(submission, ids)
+        if delivery.owners or len(owners) == 1:
+            for owner in owners:
+                sent[owner].append(delivery)
         elif not owners and submission.is_named:
             others.append(submission)
         elif submission.identity[0] not in named:
-            whom = " and ".join(f"{name} ({roster[name]})" for name in owners)
+            whom = " and ".join(f"{name} ({ids[name]})" for name in owners)
             problem = "%s is left out, since its name fits %s; rename it"
             log.warning(problem, submission.path, whom or "nobody on the roster")
-    if missing := [f"{name} ({its_id})" for name, its_id in roster.items() if name not in sent]:
-        log.warning("no submission from %s", ", ".join(missing))
-    return [*(_newest(name, its) for name, its in sent.items()), *others]
+    chosen = {name: _counting(name, its) for name, its in sent.items()}
+    late = [name for name, its in chosen.items() if its.is_late or name in roster.late]
+    for heading, names in {
+        "no submission from": [n for n in ids if n not in sent],
+        "marked late:": late,
+    }.items():
+        if names:
+            log.warning("%s %s", heading, ", ".join(f"{name} ({ids[name]})" for name in names))
+    return [*(its.submission.under(name) for name, its in chosen.items()), *others]
 
 
-def _owners(submission: Submission, roster: Mapping[str, str]) -> list[str]:
+def _owners(submission: Submission, ids: Mapping[str, str]) -> list[str]:
     if given := submission.section.name:
-        return [name for name, its_id in roster.items() if given in (name, its_id)]
-    return [] if submission.is_builtin else people_in(bare_name(submission.path), roster)
+        return [name for name, its_id in ids.items() if given in (name, its_id)]
+    return [] if submission.is_builtin else people_in(bare_name(submission.path), ids)
 
 
-def _newest(name: str, submissions: list[Submission]) -> Submission:
-    def precedence(one: Submission) -> tuple[bool, bool, int, str]:
-        # The organiser's own choice comes first, and a covering letter last.
-        if one.is_stray_link:
-            return bool(one.section.name), False, 0, one.path.name
-        return bool(one.section.name), _has_code(one.path), modified_ns(one.path), one.path.name
+def _counting(name: str, versions: list[Delivery]) -> Delivery:
+    """The version that counts; or, if nothing tells which that is, a refusal that names them."""
+    if len(versions) == 1:
+        return versions[0]
+    standing = [_standing(one.submission) for one in versions]
+    best = [one for one, its in zip(versions, standing, strict=True) if its == max(standing)]
+    chosen, *tied = _newest(best)
+    if any(one.submission.sha256() != chosen.submission.sha256() for one in tied):
+        names = " and ".join(sorted(one.submission.path.name for one in (chosen, *tied)))
+        refusal = f"nothing tells which is the newer of {names}; take away the one that is old"
+        return replace(chosen, submission=replace(chosen.submission, refusal=refusal))
+    path = chosen.submission.path
+    if rest := [str(one.submission.path) for one in versions if one.submission.path != path]:
+        log.info("for %s, %s counts, and not %s", name, path, ", ".join(rest))
+    return chosen
 
-    *passed_over, chosen = sorted(submissions, key=precedence) if submissions[1:] else submissions
-    if rest := [str(one.path) for one in passed_over if one.path != chosen.path]:
-        log.info("for %s, %s counts, and not %s", name, chosen.path, ", ".join(rest))
-    return replace(chosen, section=chosen.section.model_copy(update={"name": name}))
+
+def _standing(one: Submission) -> tuple[bool, bool]:
+    """The organiser's own choice comes first, and a covering letter last."""
+    return bool(one.section.name), not one.is_stray_link and _has_code(one)
 
 
-def _has_code(path: Path) -> bool:
+def _newest(versions: list[Delivery]) -> list[Delivery]:
+    """The newest first, and then any that may be as new."""
+    if all(one.sent for one in versions):
+        times, margin = [one.sent.timestamp() for one in versions if one.sent], 0
+    else:
+        times, margin = [_modified_s(one.submission) for one in versions], _AS_IF_AT_ONCE_S
+    order = sorted(range(len(versions)), key=times.__getitem__, reverse=True)
+    return [versions[at] for at in order if times[at] >= times[order[0]] - margin]
+
+
+def _modified_s(one: Submission) -> float:
+    return 0 if one.is_stray_link else modified_ns(one.path) / 1e9
+
+
+def _has_code(one: Submission) -> bool:
     try:
-        return any(map(language_of, files_of(path)))
+        with one.on_disk() as path:
+            return any(map(language_of, files_of(path)))
     except Exception:  # a damaged archive may have, and its author should hear of that
-        return may_be_entry(path)
+        return may_be_entry(one.path)

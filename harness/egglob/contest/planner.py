@@ -5,14 +5,21 @@ import itertools
 import os
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from egglob.contest import limits
+from egglob.contest import limits, secrecy
 from egglob.contest.ownership import by_person
-from egglob.contest.roster import read_roster
+from egglob.contest.roster import Roster, read_roster
 from egglob.contest.rulings import read_rulings
-from egglob.contest.schema import GameChoice, PuzzleSection, contest_schema
+from egglob.contest.schema import (
+    GameChoice,
+    PuzzleSection,
+    SequenceSection,
+    contest_schema,
+    puzzle_list_schema,
+)
 from egglob.contest.submissions import Submission, find_submissions, read_submissions
 from egglob.errors import InputError
 from egglob.games.chance import drawn_seed
@@ -24,6 +31,8 @@ from egglob.inputs.text import read_text
 from egglob.inputs.yaml_file import Place, YamlFile
 from egglob.model import Entry, Plan, Puzzle, PuzzleSequence, Rules
 from egglob.output.escaping import inert
+
+_YAML = (".yaml", ".yml")
 
 Grids = Callable[[], list[str]]
 KnownNames = Callable[[], dict[str, str]]  # the names that the run knows, with their ids
@@ -51,6 +60,8 @@ class _Batch:
     origin: str
     grids: Grids
     settings: Any  # as the game has read them
+    seeds: set[int]  # that rolled its grids
+    is_file: bool
 
 
 def read_contest(
@@ -72,23 +83,32 @@ class Planner:
         self._is_whole = not self._file.mistakes  # or else a lack may come of one of them
         self._folder = ContestFolder(path.parent)
         self._folder.private.add(path)
+        self._name = self._contest.name or inert(path.stem)
+        self._seeds: dict[str, set[int]] = {}  # by sequence
         self._puzzles_so_far, self._is_contest = 0, False
         self._unreadable: set[Place] = set()  # of settings
 
     def plan(self, with_entries: bool, former: KnownNames = dict) -> Plan:
         self._is_contest = with_entries  # and not a competitor's practice
-        roster = self._roster() if with_entries else {}
+        closes = self._contest.closes
+        has_closed = closes is not None and closes <= datetime.now(UTC)
+        roster = self._roster() if with_entries else None
         entries, sequences = self._entries(roster) if with_entries else (), self._sequences()
         plan = Plan(
-            name=self._contest.name or inert(self._file.path.stem),
+            name=self._name,
             game=self._game.name,
             rules=Rules(**self._contest.rules.model_dump()),
             entries=entries,
             sequences=sequences,
             nouns=self._game.nouns,
             private_paths=tuple(os.path.realpath(path) for path in self._folder.private),
-            roster=roster,
+            roster=roster.ids if roster else {},
+            gradebook=roster.gradebook if roster else None,
+            closes=closes,
+            has_closed=has_closed,
         )
+        if with_entries:
+            self._check_stages(plan)
         # After a mistake, a ruling may name what was not read.
         if (rulings := self._contest.rulings) and with_entries and not self._file.mistakes:
             plan = replace(plan, rulings=read_rulings(rulings, plan, former(), self._file))
@@ -98,23 +118,24 @@ class Planner:
     def submissions(self) -> list[Submission]:
         return find_submissions(self._contest.entries, self._file)
 
-    def _roster(self) -> dict[str, str]:
+    def _roster(self) -> Roster | None:
         with self._file.noting("roster"):
-            if self._contest.roster is not None:
-                return read_roster(self._folder.locate(self._contest.roster))
-        return {}
+            if section := self._contest.roster:
+                return read_roster(self._folder.locate(section.file), section, self._name)
+        return None
 
-    def _entries(self, roster: dict[str, str]) -> tuple[Entry, ...]:
+    def _entries(self, roster: Roster | None) -> tuple[Entry, ...]:
         with self._file.noting("entries"):
             if self._is_whole and not self._contest.entries:
                 raise InputError("`entries` is missing or empty")
         submissions = self.submissions()
         self._folder.private.update(
-            one.path for one in submissions if not (one.is_builtin or one.is_stray_link)
+            one.place for one in submissions if not (one.is_builtin or one.is_stray_link)
         )
-        return read_submissions(
-            by_person(submissions, roster) if roster else submissions, self._game, self._file
-        )
+        if roster:
+            with self._file.noting("entries"):
+                submissions = by_person(submissions, roster, self._contest.closes)
+        return read_submissions(submissions, self._game, self._file)
 
     def _sequences(self) -> tuple[PuzzleSequence, ...]:
         """Make the sequences. The puzzles are counted against the limit before any is rolled."""
@@ -123,26 +144,50 @@ class Planner:
             if self._is_whole and (contest.puzzles is None) == (contest.sequences is None):
                 raise InputError("a contest needs either `puzzles` or `sequences`, and not both")
         default = _Settings(self._game.settings(), ()).under(contest, ())
-        batches: dict[str, list[_Batch]] = {}
+        listed: list[tuple[Place, SequenceSection]] = [
+            (("sequences", index), section) for index, section in enumerate(contest.sequences or [])
+        ]
         if contest.puzzles:
-            batches["main"] = list(self._batches(contest.puzzles, (), default))
-        for index, section in enumerate(contest.sequences or []):
-            place = ("sequences", index)
+            listed = [((), SequenceSection.model_construct(name="main", puzzles=contest.puzzles))]
+        batches: dict[str, tuple[SequenceSection, list[_Batch]]] = {}
+        for place, section in listed:
             with self._file.noting(*place):
                 if section.name in batches:
                     raise InputError(f"two sequences are named {section.name!r}")
             own = default.under(section, place)
-            batches[section.name] = list(self._batches(section.puzzles, place, own))
+            batches[section.name] = section, list(self._batches(section.puzzles, place, own))
         if self._puzzles_so_far > limits.PUZZLES:
             return ()
         numbers = itertools.count(1)
-        return tuple(
-            PuzzleSequence(name, tuple(p for batch in its for p in self._puzzles(batch, numbers)))
-            for name, its in batches.items()
+        return tuple(self._sequence(section, its, numbers) for section, its in batches.values())
+
+    def _sequence(
+        self, section: SequenceSection, batches: list[_Batch], numbers: Iterator[int]
+    ) -> PuzzleSequence:
+        puzzles = tuple(puzzle for batch in batches for puzzle in self._puzzles(batch, numbers))
+        self._seeds[section.name] = {seed for batch in batches for seed in batch.seeds}
+        self._seeds[section.name] |= {puzzle.sample.seed for puzzle in puzzles if puzzle.sample}
+        secret = secrecy.is_secret(
+            self._contest.secret if section.secret is None else section.secret,
+            self._contest.closes is not None,
+            [seed for batch in batches if batch.is_file for seed in batch.seeds],
         )
+        return PuzzleSequence(section.name, puzzles, secret, section.final)
+
+    def _check_stages(self, plan: Plan) -> None:
+        public = {s for one in plan.sequences if not one.secret for s in self._seeds[one.name]}
+        for index, sequence in enumerate(plan.sequences):
+            with self._file.noting("puzzles" if self._contest.puzzles else "sequences", index):
+                if sequence.secret and not plan.has_closed:
+                    secrecy.require_safe_seeds(sequence.name, self._seeds[sequence.name], public)
+                if sequence.final and self._is_whole and not plan.closes:
+                    raise InputError("a final is played when the contest closes, so set `closes`")
+        with self._file.noting("sequences"):
+            if self._is_whole and plan.sequences and not plan.due:
+                raise InputError("until it closes, a contest needs a sequence that is not final")
 
     def _batches(
-        self, sections: list[PuzzleSection], parent: Place, outer: _Settings
+        self, sections: list[PuzzleSection], parent: Place, outer: _Settings, nested: bool = False
     ) -> Iterator[_Batch]:
         for index, section in enumerate(sections):
             if self._puzzles_so_far > limits.PUZZLES:
@@ -154,12 +199,20 @@ class Planner:
                 continue
             self._require_seed(section, place)
             with self._file.noting(*place):
-                origin, count, grids = self._grids(section, settings)
+                if section.file and section.file.lower().endswith(_YAML) and not nested:
+                    yield from self._batches(self._items_in(section.file), place, own, nested=True)
+                    continue
+                origin, count, grids, seeds = self._grids(section, settings)
                 self._puzzles_so_far += count
                 if self._puzzles_so_far > limits.PUZZLES:
                     raise InputError(f"a contest is limited to {limits.PUZZLES:,} puzzles")
                 if own.place not in self._unreadable:
-                    yield _Batch(place, origin, grids, settings)
+                    yield _Batch(place, origin, grids, settings, seeds, bool(section.file))
+
+    def _items_in(self, name: str) -> list[PuzzleSection]:
+        path = self._folder.locate(name)
+        file = YamlFile(path, read_text(path, limits.PUZZLE_FILE_BYTES))
+        return file.read_as(puzzle_list_schema(self._game.settings)).puzzles
 
     def _require_seed(self, section: PuzzleSection, place: Place) -> None:
         with self._file.noting(*place):
@@ -204,21 +257,22 @@ class Planner:
             raise InputError(f"a puzzle needs just one of {spelled_out}, `file` and `generate`")
         return False
 
-    def _grids(self, section: PuzzleSection, settings: Any) -> tuple[str, int, Grids]:
-        """Where an item's grids come from, how many there are, and a function that makes them."""
+    def _grids(self, section: PuzzleSection, settings: Any) -> tuple[str, int, Grids, set[int]]:
+        """An item's origin, its count of grids, a function that makes them, and their seeds."""
         game = self._game
         if rolled := section.generate:
             sizes = game.sizes_for(rolled.sizes, settings)
             seed = rolled.seed + self._seed_shift
             roll = functools.partial(game.generate, rolled.count, sizes, seed, settings)
-            return f"seed {seed}", rolled.count, roll
+            return f"seed {seed}", rolled.count, roll, {seed}
         if section.file is None:
             given = section.model_extra or {}
             text = section.puzzle or "\n".join(given.get(key) or "" for key in game.puzzle_keys)
-            return "", 1, [game.parse(text, settings)].copy
+            return "", 1, [game.parse(text, settings)].copy, set()
         path = self._folder.locate(section.file)
-        listed = game.parse_file(read_text(path, limits.PUZZLE_FILE_BYTES), path, settings)
+        text = read_text(path, limits.PUZZLE_FILE_BYTES)
+        listed = game.parse_file(text, path, settings)
         grids = list(itertools.islice(listed, limits.PUZZLES + 1))
         if not grids:
             raise InputError(f"{path}: there is no puzzle in this file")
-        return inert(path.name), len(grids), grids.copy
+        return inert(path.name), len(grids), grids.copy, secrecy.seeds_in(text)

@@ -1,79 +1,135 @@
-"""Read a roster: a table of people, as a spreadsheet saves it."""
+"""Read a roster: a table of people, as a course's system exports it or a spreadsheet saves it."""
 
 import csv
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from egglob.contest import limits
-from egglob.contest.schema import clean_name
+from egglob.contest.course_systems import Row, System, system_with
+from egglob.contest.schema import RosterSection, clean_name
 from egglob.errors import InputError
 from egglob.inputs.mistakes import Mistakes
 from egglob.inputs.text import read_text
+from egglob.model import Gradebook
 
 _DELIMITERS = ",;\t|"
 _TOP = 20  # lines, among which the heading lies
 _ROUNDED = re.compile(r"\d[.,]\d+E\+\d+")
 
 
-def read_roster(path: Path) -> dict[str, str]:
-    """Read each person's id, by their name. Namesakes have their ids added to their names."""
-    people: dict[str, tuple[str, str]] = {}  # by folded id
-    mistakes = Mistakes()
-    for line, cells, headings in _rows(path):
+@dataclass(frozen=True, slots=True)
+class Roster:
+    ids: dict[str, str]  # by name; namesakes have their ids added to their names
+    known_as: dict[str, str]  # names, by whatever a download may call them, case-folded
+    late: set[str]  # the names of those whom it marks so
+    gradebook: Gradebook
+
+
+@dataclass(frozen=True, slots=True)
+class _Layout:
+    lines_above: int  # the first person
+    delimiter: str
+    written: list[str]  # the headings
+    system: System
+    id: str  # a heading in lower case, or "" to leave that to the system
+    name: str  # likewise
+
+    @property
+    def headings(self) -> list[str]:
+        return [heading.lower() for heading in self.written]
+
+
+def read_roster(path: Path, section: RosterSection, contest: str) -> Roster:
+    """`contest` is the name under which a gradebook gives the scores."""
+    text = read_text(path, limits.ROSTER_BYTES, section.encoding)
+    lines = [f"{line.strip(' ')}\n" for line in text.split("\n")]
+    layout = _layout(lines, path, section)
+    people, system = _people(lines, layout, path), layout.system
+    counts = Counter(name for _, name, _ in people)
+    people = [(its, n if counts[n] == 1 else f"{n} ({its})", row) for its, n, row in people]
+    known_as = {its_id: name for its_id, name, _ in people}
+    known_as |= {key: name for _, name, row in people for key in system.keys(row) if key}
+
+    wanted = (*system.identifying, layout.id, layout.name)
+    kept = [heading for heading in layout.written if heading and heading.lower() in wanted]
+    rows = {its_id: [row[heading.lower()] for heading in kept] for its_id, _, row in people}
+    return Roster(
+        {name: its_id for its_id, name, _ in people},
+        {key.casefold(): name for key, name in known_as.items()},
+        {name for _, name, row in people if system.is_late(row)},
+        system.fitted(Gradebook(kept, rows, contest), layout.written, people[0][2]),
+    )
+
+
+def _layout(lines: Sequence[str], path: Path, section: RosterSection) -> _Layout:
+    given = [_tidy(heading or "").lower() for heading in (section.id, section.name)]
+    plain = [given[0] or "id", given[1] or "name"]
+    for number, line in enumerate(lines[:_TOP], 1):
+        for delimiter in _DELIMITERS:
+            start = line[: csv.field_size_limit()]
+            [cells] = csv.reader([start], delimiter=delimiter, skipinitialspace=True)
+            written = list(map(_tidy, cells))
+            headings = [heading.lower() for heading in written]
+            system, is_plain = system_with(headings), all(headings.count(h) == 1 for h in plain)
+            if is_plain and not (system and any(given)):
+                return _Layout(number, delimiter, written, System(), *plain)
+            if system and all(headings.count(heading) == 1 for heading in given if heading):
+                return _Layout(number, delimiter, written, system, *given)
+    first = next((line.strip() for line in lines if line.strip()), "")[:80]
+    raise InputError(
+        f"{path}: a roster needs one column headed `{plain[0]}` and one `{plain[1]}`, not"
+        f" {first!r}; to name others, write `roster: {{file: FILE, id: HEADING, name: HEADING}}`"
+    )
+
+
+def _people(lines: Sequence[str], layout: _Layout, path: Path) -> list[tuple[str, str, Row]]:
+    """Each person's id, name and row."""
+    people: dict[str, tuple[str, str, Row]] = {}
+    mistakes, headings = Mistakes(), layout.headings
+    for line, cells in _rows(lines, layout, path):
+        row = dict.fromkeys(headings, "") | dict(zip(headings, cells, strict=False))
         try:
-            its_id, name = _person(cells, headings)
-            if people.setdefault(its_id.casefold(), (its_id, name))[1] != name:
-                raise ValueError(f"the id {its_id!r} is also {people[its_id.casefold()][1]}'s")
+            if any(cells[len(headings) :]):
+                raise ValueError("there are more cells than headings; quote a name with a comma")
+            if layout.system.is_competitor(row):
+                its_id, name = _person(row, layout)
+                _, first, _ = people.setdefault(its_id.casefold(), (its_id, name, row))
+                if first != name:
+                    raise ValueError(f"the id {its_id!r} is also {first}'s")
         except ValueError as error:
             mistakes.add(f"{path}:{line}: {error}", line)
     mistakes.raise_any()
     if not people:
         raise InputError(f"{path}: there is nobody on this roster")
-    names = Counter(name for _, name in people.values())
-    return {
-        name if names[name] == 1 else f"{name} ({its_id})": its_id
-        for its_id, name in people.values()
-    }
+    return list(people.values())
 
 
-def _rows(path: Path) -> Iterator[tuple[int, list[str], list[str]]]:
-    """Each row that has anything in it: its line, its cells and their headings."""
-    text = read_text(path, limits.ROSTER_BYTES)
-    lines = [f"{line.strip(' ')}\n" for line in text.split("\n")]
-    line = 1
+def _rows(lines: Sequence[str], layout: _Layout, path: Path) -> Iterator[tuple[int, list[str]]]:
+    """Each row that has anything in it, with its line."""
+    below, line = lines[layout.lines_above :], layout.lines_above + 1
+    reader = csv.reader(below, delimiter=layout.delimiter, skipinitialspace=True, strict=True)
     try:
-        start, delimiter, headings = _heading(lines, path)
-        reader = csv.reader(lines[start:], delimiter=delimiter, skipinitialspace=True, strict=True)
-        line += start
         for row in reader:
-            cells = [" ".join(cell.split()) for cell in row]
-            if any(cells) and [cell.lower() for cell in cells] != headings:
-                yield line, cells, headings
-            line = start + reader.line_num + 1
+            cells = list(map(_tidy, row))
+            if any(cells) and [cell.lower() for cell in cells] != layout.headings:
+                yield line, cells
+            line = layout.lines_above + reader.line_num + 1
     except csv.Error as error:
         raise InputError(f"{path}:{line}: check the quotation marks ({error})") from None
 
 
-def _heading(lines: list[str], path: Path) -> tuple[int, str, list[str]]:
-    for number, line in enumerate(lines[:_TOP], 1):
-        for delimiter in _DELIMITERS:
-            [cells] = csv.reader([line], delimiter=delimiter, skipinitialspace=True)
-            headings = [cell.strip().lower() for cell in cells]
-            if headings.count("id") == headings.count("name") == 1:
-                return number, delimiter, headings
-    first = next((line.strip() for line in lines if line.strip()), "")[:80]
-    raise InputError(f"{path}: a roster needs one column headed `id` and one `name`, not {first!r}")
+def _person(row: Row, layout: _Layout) -> tuple[str, str]:
+    its_id = row[layout.id] if layout.id else next(filter(None, layout.system.keys(row)), "")
+    name = row[layout.name] if layout.name else layout.system.name(row)
+    if not (its_id and name):
+        raise ValueError(f"this row has no {'name' if its_id else 'id'}")
+    if _ROUNDED.fullmatch(its_id):
+        raise ValueError(f"a spreadsheet has rounded the id to {its_id}; format ids as text")
+    return clean_name(its_id), clean_name(name)
 
 
-def _person(cells: list[str], headings: list[str]) -> tuple[str, str]:
-    if any(cells[len(headings) :]):
-        raise ValueError("there are more cells than headings; quote a name that has a comma")
-    row = dict(zip(headings, cells, strict=False))
-    for key in ("id", "name"):
-        if not row.get(key):
-            raise ValueError(f"this row has no {key}")
-    if _ROUNDED.fullmatch(row["id"]):
-        raise ValueError(f"a spreadsheet has rounded the id to {row['id']}; format ids as text")
-    return clean_name(row["id"]), clean_name(row["name"])
+def _tidy(cell: str) -> str:
+    return " ".join(cell.split())

@@ -22,16 +22,19 @@ def read_rulings(
                 raise InputError(REPEATED)
             rulings.append(replace(ruling, place=f"{file.path}:{file.line_of('rulings', index)}"))
     with file.noting("rulings"):
-        if len({ruling.puzzle for ruling in rulings if ruling.puzzle}) == len(plan.puzzles):
-            raise InputError("every puzzle is void, so nothing is left to score")
+        voids = {ruling.puzzle for ruling in rulings}
+        stages = {one.final for one in plan.sequences}
+        if stages - {s.final for s in plan.sequences for p in s.puzzles if p.number not in voids}:
+            where = " of a stage" if len(stages) > 1 else ""
+            raise InputError(f"every puzzle{where} is void, so nothing is left to score")
     return tuple(rulings)
 
 
 def _ruling(section: RulingSection, plan: Plan, former: Mapping[str, str]) -> Ruling:
     if sum(map(section.has, ("void", "disqualify", "adjust"))) != 1:
         raise InputError("a ruling needs just one of `void`, `disqualify` and `adjust`")
-    if section.has("points") != section.has("adjust"):
-        raise InputError("`adjust` and `points` go together")
+    if section.has("points") + section.has("percent") != section.has("adjust"):
+        raise InputError("`adjust` and either `points` or `percent` go together")
     if section.void is not None:
         last = len(plan.puzzles)
         if not 1 <= section.void <= last:
@@ -45,9 +48,10 @@ def _ruling(section: RulingSection, plan: Plan, former: Mapping[str, str]) -> Ru
             written, {**former, **paths, **plan.competitors}, f"there is no entry {written!r}"
         )
     return Ruling(
-        "disqualify" if section.points is None else "adjust",
+        "adjust" if section.adjust else "disqualify",
         section.reason,
         entry=written,
         points=section.points or 0,
+        percent=section.percent or 0,
         removed=section.removed,
     )

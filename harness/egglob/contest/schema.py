@@ -3,6 +3,7 @@
 import functools
 import re
 import unicodedata
+from datetime import datetime
 from pathlib import PurePosixPath
 from typing import Annotated, Any, Literal
 
@@ -65,6 +66,17 @@ def clean_reason(text: str) -> str:
     return inert(reason)
 
 
+def parse_time(value: Any) -> datetime:
+    example = "as in 2027-03-15 17:00+01:00"
+    try:
+        moment = datetime.fromisoformat(re.sub(r" +(?=[+-]\d|Z)", "", str(value).strip()))
+    except ValueError:
+        raise ValueError(f"{str(value)[:40]!r} is no time; write one {example}") from None
+    if moment.tzinfo is None:
+        raise ValueError(f"the time {value} needs its offset from UTC, {example}")
+    return moment
+
+
 def _rows_as_text(value: Any) -> Any:
     if isinstance(value, list):
         rows = [
@@ -74,6 +86,10 @@ def _rows_as_text(value: Any) -> Any:
         if all(isinstance(row, str) for row in rows):
             return "\n".join(rows)
     return value
+
+
+def _without_percent_sign(value: Any) -> Any:
+    return value.removesuffix("%").rstrip() if isinstance(value, str) else value
 
 
 def _listed(value: Any) -> Any:
@@ -130,6 +146,16 @@ class PuzzleSection(Section):
 class SequenceSection(Section):
     name: Name
     puzzles: list[PuzzleSection] = Field(min_length=1)
+    secret: bool | None = None
+    final: bool = False
+
+
+class RosterSection(Section):
+    shorthand = "file"
+    file: str
+    id: str | None = None  # a heading
+    name: str | None = None  # likewise
+    encoding: str | None = None
 
 
 class EntrySettings(Section):
@@ -165,6 +191,9 @@ class RulingSection(Section):
     disqualify: Whom | None = None
     adjust: Whom | None = None
     points: Annotated[float, Field(ge=-1e15, le=1e15)] | None = None
+    percent: (
+        Annotated[float, Field(ge=-100, le=1000), BeforeValidator(_without_percent_sign)] | None
+    ) = None
     removed: bool = False
     reason: Annotated[str, AfterValidator(clean_reason)]
 
@@ -176,7 +205,9 @@ class ContestFile(Section):
     entries: Annotated[list[EntrySection], BeforeValidator(_listed)] = Field(default=[])
     puzzles: Annotated[list[PuzzleSection], Field(min_length=1)] | None = None
     sequences: Annotated[list[SequenceSection], Field(min_length=1)] | None = None
-    roster: str | None = None
+    secret: bool | None = None  # for each sequence that does not say
+    closes: Annotated[datetime, BeforeValidator(parse_time)] | None = None
+    roster: RosterSection | None = None
     rulings: list[RulingSection] = Field(default=[])
 
 
@@ -187,21 +218,38 @@ class GameChoice(Section):
     game: str = registry.DEFAULT
 
 
+class PuzzleList(Section):
+    """A YAML file that an item of `puzzles` names."""
+
+    puzzles: list[PuzzleSection]
+
+
 @functools.cache
 def contest_schema(settings: type[Section]) -> type[ContestFile]:
     """The schema of a contest file, with a game's own settings allowed at every level."""
-
-    def with_settings(base: type[Section], **fields: Any) -> Any:
-        own: dict[str, Any] = {
-            key: (field.annotation, field) for key, field in settings.model_fields.items()
-        }
-        return create_model(base.__name__, __base__=base, **own, **fields)
-
-    def some(section: Any) -> Any:
-        return Annotated[list[section], Field(min_length=1)]
-
-    puzzle = with_settings(PuzzleSection, generate=(with_settings(GenerateSection) | None, None))
-    sequence = with_settings(SequenceSection, puzzles=(some(puzzle), ...))
-    lists = {"puzzles": (some(puzzle) | None, None), "sequences": (some(sequence) | None, None)}
-    schema: type[ContestFile] = with_settings(ContestFile, **lists)
+    puzzles = _puzzles_with(settings)
+    sequences = _some(_with(settings, SequenceSection, puzzles=(puzzles, ...)))
+    lists = {"puzzles": (puzzles | None, None), "sequences": (sequences | None, None)}
+    schema: type[ContestFile] = _with(settings, ContestFile, **lists)
     return schema
+
+
+@functools.cache
+def puzzle_list_schema(settings: type[Section]) -> type[PuzzleList]:
+    return create_model("PuzzleList", __base__=PuzzleList, puzzles=(_puzzles_with(settings), ...))
+
+
+def _puzzles_with(settings: type[Section]) -> Any:
+    generate = _with(settings, GenerateSection)
+    return _some(_with(settings, PuzzleSection, generate=(generate | None, None)))
+
+
+def _with(settings: type[Section], base: type[Section], **fields: Any) -> Any:
+    own: dict[str, Any] = {
+        k: (field.annotation, field) for k, field in settings.model_fields.items()
+    }
+    return create_model(base.__name__, __base__=base, **own, **fields)
+
+
+def _some(section: Any) -> Any:
+    return Annotated[list[section], Field(min_length=1)]

@@ -1,8 +1,10 @@
 """Find the submissions that a contest file's `entries` name, each under a name of its own."""
 
+import contextlib
 import itertools
 import logging
 import os
+import tempfile
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
@@ -14,12 +16,14 @@ from egglob.contest.as_sent import sha256_of
 from egglob.contest.entries import printable_name, read_entry, refused_entry
 from egglob.contest.matching import expand_pattern, holder_of, is_pattern
 from egglob.contest.naming import entry_named, with_params
+from egglob.contest.revisions import split_revision
 from egglob.contest.schema import EntrySection
 from egglob.errors import InputError
 from egglob.execution.build.languages import LANGUAGES
 from egglob.execution.resources import is_shortage
 from egglob.games.interface import Game
 from egglob.inputs import bundled
+from egglob.inputs.text import read_bytes
 from egglob.inputs.yaml_file import YamlFile
 from egglob.model import Entry
 from egglob.output.escaping import inert
@@ -38,7 +42,39 @@ class Submission:
     matched: bool = False  # by a pattern, so that its faults are its author's alone
     index: int = 0
     is_stray_link: bool = False  # which the judge must not follow
-    crowd: int = 0  # the matches in this folder, if they are too many to be entries
+    refusal: str = ""  # why it can't be an entry, if that is known before it is read
+    parts: tuple[tuple[str, Path], ...] = ()  # if it came as loose files: each one's own name
+
+    @property
+    def place(self) -> Path:
+        """Where it lies on the disk, whatever its revision."""
+        return (split_revision(self.path) or (self.path,))[0]
+
+    def under(self, name: str) -> "Submission":
+        return replace(self, section=self.section.model_copy(update={"name": name}))
+
+    @contextlib.contextmanager
+    def on_disk(self) -> Iterator[Path]:
+        """Give its path; or a temporary folder of its parts, under their own names."""
+        if not self.parts:
+            yield self.path
+            return
+        with tempfile.TemporaryDirectory(prefix="egglob-parts-") as temporary:
+            (folder := Path(temporary, self.path.name)).mkdir()
+            try:
+                for name, part in self.parts:
+                    (folder / name).write_bytes(read_bytes(part, limits.ARCHIVE_BYTES))
+                yield folder
+            except InputError as error:
+                raise InputError(
+                    str(error).replace(f"{temporary}/", "").replace(f"{self.path.parent}/", "")
+                ) from None
+
+    def sha256(self) -> str:
+        """Its hash as it was sent, or "" if it can't be read."""
+        with contextlib.suppress(InputError, OSError), self.on_disk() as path:
+            return "" if self.is_stray_link else sha256_of(path)
+        return ""
 
     @property
     def is_builtin(self) -> bool:
@@ -63,10 +99,10 @@ class Submission:
                     "must lead to something inside its own folder, and not lie by the contest file"
                 )
                 raise InputError(f"{self.path}: a link {rule}")
-            if self.crowd:
-                excess = f"more than the contest's limit of {limits.ENTRIES:,} entries has room for"
-                raise InputError(f"{self.path}: this holds {self.crowd:,} matches, {excess}")
-            return read_entry(self.path, game, self.section, for_many=self.matched)
+            if self.refusal:
+                raise InputError(f"{self.path}: {self.refusal}")
+            with self.on_disk() as path:
+                return read_entry(path, game, self.section, for_many=self.matched)
         except Exception as error:  # whatever one submission holds, the others must play
             if not self.matched or is_shortage(error):
                 raise
@@ -101,7 +137,7 @@ def read_submissions(
             if not submission.is_builtin:
                 entry = replace(
                     entry,
-                    sha256="" if submission.is_stray_link else sha256_of(submission.path),
+                    sha256=submission.sha256(),
                     path=inert(
                         unicodedata.normalize(
                             "NFC", os.path.relpath(submission.path, file.path.parent)
@@ -170,8 +206,14 @@ def _with_crowds_as_one(submissions: Sequence[Submission], folder: Path) -> list
         holder: its for holder, its in held.items() if len(its) > limits.MATCHES_IN_ONE_FOLDER
     }
     merged = {id(one) for its in crowds.values() for one in its}
+    excess = f"more than the contest's limit of {limits.ENTRIES:,} entries has room for"
     return [one for one in submissions if id(one) not in merged] + [
-        replace(its[0], path=holder, is_stray_link=False, crowd=len(its))
+        replace(
+            its[0],
+            path=holder,
+            is_stray_link=False,
+            refusal=f"this holds {len(its):,} matches, {excess}",
+        )
         for holder, its in crowds.items()
     ]
 

@@ -5,6 +5,7 @@ import secrets
 from collections.abc import Iterator, Sequence
 from hashlib import sha256
 
+_HARD_TO_GUESS = 10**15
 _LIMBS = 8  # of 32 bits, in one number
 
 
@@ -28,4 +29,8 @@ def choices(keys: Sequence[str], among: Sequence[int]) -> list[list[int]]:
 
 def drawn_seed() -> int:
     """A seed that nobody can guess."""
-    return secrets.randbits(63)
+    return 2**62 + secrets.randbits(62)
+
+
+def is_guessable(seed: int) -> bool:
+    return abs(seed) < _HARD_TO_GUESS

@@ -161,6 +161,14 @@ class Game(ABC):
         """A grid in the form that `parse_file` reads."""
         return grid
 
+    def settings_of(self, puzzle: Puzzle) -> dict[str, object]:
+        """For an export: the settings under which `parse` makes this puzzle of `as_written`."""
+        return {}
+
+    def files_of(self, puzzle: Puzzle) -> dict[str, bytes]:
+        """The files that those settings name, by their paths."""
+        return {}
+
     @abstractmethod
     def generate(self, count: int, sizes: Sequence[int], seed: int, settings: Any) -> list[str]:
         """Roll grids. What a seed gives must never change."""

@@ -35,14 +35,14 @@ class Text(NamedTuple):
     guess: str  # the encoding, if it was not stated and the file does not show it
 
 
-def read_text(path: Path, limit: int) -> str:
-    """Read a file that has no `encoding` option. `limit` is in decompressed bytes."""
-    return text_of(read_decompressed(path, limit), path)
+def read_text(path: Path, limit: int, encoding: str | None = None) -> str:
+    """Read a file, and warn of any guess at its encoding. `limit` is in decompressed bytes."""
+    return text_of(read_decompressed(path, limit), path, encoding)
 
 
-def text_of(data: bytes, path: Path) -> str:
+def text_of(data: bytes, path: Path, encoding: str | None = None) -> str:
     """Decode a file that is in memory, as `read_text` would."""
-    content, guess = _decoded(None, data, path)
+    content, guess = _decoded(encoding, data, path)
     if guess and (word := next(accented_words(content), None)):
         log.warning("%s: read as %s, a guess: %r. If wrong, save it as UTF-8", path, guess, word)
     return content

@@ -29,7 +29,7 @@ MOST_BYTES = 8 * 2**20
 MOST_DEPTH = 20
 MOST_VALUES = 1_000_000  # with every alias expanded
 
-_PARSER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _EXPECTED = {
     "list_type": "must be a list, with `- ` before each item",
     "string_type": "must be a single value",
@@ -55,7 +55,7 @@ class YamlFile:
         self._anchors: dict[str, _Node] = {}
         text = read_text(path, MOST_BYTES) if text is None else text
         try:
-            self._root = self._document(yaml.parse(text, _PARSER))
+            self._root = self._document(yaml.parse(text, LOADER))
         except yaml.MarkedYAMLError as error:
             raise self._syntax_error(error, text.split("\n")) from None
         except yaml.reader.ReaderError as error:

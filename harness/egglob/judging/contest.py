@@ -18,6 +18,7 @@ from egglob.judging.line_up import ToPlay, line_up
 from egglob.judging.local import local_cores
 from egglob.judging.scheduler import Place, play_all
 from egglob.model import Attempt, Entry, Plan
+from egglob.results.lookalikes import lookalikes
 from egglob.results.record import ruling_changes
 from egglob.results.standings import Standings
 from egglob.results.store.reader import StoredRun
@@ -60,23 +61,31 @@ def hold_contest(plan: Plan, folder: Path, options: RunOptions) -> Standings:
         _list_refusals(plan)
         wanted = [
             ToPlay(sequence, [e for e in others if store.why_to_play(e, sequence)], again)
-            for sequence in plan.sequences
+            for sequence in plan.due
         ]
-        turns = sum(
-            (len(to_play.entries) + len(again)) * len(to_play.sequence.puzzles)
-            for to_play in wanted
-        )
-        capacity = (
-            place.capacity() if turns else Capacity(0, 0)
-        )  # a cluster waits for a worker to tell
-        heats = line_up(plan, wanted, place.slots(), capacity, options.heat_size)
-        play_all(heats, place, _Recorder(store), len(plan.entries) * len(plan.puzzles) - turns)
+        _play(plan, wanted, place, store, options.heat_size)
         standings = Standings([StoredRun(folder)], nouns=plan.nouns)
         store.note_places(standings.places)
+    for sentence in lookalikes(plan.entries, standings.all_rows):
+        log.warning("%s", sentence)
     for ruling in standings.runs[0].events.standing_rulings():
         if ruling.kind == "adjust" and ruling.removed:
             log.warning("%s. Take that ruling out, or give it the entry's new name", ruling)
     return standings
+
+
+def _play(
+    plan: Plan, wanted: list[ToPlay], place: Place, store: Writer, heat_size: int | None
+) -> None:
+    turns = sum(
+        (len(its.entries) + len(its.together)) * len(its.sequence.puzzles) for its in wanted
+    )
+    done = len(plan.entries) * sum(len(its.sequence.puzzles) for its in wanted) - turns
+    capacity = place.capacity() if turns else Capacity(0, 0)  # a cluster waits for a worker to tell
+    # So that no trace that a secret puzzle leaves on a machine can reach a public log.
+    rounds = ([its for its in wanted if its.sequence.secret == secret] for secret in (False, True))
+    heats = [line_up(plan, its, place.slots(), capacity, heat_size) for its in rounds if its]
+    play_all([heat for its in heats for heat in its], place, _Recorder(store), done)
 
 
 def entries_to_replay(plan: Plan, folder: Path, options: RunOptions) -> list[Entry]:
@@ -104,7 +113,7 @@ def _unnoted_places(folder: Path) -> Places | None:
 
 
 def _tell_of(updated: Update, amend: str | None) -> None:
-    for sentence in (*updated.changes, *ruling_changes(updated)):
+    for sentence in (*updated.changes, *updated.schedule_changes, *ruling_changes(updated)):
         log.info("%s", sentence)
     if amend and not (updated.changes or any(updated.lesser_changes())):
         log.info("nothing has changed, so no amendment is recorded")

@@ -35,14 +35,14 @@ def preview_run(plan: Plan, folder: Path, options: RunOptions) -> DryRun:
     with open_copy(folder, plan) as store:
         plays = [
             (sequence.name, entry.name, len(sequence.puzzles), why)
-            for sequence in plan.sequences
+            for sequence in plan.due
             for entry in plan.entries
             if (why := "--replay" if entry.name in again else store.why_to_play(entry, sequence))
         ]
     updated = store.updated
     left_out = [f"{name} is no longer in the contest." for name in updated.entry_changes.withdrawn]
     return DryRun(
-        [*updated.changes, *left_out, *ruling_changes(updated)],
+        [*updated.changes, *updated.schedule_changes, *left_out, *ruling_changes(updated)],
         pd.DataFrame(plays, columns=["sequence", "entry", "puzzles", "why"]),
-        needs_amend=bool(updated.changes) and not options.amend,
+        needs_amend=updated.needs_amend and not options.amend,
     )

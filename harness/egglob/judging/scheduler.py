@@ -1,6 +1,7 @@
 """The one loop that hands out heats, for every command, here and on a cluster."""
 
 import contextlib
+import gc
 import logging
 import threading
 from collections import deque
@@ -50,7 +51,7 @@ def play_all(
 ) -> None:
     collector, stop = Collector(heats, keeper, already_done, place.gaps_told), threading.Event()
     waiting = deque(heats)
-    running: dict[Future[None], tuple[Heat, int]] = {}  # with the slots at its start
+    running: dict[Future[str], tuple[Heat, int]] = {}  # with the slots at its start
     most = max((len(heat.entries) for heat in heats), default=1)
     most_at_once = most * len(heats)
     # The pool's threads outlive their workers, as PR_SET_PDEATHSIG requires.
@@ -61,22 +62,28 @@ def play_all(
                 raise StoppedError
             slots = min(place.slots(), most_at_once)
             while waiting and len(running) < slots:
+                if any(
+                    its.sequence.secret != waiting[0].sequence.secret for its, _ in running.values()
+                ):
+                    break  # or an entry could signal a secret to its own play of a public sequence
                 heat = waiting.popleft()
                 if len(heat.entries) > most:
                     waiting.extendleft(_halves(heat))
                 else:
-                    running[pool.submit(_carry_out, heat, place, collector, stop)] = (heat, slots)
+                    running[pool.submit(_try, heat, place, collector, stop)] = (heat, slots)
             pool.submit(collector.save).result()  # not in this thread, which Ctrl-C interrupts
             for future in wait(running, _LOOK_S, FIRST_COMPLETED).done:
-                (heat, its_slots), error = running.pop(future), future.exception()
-                if not isinstance(error, ShortageError) or len(heat.entries) == its_slots == 1:
-                    future.result()
+                heat, its_slots = running.pop(future)
+                if not (shortage := future.result()):
                     continue
+                if len(heat.entries) == its_slots == 1:
+                    raise ShortageError(shortage)
+                gc.collect()  # its workers' memory maps hold descriptors
                 if len(heat.entries) > 1:
                     most = min(most, (len(heat.entries) + 1) // 2)
                 else:
                     most_at_once = min(most_at_once, its_slots // 2)
-                log.warning("%s; playing that heat again, with fewer entries at a time", error)
+                log.warning("%s; playing that heat again, with fewer entries at a time", shortage)
                 collector.forget(heat)
                 waiting.appendleft(heat)
     finally:
@@ -119,6 +126,15 @@ class _UpTo(Keeper):
         self.attempts.append(attempt)
         if self._is_last(attempt):
             raise _EnoughError
+
+
+def _try(heat: Heat, place: Place, collector: Collector, stop: threading.Event) -> str:
+    """Play a heat, and return what ran short, if anything did."""
+    try:
+        _carry_out(heat, place, collector, stop)
+    except ShortageError as error:  # whose traceback would keep the heat's workers
+        return str(error)
+    return ""
 
 
 def _carry_out(heat: Heat, place: Place, collector: Collector, stop: threading.Event) -> None:

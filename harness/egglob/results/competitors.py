@@ -60,11 +60,23 @@ class Competitors:
     @cached_property
     def rulings(self) -> list[Ruling]:
         """The rulings that stand, and that count for a competitor."""
+        return [ruling for _, ruling in self._rulings]
+
+    @cached_property
+    def percents(self) -> dict[tuple[int, str], float]:
+        """What the rulings add, by run and competitor."""
+        percents = defaultdict[tuple[int, str], float](float)
+        for run, ruling in self._rulings:
+            if ruling.percent and ruling.entry:
+                percents[run, ruling.entry] += ruling.percent
+        return dict(percents)
+
+    @cached_property
+    def _rulings(self) -> list[tuple[int, Ruling]]:
         return [
-            replace(
-                its, entry=self.shown_names[names[its.entry]], reason=self.reason_shown(its.reason)
-            )
-            for run, names in zip(self._runs, self._season_names, strict=True)
+            (at, replace(its, entry=shown[its.entry], reason=self.reason_shown(its.reason)))
+            for at, run in enumerate(self._runs)
+            for shown in [self.shown_in(at)]
             for its in run.events.standing_rulings()
             if its.entry and (its.kind == "disqualify" or not its.removed)
         ]

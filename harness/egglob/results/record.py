@@ -14,7 +14,7 @@ COLUMNS = ["time", "kind", "decision", "reason"]
 
 def record_of(run: StoredRun, competitors: Competitors) -> pd.DataFrame:
     events = [
-        (row["made"], "amendment", row["changes"], row["reason"])
+        (row["made"], row["kind"], row["changes"], row["reason"])
         for row in records(run.events.amendments())
     ]
     for ruling, made, withdrawn in run.events.rulings():

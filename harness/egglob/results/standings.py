@@ -2,8 +2,8 @@
 
 import logging
 import shlex
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Collection, Sequence
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from typing import Literal
 
@@ -46,6 +46,7 @@ class Standings:
     prices: Prices = Prices()
     anonymous: bool = False
     nouns: Nouns = Nouns()
+    provisional: bool = False  # as if no final had been played
 
     def __post_init__(self) -> None:
         folders = [run.folder.resolve() for run in self.runs]
@@ -64,20 +65,22 @@ class Standings:
     @cached_property
     def all_rows(self) -> pd.DataFrame:
         """Every attempt, scored. `run` is the position of its run in the season."""
-        rows = self._scored()
-        if self.anonymous:
-            rows["detail"] = rows["anonymous_detail"]
-        return rows.sort_values(["entry", "run", "puzzle"], ignore_index=True)
+        return self._scored().sort_values(["entry", "run", "puzzle"], ignore_index=True)
 
     @cached_property
     def rows(self) -> pd.DataFrame:
-        """The attempts at puzzles that are not void."""
-        return self.all_rows[~self.all_rows["void"]]
+        """The attempts that count: at puzzles of this stage that are not void."""
+        return self.all_rows[self.all_rows["in_stage"] & ~self.all_rows["void"]]
 
     @cached_property
     def puzzle_count(self) -> int:
-        """How many puzzles are not void."""
-        return sum(run.puzzle_count - len(run.voids) for run in self.runs)
+        """How many puzzles count."""
+        return sum(len(self.stage_of(run) - run.voids.keys()) for run in self.runs)
+
+    def stage_of(self, run: StoredRun) -> set[int]:
+        """The numbers of the puzzles by which it ranks, void or not."""
+        by_final = run.in_final and not self.provisional
+        return {number for number, final in run.stages.items() if final == by_final}
 
     @cached_property
     def leaderboard(self) -> pd.DataFrame:
@@ -90,7 +93,11 @@ class Standings:
         }
         # Scripts read the CSV by position, so later columns go at the end.
         table = totals.loc[:, :"status"].join(self._uncertainty.intervals).assign(**movement)
-        return table.join(totals[["adjustment", "reason", *self.competitors.id_column]])
+        table = table.join(totals[["adjustment", "reason", *self.competitors.id_column]])
+        if len(self.runs) > 1 or not self.runs[0].in_final:
+            return table
+        ranks = replace(self, provisional=True)._own_totals.set_index("entry")["rank"]
+        return table.assign(provisional_rank=table["entry"].map(ranks).astype("Int64"))
 
     @cached_property
     def places(self) -> Places:
@@ -110,9 +117,7 @@ class Standings:
         return int((self.leaderboard["status"] == "incomplete").sum())
 
     def results(self) -> pd.DataFrame:
-        results = _as_results(self.all_rows)
-        # Heats are formed in the order of the files' names.
-        return results.assign(heat=None) if self.anonymous else results
+        return as_results(self.all_rows)
 
     def scores(self) -> pd.DataFrame:
         """A row for each ranked entry, and a column for each run and puzzle."""
@@ -125,13 +130,20 @@ class Standings:
         relative = table["entry"].map(scoring.relative(self.scores(), adjustments)).astype(float)
         return table.assign(relative=relative, relative_rank=scoring.rank_of(relative))
 
-    def breakdown(self, by: Literal["size", "sequence"]) -> pd.DataFrame:
-        """Each entry's score, with a column for each size or each sequence."""
+    def breakdown(
+        self, by: Literal["size", "sequence"], lumped: Collection[str] = ()
+    ) -> pd.DataFrame:
+        """Each entry's score, with a column for each size or each sequence.
+
+        The sequences in `lumped` share one instead.
+        """
         rows = self.rows.sort_values(["dimension"] if by == "size" else ["run", "puzzle"])
         # The prefix also keeps a sequence that is called "entry" apart from that column.
         parts = f"{by} " + rows["dimension" if by == "size" else "sequence"].astype(str)
+        parts = parts.mask(rows["sequence"].isin(lumped), "secret")
         scores = rows.groupby([rows["entry"], parts.rename("part")])["score"].sum(min_count=1)
-        wide = scores.unstack().reindex(columns=parts.unique())
+        order = sorted(parts.unique(), key=lambda part: part == "secret")
+        wide = scores.unstack().reindex(columns=order)
         table = self.leaderboard[["rank", "entry", "score"]].join(wide, on="entry")
         more = ["adjustment"] if self.leaderboard["adjustment"].any() else []
         more += ["id", "status"] if self.competitors.id_column else []
@@ -150,7 +162,10 @@ class Standings:
                 .sum()
                 .reindex(totals.index, fill_value=0)
             )
-            score = scoring.net(parts) + totals["adjustment"]
+            score = scoring.net(parts) + self._adjustments(scored).set_axis(
+                self.competitors.listed["entry"]
+            )
+            score = score.reindex(totals.index)
             self._ranks[prices] = scoring.rank_of(score.astype(float).where(totals["rank"].notna()))
         return self._ranks[prices]
 
@@ -199,7 +214,17 @@ class Standings:
 
     @cached_property
     def _own_totals(self) -> pd.DataFrame:
-        return scoring.totals(self.rows, self.competitors.listed, self.puzzle_count)
+        listed = self.competitors.listed.assign(adjustment=self._adjustments(self.rows))
+        return scoring.totals(self.rows, listed, self.puzzle_count)
+
+    def _adjustments(self, scored: pd.DataFrame) -> "pd.Series[float]":
+        """Each listed competitor's. A percentage is of the size of its total in that run."""
+        listed = self.competitors.listed
+        if not (percents := self.competitors.percents):
+            return listed["adjustment"]
+        sums = scored.groupby(["run", "entry"], observed=True)["score"].sum().abs()
+        shares = (sums * pd.Series(percents).rename_axis(["run", "entry"]) / 100).groupby("entry")
+        return listed["adjustment"] + listed["entry"].map(shares.sum()).fillna(0.0)
 
     @cached_property
     def _ranks(self) -> dict[Prices, "pd.Series[int]"]:
@@ -208,7 +233,7 @@ class Standings:
     @cached_property
     def _timed(self) -> list[pd.DataFrame]:
         """For each run, only the columns that rescoring needs."""
-        slim = self.rows[["entry", "verdict", "word_points", "time_ms"]]
+        slim = self.rows[["run", "entry", "verdict", "word_points", "time_ms"]]
         slim = slim.astype({"entry": "category", "verdict": "category"})
         return [slim[self.rows["run"] == position] for position in range(len(self.runs))]
 
@@ -243,15 +268,17 @@ class Standings:
     def _scored(self) -> pd.DataFrame:
         rules = [self.prices.applied_to(run.rules) for run in self.runs]
         scored = [
-            scoring.score_attempts(attempts, its).assign(ms_per_point=its.ms_per_point)
-            for attempts, its in zip(self._attempts, rules, strict=True)
+            scoring.score_attempts(attempts, its).assign(
+                ms_per_point=its.ms_per_point, in_stage=attempts["puzzle"].isin(self.stage_of(run))
+            )
+            for run, attempts, its in zip(self.runs, self._attempts, rules, strict=True)
         ]
         return pd.concat([rows for rows in scored if len(rows)] or scored, ignore_index=True)
 
 
 def _worded(ruling: Ruling, is_unscored: bool) -> str:
     if ruling.kind == "adjust" and is_unscored:
-        adjustment = f"An adjustment of {ruling.points:+,.10g}"
+        adjustment = f"An adjustment of {ruling.amount}"
         return f"{adjustment} counts for nothing while {ruling.entry} has no score"
     return str(ruling)
 
@@ -261,10 +288,10 @@ def results_of(run: StoredRun, entry: str) -> pd.DataFrame:
     attempts = run.attempts(name := run.entry_called(entry))
     if attempts.empty:
         log.warning("no attempt of %s counts now; `egglob explain` shows any earlier one", name)
-    return _as_results(scoring.score_attempts(attempts, run.rules))
+    return as_results(scoring.score_attempts(attempts, run.rules))
 
 
-def _as_results(rows: pd.DataFrame) -> pd.DataFrame:
+def as_results(rows: pd.DataFrame) -> pd.DataFrame:
     noted = (rows["detail"].astype(str) + f"; {_RESTARTED}").str.removeprefix("; ")
     return rows.assign(
         detail=rows["detail"].mask(rows["restarted"] == 1, noted),

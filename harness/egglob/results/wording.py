@@ -29,7 +29,7 @@ def display_standings(leaderboard: pd.DataFrame, standings: Standings) -> Displa
     """The leaderboard, with some columns folded into one, and without those that say nothing."""
     has = {name for name, cells in leaderboard.items() if cells.dropna().astype(bool).any()}
     columns = ["rank", "entry", "id", "language", "score", *PARTS, "adjustment", "puzzles"]
-    columns += ["failures", "relative", "relative_rank"]
+    columns += ["failures", "relative", "relative_rank", "provisional_rank"]
     optional = {"id", "adjustment"} - has
     shown = display(
         leaderboard[[c for c in columns if c in leaderboard and c not in optional]], standings.nouns
@@ -51,6 +51,8 @@ def display_standings(leaderboard: pd.DataFrame, standings: Standings) -> Displa
         shown.notes.append(f"With fewer than {FEWEST_PUZZLES} puzzles, no rank is sure.")
     elif any(rivals):
         shown.notes.append("≈ Too close to call against the entry in that place, on these puzzles.")
+    if "provisional_rank" in leaderboard:
+        shown.notes.append("The ranks are by the final alone.")
     shown.notes.extend(standings.notes)
     return shown
 

@@ -22,7 +22,7 @@ def practice_plan(contest: Path | None, game: str | None, *entries: str, reroll:
 
         run = StoredRun(contest)
         private = (str(run.folder),)
-        plan = Plan(run.name, run.game, run.rules, (), run.sequences, private_paths=private)
+        plan = Plan(run.name, run.game, run.rules, (), run.due, private_paths=private)
     else:
         plan = read_contest(contest, with_entries=False, reroll=reroll)
     if game and game_named(game).name != plan.game:

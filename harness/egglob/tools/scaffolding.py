@@ -1,6 +1,7 @@
 """Write an entry or a contest to start from. Nothing that exists is ever overwritten."""
 
 import re
+from datetime import datetime, timedelta
 from pathlib import Path
 
 from egglob.errors import InputError
@@ -40,6 +41,10 @@ def new_entry(name: Path, language: Language, game: Game) -> Path:
 
 def new_contest(folder: Path, game: Game) -> Path:
     contest = game.require(game.starters / "contest.yaml").read_bytes()
+    closes = (datetime.now() + timedelta(weeks=2)).replace(hour=17, minute=0).astimezone()
+    contest = re.sub(
+        rb"(?m)^closes: \S+ \S+", f"closes: {closes.isoformat(' ', 'minutes')}".encode(), contest
+    )
     files = {
         "contest.yaml": re.sub(rb"\bseed: \d+", lambda _: b"seed: %d" % drawn_seed(), contest),
         "submissions/example.py": _starter(BY_NAME["python"], game),

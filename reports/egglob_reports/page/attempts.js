@@ -1,13 +1,14 @@
 // Shows the attempt that the address names, as in #entry=NAME&puzzle=7. The menus only set that.
 
-const { order, attempts, outcomes, voids, points, verdicts } = JSON.parse(byId("attempts").textContent);
+const { numbers, provisional, order, attempts, outcomes, voids, points, verdicts } = JSON.parse(byId("attempts").textContent);
 const played = new Map(order.map((name, place) => [name, attempts[place]]));
+const places = new Map(numbers.map((number, place) => [number, place]));
 const { boards } = JSON.parse(byId("data").textContent);
 
 const addressOf = (entry, puzzle) => `#entry=${encodeURIComponent(entry)}&puzzle=${puzzle}`;
 
 function attemptAt(entry, puzzle) {
-  const [outcome, score, earned, ms] = played.get(entry)[puzzle - 1] ?? [];
+  const [outcome, score, earned, ms] = played.get(entry)[places.get(puzzle)] ?? [];
   const [verdict, reason] = outcomes[outcome] ?? [];
   return { verdict, reason, score, earned, ms };
 }
@@ -18,12 +19,17 @@ function inWords({ verdict, score, earned, ms }) {
   return `It ${verdicts[verdict]}, and ${score === null ? "has no score" : `scored ${figures(score, 2)}`}.`;
 }
 
+function standingOf(puzzle) {
+  if (voids.includes(puzzle)) return " This puzzle is void, so that does not count.";
+  return provisional.includes(puzzle) ? " That counts only toward the provisional rank." : "";
+}
+
 function showAttempt(entry, puzzle) {
   if (byId("puzzle").dataset.entry !== entry) {
     byId("puzzle").dataset.entry = entry;
-    byId("puzzle").replaceChildren(...played.get(entry).map((_, at) => {
-      const { verdict } = attemptAt(entry, at + 1);
-      return new Option(verdict === "ok" ? at + 1 : `${at + 1}: ${verdicts[verdict] ?? "not played"}`, at + 1);
+    byId("puzzle").replaceChildren(...numbers.map((number) => {
+      const { verdict } = attemptAt(entry, number);
+      return new Option(verdict === "ok" ? number : `${number}: ${verdicts[verdict] ?? "not played"}`, number);
     }));
   }
   [byId("entry").value, byId("puzzle").value] = [entry, puzzle];
@@ -31,7 +37,7 @@ function showAttempt(entry, puzzle) {
   const attempt = attemptAt(entry, puzzle);
   const board = boards.find((one) => one.entry === entry && one.puzzle === puzzle);
   byId("verdict").className = attempt.verdict === "ok" ? "" : "refused";
-  byId("verdict").textContent = inWords(attempt) + (voids.includes(puzzle) ? " This puzzle is void, so that does not count." : "");
+  byId("verdict").textContent = inWords(attempt) + standingOf(puzzle);
   const offences = board?.offences.map(([claim, reason]) => `${claim}: ${reason}`) ?? [];
   const unlisted = board?.offence_count - offences.length;
   if (offences.length && unlisted) offences.push(`and ${figures(unlisted)} more`);
@@ -53,16 +59,17 @@ function followAddress() {
   if (!named && location.hash && byId("puzzle").value) return false; // a section, so the attempt stays
   const written = [asTyped.get("entry") ?? order[0], asForm.get("entry")];
   const entry = written.find((name) => played.has(name?.normalize()))?.normalize();
-  const [count, number] = [attempts[0].length, asTyped.get("puzzle") ?? "1"];
-  const puzzle = /^\d+$/.test(number) && number >= 1 && number <= count ? Number(number) : undefined;
+  const first = numbers.find((number) => !provisional.includes(number)) ?? numbers[0];
+  const number = asTyped.get("puzzle") ?? String(first);
+  const puzzle = /^\d+$/.test(number) && places.has(Number(number)) ? Number(number) : undefined;
   const problems = [
     entry === undefined && `No entry called “${written[0]}” has played.`,
-    puzzle === undefined && `There is no puzzle “${number}”; they go from 1 to ${figures(count)}.`,
+    puzzle === undefined && `There is no puzzle “${number}”; they go from ${figures(numbers[0])} to ${figures(numbers.at(-1))}${byId("secrecy") ? ", but for any that are secret" : ""}.`,
   ].filter(Boolean);
   byId("bad-address").textContent = problems.join(" ");
   byId("bad-address").hidden = !problems.length;
   byId("attempt").hidden = problems.length > 0;
-  showAttempt(entry ?? order[0], puzzle ?? 1);
+  showAttempt(entry ?? order[0], puzzle ?? first);
   if (entry === undefined) byId("entry").selectedIndex = -1;
   if (puzzle === undefined) byId("puzzle").selectedIndex = -1;
   return named;
@@ -73,11 +80,11 @@ function followAndScroll() {
 }
 
 function linkCells(cells) {
-  const names = JSON.parse(cells.dataset.entries);
+  const [names, columns] = [cells.dataset.entries, cells.dataset.puzzles].map((text) => JSON.parse(text));
   const cellAt = ({ clientX, clientY }) => {
     const box = cells.getBoundingClientRect();
     const part = (share, count) => Math.max(0, Math.min(count - 1, Math.floor(share * count)));
-    return [names[part((clientY - box.top) / box.height, names.length)], 1 + part((clientX - box.left) / box.width, attempts[0].length)];
+    return [names[part((clientY - box.top) / box.height, names.length)], columns[part((clientX - box.left) / box.width, columns.length)]];
   };
   const tip = cells.appendChild(shape("title", {}));
   cells.addEventListener("pointermove", (event) => {
@@ -95,7 +102,7 @@ if (order.length) {
   byId("entry").append(...order.map((name) => new Option(name, name)));
   for (const menu of [byId("entry"), byId("puzzle")]) {
     menu.addEventListener("change", () => {
-      history.pushState(null, "", addressOf(byId("entry").value || order[0], byId("puzzle").value || 1));
+      history.pushState(null, "", addressOf(byId("entry").value || order[0], byId("puzzle").value || numbers[0]));
       followAddress();
     });
   }

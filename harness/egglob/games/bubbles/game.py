@@ -71,6 +71,9 @@ class Bubbles(MoveGame[BubblesPosition]):
     def as_written(self, grid: str) -> str:
         return "\n".join(["", *rows_of(grid)])
 
+    def settings_of(self, puzzle: Puzzle) -> dict[str, object]:
+        return {"style": puzzle.grid.partition(":")[0]}
+
     def generate(
         self, count: int, sizes: Sequence[int], seed: int, settings: BubbleSettings
     ) -> list[str]:

@@ -8,7 +8,7 @@ from egglob.execution.worker.protocol import Memory
 from egglob.games.interface import Case, Game, Solver
 from egglob.games.words.callers import FirstArguments, NativeCaller, PythonCaller
 from egglob.games.words.dictionary import Dictionary, dictionary_of
-from egglob.games.words.settings import ChosenWords, WordSettings
+from egglob.games.words.settings import ChosenWords, WordSettings, as_file, dictionary_section
 from egglob.inputs.folder import ContestFolder
 from egglob.model import Answer, Nouns, Puzzle
 
@@ -38,6 +38,14 @@ class WordGame(Game):
     def puzzle(self, number: int, grid: str, settings: ChosenWords) -> Puzzle:
         words, sample = settings.attachment, settings.sample_for(number)
         return Puzzle(number, grid, self.size_of(grid), words, sample)
+
+    def settings_of(self, puzzle: Puzzle) -> dict[str, object]:
+        return {"dictionary": dictionary_section(puzzle)}
+
+    def files_of(self, puzzle: Puzzle) -> dict[str, bytes]:
+        assert puzzle.attachment
+        name, content = as_file(puzzle.attachment)
+        return {} if content is None else {name: content}
 
     def memory(self, puzzles: Sequence[Puzzle], native: bool) -> Memory:
         lists = {puzzle.attachment for puzzle in puzzles if puzzle.attachment}

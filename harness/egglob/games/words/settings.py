@@ -1,5 +1,7 @@
 """The `dictionary` key of a contest file."""
 
+import functools
+import hashlib
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
@@ -8,18 +10,19 @@ from pydantic import Field, model_validator
 
 from egglob.errors import InputError
 from egglob.games import chance
-from egglob.games.words.dictionary import Dictionary, unpacked
-from egglob.games.words.lists.reader import locate_word_list, read_word_list
+from egglob.games.words.dictionary import Dictionary, text_of, unpacked
+from egglob.games.words.lists.reader import BUNDLED, bundled_words, locate_word_list, read_word_list
 from egglob.inputs import bundled
 from egglob.inputs.folder import ContestFolder
 from egglob.inputs.section import Section
-from egglob.model import Attachment, Sample
+from egglob.model import Attachment, Puzzle, Sample
 
 
 class SampleSection(Section):
     min: int = Field(ge=0)
     max: int = Field(ge=0)
     seed: int = 1
+    puzzle: int | None = None  # the number to draw for, if not the puzzle's own
 
     @model_validator(mode="after")
     def _ordered(self) -> Self:
@@ -66,8 +69,29 @@ class ChosenWords:
     def sample_for(self, puzzle: int) -> Sample | None:
         if self.sampling is None:
             return None
-        key, span = f"sample/{self.sampling.seed}/{puzzle}", self.sampling.max - self.sampling.min
+        key = f"sample/{self.sampling.seed}/{self.sampling.puzzle or puzzle}"
+        span = self.sampling.max - self.sampling.min
         return Sample(self.sampling.min + next(chance.numbers(key)) % (span + 1), key)
+
+
+def dictionary_section(puzzle: Puzzle) -> object:
+    """What `dictionary` must be to give this puzzle its words, whatever its number."""
+    assert puzzle.attachment
+    file, _ = as_file(puzzle.attachment)
+    if not (sample := puzzle.sample):
+        return file
+    drawn = {"min": sample.size, "max": sample.size, "seed": sample.seed, "puzzle": sample.number}
+    return {"file": file, "sample": drawn}
+
+
+@functools.lru_cache(maxsize=4)
+def as_file(words: Attachment) -> tuple[str, bytes | None]:
+    """A word list's file, named after its hash. A bundled one has only its name."""
+    for name, path in BUNDLED.items():
+        if words.name == path.name and words.digest == bundled_words(name).attachment.digest:
+            return f"{bundled.PREFIX}{name}", None
+    content = text_of(words).replace(b"\0", b"\n")
+    return f"dictionaries/{hashlib.sha256(content).hexdigest()}.txt", content
 
 
 def _read_packed(path: Path, **options: Any) -> Attachment:

@@ -20,6 +20,8 @@ _NOTHING = Attachment.of("", 0, b"")
 class _Edition:
     name: str
     in_contest: bool
+    final: bool
+    committed: bool
     ids: tuple[int, ...]
     numbers: tuple[int, ...]
     grids: tuple[str, ...]
@@ -58,12 +60,13 @@ def amend_puzzles(database: sqlite3.Connection, plan: Plan) -> list[str]:
 def _editions(database: sqlite3.Connection) -> list[_Edition]:
     """The stored editions: those in the contest first, and then the newest."""
     rows = database.execute(
-        "SELECT sequence, in_contest, edition, id, number, grid, digest FROM puzzles"
+        "SELECT edition, sequence, in_contest, final, committed, id, number, grid, digest"
+        " FROM puzzles"
         " ORDER BY in_contest DESC, edition DESC, id"
     )
     return [
-        _Edition(name, in_contest, *zip(*(row[3:] for row in puzzles), strict=True))
-        for (name, in_contest, _), puzzles in groupby(rows, key=lambda row: row[:3])
+        _Edition(*facts, *zip(*(row[5:] for row in puzzles), strict=True))
+        for (_, *facts), puzzles in groupby(rows, key=lambda row: row[:5])
     ]
 
 
@@ -96,9 +99,9 @@ def _reinstate(database: sqlite3.Connection, old: _Edition, sequence: PuzzleSequ
     edition = None if old.name == sequence.name else _next_edition(database)
     database.executemany(
         "UPDATE puzzles SET in_contest = TRUE, sequence = ?, edition = coalesce(?, edition),"
-        " number = ? WHERE id = ?",
+        " number = ?, final = ? WHERE id = ?",
         (
-            (sequence.name, edition, puzzle.number, its_id)
+            (sequence.name, edition, puzzle.number, sequence.final, its_id)
             for puzzle, its_id in zip(sequence.puzzles, old.ids, strict=True)
         ),
     )
@@ -118,7 +121,7 @@ def _store(database: sqlite3.Connection, sequence: PuzzleSequence, edition: int)
             *(None, puzzle.number, True, sequence.name, puzzle.digest, puzzle.origin),
             *(puzzle.grid, puzzle.size, _attached(puzzle)),
             *(astuple(puzzle.sample) if puzzle.sample else (None, None)),
-            edition,
+            *(edition, sequence.final, sequence.secret, sequence.secret),
         )
         for puzzle in sequence.puzzles
     ]
@@ -136,6 +139,8 @@ def _moves(old: _Edition, sequence: PuzzleSequence) -> Iterator[str]:
         yield f"is now {_span(sequence)}"
     if old.name != sequence.name:
         yield f"was called {old.name!r}"
+    if old.final != sequence.final:
+        yield "is now a final" if sequence.final else "is no longer a final"
 
 
 def _difference(old: _Edition, sequence: PuzzleSequence, attachment: str) -> str:
@@ -144,6 +149,8 @@ def _difference(old: _Edition, sequence: PuzzleSequence, attachment: str) -> str
     pairs = zip(old.grids, old.digests, sequence.puzzles, strict=True)
     (grid, puzzle), *more = [(grid, new) for grid, digest, new in pairs if digest != new.digest]
     others = f", and {len(more):,} more differ" if more else ""
+    if old.committed or sequence.secret:  # the record is published
+        return f"puzzle {puzzle.number} differs{others}"
     if grid != puzzle.grid:
         was, now = shorten(grid, GRID_SHOWN), shorten(puzzle.grid, GRID_SHOWN)
         return f"puzzle {puzzle.number} was {was} and is now {now}{others}"

@@ -35,7 +35,7 @@ def store_entries(
         ((entries[entry.name], entry.path, entry.name) for entry in plan.entries),
     )
     arrived = [name for name in entries if entries[name] != before.get(name)]
-    return EntryChanges(entries, arrived, [name for name in before if name not in plan.competitors])
+    return EntryChanges(entries, arrived, [name for name in before if name not in entries])
 
 
 def labels_after(given: Sequence[str], count: int) -> list[str]:

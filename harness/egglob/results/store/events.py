@@ -53,14 +53,14 @@ class Events:
         return dict(self._file.rows(written)) | self.ids()
 
     def amendments(self) -> pd.DataFrame:
-        table = self._file.frame("SELECT made, reason, changes FROM amendments ORDER BY id")
+        table = self._file.frame("SELECT made, kind, reason, changes FROM amendments ORDER BY id")
         return table.assign(changes=[" ".join(json.loads(text)) for text in table["changes"]])
 
     def rulings(self) -> list[RecordedRuling]:
         """Every ruling, even one that was taken out."""
         rows = self._file.rows(
             """
-            SELECT kind, reason, puzzle, name, points, listed IS FALSE, made, withdrawn
+            SELECT kind, reason, puzzle, name, points, percent, listed IS FALSE, made, withdrawn
             FROM rulings LEFT JOIN competitors ON competitors.id = competitor ORDER BY rulings.id"""
         )
         return [RecordedRuling(Ruling(*facts), made, withdrawn) for *facts, made, withdrawn in rows]
@@ -69,12 +69,15 @@ class Events:
         return [ruling for ruling, _, withdrawn in self.rulings() if not withdrawn]
 
     def last_places(self) -> list[schema.Places]:
-        """The last two leaderboards, the newer first."""
-        rows = self._file.rows("SELECT places FROM leaderboards ORDER BY id DESC LIMIT 2")
+        """The last two leaderboards of the present stage, the newer first."""
+        rows = self._file.rows(
+            "SELECT places FROM leaderboards JOIN contest ON final = in_final"
+            " ORDER BY id DESC LIMIT 2"
+        )
         return [json.loads(places) for (places,) in rows]
 
     def attempts_at(self, entry: str, puzzle: int) -> pd.DataFrame:
-        """An entry's attempts at any puzzle that had this number, by any version, oldest first."""
+        """Its attempts at any puzzle of that stage that had this number, oldest first."""
         return self._file.frame(
             """
             SELECT plays.heat, started, puzzles.sequence, verdict, word_points,
@@ -87,7 +90,9 @@ class Events:
             JOIN attempts ON attempts.entry = entries.id AND attempts.heat = plays.heat
             JOIN puzzles ON puzzles.id = puzzle JOIN heats ON heats.id = plays.heat
             JOIN sittings ON sittings.id = sitting
-            WHERE name = ? AND number = ? ORDER BY plays.heat""",
+            WHERE name = ?1 AND number = ?2 AND final = coalesce(
+                (SELECT final FROM puzzles WHERE in_contest AND number = ?2), final)
+            ORDER BY plays.heat""",
             entry,
             puzzle,
         )

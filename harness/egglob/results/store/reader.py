@@ -1,8 +1,10 @@
 """Read a stored run. Attempts that no longer count are left out, unless asked for by heat."""
 
+import hmac
 import json
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from datetime import datetime
 from functools import cached_property
 from itertools import groupby
 from pathlib import Path
@@ -17,11 +19,13 @@ from egglob.model import (
     Attachment,
     Entry,
     Finding,
+    Gradebook,
     Puzzle,
     PuzzleSequence,
     Sample,
     Source,
     Verdict,
+    digest_of,
 )
 from egglob.results.store import schema
 from egglob.results.store.connection import ResultsFile
@@ -34,6 +38,7 @@ _ATTEMPTS = """
     CROSS JOIN puzzles ON puzzles.id = attempts.puzzle CROSS JOIN setups ON setups.id = setup"""
 _COUNTED = "entries.in_contest AND counts"
 _IN_CONTEST = "puzzles.in_contest AND plays.sequence = puzzles.sequence"
+_DUE = "(NOT final OR (SELECT in_final FROM contest))"
 _OF_ONE = "entries.id = (SELECT entry FROM competitors WHERE name = ?) AND counts"
 _OF_A_PLAY = "entries.name = ? AND heat = ?"
 
@@ -65,10 +70,14 @@ class StoredRun:
         if not self._path.is_file():
             raise InputError(f"{folder}: there is no run here (no {schema.FILE_NAME})")
         self._file = ResultsFile(self._path)
-        name, game, rules = self._file.rows("SELECT name, game, rules FROM contest")[0]
+        [(name, game, rules, closes, in_final)] = self._file.rows(
+            "SELECT name, game, rules, closes, in_final FROM contest"
+        )
         self.name: str = name
         self.game: str = game
         self.rules = schema.unpack_rules(rules)
+        self.closes = datetime.fromisoformat(closes) if closes else None
+        self.in_final = bool(in_final)
         self.events = Events(self._file)
 
     def attempts(self, entry: str | None = None, heat: int | None = None) -> pd.DataFrame:
@@ -81,11 +90,11 @@ class StoredRun:
                 coalesce(anonymous_detail, {schema.DETAIL}) AS anonymous_detail,
                 cpu_ns, wall_ns, queued_ns, peak_memory, load_ns, restarted, host, machine, sandbox,
                 puzzles.digest AS puzzle_digest, heat, sitting, calls, probe_ns,
-                {schema.VOID} AS void
+                {schema.VOID} AS void, final
             FROM {_ATTEMPTS} JOIN heats ON heats.id = heat
-            WHERE {chosen} ORDER BY entries.name, number""",
+            WHERE {chosen} AND {_DUE if heat is None else "TRUE"} ORDER BY entries.name, number""",
             *(value for value in (entry, heat) if value is not None),
-        ).astype({"void": bool})
+        ).astype({"void": bool, "final": bool})
 
     def entry_called(self, written: str) -> str:
         """The stored name for a name or an id that a user typed, even if it has been removed."""
@@ -119,8 +128,27 @@ class StoredRun:
         )
 
     @cached_property
-    def puzzle_count(self) -> int:
-        return int(self._file.rows("SELECT count(*) FROM puzzles WHERE in_contest")[0][0])
+    def stages(self) -> dict[int, bool]:
+        """Whether each puzzle is a final's, by its number."""
+        rows = self._file.rows("SELECT number, final FROM puzzles WHERE in_contest ORDER BY number")
+        return {number: bool(final) for number, final in rows}
+
+    def gradebook(self) -> Gradebook | None:
+        [(packed,)] = self._file.rows("SELECT gradebook FROM contest")
+        return Gradebook(**json.loads(packed)) if packed else None
+
+    def salt_of(self, sequence: PuzzleSequence) -> str:
+        """What keeps its commitment from being reversed. It tells nothing of another's."""
+        [(key,)] = self._file.rows("SELECT salt_key FROM contest")
+        puzzles = digest_of([puzzle.digest for puzzle in sequence.puzzles])
+        return hmac.digest(key.encode(), puzzles.encode(), "sha256").hex()
+
+    def committed(self) -> set[str]:
+        """The sequences that are or were secret."""
+        rows = self._file.rows(
+            "SELECT DISTINCT sequence FROM puzzles WHERE in_contest AND committed"
+        )
+        return {name for (name,) in rows}
 
     @cached_property
     def voids(self) -> dict[int, str]:
@@ -135,6 +163,11 @@ class StoredRun:
     @cached_property
     def sequences(self) -> tuple[PuzzleSequence, ...]:
         return self._sequences("in_contest")
+
+    @property
+    def due(self) -> tuple[PuzzleSequence, ...]:
+        """The sequences, without a final that has yet to begin."""
+        return tuple(one for one in self.sequences if self.in_final or not one.final)
 
     @cached_property
     def puzzles(self) -> dict[int, Puzzle]:
@@ -204,8 +237,8 @@ class StoredRun:
             if digest != schema.NO_ATTACHMENT
         }
         rows = self._file.rows(
-            "SELECT sequence, number, grid, dimension, word_list, sample_size, sample_key, origin"
-            f" {chosen} ORDER BY number",
+            "SELECT sequence, secret, final, number, grid, dimension, word_list, sample_size,"
+            f" sample_key, origin {chosen} ORDER BY number",
             *values,
         )
         return tuple(
@@ -215,8 +248,9 @@ class StoredRun:
                     Puzzle(
                         n, grid, side, attachments.get(digest), key and Sample(size, key), origin
                     )
-                    for _, n, grid, side, digest, size, key, origin in group
+                    for *_, n, grid, side, digest, size, key, origin in group
                 ),
+                *map(bool, flags),
             )
-            for name, group in groupby(rows, key=lambda row: row[0])
+            for (name, *flags), group in groupby(rows, key=lambda row: row[:3])
         )

@@ -21,7 +21,7 @@ def store_rulings(
     `before` are the competitors as they were until this plan's were stored.
     """
     rows = database.execute(
-        "SELECT id, competitor, grid, kind, reason, puzzle, written, points FROM rulings"
+        "SELECT id, competitor, grid, kind, reason, puzzle, written, points, percent FROM rulings"
         " WHERE withdrawn IS NULL"
     )
     standing = [StoredRuling(n, Ruling(*terms), whose, grid) for n, whose, grid, *terms in rows]
@@ -46,7 +46,15 @@ def store_rulings(
         withdrawn.append(ruling)
     for ruling, (number, written) in wanted.items():
         puzzle = (ruling.puzzle, grids.get(ruling.puzzle or 0))
-        terms = (ruling.kind, ruling.reason, *puzzle, number, ruling.points, written)
+        terms = (
+            ruling.kind,
+            ruling.reason,
+            *puzzle,
+            number,
+            ruling.points,
+            written,
+            ruling.percent,
+        )
         insert(database, "rulings", None, now(), None, *terms)
     return list(wanted), withdrawn
 

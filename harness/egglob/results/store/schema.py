@@ -31,7 +31,12 @@ SETTLED = f"(verdict != 'build_error' AND (verdict != 'judge_error' OR {VOID}))"
 TABLES = f"""
 PRAGMA application_id = {APPLICATION_ID};
 PRAGMA user_version = {VERSION};
-CREATE TABLE contest (name TEXT NOT NULL, game TEXT NOT NULL, rules TEXT NOT NULL);  -- one row
+CREATE TABLE contest (  -- one row
+    name TEXT NOT NULL, game TEXT NOT NULL, rules TEXT NOT NULL,
+    closes TEXT, in_final INTEGER NOT NULL DEFAULT FALSE,
+    salt_key TEXT NOT NULL DEFAULT '',  -- from which each commitment's salt is made; never shown
+    gradebook TEXT  -- a JSON object, if there is a roster
+);
 -- The attachments of any game.
 CREATE TABLE word_lists (
     digest TEXT PRIMARY KEY, name TEXT NOT NULL, size INTEGER NOT NULL,
@@ -43,7 +48,9 @@ CREATE TABLE puzzles (
     sequence TEXT NOT NULL, digest TEXT NOT NULL, origin TEXT NOT NULL,
     grid TEXT NOT NULL, dimension INTEGER NOT NULL,
     word_list TEXT NOT NULL REFERENCES word_lists, sample_size INTEGER, sample_key TEXT,
-    edition INTEGER NOT NULL DEFAULT 0  -- shared by the puzzles of a sequence that came in together
+    edition INTEGER NOT NULL DEFAULT 0,  -- shared by a sequence's puzzles that came in together
+    final INTEGER NOT NULL DEFAULT FALSE, secret INTEGER NOT NULL DEFAULT FALSE,
+    committed INTEGER NOT NULL DEFAULT FALSE  -- it is or was secret
 );
 CREATE UNIQUE INDEX puzzles_in_contest ON puzzles (number) WHERE in_contest;
 CREATE TABLE sources (
@@ -111,18 +118,21 @@ CREATE TABLE evidence (
 );
 CREATE TABLE amendments (
     id INTEGER PRIMARY KEY, made TEXT NOT NULL, reason TEXT NOT NULL,
-    changes TEXT NOT NULL  -- a JSON array of sentences
+    changes TEXT NOT NULL,  -- a JSON array of sentences
+    kind TEXT NOT NULL DEFAULT 'amendment'  -- or 'schedule', for what needed none
 );
 CREATE TABLE rulings (
     id INTEGER PRIMARY KEY, made TEXT NOT NULL, withdrawn TEXT,
     kind TEXT NOT NULL, reason TEXT NOT NULL, puzzle INTEGER, grid TEXT,  -- as numbered then
     competitor INTEGER REFERENCES competitors, points REAL NOT NULL,
-    written TEXT NOT NULL DEFAULT ''  -- what the contest file calls its competitor
+    written TEXT NOT NULL DEFAULT '',  -- what the contest file calls its competitor
+    percent REAL NOT NULL DEFAULT 0
 );
 -- Each leaderboard that differed from the one before. Nothing is scored from these.
 CREATE TABLE leaderboards (
     id INTEGER PRIMARY KEY,
-    places TEXT NOT NULL  -- a JSON object: [rank, score] by label
+    places TEXT NOT NULL,  -- a JSON object: [rank, score] by label
+    final INTEGER NOT NULL DEFAULT FALSE
 );"""
 
 

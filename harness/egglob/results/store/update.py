@@ -1,9 +1,10 @@
 """Bring a whole results file in line with a plan, or refuse to."""
 
 import json
+import secrets
 import sqlite3
 from collections.abc import Iterator, Sized
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from egglob.errors import InputError
@@ -15,6 +16,7 @@ from egglob.results.store.entries import EntryChanges, store_entries
 from egglob.results.store.plays import Plays
 from egglob.results.store.recognition import stored_competitors
 from egglob.results.store.rulings import store_rulings
+from egglob.results.store.schedule import packed_time, store_schedule
 
 _ELSEWHERE = "choose another folder with --out"
 _CURE = f"Accept that with --amend REASON (--dry-run shows what it would play), or {_ELSEWHERE}."
@@ -24,15 +26,18 @@ _MOST_SHOWN = 10
 @dataclass(frozen=True, slots=True)
 class Update:
     changes: list[str]  # to the puzzles and the rules, which only an amendment may make
+    schedule_changes: list[str]
+    late_changes: list[str]  # to entries once the final has begun, which need an amendment too
     entry_changes: EntryChanges
     rulings_made: list[Ruling]
     rulings_withdrawn: list[Ruling]
 
-    def lesser_changes(self) -> Iterator[str]:
-        """Count the changes that need no amendment.
+    @property
+    def needs_amend(self) -> bool:
+        return bool(self.changes or self.late_changes)
 
-        They are not named, as the record is published.
-        """
+    def lesser_changes(self) -> Iterator[str]:
+        """Count the changes to entries and rulings. The record is published, so it names none."""
         counted: dict[str, Sized] = {
             "New or changed entries": self.entry_changes.arrived,
             "Entries withdrawn": self.entry_changes.withdrawn,
@@ -45,7 +50,10 @@ class Update:
 def start(database: sqlite3.Connection, plan: Plan) -> None:
     """Fill an empty database, in a transaction that is left open."""
     database.executescript(f"BEGIN; {schema.TABLES}")
-    schema.insert(database, "contest", plan.name, plan.game, schema.pack_rules(plan.rules))
+    database.execute(
+        "INSERT INTO contest (name, game, rules, closes) VALUES (?, ?, ?, ?)",
+        (plan.name, plan.game, schema.pack_rules(plan.rules), packed_time(plan.closes)),
+    )
     store_first_edition(database, plan)
 
 
@@ -60,18 +68,40 @@ def update(database: sqlite3.Connection, plan: Plan, folder: Path, amend: str | 
     changes = [*rule_changes.described(schema.unpack_rules(rules), plan.rules)]
     what = "rules" if changes else "puzzles"
     changes += amend_puzzles(database, plan)
-    if changes and amend is None:
-        lines = [f"{folder} holds a run with other {what}:", *changes[:_MOST_SHOWN]]
-        raise InputError("\n  ".join(lines) + f"\n{_CURE}")
+    schedule = store_schedule(database, plan)
+    what = what if changes else "times"
+    changes += schedule.amendments
+    if amend is None:
+        _refuse(f"{folder} holds a run with other {what}", changes)
+    gradebook = plan.gradebook and json.dumps(asdict(plan.gradebook))
     database.execute(
-        "UPDATE contest SET name = ?, rules = ?", (plan.name, schema.pack_rules(plan.rules))
+        "UPDATE contest SET name = ?, rules = ?, gradebook = ?,"
+        " salt_key = iif(salt_key = '', ?, salt_key)",
+        (plan.name, schema.pack_rules(plan.rules), gradebook, secrets.token_hex()),
     )
     before = stored_competitors(database)
-    done = Update(
-        changes, store_entries(database, plan, before), *store_rulings(database, plan, before)
-    )
+    entries = store_entries(database, plan, before)
+    late = [f"{name} is new or has changed." for name in entries.arrived]
+    late += [f"{name} is gone." for name in entries.withdrawn]
+    late = late if schedule.entries_are_fixed else []
+    if amend is None:
+        _refuse(f"the final in {folder} has begun, and its entries were others", late)
+    done = Update(changes, schedule.noted, late, entries, *store_rulings(database, plan, before))
     if changes:
         Plays(database, plan.rules, plan.sequences).recount()
-    if amend and (sentences := [*changes, *done.lesser_changes()]):
-        schema.insert(database, "amendments", None, schema.now(), amend, json.dumps(sentences))
+    _record(database, "schedule", "", schedule.noted)
+    if amend:
+        _record(database, "amendment", amend, [*changes, *done.lesser_changes()])
     return done
+
+
+def _refuse(heading: str, changes: list[str]) -> None:
+    if changes:
+        raise InputError("\n  ".join([f"{heading}:", *changes[:_MOST_SHOWN]]) + f"\n{_CURE}")
+
+
+def _record(database: sqlite3.Connection, kind: str, reason: str, sentences: list[str]) -> None:
+    if sentences:
+        schema.insert(
+            database, "amendments", None, schema.now(), reason, json.dumps(sentences), kind
+        )

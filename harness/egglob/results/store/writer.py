@@ -56,9 +56,9 @@ def open_writer(
             )
             version = schema.check_format(database, path)
             migrate(database, version)
-            updated = update(database, plan, folder, amend)  # a refusal undoes the migration
             if first_places:
                 _note_places(database, first_places)
+            updated = update(database, plan, folder, amend)  # a refusal undoes the migration
             database.commit()  # so an amendment is made whole, or not at all
             if version < schema.VERSION:
                 log.info("%s is now in format %d, which needs this egglob", path, schema.VERSION)
@@ -202,9 +202,12 @@ class Writer:
 
 def _note_places(database: sqlite3.Connection, places: Places) -> None:
     text = json.dumps(places, sort_keys=True)
-    last = database.execute("SELECT places FROM leaderboards ORDER BY id DESC LIMIT 1").fetchone()
-    if last != (text,):
-        insert(database, "leaderboards", None, text)
+    [(final,)] = database.execute("SELECT in_final FROM contest")
+    last = database.execute(
+        "SELECT places, final FROM leaderboards ORDER BY id DESC LIMIT 1"
+    ).fetchone()
+    if last != (text, final):
+        insert(database, "leaderboards", None, text, final)
 
 
 def _create(path: Path, plan: Plan) -> None:

@@ -111,7 +111,7 @@ def _stored(named: NamedSide, found: tuple[StoredRun, str] | None) -> Side | Non
 
 def stored_side(run: StoredRun, name: str) -> Side:
     rows = scoring.score_attempts(run.attempts(name), run.rules)
-    if (rows["verdict"] != Verdict.JUDGE_ERROR).sum() < run.puzzle_count:
+    if (rows["verdict"] != Verdict.JUDGE_ERROR).sum() < sum(len(one.puzzles) for one in run.due):
         raise InputError(f"{run.folder}: {name} has not finished this run")
     rows["digest"] = rows["puzzle_digest"].str[:DIGEST_LENGTH]
     for key in ("heat", "sitting"):

@@ -2,13 +2,23 @@
 # Paths are relative to this file.
 name: My Alchemy contest
 game: alchemy
+closes: 2027-03-15 17:00+01:00    # puzzles are secret until then; the next run plays the final
 
 entries:
   - submissions/*                 # each file or folder is an entry, named after it
   - builtin:reference
 
-puzzles:
-  - {size: 3, pieces: A1 B2 A1 A2 B2 A1 A1 A1 A1 A1}   # a colour and a symbol, or * for a wild piece
-  # Keep the seed secret: an entry that knew it could see the pieces to come.
-  - generate: {count: 6, sizes: [5, 7], seed: 1}
-  # - file: games.txt        # see `egglob puzzles --game alchemy`
+sequences:                        # keep this file to yourself, since seeds give the puzzles
+  - name: practice
+    secret: false                 # the report and the feedback show all of these
+    puzzles:
+      - {size: 3, pieces: A1 B2 A1 A2 B2 A1 A1 A1 A1 A1}   # a colour and a symbol, or * if wild
+      - generate: {count: 2, sizes: [5, 7], seed: 1}
+      # - file: practice.txt      # see `egglob puzzles`
+  - name: daily                   # others see only totals and counts of failures
+    puzzles:
+      - generate: {count: 4, sizes: [5, 7], seed: 1}
+  - name: final
+    final: true                   # it alone decides the ranks
+    puzzles:
+      - generate: {count: 20, sizes: [5, 7], seed: 1}

@@ -1,6 +1,7 @@
 # Run this with: egglob run contest.yaml
-# Paths are relative to this file. Only `entries` and `puzzles` are required.
+# Paths are relative to this file.
 name: My contest
+closes: 2027-03-15 17:00+01:00    # puzzles are secret until then; the next run plays the final
 
 dictionary: builtin:english       # or builtin:common, or a word list of your own
 
@@ -16,13 +17,21 @@ entries:
   - builtin:reference             # the one to beat
   # - {name: hot, path: mine.c, params: {heat: 2}}
 
-# roster: class.csv               # columns id and name; a file is whose id is in its name
-# rulings:                        # or `disqualify: NAME`, or `adjust: NAME` with `points`
+# roster: class.csv               # from Canvas, Moodle, Gradescope or GitHub Classroom; or `id,name`
+# rulings:                        # or `disqualify: NAME`, or `adjust: NAME` with `points` or `percent`
 #   - {void: 3, reason: The grid was mistyped}
 
-puzzles:
-  - grid: PERS LATG SINE TERS
-  - generate: {count: 4, sizes: [4, 5], seed: 1}   # keep the seed secret
-  # - file: more-grids.txt        # see `egglob puzzles`
-  # - grid: QITE XXXX XXXX XXXX
-  #   dictionary: small.txt       # for this puzzle alone
+sequences:                        # keep this file to yourself, since seeds give the puzzles
+  - name: practice
+    secret: false                 # the report and the feedback show all of these
+    puzzles:
+      - grid: PERS LATG SINE TERS
+      - generate: {count: 2, sizes: [4, 5], seed: 1}
+      # - file: practice.txt      # see `egglob puzzles`
+  - name: daily                   # others see only totals and counts of failures
+    puzzles:
+      - generate: {count: 4, sizes: [4, 5], seed: 1}
+  - name: final
+    final: true                   # it alone decides the ranks
+    puzzles:
+      - generate: {count: 20, sizes: [4, 5], seed: 1}

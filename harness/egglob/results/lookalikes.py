@@ -1,0 +1,39 @@
+"""Name the entries that look like copies of each other. Only the organiser is told."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+
+import pandas as pd
+
+from egglob.model import Entry, Verdict
+
+
+def lookalikes(entries: Sequence[Entry], rows: pd.DataFrame) -> Iterator[str]:
+    """A sentence for each group. `rows` are the attempts of those entries."""
+    # One submission may be entered twice, with other params or for each member of a group.
+    paths = {entry.name: entry.path for entry in entries if entry.path}
+    contents = (
+        (e.name, tuple(sorted(e.source.files.values()))) for e in entries if e.name in paths
+    )
+    same_files = _groups(contents, paths)
+    yield from (f"{', '.join(names)} have the same files" for names in same_files)
+    for names in _groups(_rearrangements(rows, paths), paths):
+        if names not in same_files:
+            yield f"{', '.join(names)} left the same grid on every puzzle"
+
+
+def _rearrangements(rows: pd.DataFrame, paths: dict[str, str]) -> Iterator[tuple[str, Hashable]]:
+    if len(paths) < 2:
+        return
+    accepted = rows[(rows["verdict"] == Verdict.OK) & rows["entry"].isin(paths)]
+    for name, its in accepted.groupby("entry"):
+        if (its["final_grid"] != its["grid"]).any():
+            yield str(name), tuple(zip(its["puzzle"], its["final_grid"], strict=True))
+
+
+def _groups(signs: Iterable[tuple[str, Hashable]], paths: dict[str, str]) -> list[list[str]]:
+    groups = defaultdict(list)
+    for name, sign in signs:
+        if sign:
+            groups[sign].append(name)
+    return [sorted(names) for names in groups.values() if len({paths[n] for n in names}) > 1]

@@ -1,0 +1,118 @@
+"""Write a contest that anyone can run again, from what a run shows."""
+
+import logging
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import asdict, replace
+from pathlib import Path
+
+import yaml
+
+from egglob.contest.planner import read_contest
+from egglob.errors import InputError
+from egglob.model import Entry, Source
+from egglob.output.files import staged, write_new
+from egglob_reports.file_names import file_names
+from egglob_reports.sequence_file import COMMITMENTS, as_checksums
+from egglob_reports.view import View
+
+log = logging.getLogger("egglob.report")
+
+CONTEST = "contest.yaml"
+
+
+def write_export(view: View, out: Path, only: str | None = None) -> Path:
+    """Fill a new folder, and return its contest file. `only` is an entry, as the view calls it."""
+    if out.exists() and (not out.is_dir() or any(out.iterdir())):
+        raise InputError(f"{out} exists already; give a new or empty folder")
+    codes = [view.code_of(name) for name in ([only] if only else view.entries()["entry"])]
+    # Of one that could not be read, the run has nothing.
+    entries = {
+        its.name: _runnable(its, view.game.signature.name) for its in codes if its.source.files
+    }
+    if only and not entries:
+        raise InputError(f"{only} could not be read, so the run has none of its code")
+    folders = {
+        name: f"entries/{stem}" for name, stem in file_names({n: n for n in entries}).items()
+    }
+    files = {
+        f"{folders[name]}/{file}": content
+        for name, entry in entries.items()
+        for file, content in entry.source.files.items()
+    }
+    sequences = []
+    for sequence in view.sequences:
+        path, files[path] = view.file_of(sequence.name)
+        final = {"final": True} if sequence.final else {}
+        sequences.append({"name": sequence.name, **final, "puzzles": [{"file": path}]})
+    for puzzle in view.puzzles.values():
+        files |= view.game.files_of(puzzle)
+    contest = {
+        "name": view.name,
+        "game": view.game.name,
+        "closes": view.closes if any(one.final for one in view.sequences) else None,
+        "secret": False,
+        "rules": _given(asdict(view.rules_as_run)),
+        "entries": [_item(entry, folders[name]) for name, entry in entries.items()],
+        "sequences": sequences,
+        "rulings": list(_rulings(view, entries)),
+    }
+    files[CONTEST] = yaml.safe_dump(_given(contest), allow_unicode=True, sort_keys=False).encode()
+    commitments = view.commitments()
+    if len(checkable := commitments[commitments["file"].isin(files)]):
+        files[COMMITMENTS] = as_checksums(checkable)
+    try:
+        with staged(out.resolve()) as draft:
+            write_new(draft, files)
+            _require_same_puzzles(draft / CONTEST, view)
+    except OSError as error:
+        raise InputError(f"can't write {out}: {error.strerror}") from None
+    if view.secret:
+        more = "" if sequences else ". No puzzle is left, so it can't be run yet"
+        log.info("left out as secret: %s%s", ", ".join(view.secret), more)
+    return out / CONTEST
+
+
+def _runnable(entry: Entry, function: str) -> Entry:
+    """An installed package's function gets a main file, as any other entry has."""
+    source = entry.source
+    if source.language != "python" or source.main in source.files:
+        return entry
+    module, _, attribute = source.main.partition(":")
+    main = f"import {module}\n\n{function} = {module}.{attribute}\n".encode()
+    return replace(entry, source=Source("python", {**source.files, "entry.py": main}, "entry.py"))
+
+
+def _item(entry: Entry, folder: str) -> dict[str, object]:
+    source = entry.source
+    settings = {"language": source.language, "main": source.main, "dialect": source.dialect}
+    params = {name.lower(): value for name, value in entry.params.items()}
+    keep = ["*"] if any("/" in file for file in source.files) else []
+    item = {"name": entry.name, "path": folder, **settings, "keep": keep}
+    return _given(item | {"flags": list(source.flags), "params": params})
+
+
+def _rulings(view: View, entries: Collection[str]) -> Iterator[dict[str, object]]:
+    """The rulings that bear on what is exported. Its puzzles are numbered anew."""
+    for place, number in enumerate(view.puzzles, 1):
+        if number in view.voids:
+            yield {"void": place, "reason": view.voids[number] or "Withheld"}
+    for place, ruling in enumerate(view.rulings, 1):
+        if ruling.entry in entries:
+            amount = {"percent": ruling.percent} if ruling.percent else {"points": ruling.points}
+            terms = {ruling.kind: ruling.entry, **(amount if ruling.kind == "adjust" else {})}
+            yield terms | {"reason": ruling.reason or f"Withheld ({place})"}
+
+
+def _given(keys: Mapping[str, object]) -> dict[str, object]:
+    return {key: value for key, value in keys.items() if value not in (None, "", [], {})}
+
+
+def _require_same_puzzles(contest: Path, view: View) -> None:
+    """A game of another package may write a puzzle in a way that it reads differently."""
+    logging.disable(logging.INFO)  # which would tell of each word list
+    try:
+        read = read_contest(contest, with_entries=False).puzzles if view.puzzles else []
+    finally:
+        logging.disable(logging.NOTSET)
+    if [its.digest for its in read] != [its.digest for its in view.puzzles.values()]:
+        raise InputError(f"the game {view.game.name} needs a `settings_of` to export its puzzles")

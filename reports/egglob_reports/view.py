@@ -1,0 +1,216 @@
+"""A run as others may see it. All that is published comes from here, and from nowhere else.
+
+What is secret is gone from it, and so is all that names anyone in an anonymous run.
+"""
+
+import functools
+import hashlib
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from functools import cached_property
+from typing import Any, Literal
+
+import pandas as pd
+
+from egglob.games.interface import Review
+from egglob.games.registry import game_named
+from egglob.model import PENALISED, WITHHELD, Entry, PuzzleSequence, Ruling, Verdict
+from egglob.output.tables import Display
+from egglob.results.record import record_of
+from egglob.results.standings import Standings, as_results
+from egglob.results.store.reader import Evidence, StoredEntry
+from egglob.results.store.schedule import packed_time
+from egglob.results.wording import display_standings
+from egglob_reports.file_names import file_names, without_names
+from egglob_reports.sequence_file import sequence_file
+
+Row = dict[str, Any]
+
+
+@dataclass(frozen=True, slots=True)
+class Author:
+    """What one competitor may be told of their own entry, though the run is anonymous."""
+
+    name: str
+    shown: str  # what the rest of the view calls them
+    id: str
+    build_log: str
+    build_error: str
+
+
+@dataclass(frozen=True, slots=True)
+class Seen:
+    """The evidence of one attempt."""
+
+    detail: str
+    log: str
+    review: Callable[[], Review]
+
+
+class View:
+    def __init__(self, standings: Standings) -> None:
+        [run] = standings.runs
+        self._run, self._standings, self._competitors = run, standings, standings.competitors
+        has_closed = run.closes is not None and run.closes <= datetime.now(UTC)
+        # Until a final has begun, its entries can still be changed.
+        self._secret = [
+            s
+            for s in run.sequences
+            if s.secret and not (has_closed and (run.in_final or not s.final))
+        ]
+        self._real_names = {shown: name for name, shown in self._competitors.shown_names.items()}
+
+        self.name, self.game, self.nouns = run.name, game_named(run.game), standings.nouns
+        self.anonymous, self.rescored = standings.anonymous, standings.rescored
+        self.prices, self.rules_as_run = standings.prices, run.rules
+        self.rules = standings.prices.applied_to(run.rules)
+        self.closes, self.has_closed, self.in_final = (
+            packed_time(run.closes),
+            has_closed,
+            run.in_final,
+        )
+        self.leaderboard, self.ranked = standings.leaderboard, standings.ranked
+        self.lead, self.warnings = standings.lead, standings.warnings
+        self.unfinished, self.puzzle_count = standings.unfinished, standings.puzzle_count
+        self.void_count = len(standings.stage_of(run)) - standings.puzzle_count
+        self.sequence_count = sum(one.final == run.in_final for one in run.sequences)
+        self.rulings: list[Ruling] = self._competitors.rulings
+
+        #: The names of the sequences that are secret, and of the finals that are still to come.
+        self.secret = [one.name for one in self._secret]
+        self.to_come = [one.name for one in run.sequences if one.final and not run.in_final]
+        #: The rest. All below is of these alone, unless it is a total.
+        self.sequences = [one for one in run.due if one.name not in self.secret]
+        self.puzzles = {p.number: p for one in self.sequences for p in one.puzzles}
+        reason = self._competitors.reason_shown
+        self.voids = {n: reason(why) for n, why in run.voids.items() if n in self.puzzles}
+        #: The numbers of those by which it ranks, and whether no others count.
+        self.stage = sorted(standings.stage_of(run) & self.puzzles.keys())
+        self.is_whole = len(self.stage) == len(standings.stage_of(run))
+
+    @cached_property
+    def all_rows(self) -> pd.DataFrame:
+        rows = self._standings.all_rows
+        return self._without_names(rows[rows["puzzle"].isin(self.puzzles)])
+
+    @cached_property
+    def rows(self) -> pd.DataFrame:
+        """The attempts that count toward the ranks."""
+        return self.all_rows[self.all_rows["in_stage"] & ~self.all_rows["void"]]
+
+    def results(self) -> pd.DataFrame:
+        results = as_results(self.all_rows).drop(columns="host")
+        # Heats are formed in the order of the files' names.
+        return results.assign(heat=None) if self.anonymous else results
+
+    def standings_table(self) -> Display:
+        return display_standings(self.leaderboard, self._standings)
+
+    def breakdown(self, by: Literal["size", "sequence"]) -> pd.DataFrame:
+        return self._standings.breakdown(by, lumped=self.secret if by == "size" else ())
+
+    def ranks_at(self, ms_per_point: float) -> "pd.Series[int]":
+        assert self.is_whole
+        return self._standings.ranks_at(replace(self.prices, ms_per_point=ms_per_point))
+
+    def secret_totals(self) -> pd.DataFrame:
+        """For each entry and secret sequence, its score and its failures by verdict."""
+        rows = self._standings.all_rows
+        rows = rows[rows["sequence"].isin(self.secret) & ~rows["void"]].dropna(subset="score")
+        failures = {str(v): rows["verdict"] == v for v in Verdict if v in PENALISED}
+        sums = rows.assign(**failures).groupby(["entry", "sequence"])[["score", *failures]].sum()
+        return self.leaderboard[["entry"]].merge(sums.reset_index())
+
+    def build_errors(self) -> dict[str, str]:
+        """Why each did not build. An entry is built and loaded before it is shown any puzzle."""
+        return _build_errors(self._without_names(self._standings.all_rows))
+
+    def seen(self, rows: Sequence[Row], by_author: bool = False) -> list[Seen]:
+        """The evidence behind some of `all_rows`, which are all of one puzzle."""
+        puzzle = self.puzzles[rows[0]["puzzle"]]
+        keys = [(self._real_names[row["entry"]], row["heat"]) for row in rows]
+        if len(keys) > 1:
+            stored = self._run.evidence_at(puzzle.number, {heat for _, heat in keys})
+        else:
+            stored = {keys[0]: self._run.evidence_of(*keys[0], puzzle.number)}
+        hides = self.anonymous and not by_author
+
+        def review(evidence: Evidence) -> Review:
+            whole = self.game.review(puzzle, evidence.answer)
+            return replace(
+                whole, offences=[o for o in whole.offences if not (hides and o.personal)]
+            )
+
+        return [
+            Seen(
+                row["detail"] if hides else evidence.finding.detail,
+                f"(the log is {WITHHELD})" if hides and evidence.log else evidence.log,
+                functools.partial(review, evidence),
+            )
+            for row, evidence in zip(rows, map(stored.__getitem__, keys), strict=True)
+        ]
+
+    def authors(self) -> list[Author]:
+        ids, errors = self._run.events.ids(), _build_errors(self._standings.all_rows)
+        logs = self._run.setups().groupby("entry")["build_log"].last()
+        return [
+            Author(name, shown, ids[name], logs.get(name, ""), errors.get(shown, ""))
+            for shown, *_ in self._competitors.entries
+            for name in [self._real_names[shown]]
+        ]
+
+    def entries(self) -> pd.DataFrame:
+        """A row for each, best first, with how often it has played again."""
+        table = pd.DataFrame(self._competitors.entries, columns=StoredEntry._fields)
+        replays = self._run.events.replays().set_index("entry")["replays"]
+        replays = table["entry"].map(self._real_names).map(replays).astype("Int64")
+        return self.leaderboard[["entry"]].merge(table.assign(replays=replays))
+
+    def code_of(self, shown: str) -> Entry:
+        entry = self._run.entry(self._real_names[shown])
+        source = without_names(entry.source) if self.anonymous else entry.source
+        return Entry(shown, source, entry.params)
+
+    def setups(self) -> pd.DataFrame:
+        setups = self._run.setups().drop(columns=["host", "build_log", "left_out"])
+        setups["entry"] = setups["entry"].map(self._competitors.shown_names)
+        if self.anonymous:  # an entry's own flags could name it
+            setups["toolchain"] = [re.sub(r"\].*", "]", its) for its in setups["toolchain"]]
+        return setups
+
+    def puzzle_facts(self) -> pd.DataFrame:
+        facts = self._run.puzzle_facts()
+        return facts[facts["puzzle"].isin(self.puzzles)]
+
+    def record(self) -> pd.DataFrame:
+        return record_of(self._run, self._competitors)
+
+    def file_of(self, name: str) -> tuple[str, bytes]:
+        """The path and the content of the file that holds one of `sequences` in an export."""
+        return self._file_of(next(one for one in self.sequences if one.name == name))
+
+    def commitments(self) -> pd.DataFrame:
+        """The hash of that file, for each sequence that is or was secret."""
+        committed = self._run.committed()
+        rows = [
+            (one.name, path, hashlib.sha256(content).hexdigest())
+            for one in self._run.sequences
+            if one.name in committed
+            for path, content in [self._file_of(one)]
+        ]
+        return pd.DataFrame(rows, columns=["sequence", "file", "sha256"])
+
+    def _file_of(self, sequence: PuzzleSequence) -> tuple[str, bytes]:
+        stem = file_names({one.name: one.name for one in self._run.sequences})[sequence.name]
+        content = sequence_file(sequence, self.game, self._run.salt_of(sequence))
+        return f"sequences/{stem}.yaml", content
+
+    def _without_names(self, rows: pd.DataFrame) -> pd.DataFrame:
+        return rows.assign(detail=rows["anonymous_detail"]) if self.anonymous else rows
+
+
+def _build_errors(rows: pd.DataFrame) -> dict[str, str]:
+    unbuilt = rows[rows["verdict"] == Verdict.BUILD_ERROR].drop_duplicates("entry")
+    return dict(zip(unbuilt["entry"], unbuilt["detail"], strict=True))

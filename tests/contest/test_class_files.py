@@ -1,0 +1,192 @@
+"""Rosters and downloads, as Canvas, Moodle, Gradescope and GitHub Classroom give them."""
+
+import io
+import os
+import subprocess
+import zipfile
+
+import pytest
+
+import egglob
+from egglob.contest.planner import read_contest
+from folders import solver
+from helpers import FINDS_CAT, FINDS_CATS, output
+
+CANVAS = """Student,ID,SIS User ID,SIS Login ID,Section,Quiz (77),Spring (88),Current Score
+,,,,,Manual Posting,,
+    Points Possible,,,,,10.00,100.00,(read only)
+"Roe, Zoë",1101,S01,zroe,Section 1,9,,90
+"Li, Bo",1102,S02,bli,Section 2,8,,80
+"Student, Test",1199,,0123456789abcdef,Section 1,,,
+"""
+MOODLE = """\ufeffIdentifier,"Full name","Email address",Status,Grade,"Maximum Grade"
+"Participant 7001","Zoë Roe",z@example.org,"Submitted for grading - 2 hours late",,10.00
+"Participant 7002","Bo Li",b@example.org,"No submission",,10.00
+"""
+GRADESCOPE = """First Name,Last Name,SID,Email,Role,Section
+Zoë,Roe,S01,z@example.org,Student,1
+Bo,Li,,b@example.org,Student,1
+Tea,Ay,,t@example.org,TA,
+"""
+CLASSROOM = """"identifier","github_username","github_id","name"
+"S01","zoe-roe","5551","Zoë Roe"
+"S02","zoe","5552",""
+"S03","","",""
+"""
+
+
+def contest(arena, table, files, entries="inbox/*", **keys):
+    for name, content in files.items():
+        arena.write(f"inbox/{name}", content)
+    arena.write("class.csv", table)
+    return arena.contest(entries=[entries], **{"roster": "class.csv", "name": "Spring"} | keys)
+
+
+def sources(path):
+    return {entry.name: entry.source for entry in read_contest(path).entries}
+
+
+def zipped(files):
+    with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return packed.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("roster", "ids"),
+    [
+        (CANVAS, {"Roe, Zoë": "1101", "Li, Bo": "1102"}),
+        ("LastName,FirstName,ID,Section\nPoints Possible,,,\nRoe,Zoë,1101,1", {"Zoë Roe": "1101"}),
+        (MOODLE, {"Zoë Roe": "7001", "Bo Li": "7002"}),
+        ("Identifier,Status,Grade\nParticipant 7001,,", {"Participant 7001": "7001"}),
+        (GRADESCOPE, {"Zoë Roe": "S01", "Bo Li": "b@example.org"}),
+        ("Name,SID,Email\nZoë Roe,S01,z@example.org", {"Zoë Roe": "S01"}),
+        (CLASSROOM, {"Zoë Roe": "zoe-roe", "S02": "zoe", "S03": "S03"}),
+        ("id,name,sid,email\n1,Zoë,S01,z@example.org", {"Zoë": "1"}),
+    ],
+)
+def test_a_roster_is_known_by_its_headings(arena, roster, ids):
+    assert read_contest(contest(arena, roster, {"x.py": ""})).roster == ids
+
+
+def test_any_other_table_is_declared(arena):
+    table = "Matrikel;Wer\n17;Šárka Dvořák\n".encode("cp1250")
+    with pytest.raises(egglob.InputError, match=r"write `roster: \{file: FILE, id: HEADING"):
+        read_contest(contest(arena, table, {"17.py": ""}))
+    declared = {"file": "class.csv", "id": "Matrikel", "name": "wer", "encoding": "cp1250"}
+    assert read_contest(contest(arena, table, {}, roster=declared)).roster == {"Šárka Dvořák": "17"}
+
+
+def test_canvas_files_find_their_owner_whichever_id_is_declared(arena):
+    declared = {"file": "class.csv", "id": "SIS Login ID"}
+    path = contest(arena, CANVAS, {"roezo_1101_1102_bli.py": FINDS_CAT}, roster=declared)
+    assert (read_contest(path).roster["Roe, Zoë"], [*sources(path)]) == ("zroe", ["Roe, Zoë"])
+
+
+def test_canvas_from_the_download_to_the_gradebook(arena, caplog):
+    files = {
+        "roezo_1101_5001_solver.c": solver("ONE", '#include "help.h"\n#include "table-1.h"'),
+        "roezo_1101_5002_help.h": "#define ONE 0",
+        "roezo_1101_5003_table-1.h": "",
+        "roezo_LATE_1101_10000_help-1.h": "#define ONE 1",
+        "roezo_1101_text.html": "See my files",
+        "libo_1102_5007_hw.tar-1.gz": "damaged",
+    }
+    path = contest(arena, CANVAS, files, rules={"ms_per_point": 1e6})
+    assert sorted(sources(path)["Roe, Zoë"].files) == ["help.h", "solver.c", "table-1.h"]
+    assert "marked late: Roe, Zoë (1101)\n" in caplog.text
+    damaged = egglob.run(path, "out").results(entry="1102").detail[0]
+    assert ("hw.tar.gz: this archive is damaged" in damaged, "/tmp" in damaged) == (True, False)
+    assert output("leaderboard", "out", "--format", "gradebook").splitlines() == [
+        "Student,ID,SIS User ID,SIS Login ID,Section,Spring (88)",
+        '"Roe, Zoë",1101,S01,zroe,Section 1,1.0',
+        '"Li, Bo",1102,S02,bli,Section 2,',
+    ]
+
+
+def test_moodle_from_the_download_to_the_gradebook(arena, caplog):
+    files = {
+        "Zoë Roe_7001_assignsubmission_file_/solver.zip": zipped({"s.py": FINDS_CATS}),
+        "Zoë Roe_7001_assignsubmission_file_/figures.zip": zipped({"a.png": ""}),
+        "Zoë Roe_7001_assignsubmission_file_/plot.py": "print('a chart')",
+        "Zoë Roe_7001_assignsubmission_onlinetext_/onlinetext.html": "",
+        "Bo Li_7002_assignsubmission_file_main.py": "from n import N\nBoggle = lambda *_: N",
+        "Bo Li_7002_assignsubmission_file_n.py": "N = -1",
+    }
+    run = egglob.run(contest(arena, MOODLE, files, rules={"ms_per_point": 1e6}), "out")
+    assert "marked late: Zoë Roe (7001)\n" in caplog.text
+    assert output("leaderboard", "out", "--format", "gradebook").splitlines() == [
+        "Identifier,Full name,Email address,Last modified (grade),Grade",
+        "Participant 7001,Zoë Roe,z@example.org,,2.0",
+        "Participant 7002,Bo Li,b@example.org,,-0.01",
+    ]
+    assert "outside 0 to 10" in caplog.text
+    assert list(run.gradebook(relative=True).Grade) == [10, 0]
+
+
+@pytest.mark.parametrize(
+    ("files", "says"),
+    [
+        ({"s.py": FINDS_CAT, "hw.zip": zipped({"s.py": FINDS_CATS})}, "each of s.py and hw.zip"),
+        ({f"{n}.zip": zipped({"s.py": FINDS_CAT}) for n in "ab"}, "each of a.zip and b.zip"),
+        ({"entry.yaml": "", "a.zip": zipped({"s.py": FINDS_CAT})}, "put it in a.zip"),
+        ({"s.py": FINDS_CAT, "hw.zip": zipped({"s.py": FINDS_CAT})}, ""),
+        ({"s.py": FINDS_CAT, "data.zip": "damaged"}, ""),
+    ],
+)
+def test_a_folder_with_an_archive_has_one_solver_or_is_refused(arena, files, says):
+    files = {f"Zoë Roe_7001_assignsubmission_file/{name}": code for name, code in files.items()}
+    refusal = sources(contest(arena, MOODLE, files))["Zoë Roe"].refusal
+    assert says in refusal if says else not refusal
+
+
+METADATA = """---
+submission_11:
+  :submitters:
+  - :sid: S01
+  - :name: Bo Li
+    :sid:
+    :email: B@example.org
+  :created_at: 2001-03-15 08:00:01.123456000 -08:00
+  :results: {output: !binary "AA=="}
+submission_12:
+  :submitters:
+  - :sid: 'S01'
+  :created_at: 2001-03-15 15:59:59.000000000 Z
+"""
+
+
+def test_gradescopes_export_says_whose_and_when(arena, caplog):
+    files = {"submission_11/s.py": FINDS_CAT, "submission_12/s.py": FINDS_CATS}
+    files["submission_metadata.yml"] = METADATA
+    path = contest(arena, GRADESCOPE, files, closes="2001-03-15 17:00+01:00")
+    found = {name: source.files["s.py"].decode() for name, source in sources(path).items()}
+    assert found == {"Zoë Roe": FINDS_CAT, "Bo Li": FINDS_CAT}
+    assert caplog.messages == ["marked late: Zoë Roe (S01), Bo Li (b@example.org)"]
+
+
+def test_classrooms_clones_play_as_they_were_committed(arena):
+    for name, branch in {"hw-zoe-roe": "main", "hw-zoe": "master"}.items():
+        arena.write(f"clones/{name}/s.py", FINDS_CAT)
+        commit = "git -c user.name=A -c user.email=a@example.org commit -qm Start"
+        script = f"git init -qb {branch} && git add . && {commit} && echo changed >s.py"
+        subprocess.run(script, shell=True, cwd=f"clones/{name}", check=True)
+    found = sources(contest(arena, CLASSROOM, {}, entries="clones/*@main"))
+    assert found["Zoë Roe"].files == {"s.py": FINDS_CAT.encode()}
+    assert "git knows no revision 'main'" in found["S02"].refusal
+
+
+def test_times_within_seconds_decide_nothing_unless_the_files_are_the_same(arena):
+    files = {"1 a.py": FINDS_CAT, "1 b.py": FINDS_CATS, "2 a.py": FINDS_CAT, "2 b.py": FINDS_CAT}
+    path = contest(arena, "id,name\n1,A\n2,B", files)
+    for second, name in enumerate(files):
+        os.utime(f"inbox/{name}", (10**9 + 3 * second,) * 2)
+    found = sources(path)
+    assert "which is the newer of 1 a.py and 1 b.py" in found["A"].refusal
+    assert not found["B"].refusal
+
+
+def test_a_gradebook_needs_a_roster(arena):
+    with pytest.raises(egglob.InputError, match="has no roster"):
+        arena.run({"a.pdf": ""}, entries=["a.*"]).gradebook()
