@@ -61,6 +61,8 @@ def test_holding_a_contest(reader):
     edit("The first day", closes=SOON)
     people = "".join(f"{name},{n},1\n" for n, name in enumerate(["Zoë", "Bo", "Cy", "Di"], 1101))
     Path("class.csv").write_text(f"Student,ID,Section\n{people}")
+    step("organising.md", "The first day", 1)
+    committed = Path("runs/contest/report/commitments.txt").read_text()
     first = re.sub("[^A-Z]", "", re.search(r"(?m)^[A-Z].*", Path("practice.txt").read_text())[0])
     with zipfile.ZipFile(reader.folder / "home/submissions.zip", "w") as download:
         slow = python_entry(f"time.sleep(1.1 * (puzzle == b'{first}'))\nreturn 0")
@@ -74,6 +76,7 @@ def test_holding_a_contest(reader):
     assert re.search("practice +6 +it hit the old time_limit_s +Zoë\n", do("Putting things right"))
     edit("Putting things right", closes=PAST)
     assert "provisional rank" in do("The final")
+    assert Path("export/commitments.txt").read_text() == committed
     assert "differences: 0" in do("An appeal")
     edit("An appeal", into="rulings")
     do("The grades")

@@ -243,7 +243,8 @@ class Gradebook:
     headings: Sequence[str]
     rows: Mapping[str, Sequence[str]]  # by id
     score: str  # the heading for it
-    highest: float | None = None  # if the system takes only grades from 0 to this
+    out_of: float = 100
+    is_bounded: bool = False  # the system takes only grades from 0 to that
 
 
 @dataclass(frozen=True, slots=True)

@@ -33,10 +33,8 @@ def without_names(source: Source) -> Source:
         )
     while len(tops := {name.partition("/")[0] for name in source.files}) == 1:
         top = tops.pop()
-        is_used = any(
-            re.search(re.escape(os.fsencode(top)) + rb"[/.]\w", code)
-            for code in source.files.values()
-        )
+        texts = [*source.files.values(), *map(os.fsencode, source.flags)]
+        is_used = any(re.search(rb"\b%b\b" % re.escape(os.fsencode(top)), its) for its in texts)
         if is_used or f"{top}/__init__.py" in source.files:
             break
         files = {name.removeprefix(f"{top}/"): code for name, code in source.files.items()}

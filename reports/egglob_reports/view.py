@@ -66,11 +66,8 @@ class View:
         self.anonymous, self.rescored = standings.anonymous, standings.rescored
         self.prices, self.rules_as_run = standings.prices, run.rules
         self.rules = standings.prices.applied_to(run.rules)
-        self.closes, self.has_closed, self.in_final = (
-            packed_time(run.closes),
-            has_closed,
-            run.in_final,
-        )
+        self.closes, self.has_closed = packed_time(run.closes), has_closed
+        self.in_final = run.in_final
         self.leaderboard, self.ranked = standings.leaderboard, standings.ranked
         self.lead, self.warnings = standings.lead, standings.warnings
         self.unfinished, self.puzzle_count = standings.unfinished, standings.puzzle_count

@@ -14,7 +14,7 @@ from helpers import FINDS_CAT, FINDS_CATS, output
 
 CANVAS = """Student,ID,SIS User ID,SIS Login ID,Section,Quiz (77),Spring (88),Current Score
 ,,,,,Manual Posting,,
-    Points Possible,,,,,10.00,100.00,(read only)
+    Points Possible,,,,,10.00,20.00,(read only)
 "Roe, Zoë",1101,S01,zroe,Section 1,9,,90
 "Li, Bo",1102,S02,bli,Section 2,8,,80
 "Student, Test",1199,,0123456789abcdef,Section 1,,,
@@ -103,6 +103,38 @@ def test_canvas_from_the_download_to_the_gradebook(arena, caplog):
         '"Roe, Zoë",1101,S01,zroe,Section 1,1.0',
         '"Li, Bo",1102,S02,bli,Section 2,',
     ]
+    assert egglob.load("out").gradebook(relative=True).iloc[0, -1] == 20
+
+
+@pytest.mark.parametrize(
+    ("sent", "own"),
+    [
+        (["a-0b9c6f0e-6c1e-4a57-9f0a-3d2f5c7e8a11.py", "b-2.test.txt"], ["a.py", "b.test.txt"]),
+        (["a-1.py", "a-2.py"], ["a.py"]),
+        (["a.py", "t-1.txt", "t-2.txt", "v-1.2.txt"], ["a.py", "t-1.txt", "t-2.txt", "v-1.2.txt"]),
+    ],
+)
+def test_only_what_canvas_added_to_a_name_is_taken_off(arena, sent, own):
+    files = {f"roezo_1101_{number}_{name}": FINDS_CAT for number, name in enumerate(sent)}
+    assert sorted(sources(contest(arena, CANVAS, files))["Roe, Zoë"].files) == own
+
+
+@pytest.mark.parametrize(
+    ("table", "file"),
+    [(CANVAS, "new_2222_5_with_1101.py"), (MOODLE, "New_9_assignsubmission_file_7001.py")],
+)
+def test_a_strangers_file_is_nobodys_whatever_id_is_in_its_name(arena, caplog, table, file):
+    assert sources(contest(arena, table, {file: FINDS_CAT})) == {}
+    assert "its sender is not on the roster" in caplog.text
+
+
+def test_a_moodle_groups_number_is_not_taken_for_a_persons(arena):
+    rows = "Participant 1,A,,Team #1\nParticipant 2,B,,Team #1\nParticipant 3,C,,Other"
+    files = {"Team 1_3_assignsubmission_file/s.py": FINDS_CAT}
+    assert [*sources(contest(arena, f"Identifier,Full name,Grade,Group\n{rows}", files))] == [
+        "A",
+        "B",
+    ]
 
 
 def test_moodle_from_the_download_to_the_gradebook(arena, caplog):
@@ -114,11 +146,14 @@ def test_moodle_from_the_download_to_the_gradebook(arena, caplog):
         "Bo Li_7002_assignsubmission_file_main.py": "from n import N\nBoggle = lambda *_: N",
         "Bo Li_7002_assignsubmission_file_n.py": "N = -1",
     }
-    run = egglob.run(contest(arena, MOODLE, files, rules={"ms_per_point": 1e6}), "out")
+    bonus = [{"adjust": "7001", "points": 1, "reason": "Appeal"}]
+    run = egglob.run(
+        contest(arena, MOODLE, files, rules={"ms_per_point": 1e6}, rulings=bonus), "out"
+    )
     assert "marked late: Zoë Roe (7001)\n" in caplog.text
     assert output("leaderboard", "out", "--format", "gradebook").splitlines() == [
         "Identifier,Full name,Email address,Last modified (grade),Grade",
-        "Participant 7001,Zoë Roe,z@example.org,,2.0",
+        "Participant 7001,Zoë Roe,z@example.org,,3.0",
         "Participant 7002,Bo Li,b@example.org,,-0.01",
     ]
     assert "outside 0 to 10" in caplog.text
@@ -157,9 +192,11 @@ submission_12:
 """
 
 
-def test_gradescopes_export_says_whose_and_when(arena, caplog):
+@pytest.mark.parametrize("top", ["", "assignment_77_export/"])
+def test_gradescopes_export_says_whose_and_when(arena, caplog, top):
     files = {"submission_11/s.py": FINDS_CAT, "submission_12/s.py": FINDS_CATS}
     files["submission_metadata.yml"] = METADATA
+    files = {top + name: content for name, content in files.items()}
     path = contest(arena, GRADESCOPE, files, closes="2001-03-15 17:00+01:00")
     found = {name: source.files["s.py"].decode() for name, source in sources(path).items()}
     assert found == {"Zoë Roe": FINDS_CAT, "Bo Li": FINDS_CAT}
@@ -167,7 +204,7 @@ def test_gradescopes_export_says_whose_and_when(arena, caplog):
 
 
 def test_classrooms_clones_play_as_they_were_committed(arena):
-    for name, branch in {"hw-zoe-roe": "main", "hw-zoe": "master"}.items():
+    for name, branch in {"hw-zoe-roe": "main", "hw-zoe": "master", "hw-other-zoe": "main"}.items():
         arena.write(f"clones/{name}/s.py", FINDS_CAT)
         commit = "git -c user.name=A -c user.email=a@example.org commit -qm Start"
         script = f"git init -qb {branch} && git add . && {commit} && echo changed >s.py"

@@ -101,3 +101,9 @@ def test_the_run_names_the_same_files_and_the_same_rearranged_grids(arena, caplo
         "c, d have the same files",
         "a, b left the same grid on every puzzle",
     ]
+
+
+def test_without_a_final_a_change_after_the_close_is_recorded(arena):
+    arena.run({"a.py": FINDS_CAT}, closes=PAST)
+    run = arena.run({"a.py": FINDS_CATS}, closes=PAST)
+    assert list(run.record().decision) == ["Entries that changed after the close: 1."]

@@ -67,6 +67,13 @@ def test_an_anonymous_one_names_nobody_and_still_runs(run):
     ]
 
 
+def test_anonymity_keeps_a_folder_that_the_code_uses(arena):
+    files = {"e/tools/m.py": f"from tools import n\n{FINDS_CAT}", "e/tools/n.py": ""}
+    run = arena.run(files, entries=["e"])
+    run.feedback("feedback", anonymous=True)
+    assert list(egglob.run(run.export("export", entry="Entry 1")).results().verdict) == ["ok"]
+
+
 def test_a_final_and_an_installed_solver_are_exported_to_play_again(arena):
     arena.write("site/wizard/__init__.py", FINDS_CAT.replace("Boggle", "solve"))
     arena.write("site/wizard-1.dist-info/METADATA", "Name: wizard\nVersion: 1\n")

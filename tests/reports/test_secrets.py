@@ -138,8 +138,9 @@ def test_an_amendment_and_a_word_list_stay_secret_and_a_failed_build_is_explaine
         path = arena.contest(files, grids=[grid], words=["CAT", "ZYZZYVA"], secret=secret)
         return egglob.run(path, out, **options)
 
-    hold(CATS)
-    run = hold(other := "CATQ" + "Z" * 12, amend="Mistyped")
+    hold(CATS, secret=False)
+    hold(other := "CATQ" + "Z" * 12, secret=False, amend="Mistyped")
+    run = hold(other)
     assert not re.search(f"{CATS}|{other}|ZYZZYVA|words.txt", publish(run))
     assert "No module named" in Path("feedback/b.html").read_text()
     commitments = Path("out/report/commitments.txt").read_text()

@@ -138,6 +138,7 @@ def test_a_percentage_lowers_a_negative_total_too_and_follows_the_prices(tmp_pat
     assert list(run.leaderboard().score) == pytest.approx([1, 0.8, -160])
     assert list(run.leaderboard(penalty=10).adjustment) == pytest.approx([0, -1.2, -6])
     assert list(run.leaderboard(penalty=10).stored_rank) == [1, 2, 3]
+    assert list(run.leaderboard(relative=True).relative) == pytest.approx([50, 40, 0])
     assert "good is adjusted by -60%" in output("leaderboard", run.folder)
     season = json_output("leaderboard", run.folder, store_run(tmp_path / "b", played, penalty=100))
     assert [row["score"] for row in season] == pytest.approx([2.8, 2, -260])

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Literal
 
 import pandas as pd
 
-from egglob.errors import InputError
 from egglob.games.registry import nouns_of
 from egglob.results.gradebook import gradebook_of
 from egglob.results.record import record_of
@@ -87,12 +86,8 @@ class Run:
         stored = self._stored
         with publishing(stored.folder) as hidden:
             found = _standings([stored], anonymous=hidden)
-            names = [its.entry for its in stored.entries()]
-            if (name := entry and stored.entry_called(entry)) and name not in names:
-                raise InputError(f"{name} has no entry in the contest")
-            return write_export(
-                View(found), Path(out), name and found.competitors.shown_names[name]
-            )
+            only = found.competitors.entry_called(entry) if entry else None
+            return write_export(View(found), Path(out), only)
 
     def gradebook(self, *, relative: bool = False) -> pd.DataFrame:
         """The roster's identifying columns, and each person's score."""

@@ -1,4 +1,4 @@
-"""The rosters of the systems that courses use, known by their headings in lower case."""
+"""The rosters of the systems that courses use. A row has its headings in lower case."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -6,14 +6,14 @@ from dataclasses import replace
 
 from egglob.model import Gradebook
 
-Row = Mapping[str, str]  # cells, by heading
+Row = Mapping[str, str]
 
 
 class System:
     """As it stands, a table of any other kind."""
 
     known_by: Sequence[str] = ()  # headings, with `|` between those of which one will do
-    identifying: Sequence[str] = ()  # the columns that a gradebook keeps
+    identifying: Sequence[str] = ()  # the columns that a gradebook keeps, as its import wants them
 
     def keys(self, row: Row) -> list[str]:
         """What its downloads call a person. The first that is not empty is their id."""
@@ -28,16 +28,16 @@ class System:
     def is_late(self, row: Row) -> bool:
         return False
 
-    def fitted(self, book: Gradebook, headings: Sequence[str], first: Row) -> Gradebook:
-        """The gradebook as its import wants it. `headings` are as written."""
+    def fitted(self, book: Gradebook, headings: Sequence[str], rows: Sequence[Row]) -> Gradebook:
+        """The gradebook as its import wants it. `headings` are as written, and `rows` are all."""
         return book
 
 
 class Canvas(System):
     known_by = ("student|lastname", "id", "section")
     identifying = (
-        *("student", "lastname", "firstname", "id", "sis user id", "sis login id"),
-        *("integration id", "root account", "section"),
+        *("Student", "LastName", "FirstName", "ID", "SIS User ID", "SIS Login ID"),
+        *("Integration ID", "Root Account", "Section"),
     )
 
     def keys(self, row: Row) -> list[str]:
@@ -51,18 +51,21 @@ class Canvas(System):
         is_test = self.name(row) in ("Student, Test", "Test Student") and not row.get("sis user id")
         return bool(row["id"]) and not is_test
 
-    def fitted(self, book: Gradebook, headings: Sequence[str], first: Row) -> Gradebook:
+    def fitted(self, book: Gradebook, headings: Sequence[str], rows: Sequence[Row]) -> Gradebook:
         """An assignment's heading has its number. Canvas asks about one that it does not know."""
         own = re.compile(rf"(?i){re.escape(book.score)} \(\d+\)")
-        return replace(book, score=next(filter(own.fullmatch, headings), book.score))
+        if not (heading := next(filter(own.fullmatch, headings), None)):
+            return book
+        possible = (row[heading.lower()] for row in rows if self.name(row) == "Points Possible")
+        return replace(book, score=heading, out_of=_full_marks(next(possible, "")))
 
 
 class Moodle(System):
     known_by = ("identifier", "grade|status")
-    identifying = ("identifier", "full name", "id number", "email address", "last modified (grade)")
+    identifying = ("Identifier", "Full name", "ID number", "Email address", "Last modified (grade)")
 
     def keys(self, row: Row) -> list[str]:
-        return [row["identifier"].removeprefix("Participant").strip()]
+        return re.findall(r"\d+$", row["identifier"])
 
     def name(self, row: Row) -> str:
         return row.get("full name") or row["identifier"]  # marking may be anonymous
@@ -70,22 +73,20 @@ class Moodle(System):
     def is_late(self, row: Row) -> bool:
         return "late" in row.get("status", "").split()
 
-    def fitted(self, book: Gradebook, headings: Sequence[str], first: Row) -> Gradebook:
+    def fitted(self, book: Gradebook, headings: Sequence[str], rows: Sequence[Row]) -> Gradebook:
         """Its import needs the time of the last grade, in which "-" and "" both mean none."""
-        graded = "Last modified (grade)"
-        added = [] if graded in book.headings else [graded]
-        rows = {
-            its_id: ["" if cell == "-" else cell for cell in cells] + [""] * len(added)
-            for its_id, cells in book.rows.items()
+        added = [] if self.identifying[-1] in book.headings else [self.identifying[-1]]
+        cells = {
+            its_id: ["" if cell == "-" else cell for cell in its] + [""] * len(added)
+            for its_id, its in book.rows.items()
         }
-        highest = re.fullmatch(r"(\d+)([.,]\d+)?", first.get("maximum grade", ""))
-        most = float(highest[0].replace(",", ".")) if highest else None
-        return Gradebook([*book.headings, *added], rows, "Grade", most)
+        out_of = _full_marks(rows[0].get("maximum grade", ""))
+        return Gradebook([*book.headings, *added], cells, "Grade", out_of, is_bounded=True)
 
 
 class Gradescope(System):
     known_by = ("name|full name|last name", "sid", "email")
-    identifying = ("name", "full name", "first name", "last name", "sid", "email")
+    identifying = ("Name", "Full Name", "First Name", "Last Name", "SID", "Email")
 
     def keys(self, row: Row) -> list[str]:
         return [row["sid"], row["email"]]
@@ -117,3 +118,8 @@ def system_with(headings: Sequence[str]) -> System | None:
 
 def _joined(row: Row, *headings: str) -> str:
     return " ".join(filter(None, map(row.get, headings)))
+
+
+def _full_marks(cell: str) -> float:
+    is_number = re.fullmatch(r"\d{1,9}([.,]\d{1,2})?", cell)
+    return (float(cell.replace(",", ".")) if is_number else 0) or 100

@@ -1,7 +1,7 @@
-"""What the downloads of Canvas, Moodle and Gradescope state about each submission."""
+"""What the downloads of a course's system state about each submission."""
 
 import contextlib
-import logging
+import os
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -13,28 +13,29 @@ from typing import Any
 import yaml
 
 from egglob.contest import limits
+from egglob.contest.canvas_names import own_names
+from egglob.contest.course_systems import Canvas, GitHubClassroom, Moodle
 from egglob.contest.roster import Roster
 from egglob.contest.schema import parse_time
 from egglob.contest.submissions import Submission
 from egglob.errors import InputError
-from egglob.execution.build.languages import language_of
-from egglob.inputs.text import read_bytes, read_text
+from egglob.inputs.text import read_text
 from egglob.inputs.yaml_file import LOADER
 
-log = logging.getLogger(__name__)
-
-# The person's name, their id, the upload's number, and the file's own name.
-_CANVAS = re.compile(r"\w*?_(?P<late>LATE_)?(?P<id>\d+)_(?P<upload>\d+)_(?P<name>.+)")
-_SENT_AGAIN = re.compile(r"(?<=.)-\d+(?=(\.tar)?\.[^.]+$|$)")  # Canvas makes solver-1.c of solver.c
+_CANVAS = re.compile(r"(?P<label>\w*?_(?P<late>LATE_)?(?P<id>\d+))_(?P<upload>\d+)_(?P<name>.+)")
 # A folder; or with "Download submissions in folders" off, the start of each file's name.
-_MOODLE = re.compile(r".*?_(?P<id>\d+)_assignsubmission_[a-z]+(_(?P<name>.+)|_)?")
-_GRADESCOPE, _METADATA = re.compile(r"submission_\d+"), "submission_metadata.yml"
+_MOODLE = re.compile(r"(?P<label>(?P<who>.*?)_(?P<id>\d+))_assignsubmission_[a-z]+_?(?P<name>.*)")
+_GRADESCOPE, _EXPORT = re.compile(r"submission_\d+"), re.compile(r"assignment_\d+_export")
+_METADATA = "submission_metadata.yml"
+
+_Owners = tuple[str, ...]  # names on the roster; several for a group's work
+_File = tuple[Submission, re.Match[str]]
 
 
 @dataclass(frozen=True, slots=True)
 class Delivery:
     submission: Submission
-    owners: tuple[str, ...] = ()  # names on the roster; several for a group's work
+    owners: _Owners | None = None  # none if the download does not say
     sent: datetime | None = None
     is_late: bool = False
 
@@ -43,56 +44,70 @@ def deliveries(
     submissions: Sequence[Submission], roster: Roster, closes: datetime | None
 ) -> Iterator[Delivery]:
     """Each submission, with all that is stated of it. One person's loose files become one."""
-    loose = defaultdict[tuple[str, Path], list[tuple[Submission, re.Match[str]]]](list)
+    loose = defaultdict[tuple[_Owners, Path], list[_File]](list)
     exports: dict[Path, Mapping[str, Any]] = {}
-    for one in submissions:
+    clones = _clones(submissions, roster) if isinstance(roster.system, GitHubClassroom) else {}
+    for one in (inner for outer in submissions for inner in _out_of_export(outer)):
         path = one.path
         found = _MOODLE.fullmatch(path.name) or _CANVAS.fullmatch(path.name)
-        owner = found and roster.known_as.get(found["id"])
+        owners = _owners(found, roster) if found else clones.get(path)
         if one.section.name or one.is_stray_link:
             yield Delivery(one)
-        elif found and owner and found["name"] and path.is_file():
-            loose[owner, path.parent].append((one, found))
-        elif found and owner:
-            yield Delivery(one, (owner,))
+        elif found and found["name"] and owners and path.is_file():
+            loose[owners, path.parent].append((one, found))
         elif _GRADESCOPE.fullmatch(path.name) and (file := path.with_name(_METADATA)).is_file():
             if file not in exports:
                 exports[file] = _read_metadata(file)
             yield _from_gradescope(one, exports[file].get(path.name), roster, closes)
         else:
-            yield Delivery(one)
-    for (owner, _), files in loose.items():
-        yield _together(owner, files)
+            yield Delivery(one, owners)
+    for (owners, _), files in loose.items():
+        yield _together(owners, files)
 
 
-def _together(owner: str, files: list[tuple[Submission, re.Match[str]]]) -> Delivery:
-    """One person's files under their own names. Of two with one name, the later upload counts."""
+def _owners(found: re.Match[str], roster: Roster) -> _Owners | None:
+    """With another kind of roster, a name that looks like a download's may be a person's own."""
+    is_moodles = found.re is _MOODLE
+    for group, names in roster.groups.items() if is_moodles else ():
+        if re.sub(r"[\W_]", "", group) == re.sub(r"[\W_]", "", found["who"]):  # Moodle tidies it
+            return tuple(names)
+    if owner := roster.known_as.get(found["id"]):
+        return (owner,)
+    return () if isinstance(roster.system, Moodle if is_moodles else Canvas) else None
+
+
+def _together(owners: _Owners, files: list[_File]) -> Delivery:
     files.sort(key=lambda file: int(file[1].groupdict().get("upload", 0)))
-    paths, parts = [one.path for one, _ in files], dict[str, Path]()
-    for one, found in files:
-        name = found["name"]
-        if (
-            found.re is _CANVAS
-            and _SENT_AGAIN.search(name)
-            and not _is_mentioned(name, one.path, paths)
-        ):
-            name = _SENT_AGAIN.sub("", name, count=1)
-        if name in parts:
-            log.info("for %s, %s counts, and not %s", owner, one.path, parts[name])
-        parts[name] = one.path
-    newest, found = files[-1]
-    is_late = bool(found.groupdict().get("late"))
-    return Delivery(replace(newest, parts=tuple(parts.items())), (owner,), is_late=is_late)
+    named, (newest, found) = [(found["name"], one.path) for one, found in files], files[-1]
+    parts = own_names(named) if found.re is _CANVAS else dict(named)
+    whole = replace(newest, path=newest.path.with_name(found["label"]), parts=tuple(parts.items()))
+    return Delivery(whole, owners, is_late=bool(found.groupdict().get("late")))
 
 
-def _is_mentioned(name: str, own: Path, paths: Sequence[Path]) -> bool:
-    """Whether another source file has this name in it, as `#include "table-1.h"` has."""
-    for path in paths:
-        with contextlib.suppress(InputError, UnicodeError):
-            is_code = path != own and language_of(path)
-            if is_code and name.encode() in read_bytes(path, limits.ENTRY_BYTES):
-                return True
-    return False
+def _clones(submissions: Sequence[Submission], roster: Roster) -> dict[Path, _Owners]:
+    """A clone is called ASSIGNMENT-USERNAME, and either part may have hyphens."""
+    names = {
+        one.path: one.place.name.casefold()
+        for one in submissions
+        if one.matched and os.path.isdir(one.place)  # noqa: PTH112 - Path's raises for some links
+    }
+    starts = [
+        name[:at]
+        for name in names.values()
+        for at in range(len(name))
+        if name[at - 1 : at] in ("", "-") and name[at:] in roster.known_as
+    ]
+    assignment = min(starts, key=len, default="")
+    owners = {path: roster.known_as.get(n.removeprefix(assignment)) for path, n in names.items()}
+    return {path: (owner,) if owner else () for path, owner in owners.items()}
+
+
+def _out_of_export(one: Submission) -> list[Submission]:
+    """Gradescope's zip has one folder around all the submissions."""
+    if one.is_stray_link or not (_EXPORT.fullmatch(one.path.name) and one.path.is_dir()):
+        return [one]
+    inside = sorted(path for path in one.path.iterdir() if _GRADESCOPE.fullmatch(path.name))
+    return [replace(one, path=p, matched=True, is_stray_link=p.is_symlink()) for p in inside]
 
 
 def _read_metadata(file: Path) -> Mapping[str, Any]:

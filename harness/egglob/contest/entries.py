@@ -151,7 +151,7 @@ def _in_an_archive(
     ]
     if len(rivals) + bool(loose) > 1:
         names = [*loose][:1] + rivals
-        cure = f"to play {names[0]}, take away the rest"
+        cure = "take away all but the one to play"
         raise InputError(f"{folder}: there is a solver in each of {' and '.join(names)}; {cure}")
     if not (rivals or any(map(language_of, files))) and len(packed) == 1:
         rivals = list(packed)  # its build will say what it lacks

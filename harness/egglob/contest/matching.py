@@ -23,10 +23,11 @@ def is_pattern(written: str, folder: Path) -> bool:
     return _has_wildcard(written) and not os.path.lexists(locate(written, folder))
 
 
-def expand_pattern(written: str, folder: Path) -> dict[Path, bool]:
+def expand_pattern(written: str, folder: Path, may_be_empty: bool = False) -> dict[Path, bool]:
     """The paths that an item of `entries` stands for.
 
-    With each comes whether it is a stray link, which must not be followed.
+    With each comes whether it is a stray link, which must not be followed. `may_be_empty` allows
+    an inbox with nothing in it.
     """
     if not is_pattern(written, folder):
         if not (os.path.lexists(path := locate(written, folder)) or split_revision(path)):
@@ -40,9 +41,9 @@ def expand_pattern(written: str, folder: Path) -> dict[Path, bool]:
     }
     at = written.find("@", max(map(written.rfind, "*?]")))
     if not matches and at > 0:  # a file's name may have an @ too
-        found = expand_pattern(written[:at], folder).items()
+        found = expand_pattern(written[:at], folder, may_be_empty).items()
         return {p if is_stray else Path(f"{p}{written[at:]}"): is_stray for p, is_stray in found}
-    if not matches:
+    if not matches and not (may_be_empty and _is_empty(_split(written, folder)[0])):
         raise InputError(f"the pattern {written!r} matches no entry in {folder.absolute()}")
     return {path: matches[path] for path in sorted(matches, key=str)}
 
@@ -104,6 +105,10 @@ def _walk(inbox: Path, parts: Sequence[str], contest_folder: Path) -> Iterator[t
                 yield path, False
             elif os.path.isdir(path) and not (is_link and part == "**"):  # or it could go round
                 waiting.append((path, at if part == "**" else at + 1))
+
+
+def _is_empty(inbox: Path) -> bool:
+    return os.path.isdir(inbox) and not _names_in(inbox, "*")
 
 
 def _names_in(folder: Path, part: str) -> list[str]:

@@ -14,6 +14,7 @@ from egglob.contest.roster import Roster
 from egglob.contest.submissions import Submission
 from egglob.execution.build.languages import language_of
 from egglob.inputs.ids import people_in
+from egglob.output.escaping import listed
 
 log = logging.getLogger(__name__)
 
@@ -29,12 +30,14 @@ def by_person(
     named = {one.identity[0] for one in submissions if one.section.name}
     for delivery in deliveries(submissions, roster, closes):
         submission = delivery.submission
-        owners = delivery.owners or _owners(submission, ids)
+        owners = _owners(submission, ids) if delivery.owners is None else delivery.owners
         if delivery.owners or len(owners) == 1:
             for owner in owners:
                 sent[owner].append(delivery)
         elif not owners and submission.is_named:
             others.append(submission)
+        elif delivery.owners is not None:
+            log.warning("%s is left out, since its sender is not on the roster", submission.path)
         elif submission.identity[0] not in named:
             whom = " and ".join(f"{name} ({ids[name]})" for name in owners)
             problem = "%s is left out, since its name fits %s; rename it"
@@ -46,7 +49,7 @@ def by_person(
         "marked late:": late,
     }.items():
         if names:
-            log.warning("%s %s", heading, ", ".join(f"{name} ({ids[name]})" for name in names))
+            log.warning("%s %s", heading, listed(f"{name} ({ids[name]})" for name in names))
     return [*(its.submission.under(name) for name, its in chosen.items()), *others]
 
 
@@ -63,7 +66,8 @@ def _counting(name: str, versions: list[Delivery]) -> Delivery:
     standing = [_standing(one.submission) for one in versions]
     best = [one for one, its in zip(versions, standing, strict=True) if its == max(standing)]
     chosen, *tied = _newest(best)
-    if any(one.submission.sha256() != chosen.submission.sha256() for one in tied):
+    _, has_code = max(standing)
+    if has_code and any(one.submission.sha256() != chosen.submission.sha256() for one in tied):
         names = " and ".join(sorted(one.submission.path.name for one in (chosen, *tied)))
         refusal = f"nothing tells which is the newer of {names}; take away the one that is old"
         return replace(chosen, submission=replace(chosen.submission, refusal=refusal))
@@ -89,7 +93,8 @@ def _newest(versions: list[Delivery]) -> list[Delivery]:
 
 
 def _modified_s(one: Submission) -> float:
-    return 0 if one.is_stray_link else modified_ns(one.path) / 1e9
+    paths = [] if one.is_stray_link else [path for _, path in one.parts] or [one.path]
+    return max(map(modified_ns, paths), default=0) / 1e9
 
 
 def _has_code(one: Submission) -> bool:
@@ -97,4 +102,4 @@ def _has_code(one: Submission) -> bool:
         with one.on_disk() as path:
             return any(map(language_of, files_of(path)))
     except Exception:  # a damaged archive may have, and its author should hear of that
-        return may_be_entry(one.path)
+        return bool(one.parts) or may_be_entry(one.path)

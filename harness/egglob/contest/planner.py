@@ -116,7 +116,7 @@ class Planner:
         return plan
 
     def submissions(self) -> list[Submission]:
-        return find_submissions(self._contest.entries, self._file)
+        return find_submissions(self._contest.entries, self._file, bool(self._contest.roster))
 
     def _roster(self) -> Roster | None:
         with self._file.noting("roster"):

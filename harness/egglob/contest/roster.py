@@ -2,9 +2,10 @@
 
 import csv
 import re
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain, repeat
 from pathlib import Path
 
 from egglob.contest import limits
@@ -17,6 +18,7 @@ from egglob.model import Gradebook
 
 _DELIMITERS = ",;\t|"
 _TOP = 20  # lines, among which the heading lies
+_SURPLUS = "\n"  # no heading has one
 _ROUNDED = re.compile(r"\d[.,]\d+E\+\d+")
 
 
@@ -24,8 +26,10 @@ _ROUNDED = re.compile(r"\d[.,]\d+E\+\d+")
 class Roster:
     ids: dict[str, str]  # by name; namesakes have their ids added to their names
     known_as: dict[str, str]  # names, by whatever a download may call them, case-folded
+    groups: dict[str, list[str]]  # names, by the group that it puts them in
     late: set[str]  # the names of those whom it marks so
     gradebook: Gradebook
+    system: System
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,20 +51,26 @@ def read_roster(path: Path, section: RosterSection, contest: str) -> Roster:
     text = read_text(path, limits.ROSTER_BYTES, section.encoding)
     lines = [f"{line.strip(' ')}\n" for line in text.split("\n")]
     layout = _layout(lines, path, section)
-    people, system = _people(lines, layout, path), layout.system
+    rows, system = _rows(lines, layout, path), layout.system
+    people = _people(rows, layout, path)
     counts = Counter(name for _, name, _ in people)
     people = [(its, n if counts[n] == 1 else f"{n} ({its})", row) for its, n, row in people]
     known_as = {its_id: name for its_id, name, _ in people}
     known_as |= {key: name for _, name, row in people for key in system.keys(row) if key}
+    groups = defaultdict(list)
+    for _, name, row in people:
+        groups[row.get("group", "")].append(name)
 
-    wanted = (*system.identifying, layout.id, layout.name)
-    kept = [heading for heading in layout.written if heading and heading.lower() in wanted]
-    rows = {its_id: [row[heading.lower()] for heading in kept] for its_id, _, row in people}
+    kept = [heading for heading in system.identifying if heading.lower() in layout.headings]
+    kept = kept or [its for its in layout.written if its.lower() in (layout.id, layout.name)]
+    cells = {its_id: [row[heading.lower()] for heading in kept] for its_id, _, row in people}
     return Roster(
         {name: its_id for its_id, name, _ in people},
         {key.casefold(): name for key, name in known_as.items()},
+        {group: names for group, names in groups.items() if group},
         {name for _, name, row in people if system.is_late(row)},
-        system.fitted(Gradebook(kept, rows, contest), layout.written, people[0][2]),
+        system.fitted(Gradebook(kept, cells, contest), layout.written, list(rows.values())),
+        system,
     )
 
 
@@ -85,14 +95,29 @@ def _layout(lines: Sequence[str], path: Path, section: RosterSection) -> _Layout
     )
 
 
-def _people(lines: Sequence[str], layout: _Layout, path: Path) -> list[tuple[str, str, Row]]:
+def _rows(lines: Sequence[str], layout: _Layout, path: Path) -> dict[int, Row]:
+    """Each row that has anything in it, by its line."""
+    below, line = lines[layout.lines_above :], layout.lines_above + 1
+    reader = csv.reader(below, delimiter=layout.delimiter, skipinitialspace=True, strict=True)
+    rows, headings = dict[int, Row](), layout.headings
+    try:
+        for cells in ([*map(_tidy, row)] for row in reader):
+            if any(cells) and [cell.lower() for cell in cells] != headings:
+                surplus = {_SURPLUS: "".join(cells[len(headings) :])}
+                rows[line] = dict(zip(headings, chain(cells, repeat("")), strict=False)) | surplus
+            line = layout.lines_above + reader.line_num + 1
+    except csv.Error as error:
+        raise InputError(f"{path}:{line}: check the quotation marks ({error})") from None
+    return rows
+
+
+def _people(rows: Mapping[int, Row], layout: _Layout, path: Path) -> list[tuple[str, str, Row]]:
     """Each person's id, name and row."""
     people: dict[str, tuple[str, str, Row]] = {}
-    mistakes, headings = Mistakes(), layout.headings
-    for line, cells in _rows(lines, layout, path):
-        row = dict.fromkeys(headings, "") | dict(zip(headings, cells, strict=False))
+    mistakes = Mistakes()
+    for line, row in rows.items():
         try:
-            if any(cells[len(headings) :]):
+            if row[_SURPLUS]:
                 raise ValueError("there are more cells than headings; quote a name with a comma")
             if layout.system.is_competitor(row):
                 its_id, name = _person(row, layout)
@@ -105,20 +130,6 @@ def _people(lines: Sequence[str], layout: _Layout, path: Path) -> list[tuple[str
     if not people:
         raise InputError(f"{path}: there is nobody on this roster")
     return list(people.values())
-
-
-def _rows(lines: Sequence[str], layout: _Layout, path: Path) -> Iterator[tuple[int, list[str]]]:
-    """Each row that has anything in it, with its line."""
-    below, line = lines[layout.lines_above :], layout.lines_above + 1
-    reader = csv.reader(below, delimiter=layout.delimiter, skipinitialspace=True, strict=True)
-    try:
-        for row in reader:
-            cells = list(map(_tidy, row))
-            if any(cells) and [cell.lower() for cell in cells] != layout.headings:
-                yield line, cells
-            line = layout.lines_above + reader.line_num + 1
-    except csv.Error as error:
-        raise InputError(f"{path}:{line}: check the quotation marks ({error})") from None
 
 
 def _person(row: Row, layout: _Layout) -> tuple[str, str]:

@@ -26,7 +26,7 @@ def require_safe_seeds(name: str, seeds: Collection[int], public: Collection[int
         if is_guessable(seed) or seed in public:
             flaw = "small enough to guess" if is_guessable(seed) else "a public sequence's too"
             raise InputError(
-                f"the sequence {name!r} is secret, but its seed {seed} is {flaw}. Give its"
-                f" `generate` or `sample` one such as `seed: {drawn_seed()}`, which was just"
-                " drawn; or roll its file without --seed; or write `secret: false`"
+                f"the sequence {name!r} is secret, but its seed {seed} is {flaw}. Give this"
+                f" sequence its own, such as `seed: {drawn_seed()}`, in its `generate` or its"
+                " `sample`; or roll its file without --seed; or write `secret: false`"
             )

@@ -110,12 +110,14 @@ class Submission:
             return replace(refused, name=self.section.name or refused.name)
 
 
-def find_submissions(sections: Sequence[EntrySection], file: YamlFile) -> list[Submission]:
+def find_submissions(
+    sections: Sequence[EntrySection], file: YamlFile, has_roster: bool
+) -> list[Submission]:
     """List the submissions. One that several items match or name is listed once."""
     found: list[Submission] = []
     for index, section in enumerate(sections):
         with file.noting("entries", index):
-            found += _submissions_of(section, index, file.path)
+            found += _submissions_of(section, index, file.path, has_roster)
     fullest = {one.identity: one for one in sorted(found, key=_how_particular)}
     submissions = [one for one in found if not one.matched or fullest[one.identity] is one]
     if len(submissions) > limits.ENTRIES:
@@ -180,7 +182,9 @@ def with_unique_names(entries: Sequence[tuple[Submission, Entry]]) -> Iterator[E
         yield replace(entry, name=name, shared_name=entry.name)
 
 
-def _submissions_of(section: EntrySection, index: int, contest: Path) -> list[Submission]:
+def _submissions_of(
+    section: EntrySection, index: int, contest: Path, has_roster: bool
+) -> list[Submission]:
     if section.path.startswith(bundled.PREFIX):
         for key in filter(section.has, _FOR_ONES_OWN):
             raise InputError(f"{section.path} takes `name` and `params`, but not `{key}`")
@@ -189,7 +193,7 @@ def _submissions_of(section: EntrySection, index: int, contest: Path) -> list[Su
     for flag in section.flags if matched else ():
         if not any(language.allows(flag) for language in LANGUAGES):
             raise InputError(f"{flag!r} is not on the list of safe flags")
-    found = expand_pattern(section.path, contest.parent)
+    found = expand_pattern(section.path, contest.parent, may_be_empty=has_roster)
     for path in (path for path, is_stray in found.items() if not is_stray):
         if Path(os.path.realpath(contest)).is_relative_to(os.path.realpath(path)):
             raise InputError(f"{path} holds the contest file, so it can't be an entry")

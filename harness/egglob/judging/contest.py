@@ -18,6 +18,7 @@ from egglob.judging.line_up import ToPlay, line_up
 from egglob.judging.local import local_cores
 from egglob.judging.scheduler import Place, play_all
 from egglob.model import Attempt, Entry, Plan
+from egglob.output.escaping import listed
 from egglob.results.lookalikes import lookalikes
 from egglob.results.record import ruling_changes
 from egglob.results.standings import Standings
@@ -118,7 +119,7 @@ def _tell_of(updated: Update, amend: str | None) -> None:
     if amend and not (updated.changes or any(updated.lesser_changes())):
         log.info("nothing has changed, so no amendment is recorded")
     if withdrawn := updated.entry_changes.withdrawn:
-        log.warning("no longer in the contest, so left out: %s", ", ".join(withdrawn))
+        log.warning("no longer in the contest, so left out: %s", listed(withdrawn))
 
 
 def _list_refusals(plan: Plan) -> None:

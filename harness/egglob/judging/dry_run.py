@@ -7,6 +7,7 @@ import pandas as pd
 
 from egglob.judging.contest import RunOptions, entries_to_replay
 from egglob.model import Nouns, Plan
+from egglob.output.escaping import listed
 from egglob.output.tables import as_text, display
 from egglob.results.record import ruling_changes
 from egglob.results.store.writer import open_copy
@@ -23,7 +24,7 @@ class DryRun:
         parts = ["\n".join(self.changes), "Nothing would be played."]
         if len(self.plays):
             alike = self.plays.groupby(["sequence", "puzzles", "why"], sort=False, as_index=False)
-            table = as_text(display(alike.agg(entries=("entry", ", ".join)), Nouns()))
+            table = as_text(display(alike.agg(entries=("entry", listed)), Nouns()))
             parts[1:] = [f"{table}\nAttempts to play: {self.plays['puzzles'].sum():,}."]
         if self.needs_amend:
             parts.append("It takes --amend REASON to make these changes.")

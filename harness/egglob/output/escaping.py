@@ -1,6 +1,7 @@
 """Keep users' text from acting on a terminal."""
 
 import re
+from collections.abc import Iterable
 
 GRID_SHOWN = 49  # characters of a grid in a message; some games' have a thousand
 
@@ -34,3 +35,9 @@ def gist(detail: str) -> str:
     lines = detail.strip().splitlines() or [""]
     is_traceback = re.search(r'Traceback \(most recent call last\)|(?m:^ *File ")', detail)
     return lines[-1] if is_traceback else lines[0]
+
+
+def listed(names: Iterable[str]) -> str:
+    """Names in a row. A roster's may have commas of their own."""
+    names = list(names)
+    return ("; " if any("," in name for name in names) else ", ").join(names)

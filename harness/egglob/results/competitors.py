@@ -7,6 +7,7 @@ from functools import cached_property
 
 import pandas as pd
 
+from egglob.errors import InputError
 from egglob.model import Ruling
 from egglob.results.store.entries import labels_after
 from egglob.results.store.events import Participant
@@ -114,6 +115,15 @@ class Competitors:
         rows.sort(key=lambda row: row[0].zfill(20))
         table = pd.DataFrame(rows, columns=["label", "entry", "id", "source_sha256"])
         return table[["label", "entry", *self.id_column, "source_sha256"]]
+
+    def entry_called(self, written: str) -> str:
+        """The name shown for the entry of one run that has this name, id or shown name."""
+        shown = {its.entry for its in self.entries}
+        if written not in shown:
+            written = self.shown_names[name := self._runs[0].entry_called(written)]
+            if written not in shown:
+                raise InputError(f"{name} has no entry in the contest")
+        return written
 
     def reason_shown(self, reason: str) -> str:
         """A ruling's reason, or "" if anonymous: what an organiser types may name anyone."""

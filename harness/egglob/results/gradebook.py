@@ -18,11 +18,12 @@ def gradebook_of(standings: Standings, relative: bool) -> pd.DataFrame:
     ranked = standings.ranked
     scores = ranked["score"]
     if relative:
-        scores = standings.with_relative(ranked)["relative"] / 100 * (book.highest or 100)
+        scores = standings.with_relative(ranked)["relative"] / 100 * book.out_of
+        scores = scores.clip(upper=book.out_of if book.is_bounded else None)
     grades = pd.Series(list(book.rows)).map(dict(zip(ranked["id"], scores, strict=True)))
-    if book.highest and not grades.dropna().between(0, book.highest).all():
+    if book.is_bounded and not grades.dropna().round(2).between(0, book.out_of).all():
         problem = "grades outside 0 to %g would be skipped on import; --relative puts all within"
-        log.warning(problem, book.highest)
+        log.warning(problem, book.out_of)
     table = pd.DataFrame(list(book.rows.values()), columns=list(book.headings))
     table.insert(
         table.shape[1], book.score, grades.astype(float).round(2) + 0.0, allow_duplicates=True

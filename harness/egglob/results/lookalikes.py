@@ -6,20 +6,21 @@ from collections.abc import Hashable, Iterable, Iterator, Sequence
 import pandas as pd
 
 from egglob.model import Entry, Verdict
+from egglob.output.escaping import listed
 
 
 def lookalikes(entries: Sequence[Entry], rows: pd.DataFrame) -> Iterator[str]:
-    """A sentence for each group. `rows` are the attempts of those entries."""
+    """A sentence for each group. `rows` are their attempts."""
     # One submission may be entered twice, with other params or for each member of a group.
     paths = {entry.name: entry.path for entry in entries if entry.path}
     contents = (
         (e.name, tuple(sorted(e.source.files.values()))) for e in entries if e.name in paths
     )
     same_files = _groups(contents, paths)
-    yield from (f"{', '.join(names)} have the same files" for names in same_files)
+    yield from (f"{listed(names)} have the same files" for names in same_files)
     for names in _groups(_rearrangements(rows, paths), paths):
         if names not in same_files:
-            yield f"{', '.join(names)} left the same grid on every puzzle"
+            yield f"{listed(names)} left the same grid on every puzzle"
 
 
 def _rearrangements(rows: pd.DataFrame, paths: dict[str, str]) -> Iterator[tuple[str, Hashable]]:

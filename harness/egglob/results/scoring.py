@@ -1,5 +1,6 @@
 """Stored facts and rules in, scores and ranks out. Pure, so rescoring is just reading."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -89,13 +90,20 @@ def shares_of_best(scores: pd.DataFrame) -> pd.DataFrame:
     return (scores / best.where(best > 0)).clip(lower=0).fillna(0)
 
 
-def relative(scores: pd.DataFrame, adjustments: "pd.Series[float]") -> "pd.Series[float]":
-    """Each entry's mean percentage of the best. An adjustment is a share of all the best scores."""
-    at_stake = scores.max().clip(lower=0).sum()
-    adjusted = shares_of_best(scores).mean(axis="columns") + (
-        adjustments / at_stake if at_stake else 0
-    )
-    return adjusted.clip(lower=0) * 100
+def relative(
+    scores: pd.DataFrame, points: "pd.Series[float]", percents: Mapping[tuple[int, str], float]
+) -> "pd.Series[float]":
+    """Each entry's mean percentage of the best. `scores` has a column for each run and puzzle.
+
+    Adjustments count too: `points` as a share of all the best scores, and `percents` of its own.
+    """
+    shares, at_stake = shares_of_best(scores), scores.max().clip(lower=0).sum()
+    for (run, entry), percent in percents.items():
+        shares.loc[shares.index == entry, shares.columns.get_level_values("run") == run] *= (
+            1 + percent / 100
+        )
+    added = points[scores.index] / at_stake if at_stake else 0
+    return (shares.mean(axis="columns") + added).clip(lower=0) * 100
 
 
 def rank_of(scores: "pd.Series[float]") -> "pd.Series[int]":

@@ -11,7 +11,7 @@ import pandas as pd
 
 from egglob.errors import InputError
 from egglob.model import Nouns, Rules, Ruling
-from egglob.output.escaping import inert
+from egglob.output.escaping import inert, listed
 from egglob.output.tables import records
 from egglob.results import row, scoring
 from egglob.results.competitors import Competitors
@@ -126,8 +126,9 @@ class Standings:
 
     def with_relative(self, table: pd.DataFrame) -> pd.DataFrame:
         """With each ranked entry's mean percentage of the best, and its rank by that."""
-        adjustments = self.ranked.set_index("entry")["adjustment"]
-        relative = table["entry"].map(scoring.relative(self.scores(), adjustments)).astype(float)
+        points = self.competitors.listed.set_index("entry")["adjustment"]
+        shares = scoring.relative(self.scores(), points, self.competitors.percents)
+        relative = table["entry"].map(shares).astype(float)
         return table.assign(relative=relative, relative_rank=scoring.rank_of(relative))
 
     def breakdown(
@@ -201,8 +202,8 @@ class Standings:
         timed = self.rows[self.rows["score"].notna()]
         for _, machines in timed.groupby("run")["machine"].unique().items():
             if len(machines) > 1:
-                listed = "; ".join(sorted(machines))
-                warnings.append(f"Times come from unlike machines, and may be unfair: {listed}.")
+                each = "; ".join(sorted(machines))
+                warnings.append(f"Times come from unlike machines, and may be unfair: {each}.")
         if unsettled := self._uncertainty.unsettled:
             warnings.append(self._about_unsettled(unsettled))
         if self._uncertainty.widened_by_waits:
@@ -214,17 +215,17 @@ class Standings:
 
     @cached_property
     def _own_totals(self) -> pd.DataFrame:
-        listed = self.competitors.listed.assign(adjustment=self._adjustments(self.rows))
-        return scoring.totals(self.rows, listed, self.puzzle_count)
+        adjusted = self.competitors.listed.assign(adjustment=self._adjustments(self.rows))
+        return scoring.totals(self.rows, adjusted, self.puzzle_count)
 
     def _adjustments(self, scored: pd.DataFrame) -> "pd.Series[float]":
         """Each listed competitor's. A percentage is of the size of its total in that run."""
-        listed = self.competitors.listed
+        table = self.competitors.listed
         if not (percents := self.competitors.percents):
-            return listed["adjustment"]
+            return table["adjustment"]
         sums = scored.groupby(["run", "entry"], observed=True)["score"].sum().abs()
         shares = (sums * pd.Series(percents).rename_axis(["run", "entry"]) / 100).groupby("entry")
-        return listed["adjustment"] + listed["entry"].map(shares.sum()).fillna(0.0)
+        return table["adjustment"] + table["entry"].map(shares.sum()).fillna(0.0)
 
     @cached_property
     def _ranks(self) -> dict[Prices, "pd.Series[int]"]:
@@ -243,7 +244,7 @@ class Standings:
 
     def _about_unsettled(self, names: list[str]) -> str:
         doubt = (
-            f"A podium place hangs on the machine's speed, since {', '.join(names)} did not all"
+            f"A podium place hangs on the machine's speed, since {listed(names)} did not all"
             " play in one heat."
         )
         if self.anonymous or len(self.runs) > 1:  # the command would need real names, and a run

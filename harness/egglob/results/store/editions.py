@@ -7,7 +7,7 @@ that is taken out stays in the file, with its plays, and can come back.
 import sqlite3
 from collections.abc import Callable, Iterator
 from dataclasses import astuple, dataclass
-from itertools import groupby
+from itertools import groupby, islice
 
 from egglob.model import Attachment, Plan, Puzzle, PuzzleSequence
 from egglob.output.escaping import GRID_SHOWN, shorten
@@ -21,7 +21,6 @@ class _Edition:
     name: str
     in_contest: bool
     final: bool
-    committed: bool
     ids: tuple[int, ...]
     numbers: tuple[int, ...]
     grids: tuple[str, ...]
@@ -33,14 +32,17 @@ def store_first_edition(database: sqlite3.Connection, plan: Plan) -> None:
         _store(database, sequence, 0)
 
 
-def amend_puzzles(database: sqlite3.Connection, plan: Plan) -> list[str]:
-    """Store the plan's puzzles, and return what changed. The caller must recount the plays."""
+def amend_puzzles(database: sqlite3.Connection, plan: Plan) -> tuple[list[str], list[str]]:
+    """Store the plan's puzzles. The caller must recount the plays.
+
+    Returns what changed, for the record; and, for the organiser alone, the grids in question.
+    """
     stored = _editions(database)
     kept = _matched(plan, stored)
     going = {old.name: old for old in stored if old.in_contest and old not in kept.values()}
     if not going and all(_stands(kept.get(one.name), one) for one in plan.sequences):
-        return []
-    changes = []
+        return [], []
+    changes, grids = [], list[str]()
     database.execute("UPDATE puzzles SET in_contest = FALSE")
     for sequence in plan.sequences:
         replaced, called = going.pop(sequence.name, None), f"The sequence {sequence.name!r}"
@@ -52,21 +54,21 @@ def amend_puzzles(database: sqlite3.Connection, plan: Plan) -> list[str]:
         if replaced:
             difference = _difference(replaced, sequence, plan.nouns.attachment)
             changes.append(f"{called} has changed, so all play it again: {difference}.")
+            grids += islice(_other_grids(replaced, sequence), 1)
         else:
             changes.append(f"{called} is new: {_span(sequence)}.")
-    return changes + [f"The sequence {name!r} no longer counts." for name in going]
+    return changes + [f"The sequence {name!r} no longer counts." for name in going], grids
 
 
 def _editions(database: sqlite3.Connection) -> list[_Edition]:
     """The stored editions: those in the contest first, and then the newest."""
     rows = database.execute(
-        "SELECT edition, sequence, in_contest, final, committed, id, number, grid, digest"
-        " FROM puzzles"
+        "SELECT edition, sequence, in_contest, final, id, number, grid, digest FROM puzzles"
         " ORDER BY in_contest DESC, edition DESC, id"
     )
     return [
-        _Edition(*facts, *zip(*(row[5:] for row in puzzles), strict=True))
-        for (_, *facts), puzzles in groupby(rows, key=lambda row: row[:5])
+        _Edition(*facts, *zip(*(row[4:] for row in puzzles), strict=True))
+        for (_, *facts), puzzles in groupby(rows, key=lambda row: row[:4])
     ]
 
 
@@ -149,14 +151,18 @@ def _difference(old: _Edition, sequence: PuzzleSequence, attachment: str) -> str
     pairs = zip(old.grids, old.digests, sequence.puzzles, strict=True)
     (grid, puzzle), *more = [(grid, new) for grid, digest, new in pairs if digest != new.digest]
     others = f", and {len(more):,} more differ" if more else ""
-    if old.committed or sequence.secret:  # the record is published
-        return f"puzzle {puzzle.number} differs{others}"
     if grid != puzzle.grid:
-        was, now = shorten(grid, GRID_SHOWN), shorten(puzzle.grid, GRID_SHOWN)
-        return f"puzzle {puzzle.number} was {was} and is now {now}{others}"
+        return f"puzzle {puzzle.number} has another grid{others}"
     moved = puzzle.sample and old.numbers[0] != sequence.puzzles[0].number
     cause = " (a sample follows the puzzle's number, which has moved)" if moved else ""
     return f"puzzle {puzzle.number} now has another {attachment}{cause}{others}"
+
+
+def _other_grids(old: _Edition, sequence: PuzzleSequence) -> Iterator[str]:
+    for grid, puzzle in zip(old.grids, sequence.puzzles, strict=False):
+        if grid != puzzle.grid:
+            was, now = shorten(grid, GRID_SHOWN), shorten(puzzle.grid, GRID_SHOWN)
+            yield f"In {sequence.name!r}, puzzle {puzzle.number} was {was} and is now {now}."
 
 
 def _span(sequence: PuzzleSequence) -> str:

@@ -25,7 +25,7 @@ def store_schedule(database: sqlite3.Connection, plan: Plan) -> ScheduleChanges:
     if in_final and not was_in_final:
         noted.append("The final began, with the entries as they stood.")
     if was_in_final and not in_final:
-        amendments.append("The final had begun, and no longer counts.")
+        amendments.append("The final had begun, so its puzzles may be known. It no longer counts.")
     for sequence in plan.sequences:
         change = (
             "UPDATE puzzles SET secret = ?2, committed = committed OR ?2"

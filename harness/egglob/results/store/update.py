@@ -67,12 +67,13 @@ def update(database: sqlite3.Connection, plan: Plan, folder: Path, amend: str | 
         raise InputError(f"{folder} holds a run of {game}, not of {plan.game}; {_ELSEWHERE}")
     changes = [*rule_changes.described(schema.unpack_rules(rules), plan.rules)]
     what = "rules" if changes else "puzzles"
-    changes += amend_puzzles(database, plan)
+    to_puzzles, grids = amend_puzzles(database, plan)
+    changes += to_puzzles
     schedule = store_schedule(database, plan)
     what = what if changes else "times"
     changes += schedule.amendments
     if amend is None:
-        _refuse(f"{folder} holds a run with other {what}", changes)
+        _refuse(f"{folder} holds a run with other {what}", changes + grids)
     gradebook = plan.gradebook and json.dumps(asdict(plan.gradebook))
     database.execute(
         "UPDATE contest SET name = ?, rules = ?, gradebook = ?,"
@@ -83,10 +84,14 @@ def update(database: sqlite3.Connection, plan: Plan, folder: Path, amend: str | 
     entries = store_entries(database, plan, before)
     late = [f"{name} is new or has changed." for name in entries.arrived]
     late += [f"{name} is gone." for name in entries.withdrawn]
+    if late and before and plan.has_closed and not any(one.final for one in plan.sequences):
+        schedule.noted.append(f"Entries that changed after the close: {len(late):,}.")
     late = late if schedule.entries_are_fixed else []
     if amend is None:
         _refuse(f"the final in {folder} has begun, and its entries were others", late)
-    done = Update(changes, schedule.noted, late, entries, *store_rulings(database, plan, before))
+    done = Update(
+        changes + grids, schedule.noted, late, entries, *store_rulings(database, plan, before)
+    )
     if changes:
         Plays(database, plan.rules, plan.sequences).recount()
     _record(database, "schedule", "", schedule.noted)
