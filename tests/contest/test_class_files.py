@@ -8,6 +8,7 @@ import zipfile
 import pytest
 
 import egglob
+from egglob.contest import limits
 from egglob.contest.planner import read_contest
 from folders import solver
 from helpers import FINDS_CAT, FINDS_CATS, output
@@ -168,6 +169,7 @@ def test_moodle_from_the_download_to_the_gradebook(arena, caplog):
         ({"entry.yaml": "", "a.zip": zipped({"s.py": FINDS_CAT})}, "put it in a.zip"),
         ({"s.py": FINDS_CAT, "hw.zip": zipped({"s.py": FINDS_CAT})}, ""),
         ({"s.py": FINDS_CAT, "data.zip": "damaged"}, ""),
+        ({"hw.zip": "damaged", "figures.zip": zipped({"a.png": ""})}, "hw.zip: this archive is"),
     ],
 )
 def test_a_folder_with_an_archive_has_one_solver_or_is_refused(arena, files, says):
@@ -222,6 +224,16 @@ def test_times_within_seconds_decide_nothing_unless_the_files_are_the_same(arena
     found = sources(path)
     assert "which is the newer of 1 a.py and 1 b.py" in found["A"].refusal
     assert not found["B"].refusal
+
+
+def test_the_limit_on_entries_counts_people_and_not_their_files(arena, monkeypatch):
+    files = {f"x_{n}_{n}_{name}.py": "" for n in (1101, 1102) for name in "ab"}
+    monkeypatch.setattr(limits, "ENTRIES", 2)
+    path = contest(arena, CANVAS, files)
+    assert len(sources(path)) == 2
+    monkeypatch.setattr(limits, "ENTRIES", 1)
+    with pytest.raises(egglob.InputError, match="limited to 1 entries"):
+        sources(path)
 
 
 def test_a_gradebook_needs_a_roster(arena):

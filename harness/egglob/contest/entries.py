@@ -137,15 +137,15 @@ def _in_an_archive(
     def solvers(among: Mapping[str, bytes]) -> dict[str, bytes]:
         return {n: code for n, code in among.items() if any(defines(f, n, code) for f in functions)}
 
-    if not (archives := [file for file in sorted(files) if archive_ending(Path(file))]):
+    archives = [file for file in sorted(files) if archive_ending(Path(file))]
+    if not 0 < len(archives) <= limits.ARCHIVES_OPENED:
         return None
-    loose, packed = solvers(files), {}
+    loose, packed, unread = solvers(files), {}, []
     for archive in archives:
         try:
             packed[archive] = _unpacked(folder / archive, given, functions)
-        except InputError:
-            if not loose and not archives[1:]:  # or else it may be data
-                raise
+        except InputError as error:  # beside a solver, it may be data
+            unread.append(error)
     rivals = [
         n for n, its in packed.items() if set(solvers(its.files).values()) - {*loose.values()}
     ]
@@ -153,6 +153,8 @@ def _in_an_archive(
         names = [*loose][:1] + rivals
         cure = "take away all but the one to play"
         raise InputError(f"{folder}: there is a solver in each of {' and '.join(names)}; {cure}")
+    if unread and not (loose or rivals):
+        raise unread[0]
     if not (rivals or any(map(language_of, files))) and len(packed) == 1:
         rivals = list(packed)  # its build will say what it lacks
     if rivals and SETTINGS in files:

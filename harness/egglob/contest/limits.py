@@ -7,6 +7,8 @@ REASON_LENGTH = 1_000
 
 ENTRIES = 1_000
 MATCHES_IN_ONE_FOLDER = 100  # of those in one folder of an inbox, when there are too many in all
+MATCHES = 20_000  # with a roster, since one person may send several files
+ARCHIVES_OPENED = 10  # in one folder, to look for its solver; more are taken for data
 ENTRY_FILES = 1_000
 ENTRY_FOLDERS = 1_000
 ENTRY_BYTES = 32 * 2**20

@@ -44,10 +44,8 @@ def by_person(
             log.warning(problem, submission.path, whom or "nobody on the roster")
     chosen = {name: _counting(name, its) for name, its in sent.items()}
     late = [name for name, its in chosen.items() if its.is_late or name in roster.late]
-    for heading, names in {
-        "no submission from": [n for n in ids if n not in sent],
-        "marked late:": late,
-    }.items():
+    missing = [name for name in ids if name not in sent]
+    for heading, names in (("no submission from", missing), ("marked late:", late)):
         if names:
             log.warning("%s %s", heading, listed(f"{name} ({ids[name]})" for name in names))
     return [*(its.submission.under(name) for name, its in chosen.items()), *others]
@@ -64,9 +62,9 @@ def _counting(name: str, versions: list[Delivery]) -> Delivery:
     if len(versions) == 1:
         return versions[0]
     standing = [_standing(one.submission) for one in versions]
-    best = [one for one, its in zip(versions, standing, strict=True) if its == max(standing)]
+    _, has_code = highest = max(standing)
+    best = [one for one, its in zip(versions, standing, strict=True) if its == highest]
     chosen, *tied = _newest(best)
-    _, has_code = max(standing)
     if has_code and any(one.submission.sha256() != chosen.submission.sha256() for one in tied):
         names = " and ".join(sorted(one.submission.path.name for one in (chosen, *tied)))
         refusal = f"nothing tells which is the newer of {names}; take away the one that is old"

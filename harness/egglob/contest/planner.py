@@ -20,7 +20,7 @@ from egglob.contest.schema import (
     contest_schema,
     puzzle_list_schema,
 )
-from egglob.contest.submissions import Submission, find_submissions, read_submissions
+from egglob.contest.submissions import Submission, find_submissions, read_submissions, within_limit
 from egglob.errors import InputError
 from egglob.games.chance import drawn_seed
 from egglob.games.registry import game_named
@@ -135,6 +135,7 @@ class Planner:
         if roster:
             with self._file.noting("entries"):
                 submissions = by_person(submissions, roster, self._contest.closes)
+            submissions = within_limit(submissions, self._file, limits.ENTRIES, "entries")
         return read_submissions(submissions, self._game, self._file)
 
     def _sequences(self) -> tuple[PuzzleSequence, ...]:

@@ -66,9 +66,8 @@ class Submission:
                     (folder / name).write_bytes(read_bytes(part, limits.ARCHIVE_BYTES))
                 yield folder
             except InputError as error:
-                raise InputError(
-                    str(error).replace(f"{temporary}/", "").replace(f"{self.path.parent}/", "")
-                ) from None
+                cause = str(error).replace(f"{temporary}/", "")
+                raise InputError(cause.replace(f"{self.path.parent}/", "")) from None
 
     def sha256(self) -> str:
         """Its hash as it was sent, or "" if it can't be read."""
@@ -122,10 +121,18 @@ def find_submissions(
     submissions = [one for one in found if not one.matched or fullest[one.identity] is one]
     if len(submissions) > limits.ENTRIES:
         submissions = _with_crowds_as_one(submissions, file.path.parent)
-    for surplus in submissions[limits.ENTRIES :][:1]:
+    if has_roster:
+        return within_limit(submissions, file, limits.MATCHES, "matches")
+    return within_limit(submissions, file, limits.ENTRIES, "entries")
+
+
+def within_limit(
+    submissions: Sequence[Submission], file: YamlFile, most: int, noun: str
+) -> list[Submission]:
+    for surplus in submissions[most:][:1]:
         with file.noting("entries", surplus.index):
-            raise InputError(f"a contest is limited to {limits.ENTRIES:,} entries")
-    return submissions[: limits.ENTRIES]
+            raise InputError(f"a contest is limited to {most:,} {noun}")
+    return list(submissions[:most])
 
 
 def read_submissions(

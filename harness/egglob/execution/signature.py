@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 Parameter = Literal["long", "bytes", "slots", "storage", "pointer"]
 
 
-class Signature(NamedTuple):  # a worker imports it, and dataclasses would slow its start
+class Signature(NamedTuple):
     """The name and parameters of a game's function. In C it returns a long."""
 
     name: str

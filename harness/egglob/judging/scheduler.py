@@ -62,9 +62,8 @@ def play_all(
                 raise StoppedError
             slots = min(place.slots(), most_at_once)
             while waiting and len(running) < slots:
-                if any(
-                    its.sequence.secret != waiting[0].sequence.secret for its, _ in running.values()
-                ):
+                is_secret = waiting[0].sequence.secret
+                if any(its.sequence.secret != is_secret for its, _ in running.values()):
                     break  # or an entry could signal a secret to its own play of a public sequence
                 heat = waiting.popleft()
                 if len(heat.entries) > most:

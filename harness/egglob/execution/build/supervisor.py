@@ -1,7 +1,7 @@
 """Run a compiler in a jail, and end it with all its children if the judge dies.
 
 PR_SET_PDEATHSIG would reach the compiler's driver, but not the programs that it starts. A build
-starts this twice, and with subprocess and json it would take 2x as long to start (start_up.py).
+starts this twice, and with subprocess and json it would take 1.5x as long to start (start_up.py).
 """
 
 import marshal

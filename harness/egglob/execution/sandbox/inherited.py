@@ -11,7 +11,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     import signal as signal
 else:
-    import _signal as signal  # the same without enums, which would slow a worker's start by 1.5x
+    import _signal as signal  # the same without enums, which would slow a worker's start by 1.3x
 
 STACK_BYTES = 8 * 2**20
 OPEN_FILES = 256
