@@ -54,12 +54,7 @@ class View:
         [run] = standings.runs
         self._run, self._standings, self._competitors = run, standings, standings.competitors
         has_closed = run.closes is not None and run.closes <= datetime.now(UTC)
-        # Until a final has begun, its entries can still be changed.
-        self._secret = [
-            s
-            for s in run.sequences
-            if s.secret and not (has_closed and (run.in_final or not s.final))
-        ]
+        stage = standings.stage_of(run)
         self._real_names = {shown: name for name, shown in self._competitors.shown_names.items()}
 
         self.name, self.game, self.nouns = run.name, game_named(run.game), standings.nouns
@@ -71,12 +66,17 @@ class View:
         self.leaderboard, self.ranked = standings.leaderboard, standings.ranked
         self.lead, self.warnings = standings.lead, standings.warnings
         self.unfinished, self.puzzle_count = standings.unfinished, standings.puzzle_count
-        self.void_count = len(standings.stage_of(run)) - standings.puzzle_count
+        self.void_count = len(stage) - standings.puzzle_count
         self.sequence_count = sum(one.final == run.in_final for one in run.sequences)
         self.rulings: list[Ruling] = self._competitors.rulings
 
         #: The names of the sequences that are secret, and of the finals that are still to come.
-        self.secret = [one.name for one in self._secret]
+        self.secret = [
+            one.name
+            for one in run.sequences
+            # Until a final has begun, its entries can still be changed.
+            if one.secret and not (has_closed and (run.in_final or not one.final))
+        ]
         self.to_come = [one.name for one in run.sequences if one.final and not run.in_final]
         #: The rest. All below is of these alone, unless it is a total.
         self.sequences = [one for one in run.due if one.name not in self.secret]
@@ -84,8 +84,8 @@ class View:
         reason = self._competitors.reason_shown
         self.voids = {n: reason(why) for n, why in run.voids.items() if n in self.puzzles}
         #: The numbers of those by which it ranks, and whether no others count.
-        self.stage = sorted(standings.stage_of(run) & self.puzzles.keys())
-        self.is_whole = len(self.stage) == len(standings.stage_of(run))
+        self.stage = sorted(stage & self.puzzles.keys())
+        self.is_whole = len(self.stage) == len(stage)
 
     @cached_property
     def all_rows(self) -> pd.DataFrame:

@@ -148,6 +148,12 @@ def _hold(play: Callable[[], "Standings"], folder: Path, report: bool) -> None:
         raise
     reading.show_standings(standings)
     if report:
-        say(f"Report: {runs.load(folder).report()}")
+        from egglob_reports.anonymity import publishing
+        from egglob_reports.report import report_folder, write_report
+        from egglob_reports.view import View
+
+        with publishing(folder) as hidden:
+            view = View(runs.standings([folder], anonymous=True) if hidden else standings)
+            say(f"Report: {write_report(view, report_folder(folder))}")
     if standings.unfinished:
         raise typer.Exit(JUDGE_FAILED)

@@ -12,7 +12,7 @@ from egglob.contest.members import archive_ending
 from egglob.contest.mentions import defines
 from egglob.errors import InputError
 from egglob.execution.build.languages import language_of
-from egglob.games.registry import loadable_games
+from egglob.games.registry import solver_functions
 from egglob.inputs.text import read_bytes
 
 log = logging.getLogger(__name__)
@@ -29,8 +29,7 @@ def own_names(files: Sequence[tuple[str, Path]]) -> dict[str, Path]:
         return any(os.fsencode(name) in text for path, text in code.items() if path != own)
 
     def is_solver(name: str, path: Path) -> bool:
-        functions = (game.signature.name for game in loadable_games())
-        return any(defines(function, name, code.get(path, b"")) for function in functions)
+        return any(defines(function, name, code.get(path, b"")) for function in solver_functions())
 
     alike = defaultdict(list)
     for name, path in files:

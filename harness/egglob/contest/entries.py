@@ -13,7 +13,7 @@ from egglob.contest.file_tree import SETTINGS, FileTree
 from egglob.contest.main_file import NoMainError, find_main
 from egglob.contest.members import ARCHIVE_ENDINGS, archive_ending
 from egglob.contest.mentions import defines
-from egglob.contest.revisions import LFS_POINTER, on_disk, split_revision
+from egglob.contest.revisions import LFS_POINTER, on_disk, split_revision, without_revision
 from egglob.contest.schema import EntryFile, EntrySettings, clean_name
 from egglob.errors import InputError
 from egglob.execution.build.advice import keep_advice
@@ -25,7 +25,7 @@ from egglob.execution.build.languages import (
     language_of,
 )
 from egglob.games.interface import Game
-from egglob.games.registry import loadable_games
+from egglob.games.registry import solver_functions
 from egglob.inputs.suggestions import did_you_mean
 from egglob.inputs.text import read_bytes, text_of
 from egglob.inputs.yaml_file import YamlFile
@@ -94,8 +94,7 @@ def files_of(path: Path) -> Mapping[str, bytes]:
     """What a submission holds, whatever its game."""
     with on_disk(path) as copy:
         if _is_tree(copy):
-            functions = [game.signature.name for game in loadable_games()]
-            return _unpacked(copy, _NOTHING, functions).files
+            return _unpacked(copy, _NOTHING, solver_functions()).files
         return {copy.name: read_bytes(copy, limits.ENTRY_BYTES)} if copy.is_file() else {}
 
 
@@ -234,7 +233,7 @@ def _require_safe(flags: Iterable[str], language: Language) -> None:
 
 def bare_name(path: Path) -> str:
     """Its name without any ending or revision."""
-    path = (split_revision(path) or (path,))[0]
+    path = without_revision(path)
     if os.path.isdir(path):  # noqa: PTH112 - Path's raises for some links
         return Path(os.path.abspath(path)).name  # noqa: PTH100 - resolve() would follow a link
     return path.name[: -len(ending)] if (ending := archive_ending(path)) else path.stem

@@ -53,6 +53,11 @@ def split_revision(written: Path) -> tuple[Path, str] | None:
     return None
 
 
+def without_revision(written: Path) -> Path:
+    split = split_revision(written)
+    return split[0] if split else written
+
+
 @contextlib.contextmanager
 def on_disk(written: Path) -> Iterator[Path]:
     """Give the path itself, or for a revision a temporary copy under the file's own name."""

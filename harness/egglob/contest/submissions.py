@@ -16,7 +16,7 @@ from egglob.contest.as_sent import sha256_of
 from egglob.contest.entries import printable_name, read_entry, refused_entry
 from egglob.contest.matching import expand_pattern, holder_of, is_pattern
 from egglob.contest.naming import entry_named, with_params
-from egglob.contest.revisions import split_revision
+from egglob.contest.revisions import without_revision
 from egglob.contest.schema import EntrySection
 from egglob.errors import InputError
 from egglob.execution.build.languages import LANGUAGES
@@ -48,7 +48,7 @@ class Submission:
     @property
     def place(self) -> Path:
         """Where it lies on the disk, whatever its revision."""
-        return (split_revision(self.path) or (self.path,))[0]
+        return without_revision(self.path)
 
     def under(self, name: str) -> "Submission":
         return replace(self, section=self.section.model_copy(update={"name": name}))

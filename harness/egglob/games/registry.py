@@ -82,3 +82,8 @@ def loadable_games() -> Iterator["Game"]:
     for name in game_names():
         with contextlib.suppress(InputError):
             yield game_named(name)
+
+
+def solver_functions() -> list[str]:
+    """The name of the function that an entry defines, for each of those games."""
+    return [game.signature.name for game in loadable_games()]

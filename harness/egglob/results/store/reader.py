@@ -90,11 +90,11 @@ class StoredRun:
                 coalesce(anonymous_detail, {schema.DETAIL}) AS anonymous_detail,
                 cpu_ns, wall_ns, queued_ns, peak_memory, load_ns, restarted, host, machine, sandbox,
                 puzzles.digest AS puzzle_digest, heat, sitting, calls, probe_ns,
-                {schema.VOID} AS void, final
+                {schema.VOID} AS void
             FROM {_ATTEMPTS} JOIN heats ON heats.id = heat
             WHERE {chosen} AND {_DUE if heat is None else "TRUE"} ORDER BY entries.name, number""",
             *(value for value in (entry, heat) if value is not None),
-        ).astype({"void": bool, "final": bool})
+        ).astype({"void": bool})
 
     def entry_called(self, written: str) -> str:
         """The stored name for a name or an id that a user typed, even if it has been removed."""
