@@ -20,6 +20,7 @@ from egglob.model import MEGABYTE, Cause, Finding, Timing, Verdict
 
 MAX_THREADS = 64
 _TICK_S = 0.01
+_QUICK_NS = 1_000_000  # too short a call to fill the scratch folder by writing
 _GRACE_TICKS = 100
 _AT_REST = (psutil.STATUS_STOPPED, psutil.STATUS_ZOMBIE)
 _PEAKS_AND_THREADS = re.compile(rb"(?s)\nVmPeak:\s*(\d+).*\nVmHWM:\s*(\d+).*\nThreads:\s*(\d+)")
@@ -86,7 +87,7 @@ class Watchdog:
             return Finding(
                 Verdict.CRASH, f"ran more than {MAX_THREADS} threads", cause=Cause.THREAD_LIMIT
             )
-        if self._scratch_overflows():
+        if self._scratch_overflows(spent):
             cap = f"{SCRATCH_BYTES // MEGABYTE} MB or {SCRATCH_FILES:,} files"
             return Finding(
                 Verdict.CRASH, f"filled its scratch folder past {cap}", cause=Cause.SCRATCH_LIMIT
@@ -170,9 +171,9 @@ class Watchdog:
         self.peak_memory = max(self.peak_memory, resident)
         return threads
 
-    def _scratch_overflows(self) -> bool:
-        """Whether the scratch folder is over its cap. It looks once a tick at most, for speed."""
-        if time.monotonic() < self._scratch_due:
+    def _scratch_overflows(self, spent: Timing) -> bool:
+        """Whether the scratch folder is over its cap. For quick calls it looks once a tick."""
+        if spent.wall_ns < _QUICK_NS and time.monotonic() < self._scratch_due:
             return False
         self._scratch_due = time.monotonic() + _TICK_S
         most_bytes = SCRATCH_BYTES + self.data_files.size - self._unlinked_bytes()
