@@ -21,7 +21,7 @@ from egglob.model import (
     Timing,
     Verdict,
 )
-from egglob.results.store.writer import open_writer
+from egglob.results.store.opening import open_run
 from egglob.tools.regression.side import Side
 from helpers import CATS
 
@@ -76,13 +76,13 @@ def store_run(
         ),
         rulings=tuple(rulings),
     )
-    with open_writer(folder, plan) as store:
+    with open_run(folder, plan) as run:
         for sequence, names in itertools.product(plan.sequences, heats or [played]):
             entries = [entry for entry in plan.entries if entry.name in names]
-            heat = store.start_heat(entries, sequence)
+            heat = run.writer.start_heat(entries, sequence)
             for entry, puzzle in itertools.product(entries, sequence.puzzles):
                 for attempt in played[entry.name][puzzle.number - 1 : puzzle.number]:
-                    store.add(heat, entry, attempt(puzzle))
+                    run.writer.add(heat, entry, attempt(puzzle))
     return folder
 
 

@@ -6,7 +6,7 @@ TYPE_CHECKING = False  # with typing, a worker takes 1.5x as long to start
 if TYPE_CHECKING:
     from typing import Any
 
-    from egglob.api.contests import dry_run, run
+    from egglob.api.contests import dry_run, invite, run
     from egglob.api.runs import Run, load
     from egglob.api.solvers import (
         Comparison,
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
         compare,
         history,
         save_baseline,
+        submit,
         try_entry,
         tune,
     )
@@ -40,9 +41,11 @@ __all__ = [
     "compare",
     "dry_run",
     "history",
+    "invite",
     "load",
     "run",
     "save_baseline",
+    "submit",
     "try_entry",
     "tune",
 ]

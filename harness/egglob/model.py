@@ -263,6 +263,8 @@ class Plan:
     gradebook: Gradebook | None = None
     closes: datetime | None = None
     has_closed: bool = False  # before its entries were read
+    opens: datetime | None = None  # for uploads
+    submissions_per_day: int | None = None  # likewise
 
     @property
     def due(self) -> list[PuzzleSequence]:

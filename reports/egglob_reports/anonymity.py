@@ -29,9 +29,7 @@ def publishing(
     """Decide whether to hide the names, and store that. A failure never ends anonymity."""
     if anonymous and named:
         raise InputError("give --anonymous or --named, but not both")
-    stored = _stored_choice(run)
-    folders = filter(None, [run / OFFICIAL, out])
-    was_anonymous = any(map(holds_anonymous_report, folders)) if stored is None else stored
+    stored, was_anonymous = _stored_choice(run), is_anonymous(run, out)
     hidden = anonymous or (was_anonymous and not named)
     if hidden and not stored:
         _store(run, anonymous=True)
@@ -44,6 +42,11 @@ def publishing(
         for folder in (run / OFFICIAL, run / RESCORED):
             if (folder / PAGE).exists() and not holds_anonymous_report(folder):
                 log.warning("%s was written earlier, and still has names", folder)
+
+
+def is_anonymous(run: Path, out: Path | None = None) -> bool:
+    stored, folders = _stored_choice(run), filter(None, [run / OFFICIAL, out])
+    return any(map(holds_anonymous_report, folders)) if stored is None else stored
 
 
 def _stored_choice(run: Path) -> bool | None:

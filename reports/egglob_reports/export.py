@@ -39,7 +39,22 @@ def write_export(view: View, out: Path, only: str | None = None) -> Path:
         for name, entry in entries.items()
         for file, content in entry.source.files.items()
     }
-    sequences = []
+    files |= contest_files(view, {name: _item(its, folders[name]) for name, its in entries.items()})
+    try:
+        with staged(out.resolve()) as draft:
+            write_new(draft, files)
+            _require_same_puzzles(draft / CONTEST, view)
+    except OSError as error:
+        raise InputError(f"can't write {out}: {error.strerror}") from None
+    if view.secret:
+        more = "" if view.sequences else ". No puzzle is left, so it can't be run yet"
+        log.info("left out as secret: %s%s", ", ".join(view.secret), more)
+    return out / CONTEST
+
+
+def contest_files(view: View, entries: Mapping[str, object]) -> dict[str, bytes]:
+    """The contest file, and all that it names but the entries. `entries` has their items."""
+    files, sequences = dict[str, bytes](), []
     for sequence in view.sequences:
         path, files[path] = view.file_of(sequence.name)
         final = {"final": True} if sequence.final else {}
@@ -52,7 +67,7 @@ def write_export(view: View, out: Path, only: str | None = None) -> Path:
         "closes": view.closes if any(one.final for one in view.sequences) else None,
         "secret": False,
         "rules": _given(asdict(view.rules_as_run)),
-        "entries": [_item(entry, folders[name]) for name, entry in entries.items()],
+        "entries": list(entries.values()),
         "sequences": sequences,
         "rulings": list(_rulings(view, entries)),
     }
@@ -60,16 +75,7 @@ def write_export(view: View, out: Path, only: str | None = None) -> Path:
     commitments = view.commitments()
     if len(checkable := commitments[commitments["file"].isin(files)]):
         files[COMMITMENTS] = as_checksums(checkable)
-    try:
-        with staged(out.resolve()) as draft:
-            write_new(draft, files)
-            _require_same_puzzles(draft / CONTEST, view)
-    except OSError as error:
-        raise InputError(f"can't write {out}: {error.strerror}") from None
-    if view.secret:
-        more = "" if sequences else ". No puzzle is left, so it can't be run yet"
-        log.info("left out as secret: %s%s", ", ".join(view.secret), more)
-    return out / CONTEST
+    return files
 
 
 def _runnable(entry: Entry, function: str) -> Entry:

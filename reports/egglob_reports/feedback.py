@@ -42,7 +42,7 @@ def write_feedback(view: View, out: Path) -> dict[str, Path]:
             reasons=[
                 its.reason for its in view.rulings if its.entry == author.shown and its.reason
             ],
-            failures=_failures(rows, view),
+            failures=failures_of(rows, view),
             puzzles=_against_best(author.name, rows, best, view),
             secret=display_secret(
                 secret[secret["entry"] == author.shown].drop(columns="entry"), view
@@ -85,7 +85,7 @@ def _against_best(name: str, rows: pd.DataFrame, best: pd.DataFrame, view: View)
     return shown
 
 
-def _failures(rows: pd.DataFrame, view: View) -> list[dict[str, Any]]:
+def failures_of(rows: pd.DataFrame, view: View) -> list[dict[str, Any]]:
     """An entry's failures, for its page. A failed build is listed once."""
     failed = rows[rows["verdict"] != Verdict.OK]
     again = (failed["verdict"] == Verdict.BUILD_ERROR) & failed.duplicated("verdict")

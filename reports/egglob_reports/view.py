@@ -6,7 +6,7 @@ What is secret is gone from it, and so is all that names anyone in an anonymous 
 import functools
 import hashlib
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import cached_property
@@ -17,11 +17,13 @@ import pandas as pd
 from egglob.games.interface import Review
 from egglob.games.registry import game_named
 from egglob.model import PENALISED, WITHHELD, Entry, PuzzleSequence, Ruling, Verdict
-from egglob.output.tables import Display
+from egglob.output.tables import Display, records
 from egglob.results.record import record_of
+from egglob.results.scoring import score_attempts
 from egglob.results.standings import Standings, as_results
 from egglob.results.store.reader import Evidence, StoredEntry
 from egglob.results.store.schedule import packed_time
+from egglob.results.uncertainty import Lead
 from egglob.results.wording import display_standings
 from egglob_reports.file_names import file_names, without_names
 from egglob_reports.sequence_file import sequence_file
@@ -49,11 +51,23 @@ class Seen:
     review: Callable[[], Review]
 
 
+@dataclass(frozen=True, slots=True)
+class Judged:
+    """What its author may be told of one version of an entry."""
+
+    rows: pd.DataFrame  # each with its `log`
+    secret: pd.DataFrame  # as `secret_totals`
+    build_log: str
+    build_error: str
+
+
 class View:
-    def __init__(self, standings: Standings) -> None:
+    def __init__(self, standings: Standings, has_closed: bool | None = None) -> None:
+        """A server says whether it `has_closed`, since an extension may not be stored yet."""
         [run] = standings.runs
         self._run, self._standings, self._competitors = run, standings, standings.competitors
-        has_closed = run.closes is not None and run.closes <= datetime.now(UTC)
+        if has_closed is None:
+            has_closed = run.closes is not None and run.closes <= datetime.now(UTC)
         stage = standings.stage_of(run)
         self._real_names = {shown: name for name, shown in self._competitors.shown_names.items()}
 
@@ -62,10 +76,8 @@ class View:
         self.prices, self.rules_as_run = standings.prices, run.rules
         self.rules = standings.prices.applied_to(run.rules)
         self.closes, self.has_closed = packed_time(run.closes), has_closed
-        self.in_final = run.in_final
-        self.leaderboard, self.ranked = standings.leaderboard, standings.ranked
-        self.lead, self.warnings = standings.lead, standings.warnings
-        self.unfinished, self.puzzle_count = standings.unfinished, standings.puzzle_count
+        self.opens, self.submissions_per_day = packed_time(run.opens), run.submissions_per_day
+        self.in_final, self.puzzle_count = run.in_final, standings.puzzle_count
         self.void_count = len(stage) - standings.puzzle_count
         self.sequence_count = sum(one.final == run.in_final for one in run.sequences)
         self.rulings: list[Ruling] = self._competitors.rulings
@@ -87,6 +99,28 @@ class View:
         self.stage = sorted(stage & self.puzzles.keys())
         self.is_whole = len(self.stage) == len(stage)
 
+    # These take every attempt to work out, and one competitor's feedback needs none of them.
+
+    @property
+    def leaderboard(self) -> pd.DataFrame:
+        return self._standings.leaderboard
+
+    @cached_property
+    def ranked(self) -> pd.DataFrame:
+        return self._standings.ranked
+
+    @property
+    def lead(self) -> Lead | None:
+        return self._standings.lead
+
+    @property
+    def warnings(self) -> list[str]:
+        return self._standings.warnings
+
+    @property
+    def unfinished(self) -> int:
+        return self._standings.unfinished
+
     @cached_property
     def all_rows(self) -> pd.DataFrame:
         rows = self._standings.all_rows
@@ -102,8 +136,11 @@ class View:
         # Heats are formed in the order of the files' names.
         return results.assign(heat=None) if self.anonymous else results
 
-    def standings_table(self) -> Display:
-        return display_standings(self.leaderboard, self._standings)
+    def standings_table(self, only_senders: bool = False) -> Display:
+        table = self.leaderboard
+        return display_standings(
+            table[table["status"] != "missing"] if only_senders else table, self._standings
+        )
 
     def breakdown(self, by: Literal["size", "sequence"]) -> pd.DataFrame:
         return self._standings.breakdown(by, lumped=self.secret if by == "size" else ())
@@ -114,11 +151,39 @@ class View:
 
     def secret_totals(self) -> pd.DataFrame:
         """For each entry and secret sequence, its score and its failures by verdict."""
-        rows = self._standings.all_rows
-        rows = rows[rows["sequence"].isin(self.secret) & ~rows["void"]].dropna(subset="score")
-        failures = {str(v): rows["verdict"] == v for v in Verdict if v in PENALISED}
-        sums = rows.assign(**failures).groupby(["entry", "sequence"])[["score", *failures]].sum()
-        return self.leaderboard[["entry"]].merge(sums.reset_index())
+        return self.leaderboard[["entry"]].merge(self._secret_totals(self._standings.all_rows))
+
+    def called(self, name: str) -> str:
+        """What the view calls a competitor. It is for their own eyes."""
+        return self._competitors.shown_names[name]
+
+    def judged(self, version: int) -> Judged:
+        rows = self._rows_of([version])
+        evidence = {its.puzzle: its for its in self._run.evidence_by(version)}
+        public = rows[rows["puzzle"].isin(self.puzzles)]
+        return Judged(
+            public.assign(log=[evidence[number].log for number in public["puzzle"]]),
+            self._secret_totals(rows).drop(columns="entry"),
+            next((its.build_log for its in evidence.values()), ""),
+            "".join(_build_errors(rows).values()),
+        )
+
+    def totals_of(self, versions: Collection[int]) -> dict[int, tuple[float, int]]:
+        """The score and the failures, short of any final, of each version that played all that."""
+        counted = {n for n, final in self._run.stages.items() if not final} - self._run.voids.keys()
+        rows = self._rows_of(versions).dropna(subset="score")
+        rows = rows[rows["puzzle"].isin(counted)]
+        sums = rows.assign(failures=rows["verdict"].isin(PENALISED), puzzles=1).groupby("version")
+        return {
+            its["version"]: (its["score"], its["failures"])
+            for its in records(sums[["score", "failures", "puzzles"]].sum().reset_index())
+            if its["puzzles"] == len(counted)
+        }
+
+    def versions(self) -> pd.DataFrame:
+        """Each `version` that has counted for an `entry`, and `since` when, in order of time."""
+        versions = self._run.events.versions()
+        return versions.assign(entry=versions["entry"].map(self._competitors.shown_names))
 
     def build_errors(self) -> dict[str, str]:
         """Why each did not build. An entry is built and loaded before it is shown any puzzle."""
@@ -203,6 +268,16 @@ class View:
         stem = file_names({one.name: one.name for one in self._run.sequences})[sequence.name]
         content = sequence_file(sequence, self.game, self._run.salt_of(sequence))
         return f"sequences/{stem}.yaml", content
+
+    def _rows_of(self, versions: Collection[int]) -> pd.DataFrame:
+        rows = score_attempts(self._run.attempts_by(versions), self.rules)
+        return rows.assign(entry=rows["entry"].map(self._competitors.shown_names))
+
+    def _secret_totals(self, rows: pd.DataFrame) -> pd.DataFrame:
+        rows = rows[rows["sequence"].isin(self.secret) & ~rows["void"]].dropna(subset="score")
+        failures = {str(v): rows["verdict"] == v for v in Verdict if v in PENALISED}
+        sums = rows.assign(**failures).groupby(["entry", "sequence"])[["score", *failures]].sum()
+        return sums.reset_index()
 
     def _without_names(self, rows: pd.DataFrame) -> pd.DataFrame:
         return rows.assign(detail=rows["anonymous_detail"]) if self.anonymous else rows

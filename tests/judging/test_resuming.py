@@ -17,7 +17,7 @@ import pytest
 import egglob
 from egglob.contest.planner import read_contest
 from egglob.execution.sandbox import scratch
-from egglob.results.store import writer
+from egglob.results.store import opening, writer
 from helpers import (
     CATS,
     EGGLOB,
@@ -201,7 +201,7 @@ def journal_mode(path):
 
 def test_a_run_that_is_read_as_it_ends_still_leaves_one_plain_file(arena):
     plan = read_contest(arena.contest({"a.py": FINDS_CAT}))
-    with writer.open_writer(arena.folder, plan):
+    with opening.open_run(arena.folder, plan):
         reader = sqlite3.connect("results.sqlite", check_same_thread=False)
         reader.execute("SELECT * FROM contest").fetchall()
         threading.Timer(0.3, reader.close).start()

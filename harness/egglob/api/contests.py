@@ -4,17 +4,16 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+import pandas as pd
+
 from egglob.api.runs import AnyPath, Run
-from egglob.contest.planner import read_contest
 from egglob.contest.schema import clean_reason
 from egglob.errors import InputError
 from egglob.execution.sandbox.policy import SandboxMode
 from egglob.judging.contest import RunOptions, default_folder, hold_contest
 from egglob.judging.dry_run import DryRun, preview_run
-from egglob.model import Plan
 from egglob.results.standings import Standings
-from egglob.results.store.reader import StoredRun
-from egglob.results.store.schema import FILE_NAME
+from egglob.serve import holding, invitations
 from egglob.tools.demo import demo_plan
 
 
@@ -42,7 +41,7 @@ def run(
 def hold(contest: AnyPath, folder: Path, options: RunOptions) -> Standings:
     """Hold a contest as `run` does, and return the standings that it has already worked out."""
     options = replace(options, amend=_reason(options.amend))
-    return hold_contest(_plan_for(folder, contest), folder, options)
+    return holding.hold(Path(contest), folder, options)
 
 
 def dry_run(
@@ -55,14 +54,15 @@ def dry_run(
     """What `run` would play, and why. Nothing is changed."""
     options = RunOptions(replay=_listed(replay), amend=_reason(amend))
     folder = Path(out or default_folder(Path(contest)))
-    return preview_run(_plan_for(folder, contest), folder, options)
+    return preview_run(holding.plan_for(folder, Path(contest)), folder, options)
 
 
-def _plan_for(folder: Path, contest: AnyPath) -> Plan:
-    def former() -> dict[str, str]:
-        return StoredRun(folder).events.known_names() if (folder / FILE_NAME).is_file() else {}
+def invite(contest: AnyPath, out: AnyPath | None = None, *, id: str | None = None) -> pd.DataFrame:
+    """The `id`, `name` and new `token` of each person on the roster who has no token.
 
-    return read_contest(Path(contest), former=former)
+    With `id`, that person gets a new one, and their old one ends.
+    """
+    return invitations.invite(Path(contest), Path(out or default_folder(Path(contest))), id)
 
 
 def _listed(names: str | Sequence[str]) -> Sequence[str]:

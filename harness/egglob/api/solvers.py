@@ -1,10 +1,11 @@
-"""Check, compare, try and tune a solver."""
+"""Check, compare, try, tune and submit a solver."""
 
 import importlib.util
 import os
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from egglob.api.runs import AnyPath
 from egglob.errors import InputError
@@ -195,6 +196,15 @@ def tune(
 
     options = RunOptions(sandbox, jobs, scheduler)
     return tuning.tune(os.fspath(entry), params, trials, _path(contest), game, options)
+
+
+def submit(
+    entry: AnyPath, *, server: str | None = None, token: str | None = None, wait: bool = False
+) -> dict[str, Any]:
+    """Send an entry to a live contest, and return the submission as the server gives it."""
+    from egglob.tools import submitting
+
+    return submitting.submit(Path(entry), server, token, wait)
 
 
 def _path(given: AnyPath | None) -> Path | None:

@@ -13,7 +13,7 @@ import typer
 from typer.core import TyperGroup
 
 import egglob
-from egglob.cli import competing, improving, organising, reading
+from egglob.cli import competing, improving, organising, reading, serving
 from egglob.errors import InputError, JudgeError
 from egglob.games import registry
 from egglob.output import terminal
@@ -32,7 +32,7 @@ class _ByReader(TyperGroup):
 
 
 _HEADINGS = {
-    "For an organiser": [organising.app, reading.app],
+    "For an organiser": [organising.app, serving.app, reading.app],
     "For a competitor": [competing.app, improving.app],
     "For playing the games": [],
 }
@@ -46,7 +46,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for commands in (organising.app, reading.app, competing.app, improving.app):
+for commands in (organising.app, serving.app, reading.app, competing.app, improving.app):
     app.add_typer(commands)
 for point in importlib.metadata.entry_points(group=registry.COMMANDS):
     try:

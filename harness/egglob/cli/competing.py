@@ -155,3 +155,29 @@ def _percent(text: str) -> float:
         raise InputError(f"the tolerance must be a percentage, such as 2%, not {text!r}") from None
     check_tolerance(percent)
     return percent
+
+
+@app.command()
+def submit(
+    entry: Annotated[Path, Argument(metavar="ENTRY", help="A file, a folder or an archive.")],
+    server: Annotated[
+        str | None, Option(metavar="URL", help="The contest's page.  [default: EGGLOB_SERVER]")
+    ] = None,
+    token: Annotated[
+        str | None, Option("--token", metavar="TOKEN", help="Yours.  [default: EGGLOB_TOKEN]")
+    ] = None,
+    wait: Annotated[bool, Option("--wait", help="Wait for its results.")] = False,
+    form: TableOrJson = "table",
+) -> None:
+    """Send an entry to a live contest."""
+    import json
+
+    from egglob.tools import submitting
+    from egglob.tools.submission_wording import worded
+
+    found = submitting.submit(entry, server, token, wait)
+    show(json.dumps(found, indent=1) if form == "json" else worded(found))
+    if found["outcome"] == "judge_error":
+        raise typer.Exit(JUDGE_FAILED)
+    if found["outcome"] == "build_error" or found["failures"] or found["state"] == "superseded":
+        raise typer.Exit(FAULT_FOUND)

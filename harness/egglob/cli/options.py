@@ -46,6 +46,16 @@ TableOrJson = Annotated[Literal["table", "json"], Option("--format", help="How t
 Sanitize = Annotated[
     bool, Option("--sanitize", help="Build C and C++ so that a memory error names its line.")
 ]
+Contest = Annotated[Path, Argument(metavar="CONTEST.yaml", help="The contest file.")]
+RunOut = Annotated[
+    Path | None, Option(metavar="DIR", help="[default: runs/CONTEST, beside the file]")
+]
+Jobs = Annotated[
+    int, Option(metavar="N", help="Heats to play side by side, each on a core of its own.")
+]
+Port = Annotated[
+    int, Option(min=0, max=65535, metavar="N", help="The port to listen on; 0 for any.")
+]
 Scheduler = Annotated[
     str | None, Option(metavar="ADDRESS", help="Play on this Dask cluster instead.")
 ]

@@ -7,7 +7,18 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Argument, Option
 
-from egglob.cli.options import GameOption, SandboxOption, Scheduler, Settings, pairs
+from egglob.cli import serving
+from egglob.cli.options import (
+    Contest,
+    GameOption,
+    Jobs,
+    Port,
+    RunOut,
+    SandboxOption,
+    Scheduler,
+    Settings,
+    pairs,
+)
 from egglob.games import registry
 from egglob.output.terminal import JUDGE_FAILED, say, show
 
@@ -27,23 +38,26 @@ def demo(
     game: GameOption = registry.DEFAULT,
     sandbox: SandboxOption = None,
     report: Report = True,
+    serve: Annotated[
+        bool, Option("--serve", help="Hold it live, in runs/live-GAME, with a token for you.")
+    ] = False,
+    port: Port = serving.PORT,
 ) -> None:
     """Run a bundled contest, and write its report."""
     from egglob.api import contests
 
+    if serve:
+        serving.demo(game, out or Path(f"runs/live-{game}"), port, sandbox)
+        return
     folder = out or Path(f"runs/demo-{game}")
     _hold(lambda: contests.demo(game, folder, sandbox), folder, report)
 
 
 @app.command()
 def run(
-    contest: Annotated[Path, Argument(metavar="CONTEST.yaml", help="The contest file.")],
-    out: Annotated[
-        Path | None, Option(metavar="DIR", help="[default: runs/CONTEST, beside the file]")
-    ] = None,
-    jobs: Annotated[
-        int, Option(metavar="N", help="Heats to play side by side, each on a core of its own.")
-    ] = 1,
+    contest: Contest,
+    out: RunOut = None,
+    jobs: Jobs = 1,
     scheduler: Scheduler = None,
     heat_size: Annotated[
         int | None,

@@ -67,7 +67,7 @@ def leaderboard(
     elif by or anonymous:
         raise InputError("a gradebook takes neither --by nor --anonymous")
     else:
-        _show_table(gradebook_of(standings, relative), Format.CSV)
+        show_table(gradebook_of(standings, relative), Format.CSV)
         _show_warnings(standings)
 
 
@@ -84,7 +84,7 @@ def results(
 
     standings = runs.standings([folder])
     rows = standings.results() if entry is None else results_of(standings.runs[0], entry)
-    _show_table(rows, form, lambda table: display_results(table, standings.nouns))
+    show_table(rows, form, lambda table: display_results(table, standings.nouns))
     _show_warnings(standings)
 
 
@@ -93,7 +93,7 @@ def record(folder: RunFolder, form: FormatOption = Format.TABLE) -> None:
     """Print each amendment and ruling, with its time and its reason."""
     from egglob.api import runs
 
-    _show_table(runs.load(folder).record(), form)
+    show_table(runs.load(folder).record(), form)
 
 
 @app.command()
@@ -101,7 +101,7 @@ def key(folders: Season, form: FormatOption = Format.TABLE) -> None:
     """Print who is behind each anonymous label."""
     from egglob.api import runs
 
-    _show_table(runs.standings(folders).competitors.key(), form)
+    show_table(runs.standings(folders).competitors.key(), form)
 
 
 @app.command()
@@ -209,11 +209,11 @@ def show_standings(
         return display_standings(table, standings)
 
     table = standings.breakdown(by) if by else standings.leaderboard
-    _show_table(standings.with_relative(table) if relative else table, form, None if by else worded)
+    show_table(standings.with_relative(table) if relative else table, form, None if by else worded)
     _show_warnings(standings)
 
 
-def _show_table(
+def show_table(
     table: "DataFrame", form: Format, worded: "Callable[[DataFrame], Display] | None" = None
 ) -> None:
     from egglob.output import tables

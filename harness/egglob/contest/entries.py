@@ -98,6 +98,16 @@ def files_of(path: Path) -> Mapping[str, bytes]:
         return {copy.name: read_bytes(copy, limits.ENTRY_BYTES)} if copy.is_file() else {}
 
 
+def files_to_send(folder: Path) -> dict[str, bytes]:
+    tree = FileTree(folder)
+    own = _settings_of(tree).read_as(EntryFile)
+    return tree.to_send(own.exclude, own.keep)
+
+
+def _settings_of(tree: FileTree) -> YamlFile:
+    return YamlFile(tree.path / SETTINGS, text_of(tree.settings(), tree.path / SETTINGS))
+
+
 def _is_tree(path: Path) -> bool:
     return path.is_dir() or (path.is_file() and bool(archive_ending(path)))
 
@@ -112,7 +122,7 @@ class _Unpacked(NamedTuple):
 
 def _unpacked(path: Path, given: EntrySettings, functions: Sequence[str]) -> _Unpacked:
     tree = FileTree(path)
-    document = YamlFile(path / SETTINGS, text_of(tree.settings(), path / SETTINGS))
+    document = _settings_of(tree)
     own = document.read_as(EntryFile)
     patterns = [*own.exclude, *given.exclude], [*own.keep, *given.keep]
     files = tree.files(*patterns)

@@ -53,6 +53,15 @@ class FileTree:
         wanted = (name for name in self._members if not _matches(name, excluded))
         return self._read([name for name in wanted if not self._usually_left_out(name, kept)])
 
+    def to_send(self, exclude: Sequence[str], keep: Sequence[str]) -> dict[str, bytes]:
+        """Its files under their own paths. What is left out is empty, so that the shape stays."""
+        wanted = self.files(exclude, keep) | {SETTINGS: self.settings()}
+        return {
+            member.name: wanted.get(self._prefix + name, b"")
+            for name, member in self._members.items()
+            if member.read
+        }
+
     def left_out(self, exclude: Sequence[str], keep: Sequence[str]) -> tuple[str, ...]:
         """The folders that `files` leaves out though nobody asked it to."""
         excluded, kept = self._patterns(exclude), self._patterns(keep)

@@ -19,3 +19,4 @@ PARAMS_LENGTH = 1_000_000  # characters, of all together
 FLAGS_LENGTH = 10_000  # likewise
 PATH_BYTES = 1_000
 NAME_LENGTH = 100
+UPLOAD_BYTES = ENTRY_BYTES  # of what is sent to a server

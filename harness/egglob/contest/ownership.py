@@ -2,7 +2,7 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
 
@@ -22,9 +22,15 @@ _AS_IF_AT_ONCE_S = 10  # as a copy or an unzip leaves files
 
 
 def by_person(
-    submissions: Sequence[Submission], roster: Roster, closes: datetime | None
+    submissions: Sequence[Submission],
+    roster: Roster,
+    closes: datetime | None,
+    uploaded: Collection[str],
 ) -> list[Submission]:
-    """Keep one submission for each person, under their name, and the organiser's own entries."""
+    """Keep one submission for each person, under their name, and the organiser's own entries.
+
+    Those who have `uploaded` an entry to the server keep none.
+    """
     sent: dict[str, list[Delivery]] = defaultdict(list)
     others, ids = [], roster.ids
     named = {one.identity[0] for one in submissions if one.section.name}
@@ -42,9 +48,11 @@ def by_person(
             whom = " and ".join(f"{name} ({ids[name]})" for name in owners)
             problem = "%s is left out, since its name fits %s; rename it"
             log.warning(problem, submission.path, whom or "nobody on the roster")
-    chosen = {name: _counting(name, its) for name, its in sent.items()}
+    for name in sorted(sent.keys() & uploaded):
+        log.warning("for %s, the upload counts, and not %s", name, sent[name][0].submission.path)
+    chosen = {name: _counting(name, its) for name, its in sent.items() if name not in uploaded}
     late = [name for name, its in chosen.items() if its.is_late or name in roster.late]
-    missing = [name for name in ids if name not in sent]
+    missing = [name for name in ids if name not in sent and name not in uploaded]
     for heading, names in (("no submission from", missing), ("marked late:", late)):
         if names:
             log.warning("%s %s", heading, listed(f"{name} ({ids[name]})" for name in names))

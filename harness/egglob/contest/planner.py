@@ -3,8 +3,8 @@
 import functools
 import itertools
 import os
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -35,7 +35,14 @@ from egglob.output.escaping import inert
 _YAML = (".yaml", ".yml")
 
 Grids = Callable[[], list[str]]
-KnownNames = Callable[[], dict[str, str]]  # the names that the run knows, with their ids
+
+
+@dataclass(frozen=True, slots=True)
+class FromTheRun:
+    """What a contest's run knows, and its file does not."""
+
+    names: Mapping[str, str] = field(default_factory=dict)  # with their ids
+    uploads: Mapping[str, Entry] = field(default_factory=dict)  # that count, by case-folded id
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,10 +72,10 @@ class _Batch:
 
 
 def read_contest(
-    path: Path, *, with_entries: bool = True, reroll: int = 0, former: KnownNames = dict
+    path: Path, *, with_entries: bool = True, reroll: int = 0, run: FromTheRun | None = None
 ) -> Plan:
     """Read a contest file. With `reroll`, every `generate` gets another seed."""
-    return Planner(path, reroll).plan(with_entries, former)
+    return Planner(path, reroll).plan(with_entries, run)
 
 
 class Planner:
@@ -88,30 +95,33 @@ class Planner:
         self._puzzles_so_far, self._is_contest = 0, False
         self._unreadable: set[Place] = set()  # of settings
 
-    def plan(self, with_entries: bool, former: KnownNames = dict) -> Plan:
+    def plan(self, with_entries: bool, run: FromTheRun | None = None) -> Plan:
+        run = run or FromTheRun()
         self._is_contest = with_entries  # and not a competitor's practice
         closes = self._contest.closes
         has_closed = closes is not None and closes <= datetime.now(UTC)
         roster = self._roster() if with_entries else None
-        entries, sequences = self._entries(roster) if with_entries else (), self._sequences()
+        entries = self._entries(roster, run.uploads) if with_entries else ()
         plan = Plan(
             name=self._name,
             game=self._game.name,
             rules=Rules(**self._contest.rules.model_dump()),
             entries=entries,
-            sequences=sequences,
+            sequences=self._sequences(),
             nouns=self._game.nouns,
             private_paths=tuple(os.path.realpath(path) for path in self._folder.private),
             roster=roster.ids if roster else {},
             gradebook=roster.gradebook if roster else None,
             closes=closes,
             has_closed=has_closed,
+            opens=self._contest.opens,
+            submissions_per_day=self._contest.submissions_per_day,
         )
         if with_entries:
             self._check_stages(plan)
         # After a mistake, a ruling may name what was not read.
         if (rulings := self._contest.rulings) and with_entries and not self._file.mistakes:
-            plan = replace(plan, rulings=read_rulings(rulings, plan, former(), self._file))
+            plan = replace(plan, rulings=read_rulings(rulings, plan, run.names, self._file))
         self._file.mistakes.raise_any()
         return plan
 
@@ -124,19 +134,24 @@ class Planner:
                 return read_roster(self._folder.locate(section.file), section, self._name)
         return None
 
-    def _entries(self, roster: Roster | None) -> tuple[Entry, ...]:
+    def _entries(self, roster: Roster | None, uploads: Mapping[str, Entry]) -> tuple[Entry, ...]:
         with self._file.noting("entries"):
-            if self._is_whole and not self._contest.entries:
-                raise InputError("`entries` is missing or empty")
+            if self._is_whole and not (self._contest.entries or self._contest.roster):
+                raise InputError("`entries` is missing or empty; a live contest needs a `roster`")
         submissions = self.submissions()
         self._folder.private.update(
             one.place for one in submissions if not (one.is_builtin or one.is_stray_link)
         )
-        if roster:
+        uploaded = {
+            name: replace(entry, name=name)
+            for name, its_id in (roster.ids if roster else {}).items()
+            if (entry := uploads.get(its_id.casefold()))
+        }
+        if roster and self._contest.entries:
             with self._file.noting("entries"):
-                submissions = by_person(submissions, roster, self._contest.closes)
+                submissions = by_person(submissions, roster, self._contest.closes, uploaded)
             submissions = within_limit(submissions, self._file, limits.ENTRIES, "entries")
-        return read_submissions(submissions, self._game, self._file)
+        return (*read_submissions(submissions, self._game, self._file), *uploaded.values())
 
     def _sequences(self) -> tuple[PuzzleSequence, ...]:
         """Make the sequences. The puzzles are counted against the limit before any is rolled."""
@@ -183,6 +198,9 @@ class Planner:
                     secrecy.require_safe_seeds(sequence.name, self._seeds[sequence.name], public)
                 if sequence.final and self._is_whole and not plan.closes:
                     raise InputError("a final is played when the contest closes, so set `closes`")
+        with self._file.noting("opens"):
+            if plan.opens and plan.closes and plan.opens >= plan.closes:
+                raise InputError("`opens` must come before `closes`")
         with self._file.noting("sequences"):
             if self._is_whole and plan.sequences and not plan.due:
                 raise InputError("until it closes, a contest needs a sequence that is not final")

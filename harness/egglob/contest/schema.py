@@ -111,6 +111,7 @@ Name = Annotated[str, AfterValidator(clean_name)]
 Whom = Annotated[str, Field(min_length=1), AfterValidator(_composed)]  # a path may be long
 Params = Annotated[dict[str, str], AfterValidator(clean_params)]
 Limit = Annotated[float, Field(gt=0, le=1e9)]
+Time = Annotated[datetime, BeforeValidator(parse_time)]
 
 
 class RulesSection(Section):
@@ -206,7 +207,9 @@ class ContestFile(Section):
     puzzles: Annotated[list[PuzzleSection], Field(min_length=1)] | None = None
     sequences: Annotated[list[SequenceSection], Field(min_length=1)] | None = None
     secret: bool | None = None  # for each sequence that does not say
-    closes: Annotated[datetime, BeforeValidator(parse_time)] | None = None
+    opens: Time | None = None
+    closes: Time | None = None
+    submissions_per_day: Annotated[int, Field(gt=0, le=10**6)] | None = None
     roster: RosterSection | None = None
     rulings: list[RulingSection] = Field(default=[])
 

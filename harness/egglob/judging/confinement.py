@@ -20,14 +20,17 @@ def chosen_mode(given: str | None) -> SandboxMode:
     return cast(SandboxMode, mode)
 
 
-def mode_for(entries: Iterable[Entry], given: str | None) -> SandboxMode:
-    """The sandbox mode for these entries. Bundled ones alone don't require confinement."""
-    mode = chosen_mode(given)
-    return "auto" if mode == "required" and all(entry.is_builtin for entry in entries) else mode
+def mode_for(entries: Iterable[Entry] | None, given: str | None) -> SandboxMode:
+    """The mode for these entries, or for any. Bundled ones alone don't require confinement."""
+    mode, are_bundled = (
+        chosen_mode(given),
+        entries is not None and all(e.is_builtin for e in entries),
+    )
+    return "auto" if mode == "required" and are_bundled else mode
 
 
 def sandbox_for(
-    entries: Iterable[Entry], given: str | None, private: Iterable[str] = ()
+    entries: Iterable[Entry] | None, given: str | None, private: Iterable[str] = ()
 ) -> Sandbox:
     """The sandbox for these entries. It hides `private`, and every installed solver."""
     packages = solvers.packages()

@@ -17,15 +17,16 @@ from egglob.judging.heat import Heat
 from egglob.judging.line_up import ToPlay, line_up
 from egglob.judging.local import local_cores
 from egglob.judging.scheduler import Place, play_all
-from egglob.model import Attempt, Entry, Plan
+from egglob.model import Attempt, Entry, Plan, PuzzleSequence
 from egglob.output.escaping import listed
 from egglob.results.lookalikes import lookalikes
 from egglob.results.record import ruling_changes
 from egglob.results.standings import Standings
-from egglob.results.store.reader import StoredRun
+from egglob.results.store.opening import open_run
+from egglob.results.store.reader import StoredRun, stored_run
 from egglob.results.store.schema import FILE_NAME, Places
 from egglob.results.store.update import Update
-from egglob.results.store.writer import Writer, open_writer
+from egglob.results.store.writer import Writer, note_places
 
 log = logging.getLogger(__name__)
 
@@ -40,6 +41,7 @@ class RunOptions:
     heat_size: int | None = None
     replay: Sequence[str] = ()
     amend: str | None = None  # the reason for accepting other puzzles or rules
+    rebuild: bool = True  # whether what did not build is tried again
 
 
 def default_folder(contest: Path) -> Path:
@@ -56,17 +58,19 @@ def hold_contest(plan: Plan, folder: Path, options: RunOptions) -> Standings:
     reason = f"replay of {', '.join(entry.name for entry in again)}" if again else ""
     with (
         place_for(plan.entries, options, private) as place,
-        open_writer(folder, plan, reason, options.amend, _unnoted_places(folder)) as store,
+        open_run(folder, plan, reason, options.amend, _unnoted_places(folder)) as store,
     ):
-        _tell_of(store.updated, options.amend)
+        tell_of(store.updated, options.amend)
         _list_refusals(plan)
-        wanted = [
-            ToPlay(sequence, [e for e in others if store.why_to_play(e, sequence)], again)
-            for sequence in plan.due
-        ]
-        _play(plan, wanted, place, store, options.heat_size)
+
+        def must_play(entry: Entry, sequence: PuzzleSequence) -> bool:
+            is_given_up = not options.rebuild and store.is_unbuilt(entry, sequence)
+            return bool(store.why_to_play(entry, sequence)) and not is_given_up
+
+        wanted = [ToPlay(one, [e for e in others if must_play(e, one)], again) for one in plan.due]
+        play_wanted(plan, wanted, place, Recorder(store.writer), options.heat_size)
         standings = Standings([StoredRun(folder)], nouns=plan.nouns)
-        store.note_places(standings.places)
+        note_places(store.database, standings.places)
     for sentence in lookalikes(plan.entries, standings.all_rows):
         log.warning("%s", sentence)
     for ruling in standings.runs[0].events.standing_rulings():
@@ -75,8 +79,8 @@ def hold_contest(plan: Plan, folder: Path, options: RunOptions) -> Standings:
     return standings
 
 
-def _play(
-    plan: Plan, wanted: list[ToPlay], place: Place, store: Writer, heat_size: int | None
+def play_wanted(
+    plan: Plan, wanted: list[ToPlay], place: Place, keeper: Keeper, heat_size: int | None
 ) -> None:
     turns = sum(
         (len(its.entries) + len(its.together)) * len(its.sequence.puzzles) for its in wanted
@@ -86,7 +90,7 @@ def _play(
     # So that no trace that a secret puzzle leaves on a machine can reach a public log.
     rounds = ([its for its in wanted if its.sequence.secret == secret] for secret in (False, True))
     heats = [line_up(plan, its, place.slots(), capacity, heat_size) for its in rounds if its]
-    play_all([heat for its in heats for heat in its], place, _Recorder(store), done)
+    play_all([heat for its in heats for heat in its], place, keeper, done)
 
 
 def entries_to_replay(plan: Plan, folder: Path, options: RunOptions) -> list[Entry]:
@@ -107,13 +111,13 @@ def entries_to_replay(plan: Plan, folder: Path, options: RunOptions) -> list[Ent
 
 def _unnoted_places(folder: Path) -> Places | None:
     """The leaderboard of a finished run that stores none, as format 1 does not."""
-    if not (folder / FILE_NAME).is_file() or (run := StoredRun(folder)).events.last_places():
+    if not (run := stored_run(folder)) or run.events.last_places() or not run.entries():
         return None
     standings = Standings([run])
     return None if standings.unfinished else standings.places
 
 
-def _tell_of(updated: Update, amend: str | None) -> None:
+def tell_of(updated: Update, amend: str | None) -> None:
     for sentence in (*updated.changes, *updated.schedule_changes, *ruling_changes(updated)):
         log.info("%s", sentence)
     if amend and not (updated.changes or any(updated.lesser_changes())):
@@ -130,8 +134,9 @@ def _list_refusals(plan: Plan) -> None:
 
 @contextlib.contextmanager
 def place_for(
-    entries: Sequence[Entry], options: RunOptions, private: tuple[str, ...]
+    entries: Sequence[Entry] | None, options: RunOptions, private: tuple[str, ...]
 ) -> Iterator[Place]:
+    """Where these entries can play; or with None, any that may come."""
     if options.jobs < 1:
         raise InputError(f"jobs must be 1 or more, not {options.jobs}")
     if options.scheduler is None:
@@ -150,7 +155,7 @@ def place_for(
         yield place
 
 
-class _Recorder(Keeper):
+class Recorder(Keeper):
     """Stores attempts. A heat's last ones are stored together, so that a kill can't split it."""
 
     def __init__(self, store: Writer) -> None:

@@ -10,7 +10,7 @@ from egglob.model import Nouns, Plan
 from egglob.output.escaping import listed
 from egglob.output.tables import as_text, display
 from egglob.results.record import ruling_changes
-from egglob.results.store.writer import open_copy
+from egglob.results.store.opening import open_copy
 
 
 @dataclass(frozen=True)

@@ -37,7 +37,7 @@ class LocalCores:
 
 
 def local_cores(
-    entries: Iterable[Entry], mode: str | None, private: Iterable[str] = (), jobs: int = 1
+    entries: Iterable[Entry] | None, mode: str | None, private: Iterable[str] = (), jobs: int = 1
 ) -> LocalCores:
     """This machine's cores, with a sandbox that suits these entries and hides `private`."""
     return LocalCores(sandbox_for(entries, mode, private), jobs)

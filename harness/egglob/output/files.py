@@ -2,10 +2,14 @@
 
 import contextlib
 import fcntl
+import io
+import math
 import os
 import re
 import shutil
 import tempfile
+import time
+import zipfile
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
@@ -39,6 +43,16 @@ def require_ours(path: Path, mark: re.Pattern[bytes], kind: str) -> None:
 def write_whole(path: Path, content: bytes) -> None:
     with staged(path) as draft:
         draft.write_bytes(content)
+
+
+def zipped(files: Mapping[str, bytes]) -> bytes:
+    """A zip archive. The same files give the same bytes, since it has no times."""
+    with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
+        for name in sorted(files):
+            member = zipfile.ZipInfo(name)
+            member.external_attr = 0o100644 << 16
+            archive.writestr(member, files[name], zipfile.ZIP_DEFLATED)
+    return packed.getvalue()
 
 
 def remove_drafts(folder: Path) -> None:
@@ -77,11 +91,30 @@ def staged(path: Path) -> Iterator[Path]:
 
 
 @contextlib.contextmanager
-def locked(folder: Path) -> Iterator[None]:
+def locked(folder: Path, patience_s: float = 0) -> Iterator[None]:
     """Lock a folder, or raise BlockingIOError. The kernel frees a dead holder's lock."""
     descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
     try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        _lock(descriptor, patience_s)
         yield
     finally:
         os.close(descriptor)
+
+
+def is_locked(folder: Path) -> bool:
+    try:
+        with locked(folder):
+            return False
+    except OSError as error:
+        return isinstance(error, BlockingIOError)
+
+
+def _lock(descriptor: int, patience_s: float) -> None:
+    if patience_s == math.inf:
+        return fcntl.flock(descriptor, fcntl.LOCK_EX)
+    deadline = time.monotonic() + patience_s
+    while time.monotonic() < deadline:
+        with contextlib.suppress(BlockingIOError):
+            return fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        time.sleep(0.02)
+    return fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)

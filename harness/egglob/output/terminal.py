@@ -1,6 +1,8 @@
 """Data goes to standard output; everything else goes to standard error."""
 
+import functools
 import io
+import itertools
 import logging
 import sys
 from typing import TextIO
@@ -36,6 +38,13 @@ def log_to(stream: TextIO) -> None:
     handler = logging.StreamHandler(stream)
     handler.setFormatter(_Notes())
     logging.getLogger("egglob").handlers = [handler]
+
+
+def skip_repeats() -> None:
+    """Drop a note that is among the latest hundred, since a server does the same things often."""
+    count_of = functools.lru_cache(100)(lambda _: itertools.count())
+    for handler in logging.getLogger("egglob").handlers:
+        handler.addFilter(lambda record: next(count_of(record.getMessage())) == 0)
 
 
 class _Notes(logging.Formatter):

@@ -36,4 +36,7 @@ function shape(tag, attributes, text = "") {
   return node;
 }
 
-for (const heading of document.querySelectorAll("th")) heading.addEventListener("click", () => sortBy(heading));
+document.addEventListener("click", ({ target }) => {
+  const heading = target.closest("th[data-column]");
+  if (heading) sortBy(heading);
+});

@@ -28,14 +28,40 @@ def store_entries(
     """Store the plan's entries and competitors. `competitors` are those that the run has so far."""
     _list_competitors(database, plan, competitors)
     before = dict(database.execute("SELECT name, id FROM entries WHERE in_contest"))
-    database.execute("UPDATE entries SET in_contest = FALSE")
-    entries = {entry.name: _store_entry(database, entry) for entry in plan.entries}
-    database.executemany(
-        "UPDATE competitors SET entry = ?, path = ? WHERE name = ?",
-        ((entries[entry.name], entry.path, entry.name) for entry in plan.entries),
-    )
+    database.execute("UPDATE entries SET in_contest = FALSE WHERE in_contest")
+    entries = {entry.name: store_version(database, entry) for entry in plan.entries}
+    for entry in plan.entries:
+        put_in_contest(database, entry, entries[entry.name])
     arrived = [name for name in entries if entries[name] != before.get(name)]
     return EntryChanges(entries, arrived, [name for name in before if name not in entries])
+
+
+def store_version(database: sqlite3.Connection, entry: Entry) -> int:
+    """Store an entry unless the run has it, and return its id. It does not count yet."""
+    _store_source(database, entry.source)
+    database.execute(
+        "INSERT OR IGNORE INTO entries VALUES (NULL, ?, ?, FALSE, '', ?, ?, '', '')",
+        (entry.name, entry.digest, json.dumps(entry.params), entry.source.digest),
+    )
+    found = database.execute(
+        "SELECT id FROM entries WHERE name = ? AND digest = ?", (entry.name, entry.digest)
+    )
+    return int(found.fetchone()[0])
+
+
+def put_in_contest(database: sqlite3.Connection, entry: Entry, version: int) -> None:
+    """Make a stored version the one that counts for its competitor."""
+    sha256 = entry.sha256 or stored_sha256(database, entry.source.digest)
+    database.execute(
+        "UPDATE entries SET in_contest = (id = ?) WHERE name = ?", (version, entry.name)
+    )
+    database.execute(
+        "UPDATE entries SET author = ?, sha256 = ? WHERE id = ?", (entry.author, sha256, version)
+    )
+    database.execute(
+        "UPDATE competitors SET entry = ?, path = ? WHERE name = ?",
+        (version, entry.path, entry.name),
+    )
 
 
 def labels_after(given: Sequence[str], count: int) -> list[str]:
@@ -83,21 +109,6 @@ def _list_competitors(
         "UPDATE competitors SET roster_id = ?2, listed = TRUE WHERE name = ?1",
         wanted.items(),
     )
-
-
-def _store_entry(database: sqlite3.Connection, entry: Entry) -> int:
-    source = entry.source.digest
-    _store_source(database, entry.source)
-    sha256 = entry.sha256 or stored_sha256(database, source)
-    database.execute(
-        "INSERT INTO entries VALUES (NULL, ?, ?, TRUE, ?, ?, ?, ?, '') ON CONFLICT (name, digest)"
-        " DO UPDATE SET in_contest = TRUE, author = excluded.author, sha256 = excluded.sha256",
-        (entry.name, entry.digest, entry.author, json.dumps(entry.params), source, sha256),
-    )
-    found = database.execute(
-        "SELECT id FROM entries WHERE name = ? AND digest = ?", (entry.name, entry.digest)
-    )
-    return int(found.fetchone()[0])
 
 
 def _store_source(database: sqlite3.Connection, source: Source) -> None:

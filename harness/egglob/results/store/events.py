@@ -52,6 +52,22 @@ class Events:
         written = "SELECT written, '' FROM rulings WHERE withdrawn IS NULL AND written != ''"
         return dict(self._file.rows(written)) | self.ids()
 
+    def has_uploads(self) -> bool:
+        return bool(self._file.rows("SELECT 1 FROM uploads LIMIT 1"))
+
+    def versions(self) -> pd.DataFrame:
+        """Each upload that built, and each other entry in the contest, in order of time."""
+        return self._file.frame(
+            f"""
+            SELECT name AS entry, uploads.entry AS version, received AS since
+            FROM uploads JOIN competitors ON competitors.id = competitor WHERE outcome = 'ok'
+            UNION ALL
+            SELECT name, entry, min(started) FROM competitors JOIN plays USING (entry)
+            JOIN heats ON heats.id = heat JOIN sittings ON sittings.id = sitting
+            WHERE path NOT IN (SELECT {schema.UPLOAD_PATH} FROM uploads) GROUP BY entry
+            ORDER BY since"""
+        )
+
     def amendments(self) -> pd.DataFrame:
         table = self._file.frame("SELECT made, kind, reason, changes FROM amendments ORDER BY id")
         return table.assign(changes=[" ".join(json.loads(text)) for text in table["changes"]])

@@ -83,6 +83,8 @@ ALTER TABLE contest ADD COLUMN closes TEXT;
 ALTER TABLE contest ADD COLUMN in_final INTEGER NOT NULL DEFAULT FALSE;
 ALTER TABLE contest ADD COLUMN salt_key TEXT NOT NULL DEFAULT '';
 ALTER TABLE contest ADD COLUMN gradebook TEXT;
+ALTER TABLE contest ADD COLUMN opens TEXT;
+ALTER TABLE contest ADD COLUMN submissions_per_day INTEGER;
 ALTER TABLE puzzles ADD COLUMN final INTEGER NOT NULL DEFAULT FALSE;
 ALTER TABLE puzzles ADD COLUMN secret INTEGER NOT NULL DEFAULT FALSE;
 ALTER TABLE puzzles ADD COLUMN committed INTEGER NOT NULL DEFAULT FALSE;
@@ -110,13 +112,14 @@ _C_FAMILY = re.compile(r"(?i).+\.(c|cc|cp|cpp|cxx)")
 
 def migrate(database: sqlite3.Connection, version: int) -> None:
     """In one transaction, which is left open for the caller to commit."""
-    database.execute("BEGIN")
+    database.execute("BEGIN IMMEDIATE")
     if version == 1:
         _execute(database, _FROM_1_TO_4)
         _add_competitors(database)
     if version <= 4:
         database.create_function("judges_own", 1, _judges_own)
         _execute(database, _FROM_4_TO_5)
+        _execute(database, schema.UPLOAD_TABLES)
         _renew_digests(database)
         _execute(database, "ALTER TABLE sources DROP COLUMN named_main; PRAGMA user_version = 5")
 

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from egglob.model import PuzzleSequence, Rules, charged_ns
+from egglob.model import PuzzleSequence, Rules, Verdict, charged_ns
 from egglob.results.rule_changes import Usage, why_outdated
 from egglob.results.store.schema import SETTLED, unpack_rules
 
@@ -75,6 +75,10 @@ class Plays:
                 ((sequence, play is best, entry, play.heat) for play in plays),
             )
         return counted
+
+    def is_unbuilt(self, entry: int, sequence: PuzzleSequence) -> bool:
+        plays = self._plays[entry, sequence.name]
+        return any(play.counts and play.worst == Verdict.BUILD_ERROR for play in plays)
 
     def why_to_play(self, entry: int, sequence: PuzzleSequence) -> str:
         """Why the entry must play this sequence, or "" if it has finished it."""

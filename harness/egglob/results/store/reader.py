@@ -3,7 +3,7 @@
 import hmac
 import json
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property
 from itertools import groupby
@@ -70,19 +70,30 @@ class StoredRun:
         if not self._path.is_file():
             raise InputError(f"{folder}: there is no run here (no {schema.FILE_NAME})")
         self._file = ResultsFile(self._path)
-        [(name, game, rules, closes, in_final)] = self._file.rows(
-            "SELECT name, game, rules, closes, in_final FROM contest"
+        [(name, game, rules, opens, closes, in_final, per_day)] = self._file.rows(
+            "SELECT name, game, rules, opens, closes, in_final, submissions_per_day FROM contest"
         )
         self.name: str = name
         self.game: str = game
         self.rules = schema.unpack_rules(rules)
+        self.opens = datetime.fromisoformat(opens) if opens else None
         self.closes = datetime.fromisoformat(closes) if closes else None
+        self.submissions_per_day: int | None = per_day
         self.in_final = bool(in_final)
         self.events = Events(self._file)
 
     def attempts(self, entry: str | None = None, heat: int | None = None) -> pd.DataFrame:
         """The facts of each attempt, in puzzle order. A named entry may be one that was removed."""
         chosen = _COUNTED if entry is None else _OF_ONE if heat is None else _OF_A_PLAY
+        values = (value for value in (entry, heat) if value is not None)
+        return self._attempts(f"{chosen} AND {_DUE if heat is None else 'TRUE'}", *values)
+
+    def attempts_by(self, versions: Collection[int]) -> pd.DataFrame:
+        """As `attempts`, of these versions of entries, whether or not they are in the contest."""
+        chosen = f"entries.id IN (SELECT value FROM json_each(?)) AND counts AND {_IN_CONTEST}"
+        return self._attempts(f"{chosen} AND {_DUE}", json.dumps(list(versions)))
+
+    def _attempts(self, condition: str, *values: str | int) -> pd.DataFrame:
         return self._file.frame(
             f"""
             SELECT entries.name AS entry, plays.sequence, number AS puzzle, dimension, grid,
@@ -90,10 +101,10 @@ class StoredRun:
                 coalesce(anonymous_detail, {schema.DETAIL}) AS anonymous_detail,
                 cpu_ns, wall_ns, queued_ns, peak_memory, load_ns, restarted, host, machine, sandbox,
                 puzzles.digest AS puzzle_digest, heat, sitting, calls, probe_ns,
-                {schema.VOID} AS void
+                {schema.VOID} AS void, entries.id AS version
             FROM {_ATTEMPTS} JOIN heats ON heats.id = heat
-            WHERE {chosen} AND {_DUE if heat is None else "TRUE"} ORDER BY entries.name, number""",
-            *(value for value in (entry, heat) if value is not None),
+            WHERE {condition} ORDER BY entries.name, number""",
+            *values,
         ).astype({"void": bool})
 
     def entry_called(self, written: str) -> str:
@@ -196,6 +207,21 @@ class StoredRun:
         source = Source(language, files, main, tuple(json.loads(flags)), *rest)
         return Entry(name, source, json.loads(params), author)
 
+    def uploaded_entries(self) -> dict[str, Entry]:
+        """The entries that came by way of a server and count, by their senders' case-folded ids."""
+        rows = self._file.rows(
+            "SELECT roster_id, name, path, sha256 FROM competitors JOIN uploads"
+            f" ON competitor = competitors.id AND path = {schema.UPLOAD_PATH} ORDER BY listed"
+        )
+        return {
+            its_id.casefold(): replace(self.entry(name), sha256=sha256, path=path, is_named=True)
+            for its_id, name, path, sha256 in rows
+        }
+
+    def evidence_by(self, version: int) -> Iterator[Evidence]:
+        """As `evidence`, of one version of an entry."""
+        return self._evidence(f"{_IN_CONTEST} AND entries.id = ? AND counts", version)
+
     def evidence(self) -> Iterator[Evidence]:
         """The raw answers and logs that count, one at a time, by puzzle."""
         return self._evidence(f"{_IN_CONTEST} AND {_COUNTED}")
@@ -254,3 +280,7 @@ class StoredRun:
             )
             for (name, *flags), group in groupby(rows, key=lambda row: row[:3])
         )
+
+
+def stored_run(folder: Path) -> StoredRun | None:
+    return StoredRun(folder) if (folder / schema.FILE_NAME).is_file() else None

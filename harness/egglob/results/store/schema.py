@@ -1,9 +1,10 @@
 """The format of the results file."""
 
+import contextlib
 import json
 import sqlite3
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from datetime import UTC, datetime
 from pathlib import Path
@@ -27,6 +28,28 @@ DETAIL = "CASE WHEN verdict = 'build_error' AND detail = '' THEN build_error ELS
 VOID = "number IN (SELECT puzzle FROM rulings WHERE kind = 'void' AND withdrawn IS NULL)"
 SETTLED = f"(verdict != 'build_error' AND (verdict != 'judge_error' OR {VOID}))"
 
+UPLOAD_PATH = "'upload:' || uploads.id"  # a competitor's `path`, while that upload counts
+# The uploads that have yet to be judged.
+WAITING = """FROM uploads JOIN competitors ON competitors.id = competitor
+    WHERE state IN ('queued', 'playing') AND listed AND NOT (SELECT in_final FROM contest)"""
+
+# What a server takes in. It is apart from the rest since a migration adds it too.
+UPLOAD_TABLES = """
+CREATE TABLE tokens (roster_id TEXT PRIMARY KEY COLLATE NOCASE, sha256 TEXT NOT NULL UNIQUE);
+CREATE TABLE uploads (
+    number INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE,
+    competitor INTEGER NOT NULL REFERENCES competitors, received TEXT NOT NULL,
+    file TEXT NOT NULL, sha256 TEXT NOT NULL,
+    size INTEGER NOT NULL,  -- in bytes, with its files once they are unpacked
+    request_key TEXT NOT NULL,  -- by which a request that is sent twice is known
+    state TEXT NOT NULL,
+    turn INTEGER,  -- it rises as uploads begin to play
+    outcome TEXT, entry INTEGER REFERENCES entries  -- once it is done
+);
+CREATE INDEX uploads_by_sender ON uploads (competitor, turn);
+CREATE INDEX uploads_by_state ON uploads (state, turn);
+CREATE TABLE upload_files (upload INTEGER PRIMARY KEY REFERENCES uploads, content BLOB NOT NULL)"""
+
 # A column with a default is one that a migration adds.
 TABLES = f"""
 PRAGMA application_id = {APPLICATION_ID};
@@ -35,7 +58,8 @@ CREATE TABLE contest (  -- one row
     name TEXT NOT NULL, game TEXT NOT NULL, rules TEXT NOT NULL,
     closes TEXT, in_final INTEGER NOT NULL DEFAULT FALSE,
     salt_key TEXT NOT NULL DEFAULT '',  -- from which each commitment's salt is made; never shown
-    gradebook TEXT  -- a JSON object, if there is a roster
+    gradebook TEXT,  -- a JSON object, if there is a roster
+    opens TEXT, submissions_per_day INTEGER
 );
 -- The attachments of any game.
 CREATE TABLE word_lists (
@@ -133,7 +157,7 @@ CREATE TABLE leaderboards (
     id INTEGER PRIMARY KEY,
     places TEXT NOT NULL,  -- a JSON object: [rank, score] by label
     final INTEGER NOT NULL DEFAULT FALSE
-);"""
+);{UPLOAD_TABLES};"""
 
 
 def check_format(database: sqlite3.Connection, path: Path) -> int:
@@ -153,6 +177,17 @@ def check_format(database: sqlite3.Connection, path: Path) -> int:
     if version not in (1, 4, VERSION):
         raise InputError(f"{path}: no release of egglob wrote results format {version}")
     return int(version)
+
+
+@contextlib.contextmanager
+def transaction(database: sqlite3.Connection) -> Iterator[sqlite3.Connection]:
+    """Write whole or not at all. Inside another transaction, this is part of that one."""
+    if database.in_transaction:
+        yield database
+        return
+    with database:
+        database.execute("BEGIN IMMEDIATE")  # a server may be writing too
+        yield database
 
 
 def insert(database: sqlite3.Connection, table: str, *values: object) -> int:

@@ -48,13 +48,9 @@ class Update:
 
 
 def start(database: sqlite3.Connection, plan: Plan) -> None:
-    """Fill an empty database, in a transaction that is left open."""
+    """Make an empty run, in a transaction that is left open."""
     database.executescript(f"BEGIN; {schema.TABLES}")
-    database.execute(
-        "INSERT INTO contest (name, game, rules, closes) VALUES (?, ?, ?, ?)",
-        (plan.name, plan.game, schema.pack_rules(plan.rules), packed_time(plan.closes)),
-    )
-    store_first_edition(database, plan)
+    _store_contest(database, plan)
 
 
 def update(database: sqlite3.Connection, plan: Plan, folder: Path, amend: str | None) -> Update:
@@ -62,6 +58,9 @@ def update(database: sqlite3.Connection, plan: Plan, folder: Path, amend: str | 
 
     `amend` is the reason for an amendment.
     """
+    if not database.execute("SELECT 1 FROM puzzles").fetchone():
+        _store_contest(database, plan)
+        store_first_edition(database, plan)
     game, rules = database.execute("SELECT game, rules FROM contest").fetchone()
     if game != plan.game:
         raise InputError(f"{folder} holds a run of {game}, not of {plan.game}; {_ELSEWHERE}")
@@ -98,6 +97,14 @@ def update(database: sqlite3.Connection, plan: Plan, folder: Path, amend: str | 
     if amend:
         _record(database, "amendment", amend, [*changes, *done.lesser_changes()])
     return done
+
+
+def _store_contest(database: sqlite3.Connection, plan: Plan) -> None:
+    database.execute("DELETE FROM contest")
+    database.execute(
+        "INSERT INTO contest (name, game, rules, closes) VALUES (?, ?, ?, ?)",
+        (plan.name, plan.game, schema.pack_rules(plan.rules), packed_time(plan.closes)),
+    )
 
 
 def _refuse(heading: str, changes: list[str]) -> None:

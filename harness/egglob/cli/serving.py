@@ -1,0 +1,109 @@
+"""Commands that hold a live contest."""
+
+import contextlib
+import shlex
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from typer import Option
+
+from egglob.cli.options import (
+    Anonymous,
+    Contest,
+    Format,
+    FormatOption,
+    Jobs,
+    Port,
+    RunOut,
+    SandboxOption,
+    Scheduler,
+)
+from egglob.cli.reading import show_table
+from egglob.output.terminal import say, show, skip_repeats
+
+if TYPE_CHECKING:
+    from egglob.judging.contest import RunOptions
+
+app = typer.Typer()
+
+HOST, PORT = "127.0.0.1", 8000
+
+
+@app.command()
+def invite(
+    contest: Contest,
+    out: RunOut = None,
+    only: Annotated[
+        str | None,
+        Option("--id", metavar="ID", help="Give this person a new token, and end their old one."),
+    ] = None,
+    form: FormatOption = Format.TABLE,
+) -> None:
+    """Print a token for each person on the roster who has none."""
+    from egglob.api import contests
+
+    show_table(rows := contests.invite(contest, out, id=only), form)
+    say(
+        "Keep these: they can't be shown again."
+        if len(rows)
+        else "Everyone has a token; --id replaces one."
+    )
+
+
+@app.command()
+def serve(
+    contest: Contest,
+    out: RunOut = None,
+    host: Annotated[str, Option(metavar="ADDRESS", help="The address to listen on.")] = HOST,
+    port: Port = PORT,
+    jobs: Jobs = 1,
+    scheduler: Scheduler = None,
+    sandbox: SandboxOption = None,
+    anonymous: Anonymous = False,
+) -> None:
+    """Hold a contest live: take submissions, and show the standings."""
+    from egglob.judging.contest import RunOptions, default_folder
+
+    options = RunOptions(sandbox, jobs, scheduler)
+    _serve(contest, out or default_folder(contest), (host, port), options, anonymous, _announce)
+
+
+def demo(game: str, folder: Path, port: int, sandbox: SandboxOption) -> None:
+    from egglob.api import contests
+    from egglob.judging.contest import RunOptions
+    from egglob.tools.demo import GUEST, live_demo
+
+    contest = live_demo(game, folder)
+
+    def ready(page: str) -> None:
+        [token] = contests.invite(contest, folder, id=GUEST)["token"]
+        show(
+            f"The contest is at {page}\nYour token is {token}\n\nIn another terminal, try:\n"
+            f"  egglob new mine --game {shlex.quote(game)}\n"
+            f"  egglob submit mine.py --server {page} --token {token} --wait\n"
+        )
+        say(f"The sample entries are playing. To see the final, change `closes` in {contest}.")
+
+    _serve(contest, folder, (HOST, port), RunOptions(sandbox), False, ready)
+
+
+def _announce(page: str) -> None:
+    say(f"The contest is at {page}")
+
+
+def _serve(
+    contest: Path,
+    folder: Path,
+    address: tuple[str, int],
+    options: "RunOptions",
+    anonymous: bool,
+    ready: Callable[[str], None],
+) -> None:
+    from egglob.serve import server
+
+    skip_repeats()
+    with contextlib.suppress(KeyboardInterrupt):
+        server.serve(contest, folder, address, options, anonymous, ready)
+    say("Stopped. The same command goes on from here.")

@@ -1,0 +1,161 @@
+"""Open a results file for writing."""
+
+import contextlib
+import logging
+import sqlite3
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+from egglob.errors import InputError, JudgeError
+from egglob.model import Entry, Plan, PuzzleSequence
+from egglob.output.files import is_locked, locked, staged
+from egglob.results.store import schema
+from egglob.results.store.connection import ResultsFile
+from egglob.results.store.migrations import migrate
+from egglob.results.store.plays import Plays
+from egglob.results.store.schema import Places
+from egglob.results.store.update import Update, start, update
+from egglob.results.store.writer import Writer, note_places
+
+log = logging.getLogger(__name__)
+
+SERVING = ".serving"  # a folder in the run's, which its server keeps locked
+
+_READERS_PATIENCE_S = 3
+_WRITERS_PATIENCE_S = 30
+
+
+class OpenRun:
+    """A results file that has just been brought in line with a plan."""
+
+    def __init__(
+        self, database: sqlite3.Connection, plan: Plan, updated: Update, reason: str = ""
+    ) -> None:
+        self.database, self.updated, self._ids = database, updated, updated.entry_changes.entries
+        self.writer = Writer(database, plan.rules, self._ids, reason)
+        self._plays = Plays(database, plan.rules, plan.sequences)
+
+    def why_to_play(self, entry: Entry, sequence: PuzzleSequence) -> str:
+        """Why the entry must play this sequence, or "" if it had already finished it."""
+        return self._plays.why_to_play(self._ids[entry.name], sequence)
+
+    def is_unbuilt(self, entry: Entry, sequence: PuzzleSequence) -> bool:
+        return self._plays.is_unbuilt(self._ids[entry.name], sequence)
+
+
+@contextlib.contextmanager
+def open_run(
+    folder: Path,
+    plan: Plan,
+    reason: str = "",
+    amend: str | None = None,
+    first_places: Places | None = None,
+) -> Iterator[OpenRun]:
+    """Start a run in `folder`, or take up the one that is there.
+
+    `reason` is the sitting's, and `amend` the amendment's. `first_places` are for a run that has
+    not noted any yet.
+    """
+    with (
+        holding(folder, "another judge is running in this folder"),
+        writable(folder, plan) as database,
+    ):
+        if first_places:
+            note_places(database, first_places)
+        updated = update(database, plan, folder, amend)  # a refusal undoes any migration
+        database.commit()  # so an amendment is made whole, or not at all
+        # A commit survives a killed judge without an fsync, and readers never block it.
+        database.executescript(
+            "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON"
+        )
+        with contextlib.ExitStack() as cleanup:
+            cleanup.callback(leave_one_file, database, folder)
+            run = OpenRun(database, plan, updated, reason)
+            cleanup.callback(run.writer.save)
+            yield run
+
+
+@contextlib.contextmanager
+def open_copy(folder: Path, plan: Plan) -> Iterator[OpenRun]:
+    """As `open_run` with an amendment, but on a copy that is then thrown away."""
+    path = (folder / schema.FILE_NAME).absolute()
+    with contextlib.closing(sqlite3.connect("")) as copy:  # a temporary file
+        if path.exists():
+            with ResultsFile(path).connection() as database:
+                database.backup(copy)
+        else:
+            start(copy, plan)
+        yield OpenRun(copy, plan, update(copy, plan, folder, amend=""))
+
+
+@contextlib.contextmanager
+def holding(folder: Path, if_taken: str, patience_s: float = 0) -> Iterator[None]:
+    """Make a folder and lock it, or raise InputError."""
+    with contextlib.ExitStack() as cleanup:
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+            cleanup.enter_context(locked(folder, patience_s))
+        except BlockingIOError:
+            raise InputError(f"{folder}: {if_taken}") from None
+        except (FileExistsError, NotADirectoryError, PermissionError) as error:
+            raise InputError(f"{folder}: can't use this as a folder: {error.strerror}") from None
+        yield
+
+
+@contextlib.contextmanager
+def writable(folder: Path, plan: Plan) -> Iterator[sqlite3.Connection]:
+    """The results file in today's format, in a transaction for the caller to commit.
+
+    A new one has no puzzles until its first `update`, so until then they may change freely.
+    """
+    path = folder / schema.FILE_NAME
+    with naming_the_file(folder):
+        if not path.exists():
+            _create(path, plan)
+        with contextlib.closing(connect(folder)) as database:
+            version = schema.check_format(database, path)
+            migrate(database, version)
+            yield database
+    if version < schema.VERSION:
+        log.info("%s is now in format %d, which needs this egglob", path, schema.VERSION)
+
+
+def connect(folder: Path) -> sqlite3.Connection:
+    """A connection to a results file that exists. It is for one thread at a time."""
+    address = f"{(folder / schema.FILE_NAME).absolute().as_uri()}?mode=rw"
+    return sqlite3.connect(address, _WRITERS_PATIENCE_S, uri=True, check_same_thread=False)
+
+
+@contextlib.contextmanager
+def naming_the_file(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except sqlite3.Error as error:
+        advice = "What was stored is safe: mend that, and run the same command again"
+        problem = f"{folder / schema.FILE_NAME}: can't write the results: {error}"
+        raise JudgeError(f"{problem}. {advice}") from None
+
+
+def leave_one_file(database: sqlite3.Connection, folder: Path) -> None:
+    """Leave WAL mode, so that the file can be copied alone, and read on a read-only disk."""
+    deadline = time.monotonic() + _READERS_PATIENCE_S
+    while not is_locked(folder / SERVING):
+        try:
+            database.execute("PRAGMA journal_mode = DELETE")
+            return
+        except sqlite3.Error as error:
+            # Any reader stands in the way, and SQLite does not wait for it.
+            if error.sqlite_errorname != "SQLITE_BUSY" or time.monotonic() > deadline:
+                return
+            time.sleep(0.02)
+
+
+def _create(path: Path, plan: Plan) -> None:
+    for suffix in ("-wal", "-shm"):  # of a results file that was deleted
+        Path(f"{path}{suffix}").unlink(missing_ok=True)
+    with staged(path) as draft, contextlib.closing(sqlite3.connect(draft)) as database:
+        database.execute("PRAGMA page_size = 1024")  # each commit writes whole pages
+        database.execute("PRAGMA journal_mode = OFF")
+        start(database, plan)
+        database.commit()

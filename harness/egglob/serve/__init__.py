@@ -1,0 +1,1 @@
+"""A live contest: take uploads, and hand them on as ordinary entries."""

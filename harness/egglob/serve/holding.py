@@ -1,0 +1,60 @@
+"""Hold a contest as `egglob run` does, with what has been uploaded to it."""
+
+import contextlib
+import logging
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from egglob.contest.planner import FromTheRun, read_contest
+from egglob.judging.contest import RunOptions, hold_contest
+from egglob.model import Plan
+from egglob.output.files import is_locked
+from egglob.results.standings import Standings
+from egglob.results.store.opening import SERVING, connect, holding, naming_the_file
+from egglob.results.store.reader import stored_run
+from egglob.results.store.uploads import Uploads
+from egglob.serve.turns import Turns
+
+log = logging.getLogger(__name__)
+
+#: A folder in the run's. A server and `run` lock it by turns, and `run` touches it.
+JUDGING = ".judging"
+
+
+def plan_for(folder: Path, contest: Path) -> Plan:
+    run = stored_run(folder)
+    known = FromTheRun(run.events.known_names(), run.uploaded_entries()) if run else None
+    return read_contest(contest, run=known)
+
+
+def hold(contest: Path, folder: Path, options: RunOptions) -> Standings:
+    """Play what the run lacks. That takes in its queue, unless a server is seeing to it."""
+    run, is_served = stored_run(folder), is_locked(folder / SERVING)
+    if not (is_served or (run and run.events.has_uploads())):
+        return hold_contest(plan_for(folder, contest), folder, options)
+    if is_served:
+        log.info("a server has this run, so its queue waits for this, and this for its turn")
+    with (
+        sole_judge(folder),
+        naming_the_file(folder),
+        contextlib.closing(connect(folder)) as database,
+    ):
+        (folder / JUDGING).touch()
+        plan, uploads = plan_for(folder, contest), Uploads(database)
+        if plan.has_closed or not is_served:
+            uploads.queue_again_unjudged()
+            if uploads.waiting():
+                hold_contest(replace(plan, has_closed=False), folder, options)
+                turns = Turns(folder, uploads, options, plan.private_paths)
+                while uploads.waiting():
+                    turns.play_next()
+                plan, options = plan_for(folder, contest), replace(options, replay=(), amend=None)
+        return hold_contest(plan, folder, options)
+
+
+@contextlib.contextmanager
+def sole_judge(folder: Path) -> Iterator[None]:
+    with holding(folder / JUDGING, "another judge has this run", patience_s=math.inf):
+        yield

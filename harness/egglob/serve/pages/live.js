@@ -1,0 +1,57 @@
+{% include "page.js" %}
+
+const EVERY_MS = 2000;
+const FOCUSABLE = "a, button, input, summary, [tabindex]";
+
+// Each part as the server last sent it, since the reader may have sorted or opened things in it.
+const asSent = new Map([...document.querySelectorAll("[data-live]")].map((part) => [part.id, part.innerHTML]));
+let mark = byId("hours").dataset.mark;
+
+function renew(part, newer) {
+  if (asSent.get(part.id) === newer.innerHTML) return;
+  asSent.set(part.id, newer.innerHTML);
+  const all = (selector) => [...part.querySelectorAll(selector)];
+  const focus = all(FOCUSABLE).indexOf(document.activeElement);
+  const scrolled = all(".scroll").map((region) => region.scrollLeft);
+  const sorted = all("[aria-sort]").map((heading) => [heading.dataset.column, heading.getAttribute("aria-sort")]);
+  part.replaceChildren(...newer.childNodes);
+  for (const [column, order] of sorted) {
+    const heading = all("th").find((its) => its.dataset.column === column);
+    while (heading && heading.getAttribute("aria-sort") !== order) sortBy(heading);
+  }
+  all(".scroll").forEach((region, at) => (region.scrollLeft = scrolled[at] ?? 0));
+  all(FOCUSABLE)[focus]?.focus({ preventScroll: true });
+}
+
+function localise() {
+  if (byId("server")) byId("server").textContent = location.origin;
+}
+
+async function follow() {
+  try {
+    const answer = document.hidden ? null : await fetch(`${location.pathname}?since=${mark}`);
+    if (answer?.status === 200) {
+      const newer = new DOMParser().parseFromString(await answer.text(), "text/html");
+      mark = newer.getElementById("hours").dataset.mark;
+      for (const part of newer.querySelectorAll("[data-live]")) if (byId(part.id)) renew(byId(part.id), part);
+      localise();
+    }
+    byId("offline").hidden = !answer || answer.ok;
+  } catch {
+    byId("offline").hidden = false;
+  }
+  setTimeout(follow, EVERY_MS);
+}
+
+// The server hangs up on too large an upload, and then a browser shows no reason.
+document.addEventListener("change", ({ target }) => {
+  const size = [...(target.files ?? [])].reduce((sum, file) => sum + file.size, 0);
+  target.setCustomValidity(size > target.form.dataset.most ? target.form.dataset.tooLarge : "");
+});
+
+// A second click would send it twice.
+document.addEventListener("submit", ({ target }) => (target.querySelector("button").disabled = true));
+addEventListener("pageshow", () => document.querySelectorAll("form button").forEach((its) => (its.disabled = false)));
+
+localise();
+if (mark) setTimeout(follow, EVERY_MS);

@@ -1,0 +1,144 @@
+"""Start a live contest's two processes: the judge, and the web's, on a core of its own."""
+
+import contextlib
+import importlib.util
+import logging
+import multiprocessing
+import os
+import signal
+import socket
+import sqlite3
+import threading
+from collections.abc import Callable, Iterator
+from multiprocessing.connection import Connection
+from pathlib import Path
+
+from egglob.errors import InputError, JudgeError
+from egglob.execution.cores import claim_core, pinned, usable_cores
+from egglob.judging.contest import RunOptions, place_for
+from egglob.results.store.opening import SERVING, connect, holding, leave_one_file, writable
+from egglob.results.store.uploads import Uploads
+from egglob.serve.holding import plan_for
+from egglob.serve.invitations import require_roster
+from egglob.serve.judge import Judge
+from egglob.serve.snapshot import Snapshot
+from egglob_reports.anonymity import publishing
+
+log = logging.getLogger(__name__)
+
+_PACKAGES = ("fastapi", "uvicorn", "python_multipart")
+_LAST_SERVERS_END_S = 2
+
+
+def serve(
+    contest: Path,
+    folder: Path,
+    address: tuple[str, int],
+    options: RunOptions,
+    anonymous: bool,
+    ready: Callable[[str], None],
+) -> None:
+    """Serve until interrupted. `ready` is given the page's address."""
+    if not all(map(importlib.util.find_spec, _PACKAGES)):
+        raise InputError("a server needs FastAPI and uvicorn: in a clone, pip install '.[serve]'")
+    require_roster(plan := plan_for(folder, contest), contest)
+    has_spare_core = len(usable_cores()) > (0 if options.scheduler else options.jobs)
+    try:
+        with (
+            holding(folder / SERVING, "another server has this run", _LAST_SERVERS_END_S),
+            _listening(*address) as listener,
+            _web_process(folder, listener, has_spare_core) as (send, is_alive),
+        ):
+            with place_for(None, options, ()):  # which refuses if entries can't be confined
+                pass
+            with writable(folder, plan) as database:
+                database.commit()
+            with contextlib.closing(connect(folder)) as database:
+                with publishing(folder, anonymous=anonymous):
+                    judge = Judge(contest, folder, options, Uploads(database), send)
+                judge.start()
+                if not has_spare_core:
+                    log.warning("the web has no core of its own, so it may slow the entries")
+                ready(_page_of(listener))
+                while is_alive():
+                    judge.step()
+        raise JudgeError("the web's process has ended. What was stored is safe: start it again")
+    finally:
+        with contextlib.suppress(sqlite3.Error), contextlib.closing(connect(folder)) as database:
+            leave_one_file(database, folder)
+
+
+def _listening(host: str, port: int) -> socket.socket:
+    try:
+        family, *_, address = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]
+        return socket.create_server(address, family=family, backlog=1024)
+    except (OSError, UnicodeError) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise InputError(
+            f"can't listen on {host} at port {port}: {cause}; see --host and --port"
+        ) from None
+
+
+def _page_of(listener: socket.socket) -> str:
+    host, port, *_ = listener.getsockname()
+    return f"http://[{host}]:{port}/" if ":" in host else f"http://{host}:{port}/"
+
+
+@contextlib.contextmanager
+def _web_process(
+    folder: Path, listener: socket.socket, claims_core: bool
+) -> Iterator[tuple[Callable[[Snapshot], None], Callable[[], bool]]]:
+    """Give the means to publish a snapshot, and to see whether it lives.
+
+    It is forked before the judge has any thread or connection. It keeps the server's lock too, so
+    a new server waits until the port is free.
+    """
+    context = multiprocessing.get_context("fork")
+    theirs, ours = context.Pipe(duplex=False)
+    web = context.Process(target=_be_the_web, args=(folder, listener, claims_core, theirs, ours))
+    web.start()
+    theirs.close()
+    try:
+        yield ours.send, web.is_alive
+    finally:
+        ours.close()
+        web.join()
+
+
+def _be_the_web(
+    folder: Path,
+    listener: socket.socket,
+    claims_core: bool,
+    pipe: Connection,
+    other_end: Connection,
+) -> None:
+    other_end.close()
+    os.setpgid(0, 0)  # Ctrl-C is for the judge alone
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    latest = Latest()
+    with contextlib.ExitStack() as held:
+        if claims_core and (core := held.enter_context(claim_core())) is not None:
+            held.enter_context(pinned({core}))
+        threading.Thread(target=latest.follow, args=[pipe], daemon=True).start()
+        from egglob.serve.web.app import run
+
+        run(folder, listener, latest.get)
+
+
+class Latest:
+    """The newest snapshot that the judge has sent."""
+
+    def __init__(self) -> None:
+        self._has_one = threading.Event()
+
+    def get(self) -> Snapshot:
+        self._has_one.wait()
+        return self._snapshot
+
+    def follow(self, pipe: Connection) -> None:
+        """End the process when the judge ends. No answer is given before its facts are stored."""
+        with contextlib.suppress(EOFError, OSError):
+            while True:
+                self._snapshot: Snapshot = pipe.recv()
+                self._has_one.set()
+        os._exit(0)

@@ -1,0 +1,1 @@
+"""The web's process. It takes uploads and answers questions, and never plays or ranks."""

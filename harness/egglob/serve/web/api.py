@@ -1,0 +1,84 @@
+"""The routes for programs. docs/live.md lists them."""
+
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Depends, Path, Request, Response
+from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
+from pydantic import BaseModel
+
+from egglob.results.store.tokens import Sender
+from egglob.results.store.uploads import State
+from egglob.serve.web.desk import Desk
+from egglob.serve.web.receipts import Submission, in_full, receipt
+
+Credentials = Annotated[HTTPAuthorizationCredentials | None, Depends(HTTPBearer(auto_error=False))]
+
+_REFUSALS = {
+    400: "It is no form with one file, or no file can have that name.",
+    401: "The token is missing or unknown.",
+    403: "The contest has not opened, or has closed.",
+    404: "The sender has no such submission.",
+    408: "The upload was too slow.",
+    413: "The file is too large.",
+    429: "A limit has been reached. `Retry-After` says for how long.",
+    507: "The server could not store it.",
+}
+# Described here and read by the desk: FastAPI would take in a whole body before any token.
+_FILE = {"type": "string", "format": "binary"}
+_FORM = {"type": "object", "required": ["file"], "properties": {"file": _FILE}}
+_UPLOAD = {
+    "requestBody": {"required": True, "content": {"multipart/form-data": {"schema": _FORM}}},
+    "parameters": [
+        {
+            "name": "Idempotency-Key",
+            "in": "header",
+            "description": "The same file, sent again with the same key, is the same submission.",
+            "schema": {"type": "string"},
+        }
+    ],
+}
+
+
+class Refusal(BaseModel):
+    detail: str
+
+
+def routes(desk: Desk) -> APIRouter:
+    api = APIRouter(prefix="/api", responses=_refusals(429))
+
+    async def sender_of(request: Request, credentials: Credentials) -> Sender:
+        return await desk.require_sender(request, credentials.credentials if credentials else "")
+
+    @api.get("/leaderboard", response_model=list[dict[str, Any]])
+    async def leaderboard() -> Response:
+        """The rows of `egglob leaderboard`, as the public may see them."""
+        return Response(desk.latest().leaderboard, media_type="application/json")
+
+    @api.post(
+        "/submissions",
+        status_code=202,
+        responses=_refusals(400, 401, 403, 408, 413, 507),
+        openapi_extra=_UPLOAD,
+    )
+    async def submit(request: Request, sender: Annotated[Sender, Depends(sender_of)]) -> Submission:
+        """Send a source file or an archive. It replaces any that you have queued."""
+        return await submission((await desk.take(request, sender)).id, sender)
+
+    @api.get("/submissions/{id}", responses=_refusals(401, 404))
+    async def submission(
+        upload_id: Annotated[str, Path(alias="id")], sender: Annotated[Sender, Depends(sender_of)]
+    ) -> Submission:
+        """One of your own submissions, with its results once it is done."""
+        [upload] = desk.sent_by(sender, upload_id)
+        if upload.state != State.DONE:
+            return receipt(upload, desk.places_in_queue([upload]).get(upload.id))
+        return await desk.viewing(
+            sender,
+            lambda view: in_full(upload, view.judged(upload.version or 0), view, desk.latest()),
+        )
+
+    return api
+
+
+def _refusals(*codes: int) -> dict[int | str, dict[str, Any]]:
+    return {code: {"model": Refusal, "description": _REFUSALS[code]} for code in codes}

@@ -1,0 +1,145 @@
+"""What the API and the pages share: know a sender, take an upload, and look one up."""
+
+import asyncio
+import logging
+import os
+import sqlite3
+from collections import Counter
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from datetime import UTC, datetime
+from pathlib import Path, PureWindowsPath
+from typing import TypeVar
+
+from starlette.datastructures import UploadFile
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+
+from egglob.contest import limits
+from egglob.contest.schema import clean_name
+from egglob.output.files import zipped
+from egglob.results.store.opening import connect
+from egglob.results.store.tokens import Sender, sender_with
+from egglob.results.store.uploads import OutOfHoursError, OverLimitError, State, Upload, Uploads
+from egglob.serve.snapshot import Snapshot, standings_of
+from egglob.serve.web.guards import Pace, address_of, read_form, too_many
+from egglob_reports.view import View
+
+log = logging.getLogger(__name__)
+
+T = TypeVar("T")
+
+TOO_LARGE = f"a submission is limited to {limits.UPLOAD_BYTES >> 20} MB"
+_WRAPPING_BYTES = 2**19  # of a form, around its files
+_UPLOADS_AT_ONCE = 8  # from one person
+_NAME_BYTES = 255
+
+
+class Desk:
+    def __init__(self, folder: Path, latest: Callable[[], Snapshot]) -> None:
+        self._folder, self.latest = folder, latest
+        # A reader never waits for a writer, so the event loop reads for itself.
+        self._reader, self._writer = Uploads(connect(folder)), Uploads(connect(folder))
+        self._writer.database.execute("PRAGMA synchronous = FULL")  # on the disk before its 202
+        self._writing, self._viewing = ThreadPoolExecutor(1), ThreadPoolExecutor(1)
+        self._under_way: Counter[int] = Counter()
+        self._wrong_tokens = Pace("wrong tokens", 30, 1)
+        self._uploads = Pace("uploads", 60, 1)
+        self._views = Pace("requests for results", 20, 4, patience_s=2)
+
+    def sender_with(self, token: str) -> Sender | None:
+        return sender_with(self._reader.database, token.strip())
+
+    async def require_sender(self, request: Request, token: str) -> Sender:
+        if sender := self.sender_with(token):
+            return sender
+        await self._wrong_tokens.keep(address_of(request.scope))
+        problem = "this token is unknown, or has been replaced" if token else "this needs a token"
+        raise HTTPException(
+            401, f"{problem}; the organiser can give you one", {"WWW-Authenticate": "Bearer"}
+        )
+
+    async def take(self, request: Request, sender: Sender, most_files: int = 1) -> Upload:
+        """Store the form's `file`. Several are a folder, and are stored as an archive."""
+        await self._uploads.keep(sender.number)
+        if self._under_way[sender.number] >= _UPLOADS_AT_ONCE:
+            raise too_many("too many uploads at once", 1)
+        self._under_way[sender.number] += 1
+        try:
+            return await self._take(request, sender, most_files)
+        except OutOfHoursError as error:
+            raise HTTPException(403, str(error)) from None
+        except OverLimitError as error:
+            raise too_many(str(error), error.seconds) from None
+        except (sqlite3.Error, OSError) as error:
+            log.warning("a submission was refused, since it could not be stored: %s", error)
+            raise HTTPException(
+                507, "the server could not store this; send it again later"
+            ) from None
+        finally:
+            self._under_way[sender.number] -= 1
+
+    def sent_by(self, sender: Sender, upload_id: str | None = None) -> list[Upload]:
+        """As the store has them; but none is done before the leaderboard shows it."""
+        uploads, shown = self._reader.sent_by(sender.number, upload_id), self.latest().last_turn
+        if upload_id is not None and not uploads:
+            raise HTTPException(404, "you have no submission with this id")
+        return [
+            replace(its, state=State.PLAYING)
+            if its.state == State.DONE and (its.turn or 0) > shown
+            else its
+            for its in uploads
+        ]
+
+    def places_in_queue(self, uploads: Sequence[Upload]) -> dict[str, int]:
+        """By id, for those that are queued. The next to play has place 1."""
+        ids = {its.id for its in uploads if its.state == State.QUEUED}
+        queue = (its for its in self._reader.waiting() if its.state == State.QUEUED) if ids else ()
+        return {its.id: place for place, its in enumerate(queue, 1) if its.id in ids}
+
+    async def viewing(self, sender: Sender, work: Callable[[View], T]) -> T:
+        """Do some work on the run's view, one person's at a time."""
+        await self._views.keep(sender.number)
+        shown = self.latest()
+        return await asyncio.get_running_loop().run_in_executor(
+            self._viewing,
+            lambda: work(View(standings_of(self._folder, shown.anonymous), shown.has_closed)),
+        )
+
+    async def _take(self, request: Request, sender: Sender, most_files: int) -> Upload:
+        key = request.headers.get("idempotency-key", "")[:100]
+        if not self._reader.has_request(sender.number, key):  # so as to refuse before it comes
+            self._reader.require_allowed(sender.number, datetime.now(UTC))
+        form = await read_form(
+            request, limits.UPLOAD_BYTES + _WRAPPING_BYTES, TOO_LARGE, most_files
+        )
+        files = [
+            its for its in form.getlist("file") if isinstance(its, UploadFile) and its.filename
+        ]
+        try:
+            return await asyncio.get_running_loop().run_in_executor(
+                self._writing, lambda: self._writer.take_in(sender.number, *_as_one(files), key)
+            )
+        finally:
+            await form.close()
+
+
+def _as_one(files: Sequence[UploadFile]) -> tuple[str, bytes]:
+    """A file's own name, and its content."""
+    if sum(its.size or 0 for its in files) > limits.UPLOAD_BYTES:
+        raise HTTPException(413, TOO_LARGE)
+    contents = {str(its.filename): its.file.read() for its in files}
+    if not contents:
+        raise HTTPException(400, "there is no file in this; it must be a form with a `file`")
+    [(path, content), *more] = contents.items()
+    if more:
+        folder, in_folder, _ = path.partition("/")
+        path, content = f"{folder if in_folder else 'files'}.zip", zipped(contents)
+    try:
+        name = clean_name(PureWindowsPath(path).name)  # which parts it at either kind of slash
+        if name in (".", "..") or len(os.fsencode(name)) > _NAME_BYTES:
+            raise ValueError("no file can have this name")
+    except ValueError as error:
+        raise HTTPException(400, f"rename the file: {error}") from None
+    return name, content

@@ -1,0 +1,56 @@
+"""A submission to a live contest, worded for a terminal."""
+
+from egglob.output.escaping import gist, shorten
+from egglob.output.tables import Cell, Display, as_text
+from egglob.results.wording import ordinal
+from egglob.tools.submitting import Submission, state_of
+
+_OUTCOMES = {
+    "build_error": "It did not build, so any earlier entry of yours still counts.",
+    "judge_error": "The judge failed at it, which is not counted against you. Send it again.",
+}
+
+
+def worded(found: Submission) -> str:
+    receipt = [
+        f"Submission {found['id']}: {found['file']}, {state_of(found)}",
+        f"Received {found['received'][:19].replace('T', ' ')} UTC, with SHA-256 {found['sha256']}",
+    ]
+    secret = [
+        f"On the secret puzzles of {its['sequence']}: {its['score']:z,.2f}"
+        + "".join(f"; {verdict}: {count:,}" for verdict, count in its["failures"].items())
+        for its in found["secret"]
+    ]
+    last = _OUTCOMES.get(found["outcome"], "")
+    if found["score"] is not None:
+        last = f"Score: {found['score']:z,.2f}. Failures: {found['failures']:,}."
+        last += f" You are {ordinal(found['rank'])}." if found["rank"] else ""
+    parts = [
+        "\n".join(receipt),
+        found["build_log"],
+        _table(found["results"]),
+        "\n".join(secret),
+        last,
+    ]
+    return "\n\n".join(part.rstrip() for part in parts if part)
+
+
+def _table(results: list[Submission]) -> str:
+    rows = [
+        [
+            f"{its['puzzle']:,}",
+            "void" if its["void"] else its["verdict"],
+            f"{its['word_points']:,.10g}",
+            f"{its['time_ms']:,.2f}",
+            "" if its["score"] is None else f"{its['score']:z,.2f}",
+            shorten(gist(its["detail"]), 100),
+        ]
+        for its in results
+    ]
+    headings = ["puzzle", "verdict", "points", "time ms", "score", "detail"]
+    numeric = [heading not in ("verdict", "detail") for heading in headings]
+    return (
+        as_text(Display(headings, numeric, [list(map(Cell, row)) for row in rows], []))
+        if rows
+        else ""
+    )

@@ -1,0 +1,119 @@
+"""Send an entry to a live contest, and wait for its results."""
+
+import hashlib
+import logging
+import os
+import re
+import secrets
+import time
+from pathlib import Path
+from typing import Any
+
+import httpx
+
+from egglob.contest import limits
+from egglob.contest.entries import bare_name, files_to_send
+from egglob.contest.revisions import on_disk
+from egglob.errors import InputError, JudgeError
+from egglob.inputs.text import read_bytes
+from egglob.output.files import zipped
+
+log = logging.getLogger(__name__)
+
+Submission = dict[str, Any]  # as the server gives it
+
+_ANSWER_S = 60
+_RESTART_S = 120  # for which a server that has been reached may be away
+_ASK_EVERY_S = 0.25, 2  # at first, and at most
+
+
+def submit(entry: Path, server: str | None, token: str | None, wait: bool) -> Submission:
+    name, content = _packed(entry)
+    with _client(server, token) as client:
+        # With the key it is safe to send again, if the answer is lost.
+        upload = {
+            "files": {"file": (name, content)},
+            "headers": {"Idempotency-Key": secrets.token_hex()},
+        }
+        found = _ask(client, "POST", "api/submissions", **upload)
+        if found["sha256"] != hashlib.sha256(content).hexdigest():
+            raise JudgeError("the server received other bytes than were sent; send it again")
+        told, pause_s = "", _ASK_EVERY_S[0]
+        while wait and found["state"] in ("queued", "playing"):
+            if told != (told := state_of(found)):
+                log.info("%s: %s", found["id"], told)
+            time.sleep(pause_s := min(pause_s * 1.1, _ASK_EVERY_S[1]))
+            found = _ask(client, "GET", f"api/submissions/{found['id']}")
+    return found
+
+
+def state_of(found: Submission) -> str:
+    return f"queued, at place {found['place']}" if found["place"] else str(found["state"])
+
+
+def _packed(entry: Path) -> tuple[str, bytes]:
+    with on_disk(entry) as path:
+        if path.is_dir():
+            files = files_to_send(path)
+            for file in filter(re.compile("[\ud800-\udfff]").search, files):
+                raise InputError(f"{path / file}: this name is not Unicode; rename it")
+            name, content = f"{bare_name(path)}.zip", zipped(files)
+        else:
+            name, content = path.name, read_bytes(path, limits.UPLOAD_BYTES)
+    return name.encode(errors="replace").decode(), content
+
+
+def _client(server: str | None, token: str | None) -> httpx.Client:
+    server = (server or os.environ.get("EGGLOB_SERVER", "")).strip()
+    token = (token or os.environ.get("EGGLOB_TOKEN", "")).strip()
+    if not re.fullmatch(r"(?i)https?://[^\s?#]+(#.*)?", server):
+        raise InputError(
+            "give the contest's address, from http:// or https://, by --server or EGGLOB_SERVER"
+        )
+    if not re.fullmatch(r"[!-~]+", token):
+        raise InputError("give the token that the organiser sent you, by --token or EGGLOB_TOKEN")
+    try:
+        return httpx.Client(
+            base_url=server.partition("#")[0],
+            headers={"Authorization": f"Bearer {token}"},
+            timeout=_ANSWER_S,
+        )
+    except httpx.InvalidURL as error:
+        raise InputError(f"{server} is no address: {error}") from None
+
+
+def _ask(client: httpx.Client, method: str, path: str, **request: Any) -> Submission:
+    deadline, may_have_arrived = time.monotonic() + _RESTART_S, method == "GET"
+    while True:
+        try:
+            answer = client.request(method, path, **request)
+            if answer.status_code not in (502, 503, 504) and (method, answer.status_code) != (
+                "GET",
+                429,
+            ):
+                return _submission_in(answer)
+            trouble, may_have_arrived = f"it answers {answer.status_code}", True
+        except httpx.HTTPError as error:
+            trouble = str(error) or type(error).__name__
+            may_have_arrived |= not isinstance(error, httpx.ConnectError | httpx.ConnectTimeout)
+        if not may_have_arrived or time.monotonic() > deadline:
+            raise JudgeError(f"can't reach {client.base_url}: {trouble}")
+        time.sleep(1)
+
+
+def _submission_in(answer: httpx.Response) -> Submission:
+    if answer.is_redirect:
+        raise InputError(
+            f"the server has moved to {answer.headers.get('location')}; give that address"
+        )
+    try:
+        found: Submission = answer.json()
+        said = found["detail" if answer.is_error else "sha256"]
+    except (ValueError, LookupError, TypeError):
+        problem = f"{answer.url} answers {answer.status_code} {answer.reason_phrase}"
+        raise InputError(
+            f"{problem}, and not as egglob would; give the address of the contest's page"
+        ) from None
+    if answer.is_error:
+        raise (JudgeError if answer.is_server_error else InputError)(f"the server refused: {said}")
+    return found
