@@ -18,9 +18,9 @@ _COLUMNS = f"""uploads.number, uploads.id, name, received, file, sha256, state, 
     uploads.entry, path = {UPLOAD_PATH}"""
 _FROM = "FROM uploads JOIN competitors ON competitors.id = competitor"
 # Whoever has gone longest without a turn is next. What a killed judge was playing comes first.
-_IN_TURN = """ORDER BY state != 'playing', (
-    SELECT max(turn) FROM uploads AS its WHERE its.competitor = uploads.competitor
-    ) NULLS FIRST, uploads.number"""
+_THEIRS = "FROM uploads AS its WHERE its.competitor = uploads.competitor"
+_IN_TURN = f"""ORDER BY state != 'playing', (SELECT max(turn) {_THEIRS}) NULLS FIRST,
+    (SELECT min(number) {_THEIRS}), uploads.number"""
 
 
 class State(StrEnum):

@@ -111,7 +111,7 @@ async def read_form(request: Request, most_bytes: int, too_large: str, files: in
         return message
 
     try:
-        return await Request(request.scope, receive).form(max_files=files, max_fields=10)
+        return await Request(request.scope, receive).form(max_files=files)
     except (TimeoutError, ClientDisconnect):
         raise HTTPException(408, "the upload was too slow, or broke off", hang_up) from None
 

@@ -1,0 +1,213 @@
+"""A live contest of 200 people: its readers' waits, its results, its charges and its memory."""
+
+import argparse
+import asyncio
+import contextlib
+import itertools
+import multiprocessing
+import os
+import re
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+from typing import Any
+
+import httpx
+import psutil
+
+import common
+import egglob
+from egglob.contest.planner import read_contest
+from egglob.judging.collector import Keeper
+from egglob.judging.heat import Heat
+from egglob.judging.local import local_cores
+from egglob.judging.scheduler import play_all
+from egglob.model import Entry, Source
+from jobs import MEMORY_BOUND, median_and_range
+
+PEOPLE, READERS, ROUNDS = 200, 50, 9
+QUICK = common.FIXED_WORK.replace("STEPS", "100000")
+TIMED = {
+    "computes": common.FIXED_WORK.replace("STEPS", "30000000"),
+    "waits on memory": MEMORY_BOUND.replace("2000000", "300000"),
+}
+
+
+class Server:
+    def __init__(self, contest: Path, process: psutil.Popen) -> None:
+        self.contest, self._judge = contest, process
+        log = contest.with_name("log")
+        while not (page := re.search(r"is at (\S+)", log.read_text())):
+            time.sleep(0.1)
+        self._http = httpx.Client(base_url=page[1], trust_env=False, timeout=60)
+        self._web = min(process.children(), key=lambda child: child.pid)
+        self._tokens = itertools.cycle(egglob.invite(contest)["token"])
+        self.sent = 0
+
+    def unique(self, code: str) -> str:
+        """So that each must be built."""
+        return f"{code} // {time.time_ns()}"
+
+    def send(self, code: str) -> httpx.Request:
+        """Upload as the next person, and return the request that looks it up."""
+        self.sent += 1
+        token = {"Authorization": f"Bearer {next(self._tokens)}"}
+        answer = self._http.post(
+            "api/submissions", files={"file": ("a.c", self.unique(code))}, headers=token
+        )
+        return self._http.build_request(
+            "GET", f"api/submissions/{answer.raise_for_status().json()['id']}", headers=token
+        )
+
+    def result(self, look_up: httpx.Request) -> Any:
+        while (found := self._http.send(look_up).json())["state"] != "done":
+            time.sleep(0.02)
+        return found
+
+    def fill(self, count: int) -> None:
+        for first in range(self.sent, count, PEOPLE // 2):
+            self.result([self.send(QUICK) for _ in range(min(PEOPLE // 2, count - first))][-1])
+
+    def megabytes(self) -> str:
+        judge, web = (its.memory_info().rss / 2**20 for its in (self._judge, self._web))
+        return f"the judge has {judge:.0f} MB and the web {web:.0f} MB"
+
+    @contextlib.contextmanager
+    def read_by(self, readers: int) -> Iterator[list[float]]:
+        """Readers who ask again at once. They share the web's core. Gives their waits at the end."""
+        waits: list[float] = []
+        with multiprocessing.Manager() as shared, ProcessPoolExecutor(1) as pool:
+            stop = shared.Event()
+            reading = pool.submit(
+                read, self._http.base_url.port, readers, self._web.cpu_affinity(), stop
+            )
+            time.sleep(0.5)
+            yield waits
+            stop.set()
+            waits += reading.result()
+
+
+def read(port: Any, readers: int, cores: list[int], stop: Any) -> list[float]:
+    waits = []
+
+    async def reader() -> None:
+        incoming, outgoing = await asyncio.open_connection("127.0.0.1", port, limit=2**20)
+        while True:
+            start = time.perf_counter()
+            outgoing.write(b"GET /api/leaderboard HTTP/1.1\r\nHost: a\r\n\r\n")
+            head = re.match(
+                rb"(?s)HTTP/1.1 200.*?content-length: (\d+)", await incoming.readuntil(b"\r\n\r\n")
+            )
+            assert head, "a read was refused"
+            await incoming.readexactly(int(head[1]))
+            waits.append(time.perf_counter() - start)
+
+    async def together() -> None:
+        tasks = [asyncio.create_task(reader()) for _ in range(readers)]
+        await asyncio.to_thread(stop.wait)
+        for task in filter(asyncio.Task.done, tasks):
+            task.result()
+
+    os.sched_setaffinity(0, cores)
+    asyncio.run(together())
+    return waits
+
+
+@contextlib.contextmanager
+def served(folder: Path) -> Iterator[Server]:
+    people = "".join(f"s{number},Person {number}\n" for number in range(PEOPLE))
+    sequences = [
+        {"name": "practice", "secret": False, "puzzles": common.rolled(10)},
+        {"name": "daily", "secret": True, "puzzles": common.rolled(10, seed=4417092836651208733)},
+    ]
+    roster = common.write(folder, "class.csv", f"id,name\n{people}")
+    contest = common.contest_file(folder, roster=roster, sequences=sequences)
+    command = [sys.executable, "-m", "egglob", "serve", str(contest), "--port", "0"]
+    with contest.with_name("log").open("w") as log:
+        process = psutil.Popen(command, stderr=log, stdin=subprocess.DEVNULL)
+        try:
+            yield Server(contest, process)
+        finally:
+            process.terminate()
+            process.wait()
+
+
+def slowest(waits: list[float]) -> float:
+    """The time within which 95% came."""
+    return statistics.quantiles(waits, n=20)[-1]
+
+
+def waits(server: Server) -> None:
+    found = {}
+    for readers in (1, READERS):
+        uploads, look_ups = [], []
+        with server.read_by(readers) as reads:
+            for _ in range(40):
+                uploads.append(common.seconds(lambda: look_ups.append(server.send(QUICK))))
+                time.sleep(0.2)
+            server.result(look_ups[-1])
+        found[readers] = slowest(reads), slowest(uploads)
+    for what, alone, crowded in zip(("reads", "uploads"), *found.values(), strict=True):
+        print(
+            f"95% of {what} take under {crowded:.3f} s with {READERS} readers: {crowded / alone:.1f}x that with one"
+        )
+
+
+def results(server: Server) -> None:
+    plan, place = read_contest(server.contest, with_entries=False), local_cores(None, None)
+
+    def build_and_play() -> None:
+        entry = Entry("a", Source("c", {"a.c": server.unique(QUICK).encode()}, "a.c"))
+        play_all(
+            [Heat(plan.game, (entry,), one, plan.rules) for one in plan.sequences], place, Keeper()
+        )
+
+    build_and_play()
+    for readers in (0, READERS):
+        with server.read_by(readers):
+            pairs = [
+                (
+                    common.seconds(lambda: server.result(server.send(QUICK))),
+                    common.seconds(build_and_play),
+                )
+                for _ in range(ROUNDS)
+            ]
+        beyond = [whole - bare for whole, bare in pairs]
+        print(
+            f"With {readers} readers, a result and its rank come {statistics.median(beyond):.2f} s"
+            f" (at most {max(beyond):.2f}) beyond its build and play:"
+            f" {median_and_range([whole / bare for whole, bare in pairs])} their time"
+        )
+
+
+def charges(server: Server) -> None:
+    def charge(code: str, readers: int) -> float:
+        with server.read_by(readers):
+            return float(sum(its["time_ms"] for its in server.result(server.send(code))["results"]))
+
+    for name, code in TIMED.items():
+        ratios = [charge(code, READERS) / charge(code, 0) for _ in range(ROUNDS)]
+        print(
+            f"With {READERS} readers, an entry that {name} is charged {median_and_range(ratios)} as much as with none"
+        )
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--submissions", type=int, default=2000)
+    asked = parser.parse_args()
+    with common.workshop() as scratch:
+        os.environ["EGGLOB_CACHE_DIR"] = str(scratch / "cache")
+        with served(scratch) as live:
+            live.fill(PEOPLE)
+            waits(live)
+            charges(live)
+            results(live)
+            for count in (asked.submissions * part // 4 for part in (1, 2, 3, 4)):
+                live.fill(count)
+                print(f"After {live.sent:,} submissions {live.megabytes()}", flush=True)
+            results(live)

@@ -1,0 +1,151 @@
+"""Real servers on loopback. Most are forked from a process that has done the imports."""
+
+import contextlib
+import multiprocessing
+import os
+import pkgutil
+import re
+import signal
+import sqlite3
+import sys
+from pathlib import Path
+
+import httpx
+import psutil
+import yaml
+
+import egglob
+from egglob import cli
+from egglob.serve.holding import sole_judge
+from helpers import CATS, SOON, python_entry, wait_until
+
+PEOPLE = {"ann": "Ann Åberg", "bo": "Bo", "cy": "<i>Cy</i> & Co"}
+DAILY, FINAL = "CATSQWERZUIOPLKJ", "CATSMNBVYGHDFJKL"
+SEQUENCES = [
+    {"name": "practice", "secret": False, "puzzles": [CATS]},
+    {"name": "daily", "puzzles": [DAILY]},
+    {"name": "final", "final": True, "puzzles": [FINAL]},
+]
+
+_FORKS = multiprocessing.get_context("forkserver")
+_FORKS.set_forkserver_preload(["live", "egglob.serve.server", "egglob.serve.web.app"])
+
+
+def solver(words=1, more=""):
+    """It shows all that it is shown, and finds this many words."""
+    found = ["CAT", "CATS"][:words]
+    return python_entry(
+        f"print(bytes(puzzle))\n{more}\nwordsFound[:{words}] = {found}\nreturn {words}"
+    )
+
+
+def _be_egglob(arguments, environment, patches):
+    os.environ.update(environment)
+    os.dup2(os.open("server.log", os.O_WRONLY | os.O_CREAT | os.O_APPEND), 2)
+    for name, value in patches.items():
+        module, _, attribute = name.rpartition(".")
+        setattr(pkgutil.resolve_name(f"egglob.{module}"), attribute, value)
+    sys.argv = ["egglob", *arguments]
+    cli.main()
+
+
+class Live:
+    """A contest with a roster, in the working folder."""
+
+    def __init__(self, arena):
+        self.arena, self.folder = arena, arena.folder / "runs/contest"
+        self.process, self.http = None, httpx.Client(trust_env=False, timeout=30)
+
+    def prepare(self, people=PEOPLE, **keys):
+        self.arena.write(
+            "class.csv", "id,name\n" + "".join(f"{i},{n}\n" for i, n in people.items())
+        )
+        rules = {"ms_per_point": 10**9, "penalty": 10} | keys.pop("rules", {})
+        usual = {"sequences": SEQUENCES, "closes": SOON, "roster": "class.csv", "entries": None}
+        self.arena.contest(rules=rules, **usual | keys)
+        self.tokens = dict(egglob.invite("contest.yaml")[["id", "token"]].to_numpy())
+        return self
+
+    def edit(self, **keys):
+        contest = yaml.safe_load(Path("contest.yaml").read_text()) | keys
+        self.arena.write(
+            "contest.yaml", yaml.safe_dump({k: v for k, v in contest.items() if v is not None})
+        )
+
+    def launch(self, *options, port=0, environment=None, patches=None):
+        arguments = ["serve", "contest.yaml", "--port", str(port), *options]
+        given = (arguments, {**os.environ, **(environment or {})}, patches or {})
+        self.process = _FORKS.Process(target=_be_egglob, args=given)
+        self.process.start()
+
+    def start(self, *options, **how):
+        before = len(self.log)
+        self.launch(*options, **how)
+        self.find_page(before, self.process.is_alive)
+        return self
+
+    def find_page(self, after=0, is_alive=lambda: True):
+        def announced():
+            assert is_alive(), self.log
+            return re.search(r"is at (http\S+)", self.log[after:])
+
+        self.url = self.http.base_url = wait_until(announced)[1]
+        self.port = self.http.base_url.port
+
+    def stop(self, how=signal.SIGTERM):
+        if self.process and self.process.is_alive():
+            os.kill(self.process.pid, how)
+        if self.process:
+            self.process.join(30)
+            return self.process.exitcode
+        return None
+
+    @property
+    def log(self):
+        log = self.arena.folder / "server.log"
+        return log.read_text() if log.exists() else ""
+
+    @property
+    def web(self):
+        judge = psutil.Process(self.process.pid)
+        return min(judge.children(), key=lambda child: child.pid)
+
+    def paused(self):
+        """Keep the judge from its queue."""
+        return sole_judge(self.folder)
+
+    def as_(self, who):
+        return {"Authorization": f"Bearer {self.tokens[who]}"}
+
+    def post(self, who, code, name="solver.py", **headers):
+        return self.http.post(
+            "api/submissions", files={"file": (name, code)}, headers=self.as_(who) | headers
+        )
+
+    def send(self, who, code, name="solver.py"):
+        answer = self.post(who, code, name)
+        assert answer.status_code == 202, answer.text
+        return answer.json()["id"]
+
+    def look(self, who, its_id):
+        return (
+            self.http.get(f"api/submissions/{its_id}", headers=self.as_(who))
+            .raise_for_status()
+            .json()
+        )
+
+    def wait(self, who, its_id, state="done"):
+        return wait_until(lambda: (its := self.look(who, its_id))["state"] == state and its, 60)
+
+    def play(self, who, code, name="solver.py"):
+        return self.wait(who, self.send(who, code, name))
+
+    def board(self, column="word_points"):
+        rows = self.http.get("api/leaderboard").json()
+        return {
+            row["id"] or row["entry"]: row.get(column) for row in rows if row["status"] != "missing"
+        }
+
+    def rows(self, query):
+        with contextlib.closing(sqlite3.connect(self.folder / "results.sqlite")) as database:
+            return database.execute(query).fetchall()

@@ -1,0 +1,236 @@
+"""A live contest, from the invitations to the final."""
+
+import hashlib
+import io
+import re
+import shutil
+import signal
+import zipfile
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+import pytest
+import yaml
+
+import egglob
+from egglob.contest.entries import read_entry
+from egglob.games.registry import game_named
+from egglob.tools import submitting
+from helpers import (
+    CATS,
+    EGGLOB,
+    PAST,
+    SOON,
+    blank_charts,
+    command,
+    json_output,
+    output,
+    started,
+    wait_until,
+)
+from live import DAILY, FINAL, PEOPLE, solver
+from manual import blocks, follow, text_of
+
+pytestmark = blank_charts
+
+
+def everything(live, who, ids):
+    """All that one person can get from the server, as text."""
+    cookie = {"Cookie": f"egglob={live.tokens[who]}"}
+    routes = ["", "api/leaderboard", "submissions", "downloads/commitments.txt", "openapi.json"]
+    routes += [f"{kind}/{its}" for its in ids for kind in ("submissions", "api/submissions")]
+    texts = [live.http.get(route, headers=cookie | live.as_(who)).text for route in routes]
+    puzzles = zipfile.ZipFile(io.BytesIO(live.http.get("downloads/puzzles.zip").content))
+    texts += [puzzles.read(name).decode() for name in puzzles.namelist()]
+    return re.sub(r"[\s/]|\\n", "", "".join(texts))
+
+
+def test_the_whole_life_of_a_contest(live, arena, monkeypatch):
+    live.prepare()
+    arena.write("mine/solver.py", solver(2))
+    arena.write("one.py", solver(1))
+    arena.write("shows.py", solver(more="raise ValueError(bytes(puzzle))"))
+    shutil.make_archive("shows", "gztar", base_dir="shows.py")
+    with (
+        Path("server.log").open("w") as log,
+        started([*EGGLOB, "serve", "contest.yaml", "--port", 0], stderr=log) as server,
+    ):
+        live.find_page()
+        monkeypatch.setenv("EGGLOB_SERVER", live.url)
+        said = command("submit", "mine", "--token", live.tokens["ann"], "--wait").stdout
+        assert (
+            "On the secret puzzles of daily: 2.00\n\nScore: 4.00. Failures: 0. You are 1st." in said
+        )
+        monkeypatch.setenv("EGGLOB_TOKEN", live.tokens["bo"])
+        first = json_output("submit", "one.py", "--wait")
+        assert first["sha256"] == hashlib.sha256(Path("one.py").read_bytes()).hexdigest()
+        assert abs(datetime.fromisoformat(first["received"]) - datetime.now(UTC)).seconds < 60
+        assert [(its["puzzle"], its["log"]) for its in first["results"]] == [(1, f"b'{CATS}'\n")]
+        shows = egglob.submit("shows.tar.gz", token=live.tokens["cy"], wait=True)
+        assert (shows["failures"], shows["secret"][0]["failures"]) == (2, {"crash": 1})
+        assert live.board() == {"ann": 4, "bo": 2, "cy": 0}
+        assert (
+            live.http.get(f"api/submissions/{first['id']}", headers=live.as_("cy")).status_code
+            == 404
+        )
+        seen = everything(live, "cy", [shows["id"]])
+        assert [grid in seen for grid in (CATS, DAILY, FINAL)] == [True, False, False]
+
+        # It is an ordinary run, though the server has it.
+        live.edit(rulings=[{"adjust": "bo", "points": 100, "reason": "Appeal upheld"}])
+        wait_until(lambda: live.board("rank")["bo"] == 1)
+        assert "Ann Åberg" in output("run", "contest.yaml")
+        assert "Verdict: ok" in output("explain", live.folder, "bo", 2)
+        assert egglob.load(live.folder).leaderboard().word_points.tolist() == [2, 4, 0]
+        committed = live.http.get("downloads/commitments.txt").text
+        assert committed == (live.folder / "report/commitments.txt").read_text()
+
+        # What is queued at the close plays before the final does.
+        closes = datetime.now(UTC) + timedelta(seconds=3)
+        live.edit(closes=closes.isoformat(), rulings=[])
+        wait_until(lambda: "less than a minute" in live.http.get("").text)
+        with live.paused():
+            last = live.send("cy", solver(2))
+            wait_until(lambda: datetime.now(UTC) > closes)
+            assert live.post("bo", solver(2)).status_code == 403
+            assert DAILY not in everything(live, "cy", [shows["id"], last])
+        wait_until(lambda: "These are its results" in live.http.get("").text)
+        assert live.board() == {"ann": 2, "cy": 2, "bo": 1}
+        assert live.board("provisional_rank")["bo"] == 3
+        assert [its["grid"] for its in live.look("cy", last)["results"]] == [CATS, DAILY, FINAL]
+        assert live.http.get("downloads/commitments.txt").text == committed
+        server.send_signal(signal.SIGTERM)
+        assert server.wait(30) == 0
+
+    final = egglob.load(live.folder).results().query("sequence == 'final'")
+    assert (len(final), final.heat.nunique()) == (3, 1)
+    assert [path.name for path in live.folder.glob("results*")] == ["results.sqlite"]
+    stored = (live.folder / "results.sqlite").read_bytes().decode("latin-1")
+    assert not any(token in live.log + stored for token in live.tokens.values())
+    assert egglob.dry_run("contest.yaml").plays.empty
+
+
+def test_the_manual_s_steps(live, arena, monkeypatch):
+    page = text_of("live.md", "")
+    follow(
+        blocks(page, "sh")[0].replace("--count 10", "--count 1").replace("--count 20", "--count 1")
+    )
+    contest = yaml.safe_load(blocks(page, "yaml")[0]) | {"opens": PAST, "closes": SOON}
+    arena.write("contest.yaml", yaml.safe_dump(contest))
+    arena.write("class.csv", "id,name\n007,Zoë")
+    invite, serve = blocks(page, "sh")[1].splitlines()
+    follow(invite)
+    [(_, token)] = re.findall("(007,Zoë),(.*)", Path("tokens.csv").read_text())
+    live.start(*serve.partition("#")[0].split()[3:])
+    Path("puzzles.zip").write_bytes(live.http.get("downloads/puzzles.zip").content)
+    steps = blocks(text_of("live.md", "For a competitor"), "sh")[0]
+    steps = re.sub(r"https://\S+", live.url, steps).replace("YOUR_TOKEN", token)
+    assert "You are 1st" in follow(steps)
+
+
+def test_inviting(live, arena):
+    live.prepare()
+    assert list(live.tokens) == list(PEOPLE)
+    live.edit(sequences=[{"name": "other", "puzzles": [CATS]}])  # nothing has been played yet
+    live.start()
+    arena.write("class.csv", "id,name\nann,Ann\nbo,Bo\ndi,Di")
+    [new] = json_output("invite", "contest.yaml")
+    assert (list(new), new["id"]) == (["id", "name", "token"], "di")
+    assert json_output("invite", "contest.yaml") == []
+    live.tokens["di"], old = new["token"], live.as_("bo")
+    wait_until(lambda: live.post("di", solver()).status_code == 202)
+    assert live.post("cy", solver()).status_code == 401
+    sent = live.send("bo", solver())
+    live.tokens["bo"] = json_output("invite", "contest.yaml", "--id", "BO")[0]["token"]
+    assert live.http.get(f"api/submissions/{sent}", headers=old).status_code == 401
+    assert live.wait("bo", sent)["counts"]
+    with pytest.raises(egglob.InputError, match="nobody on the roster has the id 'dee'"):
+        egglob.invite("contest.yaml", id="dee")
+
+
+def test_the_server_follows_the_run_s_anonymity(live):
+    live.prepare().start()
+    live.play("bo", solver(), "by-bo.py")
+    own = live.play("ann", solver(2))["id"]
+    egglob.load(live.folder).report(anonymous=True)
+    wait_until(lambda: "bo" not in live.board())
+    assert all(re.fullmatch(r"Entry \d", name) for name in live.board())
+    assert not re.search(r"Åberg|\bBo\b|by-bo", live.http.get("").text)
+    seen = everything(live, "ann", [own])
+    assert f"youare{next(iter(live.board())).replace(' ', '')}" in seen
+    assert ">Bo<" not in seen
+    live.stop()
+    egglob.load(live.folder).report(named=True)
+    assert "bo" not in live.start("--anonymous").board()
+
+
+@pytest.mark.parametrize(
+    ("keys", "options", "cause"),
+    [
+        ({"roster": None, "entries": ["builtin:as-dealt"]}, [], "needs to know who may take part"),
+        ({"opens": SOON, "closes": PAST}, [], "`opens` must come before `closes`"),
+        ({"submissions_per_day": 0}, [], "submissions_per_day"),
+        ({}, ["--host", "192.0.2.1"], "can't listen on 192.0.2.1"),
+        ({}, ["--sandbox", "required"], "entries must be confined"),
+    ],
+)
+def test_it_refuses_to_start(live, keys, options, cause):
+    live.prepare().edit(**keys)
+    live.launch(*options, patches={"execution.sandbox.policy._landlock_version": int})
+    live.process.join(30)
+    assert (live.process.exitcode, cause in live.log) == (2, True), live.log
+
+
+def test_a_run_has_one_server_on_loopback(live):
+    assert live.prepare().start().url.startswith("http://127.0.0.1:")
+    assert "another server" in command("serve", "contest.yaml", "--port", 0, status=2).stderr
+
+
+def test_the_demo_gives_a_link_and_a_token(live, arena):
+    arguments = [*EGGLOB, "demo", "--serve", "--game", "ladder", "--port", 0]
+    with Path("server.log").open("w") as log, started(arguments, stdout=log, stderr=log):
+        steps = wait_until(lambda: re.search(r"(?s)try:\n(.*--wait)", live.log))[1]
+        assert "You are" in follow(steps)
+        live.find_page()
+        assert set(live.board()) == {"guest", "reference", "greedy", "plain-search"}
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"a.c": "A", "lib/b.c": "B", "tests/big.c": "secret", ".git/config": "secret"},
+        {"src/a.c": "A", "build/a.o": "secret"},
+        {"hw/entry.yaml": "exclude: ['*.yaml', old.c]\nkeep: [hw/tests]", "hw/a.c": "A"}
+        | {"hw/old.c": "secret", "hw/tests/t.c": "T", "data.txt": "D"},
+    ],
+)
+def test_a_folder_is_sent_as_the_same_entry_without_what_it_leaves_out(arena, files):
+    for name, content in files.items():
+        arena.write(f"mine/{name}", content)
+    name, content = submitting._packed(Path("mine"))
+    sent, own = (
+        read_entry(p, game_named("boggle")) for p in (arena.write(name, content), Path("mine"))
+    )
+    assert (sent.digest, sent.left_out) == (own.digest, own.left_out)
+    assert not any(
+        b"secret" in zipfile.ZipFile(name).read(n) for n in zipfile.ZipFile(name).namelist()
+    )
+
+
+def test_what_submit_says_when_it_can_not(live, arena):
+    live.prepare(opens=SOON, closes="3000-01-01 00:00Z").start()
+    arena.write("a.py", solver())
+    good = {"server": live.url, "token": live.tokens["ann"]}
+    for change, cause in [
+        ({}, "the contest opens at 2999"),
+        ({"token": "egg_0"}, "this token is unknown"),
+        ({"token": "é"}, "--token or EGGLOB_TOKEN"),
+        ({"server": "localhost:8000"}, "from http:// or https://"),
+        ({"server": f"{live.url}submissions"}, "give the address of the contest's page"),
+    ]:
+        with pytest.raises(egglob.InputError, match=cause):
+            egglob.submit("a.py", **good | change)
+    assert live.http.get("downloads/puzzles.zip").status_code == 403
+    live.stop()
+    with pytest.raises(egglob.JudgeError, match="can't reach"):
+        egglob.submit("a.py", **good)

@@ -1,0 +1,111 @@
+"""The server's pages, in Chromium."""
+
+import pytest
+from selenium.webdriver import Keys
+
+import browser
+from browser import find, press
+from helpers import wait_until
+from live import PEOPLE, solver
+
+MARKUP = "<img src=x onerror=alert(1)>"
+
+
+@pytest.fixture
+def window(_chromium, live):
+    browser.set_width(_chromium, 360)
+    yield _chromium
+    _chromium.delete_all_cookies()
+    _chromium.get("about:blank")
+    _chromium.get_log("performance")
+    assert [
+        its for its in _chromium.get_log("browser") if its["source"] in ("javascript", "security")
+    ] == []
+
+
+def text(window, selector):
+    """In one step, since the page may renew itself at any time."""
+    return window.execute_script(
+        "return document.querySelector(arguments[0])?.innerText ?? ''", selector
+    )
+
+
+def fits(window):
+    return window.execute_script("return document.documentElement.scrollWidth <= innerWidth")
+
+
+def tab_to(window, selector):
+    for _ in range(40):
+        press(window, Keys.TAB)
+        if window.execute_script("return document.activeElement.matches(arguments[0])", selector):
+            return
+    raise AssertionError(f"no key leads to {selector}")
+
+
+def test_a_competitor_takes_part_by_keyboard_on_a_phone(live, arena, window):
+    live.prepare(submissions_per_day=2).start()
+    window.get(live.url)
+    assert "The contest closes in" in text(window, "#hours")
+    assert "You may send 2 in any 24 hours" in text(window, "#rules")
+    assert f"--server {live.url[:-1]} " in text(window, "#rules")
+    for token, shown in (("wrong", "This token is unknown"), (live.tokens["cy"], "nothing yet")):
+        tab_to(window, "[name=token]")
+        press(window, token, Keys.ENTER)
+        wait_until(lambda shown=shown: shown in text(window, "main"))
+    assert f"You are {PEOPLE['cy']}." in text(window, "#send")
+
+    failing = arena.write(f"{MARKUP}.py", solver(more=f"print({MARKUP!r}); 1 / 0"))
+    with live.paused():
+        find(window, "[type=file]")[0].send_keys(str(failing))
+        tab_to(window, "#uploading button")
+        press(window, Keys.ENTER)
+        wait_until(lambda: "queued, 1st in line" in text(window, "#state"))
+    wait_until(lambda: "It scored -20.00, and you are 1st" in text(window, "#state"))
+    assert MARKUP in text(window, "#failures")
+    assert "ZeroDivisionError" in text(window, "#failures")
+    assert (find(window, "img, i"), fits(window)) == ([], True)
+
+    arena.write("mine/solver.py", "from lib.words import WORDS\n" + solver(2))
+    arena.write("mine/lib/words.py", "WORDS = 2")
+    window.get(f"{live.url}submissions")
+    find(window, "[type=file]")[0].send_keys(str(arena.write("big.c", bytes(2**25 + 1))))
+    assert "32 MB" in find(window, "[type=file]")[0].get_attribute("validationMessage")
+    find(window, "[webkitdirectory]")[0].send_keys(str(arena.folder / "mine"))
+    wait_until(lambda: find(window, "[webkitdirectory]")[0].get_attribute("value"))
+    find(window, "#uploading button")[1].click()
+    wait_until(lambda: "It scored 4.00" in text(window, "#state"))
+    window.get(f"{live.url}submissions")
+    assert browser.texts(window, "#submissions a") == ["mine.zip", f"{MARKUP}.py"]
+    assert (
+        live.tokens["cy"] in window.page_source,
+        window.execute_script("return document.cookie"),
+    ) == (False, "")
+    assert fits(window)
+    find(window, "form.note button")[0].click()
+    wait_until(lambda: "Your token" in text(window, "#send"))
+
+
+def test_the_standings_renew_themselves_and_keep_the_reader_s_place(live, window):
+    live.prepare().start()
+    for words in (0, 2):
+        live.play("cy", solver(words))
+    window.get(live.url)
+    find(window, "[name=token]")[0].send_keys("half typed")
+    find(window, "th[data-column=entry] button")[0].send_keys(Keys.ENTER)
+    live.play("bo", solver(1))
+    live.play("ann", solver(0))
+    wait_until(lambda: PEOPLE["ann"] in text(window, "#leaderboard"))
+    assert browser.texts(window, "td[data-column=entry]") == [
+        PEOPLE[its] for its in ("cy", "ann", "bo")
+    ]
+    assert window.switch_to.active_element.text == "entry"
+    assert find(window, "[name=token]")[0].get_attribute("value") == "half typed"
+    assert browser.texts(window, "#leaders bdi") == [PEOPLE[its] for its in ("cy", "bo", "ann")]
+    assert [path.get_attribute("d").count("V") for path in find(window, "#leaders g path")] == [
+        0,
+        0,
+        1,
+    ]
+    assert fits(window)
+    live.stop()
+    wait_until(lambda: find(window, "#offline")[0].is_displayed())
