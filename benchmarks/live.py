@@ -78,7 +78,7 @@ class Server:
 
     @contextlib.contextmanager
     def read_by(self, readers: int) -> Iterator[list[float]]:
-        """Readers who ask again at once. They share the web's core. Gives their waits at the end."""
+        """Readers on the web's core, who ask again at once. At the end it gives their waits."""
         waits: list[float] = []
         with multiprocessing.Manager() as shared, ProcessPoolExecutor(1) as pool:
             stop = shared.Event()
@@ -142,19 +142,19 @@ def slowest(waits: list[float]) -> float:
 
 
 def waits(server: Server) -> None:
-    found = {}
-    for readers in (1, READERS):
+    def slowest_with(readers: int) -> tuple[float, float]:
         uploads, look_ups = [], []
         with server.read_by(readers) as reads:
-            for _ in range(40):
+            for _ in range(60):
                 uploads.append(common.seconds(lambda: look_ups.append(server.send(QUICK))))
                 time.sleep(0.2)
             server.result(look_ups[-1])
-        found[readers] = slowest(reads), slowest(uploads)
-    for what, alone, crowded in zip(("reads", "uploads"), *found.values(), strict=True):
-        print(
-            f"95% of {what} take under {crowded:.3f} s with {READERS} readers: {crowded / alone:.1f}x that with one"
-        )
+        return slowest(reads), slowest(uploads)
+
+    found = zip(("reads", "uploads"), slowest_with(1), slowest_with(READERS), strict=True)
+    for what, alone, crowded in found:
+        print(f"With {READERS} readers, 95% of {what} take under {crowded:.3f} s:")
+        print(f"  {crowded / alone:.1f}x that with one reader")
 
 
 def results(server: Server) -> None:
@@ -191,9 +191,8 @@ def charges(server: Server) -> None:
 
     for name, code in TIMED.items():
         ratios = [charge(code, READERS) / charge(code, 0) for _ in range(ROUNDS)]
-        print(
-            f"With {READERS} readers, an entry that {name} is charged {median_and_range(ratios)} as much as with none"
-        )
+        print(f"With {READERS} readers, an entry that {name} is charged")
+        print(f"  {median_and_range(ratios)} as much as with none")
 
 
 if __name__ == "__main__":

@@ -204,7 +204,7 @@ class Standings:
             if len(machines) > 1:
                 each = "; ".join(sorted(machines))
                 warnings.append(f"Times come from unlike machines, and may be unfair: {each}.")
-        if unsettled := self._uncertainty.unsettled:
+        if unsettled := self._uncertainty.unsettled():
             warnings.append(self._about_unsettled(unsettled))
         if self._uncertainty.widened_by_waits:
             warnings.append(

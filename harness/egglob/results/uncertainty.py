@@ -1,5 +1,7 @@
 """Find how sure each rank is, by drawing the puzzles and the clock's errors again."""
 
+import functools
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -36,8 +38,8 @@ class Uncertainty:
     #: winner, about everyone.
     intervals: pd.DataFrame
     lead: Lead | None
-    #: Entries whose place on the podium hangs on their having played in different heats.
-    unsettled: list[str]
+    #: Finds the entries whose place on the podium hangs on their having played in different heats.
+    unsettled: Callable[[], list[str]]
     widened_by_waits: bool
 
 
@@ -47,7 +49,8 @@ def uncertainty_of(totals: pd.DataFrame, rows: pd.DataFrame) -> Uncertainty:
         {"best_rank": 1, "worst_rank": len(names), "too_close": names.index < len(names) - 1},
         index=names.index,
     )
-    lead, unsettled, widened = None, [], False
+    lead, widened = None, False
+    unsettled: Callable[[], list[str]] = list
     scores = rows.pivot(index=["run", "puzzle"], columns="entry", values="score")[names].to_numpy()
     if len(names) > 1 and len(scores) >= FEWEST_PUZZLES:
         within, between = _clock_errors(rows, list(names))
@@ -63,15 +66,19 @@ def uncertainty_of(totals: pd.DataFrame, rows: pd.DataFrame) -> Uncertainty:
         if lead := _lead(ranks, places):
             too_close[(places == 1).sum() - 1] = not lead.is_sure
         intervals["too_close"] = too_close
-        if (hanging := _hanging_on_drift(as_if_in_one_heat, between)).any():
-            # A replay parts them from their present company, so it takes in all who are that close.
-            _, if_parted = _clock_errors(
-                rows.assign(sitting=rows["entry"], heat=rows["entry"]), list(names)
-            )
-            hanging |= _hanging_on_drift(as_if_in_one_heat, if_parted)
-            unsettled = list(names[hanging])[:_MOST_NAMED]
+        unsettled = functools.partial(_unsettled, rows, names, as_if_in_one_heat, between)
     types = {"best_rank": "Int64", "worst_rank": "Int64", "too_close": "boolean"}
     return Uncertainty(intervals.astype(types), lead, unsettled, widened)
+
+
+def _unsettled(
+    rows: pd.DataFrame, names: "pd.Series[str]", steady: np.ndarray, between: np.ndarray
+) -> list[str]:
+    if (hanging := _hanging_on_drift(steady, between)).any():
+        # A replay parts them from their present company, so it takes in all who are that close.
+        apart = rows.assign(sitting=rows["entry"], heat=rows["entry"])
+        hanging |= _hanging_on_drift(steady, _clock_errors(apart, list(names))[1])
+    return list(names[hanging])[:_MOST_NAMED]
 
 
 def _ranks(redrawn: np.ndarray) -> np.ndarray:

@@ -71,12 +71,14 @@ def serve(
 def _listening(host: str, port: int) -> socket.socket:
     try:
         family, *_, address = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]
-        return socket.create_server(address, family=family, backlog=1024)
+        listener = socket.create_server(address, family=family, backlog=1024)
     except (OSError, UnicodeError) as error:
         cause = getattr(error, "strerror", None) or error
         raise InputError(
             f"can't listen on {host} at port {port}: {cause}; see --host and --port"
         ) from None
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # or a body waits 40 ms
+    return listener
 
 
 def _page_of(listener: socket.socket) -> str:
