@@ -8,6 +8,7 @@ import re
 import signal
 import sqlite3
 import sys
+from datetime import UTC, datetime
 from pathlib import Path
 
 import httpx
@@ -54,17 +55,22 @@ class Live:
 
     def __init__(self, arena):
         self.arena, self.folder = arena, arena.folder / "runs/contest"
+        self.people = {}
         self.process, self.http = None, httpx.Client(trust_env=False, timeout=30)
 
     def prepare(self, people=PEOPLE, **keys):
         self.arena.write(
             "class.csv", "id,name\n" + "".join(f"{i},{n}\n" for i, n in people.items())
         )
+        self.people = people
         rules = {"ms_per_point": 10**9, "penalty": 10} | keys.pop("rules", {})
         usual = {"sequences": SEQUENCES, "closes": SOON, "roster": "class.csv", "entries": None}
         self.arena.contest(rules=rules, **usual | keys)
         self.tokens = dict(egglob.invite("contest.yaml")[["id", "token"]].to_numpy())
         return self
+
+    def close_now(self):
+        self.edit(closes=datetime.now(UTC).isoformat())
 
     def edit(self, **keys):
         contest = yaml.safe_load(Path("contest.yaml").read_text()) | keys
@@ -142,9 +148,9 @@ class Live:
 
     def board(self, column="word_points"):
         rows = self.http.get("api/leaderboard").json()
-        return {
-            row["id"] or row["entry"]: row.get(column) for row in rows if row["status"] != "missing"
-        }
+        ids = {name: its_id for its_id, name in self.people.items()}
+        senders = (row for row in rows if row["status"] != "missing")
+        return {ids.get(row["entry"], row["entry"]): row.get(column) for row in senders}
 
     def rows(self, query):
         with contextlib.closing(sqlite3.connect(self.folder / "results.sqlite")) as database:

@@ -62,12 +62,11 @@ class Judged:
 
 
 class View:
-    def __init__(self, standings: Standings, has_closed: bool | None = None) -> None:
-        """A server says whether it `has_closed`, since an extension may not be stored yet."""
+    def __init__(self, standings: Standings, now: datetime | None = None) -> None:
+        """A server gives an earlier `now`, until its queue is finished and its final played."""
         [run] = standings.runs
         self._run, self._standings, self._competitors = run, standings, standings.competitors
-        if has_closed is None:
-            has_closed = run.closes is not None and run.closes <= datetime.now(UTC)
+        has_closed = run.closes is not None and run.closes <= (now or datetime.now(UTC))
         stage = standings.stage_of(run)
         self._real_names = {shown: name for name, shown in self._competitors.shown_names.items()}
 
@@ -136,11 +135,10 @@ class View:
         # Heats are formed in the order of the files' names.
         return results.assign(heat=None) if self.anonymous else results
 
-    def standings_table(self, only_senders: bool = False) -> Display:
-        table = self.leaderboard
-        return display_standings(
-            table[table["status"] != "missing"] if only_senders else table, self._standings
-        )
+    def standings_table(self, leaderboard: pd.DataFrame | None = None) -> Display:
+        """Of the whole leaderboard, or of a part of it."""
+        table = self.leaderboard if leaderboard is None else leaderboard
+        return display_standings(table, self._standings)
 
     def breakdown(self, by: Literal["size", "sequence"]) -> pd.DataFrame:
         return self._standings.breakdown(by, lumped=self.secret if by == "size" else ())
@@ -153,9 +151,9 @@ class View:
         """For each entry and secret sequence, its score and its failures by verdict."""
         return self.leaderboard[["entry"]].merge(self._secret_totals(self._standings.all_rows))
 
-    def called(self, name: str) -> str:
-        """What the view calls a competitor. It is for their own eyes."""
-        return self._competitors.shown_names[name]
+    def own_rows(self) -> dict[str, Row]:
+        """Each competitor's row of the leaderboard, by their name. It is for their own eyes."""
+        return {self._real_names[row["entry"]]: row for row in records(self.leaderboard)}
 
     def judged(self, version: int) -> Judged:
         rows = self._rows_of([version])

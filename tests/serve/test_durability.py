@@ -11,7 +11,7 @@ import httpx
 import psutil
 
 import egglob
-from helpers import PAST, wait_until
+from helpers import wait_until
 from live import solver
 
 KILLS = 50
@@ -61,7 +61,7 @@ def test_fifty_kills_at_random_moments(live):
         == [(2 * done,)]
     )
 
-    live.edit(closes=PAST)
+    live.close_now()
     wait_until(lambda: live.rows("SELECT in_final FROM contest") == [(1,)])
     live.stop(signal.SIGKILL)
     live.start(port=live.port)
@@ -85,7 +85,7 @@ def test_a_full_disk_refuses_what_it_can_not_store_and_keeps_the_rest(live):
     wait_until(lambda: "The queue is kept" in live.log)
     assert (live.board(), live.look("bo", queued)["state"]) == ({"ann": 2}, "queued")
     allow(resource.RLIM_INFINITY)
-    assert live.wait("bo", queued)["rank"] == 1
+    assert live.wait("bo", queued)["standing"]["rank"] == 1
     assert live.play("cy", solver())["counts"]
     assert live.rows("SELECT count(*) FROM uploads") == [(3,)]
 

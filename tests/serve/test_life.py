@@ -15,6 +15,9 @@ import yaml
 import egglob
 from egglob.contest.entries import read_entry
 from egglob.games.registry import game_named
+from egglob.judging.contest import RunOptions, hold_contest
+from egglob.output.files import zipped
+from egglob.serve.holding import plan_for
 from egglob.tools import submitting
 from helpers import (
     CATS,
@@ -28,7 +31,7 @@ from helpers import (
     started,
     wait_until,
 )
-from live import DAILY, FINAL, PEOPLE, solver
+from live import DAILY, FINAL, PEOPLE, SEQUENCES, solver
 from manual import blocks, follow, text_of
 
 pytestmark = blank_charts
@@ -58,9 +61,8 @@ def test_the_whole_life_of_a_contest(live, arena, monkeypatch):
         live.find_page()
         monkeypatch.setenv("EGGLOB_SERVER", live.url)
         said = command("submit", "mine", "--token", live.tokens["ann"], "--wait").stdout
-        assert (
-            "On the secret puzzles of daily: 2.00\n\nScore: 4.00. Failures: 0. You are 1st." in said
-        )
+        assert "On the secret puzzles of daily: 2.00\n\nScore: 4.00. Failures: 0." in said
+        assert "You are 1st as Ann Åberg, with 4.00." in said
         monkeypatch.setenv("EGGLOB_TOKEN", live.tokens["bo"])
         first = json_output("submit", "one.py", "--wait")
         assert first["sha256"] == hashlib.sha256(Path("one.py").read_bytes()).hexdigest()
@@ -69,6 +71,7 @@ def test_the_whole_life_of_a_contest(live, arena, monkeypatch):
         shows = egglob.submit("shows.tar.gz", token=live.tokens["cy"], wait=True)
         assert (shows["failures"], shows["secret"][0]["failures"]) == (2, {"crash": 1})
         assert live.board() == {"ann": 4, "bo": 2, "cy": 0}
+        assert set(live.board("id").values()) == {""}
         assert (
             live.http.get(f"api/submissions/{first['id']}", headers=live.as_("cy")).status_code
             == 404
@@ -126,11 +129,21 @@ def test_the_manual_s_steps(live, arena, monkeypatch):
     steps = blocks(text_of("live.md", "For a competitor"), "sh")[0]
     steps = re.sub(r"https://\S+", live.url, steps).replace("YOUR_TOKEN", token)
     assert "You are 1st" in follow(steps)
+    assert "\nEGG\n" in Path("public/dictionaries/english.txt").read_text()
 
 
 def test_inviting(live, arena):
     live.prepare()
     assert list(live.tokens) == list(PEOPLE)
+    for reading in (
+        "leaderboard",
+        "results",
+        "report --anonymous",
+        "report --named",
+        "feedback --out f",
+    ):
+        output(*reading.split(), live.folder)
+    assert "Bo" in output("leaderboard", live.folder, "--format", "gradebook")
     live.edit(sequences=[{"name": "other", "puzzles": [CATS]}])  # nothing has been played yet
     live.start()
     arena.write("class.csv", "id,name\nann,Ann\nbo,Bo\ndi,Di")
@@ -169,13 +182,14 @@ def test_the_server_follows_the_run_s_anonymity(live):
     [
         ({"roster": None, "entries": ["builtin:as-dealt"]}, [], "needs to know who may take part"),
         ({"opens": SOON, "closes": PAST}, [], "`opens` must come before `closes`"),
+        ({"entries": ["builtin:as-dealt"]}, [], "'as-dealt' is also someone on the roster"),
         ({"submissions_per_day": 0}, [], "submissions_per_day"),
         ({}, ["--host", "192.0.2.1"], "can't listen on 192.0.2.1"),
         ({}, ["--sandbox", "required"], "entries must be confined"),
     ],
 )
 def test_it_refuses_to_start(live, keys, options, cause):
-    live.prepare().edit(**keys)
+    live.prepare({"a": "as-dealt"}).edit(**keys)
     live.launch(*options, patches={"execution.sandbox.policy._landlock_version": int})
     live.process.join(30)
     assert (live.process.exitcode, cause in live.log) == (2, True), live.log
@@ -192,7 +206,7 @@ def test_the_demo_gives_a_link_and_a_token(live, arena):
         steps = wait_until(lambda: re.search(r"(?s)try:\n(.*--wait)", live.log))[1]
         assert "You are" in follow(steps)
         live.find_page()
-        assert set(live.board()) == {"guest", "reference", "greedy", "plain-search"}
+        assert set(live.board()) == {"Guest", "reference", "greedy", "plain-search"}
 
 
 @pytest.mark.parametrize(
@@ -200,6 +214,7 @@ def test_the_demo_gives_a_link_and_a_token(live, arena):
     [
         {"a.c": "A", "lib/b.c": "B", "tests/big.c": "secret", ".git/config": "secret"},
         {"src/a.c": "A", "build/a.o": "secret"},
+        {"hw.zip": zipped({"a.c": b"A"})},
         {"hw/entry.yaml": "exclude: ['*.yaml', old.c]\nkeep: [hw/tests]", "hw/a.c": "A"}
         | {"hw/old.c": "secret", "hw/tests/t.c": "T", "data.txt": "D"},
     ],
@@ -224,7 +239,7 @@ def test_what_submit_says_when_it_can_not(live, arena):
     for change, cause in [
         ({}, "the contest opens at 2999"),
         ({"token": "egg_0"}, "this token is unknown"),
-        ({"token": "é"}, "--token or EGGLOB_TOKEN"),
+        ({"token": "é"}, "this one has 'é'"),
         ({"server": "localhost:8000"}, "from http:// or https://"),
         ({"server": f"{live.url}submissions"}, "give the address of the contest's page"),
     ]:
@@ -234,3 +249,48 @@ def test_what_submit_says_when_it_can_not(live, arena):
     live.stop()
     with pytest.raises(egglob.JudgeError, match="can't reach"):
         egglob.submit("a.py", **good)
+
+
+def test_only_a_live_contest_may_have_no_entries(live):
+    live.prepare()
+    assert egglob.run("contest.yaml").leaderboard().status.tolist() == ["missing"] * 3
+    with pytest.raises(egglob.InputError, match="`entries` is missing"):
+        egglob.run("contest.yaml", "elsewhere")
+
+
+def test_a_mistyped_close_shows_nothing_secret_and_nor_does_a_contest_that_reopens(live):
+    live.prepare().start()
+    own = live.play("ann", solver())["id"]
+    live.edit(closes=PAST)
+    wait_until(lambda: "still to come" in live.http.get("").text)
+    assert "`closes` lies before the last submission" in live.log
+    assert (DAILY in everything(live, "ann", [own]), live.board()) == (False, {"ann": 2})
+    egglob.run("contest.yaml")
+    wait_until(lambda: FINAL in everything(live, "ann", []))
+
+    again = [*SEQUENCES[:1], {"name": "daily", "puzzles": [new := DAILY[::-1]]}]
+    live.stop()
+    assert "These are its results" in live.start().http.get("").text
+    with live.paused():  # so the server has yet to hear of it
+        live.edit(closes=SOON, sequences=again)
+        hold_contest(
+            plan_for(live.folder, Path("contest.yaml")), live.folder, RunOptions(amend="More")
+        )
+        assert new not in everything(live, "ann", [own])
+        live.edit(rulings=["a mistake"])
+    wait_until(lambda: "The contest closes in" in live.http.get("").text)
+    assert new not in everything(live, "ann", [own])
+
+
+def test_results_wait_for_the_final_and_a_change_of_the_file_does_not(live, arena):
+    slow = solver(more=f"time.sleep(60 * (bytes(puzzle) != b'{CATS}'))")
+    arena.write("slow.py", slow)
+    sequences = [SEQUENCES[0], SEQUENCES[2]]
+    live.prepare(entries=["slow.py"], sequences=sequences, rules={"time_limit_s": 100}).start()
+    live.play("ann", solver())
+    live.stop()
+    live.close_now()
+    assert "still to come" in live.start().http.get("").text
+    assert FINAL not in everything(live, "ann", [])
+    live.edit(name="Renamed")
+    wait_until(lambda: live.rows("SELECT name FROM contest") == [("Renamed",)])

@@ -60,7 +60,8 @@ def test_a_competitor_takes_part_by_keyboard_on_a_phone(live, arena, window):
         tab_to(window, "#uploading button")
         press(window, Keys.ENTER)
         wait_until(lambda: "queued, 1st in line" in text(window, "#state"))
-    wait_until(lambda: "It scored -20.00, and you are 1st" in text(window, "#state"))
+    wait_until(lambda: "It scored -20.00" in text(window, "#state"))
+    assert "You are 1st, with -20.00 points" in text(window, "#feedback")
     assert MARKUP in text(window, "#failures")
     assert "ZeroDivisionError" in text(window, "#failures")
     assert (find(window, "img, i"), fits(window)) == ([], True)
@@ -81,6 +82,8 @@ def test_a_competitor_takes_part_by_keyboard_on_a_phone(live, arena, window):
         window.execute_script("return document.cookie"),
     ) == (False, "")
     assert fits(window)
+    window.get(live.url)
+    assert PEOPLE["cy"] in text(window, "tr[aria-current]")
     find(window, "form.note button")[0].click()
     wait_until(lambda: "Your token" in text(window, "#send"))
 

@@ -8,8 +8,9 @@ import pytest
 import egglob
 from egglob.judging.contest import RunOptions, hold_contest
 from egglob.serve.holding import plan_for
+from egglob.serve.turns import Turns
 from helpers import PAST, c_entry, needs_compiler_for, wait_until
-from live import solver
+from live import PEOPLE, solver
 
 SLOW = solver(more="time.sleep(60)")
 
@@ -48,6 +49,7 @@ def test_the_latest_that_builds_counts_and_only_that_is_spent(live):
     for name, code, cause in [
         ("a.py", "print('on loading')\n1 / 0", "on loading"),
         ("a.zip", "no archive", "a.zip: this archive is damaged"),
+        ("builtin:reference", "", "an entry is a folder"),
         ("a.docx", "", "a.docx: an entry is a folder, or a file ending in"),
     ]:
         assert cause in live.play("ann", code, name)["build_log"]
@@ -72,9 +74,10 @@ def test_the_judge_s_own_failure_is_not_spent_and_is_tried_again(live, arena):
     live.prepare(submissions_per_day=1).start(environment={"PATH": str(arena.folder / "bin")})
     failed = [live.play("ann", c_entry("return 0;"), "a.c") for _ in range(2)]
     assert ([its["outcome"] for its in failed], live.board()) == (["judge_error"] * 2, {})
+    live.play("ann", "(")
     live.stop()
     live.start()
-    wait_until(lambda: live.board() == {"ann": 0})
+    wait_until(lambda: live.board("status") == {"ann": "finished"})
     assert [live.look("ann", its["id"])["outcome"] for its in failed] == ["judge_error", "ok"]
 
 
@@ -83,7 +86,7 @@ def test_a_ruling_does_not_wait_for_a_slow_entry_and_a_mistake_stops_nothing(liv
     live.play("ann", solver())
     live.edit(rulings=[{"disqualify": "nobody", "reason": "Copied"}])
     wait_until(lambda: "there is no entry 'nobody'" in live.log)
-    assert live.play("cy", solver(2))["rank"] == 1
+    assert live.play("cy", solver(2))["standing"]["rank"] == 1
     slow = live.send("bo", SLOW)
     live.wait("bo", slow, "playing")
     live.edit(rulings=[{"disqualify": "cy", "reason": "Copied"}])
@@ -96,7 +99,7 @@ def test_an_amendment_is_made_by_run_while_the_server_goes_on(live):
     first = live.play("ann", solver())["id"]
     live.edit(sequences=[{"name": "longer", "secret": False, "puzzles": ["CATS" * 4] * 3}])
     wait_until(lambda: "--amend" in live.log)
-    assert live.play("bo", solver(2))["rank"] == 1
+    assert live.play("bo", solver(2))["standing"]["rank"] == 1
     egglob.run("contest.yaml", amend="More puzzles")
     wait_until(lambda: live.board() == {"bo": 6, "ann": 3})
     assert len(live.look("ann", first)["results"]) == 3
@@ -136,3 +139,43 @@ def test_it_plays_on_a_cluster(live):
         assert [live.wait(*one)["failures"] for one in sent] == [0, 0]
         assert live.rows("SELECT count(*) FROM sittings") == [(1,)]
         live.stop()
+
+
+def test_code_that_is_sent_again_keeps_its_results(live):
+    live.prepare().start()
+    first, _, again = (live.play("ann", solver(words)) for words in (1, 2, 1))
+    assert (again["results"], again["counts"], live.board()) == (first["results"], True, {"ann": 2})
+    assert live.rows("SELECT count(*) FROM plays") == [(4,)]
+
+
+def _fails_for_ann(turns, upload, read=Turns._entry_of):
+    if upload.sender == PEOPLE["ann"]:
+        raise egglob.JudgeError("it always fails")
+    return read(turns, upload)
+
+
+def test_an_upload_at_which_the_judge_always_fails_holds_up_nobody_and_no_final(live):
+    patches = {"serve.judge.TRIES": 3, "serve.judge.AFTER_TROUBLE_S": 0}
+    live.prepare().start(
+        "--jobs", "2", patches=patches | {"serve.turns.Turns._entry_of": _fails_for_ann}
+    )
+    with live.paused():
+        sent = [(who, live.send(who, solver())) for who in ("ann", "bo")]
+    assert [live.wait(*one)["outcome"] for one in sent] == ["judge_error", "ok"]
+    live.close_now()
+    wait_until(lambda: live.board() == {"bo": 1})
+
+
+def test_one_who_is_back_on_the_roster_at_the_close_has_their_turn(live, arena):
+    live.prepare().start()
+    roster = (arena.folder / "class.csv").read_text()
+    with live.paused():
+        live.send("ann", solver())
+        arena.write("class.csv", "id,name\nbo,Bo")
+    wait_until(
+        lambda: live.http.get("api/submissions/1", headers=live.as_("ann")).status_code == 401
+    )
+    with live.paused():
+        arena.write("class.csv", roster)
+        live.close_now()
+    wait_until(lambda: live.board() == {"ann": 1})

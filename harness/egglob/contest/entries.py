@@ -98,14 +98,10 @@ def files_of(path: Path) -> Mapping[str, bytes]:
         return {copy.name: read_bytes(copy, limits.ENTRY_BYTES)} if copy.is_file() else {}
 
 
-def files_to_send(folder: Path) -> dict[str, bytes]:
-    tree = FileTree(folder)
-    own = _settings_of(tree).read_as(EntryFile)
-    return tree.to_send(own.exclude, own.keep)
-
-
-def _settings_of(tree: FileTree) -> YamlFile:
-    return YamlFile(tree.path / SETTINGS, text_of(tree.settings(), tree.path / SETTINGS))
+def to_send(folder: Path) -> dict[str, bytes] | Path:
+    """The files of which an archive is this same entry; or the archive in it that is the entry."""
+    tree, _, own, *_ = _unpacked(folder, _NOTHING, solver_functions())
+    return tree.to_send(own.exclude, own.keep) if tree.path == folder else tree.path
 
 
 def _is_tree(path: Path) -> bool:
@@ -122,7 +118,7 @@ class _Unpacked(NamedTuple):
 
 def _unpacked(path: Path, given: EntrySettings, functions: Sequence[str]) -> _Unpacked:
     tree = FileTree(path)
-    document = _settings_of(tree)
+    document = YamlFile(path / SETTINGS, text_of(tree.settings(), path / SETTINGS))
     own = document.read_as(EntryFile)
     patterns = [*own.exclude, *given.exclude], [*own.keep, *given.keep]
     files = tree.files(*patterns)

@@ -12,7 +12,9 @@ from egglob.contest.entries import bare_name, files_of
 from egglob.contest.matching import may_be_entry
 from egglob.contest.roster import Roster
 from egglob.contest.submissions import Submission
+from egglob.errors import InputError
 from egglob.execution.build.languages import language_of
+from egglob.inputs import bundled
 from egglob.inputs.ids import people_in
 from egglob.output.escaping import listed
 
@@ -25,11 +27,11 @@ def by_person(
     submissions: Sequence[Submission],
     roster: Roster,
     closes: datetime | None,
-    uploaded: Collection[str],
+    uploaded: Collection[str] | None,
 ) -> list[Submission]:
     """Keep one submission for each person, under their name, and the organiser's own entries.
 
-    Those who have `uploaded` an entry to the server keep none.
+    In a live contest nobody is missed, and those who have `uploaded` an entry keep none.
     """
     sent: dict[str, list[Delivery]] = defaultdict(list)
     others, ids = [], roster.ids
@@ -48,11 +50,13 @@ def by_person(
             whom = " and ".join(f"{name} ({ids[name]})" for name in owners)
             problem = "%s is left out, since its name fits %s; rename it"
             log.warning(problem, submission.path, whom or "nobody on the roster")
-    for name in sorted(sent.keys() & uploaded):
-        log.warning("for %s, the upload counts, and not %s", name, sent[name][0].submission.path)
-    chosen = {name: _counting(name, its) for name, its in sent.items() if name not in uploaded}
+    for name in sorted(sent.keys() & set(uploaded or ())):
+        log.warning(
+            "for %s, the upload counts, and not %s", name, sent.pop(name)[0].submission.path
+        )
+    chosen = {name: _counting(name, its) for name, its in sent.items()}
     late = [name for name, its in chosen.items() if its.is_late or name in roster.late]
-    missing = [name for name in ids if name not in sent and name not in uploaded]
+    missing = [name for name in ids if name not in sent and uploaded is None]
     for heading, names in (("no submission from", missing), ("marked late:", late)):
         if names:
             log.warning("%s %s", heading, listed(f"{name} ({ids[name]})" for name in names))
@@ -62,7 +66,11 @@ def by_person(
 def _owners(submission: Submission, ids: Mapping[str, str]) -> list[str]:
     if given := submission.section.name:
         return [name for name, its_id in ids.items() if given in (name, its_id)]
-    return [] if submission.is_builtin else people_in(bare_name(submission.path), ids)
+    if not submission.is_builtin:
+        return people_in(bare_name(submission.path), ids)
+    if (name := submission.section.path.removeprefix(bundled.PREFIX)) in ids:
+        raise InputError(f"{name!r} is also someone on the roster; give that entry a `name`")
+    return []
 
 
 def _counting(name: str, versions: list[Delivery]) -> Delivery:

@@ -43,6 +43,7 @@ class FromTheRun:
 
     names: Mapping[str, str] = field(default_factory=dict)  # with their ids
     uploads: Mapping[str, Entry] = field(default_factory=dict)  # that count, by case-folded id
+    is_live: bool = False  # so people may yet send their own entries
 
 
 @dataclass(frozen=True, slots=True)
@@ -101,7 +102,7 @@ class Planner:
         closes = self._contest.closes
         has_closed = closes is not None and closes <= datetime.now(UTC)
         roster = self._roster() if with_entries else None
-        entries = self._entries(roster, run.uploads) if with_entries else ()
+        entries = self._entries(roster, run) if with_entries else ()
         plan = Plan(
             name=self._name,
             game=self._game.name,
@@ -134,10 +135,12 @@ class Planner:
                 return read_roster(self._folder.locate(section.file), section, self._name)
         return None
 
-    def _entries(self, roster: Roster | None, uploads: Mapping[str, Entry]) -> tuple[Entry, ...]:
+    def _entries(self, roster: Roster | None, run: FromTheRun) -> tuple[Entry, ...]:
         with self._file.noting("entries"):
-            if self._is_whole and not (self._contest.entries or self._contest.roster):
-                raise InputError("`entries` is missing or empty; a live contest needs a `roster`")
+            if self._is_whole and not (self._contest.entries or run.is_live):
+                raise InputError(
+                    "`entries` is missing or empty; only `invite` and `serve` need none"
+                )
         submissions = self.submissions()
         self._folder.private.update(
             one.place for one in submissions if not (one.is_builtin or one.is_stray_link)
@@ -145,13 +148,16 @@ class Planner:
         uploaded = {
             name: replace(entry, name=name)
             for name, its_id in (roster.ids if roster else {}).items()
-            if (entry := uploads.get(its_id.casefold()))
+            if (entry := run.uploads.get(its_id.casefold()))
         }
         if roster and self._contest.entries:
             with self._file.noting("entries"):
-                submissions = by_person(submissions, roster, self._contest.closes, uploaded)
+                submissions = by_person(
+                    submissions, roster, self._contest.closes, uploaded if run.is_live else None
+                )
             submissions = within_limit(submissions, self._file, limits.ENTRIES, "entries")
-        return (*read_submissions(submissions, self._game, self._file), *uploaded.values())
+        entries = read_submissions(submissions, self._game, self._file)
+        return (*(entry for entry in entries if entry.name not in uploaded), *uploaded.values())
 
     def _sequences(self) -> tuple[PuzzleSequence, ...]:
         """Make the sequences. The puzzles are counted against the limit before any is rolled."""

@@ -169,6 +169,10 @@ class Game(ABC):
         """The files that those settings name, by their paths."""
         return {}
 
+    def bundled_files_of(self, puzzle: Puzzle) -> dict[str, bytes]:
+        """Copies of what they name that comes with the game, for a competitor to read."""
+        return {}
+
     @abstractmethod
     def generate(self, count: int, sizes: Sequence[int], seed: int, settings: Any) -> list[str]:
         """Roll grids. What a seed gives must never change."""

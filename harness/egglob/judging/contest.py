@@ -2,7 +2,7 @@
 
 import contextlib
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from textwrap import indent
@@ -17,7 +17,7 @@ from egglob.judging.heat import Heat
 from egglob.judging.line_up import ToPlay, line_up
 from egglob.judging.local import local_cores
 from egglob.judging.scheduler import Place, play_all
-from egglob.model import Attempt, Entry, Plan, PuzzleSequence
+from egglob.model import Attempt, Entry, Plan
 from egglob.output.escaping import listed
 from egglob.results.lookalikes import lookalikes
 from egglob.results.record import ruling_changes
@@ -42,6 +42,7 @@ class RunOptions:
     replay: Sequence[str] = ()
     amend: str | None = None  # the reason for accepting other puzzles or rules
     rebuild: bool = True  # whether what did not build is tried again
+    should_stop: Callable[[], bool] = lambda: False  # asked every second or so
 
 
 def default_folder(contest: Path) -> Path:
@@ -62,13 +63,11 @@ def hold_contest(plan: Plan, folder: Path, options: RunOptions) -> Standings:
     ):
         tell_of(store.updated, options.amend)
         _list_refusals(plan)
-
-        def must_play(entry: Entry, sequence: PuzzleSequence) -> bool:
-            is_given_up = not options.rebuild and store.is_unbuilt(entry, sequence)
-            return bool(store.why_to_play(entry, sequence)) and not is_given_up
-
-        wanted = [ToPlay(one, [e for e in others if must_play(e, one)], again) for one in plan.due]
-        play_wanted(plan, wanted, place, Recorder(store.writer), options.heat_size)
+        wanted = [
+            ToPlay(one, [e for e in others if store.must_play(e, one, options.rebuild)], again)
+            for one in plan.due
+        ]
+        play_wanted(plan, wanted, place, Recorder(store.writer), options)
         standings = Standings([StoredRun(folder)], nouns=plan.nouns)
         note_places(store.database, standings.places)
     for sentence in lookalikes(plan.entries, standings.all_rows):
@@ -80,7 +79,7 @@ def hold_contest(plan: Plan, folder: Path, options: RunOptions) -> Standings:
 
 
 def play_wanted(
-    plan: Plan, wanted: list[ToPlay], place: Place, keeper: Keeper, heat_size: int | None
+    plan: Plan, wanted: list[ToPlay], place: Place, keeper: Keeper, options: RunOptions
 ) -> None:
     turns = sum(
         (len(its.entries) + len(its.together)) * len(its.sequence.puzzles) for its in wanted
@@ -89,8 +88,10 @@ def play_wanted(
     capacity = place.capacity() if turns else Capacity(0, 0)  # a cluster waits for a worker to tell
     # So that no trace that a secret puzzle leaves on a machine can reach a public log.
     rounds = ([its for its in wanted if its.sequence.secret == secret] for secret in (False, True))
-    heats = [line_up(plan, its, place.slots(), capacity, heat_size) for its in rounds if its]
-    play_all([heat for its in heats for heat in its], place, keeper, done)
+    heats = [
+        line_up(plan, its, place.slots(), capacity, options.heat_size) for its in rounds if its
+    ]
+    play_all([heat for its in heats for heat in its], place, keeper, done, options.should_stop)
 
 
 def entries_to_replay(plan: Plan, folder: Path, options: RunOptions) -> list[Entry]:

@@ -47,8 +47,9 @@ def play_all(
     place: Place,
     keeper: Keeper,
     already_done: int = 0,
-    cancel: threading.Event | None = None,
+    should_stop: Callable[[], bool] = lambda: False,
 ) -> None:
+    """`should_stop` is asked every second or so, and makes this raise StoppedError."""
     collector, stop = Collector(heats, keeper, already_done, place.gaps_told), threading.Event()
     waiting = deque(heats)
     running: dict[Future[str], tuple[Heat, int]] = {}  # with the slots at its start
@@ -58,7 +59,7 @@ def play_all(
     pool = ThreadPoolExecutor(most_at_once + 1)
     try:
         while waiting or running:
-            if cancel and cancel.is_set():
+            if should_stop():
                 raise StoppedError
             slots = min(place.slots(), most_at_once)
             while waiting and len(running) < slots:
@@ -94,12 +95,12 @@ def play_alone(
     heat: Heat,
     place: Place,
     is_last: Callable[[Attempt], bool] = lambda _: False,
-    cancel: threading.Event | None = None,
+    should_stop: Callable[[], bool] = lambda: False,
 ) -> list[Attempt]:
     """Play a heat of one entry, to its end or to the first attempt that `is_last`."""
     keeper = _UpTo(is_last)
     with contextlib.suppress(_EnoughError):
-        play_all([heat], place, keeper, cancel=cancel)
+        play_all([heat], place, keeper, should_stop=should_stop)
     return keeper.attempts
 
 

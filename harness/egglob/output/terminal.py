@@ -1,10 +1,9 @@
 """Data goes to standard output; everything else goes to standard error."""
 
-import functools
 import io
-import itertools
 import logging
 import sys
+from collections import deque
 from typing import TextIO
 
 from egglob.output.escaping import inert
@@ -42,9 +41,15 @@ def log_to(stream: TextIO) -> None:
 
 def skip_repeats() -> None:
     """Drop a note that is among the latest hundred, since a server does the same things often."""
-    count_of = functools.lru_cache(100)(lambda _: itertools.count())
+    latest: deque[str] = deque(maxlen=100)
+
+    def is_new(record: logging.LogRecord) -> bool:
+        was_said = record.getMessage() in latest
+        latest.append(record.getMessage())
+        return not was_said
+
     for handler in logging.getLogger("egglob").handlers:
-        handler.addFilter(lambda record: next(count_of(record.getMessage())) == 0)
+        handler.addFilter(is_new)
 
 
 class _Notes(logging.Formatter):

@@ -58,11 +58,13 @@ def uncertainty_of(totals: pd.DataFrame, rows: pd.DataFrame) -> Uncertainty:
         as_if_in_one_heat = _redrawn_totals(scores) + adjustments + within
         as_if_quiet = as_if_in_one_heat + between
         ranks = _ranks(as_if_quiet + _lost_to_waits(rows, list(names)))
-        intervals["best_rank"] = np.quantile(ranks, _TAIL, axis=0, method="lower")
-        intervals["worst_rank"] = np.quantile(ranks, 1 - _TAIL, axis=0, method="higher")
+        places = totals.loc[names.index, "rank"].to_numpy(int)
+        intervals["best_rank"] = np.quantile(ranks, _TAIL, axis=0, method="lower").clip(max=places)
+        intervals["worst_rank"] = np.quantile(ranks, 1 - _TAIL, axis=0, method="higher").clip(
+            places
+        )
         too_close = _too_close(ranks)
         widened = _share_waited(rows) > _BUSY and any(too_close > _too_close(_ranks(as_if_quiet)))
-        places = totals.loc[names.index, "rank"].to_numpy(int)
         if lead := _lead(ranks, places):
             too_close[(places == 1).sum() - 1] = not lead.is_sure
         intervals["too_close"] = too_close

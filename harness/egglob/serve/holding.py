@@ -8,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from egglob.contest.planner import FromTheRun, read_contest
+from egglob.errors import InputError
 from egglob.judging.contest import RunOptions, hold_contest
 from egglob.model import Plan
 from egglob.output.files import is_locked
@@ -23,34 +24,44 @@ log = logging.getLogger(__name__)
 JUDGING = ".judging"
 
 
-def plan_for(folder: Path, contest: Path) -> Plan:
-    run = stored_run(folder)
-    known = FromTheRun(run.events.known_names(), run.uploaded_entries()) if run else None
-    return read_contest(contest, run=known)
+def plan_for(folder: Path, contest: Path, is_live: bool = False) -> Plan:
+    """The contest, with what its run knows. One that has given out a token is live anyway."""
+    if not (run := stored_run(folder)):
+        return read_contest(contest, run=FromTheRun(is_live=is_live))
+    known = (run.events.known_names(), run.uploaded_entries(), is_live or run.events.has_tokens())
+    return read_contest(contest, run=FromTheRun(*known))
+
+
+def live_plan_for(folder: Path, contest: Path) -> Plan:
+    if not (plan := plan_for(folder, contest, is_live=True)).roster:
+        cure = "add `roster: FILE`, a table with the columns id and name"
+        raise InputError(f"{contest}: a live contest needs to know who may take part; {cure}")
+    return plan
 
 
 def hold(contest: Path, folder: Path, options: RunOptions) -> Standings:
     """Play what the run lacks. That takes in its queue, unless a server is seeing to it."""
     run, is_served = stored_run(folder), is_locked(folder / SERVING)
-    if not (is_served or (run and run.events.has_uploads())):
+    if not (is_served or (run and run.events.has_tokens())):
         return hold_contest(plan_for(folder, contest), folder, options)
     if is_served:
-        log.info("a server has this run, so its queue waits for this, and this for its turn")
+        log.info("a server has this run, so this waits for any submission that is playing")
     with (
         sole_judge(folder),
         naming_the_file(folder),
         contextlib.closing(connect(folder)) as database,
     ):
         (folder / JUDGING).touch()
-        plan, uploads = plan_for(folder, contest), Uploads(database)
+        plan, uploads = plan_for(folder, contest, is_live=True), Uploads(database)
         if plan.has_closed or not is_served:
             uploads.queue_again_unjudged()
-            if uploads.waiting():
+            if uploads.hold_up(plan):
                 hold_contest(replace(plan, has_closed=False), folder, options)
                 turns = Turns(folder, uploads, options, plan.private_paths)
                 while uploads.waiting():
                     turns.play_next()
-                plan, options = plan_for(folder, contest), replace(options, replay=(), amend=None)
+                plan = plan_for(folder, contest, is_live=True)
+                options = replace(options, replay=(), amend=None)
         return hold_contest(plan, folder, options)
 
 

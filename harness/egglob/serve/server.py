@@ -17,9 +17,9 @@ from egglob.errors import InputError, JudgeError
 from egglob.execution.cores import claim_core, pinned, usable_cores
 from egglob.judging.contest import RunOptions, place_for
 from egglob.results.store.opening import SERVING, connect, holding, leave_one_file, writable
+from egglob.results.store.reader import StoredRun
 from egglob.results.store.uploads import Uploads
-from egglob.serve.holding import plan_for
-from egglob.serve.invitations import require_roster
+from egglob.serve.holding import live_plan_for
 from egglob.serve.judge import Judge
 from egglob.serve.snapshot import Snapshot
 from egglob_reports.anonymity import publishing
@@ -41,7 +41,7 @@ def serve(
     """Serve until interrupted. `ready` is given the page's address."""
     if not all(map(importlib.util.find_spec, _PACKAGES)):
         raise InputError("a server needs FastAPI and uvicorn: in a clone, pip install '.[serve]'")
-    require_roster(plan := plan_for(folder, contest), contest)
+    plan = live_plan_for(folder, contest)
     has_spare_core = len(usable_cores()) > (0 if options.scheduler else options.jobs)
     try:
         with (
@@ -60,6 +60,8 @@ def serve(
                 if not has_spare_core:
                     log.warning("the web has no core of its own, so it may slow the entries")
                 ready(_page_of(listener))
+                if not StoredRun(folder).events.has_tokens():
+                    log.warning("nobody has a token for %s yet; `egglob invite` gives them", folder)
                 while is_alive():
                     judge.step()
         raise JudgeError("the web's process has ended. What was stored is safe: start it again")

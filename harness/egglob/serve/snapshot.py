@@ -6,6 +6,7 @@ import secrets
 import sqlite3
 from collections.abc import Mapping
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -34,14 +35,16 @@ class Snapshot:
     name: str
     opens: str | None
     closes: str | None
+    as_of: datetime  # the `now` of its view
     has_closed: bool  # and its queue is finished, and any final played
+    in_final: bool
     anonymous: bool
     last_turn: int  # of the uploads that it takes in
     leaderboard: bytes  # as JSON
-    places: Mapping[str, Row]  # the same, by what the public calls each entry
     standings: str  # as HTML
     rules: str  # likewise
     downloads: Mapping[str, bytes]
+    own_rows: Mapping[str, Row]  # of the leaderboard, by name, each for that person alone
 
 
 def live_template(name: str) -> jinja2.Template:
@@ -60,28 +63,42 @@ class Publisher:
         self._folder, self._uploads, self._leaders = folder, uploads, Leaders()
         self._downloads: dict[str, bytes] | None = None
 
-    def snapshot(self, has_closed: bool) -> Snapshot:
+    def snapshot(self, as_of: datetime) -> Snapshot:
         standings = standings_of(self._folder, is_anonymous(self._folder))
-        view = View(standings, has_closed)
+        view = View(standings, as_of)
         if self._downloads is None:
             self._downloads = _downloads(view)
-        rows = records(view.leaderboard)
+        board = view.leaderboard.assign(id="")  # a roster's may be students' numbers, or addresses
+        senders = board[board["status"] != "missing"]
         with contextlib.suppress(sqlite3.OperationalError):  # a full disk must not stop the page
             note_places(self._uploads.database, standings.places)
         parts: Any = live_template("public.html").module
         return Snapshot(
             secrets.token_hex(8),
-            *(view.name, view.opens, view.closes, has_closed, view.anonymous),
+            *(
+                view.name,
+                view.opens,
+                view.closes,
+                as_of,
+                view.has_closed,
+                view.in_final,
+                view.anonymous,
+            ),
             self._uploads.last_turn_done(),
-            json.dumps(rows, separators=(",", ":")).encode(),
-            {row["entry"]: row for row in rows},
-            parts.standings(view, self._leaders.chart(view)),
+            json.dumps(records(board), separators=(",", ":")).encode(),
+            parts.standings(
+                view, view.standings_table(senders), self._leaders.chart(view), self._downloads
+            ),
             parts.rules(view, self._downloads),
             self._downloads,
+            view.own_rows(),
         )
 
 
 def _downloads(view: View) -> dict[str, bytes]:
-    downloads = {PUZZLES: zipped(contest_files(view, {}))} if view.puzzles else {}
+    files = contest_files(view, {})
+    for puzzle in {its.attachment: its for its in view.puzzles.values()}.values():
+        files |= view.game.bundled_files_of(puzzle)
+    downloads = {PUZZLES: zipped(files)} if view.puzzles else {}
     commitments = view.commitments()
     return downloads | ({COMMITMENTS: as_checksums(commitments)} if len(commitments) else {})

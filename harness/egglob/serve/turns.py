@@ -2,7 +2,7 @@
 
 import logging
 import tempfile
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -15,7 +15,8 @@ from egglob.judging.heat import Heat
 from egglob.judging.line_up import ToPlay
 from egglob.model import Attempt, Entry, Plan, Verdict
 from egglob.output.escaping import gist
-from egglob.results.store.entries import store_version
+from egglob.results.store.entries import store_version, version_of
+from egglob.results.store.plays import Plays
 from egglob.results.store.reader import StoredRun
 from egglob.results.store.schema import transaction
 from egglob.results.store.uploads import Upload, Uploads
@@ -31,21 +32,25 @@ class Turns:
     def __init__(
         self, folder: Path, uploads: Uploads, options: RunOptions, private: Sequence[str]
     ) -> None:
-        self._run, self._uploads, self._options = StoredRun(folder), uploads, options
-        self._private = (*private, str(folder.resolve()))
+        self._run, self._uploads = StoredRun(folder), uploads
+        self._options, self._private = (
+            replace(options, heat_size=1),
+            (*private, str(folder.resolve())),
+        )
 
-    def play_next(self, meanwhile: Callable[[], None] = lambda: None) -> None:
-        """Play an upload for each job. `meanwhile` is called often, and may raise to stop that.
+    def play_next(self, alone: bool = False) -> None:
+        """Play an upload for each job, or one `alone`.
 
         Nothing is stored until all is played, so the run's leaderboard is whole at every moment.
         """
-        run, played = self._run, _Played(meanwhile)
+        run, played = self._run, _Played()
         with place_for(None, self._options, self._private) as place:
-            taken = self._uploads.begin_turn(place.slots())
+            taken = self._uploads.begin_turn(1 if alone else place.slots())
             entries = tuple(map(self._entry_of, taken))
             plan = Plan(run.name, run.game, run.rules, entries, run.sequences)
-            wanted = [ToPlay(sequence, entries) for sequence in plan.due]
-            play_wanted(plan, wanted, place, played, heat_size=1)
+            new = [entry for entry in entries if not self._has_played(entry, plan)]
+            wanted = [ToPlay(sequence, new) for sequence in plan.due]
+            play_wanted(plan, wanted, place, played, self._options)
         with transaction(self._uploads.database) as database:
             versions = {entry.name: store_version(database, entry) for entry in entries}
             played.hand_to(Recorder(Writer(database, run.rules, versions)))
@@ -53,11 +58,18 @@ class Turns:
                 outcome = self._outcome(upload, played.attempts_of(entry))
                 self._uploads.finish(upload, entry, versions[entry.name], outcome)
 
+    def _has_played(self, entry: Entry, plan: Plan) -> bool:
+        """As in any run, code that is sent again keeps its results."""
+        if not (version := version_of(self._uploads.database, entry)):
+            return False
+        plays = Plays(self._uploads.database, plan.rules, plan.sequences)
+        return not any(plays.why_to_play(version, sequence) for sequence in plan.due)
+
     def _entry_of(self, upload: Upload) -> Entry:
         """Read it as a file in an inbox is read."""
         with tempfile.TemporaryDirectory(prefix="egglob-upload-") as inbox:
             (path := Path(inbox, upload.file)).write_bytes(self._uploads.content_of(upload))
-            sent = Submission(path, EntrySection(path=upload.file), matched=True)
+            sent = Submission(path, EntrySection(path=str(path)), matched=True)
             entry = sent.under(upload.sender).read(game_named(self._run.game))
         return replace(entry, sha256=upload.sha256, path=upload.path)
 
@@ -79,8 +91,7 @@ class Turns:
 class _Played(Keeper):
     """Holds the attempts of heats of one entry each."""
 
-    def __init__(self, meanwhile: Callable[[], None]) -> None:
-        self._meanwhile = meanwhile
+    def __init__(self) -> None:
         self._heats: dict[Heat, list[Attempt]] = {}
 
     def start(self, heat: Heat) -> None:
@@ -88,9 +99,6 @@ class _Played(Keeper):
 
     def add(self, heat: Heat, entry: Entry, attempt: Attempt) -> None:
         self._heats[heat].append(attempt)
-
-    def save(self) -> None:
-        self._meanwhile()
 
     def attempts_of(self, entry: Entry) -> list[Attempt]:
         return [one for heat, its in self._heats.items() if heat.entries[0] is entry for one in its]

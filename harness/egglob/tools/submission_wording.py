@@ -24,15 +24,24 @@ def worded(found: Submission) -> str:
     last = _OUTCOMES.get(found["outcome"], "")
     if found["score"] is not None:
         last = f"Score: {found['score']:z,.2f}. Failures: {found['failures']:,}."
-        last += f" You are {ordinal(found['rank'])}." if found["rank"] else ""
+    if found["state"] == "superseded":
+        last = "A later submission of yours replaced it before it played."
     parts = [
         "\n".join(receipt),
         found["build_log"],
         _table(found["results"]),
         "\n".join(secret),
         last,
+        _standing(found["standing"]) if found["standing"] else "",
     ]
     return "\n\n".join(part.rstrip() for part in parts if part)
+
+
+def _standing(row: Submission) -> str:
+    if not row["rank"]:
+        return f"You have no rank: {row['status']}."
+    ruled = f", after an adjustment of {row['adjustment']:+,.2f}" if row["adjustment"] else ""
+    return f"You are {ordinal(row['rank'])} as {row['entry']}, with {row['score']:z,.2f}{ruled}."
 
 
 def _table(results: list[Submission]) -> str:

@@ -12,7 +12,7 @@ from typing import Any
 import httpx
 
 from egglob.contest import limits
-from egglob.contest.entries import bare_name, files_to_send
+from egglob.contest.entries import bare_name, to_send
 from egglob.contest.revisions import on_disk
 from egglob.errors import InputError, JudgeError
 from egglob.inputs.text import read_bytes
@@ -24,6 +24,7 @@ Submission = dict[str, Any]  # as the server gives it
 
 _ANSWER_S = 60
 _RESTART_S = 120  # for which a server that has been reached may be away
+_FROM_A_PROXY = (502, 503, 504)  # whose server is away
 _ASK_EVERY_S = 0.25, 2  # at first, and at most
 
 
@@ -53,13 +54,13 @@ def state_of(found: Submission) -> str:
 
 def _packed(entry: Path) -> tuple[str, bytes]:
     with on_disk(entry) as path:
-        if path.is_dir():
-            files = files_to_send(path)
-            for file in filter(re.compile("[\ud800-\udfff]").search, files):
-                raise InputError(f"{path / file}: this name is not Unicode; rename it")
-            name, content = f"{bare_name(path)}.zip", zipped(files)
+        sent = to_send(path) if path.is_dir() else path
+        if isinstance(sent, Path):
+            name, content = sent.name, read_bytes(sent, limits.UPLOAD_BYTES)
         else:
-            name, content = path.name, read_bytes(path, limits.UPLOAD_BYTES)
+            for file in filter(re.compile("[\ud800-\udfff]").search, sent):
+                raise InputError(f"{path / file}: this name is not Unicode; rename it")
+            name, content = f"{bare_name(path)}.zip", zipped(sent)
     return name.encode(errors="replace").decode(), content
 
 
@@ -70,8 +71,10 @@ def _client(server: str | None, token: str | None) -> httpx.Client:
         raise InputError(
             "give the contest's address, from http:// or https://, by --server or EGGLOB_SERVER"
         )
-    if not re.fullmatch(r"[!-~]+", token):
+    if not token:
         raise InputError("give the token that the organiser sent you, by --token or EGGLOB_TOKEN")
+    if odd := re.search(r"\W", token, re.ASCII):
+        raise InputError(f"a token has only letters, digits and _, and this one has {odd[0]!r}")
     try:
         return httpx.Client(
             base_url=server.partition("#")[0],
@@ -87,10 +90,8 @@ def _ask(client: httpx.Client, method: str, path: str, **request: Any) -> Submis
     while True:
         try:
             answer = client.request(method, path, **request)
-            if answer.status_code not in (502, 503, 504) and (method, answer.status_code) != (
-                "GET",
-                429,
-            ):
+            is_paced = method == "GET" and answer.status_code == 429
+            if not (is_paced or answer.status_code in _FROM_A_PROXY):
                 return _submission_in(answer)
             trouble, may_have_arrived = f"it answers {answer.status_code}", True
         except httpx.HTTPError as error:

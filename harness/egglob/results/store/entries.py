@@ -43,10 +43,13 @@ def store_version(database: sqlite3.Connection, entry: Entry) -> int:
         "INSERT OR IGNORE INTO entries VALUES (NULL, ?, ?, FALSE, '', ?, ?, '', '')",
         (entry.name, entry.digest, json.dumps(entry.params), entry.source.digest),
     )
-    found = database.execute(
-        "SELECT id FROM entries WHERE name = ? AND digest = ?", (entry.name, entry.digest)
-    )
-    return int(found.fetchone()[0])
+    return version_of(database, entry)
+
+
+def version_of(database: sqlite3.Connection, entry: Entry) -> int:
+    """Its id, or 0 if the run does not have it."""
+    query = "SELECT id FROM entries WHERE name = ? AND digest = ?"
+    return int(next(database.execute(query, (entry.name, entry.digest)), [0])[0])
 
 
 def put_in_contest(database: sqlite3.Connection, entry: Entry, version: int) -> None:

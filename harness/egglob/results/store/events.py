@@ -52,8 +52,8 @@ class Events:
         written = "SELECT written, '' FROM rulings WHERE withdrawn IS NULL AND written != ''"
         return dict(self._file.rows(written)) | self.ids()
 
-    def has_uploads(self) -> bool:
-        return bool(self._file.rows("SELECT 1 FROM uploads LIMIT 1"))
+    def has_tokens(self) -> bool:
+        return bool(self._file.rows("SELECT 1 FROM tokens LIMIT 1"))
 
     def versions(self) -> pd.DataFrame:
         """Each upload that built, and each other entry in the contest, in order of time."""

@@ -40,8 +40,10 @@ class OpenRun:
         """Why the entry must play this sequence, or "" if it had already finished it."""
         return self._plays.why_to_play(self._ids[entry.name], sequence)
 
-    def is_unbuilt(self, entry: Entry, sequence: PuzzleSequence) -> bool:
-        return self._plays.is_unbuilt(self._ids[entry.name], sequence)
+    def must_play(self, entry: Entry, sequence: PuzzleSequence, rebuild: bool) -> bool:
+        """Without `rebuild`, one that did not build is not tried again."""
+        is_given_up = not rebuild and self._plays.is_unbuilt(self._ids[entry.name], sequence)
+        return bool(self.why_to_play(entry, sequence)) and not is_given_up
 
 
 @contextlib.contextmanager

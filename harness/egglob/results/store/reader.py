@@ -70,8 +70,9 @@ class StoredRun:
         if not self._path.is_file():
             raise InputError(f"{folder}: there is no run here (no {schema.FILE_NAME})")
         self._file = ResultsFile(self._path)
-        [(name, game, rules, opens, closes, in_final, per_day)] = self._file.rows(
-            "SELECT name, game, rules, opens, closes, in_final, submissions_per_day FROM contest"
+        [(name, game, rules, opens, closes, in_final, per_day, has_closed)] = self._file.rows(
+            "SELECT name, game, rules, opens, closes, in_final, submissions_per_day, has_closed"
+            " FROM contest"
         )
         self.name: str = name
         self.game: str = game
@@ -79,7 +80,7 @@ class StoredRun:
         self.opens = datetime.fromisoformat(opens) if opens else None
         self.closes = datetime.fromisoformat(closes) if closes else None
         self.submissions_per_day: int | None = per_day
-        self.in_final = bool(in_final)
+        self.in_final, self.was_held_closed = bool(in_final), bool(has_closed)
         self.events = Events(self._file)
 
     def attempts(self, entry: str | None = None, heat: int | None = None) -> pd.DataFrame:

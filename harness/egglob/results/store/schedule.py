@@ -6,7 +6,7 @@ from datetime import datetime
 
 from egglob.errors import JudgeError
 from egglob.model import Plan
-from egglob.results.store.schema import WAITING
+from egglob.results.store.uploads import Uploads
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,11 +20,12 @@ def store_schedule(database: sqlite3.Connection, plan: Plan) -> ScheduleChanges:
     """Store it. The plan's puzzles must be stored already."""
     closed, was_in_final = database.execute("SELECT closes, in_final FROM contest").fetchone()
     closes, in_final = packed_time(plan.closes), any(one.final for one in plan.due)
-    if in_final and not was_in_final and database.execute(f"SELECT 1 {WAITING}").fetchone():
+    if in_final and not was_in_final and Uploads(database).hold_up(plan):
         raise JudgeError("a submission came in as the final was to begin; run this again")
     database.execute(
-        "UPDATE contest SET opens = ?, closes = ?, submissions_per_day = ?, in_final = ?",
-        (packed_time(plan.opens), closes, plan.submissions_per_day, in_final),
+        "UPDATE contest SET opens = ?, closes = ?, submissions_per_day = ?, in_final = ?,"
+        " has_closed = ?",
+        (packed_time(plan.opens), closes, plan.submissions_per_day, in_final, plan.has_closed),
     )
     noted, amendments = [], []
     if (closed and datetime.fromisoformat(closed)) != plan.closes:

@@ -29,9 +29,6 @@ VOID = "number IN (SELECT puzzle FROM rulings WHERE kind = 'void' AND withdrawn 
 SETTLED = f"(verdict != 'build_error' AND (verdict != 'judge_error' OR {VOID}))"
 
 UPLOAD_PATH = "'upload:' || uploads.id"  # a competitor's `path`, while that upload counts
-# The uploads that have yet to be judged.
-WAITING = """FROM uploads JOIN competitors ON competitors.id = competitor
-    WHERE state IN ('queued', 'playing') AND listed AND NOT (SELECT in_final FROM contest)"""
 
 # What a server takes in. It is apart from the rest since a migration adds it too.
 UPLOAD_TABLES = """
@@ -59,7 +56,8 @@ CREATE TABLE contest (  -- one row
     closes TEXT, in_final INTEGER NOT NULL DEFAULT FALSE,
     salt_key TEXT NOT NULL DEFAULT '',  -- from which each commitment's salt is made; never shown
     gradebook TEXT,  -- a JSON object, if there is a roster
-    opens TEXT, submissions_per_day INTEGER
+    opens TEXT, submissions_per_day INTEGER,
+    has_closed INTEGER NOT NULL DEFAULT FALSE  -- by the time that it was last held
 );
 -- The attachments of any game.
 CREATE TABLE word_lists (

@@ -19,7 +19,10 @@ from egglob.results.store.rulings import store_rulings
 from egglob.results.store.schedule import packed_time, store_schedule
 
 _ELSEWHERE = "choose another folder with --out"
-_CURE = f"Accept that with --amend REASON (--dry-run shows what it would play), or {_ELSEWHERE}."
+_CURE = (
+    "Accept that with `egglob run` and --amend REASON (--dry-run shows what it would play),"
+    f" or {_ELSEWHERE}."
+)
 _MOST_SHOWN = 10
 
 
@@ -58,7 +61,7 @@ def update(database: sqlite3.Connection, plan: Plan, folder: Path, amend: str | 
 
     `amend` is the reason for an amendment.
     """
-    if not database.execute("SELECT 1 FROM puzzles").fetchone():
+    if not has_puzzles(database):
         _store_contest(database, plan)
         store_first_edition(database, plan)
     game, rules = database.execute("SELECT game, rules FROM contest").fetchone()
@@ -97,6 +100,10 @@ def update(database: sqlite3.Connection, plan: Plan, folder: Path, amend: str | 
     if amend:
         _record(database, "amendment", amend, [*changes, *done.lesser_changes()])
     return done
+
+
+def has_puzzles(database: sqlite3.Connection) -> bool:
+    return bool(database.execute("SELECT 1 FROM puzzles").fetchone())
 
 
 def _store_contest(database: sqlite3.Connection, plan: Plan) -> None:

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from enum import StrEnum
 
-from egglob.model import MEGABYTE, Entry, Verdict
+from egglob.model import MEGABYTE, Entry, Plan, Verdict
 from egglob.results.store.entries import put_in_contest
-from egglob.results.store.schema import UPLOAD_PATH, WAITING, insert, transaction
+from egglob.results.store.schema import UPLOAD_PATH, insert, transaction
 
 BYTES_PER_DAY = 256 * MEGABYTE  # from one person, so that nobody fills the disk
 _DAY = timedelta(hours=24)
@@ -17,6 +17,7 @@ _DAY = timedelta(hours=24)
 _COLUMNS = f"""uploads.number, uploads.id, name, received, file, sha256, state, turn, outcome,
     uploads.entry, path = {UPLOAD_PATH}"""
 _FROM = "FROM uploads JOIN competitors ON competitors.id = competitor"
+_WAITING = f"{_FROM} WHERE state IN ('queued', 'playing') AND NOT (SELECT in_final FROM contest)"
 # Whoever has gone longest without a turn is next. What a killed judge was playing comes first.
 _THEIRS = "FROM uploads AS its WHERE its.competitor = uploads.competitor"
 _IN_TURN = f"""ORDER BY state != 'playing', (SELECT max(turn) {_THEIRS}) NULLS FIRST,
@@ -126,8 +127,19 @@ class Uploads:
 
     def waiting(self) -> list[Upload]:
         """Those that are being played, and then the rest in the order of their turns."""
-        rows = self.database.execute(f"SELECT {_COLUMNS} {WAITING} {_IN_TURN}")
+        rows = self.database.execute(f"SELECT {_COLUMNS} {_WAITING} AND listed {_IN_TURN}")
         return [Upload(*row) for row in rows]
+
+    def hold_up(self, plan: Plan) -> bool:
+        """Whether anyone on its roster has one that is yet to be judged."""
+        ids = set(map(str.casefold, plan.roster.values()))
+        may_return = "roster_id NOT IN (SELECT roster_id FROM competitors WHERE listed)"
+        senders = self.database.execute(f"SELECT roster_id {_WAITING} AND (listed OR {may_return})")
+        return any(its_id.casefold() in ids for (its_id,) in senders.fetchall())
+
+    def last_received(self) -> datetime | None:
+        [(received,)] = self.database.execute("SELECT max(received) FROM uploads")
+        return datetime.fromisoformat(received) if received else None
 
     def last_turn_done(self) -> int:
         [(turn,)] = self.database.execute("SELECT max(turn) FROM uploads WHERE state = 'done'")
@@ -153,13 +165,21 @@ class Uploads:
             database.execute("UPDATE uploads SET state = 'queued' WHERE state = 'playing'")
 
     def queue_again_unjudged(self) -> None:
-        """Queue each person's latest, if the judge failed at it."""
+        """Queue each person's latest that may build, if the judge failed at it."""
         with transaction(self.database) as database:
             database.execute(
-                "UPDATE uploads SET state = 'queued', outcome = NULL WHERE outcome = 'judge_error'"
-                " AND number IN (SELECT max(number) FROM uploads GROUP BY competitor)"
-                " AND NOT (SELECT in_final FROM contest)"
+                """
+                UPDATE uploads SET state = 'queued', outcome = NULL
+                WHERE outcome = 'judge_error' AND NOT (SELECT in_final FROM contest) AND number IN (
+                    SELECT max(number) FROM uploads
+                    WHERE state != 'superseded' AND outcome IS NOT 'build_error' GROUP BY competitor
+                )"""
             )
+
+    def give_up(self, upload: Upload) -> None:
+        with transaction(self.database) as database:
+            done = "UPDATE uploads SET state = 'done', outcome = 'judge_error' WHERE number = ?"
+            database.execute(done, [upload.number])
 
     def content_of(self, upload: Upload) -> bytes:
         query = "SELECT content FROM upload_files WHERE upload = ?"
@@ -167,21 +187,21 @@ class Uploads:
 
     def finish(self, upload: Upload, entry: Entry, version: int, outcome: Verdict) -> None:
         """Mark it done. It counts if it built, or if its sender has nothing that did."""
-        [(has_better,)] = self.database.execute(
-            f"""
-            SELECT entries.in_contest AND NOT EXISTS (SELECT 1 FROM uploads
-                WHERE competitor = competitors.id AND path = {UPLOAD_PATH} AND outcome != 'ok')
-            FROM competitors LEFT JOIN entries ON entries.id = competitors.entry
-            WHERE competitors.name = ?""",
-            [upload.sender],
-        )
         self.database.execute(
             "UPDATE uploads SET state = 'done', outcome = ?, entry = ?, size = max(size, ?)"
             " WHERE number = ?",
             (outcome, version, sum(map(len, entry.source.files.values())), upload.number),
         )
-        if outcome is Verdict.OK or (outcome is Verdict.BUILD_ERROR and not has_better):
+        if outcome is Verdict.OK or (
+            outcome is Verdict.BUILD_ERROR and not self._has_entry(upload.sender)
+        ):
             put_in_contest(self.database, entry, version)
+
+    def _has_entry(self, name: str) -> bool:
+        """Whether they have one in the contest, other than an upload that did not build."""
+        has_any = "SELECT 1 FROM entries WHERE name = ? AND in_contest"
+        is_unbuilt = self._where(f"name = ? AND path = {UPLOAD_PATH} AND outcome != 'ok'", name)
+        return bool(self.database.execute(has_any, [name]).fetchone()) and not is_unbuilt
 
     def _where(self, condition: str, *values: object) -> list[Upload]:
         query = f"SELECT {_COLUMNS} {_FROM} WHERE {condition} ORDER BY number DESC"

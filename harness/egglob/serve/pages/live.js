@@ -23,8 +23,12 @@ function renew(part, newer) {
   all(FOCUSABLE)[focus]?.focus({ preventScroll: true });
 }
 
-function localise() {
+// The standings and the rules are drawn once for all readers.
+function personalise(own) {
   if (byId("server")) byId("server").textContent = location.origin;
+  for (const cell of document.querySelectorAll("td[data-column=entry]")) {
+    cell.parentNode.ariaCurrent = cell.textContent === own ? "true" : null;
+  }
 }
 
 async function follow() {
@@ -34,7 +38,7 @@ async function follow() {
       const newer = new DOMParser().parseFromString(await answer.text(), "text/html");
       mark = newer.getElementById("hours").dataset.mark;
       for (const part of newer.querySelectorAll("[data-live]")) if (byId(part.id)) renew(byId(part.id), part);
-      localise();
+      personalise(newer.getElementById("standings")?.dataset.own);
     }
     byId("offline").hidden = !answer || answer.ok;
   } catch {
@@ -53,5 +57,5 @@ document.addEventListener("change", ({ target }) => {
 document.addEventListener("submit", ({ target }) => (target.querySelector("button").disabled = true));
 addEventListener("pageshow", () => document.querySelectorAll("form button").forEach((its) => (its.disabled = false)));
 
-localise();
+personalise(byId("standings")?.dataset.own);
 if (mark) setTimeout(follow, EVERY_MS);

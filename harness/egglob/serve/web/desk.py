@@ -104,7 +104,7 @@ class Desk:
         shown = self.latest()
         return await asyncio.get_running_loop().run_in_executor(
             self._viewing,
-            lambda: work(View(standings_of(self._folder, shown.anonymous), shown.has_closed)),
+            lambda: work(View(standings_of(self._folder, shown.anonymous), shown.as_of)),
         )
 
     async def _take(self, request: Request, sender: Sender, most_files: int) -> Upload:

@@ -17,7 +17,7 @@ from uvicorn.protocols.http.h11_impl import H11Protocol
 PATIENCE_S = 10  # for a request's headers, and for the next part of its body
 UPLOAD_S = 300
 LEAST_BYTES_PER_S = 20_000
-CONNECTIONS = 256  # from one address, which may be a whole school's
+CONNECTIONS = 500  # from one address, which may be a whole school's, or the proxy's
 
 _POLICY = (
     "default-src 'none'; style-src 'self'; script-src 'self'; connect-src 'self'; img-src data:;"

@@ -26,6 +26,7 @@ from egglob_reports.view import View
 
 _COOKIE = "egglob"
 _SIGN_IN_BYTES = 4096
+_FOR_ALL = ("name", "anonymous", "in_final", "standings", "rules")  # of a snapshot
 
 
 def routes(desk: Desk) -> APIRouter:
@@ -70,10 +71,12 @@ def routes(desk: Desk) -> APIRouter:
                 else receipt(its, places.get(its.id))
                 for its in uploads
             ]
-            own = page.shown.places.get(view.called(sender.name))
-            return page.render("submissions.html", submissions=rows, own=own)
+            return page.render("submissions.html", submissions=rows)
 
-        return page.unchanged(uploads, places) or await desk.viewing(sender, listed)
+        own = page.shown.own_rows.get(sender.name, {})
+        return page.unchanged(
+            uploads, places, own.get("rank"), own.get("score")
+        ) or await desk.viewing(sender, listed)
 
     @pages.get("/submissions/{upload_id}")
     async def submission(request: Request, upload_id: str) -> Response:
@@ -116,12 +119,14 @@ class Page:
 
     def unchanged(self, *facts: object) -> Response | None:
         """Note what the page rests on. If the browser has that already, say no more than so."""
-        self._mark = digest_of(repr([self._hours, self._sender, *facts]))[:16]
+        self._mark = digest_of(repr([self._hours, self._sender, self.shown.in_final, *facts]))[:16]
         return Response(status_code=204) if self._mark == self._since else None
 
     def render(self, name: str, status: int = 200, **values: Any) -> Response:
         page = live_template(name).render(
-            shown=self.shown,
+            shown={key: getattr(self.shown, key) for key in _FOR_ALL},
+            own=self._sender and self.shown.own_rows.get(self._sender.name),
+            local=self._local,
             sender=self._sender,
             mark=self._mark,
             hours=self._hours,
@@ -131,6 +136,11 @@ class Page:
             **values,
         )
         return HTMLResponse(page, status)
+
+    def _local(self, time: str) -> str:
+        """In the zone of the close."""
+        zone = datetime.fromisoformat(self.shown.closes).tzinfo if self.shown.closes else UTC
+        return datetime.fromisoformat(time).astimezone(zone).isoformat(" ", "seconds")
 
 
 def _feedback(page: Page, upload: Upload, view: View) -> Response:
@@ -146,7 +156,7 @@ def _feedback(page: Page, upload: Upload, view: View) -> Response:
 
 
 def _each_puzzle(submission: Submission, nouns: Nouns) -> Display:
-    columns = ["puzzle", "verdict", "word_points", "time_ms", "score"]
+    columns = ["sequence", "puzzle", "verdict", "word_points", "time_ms", "score"]
     table = pd.DataFrame(
         [its.model_dump() for its in submission.results], columns=[*columns, "void"]
     )
@@ -170,14 +180,14 @@ def _hours(shown: Snapshot) -> tuple[str, bool]:
         return "The contest is open.", True
     if (closes := datetime.fromisoformat(shown.closes)) > now:
         return f"The contest closes in {_span(closes - now)}, at {shown.closes}.", True
-    return f"The contest closed at {shown.closes}. Its results are being played.", False
+    return f"The contest closed at {shown.closes}. Its results are still to come.", False
 
 
 def _span(time: timedelta) -> str:
     """Rounded down, in its two largest units."""
     hours, minutes = divmod(time.seconds // 60, 60)
-    parts = [(time.days, "day"), (hours, "hour"), (minutes, "minute")][(0 if time.days else 1) :][
-        :2
+    counts = {"day": time.days, "hour": hours} if time.days else {"hour": hours, "minute": minutes}
+    words = [
+        f"{count:,} {unit}{'' if count == 1 else 's'}" for unit, count in counts.items() if count
     ]
-    words = [f"{count:,} {unit}{'' if count == 1 else 's'}" for count, unit in parts if count]
     return " and ".join(words) or "less than a minute"

@@ -33,6 +33,16 @@ class SecretTotal(BaseModel):
     failures: dict[Verdict, int]
 
 
+class Standing(BaseModel):
+    """The sender's row of the leaderboard."""
+
+    entry: str
+    rank: int | None
+    score: float | None
+    adjustment: float
+    status: str
+
+
 class Submission(BaseModel):
     id: str
     file: str
@@ -42,7 +52,7 @@ class Submission(BaseModel):
     place: int | None = Field(default=None, description="In the queue, from 1.")
     outcome: Literal["ok", "build_error", "judge_error"] | None = None
     counts: bool = Field(default=False, description="It is the sender's entry in the contest.")
-    rank: int | None = Field(default=None, description="If it counts.")
+    standing: Standing | None = Field(default=None, description="If it counts.")
     score: float | None = Field(default=None, description="On all puzzles but a final's.")
     failures: int | None = Field(default=None, description="Likewise.")
     build_log: str | None = None
@@ -67,8 +77,8 @@ def summary(upload: Upload, totals: dict[int, tuple[float, int]]) -> Submission:
 def in_full(upload: Upload, judged: Judged, view: View, shown: Snapshot) -> Submission:
     """One that is done, with its feedback."""
     found = summary(upload, view.totals_of([upload.version or 0]))
-    if found.counts:
-        found.rank = shown.places.get(view.called(upload.sender), {}).get("rank")
+    if found.counts and upload.sender in shown.own_rows:
+        found.standing = Standing.model_validate(shown.own_rows[upload.sender])
     logs = [judged.build_log]
     if upload.outcome == Verdict.BUILD_ERROR:  # with what it printed as it loaded
         logs += [judged.build_error, *judged.rows.query("verdict == 'build_error'")["log"][:1]]

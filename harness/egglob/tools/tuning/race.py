@@ -64,7 +64,7 @@ def race(
         return is_beaten()
 
     for sequence in _shuffled(plan, random.Random(order)):
-        play_alone(Heat(plan.game, (entry,), sequence, plan.rules), place, note, stop)
+        play_alone(Heat(plan.game, (entry,), sequence, plan.rules), place, note, stop.is_set)
         if is_beaten():
             break
     return scored
