@@ -4,6 +4,7 @@ import argparse
 import asyncio
 import contextlib
 import itertools
+import math
 import multiprocessing
 import os
 import re
@@ -29,7 +30,7 @@ from egglob.judging.scheduler import play_all
 from egglob.model import Entry, Source
 from jobs import MEMORY_BOUND, median_and_range
 
-PEOPLE, READERS, ROUNDS = 200, 50, 9
+PEOPLE, READERS, ROUNDS, PAIRS = 200, 50, 15, 60
 QUICK = common.FIXED_WORK.replace("STEPS", "100000")
 TIMED = {
     "computes": common.FIXED_WORK.replace("STEPS", "30000000"),
@@ -85,7 +86,7 @@ class Server:
             reading = pool.submit(
                 read, self._http.base_url.port, readers, self._web.cpu_affinity(), stop
             )
-            time.sleep(0.5)
+            time.sleep(0.2)
             yield waits
             stop.set()
             waits += reading.result()
@@ -189,10 +190,17 @@ def charges(server: Server) -> None:
         with server.read_by(readers):
             return float(sum(its["time_ms"] for its in server.result(server.send(code))["results"]))
 
+    # One pair differs by a tenth or so through the machine's own noise, so it takes many.
     for name, code in TIMED.items():
-        ratios = [charge(code, READERS) / charge(code, 0) for _ in range(ROUNDS)]
-        print(f"With {READERS} readers, an entry that {name} is charged")
-        print(f"  {median_and_range(ratios)} as much as with none")
+        logs = []
+        for pair in range(PAIRS):
+            order = (0, READERS) if pair % 2 else (READERS, 0)
+            charged = {readers: charge(code, readers) for readers in order}
+            logs.append(math.log(charged[READERS] / charged[0]))
+        mean, margin = statistics.mean(logs), 2 * statistics.stdev(logs) / math.sqrt(PAIRS)
+        low, ratio, high = (math.exp(mean + part * margin) for part in (-1, 0, 1))
+        print(f"With {READERS} readers, an entry that {name} is charged {ratio:.3f}x as much")
+        print(f"  as with none (95% interval {low:.3f} to {high:.3f})")
 
 
 if __name__ == "__main__":

@@ -10,6 +10,7 @@ import sqlite3
 import sys
 from datetime import UTC, datetime
 from pathlib import Path
+from unittest import mock
 
 import httpx
 import psutil
@@ -18,7 +19,7 @@ import yaml
 import egglob
 from egglob import cli
 from egglob.serve.holding import sole_judge
-from helpers import CATS, SOON, python_entry, wait_until
+from helpers import CATS, SOON, TESTS, python_entry, wait_until
 
 PEOPLE = {"ann": "Ann Åberg", "bo": "Bo", "cy": "<i>Cy</i> & Co"}
 DAILY, FINAL = "CATSQWERZUIOPLKJ", "CATSMNBVYGHDFJKL"
@@ -29,7 +30,7 @@ SEQUENCES = [
 ]
 
 _FORKS = multiprocessing.get_context("forkserver")
-_FORKS.set_forkserver_preload(["live", "egglob.serve.server", "egglob.serve.web.app"])
+_FORKS.set_forkserver_preload(["live", "warm_server"])
 
 
 def solver(words=1, more=""):
@@ -41,6 +42,7 @@ def solver(words=1, more=""):
 
 
 def _be_egglob(arguments, environment, patches):
+    os.environ.clear()
     os.environ.update(environment)
     os.dup2(os.open("server.log", os.O_WRONLY | os.O_CREAT | os.O_APPEND), 2)
     for name, value in patches.items():
@@ -82,7 +84,8 @@ class Live:
         arguments = ["serve", "contest.yaml", "--port", str(port), *options]
         given = (arguments, {**os.environ, **(environment or {})}, patches or {})
         self.process = _FORKS.Process(target=_be_egglob, args=given)
-        self.process.start()
+        with mock.patch.dict(os.environ, PYTHONPATH=str(TESTS)):  # for what the first one preloads
+            self.process.start()
 
     def start(self, *options, **how):
         before = len(self.log)

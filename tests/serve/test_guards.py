@@ -1,12 +1,18 @@
 """What the server refuses. Every request goes to a server of the test's own, on loopback."""
 
+import asyncio
 import contextlib
 import io
+import select
 import socket
 import subprocess
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
+from unittest import mock
 
+from starlette.exceptions import HTTPException
+
+from egglob.serve.web.guards import Pace
 from helpers import wait_until
 from live import solver
 
@@ -51,6 +57,12 @@ def test_an_upload_that_is_too_large_or_too_slow_is_cut_off_as_it_comes(live):
     with begun(live, "Content-Length: 1000") as slow, begun(live) as silent, begun(live) as half:
         half.sendall(b"GET / HTTP/1.1\r\nHo")
         assert [answer_on(line) for line in (slow, silent, half)] == [b"408", b"", b""]
+    with begun(live, "Content-Length: 1000") as trickling:
+        for byte in start:  # each within the server's patience
+            if not select.select([trickling], [], [], 0.1)[0]:
+                trickling.sendall(bytes([byte]))
+        assert select.select([trickling], [], [], 0)[0]
+        assert answer_on(trickling) == b"408"
     with contextlib.ExitStack() as lines:
         *_, one_too_many = (lines.enter_context(begun(live, "Content-Length: 9")) for _ in range(6))
         assert answer_on(one_too_many) == b""
@@ -61,12 +73,26 @@ def test_one_sender_s_requests_are_bounded_and_another_s_go_on(live):
     live.prepare().start(patches={"results.store.uploads.BYTES_PER_DAY": 100_000})
     wrong = [live.http.get("api/submissions/1").status_code for _ in range(60)]
     assert (wrong[0], wrong.count(429) > 10) == (401, True)
+    with contextlib.ExitStack() as lines:
+        nine = [lines.enter_context(begun(live, "Content-Length: 9")) for _ in range(9)]
+        assert answer_on(select.select(nine, [], [], 20)[0][0]) == b"429"
     with live.paused(), ThreadPoolExecutor(4) as pool:
         sent = list(pool.map(lambda _: live.post("ann", "#").status_code, range(100)))
         assert set(sent) == {202, 429}
         assert live.rows("SELECT count(*) FROM uploads WHERE state = 'queued'") == [(1,)]
         assert [live.post("bo", "#" * 60_000).status_code for _ in range(2)] == [202, 429]
         assert live.post("cy", solver()).status_code == 202
+
+
+def test_a_request_that_comes_a_little_too_soon_waits_and_the_rest_are_refused(monkeypatch):
+    waits, pace = [], Pace("requests", burst=2, per_second=1, patience_s=2)
+    monkeypatch.setattr(asyncio, "sleep", mock.AsyncMock(side_effect=waits.append))
+
+    async def ask():
+        return await asyncio.gather(*map(pace.keep, "aaaaaab"), return_exceptions=True)
+
+    assert [isinstance(its, HTTPException) for its in asyncio.run(ask())] == [0, 0, 0, 0, 1, 1, 0]
+    assert [round(wait) for wait in waits if wait > 0.01] == [1, 2]
 
 
 def test_names_and_archives_go_nowhere(live, arena):

@@ -49,6 +49,7 @@ def test_rolled_puzzles_are_rolled_anew_and_an_idle_param_is_warned_of(arena, ca
     contest = arena.contest(
         game="alchemy",
         dictionary=None,
+        rules={"ms_per_point": 10**9, "time_rounding": "floor"},  # or luck in timing may be a gain
         puzzles=[{"generate": {"count": 5, "sizes": [3], "seed": 1}}],
     )
     found = egglob.tune("builtin:line-filler", {"idle": "a,b"}, contest=contest)
