@@ -22,6 +22,7 @@ class Chart:
     scores: list[tuple[float, str]]  # ticks
     times: list[tuple[float, str]]  # likewise
     zone: str
+    is_cut: bool  # some score lies below it
     across: tuple[int, int] = _ACROSS
 
 
@@ -66,6 +67,7 @@ class Leaders:
             [(y(tick), f"{tick:z,.7g}") for tick in ticks],
             [(x(time), time.astimezone(zone).strftime(form)) for time in times],
             str(zone),
+            min(scores) < ticks[0],
         )
 
     def _steps(self, view: View, names: list[str]) -> dict[str, list[tuple[datetime, float]]]:
