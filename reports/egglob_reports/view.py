@@ -57,6 +57,7 @@ class Judged:
 
     rows: pd.DataFrame  # each with its `log`
     secret: pd.DataFrame  # as `secret_totals`
+    totals: dict[int, tuple[float, int]]  # as `totals_of`
     build_log: str
     build_error: str
 
@@ -162,21 +163,14 @@ class View:
         return Judged(
             public.assign(log=[evidence[number].log for number in public["puzzle"]]),
             self._secret_totals(rows).drop(columns="entry"),
+            self._totals(rows),
             next((its.build_log for its in evidence.values()), ""),
             "".join(_build_errors(rows).values()),
         )
 
     def totals_of(self, versions: Collection[int]) -> dict[int, tuple[float, int]]:
         """The score and the failures, short of any final, of each version that played all that."""
-        counted = {n for n, final in self._run.stages.items() if not final} - self._run.voids.keys()
-        rows = self._rows_of(versions).dropna(subset="score")
-        rows = rows[rows["puzzle"].isin(counted)]
-        sums = rows.assign(failures=rows["verdict"].isin(PENALISED), puzzles=1).groupby("version")
-        return {
-            its["version"]: (its["score"], its["failures"])
-            for its in records(sums[["score", "failures", "puzzles"]].sum().reset_index())
-            if its["puzzles"] == len(counted)
-        }
+        return self._totals(self._rows_of(versions))
 
     def versions(self) -> pd.DataFrame:
         """Each `version` that has counted for an `entry`, and `since` when, in order of time."""
@@ -270,6 +264,16 @@ class View:
     def _rows_of(self, versions: Collection[int]) -> pd.DataFrame:
         rows = score_attempts(self._run.attempts_by(versions), self.rules)
         return rows.assign(entry=rows["entry"].map(self._competitors.shown_names))
+
+    def _totals(self, rows: pd.DataFrame) -> dict[int, tuple[float, int]]:
+        counted = {n for n, final in self._run.stages.items() if not final} - self._run.voids.keys()
+        rows = rows[rows["puzzle"].isin(counted)].dropna(subset="score")
+        sums = rows.assign(failures=rows["verdict"].isin(PENALISED), puzzles=1).groupby("version")
+        return {
+            its["version"]: (its["score"], its["failures"])
+            for its in records(sums[["score", "failures", "puzzles"]].sum().reset_index())
+            if its["puzzles"] == len(counted)
+        }
 
     def _secret_totals(self, rows: pd.DataFrame) -> pd.DataFrame:
         rows = rows[rows["sequence"].isin(self.secret) & ~rows["void"]].dropna(subset="score")

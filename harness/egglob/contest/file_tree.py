@@ -19,7 +19,6 @@ SETTINGS = "entry.yaml"
 #: The folders that are no part of an entry, unless its `keep` names them.
 USUALLY_LEFT_OUT = re.compile(r"(?i)tests?|examples?|build|cmake-build-.*|dist|target|venv")
 _LIKE_SETTINGS = re.compile(r"(?i)(.*/)?entry\.ya?ml(\.txt)?")
-_NAME_BYTES = 255  # of one part of a path, on most file systems
 
 
 class FileTree:
@@ -168,6 +167,6 @@ def _matches(name: str, patterns: Iterable[str]) -> bool:
 
 def _objection_to_path(name: str) -> str:
     path = os.fsencode(name)
-    if len(path) > limits.PATH_BYTES or max(map(len, path.split(b"/"))) > _NAME_BYTES:
+    if len(path) > limits.PATH_BYTES or max(map(len, path.split(b"/"))) > limits.FILE_NAME_BYTES:
         return "this path is too long"
     return "this name has a NUL" if b"\0" in path else ""

@@ -18,5 +18,6 @@ HASHED_BYTES = 4 * 2**30  # likewise
 PARAMS_LENGTH = 1_000_000  # characters, of all together
 FLAGS_LENGTH = 10_000  # likewise
 PATH_BYTES = 1_000
+FILE_NAME_BYTES = 255  # of one part of a path, on most file systems
 NAME_LENGTH = 100
 UPLOAD_BYTES = ENTRY_BYTES  # of what is sent to a server

@@ -22,10 +22,8 @@ def chosen_mode(given: str | None) -> SandboxMode:
 
 def mode_for(entries: Iterable[Entry] | None, given: str | None) -> SandboxMode:
     """The mode for these entries, or for any. Bundled ones alone don't require confinement."""
-    mode, are_bundled = (
-        chosen_mode(given),
-        entries is not None and all(e.is_builtin for e in entries),
-    )
+    mode = chosen_mode(given)
+    are_bundled = entries is not None and all(entry.is_builtin for entry in entries)
     return "auto" if mode == "required" and are_bundled else mode
 
 

@@ -59,10 +59,10 @@ def uncertainty_of(totals: pd.DataFrame, rows: pd.DataFrame) -> Uncertainty:
         as_if_quiet = as_if_in_one_heat + between
         ranks = _ranks(as_if_quiet + _lost_to_waits(rows, list(names)))
         places = totals.loc[names.index, "rank"].to_numpy(int)
-        intervals["best_rank"] = np.quantile(ranks, _TAIL, axis=0, method="lower").clip(max=places)
-        intervals["worst_rank"] = np.quantile(ranks, 1 - _TAIL, axis=0, method="higher").clip(
-            places
-        )
+        best = np.quantile(ranks, _TAIL, axis=0, method="lower")
+        worst = np.quantile(ranks, 1 - _TAIL, axis=0, method="higher")
+        intervals["best_rank"] = np.minimum(best, places)
+        intervals["worst_rank"] = np.maximum(worst, places)
         too_close = _too_close(ranks)
         widened = _share_waited(rows) > _BUSY and any(too_close > _too_close(_ranks(as_if_quiet)))
         if lead := _lead(ranks, places):

@@ -25,11 +25,8 @@ JUDGING = ".judging"
 
 
 def plan_for(folder: Path, contest: Path, is_live: bool = False) -> Plan:
-    """The contest, with what its run knows. One that has given out a token is live anyway."""
-    if not (run := stored_run(folder)):
-        return read_contest(contest, run=FromTheRun(is_live=is_live))
-    known = (run.events.known_names(), run.uploaded_entries(), is_live or run.events.has_tokens())
-    return read_contest(contest, run=FromTheRun(*known))
+    """The contest, with what its run knows."""
+    return read_contest(contest, run=_known_to(folder, is_live))
 
 
 def live_plan_for(folder: Path, contest: Path) -> Plan:
@@ -41,9 +38,9 @@ def live_plan_for(folder: Path, contest: Path) -> Plan:
 
 def hold(contest: Path, folder: Path, options: RunOptions) -> Standings:
     """Play what the run lacks. That takes in its queue, unless a server is seeing to it."""
-    run, is_served = stored_run(folder), is_locked(folder / SERVING)
-    if not (is_served or (run and run.events.has_tokens())):
-        return hold_contest(plan_for(folder, contest), folder, options)
+    is_served = is_locked(folder / SERVING)
+    if not (is_served or (known := _known_to(folder)).is_live):
+        return hold_contest(read_contest(contest, run=known), folder, options)
     if is_served:
         log.info("a server has this run, so this waits for any submission that is playing")
     with (
@@ -69,3 +66,11 @@ def hold(contest: Path, folder: Path, options: RunOptions) -> Standings:
 def sole_judge(folder: Path) -> Iterator[None]:
     with holding(folder / JUDGING, "another judge has this run", patience_s=math.inf):
         yield
+
+
+def _known_to(folder: Path, is_live: bool = False) -> FromTheRun:
+    """A run that has given out a token is live, whoever asks."""
+    if not (run := stored_run(folder)):
+        return FromTheRun(is_live=is_live)
+    is_live = is_live or run.events.has_tokens()
+    return FromTheRun(run.events.known_names(), run.uploaded_entries(), is_live)

@@ -1,5 +1,6 @@
 """Give the people on a contest's roster their tokens."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
@@ -21,20 +22,9 @@ def invite(contest: Path, folder: Path, only: str | None) -> pd.DataFrame:
         ids = {name: ids[name]}
     with writable(folder, plan) as database:
         if not has_puzzles(database):  # so that the run's commands have the roster to show
-            update(
-                database,
-                Plan(
-                    plan.name,
-                    plan.game,
-                    plan.rules,
-                    (),
-                    (),
-                    roster=plan.roster,
-                    gradebook=plan.gradebook,
-                ),
-                folder,
-                None,
-            )
+            empty = Plan(plan.name, plan.game, plan.rules, entries=(), sequences=())
+            listed = replace(empty, roster=plan.roster, gradebook=plan.gradebook)
+            update(database, listed, folder, amend=None)
         rows = [
             (its_id, name, new_token(database, its_id))
             for name, its_id in ids.items()

@@ -1,6 +1,6 @@
 """Lay out the chart of the leaders' scores over time.
 
-It is drawn again for each submission, so by a template: matplotlib would double the wait.
+A template draws it, since the server's pages allow none of matplotlib's inline styles.
 """
 
 import math

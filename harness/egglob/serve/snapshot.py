@@ -73,25 +73,22 @@ class Publisher:
         with contextlib.suppress(sqlite3.OperationalError):  # a full disk must not stop the page
             note_places(self._uploads.database, standings.places)
         parts: Any = live_template("public.html").module
+        chart = self._leaders.chart(view)
         return Snapshot(
-            secrets.token_hex(8),
-            *(
-                view.name,
-                view.opens,
-                view.closes,
-                as_of,
-                view.has_closed,
-                view.in_final,
-                view.anonymous,
-            ),
-            self._uploads.last_turn_done(),
-            json.dumps(records(board), separators=(",", ":")).encode(),
-            parts.standings(
-                view, view.standings_table(senders), self._leaders.chart(view), self._downloads
-            ),
-            parts.rules(view, self._downloads),
-            self._downloads,
-            view.own_rows(),
+            mark=secrets.token_hex(8),
+            name=view.name,
+            opens=view.opens,
+            closes=view.closes,
+            as_of=as_of,
+            has_closed=view.has_closed,
+            in_final=view.in_final,
+            anonymous=view.anonymous,
+            last_turn=self._uploads.last_turn_done(),
+            leaderboard=json.dumps(records(board), separators=(",", ":")).encode(),
+            standings=parts.standings(view, view.standings_table(senders), chart, self._downloads),
+            rules=parts.rules(view, self._downloads),
+            downloads=self._downloads,
+            own_rows=view.own_rows(),
         )
 
 

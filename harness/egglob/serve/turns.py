@@ -33,10 +33,8 @@ class Turns:
         self, folder: Path, uploads: Uploads, options: RunOptions, private: Sequence[str]
     ) -> None:
         self._run, self._uploads = StoredRun(folder), uploads
-        self._options, self._private = (
-            replace(options, heat_size=1),
-            (*private, str(folder.resolve())),
-        )
+        self._options = replace(options, heat_size=1)
+        self._private = (*private, str(folder.resolve()))
 
     def play_next(self, alone: bool = False) -> None:
         """Play an upload for each job, or one `alone`.

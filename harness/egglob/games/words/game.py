@@ -8,8 +8,13 @@ from egglob.execution.worker.protocol import Memory
 from egglob.games.interface import Case, Game, Solver
 from egglob.games.words.callers import FirstArguments, NativeCaller, PythonCaller
 from egglob.games.words.dictionary import Dictionary, dictionary_of
-from egglob.games.words.lists.reader import bundled_words
-from egglob.games.words.settings import ChosenWords, WordSettings, as_file, dictionary_section
+from egglob.games.words.settings import (
+    ChosenWords,
+    WordSettings,
+    as_file,
+    as_lines,
+    dictionary_section,
+)
 from egglob.inputs import bundled
 from egglob.inputs.folder import ContestFolder
 from egglob.model import Answer, Nouns, Puzzle
@@ -52,10 +57,8 @@ class WordGame(Game):
     def bundled_files_of(self, puzzle: Puzzle) -> dict[str, bytes]:
         assert puzzle.attachment
         name, content = as_file(puzzle.attachment)
-        if content is not None:
-            return {}
-        words = bundled_words(short := name.removeprefix(bundled.PREFIX)).words
-        return {f"dictionaries/{short}.txt": "".join(f"{word}\n" for word in words).encode()}
+        path = f"dictionaries/{name.removeprefix(bundled.PREFIX)}.txt"
+        return {path: as_lines(puzzle.attachment)} if content is None else {}
 
     def memory(self, puzzles: Sequence[Puzzle], native: bool) -> Memory:
         lists = {puzzle.attachment for puzzle in puzzles if puzzle.attachment}

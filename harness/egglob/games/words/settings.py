@@ -90,8 +90,12 @@ def as_file(words: Attachment) -> tuple[str, bytes | None]:
     for name, path in BUNDLED.items():
         if words.name == path.name and words.digest == bundled_words(name).attachment.digest:
             return f"{bundled.PREFIX}{name}", None
-    content = text_of(words).replace(b"\0", b"\n")
+    content = as_lines(words)
     return f"dictionaries/{hashlib.sha256(content).hexdigest()}.txt", content
+
+
+def as_lines(words: Attachment) -> bytes:
+    return text_of(words).replace(b"\0", b"\n")
 
 
 def _read_packed(path: Path, **options: Any) -> Attachment:

@@ -9,7 +9,6 @@ from typing import NamedTuple
 class Sender(NamedTuple):
     number: int  # the competitor's
     name: str
-    id: str  # on the roster
 
 
 def has_token(database: sqlite3.Connection, roster_id: str) -> bool:
@@ -28,7 +27,7 @@ def new_token(database: sqlite3.Connection, roster_id: str) -> str:
 def sender_with(database: sqlite3.Connection, token: str) -> Sender | None:
     """Whose it is, if they are still on the roster."""
     found = database.execute(
-        "SELECT id, name, competitors.roster_id FROM tokens JOIN competitors"
+        "SELECT id, name FROM tokens JOIN competitors"
         " ON tokens.roster_id = competitors.roster_id WHERE sha256 = ? AND listed",
         [_hash(token)],
     ).fetchone()

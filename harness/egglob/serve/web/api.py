@@ -74,7 +74,7 @@ def routes(desk: Desk) -> APIRouter:
             return receipt(upload, desk.places_in_queue([upload]).get(upload.id))
         return await desk.viewing(
             sender,
-            lambda view: in_full(upload, view.judged(upload.version or 0), view, desk.latest()),
+            lambda view: in_full(upload, view.judged(upload.version or 0), desk.latest()),
         )
 
     return api

@@ -33,7 +33,6 @@ T = TypeVar("T")
 TOO_LARGE = f"a submission is limited to {limits.UPLOAD_BYTES >> 20} MB"
 _WRAPPING_BYTES = 2**19  # of a form, around its files
 _UPLOADS_AT_ONCE = 8  # from one person
-_NAME_BYTES = 255
 
 
 class Desk:
@@ -138,7 +137,7 @@ def _as_one(files: Sequence[UploadFile]) -> tuple[str, bytes]:
         path, content = f"{folder if in_folder else 'files'}.zip", zipped(contents)
     try:
         name = clean_name(PureWindowsPath(path).name)  # which parts it at either kind of slash
-        if name in (".", "..") or len(os.fsencode(name)) > _NAME_BYTES:
+        if name in (".", "..") or len(os.fsencode(name)) > limits.FILE_NAME_BYTES:
             raise ValueError("no file can have this name")
     except ValueError as error:
         raise HTTPException(400, f"rename the file: {error}") from None

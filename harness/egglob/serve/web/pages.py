@@ -74,9 +74,8 @@ def routes(desk: Desk) -> APIRouter:
             return page.render("submissions.html", submissions=rows)
 
         own = page.shown.own_rows.get(sender.name, {})
-        return page.unchanged(
-            uploads, places, own.get("rank"), own.get("score")
-        ) or await desk.viewing(sender, listed)
+        unchanged = page.unchanged(uploads, places, own.get("rank"), own.get("score"))
+        return unchanged or await desk.viewing(sender, listed)
 
     @pages.get("/submissions/{upload_id}")
     async def submission(request: Request, upload_id: str) -> Response:
@@ -145,7 +144,7 @@ class Page:
 
 def _feedback(page: Page, upload: Upload, view: View) -> Response:
     judged = view.judged(upload.version or 0)
-    its = in_full(upload, judged, view, page.shown)
+    its = in_full(upload, judged, page.shown)
     return page.render(
         "submission.html",
         its=its,

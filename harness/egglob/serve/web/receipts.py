@@ -9,7 +9,7 @@ from egglob.output.tables import records
 from egglob.results.store.uploads import State, Upload
 from egglob.serve.snapshot import Snapshot
 from egglob_reports.templates import publishable
-from egglob_reports.view import Judged, View
+from egglob_reports.view import Judged
 
 
 class Result(BaseModel):
@@ -74,9 +74,9 @@ def summary(upload: Upload, totals: dict[int, tuple[float, int]]) -> Submission:
     return receipt(upload).model_copy(update=told | {"score": score, "failures": failures})
 
 
-def in_full(upload: Upload, judged: Judged, view: View, shown: Snapshot) -> Submission:
+def in_full(upload: Upload, judged: Judged, shown: Snapshot) -> Submission:
     """One that is done, with its feedback."""
-    found = summary(upload, view.totals_of([upload.version or 0]))
+    found = summary(upload, judged.totals)
     if found.counts and upload.sender in shown.own_rows:
         found.standing = Standing.model_validate(shown.own_rows[upload.sender])
     logs = [judged.build_log]
