@@ -1,106 +1,107 @@
-"""How often does `compare` cry wolf, and how often does it catch a 10% loss?
+"""How often does `compare` cry wolf, how often does it catch a loss, and how soon?
 
-The entry is the reference annealer, cut short so that it is noisy, with a new seed in every run.
-The weakened one leaves a tenth of its points unclaimed. They play the bundled comparison set, and
-no run is used twice in one kind of fresh pair.
-
-Then every new run meets one saved baseline, as it would in a test: the luckiest of twenty, and the
-most ordinary.
+The entry is the bundled annealer, which watches the clock, on a share of its usual time. The old
+side is a baseline of it. A weakened one leaves some of its points unclaimed, and a slow one takes
+longer. Each trial has boards of its own, and a process plays trials on each core.
 """
 
 import argparse
-import shutil
+import functools
+import math
 import statistics
-from dataclasses import replace
+import time
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
-
-import pandas as pd
-import yaml
+from typing import Any, NamedTuple
 
 import common
 import egglob
-import egglob_reference
 from egglob.execution.cores import usable_cores
-from egglob.games.boggle.game import GAME
-from egglob.results.store.reader import StoredRun
-from egglob.tools.regression.baseline import save_baseline
-from egglob.tools.regression.named_sides import stored_side
-from egglob.tools.regression.side import Side
+from egglob.inputs import bundled
 
-BASELINES, SEEDS = 20, 5
 WRAPPER = """
-import os
-import solver
-from solver.words import points_for
-
-KEPT = float(os.environ["EGGLOB_PARAM_KEPT"])
-points_for(3)  # compile it while loading
-
-def Boggle(dimension, puzzle, dictSize, dictionary, wordsFound, privStorage):
-    count = solver.Boggle(dimension, puzzle, dictSize, dictionary, wordsFound, privStorage)
-    points = [points_for(len(word)) for word in wordsFound[:count]]
-    total = sum(points)
-    wanted = KEPT * total
-    while count and total - points[count - 1] / 2 > wanted:
-        count -= 1
-        total -= points[count]
-    return count
+long Boggle(long dimension, char puzzle[], long dictSize, const char *dictionary[],
+            char *wordsFound[], void *privStorage) {
+  char budget[32];
+  snprintf(budget, sizeof budget, "%f", BUDGET_MS[dimension] * setting("EGGLOB_PARAM_SHARE", 1));
+  setenv("EGGLOB_PARAM_MS", budget, 1);
+  long count = Annealed(dimension, puzzle, dictSize, dictionary, wordsFound, privStorage);
+  double to_lose = total * setting("EGGLOB_PARAM_LOSS", 0) / 100;
+  for (long at = count - 1; at >= 0 && to_lose >= 0.5; at--) {
+    int worth = points(strlen(wordsFound[at]));
+    if (worth <= to_lose + 0.5) to_lose -= worth, wordsFound[at] = wordsFound[--count];
+  }
+  return count;
+}
 """
 
 
-def main(folder: Path, trials: int, iterations: int) -> None:
-    entry = folder / "annealer"
-    shutil.copytree(Path(egglob_reference.__file__).parent, entry / "solver")
-    common.write(entry, "main.py", WRAPPER)
-    common.write(entry, "entry.yaml", "main: main.py")
-    kinds = {"old": 1, "same": 1, "weak": 0.9}
-    runs = [(f"{kind}{trial}", kept) for trial in range(trials) for kind, kept in kinds.items()]
-    runs += [(f"old{trial}", 1) for trial in range(trials, BASELINES * SEEDS)]
-    entries = [
-        {
-            "name": name,
-            "path": str(entry),
-            "params": {"seed": seed, "iterations": iterations, "kept": kept},
-        }
-        for seed, (name, kept) in enumerate(runs)
-    ]
-    puzzles = yaml.safe_load(GAME.benchmark.read_text())["puzzles"]
-    run = common.hold(folder, len(usable_cores()), entries=entries, puzzles=puzzles)
-
-    unchanged = run.results().query("not entry.str.startswith('weak')").groupby("puzzle")["score"]
-    print(f"noise on one puzzle: {(unchanged.std() / unchanged.mean()).median():.1%} of its score")
-    for kind in ("same", "weak"):
-        found = [
-            egglob.compare(f"{run.folder}:old{n}", f"{run.folder}:{kind}{n}") for n in range(trials)
-        ]
-        change = statistics.mean(one.change / one.totals["score_old"].iloc[-1] for one in found)
-        alarms = sum(not one.ok for one in found)
-        print(f"{kind}: mean change {change:+.1%}; alarms in {alarms} of {trials}")
-    for seeds in (1, SEEDS):
-        saved = baselines(run.folder, seeds)
-        for which, record in (("ordinary", saved[BASELINES // 2]), ("luckiest", saved[-1])):
-            save_baseline(record, path := folder / f"{which}-{seeds}.json")
-            false, true = (
-                sum(not egglob.compare(path, f"{run.folder}:{kind}{n}").ok for n in range(trials))
-                for kind in ("same", "weak")
-            )
-            print(f"{which} baseline of {seeds} seeds: same {false}, weak {true}, of {trials}")
+class Way(NamedTuple):
+    loss: float = 0  # percent
+    slowdown: float = 0  # likewise
+    gate: dict[str, Any] = {}  # noqa: RUF012
 
 
-def baselines(run: Path, seeds: int) -> list[Side]:
-    """The luckiest last."""
-    old = [stored_side(StoredRun(run), f"old{n}") for n in range(BASELINES * seeds)]
-    joined = [
-        replace(old[0], rows=pd.concat(one.rows for one in old[first::BASELINES]))
-        for first in range(BASELINES)
-    ]
-    return sorted(joined, key=lambda record: record.rows["word_points"].sum())
+class Outcome(NamedTuple):
+    failed: bool
+    unsure: bool
+    puzzles: int
+    seconds: float
+    noise: float  # of the change on one puzzle, as a share of a puzzle's mean score
+
+
+WAYS = {
+    "plain": Way(),
+    "plain-2": Way(loss=2),
+    "plain-10": Way(loss=10),
+    "sure": Way(gate={"until_sure": True}),
+    "sure-2": Way(loss=2, gate={"until_sure": True}),
+    "sure-10": Way(loss=10, gate={"until_sure": True}),
+    "speed": Way(gate={"max_slowdown_percent": 10, "tolerance_percent": 100}),
+    "speed-30": Way(slowdown=30, gate={"max_slowdown_percent": 10, "tolerance_percent": 100}),
+}
+
+
+def trial(entry: str, asked: argparse.Namespace, number: int) -> list[Outcome]:
+    puzzles = common.rolled(48, number, tuple(asked.sizes))
+    contest = common.contest_file(Path(entry).parent, puzzles=puzzles)
+    baseline = contest.with_name("baseline.json")
+    egglob.save_baseline(entry, baseline, contest=contest, params={"share": asked.share})
+    outcomes = []
+    for way in map(WAYS.__getitem__, asked.ways):
+        params = {"share": asked.share * (1 + way.slowdown / 100), "loss": way.loss}
+        start = time.perf_counter()
+        found = egglob.compare(baseline, entry, new_params=params, **way.gate)
+        seconds, rows = time.perf_counter() - start, found.puzzles
+        noise = math.sqrt((rows["score_change"] ** 2).mean()) / rows["score_old"].mean()
+        outcomes.append(Outcome(not found.ok, found.inconclusive, len(rows), seconds, noise))
+    return outcomes
+
+
+def main(folder: Path, asked: argparse.Namespace) -> None:
+    annealer = (
+        (bundled.ENTRIES / "annealer.c").read_text().replace("long Boggle(", "long Annealed(")
+    )
+    entry = common.write(folder, "solver.c", f"#include <stdio.h>\n{annealer}{WRAPPER}")
+    with ProcessPoolExecutor(len(usable_cores())) as pool:
+        trials = list(pool.map(functools.partial(trial, entry, asked), range(asked.trials)))
+    by_way = dict(zip(asked.ways, zip(*trials, strict=True), strict=True))
+    first = by_way[asked.ways[0]]
+    print(f"noise in the first way: {statistics.median(its.noise for its in first):.0%}")
+    for name, outcomes in by_way.items():
+        failed, unsure, puzzles, seconds, _ = zip(*outcomes, strict=True)
+        ratio = statistics.median(s / its.seconds for s, its in zip(seconds, first, strict=True))
+        print(
+            f"{name}: fails {sum(failed)} of {len(failed)}, unsure in {sum(unsure)};"
+            f" median {statistics.median(puzzles):.0f} puzzles, in {ratio:.2f}x the first's time"
+        )
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--trials", type=int, default=60)
-    parser.add_argument("--iterations", type=int, default=10_000)
-    asked = parser.parse_args()
+    parser.add_argument("--trials", type=int, default=100)
+    parser.add_argument("--share", type=float, default=0.05, help="of the annealer's usual time")
+    parser.add_argument("--sizes", type=int, nargs="+", default=[4])
+    parser.add_argument("--ways", nargs="+", choices=WAYS, default=list(WAYS))
     with common.workshop() as scratch:
-        main(scratch, asked.trials, asked.iterations)
+        main(scratch, parser.parse_args())

@@ -151,6 +151,7 @@ def test_the_python_api_is_as_its_page_says(reader):
         "DryRun": egglob.dry_run("contest.yaml"),
         "Check": egglob.check("solver.py"),
         "Comparison": egglob.compare("solver.py", "solver.py", contest="contest.yaml"),
+        "Score": egglob.score("solver.py", contest="contest.yaml"),
         "Tryout": egglob.try_entry("solver.py"),
         "History": egglob.history("solver.py", contest="contest.yaml"),
     }
@@ -206,12 +207,13 @@ def test_the_columns_and_their_values_are_those_listed(arena):
 
 
 def test_the_fields_of_json_are_those_listed(arena):
-    arena.contest({"a.py": python_entry("return 0")})
+    arena.contest({"a.py": FINDS_CAT}, grids=[CATS] * 5, rules={"ms_per_point": 1e6})
     for command, fields in table(text_of("tools.md", "JSON")):
         name, *inside = names_in(command)
         arguments = {
             "check": ["a.py"],
             "compare": ["a.py", "a.py", "--contest", "contest.yaml"],
+            "score": ["a.py", "--contest", "contest.yaml"],
             "solve": ["PERSLATGSINETERS"],
         }
         found = json_output(name, *arguments[name])

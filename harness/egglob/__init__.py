@@ -15,6 +15,7 @@ if TYPE_CHECKING:
         compare,
         history,
         save_baseline,
+        score,
         submit,
         try_entry,
         tune,
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
     from egglob.judging.dry_run import DryRun
     from egglob.tools.conformance import Check
     from egglob.tools.history import History
+    from egglob.tools.scoring.candidate import Score
     from egglob.tools.trying.tryout import Tryout
     from egglob.tools.tuning.outcome import Tuning
 
@@ -34,6 +36,7 @@ __all__ = [
     "InputError",
     "JudgeError",
     "Run",
+    "Score",
     "Tryout",
     "Tuning",
     "check",
@@ -45,6 +48,7 @@ __all__ = [
     "load",
     "run",
     "save_baseline",
+    "score",
     "submit",
     "try_entry",
     "tune",

@@ -272,6 +272,11 @@ class Plan:
         return [one for one in self.sequences if self.has_closed or not one.final]
 
     @property
+    def public(self) -> list[PuzzleSequence]:
+        """The sequences that are not secret, or no longer."""
+        return [one for one in self.sequences if self.has_closed or not one.secret]
+
+    @property
     def competitors(self) -> dict[str, str]:
         """Each entry and each person on the roster, with their id if they have one."""
         return {entry.name: "" for entry in self.entries} | dict(self.roster)

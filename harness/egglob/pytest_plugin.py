@@ -6,6 +6,7 @@ import os
 import warnings
 from collections.abc import Iterator, Mapping
 from pathlib import Path
+from typing import Any
 
 import pytest
 
@@ -47,16 +48,21 @@ class Judge:
         params: Params = None,
         repeat: int = 1,
         tolerance_percent: float = 1,
+        max_slowdown_percent: float | None = None,
+        until_sure: bool = False,
+        max_puzzles: int | None = None,
+        fail_fast: bool = False,
+        jobs: int = 1,
+        time_limit_s: float | None = None,
     ) -> None:
         """Fail if `egglob compare` would. With --egglob-save-baseline, write the baseline."""
         __tracebackhide__ = True
         entry, baseline = self._locate(entry), self._folder / baseline
-        contest = self._folder / contest if contest else None
+        shared: dict[str, Any] = {"contest": contest and self._folder / contest, "game": game}
+        shared |= {"repeat": repeat, "jobs": jobs, "time_limit_s": time_limit_s}
         if self._saving:
             with _logged_warnings() as logged:
-                api.save_baseline(
-                    entry, baseline, contest=contest, game=game, params=params, repeat=repeat
-                )
+                api.save_baseline(entry, baseline, params=params, **shared)
             for record in logged:
                 warnings.warn(inert(record.getMessage()), stacklevel=2)
             return
@@ -66,17 +72,20 @@ class Judge:
         found = api.compare(
             baseline,
             entry,
-            contest=contest,
-            game=game,
             new_params=params,
-            repeat=repeat,
             tolerance_percent=tolerance_percent,
+            max_slowdown_percent=max_slowdown_percent,
+            until_sure=until_sure,
+            max_puzzles=max_puzzles,
+            fail_fast=fail_fast,
+            **shared,
         )
         if not found.ok:
             _fail(str(found))
-        doubts = ["too few puzzles to tell"] if found.inconclusive else []
+        # Of a test that passes, pytest shows only the warnings.
+        doubts = [found.summary] if found.inconclusive or found.stored else []
         for warning in (*found.warnings, *doubts):
-            warnings.warn(warning, stacklevel=2)
+            warnings.warn(inert(warning), stacklevel=2)
 
     def _locate(self, entry: AnyPath) -> AnyPath:
         if str(entry).startswith(PREFIX):
@@ -93,6 +102,7 @@ def _logged_warnings() -> Iterator[list[logging.LogRecord]]:
         logging.getLogger("egglob.tools.regression"),
         logging.handlers.BufferingHandler(1000),
     )
+    handler.setLevel(logging.WARNING)
     log.addHandler(handler)
     try:
         yield handler.buffer

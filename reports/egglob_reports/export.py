@@ -2,14 +2,15 @@
 
 import logging
 from collections.abc import Collection, Iterator, Mapping
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from pathlib import Path
 
 import yaml
 
 from egglob.contest.planner import read_contest
+from egglob.contest.writing_out import build_keys, given, runnable
 from egglob.errors import InputError
-from egglob.model import Entry, Source
+from egglob.model import Entry
 from egglob.output.files import staged, write_new
 from egglob_reports.file_names import file_names
 from egglob_reports.sequence_file import COMMITMENTS, as_checksums
@@ -27,7 +28,7 @@ def write_export(view: View, out: Path, only: str | None = None) -> Path:
     codes = [view.code_of(name) for name in ([only] if only else view.entries()["entry"])]
     # Of one that could not be read, the run has nothing.
     entries = {
-        its.name: _runnable(its, view.game.signature.name) for its in codes if its.source.files
+        its.name: runnable(its, view.game.signature.name) for its in codes if its.source.files
     }
     if only and not entries:
         raise InputError(f"{only} could not be read, so the run has none of its code")
@@ -66,35 +67,21 @@ def contest_files(view: View, entries: Mapping[str, object]) -> dict[str, bytes]
         "game": view.game.name,
         "closes": view.closes if any(one.final for one in view.sequences) else None,
         "secret": False,
-        "rules": _given(asdict(view.rules_as_run)),
+        "rules": given(asdict(view.rules_as_run)),
         "entries": list(entries.values()),
         "sequences": sequences,
         "rulings": list(_rulings(view, entries)),
     }
-    files[CONTEST] = yaml.safe_dump(_given(contest), allow_unicode=True, sort_keys=False).encode()
+    files[CONTEST] = yaml.safe_dump(given(contest), allow_unicode=True, sort_keys=False).encode()
     commitments = view.commitments()
     if len(checkable := commitments[commitments["file"].isin(files)]):
         files[COMMITMENTS] = as_checksums(checkable)
     return files
 
 
-def _runnable(entry: Entry, function: str) -> Entry:
-    """An installed package's function gets a main file, as any other entry has."""
-    source = entry.source
-    if source.language != "python" or source.main in source.files:
-        return entry
-    module, _, attribute = source.main.partition(":")
-    main = f"import {module}\n\n{function} = {module}.{attribute}\n".encode()
-    return replace(entry, source=Source("python", {**source.files, "entry.py": main}, "entry.py"))
-
-
 def _item(entry: Entry, folder: str) -> dict[str, object]:
-    source = entry.source
-    settings = {"language": source.language, "main": source.main, "dialect": source.dialect}
     params = {name.lower(): value for name, value in entry.params.items()}
-    keep = ["*"] if any("/" in file for file in source.files) else []
-    item = {"name": entry.name, "path": folder, **settings, "keep": keep}
-    return _given(item | {"flags": list(source.flags), "params": params})
+    return given({"name": entry.name, "path": folder, **build_keys(entry.source), "params": params})
 
 
 def _rulings(view: View, entries: Collection[str]) -> Iterator[dict[str, object]]:
@@ -107,10 +94,6 @@ def _rulings(view: View, entries: Collection[str]) -> Iterator[dict[str, object]
             amount = {"percent": ruling.percent} if ruling.percent else {"points": ruling.points}
             terms = {ruling.kind: ruling.entry, **(amount if ruling.kind == "adjust" else {})}
             yield terms | {"reason": ruling.reason or f"Withheld ({place})"}
-
-
-def _given(keys: Mapping[str, object]) -> dict[str, object]:
-    return {key: value for key, value in keys.items() if value not in (None, "", [], {})}
 
 
 def _require_same_puzzles(contest: Path, view: View) -> None:

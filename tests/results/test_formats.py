@@ -11,7 +11,7 @@ import yaml
 import egglob
 from egglob.api import runs
 from egglob.results.store.reader import StoredRun
-from egglob.tools.regression.baseline import read_baseline
+from egglob.tools.baselines.file import read_baseline
 from egglob_reports.view import View
 from helpers import CATS, FINDS_CAT, FIXTURES, blank_charts, json_output, output
 from made_up import answer, store_run
@@ -35,13 +35,22 @@ def test_a_results_file_opens_whole_and_is_not_changed(arena, fixture):
 
 def test_a_baseline_of_format_1_opens_whole():
     baseline = read_baseline(FIXTURES / "baseline-v1.json")
-    assert (baseline.entry, list(baseline.rows.word_points)) == ("finder", [2, 2, 0])
+    assert (baseline.entry, [its.word_points for its in baseline.attempts]) == ("finder", [2, 2, 0])
     found = egglob.compare(FIXTURES / "baseline-v1.json", f"{FIXTURES}/run-v1:finder")
     rows = found.puzzles.sort_values("puzzle")
     assert list(rows.word_points_old) == list(rows.word_points_new) == [2, 2, 0]
     assert list(rows.time_ms_old) == pytest.approx(list(rows.time_ms_new), abs=0.001)
     against_a_cheat = egglob.compare(FIXTURES / "baseline-v1.json", f"{FIXTURES}/run-v1:cheat")
     assert (against_a_cheat.ok, len(against_a_cheat.new_failures)) == (False, 3)
+
+
+def test_a_baseline_of_format_2_opens_whole_and_plays_again():
+    path = FIXTURES / "baseline-v2.json"
+    stored, again = read_baseline(path), egglob.compare(path, path)
+    assert (again.ok, again.stored) == (True, {})
+    rows = again.puzzles.sort_values("puzzle")
+    assert list(rows.grid) == [its.grid for its in stored.attempts]
+    assert list(rows.word_points_old) == [its.word_points for its in stored.attempts]
 
 
 def contest_of_the_fixture(arena, *more, **rules):

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import egglob
-from egglob.tools.regression.baseline import read_baseline
+from egglob.tools.baselines.file import read_baseline
 from egglob.tools.regression.difference import compare_sides
 from egglob.tools.regression.wording import as_text
 from helpers import CATS, FINDS_CAT, FINDS_CATS, FIXTURES, TESTS, json_output, output, python_entry
@@ -28,12 +28,12 @@ from made_up import record
     ],
 )
 def test_conclusions(new, conclusion, ok):
-    found = compare_sides(record([1000] * 8), new, tolerance_percent=1)
+    found = compare_sides(record([1000] * 8), new)
     assert (found.conclusion, found.ok) == (conclusion, ok)
 
 
 def test_the_interval_is_students():
-    found = compare_sides(record([100] * 5), record([101, 102, 103, 104, 105]), 1)
+    found = compare_sides(record([100] * 5), record([101, 102, 103, 104, 105]))
     margin = 2.776445 * np.std([1, 2, 3, 4, 5], ddof=1) * 5**0.5
     assert found.interval == pytest.approx((15 - margin, 15 + margin))
 
@@ -43,20 +43,18 @@ def test_one_large_board_neither_hides_a_loss_everywhere_nor_raises_an_alarm_alo
         return record(points, sizes=(7, 4, 4, 4, 4, 4))
 
     old = mixed([90, 110, 100, 80, 120, 2000])
-    assert compare_sides(old, mixed([0] * 6), 1).conclusion == "worse"
-    assert compare_sides(old, mixed([99, 100, 95, 88, 121, 1850]), 1).inconclusive
+    assert compare_sides(old, mixed([0] * 6)).conclusion == "worse"
+    assert compare_sides(old, mixed([99, 100, 95, 88, 121, 1850])).inconclusive
 
 
 def test_a_mended_failure_does_not_hide_a_loss():
-    assert (
-        compare_sides(record([1000] * 8, failing=[1]), record([900] * 8), 1).conclusion == "worse"
-    )
-    assert compare_sides(record([9] * 8, failing=[1]), record([9] * 8, failing=[1]), 1).ok
+    assert compare_sides(record([1000] * 8, failing=[1]), record([900] * 8)).conclusion == "worse"
+    assert compare_sides(record([9] * 8, failing=[1]), record([9] * 8, failing=[1])).ok
 
 
 def test_it_says_when_there_are_too_few_puzzles_or_other_machines():
-    found = compare_sides(record([1000] * 3), record([500] * 3, machine="two"), 1)
-    assert (found.conclusion, found.ok) == ("too_few", True)
+    found = compare_sides(record([1000] * 3), record([500] * 3, machine="two"))
+    assert (found.conclusion, found.ok) == ("too_few", False)
     assert "Too few puzzles to tell" in as_text(found)
     assert "different machines: one and two" in as_text(found)
 
@@ -69,7 +67,7 @@ def test_noise_seldom_alarms_and_a_tenth_lost_nearly_always_does():
         def noisy(mean):
             return record(mean * random.normal(1, 0.07, 48), sizes=(7, 4, 5, 6))
 
-        return sum(not compare_sides(noisy(worth), noisy(worth * share), 1).ok for _ in range(40))
+        return sum(not compare_sides(noisy(worth), noisy(worth * share)).ok for _ in range(40))
 
     assert alarms(1) <= 2
     assert alarms(0.9) >= 38
@@ -95,8 +93,9 @@ def test_each_side_may_be_an_entry_a_stored_run_or_a_baseline(arena, solvers):
 
 def test_unlike_puzzles_or_rules_are_refused(arena, solvers):
     egglob.save_baseline("out:good", "base.json")
-    with pytest.raises(egglob.InputError, match=r"unlike puzzles \(6 against 48"):
-        egglob.compare("base.json", "good.py")
+    (arena.folder / "base.source.zip").unlink()
+    with pytest.raises(egglob.InputError, match=r"unlike puzzles \(3 against 48"):
+        egglob.compare(FIXTURES / "baseline-v1.json", "good.py")
     contest = arena.contest(grids=[CATS] * 6, words=["CAT"])
     with pytest.raises(egglob.InputError, match="the dictionary of puzzle 1 differs"):
         egglob.compare("base.json", "good.py", contest=contest)
@@ -121,7 +120,7 @@ def test_unlike_games_are_refused_and_a_game_can_be_named(arena, solvers):
     arena.write("both.py", "def Ladder(*_): return 0\nBoggle = Ladder")
     output("compare", "both.py", "--game", "ladder", "--save-baseline", "base.json")
     assert read_baseline(arena.folder / "base.json").game == "ladder"
-    with pytest.raises(egglob.InputError, match="different games: ladder and boggle"):
+    with pytest.raises(egglob.InputError, match=r"base\.json is for the game ladder"):
         egglob.compare("base.json", "out:good")
 
 
@@ -159,7 +158,8 @@ def test_the_text_keeps_points_and_time_apart_and_lists_the_worst(solvers):
 
 def test_a_broken_build_is_a_fault_on_the_new_side_and_bad_input_on_the_old(arena, solvers):
     arena.write("broken.py", "(")
-    assert egglob.compare("out:good", "broken.py").conclusion == "new_failure"
+    found = json_output("compare", "out:good", "broken.py", status=1)
+    assert (found["conclusion"], found["change"], found["interval"]) == ("new_failure", None, None)
     with pytest.raises(egglob.InputError, match="did not build"):
         egglob.compare("broken.py", "out:good")
 
@@ -176,8 +176,10 @@ def test_a_baseline_replaces_only_a_baseline_and_never_with_a_worse_one(arena, s
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"version": 2}, "a newer egglob"),
+        ({"version": 3}, "a newer egglob"),
         ({"attempts": [{}]}, "damaged at attempts.0"),
+        ({"attempts": []}, "damaged at attempts"),
+        ({"rules": {"ms_per_point": 0}}, "damaged at rules.ms_per_point"),
         ({"format": 1}, "not an egglob"),
     ],
 )
@@ -210,4 +212,6 @@ def test_the_pytest_plugin_in_a_users_own_repository(arena):
     saved = pytest_says("--egglob-save-baseline")
     assert "1 passed" in saved
     assert "baseline.json has been replaced by one that is 50.0% worse" in saved
-    assert sum(read_baseline(arena.folder / "baseline.json").rows.word_points) == 6
+    assert (
+        sum(its.word_points for its in read_baseline(arena.folder / "baseline.json").attempts) == 6
+    )

@@ -1,14 +1,17 @@
 import hashlib
+import itertools
 import subprocess
 from pathlib import Path
 
 import pytest
+import yaml
 
 import egglob
 from egglob.contest.naming import entry_named
 from egglob.contest.revisions import commits_of
 from egglob.games.registry import game_named
-from helpers import CATS, FINDS_CAT, FINDS_CATS, json_output, output, python_entry
+from helpers import CATS, FINDS_CAT, FINDS_CATS, c_entry, json_output, output, python_entry
+from manual import blocks, follow, text_of
 
 BOGGLE = game_named("boggle")
 
@@ -145,3 +148,23 @@ def test_a_file_in_git_lfs_is_its_real_content_or_is_refused(arena, repository):
             entry_named(name, BOGGLE)
     stored.write_text("real")
     assert entry_named("e@HEAD", BOGGLE).source.files["weights.bin"] == b"real"
+
+
+def test_the_manuals_workflow_and_hook_work_in_a_shallow_clone_and_a_worktree(arena, repository):
+    workflow, hook = map(yaml.safe_load, blocks(text_of("compare.md", "In CI"), "yaml"))
+    steps = workflow["jobs"]["compare"]["steps"]
+    commands = [steps[-1]["run"].partition("|")[0].strip(), hook["repos"][0]["hooks"][0]["entry"]]
+    good = c_entry('wordsFound[0] = (char *)dictionary[0]; return !memcmp(puzzle, "CAT", 3);')
+    arena.write("solver.c", good)
+    Path("contest.yaml").rename("practice.yaml")
+    egglob.save_baseline("solver.c", "baseline.json", contest="practice.yaml")
+    git("add", ".")
+    for subject, code in enumerate([good, f"{good}\n", c_entry("return -1;")]):
+        commit(arena, str(subject), {"solver.c": code})
+    depth = steps[0]["with"]["fetch-depth"]
+    git("clone", "-q", f"--depth={depth}", arena.folder.as_uri(), "clone")
+    git("worktree", "add", "-q", "--detach", "tree")
+    for folder, command in itertools.product(("clone", "tree"), commands):
+        assert "new failures on 1 of 1" in follow(
+            f"cd {arena.folder / folder}\n{command}", status=1
+        )

@@ -6,7 +6,7 @@ import pytest
 
 import egglob
 from egglob.games.registry import game_named
-from egglob.tools.regression.baseline import read_baseline
+from egglob.tools.baselines.file import read_baseline
 from egglob.tools.regression.difference import compare_sides
 from helpers import CATS, FINDS_CAT, needs_compiler_for, python_entry
 from made_up import record
@@ -21,11 +21,11 @@ def with_seeds(*each):
 def test_a_contest_has_seed_1_and_each_repeat_the_next(arena, caplog):
     assert list(arena.run({"e.py": BY_SEED}, grids=[CATS] * 5).results().words) == [0] * 5
     egglob.save_baseline("e.py", "base.json", contest="contest.yaml", repeat=3)
-    assert (
-        list(read_baseline(arena.folder / "base.json").rows.word_points)
-        == [0] * 5 + [1] * 5 + [2] * 5
-    )
+    assert [its.word_points for its in read_baseline(arena.folder / "base.json").attempts] == [
+        0
+    ] * 5 + [1] * 5 + [2] * 5
     assert "identical" not in caplog.text
+    (arena.folder / "base.source.zip").unlink()
     unchanged = egglob.compare("base.json", "e.py", contest="contest.yaml")
     assert unchanged.totals.word_points_change.iloc[-1] == 0  # though seed 1 is its unluckiest
     egglob.save_baseline("e.py", "base.json", contest="contest.yaml")
@@ -51,7 +51,7 @@ def test_luck_that_a_seed_brings_to_every_puzzle_is_no_alarm():
             return with_seeds(*lucks + random.normal(0, 10, (seeds, 20)))
 
         pairs = ((side(old_seeds, 1000), side(new_seeds, 1000 * share)) for _ in range(15))
-        return sum(not compare_sides(old, new, 1).ok for old, new in pairs)
+        return sum(not compare_sides(old, new).ok for old, new in pairs)
 
     assert alarms(1, 1, 1) >= 4  # one seed can't show it
     assert alarms(1, 5, 1) <= 1
@@ -60,9 +60,9 @@ def test_luck_that_a_seed_brings_to_every_puzzle_is_no_alarm():
 
 
 def test_a_loss_against_one_seed_suggests_more():
-    old = replace(record([1000] * 8), is_baseline=True)
-    assert "--repeat 5" in compare_sides(old, record([1010, *[900] * 7]), 1).warnings[0]
-    assert not compare_sides(old, record([900] * 8), 1).warnings
+    old = replace(record([1000] * 8), stored_in="baseline")
+    assert "--repeat 5" in compare_sides(old, record([1010, *[900] * 7])).warnings[0]
+    assert not compare_sides(old, record([900] * 8)).warnings
 
 
 @pytest.mark.parametrize("name", ["hill-climber", "shuffler", "saver"])

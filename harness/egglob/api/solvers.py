@@ -1,9 +1,9 @@
-"""Check, compare, try, tune and submit a solver."""
+"""Check, compare, score, try, tune and submit a solver."""
 
 import importlib.util
 import os
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -11,16 +11,15 @@ from egglob.api.runs import AnyPath
 from egglob.errors import InputError
 from egglob.execution.sandbox.policy import SandboxMode
 from egglob.judging.contest import RunOptions
+from egglob.tools.baselines.source import check_replaceable
 from egglob.tools.conformance import Check
 from egglob.tools.history import History, play_history
-from egglob.tools.regression import baseline, wording
-from egglob.tools.regression.difference import (
-    TOLERANCE_PERCENT,
-    Difference,
-    check_tolerance,
-    compare_sides,
-)
-from egglob.tools.regression.named_sides import NamedSide, sides_for
+from egglob.tools.regression import comparing, saving, wording
+from egglob.tools.regression.difference import Difference
+from egglob.tools.regression.gate import TOLERANCE_PERCENT, Gate
+from egglob.tools.regression.named_sides import Conditions, NamedSide, Pairing
+from egglob.tools.regression.summary import summary
+from egglob.tools.scoring.candidate import Score, score_entry
 from egglob.tools.triage import Checker
 from egglob.tools.trying.choice import Request
 from egglob.tools.trying.tryout import Tryout, try_out
@@ -30,6 +29,10 @@ Params = Mapping[str, object] | None
 
 
 class Comparison(Difference):
+    @property
+    def summary(self) -> str:
+        return summary(self)
+
     def __str__(self) -> str:
         return wording.as_text(self)
 
@@ -76,6 +79,12 @@ def compare(
     new_params: Params = None,
     repeat: int = 1,
     tolerance_percent: float = TOLERANCE_PERCENT,
+    max_slowdown_percent: float | None = None,
+    until_sure: bool = False,
+    max_puzzles: int | None = None,
+    fail_fast: bool = False,
+    jobs: int = 1,
+    time_limit_s: float | None = None,
     sandbox: SandboxMode | None = None,
     save_baseline: AnyPath | None = None,
 ) -> Comparison:
@@ -83,18 +92,17 @@ def compare(
 
     The new side is written to `save_baseline`, unless it is worse or may be slower.
     """
-    check_tolerance(tolerance_percent)
+    gate = Gate(tolerance_percent, max_slowdown_percent, until_sure, max_puzzles, fail_fast)
     if save_baseline:
-        baseline.check_replaceable(Path(save_baseline))
-    named_sides = [
-        NamedSide(os.fspath(old), old_params or {}),
-        NamedSide(os.fspath(new), new_params or {}),
-    ]
-    before, after = sides_for(named_sides, _path(contest), game, repeat, sandbox)
-    found = Comparison(**vars(compare_sides(before, after, tolerance_percent)))
-    if save_baseline and found.may_replace_old:
-        baseline.save_baseline(after, Path(save_baseline))
-    return found
+        check_replaceable(Path(save_baseline))
+    pairing = Pairing(
+        [NamedSide(os.fspath(old), old_params or {}), NamedSide(os.fspath(new), new_params or {})],
+        Conditions(_path(contest), game, repeat, jobs, time_limit_s, sandbox),
+    )
+    difference = comparing.compare(pairing, gate, is_for_saving=bool(save_baseline))
+    if save_baseline and difference.may_replace_old:
+        saving.save_baseline(pairing.sides()[-1], Path(save_baseline))
+    return Comparison(**{its.name: getattr(difference, its.name) for its in fields(difference)})
 
 
 def save_baseline(
@@ -105,13 +113,33 @@ def save_baseline(
     game: str | None = None,
     params: Params = None,
     repeat: int = 1,
+    jobs: int = 1,
+    time_limit_s: float | None = None,
     sandbox: SandboxMode | None = None,
 ) -> None:
-    """Play an entry, and write a small file that `compare` can take as its old side."""
-    baseline.check_replaceable(Path(path))
-    side = NamedSide(os.fspath(entry), params or {})
-    [played] = sides_for([side], _path(contest), game, repeat, sandbox)
-    baseline.save_baseline(played, Path(path))
+    """Play an entry, and write it as a side for `compare`: a small file, and its source."""
+    check_replaceable(Path(path))
+    conditions = Conditions(_path(contest), game, repeat, jobs, time_limit_s, sandbox)
+    [side] = comparing.played_whole(
+        Pairing([NamedSide(os.fspath(entry), params or {})], conditions)
+    )
+    saving.save_baseline(side, Path(path))
+
+
+def score(
+    entry: AnyPath,
+    *,
+    contest: AnyPath | None = None,
+    game: str | None = None,
+    params: Params = None,
+    seed: int = 1,
+    time_limit_s: float | None = None,
+    sandbox: SandboxMode | None = None,
+) -> Score:
+    """Play a set of puzzles, for one number. A bad candidate scores low, and raises nothing."""
+    return score_entry(
+        os.fspath(entry), _path(contest), game, params or {}, seed, time_limit_s, sandbox
+    )
 
 
 def try_entry(
@@ -167,14 +195,14 @@ def history(
 
     The chart goes to `chart`, or by default to history.png in the run's folder.
     """
-    from egglob_reports.history_chart import check_replaceable, write_chart
+    from egglob_reports import history_chart
 
     if chart:
-        check_replaceable(Path(chart))
+        history_chart.check_replaceable(Path(chart))
     options = RunOptions(sandbox, jobs)
     found = play_history(Path(entry), last, _path(contest), game, params or {}, options)
     found = replace(found, chart=Path(chart or found.chart))
-    write_chart(found.commits, Path(entry).absolute().name, found.chart)
+    history_chart.write_chart(found.commits, Path(entry).absolute().name, found.chart)
     return found
 
 

@@ -3,6 +3,7 @@
 import atexit
 import gc
 import importlib.metadata
+import itertools
 import os
 import signal
 import sys
@@ -13,7 +14,7 @@ import typer
 from typer.core import TyperGroup
 
 import egglob
-from egglob.cli import competing, improving, organising, reading, serving
+from egglob.cli import competing, improving, measuring, organising, reading, serving
 from egglob.errors import InputError, JudgeError
 from egglob.games import registry
 from egglob.output import terminal
@@ -33,7 +34,7 @@ class _ByReader(TyperGroup):
 
 _HEADINGS = {
     "For an organiser": [organising.app, serving.app, reading.app],
-    "For a competitor": [competing.app, improving.app],
+    "For a competitor": [competing.app, measuring.app, improving.app],
     "For playing the games": [],
 }
 
@@ -46,7 +47,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for commands in (organising.app, serving.app, reading.app, competing.app, improving.app):
+for commands in itertools.chain(*_HEADINGS.values()):
     app.add_typer(commands)
 for point in importlib.metadata.entry_points(group=registry.COMMANDS):
     try:

@@ -1,7 +1,7 @@
 """Commands for someone who writes a solver."""
 
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated
 
 import typer
 from typer import Argument, Option
@@ -15,13 +15,10 @@ from egglob.cli.options import (
     TableOrJson,
     pairs,
 )
-from egglob.errors import InputError
 from egglob.games import registry
 from egglob.output.terminal import FAULT_FOUND, JUDGE_FAILED, say, show
 
 app = typer.Typer()
-
-_SIDE = "An entry, DIR:ENTRY of a stored run, or a baseline."
 
 
 @app.command()
@@ -84,77 +81,6 @@ def check(
     verdicts = {fault.verdict for found in checks for fault in found.faults}
     if verdicts:
         raise typer.Exit(JUDGE_FAILED if "judge_error" in verdicts else FAULT_FOUND)
-
-
-@app.command()
-def compare(
-    old: Annotated[str, Argument(metavar="OLD", help=_SIDE)],
-    new: Annotated[
-        str | None, Argument(metavar="NEW", help="The same. Leave it out only to save a baseline.")
-    ] = None,
-    contest: Annotated[
-        Path | None,
-        Option(metavar="FILE", help="Puzzles and rules.  [default: a stored side's, or bundled]"),
-    ] = None,
-    game: AnyGame = None,
-    save_baseline: Annotated[
-        Path | None, Option(metavar="FILE.json", help="Save the last side, unless it is worse.")
-    ] = None,
-    tolerance: Annotated[
-        str, Option(metavar="PERCENT", help="The share of the total that may be lost.")
-    ] = "1%",
-    repeat: Annotated[int, Option(metavar="N", help="Play each entry with this many seeds.")] = 1,
-    old_param: Annotated[Settings, Option(metavar="NAME=VALUE", help="For OLD.")] = None,
-    new_param: Annotated[Settings, Option(metavar="NAME=VALUE", help="For NEW.")] = None,
-    sandbox: SandboxOption = None,
-    form: Annotated[
-        Literal["table", "json", "junit"], Option("--format", help="How to print it.")
-    ] = "table",
-) -> None:
-    """Tell whether a solver got worse. Exit status 1 for a new failure or a clear loss."""
-    from egglob.api import solvers
-    from egglob.cli import progress
-    from egglob.tools.regression import wording
-
-    percent = _percent(tolerance)
-    shared: dict[str, Any] = {
-        "contest": contest,
-        "game": game,
-        "repeat": repeat,
-        "sandbox": sandbox,
-    }
-    if new is None:
-        if not save_baseline:
-            raise InputError("give both OLD and NEW, or one entry with --save-baseline")
-        params = pairs(old_param) | pairs(new_param)
-        with progress.watching(quiet=True):
-            solvers.save_baseline(old, save_baseline, params=params, **shared)
-    else:
-        shared |= {"old_params": pairs(old_param), "new_params": pairs(new_param)}
-        with progress.watching(quiet=True):
-            found = solvers.compare(
-                old, new, tolerance_percent=percent, save_baseline=save_baseline, **shared
-            )
-        formats = {"table": wording.as_text, "json": wording.as_json, "junit": wording.as_junit}
-        show(formats[form](found))
-        if save_baseline and not found.may_replace_old:
-            say(f"Not saved. To accept it: egglob compare NEW --save-baseline {save_baseline}")
-            save_baseline = None
-        if not found.ok:
-            raise typer.Exit(FAULT_FOUND)
-    if save_baseline:
-        say(f"Wrote {save_baseline}")
-
-
-def _percent(text: str) -> float:
-    from egglob.tools.regression.difference import check_tolerance
-
-    try:
-        percent = float(text.removesuffix("%"))
-    except ValueError:
-        raise InputError(f"the tolerance must be a percentage, such as 2%, not {text!r}") from None
-    check_tolerance(percent)
-    return percent
 
 
 @app.command()

@@ -9,15 +9,19 @@ from typer import Argument, Option
 from egglob.cli.options import (
     AnyGame,
     EntryName,
+    EntryParams,
     HeatOption,
+    OneEntry,
     Practice,
     PuzzleNumber,
     RunFolder,
     SandboxOption,
     Sanitize,
     Scheduler,
+    Seed,
     Settings,
     TableOrJson,
+    TimeLimit,
     pairs,
 )
 from egglob.errors import InputError
@@ -25,10 +29,6 @@ from egglob.output.terminal import FAULT_FOUND, say, show
 
 app = typer.Typer()
 
-OneEntry = Annotated[
-    str, Argument(metavar="ENTRY", help="A file, folder, archive, builtin:NAME or PATH@REVISION.")
-]
-Params = Annotated[Settings, Option(metavar="NAME=VALUE", help="For the entry.")]
 Jobs = Annotated[int, Option(metavar="N", help="How many to play side by side, each on a core.")]
 
 
@@ -44,7 +44,9 @@ def try_entry(
         Settings, Option("--set", metavar="NAME=VALUE", help="A key of the game's own.")
     ] = None,
     size: Annotated[int | None, Option(metavar="N", help="Of the rolled puzzle.")] = None,
-    roll: Annotated[int | None, Option(metavar="N", help="Roll another.  [default: 1]")] = None,
+    roll: Annotated[
+        int | None, Option(metavar="N", help="Roll another; with --puzzles, their twins.")
+    ] = None,
     puzzles: Annotated[
         str | None, Option(metavar="[M-]N", help="Play these of compare's set; show the last.")
     ] = None,
@@ -52,12 +54,13 @@ def try_entry(
         str | None, Option(metavar="[M-]N", help="Play these cases of check; show the last.")
     ] = None,
     contest: Annotated[
-        Path | None, Option(metavar="FILE", help="For --puzzles or --cases: a contest, or a run.")
+        Path | None,
+        Option(metavar="FILE", help="For --puzzles or --cases: a contest, run or baseline."),
     ] = None,
-    param: Params = None,
+    param: EntryParams = None,
     game: AnyGame = None,
-    seed: Annotated[int, Option(metavar="N", min=1, help="The entry's EGGLOB_SEED.")] = 1,
-    time_limit_s: Annotated[float | None, Option(help="[default: the rules']")] = None,
+    seed: Seed = 1,
+    time_limit_s: TimeLimit = None,
     sanitize: Sanitize = False,
     profile: Annotated[bool, Option("--profile", help="List its hottest functions.")] = False,
     sandbox: SandboxOption = None,
@@ -128,7 +131,7 @@ def history(
     last: Annotated[int | None, Option(metavar="N", help="Only the newest N commits.")] = None,
     contest: Practice = None,
     game: AnyGame = None,
-    param: Params = None,
+    param: EntryParams = None,
     chart: Annotated[
         Path | None, Option(metavar="FILE.png", help="[default: beside what was played]")
     ] = None,

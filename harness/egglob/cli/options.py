@@ -38,6 +38,14 @@ TimeRounding = Annotated[
 ]
 Anonymous = Annotated[bool, Option("--anonymous", help="Hide the entries' names.")]
 Settings = list[str] | None
+OneEntry = Annotated[
+    str, Argument(metavar="ENTRY", help="A file, folder, archive, builtin:NAME or PATH@REVISION.")
+]
+EntryParams = Annotated[Settings, Option(metavar="NAME=VALUE", help="For the entry.")]
+Seed = Annotated[int, Option(metavar="N", min=1, help="The entry's EGGLOB_SEED.")]
+TimeLimit = Annotated[
+    float | None, Option(metavar="S", help="For each puzzle.  [default: the rules']")
+]
 AnyGame = Annotated[str | None, Option(help="[default: the one whose function it has]")]
 Practice = Annotated[
     Path | None, Option(metavar="FILE", help="Puzzles and rules.  [default: the bundled set]")

@@ -18,6 +18,8 @@ from egglob.execution.build.languages import language_of
 SETTINGS = "entry.yaml"
 #: The folders that are no part of an entry, unless its `keep` names them.
 USUALLY_LEFT_OUT = re.compile(r"(?i)tests?|examples?|build|cmake-build-.*|dist|target|venv")
+#: The comment, and so the last bytes, of the archive beside a baseline.
+BASELINE_SOURCE = b"The source of an egglob baseline."
 _LIKE_SETTINGS = re.compile(r"(?i)(.*/)?entry\.ya?ml(\.txt)?")
 
 
@@ -50,7 +52,9 @@ class FileTree:
         """The limits hold for these files, and not for what is left out."""
         excluded, kept = self._patterns(exclude), self._patterns(keep)
         wanted = (name for name in self._members if not _matches(name, excluded))
-        return self._read([name for name in wanted if not self._usually_left_out(name, kept)])
+        files = self._read([name for name in wanted if not self._usually_left_out(name, kept)])
+        # A baseline that is saved in an entry's folder must not become a rival to it.
+        return {name: its for name, its in files.items() if not its.endswith(BASELINE_SOURCE)}
 
     def to_send(self, exclude: Sequence[str], keep: Sequence[str]) -> dict[str, bytes]:
         """Its files under their own paths. What is left out is empty, so that the shape stays."""

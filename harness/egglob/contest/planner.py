@@ -29,7 +29,7 @@ from egglob.inputs.section import Section
 from egglob.inputs.suggestions import did_you_mean
 from egglob.inputs.text import read_text
 from egglob.inputs.yaml_file import Place, YamlFile
-from egglob.model import Entry, Plan, Puzzle, PuzzleSequence, Rules
+from egglob.model import Entry, Plan, Puzzle, PuzzleSequence
 from egglob.output.escaping import inert
 
 _YAML = (".yaml", ".yml")
@@ -106,7 +106,7 @@ class Planner:
         plan = Plan(
             name=self._name,
             game=self._game.name,
-            rules=Rules(**self._contest.rules.model_dump()),
+            rules=self._contest.rules.as_rules(),
             entries=entries,
             sequences=self._sequences(),
             nouns=self._game.nouns,

@@ -126,6 +126,9 @@ class RulesSection(Section):
         None  # a loss, whichever its sign
     )
 
+    def as_rules(self) -> Rules:
+        return Rules(**self.model_dump())
+
 
 class GenerateSection(Section):
     count: int = Field(gt=0, le=limits.PUZZLES)

@@ -2,6 +2,7 @@
 
 import threading
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from egglob.execution.profiling.profiler import Profiler
 from egglob.execution.sandbox.policy import Sandbox
@@ -34,6 +35,7 @@ class Context:
     stop: threading.Event = field(default_factory=threading.Event)
     core: int | None = None
     diagnostics: Diagnostics = field(default_factory=Diagnostics)
+    builds: Path | None = None  # a folder in place of the build cache
 
     def check_stop(self) -> None:
         if self.stop.is_set():

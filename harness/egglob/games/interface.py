@@ -15,7 +15,8 @@ from egglob.execution.worker.protocol import Memory
 from egglob.inputs.folder import ContestFolder
 from egglob.inputs.section import Section
 from egglob.inputs.text import lines_of
-from egglob.model import Answer, Cause, Finding, Nouns, Puzzle, Verdict
+from egglob.inputs.yaml_file import validated
+from egglob.model import Answer, Attachment, Cause, Finding, Nouns, Puzzle, Verdict
 
 
 class Solver(Protocol):
@@ -172,6 +173,18 @@ class Game(ABC):
     def bundled_files_of(self, puzzle: Puzzle) -> dict[str, bytes]:
         """Copies of what they name that comes with the game, for a competitor to read."""
         return {}
+
+    def bundled_attachments(self) -> Iterable[Attachment]:
+        """Those that come with the game, which a baseline need only name."""
+        return ()
+
+    def settings_like(self, puzzle: Puzzle) -> Any:
+        """The settings, as `read_settings` gives them, under which `generate` rolls its like."""
+        known = self.settings_of(puzzle)
+        for key in sorted(self.settings.model_fields.keys() - known.keys()):
+            problem = f"the game {self.name} can't tell a puzzle's `{key}`, so as to roll its like"
+            raise InputError(f"{problem}; it needs a `settings_like`")
+        return self.read_settings(validated(self.settings, known), ContestFolder(Path()))
 
     @abstractmethod
     def generate(self, count: int, sizes: Sequence[int], seed: int, settings: Any) -> list[str]:

@@ -8,6 +8,7 @@ import threading
 import time
 from collections.abc import Generator, Iterator
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 
 from egglob.errors import ShortageError
 from egglob.execution.context import Context, Diagnostics
@@ -33,6 +34,7 @@ class Heat:
     rules: Rules
     seed: int = 1  # EGGLOB_SEED
     diagnostics: Diagnostics = field(default_factory=Diagnostics)  # only on this machine
+    builds: Path | None = None  # likewise: a folder in place of the build cache
 
 
 def play(heat: Heat, sandbox: Sandbox, stop: threading.Event) -> Generator[Turn, None, None]:
@@ -42,7 +44,7 @@ def play(heat: Heat, sandbox: Sandbox, stop: threading.Event) -> Generator[Turn,
     """
     try:
         with claim_core() as core, contextlib.ExitStack() as cleanup:
-            context = Context(sandbox, stop, core, heat.diagnostics)
+            context = Context(sandbox, stop, core, heat.diagnostics, heat.builds)
             plays = [
                 Play(heat.game, e, heat.sequence, heat.rules, heat.seed, context)
                 for e in heat.entries

@@ -99,7 +99,7 @@ def play_alone(
 ) -> list[Attempt]:
     """Play a heat of one entry, to its end or to the first attempt that `is_last`."""
     keeper = _UpTo(is_last)
-    with contextlib.suppress(_EnoughError):
+    with contextlib.suppress(EnoughError):
         play_all([heat], place, keeper, should_stop=should_stop)
     return keeper.attempts
 
@@ -110,8 +110,8 @@ def require_judged(attempt: Attempt) -> None:
         raise JudgeError(f"puzzle {attempt.puzzle}: {attempt.finding.detail}")
 
 
-class _EnoughError(Exception):
-    """Ends a heat early."""
+class EnoughError(Exception):
+    """Raised by a keeper, to end the play early."""
 
 
 class _UpTo(Keeper):
@@ -125,7 +125,7 @@ class _UpTo(Keeper):
     def add(self, heat: Heat, entry: Entry, attempt: Attempt) -> None:
         self.attempts.append(attempt)
         if self._is_last(attempt):
-            raise _EnoughError
+            raise EnoughError
 
 
 def _try(heat: Heat, place: Place, collector: Collector, stop: threading.Event) -> str:

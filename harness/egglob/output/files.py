@@ -45,10 +45,13 @@ def write_whole(path: Path, content: bytes) -> None:
         draft.write_bytes(content)
 
 
-def zipped(files: Mapping[str, bytes]) -> bytes:
+def zipped(files: Mapping[str, bytes], comment: bytes = b"") -> bytes:
     """A zip archive. The same files give the same bytes, since it has no times."""
     with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
+        archive.comment = comment
         for name in sorted(files):
+            if re.search("[\ud800-\udfff]", name):
+                raise InputError(f"{name}: this name is not Unicode; rename it")
             member = zipfile.ZipInfo(name)
             member.external_attr = 0o100644 << 16
             archive.writestr(member, files[name], zipfile.ZIP_DEFLATED)

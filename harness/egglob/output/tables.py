@@ -92,16 +92,19 @@ def as_markdown(table: Display) -> str:
     def line(texts: list[str]) -> str:
         return "| " + " | ".join(texts) + " |"
 
-    def escaped(text: str) -> str:
-        return _MARKDOWN.sub(lambda found: "\\" + found[0], text)
-
     rule = line(["---:" if numeric else "---" for numeric in table.numeric])
     body = [
-        line([cell.text if cell.number is not None else escaped(cell.text) for cell in row])
+        line(
+            [cell.text if cell.number is not None else as_markdown_text(cell.text) for cell in row]
+        )
         for row in table.rows
     ]
-    headings = line([escaped(text) for text in table.headings])
-    return _with_notes([headings, rule, *body], map(escaped, table.notes))
+    headings = line([as_markdown_text(text) for text in table.headings])
+    return _with_notes([headings, rule, *body], map(as_markdown_text, table.notes))
+
+
+def as_markdown_text(text: str) -> str:
+    return _MARKDOWN.sub(lambda found: "\\" + found[0], inert(text).replace("\n", " "))
 
 
 def _with_notes(lines: list[str], notes: Iterable[str]) -> str:

@@ -38,9 +38,10 @@ class TryCommand:
     contest: Path | None = None
     options: tuple[str, ...] = ()
 
-    def repeating(self, option: str, first: int, last: int, seed: int = 1) -> str:
+    def repeating(self, option: str, first: int, last: int, seed: int = 1, roll: int = 0) -> str:
         """The command for puzzles `first` to `last`, as a failure may need them all."""
         chosen = [option, str(last) if first == last else f"{first}-{last}"]
+        chosen += ["--roll", str(roll)] if roll else []
         if self.contest:
             chosen += ["--contest", str(self.contest)]
         elif self._usual_game != self.game:

@@ -25,9 +25,9 @@ from egglob.results.store.schema import FILE_NAME
 from egglob.tools.commands import egglob_command
 from egglob.tools.entry_options import warn_of_unread
 from egglob.tools.practice import practice_plan
-from egglob.tools.regression.difference import TOLERANCE_PERCENT, compare_sides
-from egglob.tools.regression.named_sides import stored_side
+from egglob.tools.regression.difference import compare_sides
 from egglob.tools.regression.side import Side
+from egglob.tools.regression.stored_sides import run_side
 
 log = logging.getLogger(__name__)
 
@@ -128,7 +128,7 @@ def _steps(commits: list[Commit], standings: Standings) -> pd.DataFrame:
     for commit in commits:
         name, conclusion, change = commit.hash[:_SHORT], "new_failure", None
         if totals[name]["status"] != Verdict.BUILD_ERROR:
-            side = stored_side(standings.runs[0], name)
+            side = run_side(standings.runs[0], name)
             conclusion, change = _step(built, side)
             built.append(side)
         outcome = (totals[name]["score"], conclusion, commit.date, totals[name]["failures"], change)
@@ -140,8 +140,8 @@ def _steps(commits: list[Commit], standings: Standings) -> pd.DataFrame:
 def _step(earlier: list[Side], side: Side) -> tuple[str, float | None]:
     step: tuple[str, float | None] = ("first", None)
     for before in reversed(earlier):
-        found = compare_sides(before, side, TOLERANCE_PERCENT)
-        step = (found.conclusion, found.change if found.totals["puzzles"].iloc[-1] else None)
+        found = compare_sides(before, side)
+        step = (found.conclusion, found.change)
         if found.conclusion != "too_few" or (before.rows["verdict"] == Verdict.OK).all():
             break
     return step

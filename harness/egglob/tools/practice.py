@@ -7,10 +7,11 @@ from egglob.contest.planner import read_contest
 from egglob.errors import InputError
 from egglob.games.registry import game_named
 from egglob.model import Plan
+from egglob.tools.baselines.file import is_baseline, read_baseline
 
 
 def practice_plan(contest: Path | None, game: str | None, *entries: str, reroll: int = 0) -> Plan:
-    """The puzzles and rules of a contest file or a run, or else the game's bundled set.
+    """The puzzles and rules of a contest file, a run or a baseline, or else the game's bundled set.
 
     With `reroll`, each generated puzzle is another of the same kind.
     """
@@ -20,9 +21,9 @@ def practice_plan(contest: Path | None, game: str | None, *entries: str, reroll:
     if contest.is_dir():
         from egglob.results.store.reader import StoredRun  # pandas, which `try` can't wait for
 
-        run = StoredRun(contest)
-        private = (str(run.folder),)
-        plan = Plan(run.name, run.game, run.rules, (), run.due, private_paths=private)
+        plan = StoredRun(contest).as_practice()
+    elif is_baseline(contest):
+        plan = read_baseline(contest).require_plan()
     else:
         plan = read_contest(contest, with_entries=False, reroll=reroll)
     if game and game_named(game).name != plan.game:

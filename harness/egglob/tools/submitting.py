@@ -58,8 +58,6 @@ def _packed(entry: Path) -> tuple[str, bytes]:
         if isinstance(sent, Path):
             name, content = sent.name, read_bytes(sent, limits.UPLOAD_BYTES)
         else:
-            for file in filter(re.compile("[\ud800-\udfff]").search, sent):
-                raise InputError(f"{path / file}: this name is not Unicode; rename it")
             name, content = f"{bare_name(path)}.zip", zipped(sent)
     return name.encode(errors="replace").decode(), content
 

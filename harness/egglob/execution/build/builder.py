@@ -76,7 +76,7 @@ class _Builder:
             float(limit_s),  # or a slow build would pass a lower limit, for being cached
         ]
         key = digest_of([source.digest, conditions])[:32]
-        self._cache = CacheFolder(cache_folder() / "builds" / key, files)
+        self._cache = CacheFolder((context.builds or cache_folder() / "builds") / key, files)
 
     def build(self, export_all: bool) -> Build:
         source, cache, compiler = self._source, self._cache, self._compiler

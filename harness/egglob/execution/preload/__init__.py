@@ -5,6 +5,7 @@ clock.c replaces the clocks, deadlines.c the timed waits, and allocations.c note
 
 import platform
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 from egglob.errors import JudgeError, ShortageError
@@ -33,7 +34,8 @@ def preloaded_library(context: Context) -> bytes:
         files = {path.name: path.read_bytes() for path in _FOLDER.glob("*.[ch]")}
         try:
             source = Source("c", files, "clock.c", _FLAGS)
-            made = build(source, _SIGNATURE, context, Rules().load_limit_s, export_all=True)
+            cached = replace(context, builds=None)
+            made = build(source, _SIGNATURE, cached, Rules().load_limit_s, export_all=True)
         except ShortageError:
             raise
         except (BuildError, JudgeError):

@@ -20,19 +20,21 @@ _PREFIX = "egglob-scratch-"
 
 
 @contextlib.contextmanager
-def scratch_folder() -> Iterator[Path]:
+def scratch_folder(parent: Path | None = None) -> Iterator[Path]:
     """A new empty folder, locked while in use so that sweep() leaves it alone."""
-    folder = Path(tempfile.mkdtemp(prefix=_PREFIX)).resolve()
+    folder = Path(tempfile.mkdtemp(prefix=_PREFIX, dir=parent)).resolve()
+    maker = os.getpid()
     try:
         with locked(folder):
             yield folder
     finally:
-        _remove(folder)
+        if os.getpid() == maker:  # and not a forked copy of it
+            _remove(folder)
 
 
-def sweep() -> None:
+def sweep(parent: Path | None = None) -> None:
     """Remove the scratch folders of judges that were killed."""
-    for folder in Path(tempfile.gettempdir()).glob(f"{_PREFIX}*"):
+    for folder in Path(parent or tempfile.gettempdir()).glob(f"{_PREFIX}*"):
         with contextlib.suppress(OSError):
             status = folder.lstat()
             # A folder that is very new may be about to be locked.

@@ -74,6 +74,10 @@ class Bubbles(MoveGame[BubblesPosition]):
     def settings_of(self, puzzle: Puzzle) -> dict[str, object]:
         return {"style": puzzle.grid.partition(":")[0]}
 
+    def settings_like(self, puzzle: Puzzle) -> BubbleSettings:
+        colours = len(set("".join(rows_of(puzzle.grid))) & set(COLOURS))
+        return BubbleSettings.model_validate(self.settings_of(puzzle) | {"colours": colours or 1})
+
     def generate(
         self, count: int, sizes: Sequence[int], seed: int, settings: BubbleSettings
     ) -> list[str]:

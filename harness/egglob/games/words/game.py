@@ -8,6 +8,7 @@ from egglob.execution.worker.protocol import Memory
 from egglob.games.interface import Case, Game, Solver
 from egglob.games.words.callers import FirstArguments, NativeCaller, PythonCaller
 from egglob.games.words.dictionary import Dictionary, dictionary_of
+from egglob.games.words.lists.reader import BUNDLED, bundled_words
 from egglob.games.words.settings import (
     ChosenWords,
     WordSettings,
@@ -17,7 +18,7 @@ from egglob.games.words.settings import (
 )
 from egglob.inputs import bundled
 from egglob.inputs.folder import ContestFolder
-from egglob.model import Answer, Nouns, Puzzle
+from egglob.model import Answer, Attachment, Nouns, Puzzle
 
 _OF_CASES: dict[tuple[str, ...], Dictionary] = {}  # kept, with their indexes, for the next check
 
@@ -59,6 +60,13 @@ class WordGame(Game):
         name, content = as_file(puzzle.attachment)
         path = f"dictionaries/{name.removeprefix(bundled.PREFIX)}.txt"
         return {path: as_lines(puzzle.attachment)} if content is None else {}
+
+    def bundled_attachments(self) -> Iterator[Attachment]:
+        return (bundled_words(name).attachment for name in BUNDLED)
+
+    def settings_like(self, puzzle: Puzzle) -> ChosenWords:
+        assert puzzle.attachment
+        return ChosenWords(puzzle.attachment, sampling=None)
 
     def memory(self, puzzles: Sequence[Puzzle], native: bool) -> Memory:
         lists = {puzzle.attachment for puzzle in puzzles if puzzle.attachment}

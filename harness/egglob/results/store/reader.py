@@ -4,7 +4,7 @@ import hmac
 import json
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
-from datetime import datetime
+from datetime import UTC, datetime
 from functools import cached_property
 from itertools import groupby
 from pathlib import Path
@@ -20,6 +20,7 @@ from egglob.model import (
     Entry,
     Finding,
     Gradebook,
+    Plan,
     Puzzle,
     PuzzleSequence,
     Sample,
@@ -180,6 +181,12 @@ class StoredRun:
     def due(self) -> tuple[PuzzleSequence, ...]:
         """The sequences, without a final that has yet to begin."""
         return tuple(one for one in self.sequences if self.in_final or not one.final)
+
+    def as_practice(self) -> Plan:
+        """Its puzzles and rules, for other entries to play."""
+        plan = Plan(self.name, self.game, self.rules, (), self.due)
+        has_closed = self.closes is not None and self.closes <= datetime.now(UTC)
+        return replace(plan, private_paths=(str(self.folder),), has_closed=has_closed)
 
     @cached_property
     def puzzles(self) -> dict[int, Puzzle]:

@@ -1,62 +1,125 @@
 """Play entries in turns, and make a side of each. Nothing is stored."""
 
+import contextlib
 import itertools
-from collections import defaultdict
-from collections.abc import Sequence
+import math
+from collections import Counter
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from typing import Any
 
 import pandas as pd
 
 from egglob.judging.collector import Keeper
 from egglob.judging.heat import Heat
-from egglob.judging.scheduler import Place, play_all, require_judged
-from egglob.model import Attempt, Entry, Plan, Verdict
-from egglob.tools.commands import TryCommand
-from egglob.tools.regression.side import COLUMNS, DIGEST_LENGTH, SETTING, Side
+from egglob.judging.scheduler import EnoughError, Place, play_all, require_judged
+from egglob.model import Attempt, Entry, Plan, Puzzle, PuzzleSequence, Verdict
+from egglob.results.row import facts_of, measured
+from egglob.tools.baselines.file import DIGEST_LENGTH
+from egglob.tools.regression.side import COLUMNS, SETTING, Side
 
 _OF_PLAY = ["seed", "answer", "process_began"]  # the second is a hash, and the third a puzzle
 
-
-def play_sides(entries: Sequence[Entry], plan: Plan, repeat: int, place: Place) -> list[Side]:
-    """Play the entries in turns, `repeat` times, each time with the next seed."""
-    heats = [
-        Heat(plan.game, tuple(entries), sequence, plan.rules, seed)
-        for seed, sequence in itertools.product(range(1, repeat + 1), plan.sequences)
-        if entries
-    ]
-    keeper = _Rows(plan)
-    play_all(heats, place, keeper)
-    sides = [_side(entry, plan, keeper.of(entry)) for entry in entries]
-    if len(entries) == 2 and (warning := _of_idle_params(entries, sides)):
-        sides[1] = replace(sides[1], warnings=(*sides[1].warnings, warning))
-    return sides
+#: Hears of a puzzle and each entry's verdict on it, and says whether to end the match there.
+IsOver = Callable[[int, list[str]], bool]
 
 
-def with_commands(side: Side, again: TryCommand) -> Side:
-    failures = side.rows[side.rows["verdict"] != Verdict.OK].drop_duplicates("puzzle")
-    spans = zip(failures["process_began"], failures["puzzle"], failures["seed"], strict=True)
-    commands = {
-        last: again.repeating("--puzzles", first, last, seed) for first, last, seed in spans
-    }
-    return replace(side, commands=commands)
+class Match(Keeper):
+    """The entries play each sequence `repeat` times, each time with the next seed."""
 
+    def __init__(self, entries: Sequence[Entry], plan: Plan, repeat: int, place: Place) -> None:
+        self._entries, self._plan, self._repeat, self.place = entries, plan, repeat, place
+        self._puzzles: dict[int, Puzzle] = {}
+        self._rows: dict[tuple[int, int], dict[int, dict[str, Any]]] = {}  # by seed, puzzle, id
+        self._whole: Counter[int] = Counter()  # the seeds with which all have played each puzzle
+        self._heats: dict[Heat, int] = {}
+        self._began: dict[tuple[Heat, int], int] = {}  # the first puzzle of an entry's process
+        self.has_ended = False
 
-def _side(entry: Entry, plan: Plan, rows: pd.DataFrame) -> Side:
-    side = Side(entry.name, plan.game, plan.rules, tuple(rows["machine"].unique()), rows)
-    if rows["seed"].max() > 1 and _one_answer_each(rows):
-        warning = (
-            f"every repeat of {entry.name} gave identical answers, so the repeats tell only of its"
-            " time; if it uses chance, seed that from EGGLOB_SEED"
-        )
-        return replace(side, warnings=(warning,))
-    return side
+    def play(self, sequences: Sequence[PuzzleSequence], is_over: IsOver = lambda *_: False) -> None:
+        """Play these too. An entry that does not build ends the match at once."""
+        done = len(self._puzzles) * self._repeat * len(self._entries)
+        self._puzzles |= {puzzle.number: puzzle for one in sequences for puzzle in one.puzzles}
+        self._is_over = is_over
+        heats = [
+            Heat(self._plan.game, tuple(self._entries), sequence, self._plan.rules, seed)
+            for sequence, seed in itertools.product(sequences, range(1, self._repeat + 1))
+        ]
+        with contextlib.suppress(EnoughError):
+            play_all(heats, self.place, self, done)
+
+    def for_every_job(self, sequences: Sequence[PuzzleSequence]) -> list[PuzzleSequence]:
+        """The sequences, cut into parts if there would be too few heats for the cores."""
+        parts = math.ceil(self.place.slots() / (len(sequences) * self._repeat))
+        return [
+            replace(one, puzzles=one.puzzles[start : start + length])
+            for one in sequences
+            for length in [math.ceil(len(one.puzzles) / parts)]
+            for start in range(0, len(one.puzzles), length)
+        ]
+
+    def has_played(self, puzzle: int) -> bool:
+        return self._whole[puzzle] == self._repeat
+
+    def sides(self, up_to: float = math.inf) -> list[Side]:
+        """Of the puzzles up to that number, those that every entry has played."""
+        turns = [
+            turn
+            for (_, puzzle), turn in sorted(self._rows.items())
+            if puzzle <= up_to and len(turn) == len(self._entries)
+        ]
+        sides = [self._side(entry, [turn[id(entry)] for turn in turns]) for entry in self._entries]
+        if len(sides) == 2 and (warning := _of_idle_params(self._entries, sides)):
+            sides[1] = replace(sides[1], warnings=(*sides[1].warnings, warning))
+        return sides
+
+    def start(self, heat: Heat) -> None:
+        self._heats.setdefault(heat, len(self._heats))
+
+    def add(self, heat: Heat, entry: Entry, attempt: Attempt) -> None:
+        if self.has_ended:  # in another heat
+            raise EnoughError
+        require_judged(attempt)
+        number, turn = attempt.puzzle, self._rows.setdefault((heat.seed, attempt.puzzle), {})
+        is_again = id(entry) in turn  # as after a shortage, and then it replaces the first
+        turn[id(entry)] = self._row(heat, entry, attempt)
+        if len(turn) == len(self._entries) and not is_again:
+            self._whole[number] += 1
+            verdicts = [turn[id(its)]["verdict"] for its in self._entries]
+            self.has_ended = Verdict.BUILD_ERROR in verdicts or self._is_over(number, verdicts)
+        if self.has_ended:
+            raise EnoughError
+
+    def _row(self, heat: Heat, entry: Entry, attempt: Attempt) -> dict[str, Any]:
+        puzzle, row = self._puzzles[attempt.puzzle], facts_of(attempt)
+        if attempt.restarted or puzzle is heat.sequence.puzzles[0]:
+            self._began[heat, id(entry)] = puzzle.number
+        row |= measured(row)
+        row |= {"puzzle": puzzle.number, "digest": puzzle.digest[:DIGEST_LENGTH]}
+        row |= {"dimension": puzzle.size, "grid": puzzle.grid, "machine": attempt.setup.machine}
+        row |= {"heat": f"now {self._heats[heat]}", "sitting": "now", "seed": heat.seed}
+        row |= {"answer": hash(attempt.answer), "process_began": self._began[heat, id(entry)]}
+        return row
+
+    def _side(self, entry: Entry, listed: list[dict[str, Any]]) -> Side:
+        plan, rows = self._plan, pd.DataFrame(listed, columns=COLUMNS + SETTING + _OF_PLAY)
+        machines = tuple(rows["machine"].unique())
+        side = Side(entry.name, plan.game, plan.rules, machines, rows, plan=plan, code=entry)
+        if side.is_repeated and _one_answer_each(rows):
+            warning = (
+                f"every repeat of {entry.name} gave identical answers, so the repeats tell only of"
+                " its time; if it uses chance, seed that from EGGLOB_SEED"
+            )
+            return replace(side, warnings=(warning,))
+        return side
 
 
 def _of_idle_params(entries: Sequence[Entry], sides: Sequence[Side]) -> str:
     old, new = entries
     changed = sorted({name.lower() for name, _ in old.params.items() ^ new.params.items()})
-    both = pd.concat([side.rows for side in sides])
-    if changed and old.source.digest == new.source.digest and _one_answer_each(both, "seed"):
+    if not changed or old.source.digest != new.source.digest:
+        return ""
+    if _one_answer_each(pd.concat([side.rows for side in sides]), "seed"):
         return (
             f"changing the param {' and '.join(changed)} changed nothing: every answer is"
             " identical. Is the name misspelt?"
@@ -67,44 +130,3 @@ def _of_idle_params(entries: Sequence[Entry], sides: Sequence[Side]) -> str:
 def _one_answer_each(rows: pd.DataFrame, *within: str) -> bool:
     passed = bool((rows["verdict"] == Verdict.OK).any())
     return passed and bool(rows.groupby(["puzzle", *within])["answer"].nunique().max() == 1)
-
-
-class _Rows(Keeper):
-    def __init__(self, plan: Plan) -> None:
-        self._puzzles = {puzzle.number: puzzle for puzzle in plan.puzzles}
-        self._under_way: dict[Heat, list[tuple[Entry, Attempt, int]]] = {}
-        self._rows: defaultdict[int, list[tuple[object, ...]]] = defaultdict(list)  # by entry's id
-        self._heats = itertools.count(1)
-
-    def start(self, heat: Heat) -> None:
-        self._under_way[heat] = []
-
-    def add(self, heat: Heat, entry: Entry, attempt: Attempt) -> None:
-        require_judged(attempt)
-        slim = replace(attempt, answer=None, log="")
-        self._under_way[heat].append((entry, slim, hash(attempt.answer)))
-
-    def end(self, heat: Heat) -> None:
-        number, began = next(self._heats), {}
-        for entry, attempt, answer in self._under_way.pop(heat):
-            puzzle, found = self._puzzles[attempt.puzzle], attempt.finding
-            if attempt.restarted or id(entry) not in began:
-                began[id(entry)] = puzzle.number
-            self._rows[id(entry)].append(
-                (
-                    *(puzzle.number, puzzle.digest[:DIGEST_LENGTH], puzzle.size, puzzle.grid),
-                    *(found.verdict.value, found.word_points, attempt.timing.charged_ns / 1e6),
-                    *(
-                        found.detail,
-                        found.cause.value,
-                        f"now {number}",
-                        "now",
-                        attempt.setup.machine,
-                    ),
-                    *(attempt.probe_ns, attempt.calls, heat.seed, answer, began[id(entry)]),
-                )
-            )
-
-    def of(self, entry: Entry) -> pd.DataFrame:
-        rows = pd.DataFrame(self._rows[id(entry)], columns=COLUMNS + SETTING + _OF_PLAY)
-        return rows.sort_values(["seed", "puzzle"], ignore_index=True)

@@ -1,14 +1,14 @@
 """One side of a comparison."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Literal
 
 import pandas as pd
 
 from egglob.errors import InputError
-from egglob.model import Rules, Verdict
+from egglob.model import Entry, Plan, Rules, Verdict
 
-DIGEST_LENGTH = 16
 COLUMNS = ["puzzle", "digest", "dimension", "grid", "verdict", "word_points", "time_ms"]
 COLUMNS += ["detail", "cause"]
 # Where and when it was played, which a baseline does not say. Equal values mean the same one.
@@ -25,7 +25,9 @@ class Side:
     #: By puzzle, the command that repeats a failure there.
     commands: Mapping[int, str] = field(default_factory=dict)
     warnings: tuple[str, ...] = ()
-    is_baseline: bool = False
+    stored_in: Literal["run", "baseline"] | None = None  # unless it was played just now
+    plan: Plan | None = None
+    code: Entry | None = None
 
     @property
     def puzzles(self) -> list[str]:
@@ -34,6 +36,9 @@ class Side:
     @property
     def is_repeated(self) -> bool:
         return not self.rows["puzzle"].is_unique
+
+    def on(self, puzzles: Collection[int]) -> "Side":
+        return replace(self, rows=self.rows[self.rows["puzzle"].isin(puzzles)])
 
     def require_built(self, called: str) -> None:
         unbuilt = self.rows[self.rows["verdict"] == Verdict.BUILD_ERROR]

@@ -1,68 +1,64 @@
-"""A difference as text, as JSON and as JUnit XML."""
+"""A difference as text, Markdown, JSON and JUnit XML."""
 
 import json
 import math
+import textwrap
+from collections.abc import Iterable
 from typing import Any
 from xml.etree import ElementTree
 
 from egglob.model import Cause, Verdict
+from egglob.output import tables
 from egglob.output.escaping import GRID_SHOWN, gist, inert, shorten
 from egglob.output.tables import Cell, Display, display, records
-from egglob.output.tables import as_text as table_text
 from egglob.tools.regression.difference import Difference
+from egglob.tools.regression.summary import did_not_build, summary
 from egglob.tools.wording import section, to_repeat
 
 WORST = 5
 
+_BUILD_LOG_SHOWN = 2000  # characters, in Markdown
+
 
 def as_text(found: Difference) -> str:
     parts = [f"old: {found.old}\nnew: {found.new}"]
-    if found.totals["puzzles"].iloc[-1]:
-        parts.append(table_text(_totals(found)))
-    failures = [_failure(row) for row in records(found.new_failures.sort_values("puzzle"))]
-    if (found.puzzles["verdict_new"] == Verdict.BUILD_ERROR).all():
-        first = found.puzzles.sort_values("puzzle").iloc[0]
+    if found.overall["puzzles"]:
+        parts.append(tables.as_text(_totals(found, records(found.totals))))
+    failures = records(found.new_failures.sort_values("puzzle"))
+    if did_not_build(found):
+        first = failures[0]
         parts += [f"It did not build:\n{first['detail_new']}", to_repeat(first["command"], False)]
     elif failures:
-        more = [f"and {len(failures) - WORST:,} more"] if len(failures) > WORST else []
         signalled = found.new_failures["cause_new"].isin([Cause.SIGNAL, Cause.STACK_OVERFLOW]).any()
         advice = " (in C or C++, add --sanitize to a command to find the line)" if signalled else ""
-        parts.append(section(f"New failures{advice}", "\n".join([*failures[:WORST], *more])))
+        parts.append(section(f"New failures{advice}", _first_few([*map(_failure, failures)])))
     passed = found.puzzles[found.puzzles["verdict_new"] == Verdict.OK]
     worst = passed[passed["score_change"] < -0.005].head(WORST)
     if len(worst):
         grids = [shorten(grid, GRID_SHOWN) for grid in worst["grid"]]
         table = worst[["puzzle", "score_old", "score_new", "score_change"]].assign(grid=grids)
-        parts.append(f"Worst puzzles:\n{table_text(display(table, found.nouns))}")
-    old_failed = found.puzzles[found.puzzles["verdict_old"] != Verdict.OK]
-    if len(old_failed):
-        mended = (old_failed["verdict_new"] == Verdict.OK).sum()
-        parts.append(f"Left out: {len(old_failed)} that the old side failed; {mended} now pass.")
-    parts += [f"Warning: {warning}" for warning in found.warnings]
-    return "\n\n".join(part.rstrip() for part in [*parts, summary(found)] if part)
+        parts.append(f"Worst puzzles:\n{tables.as_text(display(table, found.nouns))}")
+    return "\n\n".join(part.rstrip() for part in [*parts, *_notes(found), summary(found)] if part)
 
 
-def summary(found: Difference, cure: str = "add some, or use --repeat") -> str:
-    if found.conclusion == "new_failure":
-        return f"WORSE: new failures on {len(found.new_failures)} of {len(found.puzzles)} puzzles."
-    overall = found.totals.iloc[-1]
-    if found.conclusion == "too_few":
-        return f"Too few puzzles to tell: both sides passed {overall['puzzles']}, and it takes 5."
-    total, (low, high) = abs(overall["score_old"]), found.interval
-
-    def worded(points: float) -> str:
-        return f"{points / total:+z.1%}" if total >= 1 else f"{points:+z,.2f}"
-
-    change = f"{worded(found.change)} (95% interval {worded(low)} to {worded(high)})"
-    doubt = f" Too few puzzles to tell: {cure}." if found.inconclusive else ""
-    if found.inconclusive and found.hangs_on_drift:
-        doubt = " It can't be told unless the two entries themselves are compared."
-    return {
-        "worse": f"WORSE: the score changed by {change}.",
-        "better": f"Better: the score changed by {change}.",
-        "within_tolerance": f"Within the tolerance: the score changed by {change}.",
-        "same": f"No significant change: {change}.{doubt}",
-    }[found.conclusion]
+def as_markdown(found: Difference) -> str:
+    """For a pull request, so it shows no grid, and no detail if a puzzle is secret."""
+    heading = (
+        f"### {tables.as_markdown_text(found.new)} against {tables.as_markdown_text(found.old)}"
+    )
+    verdict, colon, rest = summary(found).partition(":")
+    parts = [heading, f"**{verdict}**{colon}{rest}"]
+    if found.overall["puzzles"]:
+        slower = [total for total in found.slowdowns if total["size"] != "all"]
+        parts.append(tables.as_markdown(_totals(found, [*slower, found.overall])))
+    failures = records(found.new_failures.sort_values("puzzle"))
+    if did_not_build(found):
+        parts.append(_verbatim(shorten(failures[0]["detail_new"], _BUILD_LOG_SHOWN)))
+    elif failures:
+        listed = [_failure(row, grid=False, detail=not found.has_secrets) for row in failures]
+        parts.append(_verbatim(_first_few(listed)))
+    parts += map(tables.as_markdown_text, _notes(found))
+    return "\n\n".join(part.rstrip() for part in parts)
 
 
 def as_json(found: Difference) -> str:
@@ -71,6 +67,8 @@ def as_json(found: Difference) -> str:
         "summary": summary(found),
         "change": found.change,
         "interval": None if math.isnan(found.interval[0]) else found.interval,
+        "inconclusive": found.inconclusive,
+        "stored": list(found.stored),
         "warnings": found.warnings,
         "totals": records(found.totals),
         "puzzles": records(found.puzzles),
@@ -97,23 +95,41 @@ def as_junit(found: Difference) -> str:
     return ElementTree.tostring(suites, xml_declaration=True).decode()
 
 
-def _failure(row: dict[str, Any]) -> str:
-    detail = f": {shorten(gist(row['detail_new']), 200)}" if row["detail_new"] else ""
-    place = f"puzzle {row['puzzle']} ({shorten(row['grid'], GRID_SHOWN)})"
-    return f"{place}: {row['verdict_new']}{detail}\n  {row['command']}".rstrip()
+def _failure(row: dict[str, Any], grid: bool = True, detail: bool = True) -> str:
+    place = f"puzzle {row['puzzle']}" + (f" ({shorten(row['grid'], GRID_SHOWN)})" if grid else "")
+    why = f": {shorten(gist(row['detail_new']), 200)}" if detail and row["detail_new"] else ""
+    return f"{place}: {row['verdict_new']}{why}\n  {row['command']}".rstrip()
 
 
-def _totals(found: Difference) -> Display:
+def _first_few(lines: list[str]) -> str:
+    more = [f"and {len(lines) - WORST:,} more"] if len(lines) > WORST else []
+    return "\n".join([*lines[:WORST], *more])
+
+
+def _notes(found: Difference) -> Iterable[str]:
+    old_failed = found.puzzles[found.puzzles["verdict_old"] != Verdict.OK]
+    if len(old_failed):
+        mended = (old_failed["verdict_new"] == Verdict.OK).sum()
+        yield f"Left out: {len(old_failed):,} that the old side failed; {mended:,} now pass."
+    yield from (f"Warning: {warning}" for warning in found.warnings)
+
+
+def _verbatim(text: str) -> str:
+    """Indented, since no text can end such a block as it could a fenced one."""
+    return textwrap.indent(inert(text), "    ", lambda _: True)
+
+
+def _totals(found: Difference, totals: list[dict[str, Any]]) -> Display:
     headings = ["measure", "size", "puzzles", "old", "new", "change", "95% interval"]
     rows = []
     titles = {"word_points": found.nouns.points, "time_ms": "time, ms", "score": "score"}
     for measure, title in titles.items():
-        for position, total in enumerate(records(found.totals)):
+        for position, total in enumerate(totals):
             old, new, change, low, high = (
                 total[f"{measure}_{part}"] for part in ("old", "new", "change", "low", "high")
             )
             interval = "too few" if low is None else f"{low:+z,.1f} to {high:+z,.1f}"
-            texts = ["" if position else title, total["size"], f"{total['puzzles']:,}"]
-            texts += [f"{old:z,.1f}", f"{new:z,.1f}", f"{change:+z,.1f}", interval]
-            rows.append([Cell(text) for text in texts])
+            figures = [f"{total['puzzles']:,}", f"{old:z,.1f}", f"{new:z,.1f}", f"{change:+z,.1f}"]
+            labels = [Cell("" if position else title), Cell(total["size"])]
+            rows.append([*labels, *(Cell(text, number=change) for text in [*figures, interval])])
     return Display(headings, [False, *[True] * 6], rows, [])

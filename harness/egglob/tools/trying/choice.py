@@ -22,6 +22,7 @@ from egglob.tools.conformance import with_time_limit
 from egglob.tools.entry_options import warn_of_unread
 from egglob.tools.practice import practice_plan
 from egglob.tools.triage import Checker
+from egglob.tools.twins import twins_of
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,12 +58,13 @@ class Choice:
 
 
 def choose(asked: Request) -> Choice:
-    rolled = asked.size is not None or asked.roll is not None
+    from_a_set = asked.puzzles is not None or bool(asked.contest and not asked.cases)
+    rolled = asked.size is not None or (asked.roll is not None and not from_a_set)
     ways = {
         "a PUZZLE": asked.puzzle is not None,
         "--size or --roll": rolled,
         "--cases": asked.cases is not None,
-        "--puzzles or --contest": asked.puzzles is not None or (asked.contest and not asked.cases),
+        "--puzzles or --contest": from_a_set,
     }
     given = [way for way, is_given in ways.items() if is_given]
     if asked.all_settings and not (rolled or asked.puzzle is not None):
@@ -72,8 +74,9 @@ def choose(asked: Request) -> Choice:
     if asked.cases is not None:
         return _cases(asked, asked.cases)
 
-    if ways["--puzzles or --contest"]:
+    if from_a_set:
         plan = practice_plan(asked.contest, asked.game, asked.entry)
+        plan = plan if asked.roll is None else twins_of(plan, asked.roll)
         game, rules, private = game_named(plan.game), plan.rules, plan.private_paths
         sequence = _span(asked.puzzles or "1", plan.sequences, "--puzzles")
     else:

@@ -9,7 +9,7 @@ import pandas as pd
 
 from egglob.output.tables import records
 from egglob.tools.regression.difference import Difference
-from egglob.tools.regression.wording import summary
+from egglob.tools.regression.summary import summary
 
 
 @dataclass(frozen=True)

@@ -18,8 +18,8 @@ from egglob.model import Entry, Plan, Puzzle, Verdict, digest_of
 from egglob.results.uncertainty import FEWEST_PUZZLES
 from egglob.tools.entry_options import warn_of_unread
 from egglob.tools.practice import practice_plan
-from egglob.tools.regression.difference import TOLERANCE_PERCENT, compare_sides
-from egglob.tools.regression.playing import play_sides
+from egglob.tools.regression.difference import compare_sides
+from egglob.tools.regression.playing import Match
 from egglob.tools.tuning.outcome import Tuning
 from egglob.tools.tuning.search import Search, open_study
 from egglob.tools.tuning.space import read_space
@@ -64,8 +64,10 @@ def tune(
             replace(entry, name="the defaults"),
             replace(with_params(entry, best), name="tuned"),
         ]
-        defaults, tuned = play_sides(sides, unseen, 1, place)
-    check = compare_sides(defaults, tuned, TOLERANCE_PERCENT)
+        match = Match(sides, unseen, 1, place)
+        match.play(unseen.sequences)
+    defaults, tuned = match.sides()
+    check = compare_sides(defaults, tuned)
 
     rows = [
         (values, 0 if scored.reused else len(scored.scores), scored.total)

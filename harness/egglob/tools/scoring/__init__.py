@@ -1,0 +1,1 @@
+"""`egglob score`: one number for a candidate, many times over. It needs no pandas."""
