@@ -207,12 +207,12 @@ def test_the_columns_and_their_values_are_those_listed(arena):
 
 
 def test_the_fields_of_json_are_those_listed(arena):
-    arena.contest({"a.py": FINDS_CAT}, grids=[CATS] * 5, rules={"ms_per_point": 1e6})
+    arena.contest({"a.py": python_entry("return 0")}, grids=[CATS] * 5)
     for command, fields in table(text_of("tools.md", "JSON")):
         name, *inside = names_in(command)
         arguments = {
             "check": ["a.py"],
-            "compare": ["a.py", "a.py", "--contest", "contest.yaml"],
+            "compare": ["a.py", "a.py", "--contest", "contest.yaml", "--tolerance", "1e9"],
             "score": ["a.py", "--contest", "contest.yaml"],
             "solve": ["PERSLATGSINETERS"],
         }

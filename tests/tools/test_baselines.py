@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 import zipfile
 from pathlib import Path
@@ -12,7 +13,18 @@ from egglob.pytest_plugin import Judge
 from egglob.tools.baselines.file import read_baseline
 from egglob.tools.baselines.source import packed
 from egglob.tools.practice import practice_plan
-from helpers import CATS, FINDS_CAT, FINDS_CATS, PAST, SOON, json_output, output, python_entry
+from helpers import (
+    CATS,
+    FINDS_CAT,
+    FINDS_CATS,
+    PAST,
+    SOON,
+    called,
+    json_output,
+    output,
+    python_entry,
+)
+from manual import follow
 
 FREE_TIME = {"ms_per_point": 1e6}
 SECRET = "SCAT" + "Z" * 12
@@ -50,10 +62,10 @@ def test_the_json_alone_has_no_code_and_is_a_target(arena, saved):
     Path("base.source.zip").unlink()
     found = json_output("compare", "base.json", "e.py", status=1)
     assert (found["conclusion"], found["stored"]) == ("worse", ["old"])
-    assert "by its stored scores, since its source is not beside it" in found["summary"]
+    assert "by its stored scores, since no .source.zip of its name is beside it" in found["summary"]
     with pytest.warns(match="stored scores"):
         Judge(arena.folder, saving=False).assert_no_worse("e.py", "base.json", params={"n": 2})
-    with pytest.raises(egglob.InputError, match="can't use stored scores"):
+    with pytest.raises(egglob.InputError, match=r"only stored scores; it needs base\.source\.zip"):
         egglob.compare("base.json", "e.py", until_sure=True)
 
 
@@ -106,7 +118,12 @@ def test_a_baseline_in_the_entrys_own_folder_is_no_part_of_it(arena):
 
 
 def test_an_installed_solver_is_packed_as_an_ordinary_entry(arena):
-    arena.write("e.zip", packed(entry_named("builtin:reference", game_named("boggle")), "boggle"))
+    arena.write(
+        "e.zip",
+        packed(
+            entry_named("builtin:reference", game_named("boggle")), practice_plan(None, "boggle")
+        ),
+    )
     assert entry_named("e.zip", game_named("boggle")).source.main == "entry.py"
 
 
@@ -126,6 +143,12 @@ def test_secret_puzzles_are_never_written(arena, side, caplog):
     public = egglob.compare("base.json", "e.py")
     assert (len(public.puzzles), "secret" in public.warnings[0]) == (5, True)
     assert len(egglob.compare("base.json", "e.py", contest="contest.yaml").puzzles) == 7
+    Path("base.source.zip").unlink()
+    assert egglob.compare("base.json", "e.py").warnings == ()
+    with pytest.raises(egglob.InputError, match=r"secret puzzles, so it needs base\.source\.zip"):
+        egglob.compare("base.json", "e.py", contest="contest.yaml")
+    with pytest.raises(egglob.InputError, match="with secrets; give that --contest"):
+        egglob.save_baseline("e.py", "base.json")
 
 
 def test_with_only_secret_puzzles_it_needs_their_contest_until_that_closes(arena):
@@ -137,3 +160,48 @@ def test_with_only_secret_puzzles_it_needs_their_contest_until_that_closes(arena
     arena.contest(grids=[SECRET] * 5, closes=PAST)
     egglob.save_baseline("e.py", "base.json", contest=contest)
     assert SECRET in Path("base.json").read_text()
+
+
+def test_an_entry_that_holds_the_secrets_is_not_saved_until_they_are_excluded(arena):
+    arena.write("hidden.txt", "scat zzzz zzzz zzzz\n" * 5)
+    arena.write("notes.txt", f"It is {SECRET}")
+    arena.contest({"e.py": FINDS_CAT}, puzzles=[{"file": "hidden.txt"}], secret=True)
+    cure = "exclude: [contest.yaml, hidden.txt, notes.txt, words.txt]"
+    with pytest.raises(egglob.InputError, match=re.escape(cure)):
+        egglob.save_baseline(".", "base.json", contest="contest.yaml")
+    arena.write("entry.yaml", cure)
+    egglob.save_baseline(".", "base.json", contest="contest.yaml")
+    assert zipfile.ZipFile("base.source.zip").namelist() == ["e.py", "entry.yaml"]
+
+
+def test_what_it_passed_when_saved_is_not_excused_by_failing_now(arena, monkeypatch):
+    fragile = python_entry(
+        f"return 0 // (dimension == 4 or os.path.exists({str(arena.folder / 'lib')!r}))"
+    )
+    arena.contest({"e.py": fragile, "lib": ""}, grids=[CATS] * 5 + ["X" * 25, CATS])
+    monkeypatch.setenv("EGGLOB_SANDBOX", "off")
+    egglob.save_baseline("e.py", "base.json", contest="contest.yaml")
+    Path("lib").unlink()
+    found = egglob.compare("base.json", "e.py", fail_fast=True)
+    assert (list(found.new_failures.puzzle), len(found.puzzles)) == ([6], 6)
+    excused = egglob.compare("e.py", "e.py", contest="base.json", tolerance_percent=1e9)
+    assert "Both sides fail 1 of the 7 puzzles" in excused.summary
+
+
+def test_saving_again_keeps_its_puzzles_and_the_command_to_accept_a_loss_works(arena, saved):
+    arguments = ["base.json", "e.py", "--new-param", "n=0", "--save-baseline", "base.json"]
+    follow(called("compare", *arguments, status=1).stderr.partition("To accept it: ")[2].strip())
+    stored = read_baseline(Path("base.json"))
+    assert (stored.params, [its.word_points for its in stored.attempts]) == ({"N": "0"}, [0] * 6)
+
+
+def test_scores_pair_with_those_of_a_run_that_numbers_them_otherwise(arena):
+    sequences = [
+        {"name": "last", "final": True, "puzzles": [SECRET]},
+        {"name": "open", "secret": False, "puzzles": [CATS] * 5},
+    ]
+    arena.run({"e.py": FINDS_CAT}, sequences=sequences, closes=SOON, rules=FREE_TIME)
+    egglob.save_baseline("out:e", "base.json")
+    Path("base.source.zip").unlink()
+    for old, new, contest in [("base.json", "out:e", None), ("base.json", "e.py", "out")]:
+        assert sorted(egglob.compare(old, new, contest=contest).puzzles.puzzle) == [2, 3, 4, 5, 6]

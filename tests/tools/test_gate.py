@@ -13,7 +13,7 @@ from egglob.pytest_plugin import Judge
 from egglob.tools.practice import practice_plan
 from egglob.tools.regression.difference import compare_sides
 from egglob.tools.regression.gate import Gate
-from egglob.tools.regression.intervals import USUAL_TAIL, anytime_tail, paired_margin
+from egglob.tools.regression.intervals import USUAL_TAIL, anytime_tail, paired_margin, unseen_margin
 from egglob.tools.regression.summary import summary
 from egglob.tools.twins import twins_of
 from helpers import CATS, FINDS_CAT, SOON, json_output, output, python_entry
@@ -117,6 +117,41 @@ def test_looking_at_every_puzzle_keeps_the_error_rate_where_the_usual_interval_w
     assert sum(is_ever_wrong(lambda _: USUAL_TAIL) for _ in range(100)) >= 10
 
 
+def test_a_loss_that_falls_on_few_puzzles_seldom_gets_a_sure_pass():
+    random, sizes = np.random.default_rng(1), np.resize([4, 5, 6, 7], 5000)
+    old = np.resize([700.0, 3500, 8000, 17000], 5000)
+
+    def passes(tolerance):
+        new = old * (random.random(5000) > 0.0101)
+        for n in np.geomspace(12, 1250, 48).astype(int) * 4:
+            margin = paired_margin(old[:n], new[:n], sizes[:n], tail := anytime_tail(n))
+            low = (new - old)[:n].sum() - np.hypot(margin, unseen_margin(old[:n], tail))
+            if low > -tolerance * old[:n].sum():
+                return True
+        return False
+
+    assert sum(passes(0.01) for _ in range(300)) <= 300 * 0.05
+    assert all(passes(0.03) for _ in range(10))
+
+
+def test_a_change_is_not_passed_as_sure_until_a_rare_bug_would_have_shown(rolled):
+    found = versus(rolled, {"dice": 1}, until_sure=True, tolerance_percent=10)
+    assert (found.ok, found.inconclusive) == (True, False)
+    assert 40 < len(found.puzzles) < 60  # 0.9 ** 40 is 1.5%
+    assert f"sure after {len(found.puzzles)} puzzles" in found.summary
+    assert versus(rolled, until_sure=True, max_puzzles=10).inconclusive  # short of the contest's 12
+
+
+def test_with_repeats_a_failure_is_excused_only_by_the_same_seed(arena):
+    by_seed = python_entry(
+        "return 0 // (os.environ['EGGLOB_SEED'] != os.environ['EGGLOB_PARAM_BAD'])"
+    )
+    options = {"contest": arena.contest({"e.py": by_seed}), "repeat": 2, "old_params": {"bad": 2}}
+    for fail_fast in (False, True):
+        found = versus(**options, new_params={"bad": 1}, fail_fast=fail_fast)
+        assert found.conclusion == "new_failure"
+
+
 def test_until_sure_passes_no_sooner_than_the_contests_end_and_may_fail_before(rolled, caplog):
     caplog.set_level(logging.INFO)
     same = versus(rolled, until_sure=True)
@@ -153,7 +188,7 @@ def test_a_beginning_without_the_contests_mix_settles_nothing(arena):
         grids=[CATS] * 10 + [CATS + "X" * 9] * 10,
         rules=FREE_TIME,
     )
-    found = egglob.compare("a.py", "b.py", contest=contest, until_sure=True)
+    found = egglob.compare("a.py", "b.py", contest=contest, until_sure=True, max_puzzles=39)
     assert (found.ok, len(found.puzzles)) == (True, 20)
 
 
@@ -239,7 +274,7 @@ def test_the_fixture_takes_the_gates_options(arena, rolled):
         ("e.py --max-slowdown lots", "such as 2%"),
         ("e.py --jobs 0", "jobs must be 1 or more"),
         ("e.py --time-limit-s 0", "over 0"),
-        ("--until-sure --save-baseline b.json", "need both OLD and NEW"),
+        ("--until-sure --save-baseline b.json", "needs both OLD and NEW"),
     ],
 )
 def test_what_makes_no_sense_is_refused(rolled, options, message):

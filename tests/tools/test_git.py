@@ -154,6 +154,7 @@ def test_the_manuals_workflow_and_hook_work_in_a_shallow_clone_and_a_worktree(ar
     workflow, hook = map(yaml.safe_load, blocks(text_of("compare.md", "In CI"), "yaml"))
     steps = workflow["jobs"]["compare"]["steps"]
     commands = [steps[-1]["run"].partition("|")[0].strip(), hook["repos"][0]["hooks"][0]["entry"]]
+    commands.append(commands[0].replace("solver.c@", "baseline.json@"))
     good = c_entry('wordsFound[0] = (char *)dictionary[0]; return !memcmp(puzzle, "CAT", 3);')
     arena.write("solver.c", good)
     Path("contest.yaml").rename("practice.yaml")

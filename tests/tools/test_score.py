@@ -34,7 +34,11 @@ def test_each_bad_candidate_scores_below_the_worst_that_works(arena):
     candidates = {  # best first
         "slow.py": (python_entry("time.sleep(0.05)\nreturn 0"), 0, "In all: 0 word points"),
         "once.py": (python_entry("print('hi')\nreturn 0 // (5 - dimension)"), 1, "printed:\n  hi"),
-        "hangs.py": (python_entry("time.sleep(9 * (dimension - 4))\nreturn 0"), 2, "first timeout"),
+        "hangs.py": (
+            python_entry("time.sleep(9 * (dimension - 4))\nreturn 0"),
+            2,
+            "the other 1 count",
+        ),
         "cheats.py": (
             python_entry("wordsFound[0] = 'DOG'\nreturn 1"),
             3,
@@ -84,18 +88,16 @@ def test_a_search_of_params_builds_once(arena):
 
 
 SEARCH = """
-    import multiprocessing, os, pathlib, psutil, egglob
-    from concurrent.futures import ProcessPoolExecutor
+    import glob, multiprocessing, os, pathlib, psutil, egglob
 
     def score(n):
         pathlib.Path(f"{n}.py").write_text(f"def Boggle(*_): return 0 // {n}")
         return egglob.score(f"{n}.py", contest="contest.yaml").ok
 
-    assert [score(n) for n in range(7)] == [False] + [True] * 6
-    assert not psutil.Process().children() and not os.listdir("tmp")
-    with ProcessPoolExecutor(2, multiprocessing.get_context("fork")) as pool:
-        assert all(pool.map(score, range(7, 11)))
-    print(len(os.listdir("cache/candidates")))
+    assert [score(n) for n in (0, 1, 1)] == [False, True, True]
+    assert not psutil.Process().children() + glob.glob("tmp/*") + glob.glob("cache/candidates/*")
+    with multiprocessing.get_context("fork").Pool(2) as pool:
+        assert all(pool.map(score, range(1, 5)))
 """
 
 
@@ -104,10 +106,9 @@ def test_a_search_leaves_nothing_behind_even_from_forked_workers(arena, monkeypa
     (arena.folder / "tmp").mkdir()
     monkeypatch.setenv("TMPDIR", str(arena.folder / "tmp"))
     monkeypatch.setenv("EGGLOB_CACHE_DIR", str(arena.folder / "cache"))
-    kept_meanwhile = subprocess.check_output([sys.executable, "-c", textwrap.dedent(SEARCH)])
-    assert int(kept_meanwhile) == 4
-    assert list(arena.folder.glob("cache/candidates/*")) == []
-    assert list(arena.folder.glob("cache/builds/*/sources/*.py")) == []
+    subprocess.run([sys.executable, "-c", textwrap.dedent(SEARCH)], check=True)
+    for pattern in ("tmp/*", "cache/candidates/*", "cache/builds/*/sources/*.py"):
+        assert list(arena.folder.glob(pattern)) == []
 
 
 def test_the_manuals_evaluator_keeps_every_candidate_in_order_above_an_error(arena):

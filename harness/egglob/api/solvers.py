@@ -11,13 +11,12 @@ from egglob.api.runs import AnyPath
 from egglob.errors import InputError
 from egglob.execution.sandbox.policy import SandboxMode
 from egglob.judging.contest import RunOptions
-from egglob.tools.baselines.source import check_replaceable
 from egglob.tools.conformance import Check
 from egglob.tools.history import History, play_history
 from egglob.tools.regression import comparing, saving, wording
 from egglob.tools.regression.difference import Difference
 from egglob.tools.regression.gate import TOLERANCE_PERCENT, Gate
-from egglob.tools.regression.named_sides import Conditions, NamedSide, Pairing
+from egglob.tools.regression.pairing import Conditions, Pairing
 from egglob.tools.regression.summary import summary
 from egglob.tools.scoring.candidate import Score, score_entry
 from egglob.tools.triage import Checker
@@ -93,13 +92,11 @@ def compare(
     The new side is written to `save_baseline`, unless it is worse or may be slower.
     """
     gate = Gate(tolerance_percent, max_slowdown_percent, until_sure, max_puzzles, fail_fast)
-    if save_baseline:
-        check_replaceable(Path(save_baseline))
     pairing = Pairing(
-        [NamedSide(os.fspath(old), old_params or {}), NamedSide(os.fspath(new), new_params or {})],
-        Conditions(_path(contest), game, repeat, jobs, time_limit_s, sandbox),
+        [(os.fspath(old), old_params or {}), (os.fspath(new), new_params or {})],
+        Conditions(_path(contest), game, repeat, jobs, time_limit_s, sandbox, _path(save_baseline)),
     )
-    difference = comparing.compare(pairing, gate, is_for_saving=bool(save_baseline))
+    difference = comparing.compare(pairing, gate)
     if save_baseline and difference.may_replace_old:
         saving.save_baseline(pairing.sides()[-1], Path(save_baseline))
     return Comparison(**{its.name: getattr(difference, its.name) for its in fields(difference)})
@@ -118,11 +115,8 @@ def save_baseline(
     sandbox: SandboxMode | None = None,
 ) -> None:
     """Play an entry, and write it as a side for `compare`: a small file, and its source."""
-    check_replaceable(Path(path))
-    conditions = Conditions(_path(contest), game, repeat, jobs, time_limit_s, sandbox)
-    [side] = comparing.played_whole(
-        Pairing([NamedSide(os.fspath(entry), params or {})], conditions)
-    )
+    asked = Conditions(_path(contest), game, repeat, jobs, time_limit_s, sandbox, Path(path))
+    [side] = comparing.played_whole(Pairing([(os.fspath(entry), params or {})], asked))
     saving.save_baseline(side, Path(path))
 
 

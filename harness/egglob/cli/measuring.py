@@ -69,6 +69,7 @@ def compare(
     """Tell whether a solver got worse. Exit status 1 if it did, or if nothing was measured."""
     from egglob.api import solvers
     from egglob.cli import progress
+    from egglob.tools.commands import egglob_command
     from egglob.tools.regression import wording
 
     shared: dict[str, Any] = {"contest": contest, "game": game, "repeat": repeat, "jobs": jobs}
@@ -76,8 +77,10 @@ def compare(
     if new is None:
         if not save_baseline:
             raise InputError("give both OLD and NEW, or one entry with --save-baseline")
-        if until_sure or fail_fast or max_slowdown or max_puzzles:
-            raise InputError("--until-sure, --max-slowdown and --fail-fast need both OLD and NEW")
+        of_a_gate = {"--until-sure": until_sure, "--max-puzzles": max_puzzles}
+        of_a_gate |= {"--max-slowdown": bool(max_slowdown), "--fail-fast": fail_fast}
+        for option in filter(of_a_gate.get, of_a_gate):
+            raise InputError(f"{option} needs both OLD and NEW")
         params = pairs(old_param) | pairs(new_param)
         with progress.watching(quiet=True):
             solvers.save_baseline(old, save_baseline, params=params, **shared)
@@ -101,7 +104,11 @@ def compare(
     formats = {"json": wording.as_json, "junit": wording.as_junit, "markdown": wording.as_markdown}
     show(formats.get(form, wording.as_text)(found))
     if save_baseline and not found.may_replace_old:
-        say(f"Not saved. To accept it: egglob compare NEW --save-baseline {save_baseline}")
+        again = [part for its in new_param or [] for part in ("--new-param", its)]
+        for name, value in (shared | {"jobs": None, "repeat": repeat > 1 and repeat}).items():
+            again += [f"--{name.replace('_', '-')}", value] if value else []
+        accept = egglob_command("compare", new, *again, "--save-baseline", save_baseline)
+        say(f"Not saved. To accept it: {accept}")
     if not found.ok:
         raise typer.Exit(FAULT_FOUND)
 

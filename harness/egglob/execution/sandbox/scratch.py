@@ -16,13 +16,15 @@ SCRATCH_BYTES = 64 * 2**20
 SCRATCH_FILES = 1000
 SCRATCH_DEPTH = 32
 
-_PREFIX = "egglob-scratch-"
+PREFIX = "egglob-scratch-"
 
 
 @contextlib.contextmanager
-def scratch_folder(parent: Path | None = None) -> Iterator[Path]:
+def scratch_folder(at: Path | None = None) -> Iterator[Path]:
     """A new empty folder, locked while in use so that sweep() leaves it alone."""
-    folder = Path(tempfile.mkdtemp(prefix=_PREFIX, dir=parent)).resolve()
+    if at:
+        at.mkdir(mode=0o700, parents=True)
+    folder = at or Path(tempfile.mkdtemp(prefix=PREFIX)).resolve()
     maker = os.getpid()
     try:
         with locked(folder):
@@ -34,7 +36,7 @@ def scratch_folder(parent: Path | None = None) -> Iterator[Path]:
 
 def sweep(parent: Path | None = None) -> None:
     """Remove the scratch folders of judges that were killed."""
-    for folder in Path(parent or tempfile.gettempdir()).glob(f"{_PREFIX}*"):
+    for folder in Path(parent or tempfile.gettempdir()).glob(f"{PREFIX}*"):
         with contextlib.suppress(OSError):
             status = folder.lstat()
             # A folder that is very new may be about to be locked.

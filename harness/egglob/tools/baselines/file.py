@@ -15,6 +15,7 @@ from typing import Annotated, Any, Self
 
 import pydantic
 
+from egglob.contest.revisions import on_disk, without_revision
 from egglob.contest.schema import Params, RulesSection
 from egglob.errors import InputError
 from egglob.games.registry import game_named
@@ -162,13 +163,12 @@ class Baseline(_Stamp):
 
 def is_baseline(path: Path) -> bool:
     """Whether it is meant as one. A contest file may be JSON too."""
-    return path.suffix.lower() == ".json" and bool(
-        MARK.search(read_text(path, _MOST_BYTES).encode())
-    )
+    is_json = without_revision(path).suffix.lower() == ".json"
+    return is_json and bool(MARK.search(_text_of(path).encode()))
 
 
 def read_baseline(path: Path) -> Baseline:
-    text = read_text(path, _MOST_BYTES)
+    text = _text_of(path)
     try:
         _check_stamp(_Stamp.model_validate_json(text), path)
         baseline = Baseline.model_validate_json(text)
@@ -183,6 +183,11 @@ def read_baseline(path: Path) -> Baseline:
     if not (baseline.attempts or baseline.secret_puzzles):
         raise baseline._damaged("attempts", "there are none")
     return baseline
+
+
+def _text_of(path: Path) -> str:
+    with on_disk(path) as copy:
+        return read_text(copy, _MOST_BYTES)
 
 
 def _check_stamp(stamp: _Stamp, path: Path) -> None:

@@ -1,8 +1,10 @@
 """The archive beside a baseline. It is an ordinary entry, with an entry.yaml."""
 
+import contextlib
 import hashlib
 import re
 import tempfile
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,17 +13,21 @@ import yaml
 from egglob.contest import limits
 from egglob.contest.entries import read_entry
 from egglob.contest.file_tree import BASELINE_SOURCE, SETTINGS
+from egglob.contest.revisions import on_disk, split_revision
 from egglob.contest.writing_out import build_keys, runnable
 from egglob.errors import InputError
+from egglob.execution.build.advice import add_line
 from egglob.games.registry import game_named
 from egglob.inputs.text import read_bytes
-from egglob.model import Entry
+from egglob.model import Entry, Plan
 from egglob.output.files import require_ours, zipped
 from egglob.tools.baselines.file import MARK, Baseline
 
 
 def archive_beside(baseline: Path) -> Path:
-    return baseline.with_suffix(".source.zip")
+    path, revision = split_revision(baseline) or (baseline, "")
+    archive = path.with_suffix(".source.zip")
+    return Path(f"{archive}@{revision}") if revision else archive
 
 
 def check_replaceable(path: Path) -> None:
@@ -32,8 +38,8 @@ def check_replaceable(path: Path) -> None:
     require_ours(archive_beside(path), re.compile(BASELINE_SOURCE), "a baseline's source")
 
 
-def packed(entry: Entry, game_name: str) -> bytes:
-    game = game_named(game_name)
+def packed(entry: Entry, plan: Plan) -> bytes:
+    game = game_named(plan.game)
     source = runnable(entry, game.signature.name).source
     # A baseline in the entry's own folder would hold the one before it.
     files = {
@@ -41,6 +47,9 @@ def packed(entry: Entry, game_name: str) -> bytes:
         for name, content in source.files.items()
         if not (name.lower().endswith(".json") and MARK.search(content))
     }
+    if telling := _with_secrets(files, plan):
+        problem = f"{entry.name} holds what is secret, which its baseline would give away"
+        raise InputError(f"{problem}; {add_line('exclude', telling)}")
     archive = zipped(
         {**files, SETTINGS: yaml.safe_dump(build_keys(source)).encode()}, BASELINE_SOURCE
     )
@@ -55,14 +64,38 @@ def packed(entry: Entry, game_name: str) -> bytes:
     return archive
 
 
+def _with_secrets(files: Mapping[str, bytes], plan: Plan) -> list[str]:
+    """The files that are the contest's own, or that hold a secret puzzle or its seed."""
+    game, public = game_named(plan.game), {one.name for one in plan.public}
+    secret = [puzzle for one in plan.sequences if one.name not in public for puzzle in one.puzzles]
+    if not secret:
+        return []
+    contests = {path.read_bytes() for path in map(Path, plan.private_paths) if path.is_file()}
+    texts = {text for puzzle in secret for text in (puzzle.grid, game.as_written(puzzle.grid))}
+    texts |= {seed for puzzle in secret for seed in re.findall(r"\d{16,}", puzzle.origin)}
+    marks = [text.strip().encode() for text in texts]
+    return sorted(
+        name
+        for name, content in files.items()
+        if content in contests or any(mark in content for mark in marks)
+    )
+
+
 def entry_beside(path: Path, baseline: Baseline) -> Entry | None:
     """The entry that the baseline was saved from, if its archive is there."""
     archive = archive_beside(path)
-    if not (baseline.source_sha256 and archive.exists()):
+    if not (baseline.source_sha256 and _exists(archive)):
         return None
-    sha256 = hashlib.sha256(read_bytes(archive, limits.ARCHIVE_BYTES)).hexdigest()
+    with on_disk(archive) as copy:
+        sha256 = hashlib.sha256(read_bytes(copy, limits.ARCHIVE_BYTES)).hexdigest()
     if sha256 != baseline.source_sha256:
         cure = "restore that one, or save the baseline again"
         raise InputError(f"{archive} is not the archive that {path} was saved with; {cure}")
     entry = read_entry(archive, game_named(baseline.game))
     return replace(entry, name=baseline.entry, params=baseline.params)
+
+
+def _exists(archive: Path) -> bool:
+    with contextlib.suppress(InputError), on_disk(archive) as copy:
+        return copy.exists()
+    return False

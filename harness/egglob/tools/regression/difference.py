@@ -43,6 +43,7 @@ class Difference:
     has_secrets: bool
     drift: float  # the points of the score's margin that allow for the machine's speed
     remarks: tuple[str, ...]
+    is_cut_short: bool = False  # before the contest's own puzzles were all played
 
     @cached_property
     def conclusion(self) -> Conclusion:
@@ -90,6 +91,8 @@ class Difference:
     @property
     def slowdowns(self) -> list[dict[str, Any]]:
         """What is clearly slower, by more than the gate allows: the whole, or else some sizes."""
+        if self.gate.max_slowdown_percent is None:
+            return []
         totals = self.totals
         slower = records(totals[(totals["time_ms_low"] > 0) & self._is_over("time_ms_change")])
         return [total for total in slower if total["size"] == "all"] or slower
@@ -111,7 +114,7 @@ class Difference:
     @property
     def inconclusive(self) -> bool:
         """Whether nothing was found, though what would matter is not ruled out either."""
-        in_doubt = self.possible_loss or bool(self.possible_slowdowns)
+        in_doubt = self.is_cut_short or self.possible_loss or bool(self.possible_slowdowns)
         return self.conclusion == "too_few" or (self.ok and in_doubt)
 
     @property
@@ -135,8 +138,7 @@ class Difference:
         )
 
     def _is_over(self, column: str) -> "pd.Series[bool]":
-        percent = self.gate.max_slowdown_percent
-        share = math.nan if percent is None else percent / 100
+        share = (self.gate.max_slowdown_percent or 0) / 100
         return self.totals[column] > self.totals["time_ms_old"] * share
 
 
@@ -145,13 +147,13 @@ def compare_sides(old: Side, new: Side, gate: Gate = _USUAL_GATE) -> Difference:
     old.require_built(f"the old side, {old.entry},")
 
     one_seed_saved = old.stored_in == "baseline" and not old.is_repeated
-    old, new = without_needless_seeds(old, new)
+    old, new = without_needless_seeds(old.numbered(new.numbers), new)
     puzzles = _by_puzzle(old).merge(
         _by_puzzle(new), on=["puzzle", "dimension", "grid"], suffixes=("_old", "_new")
     )
     old_ok, new_ok = (puzzles[f"verdict_{which}"] == Verdict.OK for which in ("old", "new"))
     puzzles["score_change"] = puzzles["score_new"] - puzzles["score_old"]
-    puzzles["new_failure"] = ~new_ok & (old_ok | (puzzles["verdict_new"] == Verdict.BUILD_ERROR))
+    puzzles["new_failure"] = puzzles["puzzle"].isin(_new_failures(old, new))
     puzzles["command"] = [new.commands.get(number, "") for number in puzzles["puzzle"]]
     passed = puzzles[old_ok & new_ok]
     totals = Totals(old, new, passed, anytime=gate.until_sure)
@@ -197,6 +199,15 @@ def require_alike(side: Side, game: str, rules: Rules, puzzles: list[str], both:
         if rule != "load_limit_s" and getattr(side.rules, rule) != value:
             cause = f"{rule} is {getattr(side.rules, rule)} against {value}"
             raise InputError(f"{both} have unlike rules ({cause}); use one --contest for both")
+
+
+def _new_failures(old: Side, new: Side) -> "pd.Series[int]":
+    """A failure is excused if the old side fails there too, with the same seed if that is known."""
+    keys = ["puzzle", "seed"] if "seed" in old.rows and "seed" in new.rows else ["puzzle"]
+    excuses, failures = old.failures, new.failures
+    excuses = excuses[~excuses["puzzle"].isin(old.passed_when_saved)]
+    is_excused = failures.set_index(keys).index.isin(excuses.set_index(keys).index)
+    return failures.loc[~is_excused | (failures["verdict"] == Verdict.BUILD_ERROR), "puzzle"]
 
 
 def _by_puzzle(side: Side) -> pd.DataFrame:

@@ -25,11 +25,10 @@ class Gate:
                 raise InputError(f"the {name} must be a percentage of 0 or more, not {percent}")
         if self.max_puzzles is not None and not self.until_sure:
             raise InputError("--max-puzzles is for --until-sure; give that too")
-        if self.most_puzzles < FEWEST_PUZZLES:
+        if self.max_puzzles is not None and self.max_puzzles < FEWEST_PUZZLES:
             raise InputError(
                 f"--max-puzzles must be {FEWEST_PUZZLES} or more, not {self.max_puzzles}"
             )
 
-    @property
-    def most_puzzles(self) -> int:
-        return MOST_PUZZLES if self.max_puzzles is None else self.max_puzzles
+    def most_puzzles(self, contests_own: int) -> int:
+        return self.max_puzzles or max(MOST_PUZZLES, contests_own)

@@ -24,6 +24,7 @@ _FEWEST = {"word_points": FEWEST_PUZZLES, "time_ms": 2, "score": FEWEST_PUZZLES}
 # The variance of the changes that are expected, in units of one puzzle's. Any value is sound. This
 # one is narrowest near 40 puzzles, and only a fifth wider at 5,000.
 _MIXING = 0.2
+_UNSEEN_LOSSES = 2  # puzzles. With one, such a bug would pass about twice as often as it may
 
 
 def anytime_tail(puzzles: int) -> float:
@@ -42,6 +43,8 @@ class Totals:
     def __init__(self, old: Side, new: Side, passed: pd.DataFrame, anytime: bool) -> None:
         """`passed` has the puzzles that both passed, with each measure's _old and _new."""
         self._old, self._new, self._anytime = old, new, anytime
+        is_unchanged = bool(old.code and new.code and old.code.digest == new.code.digest)
+        self._may_hide_losses = anytime and not is_unchanged
         self._timed = _timed(old, new)
         groups = {str(size): group for size, group in passed.groupby("dimension")} | {"all": passed}
         errors = {size: self._time_errors(group["puzzle"]) for size, group in groups.items()}
@@ -79,8 +82,17 @@ class Totals:
                 margin = math.hypot(paired, unpaired[measure])
             figures = {"old": old.sum(), "new": new.sum(), "change": change}
             figures |= {"low": change - margin, "high": change + margin}
+            if measure == "time_ms":
+                figures["low"] = np.maximum(figures["low"], -old.sum())
+            elif self._may_hide_losses and len(old):
+                figures["low"] = change - math.hypot(margin, unseen_margin(old, tail))
             totals |= {f"{measure}_{name}": float(figure) for name, figure in figures.items()}
         return totals
+
+
+def unseen_margin(old: np.ndarray, tail: float) -> float:
+    """For a bug that costs a whole puzzle now and then, and so may have shown no variance yet."""
+    return float(-ndtri(tail) * math.sqrt(_UNSEEN_LOSSES * (old**2).mean()))
 
 
 def _timed(old: Side, new: Side) -> pd.DataFrame:

@@ -24,25 +24,30 @@ _OF_PLAY = ["seed", "answer", "process_began"]  # the second is a hash, and the 
 IsOver = Callable[[int, list[str]], bool]
 
 
+def never(puzzle: int, verdicts: list[str]) -> bool:
+    return False
+
+
 class Match(Keeper):
     """The entries play each sequence `repeat` times, each time with the next seed."""
 
     def __init__(self, entries: Sequence[Entry], plan: Plan, repeat: int, place: Place) -> None:
-        self._entries, self._plan, self._repeat, self.place = entries, plan, repeat, place
+        self._entries, self.plan, self._repeat, self.place = entries, plan, repeat, place
         self._puzzles: dict[int, Puzzle] = {}
         self._rows: dict[tuple[int, int], dict[int, dict[str, Any]]] = {}  # by seed, puzzle, id
         self._whole: Counter[int] = Counter()  # the seeds with which all have played each puzzle
         self._heats: dict[Heat, int] = {}
         self._began: dict[tuple[Heat, int], int] = {}  # the first puzzle of an entry's process
+        self._is_over: IsOver = never
         self.has_ended = False
 
-    def play(self, sequences: Sequence[PuzzleSequence], is_over: IsOver = lambda *_: False) -> None:
+    def play(self, sequences: Sequence[PuzzleSequence], is_over: IsOver = never) -> None:
         """Play these too. An entry that does not build ends the match at once."""
         done = len(self._puzzles) * self._repeat * len(self._entries)
         self._puzzles |= {puzzle.number: puzzle for one in sequences for puzzle in one.puzzles}
         self._is_over = is_over
         heats = [
-            Heat(self._plan.game, tuple(self._entries), sequence, self._plan.rules, seed)
+            Heat(self.plan.game, tuple(self._entries), sequence, self.plan.rules, seed)
             for sequence, seed in itertools.product(sequences, range(1, self._repeat + 1))
         ]
         with contextlib.suppress(EnoughError):
@@ -102,7 +107,7 @@ class Match(Keeper):
         return row
 
     def _side(self, entry: Entry, listed: list[dict[str, Any]]) -> Side:
-        plan, rows = self._plan, pd.DataFrame(listed, columns=COLUMNS + SETTING + _OF_PLAY)
+        plan, rows = self.plan, pd.DataFrame(listed, columns=COLUMNS + SETTING + _OF_PLAY)
         machines = tuple(rows["machine"].unique())
         side = Side(entry.name, plan.game, plan.rules, machines, rows, plan=plan, code=entry)
         if side.is_repeated and _one_answer_each(rows):

@@ -6,10 +6,9 @@ from dataclasses import asdict
 from pathlib import Path
 
 from egglob.errors import InputError
-from egglob.model import Verdict
 from egglob.output.files import write_together
 from egglob.tools.baselines.file import Baseline, read_baseline
-from egglob.tools.baselines.source import archive_beside, check_replaceable, packed
+from egglob.tools.baselines.source import archive_beside, packed
 from egglob.tools.regression.difference import compare_sides
 from egglob.tools.regression.side import Side
 from egglob.tools.regression.stored_sides import baseline_side
@@ -18,21 +17,19 @@ log = logging.getLogger(__name__)
 
 
 def save_baseline(side: Side, path: Path) -> None:
-    check_replaceable(path)
     side.require_built(side.entry)
     facts = {key: getattr(side, key) for key in ("entry", "game", "machines")}
     facts["rules"] = asdict(side.rules)
-    archive = side.code and packed(side.code, side.game)
-    if side.code and archive:
+    files = {}
+    if side.code and side.plan:
+        files[archive_beside(path)] = archive = packed(side.code, side.plan)
         facts |= {"params": side.code.params, "source_sha256": hashlib.sha256(archive).hexdigest()}
     baseline = Baseline.of(facts, side.rows.round({"time_ms": 3}).to_dict("records"), side.plan)
+    files[path] = baseline.as_text().encode()
     loss = _loss_against(path, baseline)
-    files = {path.name: baseline.as_text().encode()}
-    write_together(
-        path.parent, (({archive_beside(path).name: archive} if archive else {}) | files).items()
-    )
+    write_together(path.parent, ((its.name, content) for its, content in files.items()))
 
-    log.info("Wrote %s%s", path, f", and its source in {archive_beside(path)}" if archive else "")
+    log.info("Wrote %s", ", which has the source, and ".join(map(str, files)))
     for warning in side.warnings:
         log.warning("%s", warning)
     if baseline.secret_puzzles:
@@ -40,7 +37,7 @@ def save_baseline(side: Side, path: Path) -> None:
         log.warning("%s leaves out the puzzles that are secret; %s", path, advice)
     if loss:
         log.warning("%s has been replaced by one that %s", path, loss)
-    if failed := side.rows[side.rows["verdict"] != Verdict.OK]["puzzle"].nunique():
+    if failed := side.failures["puzzle"].nunique():
         log.warning("%s fails on %d puzzles, which this baseline can't guard", side.entry, failed)
 
 

@@ -28,6 +28,15 @@ class Side:
     stored_in: Literal["run", "baseline"] | None = None  # unless it was played just now
     plan: Plan | None = None
     code: Entry | None = None
+    passed_when_saved: frozenset[int] = frozenset()  # of a baseline that was played again
+
+    @property
+    def numbers(self) -> list[int]:
+        return sorted(set(self.rows["puzzle"]))
+
+    @property
+    def failures(self) -> pd.DataFrame:
+        return self.rows[self.rows["verdict"] != Verdict.OK]
 
     @property
     def puzzles(self) -> list[str]:
@@ -39,6 +48,15 @@ class Side:
 
     def on(self, puzzles: Collection[int]) -> "Side":
         return replace(self, rows=self.rows[self.rows["puzzle"].isin(puzzles)])
+
+    def numbered(self, numbers: list[int]) -> "Side":
+        """The same puzzles under these numbers. A run may leave gaps where a baseline has none."""
+        if numbers == self.numbers:
+            return self
+        new = dict(zip(self.numbers, numbers, strict=True))
+        rows = self.rows.assign(puzzle=self.rows["puzzle"].map(new))
+        commands = {new[number]: command for number, command in self.commands.items()}
+        return replace(self, rows=rows, commands=commands, plan=None)
 
     def require_built(self, called: str) -> None:
         unbuilt = self.rows[self.rows["verdict"] == Verdict.BUILD_ERROR]

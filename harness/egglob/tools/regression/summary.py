@@ -15,7 +15,7 @@ _OPENINGS = {
 }
 
 
-def summary(found: Difference, cure: str = "add some, or use --until-sure") -> str:
+def summary(found: Difference, cure: str = "add puzzles, or use --until-sure") -> str:
     return " ".join([_finding(found), *_doubts(found, cure), *_origins(found)])
 
 
@@ -65,14 +65,18 @@ def _change(total: dict[str, Any], measure: str) -> str:
 
 
 def _doubts(found: Difference, cure: str) -> Iterator[str]:
-    if not (found.ok and found.inconclusive):
+    if not found.ok:
         return
+    played, failed = len(found.puzzles), (found.puzzles["verdict_new"] != Verdict.OK).sum()
+    if failed:
+        yield f"Both sides fail {failed:,} of the {played:,} puzzles, which are left out."
     if found.gate.until_sure:
-        yield f"Still not sure after {len(found.puzzles):,} puzzles: raise --max-puzzles."
+        unsure = f"Still not sure after {played:,} puzzles: raise --max-puzzles."
+        yield unsure if found.inconclusive else f"That is sure after {played:,} puzzles."
     elif found.possible_loss and found.hangs_on_drift:
         yield "It can't be told unless the two entries themselves are compared."
     elif found.possible_loss:
-        yield f"Too few puzzles to tell: {cure}."
+        yield f"A loss of 5% is not ruled out: {cure}."
     if sizes := found.possible_slowdowns:
         where = "" if "all" in sizes else f" at size {', '.join(sizes)}"
         yield f"A slowdown of over {found.gate.max_slowdown_percent:g}%{where} is not ruled out."
@@ -83,5 +87,5 @@ def _origins(found: Difference) -> Iterator[str]:
         yield "Both sides are compared by their stored scores."
         return
     for which, place in found.stored.items():
-        cause = ", since its source is not beside it" if place == "baseline" else ""
+        cause = ", since no .source.zip of its name is beside it" if place == "baseline" else ""
         yield f"The {which} side is compared by its stored scores{cause}."

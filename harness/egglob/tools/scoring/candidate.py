@@ -1,5 +1,6 @@
 """Play a candidate, and give it one number."""
 
+import contextlib
 import json
 import os
 from collections.abc import Mapping
@@ -8,7 +9,7 @@ from pathlib import Path
 
 from egglob.contest.entries import refused_entry
 from egglob.contest.naming import entry_named, game_of, with_params
-from egglob.errors import JudgeError
+from egglob.errors import InputError, JudgeError
 from egglob.execution.log import overflow
 from egglob.execution.resources import is_shortage
 from egglob.execution.sandbox.policy import SandboxMode
@@ -51,19 +52,20 @@ def score_entry(
     time_limit_s: float | None,
     sandbox: SandboxMode | None,
 ) -> Score:
+    if not (isinstance(seed, int) and seed >= 1):
+        raise InputError(f"the seed must be a whole number from 1, not {seed!r}")
     plan = kept.plan_for(contest, game or (None if contest else game_of(name).name))
     rules, its_game = with_time_limit(plan.rules, time_limit_s), game_named(plan.game)
     entry = with_params(_candidate(name, its_game), params)
     if entry.source.files:
         warn_of_unread(entry, params)
     place = kept.place_for(mode_for([entry], sandbox), plan.private_paths)
-    builds = None if entry.is_builtin else kept.builds_for(entry.source)
+    folder = contextlib.nullcontext() if entry.is_builtin else kept.build_folder(entry.source)
 
-    folder = builds.path if builds else None  # which lasts while `builds` is held
     played: list[Played] = []
-    with overflow.running():  # once for all the sequences
+    with folder as builds, overflow.running():  # the second, once for all the sequences
         for sequence in plan.sequences:
-            heat = Heat(plan.game, (entry,), sequence, rules, seed, builds=folder)
+            heat = Heat(plan.game, (entry,), sequence, rules, seed, builds=builds)
             attempts = play_alone(heat, place, _is_last)
             played += [
                 Played(puzzle, attempt, row_of(entry.name, sequence.name, puzzle, attempt, rules))

@@ -13,6 +13,7 @@ from egglob.tools.wording import describe_missed, section
 
 _MOST_KINDS = 3  # of failure
 _MOST_SIZES = 6
+_BUILD_LINES = 12
 _DETAIL_SHOWN, _LOG_SHOWN = 1500, 300  # characters
 
 
@@ -39,10 +40,11 @@ def feedback_on(played: Sequence[Played], puzzles: int, game: Game) -> str:
 
 def _of_failures(failed: Sequence[Played], reached: int, puzzles: int) -> Iterator[str]:
     if (last := failed[-1].attempt.finding).verdict is Verdict.BUILD_ERROR:
-        yield section("It did not build", shorten(last.detail, _DETAIL_SHOWN))
+        first_lines = "\n".join(last.detail.splitlines()[:_BUILD_LINES])
+        yield section("It did not build", shorten(first_lines, _DETAIL_SHOWN))
         return
-    stopped = ", and was stopped at its first timeout" if reached < puzzles else ""
-    yield f"It failed {len(failed):,} of {reached:,} puzzles{stopped}."
+    stopped = f"; after its timeout, the other {puzzles - reached:,} count as failed too"
+    yield f"It failed {len(failed):,} of {reached:,} puzzles{stopped if reached < puzzles else ''}."
     kinds = defaultdict(list)
     for its in failed:
         kinds[its.attempt.finding.verdict, its.attempt.finding.cause].append(its)

@@ -2,20 +2,23 @@
 
 import contextlib
 import functools
-import multiprocessing.util
 import os
 import stat
 import threading
+import uuid
+from collections.abc import Iterator
 from pathlib import Path
 
 from egglob.execution.machine import cache_folder
-from egglob.execution.sandbox.scratch import scratch_folder, sweep
+from egglob.execution.sandbox.scratch import PREFIX, scratch_folder, sweep
 from egglob.judging.local import LocalCores, local_cores
-from egglob.model import Plan, Source
+from egglob.model import MEGABYTE, Plan, Source
 from egglob.tools.practice import practice_plan
 
-_MOST = 4  # of each kind of thing
+_MOST = 4  # plans
+_MOST_BYTES = 64 * MEGABYTE  # of a build
 
+_last = threading.local()
 _lock = threading.Lock()
 os.register_at_fork(
     before=_lock.acquire, after_in_parent=_lock.release, after_in_child=_lock.release
@@ -33,22 +36,28 @@ def place_for(mode: str, private: tuple[str, ...]) -> LocalCores:
         return _place(mode, private, cache_folder())
 
 
-def builds_for(source: Source) -> "Builds":
-    """A folder for its build, so that a search of params builds once."""
-    with _lock:
-        return _builds(source.digest, cache_folder(), os.getpid())
+@contextlib.contextmanager
+def build_folder(source: Source) -> Iterator[Path]:
+    """A folder for one call's build, since the cache would keep every candidate for ever.
 
-
-class Builds:
-    """A folder that goes when nothing holds it, or with the process. The cache would keep all."""
-
-    def __init__(self, parent: Path) -> None:
-        parent.mkdir(parents=True, exist_ok=True)
-        sweep(parent)
-        cleanup = contextlib.ExitStack()
-        self.path = cleanup.enter_context(scratch_folder(parent))
-        # Unlike weakref's, this also runs as a worker of a process pool exits.
-        multiprocessing.util.Finalize(self, cleanup.close, exitpriority=0)
+    A thread remembers what was in its last one, so that a search of params builds once. Numba
+    knows a file by its path and its time, so both are kept.
+    """
+    parent = cache_folder() / "candidates"
+    if getattr(_last, "key", None) != (key := (source.digest, parent, os.getpid())):
+        _last.key, _last.path, _last.files = key, parent / f"{PREFIX}{uuid.uuid4().hex}", {}
+    sweep(parent)
+    with scratch_folder(_last.path) as folder:
+        for path, (content, time_ns) in _last.files.items():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(content)
+            os.utime(path, ns=(time_ns, time_ns))
+        yield folder
+        files = {path: path.stat() for path in folder.rglob("*") if path.is_file()}
+        if sum(its.st_size for its in files.values()) <= _MOST_BYTES:
+            _last.files = {
+                path: (path.read_bytes(), its.st_mtime_ns) for path, its in files.items()
+            }
 
 
 class _Reading:
@@ -84,8 +93,3 @@ _reading = functools.lru_cache(_MOST)(_Reading)
 @functools.lru_cache(_MOST)
 def _place(mode: str, private: tuple[str, ...], _cache: Path) -> LocalCores:
     return local_cores(None, mode, private)
-
-
-@functools.lru_cache(_MOST)
-def _builds(_digest: str, cache: Path, _process: int) -> Builds:
-    return Builds(cache / "candidates")

@@ -26,7 +26,7 @@ class Tuning:
 
     @property
     def _summary(self) -> str:
-        return summary(self.check, cure="give a --contest with more")
+        return summary(self.check, cure="give a --contest with more puzzles")
 
     def as_json(self) -> str:
         check = self.check
