@@ -100,7 +100,7 @@ def main(folder: Path, asked: argparse.Namespace) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--trials", type=int, default=100)
-    parser.add_argument("--share", type=float, default=0.05, help="of the annealer's usual time")
+    parser.add_argument("--share", type=float, default=0.15, help="of the annealer's usual time")
     parser.add_argument("--sizes", type=int, nargs="+", default=[4])
     parser.add_argument("--ways", nargs="+", choices=WAYS, default=list(WAYS))
     with common.workshop() as scratch:

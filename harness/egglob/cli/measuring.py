@@ -106,7 +106,7 @@ def compare(
     if save_baseline and not found.may_replace_old:
         again = [part for its in new_param or [] for part in ("--new-param", its)]
         for name, value in (shared | {"jobs": None, "repeat": repeat > 1 and repeat}).items():
-            again += [f"--{name.replace('_', '-')}", value] if value else []
+            again += [f"--{name.replace('_', '-')}", str(value)] if value else []
         accept = egglob_command("compare", new, *again, "--save-baseline", save_baseline)
         say(f"Not saved. To accept it: {accept}")
     if not found.ok:
