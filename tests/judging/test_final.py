@@ -41,7 +41,7 @@ def test_it_is_played_after_the_close_and_ranks_alone(arena, run):
     assert "provisional_rank" not in run.leaderboard()
     with pytest.raises(egglob.InputError, match="in the final, which has yet to be played"):
         output("explain", "out", "early", 1)
-    assert egglob.compare("out:early", "steady.py").ok
+    assert set(egglob.compare("out:early", "steady.py").puzzles.puzzle) == set(run.results().puzzle)
 
     arena.write("last-minute.py", FINDS_CATS)
     foretold = egglob.dry_run(contest(arena, PAST), "out")

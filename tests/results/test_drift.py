@@ -80,6 +80,7 @@ def test_compare_is_sure_of_a_tenth_only_within_a_heat(tmp_path):
     together = store_run(tmp_path / "together", played)
     apart = store_run(tmp_path / "apart", played, heats=["a", "b"])
     egglob.save_baseline(f"{together}:a", tmp_path / "a.json")
+    (tmp_path / "a.source.zip").unlink()
     assert egglob.compare(f"{together}:a", f"{together}:b").conclusion == "worse"
     for old, new in [(f"{apart}:a", f"{apart}:b"), (tmp_path / "a.json", f"{together}:b")]:
         found = egglob.compare(old, new)
@@ -90,6 +91,7 @@ def test_compare_is_sure_of_a_tenth_only_within_a_heat(tmp_path):
 def test_a_loss_that_drift_may_excuse_does_not_become_the_baseline(tmp_path):
     run, baseline = store_run(tmp_path, {"a": steady(200), "b": steady(250)}), tmp_path / "a.json"
     egglob.save_baseline(f"{run}:a", baseline)
+    (tmp_path / "a.source.zip").unlink()
     before = baseline.read_text()
     said = called("compare", baseline, f"{run}:b", "--save-baseline", baseline).stderr
     assert ("Not saved" in said, "Wrote" in said, baseline.read_text()) == (True, False, before)
