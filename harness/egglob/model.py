@@ -14,6 +14,8 @@ from typing import Any, Literal, Self
 MEGABYTE = 2**20
 WITHHELD = "withheld, since it may name an entry"
 
+ClockKind = Literal["measured", "counted"]
+
 _as_json = json.JSONEncoder(sort_keys=True).encode
 
 
@@ -76,6 +78,12 @@ class Rules:
     memory_mb: int = 2048
     time_rounding: Literal["exact", "floor"] = "exact"
     penalty: float | None = None
+    clock: ClockKind = "measured"
+    mips: float = 200  # millions of instructions in a counted second
+
+    @property
+    def is_counted(self) -> bool:
+        return self.clock == "counted"
 
     @property
     def address_space_mb(self) -> int:
@@ -291,16 +299,25 @@ class Timing:
     cpu_ns: int = 0
     wall_ns: int = 0
     queued_ns: int = 0  # the part of wall_ns spent waiting for a core
+    instructions: int | None = None  # under the counted clock
 
     @property
     def charged_ns(self) -> int:
         return int(charged_ns(self.cpu_ns, self.wall_ns, self.queued_ns))
 
+    def beyond(self, allowance_ns: int) -> "Timing":
+        """The computing that is over an allowance."""
+        excess_ns = max(0, self.cpu_ns - allowance_ns)
+        count = self.instructions and self.instructions * excess_ns // max(1, self.cpu_ns)
+        return Timing(excess_ns, instructions=count)
+
     def __add__(self, other: "Timing") -> "Timing":
+        count = other.instructions
         return Timing(
             self.cpu_ns + other.cpu_ns,
             self.wall_ns + other.wall_ns,
             self.queued_ns + other.queued_ns,
+            self.instructions if count is None else count + (self.instructions or 0),
         )
 
 

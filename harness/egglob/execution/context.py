@@ -36,6 +36,7 @@ class Context:
     core: int | None = None
     diagnostics: Diagnostics = field(default_factory=Diagnostics)
     builds: Path | None = None  # a folder in place of the build cache
+    target: str = "native"  # the processor to build for
 
     def check_stop(self) -> None:
         if self.stop.is_set():

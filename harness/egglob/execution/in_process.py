@@ -70,7 +70,7 @@ def loaded_here(
     sys.dont_write_bytecode = True  # the sources lie in the build cache
     try:
         built = build(entry.source, signature, Context(Sandbox.choose()), rules.load_limit_s)
-        os.environ.update(entry_environment(built, entry.params, rules, seed=1))
+        os.environ.update(entry_environment(str(built.sources), entry.params, rules, seed=1))
         with scratch_folder() as scratch, contextlib.chdir(scratch):
             copy_data_files(built, scratch)
             yield InProcessSolver(built, regions)

@@ -14,6 +14,8 @@ from egglob.execution.build.languages import BY_NAME
 from egglob.execution.build.toolchain import BuildError
 from egglob.execution.context import Context, StoppedError
 from egglob.execution.cores import pinned, slow_cores, usable_cores
+from egglob.execution.counting.programs import TARGET, programs
+from egglob.execution.counting.worker import CountedWorker
 from egglob.execution.machine import describe_machine
 from egglob.execution.preload import GAP, preloaded_library
 from egglob.execution.worker.handle import Outcome, Worker, WorkerSpec
@@ -56,7 +58,8 @@ class Play:
         context: Context,
     ) -> None:
         self._game, self._entry, self._sequence = game_named(game), entry, sequence
-        self._rules, self._seed, self._context = rules, seed, context
+        self._rules, self._seed = rules, seed
+        self._context = replace(context, target=TARGET) if rules.is_counted else context
         self._cores = usable_cores()
         self._cleanup = contextlib.ExitStack()
         self._setup = _setup(context)
@@ -78,19 +81,23 @@ class Play:
             self._for_the_rest = replace(failure, phase=Phase.BUILDING)
             return
         memory = self._game.memory(self._sequence.puzzles, native=built.library is not None)
-        preload = preloaded_library(self._context)
+        toolchain, gaps, preload = built.toolchain, [self._setup.not_enforced], b""
+        if self._rules.is_counted:
+            needs = programs().native_needs if built.library else programs().python_needs
+            toolchain += f"; counted with {needs}"
+        elif not (preload := preloaded_library(self._context)):
+            gaps.append(GAP)
         self._spec = WorkerSpec(
             built, entry.params, memory, self._rules, self._seed, self._context, preload
         )
-        gaps = filter(None, [self._setup.not_enforced, "" if preload else GAP])
         self._setup = replace(
             self._setup,
-            toolchain=built.toolchain,
+            toolchain=toolchain,
             build_log=built.compiled.warnings,
             left_out=inert(
                 ", ".join([*(f"{its}/" for its in entry.left_out), *built.compiled.left_out])
             ),
-            not_enforced="; ".join(gaps),
+            not_enforced="; ".join(filter(None, gaps)),
         )
 
     def load(self) -> None:
@@ -119,7 +126,9 @@ class Play:
 
     def _start_worker(self) -> Finding | None:
         with pinned(self._cores):  # or the worker's helpers would share its core
-            worker = Worker(self._spec, self._cleanup)
+            worker = (CountedWorker if self._rules.is_counted else Worker)(
+                self._spec, self._cleanup
+            )
         self._loaded = worker.load()
         if (failure := self._loaded.failure) is None:
             solver = TimedSolver(worker)

@@ -13,7 +13,7 @@ from egglob.execution.build.compilation import Compilation
 from egglob.execution.build.diagnostics import errors_first
 from egglob.execution.build.languages import BY_NAME, C_FAMILY
 from egglob.execution.build.source_text import for_todays_tools
-from egglob.execution.build.toolchain import BuildError, find_compiler
+from egglob.execution.build.toolchain import BuildError, aimed_at, find_compiler
 from egglob.execution.context import Context
 from egglob.execution.machine import cache_folder, processor
 from egglob.execution.sandbox.scratch import scratch_folder
@@ -70,7 +70,11 @@ class _Builder:
         self._compiler = find_compiler(self._language) if self._language.compilers else None
         self._toolchain = self._describe()
         conditions = [
-            *(_RECIPE_VERSION, self._toolchain, processor()),
+            *(
+                _RECIPE_VERSION,
+                self._toolchain,
+                processor() if context.target == "native" else context.target,
+            ),
             *(signature.name, Path(signature.header).read_text()),
             context.sandbox.landlock,  # an unconfined compiler can include more files
             float(limit_s),  # or a slow build would pass a lower limit, for being cached
@@ -105,7 +109,8 @@ class _Builder:
         language, compiler, source = self._language, self._compiler, self._source
         if compiler is None:
             return f"Python {sys.version.split()[0]}" if language.name == "python" else "prebuilt"
-        flags = shlex.join([*language.options.split(), *language.flags_of(source)])
+        given = [*language.options.split(), *language.flags_of(source)]
+        flags = shlex.join(aimed_at(self._context.target, given))
         dialect = f"; {source.dialect}" if source.dialect else ""
         return f"{compiler.program.name} [{compiler.version}] {flags}{dialect}"
 

@@ -16,7 +16,7 @@ import psutil
 
 from egglob.errors import JudgeError
 from egglob.execution.build.diagnostics import errors_first
-from egglob.execution.build.toolchain import BuildError, Compiler
+from egglob.execution.build.toolchain import BuildError, Compiler, aimed_at
 from egglob.execution.context import Context
 from egglob.execution.processes import end_group
 from egglob.execution.resources import oom_kills
@@ -65,6 +65,7 @@ class Compilation:
         jail = self.context.sandbox.jail(
             self.scratch, readable, COMPILER_ADDRESS_SPACE, may_spawn=True
         )
+        commands = [aimed_at(self.context.target, command) for command in commands]
         paired = list(zip(commands, map(str, outputs), strict=True))
         orders = {"judge": os.getpid(), "jail": vars(jail), "commands": paired}
         killed_before = oom_kills()

@@ -1,8 +1,10 @@
 """Find a language's compiler."""
 
 import functools
+import re
 import shutil
 import subprocess
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -37,6 +39,11 @@ class Compiler:
 
     def accepts(self, *arguments: str) -> bool:
         return _run(self.program, *arguments).returncode == 0
+
+
+def aimed_at(target: str, command: Iterable[str]) -> list[str]:
+    """The command, with each flag that asks for this machine's processor asking for that one."""
+    return [re.sub(r"^(-march|-Ctarget-cpu)=native$", rf"\1={target}", part) for part in command]
 
 
 def find_compiler(language: Language) -> Compiler:

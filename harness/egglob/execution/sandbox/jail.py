@@ -63,16 +63,22 @@ class Jail:
         """
         denied = []
         if self.guarded_rights or self.syscall_filter:
-            _drop_privileges()
+            drop_privileges()
             denied += [_NO_CAPABILITY.format(folder) for folder in _unreadable(needed)]
         if self.guarded_rights:
-            self._restrict_files()
+            rules = self.ruleset()
+            _call("syscall", _LANDLOCK_RESTRICT_SELF, rules, 0)
+            os.close(rules)
             denied += [_NO_LANDLOCK.format(folder) for folder in _unreadable(needed)]
         if self.syscall_filter:
-            _load_filter(filter_for(os.getpid(), bytes.fromhex(self.syscall_filter)))
+            _load_filter(self.own_filter())
         return {"READING": denied[0]} if denied else {}
 
-    def _restrict_files(self) -> None:
+    def own_filter(self) -> bytes:
+        return filter_for(os.getpid(), bytes.fromhex(self.syscall_filter))
+
+    def ruleset(self) -> int:
+        """A descriptor of Landlock's rules, which are not yet in force."""
         guarded = struct.pack("=Q", self.guarded_rights)
         rules = _call("syscall", _LANDLOCK_CREATE_RULESET, guarded, len(guarded), 0)
         for path, rights in self.rights.items():
@@ -83,8 +89,7 @@ class Jail:
             rule = struct.pack("=Qi", rights, beneath)
             _call("syscall", _LANDLOCK_ADD_RULE, rules, _LANDLOCK_RULE_PATH_BENEATH, rule, 0)
             os.close(beneath)
-        _call("syscall", _LANDLOCK_RESTRICT_SELF, rules, 0)
-        os.close(rules)
+        return rules
 
 
 def filter_for(pid: int, program: bytes) -> bytes:
@@ -119,7 +124,7 @@ def _unreadable(folders: Sequence[str]) -> Iterator[str]:
             pass  # the judge will see that its cache has changed
 
 
-def _drop_privileges() -> None:
+def drop_privileges() -> None:
     """Drop root's powers, but for reading: Python may be installed in another user's home."""
     header = (ctypes.c_uint32 * 2)(_CAPABILITY_VERSION_3, 0)
     held = (ctypes.c_uint32 * 6)()  # effective, permitted, inheritable; twice 32 bits

@@ -9,7 +9,7 @@ import signal
 import subprocess
 from collections.abc import Mapping, Sequence
 from dataclasses import astuple, dataclass, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import psutil
 
@@ -91,9 +91,7 @@ class Worker:
         self._control.request = 1
         shared = os.fstat(descriptor)
         self._given_bytes = size + spec.memory.adapter_bytes
-        with memory_file(0) as preload:  # LD_PRELOAD can't hold a path that has a space
-            os.write(preload, spec.preload)
-            self._child = self._spawn(descriptor, preload)
+        self._child = self._spawn(descriptor)
         cleanup.callback(self._end)
         process = psutil.Process(self._child.pid)
         self._clock = Clock(process)
@@ -132,11 +130,12 @@ class Worker:
         place = self._places[region]
         return is_touched(self._descriptor, place.start + start, place.stop)
 
+    def allowance(self, real_ns: int) -> int:
+        """What work that takes this long on a real machine may take by this worker's clock."""
+        return real_ns
+
     def load(self) -> Outcome:
-        spec, rules = self._spec, self._spec.rules
-        settings = entry_environment(spec.build, spec.params, rules, spec.seed)
-        cache = jit_cache.JitCache(spec.build.cache.path, settings, rules, self._scratch)
-        self._watchdog.data_files = copy_data_files(spec.build, self._scratch)
+        spec, rules, cache = self._spec, self._spec.rules, self._lend_files()
         loaded = self._run(Step.LOAD, Limits(rules.load_limit_s, rules.memory_mb))
         if not loaded.failure:
             cache.keep_additions()
@@ -149,6 +148,12 @@ class Worker:
         """Run one step of a puzzle, of whose time limit `spent_ns` has been used."""
         rules = self._spec.rules
         return self._run(step, Limits(rules.time_limit_s, rules.memory_mb, spent_ns), arguments)
+
+    def _lend_files(self) -> jit_cache.JitCache:
+        build, rules = self._spec.build, self._spec.rules
+        cache = jit_cache.JitCache(build.cache.path, self._settings(), rules, self._scratch)
+        self._watchdog.data_files = copy_data_files(build, self._scratch)
+        return cache
 
     def _run(self, step: int, limits: Limits, arguments: Sequence[int] = ()) -> Outcome:
         """Resume the worker for one step, and wait until it freezes again or dies."""
@@ -219,58 +224,76 @@ class Worker:
             return Finding(Verdict.JUDGE_ERROR, cause=Cause.MACHINE, quote=quote)
         return replace(finding, hint=hint_for(death, rules, build.cache.files))
 
-    def _spawn(self, descriptor: int, preload: int) -> subprocess.Popen[bytes]:
-        spec, build, profiler = (
-            self._spec,
-            self._spec.build,
-            self._spec.context.diagnostics.profiler,
+    def _spawn(self, descriptor: int) -> subprocess.Popen[bytes]:
+        spec = self._spec
+        command = spec.context.diagnostics.profiler.launcher(self._scratch)
+        command += python_command(program.__name__, with_packages=not self.native)
+        with memory_file(0) as preload:  # LD_PRELOAD can't hold a path that has a space
+            os.write(preload, spec.preload)
+            ours = [f"/proc/self/fd/{preload}"] if spec.preload else []
+            preloaded = {"LD_PRELOAD": " ".join(map(str, [*spec.build.sanitizers, *ours]))}
+            orders = self._orders(descriptor) | {"spent": [preload]}
+            return self._start(command, "orders", orders, [descriptor, preload], preloaded)
+
+    def _start(
+        self,
+        command: list[str],
+        orders_name: str,
+        orders: dict[str, Any],
+        descriptors: list[int],
+        environment: dict[str, str],
+    ) -> subprocess.Popen[bytes]:
+        (orders_file := self._scratch / orders_name).write_bytes(marshal.dumps(orders))
+        debugger = self._spec.context.diagnostics.debugger
+        return subprocess.Popen(
+            [*stack_launcher(), *command, orders_file],
+            stdin=None if debugger else subprocess.DEVNULL,
+            stdout=None if debugger else self._log.inlet,
+            stderr=None if debugger else self._log.inlet,
+            pass_fds=descriptors,
+            cwd=self._scratch,
+            env=self._environment() | environment,
+            process_group=None if debugger else 0,  # Ctrl-C is for the judge alone
         )
+
+    def _orders(self, descriptor: int) -> dict[str, Any]:
+        spec, build, context = self._spec, self._spec.build, self._spec.context
+        profiler, debugger = context.diagnostics.profiler, context.diagnostics.debugger
         address_space = spec.rules.address_space_mb * MEGABYTE + self._given_bytes
         if build.sanitizers or profiler.launcher(self._scratch):  # these reserve terabytes
             address_space = resource.RLIM_INFINITY
         readable = [*build.folders, *build.runtime]
-        jail = spec.context.sandbox.jail(self._scratch, readable, address_space, may_spawn=False)
-        packages = [] if build.library else spec.context.sandbox.readable_packages
-        debugger = spec.context.diagnostics.debugger
+        jail = context.sandbox.jail(self._scratch, readable, address_space, may_spawn=False)
+        packages = [] if build.library else context.sandbox.readable_packages
         tool = ["Profiling", profiler.cprofile_to] if profiler.cprofile_to else []
         if debugger:
             tool = ["Debugging", *astuple(debugger)]
-        orders = {
+        return {
             "judge": os.getpid(),
             "descriptor": descriptor,
-            "preload": preload,
+            "held": [],  # paths to keep open, from descriptor 3 on
             "regions": list(map(vars, spec.memory.regions)),
             "signature": build.signature._asdict() | {"header": str(build.signature.header)},
             "jail": vars(jail),
             "linkage_advice": build.signature.linkage_advice,
             "needed": [str(folder) for folder in (*build.folders, *packages)],
-            "environment": entry_environment(build, spec.params, spec.rules, spec.seed),
-            "withheld": spec.context.sandbox.withheld_packages,
-            "core": spec.context.core,
-            "folder": str(build.sources),
+            "environment": self._settings(),
+            "withheld": context.sandbox.withheld_packages,
+            "core": context.core,
+            "folder": self._entry_folder(),
             "main": build.compiled.main,
             "tool": tool,
             "library": build.library and str(build.library),
         }
-        orders_file = self._scratch / "orders"
-        orders_file.write_bytes(marshal.dumps(orders))
-        return subprocess.Popen(
-            [
-                *stack_launcher(),
-                *profiler.launcher(self._scratch),
-                *python_command(program.__name__, with_packages=not self.native),
-                orders_file,
-            ],
-            stdin=None if debugger else subprocess.DEVNULL,
-            stdout=None if debugger else self._log.inlet,
-            stderr=None if debugger else self._log.inlet,
-            pass_fds=[descriptor, preload],
-            cwd=self._scratch,
-            env=self._environment([f"/proc/self/fd/{preload}"] if spec.preload else []),
-            process_group=None if debugger else 0,  # Ctrl-C is for the judge alone
-        )
 
-    def _environment(self, preloaded: Sequence[str]) -> dict[str, str]:
+    def _entry_folder(self) -> str:
+        return str(self._spec.build.sources)
+
+    def _settings(self) -> dict[str, str]:
+        spec = self._spec
+        return entry_environment(self._entry_folder(), spec.params, spec.rules, spec.seed)
+
+    def _environment(self) -> dict[str, str]:
         spec = self._spec
         return {
             **clean_environment(self._scratch),
@@ -279,7 +302,6 @@ class Worker:
             **({"PYTHONUNBUFFERED": "1"} if spec.context.diagnostics.whole_log else {}),
             "NUMBA_CACHE_DIR": str(self._scratch / jit_cache.FOLDER),
             **sanitizers.environment(spec.build.sanitizers, self._scratch),
-            "LD_PRELOAD": " ".join(map(str, [*spec.build.sanitizers, *preloaded])),
         }
 
     def _end(self) -> None:
@@ -289,11 +311,12 @@ class Worker:
 
 
 def entry_environment(
-    build: Build, params: Mapping[str, str], rules: Rules, seed: int
+    folder: str, params: Mapping[str, str], rules: Rules, seed: int
 ) -> dict[str, str]:
     """The environment variables that tell an entry the rules and its params."""
     return {
-        "EGGLOB_ENTRY_DIR": str(build.sources),
+        "EGGLOB_ENTRY_DIR": folder,
+        **({"EGGLOB_MIPS": f"{rules.mips:.15g}"} if rules.is_counted else {}),
         "EGGLOB_MS_PER_POINT": f"{rules.ms_per_point:.15g}",
         "EGGLOB_SEED": str(seed),
         "EGGLOB_TIME_LIMIT_S": f"{rules.time_limit_s:.15g}",

@@ -34,7 +34,7 @@ from egglob.execution.worker.protocol import (
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
-    from typing import NoReturn
+    from typing import Any, NoReturn
 
     Flush = Callable[[], None]
 
@@ -48,17 +48,13 @@ _read_clock = time.clock_gettime_ns
 
 def main() -> NoReturn:
     started = _read_clock(_CLOCK)
-    with open(sys.argv[1], "rb") as file:
-        orders = marshal.loads(file.read())
-    os.unlink(file.name)
-    _die_with(orders["judge"])
-    jail = Jail(**orders["jail"])
-    shortfalls = jail.set_limits()
-    reset_signals()
+    orders, shortfalls = read_orders(), {}
+    # A counted worker has none: its launcher has set it up, and its counter will confine it.
+    if jail := "jail" in orders and Jail(**orders["jail"]):
+        shortfalls = set_up_process(orders, jail)
     os.environ.update(orders["environment"])  # params may be more than exec() would pass
     memory, address = map_guarded(orders["descriptor"], [Region(**r) for r in orders["regions"]])
     os.close(orders["descriptor"])
-    os.close(orders["preload"])
     control = Control.from_buffer(memory["control"])
     loader: plugins.NativeLoader | PythonLoader
     if native := bool(orders["library"]):
@@ -78,11 +74,12 @@ def main() -> NoReturn:
             orders["withheld"],
             orders["tool"],
         )
-    _volunteer_for_oom_killer()
-    if orders["core"] is not None:
-        os.sched_setaffinity(0, {orders["core"]})
-    shortfalls |= jail.enter(orders["needed"])
-    os.closerange(3, 1024)
+    if jail:
+        take_place(orders["core"])
+        shortfalls |= jail.enter(orders["needed"])
+        os.closerange(3, 1024)
+        for path in orders["held"]:
+            os.open(path, os.O_PATH)
     for name in ("PYTHONPATH", "LD_LIBRARY_PATH", "LD_PRELOAD"):
         os.environ.pop(name, None)
     plugins.buffer_output(by_line="PYTHONUNBUFFERED" not in os.environ)
@@ -112,6 +109,34 @@ def main() -> NoReturn:
         loader.flush()
     finally:
         os._exit(1)
+
+
+def read_orders() -> dict[str, Any]:
+    with open(sys.argv[1], "rb") as file:
+        orders: dict[str, Any] = marshal.loads(file.read())
+    os.unlink(file.name)
+    return orders
+
+
+def set_up_process(orders: dict[str, Any], jail: Jail) -> dict[str, str]:
+    """Undo what it has inherited. Returns the shortfalls of its limits."""
+    _die_with(orders["judge"])
+    for descriptor in orders.get("spent", ()):
+        os.close(descriptor)
+    shortfalls = jail.set_limits()
+    reset_signals()
+    return shortfalls
+
+
+def take_place(core: int | None) -> None:
+    """Move to the heat's core, and to the head of the queue for the kernel's OOM killer."""
+    if core is not None:
+        os.sched_setaffinity(0, {core})
+    try:
+        with open("/proc/self/oom_score_adj", "w") as score:
+            score.write("1000")
+    except OSError:
+        pass
 
 
 def _serve(
@@ -201,11 +226,3 @@ def _die_with(judge: int) -> None:
         threading.Thread(target=watch, daemon=True).start()
     if os.getppid() != judge:
         os._exit(1)
-
-
-def _volunteer_for_oom_killer() -> None:
-    try:
-        with open("/proc/self/oom_score_adj", "w") as score:
-            score.write("1000")
-    except OSError:
-        pass

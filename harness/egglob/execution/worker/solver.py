@@ -32,8 +32,9 @@ class TimedSolver:
 
     def prepare(self, *arguments: int, allowance_ns: int) -> None:
         """Run the adapter's preparation. The entry's threads run too, so any excess is charged."""
+        allowance_ns = self._worker.allowance(allowance_ns)
         prepared = self._worker.run(Step.PREPARE, arguments, self._spent.charged_ns - allowance_ns)
-        self._count(prepared, Timing(cpu_ns=max(0, prepared.timing.cpu_ns - allowance_ns)))
+        self._count(prepared, prepared.timing.beyond(allowance_ns))
 
     def end_puzzle(self) -> tuple[Timing, str, int]:
         """Return the puzzle's time, log and count of calls, and start the next puzzle's afresh."""

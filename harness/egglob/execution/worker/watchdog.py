@@ -5,6 +5,7 @@ import os
 import re
 import threading
 import time
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -31,6 +32,11 @@ class Limits(NamedTuple):
     memory_mb: float
     spent_ns: int = 0  # of those seconds, before this step
 
+    @property
+    def timeout(self) -> Finding:
+        reason = f"did not return within {self.seconds:g} s"
+        return Finding(Verdict.TIMEOUT, reason, cause=Cause.TIME_LIMIT)
+
 
 class Watchdog:
     def __init__(
@@ -51,6 +57,7 @@ class Watchdog:
         self._grace_ticks, self._scratch_due = _GRACE_TICKS, 0.0
         self._signs, self._threads = (0, 0), 0  # at the last sample
         self.peak_memory = self.base_memory = 0  # the base is not the entry's doing
+        self.own_growth: Callable[[], int] = lambda: 0  # of that base, which is slow to find
         self.peak_address_space = 0
         self._awake_ns = self._looked_ns = 0  # of this step's wall time
         self.data_files = DataFiles(0, 0)  # nor is this part of the scratch folder
@@ -76,13 +83,13 @@ class Watchdog:
         signs = (page_faults, self._links_to_threads())
         if not all(signs) or signs != self._signs:
             self._signs, self._threads = signs, self._sample()
-        if self.peak_memory - self.base_memory > limits.memory_mb * MEGABYTE:
+        excess = self.peak_memory - self.base_memory - limits.memory_mb * MEGABYTE
+        if excess > 0 and excess > self.own_growth():
             return Finding(
                 Verdict.MEMORY, f"used more than {limits.memory_mb:g} MB", cause=Cause.MEMORY_LIMIT
             )
         if limits.spent_ns + spent.charged_ns > limits.seconds * 1e9:
-            reason = f"did not return within {limits.seconds:g} s"
-            return Finding(Verdict.TIMEOUT, reason, cause=Cause.TIME_LIMIT)
+            return limits.timeout
         if self._threads > MAX_THREADS:
             return Finding(
                 Verdict.CRASH, f"ran more than {MAX_THREADS} threads", cause=Cause.THREAD_LIMIT

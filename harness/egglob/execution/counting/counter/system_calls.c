@@ -1,0 +1,119 @@
+/* Price each of the entry's system calls, and answer it, refuse it or pass it on to Valgrind. */
+#include "counter.h"
+
+#include <sched.h>
+#include <sys/mman.h>
+
+#include "pub_tool_guest.h"
+#include "pub_tool_machine.h"
+
+#define PRICE 200 /* in instructions; and one more for each byte that it moves */
+
+static Long pass_on(const Call *call) { return PASS_ON; }
+static Long succeed(const Call *call) { return 0; }
+static Long on_exit_group(const Call *call) { end_process(call->given[0]); }
+
+static Long on_memory(const Call *call) {
+  return is_guarded(call->given[0], call->given[1]) ? -EINVAL : PASS_ON;
+}
+
+static Long on_mmap(const Call *call) { return call->given[0] ? on_memory(call) : PASS_ON; }
+
+static Long on_mremap(const Call *call) {
+  Bool is_placed = call->given[3] & MREMAP_FIXED;
+  return is_placed && is_guarded(call->given[4], call->given[2]) ? -EINVAL : on_memory(call);
+}
+
+static Long on_clone(const Call *call) {
+  if (!(call->given[0] & CLONE_THREAD)) return -EPERM;
+  if (is_guarded(call->given[2], 1) && call->given[0] & CLONE_PARENT_SETTID) return -EFAULT;
+  if (is_guarded(call->given[3], 1) && call->given[0] & (CLONE_CHILD_SETTID | CLONE_CHILD_CLEARTID))
+    return -EFAULT;
+  return prepare_thread(call);
+}
+
+#define ON(name) [SYS_##name] = on_##name
+#define AS(answer, name) [SYS_##name] = answer
+#define PASS(name) [SYS_##name] = pass_on
+
+/* No other call is made. Of those passed on, Valgrind tells guard.c what each would write. */
+static Answer *const ANSWERS[] = {
+    ON(clock_gettime), ON(clock_getres), ON(gettimeofday), ON(time), ON(times), ON(getrusage),
+    ON(getitimer), ON(setitimer), ON(alarm),
+
+    ON(nanosleep), ON(clock_nanosleep), ON(pause), ON(sched_yield), ON(futex), ON(poll),
+    AS(on_poll, ppoll), ON(select), AS(on_select, pselect6), AS(on_sigsuspend, rt_sigsuspend),
+    AS(on_sigtimedwait, rt_sigtimedwait), ON(read), AS(on_read, pread64), ON(readv),
+    AS(on_readv, preadv),
+
+    ON(getrandom), ON(getpid), ON(gettid), ON(kill), AS(on_kill, tgkill), ON(uname), ON(sysinfo),
+    ON(getcpu), ON(sched_getaffinity), AS(succeed, getppid), AS(on_getpid, getpgrp),
+
+    ON(clone), ON(set_tid_address), ON(exit), ON(exit_group), PASS(arch_prctl), PASS(prctl),
+    AS(succeed, set_robust_list), /* the kernel would write wherever the list led it */
+    AS(succeed, sched_setscheduler), AS(succeed, sched_getscheduler), PASS(sched_getparam),
+    PASS(sched_get_priority_min), PASS(sched_get_priority_max),
+
+    PASS(brk), ON(mmap), ON(mremap), AS(on_memory, munmap), AS(on_memory, mprotect),
+    AS(on_memory, madvise), AS(on_memory, msync),
+
+    PASS(rt_sigaction), PASS(rt_sigprocmask), PASS(rt_sigreturn), PASS(rt_sigpending),
+    PASS(sigaltstack), PASS(getrlimit), PASS(setrlimit), PASS(prlimit64), PASS(getuid),
+    PASS(geteuid), PASS(getgid), PASS(getegid),
+
+    PASS(open), PASS(openat), PASS(creat), PASS(close), PASS(write), PASS(writev), PASS(pwrite64),
+    PASS(pwritev), PASS(lseek), PASS(dup), PASS(dup2), PASS(dup3), PASS(pipe), PASS(pipe2),
+    PASS(eventfd2), PASS(fcntl), PASS(ioctl), PASS(stat), PASS(lstat), PASS(fstat),
+    PASS(newfstatat), PASS(statx), PASS(statfs), PASS(fstatfs), PASS(access), PASS(faccessat),
+    PASS(readlink), PASS(readlinkat), PASS(getdents), PASS(getdents64), PASS(getcwd), PASS(chdir),
+    PASS(fchdir), PASS(umask), PASS(fadvise64), PASS(mkdir), PASS(mkdirat), PASS(rmdir),
+    PASS(unlink), PASS(unlinkat), PASS(rename), PASS(renameat), PASS(renameat2), PASS(ftruncate),
+    PASS(fsync), PASS(fdatasync),
+};
+
+/* libc has a way round each of these, if it is told that the kernel lacks it. */
+static Bool is_recent(Long number) { return number >= SYS_rseq; }
+
+static Long answer(const Call *call) {
+  Answer *its = (ULong)call->number < LENGTH(ANSWERS) ? ANSWERS[call->number] : NULL;
+  return its ? its(call) : is_recent(call->number) ? -ENOSYS : -EPERM;
+}
+
+static void follow_up(const Call *call, Long result) {
+  if (result < 0) return;
+  switch (call->number) {
+  case SYS_read: case SYS_readv: case SYS_pread64: case SYS_preadv: case SYS_getrandom:
+  case SYS_write: case SYS_writev: case SYS_pwrite64: case SYS_pwritev:
+    ledger.instructions += result;
+    break;
+  case SYS_stat: case SYS_lstat: case SYS_fstat: case SYS_newfstatat: case SYS_statx:
+    hide_file_times(call);
+  }
+}
+
+#define PLACE(name) 0, offsetof(VexGuestAMD64State, guest_##name), sizeof(Long)
+#define REGISTER(name) ({ Long it; VG_(get_shadow_regs_area)(thread, (UChar *)&it, PLACE(name)); it; })
+
+void __real_vgPlain_client_syscall(ThreadId, UInt);
+
+static void carry_out(ThreadId thread, UInt how) {
+  Call call = {thread, REGISTER(RAX), {REGISTER(RDI), REGISTER(RSI), REGISTER(RDX), REGISTER(R10),
+                                       REGISTER(R8), REGISTER(R9)}};
+  ledger.instructions += PRICE;
+  Long result = answer(&call);
+  if (result == PASS_ON) __real_vgPlain_client_syscall(thread, how), result = REGISTER(RAX);
+  else VG_(set_shadow_regs_area)(thread, PLACE(RAX), (UChar *)&result);
+  follow_up(&call, result);
+}
+
+/* The entry's code gives way here: for a system call, or else because `interrupt_at` has come. */
+void __wrap_vgPlain_client_syscall(ThreadId thread, UInt how) {
+  Bool is_call = has_asked;
+  has_asked = False;
+  await_turn(thread);
+  if (is_call) carry_out(thread, how);
+  if (VG_(is_exiting)(thread)) return;
+  end_slice(thread);
+  keep_time();
+  if (uses_signals) VG_(poll_signals)(thread);
+}

@@ -1,0 +1,81 @@
+/* What the entry can learn of its machine, and its sources of chance. All follow from the seed. */
+#include "counter.h"
+
+#include <elf.h>
+#include <signal.h>
+#include <sys/mman.h>
+#include <sys/sysinfo.h>
+#include <sys/utsname.h>
+
+#include "pub_tool_aspacemgr.h"
+#include "pub_tool_libcproc.h"
+
+#define FIRST_ID 5000000 /* above any real one */
+
+extern Elf64_auxv_t *VG_(client_auxv);
+
+static ULong draws;
+static Long process;
+
+/* SplitMix64. */
+static ULong draw(void) {
+  ULong bits = (ledger.seed << 40) + ++draws * 0x9E3779B97F4A7C15;
+  bits = (bits ^ bits >> 30) * 0xBF58476D1CE4E5B9;
+  bits = (bits ^ bits >> 27) * 0x94D049BB133111EB;
+  return bits ^ bits >> 31;
+}
+
+static void fill_with_chance(UChar *bytes, SizeT size) {
+  for (SizeT at = 0; at < size; at++) bytes[at] = draw();
+}
+
+ULong seeded_rdrand(void) { return 1ULL << 32 | (UInt)draw(); } /* with the flag of success */
+
+Long on_getrandom(const Call *call) {
+  if (!is_entrys((void *)call->given[0], call->given[1], PROT_WRITE)) return -EFAULT;
+  fill_with_chance((void *)call->given[0], call->given[1]);
+  return call->given[1];
+}
+
+/* The id of the process, which is its first thread's too, is a common seed. */
+
+static Long shown_id(Long real) { return real == process ? FIRST_ID + ledger.seed % FIRST_ID : real; }
+static Long real_id(Int shown) { return shown == shown_id(process) ? process : shown; }
+
+Long on_getpid(const Call *call) { return shown_id(process); }
+Long on_gettid(const Call *call) { return shown_id(KERNEL(gettid, 0)); }
+
+Long on_kill(const Call *call) {
+  Long target = real_id(call->given[0]), of_thread = call->number == SYS_tgkill;
+  Int signal = call->given[1 + of_thread];
+  if (signal == SIGSTOP) confine();
+  else uses_signals = True;
+  Long result = of_thread ? KERNEL(tgkill, target, real_id(call->given[1]), signal)
+                          : KERNEL(kill, target, signal);
+  if (signal == SIGSTOP) begin_slice(); /* so that no step's turns depend on how the last ended */
+  return result;
+}
+
+/* It has one core, and is like every other. */
+
+Long on_uname(const Call *call) {
+  return GIVE(call->given[0], (struct utsname){"Linux", "egglob", "6.1.0", "#1", "x86_64"});
+}
+
+Long on_sysinfo(const Call *call) {
+  Long uptime = (start_of(CLOCK_MONOTONIC) + now_ns()) / SECOND;
+  struct sysinfo facts = {uptime, .totalram = 16384, .freeram = 16384, .mem_unit = 1 << 20};
+  return GIVE(call->given[0], facts);
+}
+
+Long on_getcpu(const Call *call) { return GIVE(call->given[0], 0) ?: GIVE(call->given[1], 0); }
+Long on_sched_getaffinity(const Call *call) { return GIVE(call->given[2], 1ULL) ?: sizeof(ULong); }
+
+void make_world(void) {
+  static UChar first_chance[16];
+  process = KERNEL(getpid, 0);
+  for (Elf64_auxv_t *fact = VG_(client_auxv); fact->a_type != AT_NULL; fact++)
+    if (fact->a_type == AT_RANDOM) fact->a_un.a_val = (Addr)first_chance;
+  fill_with_chance(first_chance, sizeof first_chance);
+  *VG_(getenv)("LD_PRELOAD") = 0; /* a library of Valgrind's, which only its other tools need */
+}

@@ -1,0 +1,179 @@
+"""The judge's handle on a counted worker."""
+
+import contextlib
+import marshal
+import mmap
+import os
+import re
+import subprocess
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from egglob.execution.counting import launch
+from egglob.execution.counting.launch import name_of
+from egglob.execution.counting.ledger import Ledger
+from egglob.execution.counting.programs import programs
+from egglob.execution.processes import memory_file
+from egglob.execution.sandbox.installed import python_command
+from egglob.execution.worker import jit_cache, program
+from egglob.execution.worker.handle import Outcome, Worker, WorkerSpec
+from egglob.execution.worker.protocol import Step, lay_out
+from egglob.execution.worker.watchdog import Limits
+from egglob.model import MEGABYTE, Cause, Finding, Verdict
+
+LOAD_SLOWDOWN = 30  # by which load_limit_s is stretched
+_SLOWEST_MIPS = 20  # of real time; an entry that runs slower is taken to have hung
+_REAL_GRACE_S = 10
+_ENDLESS_S = 10**7
+_INSTRUCTIONS_PER_NS = 10  # of an allowance that was set for a real machine
+_OWN_ADDRESS_SPACE = 2048 * MEGABYTE  # Valgrind's
+_OWN_MEMORY = re.compile(rb"(?m)^1[0-9a-f]{9}-(?s:.*?)^Rss: +(\d+)")  # at HEAP_START, in smaps
+_VALGRIND_OPTIONS = f"""
+    --tool=counter --command-line-only=yes --log-file={os.devnull} --vgdb=no --fair-sched=yes
+    --max-threads=128 --main-stacksize={2**30} --vex-guest-chase=no
+    --vex-iropt-register-updates=sp-at-mem-access
+""".split()
+_HASWELL = "avx avx2 bmi bmi2 cx16 f16c fma lzcnt movbe popcnt sse3 sse4.1 sse4.2 ssse3 xsave"
+
+
+class _Rehearsal(Worker):
+    """An ordinary worker, with the names and the target that a counted one has."""
+
+    def _entry_folder(self) -> str:
+        return name_of(launch.SOURCES)
+
+    def _orders(self, descriptor: int) -> dict[str, Any]:
+        return super()._orders(descriptor) | {"held": [str(self._spec.build.sources)]}
+
+    def _environment(self) -> dict[str, str]:
+        features = ",".join(f"+{name}" for name in _HASWELL.split())
+        target = {"NUMBA_CPU_NAME": "haswell", "NUMBA_CPU_FEATURES": features}
+        return super()._environment() | target
+
+
+class CountedWorker(_Rehearsal):
+    def __init__(self, spec: WorkerSpec, cleanup: contextlib.ExitStack) -> None:
+        with memory_file(mmap.PAGESIZE) as self._ledger_file:
+            self._ledger = Ledger.from_buffer(mmap.mmap(self._ledger_file, mmap.PAGESIZE))
+            self._ledger.mips, self._ledger.seed = spec.rules.mips, spec.seed
+            self._ledger.limit_ns = _ENDLESS_S * 10**9
+            super().__init__(spec, cleanup)
+        self._ledger.zero_clocks()
+        self._watchdog.own_growth = self._valgrinds_growth
+        self._own_memory = self._valgrinds_memory()
+        if self.native:  # no count depends on whether a page is ready, so the host touches none
+            self._watchdog.base_memory += sum(r.size - r.untouched for r in spec.memory.regions)
+
+    def allowance(self, real_ns: int) -> int:
+        return round(real_ns * _INSTRUCTIONS_PER_NS * 1000 / self._spec.rules.mips)
+
+    def load(self) -> Outcome:
+        """Rehearse it at full speed, which finds any fault soon and fills Numba's cache."""
+        with contextlib.ExitStack() as cleanup:
+            rehearsal = _Rehearsal(self._spec, cleanup)
+            rehearsed, self._shortfalls = rehearsal.load(), rehearsal._shortfalls
+        if rehearsed.failure:
+            return rehearsed
+        self._lend_files()  # and nothing is taken back, so that every load starts alike
+        rules = self._spec.rules
+        loaded = self._run(Step.LOAD, Limits(rules.load_limit_s * LOAD_SLOWDOWN, rules.memory_mb))
+        self._ledger.round_clocks()
+        return loaded
+
+    def _run(self, step: int, limits: Limits, arguments: Sequence[int] = ()) -> Outcome:
+        ledger, is_free = self._ledger, step in (Step.START, Step.LOAD)
+        if step == Step.START:
+            return super()._run(step, limits)
+        left_ns = round(min(limits.seconds, _ENDLESS_S) * 1e9) - limits.spent_ns
+        real_s = left_ns / 1e9 * ledger.mips / _SLOWEST_MIPS + _REAL_GRACE_S
+        if is_free:
+            left_ns, real_s = _ENDLESS_S * 10**9, limits.seconds
+        before = ledger.instructions, ledger.slept_ns
+        ledger.limit_ns = ledger.since().charged_ns + left_ns
+
+        outcome = super()._run(step, Limits(real_s, limits.memory_mb), arguments)
+        failure = outcome.failure
+        if ledger.since().charged_ns > ledger.limit_ns:
+            failure = limits.timeout
+        elif ledger.has_trespassed:
+            reason = "had the kernel write to memory that is not its own"
+            failure = Finding(Verdict.CRASH, reason, cause=Cause.SIGNAL)
+        elif failure and failure.cause is Cause.TIME_LIMIT and not is_free:
+            failure = replace(failure, reason=f"hung for {real_s:,.0f} s of real time")
+        return outcome._replace(timing=ledger.since(*before), failure=failure)
+
+    def _spawn(self, descriptor: int) -> subprocess.Popen[bytes]:
+        build, orders = self._spec.build, self._orders(descriptor)
+        jail = orders["jail"]
+        jail["address_space"] += _OWN_ADDRESS_SPACE
+        # These would tell it the real time, and what machine it is on.
+        jail["rights"] = {
+            path: rights
+            for path, rights in jail["rights"].items()
+            if not path.startswith(("/proc/", "/sys/"))
+        }
+        command = [str(programs().counter), *_VALGRIND_OPTIONS, *self._counted_command(orders)]
+        launch_orders = {
+            **{key: orders[key] for key in ("judge", "jail", "core")},
+            "held": list(map(str, [build.sources, self._scratch, build.library or os.devnull])),
+            "descriptors": [descriptor, self._ledger_file],
+            "command": command,
+            "environment": self._counted_environment(),
+        }
+        launcher = python_command(launch.__name__, with_packages=False)
+        return self._start(launcher, "launch", launch_orders, [descriptor, self._ledger_file], {})
+
+    def _counted_command(self, orders: dict[str, Any]) -> list[str]:
+        """Write the counted program's own orders, and return its command."""
+        build, file = self._spec.build, self._scratch / "orders"
+        if build.library is None:
+            kept = {key: orders[key] for key in _PYTHONS_ORDERS}
+            # Later versions of marshal mark each object that the judge has other uses for.
+            file.write_bytes(marshal.dumps(kept | {"descriptor": launch.MEMORY}, 2))
+            return [*python_command(program.__name__, with_packages=True), file.name]
+        settings = (f"{name}={value}\0" for name, value in orders["environment"].items())
+        file.write_bytes(os.fsencode("".join(settings)))
+        library = name_of(launch.LIBRARY)
+        if build.library.is_relative_to(build.sources):  # it may need others that lie beside it
+            library = f"{self._entry_folder()}/{build.compiled.main}"
+        return [str(programs().host), library, build.signature.name, *map(str, self._layout())]
+
+    def _layout(self) -> Iterator[int | str]:
+        places, size = lay_out(self._spec.memory.regions)
+        yield size
+        for region, place in places.items():
+            access = ("w" if region.writable else "r") + ("s" if region.shared else "p")
+            yield from (place.start, place.stop - place.start, access)
+
+    def _counted_environment(self) -> dict[str, str]:
+        scratch = name_of(launch.SCRATCH)
+        own = {"HOME": scratch, "TMPDIR": scratch, "TZ": "UTC0"}
+        own |= {"VALGRIND_LAUNCHER": "/", "VALGRIND_LIB": "/"}
+        if self.native:
+            return {name: self._environment()[name] for name in ("PATH", "LANG")} | own
+        own["NUMBA_CACHE_DIR"] = f"{scratch}/{jit_cache.FOLDER}"
+        # Unbuffered output would cost more, and `try` must count as a contest does.
+        return {k: v for k, v in self._environment().items() if k != "PYTHONUNBUFFERED"} | own
+
+    def _valgrinds_memory(self) -> int:
+        with contextlib.suppress(OSError):
+            mappings = Path(f"/proc/{self._child.pid}/smaps").read_bytes()
+            return 1024 * sum(map(int, _OWN_MEMORY.findall(mappings)))
+        return 0
+
+    def _valgrinds_growth(self) -> int:
+        return max(0, self._valgrinds_memory() - self._own_memory)
+
+
+_PYTHONS_ORDERS = (
+    "regions",
+    "signature",
+    "environment",
+    "withheld",
+    "folder",
+    "main",
+    "tool",
+    "library",
+)
