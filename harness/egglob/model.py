@@ -86,6 +86,11 @@ class Rules:
         return self.clock == "counted"
 
     @property
+    def clock_in_words(self) -> str:
+        counted = f"counted, at {self.mips:,.10g} million instructions a second"
+        return counted if self.is_counted else "measured"
+
+    @property
     def address_space_mb(self) -> int:
         """A cap that stands behind `memory_mb`, with room for what Numba reserves."""
         return 2 * self.memory_mb + 1024

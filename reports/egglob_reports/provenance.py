@@ -35,6 +35,7 @@ def _rules(view: View) -> pd.DataFrame:
         name: {
             rule: value if isinstance(value, str) else f"{value:.10g}"
             for rule, value in (asdict(rules) | {"penalty": rules.penalty_points}).items()
+            if rule != "mips" or rules.is_counted
         }
         for name, rules in versions.items()
     }

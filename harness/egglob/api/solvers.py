@@ -11,6 +11,7 @@ from egglob.api.runs import AnyPath
 from egglob.errors import InputError
 from egglob.execution.sandbox.policy import SandboxMode
 from egglob.judging.contest import RunOptions
+from egglob.model import ClockKind
 from egglob.tools.conformance import Check
 from egglob.tools.history import History, play_history
 from egglob.tools.regression import comparing, saving, wording
@@ -84,6 +85,7 @@ def compare(
     fail_fast: bool = False,
     jobs: int = 1,
     time_limit_s: float | None = None,
+    clock: ClockKind | None = None,
     sandbox: SandboxMode | None = None,
     save_baseline: AnyPath | None = None,
 ) -> Comparison:
@@ -94,7 +96,9 @@ def compare(
     gate = Gate(tolerance_percent, max_slowdown_percent, until_sure, max_puzzles, fail_fast)
     pairing = Pairing(
         [(os.fspath(old), old_params or {}), (os.fspath(new), new_params or {})],
-        Conditions(_path(contest), game, repeat, jobs, time_limit_s, sandbox, _path(save_baseline)),
+        Conditions(
+            _path(contest), game, repeat, jobs, time_limit_s, sandbox, _path(save_baseline), clock
+        ),
     )
     difference = comparing.compare(pairing, gate)
     if save_baseline and difference.may_replace_old:
@@ -112,10 +116,11 @@ def save_baseline(
     repeat: int = 1,
     jobs: int = 1,
     time_limit_s: float | None = None,
+    clock: ClockKind | None = None,
     sandbox: SandboxMode | None = None,
 ) -> None:
     """Play an entry, and write it as a side for `compare`: a small file, and its source."""
-    asked = Conditions(_path(contest), game, repeat, jobs, time_limit_s, sandbox, Path(path))
+    asked = Conditions(_path(contest), game, repeat, jobs, time_limit_s, sandbox, Path(path), clock)
     [side] = comparing.played_whole(Pairing([(os.fspath(entry), params or {})], asked))
     saving.save_baseline(side, Path(path))
 
@@ -128,11 +133,12 @@ def score(
     params: Params = None,
     seed: int = 1,
     time_limit_s: float | None = None,
+    clock: ClockKind | None = None,
     sandbox: SandboxMode | None = None,
 ) -> Score:
     """Play a set of puzzles, for one number. A bad candidate scores low, and raises nothing."""
     return score_entry(
-        os.fspath(entry), _path(contest), game, params or {}, seed, time_limit_s, sandbox
+        os.fspath(entry), _path(contest), game, params or {}, seed, time_limit_s, sandbox, clock
     )
 
 
@@ -153,6 +159,7 @@ def try_entry(
     time_limit_s: float | None = None,
     sanitize: bool = False,
     profile: bool = False,
+    clock: ClockKind | None = None,
     sandbox: SandboxMode | None = None,
 ) -> Tryout:
     """Play one puzzle, a rolled one by default, and keep all that the entry prints."""
@@ -162,6 +169,7 @@ def try_entry(
         game,
         time_limit_s,
         sandbox,
+        clock,
         puzzle=_text(puzzle),
         dictionary=os.fspath(dictionary) if dictionary else None,
         settings=settings or {},
@@ -183,6 +191,7 @@ def history(
     params: Params = None,
     chart: AnyPath | None = None,
     jobs: int = 1,
+    clock: ClockKind | None = None,
     sandbox: SandboxMode | None = None,
 ) -> History:
     """Play the commits that changed an entry, unless they have been played already.
@@ -194,7 +203,7 @@ def history(
     if chart:
         history_chart.check_replaceable(Path(chart))
     options = RunOptions(sandbox, jobs)
-    found = play_history(Path(entry), last, _path(contest), game, params or {}, options)
+    found = play_history(Path(entry), last, _path(contest), game, params or {}, options, clock)
     found = replace(found, chart=Path(chart or found.chart))
     history_chart.write_chart(found.commits, Path(entry).absolute().name, found.chart)
     return found
@@ -209,6 +218,7 @@ def tune(
     game: str | None = None,
     jobs: int = 1,
     scheduler: str | None = None,
+    clock: ClockKind | None = None,
     sandbox: SandboxMode | None = None,
 ) -> Tuning:
     """Search params, each a pair of bounds, a list of choices, or text as the command takes it."""
@@ -217,7 +227,7 @@ def tune(
     from egglob.tools.tuning import tuning
 
     options = RunOptions(sandbox, jobs, scheduler)
-    return tuning.tune(os.fspath(entry), params, trials, _path(contest), game, options)
+    return tuning.tune(os.fspath(entry), params, trials, _path(contest), game, options, clock=clock)
 
 
 def submit(

@@ -8,6 +8,7 @@ from typer import Argument, Option
 
 from egglob.cli.options import (
     AnyGame,
+    ClockOption,
     EntryName,
     EntryParams,
     HeatOption,
@@ -63,6 +64,7 @@ def try_entry(
     time_limit_s: TimeLimit = None,
     sanitize: Sanitize = False,
     profile: Annotated[bool, Option("--profile", help="List its hottest functions.")] = False,
+    clock: ClockOption = None,
     sandbox: SandboxOption = None,
     form: TableOrJson = "table",
 ) -> None:
@@ -76,6 +78,7 @@ def try_entry(
         game,
         time_limit_s,
         sandbox,
+        clock,
         puzzle="\n".join(puzzle) if puzzle else None,
         dictionary=dictionary,
         settings=pairs(settings),
@@ -136,6 +139,7 @@ def history(
         Path | None, Option(metavar="FILE.png", help="[default: beside what was played]")
     ] = None,
     jobs: Jobs = 1,
+    clock: ClockOption = None,
     sandbox: SandboxOption = None,
     form: TableOrJson = "table",
 ) -> None:
@@ -153,6 +157,7 @@ def history(
             params=pairs(param),
             chart=chart,
             jobs=jobs,
+            clock=clock,
             sandbox=sandbox,
         )
     show(as_json(found.commits) if form == "json" else str(found))
@@ -173,6 +178,7 @@ def tune(
     game: AnyGame = None,
     jobs: Jobs = 1,
     scheduler: Scheduler = None,
+    clock: ClockOption = None,
     sandbox: SandboxOption = None,
     form: TableOrJson = "table",
 ) -> None:
@@ -192,6 +198,7 @@ def tune(
                 game=game,
                 jobs=jobs,
                 scheduler=scheduler,
+                clock=clock,
                 sandbox=sandbox,
             )
     except KeyboardInterrupt:

@@ -8,6 +8,7 @@ from typer import Argument, Option
 
 from egglob.cli.options import (
     AnyGame,
+    ClockOption,
     EntryParams,
     Jobs,
     OneEntry,
@@ -61,6 +62,7 @@ def compare(
     new_param: Annotated[Settings, Option(metavar="NAME=VALUE", help="For NEW.")] = None,
     jobs: Jobs = 1,
     time_limit_s: TimeLimit = None,
+    clock: ClockOption = None,
     sandbox: SandboxOption = None,
     form: Annotated[
         Literal["table", "json", "junit", "markdown"], Option("--format", help="How to print it.")
@@ -73,7 +75,7 @@ def compare(
     from egglob.tools.regression import wording
 
     shared: dict[str, Any] = {"contest": contest, "game": game, "repeat": repeat, "jobs": jobs}
-    shared |= {"time_limit_s": time_limit_s, "sandbox": sandbox}
+    shared |= {"time_limit_s": time_limit_s, "clock": clock, "sandbox": sandbox}
     if new is None:
         if not save_baseline:
             raise InputError("give both OLD and NEW, or one entry with --save-baseline")
@@ -128,6 +130,7 @@ def score(
     param: EntryParams = None,
     seed: Seed = 1,
     time_limit_s: TimeLimit = None,
+    clock: ClockOption = None,
     sandbox: SandboxOption = None,
     form: TableOrJson = "table",
 ) -> None:
@@ -136,5 +139,5 @@ def score(
     from egglob.tools.scoring.candidate import score_entry  # not the API, which would import pandas
 
     with progress.watching(quiet=True):
-        found = score_entry(entry, contest, game, pairs(param), seed, time_limit_s, sandbox)
+        found = score_entry(entry, contest, game, pairs(param), seed, time_limit_s, sandbox, clock)
     show(found.as_json() if form == "json" else str(found))

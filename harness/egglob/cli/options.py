@@ -46,6 +46,10 @@ Seed = Annotated[int, Option(metavar="N", min=1, help="The entry's EGGLOB_SEED."
 TimeLimit = Annotated[
     float | None, Option(metavar="S", help="For each puzzle.  [default: the rules']")
 ]
+ClockOption = Annotated[
+    Literal["measured", "counted"] | None,
+    Option(help="counted: by instructions, the same in every run.  [default: the rules']"),
+]
 AnyGame = Annotated[str | None, Option(help="[default: the one whose function it has]")]
 Practice = Annotated[
     Path | None, Option(metavar="FILE", help="Puzzles and rules.  [default: the bundled set]")

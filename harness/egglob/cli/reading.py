@@ -12,10 +12,12 @@ from egglob.cli.options import (
     Format,
     FormatOption,
     HeatOption,
+    Jobs,
     MsPerPoint,
     Penalty,
     PuzzleNumber,
     RunFolder,
+    SandboxOption,
     TimeRounding,
 )
 from egglob.errors import InputError
@@ -176,23 +178,32 @@ def explain(
 
 
 @app.command()
-def rejudge(folder: RunFolder) -> None:
+def rejudge(
+    folder: RunFolder,
+    play: Annotated[
+        bool,
+        Option("--play", help="Under the counted clock: prove each score by playing it again."),
+    ] = False,
+    jobs: Jobs = 1,
+    sandbox: SandboxOption = None,
+) -> None:
     """Check the stored answers again. It lists any finding that differs, and changes nothing."""
+    from egglob.cli import progress
     from egglob.results.store.reader import StoredRun
-    from egglob.tools.rejudge import rejudge
+    from egglob.tools.rejudge import play_again, rejudge
 
-    run, checked, differing = StoredRun(folder), 0, 0
-    claims = nouns_of(run.game).claims
-    for rejudged in rejudge(run):
-        checked += 1
-        if rejudged.differs:
-            differing += 1
-            stored, now = (
-                f"{f.verdict}, {f.words:,} {claims}, {f.word_points:,.10g} points"
-                for f in (rejudged.stored, rejudged.now)
-            )
-            show(f"{rejudged.entry}, puzzle {rejudged.puzzle}: stored {stored}; now {now}")
-    show(f"{checked:,} answers checked; differences: {differing:,}")
+    run = StoredRun(folder)
+    with progress.watching(quiet=True):
+        checked = play_again(run, sandbox, jobs) if play else list(rejudge(run))
+    differing, nouns = [its for its in checked if its.differs], nouns_of(run.game)
+    for its in differing:
+        stored, now = its.stored.worded(nouns), its.now.worded(nouns)
+        show(f"{its.entry}, puzzle {its.puzzle}: stored {stored}; now {now}")
+    for then, now in dict.fromkeys(its.machines for its in differing):
+        if then != now:
+            show(f"The run had {then}\nThis machine has {now}")
+    done = "attempts played again" if play else "answers checked"
+    show(f"{len(checked):,} {done}; differences: {len(differing):,}")
     if differing:
         raise typer.Exit(FAULT_FOUND)
 

@@ -5,7 +5,7 @@ import re
 import unicodedata
 from datetime import datetime
 from pathlib import PurePosixPath
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
     AfterValidator,
@@ -13,6 +13,7 @@ from pydantic import (
     ConfigDict,
     Field,
     create_model,
+    model_validator,
 )
 
 from egglob.contest import limits
@@ -20,7 +21,7 @@ from egglob.execution.build.languages import BY_NAME
 from egglob.games import registry
 from egglob.inputs.section import Section
 from egglob.inputs.suggestions import did_you_mean
-from egglob.model import Rules, check_ms_per_point
+from egglob.model import ClockKind, Rules, check_ms_per_point
 from egglob.output.escaping import inert
 
 _DEFAULT = Rules()
@@ -125,6 +126,14 @@ class RulesSection(Section):
     penalty: Annotated[float, Field(ge=-1e15, le=1e15), AfterValidator(abs)] | None = (
         None  # a loss, whichever its sign
     )
+    clock: ClockKind = _DEFAULT.clock
+    mips: float = Field(default=_DEFAULT.mips, ge=1, le=1e6)
+
+    @model_validator(mode="after")
+    def _require_counting(self) -> Self:
+        if self.mips != _DEFAULT.mips and self.clock != "counted":
+            raise ValueError("mips is for the counted clock; add `clock: counted`, or take it out")
+        return self
 
     def as_rules(self) -> Rules:
         return Rules(**self.model_dump())

@@ -17,7 +17,7 @@ from egglob.judging.heat import Heat
 from egglob.judging.line_up import ToPlay, line_up
 from egglob.judging.local import local_cores
 from egglob.judging.scheduler import Place, play_all
-from egglob.model import Attempt, Entry, Plan
+from egglob.model import Attempt, Entry, Plan, Rules
 from egglob.output.escaping import listed
 from egglob.results.lookalikes import lookalikes
 from egglob.results.record import ruling_changes
@@ -58,7 +58,7 @@ def hold_contest(plan: Plan, folder: Path, options: RunOptions) -> Standings:
     private = (*plan.private_paths, str(folder.resolve()))
     reason = f"replay of {', '.join(entry.name for entry in again)}" if again else ""
     with (
-        place_for(plan.entries, options, private) as place,
+        place_for(plan.entries, plan.rules, options, private) as place,
         open_run(folder, plan, reason, options.amend, _unnoted_places(folder)) as store,
     ):
         tell_of(store.updated, options.amend)
@@ -135,13 +135,13 @@ def _list_refusals(plan: Plan) -> None:
 
 @contextlib.contextmanager
 def place_for(
-    entries: Sequence[Entry] | None, options: RunOptions, private: tuple[str, ...]
+    entries: Sequence[Entry] | None, rules: Rules, options: RunOptions, private: tuple[str, ...]
 ) -> Iterator[Place]:
     """Where these entries can play; or with None, any that may come."""
     if options.jobs < 1:
         raise InputError(f"jobs must be 1 or more, not {options.jobs}")
     if options.scheduler is None:
-        yield local_cores(entries, options.sandbox, private, options.jobs)
+        yield local_cores(entries, options.sandbox, private, options.jobs, rules.is_counted)
         return
     if not options.scheduler:
         raise InputError("the scheduler's address is empty")

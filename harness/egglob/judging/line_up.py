@@ -37,6 +37,9 @@ def line_up(
 ) -> list[Heat]:
     """Form the heats. `capacity` is each slot's. A `heat_size` overrides the limit by memory."""
     by_descriptors = max(1, (capacity.descriptors - _SPARE_DESCRIPTORS) // _WORKER_DESCRIPTORS)
+    if plan.rules.is_counted:  # then turns would cancel nothing
+        wanted = [ToPlay(its.sequence, [*its.together, *its.entries]) for its in wanted]
+        heat_size = heat_size or 1
     most = min(by_descriptors, heat_size or _safe_size(plan, capacity))
     if max(len(to_play.together) for to_play in wanted) > min(
         by_descriptors, heat_size or by_descriptors

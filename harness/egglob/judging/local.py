@@ -5,6 +5,7 @@ import threading
 from collections.abc import Generator, Iterable
 
 from egglob.execution.cores import cores_in_order, slow_cores
+from egglob.execution.counting.programs import programs
 from egglob.execution.resources import Capacity, capacity_here
 from egglob.execution.sandbox.policy import Sandbox
 from egglob.execution.sandbox.scratch import sweep
@@ -16,12 +17,14 @@ log = logging.getLogger(__name__)
 
 
 class LocalCores:
-    def __init__(self, sandbox: Sandbox, wanted: int = 1) -> None:
+    def __init__(self, sandbox: Sandbox, wanted: int = 1, counted: bool = False) -> None:
         cores = cores_in_order()[:wanted]
         self.sandbox, self._slots = sandbox, len(cores)
         if self._slots < wanted:
             log.warning("running %d at a time, since each job needs a core of its own", self._slots)
-        if fast := fast_among_slow(cores):
+        if counted:
+            programs()  # which refuses now, if this machine can't count
+        elif fast := fast_among_slow(cores):
             log.warning("this run mixes fast and slow cores, which is unfair: use --jobs %d", fast)
         self.gaps_told = {""}
         sweep()
@@ -37,10 +40,14 @@ class LocalCores:
 
 
 def local_cores(
-    entries: Iterable[Entry] | None, mode: str | None, private: Iterable[str] = (), jobs: int = 1
+    entries: Iterable[Entry] | None,
+    mode: str | None,
+    private: Iterable[str] = (),
+    jobs: int = 1,
+    counted: bool = False,
 ) -> LocalCores:
     """This machine's cores, with a sandbox that suits these entries and hides `private`."""
-    return LocalCores(sandbox_for(entries, mode, private), jobs)
+    return LocalCores(sandbox_for(entries, mode, private), jobs, counted)
 
 
 def fast_among_slow(cores: list[int]) -> int:

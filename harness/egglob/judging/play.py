@@ -62,7 +62,7 @@ class Play:
         self._context = replace(context, target=TARGET) if rules.is_counted else context
         self._cores = usable_cores()
         self._cleanup = contextlib.ExitStack()
-        self._setup = _setup(context)
+        self._setup = _setup(context, rules)
         self._running: _Running | None = None
         self._loaded: Outcome | None = None  # until an attempt has recorded it
         self._for_the_rest: Finding | None = None  # if it can play no more
@@ -82,11 +82,10 @@ class Play:
             return
         memory = self._game.memory(self._sequence.puzzles, native=built.library is not None)
         toolchain, gaps, preload = built.toolchain, [self._setup.not_enforced], b""
-        if self._rules.is_counted:
-            needs = programs().native_needs if built.library else programs().python_needs
-            toolchain += f"; counted with {needs}"
-        elif not (preload := preloaded_library(self._context)):
+        if not (self._rules.is_counted or (preload := preloaded_library(self._context))):
             gaps.append(GAP)
+        if self._rules.is_counted and not built.library:
+            toolchain += f", {programs().python}"
         self._spec = WorkerSpec(
             built, entry.params, memory, self._rules, self._seed, self._context, preload
         )
@@ -173,11 +172,12 @@ def version() -> str:
     return importlib.metadata.version("egglob")
 
 
-def _setup(context: Context) -> Setup:
+def _setup(context: Context, rules: Rules) -> Setup:
     sandbox = context.sandbox
+    machine = describe_machine() + (", on a slow core" if context.core in slow_cores() else "")
     return Setup(
         host=platform.node(),
-        machine=describe_machine() + (", on a slow core" if context.core in slow_cores() else ""),
+        machine=programs().machine if rules.is_counted else machine,
         sandbox=", ".join(sandbox.mechanisms),
         not_enforced="; ".join(sandbox.gaps),
         toolchain="",

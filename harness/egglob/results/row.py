@@ -18,6 +18,10 @@ COLUMNS = [
 ]
 
 
+def columns_under(rules: Rules) -> list[str]:
+    return [*COLUMNS, "instructions"] if rules.is_counted else COLUMNS
+
+
 def scored(verdict: Any, word_points: Any, time_ms: Any, rules: Rules) -> dict[str, Any]:
     """`time_charge`, `penalties` and `score`. The score of an unscored verdict is missing."""
     time_charge = time_ms / rules.ms_per_point * _is_in(verdict, {Verdict.OK})
@@ -57,6 +61,7 @@ def facts_of(attempt: Attempt) -> dict[str, Any]:
         "cpu_ns": timing.cpu_ns,
         "wall_ns": timing.wall_ns,
         "queued_ns": timing.queued_ns,
+        "instructions": timing.instructions,
         "load_ns": attempt.load_ns,
         "peak_memory": attempt.peak_memory,
         "address_space": attempt.address_space,
@@ -76,7 +81,7 @@ def row_of(
     row |= {"entry": entry, "sequence": sequence, "heat": 1, "void": False}
     row |= {"puzzle": puzzle.number, "dimension": puzzle.size, "grid": puzzle.grid}
     row |= {"host": setup.host, "machine": setup.machine, "sandbox": setup.sandbox}
-    return {column: row[column] for column in COLUMNS}
+    return {column: row[column] for column in columns_under(rules)}
 
 
 def _is_in(verdict: Any, verdicts: Collection[Verdict]) -> Any:

@@ -23,6 +23,8 @@ def why_outdated(usage: Usage, then: Rules, now: Rules) -> str:
     """Why a play under the rules `then` can't count under those `now`, or "" if it can."""
     if then.ms_per_point != now.ms_per_point:
         return "it was told another price of time"
+    if (then.clock, then.mips) != (now.clock, now.mips):
+        return "it played by another clock"
     over_memory = (
         usage.peak_memory > now.memory_mb * MEGABYTE
         or usage.address_space > now.address_space_mb * MEGABYTE
@@ -57,6 +59,8 @@ def described(then: Rules, now: Rules) -> Iterator[str]:
 def _effect(rule: str, old: float, new: float) -> str:
     if rule == "ms_per_point":
         return ", which needs play: entries are told the price, and may set their effort by it."
+    if rule in ("clock", "mips"):
+        return ", which needs play: entries may set their effort by the clock."
     if rule in ("penalty", "time_rounding"):
         return ", which needs only scoring."
     if rule == "load_limit_s" and new < old:

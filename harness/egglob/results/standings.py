@@ -117,7 +117,7 @@ class Standings:
         return int((self.leaderboard["status"] == "incomplete").sum())
 
     def results(self) -> pd.DataFrame:
-        return as_results(self.all_rows)
+        return as_results(self.all_rows, self.runs[0].rules)
 
     def scores(self) -> pd.DataFrame:
         """A row for each ranked entry, and a column for each run and puzzle."""
@@ -199,6 +199,9 @@ class Standings:
             warnings.append(f"This run is incomplete: results are missing for {lacking}.")
         if len({run.game for run in self.runs}) > 1:
             warnings.append("These runs are of different games.")
+        if len({run.rules.clock_in_words for run in self.runs}) > 1:
+            each = "; ".join(f"{run.folder}: {run.rules.clock_in_words}" for run in self.runs)
+            warnings.append(inert(f"These runs were timed by different clocks. {each}."))
         timed = self.rows[self.rows["score"].notna()]
         for _, machines in timed.groupby("run")["machine"].unique().items():
             if len(machines) > 1:
@@ -270,7 +273,9 @@ class Standings:
         rules = [self.prices.applied_to(run.rules) for run in self.runs]
         scored = [
             scoring.score_attempts(attempts, its).assign(
-                ms_per_point=its.ms_per_point, in_stage=attempts["puzzle"].isin(self.stage_of(run))
+                ms_per_point=its.ms_per_point,
+                is_counted=its.is_counted,
+                in_stage=attempts["puzzle"].isin(self.stage_of(run)),
             )
             for run, attempts, its in zip(self.runs, self._attempts, rules, strict=True)
         ]
@@ -289,12 +294,12 @@ def results_of(run: StoredRun, entry: str) -> pd.DataFrame:
     attempts = run.attempts(name := run.entry_called(entry))
     if attempts.empty:
         log.warning("no attempt of %s counts now; `egglob explain` shows any earlier one", name)
-    return as_results(scoring.score_attempts(attempts, run.rules))
+    return as_results(scoring.score_attempts(attempts, run.rules), run.rules)
 
 
-def as_results(rows: pd.DataFrame) -> pd.DataFrame:
+def as_results(rows: pd.DataFrame, rules: Rules) -> pd.DataFrame:
     noted = (rows["detail"].astype(str) + f"; {_RESTARTED}").str.removeprefix("; ")
     return rows.assign(
         detail=rows["detail"].mask(rows["restarted"] == 1, noted),
         restarted=rows["restarted"].astype(bool),
-    )[row.COLUMNS]
+    )[row.columns_under(rules)]

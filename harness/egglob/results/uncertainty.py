@@ -124,7 +124,7 @@ def _share_waited(rows: pd.DataFrame) -> float:
 
 
 def _clock_errors(rows: pd.DataFrame, names: list[str]) -> tuple[np.ndarray, np.ndarray]:
-    timed = rows[(rows["verdict"] == Verdict.OK) & rows["entry"].isin(names)]
+    timed = rows[(rows["verdict"] == Verdict.OK) & rows["entry"].isin(names) & ~rows["is_counted"]]
     # Each run of a season has its own sequences, heats and sittings.
     keys = {"sequence": ["sequence"], "heat": ["heat"], "sitting": ["sitting", "host"]}
     apart = {key: timed.groupby(["run", *columns]).ngroup() for key, columns in keys.items()}

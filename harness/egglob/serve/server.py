@@ -49,7 +49,9 @@ def serve(
             _listening(*address) as listener,
             _web_process(folder, listener, has_spare_core) as (send, is_alive),
         ):
-            with place_for(None, options, ()):  # which refuses if entries can't be confined
+            with place_for(
+                None, plan.rules, options, ()
+            ):  # which refuses if entries can't be confined
                 pass
             with writable(folder, plan) as database:
                 database.commit()

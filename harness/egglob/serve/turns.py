@@ -42,7 +42,7 @@ class Turns:
         Nothing is stored until all is played, so the run's leaderboard is whole at every moment.
         """
         run, played = self._run, _Played()
-        with place_for(None, self._options, self._private) as place:
+        with place_for(None, run.rules, self._options, self._private) as place:
             taken = self._uploads.begin_turn(1 if alone else place.slots())
             entries = tuple(map(self._entry_of, taken))
             plan = Plan(run.name, run.game, run.rules, entries, run.sequences)

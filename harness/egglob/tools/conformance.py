@@ -5,14 +5,13 @@ from collections.abc import Iterator
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
-from egglob.errors import InputError
 from egglob.games.interface import Case, Game
 from egglob.judging.heat import Heat
 from egglob.judging.scheduler import Place, play_alone, require_judged
 from egglob.model import Attempt, Entry, Nouns, Plan, Puzzle, PuzzleSequence, Rules, Verdict
 from egglob.output.escaping import gist, shorten
 from egglob.tools.commands import TryCommand
-from egglob.tools.entry_options import can_sanitize
+from egglob.tools.entry_options import can_sanitize, with_time_limit
 from egglob.tools.wording import (
     BUILD_LOG,
     describe,
@@ -130,12 +129,6 @@ def suite_for(game: Game, time_limit_s: float | None, contest: Plan | None = Non
             puzzle = replace(board, number=len(cases) + 1, attachment=attachment, sample=its.sample)
             cases.append(Case(rule, puzzle))
     return Suite(game, tuple(cases), rules)
-
-
-def with_time_limit(rules: Rules, time_limit_s: float | None) -> Rules:
-    if time_limit_s is not None and not 0 < time_limit_s <= 1e9:
-        raise InputError(f"the time limit must be a number of seconds over 0, not {time_limit_s}")
-    return replace(rules, time_limit_s=time_limit_s or rules.time_limit_s)
 
 
 def check_entry(entry: Entry, suite: Suite, place: Place, again: TryCommand) -> Check:

@@ -20,7 +20,16 @@ from egglob.games.registry import game_named
 from egglob.judging.heat import Heat
 from egglob.judging.local import LocalCores, local_cores
 from egglob.judging.scheduler import play_alone
-from egglob.model import Attempt, Entry, PuzzleSequence, Rules, Source, Verdict
+from egglob.model import (
+    Attempt,
+    ClockKind,
+    Entry,
+    PuzzleSequence,
+    Rules,
+    Source,
+    Verdict,
+    digest_of,
+)
 from egglob.output.escaping import gist
 from egglob.tools import scaffolding
 
@@ -29,6 +38,12 @@ State = Literal["ok", "missing", "failed"]
 _GAME = game_named(registry.DEFAULT)  # any would do
 _FUNCTION = _GAME.signature.name
 _SLEEP_MS = 50
+_LOOP_LENGTH = 10_000_000
+_LOOP = f"""long {_FUNCTION}() {{
+  long left = {_LOOP_LENGTH // 2};
+  __asm__ volatile("1: dec %0; jnz 1b" : "+r"(left));
+  return 0;
+}}""".encode()
 _PACKAGES = ("numpy", "numba")
 _ATTEMPTS = {  # each on a file, a listener or a process of our own
     "reading files": "open(secret).read()",
@@ -59,14 +74,19 @@ class Diagnosis:
 def examine() -> Iterator[Diagnosis]:
     place = local_cores([], "auto")
     with scratch_folder() as folder:
+        starters: list[Entry] = []
         for language in LANGUAGES:
-            yield _language(language, folder, place)
+            yield _language(language, folder, place, starters)
         yield from (_package(name, place) for name in _PACKAGES)
         yield from _confinement(folder, place)
-    yield from _clock(place)
+        yield from _clock(place)
+        yield from _counted_clock(starters, place)
 
 
-def _language(language: Language, folder: Path, place: LocalCores) -> Diagnosis:
+def _language(
+    language: Language, folder: Path, place: LocalCores, starters: list[Entry]
+) -> Diagnosis:
+    """Its starter is added to those that work."""
     try:
         version = find_compiler(language).version if language.compilers else "the starter scores"
         path = scaffolding.new_entry(folder / language.name, language, _GAME)
@@ -74,8 +94,9 @@ def _language(language: Language, folder: Path, place: LocalCores) -> Diagnosis:
         return Diagnosis(language.name, "missing", gist(str(error)))
     except JudgeError as error:
         return Diagnosis(language.name, "failed", gist(str(error)))
-    [attempt] = _play(read_entry(path, _GAME), place)
+    [attempt] = _play(starter := read_entry(path, _GAME), place)
     if attempt.finding.word_points > 0:
+        starters.append(starter)
         return Diagnosis(language.name, "ok", version)
     return _failed(language.name, attempt)
 
@@ -134,11 +155,40 @@ def _clock(place: LocalCores) -> Iterator[Diagnosis]:
         yield Diagnosis("entries' clocks", "missing", GAP)
 
 
+def _counted_clock(starters: list[Entry], place: LocalCores) -> Iterator[Diagnosis]:
+    subject, loop = "counted clock", Entry("doctor", Source("c", {"loop.c": _LOOP}, "loop.c"))
+    try:
+        [attempt] = _play(loop, place, clock="counted")
+    except (InputError, JudgeError) as error:
+        yield Diagnosis(subject, "missing", gist(str(error)))
+        return
+    if attempt.finding.verdict is not Verdict.OK:
+        yield _failed(subject, attempt)
+        return
+    count = attempt.timing.instructions or 0
+    detail = f"a loop of {_LOOP_LENGTH:,} instructions counts as {count:,}"
+    yield Diagnosis(subject, "ok" if abs(count / _LOOP_LENGTH - 1) < 0.001 else "failed", detail)
+
+    prints = []
+    # A prebuilt library has no fixed target, so it may differ where the machines agree.
+    for starter in (its for its in starters if its.source.language != "so"):
+        [attempt] = _play(starter, place, clock="counted")
+        if attempt.finding.verdict is not Verdict.OK:
+            yield _failed(f"counted {starter.source.language}", attempt)
+            return
+        facts = [attempt.setup.machine, attempt.setup.toolchain, attempt.timing.instructions]
+        prints.append(f"{starter.source.language} {digest_of(facts)[:8]}")
+    yield Diagnosis("fingerprint", "ok", ", ".join(prints))
+
+
 def _python(code: str, params: dict[str, str]) -> Entry:
     return Entry("doctor", Source("python", {"doctor.py": code.encode()}, "doctor.py"), params)
 
 
-def _play(entry: Entry, place: LocalCores, calls: int = 1) -> list[Attempt]:
+def _play(
+    entry: Entry, place: LocalCores, calls: int = 1, clock: ClockKind = "measured"
+) -> list[Attempt]:
     puzzle = next(iter(_GAME.cases())).puzzle
     sequence = PuzzleSequence("doctor", (puzzle,) * calls)
-    return play_alone(Heat(_GAME.name, (entry,), sequence, Rules(time_limit_s=10)), place)
+    rules = Rules(time_limit_s=10, clock=clock)
+    return play_alone(Heat(_GAME.name, (entry,), sequence, rules), place)

@@ -1,10 +1,11 @@
-"""An entry as a competitor asks to have it played: with other params, or with sanitizers."""
+"""An entry as a competitor asks to have it played: with other params, limits, clock or flags."""
 
 import logging
 import re
 from collections.abc import Iterable
 from dataclasses import replace
 
+from egglob.errors import InputError
 from egglob.execution.build import sanitizers
 from egglob.execution.build.languages import BY_NAME, C_FAMILY
 from egglob.inputs.suggestions import did_you_mean
@@ -17,6 +18,27 @@ def with_flags(entry: Entry, flags: Iterable[str]) -> Entry:
     return replace(entry, source=replace(entry.source, flags=(*entry.source.flags, *flags)))
 
 
+def with_time_limit(rules: Rules, time_limit_s: float | None) -> Rules:
+    if time_limit_s is not None and not 0 < time_limit_s <= 1e9:
+        raise InputError(f"the time limit must be a number of seconds over 0, not {time_limit_s}")
+    return replace(rules, time_limit_s=time_limit_s or rules.time_limit_s)
+
+
+def with_clock(rules: Rules, clock: str | None) -> Rules:
+    if clock == "measured":
+        return replace(rules, clock="measured", mips=Rules().mips)
+    if clock not in (None, "counted"):
+        raise InputError(f"the clock must be measured or counted, not {clock!r}")
+    return replace(rules, clock="counted") if clock else rules
+
+
+def uncounted(rules: Rules, aid: str) -> Rules:
+    """The rules for an aid that can't run under the counter."""
+    if rules.is_counted:
+        log.info("%s plays by the measured clock", aid)
+    return with_clock(rules, "measured")
+
+
 def can_sanitize(entry: Entry) -> bool:
     return BY_NAME.get(entry.source.language) in C_FAMILY
 
@@ -26,7 +48,8 @@ def sanitized(entry: Entry, rules: Rules) -> tuple[Entry, Rules]:
     if not can_sanitize(entry):
         log.warning("--sanitize is for C and C++, so %s is built as usual", entry.name)
         return entry, rules
-    return with_flags(entry, sanitizers.FLAGS), replace(rules, memory_mb=3 * rules.memory_mb + 256)
+    rules = replace(uncounted(rules, "--sanitize"), memory_mb=3 * rules.memory_mb + 256)
+    return with_flags(entry, sanitizers.FLAGS), rules
 
 
 def warn_of_unread(entry: Entry, params: Iterable[str]) -> None:

@@ -1,34 +1,107 @@
-"""Put a run's stored answers before the referee again."""
+"""Check a stored run: put its answers before the referee again, or play its entries again."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from egglob.errors import InputError
 from egglob.games.registry import game_named
-from egglob.model import Finding
+from egglob.judging.collector import Keeper
+from egglob.judging.heat import Heat
+from egglob.judging.local import local_cores
+from egglob.judging.scheduler import play_all, require_judged
+from egglob.model import UNSCORED, Attempt, Entry, Finding, Nouns, Verdict
+from egglob.output.tables import records
 from egglob.results.store.reader import StoredRun
+
+_AGREEMENT = 1e-4  # of two counts, as docs/rules.md promises
+
+
+@dataclass(frozen=True, slots=True)
+class Result:
+    finding: Finding
+    instructions: int | None = None  # if it was played
+
+    def agrees_with(self, other: "Result") -> bool:
+        """The wording of a detail may change, and a failure costs the same however long it took."""
+        own, others = (
+            (its.finding.verdict, its.finding.words, its.finding.word_points)
+            for its in (self, other)
+        )
+        if own != others or self.finding.verdict is not Verdict.OK:
+            return own == others
+        count = self.instructions or 0
+        return abs(count - (other.instructions or 0)) <= count * _AGREEMENT
+
+    def worded(self, nouns: Nouns) -> str:
+        found = self.finding
+        text = f"{found.verdict}, {found.words:,} {nouns.claims}, {found.word_points:,.10g} points"
+        return f"{text}, {self.instructions:,} instructions" if self.instructions else text
 
 
 @dataclass(frozen=True, slots=True)
 class Rejudged:
     entry: str
     puzzle: int
-    stored: Finding
-    now: Finding
+    stored: Result
+    now: Result
+    machines: tuple[str, str] = ("", "")  # and toolchains: then, and now
 
     @property
     def differs(self) -> bool:
-        """Whether the verdict, claims or points differ. The wording of a detail may change."""
-        return _substance(self.stored) != _substance(self.now)
+        return not self.stored.agrees_with(self.now)
 
 
 def rejudge(run: StoredRun) -> Iterator[Rejudged]:
     """Judge each stored answer again."""
     game = game_named(run.game)
-    for evidence in run.evidence():
-        if evidence.answer:
-            now = game.finding(run.puzzles[evidence.puzzle], evidence.answer)
-            yield Rejudged(evidence.entry, evidence.puzzle, evidence.finding, now)
+    for its in run.evidence():
+        if its.answer:
+            now = game.finding(run.puzzles[its.puzzle], its.answer)
+            yield Rejudged(its.entry, its.puzzle, Result(its.finding), Result(now))
 
 
-def _substance(finding: Finding) -> tuple[object, ...]:
-    return finding.verdict, finding.words, finding.word_points
+def play_again(run: StoredRun, sandbox: str | None, jobs: int) -> list[Rejudged]:
+    """Play each scored attempt again, under the rules that it had. Nothing is stored."""
+    if not run.rules.is_counted:
+        raise InputError(f"{run.folder} was timed by the measured clock, which no play can repeat")
+    if jobs < 1:
+        raise InputError(f"jobs must be 1 or more, not {jobs}")
+    rows = run.attempts()
+    rows = rows[~rows["verdict"].isin(UNSCORED)]
+    sequences = {sequence.name: sequence for sequence in run.sequences}
+    entries = {name: run.entry(name) for name in rows["entry"].unique()}
+    plays = rows.groupby(["entry", "sequence", "heat"], as_index=False)[["puzzle"]].max()
+    heats = []
+    for play in records(plays):
+        whole = sequences[play["sequence"]]
+        reached = tuple(puzzle for puzzle in whole.puzzles if puzzle.number <= play["puzzle"])
+        rules = run.events.rules_of(play["heat"])
+        heats.append(
+            Heat(run.game, (entries[play["entry"]],), replace(whole, puzzles=reached), rules)
+        )
+    played = _Played()
+    place = local_cores(entries.values(), sandbox, [str(run.folder)], jobs, counted=True)
+    play_all(sorted(heats, key=lambda heat: heat.sequence.secret), place, played)
+
+    toolchains = run.setups().groupby("entry")["toolchain"].last()
+    checked = []
+    for row in records(rows):
+        again = played.attempts[row["entry"], row["puzzle"]]
+        require_judged(again)
+        found = Finding(Verdict(row["verdict"]), "", row["words"], row["word_points"])
+        results = (
+            Result(found, row["instructions"]),
+            Result(again.finding, again.timing.instructions),
+        )
+        then = f"{row['machine']}; {toolchains[row['entry']]}"
+        now = f"{again.setup.machine}; {again.setup.toolchain}"
+        checked.append(Rejudged(row["entry"], row["puzzle"], *results, (then, now)))
+    return checked
+
+
+class _Played(Keeper):
+    def __init__(self) -> None:
+        self.attempts: dict[tuple[str, int], Attempt] = {}
+
+    def add(self, heat: Heat, entry: Entry, attempt: Attempt) -> None:
+        self.attempts[entry.name, attempt.puzzle] = attempt

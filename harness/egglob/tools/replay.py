@@ -18,7 +18,7 @@ from egglob.model import Attempt, Entry, Finding, PuzzleSequence, Verdict
 from egglob.output.escaping import gist
 from egglob.output.terminal import say, show
 from egglob.tools.commands import egglob_command, positional
-from egglob.tools.entry_options import with_flags
+from egglob.tools.entry_options import uncounted, with_flags
 from egglob.tools.stored_attempt import StoredAttempt
 
 _UNCONFINED = ("--sandbox", "off")
@@ -35,12 +35,13 @@ def entry_to_replay(stored: StoredAttempt, source: str | None, unoptimised: bool
 
 def replay(stored: StoredAttempt, entry: Entry, mode: str | None, pdb: bool, step: bool) -> Verdict:
     """As a contest would play it. Returns the verdict on the last puzzle that it reached."""
-    debugger = None
+    debugger, rules = None, stored.rules
     if pdb or step:
         require_off(mode, "a debugger")
         if entry.source.language != "python":
             raise InputError("pdb is for Python; `egglob explain` gives the command for gdb")
         debugger = Debugger(stored.earlier_calls() + 1 if step else 0, post_mortem=pdb)
+        rules = uncounted(rules, "a debugger")
 
     def has_died(again: Attempt) -> bool:
         require_judged(again)
@@ -51,7 +52,7 @@ def replay(stored: StoredAttempt, entry: Entry, mode: str | None, pdb: bool, ste
 
     sequence = PuzzleSequence(stored.row["sequence"], tuple(stored.lead_up()))
     diagnostics = Diagnostics(whole_log=True, debugger=debugger)
-    heat = Heat(stored.game.name, (entry,), sequence, stored.rules, diagnostics=diagnostics)
+    heat = Heat(stored.game.name, (entry,), sequence, rules, diagnostics=diagnostics)
     *_, last = play_alone(heat, local_cores([entry], mode, [str(stored.run.folder)]), has_died)
     if pdb and not step and last.answer:
         say("There was no exception to stop at; --step stops at the start of the last call.")
@@ -64,7 +65,9 @@ def replay_in_process(stored: StoredAttempt, entry: Entry, mode: str | None) -> 
     say("warning: the sandbox is off, so the entry runs unconfined")
     game, puzzles = stored.game, stored.lead_up()
     regions = game.memory(puzzles, native=entry.source.language != "python").regions
-    with loaded_here(entry, game.signature, regions, stored.rules) as solver:
+    with loaded_here(
+        entry, game.signature, regions, uncounted(stored.rules, "a debugger")
+    ) as solver:
         play = game.player(solver)
         for puzzle in puzzles:
             try:

@@ -37,6 +37,8 @@ def earnings(row: Mapping[Any, Any], nouns: Nouns) -> str:
     if row["verdict"] == Verdict.OK:
         earned = f"{row['word_points']:,.10g} points for {row['words']:,} {nouns.claims}"
         paid = f"{row['time_charge']:,.2f} for {row['time_ms']:,.3f} ms"
+        if isinstance(count := row.get("instructions"), int):
+            paid += f" ({count:,} instructions)"
         return f"Score {row['score']:z,.2f}: {earned}, less {paid}"
     return f"Score {row['score']:,.2f}: the penalty" if row["penalties"] else ""
 

@@ -47,8 +47,8 @@ _lock = threading.Lock()
 class Programs:
     counter: Path
     host: Path
-    native_needs: str  # what a repeat needs, beside the entry's compiler
-    python_needs: str
+    machine: str  # what every count depends on, in place of the processor
+    python: str  # and what a Python entry's does too
 
 
 def programs() -> Programs:
@@ -77,10 +77,10 @@ def _built(cache: Path, valgrind: str | None) -> Programs:
     ours = digest_of([path.read_text() for path in (*sources, _FOLDER / "host.c")])[:8]
     libraries = (Path(compiler.ask(f"-print-file-name={name}")) for name in _LIBRARIES)
     hashes = (f"{path.name} {_hash_of(path)}" for path in libraries if path.is_absolute())
-    needs = [f"counter {ours}", f"Valgrind {version}", " ".join(platform.libc_ver()), *hashes]
+    parts = [f"counter {ours}", f"Valgrind {version}", " ".join(platform.libc_ver()), *hashes]
     packages = (f"{name} {importlib.metadata.version(name)}" for name in _PACKAGES)
-    python = f"python {_hash_of(Path(sys.executable))}"
-    return Programs(counter, host, ", ".join(needs), ", ".join([*needs, python, *packages]))
+    python = f"build {digest_of([sys.version, _hash_of(Path(sys.executable))])[:8]}"
+    return Programs(counter, host, ", ".join(parts), ", ".join([python, *packages]))
 
 
 def _require_processor() -> None:
@@ -120,8 +120,8 @@ def _compiled(
     folder = CacheFolder(cache / "builds" / key[:32], {})
     if not (built := folder.library()):
         with scratch_folder() as scratch:
-            files = [path for path in sources if path.suffix == ".c"]
-            command = [compiler.program, *files, *flags, "-o", scratch / "program"]
+            files = [str(path) for path in sources if path.suffix == ".c"]
+            command = [str(compiler.program), *files, *flags, "-o", f"{scratch}/program"]
             done = subprocess.run(command, capture_output=True, text=True, errors="replace")
             if done.returncode:
                 problem = shorten(done.stderr, 1000)

@@ -1,6 +1,7 @@
 """The judge's handle on a counted worker."""
 
 import contextlib
+import itertools
 import marshal
 import mmap
 import os
@@ -55,6 +56,7 @@ class _Rehearsal(Worker):
 
 class CountedWorker(_Rehearsal):
     def __init__(self, spec: WorkerSpec, cleanup: contextlib.ExitStack) -> None:
+        self._requests = itertools.count(2)
         with memory_file(mmap.PAGESIZE) as self._ledger_file:
             self._ledger = Ledger.from_buffer(mmap.mmap(self._ledger_file, mmap.PAGESIZE))
             self._ledger.mips, self._ledger.seed = spec.rules.mips, spec.seed
@@ -103,6 +105,9 @@ class CountedWorker(_Rehearsal):
         elif failure and failure.cause is Cause.TIME_LIMIT and not is_free:
             failure = replace(failure, reason=f"hung for {real_s:,.0f} s of real time")
         return outcome._replace(timing=ledger.since(*before), failure=failure)
+
+    def _new_request(self) -> int:
+        return next(self._requests)  # what Python takes to read a number depends on the number
 
     def _spawn(self, descriptor: int) -> subprocess.Popen[bytes]:
         build, orders = self._spec.build, self._orders(descriptor)

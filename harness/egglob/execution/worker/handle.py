@@ -160,7 +160,7 @@ class Worker:
         control, pid = self._control, self._child.pid
         if self._spec.context.diagnostics.debugger:
             limits = limits._replace(seconds=math.inf)
-        request = 1 if step == Step.START else int.from_bytes(os.urandom(8))
+        request = 1 if step == Step.START else self._new_request()
         control.request, control.step = request, step
         control.arguments = (*arguments, *_NO_ARGUMENTS[len(arguments) :])
         if step != Step.START and self._child.poll() is not None:
@@ -169,7 +169,8 @@ class Worker:
                 Timing(), failure=Finding(Verdict.JUDGE_ERROR, killed, cause=Cause.SHORTAGE)
             )
         before = self._clock.read()
-        control.main_waits_ns = before.queued_ns
+        if self._spec.preload:
+            control.main_waits_ns = before.queued_ns
         if step != Step.START:
             os.kill(pid, signal.SIGCONT)
         self._watchdog.begin(limits, before)
@@ -200,6 +201,9 @@ class Worker:
                 return Outcome(after.since(before), failure=report, log=log)
         failure = self._watchdog.breach or self._blame(cause_of_death(status, control, log), limits)
         return Outcome(after.since(before), failure=failure, log=log)
+
+    def _new_request(self) -> int:
+        return int.from_bytes(os.urandom(8))
 
     def _blame(self, death: Death, limits: Limits) -> Finding:
         """The finding for a death. It is the judge's error if the machine broke a promise."""

@@ -100,6 +100,7 @@ ALTER TABLE attempts ADD COLUMN address_space INTEGER;
 ALTER TABLE attempts ADD COLUMN phase TEXT NOT NULL DEFAULT 'judging';
 ALTER TABLE attempts ADD COLUMN cause TEXT NOT NULL DEFAULT '';
 ALTER TABLE attempts ADD COLUMN anonymous_detail TEXT;
+ALTER TABLE attempts ADD COLUMN instructions INTEGER;
 UPDATE attempts SET phase = CASE WHEN detail LIKE 'while loading:%' THEN 'loading'
     WHEN verdict = 'build_error' THEN 'building' ELSE 'playing' END WHERE final_grid IS NULL;
 UPDATE attempts SET anonymous_detail = judges_own(detail)

@@ -102,12 +102,12 @@ class StoredRun:
                 final_grid, verdict, {schema.DETAIL} AS detail, words, word_points, phase, cause,
                 coalesce(anonymous_detail, {schema.DETAIL}) AS anonymous_detail,
                 cpu_ns, wall_ns, queued_ns, peak_memory, load_ns, restarted, host, machine, sandbox,
-                puzzles.digest AS puzzle_digest, heat, sitting, calls, probe_ns,
+                puzzles.digest AS puzzle_digest, heat, sitting, calls, probe_ns, instructions,
                 {schema.VOID} AS void, entries.id AS version
             FROM {_ATTEMPTS} JOIN heats ON heats.id = heat
             WHERE {condition} ORDER BY entries.name, number""",
             *values,
-        ).astype({"void": bool})
+        ).astype({"void": bool, "instructions": "Int64"})
 
     def entry_called(self, written: str) -> str:
         """The stored name for a name or an id that a user typed, even if it has been removed."""

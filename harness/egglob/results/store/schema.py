@@ -127,6 +127,7 @@ CREATE TABLE attempts (
     setup INTEGER NOT NULL REFERENCES setups, calls INTEGER NOT NULL, probe_ns INTEGER,
     address_space INTEGER, phase TEXT NOT NULL DEFAULT 'judging', cause TEXT NOT NULL DEFAULT '',
     anonymous_detail TEXT,  -- null if `detail` itself names nobody
+    instructions INTEGER,  -- under the counted clock
     PRIMARY KEY (entry, heat, puzzle),
     FOREIGN KEY (entry, heat) REFERENCES plays ON DELETE CASCADE
 ) WITHOUT ROWID;

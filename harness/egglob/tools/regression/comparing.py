@@ -30,5 +30,7 @@ def _sequences(pairing: Pairing) -> Sequence[PuzzleSequence]:
     assert pairing.match
     sequences = pairing.match.plan.sequences
     # A part begins with empty storage, so its scores are not those of a whole sequence.
-    may_cut = not (any(pairing.stored) or pairing.asked.save_to)
+    # Under the counted clock, they must not depend on --jobs either.
+    is_counted = pairing.match.plan.rules.is_counted
+    may_cut = not (any(pairing.stored) or pairing.asked.save_to or is_counted)
     return pairing.match.for_every_job(sequences) if may_cut else sequences

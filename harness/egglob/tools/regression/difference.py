@@ -43,6 +43,7 @@ class Difference:
     has_secrets: bool
     drift: float  # the points of the score's margin that allow for the machine's speed
     remarks: tuple[str, ...]
+    is_counted: bool
     is_cut_short: bool = False  # before the contest's own puzzles were all played
 
     @cached_property
@@ -174,6 +175,7 @@ def compare_sides(old: Side, new: Side, gate: Gate = _USUAL_GATE) -> Difference:
         has_secrets=any(s.plan and len(s.plan.public) < len(s.plan.sequences) for s in (old, new)),
         drift=totals.drift,
         remarks=tuple(remarks),
+        is_counted=new.rules.is_counted,
     )
     gains = passed["word_points_new"] > passed["word_points_old"]
     if one_seed_saved and gains.any() and found.conclusion == "worse":

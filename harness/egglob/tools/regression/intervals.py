@@ -58,7 +58,7 @@ class Totals:
     def _time_errors(self, puzzles: "pd.Series[int]") -> tuple[float, float]:
         """Standard errors in ms for the change on these puzzles: within heats, and between them."""
         rows = self._timed[self._timed["puzzle"].isin(puzzles)]
-        if rows.empty:
+        if rows.empty or self._new.rules.is_counted:
             return 0, 0
         errors = drift.simulate(rows[drift.COLUMNS], rows["share"], DRAWS)
         within, between = (

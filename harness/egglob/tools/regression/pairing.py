@@ -15,8 +15,7 @@ from egglob.model import Entry, Plan, Verdict
 from egglob.tools.baselines.file import DIGEST_LENGTH, read_baseline
 from egglob.tools.baselines.source import archive_beside, check_replaceable, packed
 from egglob.tools.commands import TryCommand, sandbox_option
-from egglob.tools.conformance import with_time_limit
-from egglob.tools.entry_options import warn_of_unread
+from egglob.tools.entry_options import warn_of_unread, with_clock, with_time_limit
 from egglob.tools.practice import practice_plan
 from egglob.tools.regression.difference import Difference, compare_sides, require_alike
 from egglob.tools.regression.gate import Gate
@@ -34,6 +33,7 @@ class Conditions:
     time_limit_s: float | None = None
     sandbox: SandboxMode | None = None
     save_to: Path | None = None  # the baseline that the last side is to become
+    clock: str | None = None
 
     def __post_init__(self) -> None:
         for name in ("repeat", "jobs"):
@@ -54,6 +54,7 @@ class Pairing:
         self._named = [side_named(name, params, asked.time_limit_s) for name, params in names]
         for one in self._named:
             _require_game(one.name, [one.scores.game] if one.scores else [], asked.game)
+            _require_clock(one, asked.clock)
         #: For each side, its scores; or None if it is in the match.
         self.stored = [one.stored for one in self._named]
         self.match: Match | None = None
@@ -111,7 +112,8 @@ class Pairing:
         names = (one.name for one in self._named)
         plan = practice_plan(self._puzzles_in, None if self._puzzles_in else game, *names)
         _require_game(str(self._puzzles_in), [plan.game], asked.game)
-        return replace(plan, rules=with_time_limit(plan.rules, asked.time_limit_s))
+        rules = with_time_limit(plan.rules, asked.time_limit_s)
+        return replace(plan, rules=with_clock(rules, asked.clock))
 
     def _make_ready(self, plan: Plan) -> None:
         asked = self.asked
@@ -124,7 +126,8 @@ class Pairing:
         if asked.save_to and not self.stored[-1]:
             packed(entries[-1], plan)
         if entries:
-            place = local_cores(entries, asked.sandbox, plan.private_paths, asked.jobs)
+            counted = plan.rules.is_counted
+            place = local_cores(entries, asked.sandbox, plan.private_paths, asked.jobs, counted)
             self.match = Match(entries, plan, asked.repeat, place)
         old = self._named[0]
         if old.code and old.scores and old.scores.rules == plan.rules and not old.params:
@@ -168,6 +171,8 @@ class Pairing:
             params = {key.lower(): value for key, value in side.code.params.items()}
         if self.asked.time_limit_s:
             options += ("--time-limit-s", f"{self.asked.time_limit_s:g}")
+        if self.asked.clock:
+            options += ("--clock", self.asked.clock)
         again = TryCommand(name, side.game, params, self._puzzles_in, options)
         failures = side.failures.drop_duplicates("puzzle")[["process_began", "puzzle", "seed"]]
         commands, span = {}, side.plan.puzzles[-1].number
@@ -194,6 +199,12 @@ def _has_puzzles(baseline: Path) -> bool:
     if has_secrets:
         raise InputError(f"{baseline} was saved from a contest with secrets; give that --contest")
     return False
+
+
+def _require_clock(named: NamedSide, clock: str | None) -> None:
+    if named.stored and (rules := named.stored.rules) != with_clock(rules, clock):
+        cure = "leave --clock out, or name its source"
+        raise InputError(f"{named.name} has only scores by the {rules.clock} clock; {cure}")
 
 
 def _require_game(name: str, its_games: list[str], game: str | None) -> None:

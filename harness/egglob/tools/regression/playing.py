@@ -46,9 +46,13 @@ class Match(Keeper):
         done = len(self._puzzles) * self._repeat * len(self._entries)
         self._puzzles |= {puzzle.number: puzzle for one in sequences for puzzle in one.puzzles}
         self._is_over = is_over
+        plays = list(itertools.product(sequences, range(1, self._repeat + 1)))
+        needs_turns = not self.plan.rules.is_counted or len(plays) >= self.place.slots()
+        companies = [tuple(self._entries)] if needs_turns else [(its,) for its in self._entries]
         heats = [
-            Heat(self.plan.game, tuple(self._entries), sequence, self.plan.rules, seed)
-            for sequence, seed in itertools.product(sequences, range(1, self._repeat + 1))
+            Heat(self.plan.game, company, sequence, self.plan.rules, seed)
+            for sequence, seed in plays
+            for company in companies
         ]
         with contextlib.suppress(EnoughError):
             play_all(heats, self.place, self, done)

@@ -10,7 +10,7 @@ from egglob.results import scoring
 from egglob.results.store.reader import StoredRun
 from egglob.tools.baselines.file import DIGEST_LENGTH, Baseline
 from egglob.tools.commands import egglob_command, positional
-from egglob.tools.conformance import with_time_limit
+from egglob.tools.entry_options import with_time_limit
 from egglob.tools.regression.side import COLUMNS, SETTING, Side
 
 

@@ -40,7 +40,7 @@ def _finding(found: Difference) -> str:
         return f"Too few puzzles to tell: {both}, and it takes {FEWEST_PUZZLES}."
     if found.conclusion == "slower":
         sizes = [
-            f" At size {total['size']} the time changed by {_change(total, 'time_ms')}."
+            f" At size {total['size']} the time changed by {_change(found, total, 'time_ms')}."
             for total in found.slowdowns
             if total["size"] != "all"
         ]
@@ -50,15 +50,19 @@ def _finding(found: Difference) -> str:
 
 
 def _changes(found: Difference) -> str:
-    score, time = (_change(found.overall, measure) for measure in ("score", "time_ms"))
-    return f"the score changed by {score.replace('(', '(95% interval ')}, and the time by {time}"
+    score, time = (_change(found, found.overall, measure) for measure in ("score", "time_ms"))
+    clock = "counted time" if found.is_counted else "time"
+    return f"the score changed by {score.replace('(', '(95% interval ')}, and the {clock} by {time}"
 
 
-def _change(total: dict[str, Any], measure: str) -> str:
+def _change(found: Difference, total: dict[str, Any], measure: str) -> str:
     """As a share of the old total; or in its own units, if that total is next to nothing."""
     whole, unit = abs(total[f"{measure}_old"]), " ms" if measure == "time_ms" else ""
+    places = 3 if found.is_counted else 1
     change, low, high = (
-        f"{amount / whole:+z.1%}" if whole >= (0.001 if unit else 1) else f"{amount:+z,.2f}{unit}"
+        f"{amount / whole:+z.{places}%}"
+        if whole >= (0.001 if unit else 1)
+        else f"{amount:+z,.2f}{unit}"
         for amount in (total[f"{measure}_{part}"] for part in ("change", "low", "high"))
     )
     return f"{change} ({low} to {high})"

@@ -15,7 +15,7 @@ from egglob.judging.scheduler import play_alone
 from egglob.model import Attempt, Verdict
 from egglob.output.escaping import gist, shorten
 from egglob.results.row import row_of
-from egglob.tools.entry_options import can_sanitize, sanitized, with_flags
+from egglob.tools.entry_options import can_sanitize, sanitized, uncounted, with_clock, with_flags
 from egglob.tools.trying.choice import Choice, Request, choose
 from egglob.tools.wording import BUILD_LOG, describe, earnings, indented, left_out_note, section
 
@@ -47,7 +47,10 @@ class Tryout:
 def try_out(asked: Request, seed: int, sanitize: bool, profile: bool) -> Tryout:
     if sanitize and profile:
         raise InputError("give --sanitize or --profile, since a profile of the first would mislead")
+    if asked.clock == "counted" and (sanitize or profile):
+        raise InputError("--sanitize and --profile need the measured clock; leave --clock out")
     choice, profiler = choose(asked), Profiler()
+    choice = replace(choice, rules=with_clock(choice.rules, asked.clock))
     if sanitize:
         entry, rules = sanitized(choice.entry, choice.rules)
         choice = replace(choice, entry=entry, rules=rules)
@@ -79,10 +82,10 @@ def try_out(asked: Request, seed: int, sanitize: bool, profile: bool) -> Tryout:
 
 def _fit_for(profiler: Profiler, choice: Choice, asked: Request) -> Choice:
     entry = with_flags(choice.entry, flags_for(profiler, choice.entry.source.language))
+    rules = uncounted(choice.rules, "--profile")
     if not isinstance(profiler, Valgrind):
-        return replace(choice, entry=entry)
+        return replace(choice, entry=entry, rules=rules)
     require_off(asked.sandbox, "perf is not to be had here, and valgrind")
-    rules = choice.rules
     rules = replace(rules, time_limit_s=rules.time_limit_s * Valgrind.SLOWDOWN)
     return replace(choice, entry=entry, rules=rules)
 

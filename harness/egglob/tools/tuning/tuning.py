@@ -16,7 +16,7 @@ from egglob.judging.heat import Heat
 from egglob.judging.scheduler import Place, play_alone
 from egglob.model import Entry, Plan, Puzzle, Verdict, digest_of
 from egglob.results.uncertainty import FEWEST_PUZZLES
-from egglob.tools.entry_options import warn_of_unread
+from egglob.tools.entry_options import warn_of_unread, with_clock
 from egglob.tools.practice import practice_plan
 from egglob.tools.regression.difference import compare_sides
 from egglob.tools.regression.playing import Match
@@ -35,20 +35,23 @@ def tune(
     game: str | None,
     options: RunOptions,
     drop_early: bool = True,
+    clock: str | None = None,
 ) -> Tuning:
     if trials < 1:
         raise InputError(f"--trials must be 1 or more, not {trials}")
     space, plan = read_space(params), practice_plan(contest, game, name)
+    plan = replace(plan, rules=with_clock(plan.rules, clock))
     entry = entry_named(name, game_named(plan.game))
     with_params(entry, dict.fromkeys(params, ""))  # a bad name is refused before any play
     warn_of_unread(entry, params)
     entry = with_params(entry, space.fixed)  # these hold for the defaults too
     # A longer search gets other unseen puzzles, so that the first verdict can't steer the second.
-    seen, unseen = _split(plan, practice_plan(contest, plan.game, name, reroll=trials))
+    rerolled = practice_plan(contest, plan.game, name, reroll=trials)
+    seen, unseen = _split(plan, replace(rerolled, rules=plan.rules))
     puzzles = [[puzzle.number, puzzle.digest] for puzzle in seen.puzzles]
     key = [entry.digest, repr(space), plan.game, asdict(plan.rules), puzzles, drop_early]
     with (
-        place_for([entry], options, plan.private_paths) as place,
+        place_for([entry], plan.rules, options, plan.private_paths) as place,
         open_study(cache_folder() / "tuning" / digest_of(key)[:16]) as study,
     ):
         _require_defaults(entry, seen, place)

@@ -150,16 +150,20 @@ void start_clocks(void) {
   really_started_ns = span_ns(&now);
 }
 
-static void hide_if_recent(struct timespec *time) {
-  if (span_ns(time) >= really_started_ns) *time = as_time(reading_of(CLOCK_REALTIME));
+/* Python and Numba know an old file by when it was written, so that one time stays. */
+static void hide(struct timespec *times, Int count, struct timespec *written) {
+  struct timespec now = as_time(reading_of(CLOCK_REALTIME));
+  struct timespec shown = span_ns(written) < really_started_ns ? *written : now;
+  for (Int at = 0; at < count; at++) times[at] = now;
+  *written = shown;
 }
 
 void hide_file_times(const Call *call) {
   if (call->number == SYS_statx) { /* its times are laid out as timespecs are */
     struct statx *status = (void *)call->given[4];
-    for (Int at = 0; at < 4; at++) hide_if_recent((void *)(&status->stx_atime + at));
+    hide((void *)&status->stx_atime, 4, (void *)&status->stx_mtime);
   } else {
     struct stat *status = (void *)call->given[call->number == SYS_newfstatat ? 2 : 1];
-    for (Int at = 0; at < 3; at++) hide_if_recent(&status->st_atim + at);
+    hide(&status->st_atim, 3, &status->st_mtim);
   }
 }

@@ -97,6 +97,22 @@ static void replace_helper(IRDirty *call) {
     if (!VG_(strcmp)(call->cee->name, HELPERS[at].name)) call->cee->addr = HELPERS[at].ours;
 }
 
+/* AMD and Intel estimate 1/x and 1/sqrt(x) differently. The true values will do for both. */
+static IRExpr *without_estimate(IRExpr *value) {
+  IROp op = value->tag == Iex_Unop ? value->Iex.Unop.op : Iop_INVALID;
+  Bool is_wide = op == Iop_RecipEst32Fx8 || op == Iop_RSqrtEst32Fx8;
+  Bool is_single = op == Iop_RecipEst32F0x4 || op == Iop_RSqrtEst32F0x4;
+  if (!is_wide && !is_single && op != Iop_RecipEst32Fx4 && op != Iop_RSqrtEst32Fx4) return value;
+  IRExpr *given = value->Iex.Unop.arg, *x = given, *nearest = IRExpr_Const(IRConst_U32(0));
+  IRExpr *ones = apply(Iop_64HLtoV128, word(0x3F8000003F800000), word(0x3F8000003F800000));
+  if (op == Iop_RSqrtEst32Fx8) x = value_of(IRExpr_Unop(Iop_Sqrt32Fx8, x));
+  if (op == Iop_RSqrtEst32Fx4 || op == Iop_RSqrtEst32F0x4) x = apply(Iop_Sqrt32Fx4, nearest, x);
+  if (is_wide) return IRExpr_Triop(Iop_Div32Fx8, nearest, apply(Iop_V128HLtoV256, ones, ones), x);
+  IRExpr *each = IRExpr_Triop(Iop_Div32Fx4, nearest, ones, x);
+  if (!is_single) return each;
+  return IRExpr_Binop(Iop_SetV128lo32, given, value_of(IRExpr_Unop(Iop_V128to32, value_of(each))));
+}
+
 static void mend_ending(void) {
   switch (block->jumpkind) {
   case Ijk_Sys_syscall:
@@ -125,6 +141,8 @@ IRSB *instrument(VgCallbackClosure *closure, IRSB *code, const VexGuestLayout *l
       has_begun = True;
     }
     if (statement->tag == Ist_Dirty) replace_helper(statement->Ist.Dirty.details);
+    if (statement->tag == Ist_WrTmp)
+      statement->Ist.WrTmp.data = without_estimate(statement->Ist.WrTmp.data);
     if (target_of(statement)) guard_store(code, at, target_of(statement));
     emit(statement);
     if (has_begun && is_branch(statement)) count_ahead(code, at + 1, NULL);

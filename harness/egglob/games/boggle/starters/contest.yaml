@@ -11,6 +11,7 @@ rules:                            # these are the defaults
   load_limit_s: 60                # for compiling, and again for loading
   memory_mb: 2048
   time_rounding: exact            # or floor, to deduct whole points only
+  clock: measured                 # or counted, for the same scores on every machine
 
 entries:
   - submissions/*                 # each file or folder is an entry, named after it
