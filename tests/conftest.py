@@ -7,6 +7,8 @@ import pytest
 from hypothesis import settings
 
 import browser
+from egglob.errors import InputError
+from egglob.execution.counting.programs import programs
 from egglob.execution.log import overflow
 from egglob.execution.sandbox.policy import Sandbox
 from egglob_reports import charts, report
@@ -50,6 +52,14 @@ def cache(arena, monkeypatch):
 def _sandbox():
     if Sandbox.choose().gaps:
         skip_outside_ci("there is no Landlock or no seccomp")
+
+
+@pytest.fixture(scope="session")
+def _counter(_own_cache):
+    try:
+        programs()
+    except InputError as error:
+        skip_outside_ci(str(error))
 
 
 @pytest.fixture

@@ -30,6 +30,7 @@ EGGLOB = [str(Path(sysconfig.get_path("scripts"), "egglob"))]
 COMMAND = typer.main.get_command(cli.app)
 
 blank_charts = pytest.mark.usefixtures("_blank_charts")
+needs_counter = pytest.mark.usefixtures("_counter")
 needs_sandbox = pytest.mark.usefixtures("_sandbox")
 
 

@@ -161,9 +161,9 @@ static void hide(struct timespec *times, Int count, struct timespec *written) {
 void hide_file_times(const Call *call) {
   if (call->number == SYS_statx) { /* its times are laid out as timespecs are */
     struct statx *status = (void *)call->given[4];
-    hide((void *)&status->stx_atime, 4, (void *)&status->stx_mtime);
+    if (CAN_WRITE(status)) hide((void *)&status->stx_atime, 4, (void *)&status->stx_mtime);
   } else {
     struct stat *status = (void *)call->given[call->number == SYS_newfstatat ? 2 : 1];
-    hide(&status->st_atim, 3, &status->st_mtim);
+    if (CAN_WRITE(status)) hide(&status->st_atim, 3, &status->st_mtim);
   }
 }

@@ -21,6 +21,7 @@
 /* What Valgrind's core has, but does not declare to tools. */
 Bool VG_(is_exiting)(ThreadId);
 void VG_(vg_yield)(void), VG_(poll_signals)(ThreadId);
+void VG_(discard_translations)(Addr start, ULong size, const HChar *why);
 SysRes VG_(do_sys_sigprocmask)(ThreadId, Int how, ULong *mask, ULong *old_mask);
 
 /* main.c */

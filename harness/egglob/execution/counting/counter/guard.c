@@ -2,9 +2,12 @@
 #include "counter.h"
 
 #include <sys/mman.h>
+#include <sys/resource.h>
 
 #include "pub_tool_aspacemgr.h"
 #include "pub_tool_libcassert.h"
+
+#define STACK_END (HEAP_START - MARGIN)
 
 SysRes VG_(am_mmap_anon_fixed_client)(Addr start, SizeT size, UInt access);
 
@@ -50,5 +53,20 @@ void guard_memory(void) {
 Addr __real_vgPlain_am_startup(Addr);
 Addr __wrap_vgPlain_am_startup(Addr own_stack) {
   __real_vgPlain_am_startup(own_stack);
-  return HEAP_START - MARGIN - 1;
+  /* The kernel shows the real time in pages on one side or the other of the stack that it gave. */
+  const NSegment *stack = VG_(am_find_nsegment)(own_stack);
+  KERNEL(munmap, 4 * HEAP_START, stack->start - 4 * HEAP_START);
+  KERNEL(munmap, stack->end + 1, (1ULL << 47) - PAGE - stack->end - 1);
+  return STACK_END - 1;
+}
+
+/* Valgrind grows the stack itself, and would go past the limit that the entry has set. */
+const NSegment *__real_vgPlain_am_extend_into_adjacent_reservation_client(Addr, SSizeT, Bool *);
+const NSegment *__wrap_vgPlain_am_extend_into_adjacent_reservation_client(Addr end, SSizeT growth,
+                                                                          Bool *overflows) {
+  extern struct rlimit VG_(client_rlimit_stack);
+  if (growth >= 0 || STACK_END - (end + growth) <= VG_(client_rlimit_stack).rlim_cur)
+    return __real_vgPlain_am_extend_into_adjacent_reservation_client(end, growth, overflows);
+  *overflows = True;
+  return NULL;
 }

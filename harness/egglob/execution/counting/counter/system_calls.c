@@ -17,7 +17,18 @@ static Long on_memory(const Call *call) {
   return is_guarded(call->given[0], call->given[1]) ? -EINVAL : PASS_ON;
 }
 
-static Long on_mmap(const Call *call) { return call->given[0] ? on_memory(call) : PASS_ON; }
+static Long on_mmap(const Call *call) {
+  if (call->given[3] & MAP_HUGETLB) return -ENOMEM; /* the kernel would round its size up */
+  return call->given[0] ? on_memory(call) : PASS_ON;
+}
+
+/* Code that was translated while it could not change must be read again. */
+static Long on_mprotect(const Call *call) {
+  if (is_guarded(call->given[0], call->given[1])) return -EINVAL;
+  if (call->given[2] & PROT_WRITE && call->given[2] & PROT_EXEC)
+    VG_(discard_translations)(call->given[0], call->given[1], "mprotect");
+  return PASS_ON;
+}
 
 static Long on_mremap(const Call *call) {
   Bool is_placed = call->given[3] & MREMAP_FIXED;
@@ -25,7 +36,10 @@ static Long on_mremap(const Call *call) {
 }
 
 static Long on_clone(const Call *call) {
-  if (!(call->given[0] & CLONE_THREAD)) return -EPERM;
+  Long thread = CLONE_THREAD | CLONE_VM | CLONE_FS | CLONE_FILES | CLONE_SIGHAND;
+  Long extras = CLONE_SYSVSEM | CLONE_SETTLS | CLONE_PARENT_SETTID | CLONE_CHILD_SETTID |
+                CLONE_CHILD_CLEARTID | CLONE_DETACHED;
+  if ((call->given[0] & ~extras) != thread) return -EPERM;
   if (is_guarded(call->given[2], 1) && call->given[0] & CLONE_PARENT_SETTID) return -EFAULT;
   if (is_guarded(call->given[3], 1) && call->given[0] & (CLONE_CHILD_SETTID | CLONE_CHILD_CLEARTID))
     return -EFAULT;
@@ -54,7 +68,7 @@ static Answer *const ANSWERS[] = {
     AS(succeed, sched_setscheduler), AS(succeed, sched_getscheduler), PASS(sched_getparam),
     PASS(sched_get_priority_min), PASS(sched_get_priority_max),
 
-    PASS(brk), ON(mmap), ON(mremap), AS(on_memory, munmap), AS(on_memory, mprotect),
+    PASS(brk), ON(mmap), ON(mremap), AS(on_memory, munmap), ON(mprotect),
     AS(on_memory, madvise), AS(on_memory, msync),
 
     PASS(rt_sigaction), PASS(rt_sigprocmask), PASS(rt_sigreturn), PASS(rt_sigpending),
