@@ -149,3 +149,16 @@ def wait_until(condition, seconds=30):
         assert waited < seconds, "waited in vain"
         time.sleep(min(0.01 + waited / 20, 0.1))
     return result
+
+
+def git(*arguments):
+    who = ["-c", "user.name=a", "-c", "user.email=a@example.org", "-c", "commit.gpgsign=false"]
+    return subprocess.check_output(["git", *who, *arguments], text=True).strip()
+
+
+def commit(arena, subject, files):
+    for name, content in files.items():
+        arena.write(name, content)
+    git("add", "--", *files)
+    git("commit", "-qm", subject)
+    return git("rev-parse", "HEAD")

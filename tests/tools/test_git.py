@@ -1,6 +1,5 @@
 import hashlib
 import itertools
-import subprocess
 from pathlib import Path
 
 import pytest
@@ -10,23 +9,20 @@ import egglob
 from egglob.contest.naming import entry_named
 from egglob.contest.revisions import commits_of
 from egglob.games.registry import game_named
-from helpers import CATS, FINDS_CAT, FINDS_CATS, c_entry, json_output, output, python_entry
+from helpers import (
+    CATS,
+    FINDS_CAT,
+    FINDS_CATS,
+    c_entry,
+    commit,
+    git,
+    json_output,
+    output,
+    python_entry,
+)
 from manual import blocks, follow, text_of
 
 BOGGLE = game_named("boggle")
-
-
-def git(*arguments):
-    who = ["-c", "user.name=a", "-c", "user.email=a@example.org", "-c", "commit.gpgsign=false"]
-    return subprocess.check_output(["git", *who, *arguments], text=True).strip()
-
-
-def commit(arena, subject, files):
-    for name, content in files.items():
-        arena.write(name, content)
-    git("add", "--", *files)
-    git("commit", "-qm", subject)
-    return git("rev-parse", "HEAD")
 
 
 @pytest.fixture

@@ -1,5 +1,6 @@
 """Check a stored run: put its answers before the referee again, or play its entries again."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
@@ -11,6 +12,7 @@ from egglob.judging.local import local_cores
 from egglob.judging.scheduler import play_all, require_judged
 from egglob.model import UNSCORED, Attempt, Entry, Finding, Nouns, Verdict
 from egglob.output.tables import records
+from egglob.results.scoring import score_attempts
 from egglob.results.store.reader import StoredRun
 
 _AGREEMENT = 1e-4  # of two counts, as docs/rules.md promises
@@ -19,7 +21,7 @@ _AGREEMENT = 1e-4  # of two counts, as docs/rules.md promises
 @dataclass(frozen=True, slots=True)
 class Result:
     finding: Finding
-    instructions: int | None = None  # if it was played
+    time_ms: float | None = None  # if it was played
 
     def agrees_with(self, other: "Result") -> bool:
         """The wording of a detail may change, and a failure costs the same however long it took."""
@@ -29,13 +31,12 @@ class Result:
         )
         if own != others or self.finding.verdict is not Verdict.OK:
             return own == others
-        count = self.instructions or 0
-        return abs(count - (other.instructions or 0)) <= count * _AGREEMENT
+        return math.isclose(self.time_ms or 0, other.time_ms or 0, rel_tol=_AGREEMENT)
 
     def worded(self, nouns: Nouns) -> str:
         found = self.finding
         text = f"{found.verdict}, {found.words:,} {nouns.claims}, {found.word_points:,.10g} points"
-        return f"{text}, {self.instructions:,} instructions" if self.instructions else text
+        return text if self.time_ms is None else f"{text}, {self.time_ms:,.3f} ms"
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,7 +67,7 @@ def play_again(run: StoredRun, sandbox: str | None, jobs: int) -> list[Rejudged]
         raise InputError(f"{run.folder} was timed by the measured clock, which no play can repeat")
     if jobs < 1:
         raise InputError(f"jobs must be 1 or more, not {jobs}")
-    rows = run.attempts()
+    rows = score_attempts(run.attempts(), run.rules)
     rows = rows[~rows["verdict"].isin(UNSCORED)]
     sequences = {sequence.name: sequence for sequence in run.sequences}
     entries = {name: run.entry(name) for name in rows["entry"].unique()}
@@ -90,8 +91,8 @@ def play_again(run: StoredRun, sandbox: str | None, jobs: int) -> list[Rejudged]
         require_judged(again)
         found = Finding(Verdict(row["verdict"]), "", row["words"], row["word_points"])
         results = (
-            Result(found, row["instructions"]),
-            Result(again.finding, again.timing.instructions),
+            Result(found, row["time_ms"]),
+            Result(again.finding, again.timing.charged_ns / 1e6),
         )
         then = f"{row['machine']}; {toolchains[row['entry']]}"
         now = f"{again.setup.machine}; {again.setup.toolchain}"

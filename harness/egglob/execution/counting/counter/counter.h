@@ -101,7 +101,7 @@ void take_turns(void), await_turn(ThreadId), end_slice(ThreadId), begin_slice(vo
 void yield_turn(ThreadId), leave_turns(ThreadId);
 Long instructions_of(ThreadId);
 Long wait_for(Answer *attempt, const Call *, Long deadline_ns, ULong signals);
-ULong unblocked_signals(ThreadId);
+ULong unblocked_signals(ThreadId), pending_signals(void);
 
 /* waits.c */
 

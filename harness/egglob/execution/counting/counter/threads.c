@@ -72,7 +72,7 @@ ULong unblocked_signals(ThreadId thread) {
   return ~blocked;
 }
 
-static ULong pending_signals(void) {
+ULong pending_signals(void) {
   ULong pending = 0;
   if (uses_signals) KERNEL(rt_sigpending, &pending, sizeof pending);
   return pending & ~(1ULL << (SIGCONT - 1)); /* the judge's */

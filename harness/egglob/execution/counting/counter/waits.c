@@ -51,13 +51,12 @@ Long on_sched_yield(const Call *call) {
   return 0;
 }
 
-/* Signals. Once one is pending, the kernel's own call returns at once. */
-
+/* The kernel's own call is left to let in a blocked signal, once that is pending. */
 Long on_sigsuspend(const Call *call) {
   const ULong *blocked = (void *)call->given[0];
   if (!CAN_READ(blocked)) return -EFAULT;
   wait_for(NULL, call, NEVER, ~*blocked);
-  return PASS_ON;
+  return pending_signals() & unblocked_signals(call->thread) ? -EINTR : PASS_ON;
 }
 
 static Long take_signal(const Call *call) {
