@@ -63,6 +63,7 @@ def main() -> None:
     parser.add_argument("--boards", type=int, default=40)
     parser.add_argument("--seed", type=int, default=7001)
     parser.add_argument("--ms-per-point", type=float, default=20)
+    parser.add_argument("--clock", choices=["measured", "counted"], default="measured")
     parser.add_argument("--alone", action="store_true", help="each board in a sequence of its own")
     parser.add_argument("--out", type=Path, help="keep the run here; a finished one is only read")
     parser.add_argument(
@@ -87,7 +88,7 @@ def main() -> None:
             folder,
             entries=["builtin:reference", *opponents],
             dictionary=located(asked.dictionary),
-            rules={"ms_per_point": asked.ms_per_point},
+            rules={"ms_per_point": asked.ms_per_point, "clock": asked.clock},
             sequences=[{"name": f"s{n}", "puzzles": its} for n, its in enumerate(sequences)],
         )
         rows = egglob.run(contest, asked.out or folder / "out").results()

@@ -17,7 +17,9 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=7001)
     parser.add_argument("--file", type=Path, help="puzzles, in place of generated ones")
     parser.add_argument("--seconds", type=float, help="for each puzzle, with time all but free")
+    parser.add_argument("--clock", choices=["measured", "counted"], default="measured")
     asked = parser.parse_args()
+    rules = {"time_limit_s": asked.seconds, "ms_per_point": 1e9} if asked.seconds else {}
     generate = {"count": asked.count, "seed": asked.seed}
     generate |= {"sizes": asked.sizes} if asked.sizes else {}
     puzzles = {"file": str(asked.file.resolve())} if asked.file else {"generate": generate}
@@ -26,7 +28,7 @@ def main() -> None:
             folder,
             game=asked.game,
             entries=["builtin:reference", *map(located, asked.opponents)],
-            rules={"time_limit_s": asked.seconds, "ms_per_point": 1e9} if asked.seconds else {},
+            rules=rules | {"clock": asked.clock},
             puzzles=[puzzles | ({"style": asked.style} if asked.style else {})],
         ).results()
     for size, attempts in rows.groupby("dimension"):

@@ -20,6 +20,8 @@ def _param(name: str, default: int) -> int:
 
 
 MS_PER_POINT = float(os.environ.get("EGGLOB_MS_PER_POINT", 20))
+_MIPS = 3000  # of the machine for which the number of futures was fitted
+SLOWNESS = _MIPS / float(os.environ.get("EGGLOB_MIPS", _MIPS))
 TIME_LIMIT_S = float(os.environ.get("EGGLOB_TIME_LIMIT_S", 300))
 SEED = _param("seed", int(os.environ.get("EGGLOB_SEED", 1)))
 FUTURES = _param("futures", -1)
@@ -54,7 +56,7 @@ class Solver:
         """What is still to gain falls as one over their number, so the best number is a root."""
         if FUTURES >= 0:
             return FUTURES
-        paying = min(_MOST_FUTURES, round(2.5 * math.sqrt(MS_PER_POINT)))
+        paying = min(_MOST_FUTURES, round(2.5 * math.sqrt(MS_PER_POINT / SLOWNESS)))
         has_time = time.thread_time() - self._started < _MOST_OF_LIMIT * TIME_LIMIT_S
         return paying if has_time and paying >= _FEWEST_FUTURES else 0
 

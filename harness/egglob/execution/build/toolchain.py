@@ -1,7 +1,6 @@
 """Find a language's compiler."""
 
 import functools
-import re
 import shutil
 import subprocess
 from collections.abc import Iterable
@@ -42,8 +41,15 @@ class Compiler:
 
 
 def aimed_at(target: str, command: Iterable[str]) -> list[str]:
-    """The command, with each flag that asks for this machine's processor asking for that one."""
-    return [re.sub(r"^(-march|-Ctarget-cpu)=native$", rf"\1={target}", part) for part in command]
+    """The command, for that processor wherever it asks for this machine's."""
+    fixed = {
+        # Valgrind does a fused multiply-add one lane at a time, ten times as slowly as the two.
+        "-march=native": [f"-march={target}", "-ffp-contract=off"],
+        "-Ctarget-cpu=native": [f"-Ctarget-cpu={target}"],
+    }
+    if target == "native":
+        return list(command)
+    return [flag for part in command for flag in fixed.get(part, [part])]
 
 
 def find_compiler(language: Language) -> Compiler:
