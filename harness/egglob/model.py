@@ -310,12 +310,6 @@ class Timing:
     def charged_ns(self) -> int:
         return int(charged_ns(self.cpu_ns, self.wall_ns, self.queued_ns))
 
-    def beyond(self, allowance_ns: int) -> "Timing":
-        """The computing that is over an allowance."""
-        excess_ns = max(0, self.cpu_ns - allowance_ns)
-        count = self.instructions and self.instructions * excess_ns // max(1, self.cpu_ns)
-        return Timing(excess_ns, instructions=count)
-
     def __add__(self, other: "Timing") -> "Timing":
         count = other.instructions
         return Timing(

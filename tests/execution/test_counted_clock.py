@@ -63,6 +63,18 @@ TIMED |= {
         " pthread_join(t, 0)",
         "void *nap(void *_) { sleep(5); return 0; }",
     ),
+    "restarted.c": plain(
+        "pthread_t t; pipe(ends); pthread_create(&t, 0, later, 0); signal(SIGALRM, ring);"
+        " ualarm(5000, 0); if (read(ends[0], &t, 1) != 1 || !rung) abort()",
+        RINGS + "int ends[2]; void *later(void *_) { sigblock(-1); usleep(60000);"
+        ' write(ends[1], "", 1); return 0; }',
+    ),
+    "ignores.c": plain("signal(SIGALRM, SIG_IGN); ualarm(5000, 0); usleep(60000)"),
+    "masked.c": plain(
+        f"signal(SIGALRM, ring); sigblock(-1); setitimer(0, {TIMER}, 0);"
+        " ppoll(0, 0, 0, &(sigset_t){0}); if (!rung) abort()",
+        RINGS,
+    ),
     "file-times.c": plain(
         'int f = creat("f", 0600); struct stat s, t; fstat(f, &s);'
         ' do write(f, "", 1), fstat(f, &t); while (t.st_mtim.tv_nsec - s.st_mtim.tv_nsec < 6e7)'
@@ -72,6 +84,9 @@ OTHERS = {
     "loop.c": plain(LOOP.format(10_000_000)),
     "sleep.c": plain("sleep(7)"),
     "calls.c": plain("for (int n = 0; n < 10000; n++) syscall(SYS_getuid)"),
+    "crashes-in-company.c": plain(
+        "pthread_t t; pthread_create(&t, 0, (void *(*)(void *))pause, 0); usleep(9); abort()"
+    ),
     "deadlock.c": plain("pause()"),
     "endless.c": plain("sleep(9); for (;;)"),
     "recurses.c": plain(
@@ -95,6 +110,18 @@ OTHERS = {
         ' memcpy(code, "\\xB8\\0\\0\\0\\0\\xC3", 6); int (*run)() = (void *)code;'
         " mprotect(code, 9, PROT_READ | PROT_EXEC); run(); mprotect(code, 9, 7);"
         ' for (int n = 1; n < 4; n++) ((volatile char *)code)[1] = n, printf("%d", run())'
+    ),
+    "resumes.c": plain(
+        "sigaction(SIGSEGV, &(struct sigaction){.sa_sigaction = allow, .sa_flags = SA_SIGINFO}, 0);"
+        " volatile long *a = mmap(0, 1 << 16, 0, MAP_PRIVATE | MAP_ANON, -1, 0), sum = 0;"
+        " for (long n = 0, x = 0; n < 8192; n++) a[n] = x += n, x -= n - 1;"
+        ' printf("%ld", a[8191])',
+        "void allow(int _, siginfo_t *its, void *c) { mprotect(its->si_addr, 1, 3); }",
+    ),
+    "fills-a-pipe.c": plain(
+        "pthread_t t; pipe(ends); pthread_create(&t, 0, drain, 0);"
+        ' printf("%ld", write(ends[1], privStorage, 200000))',
+        "int ends[2]; void *drain(void *_) { char a[999]; for (;;) read(ends[0], a, sizeof a); }",
     ),
     "cout.cpp": cpp('ios::sync_with_stdio(false); cout << "unflushed"', "iostream"),
     "trespasses.c": plain(
@@ -130,6 +157,7 @@ def test_a_calls_time_is_its_instructions_its_sleep_and_its_system_calls(contest
     ("name", "cause"),
     [
         ("deadlock.c", "time_limit"),
+        ("crashes-in-company.c", "signal"),
         ("endless.c", "time_limit"),
         ("recurses.c", "stack_overflow"),
         ("deeper.c", ""),
@@ -149,6 +177,8 @@ def test_code_runs_as_it_would_on_any_processor(contest):
     third = "0x1.555556p-2"
     assert contest.evidence("estimates.c").log == f"{third} 0x1.8p+1 {third} {third} 0x1p-1"
     assert contest.evidence("rewrites-its-code.c").log == "123"
+    assert contest.evidence("resumes.c").log == "16382"
+    assert contest.evidence("fills-a-pipe.c").log == "200000"
     assert contest.evidence("cout.cpp").log == "unflushed"
 
 
@@ -159,8 +189,12 @@ def test_it_is_confined(contest):
 
 def test_a_real_limit_ends_a_hang_that_is_not_counted(arena, monkeypatch):
     monkeypatch.setattr(counted_worker, "_REAL_GRACE_S", 0)
-    fills_a_pipe = plain("int ends[2]; pipe(ends); write(ends[1], privStorage, 1 << 20)")
-    [row] = arena.rows({"e.c": fills_a_pipe}, rules=COUNTED | {"time_limit_s": 0.1})
+    # Each of these calls is cheap by the count, and takes milliseconds.
+    busies_the_kernel = plain(
+        "int flags = MAP_PRIVATE | MAP_ANON | MAP_POPULATE;"
+        " for (;;) munmap(mmap(0, 1 << 26, PROT_WRITE, flags, -1, 0), 1 << 26)"
+    )
+    [row] = arena.rows({"e.c": busies_the_kernel}, rules=COUNTED | {"time_limit_s": 0.1})
     assert (row.verdict, row.detail) == ("timeout", "hung for 1 s of real time")
 
 
@@ -186,7 +220,8 @@ def test_each_source_of_chance_follows_the_seed(arena):
 RACERS = {
     "a.c": c(
         "long n = 0; for (double end = of_day() + 3; of_day() < end; n++) free(strdup(puzzle));"
-        ' printf("%ld %f %p %p", n, ms(CLOCK_MONOTONIC), malloc(99), &n)'
+        ' printf("%ld %f %p %p", n, ms(CLOCK_MONOTONIC), malloc(99), &n);'
+        ' puts(realpath(getenv("EGGLOB_ENTRY_DIR"), 0)); puts(getcwd(0, 0))'
     ),
     "threads.c": plain(
         "pthread_t t[3]; stop = 0; for (int i = 0; i < 3; i++) pthread_create(t + i, 0, race, 0);"
@@ -211,7 +246,9 @@ RACERS = {
     "e.py": python_entry(
         "n, end = 0, time.time() + 0.003\n"
         "while time.time() < end: n += step(dice.integers(9, size=5))\n"
+        "print(Path(__file__).resolve(), Path('memo').resolve())\n"
         "print(n, random.random(), time.time_ns(), id(object()))\nreturn 0",
+        "from pathlib import Path\n"
         "import numba, numpy, random\ndice = numpy.random.default_rng()\n"
         "@numba.njit('i8(i8[:])', cache=True)\ndef step(row): return row[0] + row[4]",
     ),

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from folders import Together
-from helpers import c_entry, needs_counter, needs_sandbox
+from helpers import c_entry, needs_counter, needs_sandbox, python_entry
 
 pytestmark = [needs_counter, needs_sandbox]
 
@@ -44,3 +44,18 @@ def test_work_that_a_thread_does_for_a_later_call_is_counted_and_none_goes_on_be
     rows = arena.rows(files, grids=["A" * 16] * 2, rules={"clock": "counted"})
     turns = int(arena.logs()[1].split()[1])
     assert 100_000 < 3 * turns < sum(row.instructions for row in rows)
+
+
+def test_a_python_entry_pays_for_what_it_does_while_its_arguments_are_built(arena):
+    takes_over = """
+        frame = sys._getframe()
+        while "_prepare" not in frame.f_globals:
+            frame = frame.f_back
+        prepare = frame.f_globals["_prepare"]
+        def work(*arguments):
+            prepare(*arguments)
+            end = time.process_time() + 0.004
+            while time.process_time() < end: pass
+        frame.f_globals["_prepare"] = work"""
+    [row] = arena.rows({"e.py": python_entry("return 0", takes_over)}, rules={"clock": "counted"})
+    assert (row.verdict, 4 < row.time_ms < 5) == ("ok", True), row

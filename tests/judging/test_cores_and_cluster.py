@@ -14,7 +14,17 @@ import pytest
 import egglob
 from egglob.execution.cores import usable_cores
 from egglob.execution.worker.protocol import REAL_CLOCK
-from helpers import CATS, EGGLOB, FINDS_CAT, c_entry, command, python_entry, started, wait_until
+from helpers import (
+    CATS,
+    EGGLOB,
+    FINDS_CAT,
+    c_entry,
+    command,
+    needs_counter,
+    python_entry,
+    started,
+    wait_until,
+)
 
 WHERE_AND_WHEN = python_entry(f"""
     start = time.clock_gettime({REAL_CLOCK})
@@ -183,3 +193,17 @@ def test_losing_the_last_worker_is_told(arena, cluster):
         for worker in workers:
             worker.kill()
         assert wait_until(lambda: "lost its last worker" in (arena.folder / "said").read_text())
+
+
+@needs_counter
+def test_a_cluster_counts_as_this_machine_does(arena, cluster):
+    racer = c_entry(
+        "long n = 0; while (clock() < 5000) n++; *wordsFound = (char *)*dictionary; return n % 2;"
+    )
+    contest = arena.contest({"a.c": racer}, rules={"clock": "counted"})
+    local, remote = (
+        egglob.run(contest, out, scheduler=address).results()[["instructions", "score", "machine"]]
+        for out, address in (("local", None), ("remote", cluster[0]))
+    )
+    assert local.instructions[0] > 900_000
+    assert remote.equals(local)

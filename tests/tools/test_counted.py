@@ -56,6 +56,8 @@ def test_compare_sees_a_thousandth_more_cost(contest):
 def test_a_baseline_keeps_its_clock_and_its_scores_hold_without_its_source(arena, contest):
     egglob.save_baseline("quick.c", "b.json", contest=contest, clock="counted")
     (arena.folder / "b.source.zip").unlink()
+    same = egglob.compare("b.json", "quick.c", max_slowdown_percent=0)
+    assert (same.conclusion, same.interval) == ("same", (0, 0))
     found = egglob.compare("b.json", "slow.c")
     assert found.interval == pytest.approx((-0.005, -0.005), abs=1e-4)
     with pytest.raises(InputError, match="only scores by the counted clock; leave --clock out"):
@@ -79,10 +81,11 @@ def test_history_sees_the_change(arena, contest):
     assert (second["conclusion"], second["change"]) == ("within_tolerance", pytest.approx(-0.005))
 
 
-def test_tune_confirms_the_change(contest):
+def test_tune_confirms_the_change(contest, caplog):
     options = ["--contest", contest, "--clock", "counted", "--trials", 2]
     found = json_output("tune", "slow.c", "--param", "more=-2000,2000", *options)
     assert (int(found["best"]["more"]), found["confirmed"]) == (-2000, True)
+    assert "changed nothing" not in caplog.text
 
 
 def test_try_shows_the_count_and_an_aid_takes_the_measured_clock(arena):

@@ -28,14 +28,14 @@ LOAD_SLOWDOWN = 30  # by which load_limit_s is stretched
 _SLOWEST_MIPS = 20  # of real time; an entry that runs slower is taken to have hung
 _REAL_GRACE_S = 10
 _ENDLESS_S = 10**7
-_INSTRUCTIONS_PER_NS = 10  # of an allowance that was set for a real machine
 _OWN_ADDRESS_SPACE = 2048 * MEGABYTE  # Valgrind's
 _OWN_MEMORY = re.compile(rb"(?m)^1[0-9a-f]{9}-(?s:.*?)^Rss: +(\d+)")  # at HEAP_START, in smaps
 _VALGRIND_OPTIONS = f"""
     --tool=counter --command-line-only=yes --log-file={os.devnull} --vgdb=no --fair-sched=yes
     --max-threads=128 --main-stacksize={2**30} --vex-guest-chase=no
-    --vex-iropt-register-updates=sp-at-mem-access
+    --vex-iropt-register-updates=allregs-at-mem-access
 """.split()
+_PYTHONS_ORDERS = "regions signature environment withheld folder main tool library"
 _HASWELL = "avx avx2 bmi bmi2 cx16 f16c fma lzcnt movbe popcnt sse3 sse4.1 sse4.2 ssse3 xsave"
 
 
@@ -55,6 +55,8 @@ class _Rehearsal(Worker):
 
 
 class CountedWorker(_Rehearsal):
+    prepares_for_free = False  # since an entry could put its own work in the adapter's place
+
     def __init__(self, spec: WorkerSpec, cleanup: contextlib.ExitStack) -> None:
         self._requests = itertools.count(2)
         with memory_file(mmap.PAGESIZE) as self._ledger_file:
@@ -67,9 +69,6 @@ class CountedWorker(_Rehearsal):
         self._own_memory = self._valgrinds_memory()
         if self.native:  # no count depends on whether a page is ready, so the host touches none
             self._watchdog.base_memory += sum(r.size - r.untouched for r in spec.memory.regions)
-
-    def allowance(self, real_ns: int) -> int:
-        return round(real_ns * _INSTRUCTIONS_PER_NS * 1000 / self._spec.rules.mips)
 
     def load(self) -> Outcome:
         """Rehearse it at full speed, which finds any fault soon and fills Numba's cache."""
@@ -85,9 +84,10 @@ class CountedWorker(_Rehearsal):
         return loaded
 
     def _run(self, step: int, limits: Limits, arguments: Sequence[int] = ()) -> Outcome:
-        ledger, is_free = self._ledger, step in (Step.START, Step.LOAD)
+        """The counter enforces the counted limit, and the watchdog the real one behind it."""
         if step == Step.START:
             return super()._run(step, limits)
+        ledger, is_free = self._ledger, step == Step.LOAD
         left_ns = round(min(limits.seconds, _ENDLESS_S) * 1e9) - limits.spent_ns
         real_s = left_ns / 1e9 * ledger.mips / _SLOWEST_MIPS + _REAL_GRACE_S
         if is_free:
@@ -134,7 +134,7 @@ class CountedWorker(_Rehearsal):
         """Write the counted program's own orders, and return its command."""
         build, file = self._spec.build, self._scratch / "orders"
         if build.library is None:
-            kept = {key: orders[key] for key in _PYTHONS_ORDERS}
+            kept = {key: orders[key] for key in _PYTHONS_ORDERS.split()}
             # Later versions of marshal mark each object that the judge has other uses for.
             file.write_bytes(marshal.dumps(kept | {"descriptor": launch.MEMORY}, 2))
             return [*python_command(program.__name__, with_packages=True), file.name]
@@ -170,15 +170,3 @@ class CountedWorker(_Rehearsal):
 
     def _valgrinds_growth(self) -> int:
         return max(0, self._valgrinds_memory() - self._own_memory)
-
-
-_PYTHONS_ORDERS = (
-    "regions",
-    "signature",
-    "environment",
-    "withheld",
-    "folder",
-    "main",
-    "tool",
-    "library",
-)

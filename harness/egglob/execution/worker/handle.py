@@ -70,6 +70,8 @@ class WorkerSpec:
 
 
 class Worker:
+    prepares_for_free = True  # within an allowance
+
     def __init__(self, spec: WorkerSpec, cleanup: contextlib.ExitStack) -> None:
         """Start it, without its entry. It ends with `cleanup`, or with the calling thread."""
         self._spec = spec
@@ -129,10 +131,6 @@ class Worker:
     def is_touched(self, region: str, start: int) -> bool:
         place = self._places[region]
         return is_touched(self._descriptor, place.start + start, place.stop)
-
-    def allowance(self, real_ns: int) -> int:
-        """What work that takes this long on a real machine may take by this worker's clock."""
-        return real_ns
 
     def load(self) -> Outcome:
         spec, rules, cache = self._spec, self._spec.rules, self._lend_files()

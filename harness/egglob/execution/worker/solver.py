@@ -32,9 +32,10 @@ class TimedSolver:
 
     def prepare(self, *arguments: int, allowance_ns: int) -> None:
         """Run the adapter's preparation. The entry's threads run too, so any excess is charged."""
-        allowance_ns = self._worker.allowance(allowance_ns)
+        allowance_ns = allowance_ns if self._worker.prepares_for_free else 0
         prepared = self._worker.run(Step.PREPARE, arguments, self._spent.charged_ns - allowance_ns)
-        self._count(prepared, prepared.timing.beyond(allowance_ns))
+        excess = Timing(cpu_ns=max(0, prepared.timing.cpu_ns - allowance_ns))
+        self._count(prepared, excess if allowance_ns else prepared.timing)
 
     def end_puzzle(self) -> tuple[Timing, str, int]:
         """Return the puzzle's time, log and count of calls, and start the next puzzle's afresh."""

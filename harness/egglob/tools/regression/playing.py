@@ -78,7 +78,12 @@ class Match(Keeper):
             if puzzle <= up_to and len(turn) == len(self._entries)
         ]
         sides = [self._side(entry, [turn[id(entry)] for turn in turns]) for entry in self._entries]
-        if len(sides) == 2 and (warning := _of_idle_params(self._entries, sides)):
+        # Under the counted clock, a param may well change nothing but the cost.
+        if (
+            len(sides) == 2
+            and not self.plan.rules.is_counted
+            and (warning := _of_idle_params(self._entries, sides))
+        ):
             sides[1] = replace(sides[1], warnings=(*sides[1].warnings, warning))
         return sides
 

@@ -24,7 +24,7 @@ def save_baseline(side: Side, path: Path) -> None:
     if side.code and side.plan:
         files[archive_beside(path)] = archive = packed(side.code, side.plan)
         facts |= {"params": side.code.params, "source_sha256": hashlib.sha256(archive).hexdigest()}
-    baseline = Baseline.of(facts, side.rows.round({"time_ms": 3}).to_dict("records"), side.plan)
+    baseline = Baseline.of(facts, side.rows.round({"time_ms": 6}).to_dict("records"), side.plan)
     files[path] = baseline.as_text().encode()
     loss = _loss_against(path, baseline)
     write_together(path.parent, ((its.name, content) for its, content in files.items()))

@@ -62,7 +62,7 @@ def _change(found: Difference, total: dict[str, Any], measure: str) -> str:
     change, low, high = (
         f"{amount / whole:+z.{places}%}"
         if whole >= (0.001 if unit else 1)
-        else f"{amount:+z,.2f}{unit}"
+        else f"{amount:+z,.{2 * places}f}{unit}"
         for amount in (total[f"{measure}_{part}"] for part in ("change", "low", "high"))
     )
     return f"{change} ({low} to {high})"

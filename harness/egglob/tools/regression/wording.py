@@ -121,15 +121,16 @@ def _verbatim(text: str) -> str:
 
 def _totals(found: Difference, totals: list[dict[str, Any]]) -> Display:
     headings = ["measure", "size", "puzzles", "old", "new", "change", "95% interval"]
-    rows = []
+    rows, plain = [], f"z,.{3 if found.is_counted else 1}f"
     titles = {"word_points": found.nouns.points, "time_ms": "time, ms", "score": "score"}
     for measure, title in titles.items():
         for position, total in enumerate(totals):
             old, new, change, low, high = (
                 total[f"{measure}_{part}"] for part in ("old", "new", "change", "low", "high")
             )
-            interval = "too few" if low is None else f"{low:+z,.1f} to {high:+z,.1f}"
-            figures = [f"{total['puzzles']:,}", f"{old:z,.1f}", f"{new:z,.1f}", f"{change:+z,.1f}"]
+            interval = "too few" if low is None else f"{low:+{plain}} to {high:+{plain}}"
+            figures = [f"{total['puzzles']:,}", f"{old:{plain}}", f"{new:{plain}}"]
+            figures.append(f"{change:+{plain}}")
             labels = [Cell("" if position else title), Cell(total["size"])]
             rows.append([*labels, *(Cell(text, number=change) for text in [*figures, interval])])
     return Display(headings, [False, *[True] * 6], rows, [])

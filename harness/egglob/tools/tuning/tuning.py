@@ -80,7 +80,7 @@ def tune(
     table["score"] = table["score"].where(table["puzzles"] == len(seen.puzzles))
     answers = pd.DataFrame([scored.answers for _, scored in search.trials])
     as_defaults = (check.puzzles["word_points_old"] == check.puzzles["word_points_new"]).all()
-    if answers.nunique().max() == 1 and as_defaults:
+    if answers.nunique().max() == 1 and as_defaults and not plan.rules.is_counted:
         log.warning("the params changed nothing: every trial gave identical answers. Misspelt?")
     return Tuning(best, table, len(seen.puzzles), check)
 

@@ -4,7 +4,6 @@
 #include <signal.h>
 #include <sys/param.h>
 #include <sys/resource.h>
-#include <sys/stat.h>
 #include <sys/time.h>
 #include <sys/times.h>
 
@@ -16,7 +15,6 @@
 #define TICK_NS 10000000 /* of times() */
 
 static struct timer { Long due_ns, interval_ns; } timers[3]; /* due at 0 if it is not set */
-static Long really_started_ns;
 
 static Long as_ns(Long instructions) { return MIN(instructions * 1000.0 / ledger.mips, NEVER); }
 static Long computed_ns(void) { return as_ns(shown_instructions()); }
@@ -26,9 +24,12 @@ Long spent_ns(void) { return as_ns(ledger.instructions) + ledger.slept_ns; }
 Long now_ns(void) { return computed_ns() + ledger.slept_ns; }
 
 struct timespec as_time(Long ns) { return (struct timespec){ns / SECOND, ns % SECOND}; }
-static struct timeval as_timeval(Long ns) { return (struct timeval){ns / SECOND, ns % SECOND / 1000}; }
 
-/* Or -errno, if the entry gave no such thing. */
+static struct timeval as_timeval(Long ns) {
+  return (struct timeval){ns / SECOND, ns % SECOND / 1000};
+}
+
+/* Or -EINVAL. */
 Long span_ns(const struct timespec *span) {
   if (span->tv_sec < 0 || span->tv_nsec < 0 || span->tv_nsec >= SECOND) return -EINVAL;
   return span->tv_sec < NEVER / SECOND ? span->tv_sec * SECOND + span->tv_nsec : NEVER;
@@ -43,7 +44,8 @@ Long start_of(Int clock) {
 
 static Long reading_of(Int clock) {
   if (clock == CLOCK_THREAD_CPUTIME_ID) return as_ns(instructions_of(VG_(get_running_tid)()));
-  return clock == CLOCK_PROCESS_CPUTIME_ID || clock < 0 ? computed_ns() : start_of(clock) + now_ns();
+  if (clock == CLOCK_PROCESS_CPUTIME_ID || clock < 0) return computed_ns();
+  return start_of(clock) + now_ns();
 }
 
 Long on_clock_gettime(const Call *call) {
@@ -137,33 +139,7 @@ void keep_time(void) {
   for (UInt which = 0; which < LENGTH(timers); which++) {
     if (!timers[which].due_ns || timers[which].due_ns > timers_clock(which)) continue;
     set_timer(which, timers[which].interval_ns, timers[which].interval_ns);
-    uses_signals = True;
+    note_signal();
     KERNEL(kill, KERNEL(getpid, 0), SIGNALS[which]);
-  }
-}
-
-/* A file that the entry writes would tell the real time. */
-
-void start_clocks(void) {
-  struct timespec now;
-  KERNEL(clock_gettime, CLOCK_REALTIME_COARSE, &now);
-  really_started_ns = span_ns(&now);
-}
-
-/* Python and Numba know an old file by when it was written, so that one time stays. */
-static void hide(struct timespec *times, Int count, struct timespec *written) {
-  struct timespec now = as_time(reading_of(CLOCK_REALTIME));
-  struct timespec shown = span_ns(written) < really_started_ns ? *written : now;
-  for (Int at = 0; at < count; at++) times[at] = now;
-  *written = shown;
-}
-
-void hide_file_times(const Call *call) {
-  if (call->number == SYS_statx) { /* its times are laid out as timespecs are */
-    struct statx *status = (void *)call->given[4];
-    if (CAN_WRITE(status)) hide((void *)&status->stx_atime, 4, (void *)&status->stx_mtime);
-  } else {
-    struct stat *status = (void *)call->given[call->number == SYS_newfstatat ? 2 : 1];
-    if (CAN_WRITE(status)) hide(&status->st_atim, 3, &status->st_mtim);
   }
 }

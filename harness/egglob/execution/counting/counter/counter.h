@@ -20,9 +20,7 @@
 
 /* What Valgrind's core has, but does not declare to tools. */
 Bool VG_(is_exiting)(ThreadId);
-void VG_(vg_yield)(void), VG_(poll_signals)(ThreadId);
 void VG_(discard_translations)(Addr start, ULong size, const HChar *why);
-SysRes VG_(do_sys_sigprocmask)(ThreadId, Int how, ULong *mask, ULong *old_mask);
 
 /* main.c */
 
@@ -79,39 +77,54 @@ typedef struct {
   Long number, given[6];
 } Call;
 
-/* Answers a system call as the kernel would, with -errno for a failure; or else gives PASS_ON. */
+/* Answers a system call as the kernel would, with -errno for a failure; or gives one of these. */
 typedef Long Answer(const Call *);
-#define PASS_ON (-NEVER)
+#define PASS_ON (-NEVER)     /* to Valgrind */
+#define RESTART (-NEVER + 1) /* once a signal has been handled */
 
 /* clocks.c */
 
 Long spent_ns(void), now_ns(void), shown_instructions(void), next_alarm_ns(void);
 Long instructions_to_alarm(void), span_ns(const struct timespec *), start_of(Int clock);
 struct timespec as_time(Long ns);
-void keep_time(void), start_clocks(void), hide_file_times(const Call *);
+void keep_time(void);
 ULong counted_rdtsc(void);
 void counted_rdtscp(VexGuestAMD64State *);
 Answer on_clock_gettime, on_clock_getres, on_gettimeofday, on_time, on_times, on_getrusage,
     on_getitimer, on_setitimer, on_alarm;
 
-/* threads.c */
+/* threads.c. A thread sleeps on the address of a futex, or on one of these. */
 
-extern Bool uses_signals;
+#define ANYTHING ((Addr)-1) /* such as a signal */
+#define FILES ((Addr)-2)
+
 void take_turns(void), await_turn(ThreadId), end_slice(ThreadId), begin_slice(void);
 void yield_turn(ThreadId), leave_turns(ThreadId);
-Long instructions_of(ThreadId);
-Long wait_for(Answer *attempt, const Call *, Long deadline_ns, ULong signals);
-ULong unblocked_signals(ThreadId), pending_signals(void);
+Bool sleep_on(Addr awaited, ThreadId, Long deadline_ns);
+Long wake(Addr awaited, Long most), instructions_of(ThreadId);
+
+/* signals.c */
+
+void note_signal(void), deliver_signal(ThreadId);
+ULong blocked_signals(ThreadId);
+Long interruption(ULong blocked);
+Answer on_kill;
 
 /* waits.c */
 
 void note_thread(ThreadId child);
-Answer prepare_thread, on_nanosleep, on_clock_nanosleep, on_futex, on_poll, on_select, on_read,
-    on_readv, on_pause, on_sigsuspend, on_sigtimedwait, on_sched_yield, on_set_tid_address, on_exit;
+Long wait_for_file(Answer *attempt, const Call *);
+Answer prepare_thread, on_nanosleep, on_clock_nanosleep, on_futex, on_poll, on_ppoll, on_select,
+    on_pause, on_sigsuspend, on_sigtimedwait, on_sched_yield, on_set_tid_address, on_exit;
+
+/* files.c */
+
+void note_files(void);
+Answer on_read, on_write, on_several, on_readlink, on_getcwd, on_stat, on_statx;
 
 /* world.c */
 
 void make_world(void);
 ULong seeded_rdrand(void);
-Answer on_getrandom, on_getpid, on_gettid, on_kill, on_uname, on_sysinfo, on_getcpu,
-    on_sched_getaffinity;
+Long shown_id(Long real), real_id(Int shown);
+Answer on_getrandom, on_getpid, on_gettid, on_uname, on_sysinfo, on_getcpu, on_sched_getaffinity;

@@ -25,7 +25,7 @@ static IRExpr *value_of(IRExpr *expression) {
 }
 
 static IRExpr *apply(IROp op, IRExpr *a, IRExpr *b) { return value_of(IRExpr_Binop(op, a, b)); }
-static IRExpr *load(Long *place) { return value_of(IRExpr_Load(Iend_LE, Ity_I64, word((Addr)place))); }
+static IRExpr *load(Long *at) { return value_of(IRExpr_Load(Iend_LE, Ity_I64, word((Addr)at))); }
 
 static void leave_if(IRExpr *condition, IRJumpKind kind) {
   emit(IRStmt_Exit(condition, kind, IRConst_U64(address), offsetof(VexGuestAMD64State, guest_RIP)));
@@ -83,7 +83,8 @@ static IRExpr *target_of(const IRStmt *it) {
   case Ist_Store: return it->Ist.Store.addr;
   case Ist_StoreG: return it->Ist.StoreG.details->addr;
   case Ist_CAS: return it->Ist.CAS.details->addr;
-  case Ist_Dirty: return it->Ist.Dirty.details->mFx > Ifx_Read ? it->Ist.Dirty.details->mAddr : NULL;
+  case Ist_Dirty:
+    return it->Ist.Dirty.details->mFx > Ifx_Read ? it->Ist.Dirty.details->mAddr : NULL;
   default: return NULL;
   }
 }
@@ -151,7 +152,7 @@ IRSB *instrument(VgCallbackClosure *closure, IRSB *code, const VexGuestLayout *l
   return block;
 }
 
-/* Valgrind would check all code that a JIT made, each time it ran. Only writable code can change. */
+/* Valgrind would check all that a JIT made, each time it ran. Only writable code can change. */
 static UInt writable_extents(void *closure, VexRegisterUpdates *updates,
                              const VexGuestExtents *extents) {
   UInt writable = 0;

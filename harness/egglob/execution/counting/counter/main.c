@@ -48,7 +48,7 @@ static void start(void) {
   tl_assert(KERNEL(mmap, &ledger, sizeof ledger, access, flags, LEDGER, 0) == (Long)&ledger);
   KERNEL(close, LEDGER);
   guard_memory();
-  start_clocks();
+  note_files();
   take_turns();
   make_world();
 }

@@ -55,10 +55,13 @@ static Answer *const ANSWERS[] = {
     ON(clock_gettime), ON(clock_getres), ON(gettimeofday), ON(time), ON(times), ON(getrusage),
     ON(getitimer), ON(setitimer), ON(alarm),
 
-    ON(nanosleep), ON(clock_nanosleep), ON(pause), ON(sched_yield), ON(futex), ON(poll),
-    AS(on_poll, ppoll), ON(select), AS(on_select, pselect6), AS(on_sigsuspend, rt_sigsuspend),
-    AS(on_sigtimedwait, rt_sigtimedwait), ON(read), AS(on_read, pread64), ON(readv),
-    AS(on_readv, preadv),
+    ON(nanosleep), ON(clock_nanosleep), ON(pause), ON(sched_yield), ON(futex), ON(poll), ON(ppoll),
+    ON(select), AS(on_select, pselect6), AS(on_sigsuspend, rt_sigsuspend),
+    AS(on_sigtimedwait, rt_sigtimedwait),
+
+    ON(read), AS(on_read, pread64), ON(write), AS(on_several, readv), AS(on_several, preadv),
+    AS(on_several, writev), ON(readlink), AS(on_readlink, readlinkat), ON(getcwd), ON(stat),
+    AS(on_stat, lstat), AS(on_stat, fstat), AS(on_stat, newfstatat), ON(statx),
 
     ON(getrandom), ON(getpid), ON(gettid), ON(kill), AS(on_kill, tgkill), ON(uname), ON(sysinfo),
     ON(getcpu), ON(sched_getaffinity), AS(succeed, getppid), AS(on_getpid, getpgrp),
@@ -75,14 +78,12 @@ static Answer *const ANSWERS[] = {
     PASS(sigaltstack), PASS(getrlimit), PASS(setrlimit), PASS(prlimit64), PASS(getuid),
     PASS(geteuid), PASS(getgid), PASS(getegid),
 
-    PASS(open), PASS(openat), PASS(creat), PASS(close), PASS(write), PASS(writev), PASS(pwrite64),
-    PASS(pwritev), PASS(lseek), PASS(dup), PASS(dup2), PASS(dup3), PASS(pipe), PASS(pipe2),
-    PASS(eventfd2), PASS(fcntl), PASS(ioctl), PASS(stat), PASS(lstat), PASS(fstat),
-    PASS(newfstatat), PASS(statx), PASS(statfs), PASS(fstatfs), PASS(access), PASS(faccessat),
-    PASS(readlink), PASS(readlinkat), PASS(getdents), PASS(getdents64), PASS(getcwd), PASS(chdir),
-    PASS(fchdir), PASS(umask), PASS(fadvise64), PASS(mkdir), PASS(mkdirat), PASS(rmdir),
-    PASS(unlink), PASS(unlinkat), PASS(rename), PASS(renameat), PASS(renameat2), PASS(ftruncate),
-    PASS(fsync), PASS(fdatasync),
+    PASS(open), PASS(openat), PASS(creat), PASS(close), PASS(pwrite64), PASS(pwritev), PASS(lseek),
+    PASS(dup), PASS(dup2), PASS(dup3), PASS(pipe), PASS(pipe2), PASS(eventfd2), PASS(fcntl),
+    PASS(ioctl), PASS(statfs), PASS(fstatfs), PASS(access), PASS(faccessat), PASS(getdents),
+    PASS(getdents64), PASS(chdir), PASS(fchdir), PASS(umask), PASS(fadvise64), PASS(mkdir),
+    PASS(mkdirat), PASS(rmdir), PASS(unlink), PASS(unlinkat), PASS(rename), PASS(renameat),
+    PASS(renameat2), PASS(ftruncate), PASS(fsync), PASS(fdatasync),
 };
 
 /* libc has a way round each of these, if it is told that the kernel lacks it. */
@@ -94,19 +95,21 @@ static Long answer(const Call *call) {
 }
 
 static void follow_up(const Call *call, Long result) {
-  if (result < 0) return;
   switch (call->number) {
   case SYS_read: case SYS_readv: case SYS_pread64: case SYS_preadv: case SYS_getrandom:
   case SYS_write: case SYS_writev: case SYS_pwrite64: case SYS_pwritev:
-    ledger.instructions += result;
-    break;
-  case SYS_stat: case SYS_lstat: case SYS_fstat: case SYS_newfstatat: case SYS_statx:
-    hide_file_times(call);
+    ledger.instructions += result > 0 ? result : 0;
+    /* fall through */
+  case SYS_close: case SYS_dup2: case SYS_dup3: wake(FILES, MOST_THREADS);
   }
 }
 
 #define PLACE(name) 0, offsetof(VexGuestAMD64State, guest_##name), sizeof(Long)
-#define REGISTER(name) ({ Long it; VG_(get_shadow_regs_area)(thread, (UChar *)&it, PLACE(name)); it; })
+#define REGISTER(name) \
+  ({ Long it; VG_(get_shadow_regs_area)(thread, (UChar *)&it, PLACE(name)); it; })
+#define SET_REGISTER(name, value) \
+  VG_(set_shadow_regs_area)(thread, PLACE(name), (UChar *)&(Long){value})
+#define SYSCALL_BYTES 2
 
 void __real_vgPlain_client_syscall(ThreadId, UInt);
 
@@ -116,7 +119,8 @@ static void carry_out(ThreadId thread, UInt how) {
   ledger.instructions += PRICE;
   Long result = answer(&call);
   if (result == PASS_ON) __real_vgPlain_client_syscall(thread, how), result = REGISTER(RAX);
-  else VG_(set_shadow_regs_area)(thread, PLACE(RAX), (UChar *)&result);
+  else if (result == RESTART) SET_REGISTER(RIP, REGISTER(RIP) - SYSCALL_BYTES);
+  else SET_REGISTER(RAX, result);
   follow_up(&call, result);
 }
 
@@ -125,9 +129,9 @@ void __wrap_vgPlain_client_syscall(ThreadId thread, UInt how) {
   Bool is_call = has_asked;
   has_asked = False;
   await_turn(thread);
-  if (is_call) carry_out(thread, how);
+  if (is_call && !VG_(is_exiting)(thread)) carry_out(thread, how);
   if (VG_(is_exiting)(thread)) return;
   end_slice(thread);
   keep_time();
-  if (uses_signals) VG_(poll_signals)(thread);
+  deliver_signal(thread);
 }

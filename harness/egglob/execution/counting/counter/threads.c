@@ -1,57 +1,116 @@
-/* Threads take turns in a fixed order, by the count, so that they too do the same in every run. */
+/* Threads take turns by the count, eldest first, so that they do the same in every run. */
 #include "counter.h"
 
-#include <signal.h>
+#include <linux/futex.h>
 #include <sys/param.h>
 
 #include "pub_tool_libcassert.h"
 
 #define SLICE 100000 /* instructions */
+#define YIELDING 4   /* Valgrind's state for a thread that has let go of its lock */
 
-Bool uses_signals;
+void VG_(release_BigLock)(ThreadId, Int state, const HChar *why);
+void VG_(acquire_BigLock)(ThreadId, const HChar *why);
 
 static struct thread {
-  Bool lives;
   Long instructions; /* up to its last turn */
-  Long deadline_ns;  /* of its wait */
+  Addr awaits;       /* what would wake it; 0 if it is awake */
+  Long deadline_ns;  /* when it wakes in any case */
 } threads[MOST_THREADS];
 
-static ThreadId turn = 1;
-static UInt living;
+static ThreadId living[MOST_THREADS], turn = 1;
+static UInt living_count;
 static Long turn_began, slice_ends;
 
 Long instructions_of(ThreadId thread) {
   return threads[thread].instructions + (thread == turn ? shown_instructions() - turn_began : 0);
 }
 
+static UInt place_of(ThreadId thread) {
+  UInt place = 0;
+  while (place < living_count && living[place] != thread) place++;
+  return place;
+}
+
+/* The first that can run, from this place on. If all sleep, time skips to when the first wakes. */
+static ThreadId next_to_run(UInt place) {
+  for (;; keep_time()) {
+    Long soonest = MIN(next_alarm_ns(), now_ns() + ledger.limit_ns - spent_ns() + 1);
+    for (UInt step = 0; step < living_count; step++) {
+      ThreadId thread = living[(place + step) % living_count];
+      if (!threads[thread].awaits || threads[thread].deadline_ns <= now_ns()) return thread;
+      soonest = MIN(soonest, threads[thread].deadline_ns);
+    }
+    ledger.slept_ns += MAX(0, soonest - now_ns());
+  }
+}
+
 void begin_slice(void) { slice_ends = ledger.instructions + SLICE; }
 
-static void pass_turn(void) {
-  threads[turn].instructions = instructions_of(turn), turn_began = shown_instructions();
-  do turn = (turn + 1) % MOST_THREADS;
-  while (living && !threads[turn].lives);
+static void pass_turn(UInt place) {
+  ThreadId last = turn;
+  threads[last].instructions = instructions_of(last), turn_began = shown_instructions();
+  turn = next_to_run(place);
+  if (turn != last)
+    KERNEL(futex, &turn, FUTEX_WAKE_BITSET_PRIVATE, MOST_THREADS, 0, 0, 1U << turn % 32);
   begin_slice();
 }
 
+/* Nothing wakes a thread when a signal ends the process, so it looks now and then. */
 void await_turn(ThreadId thread) {
-  while (turn != thread && !VG_(is_exiting)(thread)) VG_(vg_yield)();
+  for (ThreadId seen; (seen = turn) != thread && !VG_(is_exiting)(thread);) {
+    struct timespec until;
+    KERNEL(clock_gettime, CLOCK_MONOTONIC, &until);
+    until = as_time(span_ns(&until) + SECOND / 10);
+    VG_(release_BigLock)(thread, YIELDING, "await_turn");
+    KERNEL(futex, &turn, FUTEX_WAIT_BITSET_PRIVATE, seen, &until, 0, 1U << thread % 32);
+    VG_(acquire_BigLock)(thread, "await_turn");
+  }
 }
 
-void yield_turn(ThreadId thread) { pass_turn(), await_turn(thread); }
+void yield_turn(ThreadId thread) {
+  pass_turn(place_of(thread) + 1);
+  await_turn(thread);
+}
 
 void end_slice(ThreadId thread) {
   if (ledger.instructions >= slice_ends) yield_turn(thread);
 }
 
-void leave_turns(ThreadId thread) {
-  living -= threads[thread].lives, threads[thread].lives = False;
-  if (thread == turn) pass_turn();
+/* Returns whether it was woken, rather than reaching its deadline. */
+Bool sleep_on(Addr awaited, ThreadId thread, Long deadline_ns) {
+  threads[thread].awaits = awaited, threads[thread].deadline_ns = deadline_ns;
+  yield_turn(thread);
+  Bool was_woken = !threads[thread].awaits;
+  threads[thread].awaits = 0;
+  return was_woken;
 }
 
-static void join_turns(ThreadId parent, ThreadId child) {
+Long wake(Addr awaited, Long most) {
+  Long woken = 0;
+  for (UInt place = 0; place < living_count && woken < most; place++) {
+    struct thread *its = &threads[living[place]];
+    if (its->awaits && (awaited == ANYTHING || its->awaits == awaited)) its->awaits = 0, woken++;
+  }
+  return woken;
+}
+
+static void add_thread(ThreadId parent, ThreadId child) {
   tl_assert(child < MOST_THREADS);
-  threads[child] = (struct thread){.lives = True, .deadline_ns = NEVER}, living++;
+  threads[child] = (struct thread){0}, living[living_count++] = child;
   note_thread(child);
+}
+
+static void remove_thread(ThreadId thread) {
+  UInt place = place_of(thread);
+  if (place == living_count) return;
+  for (living_count--; place < living_count; place++) living[place] = living[place + 1];
+}
+
+void leave_turns(ThreadId thread) {
+  UInt place = place_of(thread);
+  remove_thread(thread);
+  if (living_count) pass_turn(place);
 }
 
 /* Valgrind may start a new thread out of turn. It then gives way before its first instruction. */
@@ -61,48 +120,7 @@ static void before_running(ThreadId thread, ULong blocks) {
 }
 
 void take_turns(void) {
-  VG_(track_pre_thread_ll_create)(join_turns);
-  VG_(track_pre_thread_ll_exit)(leave_turns);
+  VG_(track_pre_thread_ll_create)(add_thread);
+  VG_(track_pre_thread_ll_exit)(remove_thread);
   VG_(track_start_client_code)(before_running);
-}
-
-ULong unblocked_signals(ThreadId thread) {
-  ULong blocked = 0;
-  VG_(do_sys_sigprocmask)(thread, SIG_BLOCK, NULL, &blocked);
-  return ~blocked;
-}
-
-ULong pending_signals(void) {
-  ULong pending = 0;
-  if (uses_signals) KERNEL(rt_sigpending, &pending, sizeof pending);
-  return pending & ~(1ULL << (SIGCONT - 1)); /* the judge's */
-}
-
-/* All threads wait, so go straight to when the first wakes. If none will, that is a timeout. */
-static void sleep_together(void) {
-  Long end = MIN(next_alarm_ns(), now_ns() + ledger.limit_ns - spent_ns() + 1);
-  for (UInt at = 0; at < MOST_THREADS; at++)
-    if (threads[at].lives) end = MIN(end, threads[at].deadline_ns);
-  ledger.slept_ns += MAX(0, end - now_ns());
-  keep_time();
-}
-
-/* Make the attempt in each turn, until it gives something other than -EAGAIN. The wait may end
-   sooner: with -EINTR for one of these signals, or with -ETIMEDOUT. */
-Long wait_for(Answer *attempt, const Call *call, Long deadline_ns, ULong signals) {
-  static Long last_work; /* the count, when a thread last did more than wait */
-  static UInt idle_turns;
-  Long result;
-  threads[call->thread].deadline_ns = deadline_ns;
-  while ((result = attempt ? attempt(call) : -EAGAIN) == -EAGAIN) {
-    if (VG_(is_exiting)(call->thread) || pending_signals() & signals) result = -EINTR;
-    else if (now_ns() >= deadline_ns) result = -ETIMEDOUT;
-    if (result != -EAGAIN) break;
-    idle_turns = ledger.instructions == last_work ? idle_turns + 1 : 1;
-    last_work = ledger.instructions;
-    if (idle_turns >= living) sleep_together(), idle_turns = 0;
-    yield_turn(call->thread);
-  }
-  threads[call->thread].deadline_ns = NEVER;
-  return result;
 }

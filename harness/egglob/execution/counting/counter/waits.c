@@ -1,25 +1,41 @@
 /* The system calls that wait. None waits in the kernel, whose time is real. */
 #include "counter.h"
 
-#include <fcntl.h>
 #include <linux/futex.h>
 #include <poll.h>
 #include <sched.h>
 #include <sys/param.h>
 #include <sys/select.h>
-#include <sys/stat.h>
-#include <sys/uio.h>
 
-#define DEV_RANDOM 0x108 /* and then /dev/urandom */
-
-static Addr awaited[MOST_THREADS]; /* the futex of each thread, until it is woken */
 static Addr id_to_clear[MOST_THREADS], next_id_to_clear;
 
-static Long wait_until(Answer *attempt, const Call *call, Long deadline_ns) {
-  return wait_for(attempt, call, deadline_ns, unblocked_signals(call->thread));
+/* Make the attempt after each change of `awaited`, until it gives something other than -EAGAIN. The
+   wait may end sooner: with -ETIMEDOUT, or for a signal that is not blocked. */
+static Long wait_for(Addr awaited, Answer *attempt, const Call *call, Long deadline_ns,
+                     ULong blocked) {
+  for (Long result;; sleep_on(awaited, call->thread, deadline_ns)) {
+    if (VG_(is_exiting)(call->thread)) return -EINTR;
+    if (attempt && (result = attempt(call)) != -EAGAIN) return result;
+    if ((result = interruption(blocked))) return result;
+    if (now_ns() >= deadline_ns) return -ETIMEDOUT;
+  }
 }
 
-static Long unless_timed_out(Long result) { return result == -ETIMEDOUT ? 0 : result; }
+Long wait_for_file(Answer *attempt, const Call *call) {
+  return wait_for(FILES, attempt, call, NEVER, blocked_signals(call->thread));
+}
+
+/* One that is never restarted, with the thread's own mask of signals unless it has another. */
+static Long wait_until(Long deadline_ns, Answer *attempt, const Call *call, const ULong *mask) {
+  if (deadline_ns < 0) return deadline_ns;
+  if (mask && !CAN_READ(mask)) return -EFAULT;
+  ULong blocked = blocked_signals(call->thread);
+  Addr awaited = attempt ? FILES : ANYTHING;
+  Long result = wait_for(awaited, attempt, call, deadline_ns, mask ? *mask : blocked);
+  if (result != RESTART && result != -EINTR) return result == -ETIMEDOUT ? 0 : result;
+  /* Only Valgrind can let in a blocked signal. Its own call then ends at once. */
+  return mask && !interruption(blocked) ? PASS_ON : -EINTR;
+}
 
 /* By now_ns(), of a timespec that counts from `origin_ns`; or -errno. */
 static Long deadline_of(Addr address, Long origin_ns) {
@@ -28,35 +44,31 @@ static Long deadline_of(Addr address, Long origin_ns) {
   return span < 0 || span == NEVER ? span : MAX(0, origin_ns + span);
 }
 
-static Long sleep_until(const Call *call, Long deadline_ns, struct timespec *left) {
-  Long result = deadline_ns < 0 ? deadline_ns : wait_until(NULL, call, deadline_ns);
+static Long sleep_until(Long deadline_ns, const Call *call, struct timespec *left) {
+  Long result = wait_until(deadline_ns, NULL, call, NULL);
   if (result == -EINTR && CAN_WRITE(left)) *left = as_time(MAX(0, deadline_ns - now_ns()));
-  return unless_timed_out(result);
+  return result;
 }
 
 Long on_nanosleep(const Call *call) {
-  return sleep_until(call, deadline_of(call->given[0], now_ns()), (void *)call->given[1]);
+  return sleep_until(deadline_of(call->given[0], now_ns()), call, (void *)call->given[1]);
 }
 
 Long on_clock_nanosleep(const Call *call) {
   if (call->given[1] & TIMER_ABSTIME)
-    return sleep_until(call, deadline_of(call->given[2], -start_of(call->given[0])), NULL);
-  return sleep_until(call, deadline_of(call->given[2], now_ns()), (void *)call->given[3]);
+    return sleep_until(deadline_of(call->given[2], -start_of(call->given[0])), call, NULL);
+  return sleep_until(deadline_of(call->given[2], now_ns()), call, (void *)call->given[3]);
 }
-
-Long on_pause(const Call *call) { return wait_until(NULL, call, NEVER); }
 
 Long on_sched_yield(const Call *call) {
   yield_turn(call->thread);
   return 0;
 }
 
-/* The kernel's own call is left to let in a blocked signal, once that is pending. */
+Long on_pause(const Call *call) { return wait_until(NEVER, NULL, call, NULL); }
+
 Long on_sigsuspend(const Call *call) {
-  const ULong *blocked = (void *)call->given[0];
-  if (!CAN_READ(blocked)) return -EFAULT;
-  wait_for(NULL, call, NEVER, ~*blocked);
-  return pending_signals() & unblocked_signals(call->thread) ? -EINTR : PASS_ON;
+  return wait_until(NEVER, NULL, call, (void *)call->given[0]);
 }
 
 static Long take_signal(const Call *call) {
@@ -65,36 +77,25 @@ static Long take_signal(const Call *call) {
 }
 
 Long on_sigtimedwait(const Call *call) {
-  Long deadline = deadline_of(call->given[2], now_ns());
-  Long result = deadline < 0 ? deadline : wait_until(take_signal, call, deadline);
-  return result == -ETIMEDOUT ? -EAGAIN : result;
+  return wait_until(deadline_of(call->given[2], now_ns()), take_signal, call, NULL) ?: -EAGAIN;
 }
-
-/* Futexes. */
-
-static Long wake(Addr futex, Int most) {
-  Long woken = 0;
-  for (UInt at = 0; at < MOST_THREADS && woken < most; at++)
-    if (futex && awaited[at] == futex) awaited[at] = 0, woken++;
-  return woken;
-}
-
-static Long if_woken(const Call *call) { return awaited[call->thread] ? -EAGAIN : 0; }
 
 Long on_futex(const Call *call) {
   const Int *futex = (void *)call->given[0], flags = call->given[1], value = call->given[2];
   Int command = flags & FUTEX_CMD_MASK;
-  if (command == FUTEX_WAKE || command == FUTEX_WAKE_BITSET) return wake((Addr)futex, value);
-  if (command != FUTEX_WAIT && command != FUTEX_WAIT_BITSET) return -ENOSYS;
+  Bool wakes = command == FUTEX_WAKE || command == FUTEX_WAKE_BITSET;
+  if (!wakes && command != FUTEX_WAIT && command != FUTEX_WAIT_BITSET) return -ENOSYS;
+  if (wakes) return wake((Addr)futex, value);
   if (!CAN_READ(futex)) return -EFAULT;
   if (*futex != value) return -EAGAIN;
   Int clock = flags & FUTEX_CLOCK_REALTIME ? CLOCK_REALTIME : CLOCK_MONOTONIC;
   Long deadline = deadline_of(call->given[3], command == FUTEX_WAIT ? now_ns() : -start_of(clock));
   if (deadline < 0) return deadline;
-  awaited[call->thread] = (Addr)futex;
-  Long result = wait_until(if_woken, call, deadline);
-  awaited[call->thread] = 0;
-  return result;
+  /* Another thread's signal wakes it too, which a futex's user must allow for. */
+  ULong blocked = blocked_signals(call->thread);
+  if (!interruption(blocked) && !sleep_on((Addr)futex, call->thread, deadline)) return -ETIMEDOUT;
+  Long result = interruption(blocked);
+  return result == RESTART && deadline != NEVER ? -EINTR : result;
 }
 
 /* A thread's end wakes whoever joins it. The kernel would do that a little later, out of turn. */
@@ -119,7 +120,7 @@ Long on_exit(const Call *call) {
   return PASS_ON;
 }
 
-/* Descriptors. */
+/* Sets of descriptors. */
 
 static Long poll_once(const Call *call) {
   if (is_guarded(call->given[0], (UInt)call->given[1] * sizeof(struct pollfd))) return -EFAULT;
@@ -128,10 +129,11 @@ static Long poll_once(const Call *call) {
 
 Long on_poll(const Call *call) {
   Int ms = call->given[2];
-  Long deadline = call->number == SYS_ppoll ? deadline_of(call->given[2], now_ns())
-                  : ms < 0                  ? NEVER
-                                            : now_ns() + ms * 1000000LL;
-  return deadline < 0 ? deadline : unless_timed_out(wait_until(poll_once, call, deadline));
+  return wait_until(ms < 0 ? NEVER : now_ns() + ms * 1000000LL, poll_once, call, NULL);
+}
+
+Long on_ppoll(const Call *call) {
+  return wait_until(deadline_of(call->given[2], now_ns()), poll_once, call, (void *)call->given[3]);
 }
 
 /* The kernel overwrites the sets, so it gets copies unless this look is to be the last. */
@@ -149,49 +151,17 @@ static Long select_once(const Call *call, Bool is_last) {
 static Long if_selected(const Call *call) { return select_once(call, False) ?: -EAGAIN; }
 
 Long on_select(const Call *call) {
-  struct timespec *left = (void *)call->given[4]; /* select's is in microseconds */
-  Long unit = call->number == SYS_select ? 1000 : 1, deadline = NEVER;
-  if (left && !CAN_WRITE(left)) return -EFAULT;
+  Bool is_plain = call->number == SYS_select; /* its time is in microseconds, and it has no mask */
+  struct timespec *left = (void *)call->given[4];
+  const ULong *const *mask = is_plain ? NULL : (void *)call->given[5];
+  if ((left && !CAN_WRITE(left)) || (mask && !CAN_READ(mask))) return -EFAULT;
+  Long unit = is_plain ? 1000 : 1, deadline = NEVER;
   if (left) {
     Long part = MIN(left->tv_nsec, NEVER / 1000) * unit;
     Long span = span_ns(&(struct timespec){left->tv_sec + part / SECOND, part % SECOND});
-    if (span < 0) return span;
-    deadline = span == NEVER ? NEVER : now_ns() + span;
+    deadline = span < 0 || span == NEVER ? span : now_ns() + span;
   }
-  Long result = unless_timed_out(wait_until(if_selected, call, deadline));
+  Long result = wait_until(deadline, if_selected, call, mask ? *mask : NULL);
   if (CAN_WRITE(left)) *left = as_time(MAX(0, deadline - now_ns())), left->tv_nsec /= unit;
   return result < 0 ? result : select_once(call, True);
-}
-
-static Long if_readable(const Call *call) {
-  struct pollfd wanted = {call->given[0], POLLIN};
-  return KERNEL(poll, &wanted, 1, 0) ? 0 : -EAGAIN;
-}
-
-Long on_read(const Call *call) {
-  Long file = call->given[0], start = call->given[1], size = call->given[2], error;
-  struct stat status;
-  if ((error = KERNEL(fstat, file, &status))) return error;
-  if (S_ISCHR(status.st_mode) && (status.st_rdev | 1) == (DEV_RANDOM | 1))
-    return on_getrandom(&(Call){.given = {start, size}});
-  Bool may_block = !S_ISREG(status.st_mode) && !(KERNEL(fcntl, file, F_GETFL) & O_NONBLOCK);
-  if (may_block && (error = wait_until(if_readable, call, NEVER))) return error;
-  if (is_guarded(start, size)) return -EFAULT;
-  return kernel(call->number, file, start, size, call->given[3], 0, 0);
-}
-
-/* The kernel would read the list of buffers after it was checked, so each is filled in turn. */
-Long on_readv(const Call *call) {
-  Long total = 0, number = call->number == SYS_readv ? SYS_read : SYS_pread64;
-  for (Int at = 0; at < (Int)call->given[2]; at++) {
-    const struct iovec *part = (struct iovec *)call->given[1] + at;
-    if (!CAN_READ(part) || at == UIO_MAXIOV) return total ?: -EFAULT;
-    if (total && if_readable(call)) break;
-    Long size = part->iov_len, offset = call->given[3] + total;
-    Long got = on_read(&(Call){call->thread, number, {call->given[0], (Long)part->iov_base, size, offset}});
-    if (got < 0) return total ?: got;
-    total += got;
-    if (got < size) break;
-  }
-  return total;
 }

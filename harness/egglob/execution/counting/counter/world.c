@@ -2,12 +2,10 @@
 #include "counter.h"
 
 #include <elf.h>
-#include <signal.h>
 #include <sys/mman.h>
 #include <sys/sysinfo.h>
 #include <sys/utsname.h>
 
-#include "pub_tool_aspacemgr.h"
 #include "pub_tool_libcproc.h"
 
 #define FIRST_ID 5000000 /* above any real one */
@@ -39,33 +37,11 @@ Long on_getrandom(const Call *call) {
 
 /* The id of the process, which is its first thread's too, is a common seed. */
 
-static Long shown_id(Long real) { return real == process ? FIRST_ID + ledger.seed % FIRST_ID : real; }
-static Long real_id(Int shown) { return shown == shown_id(process) ? process : shown; }
+Long shown_id(Long real) { return real == process ? FIRST_ID + ledger.seed % FIRST_ID : real; }
+Long real_id(Int shown) { return shown == shown_id(process) ? process : shown; }
 
 Long on_getpid(const Call *call) { return shown_id(process); }
 Long on_gettid(const Call *call) { return shown_id(KERNEL(gettid, 0)); }
-
-Long on_kill(const Call *call) {
-  Long target = real_id(call->given[0]), of_thread = call->number == SYS_tgkill;
-  Int signal = call->given[1 + of_thread];
-  if (signal == SIGSTOP) confine();
-  else uses_signals = True;
-  Long result = of_thread ? KERNEL(tgkill, target, real_id(call->given[1]), signal)
-                          : KERNEL(kill, target, signal);
-  if (signal == SIGSTOP) begin_slice(); /* so that no step's turns depend on how the last ended */
-  return result;
-}
-
-/* libc ignores a request to cancel a thread, unless its own process seems to have sent it. */
-typedef void MakeFrame(ThreadId, Bool, Addr, siginfo_t *, void *, void *, UInt, void *, void *);
-MakeFrame __real_vgPlain_sigframe_create;
-void __wrap_vgPlain_sigframe_create(ThreadId thread, Bool on_own_stack, Addr top, siginfo_t *about,
-                                    void *context, void *handler, UInt flags, void *mask,
-                                    void *restorer) {
-  if (about->si_code <= SI_USER) about->si_pid = shown_id(about->si_pid);
-  __real_vgPlain_sigframe_create(thread, on_own_stack, top, about, context, handler, flags, mask,
-                                 restorer);
-}
 
 /* It has one core, and is like every other. */
 
