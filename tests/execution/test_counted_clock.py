@@ -45,7 +45,8 @@ TIMED |= {
         " do syscall(SYS_gettimeofday, u, 0); while ((u[0] - t[0]) * 1000000 + u[1] - t[1] < 60000)"
     ),
     "usage.c": plain(
-        "struct rusage u; do getrusage(RUSAGE_SELF, &u); while (u.ru_utime.tv_usec < 60000)"
+        "struct rusage u, v; getrusage(RUSAGE_SELF, &u);"
+        " do getrusage(RUSAGE_SELF, &v); while (v.ru_utime.tv_usec - u.ru_utime.tv_usec < 60000)"
     ),
     "alarm.c": plain(f"signal(SIGALRM, ring); setitimer(0, {TIMER}, 0); while (!rung)", RINGS),
     "profile.c": plain(f"signal(SIGPROF, ring); setitimer(2, {TIMER}, 0); while (!rung)", RINGS),

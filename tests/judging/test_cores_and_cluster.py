@@ -198,7 +198,8 @@ def test_losing_the_last_worker_is_told(arena, cluster):
 @needs_counter
 def test_a_cluster_counts_as_this_machine_does(arena, cluster):
     racer = c_entry(
-        "long n = 0; while (clock() < 5000) n++; *wordsFound = (char *)*dictionary; return n % 2;"
+        "long n = 0, end = clock() + 5000; while (clock() < end) n++;"
+        " *wordsFound = (char *)*dictionary; return n % 2;"
     )
     contest = arena.contest({"a.c": racer}, rules={"clock": "counted"})
     local, remote = (

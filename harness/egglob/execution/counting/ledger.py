@@ -28,5 +28,5 @@ class Ledger(ctypes.Structure):
         self.lead = -self.instructions
 
     def round_clocks(self) -> None:
-        """Move them on to a whole second, since loading costs a little more on some machines."""
-        self.lead += -(self.instructions + self.lead) % round(self.mips * 1e6)
+        """Move them on to a tenth of a second, since loading costs a little more on some machines."""
+        self.lead += -(self.instructions + self.lead) % round(self.mips * 1e5)

@@ -79,7 +79,9 @@ def _built(cache: Path, valgrind: str | None) -> Programs:
     hashes = (f"{path.name} {_hash_of(path)}" for path in libraries if path.is_absolute())
     parts = [f"counter {ours}", f"Valgrind {version}", " ".join(platform.libc_ver()), *hashes]
     packages = (f"{name} {importlib.metadata.version(name)}" for name in _PACKAGES)
-    python = f"build {digest_of([sys.version, _hash_of(Path(sys.executable))])[:8]}"
+    # Each module's path is in a Python's memory, and moves what lies after it.
+    installation = [sys.version, _hash_of(Path(sys.executable)), sys.prefix, str(_FOLDER)]
+    python = f"installation {digest_of(installation)[:8]}"
     return Programs(counter, host, ", ".join(parts), ", ".join([python, *packages]))
 
 

@@ -5,6 +5,7 @@ import itertools
 import marshal
 import mmap
 import os
+import pkgutil
 import re
 import subprocess
 from collections.abc import Iterator, Sequence
@@ -134,6 +135,9 @@ class CountedWorker(_Rehearsal):
         """Write the counted program's own orders, and return its command."""
         build, file = self._spec.build, self._scratch / "orders"
         if build.library is None:
+            # A count depends a little on whether a module has bytecode, so have that written now.
+            pkgutil.resolve_name("egglob.execution.worker.python_plugin")
+            pkgutil.resolve_name(build.signature.python_adapter)
             kept = {key: orders[key] for key in _PYTHONS_ORDERS.split()}
             # Later versions of marshal mark each object that the judge has other uses for.
             file.write_bytes(marshal.dumps(kept | {"descriptor": launch.MEMORY}, 2))
