@@ -28,5 +28,5 @@ class Ledger(ctypes.Structure):
         self.lead = -self.instructions
 
     def round_clocks(self) -> None:
-        """Move them on to a tenth of a second, since loading costs a little more on some machines."""
+        """Move them on to a tenth of a second, since the cost of loading differs by machine."""
         self.lead += -(self.instructions + self.lead) % round(self.mips * 1e5)
