@@ -203,7 +203,7 @@ def test_the_columns_and_their_values_are_those_listed(arena):
     given = {
         name for row in table(text_of("entries.md", "The call"), 1) for name in names_in(row[0])
     }
-    assert given - set(arena.logs()[0].split()) == {"EGGLOB_PARAM_<NAME>"}
+    assert given - set(arena.logs()[0].split()) == {"EGGLOB_PARAM_<NAME>", "EGGLOB_MIPS"}
 
 
 def test_the_fields_of_json_are_those_listed(arena):

@@ -83,6 +83,7 @@ TIMED |= {
 }
 OTHERS = {
     "loop.c": plain(LOOP.format(10_000_000)),
+    "speed.c": plain('printf("%s", getenv("EGGLOB_MIPS"))'),
     "sleep.c": plain("sleep(7)"),
     "calls.c": plain("for (int n = 0; n < 10000; n++) syscall(SYS_getuid)"),
     "crashes-in-company.c": plain(
@@ -151,6 +152,7 @@ def test_a_calls_time_is_its_instructions_its_sleep_and_its_system_calls(contest
     assert loop.instructions == pytest.approx(10_000_000, rel=0.001)
     assert loop.time_ms == pytest.approx(loop.instructions / 200_000)
     assert sleep.time_ms == pytest.approx(7000 + sleep.instructions / 200_000)
+    assert contest.evidence("speed.c").log == "200"
     assert 200 < calls.instructions / 10_000 < 230
 
 

@@ -1,4 +1,5 @@
 import os
+import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -13,7 +14,7 @@ from egglob.execution.build.source_text import for_todays_tools
 from egglob.games.boggle.game import GAME
 from egglob.model import Source
 from folders import Together, play
-from helpers import FINDS_CAT, c_entry, command, needs_compiler_for, output
+from helpers import FINDS_CAT, c_entry, command, needs_compiler_for, needs_counter, output
 
 GRID = "QITE SCAX TSXX OXXX".replace(" ", "")
 WORDS = ["AT", "CAT", "CATS", "EST", "QIT", "QUIT", "QUITE", "SCAT", "TACIT", "TAT", "TOT"]
@@ -224,8 +225,9 @@ def test_an_installed_package_can_offer_an_entry(arena, monkeypatch):
     assert (row.entry, row.word_points) == ("wiz", 1)
 
 
+@needs_counter
 def test_doctor_tries_everything_and_names_what_is_missing(arena):
-    for program in ("cc", "as", "ld"):
+    for program in ("cc", "as", "ld", "valgrind"):
         (arena.folder / program).symlink_to(shutil.which(program))
     report = command("doctor", env=os.environ | {"PATH": str(arena.folder)}).stdout
     states = {line[:16].strip(): line[17:25].strip() for line in report.splitlines()[1:]}
@@ -233,6 +235,8 @@ def test_doctor_tries_everything_and_names_what_is_missing(arena):
     assert states["pascal"] == states["rust"] == "missing"
     assert "apt-get install fp-compiler" in report
     assert "network" in states
+    assert states["counted clock"] == "ok"
+    assert re.search(r"\nfingerprint +ok +c \w{8}, python \w{8}\n", report)
 
 
 PASCAL_THREAD = """library threaded; {$mode objfpc} uses cthreads;

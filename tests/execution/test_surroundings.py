@@ -41,7 +41,7 @@ def test_a_failure_under_a_hard_limit_that_the_judge_could_not_lift_is_the_judge
     def unable_to_lift_them():
         for kind, value in TIGHT.items():
             resource.setrlimit(kind, (value, value))
-        jail._drop_privileges()
+        jail.drop_privileges()
 
     arena.contest({"a.c": ALLOCATES, "b.c": BURNS, "c.c": c_entry("abort();")})
     command(*RUN, status=3, preexec_fn=unable_to_lift_them)

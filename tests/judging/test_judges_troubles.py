@@ -215,7 +215,7 @@ def test_every_stack_has_8_mb_from_the_start_whatever_the_organisers_ulimit(aren
 
 def unable_to_raise_a_limit():
     resource.setrlimit(resource.RLIMIT_STACK, (2**21, 2**21))
-    jail._drop_privileges()
+    jail.drop_privileges()
 
 
 def test_a_crash_on_a_stack_that_the_judge_could_not_grant_is_the_judges_error(arena):

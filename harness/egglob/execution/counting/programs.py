@@ -100,7 +100,8 @@ def _find_valgrind(program: str | None) -> tuple[Path, list[Path], str]:
     cure = "try: apt-get install valgrind (on Fedora, valgrind-tools-devel too)"
     if program is None:
         raise InputError(f"the counted clock needs Valgrind, which is not installed; {cure}")
-    prefix = Path(program).resolve().parents[1]
+    real = Path(program).resolve()
+    prefix = real.parents[1]
     headers = prefix / "include/valgrind"
     cores = (
         core
@@ -111,7 +112,7 @@ def _find_valgrind(program: str | None) -> tuple[Path, list[Path], str]:
         raise InputError(f"the Valgrind in {prefix} lacks the files to build a tool with; {cure}")
     archives = [core.with_name(f"lib{name}-amd64-linux.a") for name in ("coregrind", "vex")]
     archives += core.parent.glob("libgcc-sup-amd64-linux.a")
-    said = subprocess.run([program, "--version"], capture_output=True, text=True, env={}).stdout
+    said = subprocess.run([real, "--version"], capture_output=True, text=True, env={}).stdout
     return headers, archives, said.strip().removeprefix("valgrind-")
 
 
