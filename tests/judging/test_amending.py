@@ -4,7 +4,6 @@ import contextlib
 import os
 import shutil
 import sqlite3
-import subprocess
 
 import pytest
 
@@ -148,15 +147,14 @@ def test_a_kill_during_an_amendment_loses_nothing(arena):
     files = {"a.py": FINDS_CAT, "b.py": SLOW_ON_SCAT}
     run = egglob.run(contest(arena, files, one=[CATS], two=[ACTS]), "out")
     before, first = stored_attempts(), run.results()
-    path = contest(arena, files, one=[CATS], two=[ACTS, SCAT])
-    arguments = [*EGGLOB, "run", path, "--out", "out", "--amend", "Longer"]
-    with started(arguments, stderr=subprocess.PIPE) as judge:
-        wait_until(lambda: b"puzzle 2:" in judge.stderr.readline())
+    path = contest(arena, files, one=[CATS], two=[ACTS, SCAT, SCAT])
+    with started([*EGGLOB, "run", path, "--out", "out", "--amend", "Longer"]) as judge:
+        wait_until(lambda: stored_attempts() - before)
         judge.kill()
     assert before < stored_attempts()
     assert set(run.leaderboard().status) == {"incomplete"}
     egglob.run(path, "out", amend="Longer")
-    assert list(run.leaderboard().puzzles) == [3, 3]
+    assert list(run.leaderboard().puzzles) == [4, 4]
     assert list(run.record().reason) == ["Longer"]
     egglob.run(contest(arena, files, one=[CATS], two=[ACTS]), "out", amend="As it was")
     assert run.results().equals(first)
