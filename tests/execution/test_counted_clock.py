@@ -126,6 +126,13 @@ OTHERS = {
         "int ends[2]; void *drain(void *_) { char a[999]; for (;;) read(ends[0], a, sizeof a); }",
     ),
     "cout.cpp": cpp('ios::sync_with_stdio(false); cout << "unflushed"', "iostream"),
+    "status.c": plain(
+        'struct stat s; char *paths[] = {"/proc", "/proc/self/fd", "."};'
+        " for (int n = 0; n < 3; n++) lstat(paths[n], &s),"
+        ' printf("%ld %ld %ld %ld %ld %d\\n", s.st_nlink, s.st_size, s.st_blocks, s.st_blksize,'
+        " (time(0) - s.st_mtime) / 60, (s.st_ino & s.st_dev) >> 60 > 0)"
+    ),
+    "status.rs": rust('println!("{}", std::fs::metadata(".").unwrap().len())'),
     "trespasses.c": plain(
         'printf("%d %d", open("/etc/passwd", O_RDONLY), kill(1, 0)); fflush(stdout)'
     ),
@@ -183,6 +190,11 @@ def test_code_runs_as_it_would_on_any_processor(contest):
     assert contest.evidence("resumes.c").log == "16382"
     assert contest.evidence("fills-a-pipe.c").log == "200000"
     assert contest.evidence("cout.cpp").log == "unflushed"
+
+
+def test_a_folders_status_tells_nothing_of_the_machine(contest):
+    assert contest.evidence("status.c").log == "1 0 0 4096 0 1\n" * 3
+    assert contest.evidence("status.rs").log == "0\n"
 
 
 @pytest.mark.usefixtures("_sandbox")

@@ -120,7 +120,7 @@ Answer prepare_thread, on_nanosleep, on_clock_nanosleep, on_futex, on_poll, on_p
 /* files.c */
 
 void note_files(void);
-Answer on_read, on_write, on_several, on_readlink, on_getcwd, on_stat, on_statx;
+Answer on_read, on_write, on_several, on_readlink, on_getcwd, on_stat;
 
 /* world.c */
 

@@ -18,12 +18,14 @@
 static const HChar *const FOLDERS[] = {"/proc/self/fd/3", "/proc/self/fd/4"};
 static HChar real_folders[LENGTH(FOLDERS)][PATH_MAX];
 static Long really_started_ns;
+static struct stat proc;
 static struct stat log_pipe; /* which the judge empties, so a write there may wait for real */
 
 void note_files(void) {
   struct timespec now;
   KERNEL(clock_gettime, CLOCK_REALTIME_COARSE, &now);
   really_started_ns = span_ns(&now);
+  KERNEL(stat, "/proc", &proc);
   KERNEL(fstat, 1, &log_pipe);
   for (UInt at = 0; at < LENGTH(FOLDERS); at++)
     KERNEL(readlink, FOLDERS[at], real_folders[at], PATH_MAX - 1);
@@ -120,24 +122,28 @@ Long on_getcwd(const Call *call) {
   return size;
 }
 
-/* Status. Python and Numba know an old file by when it was written, so that one real time stays. */
+/* Status. Python makes a number of each field, at a cost that depends on the number's size. */
 
-static void hide_times(struct timespec *times, Int count, struct timespec *written) {
+static void hide_machine(struct stat *its) {
   struct timespec now = as_time(start_of(CLOCK_REALTIME) + now_ns());
-  struct timespec shown = span_ns(written) < really_started_ns ? *written : now;
-  for (Int at = 0; at < count; at++) times[at] = now;
-  *written = shown;
-}
-
-static Int flags_for(Long path, Int flags) {
-  return is_hidden_link(path) ? flags & ~AT_SYMLINK_NOFOLLOW : flags;
+  /* Python and Numba know an old file by when it was written, so that one real time stays.
+     Those in /proc only say when the kernel first looked. */
+  if (span_ns(&its->st_mtim) >= really_started_ns || its->st_dev == proc.st_dev) its->st_mtim = now;
+  its->st_atim = its->st_ctim = now;
+  if (!S_ISREG(its->st_mode)) its->st_size = 0;
+  its->st_nlink = 1; /* that of /proc counts the machine's processes */
+  its->st_blksize = 4096;
+  its->st_blocks = howmany(its->st_size, 512);
+  its->st_dev |= 1UL << 62; /* these two must still tell files apart */
+  its->st_ino |= 1UL << 62;
 }
 
 static Long give_status(Long folder, Long path, Long address, Int flags) {
   struct stat status;
-  Long error = KERNEL(newfstatat, folder, path, &status, flags_for(path, flags));
+  if (is_hidden_link(path)) flags &= ~AT_SYMLINK_NOFOLLOW;
+  Long error = KERNEL(newfstatat, folder, path, &status, flags);
   if (error) return error;
-  hide_times(&status.st_atim, 3, &status.st_mtim);
+  hide_machine(&status);
   return GIVE(address, status);
 }
 
@@ -147,13 +153,4 @@ Long on_stat(const Call *call) {
   if (call->number == SYS_fstat) return give_status(given[0], (Long) "", given[1], AT_EMPTY_PATH);
   Int flags = call->number == SYS_lstat ? AT_SYMLINK_NOFOLLOW : 0;
   return give_status(AT_FDCWD, given[0], given[1], flags);
-}
-
-Long on_statx(const Call *call) {
-  const Long *given = call->given;
-  struct statx status; /* its times are laid out as timespecs are */
-  Long error = KERNEL(statx, given[0], given[1], flags_for(given[1], given[2]), given[3], &status);
-  if (error) return error;
-  hide_times((void *)&status.stx_atime, 4, (void *)&status.stx_mtime);
-  return GIVE(given[4], status);
 }

@@ -61,7 +61,7 @@ static Answer *const ANSWERS[] = {
 
     ON(read), AS(on_read, pread64), ON(write), AS(on_several, readv), AS(on_several, preadv),
     AS(on_several, writev), ON(readlink), AS(on_readlink, readlinkat), ON(getcwd), ON(stat),
-    AS(on_stat, lstat), AS(on_stat, fstat), AS(on_stat, newfstatat), ON(statx),
+    AS(on_stat, lstat), AS(on_stat, fstat), AS(on_stat, newfstatat),
 
     ON(getrandom), ON(getpid), ON(gettid), ON(kill), AS(on_kill, tgkill), ON(uname), ON(sysinfo),
     ON(getcpu), ON(sched_getaffinity), AS(succeed, getppid), AS(on_getpid, getpgrp),
@@ -87,7 +87,7 @@ static Answer *const ANSWERS[] = {
 };
 
 /* libc has a way round each of these, if it is told that the kernel lacks it. */
-static Bool is_recent(Long number) { return number >= SYS_rseq; }
+static Bool is_recent(Long number) { return number >= SYS_statx; }
 
 static Long answer(const Call *call) {
   Answer *its = (ULong)call->number < LENGTH(ANSWERS) ? ANSWERS[call->number] : NULL;
