@@ -7,7 +7,7 @@ import os
 import random
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import brute_force
@@ -103,7 +103,22 @@ def test_an_answer_laid_out_from_the_whole_lists_trie(most_paths, grid, words, c
     assert [claim for claim, _ in seen.offences] == [
         c for c in dict.fromkeys(claims) if c not in legal
     ]
-    assert point_sources(puzzle, grid, 0)["unfound"] == sum(map(brute_force.points, there))
+    [sources] = point_sources(puzzle, [(grid, 0)])
+    assert sources["unfound"] == sum(map(brute_force.points, there))
+
+
+@pytest.mark.parametrize("most_paths", [finder._MOST_PATHS, 40], ids=["easy", "some hard"])
+@settings(max_examples=40)
+@given(
+    grids=st.lists(st.text("ABQUXZ", min_size=16, max_size=16), min_size=2, max_size=20),
+    words=st.sets(st.text("ABQUZ", min_size=1, max_size=5), max_size=30).map(sorted),
+)
+def test_the_points_on_many_grids_at_once(most_paths, grids, words):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(finder, "_MOST_PATHS", most_paths)
+        assert finder.points_on(grids, Dictionary("", tuple(words))) == [
+            sum(map(brute_force.points, brute_force.scoring_words(grid, words))) for grid in grids
+        ]
 
 
 @given(st.sets(st.text("ABC", min_size=2, max_size=3), min_size=1).map(sorted))

@@ -1,21 +1,21 @@
 """Where each entry's points came from. The game names the parts."""
 
+from collections import defaultdict
+
 import pandas as pd
 
 from egglob.model import Verdict
+from egglob.output.tables import records
 from egglob_reports.view import View
 
 
 def point_sources(view: View) -> pd.DataFrame:
     legal = view.rows[view.rows["verdict"] == Verdict.OK].sort_values("puzzle")
-    attempts = zip(legal["puzzle"], legal["final_grid"], legal["word_points"], strict=True)
-    parts = pd.DataFrame(
-        [
-            view.game.point_sources(view.puzzles[number], grid, points)
-            for number, grid, points in attempts
-        ],
-        index=legal["entry"],
-    )
+    answers = defaultdict(list)
+    for row in records(legal[["puzzle", "final_grid", "word_points"]]):
+        answers[row["puzzle"]].append((row["final_grid"], row["word_points"]))
+    sources = (view.game.point_sources(view.puzzles[n], its) for n, its in answers.items())
+    parts = pd.DataFrame([part for its in sources for part in its], index=legal["entry"])
     totals = parts.groupby("entry").sum().reindex(view.leaderboard["entry"], fill_value=0)
     table = view.leaderboard.join(totals, on="entry")
     secret = [] if view.is_whole else ["secret"]

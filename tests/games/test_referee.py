@@ -179,5 +179,5 @@ def test_the_finder_agrees_with_brute_force(case):
 
 
 def test_the_finder_copes_with_a_board_of_one_letter_and_with_no_words():
-    assert points_on("A" * 49, dictionary_of(["AAA", "A" * 49, "A" * 50])) == 1 + 257
+    assert points_on(["A" * 49], dictionary_of(["AAA", "A" * 49, "A" * 50])) == [1 + 257]
     assert sorted(words_on("A" * 16, dictionary_of([])).words) == []

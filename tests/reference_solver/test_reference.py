@@ -37,7 +37,8 @@ def test_it_multiplies_the_score_and_finds_every_word(grid):
     english = bundled_words("english")
     final, found = solve(grid, english.words, iterations=20_000)
     assert found == sorted(words_on(final, english).words)
-    assert points_on(final, english) > 3 * points_on(grid, english)
+    after, before = points_on([final, grid], english)
+    assert after > 3 * before
 
 
 def test_the_running_score_stays_exact_through_many_swaps():
@@ -47,7 +48,7 @@ def test_the_running_score_stays_exact_through_many_swaps():
     for _ in range(30):
         reference().anneal.anneal(t, 300, 1.5)
         grid = (t["letter"][:25] + ord("A")).astype(np.uint8).tobytes().decode()
-        assert t["score"] == points_on(grid, english)
+        assert [t["score"]] == points_on([grid], english)
 
 
 @settings(max_examples=60)

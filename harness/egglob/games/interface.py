@@ -72,6 +72,9 @@ class Review:
     missed: Sequence[str] = ()  # what was there to be had, best first
 
 
+Accepted = Sequence[tuple[str, float]]  # the final grid and the points of answers to one puzzle
+
+
 def game_bug(reason: str) -> Finding:
     """The finding for the exception that is being handled."""
     return Finding(Verdict.JUDGE_ERROR, reason, cause=Cause.GAME_BUG, quote=traceback.format_exc())
@@ -240,6 +243,6 @@ class Game(ABC):
     draws_best_claims = False  # whether a drawing can leave out all but the best
     point_sources_note = "Over the answers that were accepted."
 
-    def point_sources(self, puzzle: Puzzle, final_grid: str, points: float) -> Mapping[str, float]:
-        """Where an accepted answer's points came from, by the names of columns."""
-        return {"points": points}
+    def point_sources(self, puzzle: Puzzle, answers: Accepted) -> Iterable[Mapping[str, float]]:
+        """Where each answer's points came from, by the names of columns."""
+        return ({"points": points} for _, points in answers)

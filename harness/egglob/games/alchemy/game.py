@@ -6,6 +6,7 @@ from pathlib import Path
 
 from egglob.games.alchemy import conformance, pieces, rules
 from egglob.games.alchemy.rules import COLOURS, POINTS_PER_SQUARE, SIZES, WILD, AlchemyPosition
+from egglob.games.interface import Accepted
 from egglob.games.kit import MoveGame, Settings, Signature
 from egglob.games.moves.game import Call
 from egglob.model import Puzzle
@@ -61,9 +62,10 @@ class Alchemy(MoveGame[AlchemyPosition]):
     def describe(self, puzzle: Puzzle) -> str:
         return f"size {puzzle.size}, {len(rules.pieces_of(puzzle.grid))} pieces"
 
-    def point_sources(self, puzzle: Puzzle, final_grid: str, points: float) -> dict[str, float]:
-        squares = min(points, POINTS_PER_SQUARE * puzzle.size**2)
-        return {"squares": squares, "spare_pieces": points - squares}
+    def point_sources(self, puzzle: Puzzle, answers: Accepted) -> Iterator[dict[str, float]]:
+        for _, points in answers:
+            squares = min(points, POINTS_PER_SQUARE * puzzle.size**2)
+            yield {"squares": squares, "spare_pieces": points - squares}
 
 
 GAME = Alchemy()

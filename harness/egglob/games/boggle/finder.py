@@ -1,6 +1,7 @@
 """List every word on a grid, for reports and explanations. No verdict rests on this."""
 
 import contextlib
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -14,7 +15,8 @@ from egglob.model import Sample
 
 _MOST_CUBES = 49
 _MOST_PATHS = 200_000  # of one length; only a board of few letters has more
-_NO_CUBE = 26
+_GRIDS_AT_ONCE = 16  # together, 10 grids take 0.4 times as long as one by one
+_NO_CUBE = "["  # it follows Z
 _MOST_REMEMBERED = 4_000_000  # words, of all grids together
 _LEAST_A_GRID = 100  # words' worth of memory
 
@@ -27,14 +29,22 @@ class Found(NamedTuple):
 def words_on(grid: str, dictionary: Dictionary, sample: Sample | None = None) -> Found:
     """Find the dictionary's words on a grid. All the samples of a list share one trie."""
     trie = dictionary.derived(_Trie)
-    indexes, is_hard = trie.find(grid, sample)
+    [(indexes, is_hard)] = trie.find([grid], sample)
     best_first = indexes[np.argsort(-trie.points[indexes], kind="stable")]
     return Found(trie.words[best_first].tolist(), is_hard)
 
 
-def points_on(grid: str, dictionary: Dictionary, sample: Sample | None = None) -> int:
+def points_on(
+    grids: Sequence[str], dictionary: Dictionary, sample: Sample | None = None
+) -> list[int]:
+    """What all the words are worth, on each of some grids of one size."""
     trie = dictionary.derived(_Trie)
-    return int(trie.points[trie.find(grid, sample)[0]].sum())
+    return [int(trie.points[indexes].sum()) for indexes, _ in trie.find(grids, sample)]
+
+
+class _Listing(NamedTuple):
+    indexes: NDArray[np.int32]  # of a grid's words, in order
+    is_hard: bool
 
 
 class _Level(NamedTuple):
@@ -78,54 +88,61 @@ class _Trie:
             )
             words, nodes, size = words[~ended], np.cumsum(is_new) - 1, len(parents)
 
-        # A report asks about each final grid twice, and about a dealt one for each entry.
-        self._known: dict[tuple[str, Sample | None], tuple[NDArray[np.int32], bool]] = {}
+        # A report asks about each final grid twice.
+        self._known: dict[tuple[str, Sample | None], _Listing] = {}
         self._room = _MOST_REMEMBERED
 
-    def find(self, grid: str, sample: Sample | None) -> tuple[NDArray[np.int32], bool]:
-        """The words' indexes, in order, and whether the grid is hard."""
-        if known := self._known.get((grid, sample)):
-            return known
-        allowed = drawn(len(self.words), sample) if sample else self._usable
-        if (every := self._walk(grid)) is None:
-            found = self._one_by_one(grid, allowed & self._usable), True
-        else:
-            found = every[allowed[every]], False
+    def find(self, grids: Sequence[str], sample: Sample | None) -> list[_Listing]:
         if self._room < 0:
             self._known, self._room = {}, _MOST_REMEMBERED
-        self._known[grid, sample] = found
-        self._room -= _LEAST_A_GRID + len(found[0])
-        return found
+        new = [grid for grid in dict.fromkeys(grids) if (grid, sample) not in self._known]
+        for first in range(0, len(new), _GRIDS_AT_ONCE):
+            batch = new[first : first + _GRIDS_AT_ONCE]
+            for grid, listing in zip(batch, self._list(batch, sample), strict=True):
+                self._known[grid, sample] = listing
+                self._room -= _LEAST_A_GRID + len(listing.indexes)
+        return [self._known[grid, sample] for grid in grids]
 
-    def _walk(self, grid: str) -> NDArray[np.int32] | None:
-        """Follow every path on the grid. None if there are too many."""
-        near = touching(dimension_of(grid))
-        cubes = np.array([1 << ord(cube) - ord("A") for cube in grid] + [1 << _NO_CUBE], np.int32)
-        near_cubes, near_cells = cubes[near], near.ravel()
+    def _list(self, grids: list[str], sample: Sample | None) -> list[_Listing]:
+        allowed = drawn(len(self.words), sample) if sample else self._usable
+        if walked := self._walk(grids):
+            return [_Listing(every[allowed[every]], False) for every in walked]
+        if len(grids) > 1:
+            return [self._list([grid], sample)[0] for grid in grids]
+        return [_Listing(self._one_by_one(grids[0], allowed & self._usable), True)]
 
-        # For each path under way: its parent node, its last cell, and the cells before that.
+    def _walk(self, grids: list[str]) -> list[NDArray[np.int32]] | None:
+        """Follow every path, on all the grids as if they were one. None if there are too many."""
+        letters = np.frombuffer("".join(grid + _NO_CUBE for grid in grids).encode(), np.uint8)
+        cubes = np.left_shift(1, letters - ord("A"), dtype=np.int32)
+        grid_of, cells = np.divmod(np.arange(len(cubes)), len(grids[0]) + 1)
+        near = touching(dimension_of(grids[0])).take(cells, axis=0, mode="wrap")
+        near += (grid_of * (len(grids[0]) + 1))[:, np.newaxis]
+        near_cubes, earlier_letters, bits = cubes[near], cubes - 1, 1 << cells
+
+        # For each path under way: its node, its last cell, and all its cells.
         root = self._levels[0].followers
         last = np.flatnonzero(cubes & root)
-        first_children, followers, used = np.zeros(1, np.int32), root, np.zeros(1, np.int64)
-        found = [np.full(1, -1, np.int32)]
+        nodes, used = np.bitwise_count(root & earlier_letters.take(last)), bits.take(last)
+        found = [np.zeros(0, np.int64)]  # each is a grid and a word, in one number
         for level in self._levels[1:]:
-            nodes = first_children + np.bitwise_count(followers & cubes.take(last) - 1)
-            found.append(level.word.take(nodes))
-            followers, used = level.followers.take(nodes), used | 1 << last
-            steps = np.flatnonzero(near_cubes.take(last, axis=0) & followers[:, np.newaxis] != 0)
-            paths = steps >> 3
-            last, used = near_cells.take(last.take(paths) << 3 | steps & 7), used.take(paths)
-            unused = np.flatnonzero(used >> last & 1 == 0)
+            words, followers = level.word.take(nodes), level.followers.take(nodes)
+            ends = np.flatnonzero(words >= 0)
+            found.append(grid_of.take(last.take(ends)) << 32 | words.take(ends))
+            steps = np.flatnonzero(near_cubes.take(last, axis=0).ravel() & followers.repeat(8) != 0)
+            paths, last = steps >> 3, near.take(last, axis=0).take(steps)
+            unused = np.flatnonzero(used.take(paths) & bits.take(last) == 0)
             if len(unused) > _MOST_PATHS:
                 return None
             if not len(unused):
                 break
-            paths, last, used = paths.take(unused), last.take(unused), used.take(unused)
-            first_children = level.first_child.take(nodes.take(paths))
-            followers = followers.take(paths)
-        words = np.concatenate(found)
-        words = np.sort(words[words >= 0])
-        return words[np.diff(words, prepend=-1) > 0]
+            paths, last = paths.take(unused), last.take(unused)
+            used = used.take(paths) | bits.take(last)
+            child = np.bitwise_count(followers.take(paths) & earlier_letters.take(last))
+            nodes = level.first_child.take(nodes.take(paths)) + child
+        every = np.sort(np.concatenate(found))
+        every = every[np.diff(every, prepend=-1) > 0]
+        return np.split(every.astype(np.int32), every.searchsorted(np.arange(1, len(grids)) << 32))
 
     def _one_by_one(self, grid: str, allowed: NDArray[np.bool_]) -> NDArray[np.int32]:
         tracer, found = Tracer(grid), []

@@ -1,12 +1,15 @@
 """Lay out an answer for people: its words, each offence's reason, and what was missed."""
 
 import contextlib
+import functools
+from collections.abc import Iterator
+from itertools import filterfalse
 
 from egglob.games.boggle.board import points_for, rows_of
 from egglob.games.boggle.finder import points_on, words_on
 from egglob.games.boggle.tracer import SearchBudgetError, Tracer
 from egglob.games.boggle.words_on_board import WordsOnBoard
-from egglob.games.interface import Review
+from egglob.games.interface import Accepted, Review
 from egglob.games.words.claims import NOT_A_WORD
 from egglob.games.words.dictionary import dictionary_of, whole_list_of
 from egglob.games.words.lists.reader import fold
@@ -22,10 +25,11 @@ def lay_out(puzzle: Puzzle, answer: Answer | None) -> WordsOnBoard:
         return WordsOnBoard(before, faces_of(answer.grid))
 
     there, claimed = words_on(answer.grid, whole_list_of(puzzle), puzzle.sample), set(answer.claims)
-    words = [word for word in there.words if word in claimed]
-    missed = [word for word in there.words if word not in claimed]
+    words = list(filter(claimed.__contains__, there.words))
+    missed = list(filterfalse(claimed.__contains__, there.words)) if words != there.words else []
     offences: list[tuple[str, str]] = []
-    if others := claimed.difference(words):
+    if len(words) < len(claimed):
+        others = claimed.difference(words)
         in_order = [claim for claim in dict.fromkeys(answer.claims) if claim in others]
         legal, offences = _traced(in_order, puzzle, answer.grid)
         words = sorted(words + legal, key=lambda word: (-points_for(word), word))
@@ -47,12 +51,13 @@ def explain_claim(puzzle: Puzzle, answer: Answer, written: str) -> str:
     return side_by_side({title: seen.steps_of(Tracer(answer.grid).trace(word) or [])})
 
 
-def point_sources(puzzle: Puzzle, final_grid: str, points: float) -> dict[str, float]:
-    words = whole_list_of(puzzle)
-    as_dealt = points_on(puzzle.grid, words, puzzle.sample)
-    # On a board too hard to list in full, the words that the referee accepted are still there.
-    final = max(points_on(final_grid, words, puzzle.sample), points)
-    return {"as_dealt": as_dealt, "rearranging": final - as_dealt, "unfound": final - points}
+def point_sources(puzzle: Puzzle, answers: Accepted) -> Iterator[dict[str, float]]:
+    grids = [puzzle.grid, *(grid for grid, _ in answers)]
+    as_dealt, *finals = points_on(grids, whole_list_of(puzzle), puzzle.sample)
+    for listed, (_, points) in zip(finals, answers, strict=True):
+        # On a board too hard to list in full, the words that the referee accepted are still there.
+        final = max(listed, points)
+        yield {"as_dealt": as_dealt, "rearranging": final - as_dealt, "unfound": final - points}
 
 
 def _traced(
@@ -74,9 +79,10 @@ def _traced(
 
 
 def faces_of(grid: str) -> tuple[tuple[str, ...], ...]:
-    return tuple(tuple(_face(cube) for cube in row) for row in rows_of(grid))
+    return tuple(tuple(map(_face, row)) for row in rows_of(grid))
 
 
+@functools.cache
 def _face(cube: str) -> str:
     if cube == "Q":
         return "Qu"

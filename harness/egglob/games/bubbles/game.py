@@ -18,6 +18,7 @@ from egglob.games.bubbles.rules import (
     grid_of,
     rows_of,
 )
+from egglob.games.interface import Accepted
 from egglob.games.kit import BadOutputError, MoveGame, Settings, Signature
 from egglob.games.moves.game import Call
 from egglob.model import Puzzle
@@ -103,10 +104,11 @@ class Bubbles(MoveGame[BubblesPosition]):
         board = BubblesPosition(puzzle.grid)
         return f"{board.style}, {board.rows} high and {board.columns} wide"
 
-    def point_sources(self, puzzle: Puzzle, final_grid: str, points: float) -> dict[str, float]:
-        board = BubblesPosition(final_grid)
-        bonus = CLEARING_BONUS if board.style == "samegame" and board.is_empty else 0
-        return {"groups": points - bonus, "bonus": bonus}
+    def point_sources(self, puzzle: Puzzle, answers: Accepted) -> Iterator[dict[str, float]]:
+        for final_grid, points in answers:
+            board = BubblesPosition(final_grid)
+            bonus = CLEARING_BONUS if board.style == "samegame" and board.is_empty else 0
+            yield {"groups": points - bonus, "bonus": bonus}
 
 
 GAME = Bubbles()

@@ -3,6 +3,7 @@
 import functools
 from collections.abc import Iterator
 
+from egglob.games.interface import Accepted
 from egglob.games.ladder.chains import letters_changed, shortest_chain
 from egglob.games.ladder.puzzles import ends_of
 from egglob.games.words.claims import NOT_A_WORD, and_others, output_fault
@@ -24,10 +25,11 @@ def judge(puzzle: Puzzle, answer: Answer) -> Finding:
     return Finding(Verdict.OK, note, own, FULL_MARKS * shortest / own if own else 0)
 
 
-def point_sources(puzzle: Puzzle, final_grid: str, points: float) -> dict[str, float]:
-    lost = float(FULL_MARKS - points)
-    detours, unfound = (lost, 0.0) if points else (0.0, lost)
-    return {"full_marks": FULL_MARKS, "detours": detours, "unfound": unfound}
+def point_sources(puzzle: Puzzle, answers: Accepted) -> Iterator[dict[str, float]]:
+    for _, points in answers:
+        lost = float(FULL_MARKS - points)
+        detours, unfound = (lost, 0.0) if points else (0.0, lost)
+        yield {"full_marks": FULL_MARKS, "detours": detours, "unfound": unfound}
 
 
 @functools.lru_cache(maxsize=32)  # each entry of a heat is judged on it in turn
