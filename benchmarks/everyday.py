@@ -19,6 +19,7 @@ from installs import CHECKOUT, Cost, Install
 CALLS, STARTS, DICTIONARIES = 15_000, 60, 40
 
 DRAWING = "matplotlib.figure, pandas"
+TWO_CORES = set(sorted(usable_cores())[:2])
 
 Figures = dict[str, float]  # by what they measure; less is better
 Round = Callable[[Install], Figures]
@@ -33,10 +34,17 @@ class Steps:
 
     def report(self) -> Round:
         runs = self._stored(entries=_annealers(10), puzzles=common.rolled(100))
-        return lambda its: (
-            _beside("report, 10 x 100", its.run("report", runs[its]).seconds, its, DRAWING)
-            | _beside("leaderboard", its.run("leaderboard", runs[its]).seconds, its, "pandas")
-        )
+
+        def one_round(its: Install) -> Figures:
+            with pinned(TWO_CORES):
+                sooner = its.run("report", runs[its]).seconds
+            return (
+                _beside("report, 10 x 100", its.run("report", runs[its]).seconds, its, DRAWING)
+                | {"  with two cores, s": sooner}
+                | _beside("leaderboard", its.run("leaderboard", runs[its]).seconds, its, "pandas")
+            )
+
+        return one_round
 
     def sampled(self) -> Round:
         words = {"sample": {"min": 50_000, "max": 100_000}}

@@ -1,6 +1,5 @@
-"""Headless Chromium, from PATH."""
+"""Headless Chromium and Firefox, from PATH. Each class holds what WebDriver leaves to a browser."""
 
-import contextlib
 import json
 import operator
 import os
@@ -8,37 +7,99 @@ import re
 import shutil
 
 from selenium import webdriver
+from selenium.webdriver.common.actions.action_builder import ActionBuilder
+from selenium.webdriver.common.actions.pointer_input import PointerInput
+from selenium.webdriver.support.color import Color
 
-from helpers import skip_outside_ci
+from helpers import skip_outside_ci, wait_until
 
+_FAULTS = ("javascript", "security", "rendering")
 _QUIET = "disable-gpu disable-quic no-first-run disable-background-networking disable-sync"
 
 
-@contextlib.contextmanager
-def chromium():
-    program, driver = shutil.which("chromium"), shutil.which("chromedriver")
-    if not (program and driver):
-        skip_outside_ci("chromium and chromedriver are not installed")
-    options = webdriver.ChromeOptions()
-    options.binary_location = program
-    for flag in ["headless", "disable-component-update", *_QUIET.split()]:
-        options.add_argument(f"--{flag}")
-    options.add_argument("--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1")
-    if os.geteuid() == 0:
-        options.add_argument("--no-sandbox")
-    options.set_capability("goog:loggingPrefs", {"browser": "ALL", "performance": "ALL"})
-    with webdriver.Chrome(options, webdriver.ChromeService(driver)) as window:
-        yield window
+def _installed(*names):
+    return next(filter(None, map(shutil.which, names)), None) or skip_outside_ci(
+        f"{names[0]} is not installed"
+    )
 
 
-def set_width(window, width, height=800):
-    metrics = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": width < 500}
-    window.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", metrics)
+class Chromium(webdriver.Chrome):
+    def __init__(self):
+        options = webdriver.ChromeOptions()
+        options.binary_location = _installed("chromium")
+        for flag in ["headless", "disable-component-update", *_QUIET.split()]:
+            options.add_argument(f"--{flag}")
+        options.add_argument("--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1")
+        if os.geteuid() == 0:
+            options.add_argument("--no-sandbox")
+        options.set_capability("goog:loggingPrefs", {"browser": "ALL", "performance": "ALL"})
+        super().__init__(options, webdriver.ChromeService(_installed("chromedriver")))
+
+    def set_screen(self, width, height=800):
+        metrics = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": width < 500}
+        self.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", metrics)
+
+    def set_colours(self, scheme, forced="none"):
+        media = {"prefers-color-scheme": scheme, "forced-colors": forced}
+        features = [{"name": name, "value": value} for name, value in media.items()]
+        self.execute_cdp_cmd("Emulation.setEmulatedMedia", {"features": features})
+
+    def forget_history(self):
+        self.execute_cdp_cmd("Page.resetNavigationHistory", {})
+
+    def troubles(self):
+        """Since the last look: errors in the console, and what a file asked for."""
+        events = [json.loads(its["message"])["message"] for its in self.get_log("performance")]
+        requests = [e["params"] for e in events if e["method"] == "Network.requestWillBeSent"]
+        ours = (r for r in requests if r["documentURL"].startswith("file:"))
+        asked = (r["request"]["url"] for r in ours if r["type"] != "Document")
+        return [
+            *(its["message"] for its in self.get_log("browser") if its["source"] in _FAULTS),
+            *(url for url in asked if not url.startswith("data:")),
+        ]
 
 
-def set_scheme(window, scheme):
-    features = [{"name": "prefers-color-scheme", "value": scheme}]
-    window.execute_cdp_cmd("Emulation.setEmulatedMedia", {"features": features})
+class Firefox(webdriver.Firefox):
+    def __init__(self):
+        options = webdriver.FirefoxOptions()
+        options.binary_location = _installed("firefox-esr", "firefox")
+        options.add_argument("--headless")
+        options.set_preference("network.dns.disabled", True)
+        options.set_preference("ui.useOverlayScrollbars", 1)  # as on a phone
+        driver = _installed("geckodriver")
+        super().__init__(
+            options, webdriver.FirefoxService(driver, service_args=["--allow-system-access"])
+        )
+
+    def set_screen(self, width, height=800):
+        size = f"width: {width}px; height: {height}px"
+        self._as_browser("gBrowser.selectedBrowser.style.cssText = arguments[0]", size)
+        wait_until(lambda: self.execute_script("return innerWidth") == width)
+
+    def set_colours(self, scheme, forced="none"):
+        preferences = {
+            "layout.css.prefers-color-scheme.content-override": ["dark", "light"].index(scheme),
+            "browser.display.document_color_use": {"none": 1, "active": 2}[forced],
+        }
+        self._as_browser(
+            "for (const its of Object.entries(arguments[0])) Services.prefs.setIntPref(...its)",
+            preferences,
+        )
+
+    def forget_history(self):
+        self._as_browser("Services.obs.notifyObservers(null, 'browser:purge-session-history')")
+
+    def troubles(self):
+        """Since the last look: a page's errors, among them all that its policy refused."""
+        return self._as_browser("""
+            const all = Services.console.getMessageArray();
+            Services.console.reset();
+            return all.filter((its) => /^(file|http):/.test(its.sourceName) && !its.flags)
+                .map(String)""")
+
+    def _as_browser(self, script, *arguments):
+        with self.context(self.CONTEXT_CHROME):
+            return self.execute_script(script, *arguments)
 
 
 def contrast(window, element, colour="color"):
@@ -52,6 +113,20 @@ def contrast(window, element, colour="color"):
     ground = find(window, "body")[0].value_of_css_property("background-color")
     darker, lighter = sorted(map(luminance, (ground, element.value_of_css_property(colour))))
     return lighter / darker
+
+
+def in_page(window, body):
+    """Call a function that sees the page's own names, which Firefox hides from WebDriver."""
+    return window.execute_script(
+        """const script = document.createElement("script");
+        script.text = `document.currentScript.result = (() => { ${arguments[0]} })()`;
+        return document.body.appendChild(script).result""",
+        body,
+    )
+
+
+def colour_of(element, name):
+    return Color.from_string(element.value_of_css_property(name)).hex
 
 
 def box_of(window, element):
@@ -70,22 +145,16 @@ def press(window, *keys):
     webdriver.ActionChains(window).send_keys(*keys).perform()
 
 
+def in_view(window, element):
+    window.execute_script("arguments[0].scrollIntoView({block: 'nearest'})", element)
+    return element
+
+
+def point_at(window, element):
+    webdriver.ActionChains(window, duration=0).move_to_element(in_view(window, element)).perform()
+
+
 def tap(window, element):
-    x, y = window.execute_script(
-        "arguments[0].scrollIntoView({block: 'center'});"
-        "const box = arguments[0].getBoundingClientRect();"
-        "return [box.x + box.width / 2, box.y + box.height / 2]",
-        element,
-    )
-    for kind, points in (("touchStart", [{"x": x, "y": y}]), ("touchEnd", [])):
-        window.execute_cdp_cmd("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
-
-
-def assert_self_contained(window):
-    """Since the last look: nothing in the console, and no request but for the page itself."""
-    assert window.get_log("browser") == []
-    events = [json.loads(entry["message"])["message"] for entry in window.get_log("performance")]
-    requests = [e["params"] for e in events if e["method"] == "Network.requestWillBeSent"]
-    ours = [request for request in requests if request["documentURL"].startswith("file:")]
-    assert ours
-    assert all(r["type"] == "Document" or r["request"]["url"].startswith("data:") for r in ours)
+    actions = ActionBuilder(window, mouse=PointerInput("touch", "finger"), duration=0)
+    actions.pointer_action.move_to(in_view(window, element)).pointer_down().pointer_up()
+    actions.perform()

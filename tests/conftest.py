@@ -1,3 +1,5 @@
+import contextlib
+import functools
 import gc
 import os
 import sys
@@ -11,7 +13,7 @@ from egglob.errors import InputError
 from egglob.execution.counting.programs import programs
 from egglob.execution.log import overflow
 from egglob.execution.sandbox.policy import Sandbox
-from egglob_reports import charts, report
+from egglob_reports import charts
 from helpers import Arena, skip_outside_ci
 
 settings.register_profile("quick", derandomize=True, max_examples=200, deadline=None, database=None)
@@ -70,22 +72,24 @@ def arena(tmp_path, monkeypatch):
 
 
 @pytest.fixture(scope="session")
-def _chromium():
-    with browser.chromium() as window:
-        yield window
+def _opened():
+    """Each browser is started once, when it is first wanted."""
+    with contextlib.ExitStack() as windows:
+        yield functools.cache(lambda kind: windows.enter_context(kind()))
 
 
-@pytest.fixture
-def window(_chromium):
-    browser.set_width(_chromium, 1200)
-    browser.set_scheme(_chromium, "light")
-    _chromium.execute_cdp_cmd("Page.resetNavigationHistory", {})  # a full one loses entries
-    yield _chromium
-    browser.assert_self_contained(_chromium)
+@pytest.fixture(params=[browser.Chromium, browser.Firefox], ids=["chromium", "firefox"])
+def window(request, _opened):
+    window = _opened(request.param)
+    window.set_screen(1200)
+    window.set_colours("light")
+    window.forget_history()  # a full one loses entries
+    yield window
+    assert window.troubles() == []
 
 
 @pytest.fixture
 def _blank_charts(monkeypatch):
     """For a test of a report that does not look at them. Drawing takes two seconds."""
     blank = [charts.Chart(name, name, "", b"\x89PNG", "") for name in charts.CHART_NAMES]
-    monkeypatch.setattr(report, "draw_charts", lambda _: blank)
+    monkeypatch.setattr(charts, "draw_charts", lambda _: blank)

@@ -1,4 +1,5 @@
 import contextlib
+import gc
 import json
 import os
 import shutil
@@ -118,6 +119,7 @@ def called(*arguments, status=0):
     """Run `egglob` without the cost of a new process. It raises errors, and logs to `caplog`."""
     with mock.patch("typer.testing._get_command", return_value=COMMAND):
         done = CliRunner().invoke(cli.app, list(map(str, arguments)), catch_exceptions=False)
+    gc.enable()  # a command may take itself to be the last
     assert done.exit_code == status, done.output
     return done
 

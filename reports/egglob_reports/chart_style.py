@@ -4,16 +4,16 @@ import contextlib
 import functools
 import io
 import logging
+import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import matplotlib.style
 from matplotlib import font_manager
 from matplotlib.axes import Axes
-from matplotlib.backend_bases import get_registered_canvas_class
 from matplotlib.figure import Figure
-from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.ticker import FuncFormatter
+from matplotlib.transforms import ScaledTranslation, blended_transform_factory
 from rich.cells import cell_len
 
 from egglob.output.escaping import inert, shorten
@@ -25,7 +25,7 @@ BLUE, ORANGE, GREEN, VERMILION, PURPLE, SKY, INK = COLOURS = (
 GREY = "#B8BCC2"
 MARKERS = "os^DvPX"
 WIDTH_IN = 9.0
-PAGE_WIDTH_IN = 4.6  # at a phone's width, a point is then about a pixel
+PNG_DPI, SVG_DPI = 130, 72
 GRID, AXES = "#E6E8EB", "#666666"
 
 _PAGE_NAME_CELLS = 14
@@ -48,7 +48,6 @@ _STYLE = {
     "svg.fonttype": "none",
     "svg.hashsalt": "egglob",  # or its ids would be random
     "legend.frameon": False,
-    "figure.constrained_layout.use": True,
 }
 
 THOUSANDS = FuncFormatter(lambda value, _: f"{value:z,.10g}")
@@ -95,23 +94,30 @@ def label_at_right(axes: Axes, rows: Sequence[str]) -> None:
     right.spines["right"].set_visible(False)
 
 
+def strip_at_right(axes: Axes) -> Axes:
+    """Room for a colour bar, which is as wide however wide the chart is."""
+    corner = ScaledTranslation(1, 0, axes.transAxes)  # type: ignore[arg-type]
+    inches = axes.figure.dpi_scale_trans + corner
+    return axes.inset_axes(
+        (0.15, 0, 0.25, 1), transform=blended_transform_factory(inches, axes.transAxes)
+    )
+
+
 def as_png(figure: Figure, software: str | None = None) -> bytes:
-    return saved(figure, "png", dpi=130, metadata={"Software": software})
+    quickly = {"compress_level": 2}  # a third sooner, and a seventh larger
+    return saved(figure, "png", dpi=PNG_DPI, metadata={"Software": software}, pil_kwargs=quickly)
 
 
-def saved(figure: Figure, form: str, dpi: float, **options: Any) -> bytes:
-    """Save a figure, drawing it only once. savefig alone would draw it again to lay it out."""
-    get_registered_canvas_class(form)(figure)  # by which its text is measured
-    figure.set_dpi(dpi)
-    for axis in (axis for axes in figure.axes for axis in (axes.xaxis, axes.yaxis)):
-        if not axis.get_label_text():  # or each pass would measure the ticks to find it a place
-            axis.set_label_coords(0, 0)
-    ConstrainedLayoutEngine().execute(figure)
-    with matplotlib.rc_context({"figure.constrained_layout.use": False}):
-        figure.set_layout_engine(None)
-    picture = io.BytesIO()
-    figure.savefig(picture, format=form, dpi=dpi, **options)
+def saved(figure: Figure, form: str, **options: Any) -> bytes:
+    figure.savefig(picture := io.BytesIO(), format=form, **options)
     return picture.getvalue()
+
+
+@contextlib.contextmanager
+def glyphs_left_to_browser() -> Iterator[None]:
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph|Matplotlib currently does not support")
+        yield
 
 
 @functools.cache

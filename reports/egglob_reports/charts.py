@@ -16,7 +16,6 @@ from egglob.model import PENALISED
 from egglob.results.scoring import shares_of_best
 from egglob_reports import chart_style as style
 from egglob_reports.sheet import Sheet
-from egglob_reports.svg import as_svg
 from egglob_reports.view import View
 
 MOST_ROWS = 60  # of a chart that gives each entry a row
@@ -44,11 +43,9 @@ def draw_charts(view: View) -> list[Chart]:
     with style.styled(view.ranked["entry"]):
         for name in _charts_for(view):
             title, draw = _CHARTS[name]
-            wide, narrow = Sheet.new(narrow=False), Sheet.new(narrow=True)
-            wide.axes.set_title(title)
-            caption, _ = (draw(sheet, view) for sheet in (wide, narrow))
-            svg = as_svg(narrow.figure, title, {_CELLS: cells})
-            charts.append(Chart(name, title, caption, style.as_png(wide.figure), svg))
+            caption = draw(sheet := Sheet(title), view)
+            svg = sheet.as_svg({_CELLS: cells})
+            charts.append(Chart(name, title, caption, sheet.as_png(), svg))
     return charts
 
 
@@ -91,15 +88,14 @@ def _totals(sheet: Sheet, view: View) -> str:
     axes.plot([floor] * sum(~within), rows[~within], marker="<", markersize=8, **marker)
     axes.axvline(0, color=style.INK, linewidth=0.8)
     axes.set_xlim(floor - margin, top + margin)
-    axes.xaxis.set_major_locator(MaxNLocator(2 if sheet.narrow else 6))
+    sheet.x_steps = 2, 6
     axes.xaxis.set_major_formatter(style.THOUSANDS)
     axes.grid(axis="x")
     style.label_at_right(axes, [f"{score:z,.0f}" for score in table["score"]])
     total, points, time = axes.get_legend_handles_labels()[0]
-    handles = [points, time, Patch(label="penalties", **penalties), total]
+    sheet.key = [points, time, Patch(label="penalties", **penalties), total]
     if table["adjustment"].any():
-        handles.insert(3, Patch(label="adjustment", color="darkgrey"))
-    sheet.figure.legend(handles=handles, loc="outside lower center", ncols=3 if sheet.narrow else 5)
+        sheet.key.insert(3, Patch(label="adjustment", color="darkgrey"))
     cut = " Bars that reach the left edge are cut short." if losses.max() > -floor else ""
     return f"Gains lie right of zero and losses left; the total is at the right.{cut}{_top(view)}"
 
@@ -116,7 +112,7 @@ def _running_total(sheet: Sheet, view: View) -> str:
     floor = _floor(lowest, top)
     axes.set_ylim(floor - (top - floor) * 0.04, top + (top - floor) * 0.04)
     axes.set(xlabel="puzzle", ylabel="total so far")
-    axes.xaxis.set_major_locator(MaxNLocator(5 if sheet.narrow else 10, integer=True))
+    sheet.x_steps = 5, 10
     _number_puzzles(axes, view)
     axes.yaxis.set_major_formatter(style.THOUSANDS)
     cut = ""
@@ -130,11 +126,10 @@ def _points_against_time(sheet: Sheet, view: View) -> str:
     axes = sheet.axes
     table = view.ranked
     seconds = (view.rows.groupby("entry")["time_ms"].sum()[table["entry"]] / 1000).clip(lower=1e-6)
-    handles = []
     for position, (time, points) in enumerate(zip(seconds, table["word_points"], strict=True)):
         look = {"marker": "o", "linestyle": "", "markersize": 8, **style.line_style(position)}
-        handles += axes.plot(time, points, **look)
-    sheet.legend(table, handles)
+        axes.plot(time, points, **look)
+    sheet.name_lines(table)
     axes.set(
         xscale="log", xlabel="time in all calls, seconds (log scale)", ylabel=view.nouns.points
     )
@@ -163,7 +158,7 @@ def _by_puzzle(sheet: Sheet, view: View) -> str:
         vmin=0,
         vmax=1,
         aspect="auto",
-        interpolation="none" if sheet.narrow else "nearest" if puzzles <= 300 else "antialiased",
+        interpolation="none",
         extent=(0.5, puzzles + 0.5, len(table) - 0.5, -0.5),
     )
     sheet.one_row_each(table)
@@ -176,17 +171,12 @@ def _by_puzzle(sheet: Sheet, view: View) -> str:
     axes.set_xlabel("puzzle")
     axes.xaxis.set_major_locator(MaxNLocator("auto", integer=True, min_n_ticks=1))
     _number_puzzles(axes, view)
-    if sheet.narrow:  # wide enough to point at a cell; the page scrolls it
-        cells_in = np.interp(puzzles, [10, 55, 300, 1000], [1.4, 9.5, 9.5, 32])
-        sheet.figure.set_figwidth(2.65 + float(cells_in))
-        whole = Rectangle(
-            (0, 0), 1, 1, transform=axes.transAxes, fill=False, lw=0, zorder=9, gid=_CELLS
-        )
-        axes.add_artist(whole)
-    aspect, pad = max(8, len(table)), 0.15 / sheet.figure.get_figwidth()
-    sheet.figure.colorbar(
-        picture, format=PercentFormatter(1), aspect=aspect, pad=pad, fraction=3 * pad
+    # Wide enough to point at a cell.
+    sheet.page_width_in = 2.65 + float(np.interp(puzzles, [10, 55, 300, 1000], [1.4, 9.5, 9.5, 32]))
+    axes.add_artist(
+        Rectangle((0, 0), 1, 1, transform=axes.transAxes, fill=False, lw=0, zorder=9, gid=_CELLS)
     )
+    sheet.figure.colorbar(picture, style.strip_at_right(axes), format=PercentFormatter(1))
     key = "A failure is orange" + (", and a void puzzle hatched" if voids else "")
     return (
         f"Each score as a share of the best on that puzzle. {key}. Click a cell for its attempt."

@@ -37,7 +37,7 @@ def write_chart(commits: pd.DataFrame, title: str, path: Path) -> None:
     low, high = (sound.min(), sound.max()) if len(sound) else (0, 1)
     margin = max((high - low) * 0.08, abs(high) * 0.01, 0.5)
     with style.styled([title, *commits["subject"]]):
-        figure = Figure((style.WIDTH_IN, 1.7 + 0.3 * len(commits)))
+        figure = Figure((style.WIDTH_IN, 1.7 + 0.3 * len(commits)), layout="constrained")
         axes = figure.subplots()
         axes.plot(sound, sound.index, color=style.GREY)
         handles: dict[str, Any] = {}

@@ -1,6 +1,7 @@
 """Write a run's report: one page that needs nothing else, with its charts and tables beside it."""
 
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -10,8 +11,8 @@ from egglob.output.tables import Display, as_csv, as_markdown, display, records
 from egglob.results import uncertainty
 from egglob.results.wording import VERDICTS
 from egglob_reports.attempts import attempts_of, with_links
-from egglob_reports.charts import CHART_NAMES, Chart, draw_charts
 from egglob_reports.folder import OFFICIAL, RESCORED, Manifest, ReportFolder
+from egglob_reports.meanwhile import meanwhile
 from egglob_reports.point_sources import point_sources
 from egglob_reports.provenance import provenance
 from egglob_reports.sequence_file import COMMITMENTS, as_checksums
@@ -24,11 +25,12 @@ _TABLES = (
     *("leaderboard", "by-size", "by-sequence", "points", "rules", "entries", "puzzle-sets"),
     *("dictionaries", "machines", "results", "puzzles", "record", "secret"),
 )
+_CHARTS = ("totals", "running-total", "points-against-time", "by-puzzle", "price-of-time")
 _FILES = [
     "leaderboard.md",
     COMMITMENTS,
     *(f"{n}.csv" for n in _TABLES),
-    *(f"{n}.png" for n in CHART_NAMES),
+    *(f"{n}.png" for n in _CHARTS),
 ]
 
 
@@ -49,13 +51,16 @@ def write_report(view: View, folder: ReportFolder) -> Path:
         "leaderboard": view.leaderboard,
         "by-size": view.breakdown("size"),
         "by-sequence": view.breakdown("sequence"),
-        "points": point_sources(view),
         "secret": view.secret_totals(),
         **provenance(view),
     }
-    charts = draw_charts(view)
+    with meanwhile(lambda: (point_sources(view), select_boards(view))) as from_answers:
+        from egglob_reports.charts import draw_charts  # matplotlib is slow to import, too
+
+        charts = draw_charts(view)
+        tables["points"], selection = from_answers()
     commitments = view.commitments()
-    page = _page(view, tables | {"commitments": commitments}, charts).encode()
+    page = _page(view, tables | {"commitments": commitments}, charts=charts, selection=selection)
     tables |= {"results": view.results(), "puzzles": view.puzzle_facts()}
     for name in ("record", "secret"):
         if tables[name].empty:
@@ -69,10 +74,10 @@ def write_report(view: View, folder: ReportFolder) -> Path:
     files |= {f"{chart.name}.png": chart.png for chart in charts}
 
     kind = Manifest(anonymous=view.anonymous, rescored=view.rescored)
-    return folder.replace(page, files, kind)
+    return folder.replace(page.encode(), files, kind)
 
 
-def _page(view: View, tables: dict[str, pd.DataFrame], charts: list[Chart]) -> str:
+def _page(view: View, tables: dict[str, pd.DataFrame], **drawn: Any) -> str:
     shown = {name: _fitted(name, table, view.nouns) for name, table in tables.items()}
     shown["leaderboard"] = with_links(view.standings_table(), view)
     shown["secret"] = display_secret(tables["secret"].head(_MOST_ROWS), view)
@@ -81,10 +86,9 @@ def _page(view: View, tables: dict[str, pd.DataFrame], charts: list[Chart]) -> s
         ranked=records(view.ranked),
         tables=shown,
         entry_count=len(tables["entries"]),
-        charts=charts,
-        selection=select_boards(view),
         attempts=attempts_of(view),
         bootstrap=uncertainty,
+        **drawn,
     )
 
 

@@ -1,58 +1,99 @@
-"""What a chart is drawn on: a wide sheet for its PNG file, or a narrow one for the page."""
+"""What a chart is drawn on, once. It is then laid out narrow for the page, and wide for a PNG."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from matplotlib.axes import Axes
+from matplotlib.artist import Artist
+from matplotlib.backend_bases import get_registered_canvas_class
 from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
+from matplotlib.ticker import MaxNLocator
 
 from egglob_reports import chart_style as style
+from egglob_reports.svg import as_svg
 from egglob_reports.view import View
 
+_PAGE_WIDTH_IN = 4.6  # at a phone's width, a point is then about a pixel
+_MARGIN = 0.3  # in heights of a letter
 
-@dataclass(frozen=True, slots=True)
+
 class Sheet:
-    figure: Figure
-    axes: Axes
-    narrow: bool
-
-    @classmethod
-    def new(cls, narrow: bool) -> "Sheet":
-        figure = Figure((style.PAGE_WIDTH_IN, 3.2) if narrow else (style.WIDTH_IN, 4.8))
-        return cls(figure, figure.subplots(), narrow)
-
-    def labels(self, table: pd.DataFrame) -> list[str]:
-        fitted = style.narrowed if self.narrow else style.drawable
-        return [f"{r}. {fitted(n)}" for r, n in zip(table["rank"], table["entry"], strict=True)]
+    def __init__(self, title: str) -> None:
+        self.figure = Figure()
+        self.axes = self.figure.subplots()
+        self.page_width_in = _PAGE_WIDTH_IN  # at any other, the page scrolls it
+        self.x_steps: tuple[int, int] | None = None  # the most between ticks: narrow, and wide
+        self.key: list[Artist] = []  # what the legend shows, unless it shows entries
+        self._title = title
+        self._rows = self._named = pd.DataFrame()  # of entries: on the y axis, and in the legend
 
     def one_row_each(self, table: pd.DataFrame) -> np.ndarray:
-        self.figure.set_figheight(1.4 + len(table) * (0.34 if len(table) <= 12 else 0.22))
-        rows = np.arange(len(table))
-        self.axes.set_yticks(rows, self.labels(table))
+        self._rows = table
         self.axes.set_ylim(len(table) - 0.5, -0.5)
         self.axes.tick_params(axis="y", length=0)
-        return rows
+        return np.arange(len(table))
 
     def lines(self, view: View, values: pd.DataFrame) -> None:
         every = max(1, values.shape[1] // 12)
-        handles = []
         for position, row in enumerate(values.to_numpy()):
             look = style.line_style(position)
-            handles += self.axes.plot(
-                values.columns, row, markevery=(position % every, every), **look
-            )
+            self.axes.plot(values.columns, row, markevery=(position % every, every), **look)
         self.axes.grid(axis="y")
-        self.legend(view.ranked, handles)
+        self.name_lines(view.ranked)
 
-    def legend(self, table: pd.DataFrame, handles: list[Line2D]) -> None:
-        leaders = len(style.COLOURS)
-        labels = self.labels(table.head(leaders + 1))
-        if len(table) > leaders + 1:
-            labels[-1] = f"the other {len(table) - leaders}"
-        if self.narrow:
-            self.figure.set_figheight(self.figure.get_figheight() + 0.12 * len(labels))
-            self.figure.legend(handles[: len(labels)], labels, loc="outside lower left", ncols=2)
-        else:
-            self.figure.legend(handles[: len(labels)], labels, loc="outside right center")
+    def name_lines(self, table: pd.DataFrame) -> None:
+        """The lines drawn so far are of these entries."""
+        self._named, self.key = table, [*self.axes.lines[: len(style.COLOURS) + 1]]
+
+    def as_svg(self, marks: Mapping[str, Mapping[str, str]]) -> str:
+        self.axes.set_title("")  # the page has its own
+        with style.glyphs_left_to_browser():
+            self._lay_out(narrow=True)
+            scrolled = self.axes if self.page_width_in != _PAGE_WIDTH_IN else None
+            return as_svg(self.figure, self._title, marks, scrolled)
+
+    def as_png(self) -> bytes:
+        self.axes.set_title(self._title)
+        for image in self.axes.images:  # or a column that is thinner than a pixel could be lost
+            image.set_interpolation("nearest" if image.get_size()[1] <= 300 else "antialiased")
+        self._lay_out(narrow=False)
+        return style.as_png(self.figure)
+
+    def _lay_out(self, narrow: bool) -> None:
+        """In one pass over the labels, where a constrained layout takes two and a drawing."""
+        figure, rows = self.figure, len(self._rows)
+        get_registered_canvas_class("svg" if narrow else "png")(figure)  # it measures the text
+        figure.set_dpi(style.SVG_DPI if narrow else style.PNG_DPI)
+        height_in = 3.2 + 0.12 * len(self.key) if narrow else 4.8
+        if rows:
+            height_in = 1.4 + rows * (0.34 if rows <= 12 else 0.22)
+            self.axes.set_yticks(range(rows), _labels(self._rows, narrow))
+        figure.set_size_inches(self.page_width_in if narrow else style.WIDTH_IN, height_in)
+        if self.x_steps:
+            steps = self.x_steps[0 if narrow else 1]
+            self.axes.xaxis.set_major_locator(MaxNLocator(steps, integer=True))
+        for axis in (axis for axes in figure.axes for axis in (axes.xaxis, axes.yaxis)):
+            if not axis.get_label_text():  # or each pass would measure the ticks to find it a place
+                axis.set_label_coords(0, 0)
+        figure.legends.clear()
+        figure.tight_layout(pad=_MARGIN, rect=self._add_legend(narrow) if self.key else None)
+        figure.set_layout_engine(None)
+
+    def _add_legend(self, narrow: bool) -> tuple[float, float, float, float]:
+        """Returns the part of the figure that is left: its left, bottom, right and top."""
+        look: dict[str, Any] = {"loc": "lower center", "ncols": 3 if narrow else 5}
+        if len(self._named):
+            labels = _labels(self._named.head(len(self.key)), narrow)
+            if len(self._named) > len(labels):
+                labels[-1] = f"the other {len(self._named) - len(labels) + 1}"
+            look = {"loc": "lower left", "ncols": 2} if narrow else {"loc": "center right"}
+            look["labels"] = labels
+        box = self.figure.legend(handles=self.key, **look).get_window_extent()
+        box = box.transformed(self.figure.transFigure.inverted())
+        return (0, 0, box.x0, 1) if look["loc"] == "center right" else (0, box.y1, 1, 1)
+
+
+def _labels(table: pd.DataFrame, narrow: bool) -> list[str]:
+    fitted = style.narrowed if narrow else style.drawable
+    return [f"{r}. {fitted(n)}" for r, n in zip(table["rank"], table["entry"], strict=True)]

@@ -1,10 +1,10 @@
 """A figure as SVG to stand inside a page, whose fonts and colours it then takes."""
 
 import re
-import warnings
 from collections.abc import Mapping
 from xml.etree import ElementTree
 
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from egglob_reports import chart_style as style
@@ -17,16 +17,37 @@ _VARIABLES = {
 }
 _COLOURS = {colour.lower(): f"var(--{name})" for colour, name in _VARIABLES.items()}
 _PIXELS_AN_INCH = 88
+_NAMES = "row-names"
 
 
-def as_svg(figure: Figure, title: str, marks: Mapping[str, Mapping[str, str]]) -> str:
-    """A figure as inline SVG. `marks` gives further attributes, by an artist's gid."""
-    with warnings.catch_warnings():
-        warnings.filterwarnings(
-            "ignore", "Glyph|Matplotlib currently does not support"
-        )  # the browser's to draw
-        written = style.saved(figure, "svg", dpi=72, transparent=True)
-    root = ElementTree.fromstring(written)
+def as_svg(
+    figure: Figure, title: str, marks: Mapping[str, Mapping[str, str]], scrolled: Axes | None
+) -> str:
+    """`marks` gives further attributes, by an artist's gid.
+
+    If some axes are `scrolled`, their y axis is a picture of its own, which can stay in view.
+    """
+    if scrolled:
+        scrolled.yaxis.set_gid(_NAMES)
+    root = ElementTree.fromstring(style.saved(figure, "svg", dpi=style.SVG_DPI, transparent=True))
+    _adapt(root, {_NAMES: {}, **marks})
+    width, height = figure.bbox.size
+    root.attrib = {"viewBox": f"0 0 {width} {height}", "role": "img", "aria-label": title}
+    if not scrolled:
+        return ElementTree.tostring(root, encoding="unicode")
+
+    edge, [holder] = scrolled.bbox.x0, root.findall(f".//g[@id='{_NAMES}']/..")
+    look = f"--width: {figure.get_figwidth() * _PIXELS_AN_INCH:.0f}px; --names: {edge / width:%}"
+    both = ElementTree.Element("div", {"class": "scrolled", "style": look})
+    names = ElementTree.SubElement(both, "svg", viewBox=f"0 0 {edge} {height}")
+    names.extend(holder.findall(f"g[@id='{_NAMES}']"))
+    holder.remove(names[0])
+    root.set("viewBox", f"{edge} 0 {width - edge} {height}")
+    both.append(root)
+    return ElementTree.tostring(both, encoding="unicode")
+
+
+def _adapt(root: ElementTree.Element, marks: Mapping[str, Mapping[str, str]]) -> None:
     for node in root.iter():
         node.tag = node.tag.rpartition("}")[2]
         node.attrib = {name.rpartition("}")[2]: value for name, value in node.attrib.items()}
@@ -41,11 +62,3 @@ def as_svg(figure: Figure, title: str, marks: Mapping[str, Mapping[str, str]]) -
             node.attrib |= marks[node.attrib["id"]]
         elif node.tag in ("g", "image"):  # every figure has the same ones
             node.attrib.pop("id", None)
-    width = f"--width: {figure.get_figwidth() * _PIXELS_AN_INCH:.0f}px"
-    root.attrib = {
-        "viewBox": root.attrib["viewBox"],
-        "role": "img",
-        "aria-label": title,
-        "style": width,
-    }
-    return ElementTree.tostring(root, encoding="unicode")

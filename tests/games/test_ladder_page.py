@@ -3,7 +3,7 @@ import itertools
 import pytest
 from selenium.webdriver import Keys
 
-from browser import box_of, contrast, find, press, set_scheme, set_width, texts
+from browser import box_of, colour_of, contrast, find, in_page, press, texts
 from egglob.games.ladder.chains import letters_changed
 from egglob.games.ladder.offering import withheld_from
 from egglob.games.words.lists.reader import bundled_words
@@ -44,10 +44,7 @@ def test_any_legal_chain_solves_the_page_by_keyboard(page, third):
     assert (marks(page), texts(page, "#message")) == (["✓", "none"], [""])
     press(page, third)
     assert (marks(page), texts(page, "#message")) == (["✓", "✓"], ["Solved, in 4 words!"])
-    assert (
-        find(page, "input")[0].value_of_css_property("border-bottom-color")
-        == "rgba(10, 125, 51, 1)"
-    )
+    assert colour_of(find(page, "input")[0], "border-bottom-color") == "#0a7d33"
 
 
 @pytest.mark.parametrize(
@@ -61,10 +58,7 @@ def test_any_legal_chain_solves_the_page_by_keyboard(page, third):
 def test_a_wrong_word_is_marked_with_more_than_colour(page, word, reason):
     press(page, word)
     assert (marks(page)[0], texts(page, ".reason")[0]) == ("✗", reason)
-    assert (
-        find(page, "input")[0].value_of_css_property("border-bottom-color")
-        == "rgba(196, 22, 28, 1)"
-    )
+    assert colour_of(find(page, "input")[0], "border-bottom-color") == "#c4161c"
 
 
 def test_a_longer_chain_counts_too(arena, window):
@@ -85,7 +79,7 @@ def test_a_hint_keeps_the_players_later_words_and_a_word_out_of_reach_is_wrong(p
 
 def test_hint_reveal_and_new_puzzle_on_a_phone(arena, window):
     output("ladder", "page", "--out", "play.html")
-    set_width(window, 340)
+    window.set_screen(340)
     address = (arena.folder / "play.html").as_uri()
     window.get(f"{address}?word=baked&length=6")
     assert (texts(window, "#start"), len(values(window))) == (["BAKED"], 4)
@@ -142,7 +136,9 @@ def test_a_wrong_address_is_quoted(arena, window, query, message):
 
 def test_neither_a_puzzle_nor_a_hint_offers_an_offensive_word(arena, window):
     open_with(arena, window, "")
-    seen = window.execute_script("""
+    seen = in_page(
+        window,
+        """
         const seen = new Set();
         for (const word of ["SHIP", "CURT", "CORN", "DUCK", "WHOLE", "DUKE"]) {
           for (let seed = 0; seed < 12; seed += 1) {
@@ -152,7 +148,8 @@ def test_neither_a_puzzle_nor_a_hint_offers_an_offensive_word(arena, window):
             for (const one of [own, ...astray].flat()) seen.add(one);
           }
         }
-        return [...seen];""")
+        return [...seen];""",
+    )
     assert len(seen) > 100
     assert withheld_from(bundled_words("english")).isdisjoint(seen)
     window.get(window.current_url.partition("?")[0] + "?word=ship")
@@ -184,14 +181,12 @@ def test_a_revealed_chain_is_never_called_solved(page):
 
 
 def test_the_message_is_in_view_and_can_be_read_on_a_long_ladder_in_the_dark(arena, window):
-    set_width(window, 390, 700)
-    set_scheme(window, "dark")
+    window.set_screen(390, 700)
+    window.set_colours("dark")
     open_with(arena, window, "", "?word=cold&length=30&seed=x")
     [message] = find(window, "#message")
     assert 0 < box_of(window, message)["top"] < box_of(window, message)["bottom"] <= 700
-    assert (
-        find(window, "body")[0].value_of_css_property("background-color") == "rgba(20, 24, 29, 1)"
-    )
+    assert colour_of(find(window, "body")[0], "background-color") == "#14181d"
     assert contrast(window, message) > 7
     assert click(window, "hint").startswith("Step 1 can be")
     assert 0 < box_of(window, message)["top"] < 700
@@ -203,5 +198,5 @@ def test_a_teachers_list_is_played_at_every_length_and_folded_as_the_command_doe
     press(window, "cœur")
     assert marks(window)[0] == "✓"
     script = "return [plain('Øl ß'), Array.from({length: 60}, () => randomPuzzle(5).word.length)]"
-    folded, lengths = window.execute_script(script)
+    folded, lengths = in_page(window, script)
     assert (folded, set(lengths)) == ("OLSS", {3, 5})

@@ -3,12 +3,12 @@
 import random
 
 import pytest
-from selenium.webdriver import ActionChains, Keys
+from selenium.webdriver import Keys
 from selenium.webdriver.support.select import Select
 
 import egglob
 import plain_rules
-from browser import find, press, set_width, tap, texts
+from browser import find, in_page, point_at, press, tap, texts
 from egglob.games.alchemy.pieces import deal
 from egglob.games.alchemy.rules import pieces_of
 from egglob.games.bubbles.boards import generate_board
@@ -23,14 +23,14 @@ EXAMPLE = "?size=3&pieces=A1B2A1A2B2A1A1A1A1A1"
 
 def click_all(window, moves):
     """By script, since a real click takes a twentieth of a second."""
-    script = """for (const move of arguments[0])
+    script = f"""for (const move of {moves})
         (byId("board").querySelectorAll("button")[move] ?? byId("discard")).click();"""
-    window.execute_script(script, moves)
+    in_page(window, script)
     return int(shown(window, "score").replace(",", ""))
 
 
 def letters(window):
-    return window.execute_script("return byId('board').textContent")
+    return shown(window, "board")
 
 
 @pytest.mark.parametrize("style", ["breaker", "samegame"])
@@ -57,7 +57,7 @@ def test_the_alchemy_page_scores_and_refuses_as_the_referee_does(arena, window):
 
 def test_bubbles_by_mouse_with_a_preview_undo_and_a_reload(arena, window):
     open_page(arena, window, "bubbles", "?style=samegame&board=ABB/ABC/ACC")
-    ActionChains(window).move_to_element(tiles(window)[1]).perform()
+    point_at(window, tiles(window)[1])
     assert shown(window, "message") == "3 bubbles, for 1 points"
     assert texts(window, ".chosen") == ["B"] * 3
     for cell in (0, 0, 6):
@@ -77,7 +77,7 @@ def test_bubbles_by_keyboard_and_by_touch(arena, window):
     press(window, "u", Keys.TAB)
     assert (shown(window, "score"), window.switch_to.active_element.text) == ("0", "New board")
 
-    set_width(window, 390)
+    window.set_screen(390)
     tap(window, tiles(window)[0])
     wait_until(lambda: texts(window, ".chosen") == ["A"] * 3)
     assert shown(window, "score") == "0"
@@ -86,7 +86,7 @@ def test_bubbles_by_keyboard_and_by_touch(arena, window):
 
 
 def test_the_address_holds_a_new_board_and_the_largest_fits_a_phone(arena, window):
-    set_width(window, 390)
+    window.set_screen(390)
     open_page(arena, window, "bubbles")
     first = letters(window)
     Select(find(window, "#size")[0]).select_by_visible_text("30×30")  # noqa: RUF001
@@ -131,14 +131,14 @@ def test_alchemy_is_won_by_mouse_touch_and_keys_and_goes_up_a_level(arena, windo
 
     press(window, Keys.ENTER)
     assert (shown(window, "level"), len(tiles(window))) == ("2", 25)
-    dealt = window.execute_script("return grid")
+    dealt = in_page(window, "return grid")
     window.get(window.current_url)
-    assert window.execute_script("return grid") == dealt
+    assert in_page(window, "return grid") == dealt
 
 
 def test_a_shared_alchemy_address_deals_the_same_in_every_release(arena, window):
     open_page(arena, window, "alchemy", "?size=11&seed=1")
-    pieces = pieces_of(window.execute_script("return grid"))
+    pieces = pieces_of(in_page(window, "return grid"))
     assert (len(pieces), len(set(pieces)), "".join(pieces[:8])) == (484, 37, "B3D2D6B4E6C3D3C5")
 
 

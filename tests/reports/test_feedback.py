@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 import egglob
-from browser import find, set_width, texts
+from browser import find, texts
 from egglob.model import Ruling
 from egglob_reports.paths import without_paths
 from helpers import CATS, FINDS_CATS, c_entry, needs_compiler_for, output, python_entry
@@ -43,7 +43,7 @@ def test_a_page_has_its_own_entrys_evidence_and_nothing_of_anothers_or_of_the_ma
             f"SECRET|{sys.prefix}|{sys.base_prefix}|/tmp|/usr|egglob-scratch", text
         )
 
-    set_width(window, 390)
+    window.set_screen(390)
     window.get(Path("pages/alice.html").absolute().as_uri())
     assert "Your rank is 3rd of 3" in find(window, ".lead")[0].text
     assert texts(window, "#failures h3") == ["Puzzle 2: it crashed"]

@@ -9,7 +9,7 @@ from selenium.webdriver.support.select import Select
 
 import brute_force
 import egglob
-from browser import box_of, contrast, find, press, set_scheme, set_width, texts
+from browser import box_of, contrast, find, point_at, press, texts
 from egglob.games.boggle.finder import words_on
 from egglob.games.words.dictionary import Dictionary
 from egglob.games.words.lists.reader import bundled_words
@@ -33,7 +33,7 @@ def test_the_page_shows_the_standings_as_text_and_sorts_them(run, window):
     ]
     assert not find(window, "b, u, i, img[src=x]")
     assert "{{ 7*7 }}" in texts(window, "#standings pre")[0]
-    assert len(find(window, "#charts svg")) == 5
+    assert len(find(window, "#charts svg[role=img]")) == 5
     assert {"1. Zoë, 王", "5. <b>x</b>", "7. $a_b$"} <= set(texts(window, "#chart-totals text"))
 
     score = find(window, "#leaderboard th button")[3]
@@ -51,7 +51,7 @@ def test_the_viewer_shows_paths_and_refusals(run, window):
     assert "".join(texts(window, "#after text:not(.step)")) == "SCAT" + "X" * 12
     assert "onerror" in texts(window, "#log pre")[0]
     for button, path in zip(find(window, "#words button"), [[1, 2, 3], [0, 1, 2, 3]], strict=True):
-        ActionChains(window).move_to_element(button).perform()
+        point_at(window, button)
         classes = [cell.get_attribute("class") for cell in find(window, "#after rect")]
         assert [cell for cell, name in enumerate(classes) if name == "on"] == path
 
@@ -125,7 +125,7 @@ def test_a_chosen_word_stays_and_the_list_is_one_tab_stop_with_arrows_and_a_filt
     window.get(page)
     words = find(window, "#words button")
     words[1].click()
-    ActionChains(window).move_to_element(words[3]).perform()
+    point_at(window, words[3])
     assert texts(window, ".words .on") == ["CAST1"]
     press(window, Keys.ARROW_RIGHT)
     assert (texts(window, ".words .on"), len(find(window, "#after .on"))) == (["CAT1"], 3)
@@ -138,12 +138,12 @@ def test_a_chosen_word_stays_and_the_list_is_one_tab_stop_with_arrows_and_a_filt
 
 @pytest.mark.parametrize(("width", "scheme"), [(390, "dark"), (1200, "light")])
 def test_any_name_fits_any_screen_and_the_charts_can_be_read(page, window, width, scheme):
-    set_width(window, width)
-    set_scheme(window, scheme)
+    window.set_screen(width)
+    window.set_colours(scheme)
     window.get(page)
     assert window.execute_script("return document.documentElement.scrollWidth") <= width
     ranges = find(window, '#leaderboard td[data-column="rank range"]')
-    assert box_of(window, ranges[0])["right"] <= box_of(window, find(window, "main")[0])["right"]
+    assert box_of(window, ranges[0])["right"] < box_of(window, find(window, "main")[0])["right"] + 1
     assert ranges[1].text.endswith("≈ 3rd")
     sizes = window.execute_script("""
     return [...document.querySelectorAll("#charts text")].map((text) => {

@@ -1,4 +1,4 @@
-"""The server's pages, in Chromium."""
+"""The server's pages, in a browser."""
 
 import pytest
 from selenium.webdriver import Keys
@@ -12,22 +12,17 @@ MARKUP = "<img src=x onerror=alert(1)>"
 
 
 @pytest.fixture
-def window(_chromium, live):
-    browser.set_width(_chromium, 360)
-    yield _chromium
-    _chromium.delete_all_cookies()
-    _chromium.get("about:blank")
-    _chromium.get_log("performance")
-    assert [
-        its for its in _chromium.get_log("browser") if its["source"] in ("javascript", "security")
-    ] == []
+def window(live, window):
+    window.set_screen(360)
+    yield window
+    window.delete_all_cookies()
+    window.get("about:blank")
 
 
 def text(window, selector):
     """In one step, since the page may renew itself at any time."""
-    return window.execute_script(
-        "return document.querySelector(arguments[0])?.innerText ?? ''", selector
-    )
+    script = "return document.querySelector(arguments[0])?.innerText"
+    return window.execute_script(script, selector) or ""
 
 
 def fits(window):

@@ -1,5 +1,6 @@
 """Commands that read a stored run."""
 
+import gc
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -120,6 +121,7 @@ def report(
     named: Named = False,
 ) -> None:
     """Write the report: a page, its charts and CSV files."""
+    gc.disable()  # the search for garbage would take a tenth of the time, and the end is near
     from egglob.api import runs
 
     page = runs.load(folder).report(

@@ -11,8 +11,6 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-import ftfy
-
 from egglob.errors import InputError
 
 log = logging.getLogger(__name__)
@@ -53,6 +51,8 @@ def read_as(encoding: str | None, path: Path, limit: int) -> Text:
 
 
 def _decoded(encoding: str | None, data: bytes, path: Path) -> Text:
+    import ftfy  # here, since a command that only reads a run can do without it
+
     for magic, kind in NOT_TEXT.items():
         if data.startswith(magic):
             raise InputError(f"{path}: this is {kind}; save it as plain text")
