@@ -11,6 +11,8 @@ from enum import StrEnum
 from functools import cached_property
 from typing import Any, Literal, Self
 
+from egglob.figures import figure
+
 MEGABYTE = 2**20
 WITHHELD = "withheld, since it may name an entry"
 
@@ -87,7 +89,7 @@ class Rules:
 
     @property
     def clock_in_words(self) -> str:
-        counted = f"counted, at {self.mips:,.10g} million instructions a second"
+        counted = f"counted, at {figure(self.mips)} million instructions a second"
         return counted if self.is_counted else "measured"
 
     @property
@@ -234,7 +236,11 @@ class Ruling:
 
     @property
     def amount(self) -> str:
-        return f"{self.percent:+,.10g}%" if self.percent else f"{self.points:+,.10g}"
+        return (
+            f"{figure(self.percent, signed=True)}%"
+            if self.percent
+            else figure(self.points, signed=True)
+        )
 
     def __str__(self) -> str:
         if self.kind == "void":

@@ -11,6 +11,7 @@ from typing import Any
 import pytest
 
 import egglob as api
+from egglob.figures import count_of
 from egglob.inputs.bundled import PREFIX
 from egglob.output.escaping import inert
 
@@ -33,10 +34,8 @@ class Judge:
         if not found.ok:
             _fail(str(found))
         if found.warnings:
-            first, cases = found.warnings[0], len(found.warnings)
-            warnings.warn(
-                f"{found.nouns.claims} missed in {cases} cases. {first.explanation}", stacklevel=2
-            )
+            missed = f"{found.nouns.claims} missed in {count_of(len(found.warnings), 'cases')}"
+            warnings.warn(f"{missed}. {found.warnings[0].explanation}", stacklevel=2)
 
     def assert_no_worse(
         self,

@@ -16,6 +16,7 @@ from matplotlib.ticker import FuncFormatter
 from matplotlib.transforms import ScaledTranslation, blended_transform_factory
 from rich.cells import cell_len
 
+from egglob.figures import figure
 from egglob.output.escaping import inert, shorten
 
 # Okabe and Ito's palette, for colour-blind readers. A marker always repeats what a colour says.
@@ -50,7 +51,7 @@ _STYLE = {
     "legend.frameon": False,
 }
 
-THOUSANDS = FuncFormatter(lambda value, _: f"{value:z,.10g}")
+THOUSANDS = FuncFormatter(lambda value, _: figure(value))
 
 
 @contextlib.contextmanager

@@ -1,6 +1,7 @@
 """The charts of a report. They show the ranked entries."""
 
 import json
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -12,6 +13,7 @@ from matplotlib.axes import Axes
 from matplotlib.patches import Patch, Rectangle
 from matplotlib.ticker import MaxNLocator, NullFormatter, PercentFormatter
 
+from egglob.figures import figure
 from egglob.model import PENALISED
 from egglob.results.scoring import shares_of_best
 from egglob_reports import chart_style as style
@@ -91,7 +93,7 @@ def _totals(sheet: Sheet, view: View) -> str:
     sheet.x_steps = 2, 6
     axes.xaxis.set_major_formatter(style.THOUSANDS)
     axes.grid(axis="x")
-    style.label_at_right(axes, [f"{score:z,.0f}" for score in table["score"]])
+    style.label_at_right(axes, [figure(score, 0) for score in table["score"]])
     total, points, time = axes.get_legend_handles_labels()[0]
     sheet.key = [points, time, Patch(label="penalties", **penalties), total]
     if table["adjustment"].any():
@@ -117,7 +119,7 @@ def _running_total(sheet: Sheet, view: View) -> str:
     axes.yaxis.set_major_formatter(style.THOUSANDS)
     cut = ""
     if lowest.min() < floor:
-        cut = f" Lines that leave the chart fall as far as {lowest.min():,.0f}."
+        cut = f" Lines that leave the chart fall as far as {figure(lowest.min(), 0)}."
     start = ", starting from any adjustment" if adjustments.any() else ""
     return f"Each entry's total after each puzzle{start}.{cut}{_but_secret(view)}"
 
@@ -201,13 +203,18 @@ def _price_of_time(sheet: Sheet, view: View) -> str:
     step = 1 if len(ranks) <= 12 else 5 * (len(ranks) // 60 + 1)
     axes.set_yticks(sorted({1, *range(step, len(ranks) + 1, step)}))
     leaders = ranks.idxmin().mask((ranks == 1).sum() > 1, "a tie")
-    changes = leaders[leaders != leaders.shift()].items()
-    first_places = "; ".join(f"{name} from {price:,.3g} ms" for price, name in changes)
+    leaders = leaders[leaders != leaders.shift()]
+    changes = zip(leaders.index, leaders, strict=True)
+    first_places = "; ".join(f"{name} from {figure(_rounded(price))} ms" for price, name in changes)
     return (
         "The same answers and times at other prices; the dotted line is the price used here."
         f" First place, from left to right: {first_places}."
         " Entries that watch the clock would play differently, so for them it takes a new run."
     )
+
+
+def _rounded(price: float) -> float:
+    return round(price, 2 - math.floor(math.log10(price)))
 
 
 def _scores(view: View) -> pd.DataFrame:

@@ -8,6 +8,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from egglob.errors import InputError
+from egglob.figures import figure
 from egglob.output.files import require_ours, write_whole
 from egglob.output.tables import records
 from egglob_reports import chart_style as style
@@ -66,4 +67,4 @@ def _label(row: dict[str, Any]) -> str:
 
 
 def _total(row: dict[str, Any]) -> str:
-    return "did not build" if row["score"] is None else f"{row['score']:z,.0f}"
+    return "did not build" if row["score"] is None else figure(row["score"], 0)

@@ -5,6 +5,7 @@ from dataclasses import asdict
 
 import pandas as pd
 
+from egglob.figures import ungrouped
 from egglob_reports.view import View
 
 
@@ -33,7 +34,7 @@ def _rules(view: View) -> pd.DataFrame:
         versions["as_rescored"] = view.rules
     columns = {
         name: {
-            rule: value if isinstance(value, str) else f"{value:.10g}"
+            rule: value if isinstance(value, str) else ungrouped(value)
             for rule, value in (asdict(rules) | {"penalty": rules.penalty_points}).items()
             if rule != "mips" or rules.is_counted
         }

@@ -6,10 +6,11 @@ from pathlib import Path
 import jinja2
 import pandas as pd
 
+from egglob.figures import count_of, figure, moment, ordinal, percent
 from egglob.games.pages import writer
 from egglob.output.escaping import inert, shorten
 from egglob.output.tables import Display, display
-from egglob.results.wording import VERDICTS, ordinal
+from egglob.results.wording import VERDICTS
 from egglob_reports.paths import without_paths
 from egglob_reports.view import View
 
@@ -30,7 +31,10 @@ def template(name: str, more_folders: tuple[Path, ...] = ()) -> jinja2.Template:
         "inert": inert,
         "publishable": publishable,
         "ordinal": ordinal,
-        "points": "{:z,.2f}".format,
+        "figure": figure,
+        "percent": percent,
+        "count_of": count_of,
+        "moment": moment,
     }
     templates.globals["verdicts"] = VERDICTS
     return templates.get_template(name)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from egglob.figures import count_of
 from egglob.model import PENALISED
 from egglob.output.tables import records
 from egglob_reports.templates import publishable
@@ -52,8 +53,8 @@ def select_boards(view: View) -> Selection:
         shown = sum(board["verdict"] in PENALISED for board in packer.boards.values())
         statement = (
             f"{every} has its verdict, reason and score. To keep this page small, it draws"
-            f" {whole:,} of the {len(view.puzzles):,} puzzles, spread through the contest, and"
-            f" {shown:,} of the {len(refused):,} refused answers"
+            f" {whole:,} of the {count_of(len(view.puzzles), 'puzzles')}, spread through the"
+            f" contest, and {shown:,} of the {count_of(len(refused), 'refused answers')}"
         )
     cut = "" if uncut else f", with the best {BEST_CLAIMS} {view.nouns.claims} of each answer"
     return Selection(list(packer.boards.values()), f"{statement}{cut}.")

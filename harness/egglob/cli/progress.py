@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 
+from egglob.figures import count_of, figure
 from egglob.games.registry import nouns_of
 from egglob.judging.heat import Heat
 from egglob.judging.progress import Observer, observed_by
@@ -43,7 +44,7 @@ class _Lines(Observer):
     def begin(self, attempts: int, done: int) -> None:
         self._attempts = attempts
         if done:
-            say(f"{done:,} of {attempts:,} attempts are already done")
+            say(f"{done:,} of {count_of(attempts, 'attempts')} already done")
 
     def starting(self, heat: Heat) -> None:
         self._nouns = nouns_of(heat.game)
@@ -53,8 +54,8 @@ class _Lines(Observer):
         place = f"[{done}/{self._attempts}] {entry.name}, puzzle {attempt.puzzle}"
         if finding.verdict is Verdict.OK:
             time_ms = attempt.timing.charged_ns / 1e6
-            points = f"{finding.word_points:,.10g} {self._nouns.points}"
-            self._scored(f"{place}: {points} in {time_ms:,.2f} ms")
+            points = count_of(finding.word_points, self._nouns.points)
+            self._scored(f"{place}: {points} in {figure(time_ms, 2)} ms")
         elif finding.verdict is not Verdict.BUILD_ERROR:
             say(f"{place}: {finding.verdict}: {shorten(gist(finding.detail), 200)}")
         elif not (entry.name in self._unbuilt or entry.source.refusal):  # the run has said that

@@ -15,6 +15,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from egglob.execution.processes import memory_file
+from egglob.figures import count_of
 
 LOG_BYTES = 8192  # the first half and the last half are kept
 WHOLE_LOG_BYTES = 16 * 2**20
@@ -106,8 +107,8 @@ class Log:
         spilled = self._spilled.value
         dropped, self._spilled_before = dropped + spilled - self._spilled_before, spilled
         if dropped:
-            half = self._most_bytes // 2
-            kept = kept[:half] + f"\n[{dropped:,} bytes left out]\n".encode() + kept[half:]
+            half, note = self._most_bytes // 2, f"\n[{count_of(dropped, 'bytes')} left out]\n"
+            kept = kept[:half] + note.encode() + kept[half:]
         return kept.decode(errors="replace")
 
     def close(self) -> None:

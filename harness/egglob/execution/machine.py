@@ -31,4 +31,4 @@ def describe_machine() -> str:
     model = processor().partition("\n")[0][:60] or platform.machine()
     memory_gb = psutil.virtual_memory().total / 2**30
     system = f"{platform.system()} {platform.release()} {platform.machine()}"
-    return f"{model}, {psutil.cpu_count()} cores, {memory_gb:.0f} GB, {system}"
+    return f"{model}, {psutil.cpu_count()} cores, {round(memory_gb)} GB, {system}"

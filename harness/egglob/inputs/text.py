@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from egglob.errors import InputError
+from egglob.figures import figure
 
 log = logging.getLogger(__name__)
 
@@ -120,5 +121,5 @@ def read_decompressed(path: Path, limit: int) -> bytes:
 
 def _within(limit: int, data: bytes, path: Path) -> bytes:
     if len(data) > limit:
-        raise InputError(f"{path}: the file is over the limit of {limit / 2**20:g} MB")
+        raise InputError(f"{path}: the file is over the limit of {figure(limit / 2**20)} MB")
     return data

@@ -6,6 +6,7 @@ import time
 from collections import Counter
 from collections.abc import Sequence
 
+from egglob.figures import count_of
 from egglob.judging.heat import Heat
 from egglob.judging.progress import current_observer
 from egglob.model import Attempt, Entry, Verdict
@@ -81,10 +82,10 @@ class Collector:
             if whole_s > LONG_HEAT_S and not self._advised:
                 self._advised = True
                 log.warning(
-                    "the sequence %r is on course to take %.0f hours in this heat, and an"
+                    "the sequence %r is on course to take %s in this heat, and an"
                     " interruption would lose all of that. Shorter `sequences` lose less",
                     heat.sequence.name,
-                    whole_s / 3600,
+                    count_of(round(whole_s / 3600), "hours"),
                 )
 
 

@@ -10,6 +10,7 @@ from textwrap import indent
 from egglob.errors import InputError
 from egglob.execution.resources import Capacity
 from egglob.execution.sandbox.policy import SandboxMode
+from egglob.figures import count_of
 from egglob.inputs.suggestions import competitor_called
 from egglob.judging.collector import Keeper
 from egglob.judging.confinement import mode_for
@@ -129,7 +130,7 @@ def tell_of(updated: Update, amend: str | None) -> None:
 
 def _list_refusals(plan: Plan) -> None:
     if refusals := [entry.source.refusal for entry in plan.entries if entry.source.refusal]:
-        heading = f"{len(refusals):,} of {len(plan.entries):,} submissions can't be read"
+        heading = f"{len(refusals):,} of {count_of(len(plan.entries), 'submissions')} can't be read"
         log.warning("%s, and will be unranked:\n%s", heading, indent("\n".join(refusals), "  "))
 
 

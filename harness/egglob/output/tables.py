@@ -4,14 +4,17 @@ import json
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Any
 
 import pandas as pd
 from rich.cells import cell_len
 
+from egglob.figures import figure, moment
 from egglob.model import Nouns
 from egglob.output.escaping import inert
 
+_TIMES = ("time", "first_used")  # columns
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 _MARKDOWN = re.compile(r"[\\`*_{}\[\]<>()#+!|$~&@:]")
 
@@ -65,7 +68,7 @@ def as_csv(table: pd.DataFrame) -> str:
 
 def display(table: pd.DataFrame, nouns: Nouns) -> Display:
     numeric = [pd.api.types.is_numeric_dtype(kind) for kind in table.dtypes]
-    rows = [[_cell(value) for value in record.values()] for record in records(table)]
+    rows = [[_cell(*item) for item in record.items()] for record in records(table)]
     names = [nouns.headings.get(name, name) for name in map(str, table.columns)]
     headings = [name if " " in name else name.replace("_", " ") for name in names]
     return Display([inert(heading) for heading in headings], numeric, rows, [])
@@ -111,9 +114,11 @@ def _with_notes(lines: list[str], notes: Iterable[str]) -> str:
     return "\n".join([*lines, *(f"\n{note}" for note in notes), ""])
 
 
-def _cell(value: object) -> Cell:
+def _cell(column: str, value: object) -> Cell:
+    if column in _TIMES and isinstance(value, str):
+        return Cell(moment(value), datetime.fromisoformat(value).timestamp())
     if isinstance(value, float):
-        return Cell(f"{value:z,.2f}", value)
+        return Cell(figure(value, 2), value)
     if isinstance(value, int):
         return Cell(f"{value:,}", value)
     return Cell("" if value is None else inert(str(value)).replace("\n", " "))

@@ -5,6 +5,7 @@ import logging
 import pandas as pd
 
 from egglob.errors import InputError
+from egglob.figures import figure
 from egglob.results.standings import Standings
 
 log = logging.getLogger(__name__)
@@ -22,8 +23,8 @@ def gradebook_of(standings: Standings, relative: bool) -> pd.DataFrame:
         scores = scores.clip(upper=book.out_of if book.is_bounded else None)
     grades = pd.Series(list(book.rows)).map(dict(zip(ranked["id"], scores, strict=True)))
     if book.is_bounded and not grades.dropna().round(2).between(0, book.out_of).all():
-        problem = "grades outside 0 to %g would be skipped on import; --relative puts all within"
-        log.warning(problem, book.out_of)
+        problem = "grades outside 0 to %s would be skipped on import; --relative puts all within"
+        log.warning(problem, figure(book.out_of))
     table = pd.DataFrame(list(book.rows.values()), columns=list(book.headings))
     table.insert(
         table.shape[1], book.score, grades.astype(float).round(2) + 0.0, allow_duplicates=True

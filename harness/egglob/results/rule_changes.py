@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 
+from egglob.figures import figure
 from egglob.model import MEGABYTE, Rules
 
 
@@ -72,5 +73,5 @@ def _effect(rule: str, old: float, new: float) -> str:
     )
 
 
-def _worded(value: object) -> str:
-    return "unset" if value is None else value if isinstance(value, str) else f"{value:,.10g}"
+def _worded(value: str | float | None) -> str:
+    return "unset" if value is None else value if isinstance(value, str) else figure(value)

@@ -10,6 +10,7 @@ from typing import Literal
 import pandas as pd
 
 from egglob.errors import InputError
+from egglob.figures import count_of, figure
 from egglob.model import Nouns, Rules, Ruling
 from egglob.output.escaping import inert, listed
 from egglob.output.tables import records
@@ -34,7 +35,8 @@ class Prices:
 
     def __str__(self) -> str:
         given = {rule: value for rule, value in asdict(self).items() if value is not None}
-        return ", ".join(f"{rule} {value}".replace("_", " ") for rule, value in given.items())
+        worded = {rule: its if isinstance(its, str) else figure(its) for rule, its in given.items()}
+        return ", ".join(f"{rule} {value}".replace("_", " ") for rule, value in worded.items())
 
     def applied_to(self, rules: Rules) -> Rules:
         return scoring.repriced(rules, self.ms_per_point, self.penalty, self.time_rounding)
@@ -192,7 +194,7 @@ class Standings:
     def warnings(self) -> list[str]:
         """What a reader of these standings should know."""
         warnings = []
-        lacking = f"{self.unfinished} of {len(self.competitors.entries)} entries"
+        lacking = f"{self.unfinished} of {count_of(len(self.competitors.entries), 'entries')}"
         if self.unfinished and len(self.runs) > 1:
             warnings.append(f"Unranked, for missing a run or not finishing one: {lacking}.")
         elif self.unfinished:

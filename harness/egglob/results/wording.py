@@ -4,6 +4,7 @@ from typing import Any
 
 import pandas as pd
 
+from egglob.figures import ordinal
 from egglob.model import Nouns, Verdict
 from egglob.output.escaping import gist, shorten
 from egglob.output.tables import Cell, Display, display, records
@@ -63,11 +64,6 @@ def _rank_range(row: dict[str, Any], rival: int | None) -> Cell:
     best, worst = row["best_rank"], row["worst_rank"]
     span = f"{best}" if best == worst else f"{best}–{worst}"  # noqa: RUF001
     return Cell(f"{span} ≈ {ordinal(rival)}" if rival else span, best + worst)
-
-
-def ordinal(rank: int) -> str:
-    endings = {} if rank % 100 in (11, 12, 13) else {1: "st", 2: "nd", 3: "rd"}
-    return f"{rank}{endings.get(rank % 10, 'th')}"
 
 
 def _movement(row: dict[str, Any]) -> Cell:

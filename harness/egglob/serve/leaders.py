@@ -9,6 +9,7 @@ from datetime import UTC, datetime, timedelta
 
 import numpy as np
 
+from egglob.figures import figure
 from egglob.output.tables import records
 from egglob_reports.view import View
 
@@ -64,7 +65,7 @@ class Leaders:
                 for rank, name in zip(leaders["rank"], leaders["entry"], strict=True)
                 if name in steps
             ],
-            [(y(tick), f"{tick:z,.7g}") for tick in ticks],
+            [(y(tick), figure(tick)) for tick in ticks],
             [(x(time), time.astimezone(zone).strftime(form)) for time in times],
             str(zone),
             min(scores) < ticks[0],

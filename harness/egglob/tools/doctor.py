@@ -15,6 +15,7 @@ from egglob.execution.context import Context
 from egglob.execution.machine import READS_QUEUE_TIME
 from egglob.execution.preload import GAP, preloaded_library
 from egglob.execution.sandbox.scratch import scratch_folder
+from egglob.figures import figure
 from egglob.games import registry
 from egglob.games.registry import game_named
 from egglob.judging.heat import Heat
@@ -143,7 +144,8 @@ def _clock(place: LocalCores) -> Iterator[Diagnosis]:
 
     empty = median_ms("pass", 25)
     slept = median_ms(f"time.sleep({_SLEEP_MS / 1000})", 5)
-    detail = f"an empty call is charged {empty:.3f} ms, and a {_SLEEP_MS} ms sleep {slept:.1f} ms"
+    detail = f"an empty call is charged {figure(empty, 3)} ms,"
+    detail += f" and a {_SLEEP_MS} ms sleep {figure(slept, 1)} ms"
     yield Diagnosis("clock", "ok" if slept > 0.95 * _SLEEP_MS else "failed", detail)
     if READS_QUEUE_TIME:
         yield Diagnosis("busy machine", "ok", "waiting for a core is not charged")

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from egglob.figures import count_of, moment
 from egglob.model import Verdict
 from egglob.output.tables import records
 from egglob.tools.replay import replay_commands
@@ -58,8 +59,8 @@ def _standing(attempt: StoredAttempt) -> Iterator[str]:
 
 def _other_attempts(attempt: StoredAttempt) -> str:
     return "\n".join(
-        f"heat {row['heat']} (sequence {row['sequence']}, {row['started']}): {row['verdict']},"
-        f" {row['word_points']:,.10g} {attempt.game.nouns.points};"
+        f"heat {row['heat']} (sequence {row['sequence']}, {moment(row['started'])}):"
+        f" {row['verdict']}, {count_of(row['word_points'], attempt.game.nouns.points)};"
         f" {row['superseded'] or 'it counts'}"
         for row in records(attempt.all.drop(attempt.heat).reset_index())
     )

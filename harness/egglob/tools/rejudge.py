@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from egglob.errors import InputError
+from egglob.figures import count_of, figure
 from egglob.games.registry import game_named
 from egglob.judging.collector import Keeper
 from egglob.judging.heat import Heat
@@ -35,8 +36,9 @@ class Result:
 
     def worded(self, nouns: Nouns) -> str:
         found = self.finding
-        text = f"{found.verdict}, {found.words:,} {nouns.claims}, {found.word_points:,.10g} points"
-        return text if self.time_ms is None else f"{text}, {self.time_ms:,.3f} ms"
+        earned = count_of(found.words, nouns.claims), count_of(found.word_points, "points")
+        text = ", ".join([found.verdict, *earned])
+        return text if self.time_ms is None else f"{text}, {figure(self.time_ms, 3)} ms"
 
 
 @dataclass(frozen=True, slots=True)

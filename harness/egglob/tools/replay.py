@@ -10,6 +10,7 @@ from egglob.execution.build.languages import BY_NAME
 from egglob.execution.context import Debugger, Diagnostics
 from egglob.execution.in_process import loaded_here
 from egglob.execution.worker.solver import EntryFailedError
+from egglob.figures import count_of, figure
 from egglob.judging.confinement import require_off
 from egglob.judging.heat import Heat
 from egglob.judging.local import local_cores
@@ -103,10 +104,10 @@ def replay_commands(stored: StoredAttempt) -> str:
 
 def _compared(stored: StoredAttempt, puzzle: int, found: Finding) -> str:
     row, points = stored.row_for(puzzle), stored.game.nouns.points
-    outcome = gist(found.detail) or f"{found.word_points:,.10g} {points}"
+    outcome = gist(found.detail) or count_of(found.word_points, points)
     line = f"puzzle {puzzle}: {found.verdict}: {outcome}"
     if found.verdict != row["verdict"]:
         line += f". This differs from the stored verdict, {row['verdict']}"
     elif found.word_points != row["word_points"]:
-        line += f". This differs from the stored {row['word_points']:,.10g}"
+        line += f". This differs from the stored {figure(round(row['word_points'], 2))}"
     return f"{line}\n{found.detail}" if "\n" in found.detail else line

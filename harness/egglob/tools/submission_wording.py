@@ -1,8 +1,8 @@
 """A submission to a live contest, worded for a terminal."""
 
+from egglob.figures import figure, moment, ordinal
 from egglob.output.escaping import gist, shorten
 from egglob.output.tables import Cell, Display, as_text
-from egglob.results.wording import ordinal
 from egglob.tools.submitting import Submission, state_of
 
 _OUTCOMES = {
@@ -14,16 +14,16 @@ _OUTCOMES = {
 def worded(found: Submission) -> str:
     receipt = [
         f"Submission {found['id']}: {found['file']}, {state_of(found)}",
-        f"Received {found['received'][:19].replace('T', ' ')} UTC, with SHA-256 {found['sha256']}",
+        f"Received {moment(found['received'])}, with SHA-256 {found['sha256']}",
     ]
     secret = [
-        f"On the secret puzzles of {its['sequence']}: {its['score']:z,.2f}"
+        f"On the secret puzzles of {its['sequence']}: {figure(its['score'], 2)}"
         + "".join(f"; {verdict}: {count:,}" for verdict, count in its["failures"].items())
         for its in found["secret"]
     ]
     last = _OUTCOMES.get(found["outcome"], "")
     if found["score"] is not None:
-        last = f"Score: {found['score']:z,.2f}. Failures: {found['failures']:,}."
+        last = f"Score: {figure(found['score'], 2)}. Failures: {found['failures']:,}."
     if found["state"] == "superseded":
         last = "A later submission of yours replaced it before it played."
     parts = [
@@ -40,8 +40,14 @@ def worded(found: Submission) -> str:
 def _standing(row: Submission) -> str:
     if not row["rank"]:
         return f"You have no rank: {row['status']}."
-    ruled = f", after an adjustment of {row['adjustment']:+,.2f}" if row["adjustment"] else ""
-    return f"You are {ordinal(row['rank'])} as {row['entry']}, with {row['score']:z,.2f}{ruled}."
+    ruled = (
+        f", after an adjustment of {figure(row['adjustment'], 2, signed=True)}"
+        if row["adjustment"]
+        else ""
+    )
+    return (
+        f"You are {ordinal(row['rank'])} as {row['entry']}, with {figure(row['score'], 2)}{ruled}."
+    )
 
 
 def _table(results: list[Submission]) -> str:
@@ -49,9 +55,9 @@ def _table(results: list[Submission]) -> str:
         [
             f"{its['puzzle']:,}",
             "void" if its["void"] else its["verdict"],
-            f"{its['word_points']:,.10g}",
-            f"{its['time_ms']:,.2f}",
-            "" if its["score"] is None else f"{its['score']:z,.2f}",
+            figure(round(its["word_points"], 2)),
+            figure(its["time_ms"], 2),
+            "" if its["score"] is None else figure(its["score"], 2),
             shorten(gist(its["detail"]), 100),
         ]
         for its in results

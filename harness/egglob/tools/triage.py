@@ -11,6 +11,7 @@ from egglob.contest.schema import EntrySection
 from egglob.contest.submissions import Submission, with_unique_names
 from egglob.errors import InputError, JudgeError
 from egglob.execution.sandbox.policy import SandboxMode
+from egglob.figures import ungrouped
 from egglob.games.interface import Game
 from egglob.games.registry import game_named
 from egglob.inputs import bundled
@@ -34,7 +35,7 @@ class Checker:
     ) -> None:
         self._contest, self._mode, self._sanitize = contest, sandbox, sanitize
         self._options = sandbox_option(sandbox) + (("--sanitize",) if sanitize else ())
-        self._options += ("--time-limit-s", f"{time_limit_s:g}") if time_limit_s else ()
+        self._options += ("--time-limit-s", ungrouped(time_limit_s)) if time_limit_s else ()
         self._params, self._game, self._time_limit_s = params, game, time_limit_s
         self._plan, self._listed = None, {}
         if contest:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
+from egglob.figures import count_of
 from egglob.model import Nouns
 from egglob.output.escaping import gist
 from egglob.output.tables import as_text, display
@@ -40,5 +41,5 @@ def as_table(checks: Sequence[Check]) -> str:
 def _note(found: Check) -> str:
     if found.faults:
         return gist(found.faults[0].detail)
-    misses = f"misses {found.nouns.claims} in {len(found.warnings)} cases"
+    misses = f"misses {found.nouns.claims} in {count_of(len(found.warnings), 'cases')}"
     return left_out_note(found.left_out) or (misses if found.warnings else "")

@@ -4,6 +4,7 @@ import textwrap
 from collections.abc import Mapping
 from typing import Any
 
+from egglob.figures import count_of, figure
 from egglob.games.interface import Review
 from egglob.model import Finding, Nouns, Verdict
 
@@ -35,12 +36,13 @@ def describe_missed(seen: Review) -> str:
 def earnings(row: Mapping[Any, Any], nouns: Nouns) -> str:
     """From a row of the results. Empty if it has no score."""
     if row["verdict"] == Verdict.OK:
-        earned = f"{row['word_points']:,.10g} points for {row['words']:,} {nouns.claims}"
-        paid = f"{row['time_charge']:,.2f} for {row['time_ms']:,.3f} ms"
+        points = count_of(row["word_points"], "points")
+        earned = f"{points} for {count_of(row['words'], nouns.claims)}"
+        paid = f"{figure(row['time_charge'], 2)} for {figure(row['time_ms'], 3)} ms"
         if isinstance(count := row.get("instructions"), int):
             paid += f" ({count:,} instructions)"
-        return f"Score {row['score']:z,.2f}: {earned}, less {paid}"
-    return f"Score {row['score']:,.2f}: the penalty" if row["penalties"] else ""
+        return f"Score {figure(row['score'], 2)}: {earned}, less {paid}"
+    return f"Score {figure(row['score'], 2)}: the penalty" if row["penalties"] else ""
 
 
 def left_out_note(left_out: str) -> str:

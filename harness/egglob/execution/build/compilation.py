@@ -23,6 +23,7 @@ from egglob.execution.resources import oom_kills
 from egglob.execution.sandbox.installed import clean_environment, python_command
 from egglob.execution.sandbox.scratch import SCRATCH_BYTES, over_cap, require_room
 from egglob.execution.symptoms import shortfall_behind, symptoms_of
+from egglob.figures import figure
 from egglob.model import Cause
 from egglob.output.escaping import gist
 
@@ -132,7 +133,7 @@ class Compilation:
             before, cpu_s = cpu_s, _cpu_seconds_under(supervisor)
             idle_s = idle_s + _LOOK_S if cpu_s == before else 0
             if self._spent_s + cpu_s > self.limit_s or idle_s > self.limit_s + _IDLE_GRACE_S:
-                return f"did not compile within {self.limit_s:g} s (load_limit_s)"
+                return f"did not compile within {figure(self.limit_s)} s (load_limit_s)"
             if over_cap(self.scratch, SCRATCH_BYTES, COMPILER_FILES):
                 return WROTE_TOO_MUCH
         self._spent_s += cpu_s

@@ -2,6 +2,8 @@
 
 import re
 
+from egglob.figures import count_of
+
 MOST_CHARACTERS = 8000
 
 # The first line of a message of gcc, clang, rustc or fpc; or of a linker, which names no kind.
@@ -41,7 +43,7 @@ def errors_first(printed: str) -> str:
     if len(text) <= MOST_CHARACTERS:
         return text
     kept = text[:MOST_CHARACTERS].rsplit("\n", 1)[0]
-    return f"{kept}\n[{len(text) - len(kept):,} more characters left out]"
+    return f"{kept}\n[{count_of(len(text) - len(kept), 'more characters')} left out]"
 
 
 def first_error(errors: list[str]) -> str:

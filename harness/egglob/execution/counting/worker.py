@@ -23,6 +23,7 @@ from egglob.execution.worker import jit_cache, program
 from egglob.execution.worker.handle import Outcome, Worker, WorkerSpec
 from egglob.execution.worker.protocol import Step, lay_out
 from egglob.execution.worker.watchdog import Limits
+from egglob.figures import figure
 from egglob.model import MEGABYTE, Cause, Finding, Verdict
 
 LOAD_SLOWDOWN = 30  # by which load_limit_s is stretched
@@ -104,7 +105,7 @@ class CountedWorker(_Rehearsal):
             reason = "had the kernel write to memory that is not its own"
             failure = Finding(Verdict.CRASH, reason, cause=Cause.SIGNAL)
         elif failure and failure.cause is Cause.TIME_LIMIT and not is_free:
-            failure = replace(failure, reason=f"hung for {real_s:,.0f} s of real time")
+            failure = replace(failure, reason=f"hung for {figure(real_s, 0)} s of real time")
         return outcome._replace(timing=ledger.since(*before), failure=failure)
 
     def _new_request(self) -> int:

@@ -52,7 +52,7 @@ def flags_for(profiler: Profiler, language: str) -> tuple[str, ...]:
 
 
 class CProfile(Profiler):
-    measure, cprofile_to = "{total:,.3f} s, by cProfile", "egglob-profile.json"
+    measure, cprofile_to = "{} s, by cProfile", "egglob-profile.json"
 
     @contextlib.contextmanager
     def watching(self, worker: Watched) -> Iterator[None]:
@@ -67,7 +67,7 @@ class CProfile(Profiler):
 class Perf(Profiler):
     """Samples native code from outside, so the worker stays confined."""
 
-    measure = "{total:,.0f} samples, by perf"
+    measure = "{} samples, by perf"
     _RECORD = (
         "perf",
         "record",
@@ -127,7 +127,7 @@ class Valgrind(Profiler):
     Of its two tools that count instructions, callgrind loses the function that libffi calls.
     """
 
-    measure = "its own {total:,.0f} instructions, by valgrind"
+    measure = "its own {} instructions, by valgrind"
     SLOWDOWN = 50
     _FILE = "cachegrind.out"
 

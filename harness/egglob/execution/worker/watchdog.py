@@ -17,6 +17,7 @@ from egglob.execution.processes import end_group
 from egglob.execution.sandbox.scratch import SCRATCH_BYTES, SCRATCH_FILES, over_cap
 from egglob.execution.worker.clock import Clock, ProcFile, Reading, now_ns
 from egglob.execution.worker.data_files import DataFiles
+from egglob.figures import figure
 from egglob.model import MEGABYTE, Cause, Finding, Timing, Verdict
 
 MAX_THREADS = 64
@@ -34,7 +35,7 @@ class Limits(NamedTuple):
 
     @property
     def timeout(self) -> Finding:
-        reason = f"did not return within {self.seconds:g} s"
+        reason = f"did not return within {figure(self.seconds)} s"
         return Finding(Verdict.TIMEOUT, reason, cause=Cause.TIME_LIMIT)
 
 
@@ -86,7 +87,9 @@ class Watchdog:
         excess = self.peak_memory - self.base_memory - limits.memory_mb * MEGABYTE
         if excess > 0 and excess > self.own_growth():
             return Finding(
-                Verdict.MEMORY, f"used more than {limits.memory_mb:g} MB", cause=Cause.MEMORY_LIMIT
+                Verdict.MEMORY,
+                f"used more than {figure(limits.memory_mb)} MB",
+                cause=Cause.MEMORY_LIMIT,
             )
         if limits.spent_ns + spent.charged_ns > limits.seconds * 1e9:
             return limits.timeout

@@ -4,6 +4,7 @@ import itertools
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from egglob.figures import count_of
 from egglob.games.alchemy import conformance, pieces, rules
 from egglob.games.alchemy.rules import COLOURS, POINTS_PER_SQUARE, SIZES, WILD, AlchemyPosition
 from egglob.games.interface import Accepted
@@ -60,7 +61,7 @@ class Alchemy(MoveGame[AlchemyPosition]):
             yield call(position.size, board, cleared, _CODES[position.piece], position.pieces_left)
 
     def describe(self, puzzle: Puzzle) -> str:
-        return f"size {puzzle.size}, {len(rules.pieces_of(puzzle.grid))} pieces"
+        return f"size {puzzle.size}, {count_of(len(rules.pieces_of(puzzle.grid)), 'pieces')}"
 
     def point_sources(self, puzzle: Puzzle, answers: Accepted) -> Iterator[dict[str, float]]:
         for _, points in answers:

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 import typer
 from typer import Argument, Option
 
+from egglob.figures import count_of
 from egglob.games.words.options import Column, Encoding, WordList, word_list
 from egglob.output.terminal import show
 
@@ -51,6 +52,6 @@ def solve(
     parts = [
         side_by_side(boards),
         words_by_points(words),
-        f"{len(words):,} words, {points:,} points",
+        f"{count_of(len(words), 'words')}, {count_of(points, 'points')}",
     ]
     show("\n\n".join(filter(None, parts)))

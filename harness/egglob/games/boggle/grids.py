@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from egglob.errors import InputError
+from egglob.figures import count_of
 from egglob.games.boggle.board import DIMENSIONS
 from egglob.inputs.text import lines_of
 
@@ -66,7 +67,7 @@ def _what_is_wrong(text: str, rows: list[str]) -> str:
         lengths = ", ".join(str(_count(row)) for row in rows)
         return f"grid has rows of {lengths} cubes; a grid is square, from 4 by 4 to 7 by 7"
     either = f" ({letters - pairs} if QU is one)" if pairs else ""
-    return f"grid has {letters} cubes{either}; a grid needs 16, 25, 36 or 49"
+    return f"grid has {count_of(letters, 'cubes')}{either}; a grid needs 16, 25, 36 or 49"
 
 
 def _count(text: str) -> int:

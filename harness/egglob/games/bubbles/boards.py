@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from egglob.figures import count_of
 from egglob.games.bubbles.rules import COLOURS, SIDES
 from egglob.games.kit import InputError, numbers
 from egglob.inputs.text import lines_of
@@ -27,9 +28,8 @@ def parse_board(text: str) -> list[str]:
     rows = [row.translate(_AS_LETTERS) for row in rows if row]
     for number, row in enumerate(rows, 1):
         if len(row) != len(rows[0]):
-            raise InputError(
-                f"row {number} has {len(row):,} bubbles, but row 1 has {len(rows[0]):,}"
-            )
+            bubbles = count_of(len(row), "bubbles")
+            raise InputError(f"row {number} has {bubbles}, but row 1 has {len(rows[0]):,}")
     height, width = len(rows), len(rows[0]) if rows else 0
     if height not in SIDES or width not in SIDES:
         raise InputError(f"the board is {height:,} high and {width:,} wide; {_LIMITS}")

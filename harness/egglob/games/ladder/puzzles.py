@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from egglob.errors import InputError
+from egglob.figures import count_of
 from egglob.games import chance
 from egglob.games.ladder.chains import reachable
 from egglob.games.words.dictionary import Dictionary
@@ -88,7 +89,7 @@ def generate(count: int, sizes: Sequence[int], seed: int, dictionary: Dictionary
     pools = {size: [word for word in dictionary.words if len(word) == size] for size in sizes}
     for size, pool in pools.items():
         if not pool:
-            raise InputError(f"{dictionary.name} has no word of {size} letters")
+            raise InputError(f"{dictionary.name} has no word of {count_of(size, 'letters')}")
     grids = []
     for index, size in zip(range(count), itertools.cycle(sizes)):
         dice, pool = chance.numbers(f"ladder/{seed}/{index}/{size}"), pools[size]

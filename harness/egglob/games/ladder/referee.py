@@ -3,6 +3,7 @@
 import functools
 from collections.abc import Iterator
 
+from egglob.figures import count_of
 from egglob.games.interface import Accepted
 from egglob.games.ladder.chains import letters_changed, shortest_chain
 from egglob.games.ladder.puzzles import ends_of
@@ -21,7 +22,7 @@ def judge(puzzle: Puzzle, answer: Answer) -> Finding:
     shortest, own = len(best_chain(puzzle)), len(answer.claims)
     if not own and not shortest:
         return Finding(Verdict.OK, "there is no chain", 0, FULL_MARKS)
-    note = f"a shortest chain has {shortest} words" if own != shortest else ""
+    note = f"a shortest chain has {count_of(shortest, 'words')}" if own != shortest else ""
     return Finding(Verdict.OK, note, own, FULL_MARKS * shortest / own if own else 0)
 
 
@@ -48,7 +49,7 @@ def faults(puzzle: Puzzle, chain: tuple[str, ...]) -> Iterator[tuple[int, str]]:
         elif place == 0 and word != start:
             yield place, f"the chain must start at {start}"
         elif len(word) != len(start):
-            yield place, f"it must have {len(start)} letters"
+            yield place, f"it must have {count_of(len(start), 'letters')}"
         elif word in seen:
             yield place, "it comes twice"
         elif place and len(last) == len(word) and letters_changed(last, word) != 1:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from egglob.execution.worker.protocol import Memory
+from egglob.figures import count_of
 from egglob.games.interface import Case, Game, Solver
 from egglob.games.words.callers import FirstArguments, NativeCaller, PythonCaller
 from egglob.games.words.dictionary import Dictionary, dictionary_of
@@ -90,4 +91,4 @@ class WordGame(Game):
 
     def describe(self, puzzle: Puzzle) -> str:
         dictionary = dictionary_of(puzzle)
-        return f"dictionary {dictionary.name}, {len(dictionary.words):,} words"
+        return f"dictionary {dictionary.name}, {count_of(len(dictionary.words), 'words')}"

@@ -9,6 +9,7 @@ from typing import Any, Self
 from pydantic import Field, model_validator
 
 from egglob.errors import InputError
+from egglob.figures import count_of
 from egglob.games import chance
 from egglob.games.words.dictionary import Dictionary, text_of, unpacked
 from egglob.games.words.lists.reader import BUNDLED, bundled_words, locate_word_list, read_word_list
@@ -62,7 +63,7 @@ class ChosenWords:
         options = section.model_dump(exclude={"file", "sample"})
         words = folder.read_once(_read_packed, path, **options)
         if sampling and sampling.max > words.size:
-            size = f"{words.name} has {words.size:,} words"
+            size = f"{words.name} has {count_of(words.size, 'words')}"
             raise InputError(f"the sample's max is {sampling.max:,}, but {size}")
         return cls(words, sampling)
 

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import astuple, dataclass
 from itertools import groupby, islice
 
+from egglob.figures import count_of
 from egglob.model import Attachment, Plan, Puzzle, PuzzleSequence
 from egglob.output.escaping import GRID_SHOWN, shorten
 from egglob.results.store.schema import NO_ATTACHMENT, insert_all
@@ -147,10 +148,10 @@ def _moves(old: _Edition, sequence: PuzzleSequence) -> Iterator[str]:
 
 def _difference(old: _Edition, sequence: PuzzleSequence, attachment: str) -> str:
     if len(old.ids) != len(sequence.puzzles):
-        return f"there were {len(old.ids):,} and are now {len(sequence.puzzles):,} puzzles in it"
+        return f"it had {count_of(len(old.ids), 'puzzles')}, and now has {len(sequence.puzzles):,}"
     pairs = zip(old.grids, old.digests, sequence.puzzles, strict=True)
     (grid, puzzle), *more = [(grid, new) for grid, digest, new in pairs if digest != new.digest]
-    others = f", and {len(more):,} more differ" if more else ""
+    others = f", and {len(more):,} more {'differ' if more[1:] else 'differs'}" if more else ""
     if grid != puzzle.grid:
         return f"puzzle {puzzle.number} has another grid{others}"
     moved = puzzle.sample and old.numbers[0] != sequence.puzzles[0].number

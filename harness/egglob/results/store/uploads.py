@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from enum import StrEnum
 
+from egglob.figures import moment
 from egglob.model import MEGABYTE, Entry, Plan, Verdict
 from egglob.results.store.entries import put_in_contest
 from egglob.results.store.schema import UPLOAD_PATH, insert, transaction
@@ -99,9 +100,9 @@ class Uploads:
             "SELECT opens, closes, in_final, submissions_per_day FROM contest"
         )
         if opens and now < datetime.fromisoformat(opens):
-            raise OutOfHoursError(f"the contest opens at {opens}")
+            raise OutOfHoursError(f"the contest opens on {moment(opens)}")
         if in_final or (closes and now >= datetime.fromisoformat(closes)):
-            raise OutOfHoursError(f"the contest closed at {closes}")
+            raise OutOfHoursError(f"the contest closed on {moment(closes)}")
         today = self.database.execute(
             "SELECT received, size, state = 'playing' OR outcome IS 'ok' FROM uploads"
             " WHERE competitor = ? AND received > ? ORDER BY number DESC",
@@ -114,8 +115,8 @@ class Uploads:
                 free_at = datetime.fromisoformat(received) + _DAY
                 limit = f"{most:,}" if spent == most else f"{BYTES_PER_DAY // MEGABYTE} MB"
                 raise OverLimitError(
-                    f"submissions are limited to {limit} in 24 hours; you may send another at"
-                    f" {free_at + timedelta(minutes=1):%Y-%m-%d %H:%M} UTC",
+                    f"submissions are limited to {limit} in 24 hours; you may send another on"
+                    f" {moment((free_at + timedelta(minutes=1)).isoformat(timespec='minutes'))}",
                     (free_at - now).total_seconds(),
                 )
 

@@ -11,6 +11,7 @@ from fastapi.responses import HTMLResponse, RedirectResponse
 from starlette.exceptions import HTTPException
 
 from egglob.contest import limits
+from egglob.figures import count_of, moment
 from egglob.model import Nouns, digest_of
 from egglob.output.tables import Display, display
 from egglob.results.store.tokens import Sender
@@ -92,8 +93,8 @@ def routes(desk: Desk) -> APIRouter:
     async def download(name: str) -> Response:
         if (content := desk.latest().downloads.get(name)) is None:
             raise HTTPException(404, "there is no such download")
-        if not _has_opened(desk.latest()):
-            raise HTTPException(403, f"the contest opens at {desk.latest().opens}")
+        if opens := _opening_to_come(desk.latest()):
+            raise HTTPException(403, f"the contest opens on {moment(opens)}")
         return Response(content, media_type=mimetypes.guess_type(name)[0])
 
     for name, kind in (("live.css", "text/css"), ("live.js", "text/javascript")):
@@ -139,7 +140,7 @@ class Page:
     def _local(self, time: str) -> str:
         """In the zone of the close."""
         zone = datetime.fromisoformat(self.shown.closes).tzinfo if self.shown.closes else UTC
-        return datetime.fromisoformat(time).astimezone(zone).isoformat(" ", "seconds")
+        return moment(datetime.fromisoformat(time).astimezone(zone).isoformat())
 
 
 def _feedback(page: Page, upload: Upload, view: View) -> Response:
@@ -163,30 +164,29 @@ def _each_puzzle(submission: Submission, nouns: Nouns) -> Display:
     return display(table[columns].convert_dtypes(convert_string=False), nouns)
 
 
-def _has_opened(shown: Snapshot) -> bool:
-    return not shown.opens or datetime.fromisoformat(shown.opens) <= datetime.now(UTC)
+def _opening_to_come(shown: Snapshot) -> str | None:
+    is_ahead = shown.opens and datetime.fromisoformat(shown.opens) > datetime.now(UTC)
+    return shown.opens if is_ahead else None
 
 
 def _hours(shown: Snapshot) -> tuple[str, bool]:
     """Where the contest stands, and whether it takes submissions."""
     now = datetime.now(UTC)
-    if shown.has_closed:
-        return f"The contest closed at {shown.closes}. These are its results.", False
-    if shown.opens and not _has_opened(shown):
-        left = _span(datetime.fromisoformat(shown.opens) - now)
-        return f"The contest opens in {left}, at {shown.opens}.", False
+    if shown.closes and shown.has_closed:
+        return f"The contest closed on {moment(shown.closes)}. These are its results.", False
+    if opens := _opening_to_come(shown):
+        left = _span(datetime.fromisoformat(opens) - now)
+        return f"The contest opens in {left}, on {moment(opens)}.", False
     if not shown.closes:
         return "The contest is open.", True
     if (closes := datetime.fromisoformat(shown.closes)) > now:
-        return f"The contest closes in {_span(closes - now)}, at {shown.closes}.", True
-    return f"The contest closed at {shown.closes}. Its results are still to come.", False
+        return f"The contest closes in {_span(closes - now)}, on {moment(shown.closes)}.", True
+    return f"The contest closed on {moment(shown.closes)}. Its results are still to come.", False
 
 
 def _span(time: timedelta) -> str:
     """Rounded down, in its two largest units."""
     hours, minutes = divmod(time.seconds // 60, 60)
     counts = {"day": time.days, "hour": hours} if time.days else {"hour": hours, "minute": minutes}
-    words = [
-        f"{count:,} {unit}{'' if count == 1 else 's'}" for unit, count in counts.items() if count
-    ]
+    words = [count_of(count, f"{unit}s") for unit, count in counts.items() if count]
     return " and ".join(words) or "less than a minute"

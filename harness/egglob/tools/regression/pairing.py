@@ -9,6 +9,7 @@ from pathlib import Path
 from egglob.contest.naming import entry_named, games_of, with_params
 from egglob.errors import InputError
 from egglob.execution.sandbox.policy import SandboxMode
+from egglob.figures import ungrouped
 from egglob.games.registry import game_named
 from egglob.judging.local import local_cores
 from egglob.model import Entry, Plan, Verdict
@@ -170,7 +171,7 @@ class Pairing:
             name = str(archive_beside(Path(name)))
             params = {key.lower(): value for key, value in side.code.params.items()}
         if self.asked.time_limit_s:
-            options += ("--time-limit-s", f"{self.asked.time_limit_s:g}")
+            options += ("--time-limit-s", ungrouped(self.asked.time_limit_s))
         if self.asked.clock:
             options += ("--clock", self.asked.clock)
         again = TryCommand(name, side.game, params, self._puzzles_in, options)

@@ -6,6 +6,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from egglob.errors import InputError
+from egglob.figures import count_of, percent
 from egglob.output.files import write_together
 from egglob.tools.baselines.file import Baseline, read_baseline
 from egglob.tools.baselines.source import archive_beside, packed
@@ -38,7 +39,8 @@ def save_baseline(side: Side, path: Path) -> None:
     if loss:
         log.warning("%s has been replaced by one that %s", path, loss)
     if failed := side.failures["puzzle"].nunique():
-        log.warning("%s fails on %d puzzles, which this baseline can't guard", side.entry, failed)
+        those = count_of(failed, "puzzles")
+        log.warning("%s fails on %s, which this baseline can't guard", side.entry, those)
 
 
 def _loss_against(path: Path, baseline: Baseline) -> str:
@@ -61,7 +63,7 @@ def _loss_against(path: Path, baseline: Baseline) -> str:
         losses.append(f"fails {failures:,} of the puzzles that it passed")
     if (loss := -(found.change or 0)) > found.tolerance:
         total = abs(found.overall["score_old"])
-        amount = f"{loss / total:.1%}" if total >= 1 else f"{loss:,.2f} points"
+        amount = percent(loss / total, 1) if total >= 1 else count_of(loss, "points")
         doubt = ", which may be noise" if found.conclusion == "same" else ""
         losses.append(f"is {amount} worse{doubt}")
     return ", and ".join(losses)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+from egglob.figures import count_of, figure, percent
 from egglob.model import Verdict
 from egglob.results.uncertainty import FEWEST_PUZZLES
 from egglob.tools.regression.difference import Difference
@@ -21,7 +22,7 @@ def summary(found: Difference, cure: str = "add puzzles, or use --until-sure") -
 
 def progress(found: Difference) -> str:
     changes = _changes(found) if found.overall["score_low"] is not None else "too few have passed"
-    return f"after {len(found.puzzles):,} puzzles, {changes}"
+    return f"after {count_of(len(found.puzzles), 'puzzles')}, {changes}"
 
 
 def did_not_build(found: Difference) -> bool:
@@ -34,7 +35,8 @@ def _finding(found: Difference) -> str:
         return "WORSE: the new side did not build."
     if found.conclusion == "new_failure":
         rest = f" On the rest, {_changes(found)}." if passed >= FEWEST_PUZZLES else ""
-        return f"WORSE: new failures on {len(found.new_failures):,} of {played:,} puzzles.{rest}"
+        share = f"{len(found.new_failures):,} of {count_of(played, 'puzzles')}"
+        return f"WORSE: new failures on {share}.{rest}"
     if found.conclusion == "too_few":
         both = f"both sides passed {passed} of {played:,}"
         return f"Too few puzzles to tell: {both}, and it takes {FEWEST_PUZZLES}."
@@ -44,9 +46,12 @@ def _finding(found: Difference) -> str:
             for total in found.slowdowns
             if total["size"] != "all"
         ]
-        limit = f"{found.gate.max_slowdown_percent:g}%"
-        return f"SLOWER by over {limit}: {_changes(found)}.{''.join(sizes)}"
+        return f"SLOWER by over {_most_slowdown(found)}: {_changes(found)}.{''.join(sizes)}"
     return f"{_OPENINGS[found.conclusion]}: {_changes(found)}."
+
+
+def _most_slowdown(found: Difference) -> str:
+    return f"{figure(found.gate.max_slowdown_percent or 0)}%"
 
 
 def _changes(found: Difference) -> str:
@@ -60,9 +65,9 @@ def _change(found: Difference, total: dict[str, Any], measure: str) -> str:
     whole, unit = abs(total[f"{measure}_old"]), " ms" if measure == "time_ms" else ""
     places = 3 if found.is_counted else 1
     change, low, high = (
-        f"{amount / whole:+z.{places}%}"
+        percent(amount / whole, places, signed=True)
         if whole >= (0.001 if unit else 1)
-        else f"{amount:+z,.{2 * places}f}{unit}"
+        else figure(amount, 2 * places, signed=True) + unit
         for amount in (total[f"{measure}_{part}"] for part in ("change", "low", "high"))
     )
     return f"{change} ({low} to {high})"
@@ -73,7 +78,8 @@ def _doubts(found: Difference, cure: str) -> Iterator[str]:
         return
     played, failed = len(found.puzzles), (found.puzzles["verdict_new"] != Verdict.OK).sum()
     if failed:
-        yield f"Both sides fail {failed:,} of the {played:,} puzzles, which are left out."
+        verb = "is" if failed == 1 else "are"
+        yield f"Both sides fail {failed:,} of the {played:,} puzzles, which {verb} left out."
     if found.gate.until_sure:
         unsure = f"Still not sure after {played:,} puzzles: raise --max-puzzles."
         yield unsure if found.inconclusive else f"That is sure after {played:,} puzzles."
@@ -83,7 +89,7 @@ def _doubts(found: Difference, cure: str) -> Iterator[str]:
         yield f"A loss of 5% is not ruled out: {cure}."
     if sizes := found.possible_slowdowns:
         where = "" if "all" in sizes else f" at size {', '.join(sizes)}"
-        yield f"A slowdown of over {found.gate.max_slowdown_percent:g}%{where} is not ruled out."
+        yield f"A slowdown of over {_most_slowdown(found)}{where} is not ruled out."
 
 
 def _origins(found: Difference) -> Iterator[str]:

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from typing import Any
 from xml.etree import ElementTree
 
+from egglob.figures import figure
 from egglob.model import Cause, Verdict
 from egglob.output import tables
 from egglob.output.escaping import GRID_SHOWN, gist, inert, shorten
@@ -110,7 +111,8 @@ def _notes(found: Difference) -> Iterable[str]:
     old_failed = found.puzzles[found.puzzles["verdict_old"] != Verdict.OK]
     if len(old_failed):
         mended = (old_failed["verdict_new"] == Verdict.OK).sum()
-        yield f"Left out: {len(old_failed):,} that the old side failed; {mended:,} now pass."
+        now = "now passes" if mended == 1 else "now pass"
+        yield f"Left out: {len(old_failed):,} that the old side failed; {mended:,} {now}."
     yield from (f"Warning: {warning}" for warning in found.warnings)
 
 
@@ -121,16 +123,17 @@ def _verbatim(text: str) -> str:
 
 def _totals(found: Difference, totals: list[dict[str, Any]]) -> Display:
     headings = ["measure", "size", "puzzles", "old", "new", "change", "95% interval"]
-    rows, plain = [], f"z,.{3 if found.is_counted else 1}f"
+    rows, places = [], 3 if found.is_counted else 1
     titles = {"word_points": found.nouns.points, "time_ms": "time, ms", "score": "score"}
     for measure, title in titles.items():
         for position, total in enumerate(totals):
             old, new, change, low, high = (
                 total[f"{measure}_{part}"] for part in ("old", "new", "change", "low", "high")
             )
-            interval = "too few" if low is None else f"{low:+{plain}} to {high:+{plain}}"
-            figures = [f"{total['puzzles']:,}", f"{old:{plain}}", f"{new:{plain}}"]
-            figures.append(f"{change:+{plain}}")
+            ends = (figure(end, places, signed=True) for end in (low, high))
+            interval = "too few" if low is None else " to ".join(ends)
+            figures = [figure(total["puzzles"]), figure(old, places), figure(new, places)]
+            figures.append(figure(change, places, signed=True))
             labels = [Cell("" if position else title), Cell(total["size"])]
             rows.append([*labels, *(Cell(text, number=change) for text in [*figures, interval])])
     return Display(headings, [False, *[True] * 6], rows, [])

@@ -13,6 +13,7 @@ from egglob.errors import InputError, JudgeError
 from egglob.execution.log import overflow
 from egglob.execution.resources import is_shortage
 from egglob.execution.sandbox.policy import SandboxMode
+from egglob.figures import ungrouped
 from egglob.games.interface import Game
 from egglob.games.registry import game_named
 from egglob.judging.confinement import mode_for
@@ -39,7 +40,7 @@ class Score:
         return json.dumps(asdict(self), indent=1)
 
     def __str__(self) -> str:
-        return f"{self.score:z.2f}\n{self.feedback}"
+        return f"{ungrouped(self.score, 2)}\n{self.feedback}"
 
 
 def score_entry(

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from egglob.figures import count_of, figure
 from egglob.games.interface import Game
 from egglob.model import Attempt, Puzzle, Verdict
 from egglob.output.escaping import GRID_SHOWN, inert, shorten
@@ -43,8 +44,9 @@ def _of_failures(failed: Sequence[Played], reached: int, puzzles: int) -> Iterat
         first_lines = "\n".join(last.detail.splitlines()[:_BUILD_LINES])
         yield section("It did not build", shorten(first_lines, _DETAIL_SHOWN))
         return
-    stopped = f"; after its timeout, the other {puzzles - reached:,} count as failed too"
-    yield f"It failed {len(failed):,} of {reached:,} puzzles{stopped if reached < puzzles else ''}."
+    rest = f"; after its timeout, the other {count_of(puzzles - reached, 'puzzles')} failed too"
+    share = f"{len(failed):,} of {count_of(reached, 'puzzles')}"
+    yield f"It failed {share}{rest if reached < puzzles else ''}."
     kinds = defaultdict(list)
     for its in failed:
         kinds[its.attempt.finding.verdict, its.attempt.finding.cause].append(its)
@@ -66,8 +68,8 @@ def _of_points(played: Sequence[Played], game: Game) -> Iterator[str]:
         yield f"Size {size}: {_earnings(by_size[size], game)}."
     usual = {n: statistics.fmean(one.row["score"] for one in its) for n, its in by_size.items()}
     weakest = min(played, key=lambda its: its.row["score"] - usual[its.puzzle.size])
-    mean = f"against a mean of {usual[weakest.puzzle.size]:z,.2f} for its size"
-    yield f"The weakest is {weakest.place}: it scores {weakest.row['score']:z,.2f}, {mean}."
+    mean = f"against a mean of {figure(usual[weakest.puzzle.size], 2)} for its size"
+    yield f"The weakest is {weakest.place}: it scores {figure(weakest.row['score'], 2)}, {mean}."
     if (seen := game.review(weakest.puzzle, weakest.attempt.answer)).missed:
         yield describe_missed(seen)
 
@@ -77,4 +79,5 @@ def _earnings(played: Sequence[Played], game: Game) -> str:
         sum(its.row[column] for its in played)
         for column in ("word_points", "time_charge", "time_ms")
     )
-    return f"{points:,.10g} {game.nouns.points}, less {charge:,.2f} for {time_ms:,.1f} ms"
+    earned = count_of(points, game.nouns.points)
+    return f"{earned}, less {figure(charge, 2)} for {figure(time_ms, 1)} ms"

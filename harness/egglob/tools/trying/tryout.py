@@ -9,6 +9,7 @@ from egglob.errors import InputError
 from egglob.execution.context import Diagnostics
 from egglob.execution.profiling.profiler import Hotspot, Profiler
 from egglob.execution.profiling.profilers import Valgrind, flags_for, profiler_for
+from egglob.figures import figure
 from egglob.judging.confinement import require_off
 from egglob.judging.heat import Heat
 from egglob.judging.scheduler import play_alone
@@ -113,5 +114,5 @@ def _as_text(profiler: Profiler) -> str:
     ]
     if (rest := 100 - sum(spot.percent for spot in hotspots)) >= 0.05:
         lines.append(f"{rest:5.1f}%  outside the entry's own code, as in libraries")
-    measure = profiler.measure.format(total=profiler.total)
+    measure = profiler.measure.format(figure(round(profiler.total, 3)))
     return section(f"Hottest functions, of {measure}", "\n".join(lines))

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from egglob.figures import count_of
 from egglob.output.tables import records
 from egglob.tools.regression.difference import Difference
 from egglob.tools.regression.summary import summary
@@ -39,9 +40,10 @@ class Tuning:
         played, whole = self.trials["puzzles"].sum(), len(self.trials) * self.puzzles
         options = [part for name in self.best for part in ("--param", f"{name}={self.best[name]}")]
         lines = [
-            f"{len(self.trials):,} trials played {played:,} puzzles, of the {whole:,} in full.",
+            f"{count_of(len(self.trials), 'trials')} played {count_of(played, 'puzzles')},"
+            f" of the {whole:,} in full.",
             f"Best: {shlex.join(options)}",
-            f"Against the defaults, on {len(self.check.puzzles):,} unseen puzzles:",
+            f"Against the defaults, on {count_of(len(self.check.puzzles), 'unseen puzzles')}:",
             f"  {self._summary}",
             "The gain is real." if self.confirmed else "No gain is confirmed.",
         ]

@@ -17,6 +17,7 @@ from optuna.trial import FrozenTrial, Trial, TrialState
 
 from egglob.contest.naming import with_params
 from egglob.errors import InputError
+from egglob.figures import count_of, figure
 from egglob.judging.scheduler import Place
 from egglob.model import Entry, Plan
 from egglob.output.escaping import shorten
@@ -45,7 +46,7 @@ class Search:
         trials = len(points) or trials
         untried = [p for p in points if self._space.values(p) not in (v for v, _ in self.trials)]
         if self.trials:
-            log.info("%d trials are already done", len(self.trials))
+            log.info("%s already done", count_of(len(self.trials), "trials"))
         left = len(untried) if points else trials - len(self.trials)
         running: dict[Future[TrialScores], Trial] = {}
         stop, pool = threading.Event(), ThreadPoolExecutor(max(1, left))
@@ -76,7 +77,7 @@ class Search:
 
     def _tell(self, trial: Trial, scored: TrialScores, trials: int) -> None:
         values, before = self._space.values(trial.params), self.best
-        total, outcome = scored.total, f"{scored.total:z,.2f}"
+        total, outcome = scored.total, figure(scored.total, 2)
         if before and len(scored.scores) < self._puzzle_count:
             # Optuna learns from an estimate, since a part's total would be no match for a whole's.
             total = (

@@ -10,6 +10,7 @@ import pandas as pd
 from egglob.contest.naming import entry_named, with_params
 from egglob.errors import InputError
 from egglob.execution.machine import cache_folder
+from egglob.figures import count_of
 from egglob.games.registry import game_named
 from egglob.judging.contest import RunOptions, place_for
 from egglob.judging.heat import Heat
@@ -62,7 +63,8 @@ def tune(
         if len(scored.failures) == len(scored.scores):
             failure = next(iter(scored.failures.values()))
             raise InputError(f"no trial worked; one failed with {failure}")
-        log.info("playing the best against the defaults, on %d unseen puzzles", len(unseen.puzzles))
+        those = count_of(len(unseen.puzzles), "unseen puzzles")
+        log.info("playing the best against the defaults, on %s", those)
         sides = [
             replace(entry, name="the defaults"),
             replace(with_params(entry, best), name="tuned"),

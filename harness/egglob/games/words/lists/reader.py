@@ -10,6 +10,7 @@ from itertools import islice
 from pathlib import Path
 
 from egglob.errors import InputError
+from egglob.figures import count_of
 from egglob.games.words.dictionary import Dictionary
 from egglob.games.words.lists import limits
 from egglob.games.words.lists.layout import Cell, Layout
@@ -142,21 +143,22 @@ class _Tally:
         if not usable:
             problem = f"the list has no word of letters alone: {written!r}"
             raise InputError(f"{self.path}:{line}: {problem}")
+        share = f"{self.dropped:,} of its {count_of(self.dropped + usable, 'lines')}"
         raise InputError(
-            f"{self.path}:{line}: {self.dropped:,} of its {self.dropped + usable:,} lines are not"
+            f"{self.path}:{line}: {share} {'is' if self.dropped == 1 else 'are'} not"
             f" one word of the letters A to Z, such as {written!r}; to keep just the others, set"
             " `column` to 1 or to the column of words"
         )
 
     def summary(self) -> Iterator[str]:
         counts = f"{self.kept - len(self.words):,} merged, {self.dropped + self.names:,} dropped"
-        yield f"{len(self.words):,} words kept, {counts}"
+        yield f"{count_of(len(self.words), 'words')} kept, {counts}"
         if self.names:
-            yield f"{self.names:,} as proper names"
+            yield f"{self.names:,} as {'a proper name' if self.names == 1 else 'proper names'}"
         elif self.dropped:
             yield f"the first is {self.first_dropped[1]!r}"
         if self.marked:
-            yield f"a mark after {self.marked:,} words is ignored"
+            yield f"a mark after {count_of(self.marked, 'words')} is ignored"
 
 
 def _describe_guess(encoding: str, text: str) -> str:

@@ -1,0 +1,47 @@
+"""Numbers and times, as people read them. games/pages/common.js does the same in a page."""
+
+import re
+from datetime import datetime
+from decimal import Decimal
+
+_PLURAL_ENDING = re.compile(r"(?<=ch|sh|ss)es$|(?<=x)es$|(?<!s)s$")
+
+
+def figure(value: float, places: int | None = None, *, signed: bool = False) -> str:
+    """As in 2,000 or 0.25, and never with an exponent or a minus before zero.
+
+    Without `places`, it has as many as it needs, up to ten digits in all.
+    """
+    sign = "+" if signed else ""
+    if places is not None:
+        return f"{value:{sign}z,.{places}f}"
+    exact = Decimal(int(value) if value % 1 == 0 else f"{value:.10g}")
+    return f"{exact:{sign}z,f}"
+
+
+def ungrouped(value: float, places: int | None = None) -> str:
+    """A figure that a program can read too."""
+    return figure(value, places).replace(",", "")
+
+
+def percent(share: float, places: int, *, signed: bool = False) -> str:
+    return f"{figure(100 * share, places, signed=signed)}%"
+
+
+def count_of(count: float, plural: str) -> str:
+    """As in 1 word, 2 words or 1.5 points, to two places at most."""
+    shown = figure(round(count, 2))
+    singular = _PLURAL_ENDING.sub("", re.sub("ies$", "y", plural))
+    return f"{shown} {singular if shown in ('1', '-1') else plural}"
+
+
+def ordinal(rank: int) -> str:
+    endings = {} if rank % 100 in (11, 12, 13) else {1: "st", 2: "nd", 3: "rd"}
+    return f"{rank}{endings.get(rank % 10, 'th')}"
+
+
+def moment(written: str) -> str:
+    """An ISO time with its offset, as in 15 Mar 2027, 17:00 UTC+01:00."""
+    time = datetime.fromisoformat(written)
+    clock = f"{time:%H:%M:%S}".removesuffix(":00")
+    return f"{time.day} {time:%b %Y}, {clock} {time.tzname()}"
