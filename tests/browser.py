@@ -154,7 +154,16 @@ def point_at(window, element):
     webdriver.ActionChains(window, duration=0).move_to_element(in_view(window, element)).perform()
 
 
+def double_click(window, element):
+    webdriver.ActionChains(window, duration=0).double_click(in_view(window, element)).perform()
+
+
 def tap(window, element):
+    box = box_of(window, in_view(window, element))
+    tap_at(window, box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+
+
+def tap_at(window, x, y):
     actions = ActionBuilder(window, mouse=PointerInput("touch", "finger"), duration=0)
-    actions.pointer_action.move_to(in_view(window, element)).pointer_down().pointer_up()
+    actions.pointer_action.move_to_location(x, y).pointer_down().pointer_up()
     actions.perform()

@@ -9,6 +9,7 @@ import random
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from matplotlib.image import imread
 
 import brute_force
 from egglob import InputError
@@ -155,14 +156,15 @@ def test_ranks_at_another_price_without_a_whole_leaderboard(priced, prices):
     assert runs.standings([priced]).ranks_at(Prices(*prices)).to_dict() == plain.to_dict()
 
 
-@pytest.mark.parametrize("name", ["totals", "by-puzzle"])
+@pytest.mark.parametrize("name", charts.CHART_NAMES)
 def test_a_chart_that_is_drawn_only_once(priced, name):
     with chart_style.styled([]):
-        fast, plain, picture = Sheet.new(narrow=False), Sheet.new(narrow=False), io.BytesIO()
-        for sheet in (fast, plain):
+        reused, fresh = Sheet(name), Sheet(name)
+        for sheet in (reused, fresh):
             charts._CHARTS[name][1](sheet, View(runs.standings([priced])))
-        plain.figure.savefig(picture, format="png", dpi=130, metadata={"Software": None})
-        assert chart_style.as_png(fast.figure) == picture.getvalue()
+        reused.as_svg({})
+        pictures = [imread(io.BytesIO(sheet.as_png())) for sheet in (reused, fresh)]
+    assert (pictures[0] == pictures[1]).all()
 
 
 @needs_sandbox

@@ -20,8 +20,8 @@ def play(arena, game, files, puzzles, **keys):
 
 
 def open_page(arena, window, game, query=""):
-    output(game, "page", "--out", "play.html")
-    window.get((arena.folder / "play.html").as_uri() + query)
+    output(game, "page", "--out", f"{game}.html")
+    window.get((arena.folder / f"{game}.html").as_uri() + query)
 
 
 def tiles(window):

@@ -1,13 +1,15 @@
 """Write a private page for each entry. It has nothing of another's code or logs."""
 
+import logging
 import re
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from egglob.model import UNSCORED, Verdict
+from egglob.model import UNSCORED, Verdict, digest_of
 from egglob.output.files import require_ours, write_together
 from egglob.output.tables import Display, display, records
 from egglob.results.scoring import best_of_each, shares_of_best
@@ -15,6 +17,8 @@ from egglob.results.wording import VERDICTS
 from egglob_reports.file_names import file_names
 from egglob_reports.templates import display_secret, template
 from egglob_reports.view import Author, View
+
+log = logging.getLogger("egglob.report")
 
 _MARK = re.compile(b'<meta name="generator" content="egglob feedback">')
 _MOST_PICTURES = 50  # of one entry's failures; the rest still have their reasons and logs
@@ -39,9 +43,8 @@ def write_feedback(view: View, out: Path) -> dict[str, Path]:
             author=author,
             own=own,
             tied=sum(row["rank"] == own["rank"] for row in places.values()) > 1,
-            reasons=[
-                its.reason for its in view.rulings if its.entry == author.shown and its.reason
-            ],
+            seal=_seal(paths[author.name], view),
+            rulings=[its for its in view.rulings if its.entry == author.shown],
             failures=failures_of(rows, view),
             puzzles=_against_best(author.name, rows, best, view),
             secret=display_secret(
@@ -49,8 +52,21 @@ def write_feedback(view: View, out: Path) -> dict[str, Path]:
             ),
         ).encode()
 
-    write_together(out, ((paths[its.name].name, page_for(its)) for its in authors))
+    others = (path for path in sorted(out.glob("*.html")) if path not in paths.values())
+    stale = [(path.name, None) for path in others if _is_sealed(path, view)]
+    write_together(out, chain(stale, ((paths[its.name].name, page_for(its)) for its in authors)))
+    for name, _ in stale:
+        log.info("removed %s, which is no longer the page of any entry", out / name)
     return paths
+
+
+def _seal(path: Path, view: View) -> str:
+    """It marks this contest's page under this name, and so not a copy that somebody has kept."""
+    return digest_of([view.name, path.name])
+
+
+def _is_sealed(path: Path, view: View) -> bool:
+    return path.is_file() and f'content="{_seal(path, view)}"'.encode() in path.read_bytes()
 
 
 def _best_of_ranked(view: View) -> pd.DataFrame:

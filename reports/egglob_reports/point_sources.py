@@ -8,6 +8,8 @@ from egglob.model import Verdict
 from egglob.output.tables import records
 from egglob_reports.view import View
 
+_MINUS = "\N{MINUS SIGN}"
+
 
 def point_sources(view: View) -> pd.DataFrame:
     legal = view.rows[view.rows["verdict"] == Verdict.OK].sort_values("puzzle")
@@ -26,3 +28,13 @@ def point_sources(view: View) -> pd.DataFrame:
     return table[
         ["rank", "entry", *totals.columns, *secret, "time_charge", "penalties", "score", *adjusted]
     ]
+
+
+def as_equation(table: pd.DataFrame, view: View) -> str:
+    """How the columns of that table add up."""
+    losses = {*view.game.point_losses, "time_charge", "penalties"}
+    terms = [
+        f"{_MINUS if name in losses else '+'} {name.replace('_', ' ')}"
+        for name in table.columns.drop(["rank", "entry", "score"])
+    ]
+    return f"Score = {' '.join(terms).removeprefix('+ ')}."

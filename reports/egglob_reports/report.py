@@ -13,7 +13,7 @@ from egglob.results.wording import VERDICTS
 from egglob_reports.attempts import attempts_of, with_links
 from egglob_reports.folder import OFFICIAL, RESCORED, Manifest, ReportFolder
 from egglob_reports.meanwhile import meanwhile
-from egglob_reports.point_sources import point_sources
+from egglob_reports.point_sources import as_equation, point_sources
 from egglob_reports.provenance import provenance
 from egglob_reports.sequence_file import COMMITMENTS, as_checksums
 from egglob_reports.templates import display_secret, template
@@ -86,6 +86,7 @@ def _page(view: View, tables: dict[str, pd.DataFrame], **drawn: Any) -> str:
         ranked=records(view.ranked),
         tables=shown,
         entry_count=len(tables["entries"]),
+        equation=as_equation(tables["points"], view),
         attempts=attempts_of(view),
         bootstrap=uncertainty,
         **drawn,

@@ -95,6 +95,7 @@ class View:
         self.puzzles = {p.number: p for one in self.sequences for p in one.puzzles}
         reason = self._competitors.reason_shown
         self.voids = {n: reason(why) for n, why in run.voids.items() if n in self.puzzles}
+        self.secret_void_count = len(stage & run.voids.keys() - self.voids.keys())
         #: The numbers of those by which it ranks, and whether no others count.
         self.stage = sorted(stage & self.puzzles.keys())
         self.is_whole = len(self.stage) == len(stage)
@@ -192,7 +193,7 @@ class View:
         hides = self.anonymous and not by_author
 
         def review(evidence: Evidence) -> Review:
-            whole = self.game.review(puzzle, evidence.answer)
+            whole = self.game.review(puzzle, evidence.answer or evidence.so_far)
             return replace(
                 whole, offences=[o for o in whole.offences if not (hides and o.personal)]
             )

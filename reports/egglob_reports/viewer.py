@@ -86,6 +86,7 @@ class _Packer:
         ]
         return {
             **{key: row[key] for key in ("entry", "puzzle", "verdict")},
+            "about": self._view.game.describe(self._view.puzzles[row["puzzle"]]),
             "detail": publishable(seen.detail, _TEXT_LENGTH),
             "log": publishable(seen.log, _TEXT_LENGTH),
             "offence_count": len(review.offences),

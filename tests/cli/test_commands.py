@@ -42,7 +42,7 @@ def test_data_goes_to_stdout_and_plain_progress_to_stderr(arena):
     arena.contest({"a.py": FINDS_CAT, "broken.py": "("})
     done = command("run", "contest.yaml", "--out", "out")
     assert done.stdout == output("leaderboard", "out")
-    assert "[1/2] a, puzzle 1: 1 word points in" in done.stderr
+    assert "[1/2] a, puzzle 1: 1 word point in" in done.stderr
     assert "SyntaxError" in done.stderr
     assert "\x1b" not in done.stderr
     assert (arena.folder / "out/report/index.html").exists()

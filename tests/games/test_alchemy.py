@@ -161,9 +161,11 @@ def test_the_debuggers_stop_at_the_call_that_failed(arena):
 def test_a_crash_keeps_the_position_that_caused_it(arena):
     code = "def Alchemy(size, board, cleared, piece, left, _): return {3: 3, 2: 0}[left]"
     play(arena, "alchemy", {"e.py": code}, [{"size": 3, "pieces": "A1 A2 B2 B1"}])
-    position = output("explain", "out", "e", 1).partition("The position at that call")[2]
+    position = output("explain", "out", "e", 1).partition("at move 3")[2]
     assert "B2 is next" in position
     assert "Moves: 3 0" in position
+    assert "0 answers checked" in output("rejudge", "out")
+    assert egglob.load("out").results().final_grid.isna().all()
 
 
 @given(st.randoms(use_true_random=True))

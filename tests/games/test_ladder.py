@@ -1,4 +1,5 @@
 import itertools
+import re
 from pathlib import Path
 
 import pytest
@@ -8,12 +9,12 @@ from hypothesis import strategies as st
 import egglob
 from browser import texts
 from egglob.contest.naming import game_of
-from egglob.games.chance import numbers
 from egglob.games.ladder.chains import winding_chain
 from egglob.games.ladder.entries import reference
 from egglob.games.ladder.offering import make_chain, withheld_from
 from egglob.games.ladder.puzzles import generate, parse_puzzle_file
 from egglob.games.ladder.referee import judge
+from egglob.games.pages.dice import page_dice
 from egglob.games.words.dictionary import Dictionary
 from egglob.games.words.lists.reader import bundled_words
 from egglob.model import Answer
@@ -123,8 +124,11 @@ def test_the_bundled_contest_works_with_every_command(arena, window):
     assert (
         json_output("compare", "out:reference", "builtin:greedy", status=1)["conclusion"] == "worse"
     )
+    shown = re.findall("[A-Z]{3,}", (arena.folder / "out/report/index.html").read_text())
+    assert withheld_from(bundled_words("english")).isdisjoint(shown)
     window.get((arena.folder / "out/report/index.html").as_uri())
     assert texts(window, "#ends") == ["From BAKED to WATER"]
+    assert texts(window, "#about") == ["Puzzle 1: dictionary english.txt, 111,593 words."]
     chain = texts(window, "#chain li")
     assert (chain[0], chain[-1], len(texts(window, "#chain u"))) == (
         "BAKED",
@@ -144,7 +148,7 @@ def test_make(length):
     for seed in range(8):
         chain = output("ladder", "make", "--seed", seed, "--length", length).split()
         places = [changed(*pair) for pair in itertools.pairwise(chain)]
-        assert 3 <= len(set(chain)) == len(chain) <= length
+        assert len(set(chain)) == len(chain) == length
         assert {len(word) for word in chain} == {5}
         assert set(chain) <= bundled_words("common").word_set
         assert all(len(place) == 1 for place in places)
@@ -163,10 +167,10 @@ def test_make_offers_no_offensive_word():
     english = bundled_words("english")
     withheld = withheld_from(english)
     assert {"SHIT", "CUNT", "COON", "DYKE", "WHORE"} <= withheld
-    unfiltered = (winding_chain("SHIP", 5, english, numbers(f"make/{n}")) for n in range(40))
+    unfiltered = (winding_chain("SHIP", 5, english, page_dice(n), ()) for n in range(40))
     assert any(map(withheld.intersection, unfiltered))
     for seed in range(40):
-        assert withheld.isdisjoint(make_chain("SHIP", 5, english, numbers(f"make/{seed}")))
+        assert withheld.isdisjoint(make_chain("SHIP", 5, seed, english, english))
 
 
 def test_a_list_of_ones_own_needs_a_chain_of_any_length(arena):

@@ -1,13 +1,14 @@
 import itertools
+from urllib.parse import urlencode
 
 import pytest
 from selenium.webdriver import Keys
 
-from browser import box_of, colour_of, contrast, find, in_page, press, texts
+from browser import box_of, colour_of, contrast, double_click, find, in_page, press, tap_at, texts
 from egglob.games.ladder.chains import letters_changed
 from egglob.games.ladder.offering import withheld_from
 from egglob.games.words.lists.reader import bundled_words
-from helpers import output, wait_until
+from helpers import called, output, wait_until
 
 
 @pytest.fixture
@@ -200,3 +201,60 @@ def test_a_teachers_list_is_played_at_every_length_and_folded_as_the_command_doe
     script = "return [plain('Øl ß'), Array.from({length: 60}, () => randomPuzzle(5).word.length)]"
     folded, lengths = in_page(window, script)
     assert (folded, set(lengths)) == ("OLSS", {3, 5})
+
+
+@pytest.mark.parametrize("length", [3, 5, 20])
+def test_a_second_tap_on_add_a_step_adds_another(arena, window, length):
+    window.set_screen(360, 700)
+    open_with(arena, window, "", f"?word=cold&seed=1&length={length}")
+    box = box_of(window, find(window, "#add")[0])
+    for _ in range(4):
+        tap_at(window, box["x"] + 20, box["y"] + 20)
+    wait_until(lambda: values(window) == [""] * (length + 2))
+    last, footer = (box_of(window, find(window, part)[-1]) for part in ("input", "footer"))
+    assert 0 < last["top"] < last["bottom"] <= footer["top"]
+
+
+def test_a_reveal_can_be_undone_even_after_a_reload(page):
+    press(page, "co", Keys.ENTER, "emu")
+    double_click(page, find(page, "#reveal")[0])
+    assert (values(page)[0], texts(page, "#reveal")) == ("COT", ["Undo reveal"])
+    page.refresh()
+    find(page, "#reveal")[0].send_keys(Keys.ENTER)
+    assert (values(page), texts(page, "#reveal")) == (["co", "emu"], ["Reveal"])
+
+
+def test_a_short_word_is_marked_once_it_is_left(page):
+    press(page, "co")
+    assert marks(page) == ["none", "none"]
+    press(page, Keys.TAB, "d", Keys.ENTER)
+    assert texts(page, ".reason") == ["fewer than 3 letters"] * 2
+
+
+def test_the_last_word_is_never_said_to_be_used_already(page):
+    for _ in range(2):
+        find(page, "#add")[0].send_keys(Keys.ENTER)
+    find(page, "input")[0].send_keys("cot", Keys.ENTER, Keys.ENTER, "dog")
+    assert texts(page, ".reason") == [""] * 4
+    press(page, Keys.ENTER, "dot")
+    assert texts(page, ".reason")[2] == "the last word must come last"
+
+
+def test_a_puzzle_that_is_shorter_than_was_asked_says_so(arena, window):
+    open_with(arena, window, "cat cot cog", "?word=cat&length=9")
+    said = "The longest chain that was found has 3 words, not 9."
+    assert texts(window, "#message") == [said]
+    assert said in called("ladder", "make", "--dictionary", "words.txt", "--length", 9).stderr
+
+
+@pytest.mark.parametrize("words", ["", "cat cot cog dog dig bread broad brood blood ab ac bc"])
+def test_a_seed_gives_the_same_puzzle_on_the_page_and_in_the_command(arena, window, words):
+    open_with(arena, window, words)
+    own = ["--dictionary", "words.txt"] if words else []
+    cases = [{"seed": seed, "length": 4 + seed % 5} for seed in (0, 1, 2, 3, -4, 10**30)]
+    cases += [{"seed": 7, "word": word, "length": 12} for word in ("cat", "bread")]
+    cases += [] if words else [{"seed": 7, "word": "angle"}]  # it leads to no common word
+    for case in cases:
+        options = [f"--{name}={value}" for name, value in case.items()]
+        script = f"address = {urlencode(case)!r}; return chainOf(puzzleAsked([]))"
+        assert in_page(window, script) == output("ladder", "make", *own, *options).split()

@@ -1,6 +1,9 @@
 """The pages on which people play the tile games, and their replay in the report."""
 
+import contextlib
 import random
+import sqlite3
+from pathlib import Path
 
 import pytest
 from selenium.webdriver import Keys
@@ -8,12 +11,12 @@ from selenium.webdriver.support.select import Select
 
 import egglob
 import plain_rules
-from browser import find, in_page, point_at, press, tap, texts
+from browser import box_of, colour_of, double_click, find, in_page, point_at, press, tap, texts
 from egglob.games.alchemy.pieces import deal
 from egglob.games.alchemy.rules import pieces_of
 from egglob.games.bubbles.boards import generate_board
 from egglob.games.bubbles.rules import grid_of
-from helpers import blank_charts, wait_until
+from helpers import blank_charts, output, wait_until
 from tiles import judged, open_page, play, shown, tiles
 
 pytestmark = blank_charts
@@ -58,9 +61,9 @@ def test_the_alchemy_page_scores_and_refuses_as_the_referee_does(arena, window):
 def test_bubbles_by_mouse_with_a_preview_undo_and_a_reload(arena, window):
     open_page(arena, window, "bubbles", "?style=samegame&board=ABB/ABC/ACC")
     point_at(window, tiles(window)[1])
-    assert shown(window, "message") == "3 bubbles, for 1 points"
+    assert shown(window, "message") == "3 bubbles, for 1 point"
     assert texts(window, ".chosen") == ["B"] * 3
-    for cell in (0, 0, 6):
+    for cell in (0, 3, 6):
         tiles(window)[cell].click()
     assert shown(window, "message") == "The board is empty: 1,003 points."
     find(window, "#undo")[0].click()
@@ -150,14 +153,16 @@ def test_a_shared_alchemy_address_deals_the_same_in_every_release(arena, window)
             {"board": "ABB/ABC/ACC"},
             "def Bubbles(*given):\n given[4][:] = 0, 3\n return 2",
             "move 2 (3): that cell is empty",
-            "After 0 of 1 moves: 0 points. Next: 0, for 6.",
+            "After 0 of 1 move: 0 points. Next it takes the marked group of 3 A bubbles at row 1,"
+            " column 1, and earns 6 points.",
         ),
         (
             "alchemy",
             {"size": 3, "pieces": "A1 B2"},
             "def Alchemy(*_): return 3",
             "move 2 (3): A1 is there already",
-            "After 0 of 1 moves: 0 points. Next: 3, for 0.",
+            "After 0 of 1 move: 0 points. Next it puts the A circle (A1) on the marked square at"
+            " row 2, column 1, and earns 0 points.",
         ),
     ],
 )
@@ -171,3 +176,65 @@ def test_the_report_replays_up_to_the_marked_move(
     assert "refused" in find(window, "#position .tiles > *")[3].get_attribute("class")
     find(window, "#back")[0].click()
     assert (shown(window, "step-note"), find(window, ".tiles .refused")) == (before, [])
+    marked = [tile.get_attribute("aria-label") for tile in find(window, ".chosen, .next")]
+    assert marked[0].endswith({"bubbles": "row 1, column 1", "alchemy": "row 2, column 1"}[game])
+    assert ("style breaker" in shown(window, "about")) == (game == "bubbles")
+
+
+def test_a_game_that_crashed_is_replayed_at_the_position_of_the_crash(arena, window):
+    code = "def Alchemy(size, board, cleared, piece, left, _): return {3: 3, 2: 5}[left]"
+    play(arena, "alchemy", {"e.py": code}, [{"size": 3, "pieces": "A1 A2 B2 B1"}])
+    window.get(egglob.load("out").report(anonymous=True).absolute().as_uri())
+    assert shown(window, "step-note").startswith("After 2 of 2 moves: 30 points. ✗ It failed here")
+    assert texts(window, "#position p") == ["3 of 9 squares cleared; in hand, B2"]
+
+    with contextlib.closing(sqlite3.connect("out/results.sqlite")) as database, database:
+        database.execute("UPDATE evidence SET answer = NULL")  # as in results format 4
+    window.get(egglob.load("out").report("old").absolute().as_uri())
+    assert "no record of any moves" in shown(window, "step-note")
+
+
+def test_a_double_click_is_one_move(arena, window):
+    open_page(arena, window, "bubbles", "?board=BB/AA")
+    double_click(window, tiles(window)[2])
+    assert letters(window) == "BB"
+    open_page(arena, window, "alchemy", EXAMPLE)
+    double_click(window, find(window, "#discard")[0])
+    assert shown(window, "left") == "8"
+    click_all(window, [3])
+    double_click(window, tiles(window)[5])  # which empties the board
+    assert (shown(window, "left"), shown(window, "cleared")) == ("6", "3/9")
+
+
+def test_bubbles_states_its_rule_shrinks_and_keeps_its_colours_when_they_are_forced(arena, window):
+    window.set_colours("dark", forced="active")
+    open_page(arena, window, "bubbles", "?board=" + "/".join(["ABCDEF" * 5] * 30))
+    assert window.execute_script("return matchMedia('(forced-colors: active)').matches")
+    assert len({colour_of(tile, "background-color") for tile in find(window, ".bubble")[:6]}) == 6
+    assert "of one colour" in texts(window, "main p")[0]
+    Select(find(window, "#size")[0]).select_by_index(0)
+    assert len(letters(window)) == 25
+
+
+@pytest.mark.parametrize(("game", "size"), [("alchemy", 11), ("bubbles", 30)])
+def test_the_board_and_the_buttons_are_on_a_phones_screen_together(arena, window, game, size):
+    window.set_screen(360, 640)
+    open_page(arena, window, game, f"?size={size}")
+    board, footer = (box_of(window, find(window, part)[0]) for part in ("#board", "footer"))
+    assert board["bottom"] <= footer["top"] < footer["bottom"] < 641
+
+
+@pytest.mark.parametrize("game", ["alchemy", "bubbles", "ladder"])
+def test_a_page_goes_on_where_its_history_is_refused(arena, window, game):
+    output(game, "page", "--out", "play.html")
+    refusal = "<script>history.pushState = history.replaceState = () => { throw Error() }</script>"
+    arena.write("play.html", Path("play.html").read_text().replace("<body>", f"<body>{refusal}"))
+    window.get((arena.folder / "play.html").as_uri())
+    before = in_page(window, "return address")
+    if game == "bubbles":
+        Select(find(window, "#size")[0]).select_by_index(0)
+        assert len(letters(window)) == 25
+    else:
+        find(window, "#new")[0].click()
+    assert in_page(window, "return address") != before != ""
+    assert window.current_url.endswith("play.html")

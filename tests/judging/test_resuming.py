@@ -180,7 +180,7 @@ def test_other_params_make_another_entry(arena):
     ("change", "cause"),
     [
         ({"grids": ["SCAT" + "X" * 12]}, "puzzle 1 was CATS"),
-        ({"grids": [CATS, CATS]}, "there were 1 and are now 2"),
+        ({"grids": [CATS, CATS]}, "it had 1 puzzle, and now has 2"),
         ({"game": "ladder", "puzzles": [{"start": "cat", "end": "cat"}]}, "run of boggle, not"),
         ({"words": ["CAT"]}, "another dictionary"),
         ({"rules": {"time_limit_s": 5}}, "time_limit_s was 10 and is now 5"),

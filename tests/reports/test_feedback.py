@@ -1,4 +1,5 @@
 import re
+import shutil
 import sys
 from pathlib import Path
 
@@ -8,7 +9,15 @@ import egglob
 from browser import find, texts
 from egglob.model import Ruling
 from egglob_reports.paths import without_paths
-from helpers import CATS, FINDS_CATS, c_entry, needs_compiler_for, output, python_entry
+from helpers import (
+    CATS,
+    FINDS_CATS,
+    blank_charts,
+    c_entry,
+    needs_compiler_for,
+    output,
+    python_entry,
+)
 from made_up import answer, store_run
 from nasty import NAMES
 
@@ -63,6 +72,49 @@ def test_an_anonymous_page_gives_its_own_rulings_without_their_reasons(tmp_path)
     )
     page = run.feedback(tmp_path / "pages", anonymous=True)["bob"].read_text()
     assert [text in page for text in ("by +2", "was ill", "As Ann", "joint")] == [1, 0, 0, 1]
+
+
+def test_a_page_explains_each_ruling_that_touches_it(tmp_path, window):
+    rulings = [
+        Ruling("void", "<b>Mistyped", puzzle=2),
+        Ruling("adjust", "Late", entry="bob", percent=-10),
+        Ruling("disqualify", "Copied", entry="cy"),
+    ]
+    played = dict.fromkeys(["ann", "bob", "cy"], [answer("CAT")] * 2)
+    pages = egglob.load(store_run(tmp_path, played, rulings=rulings)).feedback(tmp_path / "pages")
+    told = {}
+    for name, page in pages.items():
+        window.get(page.as_uri())
+        told[name] = [note.text for note in find(window, "#rulings p")]
+        assert re.fullmatch(
+            "Puzzle 2 is void: it counts for nobody.*: <b>Mistyped", told[name].pop()
+        )
+        assert "It earned 1 word point," in texts(window, "header")[0]
+    assert told == {
+        "ann": [],
+        "bob": ["Your score is adjusted by -10% of its size. The organiser's reason: Late"],
+        "cy": [
+            "Your entry is disqualified: it was judged, but it has no rank."
+            " The organiser's reason: Copied"
+        ],
+    }
+
+
+@blank_charts
+def test_a_removed_entry_loses_its_page_and_its_note_and_nothing_else_is_lost(arena, caplog):
+    rulings = [{"adjust": "bob", "points": 5, "reason": "Kindness"}]
+    run = arena.run({"ann.py": FINDS_CATS, "bob.py": FINDS_CATS}, rulings=rulings)
+    shutil.copy(run.feedback("pages")["bob"], "pages/kept.html")
+    egglob.load(store_run(arena.folder / "other", {"cy": [answer()]})).feedback("pages")
+    assert "Kindness" in output("leaderboard", "out")
+
+    run = arena.run({"ann.py": FINDS_CATS}, rulings=rulings)
+    with caplog.at_level("INFO", "egglob"):
+        run.feedback("pages")
+    assert {path.stem for path in Path("pages").iterdir()} == {"ann", "kept", "cy"}
+    assert "removed pages/bob.html" in caplog.text
+    standings = run.report().read_text().partition('id="charts"')[0]
+    assert "bob" not in standings + output("leaderboard", "out")
 
 
 def test_each_name_gets_a_file_of_its_own_and_no_other_file_is_replaced(run, arena):

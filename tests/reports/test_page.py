@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import re
 
 import pytest
 from selenium.webdriver import ActionChains, Keys
@@ -13,6 +14,7 @@ from browser import box_of, contrast, find, point_at, press, texts
 from egglob.games.boggle.finder import words_on
 from egglob.games.words.dictionary import Dictionary
 from egglob.games.words.lists.reader import bundled_words
+from egglob.model import Ruling
 from egglob_reports import viewer
 from helpers import CATS, blank_charts, json_output, wait_until
 from made_up import answer, failure, store_run
@@ -208,3 +210,50 @@ def test_every_listed_word_has_a_path_that_spells_it(tmp_path, window, grid, wor
         path = [int(x + side * y) for x, y in steps]
         assert (brute_force.spelling(grid, path), len(set(path))) == (word, len(path))
         assert all(brute_force.touch(a, b, side) for a, b in itertools.pairwise(path))
+
+
+def test_a_link_takes_the_focus_to_its_attempt_and_the_navigation_keeps_it(page, window):
+    window.get(page)
+    find(window, "#leaderboard [data-column=entry] a")[2].send_keys(Keys.ENTER)
+    wait_until(lambda: window.switch_to.active_element.get_attribute("id") == "viewer")
+    press(window, Keys.TAB, Keys.TAB, Keys.ARROW_DOWN)
+    for link in ("Charts", "Attempts"):
+        window.find_element("link text", link).click()
+    wait_until(lambda: window.current_url.endswith("#entry=near&puzzle=2"))
+
+
+def test_the_chart_of_puzzles_keeps_its_names_in_view(page, window):
+    window.set_screen(360)
+    window.get(page)
+    [name] = (its for its in find(window, "#chart-by-puzzle text") if its.text == "3. near")
+    [cells] = find(window, "#cells")
+    before = [box_of(window, part)["left"] for part in (name, cells)]
+    window.execute_script("arguments[0].closest('.scroll').scrollLeft = 200", cells)
+    assert [box_of(window, part)["left"] for part in (name, cells)] == pytest.approx(
+        [before[0], before[1] - 200], abs=1
+    )
+
+
+@blank_charts
+def test_a_rescored_report_on_a_phone_shows_the_moves_and_its_sums_are_true(tmp_path, window):
+    played = {LONG: [answer("CAT", "CATS", ms=10)], "quick": [ONE], "out": [ONE]}
+    rulings = [
+        Ruling("adjust", "Late", entry="quick", points=-0.25),
+        Ruling("disqualify", "Copied", entry="out"),
+    ]
+    run = egglob.load(store_run(tmp_path, played, rulings=rulings))
+    window.set_screen(360)
+    window.get(run.report(ms_per_point=0.0001).as_uri())
+    moved = find(window, "#leaderboard td[data-column=moved]")
+    assert [cell.text for cell in moved] == ["+1", "-1", ""]
+    assert box_of(window, moved[0])["right"] < 345
+    for time in texts(window, "#record td:nth-child(1), #machines td:nth-last-child(2)"):
+        assert re.fullmatch(r"\d+ \w{3} \d{4}, [\d:]+ UTC", time)
+
+    cells = texts(window, "#points th"), texts(window, "#points tbody tr:first-child td")
+    row = dict(zip(*cells, strict=True))
+    equation = texts(window, "#anatomy .note")[0].rpartition("Score =")[2]
+    terms = re.findall(r"(\N{MINUS SIGN}?) ([a-z ]*[a-z])", equation)
+    assert len(terms) == len(row) - 3
+    total = sum(float(row[name]) * (-1 if minus else 1) for minus, name in terms)
+    assert total == float(row["score"]) == 0.75

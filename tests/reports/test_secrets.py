@@ -14,6 +14,7 @@ from browser import find, texts
 from egglob.contest.planner import read_contest
 from egglob.execution.cores import usable_cores
 from egglob.execution.worker.protocol import REAL_CLOCK
+from egglob.figures import moment
 from egglob.games.registry import game_named, game_names
 from egglob.results.store.reader import StoredRun
 from helpers import CATS, FINDS_CAT, PAST, SOON, blank_charts, output, python_entry
@@ -76,7 +77,7 @@ def test_nothing_written_has_a_secret_until_the_close_and_then_all_can_be_checke
     text = publish(run)
     assert [secret for secret in daily | final if secret in text] == []
     assert told[3].pop() in text
-    assert f"Secret until\n{SOON}" in text
+    assert f"Secret until\n{moment(SOON)}" in text
     totals = {
         row["entry"]: row
         for row in csv.DictReader(Path("out/report/secret.csv").read_text().splitlines())

@@ -237,7 +237,7 @@ def test_what_submit_says_when_it_can_not(live, arena):
     arena.write("a.py", solver())
     good = {"server": live.url, "token": live.tokens["ann"]}
     for change, cause in [
-        ({}, "the contest opens at 2999"),
+        ({}, "the contest opens on 15 Mar 2999"),
         ({"token": "egg_0"}, "this token is unknown"),
         ({"token": "é"}, "this one has 'é'"),
         ({"server": "localhost:8000"}, "from http:// or https://"),

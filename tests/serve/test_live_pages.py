@@ -61,17 +61,20 @@ def test_a_competitor_takes_part_by_keyboard_on_a_phone(live, arena, window):
     assert "ZeroDivisionError" in text(window, "#failures")
     assert (find(window, "img, i"), fits(window)) == ([], True)
 
-    arena.write("mine/solver.py", "from lib.words import WORDS\n" + solver(2))
-    arena.write("mine/lib/words.py", "WORDS = 2")
     window.get(f"{live.url}submissions")
     find(window, "[type=file]")[0].send_keys(str(arena.write("big.c", bytes(2**25 + 1))))
     assert "32 MB" in find(window, "[type=file]")[0].get_attribute("validationMessage")
-    find(window, "[webkitdirectory]")[0].send_keys(str(arena.folder / "mine"))
-    wait_until(lambda: find(window, "[webkitdirectory]")[0].get_attribute("value"))
-    find(window, "#uploading button")[1].click()
-    wait_until(lambda: "It scored 4.00" in text(window, "#state"))
+    sent = [f"{MARKUP}.py"]
+    if isinstance(window, browser.Chromium):  # Firefox's driver can't choose a folder
+        arena.write("mine/solver.py", "from lib.words import WORDS\n" + solver(2))
+        arena.write("mine/lib/words.py", "WORDS = 2")
+        find(window, "[webkitdirectory]")[0].send_keys(str(arena.folder / "mine"))
+        wait_until(lambda: find(window, "[webkitdirectory]")[0].get_attribute("value"))
+        find(window, "#uploading button")[1].click()
+        wait_until(lambda: "It scored 4.00" in text(window, "#state"))
+        sent.insert(0, "mine.zip")
     window.get(f"{live.url}submissions")
-    assert browser.texts(window, "#submissions a") == ["mine.zip", f"{MARKUP}.py"]
+    assert browser.texts(window, "#submissions a") == sent
     assert (
         live.tokens["cy"] in window.page_source,
         window.execute_script("return document.cookie"),

@@ -138,7 +138,7 @@ def test_rejudge_proves_a_score_by_playing_it_again(arena):
         database.execute("UPDATE setups SET machine = 'another'")
     database.close()
     said = output("rejudge", "out", "--play", "--jobs", 2, status=1)
-    assert said.startswith("slow, puzzle 1: stored ok, 1 words, 1 points, 0.000 ms; now ok,")
+    assert said.startswith("slow, puzzle 1: stored ok, 1 word, 1 point, 0.000 ms; now ok,")
     assert "The run had another; cc" in said
     assert said.endswith("differences: 1\n")
 

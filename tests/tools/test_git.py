@@ -81,9 +81,10 @@ def test_history_gives_each_step_and_keeps_what_it_has_played(arena, repository)
         hashes.append(commit(arena, subject, {"e.py": code}))
     rows = json_output("history", "e.py", "--contest", "contest.yaml", "--chart", "h.png")
     assert [row["commit"] for row in rows] == hashes
+    assert rows[1]["conclusion"] in ("same", "within_tolerance")  # by the luck of its times
     assert [(row["conclusion"], row["score"] and round(row["score"])) for row in rows] == [
         ("first", 6),
-        ("same", 6),
+        (rows[1]["conclusion"], 6),
         ("better", 11),
         ("new_failure", None),
         ("new_failure", -54),

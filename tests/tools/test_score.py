@@ -23,7 +23,7 @@ def test_it_is_the_contests_total_and_says_where_points_were_lost(arena):
     found = json_output("score", "e.py", "--contest", "contest.yaml")
     assert found["score"] == pytest.approx(run.leaderboard().score[0], abs=1e-3)
     assert (found["ok"], found["failures"], found["time_ms"] > 0) == (True, 0, True)
-    assert "Size 5: 1 word points, less 0.00 for" in found["feedback"]
+    assert "Size 5: 1 word point, less 0.00 for" in found["feedback"]
     assert found["feedback"].splitlines()[-1].startswith("Missed: CATS")
     assert output("score", "e.py", "--contest", "out").startswith("2.00\nIn all: 2 word points")
 
@@ -37,7 +37,7 @@ def test_each_bad_candidate_scores_below_the_worst_that_works(arena):
         "hangs.py": (
             python_entry("time.sleep(9 * (dimension - 4))\nreturn 0"),
             2,
-            "the other 1 count",
+            "the rest count as failed too (1)",
         ),
         "cheats.py": (
             python_entry("wordsFound[0] = 'DOG'\nreturn 1"),

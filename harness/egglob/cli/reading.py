@@ -22,6 +22,7 @@ from egglob.cli.options import (
     TimeRounding,
 )
 from egglob.errors import InputError
+from egglob.figures import count_of
 from egglob.games.registry import nouns_of
 from egglob.model import Nouns
 from egglob.output.terminal import FAULT_FOUND, say, show, show_for_excel
@@ -204,8 +205,8 @@ def rejudge(
     for then, now in dict.fromkeys(its.machines for its in differing):
         if then != now:
             show(f"The run had {then}\nThis machine has {now}")
-    done = "attempts played again" if play else "answers checked"
-    show(f"{len(checked):,} {done}; differences: {len(differing):,}")
+    those, done = ("attempts", "played again") if play else ("answers", "checked")
+    show(f"{count_of(len(checked), those)} {done}; differences: {len(differing):,}")
     if differing:
         raise typer.Exit(FAULT_FOUND)
 

@@ -242,6 +242,7 @@ class Game(ABC):
     scoring = ""  # how points are earned, in a sentence
     draws_best_claims = False  # whether a drawing can leave out all but the best
     point_sources_note = "Over the answers that were accepted."
+    point_losses: Sequence[str] = ()  # the columns that count against the score
 
     def point_sources(self, puzzle: Puzzle, answers: Accepted) -> Iterable[Mapping[str, float]]:
         """Where each answer's points came from, by the names of columns."""

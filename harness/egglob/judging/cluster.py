@@ -21,6 +21,7 @@ from egglob.errors import InputError, JudgeError
 from egglob.execution.context import StoppedError
 from egglob.execution.resources import Capacity
 from egglob.execution.sandbox.policy import SandboxMode
+from egglob.figures import count_of
 from egglob.judging import cluster_tasks as tasks
 from egglob.judging.cluster_tasks import pack, unpack
 from egglob.judging.heat import Heat, Turn
@@ -156,7 +157,8 @@ class Cluster:
                 crowded = f"{host} has more Dask threads ({threads}) than cores ({len(cores)})"
                 log.warning("%s, so entries will share cores: lower --nthreads there", crowded)
             elif 0 < (fast := max(worker.fast_cores for worker in workers)) < threads:
-                log.warning("%s must mix fast and slow cores: give it %d threads", host, fast)
+                cure = f"give it {count_of(fast, 'threads')}"
+                log.warning("%s must mix fast and slow cores: %s", host, cure)
             capacities += [
                 (w.capacity.memory // threads, w.capacity.descriptors // w.threads) for w in workers
             ]

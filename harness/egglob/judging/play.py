@@ -143,19 +143,17 @@ class Play:
 
     def _play(self, puzzle: Puzzle) -> Attempt:
         assert self._running
-        running, answer = self._running, None
-        notes: list[str] = []
+        running, answer, so_far = self._running, None, None
         try:
             answer = running.play(puzzle)
             finding = self._game.finding(puzzle, answer)
         except EntryFailedError as error:
-            finding, notes = error.finding, getattr(error, "__notes__", [])
+            finding, so_far = error.finding, error.so_far
         except (StoppedError, JudgeError, OSError, MemoryError):
             raise
         except Exception:
             finding = replace(game_bug("the game failed"), phase=Phase.PLAYING)
         timing, log, calls = running.solver.end_puzzle()
-        log = "\n".join(filter(None, [log, *notes]))
         if answer is None:
             self.close()
         unwatched = BY_NAME[self._entry.source.language].bypasses_libc
@@ -163,6 +161,7 @@ class Play:
             *(puzzle.number, finding, self._setup, answer, timing, running.worker.peak_memory),
             log=log,
             calls=calls,
+            so_far=so_far,
             address_space=None if unwatched else running.worker.address_space,
         )
 

@@ -15,8 +15,8 @@ function attemptAt(entry, puzzle) {
 
 function inWords({ verdict, score, earned, ms }) {
   if (!verdict) return "It has not played this puzzle.";
-  if (verdict === "ok") return `Accepted. It scored ${figures(score, 2)}: ${figures(earned)} ${points} in ${figures(ms, 2)} ms.`;
-  return `It ${verdicts[verdict]}, and ${score === null ? "has no score" : `scored ${figures(score, 2)}`}.`;
+  if (verdict === "ok") return `Accepted. It scored ${figure(score, 2)}: ${countOf(earned, points)} in ${figure(ms, 2)} ms.`;
+  return `It ${verdicts[verdict]}, and ${score === null ? "has no score" : `scored ${figure(score, 2)}`}.`;
 }
 
 function standingOf(puzzle) {
@@ -33,14 +33,16 @@ function showAttempt(entry, puzzle) {
     }));
   }
   [byId("entry").value, byId("puzzle").value] = [entry, puzzle];
+  byId("to-viewer").href = addressOf(entry, puzzle);
 
   const attempt = attemptAt(entry, puzzle);
   const board = boards.find((one) => one.entry === entry && one.puzzle === puzzle);
+  byId("about").textContent = board?.about ? `Puzzle ${figure(puzzle)}: ${board.about}.` : "";
   byId("verdict").className = attempt.verdict === "ok" ? "" : "refused";
   byId("verdict").textContent = inWords(attempt) + standingOf(puzzle);
   const offences = board?.offences.map(([claim, reason]) => `${claim}: ${reason}`) ?? [];
   const unlisted = board?.offence_count - offences.length;
-  if (offences.length && unlisted) offences.push(`and ${figures(unlisted)} more`);
+  if (offences.length && unlisted) offences.push(`and ${figure(unlisted)} more`);
   byId("offences").replaceChildren(...offences.map((text) => element("li", text)));
   byId("detail").textContent = board?.detail ?? attempt.reason ?? "";
   byId("detail").hidden = !byId("detail").textContent || (attempt.verdict === "illegal_word" && offences.length > 0);
@@ -52,11 +54,11 @@ function showAttempt(entry, puzzle) {
 }
 
 // Returns whether the address names an attempt.
-function followAddress() {
+function follow(address) {
   // Typed by hand, a + is meant as one; written by a program, it may stand for a space.
-  const [asTyped, asForm] = [location.hash.replaceAll("+", "%2B"), location.hash].map((hash) => new URLSearchParams(hash.slice(1)));
+  const [asTyped, asForm] = [address.replaceAll("+", "%2B"), address].map((hash) => new URLSearchParams(hash.slice(1)));
   const named = asTyped.has("entry") || asTyped.has("puzzle");
-  if (!named && location.hash && byId("puzzle").value) return false; // a section, so the attempt stays
+  if (!named && address && byId("puzzle").value) return false; // a section, so the attempt stays
   const written = [asTyped.get("entry") ?? order[0], asForm.get("entry")];
   const entry = written.find((name) => played.has(name?.normalize()))?.normalize();
   const first = numbers.find((number) => !provisional.includes(number)) ?? numbers[0];
@@ -64,7 +66,7 @@ function followAddress() {
   const puzzle = /^\d+$/.test(number) && places.has(Number(number)) ? Number(number) : undefined;
   const problems = [
     entry === undefined && `No entry called “${written[0]}” has played.`,
-    puzzle === undefined && `There is no puzzle “${number}”; they go from ${figures(numbers[0])} to ${figures(numbers.at(-1))}${byId("secrecy") ? ", but for any that are secret" : ""}.`,
+    puzzle === undefined && `There is no puzzle “${number}”; they go from ${figure(numbers[0])} to ${figure(numbers.at(-1))}${byId("secrecy") ? ", but for any that are secret" : ""}.`,
   ].filter(Boolean);
   byId("bad-address").textContent = problems.join(" ");
   byId("bad-address").hidden = !problems.length;
@@ -75,8 +77,11 @@ function followAddress() {
   return named;
 }
 
+// The focus comes along, so that the next Tab is in the viewer.
 function followAndScroll() {
-  if (followAddress()) byId("viewer").scrollIntoView();
+  if (!follow(location.hash)) return;
+  byId("viewer").scrollIntoView();
+  byId("viewer").focus({ preventScroll: true });
 }
 
 function linkCells(cells) {
@@ -93,7 +98,7 @@ function linkCells(cells) {
   });
   cells.addEventListener("click", (event) => {
     location.hash = addressOf(...cellAt(event));
-    byId("viewer").scrollIntoView();
+    followAndScroll();
   });
 }
 
@@ -102,14 +107,15 @@ if (order.length) {
   byId("entry").append(...order.map((name) => new Option(name, name)));
   for (const menu of [byId("entry"), byId("puzzle")]) {
     menu.addEventListener("change", () => {
-      history.pushState(null, "", addressOf(byId("entry").value || order[0], byId("puzzle").value || numbers[0]));
-      followAddress();
+      const address = addressOf(byId("entry").value || order[0], byId("puzzle").value || numbers[0]);
+      noteInHistory("pushState", null, address);
+      follow(address);
     });
   }
   // Also for a link to the attempt that is shown already, which changes no address.
-  for (const link of document.querySelectorAll('a[href^="#entry="]')) link.addEventListener("click", () => setTimeout(followAndScroll));
+  document.addEventListener("click", ({ target }) => target.closest('a[href^="#entry="]') && setTimeout(followAndScroll));
   if (byId("cells")) linkCells(byId("cells"));
   addEventListener("hashchange", followAndScroll);
-  addEventListener("pageshow", followAddress); // after the browser has put back what the menus had
+  addEventListener("pageshow", () => follow(location.hash)); // after the browser has put back what the menus had
   followAndScroll();
 }

@@ -1,9 +1,5 @@
 "use strict";
-// Users' text reaches the page through textContent alone.
-
-const byId = (id) => document.getElementById(id);
-const figures = (value, digits = 0) =>
-  value.toLocaleString("en-US", { minimumFractionDigits: digits, maximumFractionDigits: 2 });
+{% include "common.js" %}
 
 const LEAST_IS_BEST = /^(rank|time|penalties|failures|puzzle$|first|last|unfound|detours)/;
 
@@ -14,7 +10,7 @@ function sortBy(heading) {
   const sign = { ascending: -1, descending: 1 }[heading.getAttribute("aria-sort")] ?? bestFirst;
   const key = (row) => {
     const cell = row.cells[heading.cellIndex];
-    return numeric ? cell.dataset.value : cell.textContent;
+    return numeric || "value" in cell.dataset ? cell.dataset.value : cell.textContent;
   };
   const compare = (a, b) => {
     if (a === undefined || b === undefined) return (a === undefined) - (b === undefined); // blanks last
@@ -23,10 +19,6 @@ function sortBy(heading) {
   body.append(...[...body.rows].sort((a, b) => compare(key(a), key(b))));
   for (const other of heading.parentNode.cells) other.removeAttribute("aria-sort");
   heading.setAttribute("aria-sort", sign > 0 ? "ascending" : "descending");
-}
-
-function element(tag, text) {
-  return Object.assign(document.createElement(tag), { textContent: text });
 }
 
 function shape(tag, attributes, text = "") {

@@ -61,7 +61,7 @@ class PythonCall:
 
 def _defect_of(items: Sequence[object], slots: int) -> str:
     if len(items) > slots:
-        grew = f"the list grew, as if appended to. It comes with {slots:,} slots, as in C"
+        grew = f"the list grew, as if appended to. Its length is {slots:,} from the start, as in C"
         return f"{grew}: set its items, and return how many"
     try:
         array("l", items)  # type: ignore[type-var]

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from egglob.execution.worker.handle import Outcome, Worker
 from egglob.execution.worker.protocol import Step
-from egglob.model import Cause, Finding, Phase, Timing
+from egglob.model import Answer, Cause, Finding, Phase, Timing
 from egglob.output.escaping import shorten
 
 _NO_TIME = Timing()
@@ -15,6 +15,7 @@ class EntryFailedError(Exception):
 
     def __init__(self, finding: Finding) -> None:
         self.finding = finding
+        self.so_far: Answer | None = None  # for a game of many calls to fill in
 
 
 class TimedSolver:

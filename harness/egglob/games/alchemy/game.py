@@ -33,8 +33,8 @@ class Alchemy(MoveGame[AlchemyPosition]):
         " piece left over."
     )
     point_sources_note = (
-        "Over the answers that were accepted: the squares cleared, and the pieces to spare in games"
-        " that were won. Score is the first two less the rest."
+        "Over the answers that were accepted: the squares cleared, and the pieces to spare in "
+        "games that were won."
     )
 
     start = AlchemyPosition

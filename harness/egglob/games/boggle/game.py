@@ -35,10 +35,10 @@ class Boggle(WordGame):
         " or four letters, 2 for five, 3 for six, 5 for seven, and 6 more for each letter beyond."
     )
     point_sources_note = (
-        "Over the answers that were accepted: what the boards were worth as dealt, what rearranging"
-        " added, and what was on the final grids but not claimed."
-        " Score is the first two less the rest."
+        "Over the answers that were accepted: what the boards were worth as dealt, what "
+        "rearranging added, and what was on the final grids but not claimed."
     )
+    point_losses = ("unfound",)
 
     size_of = staticmethod(dimension_of)
     judge = staticmethod(referee.judge)

@@ -51,8 +51,8 @@ class Bubbles(MoveGame[BubblesPosition]):
         " which adds 1,000 for emptying the board."
     )
     point_sources_note = (
-        "Over the answers that were accepted: the groups taken, and the bonus for emptying a"
-        " samegame board. Score is the first two less the rest."
+        "Over the answers that were accepted: the groups taken, and the bonus for emptying a "
+        "samegame board."
     )
 
     start = BubblesPosition
@@ -102,7 +102,7 @@ class Bubbles(MoveGame[BubblesPosition]):
 
     def describe(self, puzzle: Puzzle) -> str:
         board = BubblesPosition(puzzle.grid)
-        return f"{board.style}, {board.rows} high and {board.columns} wide"
+        return f"style {board.style}, {board.rows} high and {board.columns} wide"
 
     def point_sources(self, puzzle: Puzzle, answers: Accepted) -> Iterator[dict[str, float]]:
         for final_grid, points in answers:

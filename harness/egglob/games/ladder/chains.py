@@ -1,12 +1,15 @@
 """Chains of words: the steps from a word, the shortest chain, and a winding one."""
 
 from collections import defaultdict
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterable, Iterator
+from typing import TypeVar
 
 from egglob.games.words.dictionary import Dictionary
 
+Item = TypeVar("Item")
+
 FEWEST_WORDS = 3
-_MOST_STEPS = 20_000  # of the search for a winding chain
+_MOST_STEPS = 5000  # of the search for a winding chain
 
 
 def letters_changed(word: str, other: str) -> int:
@@ -40,36 +43,32 @@ def shortest_chain(start: str, end: str, dictionary: Dictionary) -> list[str]:
     return []
 
 
+def shuffled(items: Iterable[Item], dice: Iterator[int]) -> list[Item]:
+    return sorted(items, key=lambda _: next(dice))
+
+
 def winding_chain(
-    start: str,
-    most: int,
-    dictionary: Dictionary,
-    dice: Iterator[int],
-    withheld: Container[str] = (),
+    start: str, most: int, dictionary: Dictionary, dice: Iterator[int], withheld: Container[str]
 ) -> list[str]:
     """The longest chain of up to `most` words that a depth-first search meets, or [] if under 3.
 
     No word is one step from any earlier word but the last. So the chain holds no short cut, and
-    never changes one position twice running.
+    never changes one position twice running. page/chains.js makes the same choices.
     """
+    best, steps = [start], 0
 
-    def choices(chain: list[str]) -> list[str]:
-        steps = steps_from(chain[-1], dictionary)
-        fresh = [w for w in steps if all(letters_changed(w, old) > 1 for old in chain[:-1])]
-        return [word for word in sorted(fresh, key=lambda _: next(dice)) if word not in withheld]
+    def extend(chain: list[str]) -> None:
+        nonlocal best, steps
+        best = max(best, chain, key=len)
+        onward = (word for word in steps_from(chain[-1], dictionary) if word not in withheld)
+        for word in shuffled(onward, dice):
+            if len(best) >= most or steps > _MOST_STEPS:
+                return
+            if all(letters_changed(word, earlier) > 1 for earlier in chain[:-1]):
+                steps += 1
+                extend([*chain, word])
 
-    chain, best = [start], [start]
-    untried = [choices(chain)]
-    for _ in range(_MOST_STEPS):
-        if not chain or len(best) >= most:
-            break
-        if untried[-1]:
-            chain.append(untried[-1].pop())
-            untried.append(choices(chain))
-            best = max(best, chain.copy(), key=len)
-        else:
-            chain.pop()
-            untried.pop()
+    extend([start])
     return best if len(best) >= FEWEST_WORDS else []
 
 

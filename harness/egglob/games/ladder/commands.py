@@ -1,14 +1,16 @@
 """`egglob ladder`: word ladders for people."""
 
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from typer import Argument, Option
 
-from egglob.errors import InputError
 from egglob.games.pages.options import PageFile
 from egglob.games.words.options import Column, Encoding, WordList, word_list
 from egglob.output.terminal import say, show
+
+if TYPE_CHECKING:
+    from egglob.games.words.dictionary import Dictionary
 
 app = typer.Typer()
 ladder = typer.Typer(help="Solve, make and play word ladders.", no_args_is_help=True)
@@ -47,17 +49,14 @@ def make(
     """Make a puzzle from common words, and print its chain."""
     import secrets
 
-    from egglob.games import chance
     from egglob.games.ladder import offering, puzzles
-    from egglob.games.words.lists.reader import bundled_words
 
-    words = word_list(dictionary, column, encoding, "common")
-    dice = chance.numbers(f"make/{secrets.randbits(63) if seed is None else seed}")
-    if word is not None:
-        word, known = puzzles.parse_word(word), words if dictionary else bundled_words("english")
-        if word not in known.word_set:
-            raise InputError(f"no chain starts at {word}: it is not in {known.name}")
-    show("\n".join(offering.make_chain(word, length, words, dice)))
+    start = None if word is None else puzzles.parse_word(word)
+    seed = secrets.randbits(32) if seed is None else seed
+    chain = offering.make_chain(start, length, seed, *_word_lists(dictionary, column, encoding))
+    show("\n".join(chain))
+    if len(chain) < length:
+        say(f"The longest chain that was found has {len(chain)} words, not {length}.")
 
 
 @ladder.command()
@@ -69,8 +68,16 @@ def page(
 ) -> None:
     """Write a page on which to play, which works offline."""
     from egglob.games.ladder.playing_page import write_ladder_page
+
+    write_ladder_page(out, *_word_lists(dictionary, column, encoding))
+    say(f"Wrote {out}")
+
+
+def _word_lists(
+    dictionary: WordList, column: Column, encoding: Encoding
+) -> "tuple[Dictionary, Dictionary]":
+    """The words that a player may use, and those of which puzzles are made."""
     from egglob.games.words.lists.reader import bundled_words
 
     allowed = word_list(dictionary, column, encoding)
-    write_ladder_page(out, allowed, allowed if dictionary else bundled_words("common"))
-    say(f"Wrote {out}")
+    return allowed, allowed if dictionary else bundled_words("common")

@@ -1,4 +1,4 @@
-# Also what `egglob compare` plays by default. Baselines depend on these puzzles: never change them.
+# With these seeds, no puzzle and no answer of these entries has a word of offensive.txt.
 name: Word ladder demo
 game: ladder
 entries:
@@ -7,5 +7,8 @@ entries:
   - {name: plain-search, path: starters/starter.c}
 puzzles:
   - {start: baked, end: water}
-  - generate: {count: 28, sizes: [3, 4, 5, 6], seed: 1879}
-  - {start: cold, end: warm, dictionary: "builtin:common"}
+  - generate: {count: 7, sizes: [3], seed: 1889}
+  - generate: {count: 7, sizes: [4], seed: 1899}
+  - generate: {count: 7, sizes: [5], seed: 1957}
+  - generate: {count: 7, sizes: [6], seed: 1880}
+  - {start: head, end: tail, dictionary: "builtin:common"}

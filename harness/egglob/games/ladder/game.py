@@ -22,6 +22,7 @@ class Ladder(WordGame):
         header=Path(__file__).with_name("egglob.h"),
         python_adapter="egglob.games.ladder.adapter:LadderAdapter",
     )
+    benchmark = Path(__file__).with_name("compare.yaml")
     puzzle_keys = ("start", "end")
     sizes = range(1, WORD_LETTERS + 1)
     viewer = (Path(__file__).with_name("viewer"),)
@@ -30,9 +31,10 @@ class Ladder(WordGame):
         " chain earns less in proportion."
     )
     point_sources_note = (
-        "Over the answers that were accepted: full marks, what longer chains lost, and what was"
-        " lost by seeing no chain where there was one. Score is the first less the rest."
+        "Over the answers that were accepted: full marks, what longer chains lost, and what was "
+        "lost by seeing no chain where there was one."
     )
+    point_losses = ("detours", "unfound")
 
     review = staticmethod(review_of)
     judge = staticmethod(referee.judge)

@@ -1,15 +1,17 @@
 """What people are offered: puzzles, and the words that a puzzle or a hint may hold."""
 
 import functools
-from collections.abc import Iterator
+import itertools
 from pathlib import Path
 
 from egglob.errors import InputError
-from egglob.games.ladder.chains import FEWEST_WORDS, winding_chain
+from egglob.games.ladder.chains import FEWEST_WORDS, shuffled, winding_chain
+from egglob.games.pages.dice import page_dice
 from egglob.games.words.dictionary import Dictionary
 from egglob.games.words.lists.reader import BUNDLED, bundled_words
 
 USUAL_LETTERS = 5
+_MOST_STARTS = 10  # to try for a chain of the whole length
 
 
 def is_bundled(words: Dictionary) -> bool:
@@ -21,21 +23,34 @@ def withheld_from(words: Dictionary) -> frozenset[str]:
     return _offensive() & words.word_set if is_bundled(words) else frozenset()
 
 
-def make_chain(start: str | None, most: int, words: Dictionary, dice: Iterator[int]) -> list[str]:
-    """A winding chain from `start`, or from a random word, that holds no withheld word."""
-    withheld = withheld_from(words) - {start}
+def make_chain(
+    start: str | None, most: int, seed: int, allowed: Dictionary, common: Dictionary
+) -> list[str]:
+    """A winding chain from `start`, or from a random word, as page/puzzles.js makes it."""
+    withheld = withheld_from(allowed)
 
-    def starts() -> Iterator[str]:
-        for usual in (True, False):
-            alike = (word for word in words.words if (len(word) == USUAL_LETTERS) == usual)
-            yield from sorted(alike, key=lambda _: next(dice))
+    def chain_from(word: str, words: Dictionary) -> list[str]:
+        return winding_chain(word, most, words, page_dice(seed), withheld)
 
-    firsts = [start] if start else (word for word in starts() if word not in withheld)
-    chains = (winding_chain(word, most, words, dice, withheld) for word in firsts)
-    if not (chain := next(filter(None, chains), [])):
-        where = f"starts at {start}" if start else "can be made"
-        raise InputError(f"no chain of {FEWEST_WORDS} words {where} in {words.name}")
-    return chain
+    if start:
+        if start not in allowed.word_set:
+            raise InputError(f"no chain starts at {start}: it is not in {allowed.name}")
+        if chain := chain_from(start, common) or chain_from(start, allowed):
+            return chain
+        raise InputError(f"no chain of {FEWEST_WORDS} words starts at {start} in {allowed.name}")
+
+    dice = page_dice(seed)
+    starts = shuffled((word for word in common.words if word not in withheld), dice)
+    usual = [USUAL_LETTERS] if is_bundled(allowed) else []
+    for letters in [*usual, *shuffled(dict.fromkeys(map(len, starts)), dice)]:
+        chains = (chain_from(word, common) for word in starts if len(word) == letters)
+        best: list[str] = []
+        for chain in itertools.islice(filter(None, chains), _MOST_STARTS):
+            if len(best := max(best, chain, key=len)) == most:
+                break
+        if best:
+            return best
+    raise InputError(f"no chain of {FEWEST_WORDS} words can be made in {common.name}")
 
 
 @functools.cache

@@ -1,6 +1,5 @@
 """Write the page on which people play word ladders."""
 
-import itertools
 from pathlib import Path
 
 from egglob.games.ladder.chains import FEWEST_WORDS
@@ -12,7 +11,7 @@ from egglob.games.words.lists.reader import BUNDLED_NOTICE, PLAIN_LETTERS
 
 def write_ladder_page(path: Path, allowed: Dictionary, common: Dictionary) -> None:
     """Puzzles are made of `common` words, and a player may use any that is `allowed`."""
-    make_chain(None, FEWEST_WORDS, common, itertools.count())  # or there is nothing to play
+    make_chain(None, FEWEST_WORDS, 0, allowed, common)  # or there is nothing to play
     bundled = is_bundled(allowed)
     write_page(
         path,

@@ -73,11 +73,7 @@ class MoveGame(Game, Generic[OwnPosition]):
         except BadOutputError as error:
             defect = str(error)
         except EntryFailedError as error:
-            if moves:  # which would be lost, since there is no answer
-                made = Playthrough(self.start(grid), list(map(str, moves))).listed(
-                    self.nouns.claims
-                )
-                error.add_note(f"[The position at that call]\n{position.picture()}\n{made}")
+            error.so_far = Answer(grid, len(moves), tuple(map(str, moves)), "the entry failed")
             raise
         return Answer(position.as_line() or grid, len(moves), tuple(map(str, moves)), defect)
 
@@ -96,13 +92,15 @@ class MoveGame(Game, Generic[OwnPosition]):
     def review(self, puzzle: Puzzle, answer: Answer | None) -> Review:
         game = Playthrough(self.start(puzzle.grid), answer.claims if answer else ())
         pictures = {"start": self.start(puzzle.grid).picture()}
-        if game.illegal is not None:
+        stopped = bool(answer and answer.defect)
+        if game.illegal is not None or stopped:
             pictures[f"at move {len(game.moves) + 1}"] = game.position.picture(game.illegal)
         elif answer:
             pictures["end"] = game.position.picture()
-        accepted = answer and not answer.defect and game.illegal is None
+        accepted = answer and not stopped and game.illegal is None
+        ending = {"stopped": stopped, "stored": answer is not None}
         return Review(
             "\n\n".join(filter(None, [beside(pictures), game.listed(self.nouns.claims)])),
-            lambda _: game.drawing() | {"frames": self.frames(puzzle.grid, game.moves)},
+            lambda _: game.drawing() | ending | {"frames": self.frames(puzzle.grid, game.moves)},
             missed=game.position.missed() if accepted else (),
         )

@@ -75,13 +75,17 @@ def unpacked(attachment: Attachment, sample: Sample | None = None) -> Dictionary
     if sample:
         whole = unpacked(attachment)
         words = tuple(compress(whole.words, drawn(attachment.size, sample).tolist()))
-        dictionary = Dictionary(f"{sample.size:,} of {attachment.name}", words, whole)
+        dictionary = Dictionary(name_of(attachment, sample), words, whole)
     else:
         text = text_of(attachment).decode("ascii")
         dictionary = Dictionary(attachment.name, tuple(text.split("\0")[:-1]))
     _in_use[attachment, sample] = dictionary
     _recent.append(dictionary)
     return dictionary
+
+
+def name_of(attachment: Attachment, sample: Sample | None) -> str:
+    return f"{sample.size:,} of {attachment.name}" if sample else attachment.name
 
 
 def text_of(attachment: Attachment) -> bytes:

@@ -8,7 +8,7 @@ from egglob.execution.worker.protocol import Memory
 from egglob.figures import count_of
 from egglob.games.interface import Case, Game, Solver
 from egglob.games.words.callers import FirstArguments, NativeCaller, PythonCaller
-from egglob.games.words.dictionary import Dictionary, dictionary_of
+from egglob.games.words.dictionary import Dictionary, name_of
 from egglob.games.words.lists.reader import BUNDLED, bundled_words
 from egglob.games.words.settings import (
     ChosenWords,
@@ -90,5 +90,6 @@ class WordGame(Game):
             yield Case(rule, Puzzle(number, grid, self.size_of(grid), dictionary.attachment))
 
     def describe(self, puzzle: Puzzle) -> str:
-        dictionary = dictionary_of(puzzle)
-        return f"dictionary {dictionary.name}, {count_of(len(dictionary.words), 'words')}"
+        assert puzzle.attachment
+        words = count_of((puzzle.sample or puzzle.attachment).size, "words")
+        return f"dictionary {name_of(puzzle.attachment, puzzle.sample)}, {words}"

@@ -51,6 +51,7 @@ class Evidence:
     puzzle: int
     finding: Finding
     answer: Answer | None
+    so_far: Answer | None  # as in Attempt
     log: str
     build_log: str
     left_out: str
@@ -250,17 +251,18 @@ class StoredRun:
         # Puzzles are the outer loop, so that SQLite need not sort the answers.
         query = f"""
             SELECT entries.name, heat, number, verdict, {schema.DETAIL}, words, word_points,
-                answer, log, build_log, left_out
+                answer, final_grid IS NOT NULL, log, build_log, left_out
             FROM puzzles CROSS JOIN entries CROSS JOIN plays ON plays.entry = entries.id
             CROSS JOIN attempts USING (entry, heat) CROSS JOIN evidence USING (entry, heat, puzzle)
             CROSS JOIN setups ON setups.id = setup
             WHERE puzzle = puzzles.id AND {condition} ORDER BY number"""
         with self._file.connection() as database:
             rows = database.execute(query, values)
-            for name, heat, number, verdict, detail, words, points, packed, *texts in rows:
+            for name, heat, number, verdict, detail, words, points, packed, whole, *texts in rows:
                 answer = packed and schema.unpack_answer(packed)
                 finding = Finding(Verdict(verdict), "", words, points, quote=detail)
-                yield Evidence(name, heat, number, finding, answer, *texts)
+                answers = (answer, None) if whole else (None, answer)
+                yield Evidence(name, heat, number, finding, *answers, *texts)
 
     def _sequences(self, condition: str, *values: object) -> tuple[PuzzleSequence, ...]:
         chosen = f"FROM puzzles WHERE {condition}"

@@ -44,7 +44,7 @@ def _of_failures(failed: Sequence[Played], reached: int, puzzles: int) -> Iterat
         first_lines = "\n".join(last.detail.splitlines()[:_BUILD_LINES])
         yield section("It did not build", shorten(first_lines, _DETAIL_SHOWN))
         return
-    rest = f"; after its timeout, the other {count_of(puzzles - reached, 'puzzles')} failed too"
+    rest = f"; after its timeout, the rest count as failed too ({puzzles - reached:,})"
     share = f"{len(failed):,} of {count_of(reached, 'puzzles')}"
     yield f"It failed {share}{rest if reached < puzzles else ''}."
     kinds = defaultdict(list)

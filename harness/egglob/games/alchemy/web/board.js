@@ -50,18 +50,22 @@ class Board {
   }
 }
 
-function paintSquare(tile, piece, classes, notes) {
+function looksOf(piece) {
   const [shape, name] = piece === WILD ? ["★", "wild"] : (SYMBOLS[piece[1]] ?? " empty").split(" ");
   const colour = piece === WILD ? "" : piece.slice(0, 1);
-  setTile(tile, shape, ["square", piece && "piece", colour, ...classes], [`${colour} ${name}`.trim(), ...notes].join(", "));
+  return { shape, colour, name: `${colour} ${name}`.trim() };
+}
+
+function paintSquare(tile, piece, classes, notes) {
+  const { shape, colour, name } = looksOf(piece);
+  setTile(tile, shape, ["square", piece && "piece", colour, ...classes], [name, ...notes].join(", "));
   tile.dataset.colour = colour;
 }
 
 function paint(tiles, board, isOpen) {
   board.cells.forEach((piece, cell) => {
     const states = [board.cleared.has(cell) && "cleared", isOpen(cell) && "open"].filter(Boolean);
-    const place = `row ${Math.floor(cell / board.size) + 1}, column ${(cell % board.size) + 1}`;
-    paintSquare(tiles[cell], piece, states, [...states, place]);
+    paintSquare(tiles[cell], piece, states, [...states, placeOf(cell, board.size)]);
   });
 }
 
@@ -77,8 +81,14 @@ function drawFrame(grid, moves, next, refused) {
   const board = new Board(grid, moves);
   const drawn = newTiles(board.size, board.size, "span");
   paint(drawn.children, board, (cell) => cell === next && !refused);
-  if (refused) drawn.children[next]?.classList.add("refused");
-  const hand = board.piece ? `; ${next === DISCARD ? "discarding" : "placing"} ${board.piece}` : "";
+  drawn.children[next]?.classList.add(refused ? "refused" : "next");
+  const hand = board.piece ? `; in hand, ${board.piece}` : "";
   const caption = element("p", `${board.cleared.size} of ${board.cells.length} squares cleared${hand}`);
-  return [drawn, caption, ...(board.piece ? [drawHand(board.piece)] : [])];
+  return [drawn, caption, drawHand(board.piece)];
+}
+
+function describeMove(grid, moves, next) {
+  const { piece, size } = new Board(grid, moves);
+  const its = piece === WILD ? "the wild piece" : `the ${looksOf(piece).name} (${piece})`;
+  return next === DISCARD ? `discards ${its}` : `puts ${its} on the marked square at ${placeOf(next, size)}`;
 }

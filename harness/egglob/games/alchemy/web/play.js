@@ -5,7 +5,6 @@ const SIZES = [3, 5, 7, 9, 11];
 let grid, moves, board, tiles;
 
 const coloursFor = (size) => (size + 1) / 2;
-const randomSeed = () => Math.floor(Math.random() * 1e9);
 
 // Shared addresses depend on these choices, so they must never change.
 function dealt(size, seed) {
@@ -23,13 +22,13 @@ function setMoves(made) {
   byId("hand").replaceChildren(drawHand(board.piece));
   byId("level").textContent = SIZES.indexOf(board.size) + 1;
   byId("cleared").textContent = `${board.cleared.size}/${board.cells.length}`;
-  byId("score").textContent = board.points.toLocaleString("en-US");
+  byId("score").textContent = figure(board.points);
   byId("left").textContent = board.toCome.length - Boolean(board.piece);
   const climbs = board.won && board.size < SIZES.at(-1);
   byId("discard").disabled = !board.piece;
   [byId("discard").hidden, byId("next").hidden] = [climbs, !climbs];
   if (climbs) byId("next").focus();
-  if (board.won) say(`You won${climbs ? "" : " the last level"}! Every square is cleared, with ${board.toCome.length} pieces to spare.`);
+  if (board.won) say(`You won${climbs ? "" : " the last level"}! Every square is cleared, with ${countOf(board.toCome.length, "pieces")} to spare.`);
   else if (!board.piece) say("The pieces have run out.");
   else say(board.cells.some((_, cell) => open(cell)) ? "" : "This piece fits nowhere, so discard it.");
 }
@@ -52,7 +51,7 @@ function openAddress() {
 
   grid = `${size}:${pieces ?? dealt(Number(size), seed)}`;
   tiles = showTiles(Number(size), Number(size));
-  tiles.forEach((tile, cell) => tile.addEventListener("click", () => {
+  tiles.forEach((tile, cell) => onClick(tile, () => {
     if (!board.objection(cell)) setMoves([...moves, cell]);
     else if (board.piece) say(board.objection(cell));
   }));
@@ -67,9 +66,8 @@ function newGame(size) {
 }
 
 const discard = () => board.piece && setMoves([...moves, DISCARD]);
-byId("discard").addEventListener("click", discard);
+onClick(byId("discard"), discard);
 onKey("d", discard);
-byId("next").addEventListener("click", () => newGame(board.size + 2));
-byId("new").addEventListener("click", () => newGame(board.size));
-window.addEventListener("popstate", openAddress);
-openAddress();
+onClick(byId("next"), () => newGame(board.size + 2));
+onClick(byId("new"), () => newGame(board.size));
+followAddress(openAddress);

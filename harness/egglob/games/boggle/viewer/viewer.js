@@ -1,4 +1,4 @@
-// Draws an attempt at EggLob in the report. attempts.js calls drawAttempt, and page.js lends its helpers.
+// Draws an attempt at EggLob in the report. attempts.js calls drawAttempt, and common.js lends its helpers.
 
 function drawBoard(id, rows, path = []) {
   byId(id).parentNode.hidden = !rows.length;
@@ -64,13 +64,13 @@ function filterWords() {
 
 function listWords(id, title, byPoints, count) {
   const words = byPoints.flatMap(([points, group]) => group.split(" ").map((word) => [word, points]));
-  const part = words.length < count ? `the best ${figures(words.length)} of ` : "";
-  byId(`${id}-title`).textContent = `${title}: ${part}${figures(count)}`;
+  const part = words.length < count ? `the best ${figure(words.length)} of ` : "";
+  byId(`${id}-title`).textContent = `${title}: ${part}${figure(count)}`;
   byId(`${id}-title`).hidden = !count;
   byId(id).replaceChildren(
     ...words.map(([word, points]) => {
       const button = element("button", word);
-      if (points) button.append(element("small", figures(points)));
+      if (points) button.append(element("small", figure(points)));
       return button;
     }),
   );

@@ -44,7 +44,7 @@ class Board {
 
 function paint(tiles, board, chosen) {
   board.cells.forEach((colour, cell) => {
-    const place = `row ${Math.floor(cell / board.columns) + 1}, column ${(cell % board.columns) + 1}`;
+    const place = placeOf(cell, board.columns);
     if (colour === EMPTY) setTile(tiles[cell], "", [], `empty, ${place}`);
     else setTile(tiles[cell], colour, ["bubble", colour, chosen.has(cell) && "chosen"], `${colour}, ${place}`);
   });
@@ -56,4 +56,9 @@ function drawFrame(grid, moves, next, refused) {
   paint(drawn.children, board, board.groupAt(next));
   if (refused) drawn.children[next]?.classList.add("refused");
   return [drawn];
+}
+
+function describeMove(grid, moves, next) {
+  const board = new Board(grid, moves);
+  return `takes the marked group of ${board.groupAt(next).size} ${board.cells[next]} bubbles at ${placeOf(next, board.columns)}`;
 }

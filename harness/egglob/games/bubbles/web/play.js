@@ -1,22 +1,24 @@
 // The page: previews, moves and undo.
 
 const STYLES = {
-  breaker: { colours: "ABCDEF", scoring: "A group of n earns n × (n − 1)." },
+  breaker: { colours: "ABCDEF", scoring: "A group of n earns n\u00a0×\u00a0(n\u00a0−\u00a01)." },
   samegame: { colours: "ABCDE", scoring: "A group of n earns (n − 2)², and an empty board 1,000. Empty columns close." },
 };
+
+const SIDES = [5, 8, 10, 13, 15, 20, 30];
 
 let grid, moves, board, tiles, chosen;
 
 function refresh(previewed) {
   chosen = board.groupAt(previewed);
   paint(tiles, board, chosen);
-  byId("score").textContent = board.points.toLocaleString("en-US");
+  byId("score").textContent = figure(board.points);
   byId("left").textContent = board.left;
   byId("undo").disabled = !moves.length;
-  const points = (chosen.size ? board.pointsFor(chosen) : board.points).toLocaleString("en-US");
-  if (chosen.size) say(`${chosen.size} bubbles, for ${points} points`);
+  const points = countOf(chosen.size ? board.pointsFor(chosen) : board.points, "points");
+  if (chosen.size) say(`${chosen.size} bubbles, for ${points}`);
   else if (board.cells.some((_, cell) => board.groupAt(cell).size)) say("");
-  else say(`${board.left ? "No group is left" : "The board is empty"}: ${points} points.`);
+  else say(`${board.left ? "No group is left" : "The board is empty"}: ${points}.`);
 }
 
 function setMoves(made, previewed) {
@@ -32,7 +34,8 @@ function listen(tile, cell) {
   tile.addEventListener("keydown", () => { byTouch = false; });
   tile.addEventListener("pointerenter", (event) => event.pointerType === "mouse" && refresh(cell));
   tile.addEventListener("focus", () => tile.matches(":focus-visible") && refresh(cell));
-  tile.addEventListener("click", () => {
+  tile.addEventListener("click", (event) => {
+    if (isSecondClick(event) && !byTouch) return;
     if (!board.groupAt(cell).size || (byTouch && !chosen.has(cell))) refresh(cell);
     else setMoves([...moves, cell], byTouch ? undefined : cell);
   });
@@ -66,9 +69,9 @@ function openAddress() {
   tiles.forEach(listen);
   byId("style").value = style;
   byId("scoring").textContent = STYLES[style].scoring;
-  const side = `${Math.max(rows, columns)}`;
-  if (![...byId("size").options].some(({ value }) => value === side)) byId("size").add(new Option(`${side}×${side}`, side));
-  byId("size").value = side;
+  const sides = [...new Set([...SIDES, Math.max(rows, columns)])].sort((a, b) => a - b);
+  byId("size").replaceChildren(...sides.map((side) => new Option(`${side}×${side}`, side)));
+  byId("size").value = Math.max(rows, columns);
   setMoves(movesKept());
   if (complaint) say(`${complaint} Here is another board.`);
 }
@@ -82,8 +85,7 @@ function newBoard() {
 const undo = () => setMoves(moves.slice(0, -1));
 byId("undo").addEventListener("click", undo);
 onKey("u", undo);
-byId("new").addEventListener("click", newBoard);
+onClick(byId("new"), newBoard);
 for (const id of ["size", "style"]) byId(id).addEventListener("change", newBoard);
 byId("board").addEventListener("pointerleave", (event) => event.pointerType === "mouse" && refresh());
-window.addEventListener("popstate", openAddress);
-openAddress();
+followAddress(openAddress);

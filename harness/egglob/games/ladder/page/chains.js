@@ -11,7 +11,7 @@ function stepsFrom(word, words) {
   return changes.filter((other) => other !== word && words.has(other));
 }
 
-function shuffled(items, dice = Math.random) {
+function shuffled(items, dice) {
   return items.map((item) => [dice(), item]).sort((a, b) => a[0] - b[0]).map(([, item]) => item);
 }
 

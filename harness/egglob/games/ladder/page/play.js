@@ -1,41 +1,50 @@
 // The page: boxes, marks and buttons.
 
 const boxes = () => [...byId("steps").querySelectorAll("input")];
-const typed = () => boxes().map((box) => plain(box.value));
+const written = () => boxes().map((box) => box.value);
+const typed = () => written().map(plain);
 
 let puzzle;
 let solution;
-let revealed; // so that the page's own chain is never called solved
+let hidden; // what the player had typed, while the page's own chain is revealed
+let revealed; // ever, so that this chain is never called solved
 let warned; // that the last hint said to go back
 
 // What is wrong with a box: "" if nothing is, and null if it is too soon to say.
-function faultOf(index, words) {
+function faultOf(index, words, isBeingTyped) {
   const [word, start, end] = [words[index], solution[0], solution.at(-1)];
   const whole = (other) => other?.length === start.length;
   const [above, below] = [index ? words[index - 1] : start, words[index + 1]];
-  if (word.length > start.length) return `more than ${start.length} letters`;
+  if (word.length > start.length) return `more than ${countOf(start.length, "letters")}`;
   if (whole(above) && lettersChanged(word, above) > 1) return `change just one letter of ${above}`;
-  if (!whole(word)) return null;
+  if (!whole(word)) return word && !isBeingTyped ? `fewer than ${start.length} letters` : null;
   if ([start, ...words.slice(0, index)].includes(word)) return "used already";
   if (!allowed.has(word)) return "not in the word list";
   const known = words.slice(0, index).findLastIndex(whole);
   const anchor = words[known] ?? start;
   if (lettersChanged(word, anchor) > index - known) return `too far from ${anchor}`;
-  if (word === end) return whole(above) && words.slice(index + 1).every((w) => !w) ? "" : "used already";
+  if (word === end && words.slice(index + 1).some(Boolean)) return "the last word must come last";
+  if (word === end) return "";
   const next = index === words.length - 1 ? end : whole(above) ? null : below;
   return whole(next) && lettersChanged(word, next) !== 1 ? `not one letter from ${next}` : "";
+}
+
+function markBoxes(beingTyped) {
+  const words = typed();
+  boxes().forEach((box, index) => {
+    const fault = faultOf(index, words, box === beingTyped);
+    box.parentNode.className = `step ${fault === null ? "" : fault ? "bad" : "good"}`;
+    box.parentNode.querySelector(".reason").textContent = fault ?? "";
+    box.setAttribute("aria-invalid", Boolean(fault));
+  });
 }
 
 // Says `message`, unless the ladder is whole. Returns whether it is.
 function mark(message = "") {
   const words = typed();
-  boxes().forEach((box, index) => {
-    const fault = faultOf(index, words);
-    box.parentNode.className = `step ${fault === null ? "" : fault ? "bad" : "good"}`;
-    box.parentNode.querySelector(".reason").textContent = fault ?? "";
-    box.setAttribute("aria-invalid", Boolean(fault));
-  });
-  keepMoves({ written: boxes().map((box) => box.value), revealed });
+  markBoxes(document.activeElement);
+  byId("reveal").textContent = hidden ? "Undo reveal" : "Reveal";
+  keepMoves({ written: written(), hidden, revealed });
   warned = false;
   const [{ chain }, whole] = [progress(words, solution), isSolved(words, solution)];
   const given = revealed && chain.join() === solution.slice(0, -1).join();
@@ -67,40 +76,44 @@ function hint() {
   warned = found.warned;
 }
 
-function show(chosen, replacing, message) {
-  const kept = replacing && !message ? movesKept() : {};
-  [puzzle, solution, revealed] = [chosen, chainOf(chosen), kept.revealed];
+function toggleReveal() {
+  const words = hidden ?? solution.slice(1, -1);
+  [hidden, revealed] = [hidden ? undefined : written(), true];
+  fill(words);
+}
+
+function show(chosen, replacing, problems) {
+  const before = replacing && !problems.length ? movesKept() : {};
+  [puzzle, solution, hidden, revealed] = [chosen, chainOf(chosen), before.hidden, before.revealed];
   goTo({ ...puzzle, word: puzzle.word.toLowerCase() }, replacing);
   byId("start").textContent = solution[0];
   byId("end").textContent = solution.at(-1);
   byId("ladder").style.setProperty("--letters", solution[0].length);
-  fill(kept.written ?? solution.slice(2).fill(""), message);
+  const short = solution.length < puzzle.length && `The longest chain that was found has ${solution.length} words, not ${puzzle.length}.`;
+  fill(before.written ?? solution.slice(2).fill(""), [...problems, short].filter(Boolean).join(" "));
   (boxes().find((box) => !box.value) ?? boxes()[0]).focus();
 }
 
-function followAddress() {
-  const problems = [];
-  const chosen = puzzleAsked(problems);
-  show(chosen, true, problems.join(" "));
-}
-
 byId("steps").addEventListener("input", () => mark());
+byId("steps").addEventListener("focusout", () => markBoxes());
 byId("steps").addEventListener("keydown", (event) => {
   const move = { Enter: 1, ArrowDown: 1, ArrowUp: -1 }[event.key];
   if (move) {
     event.preventDefault();
+    markBoxes();
     boxes()[boxes().indexOf(event.target) + move]?.focus();
   }
 });
-byId("hint").addEventListener("click", hint);
-byId("reveal").addEventListener("click", () => {
-  revealed = true;
-  fill(solution.slice(1, -1));
-});
-byId("add").addEventListener("click", () => {
-  addBox().focus();
+onClick(byId("hint"), hint);
+onClick(byId("reveal"), toggleReveal);
+onClick(byId("new"), () => show(randomPuzzle(puzzle.length), false, []));
+byId("add").addEventListener("click", (event) => {
+  const box = addBox();
+  if (event.pointerType === "touch") box.scrollIntoView({ block: "nearest" }); // a keyboard would cover the button
+  else box.focus();
   mark();
 });
-byId("new").addEventListener("click", () => show(randomPuzzle(puzzle.length), false, ""));
-addEventListener("popstate", followAddress);
-followAddress();
+followAddress(() => {
+  const problems = [];
+  show(puzzleAsked(problems), true, problems);
+});

@@ -1,4 +1,4 @@
-// Draws a chain in the report. attempts.js calls drawAttempt, and page.js lends its helpers.
+// Draws a chain in the report. attempts.js calls drawAttempt, and common.js lends its helpers.
 
 function drawChain(id, title, words, wrong = []) {
   byId(`${id}-title`).textContent = title;
@@ -14,8 +14,8 @@ function drawChain(id, title, words, wrong = []) {
 
 function drawAttempt({ ends, chain, length, wrong, shortest }) {
   byId("ends").textContent = `From ${ends[0]} to ${ends[1]}`;
-  const cut = chain?.length < length ? `, of which these are the first ${figures(chain.length)}` : "";
-  const title = length ? `Its chain has ${figures(length)} words${cut}.` : "It said that there is no chain.";
+  const cut = chain?.length < length ? `, of which these are the first ${figure(chain.length)}` : "";
+  const title = length ? `Its chain has ${countOf(length, "words")}${cut}.` : "It said that there is no chain.";
   drawChain("chain", chain ? title : "", chain ?? [], wrong);
-  drawChain("shortest", shortest.length ? `A shortest chain has ${shortest.length}.` : "", shortest);
+  drawChain("shortest", shortest.length ? `A shortest chain has ${countOf(shortest.length, "words")}.` : "", shortest);
 }

@@ -1,5 +1,4 @@
 // What the pages of the tile games share: a board to move about on.
-{% include "address.js" %}
 
 // The board is one tab stop, and the arrow keys move within it.
 function showTiles(rows, columns) {

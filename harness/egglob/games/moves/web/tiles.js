@@ -14,6 +14,8 @@ function setTile(tile, text, classes, label) {
   tile.setAttribute("aria-label", label);
 }
 
+const placeOf = (cell, columns) => `row ${Math.floor(cell / columns) + 1}, column ${(cell % columns) + 1}`;
+
 function cellsAround(cell, rows, columns) {
   const [y, x] = [Math.floor(cell / columns), cell % columns];
   return [[y - 1, x], [y + 1, x], [y, x - 1], [y, x + 1]]

@@ -1,25 +1,34 @@
-// Replays an attempt in the report. attempts.js calls drawAttempt, and board.js supplies drawFrame.
+// Replays an attempt in the report. attempts.js calls drawAttempt, and board.js supplies drawFrame and describeMove.
 {% include "board.js" %}
 
 let replayed;
 
-function showStep(wanted) {
-  const { moves, points, illegal, fault, frames } = replayed;
-  const step = Math.max(0, Math.min(moves.length, wanted));
-  const refused = step === moves.length && illegal !== null;
-  byId("step").value = step;
-  byId("position").replaceChildren(...drawFrame(frames, moves.slice(0, step), moves[step] ?? illegal, refused));
-  let next = "";
-  if (refused) next = `✗ Illegal: ${fault}.`;
-  else if (step < moves.length) next = `Next: ${moves[step]}, for ${figures(points[step + 1] - points[step])}.`;
-  byId("step-note").className = refused ? "refused" : "";
-  byId("step-note").textContent = `After ${step} of ${moves.length} moves: ${figures(points[step])} points. ${next}`;
+function whatFollows(step) {
+  const { moves, points, illegal, fault, frames, stopped } = replayed;
+  if (step < moves.length) {
+    const earned = countOf(points[step + 1] - points[step], "points");
+    return `Next it ${describeMove(frames, moves.slice(0, step), moves[step])}, and earns ${earned}.`;
+  }
+  if (illegal !== null) return `✗ Illegal: ${fault}.`;
+  return stopped ? "✗ It failed here, before it gave another move." : "That is the end.";
 }
 
-function drawAttempt(drawing) {
+function showStep(wanted) {
+  const { moves, points, illegal, frames, stopped, stored } = replayed;
+  const step = Math.max(0, Math.min(moves.length, wanted));
+  const atFault = step === moves.length && (illegal !== null || stopped);
+  byId("step").value = step;
+  byId("position").replaceChildren(...drawFrame(frames, moves.slice(0, step), moves[step] ?? illegal, atFault));
+  byId("step-note").className = atFault ? "refused" : "";
+  byId("step-note").textContent = stored
+    ? `After ${figure(step)} of ${countOf(moves.length, "moves")}: ${countOf(points[step], "points")}. ${whatFollows(step)}`
+    : "This is the start. The run has no record of any moves that it made.";
+}
+
+function drawAttempt(drawing, accepted) {
   replayed = drawing;
   byId("step").max = drawing.moves.length;
-  showStep(drawing.illegal === null ? 0 : Infinity);
+  showStep(accepted ? 0 : Infinity);
 }
 
 byId("step").addEventListener("input", () => showStep(byId("step").valueAsNumber));

@@ -1,0 +1,7 @@
+// The message and the buttons.
+
+const say = (text) => { byId("message").textContent = text; };
+
+// A double click is one move, and not two.
+const isSecondClick = (event) => event.detail > 0 && event.detail % 2 === 0;
+const onClick = (target, action) => target.addEventListener("click", (event) => isSecondClick(event) || action(event));
