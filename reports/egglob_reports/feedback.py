@@ -1,6 +1,7 @@
 """Write a private page for each entry. It has nothing of another's code or logs."""
 
 import logging
+import os
 import re
 from dataclasses import replace
 from itertools import chain
@@ -25,7 +26,7 @@ _MOST_PICTURES = 50  # of one entry's failures; the rest still have their reason
 _MOST_OFFENCES = 20
 
 
-def write_feedback(view: View, out: Path) -> dict[str, Path]:
+def write_feedback(view: View, run: Path, out: Path) -> dict[str, Path]:
     """Returns each entry's page. In an anonymous view, a page names only its own entry."""
     authors = view.authors()
     stems = file_names({its.name: its.id or its.name for its in authors})
@@ -43,7 +44,7 @@ def write_feedback(view: View, out: Path) -> dict[str, Path]:
             author=author,
             own=own,
             tied=sum(row["rank"] == own["rank"] for row in places.values()) > 1,
-            seal=_seal(paths[author.name], view),
+            seal=_seal(paths[author.name], run),
             rulings=[its for its in view.rulings if its.entry == author.shown],
             failures=failures_of(rows, view),
             puzzles=_against_best(author.name, rows, best, view),
@@ -53,20 +54,20 @@ def write_feedback(view: View, out: Path) -> dict[str, Path]:
         ).encode()
 
     others = (path for path in sorted(out.glob("*.html")) if path not in paths.values())
-    stale = [(path.name, None) for path in others if _is_sealed(path, view)]
+    stale = [(path.name, None) for path in others if _is_sealed(path, run)]
     write_together(out, chain(stale, ((paths[its.name].name, page_for(its)) for its in authors)))
     for name, _ in stale:
         log.info("removed %s, which is no longer the page of any entry", out / name)
     return paths
 
 
-def _seal(path: Path, view: View) -> str:
-    """It marks this contest's page under this name, and so not a copy that somebody has kept."""
-    return digest_of([view.name, path.name])
+def _seal(page: Path, run: Path) -> str:
+    """It marks this run's page under this name: not another run's, nor a copy that was kept."""
+    return digest_of([os.path.relpath(run.resolve(), page.parent.resolve()), page.name])
 
 
-def _is_sealed(path: Path, view: View) -> bool:
-    return path.is_file() and f'content="{_seal(path, view)}"'.encode() in path.read_bytes()
+def _is_sealed(page: Path, run: Path) -> bool:
+    return page.is_file() and f'content="{_seal(page, run)}"'.encode() in page.read_bytes()
 
 
 def _best_of_ranked(view: View) -> pd.DataFrame:

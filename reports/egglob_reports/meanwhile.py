@@ -17,8 +17,9 @@ Result = TypeVar("Result")
 @contextlib.contextmanager
 def meanwhile(work: Callable[[], Result]) -> Iterator[Callable[[], Result]]:
     """Start `work`, which must change nothing, in a fork. Gives a way to wait for its result."""
-    # A fork would lack any other threads, but have their locks.
-    if len(usable_cores()) == 1 or psutil.Process().num_threads() > 1:
+    is_alone = psutil.Process().num_threads() == 1  # a fork would have the others' locks
+    can_wait = signal.getsignal(signal.SIGCHLD) is signal.SIG_DFL
+    if not (is_alone and can_wait and len(usable_cores()) > 1):
         yield work
         return
     reading, writing = os.pipe()

@@ -9,6 +9,7 @@ from matplotlib.artist import Artist
 from matplotlib.backend_bases import get_registered_canvas_class
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
+from matplotlib.transforms import Bbox
 
 from egglob_reports import chart_style as style
 from egglob_reports.svg import as_svg
@@ -76,7 +77,6 @@ class Sheet:
         for axis in (axis for axes in figure.axes for axis in (axes.xaxis, axes.yaxis)):
             if not axis.get_label_text():  # or each pass would measure the ticks to find it a place
                 axis.set_label_coords(0, 0)
-        figure.legends.clear()
         figure.tight_layout(pad=_MARGIN, rect=self._add_legend(narrow) if self.key else None)
         figure.set_layout_engine(None)
 
@@ -89,9 +89,16 @@ class Sheet:
                 labels[-1] = f"the other {len(self._named) - len(labels) + 1}"
             look = {"loc": "lower left", "ncols": 2} if narrow else {"loc": "center right"}
             look["labels"] = labels
-        box = self.figure.legend(handles=self.key, **look).get_window_extent()
-        box = box.transformed(self.figure.transFigure.inverted())
+        box = self._place_legend(look)
+        if box.x1 > 1:  # two wide names do not fit side by side
+            self.figure.set_figheight(self.figure.get_figheight() + 0.1 * len(self.key))
+            box = self._place_legend(look | {"ncols": 1})
         return (0, 0, box.x0, 1) if look["loc"] == "center right" else (0, box.y1, 1, 1)
+
+    def _place_legend(self, look: dict[str, Any]) -> Bbox:
+        self.figure.legends.clear()
+        box = self.figure.legend(handles=self.key, **look).get_window_extent()
+        return box.transformed(self.figure.transFigure.inverted())
 
 
 def _labels(table: pd.DataFrame, narrow: bool) -> list[str]:

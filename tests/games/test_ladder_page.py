@@ -220,6 +220,8 @@ def test_a_reveal_can_be_undone_even_after_a_reload(page):
     double_click(page, find(page, "#reveal")[0])
     assert (values(page)[0], texts(page, "#reveal")) == ("COT", ["Undo reveal"])
     page.refresh()
+    press(page, "x")  # which would be lost
+    assert values(page)[0] == "COT"
     find(page, "#reveal")[0].send_keys(Keys.ENTER)
     assert (values(page), texts(page, "#reveal")) == (["co", "emu"], ["Reveal"])
 

@@ -222,6 +222,9 @@ def test_the_board_and_the_buttons_are_on_a_phones_screen_together(arena, window
     open_page(arena, window, game, f"?size={size}")
     board, footer = (box_of(window, find(window, part)[0]) for part in ("#board", "footer"))
     assert board["bottom"] <= footer["top"] < footer["bottom"] < 641
+    window.set_screen(740, 360)
+    board, footer = (box_of(window, find(window, part)[0]) for part in ("#board", "footer"))
+    assert 280 < board["height"] <= footer["top"]
 
 
 @pytest.mark.parametrize("game", ["alchemy", "bubbles", "ladder"])

@@ -3,6 +3,7 @@
 import pytest
 
 import egglob
+from egglob.figures import moment
 from helpers import CATS, FINDS_CAT, FINDS_CATS, PAST, SOON, blank_charts, output, python_entry
 
 pytestmark = blank_charts
@@ -56,10 +57,8 @@ def test_it_is_played_after_the_close_and_ranks_alone(arena, run):
     assert run.results().query("sequence == 'final'").heat.nunique() == 1
     assert "only toward provisional_rank" in output("explain", "out", "early", 2)
     [[kind, decision]] = run.record()[["kind", "decision"]].values
-    assert (kind, f"was {SOON}, and is now {PAST}. The final began" in decision) == (
-        "schedule",
-        True,
-    )
+    assert kind == "schedule"
+    assert f"was {moment(SOON)}, and is now {moment(PAST)}. The final began" in decision
 
 
 def test_once_it_has_begun_a_change_needs_an_amendment(arena, run):

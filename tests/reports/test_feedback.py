@@ -103,12 +103,13 @@ def test_a_page_explains_each_ruling_that_touches_it(tmp_path, window):
 @blank_charts
 def test_a_removed_entry_loses_its_page_and_its_note_and_nothing_else_is_lost(arena, caplog):
     rulings = [{"adjust": "bob", "points": 5, "reason": "Kindness"}]
-    run = arena.run({"ann.py": FINDS_CATS, "bob.py": FINDS_CATS}, rulings=rulings)
+    run = arena.run({"ann.py": FINDS_CATS, "bob.py": FINDS_CATS}, rulings=rulings, name="Spring")
     shutil.copy(run.feedback("pages")["bob"], "pages/kept.html")
-    egglob.load(store_run(arena.folder / "other", {"cy": [answer()]})).feedback("pages")
+    other = store_run(arena.folder / "other", {"cy": [answer()]}, name="Spring")
+    egglob.load(other).feedback("pages")
     assert "Kindness" in output("leaderboard", "out")
 
-    run = arena.run({"ann.py": FINDS_CATS}, rulings=rulings)
+    run = arena.run({"ann.py": FINDS_CATS}, rulings=rulings, name="Renamed")
     with caplog.at_level("INFO", "egglob"):
         run.feedback("pages")
     assert {path.stem for path in Path("pages").iterdir()} == {"ann", "kept", "cy"}

@@ -12,14 +12,16 @@ pytestmark = pytest.mark.skipif(len(usable_cores()) < 2, reason="there is only o
 
 
 def printed_by(code):
-    top = "import os, threading, time, psutil\nfrom egglob_reports.meanwhile import meanwhile\n"
+    top = "import os, signal, threading, time, psutil\n"
+    top += "from egglob_reports.meanwhile import meanwhile\n"
     return subprocess.check_output([sys.executable, "-c", top + code], text=True).split()
 
 
-def test_the_work_is_done_by_a_fork_unless_there_are_threads():
+def test_the_work_is_done_by_a_fork_where_that_is_safe():
     ask = "with meanwhile(os.getpid) as result: print(result() == os.getpid())\n"
     thread = "threading.Thread(target=time.sleep, args=[60], daemon=True).start()\n"
     assert printed_by(ask + thread + ask) == ["False", "True"]
+    assert printed_by(f"signal.signal(signal.SIGCHLD, signal.SIG_IGN)\n{ask}") == ["True"]
 
 
 def test_an_error_is_raised_where_it_is_seen_and_no_fork_is_left():

@@ -76,7 +76,7 @@ def page(tmp_path_factory):
         "late": [ONE] * 2,
     }
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(viewer, "BUDGET_BYTES", 2500)
+        patch.setattr(viewer, "BUDGET_BYTES", 2800)
         return egglob.load(store_run(tmp_path_factory.mktemp("run"), played)).report().as_uri()
 
 
@@ -222,6 +222,13 @@ def test_a_link_takes_the_focus_to_its_attempt_and_the_navigation_keeps_it(page,
     wait_until(lambda: window.current_url.endswith("#entry=near&puzzle=2"))
 
 
+def test_a_legend_of_wide_names_is_whole(tmp_path, window):
+    played = {f"{LONG}{number}": [ONE] for number in range(8)}
+    window.get(egglob.load(store_run(tmp_path, played)).report().as_uri())
+    [chart], labels = (find(window, f"#chart-running-total {part}") for part in ("svg", "text"))
+    assert max(box_of(window, label)["right"] for label in labels) < box_of(window, chart)["right"]
+
+
 def test_the_chart_of_puzzles_keeps_its_names_in_view(page, window):
     window.set_screen(360)
     window.get(page)
@@ -242,11 +249,11 @@ def test_a_rescored_report_on_a_phone_shows_the_moves_and_its_sums_are_true(tmp_
         Ruling("disqualify", "Copied", entry="out"),
     ]
     run = egglob.load(store_run(tmp_path, played, rulings=rulings))
-    window.set_screen(360)
+    window.set_screen(320)
     window.get(run.report(ms_per_point=0.0001).as_uri())
     moved = find(window, "#leaderboard td[data-column=moved]")
     assert [cell.text for cell in moved] == ["+1", "-1", ""]
-    assert box_of(window, moved[0])["right"] < 345
+    assert box_of(window, moved[0])["right"] < 305
     for time in texts(window, "#record td:nth-child(1), #machines td:nth-last-child(2)"):
         assert re.fullmatch(r"\d+ \w{3} \d{4}, [\d:]+ UTC", time)
 

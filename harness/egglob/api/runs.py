@@ -75,7 +75,9 @@ class Run:
 
         stored = self._stored
         with publishing(stored.folder, None, anonymous, named) as hidden:
-            return write_feedback(View(_standings([stored], anonymous=hidden)), Path(out))
+            return write_feedback(
+                View(_standings([stored], anonymous=hidden)), stored.folder, Path(out)
+            )
 
     def export(self, out: AnyPath, *, entry: str | None = None) -> Path:
         """Write a contest that anyone can run again, without what is secret. Returns its file."""

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from egglob.errors import JudgeError
+from egglob.figures import moment
 from egglob.model import Plan
 from egglob.results.store.uploads import Uploads
 
@@ -29,7 +30,8 @@ def store_schedule(database: sqlite3.Connection, plan: Plan) -> ScheduleChanges:
     )
     noted, amendments = [], []
     if (closed and datetime.fromisoformat(closed)) != plan.closes:
-        noted.append(f"The close was {closed or 'unset'}, and is now {closes or 'unset'}.")
+        then, now = (moment(time) if time else "unset" for time in (closed, closes))
+        noted.append(f"The close was {then}, and is now {now}.")
     if in_final and not was_in_final:
         noted.append("The final began, with the entries as they stood.")
     if was_in_final and not in_final:

@@ -44,11 +44,14 @@ function mark(message = "") {
   const words = typed();
   markBoxes(document.activeElement);
   byId("reveal").textContent = hidden ? "Undo reveal" : "Reveal";
+  byId("add").disabled = Boolean(hidden);
+  for (const box of boxes()) box.readOnly = Boolean(hidden); // or undoing it would lose what was typed over it
   keepMoves({ written: written(), hidden, revealed });
   warned = false;
   const [{ chain }, whole] = [progress(words, solution), isSolved(words, solution)];
   const given = revealed && chain.join() === solution.slice(0, -1).join();
-  say(!whole ? message : given ? "Here is one chain. Find another, or try a new puzzle." : `Solved, in ${chain.length + 1} words!`);
+  const shown = `${hidden ? "Here is one chain. Undo this to find" : "That chain was revealed. Find"} another, or try a new puzzle.`;
+  say(!whole ? message : given ? shown : `Solved, in ${chain.length + 1} words!`);
   return whole;
 }
 
