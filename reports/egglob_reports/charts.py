@@ -17,6 +17,7 @@ from egglob.figures import figure
 from egglob.model import PENALISED
 from egglob.results.scoring import shares_of_best
 from egglob_reports import chart_style as style
+from egglob_reports.folder import CHART_NAMES
 from egglob_reports.sheet import Sheet
 from egglob_reports.view import View
 
@@ -252,4 +253,3 @@ _CHARTS: dict[str, tuple[str, Callable[[Sheet, View], str]]] = {
     "by-puzzle": ("Each puzzle, relative to the best", _by_puzzle),
     "price-of-time": ("Rank against the price of time", _price_of_time),
 }
-CHART_NAMES = tuple(_CHARTS)

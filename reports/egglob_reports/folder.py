@@ -14,6 +14,7 @@ from egglob.output.files import remove_drafts, require_ours, write_together
 OFFICIAL, RESCORED = "report", "report-rescored"  # the usual folders, in a run's
 PAGE = "index.html"
 MANIFEST = "egglob-report.json"
+CHART_NAMES = ("totals", "running-total", "points-against-time", "by-puzzle", "price-of-time")
 
 _MARK = re.compile(b'<meta name="generator" content="egglob report">')
 _OPENINGS = re.compile(

@@ -11,7 +11,7 @@ from egglob.output.tables import Display, as_csv, as_markdown, display, records
 from egglob.results import uncertainty
 from egglob.results.wording import VERDICTS
 from egglob_reports.attempts import attempts_of, with_links
-from egglob_reports.folder import OFFICIAL, RESCORED, Manifest, ReportFolder
+from egglob_reports.folder import CHART_NAMES, OFFICIAL, RESCORED, Manifest, ReportFolder
 from egglob_reports.meanwhile import meanwhile
 from egglob_reports.point_sources import as_equation, point_sources
 from egglob_reports.provenance import provenance
@@ -25,12 +25,11 @@ _TABLES = (
     *("leaderboard", "by-size", "by-sequence", "points", "rules", "entries", "puzzle-sets"),
     *("dictionaries", "machines", "results", "puzzles", "record", "secret"),
 )
-_CHARTS = ("totals", "running-total", "points-against-time", "by-puzzle", "price-of-time")
 _FILES = [
     "leaderboard.md",
     COMMITMENTS,
     *(f"{n}.csv" for n in _TABLES),
-    *(f"{n}.png" for n in _CHARTS),
+    *(f"{n}.png" for n in CHART_NAMES),
 ]
 
 
