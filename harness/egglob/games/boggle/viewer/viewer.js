@@ -1,4 +1,4 @@
-// Draws an attempt at EggLob in the report. attempts.js calls drawAttempt, and common.js lends its helpers.
+// Draws an attempt at EggLob in the report. attempts.js calls drawAttempt, and common.js and page.js lend their helpers.
 
 function drawBoard(id, rows, path = []) {
   byId(id).parentNode.hidden = !rows.length;
