@@ -410,6 +410,11 @@ class Attempt:
     probe_ns: int | None = None  # what a fixed piece of work took on its core just after, if tried
     so_far: Answer | None = None  # if there is no answer, what a puzzle's earlier calls gave
 
+    @property
+    def given(self) -> Answer | None:
+        """The answer, or as much of one as there was when it failed: to show, never to judge."""
+        return self.answer or self.so_far
+
 
 def digest_of(value: object) -> str:
     return hashlib.sha256(_as_json(value).encode()).hexdigest()

@@ -193,7 +193,7 @@ class View:
         hides = self.anonymous and not by_author
 
         def review(evidence: Evidence) -> Review:
-            whole = self.game.review(puzzle, evidence.answer or evidence.so_far)
+            whole = self.game.review(puzzle, evidence.given)
             return replace(
                 whole, offences=[o for o in whole.offences if not (hides and o.personal)]
             )

@@ -164,7 +164,7 @@ def _items_in_force(puzzle: Puzzle) -> int:
 
 def _result(case: Case, game: Game, attempt: Attempt) -> CaseResult:
     rule, finding, answer = case.rule, attempt.finding, attempt.answer
-    seen = game.review(case.puzzle, answer or attempt.so_far)
+    seen = game.review(case.puzzle, attempt.given)
     if finding.verdict is Verdict.OK:
         explanation = describe_missed(seen) if seen.missed else ""
     elif finding.verdict is Verdict.BUILD_ERROR:

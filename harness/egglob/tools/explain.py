@@ -12,7 +12,7 @@ from egglob.tools.wording import BUILD_LOG, describe, earnings, left_out_note, s
 
 def explain(attempt: StoredAttempt, claim: str | None) -> str:
     evidence = attempt.evidence
-    seen = attempt.game.review(attempt.puzzle, evidence.answer or evidence.so_far)
+    seen = attempt.game.review(attempt.puzzle, evidence.given)
     went_well = evidence.finding.verdict is Verdict.OK
     parts = [
         _heading(attempt),

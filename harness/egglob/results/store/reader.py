@@ -51,7 +51,7 @@ class Evidence:
     puzzle: int
     finding: Finding
     answer: Answer | None
-    so_far: Answer | None  # as in Attempt
+    given: Answer | None  # as in Attempt
     log: str
     build_log: str
     left_out: str
@@ -259,10 +259,9 @@ class StoredRun:
         with self._file.connection() as database:
             rows = database.execute(query, values)
             for name, heat, number, verdict, detail, words, points, packed, whole, *texts in rows:
-                answer = packed and schema.unpack_answer(packed)
+                given = packed and schema.unpack_answer(packed)
                 finding = Finding(Verdict(verdict), "", words, points, quote=detail)
-                answers = (answer, None) if whole else (None, answer)
-                yield Evidence(name, heat, number, finding, *answers, *texts)
+                yield Evidence(name, heat, number, finding, given if whole else None, given, *texts)
 
     def _sequences(self, condition: str, *values: object) -> tuple[PuzzleSequence, ...]:
         chosen = f"FROM puzzles WHERE {condition}"

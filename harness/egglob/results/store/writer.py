@@ -82,7 +82,7 @@ class Writer:
             if attempt.finding.verdict is Verdict.BUILD_ERROR:
                 build_errors[key[0]], row["detail"] = row["detail"], ""
             facts.append((*key, self._setup_id(attempt.setup), *row.values()))
-            answer = attempt.answer or attempt.so_far
+            answer = attempt.given
             evidence.append((*key, answer and schema.pack_answer(answer), attempt.log))
         if facts:
             columns = ", ".join(["entry", "heat", "puzzle", "setup", *row])

@@ -72,7 +72,7 @@ def try_out(asked: Request, seed: int, sanitize: bool, profile: bool) -> Tryout:
     else:
         about = choice.game.describe(puzzle) or f"size {puzzle.size}"
         parts.append(f"{choice.entry.name} ({about})\n{earnings(row, choice.game.nouns)}".strip())
-        seen = choice.game.review(puzzle, attempt.answer or attempt.so_far)
+        seen = choice.game.review(puzzle, attempt.given)
         parts += [describe(attempt.finding, seen, _MOST_OFFENCES)]
         parts.append(_as_text(profiler) if profile else "")
     if attempt.finding.verdict is Verdict.CRASH and can_sanitize(choice.entry) and not sanitize:
