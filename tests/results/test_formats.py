@@ -17,7 +17,7 @@ from helpers import CATS, FINDS_CAT, FIXTURES, blank_charts, json_output, output
 from made_up import answer, store_run
 
 
-@pytest.mark.parametrize("fixture", ["run-v1", "run-v4"])
+@pytest.mark.parametrize("fixture", ["run-v1", "run-v4", "run-v5"])
 @blank_charts
 def test_a_results_file_opens_whole_and_is_not_changed(arena, fixture):
     shutil.copytree(FIXTURES / fixture, "run")
