@@ -2,6 +2,8 @@ import contextlib
 import functools
 import gc
 import os
+import signal
+import subprocess
 import sys
 from pathlib import Path
 
@@ -14,11 +16,13 @@ from egglob.execution.counting.programs import programs
 from egglob.execution.log import overflow
 from egglob.execution.sandbox.policy import Sandbox
 from egglob_reports import charts
-from helpers import Arena, skip_outside_ci
+from helpers import Arena, skip_outside_ci, started
 
 settings.register_profile("quick", derandomize=True, max_examples=200, deadline=None, database=None)
 settings.load_profile("quick")
 gc.set_threshold(50_000)  # as the command does
+# A shell starts a background job with SIGINT ignored, and every child would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -69,6 +73,13 @@ def arena(tmp_path, monkeypatch):
     """An empty working folder, with the means to hold a small contest in it."""
     monkeypatch.chdir(tmp_path)
     return Arena(tmp_path)
+
+
+@pytest.fixture
+def bystander():
+    """The id of a process of the test's own, for an entry to aim at."""
+    with started([sys.executable, "-c", "input()"], stdin=subprocess.PIPE) as process:
+        yield process.pid
 
 
 @pytest.fixture(scope="session")

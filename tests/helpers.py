@@ -54,6 +54,15 @@ def python_entry(body, top=""):
     return f"import os, sys, time\n{textwrap.dedent(top)}\n{head}\n{body}\n"
 
 
+def gated(condition, body):
+    """A Python entry. Where the condition holds, it waits until the test lets it go on."""
+    gate = f"""
+        if {condition}:
+            open("waiting", "w").close()
+            while os.path.exists("waiting"): time.sleep(0.002)"""
+    return python_entry(f"{textwrap.dedent(gate)}\n{textwrap.dedent(body)}")
+
+
 def c_entry(body, top=""):
     headers = ["errno", "fcntl", "pthread", "signal", "stdio", "stdlib", "string", "time", "unistd"]
     return (
@@ -151,6 +160,34 @@ def wait_until(condition, seconds=30):
         assert waited < seconds, "waited in vain"
         time.sleep(min(0.01 + waited / 20, 0.1))
     return result
+
+
+def has_ended(process):
+    with contextlib.suppress(psutil.NoSuchProcess):
+        return process.status() == psutil.STATUS_ZOMBIE
+    return True
+
+
+def at_gate(judge):
+    """Wait until a `gated` entry waits, and return the file whose removal lets it go on.
+
+    Returns None if the judge ends first.
+    """
+
+    def notes():
+        with contextlib.suppress(psutil.Error):
+            paths = [Path(child.cwd(), "waiting") for child in judge.children()]
+            return list(filter(Path.exists, paths))
+
+    found = wait_until(lambda: notes() or (judge.poll() is not None and [None]))
+    return found[0]
+
+
+def open_gates(judge):
+    """Let every entry through, and return the judge's exit status."""
+    while note := at_gate(judge):
+        note.unlink()
+    return judge.wait()
 
 
 def git(*arguments):

@@ -117,7 +117,7 @@ class Live:
     @property
     def web(self):
         judge = psutil.Process(self.process.pid)
-        return min(judge.children(), key=lambda child: child.pid)
+        return min(judge.children(), key=lambda child: (child.create_time(), child.pid))
 
     def paused(self):
         """Keep the judge from its queue."""

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import egglob
-from egglob.contest import submissions
+from egglob.contest import limits, submissions
 from egglob.contest.planner import read_contest
 from egglob.games.registry import loadable_games
 from helpers import FINDS_CAT, c_entry, needs_sandbox, output, python_entry
@@ -88,7 +88,9 @@ def test_a_link_that_leads_out_of_the_inbox_is_that_entrys_build_error(arena):
     assert [one.ok for one in egglob.check_all("inbox/b.py", "inbox/c")] == [False, False]
 
 
-def test_a_link_may_not_reach_a_rivals_folder_or_lead_a_search_astray(arena):
+def test_a_link_may_not_reach_a_rivals_folder_or_lead_a_search_astray(arena, request):
+    remove = ["rm", "-rf", arena.folder / "clones/deep"]  # too deep for shutil
+    request.addfinalizer(lambda: subprocess.run(remove, check=True))
     arena.write("clones/ann/solver.py", FINDS_CAT)
     arena.write("models/solver.py", FINDS_CAT)
     deep = "clones/deep"
@@ -103,7 +105,6 @@ def test_a_link_may_not_reach_a_rivals_folder_or_lead_a_search_astray(arena):
         readable = {e.path: not e.source.refusal for e in entries if e.path != "clones/ann/round"}
         refused = [f"clones/{name}" for name in (*links, "ed/solver.py")]
         assert readable == {"clones/ann/solver.py": True} | dict.fromkeys(refused, False)
-    subprocess.run(["rm", "-r", "clones/deep"], check=True)  # too deep for shutil
 
 
 def test_a_link_beside_the_contest_file_is_not_followed(arena):
@@ -126,11 +127,21 @@ def test_what_one_submission_holds_costs_only_itself(arena, monkeypatch):
         arena.write(f"inbox/{name}/entry.yaml", text)
         arena.write(f"inbox/{name}/e.c", c_entry('return !getenv("EGGLOB_PARAM_P89");'))
     arena.write("inbox/unforeseen.py", FINDS_CAT)
-    with arena.write("inbox/vast.c", "").open("wb") as file:
-        file.truncate(2**40)
     verdicts = {row.entry: row.verdict for row in arena.rows(entries=["inbox/*"])}
-    refused = ["too-many", "flag", "unforeseen", "vast"]
+    refused = ["too-many", "flag", "unforeseen"]
     assert verdicts == {"many": "ok"} | dict.fromkeys(refused, "build_error")
+
+
+def test_a_file_over_the_limits_is_refused_and_not_hashed(arena, monkeypatch):
+    monkeypatch.setattr(limits, "ENTRY_BYTES", 2**20)
+    monkeypatch.setattr(limits, "HASHED_BYTES", 2**20)
+    arena.write("inbox/vast.py", FINDS_CAT + "#" * 2**20)
+    arena.write("inbox/small.py", FINDS_CAT)
+    small, vast = read_contest(arena.contest(entries=["inbox/*"])).entries
+    assert "1 MB" in vast.source.refusal
+    assert vast.sha256 == ""
+    assert small.source.refusal == ""
+    assert len(small.sha256) == 64
 
 
 @pytest.mark.parametrize("pattern", ["inbox/*/*.py", "inbox/**/*.py"])

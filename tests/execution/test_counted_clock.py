@@ -133,9 +133,6 @@ OTHERS = {
         " (time(0) - s.st_mtime) / 60, (s.st_ino & s.st_dev) >> 60 > 0)"
     ),
     "status.rs": rust('println!("{}", std::fs::metadata(".").unwrap().len())'),
-    "trespasses.c": plain(
-        'printf("%d %d", open("/etc/passwd", O_RDONLY), kill(1, 0)); fflush(stdout)'
-    ),
 }
 
 
@@ -198,8 +195,11 @@ def test_a_folders_status_tells_nothing_of_the_machine(contest):
 
 
 @pytest.mark.usefixtures("_sandbox")
-def test_it_is_confined(contest):
-    assert contest.evidence("trespasses.c").log == "-1 -1"
+def test_it_is_confined(arena, bystander):
+    private = arena.write("private", "")
+    trespasses = f'printf("%d %d", open("{private}", O_RDONLY), kill({bystander}, 0))'
+    arena.run({"e.c": plain(f"{trespasses}; fflush(stdout)")}, rules={"clock": "counted"})
+    assert arena.logs() == ["-1 -1"]
 
 
 def test_a_real_limit_ends_a_hang_that_is_not_counted(arena, monkeypatch):

@@ -6,7 +6,6 @@ import json
 import os
 import socket
 import subprocess
-import sys
 import sysconfig
 import venv
 
@@ -53,13 +52,6 @@ TRESPASSES = {
     "limit another": "resource.prlimit(bystander, resource.RLIMIT_CORE, (0, 0))",
     "change cores": "os.sched_setaffinity(0, os.sched_getaffinity(0))",
 }
-
-
-@pytest.fixture
-def bystander():
-    with subprocess.Popen([sys.executable, "-c", "input()"], stdin=subprocess.PIPE) as process:
-        yield process.pid
-        process.kill()
 
 
 @pytest.mark.parametrize(("mode", "expected"), [("required", "refused"), ("off", "done")])

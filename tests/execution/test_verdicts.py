@@ -1,7 +1,7 @@
 """Each entry in faulty/ is filed under the verdict that it must get.
 
 A `says:` comment in its first line gives words that the detail must have. Every entry stops by
-itself, and runs under tight limits besides.
+itself, and runs confined and under tight limits besides.
 """
 
 import functools
@@ -12,7 +12,7 @@ import pytest
 
 from egglob.execution.log import LOG_BYTES
 from folders import Together
-from helpers import CATS, FINDS_CAT, c_entry, python_entry
+from helpers import CATS, FINDS_CAT, c_entry, needs_sandbox, python_entry
 
 FAULTY = sorted(path for path in Path(__file__).with_name("faulty").glob("*/*") if path.is_file())
 
@@ -33,6 +33,7 @@ def contests(tmp_path_factory):
     return contest_under
 
 
+@needs_sandbox
 @pytest.mark.parametrize("entry", FAULTY, ids=lambda path: f"{path.parent.name}/{path.name}")
 def test_verdict(contests, entry):
     verdict, contest = entry.parent.name, contests(limits_for(entry))
@@ -47,6 +48,7 @@ def test_verdict(contests, entry):
     assert (row.phase == "judging") == (row.cause == "") == left_an_answer
 
 
+@needs_sandbox
 @pytest.mark.parametrize(
     ("file", "phase", "cause"),
     [

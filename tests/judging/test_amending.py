@@ -15,7 +15,9 @@ from helpers import (
     FINDS_CATS,
     blank_charts,
     c_entry,
+    gated,
     json_output,
+    open_gates,
     output,
     python_entry,
     started,
@@ -144,16 +146,18 @@ def test_a_dry_run_makes_no_folder_and_an_amendment_needs_a_run_and_a_reason(are
 
 
 def test_a_kill_during_an_amendment_loses_nothing(arena):
-    files = {"a.py": FINDS_CAT, "b.py": SLOW_ON_SCAT}
+    files = {"a.py": FINDS_CAT, "b.py": gated("puzzle[0] == ord('S')", "return 0")}
     run = egglob.run(contest(arena, files, one=[CATS], two=[ACTS]), "out")
     before, first = stored_attempts(), run.results()
     path = contest(arena, files, one=[CATS], two=[ACTS, SCAT, SCAT])
-    with started([*EGGLOB, "run", path, "--out", "out", "--amend", "Longer"]) as judge:
+    amending = [*EGGLOB, "run", path, "--out", "out", "--amend", "Longer", "--no-report"]
+    with started(amending) as judge:
         wait_until(lambda: stored_attempts() - before)
         judge.kill()
     assert before < stored_attempts()
     assert set(run.leaderboard().status) == {"incomplete"}
-    egglob.run(path, "out", amend="Longer")
+    with started(amending) as judge:
+        assert open_gates(judge) == 0
     assert list(run.leaderboard().puzzles) == [4, 4]
     assert list(run.record().reason) == ["Longer"]
     egglob.run(contest(arena, files, one=[CATS], two=[ACTS]), "out", amend="As it was")

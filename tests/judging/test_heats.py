@@ -26,8 +26,12 @@ from helpers import (
     CATS,
     EGGLOB,
     FINDS_CAT,
+    at_gate,
     blank_charts,
     command,
+    gated,
+    has_ended,
+    open_gates,
     output,
     python_entry,
     started,
@@ -230,20 +234,14 @@ def workers_of(judge):
     return []
 
 
-WAITS = python_entry("open('waiting', 'w')\ntime.sleep(dimension - 4)\nreturn 0")
-
-
 def test_a_frozen_worker_that_is_killed_costs_its_entry_nothing(arena):
-    arena.contest({"a.py": WAITS, "b.py": FINDS_CAT}, grids=[CATS + "X" * 9])
+    arena.contest({"a.py": gated(True, "return 0"), "b.py": FINDS_CAT}, grids=[CATS + "X" * 9])
     with started([*EGGLOB, *RUN], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as judge:
-
-        def waiting(worker):
-            return os.path.exists(f"{worker.cwd()}/waiting")  # noqa: PTH110
-
-        wait_until(lambda: any(map(waiting, workers_of(judge))))
-        [frozen] = [worker for worker in workers_of(judge) if not waiting(worker)]
+        waiting = str(at_gate(judge).parent)
+        [frozen] = [worker for worker in workers_of(judge) if worker.cwd() != waiting]
         frozen.send_signal(signal.SIGKILL)
-        assert judge.wait(60) == 0
+        wait_until(lambda: has_ended(frozen))
+        assert open_gates(judge) == 0
         assert b"playing that heat again" in judge.stderr.read()
     assert_all_ok(2)
 

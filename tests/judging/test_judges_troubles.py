@@ -1,7 +1,6 @@
 """What goes wrong with the judge or its machine never counts against an entry."""
 
 import contextlib
-import functools
 import os
 import resource
 import shutil
@@ -10,7 +9,6 @@ import subprocess
 import time
 from pathlib import Path
 
-import psutil
 import pytest
 
 import egglob
@@ -22,13 +20,13 @@ from helpers import (
     CATS,
     EGGLOB,
     FINDS_CAT,
+    at_gate,
     c_entry,
     command,
     needs_sandbox,
     output,
     python_entry,
     started,
-    wait_until,
 )
 
 RUN = ["run", "contest.yaml", "--out", "out", "--no-report"]
@@ -154,18 +152,13 @@ DURING_A_PAUSE = {
 
 
 def test_a_paused_judge_costs_an_entry_nothing(arena):
-    def waiting(judge):
-        with contextlib.suppress(psutil.Error):
-            notes = (Path(child.cwd(), "waiting") for child in judge.children())
-            return next(filter(Path.exists, notes), None)
-
     rules, judges = {"time_limit_s": 2, "load_limit_s": 2}, []
     with contextlib.ExitStack() as cleanup:
         for what, code in DURING_A_PAUSE.items():  # so that their pauses overlap
             contest = arena.contest({f"{what}.c": code}, grids=[CATS, "X" * 25], rules=rules)
             run = [*EGGLOB, "run", contest, "--out", what, "--no-report"]
             judges.append(judge := cleanup.enter_context(started(run, stdout=subprocess.DEVNULL)))
-            note = wait_until(functools.partial(waiting, judge))
+            note = at_gate(judge)
             judge.send_signal(signal.SIGSTOP)
             note.unlink()
         time.sleep(2.5)

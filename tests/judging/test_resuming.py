@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import random
 import resource
 import signal
 import sqlite3
@@ -24,10 +23,13 @@ from helpers import (
     FINDS_CAT,
     FINDS_CATS,
     TESTS,
+    at_gate,
     c_entry,
+    gated,
+    has_ended,
     needs_compiler_for,
     needs_sandbox,
-    output,
+    open_gates,
     python_entry,
     started,
     wait_until,
@@ -35,11 +37,10 @@ from helpers import (
 
 RUN = ["run", "contest.yaml", "--out", "out", "--no-report"]
 # Its count shows whether its storage has lasted from the start of the sequence.
-COUNTS_CALLS = python_entry("""
-    time.sleep(0.01)
+COUNTS_CALLS = """
     privStorage[0] += 1
     wordsFound[: privStorage[0]] = dictionary[: privStorage[0]]
-    return privStorage[0]""")
+    return privStorage[0]"""
 
 
 def judge():
@@ -51,53 +52,56 @@ def end(process, signal_number):
     children = process.children(recursive=True)
     process.send_signal(signal_number)
     status = process.wait(30)
-
-    def gone(child):
-        with contextlib.suppress(psutil.NoSuchProcess):
-            return child.status() == psutil.STATUS_ZOMBIE
-        return True
-
-    wait_until(lambda: all(map(gone, children)), seconds=5)
+    wait_until(lambda: all(map(has_ended, children)), seconds=5)
     return status
 
 
 def counting_contest(arena, sequences):
     arena.contest(
-        {"a.py": COUNTS_CALLS, "b.py": COUNTS_CALLS},
+        {"a.py": gated("privStorage[0] == 2", COUNTS_CALLS), "b.py": python_entry(COUNTS_CALLS)},
         words=["A" * length for length in range(3, 8)],
         sequences=[{"name": f"s{n}", "puzzles": ["A" * 16] * 5} for n in range(sequences)],
     )
 
 
-def assert_whole(sequences):
+def finish(sequences):
+    """Run it to its end, and see that it has every row once."""
+    with judge() as process:
+        assert open_gates(process) == 0
     rows = egglob.load("out").results()
     assert list(rows.puzzle) == list(range(1, 5 * sequences + 1)) * 2
     assert list(rows.words) == [1, 2, 3, 4, 5] * 2 * sequences
 
 
-def test_a_run_that_is_killed_at_random_moments_ends_with_every_row_once(arena):
-    counting_contest(arena, sequences=8)
-    moments, kept, cut_short = random.Random(3), set(), 0
-    for signal_number in [
-        signal.SIGKILL,
-        signal.SIGINT,
-        signal.SIGKILL,
-        signal.SIGTERM,
-        signal.SIGKILL,
+def stored_rows():
+    """The rows of finished plays, and the count of the others."""
+    rows = egglob.load("out").results()
+    whole = rows[rows.groupby(["entry", "sequence"]).puzzle.transform("size") == 5]
+    return set(zip(whole.entry, whole.puzzle, whole.wall_ms, strict=True)), len(rows) - len(whole)
+
+
+def test_a_run_that_is_killed_in_a_heat_or_as_one_ends_has_every_row_once(arena):
+    counting_contest(arena, sequences=12)
+    kept = set()
+    for signal_number, is_held in [
+        (signal.SIGKILL, True),
+        (signal.SIGKILL, False),
+        (signal.SIGINT, True),
+        (signal.SIGTERM, False),
+        (signal.SIGKILL, False),
     ]:
         with judge() as process:
-            wait_until((arena.folder / "out/results.sqlite").exists)
-            wait_until(lambda: b"word points" in process.stderr.readline())
-            time.sleep(moments.uniform(0, 0.12))  # a heat takes 100 ms
+            at_gate(process).unlink()
+            note = at_gate(process)
+            wait_until(lambda: stored_rows()[1])
+            if not is_held:  # so the signal lands anywhere up to the next gate
+                note.unlink()
             assert end(process, signal_number) in (130, -signal_number)
-        rows = egglob.load("out").results()
-        whole = rows[rows.groupby(["entry", "sequence"]).puzzle.transform("size") == 5]
-        finished = set(zip(whole.entry, whole.puzzle, whole.wall_ms, strict=True))
-        assert kept <= finished
-        kept, cut_short = finished, cut_short + (len(whole) < len(rows))
-    assert cut_short
-    output(*RUN)
-    assert_whole(sequences=8)
+        finished, unfinished = stored_rows()
+        assert kept < finished
+        assert unfinished or not is_held
+        kept = finished
+    finish(sequences=12)
 
 
 @pytest.mark.parametrize("signal_number", [signal.SIGKILL, signal.SIGINT])
@@ -118,6 +122,7 @@ def test_no_worker_outlives_the_judge(arena, signal_number):
     assert egglob.load("out").leaderboard().status[0] == "incomplete"
 
 
+@needs_sandbox
 def test_no_compiler_outlives_the_judge(arena):
     needs_compiler_for("e.cpp")
     arena.contest(entries=[str(TESTS / "execution/faulty/build_error/hangs-compiling.cpp")])
@@ -129,20 +134,19 @@ def test_no_compiler_outlives_the_judge(arena):
 def test_a_failed_write_is_the_judges_fault_and_loses_nothing(arena):
     counting_contest(arena, sequences=2)
     with judge() as process:
-        assert b"words kept" in process.stderr.readline()
-        assert b"[1/20]" in process.stderr.readline()
-        process.rlimit(resource.RLIMIT_FSIZE, (50_000, resource.RLIM_INFINITY))
-        assert process.wait(60) == 3
+        at_gate(process)
+        wait_until(lambda: stored_rows()[1])
+        process.rlimit(resource.RLIMIT_FSIZE, (1, resource.RLIM_INFINITY))
+        assert open_gates(process) == 3
         assert b"Traceback" not in process.stderr.read()
     assert len(egglob.load("out").results()) >= 1
-    output(*RUN)
-    assert_whole(sequences=2)
+    finish(sequences=2)
 
 
 def test_a_second_judge_on_the_same_folder_is_refused(arena):
-    arena.contest({"e.py": python_entry("time.sleep(9)\nreturn 0")})
+    arena.contest({"e.py": gated(True, "return 0")})
     with judge() as first:
-        wait_until(lambda: (arena.folder / "out/results.sqlite").exists())
+        at_gate(first)
         with pytest.raises(egglob.InputError, match="another judge"):
             egglob.run("contest.yaml", "out")
         assert first.poll() is None

@@ -11,7 +11,7 @@ import httpx
 import psutil
 
 import egglob
-from helpers import wait_until
+from helpers import has_ended, wait_until
 from live import solver
 
 KILLS = 50
@@ -93,7 +93,7 @@ def test_a_full_disk_refuses_what_it_can_not_store_and_keeps_the_rest(live):
 def test_neither_process_goes_on_without_the_other(live):
     web = live.prepare().start().web
     live.stop(signal.SIGKILL)
-    wait_until(lambda: not web.is_running() or web.status() == psutil.STATUS_ZOMBIE)
+    wait_until(lambda: has_ended(web))
     live.start().web.kill()
     live.process.join(30)
     assert (live.process.exitcode, "start it again" in live.log) == (3, True)
