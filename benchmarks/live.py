@@ -28,6 +28,7 @@ from egglob.judging.heat import Heat
 from egglob.judging.local import local_cores
 from egglob.judging.scheduler import play_all
 from egglob.model import Entry, Source
+from egglob.stages import Stage
 from jobs import MEMORY_BOUND, median_and_range
 
 PEOPLE, READERS, ROUNDS, PAIRS = 200, 50, 15, 60
@@ -124,9 +125,11 @@ def served(folder: Path) -> Iterator[Server]:
     sequences = [
         {"name": "practice", "secret": False, "puzzles": common.rolled(10)},
         {"name": "daily", "secret": True, "puzzles": common.rolled(10, seed=4417092836651208733)},
+        {"name": "final", "final": True, "puzzles": common.rolled(1, seed=7730118264905517342)},
     ]
     roster = common.write(folder, "class.csv", f"id,name\n{people}")
-    contest = common.contest_file(folder, roster=roster, sequences=sequences)
+    terms: dict[str, Any] = {"closes": "2999-01-01 00:00Z", "submissions_per_day": 10_000}
+    contest = common.contest_file(folder, roster=roster, sequences=sequences, **terms)
     command = [sys.executable, "-m", "egglob", "serve", str(contest), "--port", "0"]
     with contest.with_name("log").open("w") as log:
         process = psutil.Popen(command, stderr=log, stdin=subprocess.DEVNULL)
@@ -163,9 +166,8 @@ def results(server: Server) -> None:
 
     def build_and_play() -> None:
         entry = Entry("a", Source("c", {"a.c": server.unique(QUICK).encode()}, "a.c"))
-        play_all(
-            [Heat(plan.game, (entry,), one, plan.rules) for one in plan.sequences], place, Keeper()
-        )
+        heats = [Heat(plan.game, (entry,), one, plan.rules) for one in plan.due(Stage.OPEN)]
+        play_all(heats, place, Keeper())
 
     build_and_play()
     for readers in (0, READERS):

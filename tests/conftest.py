@@ -11,6 +11,7 @@ import pytest
 from hypothesis import settings
 
 import browser
+import clock
 from egglob.errors import InputError
 from egglob.execution.counting.programs import programs
 from egglob.execution.log import overflow
@@ -72,6 +73,8 @@ def _counter(_own_cache):
 def arena(tmp_path, monkeypatch):
     """An empty working folder, with the means to hold a small contest in it."""
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv(clock.FILE, f"{tmp_path}.clock")
+    monkeypatch.setattr("egglob.stages.now", clock.now)
     return Arena(tmp_path)
 
 

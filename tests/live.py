@@ -8,7 +8,6 @@ import re
 import signal
 import sqlite3
 import sys
-from datetime import UTC, datetime
 from pathlib import Path
 from unittest import mock
 
@@ -16,9 +15,10 @@ import httpx
 import psutil
 import yaml
 
+import clock
 import egglob
 from egglob import cli
-from egglob.serve.holding import sole_judge
+from egglob.results.store.opening import sole_judge
 from helpers import CATS, SOON, TESTS, python_entry, wait_until
 
 PEOPLE = {"ann": "Ann Åberg", "bo": "Bo", "cy": "<i>Cy</i> & Co"}
@@ -45,7 +45,7 @@ def _be_egglob(arguments, environment, patches):
     os.environ.clear()
     os.environ.update(environment)
     os.dup2(os.open("server.log", os.O_WRONLY | os.O_CREAT | os.O_APPEND), 2)
-    for name, value in patches.items():
+    for name, value in ({"stages.now": clock.now} | patches).items():
         module, _, attribute = name.rpartition(".")
         setattr(pkgutil.resolve_name(f"egglob.{module}"), attribute, value)
     sys.argv = ["egglob", *arguments]
@@ -72,7 +72,7 @@ class Live:
         return self
 
     def close_now(self):
-        self.edit(closes=datetime.now(UTC).isoformat())
+        clock.go_past(SOON)
 
     def edit(self, **keys):
         contest = yaml.safe_load(Path("contest.yaml").read_text()) | keys
@@ -152,8 +152,7 @@ class Live:
     def board(self, column="word_points"):
         rows = self.http.get("api/leaderboard").json()
         ids = {name: its_id for its_id, name in self.people.items()}
-        senders = (row for row in rows if row["status"] != "missing")
-        return {ids.get(row["entry"], row["entry"]): row.get(column) for row in senders}
+        return {ids.get(row["entry"], row["entry"]): row.get(column) for row in rows}
 
     def rows(self, query):
         with contextlib.closing(sqlite3.connect(self.folder / "results.sqlite")) as database:

@@ -22,6 +22,7 @@ from egglob.model import (
     Verdict,
 )
 from egglob.results.store.opening import open_run
+from egglob.results.store.stage import Transition
 from egglob.tools.regression.side import Side
 from helpers import CATS
 
@@ -76,7 +77,7 @@ def store_run(
         ),
         rulings=tuple(rulings),
     )
-    with open_run(folder, plan) as run:
+    with open_run(folder, plan, Transition()) as run:
         for sequence, names in itertools.product(plan.sequences, heats or [played]):
             entries = [entry for entry in plan.entries if entry.name in names]
             heat = run.writer.start_heat(entries, sequence)

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 import yaml
 
+import clock
 import egglob
 from egglob.execution.profiling.profilers import Perf
 from egglob.games import kit
@@ -18,7 +19,6 @@ from helpers import (
     CATS,
     COMMAND,
     FINDS_CAT,
-    PAST,
     SOON,
     blank_charts,
     json_output,
@@ -74,8 +74,11 @@ def test_holding_a_contest(reader):
     contest["rules"]["time_limit_s"] = 5
     edit("Putting things right")
     assert re.search("practice +6 +it hit the old time_limit_s +Zoë\n", do("Putting things right"))
-    edit("Putting things right", closes=PAST)
+    clock.go_past(SOON)
     assert "provisional rank" in do("The final")
+    assert "final" not in Path("runs/contest/report/puzzles.csv").read_text()
+    step("organising.md", "The final", 1)
+    assert len([*Path("export/entries").iterdir()]) == 3
     assert Path("export/commitments.txt").read_text() == committed
     assert "differences: 0" in do("An appeal")
     edit("An appeal", into="rulings")
@@ -85,6 +88,7 @@ def test_holding_a_contest(reader):
     assert board.status["1103"] == "disqualified"
     assert re.search(r"Zoë,1101,1,[\d.]+\n", Path("grades.csv").read_text())
     assert "Zoë" in Path("runs/contest/report/index.html").read_text()
+    assert "Appeal upheld" in Path("feedback/1101.html").read_text()
     assert {path.stem for path in Path("feedback").glob("*.html")} == {"1101", "1102", "1103"}
 
 
@@ -184,7 +188,8 @@ def test_the_columns_and_their_values_are_those_listed(arena):
     sequences = [{"name": "a", "puzzles": [CATS]}, {"name": "b", "final": True, "puzzles": [CATS]}]
     keys = {"sequences": sequences, "roster": "class.csv"}
     secret = arena.run(files, closes=SOON, **keys).report("secret").with_name("secret.csv")
-    run = arena.run(files, closes=PAST, **keys)
+    clock.go_past(SOON)
+    (run := egglob.run("contest.yaml", "out")).release()
     for heading, frame, command in (
         ("Results columns", run.results(), "results out"),
         ("Leaderboard columns", run.leaderboard(relative=True), "leaderboard out --relative"),

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
         try_entry,
         tune,
     )
-    from egglob.judging.dry_run import DryRun
+    from egglob.lifecycle.dry_run import DryRun
     from egglob.tools.conformance import Check
     from egglob.tools.history import History
     from egglob.tools.scoring.candidate import Score

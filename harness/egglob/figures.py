@@ -40,8 +40,8 @@ def ordinal(rank: int) -> str:
     return f"{rank}{endings.get(rank % 10, 'th')}"
 
 
-def moment(written: str) -> str:
-    """An ISO time with its offset, as in 15 Mar 2027, 17:00 UTC+01:00."""
-    time = datetime.fromisoformat(written)
+def moment(given: datetime | str) -> str:
+    """A time, or an ISO time, with its offset: as in 15 Mar 2027, 17:00 UTC+01:00."""
+    time = datetime.fromisoformat(given) if isinstance(given, str) else given
     clock = f"{time:%H:%M:%S}".removesuffix(":00")
     return f"{time.day} {time:%b %Y}, {clock} {time.tzname()}"

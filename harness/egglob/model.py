@@ -6,14 +6,15 @@ import math
 import zlib
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
-from datetime import datetime
 from enum import StrEnum
 from functools import cached_property
 from typing import Any, Literal, Self
 
 from egglob.figures import figure
+from egglob.stages import Schedule, Stage
 
 MEGABYTE = 2**20
+SUBMISSIONS_PER_DAY = 20
 WITHHELD = "withheld, since it may name an entry"
 
 ClockKind = Literal["measured", "counted"]
@@ -180,8 +181,13 @@ class Puzzle:
 class PuzzleSequence:
     name: str
     puzzles: tuple[Puzzle, ...]
-    secret: bool = False  # until the contest closes
-    final: bool = False  # played once it has closed, and then the only kind that counts
+    secret: bool = False
+    final: bool = False  # played once the contest has closed, and then the only kind that counts
+    declared_public: bool = False  # its file says `secret: false`
+
+    @property
+    def grids(self) -> set[str]:
+        return {puzzle.grid for puzzle in self.puzzles}
 
 
 @dataclass(frozen=True)
@@ -267,6 +273,12 @@ class Gradebook:
 
 
 @dataclass(frozen=True, slots=True)
+class FileDigest:
+    path: str
+    digest: str  # of what it says, whatever its layout and comments
+
+
+@dataclass(frozen=True, slots=True)
 class Plan:
     """A contest with every file read and every puzzle generated."""
 
@@ -280,20 +292,29 @@ class Plan:
     roster: Mapping[str, str] = field(default_factory=dict)  # ids, by name
     rulings: tuple[Ruling, ...] = ()
     gradebook: Gradebook | None = None
-    closes: datetime | None = None
-    has_closed: bool = False  # before its entries were read
-    opens: datetime | None = None  # for uploads
-    submissions_per_day: int | None = None  # likewise
+    #: What others may see of each name on the roster. It is "" where the name is only an id.
+    public_names: Mapping[str, str] = field(default_factory=dict)
+    schedule: Schedule = field(default_factory=Schedule)
+    submissions_per_day: int = SUBMISSIONS_PER_DAY
+    file: FileDigest | None = None  # the contest file, as it was read
 
     @property
-    def due(self) -> list[PuzzleSequence]:
-        """The sequences to play: a final waits until the contest has closed."""
-        return [one for one in self.sequences if self.has_closed or not one.final]
+    def has_final(self) -> bool:
+        return any(sequence.final for sequence in self.sequences)
+
+    @property
+    def deciding(self) -> list[PuzzleSequence]:
+        """The sequences that decide the ranks in the end: the final, if there is one."""
+        return [sequence for sequence in self.sequences if sequence.final == self.has_final]
 
     @property
     def public(self) -> list[PuzzleSequence]:
-        """The sequences that are not secret, or no longer."""
-        return [one for one in self.sequences if self.has_closed or not one.secret]
+        return [sequence for sequence in self.sequences if not sequence.secret]
+
+    def due(self, stage: Stage) -> list[PuzzleSequence]:
+        """The sequences that are played by this stage."""
+        plays_final = stage in (Stage.FINAL, Stage.OVER)
+        return [sequence for sequence in self.sequences if plays_final or not sequence.final]
 
     @property
     def competitors(self) -> dict[str, str]:

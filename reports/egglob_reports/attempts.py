@@ -16,7 +16,7 @@ _REASON_LENGTH = 300
 def attempts_of(view: View) -> dict[str, Any]:
     """The data for attempts.js. Each outcome is listed once, and attempts refer to it by index."""
     rows = view.all_rows
-    stage = set(view.stage)
+    stage = set(view.ranking_puzzles)
     outcomes: dict[tuple[str, str], int] = {}
     played: dict[str, dict[int, list[object]]] = {name: {} for name in view.leaderboard["entry"]}
     columns = ["entry", "puzzle", "verdict", "detail", "score", "word_points", "time_ms"]

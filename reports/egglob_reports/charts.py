@@ -41,7 +41,7 @@ def draw_charts(view: View) -> list[Chart]:
     charts = []
     cells = {
         "data-entries": json.dumps(list(view.ranked["entry"].head(MOST_ROWS))),
-        "data-puzzles": json.dumps(view.stage),
+        "data-puzzles": json.dumps(view.ranking_puzzles),
     }
     with style.styled(view.ranked["entry"]):
         for name in _charts_for(view):
@@ -154,7 +154,9 @@ def _by_puzzle(sheet: Sheet, view: View) -> str:
     table, puzzles = view.ranked.head(MOST_ROWS), scores.shape[1]
     share = shares_of_best(scores)
     verdicts = view.rows.pivot(index="entry", columns="puzzle", values="verdict")
-    failed = verdicts.reindex(table["entry"], columns=view.stage).isin(PENALISED).to_numpy()
+    failed = (
+        verdicts.reindex(table["entry"], columns=view.ranking_puzzles).isin(PENALISED).to_numpy()
+    )
     picture = axes.imshow(
         np.ma.masked_array(share.head(MOST_ROWS).to_numpy(), failed),
         cmap=colormaps["cividis"].with_extremes(bad=style.VERMILION),
@@ -165,7 +167,7 @@ def _by_puzzle(sheet: Sheet, view: View) -> str:
         extent=(0.5, puzzles + 0.5, len(table) - 0.5, -0.5),
     )
     sheet.one_row_each(table)
-    voids = [place for place, number in enumerate(view.stage, 1) if number in view.voids]
+    voids = [place for place, number in enumerate(view.ranking_puzzles, 1) if number in view.voids]
     for void in voids:
         axes.axvspan(void - 0.5, void + 0.5, facecolor="white", edgecolor="grey", hatch="//", lw=0)
     if puzzles <= 100:
@@ -221,13 +223,13 @@ def _rounded(price: float) -> float:
 def _scores(view: View) -> pd.DataFrame:
     """The ranked entries' scores, with a column for each puzzle from 1, and 0 for a void one."""
     scores = view.rows.pivot(index="entry", columns="puzzle", values="score")
-    scores = scores.reindex(view.ranked["entry"], columns=view.stage, fill_value=0)
-    return scores.set_axis(range(1, len(view.stage) + 1), axis="columns")
+    scores = scores.reindex(view.ranked["entry"], columns=view.ranking_puzzles, fill_value=0)
+    return scores.set_axis(range(1, len(view.ranking_puzzles) + 1), axis="columns")
 
 
 def _number_puzzles(axes: Axes, view: View) -> None:
     """The puzzles lie side by side, though their numbers may have gaps."""
-    numbers = dict[float, str](enumerate(map("{:,}".format, view.stage), 1))
+    numbers = dict[float, str](enumerate(map("{:,}".format, view.ranking_puzzles), 1))
     axes.xaxis.set_major_formatter(lambda place, _: numbers.get(place, ""))
 
 

@@ -12,6 +12,7 @@ from egglob.contest.writing_out import build_keys, given, runnable
 from egglob.errors import InputError
 from egglob.model import Entry
 from egglob.output.files import staged, write_new
+from egglob.stages import as_written
 from egglob_reports.file_names import file_names
 from egglob_reports.sequence_file import COMMITMENTS, as_checksums
 from egglob_reports.view import View
@@ -21,11 +22,16 @@ log = logging.getLogger("egglob.report")
 CONTEST = "contest.yaml"
 
 
-def write_export(view: View, out: Path, only: str | None = None) -> Path:
-    """Fill a new folder, and return its contest file. `only` is an entry, as the view calls it."""
+def write_export(view: View, out: Path, only: str | None = None, with_code: bool = False) -> Path:
+    """Fill a new folder, and return its contest file.
+
+    Code may name its author, so an anonymous one has `only` that entry's, or all `with_code`.
+    """
     if out.exists() and (not out.is_dir() or any(out.iterdir())):
         raise InputError(f"{out} exists already; give a new or empty folder")
-    codes = [view.code_of(name) for name in ([only] if only else view.entries()["entry"])]
+    withholds_code = view.anonymous and not (only or with_code)
+    names = [view.entry_called(only)] if only else [] if withholds_code else view.entries()["entry"]
+    codes = [view.code_of(name) for name in names]
     # Of one that could not be read, the run has nothing.
     entries = {
         its.name: runnable(its, view.game.signature.name) for its in codes if its.source.files
@@ -50,6 +56,8 @@ def write_export(view: View, out: Path, only: str | None = None) -> Path:
     if view.secret:
         more = "" if view.sequences else ". No puzzle is left, so it can't be run yet"
         log.info("left out as secret: %s%s", ", ".join(view.secret), more)
+    if withholds_code:
+        log.info("left out the entries, since code may name its author; --with-code includes them")
     return out / CONTEST
 
 
@@ -62,10 +70,11 @@ def contest_files(view: View, entries: Mapping[str, object]) -> dict[str, bytes]
         sequences.append({"name": sequence.name, **final, "puzzles": [{"file": path}]})
     for puzzle in view.puzzles.values():
         files |= view.game.files_of(puzzle)
+    has_final = any(sequence.final for sequence in view.sequences)
     contest = {
         "name": view.name,
         "game": view.game.name,
-        "closes": view.closes if any(one.final for one in view.sequences) else None,
+        "closes": as_written(view.schedule.closes) if has_final else None,
         "secret": False,
         "rules": given(asdict(view.rules_as_run)),
         "entries": list(entries.values()),

@@ -45,7 +45,6 @@ def write_feedback(view: View, run: Path, out: Path) -> dict[str, Path]:
             own=own,
             tied=sum(row["rank"] == own["rank"] for row in places.values()) > 1,
             seal=_seal(paths[author.name], run),
-            rulings=[its for its in view.rulings if its.entry == author.shown],
             failures=failures_of(rows, view),
             puzzles=_against_best(author.name, rows, best, view),
             secret=display_secret(

@@ -1,14 +1,9 @@
 """Names for the files that are published."""
 
 import hashlib
-import os
 import re
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import replace
-from pathlib import PurePosixPath
-
-from egglob.model import Source
 
 _DEVICE = re.compile(r"(?i)con|prn|aux|nul|(com|lpt)\d")  # no file of Windows may be called so
 
@@ -21,22 +16,3 @@ def file_names(wanted: Mapping[str, str]) -> dict[str, str]:
         if stem != wanted[key] or _DEVICE.fullmatch(stem) or twins[stem.casefold()] > 1:
             plain[key] += f"-{hashlib.sha256(key.encode()).hexdigest()[:6]}"
     return plain
-
-
-def without_names(source: Source) -> Source:
-    """Rename what people call after themselves and code does not need: a lone file, or a folder."""
-    if len(source.files) == 1:
-        [(name, content)] = source.files.items()
-        plain = f"solver{PurePosixPath(name).suffix}"
-        return (
-            replace(source, files={plain: content}, main=plain) if source.main == name else source
-        )
-    while len(tops := {name.partition("/")[0] for name in source.files}) == 1:
-        top = tops.pop()
-        texts = [*source.files.values(), *map(os.fsencode, source.flags)]
-        is_used = any(re.search(rb"\b%b\b" % re.escape(os.fsencode(top)), its) for its in texts)
-        if is_used or f"{top}/__init__.py" in source.files:
-            break
-        files = {name.removeprefix(f"{top}/"): code for name, code in source.files.items()}
-        source = replace(source, files=files, main=source.main.removeprefix(f"{top}/"))
-    return source

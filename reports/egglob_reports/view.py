@@ -1,14 +1,16 @@
 """A run as others may see it. All that is published comes from here, and from nowhere else.
 
-What is secret is gone from it, and so is all that names anyone in an anonymous run.
+Gone from it are the secret puzzles, the roster's ids, those who sent nothing, the reasons for
+rulings on people, and in an anonymous run all that names anyone. What is for one competitor's own
+eyes says so.
 """
 
 import functools
 import hashlib
 import re
+from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime
 from functools import cached_property
 from typing import Any, Literal
 
@@ -16,16 +18,17 @@ import pandas as pd
 
 from egglob.games.interface import Review
 from egglob.games.registry import game_named
+from egglob.inputs.ids import without_ids
 from egglob.model import PENALISED, WITHHELD, Entry, PuzzleSequence, Ruling, Verdict
 from egglob.output.tables import Display, records
 from egglob.results.record import record_of
 from egglob.results.scoring import score_attempts
 from egglob.results.standings import Standings, as_results
 from egglob.results.store.reader import Evidence, StoredEntry
-from egglob.results.store.schedule import packed_time
+from egglob.results.store.schema import Places
 from egglob.results.uncertainty import Lead
 from egglob.results.wording import display_standings
-from egglob_reports.file_names import file_names, without_names
+from egglob_reports.file_names import file_names
 from egglob_reports.sequence_file import sequence_file
 
 Row = dict[str, Any]
@@ -38,6 +41,7 @@ class Author:
     name: str
     shown: str  # what the rest of the view calls them
     id: str
+    rulings: list[Ruling]  # with their reasons
     build_log: str
     build_error: str
 
@@ -63,42 +67,35 @@ class Judged:
 
 
 class View:
-    def __init__(self, standings: Standings, now: datetime | None = None) -> None:
-        """A server gives an earlier `now`, until its queue is finished and its final played."""
-        [run] = standings.runs
+    def __init__(self, standings: Standings) -> None:
+        [run], standings = standings.runs, replace(standings, public=True)
         self._run, self._standings, self._competitors = run, standings, standings.competitors
-        has_closed = run.closes is not None and run.closes <= (now or datetime.now(UTC))
-        stage = standings.stage_of(run)
+        ranking = standings.stage_of(run)
         self._real_names = {shown: name for name, shown in self._competitors.shown_names.items()}
 
         self.name, self.game, self.nouns = run.name, game_named(run.game), standings.nouns
         self.anonymous, self.rescored = standings.anonymous, standings.rescored
         self.prices, self.rules_as_run = standings.prices, run.rules
         self.rules = standings.prices.applied_to(run.rules)
-        self.closes, self.has_closed = packed_time(run.closes), has_closed
-        self.opens, self.submissions_per_day = packed_time(run.opens), run.submissions_per_day
+        self.stage, self.schedule = run.stage, run.schedule
+        self.submissions_per_day = run.submissions_per_day
         self.in_final, self.puzzle_count = run.in_final, standings.puzzle_count
-        self.void_count = len(stage) - standings.puzzle_count
+        self.void_count = len(ranking) - standings.puzzle_count
         self.sequence_count = sum(one.final == run.in_final for one in run.sequences)
         self.rulings: list[Ruling] = self._competitors.rulings
 
         #: The names of the sequences that are secret, and of the finals that are still to come.
-        self.secret = [
-            one.name
-            for one in run.sequences
-            # Until a final has begun, its entries can still be changed.
-            if one.secret and not (has_closed and (run.in_final or not one.final))
-        ]
+        self.secret = [one.name for one in run.sequences if one.secret]
         self.to_come = [one.name for one in run.sequences if one.final and not run.in_final]
         #: The rest. All below is of these alone, unless it is a total.
         self.sequences = [one for one in run.due if one.name not in self.secret]
         self.puzzles = {p.number: p for one in self.sequences for p in one.puzzles}
         reason = self._competitors.reason_shown
         self.voids = {n: reason(why) for n, why in run.voids.items() if n in self.puzzles}
-        self.secret_void_count = len(stage & run.voids.keys() - self.voids.keys())
+        self.secret_void_count = len(ranking & run.voids.keys() - self.voids.keys())
         #: The numbers of those by which it ranks, and whether no others count.
-        self.stage = sorted(stage & self.puzzles.keys())
-        self.is_whole = len(self.stage) == len(stage)
+        self.ranking_puzzles = sorted(ranking & self.puzzles.keys())
+        self.is_whole = len(self.ranking_puzzles) == len(ranking)
 
     # These take every attempt to work out, and one competitor's feedback needs none of them.
 
@@ -109,6 +106,10 @@ class View:
     @cached_property
     def ranked(self) -> pd.DataFrame:
         return self._standings.ranked
+
+    @property
+    def places(self) -> Places:
+        return self._standings.places
 
     @property
     def lead(self) -> Lead | None:
@@ -137,10 +138,8 @@ class View:
         # Heats are formed in the order of the files' names.
         return results.assign(heat=None) if self.anonymous else results
 
-    def standings_table(self, leaderboard: pd.DataFrame | None = None) -> Display:
-        """Of the whole leaderboard, or of a part of it."""
-        table = self.leaderboard if leaderboard is None else leaderboard
-        return display_standings(table, self._standings)
+    def standings_table(self) -> Display:
+        return display_standings(self.leaderboard, self._standings)
 
     def breakdown(self, by: Literal["size", "sequence"]) -> pd.DataFrame:
         return self._standings.breakdown(by, lumped=self.secret if by == "size" else ())
@@ -155,7 +154,10 @@ class View:
 
     def own_rows(self) -> dict[str, Row]:
         """Each competitor's row of the leaderboard, by their name. It is for their own eyes."""
-        return {self._real_names[row["entry"]]: row for row in records(self.leaderboard)}
+        rows = {self._real_names[row["entry"]]: row for row in records(self.leaderboard)}
+        for name in rows.keys() & self._own_rulings.keys():
+            rows[name]["reason"] = "; ".join(ruling.reason for ruling in self._own_rulings[name])
+        return rows
 
     def judged(self, version: int) -> Judged:
         rows = self._rows_of([version])
@@ -198,22 +200,24 @@ class View:
                 whole, offences=[o for o in whole.offences if not (hides and o.personal)]
             )
 
-        return [
-            Seen(
-                row["detail"] if hides else evidence.finding.detail,
-                f"(the log is {WITHHELD})" if hides and evidence.log else evidence.log,
-                functools.partial(review, evidence),
-            )
-            for row, evidence in zip(rows, map(stored.__getitem__, keys), strict=True)
-        ]
+        def seen(row: Row, evidence: Evidence) -> Seen:
+            detail, log = evidence.finding.detail, evidence.log
+            if hides:
+                detail, log = row["detail"], log and f"(the log is {WITHHELD})"
+            elif not by_author:
+                detail, log = (self._without_ids(row["entry"], text) for text in (detail, log))
+            return Seen(detail, log, functools.partial(review, evidence))
+
+        return [seen(row, stored[key]) for row, key in zip(rows, keys, strict=True)]
 
     def authors(self) -> list[Author]:
         ids, errors = self._run.events.ids(), _build_errors(self._standings.all_rows)
         logs = self._run.setups().groupby("entry")["build_log"].last()
         return [
-            Author(name, shown, ids[name], logs.get(name, ""), errors.get(shown, ""))
+            Author(name, shown, ids[name], rulings, logs.get(name, ""), errors.get(shown, ""))
             for shown, *_ in self._competitors.entries
             for name in [self._real_names[shown]]
+            for rulings in [self._own_rulings.get(name, [])]
         ]
 
     def entries(self) -> pd.DataFrame:
@@ -221,19 +225,24 @@ class View:
         table = pd.DataFrame(self._competitors.entries, columns=StoredEntry._fields)
         replays = self._run.events.replays().set_index("entry")["replays"]
         replays = table["entry"].map(self._real_names).map(replays).astype("Int64")
+        table = self._scrubbed(table, "author", "params")
         return self.leaderboard[["entry"]].merge(table.assign(replays=replays))
 
+    def entry_called(self, written: str) -> str:
+        """What the view calls the entry that has this name, id or label."""
+        return self._competitors.entry_called(written)
+
     def code_of(self, shown: str) -> Entry:
+        """An entry as it was sent. Code can't be made anonymous, so it may name its author."""
         entry = self._run.entry(self._real_names[shown])
-        source = without_names(entry.source) if self.anonymous else entry.source
-        return Entry(shown, source, entry.params)
+        return Entry(shown, entry.source, entry.params)
 
     def setups(self) -> pd.DataFrame:
         setups = self._run.setups().drop(columns=["host", "build_log", "left_out"])
         setups["entry"] = setups["entry"].map(self._competitors.shown_names)
         if self.anonymous:  # an entry's own flags could name it
             setups["toolchain"] = [re.sub(r"\].*", "]", its) for its in setups["toolchain"]]
-        return setups
+        return self._scrubbed(setups, "toolchain")
 
     def puzzle_facts(self) -> pd.DataFrame:
         facts = self._run.puzzle_facts()
@@ -267,7 +276,9 @@ class View:
         return rows.assign(entry=rows["entry"].map(self._competitors.shown_names))
 
     def _totals(self, rows: pd.DataFrame) -> dict[int, tuple[float, int]]:
-        counted = {n for n, final in self._run.stages.items() if not final} - self._run.voids.keys()
+        counted = {
+            n for n, final in self._run.is_final.items() if not final
+        } - self._run.voids.keys()
         rows = rows[rows["puzzle"].isin(counted)].dropna(subset="score")
         sums = rows.assign(failures=rows["verdict"].isin(PENALISED), puzzles=1).groupby("version")
         return {
@@ -283,7 +294,41 @@ class View:
         return sums.reset_index()
 
     def _without_names(self, rows: pd.DataFrame) -> pd.DataFrame:
-        return rows.assign(detail=rows["anonymous_detail"]) if self.anonymous else rows
+        if self.anonymous:
+            return rows.assign(detail=rows["anonymous_detail"])
+        return self._scrubbed(rows, "detail")
+
+    def _scrubbed(self, table: pd.DataFrame, *columns: str) -> pd.DataFrame:
+        """The table, without ids in these columns of its entries' own text."""
+        if table.empty or not self._ids:
+            return table
+        texts = {
+            name: list(map(self._without_ids, table["entry"], table[name])) for name in columns
+        }
+        return table.assign(**texts)
+
+    def _without_ids(self, shown: str, text: str) -> str:
+        """People put their ids in their files' names, which compilers and tracebacks repeat."""
+        return without_ids(text, self._ids.get(shown, ()))
+
+    @cached_property
+    def _ids(self) -> dict[str, set[str]]:
+        """For each entry, the ids of all who sent that submission, as a group's members do."""
+        ids, senders = self._run.events.ids(), defaultdict[str, set[str]](set)
+        found = {}
+        for entry in self._competitors.entries:
+            if its_id := ids[self._real_names[entry.entry]]:
+                found[entry.entry] = senders[entry.source_sha256 or entry.entry]
+                found[entry.entry].add(its_id)
+        return found
+
+    @cached_property
+    def _own_rulings(self) -> dict[str | None, list[Ruling]]:
+        """The rulings that stand, by name. Each reason is for that competitor's own eyes."""
+        rulings = defaultdict(list)
+        for ruling in self._run.events.standing_rulings():
+            rulings[ruling.entry].append(ruling)
+        return rulings
 
 
 def _build_errors(rows: pd.DataFrame) -> dict[str, str]:

@@ -230,7 +230,7 @@ def test_a_disqualification_outlasts_its_entry(arena):
     run = arena.run({"a.py": FINDS_CAT}, rulings=copied)
     assert list(run.leaderboard().status) == ["finished", "disqualified"]
     assert list(run.record().kind) == ["disqualify"]
-    assert "b is disqualified: Copied" in run.report().read_text()
+    assert "b is disqualified." in run.report().read_text()
 
 
 def test_a_removed_entry_can_still_be_explained(arena):

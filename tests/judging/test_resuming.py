@@ -17,6 +17,7 @@ import egglob
 from egglob.contest.planner import read_contest
 from egglob.execution.sandbox import scratch
 from egglob.results.store import opening, writer
+from egglob.results.store.stage import Transition
 from helpers import (
     CATS,
     EGGLOB,
@@ -205,7 +206,7 @@ def journal_mode(path):
 
 def test_a_run_that_is_read_as_it_ends_still_leaves_one_plain_file(arena):
     plan = read_contest(arena.contest({"a.py": FINDS_CAT}))
-    with opening.open_run(arena.folder, plan):
+    with opening.open_run(arena.folder, plan, Transition()):
         reader = sqlite3.connect("results.sqlite", check_same_thread=False)
         reader.execute("SELECT * FROM contest").fetchall()
         threading.Timer(0.3, reader.close).start()

@@ -45,7 +45,12 @@ def test_it_has_the_same_code_rules_public_puzzles_and_rulings(run):
     assert {entry.name: entry.digest for entry in exported.entries} == readable
     assert [p.digest for p in exported.puzzles] == [p.digest for p in original.puzzles[1:]]
     assert (exported.rules, exported.rulings[0].puzzle) == (original.rules, 2)
-    assert set(exported.rulings[1:]) == set(original.rulings[1:])
+    assert [*map(str, exported.rulings[1:])] == [*map(str, original.rulings[1:])]
+    assert [ruling.reason for ruling in exported.rulings] == [
+        "Mistyped",
+        "Withheld (1)",
+        "Withheld (2)",
+    ]
     with pytest.raises(egglob.InputError, match="exists already"):
         run.export("export")
 
@@ -54,24 +59,23 @@ def test_it_has_the_same_code_rules_public_puzzles_and_rulings(run):
     assert [ruling.kind for ruling in alone.rulings] == ["void", "adjust"]
 
 
-def test_an_anonymous_one_names_nobody_and_still_runs(run):
+def test_an_anonymous_one_names_nobody_and_has_code_only_as_it_was_sent(run):
     run.report(anonymous=True)
     contest = run.export("export")
     for path in contest.parent.rglob("*"):
         text = f"{path} {path.read_text() if path.is_file() else ''}".lower()
         assert not any(name in text for name in ("quintessa", "ottoline")), path
-    board = egglob.run(contest).leaderboard()
+    assert not Path("export/entries").exists()
+    assert len(read_contest(contest, with_entries=False).puzzles) == 3
+
+    run.export("appeal", entry="quintessa")
+    assert [path.name for path in Path("appeal").glob("entries/Entry */*")] == ["quintessa.py"]
+    output("export", "out", "--out", "whole", "--with-code")
+    board = egglob.run("whole/contest.yaml").leaderboard()
     assert [*zip(board.score.round(3), board.status, strict=True)] == [
         (2, "finished"),
         (2, "disqualified"),
     ]
-
-
-def test_anonymity_keeps_a_folder_that_the_code_uses(arena):
-    files = {"e/tools/m.py": f"from tools import n\n{FINDS_CAT}", "e/tools/n.py": ""}
-    run = arena.run(files, entries=["e"])
-    run.feedback("feedback", anonymous=True)
-    assert list(egglob.run(run.export("export", entry="Entry 1")).results().verdict) == ["ok"]
 
 
 def test_a_final_and_an_installed_solver_are_exported_to_play_again(arena):
@@ -86,5 +90,6 @@ def test_a_final_and_an_installed_solver_are_exported_to_play_again(arena):
     with pytest.MonkeyPatch.context() as patch:
         patch.syspath_prepend(arena.folder / "site")
         run = arena.run(entries=["builtin:wiz"], sequences=sequences, closes=PAST)
+    run.release()
     board = egglob.run(run.export("export")).leaderboard()
     assert board[["word_points", "provisional_rank"]].values.tolist() == [[1, 1]]

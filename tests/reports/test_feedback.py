@@ -65,13 +65,17 @@ def test_a_page_has_its_own_entrys_evidence_and_nothing_of_anothers_or_of_the_ma
     assert "JSONDecodeError" in hidden["alice"].read_text()
 
 
-def test_an_anonymous_page_gives_its_own_rulings_without_their_reasons(tmp_path):
+def test_an_anonymous_page_gives_its_own_rulings_with_their_reasons_and_no_other_page_does(
+    tmp_path,
+):
     rulings = [Ruling("adjust", why, entry="bob", points=1) for why in ("Bob was ill", "As Ann")]
     run = egglob.load(
         store_run(tmp_path, {"ann": [answer("CAT", "CATS")], "bob": [answer()]}, rulings=rulings)
     )
-    page = run.feedback(tmp_path / "pages", anonymous=True)["bob"].read_text()
-    assert [text in page for text in ("by +2", "was ill", "As Ann", "joint")] == [1, 0, 0, 1]
+    pages = run.feedback(tmp_path / "pages", anonymous=True)
+    for text in ("by +2", "Bob was ill", "As Ann"):
+        assert [name for name, page in pages.items() if text in page.read_text()] == ["bob"]
+    assert "joint" in pages["bob"].read_text()
 
 
 def test_a_page_explains_each_ruling_that_touches_it(tmp_path, window):

@@ -74,7 +74,8 @@ def test_anonymous_output_has_each_decision_and_no_reason(run):
     egglob.load(run).feedback("pages")
     assert says("is adjusted by -1", folder / "record.csv")
     assert says("Puzzle 2 is void", folder / "index.html")
-    assert not any(says("Captain", place) for place in (folder, "pages"))
+    assert not any(says("Captain", place) for place in (folder, "pages/other.html"))
+    assert not says("The Captain saw it", "pages")
     assert "Captain" not in output("leaderboard", run, "--anonymous")
     assert "Captain" in output("record", run)
 

@@ -187,8 +187,8 @@ def test_a_large_contest_gets_a_stated_selection_within_the_budget(tmp_path, mon
 
 def test_the_boards_are_those_of_the_standings_though_a_judge_has_since_replayed_them(arena):
     arena.run({"e.py": python_entry("print(time.time_ns())\nreturn 0")})
-    standings, first_logs = runs.standings([arena.folder / "out"]), arena.logs()
-    assert len(standings.rows) == 1
+    view, first_logs = View(runs.standings([arena.folder / "out"])), arena.logs()
+    assert len(view.rows) == 1
     egglob.run("contest.yaml", "out", replay="e")
-    drawn = [board["log"] for board in viewer.select_boards(View(standings)).boards]
+    drawn = [board["log"] for board in viewer.select_boards(view).boards]
     assert drawn == first_logs != arena.logs()

@@ -1,20 +1,18 @@
 """Of a secret sequence, what is meant for others has only totals and counts of failures."""
 
-import contextlib
 import csv
 import re
-import sqlite3
 import subprocess
 from pathlib import Path
 
 import pytest
 
+import clock
 import egglob
 from browser import find, texts
 from egglob.contest.planner import read_contest
 from egglob.execution.cores import usable_cores
 from egglob.execution.worker.protocol import REAL_CLOCK
-from egglob.figures import moment
 from egglob.games.registry import game_named, game_names
 from egglob.results.store.reader import StoredRun
 from helpers import CATS, FINDS_CAT, PAST, SOON, blank_charts, output, python_entry
@@ -50,14 +48,9 @@ def rolled(name, size, seed, **keys):
     }
 
 
-def close_unnoticed():
-    with contextlib.closing(sqlite3.connect("out/results.sqlite")) as database, database:
-        database.execute("UPDATE contest SET closes = ?", [PAST])
-
-
 @blank_charts
 @pytest.mark.parametrize("game", game_names())
-def test_nothing_written_has_a_secret_until_the_close_and_then_all_can_be_checked(arena, game):
+def test_nothing_written_has_a_secret_until_the_release_and_then_all_can_be_checked(arena, game):
     rules, size = game_named(game), SIZES[game]
     files = {f"{n}.py": TELLS.format(rules.signature.name, code) for n, code in ENDINGS.items()}
     files["plays.py"] = (rules.starters / "starter.py").read_text()
@@ -77,7 +70,7 @@ def test_nothing_written_has_a_secret_until_the_close_and_then_all_can_be_checke
     text = publish(run)
     assert [secret for secret in daily | final if secret in text] == []
     assert told[3].pop() in text
-    assert f"Secret until\n{moment(SOON)}" in text
+    assert "Secret until the organiser releases them" in text
     totals = {
         row["entry"]: row
         for row in csv.DictReader(Path("out/report/secret.csv").read_text().splitlines())
@@ -86,14 +79,15 @@ def test_nothing_written_has_a_secret_until_the_close_and_then_all_can_be_checke
     assert float(totals["plays"]["score"]) == rows.query("entry == 'plays'").score[:2].sum()
     first_day = Path("out/report/commitments.txt").rename("first-day.txt").absolute()
 
-    close_unnoticed()  # the entries can still be changed, so the final stays secret
+    clock.go_past(SOON)
+    egglob.run("contest.yaml", "out")
     text = publish(run, "-closed")
-    assert [secret for secret in daily if secret not in text] == []
-    assert [secret for secret in final if secret in text] == []
+    assert [secret for secret in daily | final if secret in text] == []
+    assert "provisional rank" in text
 
-    arena.run(files, closes=PAST, **keys)
+    assert run.release() == ["daily", "last"]
     text = publish(run, "-ended")
-    assert [secret for secret in final if secret not in text] == []
+    assert [secret for secret in daily | final if secret not in text] == []
     checked = subprocess.check_output(["sha256sum", "-c", first_day], cwd="export-ended")
     assert checked == b"sequences/daily.yaml: OK\nsequences/last.yaml: OK\n"
 

@@ -2,18 +2,20 @@
 
 import contextlib
 import hashlib
+import re
 import shutil
 import sqlite3
 
 import pytest
 import yaml
 
+import clock
 import egglob
 from egglob.api import runs
 from egglob.results.store.reader import StoredRun
 from egglob.tools.baselines.file import read_baseline
 from egglob_reports.view import View
-from helpers import CATS, FINDS_CAT, FIXTURES, blank_charts, json_output, output
+from helpers import CATS, FINDS_CAT, FIXTURES, SOON, blank_charts, json_output, output
 from made_up import answer, store_run
 
 
@@ -86,8 +88,10 @@ def test_a_run_of_format_1_is_migrated_when_it_resumes(arena):
     assert "Log:\n  guessing" in output("explain", "run", "cheat", 1)
     shutil.copytree(FIXTURES / "run-v4", "released")
     egglob.run(contest, "released", amend="Other rules")
+    shutil.copytree(FIXTURES / "run-v5", "last")
+    egglob.run(contest, "last")
     new = format_and_tables(egglob.run(contest, "new").folder)
-    assert format_and_tables("run") == format_and_tables("released") == new
+    assert [format_and_tables(folder) for folder in ("run", "released", "last")] == [new] * 3
 
 
 def test_a_format_that_no_release_wrote_is_refused(arena):
@@ -111,6 +115,53 @@ def test_of_the_entries_that_format_4_stored_only_those_that_are_read_anew_play_
     assert {"killed by SIGABRT", "(the reason is withheld, since it may name an entry)", ""} == set(
         anonymous
     )
+
+
+def whole_report(run, named=False):
+    files = run.report(named=named).parent.iterdir()
+    return "".join(path.read_text() for path in files if path.suffix != ".png")
+
+
+@blank_charts
+def test_an_open_run_of_format_5_keeps_its_secrets_and_goes_on(arena):
+    shutil.unpack_archive(FIXTURES / "stages-v5.zip", arena.folder)
+    run = egglob.load("open")
+    clock.go_past(SOON)
+    assert run.stage == "open"
+    assert list(run.results().query("void").puzzle) == [3] * 3
+    assert not re.search("CATSQWER|Ann|Li\\b", whole_report(run))
+    named = whole_report(run, named=True)
+    assert "Li (B)" in named
+    assert not re.search("CATSQWER|s770|hospital|Absent", named)
+
+    assert set(egglob.dry_run("contest.yaml", "open").plays.query("sequence != 'final'").entry) == {
+        "s7705"
+    }
+    board = egglob.run("contest.yaml", "open").leaderboard().set_index("id")
+    assert board.word_points["s7703"] == 1  # by her upload
+    assert "CATSQWER" not in whole_report(run)
+
+
+@blank_charts
+def test_a_closed_run_of_format_5_is_released_and_keeps_its_provisional_ranks(arena):
+    def ranks():
+        return run.leaderboard().set_index("id").provisional_rank.dropna().to_dict()
+
+    shutil.unpack_archive(FIXTURES / "stages-v5.zip", arena.folder)
+    run, as_published = egglob.load("closed"), {"s7705": 1, "s7701": 2, "s7702": 3, "s7703": 4}
+    assert (run.stage, ranks()) == ("over", as_published)
+    page = whole_report(run, named=True)
+    assert "CATSQWER" in page
+    assert "CATSMNBVYG" in page
+    assert "s770" not in page
+
+    contest = yaml.safe_load(arena.folder.joinpath("closed.yaml").read_text())
+    contest["rulings"].append({"adjust": "s7703", "points": 300, "reason": "Appeal"})
+    egglob.run(arena.write("closed.yaml", yaml.safe_dump(contest)), "closed")
+    assert ranks() == as_published
+    assert run.release() == []
+    with pytest.raises(egglob.InputError, match="Give it new puzzles"):
+        egglob.run("contest.yaml", "closed", amend="More time")
 
 
 def test_a_refused_run_is_not_migrated(arena):

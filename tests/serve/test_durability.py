@@ -19,7 +19,7 @@ KILLS = 50
 
 def test_fifty_kills_at_random_moments(live):
     people = {f"s{number}": f"Person {number}" for number in range(4)}
-    live.prepare(people).start()
+    live.prepare(people, submissions_per_day=10_000).start()
     accepted, chance, enough = {}, random.Random(1), threading.Event()
 
     def keep_sending():
@@ -62,7 +62,7 @@ def test_fifty_kills_at_random_moments(live):
     )
 
     live.close_now()
-    wait_until(lambda: live.rows("SELECT in_final FROM contest") == [(1,)])
+    wait_until(lambda: live.rows("SELECT stage FROM contest")[0][0] in ("final", "over"))
     live.stop(signal.SIGKILL)
     live.start(port=live.port)
     wait_until(lambda: live.board() == {who: words for who, (_, words) in last.items()})

@@ -4,9 +4,8 @@ import hashlib
 import io
 import re
 import shutil
-import signal
 import zipfile
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
@@ -15,9 +14,7 @@ import yaml
 import egglob
 from egglob.contest.entries import read_entry
 from egglob.games.registry import game_named
-from egglob.judging.contest import RunOptions, hold_contest
 from egglob.output.files import zipped
-from egglob.serve.holding import plan_for
 from egglob.tools import submitting
 from helpers import (
     CATS,
@@ -54,56 +51,55 @@ def test_the_whole_life_of_a_contest(live, arena, monkeypatch):
     arena.write("one.py", solver(1))
     arena.write("shows.py", solver(more="raise ValueError(bytes(puzzle))"))
     shutil.make_archive("shows", "gztar", base_dir="shows.py")
-    with (
-        Path("server.log").open("w") as log,
-        started([*EGGLOB, "serve", "contest.yaml", "--port", 0], stderr=log) as server,
-    ):
-        live.find_page()
-        monkeypatch.setenv("EGGLOB_SERVER", live.url)
-        said = command("submit", "mine", "--token", live.tokens["ann"], "--wait").stdout
-        assert "On the secret puzzles of daily: 2.00\n\nScore: 4.00. Failures: 0." in said
-        assert "You are 1st as Ann Åberg, with 4.00." in said
-        monkeypatch.setenv("EGGLOB_TOKEN", live.tokens["bo"])
-        first = json_output("submit", "one.py", "--wait")
-        assert first["sha256"] == hashlib.sha256(Path("one.py").read_bytes()).hexdigest()
-        assert abs(datetime.fromisoformat(first["received"]) - datetime.now(UTC)).seconds < 60
-        assert [(its["puzzle"], its["log"]) for its in first["results"]] == [(1, f"b'{CATS}'\n")]
-        shows = egglob.submit("shows.tar.gz", token=live.tokens["cy"], wait=True)
-        assert (shows["failures"], shows["secret"][0]["failures"]) == (2, {"crash": 1})
-        assert live.board() == {"ann": 4, "bo": 2, "cy": 0}
-        assert set(live.board("id").values()) == {""}
-        assert (
-            live.http.get(f"api/submissions/{first['id']}", headers=live.as_("cy")).status_code
-            == 404
-        )
-        seen = everything(live, "cy", [shows["id"]])
-        assert [grid in seen for grid in (CATS, DAILY, FINAL)] == [True, False, False]
+    live.start()
+    monkeypatch.setenv("EGGLOB_SERVER", live.url)
+    said = command("submit", "mine", "--token", live.tokens["ann"], "--wait").stdout
+    assert "On the secret puzzles of daily: 2.00\n\nScore: 4.00. Failures: 0." in said
+    assert "You are 1st as Ann Åberg, with 4.00." in said
+    monkeypatch.setenv("EGGLOB_TOKEN", live.tokens["bo"])
+    first = json_output("submit", "one.py", "--wait")
+    assert first["sha256"] == hashlib.sha256(Path("one.py").read_bytes()).hexdigest()
+    assert abs(datetime.fromisoformat(first["received"]) - datetime.now(UTC)).seconds < 60
+    assert [(its["puzzle"], its["log"]) for its in first["results"]] == [(1, f"b'{CATS}'\n")]
+    shows = egglob.submit("shows.tar.gz", token=live.tokens["cy"], wait=True)
+    assert (shows["failures"], shows["secret"][0]["failures"]) == (2, {"crash": 1})
+    assert live.board() == {"ann": 4, "bo": 2, "cy": 0}
+    assert set(live.board("id").values()) == {""}
+    assert (
+        live.http.get(f"api/submissions/{first['id']}", headers=live.as_("cy")).status_code == 404
+    )
+    seen = everything(live, "cy", [shows["id"]])
+    assert [grid in seen for grid in (CATS, DAILY, FINAL)] == [True, False, False]
 
-        # It is an ordinary run, though the server has it.
-        live.edit(rulings=[{"adjust": "bo", "points": 100, "reason": "Appeal upheld"}])
-        wait_until(lambda: live.board("rank")["bo"] == 1)
-        assert "Ann Åberg" in output("run", "contest.yaml")
-        assert "Verdict: ok" in output("explain", live.folder, "bo", 2)
-        assert egglob.load(live.folder).leaderboard().word_points.tolist() == [2, 4, 0]
-        committed = live.http.get("downloads/commitments.txt").text
-        assert committed == (live.folder / "report/commitments.txt").read_text()
+    # It is an ordinary run, though the server has it.
+    live.edit(rulings=[{"adjust": "bo", "points": 100, "reason": "Appeal upheld"}])
+    wait_until(lambda: live.board("rank")["bo"] == 1)
+    assert "Ann Åberg" in output("run", "contest.yaml")
+    assert "Verdict: ok" in output("explain", live.folder, "bo", 2)
+    assert egglob.load(live.folder).leaderboard().word_points.tolist() == [2, 4, 0]
+    committed = live.http.get("downloads/commitments.txt").text
+    assert committed == (live.folder / "report/commitments.txt").read_text()
 
-        # What is queued at the close plays before the final does.
-        closes = datetime.now(UTC) + timedelta(seconds=3)
-        live.edit(closes=closes.isoformat(), rulings=[])
-        wait_until(lambda: "less than a minute" in live.http.get("").text)
-        with live.paused():
-            last = live.send("cy", solver(2))
-            wait_until(lambda: datetime.now(UTC) > closes)
-            assert live.post("bo", solver(2)).status_code == 403
-            assert DAILY not in everything(live, "cy", [shows["id"], last])
-        wait_until(lambda: "These are its results" in live.http.get("").text)
-        assert live.board() == {"ann": 2, "cy": 2, "bo": 1}
-        assert live.board("provisional_rank")["bo"] == 3
-        assert [its["grid"] for its in live.look("cy", last)["results"]] == [CATS, DAILY, FINAL]
-        assert live.http.get("downloads/commitments.txt").text == committed
-        server.send_signal(signal.SIGTERM)
-        assert server.wait(30) == 0
+    # What is queued at the close plays before the final does.
+    live.edit(rulings=[])
+    wait_until(lambda: live.board("rank")["bo"] == 2)
+    with live.paused():
+        last = live.send("cy", solver(2))
+        live.close_now()
+        assert live.post("bo", solver(2)).status_code == 403
+        assert DAILY not in everything(live, "cy", [shows["id"], last])
+    wait_until(lambda: "These are its results" in live.http.get("").text)
+    assert live.board() == {"ann": 2, "cy": 2, "bo": 1}
+    assert live.board("provisional_rank")["bo"] == 3
+    seen = everything(live, "cy", [shows["id"], last])
+    assert [grid for grid in (DAILY, FINAL) if grid in seen] == []
+    assert "egglob release runs/contest" in live.log
+
+    output("release", live.folder)
+    wait_until(lambda: FINAL in everything(live, "cy", []))
+    assert [its["grid"] for its in live.look("cy", last)["results"]] == [CATS, DAILY, FINAL]
+    assert live.http.get("downloads/commitments.txt").text == committed
+    assert live.stop() == 0
 
     final = egglob.load(live.folder).results().query("sequence == 'final'")
     assert (len(final), final.heat.nunique()) == (3, 1)
@@ -130,6 +126,10 @@ def test_the_manual_s_steps(live, arena, monkeypatch):
     steps = re.sub(r"https://\S+", live.url, steps).replace("YOUR_TOKEN", token)
     assert "You are 1st" in follow(steps)
     assert "\nEGG\n" in Path("public/dictionaries/english.txt").read_text()
+    live.close_now()
+    wait_until(lambda: "These are its results" in live.http.get("").text)
+    follow(blocks(page, "sh")[2])
+    wait_until(lambda: "Download all the puzzles" in live.http.get("").text)
 
 
 def test_inviting(live, arena):
@@ -144,7 +144,9 @@ def test_inviting(live, arena):
     ):
         output(*reading.split(), live.folder)
     assert "Bo" in output("leaderboard", live.folder, "--format", "gradebook")
-    live.edit(sequences=[{"name": "other", "puzzles": [CATS]}])  # nothing has been played yet
+    live.edit(
+        sequences=[{"name": "other", "secret": False, "puzzles": [CATS]}]
+    )  # nothing has been played yet
     live.start()
     arena.write("class.csv", "id,name\nann,Ann\nbo,Bo\ndi,Di")
     [new] = json_output("invite", "contest.yaml")
@@ -183,6 +185,7 @@ def test_the_server_follows_the_run_s_anonymity(live):
         ({"roster": None, "entries": ["builtin:as-dealt"]}, [], "needs to know who may take part"),
         ({"opens": SOON, "closes": PAST}, [], "`opens` must come before `closes`"),
         ({"entries": ["builtin:as-dealt"]}, [], "'as-dealt' is also someone on the roster"),
+        ({"sequences": SEQUENCES[:2]}, ["--sandbox", "auto"], "Add a sequence with `final: true`"),
         ({"submissions_per_day": 0}, [], "submissions_per_day"),
         ({}, ["--host", "192.0.2.1"], "can't listen on 192.0.2.1"),
         ({}, ["--sandbox", "required"], "entries must be confined"),
@@ -258,28 +261,74 @@ def test_only_a_live_contest_may_have_no_entries(live):
         egglob.run("contest.yaml", "elsewhere")
 
 
-def test_a_mistyped_close_shows_nothing_secret_and_nor_does_a_contest_that_reopens(live):
+def test_a_close_that_has_passed_waits_for_an_amendment_and_a_released_final_is_spent(live):
     live.prepare().start()
     own = live.play("ann", solver())["id"]
     live.edit(closes=PAST)
-    wait_until(lambda: "still to come" in live.http.get("").text)
-    assert "`closes` lies before the last submission" in live.log
-    assert (DAILY in everything(live, "ann", [own]), live.board()) == (False, {"ann": 2})
-    egglob.run("contest.yaml")
-    wait_until(lambda: FINAL in everything(live, "ann", []))
-
-    again = [*SEQUENCES[:1], {"name": "daily", "puzzles": [new := DAILY[::-1]]}]
+    wait_until(lambda: "which has passed" in live.log)
+    assert live.play("bo", solver(2))["standing"]["rank"] == 1
+    egglob.run("contest.yaml", amend="Everyone has finished")
+    wait_until(lambda: "These are its results" in live.http.get("").text)
+    assert FINAL not in everything(live, "ann", [own])
+    egglob.load(live.folder).release()
     live.stop()
-    assert "These are its results" in live.start().http.get("").text
-    with live.paused():  # so the server has yet to hear of it
-        live.edit(closes=SOON, sequences=again)
-        hold_contest(
-            plan_for(live.folder, Path("contest.yaml")), live.folder, RunOptions(amend="More")
-        )
-        assert new not in everything(live, "ann", [own])
-        live.edit(rulings=["a mistake"])
+    assert FINAL in everything(live.start(), "ann", [own])
+
+    live.edit(closes=SOON)
+    wait_until(lambda: "Give it new puzzles" in live.log)
+    with pytest.raises(egglob.InputError, match="'final' decides the ranks, but its puzzles"):
+        egglob.run("contest.yaml", amend="More time")
+    assert live.post("bo", solver()).status_code == 403
+    live.edit(sequences=[*SEQUENCES[:2], SEQUENCES[2] | {"puzzles": [new := FINAL[::-1]]}])
+    egglob.run("contest.yaml", amend="More time")
     wait_until(lambda: "The contest closes in" in live.http.get("").text)
-    assert new not in everything(live, "ann", [own])
+    seen = everything(live, "ann", [own])
+    assert DAILY in seen
+    assert new not in seen
+    assert live.post("bo", solver()).status_code == 202
+
+
+def test_a_server_takes_up_no_change_that_would_rank_by_secret_puzzles_alone(live):
+    live.prepare(sequences=SEQUENCES[:1]).start()
+    live.edit(sequences=[{"name": "practice", "puzzles": [CATS]}])
+    wait_until(lambda: "could read through their own totals" in live.log)
+    with pytest.raises(egglob.InputError, match="or write `secret: false`"):
+        egglob.run("contest.yaml")
+    assert live.play("ann", solver())["results"]
+
+
+def test_the_log_has_every_change_however_often_and_no_retry(live):
+    def logged(text):
+        return live.log.count(text)
+
+    live.prepare().start(patches={"serve.judge._READ_AGAIN_S": 0})
+    for times in (1, 2):
+        live.edit(closes="2999-03-16 17:00Z")
+        wait_until(lambda times=times: logged("and is now 16 Mar 2999") == times)
+        live.edit(closes=None)
+        wait_until(lambda times=times: logged("so set `closes`") == times)
+        stamp = live.http.get("").text
+        wait_until(lambda stamp=stamp: live.http.get("").text != stamp)  # so it has tried again
+        live.edit(closes=SOON)
+        wait_until(lambda times=times: logged("and is now 15 Mar 2999") == times)
+        assert logged("so set `closes`") == times
+
+
+def test_a_person_alone_is_told_the_reason_for_a_ruling_and_nobody_an_id(live):
+    people = {"s7701": "Li", "s7702": "Li", "s7703": "Absent"}
+    rulings = [
+        {"adjust": its, "points": 1, "reason": f"Was in hospital {n}"}
+        for n, its in enumerate(people)
+    ]
+    live.prepare(people, rulings=rulings).start()
+    own, other = (live.play(its, solver()) for its in ("s7701", "s7702"))
+    assert own["standing"]["reason"] == "Was in hospital 0"
+    assert set(live.board()) == {"Li (A)", "Li (B)"}
+    public = live.http.get("").text + live.http.get("api/leaderboard").text
+    assert re.findall("s770|hospital|Absent", public) == []
+    assert set(re.findall(r"hospital\d|s770[13]", everything(live, "s7702", [other["id"]]))) == {
+        "hospital1"
+    }
 
 
 def test_results_wait_for_the_final_and_a_change_of_the_file_does_not(live, arena):

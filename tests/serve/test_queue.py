@@ -6,10 +6,11 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 import egglob
-from egglob.judging.contest import RunOptions, hold_contest
-from egglob.serve.holding import plan_for
-from egglob.serve.turns import Turns
-from helpers import PAST, c_entry, needs_compiler_for, wait_until
+from egglob.judging.contest import RunOptions
+from egglob.lifecycle.advance import advance
+from egglob.lifecycle.queue import QueueRunner
+from egglob.lifecycle.running import plan_for
+from helpers import c_entry, needs_compiler_for, wait_until
 from live import PEOPLE, solver
 
 SLOW = solver(more="time.sleep(60)")
@@ -113,11 +114,9 @@ def test_run_finishes_the_queue_of_a_stopped_server_before_the_final(live, arena
     with live.paused():
         live.send("ann", solver(2))
         live.stop()
-    live.edit(closes=PAST)
-    with pytest.raises(egglob.JudgeError, match="a submission came in"):
-        hold_contest(
-            plan_for(live.folder, arena.folder / "contest.yaml"), live.folder, RunOptions()
-        )
+    live.close_now()
+    advance(plan_for(live.folder, arena.folder / "contest.yaml"), live.folder, RunOptions())
+    assert egglob.load(live.folder).stage == "closing"
     board = egglob.run("contest.yaml").leaderboard()
     assert (board.word_points.tolist(), board.provisional_rank[0]) == ([2, 1, 0], 1)
     assert live.start().post("bo", solver()).status_code == 403
@@ -148,7 +147,7 @@ def test_code_that_is_sent_again_keeps_its_results(live):
     assert live.rows("SELECT count(*) FROM plays") == [(4,)]
 
 
-def _fails_for_ann(turns, upload, read=Turns._entry_of):
+def _fails_for_ann(turns, upload, read=QueueRunner._entry_of):
     if upload.sender == PEOPLE["ann"]:
         raise egglob.JudgeError("it always fails")
     return read(turns, upload)
@@ -157,7 +156,7 @@ def _fails_for_ann(turns, upload, read=Turns._entry_of):
 def test_an_upload_at_which_the_judge_always_fails_holds_up_nobody_and_no_final(live):
     patches = {"serve.judge.TRIES": 3, "serve.judge.AFTER_TROUBLE_S": 0}
     live.prepare().start(
-        "--jobs", "2", patches=patches | {"serve.turns.Turns._entry_of": _fails_for_ann}
+        "--jobs", "2", patches=patches | {"lifecycle.queue.QueueRunner._entry_of": _fails_for_ann}
     )
     with live.paused():
         sent = [(who, live.send(who, solver())) for who in ("ann", "bo")]

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+import clock
 import egglob
 from egglob.contest.naming import entry_named
 from egglob.games.registry import game_named, game_names
@@ -17,7 +18,6 @@ from helpers import (
     CATS,
     FINDS_CAT,
     FINDS_CATS,
-    PAST,
     SOON,
     called,
     json_output,
@@ -151,13 +151,17 @@ def test_secret_puzzles_are_never_written(arena, side, caplog):
         egglob.save_baseline("e.py", "base.json")
 
 
-def test_with_only_secret_puzzles_it_needs_their_contest_until_that_closes(arena):
+def test_with_only_secret_puzzles_it_needs_their_contest_until_those_are_released(arena):
     contest = arena.contest({"e.py": FINDS_CAT}, grids=[SECRET] * 5, closes=SOON, rules=FREE_TIME)
     output("compare", "e.py", "--contest", contest, "--save-baseline", "base.json")
     with pytest.raises(egglob.InputError, match="they were secret; give their --contest"):
         egglob.compare("base.json", "e.py")
     assert egglob.compare("base.json", "e.py", contest=contest).ok
-    arena.contest(grids=[SECRET] * 5, closes=PAST)
+    clock.go_past(SOON)
+    run = egglob.run(contest)
+    egglob.save_baseline("e.py", "base.json", contest=contest)
+    assert SECRET not in Path("base.json").read_text()
+    run.release()
     egglob.save_baseline("e.py", "base.json", contest=contest)
     assert SECRET in Path("base.json").read_text()
 

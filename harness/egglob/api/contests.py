@@ -10,10 +10,12 @@ from egglob.api.runs import AnyPath, Run
 from egglob.contest.schema import clean_reason
 from egglob.errors import InputError
 from egglob.execution.sandbox.policy import SandboxMode
-from egglob.judging.contest import RunOptions, default_folder, hold_contest
-from egglob.judging.dry_run import DryRun, preview_run
+from egglob.judging.contest import RunOptions, default_folder
+from egglob.lifecycle import running
+from egglob.lifecycle.advance import advance
+from egglob.lifecycle.dry_run import DryRun, preview_run
 from egglob.results.standings import Standings
-from egglob.serve import holding, invitations
+from egglob.serve import invitations
 from egglob.tools.demo import demo_plan
 
 
@@ -31,7 +33,7 @@ def run(
     """Hold a contest, or finish the one in `out`, by default under `runs` beside its file.
 
     The entries named in `replay` play again, in one heat. `amend` is the reason for accepting
-    other puzzles or rules than the run has.
+    other puzzles or rules than the run has, or a close that has passed.
     """
     folder = Path(out or default_folder(Path(contest)))
     hold(contest, folder, RunOptions(sandbox, jobs, scheduler, heat_size, _listed(replay), amend))
@@ -41,7 +43,7 @@ def run(
 def hold(contest: AnyPath, folder: Path, options: RunOptions) -> Standings:
     """Hold a contest as `run` does, and return the standings that it has already worked out."""
     options = replace(options, amend=_reason(options.amend))
-    return holding.hold(Path(contest), folder, options)
+    return running.run_contest(Path(contest), folder, options)
 
 
 def dry_run(
@@ -54,7 +56,7 @@ def dry_run(
     """What `run` would play, and why. Nothing is changed."""
     options = RunOptions(replay=_listed(replay), amend=_reason(amend))
     folder = Path(out or default_folder(Path(contest)))
-    return preview_run(holding.plan_for(folder, Path(contest)), folder, options)
+    return preview_run(running.plan_for(folder, Path(contest)), folder, options)
 
 
 def invite(contest: AnyPath, out: AnyPath | None = None, *, id: str | None = None) -> pd.DataFrame:
@@ -77,4 +79,4 @@ def _reason(amend: str | None) -> str | None:
 
 
 def demo(game: str, out: Path, sandbox: SandboxMode | None) -> Standings:
-    return hold_contest(demo_plan(game), out, RunOptions(sandbox))
+    return advance(demo_plan(game), out, RunOptions(sandbox))

@@ -37,6 +37,11 @@ class Run:
         return self._folder
 
     @property
+    def stage(self) -> str:
+        """As recorded: `waiting`, `open`, `closing`, `final` or `over`."""
+        return self._stored.stage.value
+
+    @property
     def _stored(self) -> StoredRun:
         """Read anew each time, since the run may have been amended."""
         return StoredRun(self._folder if self._folder.absolute() == self._place else self._place)
@@ -79,17 +84,28 @@ class Run:
                 View(_standings([stored], anonymous=hidden)), stored.folder, Path(out)
             )
 
-    def export(self, out: AnyPath, *, entry: str | None = None) -> Path:
-        """Write a contest that anyone can run again, without what is secret. Returns its file."""
+    def export(self, out: AnyPath, *, entry: str | None = None, with_code: bool = False) -> Path:
+        """Write a contest that anyone can run again, without what is secret. Returns its file.
+
+        An anonymous run's has no code, but for that of `entry`, or all of it `with_code`.
+        """
         from egglob_reports.anonymity import publishing
         from egglob_reports.export import write_export
         from egglob_reports.view import View
 
         stored = self._stored
         with publishing(stored.folder) as hidden:
-            found = _standings([stored], anonymous=hidden)
-            only = found.competitors.entry_called(entry) if entry else None
-            return write_export(View(found), Path(out), only)
+            view = View(_standings([stored], anonymous=hidden))
+            return write_export(view, Path(out), entry, with_code)
+
+    def release(self) -> list[str]:
+        """Make the secret puzzles public, for good, and return their sequences' names.
+
+        It is refused until the contest is over.
+        """
+        from egglob.lifecycle.release import release
+
+        return release(self._stored.folder)
 
     def gradebook(self, *, relative: bool = False) -> pd.DataFrame:
         """The roster's identifying columns, and each person's score."""

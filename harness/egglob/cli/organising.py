@@ -13,6 +13,7 @@ from egglob.cli.options import (
     GameOption,
     Jobs,
     Port,
+    RunFolder,
     RunOut,
     SandboxOption,
     Scheduler,
@@ -72,7 +73,7 @@ def run(
     ] = None,
     amend: Annotated[
         str | None,
-        Option(metavar="REASON", help="Accept changed puzzles or rules, and record why."),
+        Option(metavar="REASON", help="Accept other puzzles, rules or a past close; say why."),
     ] = None,
     dry_run: Annotated[
         bool, Option("--dry-run", help="Only say what would be played, and why.")
@@ -90,6 +91,22 @@ def run(
         return
     options = RunOptions(sandbox, jobs, scheduler, heat_size, replay or (), amend)
     _hold(lambda: contests.hold(contest, folder, options), folder, report)
+
+
+@app.command()
+def release(folder: RunFolder) -> None:
+    """Make the secret puzzles public, for good. The contest must be over."""
+    import shlex
+
+    from egglob.api import runs
+    from egglob.output.escaping import listed
+
+    run = runs.load(folder)
+    if names := run.release():
+        report = shlex.join(["egglob", "report", str(run.folder)])
+        say(f"The puzzles of {listed(names)} are now public. To have them in the report: {report}")
+    else:
+        say("Nothing in this run is secret.")
 
 
 @app.command()
@@ -149,6 +166,7 @@ def _hold(play: Callable[[], "Standings"], folder: Path, report: bool) -> None:
     """Show a contest as it is played, and then its standings."""
     from egglob.api import runs
     from egglob.cli import progress, reading
+    from egglob.lifecycle.release import how_to_release
 
     if report and (folder / "report").exists():  # what would refuse it should do so at once
         from egglob_reports.report import report_folder
@@ -167,7 +185,9 @@ def _hold(play: Callable[[], "Standings"], folder: Path, report: bool) -> None:
         from egglob_reports.view import View
 
         with publishing(folder) as hidden:
-            view = View(runs.standings([folder], anonymous=True) if hidden else standings)
+            view = View(runs.standings([folder], anonymous=hidden))
             say(f"Report: {write_report(view, report_folder(folder))}")
+    if advice := how_to_release(folder):
+        say(advice)
     if standings.unfinished:
         raise typer.Exit(JUDGE_FAILED)

@@ -155,11 +155,15 @@ def export(
     folder: RunFolder,
     out: Annotated[Path, Option(metavar="FOLDER", help="A new folder.")],
     entry: Annotated[str | None, Option(metavar="NAME", help="Only this entry's code.")] = None,
+    with_code: Annotated[
+        bool,
+        Option("--with-code", help="Include an anonymous run's entries, which may name people."),
+    ] = False,
 ) -> None:
     """Write a contest that anyone can run again. It leaves out what is still secret."""
     from egglob.api import runs
 
-    say(f"Export: {runs.load(folder).export(out, entry=entry)}")
+    say(f"Export: {runs.load(folder).export(out, entry=entry, with_code=with_code)}")
 
 
 @app.command()

@@ -21,7 +21,7 @@ from egglob.cli.options import (
     Scheduler,
 )
 from egglob.cli.reading import show_table
-from egglob.output.terminal import say, show, skip_repeats
+from egglob.output.terminal import say, show
 
 if TYPE_CHECKING:
     from egglob.judging.contest import RunOptions
@@ -84,7 +84,8 @@ def demo(game: str, folder: Path, port: int, sandbox: SandboxOption) -> None:
             f"  egglob new mine --game {shlex.quote(game)}\n"
             f"  egglob submit mine.py --server {page} --token {token} --wait\n"
         )
-        say(f"The sample entries are playing. To see the final, change `closes` in {contest}.")
+        say("The sample entries are playing.")
+        say(f"To see the final, set `closes` a minute ahead in {contest}.")
 
     _serve(contest, folder, (HOST, port), RunOptions(sandbox), False, ready)
 
@@ -103,7 +104,6 @@ def _serve(
 ) -> None:
     from egglob.serve import server
 
-    skip_repeats()
     with contextlib.suppress(KeyboardInterrupt):
         server.serve(contest, folder, address, options, anonymous, ready)
     say("Stopped. The same command goes on from here.")

@@ -5,7 +5,6 @@ import itertools
 import os
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
@@ -29,8 +28,9 @@ from egglob.inputs.section import Section
 from egglob.inputs.suggestions import did_you_mean
 from egglob.inputs.text import read_text
 from egglob.inputs.yaml_file import Place, YamlFile
-from egglob.model import Entry, Plan, Puzzle, PuzzleSequence
+from egglob.model import Entry, FileDigest, Plan, Puzzle, PuzzleSequence
 from egglob.output.escaping import inert
+from egglob.stages import Schedule, Stage
 
 _YAML = (".yaml", ".yml")
 
@@ -99,8 +99,6 @@ class Planner:
     def plan(self, with_entries: bool, run: FromTheRun | None = None) -> Plan:
         run = run or FromTheRun()
         self._is_contest = with_entries  # and not a competitor's practice
-        closes = self._contest.closes
-        has_closed = closes is not None and closes <= datetime.now(UTC)
         roster = self._roster() if with_entries else None
         entries = self._entries(roster, run) if with_entries else ()
         plan = Plan(
@@ -113,10 +111,10 @@ class Planner:
             private_paths=tuple(os.path.realpath(path) for path in self._folder.private),
             roster=roster.ids if roster else {},
             gradebook=roster.gradebook if roster else None,
-            closes=closes,
-            has_closed=has_closed,
-            opens=self._contest.opens,
+            public_names=roster.public_names if roster else {},
+            schedule=Schedule(self._contest.opens, self._contest.closes),
             submissions_per_day=self._contest.submissions_per_day,
+            file=FileDigest(str(self._file.path), self._file.digest()) if with_entries else None,
         )
         if with_entries:
             self._check_stages(plan)
@@ -189,26 +187,29 @@ class Planner:
         puzzles = tuple(puzzle for batch in batches for puzzle in self._puzzles(batch, numbers))
         self._seeds[section.name] = {seed for batch in batches for seed in batch.seeds}
         self._seeds[section.name] |= {puzzle.sample.seed for puzzle in puzzles if puzzle.sample}
-        secret = secrecy.is_secret(
-            self._contest.secret if section.secret is None else section.secret,
+        declared = self._contest.secret if section.secret is None else section.secret
+        secret = secrecy.starts_secret(
+            declared,
             self._contest.closes is not None,
             [seed for batch in batches if batch.is_file for seed in batch.seeds],
         )
-        return PuzzleSequence(section.name, puzzles, secret, section.final)
+        return PuzzleSequence(section.name, puzzles, secret, section.final, declared is False)
 
     def _check_stages(self, plan: Plan) -> None:
-        public = {s for one in plan.sequences if not one.secret for s in self._seeds[one.name]}
+        public = {seed for sequence in plan.public for seed in self._seeds[sequence.name]}
+        opens, closes = plan.schedule.opens, plan.schedule.closes
+        is_ahead = not plan.schedule.stage_now().has_closed  # or else nobody can still guess a seed
         for index, sequence in enumerate(plan.sequences):
             with self._file.noting("puzzles" if self._contest.puzzles else "sequences", index):
-                if sequence.secret and not plan.has_closed:
+                if sequence.secret and is_ahead:
                     secrecy.require_safe_seeds(sequence.name, self._seeds[sequence.name], public)
-                if sequence.final and self._is_whole and not plan.closes:
+                if sequence.final and self._is_whole and not closes:
                     raise InputError("a final is played when the contest closes, so set `closes`")
         with self._file.noting("opens"):
-            if plan.opens and plan.closes and plan.opens >= plan.closes:
+            if opens and closes and opens >= closes:
                 raise InputError("`opens` must come before `closes`")
         with self._file.noting("sequences"):
-            if self._is_whole and plan.sequences and not plan.due:
+            if self._is_whole and is_ahead and plan.sequences and not plan.due(Stage.OPEN):
                 raise InputError("until it closes, a contest needs a sequence that is not final")
 
     def _batches(

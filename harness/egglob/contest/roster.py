@@ -25,6 +25,7 @@ _ROUNDED = re.compile(r"\d[.,]\d+E\+\d+")
 @dataclass(frozen=True, slots=True)
 class Roster:
     ids: dict[str, str]  # by name; namesakes have their ids added to their names
+    public_names: dict[str, str]  # as in Plan
     known_as: dict[str, str]  # names, by whatever a download may call them, case-folded
     groups: dict[str, list[str]]  # names, by the group that it puts them in
     late: set[str]  # the names of those whom it marks so
@@ -54,6 +55,7 @@ def read_roster(path: Path, section: RosterSection, contest: str) -> Roster:
     rows, system = _rows(lines, layout, path), layout.system
     people = _people(rows, layout, path)
     counts = Counter(name for _, name, _ in people)
+    public = {its_id: _public_name(its_id, name, row, layout) for its_id, name, row in people}
     people = [(its, n if counts[n] == 1 else f"{n} ({its})", row) for its, n, row in people]
     known_as = {its_id: name for its_id, name, _ in people}
     known_as |= {key: name for _, name, row in people for key in system.keys(row) if key}
@@ -66,6 +68,7 @@ def read_roster(path: Path, section: RosterSection, contest: str) -> Roster:
     cells = {its_id: [row[heading.lower()] for heading in kept] for its_id, _, row in people}
     return Roster(
         {name: its_id for its_id, name, _ in people},
+        {name: public[its_id] for its_id, name, _ in people},
         {key.casefold(): name for key, name in known_as.items()},
         {group: names for group, names in groups.items() if group},
         {name for _, name, row in people if system.is_late(row)},
@@ -140,6 +143,12 @@ def _person(row: Row, layout: _Layout) -> tuple[str, str]:
     if _ROUNDED.fullmatch(its_id):
         raise ValueError(f"a spreadsheet has rounded the id to {its_id}; format ids as text")
     return clean_name(its_id), clean_name(name)
+
+
+def _public_name(its_id: str, name: str, row: Row, layout: _Layout) -> str:
+    """The name, unless an id stands in for it."""
+    is_stand_in = name == its_id or (not layout.name and name == row.get("identifier"))
+    return "" if is_stand_in else name
 
 
 def _tidy(cell: str) -> str:

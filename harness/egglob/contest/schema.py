@@ -21,10 +21,16 @@ from egglob.execution.build.languages import BY_NAME
 from egglob.games import registry
 from egglob.inputs.section import Section
 from egglob.inputs.suggestions import did_you_mean
-from egglob.model import ClockKind, Rules, check_ms_per_point
+from egglob.model import SUBMISSIONS_PER_DAY, ClockKind, Rules, check_ms_per_point
 from egglob.output.escaping import inert
 
 _DEFAULT = Rules()
+# fromisoformat takes more than people mean by it: to it, 23.59 is 23:00:00.59.
+_TIME = re.compile(
+    r"""(\d{4}-?\d\d-?\d\d) [T\s] (\d\d :?\d\d (?: :?\d\d (?:[.,]\d+)? )?)
+    \s? (Z | [+-] (?:0\d|1[0-4]) (?: :?[0-5]\d )?)?""",
+    re.ASCII | re.IGNORECASE | re.VERBOSE,
+)
 
 
 def _composed(text: str) -> str:
@@ -69,13 +75,16 @@ def clean_reason(text: str) -> str:
 
 def parse_time(value: Any) -> datetime:
     example = "as in 2027-03-15 17:00+01:00"
+    text = " ".join(str(value).split())
+    if not (parts := _TIME.fullmatch(text)):
+        raise ValueError(f"{text[:40]!r} is no time; write one {example}")
+    date, time, offset = parts.groups()
+    if not offset:
+        raise ValueError(f"the time {text} needs its offset from UTC, {example}")
     try:
-        moment = datetime.fromisoformat(re.sub(r" +(?=[+-]\d|Z)", "", str(value).strip()))
-    except ValueError:
-        raise ValueError(f"{str(value)[:40]!r} is no time; write one {example}") from None
-    if moment.tzinfo is None:
-        raise ValueError(f"the time {value} needs its offset from UTC, {example}")
-    return moment
+        return datetime.fromisoformat(f"{date}T{time}{offset.upper()}")
+    except ValueError as error:
+        raise ValueError(f"{text[:40]!r} is no time, since its {error}") from None
 
 
 def _rows_as_text(value: Any) -> Any:
@@ -221,7 +230,7 @@ class ContestFile(Section):
     secret: bool | None = None  # for each sequence that does not say
     opens: Time | None = None
     closes: Time | None = None
-    submissions_per_day: Annotated[int, Field(gt=0, le=10**6)] | None = None
+    submissions_per_day: int = Field(default=SUBMISSIONS_PER_DAY, gt=0, le=10**6)
     roster: RosterSection | None = None
     rulings: list[RulingSection] = Field(default=[])
 

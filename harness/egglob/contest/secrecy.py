@@ -1,4 +1,4 @@
-"""Which sequences are secret, and whether their seeds keep them so."""
+"""Which sequences a contest file makes secret, and whether their seeds keep them so."""
 
 import re
 from collections.abc import Collection
@@ -14,7 +14,8 @@ def seeds_in(puzzle_file: str) -> set[int]:
     return set(map(int, _ROLLED.findall(puzzle_file)))
 
 
-def is_secret(declared: bool | None, closes: bool, seeds_of_files: Collection[int]) -> bool:
+def starts_secret(declared: bool | None, closes: bool, seeds_of_files: Collection[int]) -> bool:
+    """Whether a sequence is secret in a new run. lifecycle/secrecy.py has it from then on."""
     if declared is not None:
         return declared
     return closes or not all(map(is_guessable, seeds_of_files))

@@ -20,6 +20,7 @@ from egglob.errors import InputError
 from egglob.inputs.mistakes import Mistakes
 from egglob.inputs.suggestions import did_you_mean
 from egglob.inputs.text import read_text
+from egglob.model import digest_of
 
 Schema = TypeVar("Schema", bound=pydantic.BaseModel)
 Key = str | int
@@ -61,6 +62,10 @@ class YamlFile:
         except yaml.reader.ReaderError as error:
             line = text.count("\n", 0, max(0, text.find(chr(error.character)))) + 1
             raise self._error(line, "there is a control character") from None
+
+    def digest(self) -> str:
+        """A hash of what it says, whatever its layout and comments."""
+        return digest_of(self._root.value)
 
     def read_as(self, schema: type[Schema]) -> Schema:
         content = self.read_sound_part(schema)

@@ -5,12 +5,11 @@ import logging
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from textwrap import indent
 
 from egglob.errors import InputError
+from egglob.execution.context import StoppedError
 from egglob.execution.resources import Capacity
 from egglob.execution.sandbox.policy import SandboxMode
-from egglob.figures import count_of
 from egglob.inputs.suggestions import competitor_called
 from egglob.judging.collector import Keeper
 from egglob.judging.confinement import mode_for
@@ -18,16 +17,10 @@ from egglob.judging.heat import Heat
 from egglob.judging.line_up import ToPlay, line_up
 from egglob.judging.local import local_cores
 from egglob.judging.scheduler import Place, play_all
-from egglob.model import Attempt, Entry, Plan, Rules
-from egglob.output.escaping import listed
-from egglob.results.lookalikes import lookalikes
-from egglob.results.record import ruling_changes
-from egglob.results.standings import Standings
-from egglob.results.store.opening import open_run
-from egglob.results.store.reader import StoredRun, stored_run
-from egglob.results.store.schema import FILE_NAME, Places
-from egglob.results.store.update import Update
-from egglob.results.store.writer import Writer, note_places
+from egglob.model import Attempt, Entry, Plan, PuzzleSequence, Rules
+from egglob.results.store.opening import OpenRun
+from egglob.results.store.schema import FILE_NAME
+from egglob.results.store.writer import Writer
 
 log = logging.getLogger(__name__)
 
@@ -51,32 +44,21 @@ def default_folder(contest: Path) -> Path:
     return contest.parent / "runs" / contest.stem
 
 
-def hold_contest(plan: Plan, folder: Path, options: RunOptions) -> Standings:
-    if options.heat_size is not None and options.heat_size < 1:
-        raise InputError(f"the heat size must be 1 or more, not {options.heat_size}")
-    again = entries_to_replay(plan, folder, options)
+def play_missing(
+    plan: Plan,
+    sequences: Sequence[PuzzleSequence],
+    run: OpenRun,
+    place: Place,
+    options: RunOptions,
+    again: Sequence[Entry],
+) -> None:
+    """Play what the run lacks of these sequences, and all of them by the entries in `again`."""
     others = [entry for entry in plan.entries if entry not in again]
-    private = (*plan.private_paths, str(folder.resolve()))
-    reason = f"replay of {', '.join(entry.name for entry in again)}" if again else ""
-    with (
-        place_for(plan.entries, plan.rules, options, private) as place,
-        open_run(folder, plan, reason, options.amend, _unnoted_places(folder)) as store,
-    ):
-        tell_of(store.updated, options.amend)
-        _list_refusals(plan)
-        wanted = [
-            ToPlay(one, [e for e in others if store.must_play(e, one, options.rebuild)], again)
-            for one in plan.due
-        ]
-        play_wanted(plan, wanted, place, Recorder(store.writer), options)
-        standings = Standings([StoredRun(folder)], nouns=plan.nouns)
-        note_places(store.database, standings.places)
-    for sentence in lookalikes(plan.entries, standings.all_rows):
-        log.warning("%s", sentence)
-    for ruling in standings.runs[0].events.standing_rulings():
-        if ruling.kind == "adjust" and ruling.removed:
-            log.warning("%s. Take that ruling out, or give it the entry's new name", ruling)
-    return standings
+    wanted = [
+        ToPlay(sequence, [e for e in others if run.must_play(e, sequence, options.rebuild)], again)
+        for sequence in sequences
+    ]
+    play_wanted(plan, wanted, place, Recorder(run.writer), options)
 
 
 def play_wanted(
@@ -86,6 +68,8 @@ def play_wanted(
         (len(its.entries) + len(its.together)) * len(its.sequence.puzzles) for its in wanted
     )
     done = len(plan.entries) * sum(len(its.sequence.puzzles) for its in wanted) - turns
+    if turns and options.should_stop():
+        raise StoppedError
     capacity = place.capacity() if turns else Capacity(0, 0)  # a cluster waits for a worker to tell
     # So that no trace that a secret puzzle leaves on a machine can reach a public log.
     rounds = ([its for its in wanted if its.sequence.secret == secret] for secret in (False, True))
@@ -111,34 +95,13 @@ def entries_to_replay(plan: Plan, folder: Path, options: RunOptions) -> list[Ent
     return [known[name] for name in names]
 
 
-def _unnoted_places(folder: Path) -> Places | None:
-    """The leaderboard of a finished run that stores none, as format 1 does not."""
-    if not (run := stored_run(folder)) or run.events.last_places() or not run.entries():
-        return None
-    standings = Standings([run])
-    return None if standings.unfinished else standings.places
-
-
-def tell_of(updated: Update, amend: str | None) -> None:
-    for sentence in (*updated.changes, *updated.schedule_changes, *ruling_changes(updated)):
-        log.info("%s", sentence)
-    if amend and not (updated.changes or any(updated.lesser_changes())):
-        log.info("nothing has changed, so no amendment is recorded")
-    if withdrawn := updated.entry_changes.withdrawn:
-        log.warning("no longer in the contest, so left out: %s", listed(withdrawn))
-
-
-def _list_refusals(plan: Plan) -> None:
-    if refusals := [entry.source.refusal for entry in plan.entries if entry.source.refusal]:
-        heading = f"{len(refusals):,} of {count_of(len(plan.entries), 'submissions')} can't be read"
-        log.warning("%s, and will be unranked:\n%s", heading, indent("\n".join(refusals), "  "))
-
-
 @contextlib.contextmanager
 def place_for(
     entries: Sequence[Entry] | None, rules: Rules, options: RunOptions, private: tuple[str, ...]
 ) -> Iterator[Place]:
     """Where these entries can play; or with None, any that may come."""
+    if options.heat_size is not None and options.heat_size < 1:
+        raise InputError(f"the heat size must be 1 or more, not {options.heat_size}")
     if options.jobs < 1:
         raise InputError(f"jobs must be 1 or more, not {options.jobs}")
     if options.scheduler is None:

@@ -3,7 +3,6 @@
 import io
 import logging
 import sys
-from collections import deque
 from typing import TextIO
 
 from egglob.output.escaping import inert
@@ -39,17 +38,18 @@ def log_to(stream: TextIO) -> None:
     logging.getLogger("egglob").handlers = [handler]
 
 
-def skip_repeats() -> None:
-    """Drop a note that is among the latest hundred, since a server does the same things often."""
-    latest: deque[str] = deque(maxlen=100)
+def skip_repeats() -> set[str]:
+    """Drop each note that has been said already. Clear the set returned to have all said again."""
+    said: set[str] = set()
 
     def is_new(record: logging.LogRecord) -> bool:
-        was_said = record.getMessage() in latest
-        latest.append(record.getMessage())
+        was_said = record.getMessage() in said
+        said.add(record.getMessage())
         return not was_said
 
     for handler in logging.getLogger("egglob").handlers:
         handler.addFilter(is_new)
+    return said
 
 
 class _Notes(logging.Formatter):

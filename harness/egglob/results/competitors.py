@@ -1,7 +1,9 @@
 """Who is on the leaderboard of a run or a season, and what has been ruled about them."""
 
+import itertools
+import string
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 
@@ -15,10 +17,14 @@ from egglob.results.store.reader import StoredEntry, StoredRun
 
 
 class Competitors:
-    """The competitors as they may be published. If `anonymous`, only `key` names anyone."""
+    """The competitors, for the organiser or for the public.
 
-    def __init__(self, runs: Sequence[StoredRun], anonymous: bool) -> None:
-        self._runs, self._anonymous = runs, anonymous
+    The public gets no id, nobody who sent nothing, and no reason for a ruling on a person. If they
+    are `anonymous` it gets no name either, and only `key` has any.
+    """
+
+    def __init__(self, runs: Sequence[StoredRun], anonymous: bool, public: bool) -> None:
+        self._runs, self._anonymous, self.is_public = runs, anonymous, public or anonymous
         each = [run.events.competitors() for run in runs]
         self._season_names = _season_names(each)
         self._by_run = [
@@ -26,6 +32,7 @@ class Competitors:
             for its, names in zip(each, self._season_names, strict=True)
         ]
         self._all = [one for its in self._by_run for one in its]
+        self._visible = {one.name for one in self._all if one.is_public or not self.is_public}
         self._entries = {
             names[its.entry]: its
             for run, names in zip(runs, self._season_names, strict=True)
@@ -46,7 +53,27 @@ class Competitors:
 
     @cached_property
     def shown_names(self) -> dict[str, str]:
-        return self.labels if self._anonymous else {name: name for name in self.labels}
+        if self._anonymous:
+            return self.labels
+        if not (self.is_public and any(one.id for one in self._all)):
+            return {name: name for name in self.labels}
+        # The name of one who has left may be that of a file, with an id in it.
+        names = {
+            one.name: one.name if one.public_name is None else one.public_name
+            for one in self._all
+            if one.listed and one.is_public
+        }
+        by_label = sorted(self.labels.items(), key=lambda item: item[1].zfill(20))
+        return _told_apart({name: names.get(name) or label for name, label in by_label})
+
+    def ruling_shown(self, ruling: Ruling) -> Ruling | None:
+        """A ruling as it may be shown, or None if it may not be at all."""
+        if ruling.kind == "void":
+            return replace(ruling, reason=self.reason_shown(ruling.reason))
+        if ruling.entry and ruling.entry not in self._visible:
+            return None
+        entry = ruling.entry and self.shown_names[ruling.entry]
+        return replace(ruling, entry=entry, reason="" if self.is_public else ruling.reason)
 
     @property
     def id_column(self) -> list[str]:
@@ -75,11 +102,11 @@ class Competitors:
     @cached_property
     def _rulings(self) -> list[tuple[int, Ruling]]:
         return [
-            (at, replace(its, entry=shown[its.entry], reason=self.reason_shown(its.reason)))
-            for at, run in enumerate(self._runs)
-            for shown in [self.shown_in(at)]
-            for its in run.events.standing_rulings()
-            if its.entry and (its.kind == "disqualify" or not its.removed)
+            (at, shown)
+            for at, (run, names) in enumerate(zip(self._runs, self._season_names, strict=True))
+            for ruling in run.events.standing_rulings()
+            if ruling.entry and (ruling.kind == "disqualify" or not ruling.removed)
+            if (shown := self.ruling_shown(replace(ruling, entry=names[ruling.entry])))
         ]
 
     @cached_property
@@ -87,7 +114,7 @@ class Competitors:
         """A row for each: `language`, `id`, `sent`, `disqualified`, `adjustment` and `reason`."""
         listed, rulings = defaultdict(list), defaultdict(list)
         for one in self._all:
-            if one.listed:
+            if one.listed and one.name in self._visible:
                 listed[self.shown_names[one.name]].append(one)
         for ruling in self.rulings:
             rulings[ruling.entry].append(ruling)
@@ -96,7 +123,7 @@ class Competitors:
             (
                 name,
                 languages.get(name, ""),
-                "" if self._anonymous else max(one.id for one in in_each_run),
+                "" if self.is_public else max(one.id for one in in_each_run),
                 any(one.sent for one in in_each_run),
                 any(its.kind == "disqualify" for its in rulings[name]),
                 sum((its.points for its in rulings[name]), 0.0),
@@ -105,7 +132,8 @@ class Competitors:
             for name, in_each_run in listed.items()
         ]
         columns = ["entry", "language", "id", "sent", "disqualified", "adjustment", "reason"]
-        return pd.DataFrame(rows, columns=columns)
+        kinds = {"entry": str, "sent": bool, "disqualified": bool, "adjustment": float}
+        return pd.DataFrame(rows, columns=columns).astype(kinds)  # the public's may have no row
 
     def key(self) -> pd.DataFrame:
         """Who is behind each label, for the organiser alone."""
@@ -126,8 +154,24 @@ class Competitors:
         return written
 
     def reason_shown(self, reason: str) -> str:
-        """A ruling's reason, or "" if anonymous: what an organiser types may name anyone."""
+        """The reason for a void or an amendment, or "" if anonymous: it may name anyone."""
         return "" if self._anonymous else reason
+
+
+def _told_apart(names: Mapping[str, str]) -> dict[str, str]:
+    """Add a letter to each name that several have, as in Li (A) and Li (B)."""
+    counts, apart = Counter(names.values()), dict(names)
+    for key, name in names.items():
+        if counts[name] > 1:
+            lettered = (f"{name} ({letters})" for letters in _letters())
+            apart[key] = next(its for its in lettered if its not in counts)
+            counts[apart[key]] = 1
+    return apart
+
+
+def _letters() -> Iterator[str]:
+    for length in itertools.count(1):
+        yield from map("".join, itertools.product(string.ascii_uppercase, repeat=length))
 
 
 def _season_names(each: Sequence[Sequence[Participant]]) -> list[dict[str, str]]:

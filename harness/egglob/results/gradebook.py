@@ -6,6 +6,7 @@ import pandas as pd
 
 from egglob.errors import InputError
 from egglob.figures import figure
+from egglob.results.contest_file import require_taken_in
 from egglob.results.standings import Standings
 
 log = logging.getLogger(__name__)
@@ -13,6 +14,8 @@ log = logging.getLogger(__name__)
 
 def gradebook_of(standings: Standings, relative: bool) -> pd.DataFrame:
     """A row for each person on the roster. One who has no rank gets no grade."""
+    for run in standings.runs:
+        require_taken_in(run, "its grades may be wrong")
     run = standings.runs[-1]
     if (book := run.gradebook()) is None:
         raise InputError(f"{run.folder} has no roster; name one in the contest file, and run that")

@@ -14,17 +14,16 @@ COLUMNS = ["time", "kind", "decision", "reason"]
 
 def record_of(run: StoredRun, competitors: Competitors) -> pd.DataFrame:
     events = [
-        (row["made"], row["kind"], row["changes"], row["reason"])
+        (row["made"], row["kind"], row["changes"], competitors.reason_shown(row["reason"]))
         for row in records(run.events.amendments())
     ]
-    for ruling, made, withdrawn in run.events.rulings():
-        entry = ruling.entry and competitors.shown_names[ruling.entry]
-        decision = f"{replace(ruling, entry=entry, removed=ruling.removed and not withdrawn)}."
-        events.append((made, ruling.kind, decision, ruling.reason))
-        if withdrawn:
-            events.append((withdrawn, "withdrawn", f"No longer: {decision}", ruling.reason))
-    table = pd.DataFrame(sorted(events, key=lambda event: event[0]), columns=COLUMNS)
-    return table.assign(reason=table["reason"].map(competitors.reason_shown))
+    for stored, made, withdrawn in run.events.rulings():
+        if ruling := competitors.ruling_shown(stored):
+            decision = f"{replace(ruling, removed=ruling.removed and not withdrawn)}."
+            events.append((made, ruling.kind, decision, ruling.reason))
+            if withdrawn:
+                events.append((withdrawn, "withdrawn", f"No longer: {decision}", ruling.reason))
+    return pd.DataFrame(sorted(events, key=lambda event: event[0]), columns=COLUMNS)
 
 
 def ruling_changes(updated: Update) -> list[str]:

@@ -3,7 +3,7 @@
 import logging
 import shlex
 from collections.abc import Collection, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from functools import cached_property
 from typing import Literal
 
@@ -48,7 +48,7 @@ class Standings:
     prices: Prices = Prices()
     anonymous: bool = False
     nouns: Nouns = Nouns()
-    provisional: bool = False  # as if no final had been played
+    public: bool = False  # for other eyes than the organiser's, as anonymous standings always are
 
     def __post_init__(self) -> None:
         folders = [run.folder.resolve() for run in self.runs]
@@ -62,7 +62,7 @@ class Standings:
 
     @cached_property
     def competitors(self) -> Competitors:
-        return Competitors(self.runs, self.anonymous)
+        return Competitors(self.runs, self.anonymous, self.public)
 
     @cached_property
     def all_rows(self) -> pd.DataFrame:
@@ -81,8 +81,7 @@ class Standings:
 
     def stage_of(self, run: StoredRun) -> set[int]:
         """The numbers of the puzzles by which it ranks, void or not."""
-        by_final = run.in_final and not self.provisional
-        return {number for number, final in run.stages.items() if final == by_final}
+        return {number for number, final in run.is_final.items() if final == run.in_final}
 
     @cached_property
     def leaderboard(self) -> pd.DataFrame:
@@ -98,7 +97,7 @@ class Standings:
         table = table.join(totals[["adjustment", "reason", *self.competitors.id_column]])
         if len(self.runs) > 1 or not self.runs[0].in_final:
             return table
-        ranks = replace(self, provisional=True)._own_totals.set_index("entry")["rank"]
+        ranks = self._ranks_in(next(iter(self.runs[0].events.last_places(final=False)), {}))
         return table.assign(provisional_rank=table["entry"].map(ranks).astype("Int64"))
 
     @cached_property
@@ -252,17 +251,20 @@ class Standings:
             f"A podium place hangs on the machine's speed, since {listed(names)} did not all"
             " play in one heat."
         )
-        if self.anonymous or len(self.runs) > 1:  # the command would need real names, and a run
+        if self.competitors.is_public or len(self.runs) > 1:  # it needs real names, and a run
             return doubt
         options = shlex.join(part for name in names for part in ("--replay", name))
         return f"{doubt} To settle it: egglob run {options}, with the same contest file and --out."
 
     def _previous_ranks(self) -> dict[str, float | None]:
         """The ranks before the last `run` that changed the leaderboard."""
-        noted = self.runs[0].events.last_places() if len(self.runs) == 1 else []
-        before = next((places for places in noted if places != self.places), {})
+        [run, *others] = self.runs
+        noted = [] if others else run.events.last_places(run.in_final)
+        return self._ranks_in(next((places for places in noted if places != self.places), {}))
+
+    def _ranks_in(self, places: Places) -> dict[str, float | None]:
         labels, shown = self.competitors.labels, self.competitors.shown_names
-        return {shown[name]: before[label][0] for name, label in labels.items() if label in before}
+        return {shown[name]: places[label][0] for name, label in labels.items() if label in places}
 
     @cached_property
     def _attempts(self) -> list[pd.DataFrame]:

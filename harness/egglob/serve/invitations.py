@@ -5,12 +5,22 @@ from pathlib import Path
 
 import pandas as pd
 
+from egglob.errors import InputError
 from egglob.inputs.suggestions import competitor_called
+from egglob.lifecycle.running import plan_for
 from egglob.model import Plan
 from egglob.results.store.opening import writable
+from egglob.results.store.stage import Transition
 from egglob.results.store.tokens import has_token, new_token
 from egglob.results.store.update import has_puzzles, update
-from egglob.serve.holding import live_plan_for
+from egglob.stages import Stage
+
+
+def live_plan_for(folder: Path, contest: Path) -> Plan:
+    if not (plan := plan_for(folder, contest, is_live=True)).roster:
+        cure = "add `roster: FILE`, a table with the columns id and name"
+        raise InputError(f"{contest}: a live contest needs to know who may take part; {cure}")
+    return plan
 
 
 def invite(contest: Path, folder: Path, only: str | None) -> pd.DataFrame:
@@ -22,9 +32,8 @@ def invite(contest: Path, folder: Path, only: str | None) -> pd.DataFrame:
         ids = {name: ids[name]}
     with writable(folder, plan) as database:
         if not has_puzzles(database):  # so that the run's commands have the roster to show
-            empty = Plan(plan.name, plan.game, plan.rules, entries=(), sequences=())
-            listed = replace(empty, roster=plan.roster, gradebook=plan.gradebook)
-            update(database, listed, folder, amend=None)
+            roster_only = replace(plan, entries=(), sequences=(), rulings=(), file=None)
+            update(database, roster_only, folder, Transition(Stage.WAITING), amend=None)
         rows = [
             (its_id, name, new_token(database, its_id))
             for name, its_id in ids.items()

@@ -1,24 +1,28 @@
-"""The server's judge. It plays the queue, follows the contest file, and holds the final."""
+"""The server's judge. It plays the queue, and advances the run as its file and times say."""
 
+import contextlib
 import logging
+import math
 import time
 import traceback
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
-from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from egglob.errors import InputError, JudgeError
 from egglob.execution.context import StoppedError
-from egglob.judging.contest import RunOptions, hold_contest, tell_of
+from egglob.judging.contest import RunOptions
+from egglob.lifecycle.advance import advance
+from egglob.lifecycle.queue import QueueRunner
+from egglob.lifecycle.release import how_to_release
 from egglob.model import Plan
-from egglob.results.store.opening import naming_the_file, open_run
+from egglob.output.terminal import skip_repeats
+from egglob.results.store.opening import JUDGING, naming_the_file, sole_judge
 from egglob.results.store.reader import StoredRun
 from egglob.results.store.uploads import State, Uploads
-from egglob.serve.holding import JUDGING, live_plan_for, sole_judge
+from egglob.serve.invitations import live_plan_for
 from egglob.serve.snapshot import Publisher, Snapshot
-from egglob.serve.turns import Turns
 from egglob.serve.watched import Watched
 from egglob_reports import anonymity
 
@@ -29,9 +33,8 @@ TRIES = 30  # at one upload, after which it must not keep the final waiting
 
 _IDLE_S = 0.05  # between looks at the queue
 _SETTLE_S = 0.2  # for a file that is being saved
-_READ_AGAIN_AFTER = timedelta(seconds=5)
-_REPLAY_AFTER = timedelta(minutes=1)  # what met a `judge_error` outside the queue
-_NEVER = datetime.min.replace(tzinfo=UTC)
+_READ_AGAIN_S = 5  # after the contest file was refused
+_REPLAY_S = 60  # after a `judge_error` outside the queue
 
 
 class Judge:
@@ -48,21 +51,19 @@ class Judge:
         # What the organiser changes must not wait for a slow entry.
         self._options = replace(options, rebuild=False, should_stop=self._watched.has_changed)
         self._private: tuple[str, ...] = ()
-        self._started, self._failed_tries = datetime.now(UTC), Counter[str]()
-        self._hold_at: datetime | None = self._started
-        self._retried_at: datetime | None = None  # the close, for which the unjudged were queued
-        self._over_at = _NEVER  # when it last found the contest closed, and all of it played
-        self._is_published = False
+        self._failed_tries = Counter[str]()
+        self._advance_at = 0.0  # by the monotonic clock, unless the schedule calls for it sooner
+        self._is_refused, self._is_published = False, False
+        self._said = skip_repeats()  # cleared by every change, so only a retry is kept quiet
 
     def start(self) -> None:
-        """Bring the run in line with its file, and publish it. This raises whatever is wrong."""
+        """Take in the contest file, and publish the run. This raises whatever is wrong."""
         with sole_judge(self._folder), naming_the_file(self._folder):
             self._uploads.queue_again_unjudged()
-            with open_run(self._folder, plan := self._plan()) as run:
-                tell_of(run.updated, None)
-                lacks = (run.must_play(e, s, rebuild=False) for e in plan.entries for s in plan.due)
-                if plan.has_closed and not any(lacks):
-                    self._over_at = datetime.now(UTC)
+            with contextlib.suppress(StoppedError):  # the page must not wait for any play
+                advance(
+                    self._plan(), self._folder, replace(self._options, should_stop=lambda: True)
+                )
             self._take_up_run()
             self._publish()
 
@@ -86,18 +87,25 @@ class Judge:
     def _work(self) -> None:
         if self._watched.has_changed():
             time.sleep(_SETTLE_S)
-            self._hold()
+            self._said.clear()
+            self._advance()
         elif not self._is_published:
             return
         elif waiting := self._uploads.waiting():
             self._play_turn(alone=any(its.id in self._failed_tries for its in waiting))
-        elif self._hold_at and self._hold_at <= datetime.now(UTC):
-            self._hold()
+            self._said.clear()
+        elif self._is_due():
+            self._advance()
+
+    def _is_due(self) -> bool:
+        recorded = self._run.stage
+        is_overdue = self._run.schedule.stage_now(recorded) is not recorded
+        return time.monotonic() >= self._advance_at or (is_overdue and not self._is_refused)
 
     def _play_turn(self, alone: bool) -> None:
         self._is_published = False
         try:
-            self._turns.play_next(alone)
+            self._queue.play_next(alone)
         except StoppedError:
             raise
         except Exception:
@@ -111,59 +119,37 @@ class Judge:
             self._uploads.put_back()
             raise
 
-    def _hold(self) -> None:
-        """Do as `egglob run` would."""
-        self._hold_at = datetime.now(UTC) + _READ_AGAIN_AFTER  # should this fail
+    def _advance(self) -> None:
+        self._is_refused, self._advance_at = True, time.monotonic() + _READ_AGAIN_S
         try:
-            standings = hold_contest(plan := self._plan(), self._folder, self._options)
+            standings = advance(self._plan(), self._folder, self._options)
         except InputError as error:
             log.warning("%s\nUntil then the contest goes on as it was, and no final begins", error)
             return
         finally:
             self._take_up_run()
-        now = datetime.now(UTC)
-        state = (
-            "is over, and its results are on the page" if plan.has_closed else "is as its file says"
-        )
-        log.info("at %s the contest %s", f"{now.astimezone():%H:%M:%S}", state)
-        self._over_at = now if plan.has_closed else _NEVER
-        is_to_close = not plan.has_closed and not self._is_doubtful(plan)
-        times = [
-            plan.closes if is_to_close else None,
-            now + _REPLAY_AFTER if standings.unfinished else None,
-        ]
-        self._hold_at = min(filter(None, times), default=None)
+        stage = self._run.stage
+        log.info("at %s the run is as its file says, at the stage %s", time.strftime("%T"), stage)
+        if advice := how_to_release(self._folder):
+            log.info("%s", advice)
+        self._is_refused = False
+        if stage.has_closed and self._uploads.waiting():
+            self._advance_at = 0  # so, once the queue is finished
+        else:
+            self._advance_at = time.monotonic() + _REPLAY_S if standings.unfinished else math.inf
 
     def _plan(self) -> Plan:
-        """The contest as its file has it. It has not closed until its queue is finished."""
         self._watched.look()
         plan = live_plan_for(self._folder, self._contest)
         self._private = plan.private_paths
         self._watched.add(path for path in map(Path, plan.private_paths) if path.is_file())
-        if not plan.has_closed:
-            return plan
-        if self._is_doubtful(plan):
-            log.warning(
-                "`closes` lies before the last submission, or before the contest began, so nothing"
-                " secret is shown. If that time is right, `egglob run` ends the contest"
-            )
-            return replace(plan, has_closed=False)
-        if self._retried_at != plan.closes:
-            self._uploads.queue_again_unjudged()
-            self._retried_at = plan.closes
-        return replace(plan, has_closed=not self._uploads.hold_up(plan))
-
-    def _is_doubtful(self, plan: Plan) -> bool:
-        """Whether `closes` looks mistyped. Secrets that are shown can't be taken back."""
-        open_at = self._uploads.last_received() or self._started
-        is_early = plan.closes is not None and plan.closes < open_at
-        return is_early and not StoredRun(self._folder).was_held_closed
+        return plan
 
     def _take_up_run(self) -> None:
-        self._is_published = False
-        self._turns = Turns(self._folder, self._uploads, self._options, self._private)
+        self._is_published, self._run = False, StoredRun(self._folder)
+        self._queue = QueueRunner(self._folder, self._uploads, self._options, self._private)
         self._publisher = Publisher(self._folder, self._uploads)
 
     def _publish(self) -> None:
-        self._send(self._publisher.snapshot(self._over_at))
+        self._send(self._publisher.snapshot())
         self._is_published = True

@@ -9,6 +9,7 @@ from datetime import UTC, datetime, timedelta
 
 import numpy as np
 
+from egglob import stages
 from egglob.figures import figure
 from egglob.output.tables import records
 from egglob_reports.view import View
@@ -38,10 +39,10 @@ class Leaders:
         steps = self._steps(view, list(leaders["entry"]))
         if not steps:
             return None
-        closes = datetime.fromisoformat(view.closes) if view.closes else None
+        closes = view.schedule.closes
         start = min(its[0][0] for its in steps.values())
         end = max(
-            min(datetime.now(UTC), closes or datetime.now(UTC)),
+            min(filter(None, [stages.now(), closes])),
             *(its[-1][0] for its in steps.values()),
         )
         span = max(end - start, timedelta(minutes=2)) * 1.02

@@ -16,10 +16,10 @@ from pathlib import Path
 from egglob.errors import InputError, JudgeError
 from egglob.execution.cores import claim_core, pinned, usable_cores
 from egglob.judging.contest import RunOptions, place_for
-from egglob.results.store.opening import SERVING, connect, holding, leave_one_file, writable
+from egglob.results.store.opening import SERVING, connect, leave_one_file, lock_folder, writable
 from egglob.results.store.reader import StoredRun
 from egglob.results.store.uploads import Uploads
-from egglob.serve.holding import live_plan_for
+from egglob.serve.invitations import live_plan_for
 from egglob.serve.judge import Judge
 from egglob.serve.snapshot import Snapshot
 from egglob_reports.anonymity import publishing
@@ -45,7 +45,7 @@ def serve(
     has_spare_core = len(usable_cores()) > (0 if options.scheduler else options.jobs)
     try:
         with (
-            holding(folder / SERVING, "another server has this run", _LAST_SERVERS_END_S),
+            lock_folder(folder / SERVING, "another server has this run", _LAST_SERVERS_END_S),
             _listening(*address) as listener,
             _web_process(folder, listener, has_spare_core) as (send, is_alive),
         ):

@@ -6,7 +6,6 @@ import secrets
 import sqlite3
 from collections.abc import Mapping
 from dataclasses import dataclass
-from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +19,7 @@ from egglob.results.store.reader import StoredRun
 from egglob.results.store.uploads import Uploads
 from egglob.results.store.writer import note_places
 from egglob.serve.leaders import Leaders
+from egglob.stages import Schedule, Stage
 from egglob_reports.anonymity import is_anonymous
 from egglob_reports.export import contest_files
 from egglob_reports.sequence_file import COMMITMENTS, as_checksums
@@ -33,10 +33,8 @@ PUZZLES = "puzzles.zip"
 class Snapshot:
     mark: str  # by which a page knows that there is a newer one
     name: str
-    opens: str | None
-    closes: str | None
-    as_of: datetime  # the `now` of its view
-    has_closed: bool  # and its queue is finished, and any final played
+    schedule: Schedule
+    stage: Stage
     in_final: bool
     anonymous: bool
     last_turn: int  # of the uploads that it takes in
@@ -51,41 +49,36 @@ def live_template(name: str) -> jinja2.Template:
     return template(name, (Path(__file__).with_name("pages"),))
 
 
-def standings_of(folder: Path, anonymous: bool) -> Standings:
+def view_of(folder: Path, anonymous: bool) -> View:
     run = StoredRun(folder)
-    return Standings([run], anonymous=anonymous, nouns=nouns_of(run.game))
+    return View(Standings([run], anonymous=anonymous, nouns=nouns_of(run.game)))
 
 
 class Publisher:
-    """It is good until the run is next brought in line with its contest file."""
+    """Makes snapshots. Recreate it after the run is advanced."""
 
     def __init__(self, folder: Path, uploads: Uploads) -> None:
         self._folder, self._uploads, self._leaders = folder, uploads, Leaders()
         self._downloads: dict[str, bytes] | None = None
 
-    def snapshot(self, as_of: datetime) -> Snapshot:
-        standings = standings_of(self._folder, is_anonymous(self._folder))
-        view = View(standings, as_of)
+    def snapshot(self) -> Snapshot:
+        view = view_of(self._folder, is_anonymous(self._folder))
         if self._downloads is None:
             self._downloads = _downloads(view)
-        board = view.leaderboard.assign(id="")  # a roster's may be students' numbers, or addresses
-        senders = board[board["status"] != "missing"]
         with contextlib.suppress(sqlite3.OperationalError):  # a full disk must not stop the page
-            note_places(self._uploads.database, standings.places)
+            note_places(self._uploads.database, view.places)
         parts: Any = live_template("public.html").module
         chart = self._leaders.chart(view)
         return Snapshot(
             mark=secrets.token_hex(8),
             name=view.name,
-            opens=view.opens,
-            closes=view.closes,
-            as_of=as_of,
-            has_closed=view.has_closed,
+            schedule=view.schedule,
+            stage=view.stage,
             in_final=view.in_final,
             anonymous=view.anonymous,
             last_turn=self._uploads.last_turn_done(),
-            leaderboard=json.dumps(records(board), separators=(",", ":")).encode(),
-            standings=parts.standings(view, view.standings_table(senders), chart, self._downloads),
+            leaderboard=json.dumps(records(view.leaderboard), separators=(",", ":")).encode(),
+            standings=parts.standings(view, view.standings_table(), chart, self._downloads),
             rules=parts.rules(view, self._downloads),
             downloads=self._downloads,
             own_rows=view.own_rows(),

@@ -46,9 +46,9 @@ def _standing(attempt: StoredAttempt) -> Iterator[str]:
         yield f"This attempt, in heat {attempt.heat}, no longer counts: {why!s}."
     elif attempt.puzzle.number in run.voids:
         yield f"This puzzle is void: {run.voids[attempt.puzzle.number]}"
-    if attempt.counts and run.in_final and not run.stages[attempt.puzzle.number]:
+    if attempt.counts and run.in_final and not run.is_final[attempt.puzzle.number]:
         yield "This puzzle is not in the final, so it counts only toward provisional_rank."
-    elif attempt.counts and run.stages[attempt.puzzle.number]:
+    elif attempt.counts and run.is_final[attempt.puzzle.number]:
         yield "This puzzle is in the final."
     if name not in (its.entry for its in run.entries()):
         yield "This entry has been removed from the contest."

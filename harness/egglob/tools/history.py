@@ -14,7 +14,8 @@ from egglob.contest.revisions import Commit, commits_of, split_revision
 from egglob.errors import InputError
 from egglob.execution.machine import cache_folder
 from egglob.games.registry import game_named
-from egglob.judging.contest import RunOptions, hold_contest
+from egglob.judging.contest import RunOptions
+from egglob.lifecycle.advance import advance
 from egglob.model import Entry, Nouns, Plan, Verdict, digest_of
 from egglob.output.escaping import GRID_SHOWN, shorten
 from egglob.output.tables import as_text, display, records
@@ -22,6 +23,7 @@ from egglob.results.scoring import best_of_each
 from egglob.results.standings import Standings
 from egglob.results.store.reader import StoredRun
 from egglob.results.store.schema import FILE_NAME
+from egglob.stages import Schedule
 from egglob.tools.commands import egglob_command
 from egglob.tools.entry_options import warn_of_unread, with_clock
 from egglob.tools.practice import practice_plan
@@ -84,8 +86,10 @@ def play_history(
     folder = _folder_for(entry, plan, params)
     entries = _finished_in(folder) | versions
     named = tuple(replace(version, name=name) for name, version in entries.items())
-    plan = replace(plan, name=f"History of {entry}", entries=named)
-    standings = hold_contest(plan, folder, options)
+    # A version plays every puzzle whenever it comes, as in a comparison.
+    sequences = tuple(replace(sequence, final=False) for sequence in plan.sequences)
+    plan = replace(plan, name=f"History of {entry}", entries=named, sequences=sequences)
+    standings = advance(replace(plan, schedule=Schedule()), folder, options)
     tables = (_steps(commits, standings), _furthest(commits[-1], standings))
     return History(*tables, folder, folder / "history.png")
 
@@ -109,8 +113,10 @@ def _note_uncommitted(entry: Path, newest: Entry, plan: Plan) -> None:
 def _folder_for(entry: Path, plan: Plan, params: Mapping[str, object]) -> Path:
     puzzles = [[part.name, [p.digest for p in part.puzzles]] for part in plan.sequences]
     given = {name: str(value) for name, value in params.items()}
-    key = digest_of([os.path.realpath(entry), plan.game, asdict(plan.rules), puzzles, given])
-    return cache_folder() / "history" / key[:16]
+    key = [os.path.realpath(entry), plan.game, asdict(plan.rules), puzzles, given]
+    if plan.schedule.closes:  # a run of results format 5 has that close, and could not reopen
+        key.append("without its close")
+    return cache_folder() / "history" / digest_of(key)[:16]
 
 
 def _finished_in(folder: Path) -> dict[str, Entry]:

@@ -17,9 +17,9 @@ class StoredAttempt:
         #: Every attempt of its entry at a puzzle of this number, by heat.
         self.all = run.events.attempts_at(name, number).set_index("heat")
         heats = [*self.all.index]
-        if not heats and number not in run.stages:
-            raise InputError(f"there is no puzzle {number}; they go from 1 to {len(run.stages)}")
-        if not heats and run.stages[number] and not run.in_final:
+        if not heats and number not in run.is_final:
+            raise InputError(f"there is no puzzle {number}; they go from 1 to {len(run.is_final)}")
+        if not heats and run.is_final[number] and not run.in_final:
             raise InputError(f"puzzle {number} is in the final, which has yet to be played")
         if not heats:
             raise InputError(f"{name} has not played puzzle {number}")

@@ -26,13 +26,15 @@ def worded(found: Submission) -> str:
         last = f"Score: {figure(found['score'], 2)}. Failures: {found['failures']:,}."
     if found["state"] == "superseded":
         last = "A later submission of yours replaced it before it played."
+    standing = found["standing"] or {}
     parts = [
         "\n".join(receipt),
         found["build_log"],
         _table(found["results"]),
         "\n".join(secret),
         last,
-        _standing(found["standing"]) if found["standing"] else "",
+        _standing(standing) if standing else "",
+        f"The organiser's reason: {reason}" if (reason := standing.get("reason")) else "",
     ]
     return "\n\n".join(part.rstrip() for part in parts if part)
 

@@ -124,7 +124,7 @@ def _store(database: sqlite3.Connection, sequence: PuzzleSequence, edition: int)
             *(None, puzzle.number, True, sequence.name, puzzle.digest, puzzle.origin),
             *(puzzle.grid, puzzle.size, _attached(puzzle)),
             *(astuple(puzzle.sample) if puzzle.sample else (None, None)),
-            *(edition, sequence.final, sequence.secret, sequence.secret),
+            *(edition, sequence.final, sequence.secret, sequence.secret, False, False, None),
         )
         for puzzle in sequence.puzzles
     ]

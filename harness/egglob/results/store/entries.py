@@ -106,11 +106,11 @@ def _list_competitors(
     labels = labels_after(given, len(newcomers))
     random.SystemRandom().shuffle(labels)  # any order that could be worked out would tell names
     for name, label in zip(newcomers, labels, strict=True):
-        insert(database, "competitors", None, name, label, "", True, None, "")
+        insert(database, "competitors", None, name, label, "", True, None, "", None)
     database.execute("UPDATE competitors SET listed = FALSE")
     database.executemany(
-        "UPDATE competitors SET roster_id = ?2, listed = TRUE WHERE name = ?1",
-        wanted.items(),
+        "UPDATE competitors SET roster_id = ?, public_name = ?, listed = TRUE WHERE name = ?",
+        ((its_id, plan.public_names.get(name), name) for name, its_id in wanted.items()),
     )
 
 

@@ -18,6 +18,8 @@ class Participant(NamedTuple):
     id: str  # "" without a roster
     sent: bool
     listed: bool
+    is_public: bool  # not if they sent nothing
+    public_name: str | None  # as in the store
 
 
 class RecordedRuling(NamedTuple):
@@ -33,14 +35,22 @@ class Events:
     def competitors(self) -> list[Participant]:
         rows = self._file.rows(
             """
-            SELECT competitors.name, label, roster_id, in_contest, listed OR competitors.id IN (
-                SELECT competitor FROM rulings
-                WHERE kind = 'disqualify' AND withdrawn IS NULL AND competitor NOT NULL)
+            SELECT competitors.name, label, roster_id, in_contest IS TRUE, listed, entry NOT NULL,
+                EXISTS (SELECT 1 FROM rulings WHERE competitor = competitors.id
+                    AND kind = 'disqualify' AND withdrawn IS NULL), public_name
             FROM competitors LEFT JOIN entries ON entries.id = entry ORDER BY competitors.name"""
         )
         return [
-            Participant(name, label, its, bool(sent), bool(listed))
-            for name, label, its, sent, listed in rows
+            Participant(
+                name,
+                label,
+                its_id,
+                sent=bool(sent),
+                listed=bool(listed or disqualified),
+                is_public=bool(ever_sent and (sent or disqualified or not listed)),
+                public_name=public_name,
+            )
+            for name, label, its_id, sent, listed, ever_sent, disqualified, public_name in rows
         ]
 
     def ids(self) -> dict[str, str]:
@@ -84,12 +94,10 @@ class Events:
     def standing_rulings(self) -> list[Ruling]:
         return [ruling for ruling, _, withdrawn in self.rulings() if not withdrawn]
 
-    def last_places(self) -> list[schema.Places]:
-        """The last two leaderboards of the present stage, the newer first."""
-        rows = self._file.rows(
-            "SELECT places FROM leaderboards JOIN contest ON final = in_final"
-            " ORDER BY id DESC LIMIT 2"
-        )
+    def last_places(self, final: bool) -> list[schema.Places]:
+        """The last two leaderboards of the final, or of the rest. The newer is first."""
+        query = "SELECT places FROM leaderboards WHERE final = ? ORDER BY id DESC LIMIT 2"
+        rows = self._file.rows(query, final)
         return [json.loads(places) for (places,) in rows]
 
     def attempts_at(self, entry: str, puzzle: int) -> pd.DataFrame:

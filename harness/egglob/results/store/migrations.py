@@ -1,13 +1,16 @@
-"""Bring a results file of a released format, 1 or 4, up to date."""
+"""Bring a results file of a released format, 1, 4 or 5, up to date."""
 
 import json
 import os
 import re
 import sqlite3
+from collections import defaultdict
 
-from egglob.model import WITHHELD, Entry, Source, digest_of
+from egglob.model import WITHHELD, Entry, Source, charged_ns, digest_of
+from egglob.results.row import scored
 from egglob.results.store import schema
 from egglob.results.store.entries import labels_after, stored_files, stored_sha256
+from egglob.results.store.rulings import mark_voids
 
 # Format 1 played one entry after another, so each gets a sitting, and a heat for each sequence.
 _FROM_1_TO_4 = """
@@ -105,6 +108,24 @@ UPDATE attempts SET phase = CASE WHEN detail LIKE 'while loading:%' THEN 'loadin
     WHEN verdict = 'build_error' THEN 'building' ELSE 'playing' END WHERE final_grid IS NULL;
 UPDATE attempts SET anonymous_detail = judges_own(detail)
     WHERE verdict IN ('bad_output', 'crash', 'memory', 'build_error', 'judge_error')"""
+
+# Format 5 showed a final as soon as it was played, and every secret once it had closed.
+_FROM_5_TO_6 = """
+ALTER TABLE contest ADD COLUMN stage TEXT NOT NULL DEFAULT 'waiting';
+ALTER TABLE contest ADD COLUMN file BLOB;
+ALTER TABLE contest ADD COLUMN file_digest TEXT;
+ALTER TABLE puzzles ADD COLUMN disclosed INTEGER NOT NULL DEFAULT FALSE;
+ALTER TABLE puzzles ADD COLUMN released INTEGER NOT NULL DEFAULT FALSE;
+ALTER TABLE puzzles ADD COLUMN void_reason TEXT;
+ALTER TABLE competitors ADD COLUMN public_name TEXT;
+UPDATE contest SET stage = iif(has_closed, 'over', 'open');
+UPDATE puzzles SET disclosed = TRUE
+    WHERE committed AND (NOT secret OR final AND id IN (SELECT puzzle FROM attempts));
+UPDATE puzzles SET secret = FALSE, disclosed = TRUE, released = TRUE
+    WHERE in_contest AND committed AND (SELECT has_closed FROM contest);
+ALTER TABLE contest DROP COLUMN in_final;
+ALTER TABLE contest DROP COLUMN has_closed;
+PRAGMA user_version = 6"""
 _JUDGES_OWN = re.compile(
     r"(while loading: |in call \d+: |an allocation was refused, then: )*"
     r"(killed by SIG(SEGV|ABRT|FPE|BUS|ILL|KILL)|exited with status \d+|used more than \d+ MB)"
@@ -123,7 +144,15 @@ def migrate(database: sqlite3.Connection, version: int) -> None:
         _execute(database, _FROM_4_TO_5)
         _execute(database, schema.UPLOAD_TABLES)
         _renew_digests(database)
-        _execute(database, "ALTER TABLE sources DROP COLUMN named_main; PRAGMA user_version = 5")
+        _execute(database, "ALTER TABLE sources DROP COLUMN named_main")
+    if version <= 5:
+        _execute(database, _FROM_5_TO_6)
+        mark_voids(database, "TRUE")
+        _add_public_names(database)
+        # Format 1 stored no leaderboard, and format 5 no provisional ranks.
+        if version == 1 or database.execute(f"SELECT {schema.IN_FINAL}").fetchone()[0]:
+            places = json.dumps(_provisional_places(database), sort_keys=True)
+            database.execute("INSERT INTO leaderboards (places, final) VALUES (?, 0)", [places])
 
 
 def _execute(database: sqlite3.Connection, script: str) -> None:
@@ -152,6 +181,52 @@ def _add_competitors(database: sqlite3.Connection) -> None:
         for name, label in zip(names, labels_after(labels, len(names)), strict=True):
             schema.insert(database, "competitors", None, name, label, "", listed, latest[name][0])
             labels.append(label)
+
+
+def _add_public_names(database: sqlite3.Connection) -> None:
+    """Take the id off each namesake, and find those whose roster gave an id for a name."""
+    [(packed,)] = database.execute("SELECT gradebook FROM contest")
+    book = json.loads(packed) if packed else {"headings": [], "rows": {}}
+    headings = [heading.lower() for heading in book["headings"]]
+    people = database.execute("SELECT id, name, roster_id FROM competitors WHERE roster_id != ''")
+    for number, name, its_id in people.fetchall():
+        row = dict(zip(headings, book["rows"].get(its_id, ()), strict=False))
+        name = re.sub(rf"( \({re.escape(its_id)}\))?( \(former, \d+\))?$", "", name)
+        public = "" if name in (its_id, row.get("identifier")) else name
+        database.execute("UPDATE competitors SET public_name = ? WHERE id = ?", (public, number))
+
+
+def _provisional_places(database: sqlite3.Connection) -> schema.Places:
+    """The ranks and scores by all but the final, as the release that wrote the file gave them."""
+    rules = schema.unpack_rules(database.execute("SELECT rules FROM contest").fetchone()[0])
+    counted = "puzzles.in_contest AND NOT final AND void_reason IS NULL"
+    [(puzzles,)] = database.execute(f"SELECT count(*) FROM puzzles WHERE {counted}")
+    scores = defaultdict(list)
+    for label, verdict, points, *times in database.execute(
+        f"""
+        SELECT label, verdict, word_points, cpu_ns, wall_ns, queued_ns
+        FROM competitors JOIN entries ON entries.id = competitors.entry AND entries.in_contest
+        JOIN plays ON plays.entry = entries.id AND counts
+        JOIN attempts ON (attempts.entry, attempts.heat) = (plays.entry, plays.heat)
+        JOIN puzzles ON puzzles.id = puzzle WHERE {counted}"""
+    ):
+        if (score := scored(verdict, points, charged_ns(*times) / 1e6, rules)["score"]) is not None:
+            scores[label].append(score)
+    totals = {label: sum(its) for label, its in scores.items()}
+    ranked = {label for label, its in scores.items() if len(its) == puzzles}
+    for label, kind, points, percent in database.execute(
+        "SELECT label, kind, points, percent FROM rulings"
+        " JOIN competitors ON competitors.id = competitor WHERE withdrawn IS NULL"
+    ):
+        if kind == "disqualify":
+            ranked.discard(label)
+        elif label in totals:
+            totals[label] += points + abs(sum(scores[label])) * percent / 100
+    order = sorted((round(totals[label], 9) for label in ranked), reverse=True)
+    return {
+        label: [order.index(round(total, 9)) + 1 if label in ranked else None, round(total, 6)]
+        for label, total in totals.items()
+    }
 
 
 def _renew_digests(database: sqlite3.Connection) -> None:

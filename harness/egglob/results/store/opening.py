@@ -2,6 +2,7 @@
 
 import contextlib
 import logging
+import math
 import sqlite3
 import time
 from collections.abc import Iterator
@@ -14,13 +15,15 @@ from egglob.results.store import schema
 from egglob.results.store.connection import ResultsFile
 from egglob.results.store.migrations import migrate
 from egglob.results.store.plays import Plays
-from egglob.results.store.schema import Places
+from egglob.results.store.reader import stored_run
+from egglob.results.store.stage import Transition
 from egglob.results.store.update import Update, start, update
-from egglob.results.store.writer import Writer, note_places
+from egglob.results.store.writer import Writer
 
 log = logging.getLogger(__name__)
 
 SERVING = ".serving"  # a folder in the run's, which its server keeps locked
+JUDGING = ".judging"  # another, which the server and the organiser's commands lock by turns
 
 _READERS_PATIENCE_S = 3
 _WRITERS_PATIENCE_S = 30
@@ -48,24 +51,14 @@ class OpenRun:
 
 @contextlib.contextmanager
 def open_run(
-    folder: Path,
-    plan: Plan,
-    reason: str = "",
-    amend: str | None = None,
-    first_places: Places | None = None,
+    folder: Path, plan: Plan, move: Transition, reason: str = "", amend: str | None = None
 ) -> Iterator[OpenRun]:
-    """Start a run in `folder`, or take up the one that is there.
+    """Start a run in `folder`, or take up the one that is there. The caller must hold its lock.
 
-    `reason` is the sitting's, and `amend` the amendment's. `first_places` are for a run that has
-    not noted any yet.
+    `reason` is the sitting's, and `amend` the amendment's.
     """
-    with (
-        holding(folder, "another judge is running in this folder"),
-        writable(folder, plan) as database,
-    ):
-        if first_places:
-            note_places(database, first_places)
-        updated = update(database, plan, folder, amend)  # a refusal undoes any migration
+    with writable(folder, plan) as database:
+        updated = update(database, plan, folder, move, amend)  # a refusal undoes any migration
         database.commit()  # so an amendment is made whole, or not at all
         # A commit survives a killed judge without an fsync, and readers never block it.
         database.executescript(
@@ -79,7 +72,7 @@ def open_run(
 
 
 @contextlib.contextmanager
-def open_copy(folder: Path, plan: Plan) -> Iterator[OpenRun]:
+def open_copy(folder: Path, plan: Plan, move: Transition) -> Iterator[OpenRun]:
     """As `open_run` with an amendment, but on a copy that is then thrown away."""
     path = (folder / schema.FILE_NAME).absolute()
     with contextlib.closing(sqlite3.connect("")) as copy:  # a temporary file
@@ -88,11 +81,13 @@ def open_copy(folder: Path, plan: Plan) -> Iterator[OpenRun]:
                 database.backup(copy)
         else:
             start(copy, plan)
-        yield OpenRun(copy, plan, update(copy, plan, folder, amend=""))
+        yield OpenRun(copy, plan, update(copy, plan, folder, move, amend=""))
 
 
 @contextlib.contextmanager
-def holding(folder: Path, if_taken: str, patience_s: float = 0) -> Iterator[None]:
+def lock_folder(
+    folder: Path, if_taken: str = "another judge is running in this folder", patience_s: float = 0
+) -> Iterator[None]:
     """Make a folder and lock it, or raise InputError."""
     with contextlib.ExitStack() as cleanup:
         try:
@@ -105,15 +100,33 @@ def holding(folder: Path, if_taken: str, patience_s: float = 0) -> Iterator[None
         yield
 
 
+def sole_judge(folder: Path) -> contextlib.AbstractContextManager[None]:
+    return lock_folder(folder / JUDGING, patience_s=math.inf)
+
+
 @contextlib.contextmanager
-def writable(folder: Path, plan: Plan) -> Iterator[sqlite3.Connection]:
+def taking_over(folder: Path) -> Iterator[None]:
+    """Keep any server from the run meanwhile, and have it look at the run again afterwards."""
+    if not (
+        is_locked(folder / SERVING) or ((run := stored_run(folder)) and run.events.has_tokens())
+    ):
+        yield
+        return
+    with sole_judge(folder):
+        (folder / JUDGING).touch()
+        yield
+
+
+@contextlib.contextmanager
+def writable(folder: Path, plan: Plan | None = None) -> Iterator[sqlite3.Connection]:
     """The results file in today's format, in a transaction for the caller to commit.
 
-    A new one has no puzzles until its first `update`, so until then they may change freely.
+    With a plan, it is made if need be. It has no puzzles until its first `update`, so until then
+    they may change freely.
     """
     path = folder / schema.FILE_NAME
     with naming_the_file(folder):
-        if not path.exists():
+        if plan and not path.exists():
             _create(path, plan)
         with contextlib.closing(connect(folder)) as database:
             version = schema.check_format(database, path)

@@ -2,9 +2,9 @@
 
 import hmac
 import json
+import os
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime
 from functools import cached_property
 from itertools import groupby
 from pathlib import Path
@@ -18,6 +18,7 @@ from egglob.model import (
     Answer,
     Attachment,
     Entry,
+    FileDigest,
     Finding,
     Gradebook,
     Plan,
@@ -32,6 +33,7 @@ from egglob.results.store import schema
 from egglob.results.store.connection import ResultsFile
 from egglob.results.store.entries import stored_files
 from egglob.results.store.events import Events
+from egglob.results.store.stage import Secrecy, read_secrecy, read_stage
 
 # CROSS JOIN fixes the order of SQLite's loops.
 _ATTEMPTS = """
@@ -39,7 +41,7 @@ _ATTEMPTS = """
     CROSS JOIN puzzles ON puzzles.id = attempts.puzzle CROSS JOIN setups ON setups.id = setup"""
 _COUNTED = "entries.in_contest AND counts"
 _IN_CONTEST = "puzzles.in_contest AND plays.sequence = puzzles.sequence"
-_DUE = "(NOT final OR (SELECT in_final FROM contest))"
+_DUE = f"(NOT final OR {schema.IN_FINAL})"
 _OF_ONE = "entries.id = (SELECT entry FROM competitors WHERE name = ?) AND counts"
 _OF_A_PLAY = "entries.name = ? AND heat = ?"
 
@@ -72,17 +74,18 @@ class StoredRun:
         if not self._path.is_file():
             raise InputError(f"{folder}: there is no run here (no {schema.FILE_NAME})")
         self._file = ResultsFile(self._path)
-        [(name, game, rules, opens, closes, in_final, per_day, has_closed)] = self._file.rows(
-            "SELECT name, game, rules, opens, closes, in_final, submissions_per_day, has_closed"
-            " FROM contest"
-        )
+        with self._file.connection() as database:
+            database.execute("BEGIN")  # so that these agree, though a judge moves on
+            self.stage, self.schedule = read_stage(database)
+            [(name, game, rules, per_day, in_final)] = database.execute(
+                f"SELECT name, game, rules, submissions_per_day, {schema.IN_FINAL} FROM contest"
+            )
         self.name: str = name
         self.game: str = game
         self.rules = schema.unpack_rules(rules)
-        self.opens = datetime.fromisoformat(opens) if opens else None
-        self.closes = datetime.fromisoformat(closes) if closes else None
         self.submissions_per_day: int | None = per_day
-        self.in_final, self.was_held_closed = bool(in_final), bool(has_closed)
+        #: Whether a final has begun, so that it alone decides the ranks.
+        self.in_final = bool(in_final)
         self.events = Events(self._file)
 
     def attempts(self, entry: str | None = None, heat: int | None = None) -> pd.DataFrame:
@@ -104,7 +107,7 @@ class StoredRun:
                 coalesce(anonymous_detail, {schema.DETAIL}) AS anonymous_detail,
                 cpu_ns, wall_ns, queued_ns, peak_memory, load_ns, restarted, host, machine, sandbox,
                 puzzles.digest AS puzzle_digest, heat, sitting, calls, probe_ns, instructions,
-                {schema.VOID} AS void, entries.id AS version
+                void_reason NOT NULL AS void, entries.id AS version
             FROM {_ATTEMPTS} JOIN heats ON heats.id = heat
             WHERE {condition} ORDER BY entries.name, number""",
             *values,
@@ -142,7 +145,7 @@ class StoredRun:
         )
 
     @cached_property
-    def stages(self) -> dict[int, bool]:
+    def is_final(self) -> dict[int, bool]:
         """Whether each puzzle is a final's, by its number."""
         rows = self._file.rows("SELECT number, final FROM puzzles WHERE in_contest ORDER BY number")
         return {number: bool(final) for number, final in rows}
@@ -150,6 +153,18 @@ class StoredRun:
     def gradebook(self) -> Gradebook | None:
         [(packed,)] = self._file.rows("SELECT gradebook FROM contest")
         return Gradebook(**json.loads(packed)) if packed else None
+
+    def contest_file(self) -> FileDigest | None:
+        """Its contest file as it last took that in, if it knows."""
+        [(path, digest)] = self._file.rows("SELECT file, file_digest FROM contest")
+        if path is None:
+            return None
+        return FileDigest(os.path.normpath(self.folder.resolve() / os.fsdecode(path)), digest)
+
+    @cached_property
+    def secrecy(self) -> Secrecy:
+        with self._file.connection() as database:
+            return read_secrecy(database)
 
     def salt_of(self, sequence: PuzzleSequence) -> str:
         """What keeps its commitment from being reversed. It tells nothing of another's."""
@@ -167,12 +182,8 @@ class StoredRun:
     @cached_property
     def voids(self) -> dict[int, str]:
         """The reason for each void puzzle, by its number."""
-        return dict(
-            self._file.rows(
-                "SELECT puzzle, group_concat(reason, '; ') FROM rulings"
-                " WHERE kind = 'void' AND withdrawn IS NULL GROUP BY puzzle ORDER BY puzzle"
-            )
-        )
+        voids = "SELECT number, void_reason FROM puzzles WHERE in_contest AND void_reason NOT NULL"
+        return dict(self._file.rows(f"{voids} ORDER BY number"))
 
     @cached_property
     def sequences(self) -> tuple[PuzzleSequence, ...]:
@@ -185,9 +196,8 @@ class StoredRun:
 
     def as_practice(self) -> Plan:
         """Its puzzles and rules, for other entries to play."""
-        plan = Plan(self.name, self.game, self.rules, (), self.due)
-        has_closed = self.closes is not None and self.closes <= datetime.now(UTC)
-        return replace(plan, private_paths=(str(self.folder),), has_closed=has_closed)
+        private = (str(self.folder),)
+        return Plan(self.name, self.game, self.rules, (), self.due, private_paths=private)
 
     @cached_property
     def puzzles(self) -> dict[int, Puzzle]:

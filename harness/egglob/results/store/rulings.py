@@ -8,7 +8,7 @@ from egglob.errors import InputError
 from egglob.model import Plan, Ruling
 from egglob.results.store.recognition import Competitor, stored_competitors
 from egglob.results.store.ruling_targets import RulingTargets, StoredRuling
-from egglob.results.store.schema import insert, now
+from egglob.results.store.schema import IN_FINAL, insert, now
 
 REPEATED = "this ruling is repeated; to apply it twice, give another reason"
 
@@ -56,7 +56,20 @@ def store_rulings(
             ruling.percent,
         )
         insert(database, "rulings", None, now(), None, *terms)
+    mark_voids(database, f"final OR NOT {IN_FINAL}")  # a final fixes the provisional results
     return list(wanted), withdrawn
+
+
+def mark_voids(database: sqlite3.Connection, condition: str) -> None:
+    """Apply the voids that stand to the puzzles that meet this condition."""
+    voids = "FROM rulings WHERE kind = 'void' AND withdrawn IS NULL"
+    database.execute(
+        f"""
+        UPDATE puzzles
+        SET void_reason = (SELECT group_concat(reason, '; ') {voids} AND puzzle = number)
+        WHERE in_contest AND (void_reason NOT NULL OR number IN (SELECT puzzle {voids}))
+            AND ({condition})"""
+    )
 
 
 def _on(competitor: Competitor | None, ruling: Ruling) -> Ruling:

@@ -14,7 +14,7 @@ from egglob.model import Answer, Rules
 
 FILE_NAME = "results.sqlite"
 APPLICATION_ID = int.from_bytes(b"EggL", "big")
-VERSION = 5
+VERSION = 6
 NO_ATTACHMENT = ""  # the digest that stands for none
 
 _SHORT = 200  # characters of an answer
@@ -25,8 +25,9 @@ Places = dict[str, list[float | None]]  # a leaderboard: [rank, score] by label
 DETAIL = "CASE WHEN verdict = 'build_error' AND detail = '' THEN build_error ELSE detail END"
 
 # Conditions that several queries share. The second needs `attempts` joined to `puzzles`.
-VOID = "number IN (SELECT puzzle FROM rulings WHERE kind = 'void' AND withdrawn IS NULL)"
-SETTLED = f"(verdict != 'build_error' AND (verdict != 'judge_error' OR {VOID}))"
+IN_FINAL = """(SELECT iif(stage IN ('final', 'over'),
+    EXISTS (SELECT 1 FROM puzzles WHERE in_contest AND final), FALSE) FROM contest)"""
+SETTLED = "(verdict != 'build_error' AND (verdict != 'judge_error' OR void_reason NOT NULL))"
 
 UPLOAD_PATH = "'upload:' || uploads.id"  # a competitor's `path`, while that upload counts
 
@@ -53,11 +54,12 @@ PRAGMA application_id = {APPLICATION_ID};
 PRAGMA user_version = {VERSION};
 CREATE TABLE contest (  -- one row
     name TEXT NOT NULL, game TEXT NOT NULL, rules TEXT NOT NULL,
-    closes TEXT, in_final INTEGER NOT NULL DEFAULT FALSE,
+    closes TEXT,
     salt_key TEXT NOT NULL DEFAULT '',  -- from which each commitment's salt is made; never shown
     gradebook TEXT,  -- a JSON object, if there is a roster
     opens TEXT, submissions_per_day INTEGER,
-    has_closed INTEGER NOT NULL DEFAULT FALSE  -- by the time that it was last held
+    stage TEXT NOT NULL DEFAULT 'waiting',
+    file BLOB, file_digest TEXT  -- the contest file as last taken in; the path is from this folder
 );
 -- The attachments of any game.
 CREATE TABLE word_lists (
@@ -72,7 +74,10 @@ CREATE TABLE puzzles (
     word_list TEXT NOT NULL REFERENCES word_lists, sample_size INTEGER, sample_key TEXT,
     edition INTEGER NOT NULL DEFAULT 0,  -- shared by a sequence's puzzles that came in together
     final INTEGER NOT NULL DEFAULT FALSE, secret INTEGER NOT NULL DEFAULT FALSE,
-    committed INTEGER NOT NULL DEFAULT FALSE  -- it is or was secret
+    committed INTEGER NOT NULL DEFAULT FALSE,  -- it is or was secret
+    disclosed INTEGER NOT NULL DEFAULT FALSE,  -- its secrecy has ended at some time
+    released INTEGER NOT NULL DEFAULT FALSE,  -- and has for good, by `egglob release`
+    void_reason TEXT  -- null unless it is void
 );
 CREATE UNIQUE INDEX puzzles_in_contest ON puzzles (number) WHERE in_contest;
 CREATE TABLE sources (
@@ -97,7 +102,8 @@ CREATE TABLE competitors (
     label TEXT NOT NULL UNIQUE,  -- in place of the name, where that is hidden
     roster_id TEXT NOT NULL, listed INTEGER NOT NULL,
     entry INTEGER REFERENCES entries,  -- the version that was last in the contest
-    path TEXT NOT NULL DEFAULT ''  -- of its last submission
+    path TEXT NOT NULL DEFAULT '',  -- of its last submission
+    public_name TEXT  -- a person's name without any id; empty if they have no other
 );
 CREATE TABLE setups (
     id INTEGER PRIMARY KEY, first_used TEXT NOT NULL, host TEXT NOT NULL, machine TEXT NOT NULL,
@@ -151,7 +157,8 @@ CREATE TABLE rulings (
     written TEXT NOT NULL DEFAULT '',  -- what the contest file calls its competitor
     percent REAL NOT NULL DEFAULT 0
 );
--- Each leaderboard that differed from the one before. Nothing is scored from these.
+-- Each leaderboard that differed from the one before. The last before a final has its provisional
+-- ranks, and nothing else is scored from these.
 CREATE TABLE leaderboards (
     id INTEGER PRIMARY KEY,
     places TEXT NOT NULL,  -- a JSON object: [rank, score] by label
@@ -173,7 +180,7 @@ def check_format(database: sqlite3.Connection, path: Path) -> int:
         raise InputError(f"{path}: a newer egglob wrote this, in {formats}; upgrade egglob")
     if application != APPLICATION_ID:
         raise InputError(f"{path}: this is not an egglob results file")
-    if version not in (1, 4, VERSION):
+    if version not in (1, 4, 5, VERSION):
         raise InputError(f"{path}: no release of egglob wrote results format {version}")
     return int(version)
 

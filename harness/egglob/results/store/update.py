@@ -1,6 +1,7 @@
 """Bring a whole results file in line with a plan, or refuse to."""
 
 import json
+import os
 import secrets
 import sqlite3
 from collections.abc import Iterator, Sized
@@ -16,7 +17,8 @@ from egglob.results.store.entries import EntryChanges, store_entries
 from egglob.results.store.plays import Plays
 from egglob.results.store.recognition import stored_competitors
 from egglob.results.store.rulings import store_rulings
-from egglob.results.store.schedule import packed_time, store_schedule
+from egglob.results.store.stage import Transition, add_to_record, store_secrecy, store_stage
+from egglob.stages import as_written
 
 _ELSEWHERE = "choose another folder with --out"
 _CURE = (
@@ -28,9 +30,9 @@ _MOST_SHOWN = 10
 
 @dataclass(frozen=True, slots=True)
 class Update:
-    changes: list[str]  # to the puzzles and the rules, which only an amendment may make
+    changes: list[str]  # to the puzzles, the rules and the close, which only an amendment may make
     schedule_changes: list[str]
-    late_changes: list[str]  # to entries once the final has begun, which need an amendment too
+    late_changes: list[str]  # to entries once they are fixed, which need an amendment too
     entry_changes: EntryChanges
     rulings_made: list[Ruling]
     rulings_withdrawn: list[Ruling]
@@ -56,7 +58,9 @@ def start(database: sqlite3.Connection, plan: Plan) -> None:
     _store_contest(database, plan)
 
 
-def update(database: sqlite3.Connection, plan: Plan, folder: Path, amend: str | None) -> Update:
+def update(
+    database: sqlite3.Connection, plan: Plan, folder: Path, move: Transition, amend: str | None
+) -> Update:
     """Store the plan, in a transaction that the caller must undo on a refusal.
 
     `amend` is the reason for an amendment.
@@ -67,38 +71,34 @@ def update(database: sqlite3.Connection, plan: Plan, folder: Path, amend: str | 
     game, rules = database.execute("SELECT game, rules FROM contest").fetchone()
     if game != plan.game:
         raise InputError(f"{folder} holds a run of {game}, not of {plan.game}; {_ELSEWHERE}")
-    changes = [*rule_changes.described(schema.unpack_rules(rules), plan.rules)]
-    what = "rules" if changes else "puzzles"
+    to_rules = [*rule_changes.described(schema.unpack_rules(rules), plan.rules)]
     to_puzzles, grids = amend_puzzles(database, plan)
-    changes += to_puzzles
-    schedule = store_schedule(database, plan)
-    what = what if changes else "times"
-    changes += schedule.amendments
+    changes = [*to_rules, *to_puzzles, *move.amendments]
     if amend is None:
+        what = "rules" if to_rules else "puzzles" if to_puzzles else "times"
         _refuse(f"{folder} holds a run with other {what}", changes + grids)
-    gradebook = plan.gradebook and json.dumps(asdict(plan.gradebook))
-    database.execute(
-        "UPDATE contest SET name = ?, rules = ?, gradebook = ?,"
-        " salt_key = iif(salt_key = '', ?, salt_key)",
-        (plan.name, schema.pack_rules(plan.rules), gradebook, secrets.token_hex()),
-    )
+    _store_terms(database, plan, folder)
+    store_stage(database, move.stage)
+    notes = [*move.notes, *store_secrecy(database, plan.sequences)]
+
     before = stored_competitors(database)
     entries = store_entries(database, plan, before)
     late = [f"{name} is new or has changed." for name in entries.arrived]
     late += [f"{name} is gone." for name in entries.withdrawn]
-    if late and before and plan.has_closed and not any(one.final for one in plan.sequences):
-        schedule.noted.append(f"Entries that changed after the close: {len(late):,}.")
-    late = late if schedule.entries_are_fixed else []
+    if not move.entries_fixed_by:
+        if late and move.stays_over:
+            notes.append(f"Entries that changed after the close: {len(late):,}.")
+        late = []
     if amend is None:
-        _refuse(f"the final in {folder} has begun, and its entries were others", late)
-    done = Update(
-        changes + grids, schedule.noted, late, entries, *store_rulings(database, plan, before)
-    )
+        _refuse(f"the entries in {folder} are fixed, since {move.entries_fixed_by}", late)
+    made, withdrawn = store_rulings(database, plan, before)
+    notes += _idle_voids(plan, move, made + withdrawn)
+    done = Update(changes + grids, notes, late, entries, made, withdrawn)
     if changes:
         Plays(database, plan.rules, plan.sequences).recount()
-    _record(database, "schedule", "", schedule.noted)
+    add_to_record(database, "schedule", notes)
     if amend:
-        _record(database, "amendment", amend, [*changes, *done.lesser_changes()])
+        add_to_record(database, "amendment", [*changes, *done.lesser_changes()], amend)
     return done
 
 
@@ -109,18 +109,38 @@ def has_puzzles(database: sqlite3.Connection) -> bool:
 def _store_contest(database: sqlite3.Connection, plan: Plan) -> None:
     database.execute("DELETE FROM contest")
     database.execute(
-        "INSERT INTO contest (name, game, rules, closes) VALUES (?, ?, ?, ?)",
-        (plan.name, plan.game, schema.pack_rules(plan.rules), packed_time(plan.closes)),
+        "INSERT INTO contest (name, game, rules) VALUES (?, ?, ?)",
+        (plan.name, plan.game, schema.pack_rules(plan.rules)),
     )
+
+
+def _store_terms(database: sqlite3.Connection, plan: Plan, folder: Path) -> None:
+    # A relative path still holds when the contest's folder is moved or copied whole.
+    file = plan.file and os.path.relpath(os.path.realpath(plan.file.path), folder.resolve())
+    terms = {
+        "name": plan.name,
+        "rules": schema.pack_rules(plan.rules),
+        "gradebook": plan.gradebook and json.dumps(asdict(plan.gradebook)),
+        "opens": as_written(plan.schedule.opens),
+        "closes": as_written(plan.schedule.closes),
+        "submissions_per_day": plan.submissions_per_day,
+        "file": file and os.fsencode(file),
+        "file_digest": plan.file and plan.file.digest,
+    }
+    database.execute(f"UPDATE contest SET {', '.join(f'{key} = :{key}' for key in terms)}", terms)
+    database.execute("UPDATE contest SET salt_key = ? WHERE salt_key = ''", [secrets.token_hex()])
+
+
+def _idle_voids(plan: Plan, move: Transition, rulings: list[Ruling]) -> list[str]:
+    """A sentence for each of these that comes too late to change a provisional puzzle."""
+    if not (plan.has_final and move.entries_fixed_by):
+        return []
+    finals = {puzzle.number for sequence in plan.deciding for puzzle in sequence.puzzles}
+    late = {ruling.puzzle for ruling in rulings if ruling.puzzle} - finals
+    fixed = "The final has fixed the provisional results"
+    return [f"{fixed}, so a ruling on puzzle {number} changes nothing." for number in sorted(late)]
 
 
 def _refuse(heading: str, changes: list[str]) -> None:
     if changes:
         raise InputError("\n  ".join([f"{heading}:", *changes[:_MOST_SHOWN]]) + f"\n{_CURE}")
-
-
-def _record(database: sqlite3.Connection, kind: str, reason: str, sentences: list[str]) -> None:
-    if sentences:
-        schema.insert(
-            database, "amendments", None, schema.now(), reason, json.dumps(sentences), kind
-        )

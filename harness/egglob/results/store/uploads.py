@@ -4,13 +4,16 @@ import hashlib
 import secrets
 import sqlite3
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 from enum import StrEnum
 
+from egglob import stages
 from egglob.figures import moment
-from egglob.model import MEGABYTE, Entry, Plan, Verdict
+from egglob.model import MEGABYTE, Entry, Verdict
 from egglob.results.store.entries import put_in_contest
-from egglob.results.store.schema import UPLOAD_PATH, insert, transaction
+from egglob.results.store.schema import IN_FINAL, UPLOAD_PATH, insert, transaction
+from egglob.results.store.stage import read_stage
+from egglob.stages import Stage
 
 BYTES_PER_DAY = 256 * MEGABYTE  # from one person, so that nobody fills the disk
 _DAY = timedelta(hours=24)
@@ -18,7 +21,7 @@ _DAY = timedelta(hours=24)
 _COLUMNS = f"""uploads.number, uploads.id, name, received, file, sha256, state, turn, outcome,
     uploads.entry, path = {UPLOAD_PATH}"""
 _FROM = "FROM uploads JOIN competitors ON competitors.id = competitor"
-_WAITING = f"{_FROM} WHERE state IN ('queued', 'playing') AND NOT (SELECT in_final FROM contest)"
+_WAITING = f"{_FROM} WHERE state IN ('queued', 'playing') AND NOT {IN_FINAL}"
 # Whoever has gone longest without a turn is next. What a killed judge was playing comes first.
 _THEIRS = "FROM uploads AS its WHERE its.competitor = uploads.competitor"
 _IN_TURN = f"""ORDER BY state != 'playing', (SELECT max(turn) {_THEIRS}) NULLS FIRST,
@@ -78,8 +81,8 @@ class Uploads:
             for upload in self._where(same, sender, request_key, sha256):
                 return upload
             # Read under the lock, so that none slips in once the judge has seen the close.
-            now = datetime.now(UTC)
-            self.require_allowed(sender, now, len(content))
+            now = stages.now()
+            self.require_allowed(sender, len(content))
             database.execute(
                 "UPDATE uploads SET state = 'superseded' WHERE competitor = ? AND state = 'queued'",
                 [sender],
@@ -94,15 +97,15 @@ class Uploads:
             request_key and self._where("competitor = ? AND request_key = ?", sender, request_key)
         )
 
-    def require_allowed(self, sender: int, now: datetime, size: int = 0) -> None:
+    def require_allowed(self, sender: int, size: int = 0) -> None:
         """Raise OutOfHoursError or OverLimitError unless they may send this many bytes."""
-        [(opens, closes, in_final, most)] = self.database.execute(
-            "SELECT opens, closes, in_final, submissions_per_day FROM contest"
-        )
-        if opens and now < datetime.fromisoformat(opens):
-            raise OutOfHoursError(f"the contest opens on {moment(opens)}")
-        if in_final or (closes and now >= datetime.fromisoformat(closes)):
-            raise OutOfHoursError(f"the contest closed on {moment(closes)}")
+        recorded, schedule = read_stage(self.database)
+        stage, now = schedule.stage_now(recorded), stages.now()  # the judge may be busy
+        if schedule.opens and stage is Stage.WAITING:
+            raise OutOfHoursError(f"the contest opens on {moment(schedule.opens)}")
+        if schedule.closes and stage.has_closed:
+            raise OutOfHoursError(f"the contest closed on {moment(schedule.closes)}")
+        [(most,)] = self.database.execute("SELECT submissions_per_day FROM contest")
         today = self.database.execute(
             "SELECT received, size, state = 'playing' OR outcome IS 'ok' FROM uploads"
             " WHERE competitor = ? AND received > ? ORDER BY number DESC",
@@ -131,17 +134,6 @@ class Uploads:
         rows = self.database.execute(f"SELECT {_COLUMNS} {_WAITING} AND listed {_IN_TURN}")
         return [Upload(*row) for row in rows]
 
-    def hold_up(self, plan: Plan) -> bool:
-        """Whether anyone on its roster has one that is yet to be judged."""
-        ids = set(map(str.casefold, plan.roster.values()))
-        may_return = "roster_id NOT IN (SELECT roster_id FROM competitors WHERE listed)"
-        senders = self.database.execute(f"SELECT roster_id {_WAITING} AND (listed OR {may_return})")
-        return any(its_id.casefold() in ids for (its_id,) in senders.fetchall())
-
-    def last_received(self) -> datetime | None:
-        [(received,)] = self.database.execute("SELECT max(received) FROM uploads")
-        return datetime.fromisoformat(received) if received else None
-
     def last_turn_done(self) -> int:
         [(turn,)] = self.database.execute("SELECT max(turn) FROM uploads WHERE state = 'done'")
         return turn or 0
@@ -169,9 +161,9 @@ class Uploads:
         """Queue each person's latest that may build, if the judge failed at it."""
         with transaction(self.database) as database:
             database.execute(
-                """
+                f"""
                 UPDATE uploads SET state = 'queued', outcome = NULL
-                WHERE outcome = 'judge_error' AND NOT (SELECT in_final FROM contest) AND number IN (
+                WHERE outcome = 'judge_error' AND NOT {IN_FINAL} AND number IN (
                     SELECT max(number) FROM uploads
                     WHERE state != 'superseded' AND outcome IS NOT 'build_error' GROUP BY competitor
                 )"""

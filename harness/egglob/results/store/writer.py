@@ -122,10 +122,8 @@ class Writer:
 def note_places(database: sqlite3.Connection, places: Places) -> None:
     """Store a leaderboard, unless it is the last one again."""
     text = json.dumps(places, sort_keys=True)
-    [(final,)] = database.execute("SELECT in_final FROM contest")
-    last = database.execute(
-        "SELECT places, final FROM leaderboards ORDER BY id DESC LIMIT 1"
-    ).fetchone()
-    if last != (text, final):
+    [(final,)] = database.execute(f"SELECT {schema.IN_FINAL}")
+    last = "SELECT places FROM leaderboards WHERE final = ? ORDER BY id DESC LIMIT 1"
+    if database.execute(last, [final]).fetchone() != (text,):
         with transaction(database):
             insert(database, "leaderboards", None, text, final)

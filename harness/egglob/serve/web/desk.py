@@ -8,7 +8,6 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from datetime import UTC, datetime
 from pathlib import Path, PureWindowsPath
 from typing import TypeVar
 
@@ -22,7 +21,7 @@ from egglob.output.files import zipped
 from egglob.results.store.opening import connect
 from egglob.results.store.tokens import Sender, sender_with
 from egglob.results.store.uploads import OutOfHoursError, OverLimitError, State, Upload, Uploads
-from egglob.serve.snapshot import Snapshot, standings_of
+from egglob.serve.snapshot import Snapshot, view_of
 from egglob.serve.web.guards import Pace, address_of, read_form, too_many
 from egglob_reports.view import View
 
@@ -103,13 +102,13 @@ class Desk:
         shown = self.latest()
         return await asyncio.get_running_loop().run_in_executor(
             self._viewing,
-            lambda: work(View(standings_of(self._folder, shown.anonymous), shown.as_of)),
+            lambda: work(view_of(self._folder, shown.anonymous)),
         )
 
     async def _take(self, request: Request, sender: Sender, most_files: int) -> Upload:
         key = request.headers.get("idempotency-key", "")[:100]
         if not self._reader.has_request(sender.number, key):  # so as to refuse before it comes
-            self._reader.require_allowed(sender.number, datetime.now(UTC))
+            self._reader.require_allowed(sender.number)
         form = await read_form(
             request, limits.UPLOAD_BYTES + _WRAPPING_BYTES, TOO_LARGE, most_files
         )

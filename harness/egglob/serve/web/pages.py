@@ -10,6 +10,7 @@ from fastapi import APIRouter, Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 from starlette.exceptions import HTTPException
 
+from egglob import stages
 from egglob.contest import limits
 from egglob.figures import count_of, moment
 from egglob.model import Nouns, digest_of
@@ -20,14 +21,15 @@ from egglob.results.wording import VERDICTS
 from egglob.serve.snapshot import Snapshot, live_template
 from egglob.serve.web.desk import TOO_LARGE, Desk
 from egglob.serve.web.guards import read_form
-from egglob.serve.web.receipts import Submission, in_full, receipt, summary
+from egglob.serve.web.receipts import Standing, Submission, in_full, receipt, summary
+from egglob.stages import Stage
 from egglob_reports.feedback import failures_of
 from egglob_reports.templates import display_secret
 from egglob_reports.view import View
 
 _COOKIE = "egglob"
 _SIGN_IN_BYTES = 4096
-_FOR_ALL = ("name", "anonymous", "in_final", "standings", "rules")  # of a snapshot
+_FOR_ALL = ("name", "in_final", "standings", "rules")  # of a snapshot
 
 
 def routes(desk: Desk) -> APIRouter:
@@ -75,7 +77,7 @@ def routes(desk: Desk) -> APIRouter:
             return page.render("submissions.html", submissions=rows)
 
         own = page.shown.own_rows.get(sender.name, {})
-        unchanged = page.unchanged(uploads, places, own.get("rank"), own.get("score"))
+        unchanged = page.unchanged(uploads, places, *map(own.get, Standing.model_fields))
         return unchanged or await desk.viewing(sender, listed)
 
     @pages.get("/submissions/{upload_id}")
@@ -139,8 +141,8 @@ class Page:
 
     def _local(self, time: str) -> str:
         """In the zone of the close."""
-        zone = datetime.fromisoformat(self.shown.closes).tzinfo if self.shown.closes else UTC
-        return moment(datetime.fromisoformat(time).astimezone(zone).isoformat())
+        closes = self.shown.schedule.closes
+        return moment(datetime.fromisoformat(time).astimezone(closes.tzinfo if closes else UTC))
 
 
 def _feedback(page: Page, upload: Upload, view: View) -> Response:
@@ -164,24 +166,23 @@ def _each_puzzle(submission: Submission, nouns: Nouns) -> Display:
     return display(table[columns].convert_dtypes(convert_string=False), nouns)
 
 
-def _opening_to_come(shown: Snapshot) -> str | None:
-    is_ahead = shown.opens and datetime.fromisoformat(shown.opens) > datetime.now(UTC)
-    return shown.opens if is_ahead else None
+def _opening_to_come(shown: Snapshot) -> datetime | None:
+    return shown.schedule.opens if shown.schedule.stage_now(shown.stage) is Stage.WAITING else None
 
 
 def _hours(shown: Snapshot) -> tuple[str, bool]:
     """Where the contest stands, and whether it takes submissions."""
-    now = datetime.now(UTC)
-    if shown.closes and shown.has_closed:
-        return f"The contest closed on {moment(shown.closes)}. These are its results.", False
+    now, closes = stages.now(), shown.schedule.closes
     if opens := _opening_to_come(shown):
-        left = _span(datetime.fromisoformat(opens) - now)
-        return f"The contest opens in {left}, on {moment(opens)}.", False
-    if not shown.closes:
+        return f"The contest opens in {_span(opens - now)}, on {moment(opens)}.", False
+    if not closes:
         return "The contest is open.", True
-    if (closes := datetime.fromisoformat(shown.closes)) > now:
-        return f"The contest closes in {_span(closes - now)}, on {moment(shown.closes)}.", True
-    return f"The contest closed on {moment(shown.closes)}. Its results are still to come.", False
+    if not shown.schedule.stage_now(shown.stage).has_closed:
+        return f"The contest closes in {_span(closes - now)}, on {moment(closes)}.", True
+    results = (
+        "These are its results" if shown.stage is Stage.OVER else "Its results are still to come"
+    )
+    return f"The contest closed on {moment(closes)}. {results}.", False
 
 
 def _span(time: timedelta) -> str:

@@ -41,6 +41,7 @@ class Standing(BaseModel):
     score: float | None
     adjustment: float
     status: str
+    reason: str = Field(description="Those of the rulings on the sender, who alone is told.")
 
 
 class Submission(BaseModel):

@@ -11,8 +11,11 @@ from egglob.errors import InputError
 from egglob.execution.sandbox.policy import SandboxMode
 from egglob.figures import ungrouped
 from egglob.games.registry import game_named
+from egglob.judging.contest import default_folder
 from egglob.judging.local import local_cores
+from egglob.lifecycle.secrecy import with_recorded_secrecy
 from egglob.model import Entry, Plan, Verdict
+from egglob.results.store.reader import stored_run
 from egglob.tools.baselines.file import DIGEST_LENGTH, read_baseline
 from egglob.tools.baselines.source import archive_beside, check_replaceable, packed
 from egglob.tools.commands import TryCommand, sandbox_option
@@ -113,6 +116,10 @@ class Pairing:
         names = (one.name for one in self._named)
         plan = practice_plan(self._puzzles_in, None if self._puzzles_in else game, *names)
         _require_game(str(self._puzzles_in), [plan.game], asked.game)
+        # A contest file does not know what its run has kept secret, or released.
+        beside = [default_folder(self._puzzles_in)] if self._puzzles_in else []
+        for folder in (*beside, *(one.puzzles_in for one in known if one.puzzles_in)):
+            plan = with_recorded_secrecy(plan, stored_run(folder))
         rules = with_time_limit(plan.rules, asked.time_limit_s)
         return replace(plan, rules=with_clock(rules, asked.clock))
 
@@ -144,9 +151,7 @@ class Pairing:
             raise InputError(f"{named.name} holds no scores of secret puzzles, so {cure}")
         both = f"{named.name} and {self._puzzles_in or plan.name}"
         require_alike(side, plan.game, plan.rules, digests, both)
-        side = side.numbered([puzzle.number for puzzle in plan.puzzles])
-        most_secret = min(plan, side.plan or plan, key=lambda its: len(its.public))
-        return replace(side, plan=most_secret)
+        return replace(side.numbered([puzzle.number for puzzle in plan.puzzles]), plan=plan)
 
     def _warnings(self, new: Side) -> list[str]:
         warnings = [

@@ -2,7 +2,7 @@
 # Paths are relative to this file.
 name: My Alchemy contest
 game: alchemy
-closes: 2027-03-15 17:00+01:00    # puzzles are secret until then; the next run plays the final
+closes: 2027-03-15 17:00+01:00    # the next run after this plays the final
 
 entries:
   - submissions/*                 # each file or folder is an entry, named after it

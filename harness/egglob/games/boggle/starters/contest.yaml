@@ -1,7 +1,7 @@
 # Run this with: egglob run contest.yaml
 # Paths are relative to this file.
 name: My contest
-closes: 2027-03-15 17:00+01:00    # puzzles are secret until then; the next run plays the final
+closes: 2027-03-15 17:00+01:00    # the next run after this plays the final
 
 dictionary: builtin:english       # or builtin:common, or a word list of your own
 

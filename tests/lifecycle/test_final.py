@@ -2,8 +2,8 @@
 
 import pytest
 
+import clock
 import egglob
-from egglob.figures import moment
 from helpers import CATS, FINDS_CAT, FINDS_CATS, PAST, SOON, blank_charts, output, python_entry
 
 pytestmark = blank_charts
@@ -45,7 +45,8 @@ def test_it_is_played_after_the_close_and_ranks_alone(arena, run):
     assert set(egglob.compare("out:early", "steady.py").puzzles.puzzle) == set(run.results().puzzle)
 
     arena.write("last-minute.py", FINDS_CATS)
-    foretold = egglob.dry_run(contest(arena, PAST), "out")
+    clock.go_past(SOON)
+    foretold = egglob.dry_run("contest.yaml", "out")
     assert (foretold.needs_amend, foretold.plays.puzzles.sum()) == (False, 5)
     egglob.run("contest.yaml", "out")
     assert [row[:4] for row in ranks(run, "word_points", "puzzles", "places_gained")] == [
@@ -58,18 +59,19 @@ def test_it_is_played_after_the_close_and_ranks_alone(arena, run):
     assert "only toward provisional_rank" in output("explain", "out", "early", 2)
     [[kind, decision]] = run.record()[["kind", "decision"]].values
     assert kind == "schedule"
-    assert f"was {moment(SOON)}, and is now {moment(PAST)}. The final began" in decision
+    assert "The final began" in decision
 
 
 def test_once_it_has_begun_a_change_needs_an_amendment(arena, run):
-    egglob.run(contest(arena, PAST), "out")
+    clock.go_past(SOON)
+    egglob.run("contest.yaml", "out")
     arena.write("early.py", FINDS_CATS)
     assert egglob.dry_run("contest.yaml", "out").needs_amend
     with pytest.raises(egglob.InputError, match=r"(?s)early is new or has changed.*--amend"):
         egglob.run("contest.yaml", "out")
     with pytest.raises(egglob.InputError, match="The final had begun"):
-        egglob.run(contest(arena, SOON), "out")
-    egglob.run(contest(arena, PAST), "out", amend="The wrong file")
+        egglob.run(contest(arena, "3000-01-01 00:00Z"), "out")
+    egglob.run(contest(arena, SOON), "out", amend="The wrong file")
     assert ranks(run, "places_gained") == [["early", 1], ["steady", -1]]
     (arena.folder / "steady.py").unlink()
     with pytest.raises(egglob.InputError, match="steady is gone"):

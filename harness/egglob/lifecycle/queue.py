@@ -26,8 +26,8 @@ from egglob.results.wording import VERDICTS
 log = logging.getLogger(__name__)
 
 
-class Turns:
-    """It is good until the run is next brought in line with its contest file."""
+class QueueRunner:
+    """Plays the queue. Recreate it after the contest file changes."""
 
     def __init__(
         self, folder: Path, uploads: Uploads, options: RunOptions, private: Sequence[str]
@@ -47,7 +47,7 @@ class Turns:
             entries = tuple(map(self._entry_of, taken))
             plan = Plan(run.name, run.game, run.rules, entries, run.sequences)
             new = [entry for entry in entries if not self._has_played(entry, plan)]
-            wanted = [ToPlay(sequence, new) for sequence in plan.due]
+            wanted = [ToPlay(sequence, new) for sequence in run.due]
             play_wanted(plan, wanted, place, played, self._options)
         with transaction(self._uploads.database) as database:
             versions = {entry.name: store_version(database, entry) for entry in entries}
@@ -61,7 +61,7 @@ class Turns:
         if not (version := version_of(self._uploads.database, entry)):
             return False
         plays = Plays(self._uploads.database, plan.rules, plan.sequences)
-        return not any(plays.why_to_play(version, sequence) for sequence in plan.due)
+        return not any(plays.why_to_play(version, sequence) for sequence in self._run.due)
 
     def _entry_of(self, upload: Upload) -> Entry:
         """Read it as a file in an inbox is read."""

@@ -6,11 +6,15 @@ from pathlib import Path
 import pandas as pd
 
 from egglob.judging.contest import RunOptions, entries_to_replay
+from egglob.lifecycle.secrecy import with_recorded_secrecy
+from egglob.lifecycle.transition import transition
 from egglob.model import Nouns, Plan
 from egglob.output.escaping import listed
 from egglob.output.tables import as_text, display
 from egglob.results.record import ruling_changes
 from egglob.results.store.opening import open_copy
+from egglob.results.store.reader import stored_run
+from egglob.stages import Stage
 
 
 @dataclass(frozen=True)
@@ -33,17 +37,22 @@ class DryRun:
 
 def preview_run(plan: Plan, folder: Path, options: RunOptions) -> DryRun:
     again = {entry.name for entry in entries_to_replay(plan, folder, options)}
-    with open_copy(folder, plan) as store:
+    run = stored_run(folder)
+    plan = with_recorded_secrecy(plan, run)
+    move = transition(plan, run)
+    begins_final = move.stage is Stage.CLOSING and plan.has_final
+    with open_copy(folder, plan, move) as store:
         plays = [
             (sequence.name, entry.name, len(sequence.puzzles), why)
-            for sequence in plan.due
+            for sequence in plan.due(Stage.FINAL if begins_final else move.stage)
             for entry in plan.entries
             if (why := "--replay" if entry.name in again else store.why_to_play(entry, sequence))
         ]
     updated = store.updated
     left_out = [f"{name} is no longer in the contest." for name in updated.entry_changes.withdrawn]
+    changes = [*updated.changes, *updated.schedule_changes, *left_out, *ruling_changes(updated)]
     return DryRun(
-        [*updated.changes, *updated.schedule_changes, *left_out, *ruling_changes(updated)],
+        [*changes, "The final would begin."] if begins_final else changes,
         pd.DataFrame(plays, columns=["sequence", "entry", "puzzles", "why"]),
         needs_amend=updated.needs_amend and not options.amend,
     )

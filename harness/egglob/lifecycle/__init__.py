@@ -1,0 +1,1 @@
+"""A contest's way through its stages, and the end of its secrets."""

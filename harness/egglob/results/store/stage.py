@@ -1,0 +1,81 @@
+"""Store a run's stage, its times and its secrecy. `lifecycle/` decides them."""
+
+import json
+import sqlite3
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from egglob.model import PuzzleSequence
+from egglob.results.store import schema
+from egglob.stages import Schedule, Stage
+
+
+@dataclass(frozen=True, slots=True)
+class Transition:
+    """What taking in a plan does to a run's stage."""
+
+    stage: Stage = Stage.OPEN
+    notes: Sequence[str] = ()  # for the record, though they need no amendment
+    amendments: Sequence[str] = ()
+    stays_over: bool = False  # so any change to the entries is a late one
+    entries_fixed_by: str = ""  # why such a change needs an amendment, if it does
+
+
+@dataclass(frozen=True, slots=True)
+class Secrecy:
+    """What a run has recorded of its secrets, in every edition of its sequences."""
+
+    secret_names: frozenset[str] = frozenset()
+    secret_grids: frozenset[str] = frozenset()
+    disclosed_grids: frozenset[str] = frozenset()  # whose secrecy has ended at some time
+    released_grids: frozenset[str] = frozenset()  # whose secrecy has ended for good
+    released_digests: frozenset[str] = frozenset()
+
+
+def read_stage(database: sqlite3.Connection) -> tuple[Stage, Schedule]:
+    [(stage, *times)] = database.execute("SELECT stage, opens, closes FROM contest")
+    return Stage(stage), Schedule(*(time and datetime.fromisoformat(time) for time in times))
+
+
+def read_secrecy(database: sqlite3.Connection) -> Secrecy:
+    public = "FROM puzzles WHERE in_contest AND NOT secret"
+    queries = (
+        f"SELECT sequence FROM puzzles WHERE secret EXCEPT SELECT sequence {public}",
+        f"SELECT grid FROM puzzles WHERE secret EXCEPT SELECT grid {public}",
+        "SELECT grid FROM puzzles WHERE disclosed",
+        "SELECT grid FROM puzzles WHERE released",
+        "SELECT digest FROM puzzles WHERE released",
+    )
+    return Secrecy(*(frozenset(text for (text,) in database.execute(query)) for query in queries))
+
+
+def store_stage(database: sqlite3.Connection, stage: Stage) -> None:
+    database.execute("UPDATE contest SET stage = ?", [stage])
+
+
+def store_secrecy(database: sqlite3.Connection, sequences: Iterable[PuzzleSequence]) -> list[str]:
+    """Store which of these are secret, and return a sentence for each change."""
+    change = """
+        UPDATE puzzles SET secret = ?2, committed = TRUE, disclosed = disclosed OR NOT ?2
+        WHERE in_contest AND sequence = ?1 AND secret != ?2"""
+    return [
+        f"The sequence {sequence.name!r} is {'now' if sequence.secret else 'no longer'} secret."
+        for sequence in sequences
+        if database.execute(change, (sequence.name, sequence.secret)).rowcount
+    ]
+
+
+def store_release(database: sqlite3.Connection) -> None:
+    database.execute(
+        "UPDATE puzzles SET secret = FALSE, disclosed = TRUE, released = TRUE"
+        " WHERE in_contest AND committed"
+    )
+
+
+def add_to_record(
+    database: sqlite3.Connection, kind: str, sentences: Sequence[str], reason: str = ""
+) -> None:
+    if sentences:
+        values = (schema.now(), reason, json.dumps(sentences), kind)
+        schema.insert(database, "amendments", None, *values)

@@ -1,0 +1,46 @@
+"""The stages of a contest, and the times that move it through the first three."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from enum import StrEnum
+
+
+class Stage(StrEnum):
+    """Where a contest stands. A run records it, and only `lifecycle.advance` changes it."""
+
+    WAITING = "waiting"  # for `opens`
+    OPEN = "open"  # entries come and change
+    CLOSING = "closing"  # `closes` has passed, and what came in time is being played
+    FINAL = "final"  # the entries are fixed, and the final is being played
+    OVER = "over"  # everything has been played
+
+    @property
+    def has_closed(self) -> bool:
+        return self not in (Stage.WAITING, Stage.OPEN)
+
+
+@dataclass(frozen=True, slots=True)
+class Schedule:
+    opens: datetime | None = None  # for uploads
+    closes: datetime | None = None
+
+    def stage_now(self, recorded: Stage = Stage.WAITING) -> Stage:
+        """The stage that is due by the clock. A clock that goes back reopens nothing."""
+        if recorded.has_closed:
+            return recorded
+        time = now()
+        if self.closes and self.closes <= time:
+            return Stage.CLOSING
+        return Stage.WAITING if self.opens and time < self.opens else Stage.OPEN
+
+
+def now() -> datetime:
+    """The time by which a contest opens and closes."""
+    return datetime.now(UTC)
+
+
+def as_written(time: datetime | None) -> str | None:
+    """A time as a contest file has it."""
+    if time is None:
+        return None
+    return time.isoformat(" ", "auto" if time.second or time.microsecond else "minutes")
