@@ -16,7 +16,7 @@ import zipfile
 from pathlib import Path
 
 import pytest
-from hypothesis import settings
+from hypothesis import Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
     RuleBasedStateMachine,
@@ -274,7 +274,8 @@ def new_contest(arena, monkeypatch):
 
 def test_no_history_publishes_an_unreleased_puzzle(new_contest):
     histories = int(os.environ.get("EGGLOB_TEST_HISTORIES", 15))
-    how_long = settings(max_examples=histories, stateful_step_count=20)
+    # Shrinking a history would take minutes, and it is short enough to read.
+    how_long = settings(max_examples=histories, stateful_step_count=20, phases=[Phase.generate])
     run_state_machine_as_test(new_contest, settings=how_long)
 
 

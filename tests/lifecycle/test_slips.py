@@ -88,6 +88,20 @@ def test_a_secret_outlasts_a_lost_close(begin, change):
         output("release", "runs/contest")
 
 
+def test_new_puzzles_do_not_slip_out_with_a_lost_close(begin):
+    begin([PRACTICE, SECRET])
+    edit(closes=None, sequences=[PRACTICE, {"name": "new", "puzzles": [FINAL]}])
+    assert public_grids() == set()
+    run_with("Others")
+    assert public_grids() == set()
+
+
+def test_what_is_public_stays_so_beside_a_secret(begin):
+    begin([{"name": "open", "secret": False, "puzzles": [FINAL]}, SECRET])
+    run_with(closes=None, sequences=[{"name": "open", "puzzles": [FINAL]}, SECRET])
+    assert public_grids() == {FINAL}
+
+
 def test_the_file_can_end_a_secret_and_can_take_that_back(begin):
     begin([PRACTICE, SECRET])
     run_with(sequences=[PRACTICE, SECRET | {"secret": False}])

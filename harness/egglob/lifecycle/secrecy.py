@@ -16,16 +16,13 @@ def with_recorded_secrecy(plan: Plan, run: StoredRun | None) -> Plan:
 
 
 def is_secret(sequence: PuzzleSequence, recorded: Secrecy) -> bool:
-    """A sequence that has been secret stays so until it is released or declared public.
+    """Once a run has had a secret, a puzzle is public only if it already is, or is said to be.
 
-    It is known by its name or by any of its puzzles. A final that is declared public stays secret
-    until it has been played, when `advance` ends that.
+    A secret final that is declared public stays secret until `advance` has played it.
     """
     if all(puzzle.digest in recorded.released_digests for puzzle in sequence.puzzles):
         return False
-    was_secret = sequence.name in recorded.secret_names or bool(
-        sequence.grids & recorded.secret_grids
-    )
     if sequence.declared_public:
-        return was_secret and sequence.final
-    return was_secret or sequence.secret
+        return sequence.final and not sequence.grids.isdisjoint(recorded.secret_grids)
+    has_had_secrets = bool(recorded.secret_grids or recorded.disclosed_grids)
+    return sequence.secret or (has_had_secrets and not sequence.grids <= recorded.public_grids)

@@ -26,11 +26,11 @@ class Transition:
 class Secrecy:
     """What a run has recorded of its secrets, in every edition of its sequences."""
 
-    secret_names: frozenset[str] = frozenset()
-    secret_grids: frozenset[str] = frozenset()
-    disclosed_grids: frozenset[str] = frozenset()  # whose secrecy has ended at some time
-    released_grids: frozenset[str] = frozenset()  # whose secrecy has ended for good
-    released_digests: frozenset[str] = frozenset()
+    public_grids: frozenset[str]  # of the contest as it now is
+    secret_grids: frozenset[str]  # but for any that are also among those
+    disclosed_grids: frozenset[str]  # whose secrecy has ended at some time
+    released_grids: frozenset[str]  # whose secrecy has ended for good
+    released_digests: frozenset[str]
 
 
 def read_stage(database: sqlite3.Connection) -> tuple[Stage, Schedule]:
@@ -39,10 +39,10 @@ def read_stage(database: sqlite3.Connection) -> tuple[Stage, Schedule]:
 
 
 def read_secrecy(database: sqlite3.Connection) -> Secrecy:
-    public = "FROM puzzles WHERE in_contest AND NOT secret"
+    public = "SELECT grid FROM puzzles WHERE in_contest AND NOT secret"
     queries = (
-        f"SELECT sequence FROM puzzles WHERE secret EXCEPT SELECT sequence {public}",
-        f"SELECT grid FROM puzzles WHERE secret EXCEPT SELECT grid {public}",
+        public,
+        f"SELECT grid FROM puzzles WHERE secret EXCEPT {public}",
         "SELECT grid FROM puzzles WHERE disclosed",
         "SELECT grid FROM puzzles WHERE released",
         "SELECT digest FROM puzzles WHERE released",
