@@ -3,6 +3,7 @@
 import logging
 import os
 import re
+from collections import Counter
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
@@ -35,15 +36,15 @@ def write_feedback(view: View, run: Path, out: Path) -> dict[str, Path]:
         require_ours(path, _MARK, "a page of egglob feedback")
 
     page, best, secret = template("feedback.html"), _best_of_ranked(view), view.secret_totals()
-    places = {row["entry"]: row for row in records(view.leaderboard)}
+    ranks = Counter(view.ranked["rank"])
 
     def page_for(author: Author) -> bytes:
-        rows, own = view.all_rows[view.all_rows["entry"] == author.shown], places[author.shown]
+        rows = view.all_rows[view.all_rows["entry"] == author.shown]
         return page.render(
             view=view,
             author=author,
-            own=own,
-            tied=sum(row["rank"] == own["rank"] for row in places.values()) > 1,
+            own=author.row,
+            tied=ranks[author.row["rank"]] > 1,
             seal=_seal(paths[author.name], run),
             failures=failures_of(rows, view),
             puzzles=_against_best(author.name, rows, best, view),

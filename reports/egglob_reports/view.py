@@ -18,7 +18,7 @@ import pandas as pd
 
 from egglob.games.interface import Review
 from egglob.games.registry import game_named
-from egglob.inputs.ids import without_ids
+from egglob.inputs.ids import id_pattern
 from egglob.model import PENALISED, WITHHELD, Entry, PuzzleSequence, Ruling, Verdict
 from egglob.output.tables import Display, records
 from egglob.results.record import record_of
@@ -33,6 +33,8 @@ from egglob_reports.sequence_file import sequence_file
 
 Row = dict[str, Any]
 
+_NUMBER_OR_ADDRESS = re.compile(r"\d{3}|@")
+
 
 @dataclass(frozen=True, slots=True)
 class Author:
@@ -41,6 +43,7 @@ class Author:
     name: str
     shown: str  # what the rest of the view calls them
     id: str
+    row: Row  # of the leaderboard
     rulings: list[Ruling]  # with their reasons
     build_log: str
     build_error: str
@@ -153,10 +156,16 @@ class View:
         return self.leaderboard[["entry"]].merge(self._secret_totals(self._standings.all_rows))
 
     def own_rows(self) -> dict[str, Row]:
-        """Each competitor's row of the leaderboard, by their name. It is for their own eyes."""
+        """Each competitor's row of the leaderboard, by their name. It is for their own eyes.
+
+        One who has a ruling has a row with its `reason`, even if they sent nothing.
+        """
         rows = {self._real_names[row["entry"]]: row for row in records(self.leaderboard)}
-        for name in rows.keys() & self._own_rulings.keys():
-            rows[name]["reason"] = "; ".join(ruling.reason for ruling in self._own_rulings[name])
+        for name, rulings in self._own_rulings.items():
+            is_out = any(ruling.kind == "disqualify" for ruling in rulings)
+            absent = {"entry": name, "status": "disqualified" if is_out else "missing"}
+            row = rows.setdefault(name, dict.fromkeys(self.leaderboard) | absent)
+            row["reason"] = "; ".join(ruling.reason for ruling in rulings)
         return rows
 
     def judged(self, version: int) -> Judged:
@@ -211,13 +220,20 @@ class View:
         return [seen(row, stored[key]) for row, key in zip(rows, keys, strict=True)]
 
     def authors(self) -> list[Author]:
+        """Everyone who has an entry or a ruling."""
         ids, errors = self._run.events.ids(), _build_errors(self._standings.all_rows)
         logs = self._run.setups().groupby("entry")["build_log"].last()
         return [
-            Author(name, shown, ids[name], rulings, logs.get(name, ""), errors.get(shown, ""))
-            for shown, *_ in self._competitors.entries
-            for name in [self._real_names[shown]]
-            for rulings in [self._own_rulings.get(name, [])]
+            Author(
+                name,
+                shown := self._competitors.shown_names[name],
+                ids[name],
+                row,
+                self._own_rulings.get(name, []),
+                logs.get(name, ""),
+                errors.get(shown, ""),
+            )
+            for name, row in sorted(self.own_rows().items())
         ]
 
     def entries(self) -> pd.DataFrame:
@@ -309,25 +325,27 @@ class View:
 
     def _without_ids(self, shown: str, text: str) -> str:
         """People put their ids in their files' names, which compilers and tracebacks repeat."""
-        return without_ids(text, self._ids.get(shown, ()))
+        return id_pattern(self._ids[shown]).sub("…", text) if text and shown in self._ids else text
 
     @cached_property
     def _ids(self) -> dict[str, set[str]]:
-        """For each entry, the ids of all who sent that submission, as a group's members do."""
-        ids, senders = self._run.events.ids(), defaultdict[str, set[str]](set)
-        found = {}
+        """For each entry, the numbers and addresses of all who sent it, as a group's members do."""
+        ids, book = self._run.events.ids(), self._run.gradebook()
+        found, senders = {}, defaultdict[str, set[str]](set)
         for entry in self._competitors.entries:
             if its_id := ids[self._real_names[entry.entry]]:
+                cells = book.rows.get(its_id, ()) if book else ()
                 found[entry.entry] = senders[entry.source_sha256 or entry.entry]
-                found[entry.entry].add(its_id)
+                found[entry.entry] |= {its_id, *filter(_NUMBER_OR_ADDRESS.search, cells)}
         return found
 
     @cached_property
-    def _own_rulings(self) -> dict[str | None, list[Ruling]]:
+    def _own_rulings(self) -> dict[str, list[Ruling]]:
         """The rulings that stand, by name. Each reason is for that competitor's own eyes."""
         rulings = defaultdict(list)
         for ruling in self._run.events.standing_rulings():
-            rulings[ruling.entry].append(ruling)
+            if ruling.entry and (ruling.kind == "disqualify" or not ruling.removed):
+                rulings[ruling.entry].append(ruling)
         return rulings
 
 

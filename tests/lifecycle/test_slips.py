@@ -176,6 +176,10 @@ def test_a_final_that_is_declared_public_late_stays_secret_until_it_is_played(be
     run = begin()
     run_with(sequences=[PRACTICE, SECRET, DECIDER | {"secret": False}])
     assert public_grids() == set()
+    edit(sequences=[PRACTICE, SECRET, DECIDER | {"secret": False, "puzzles": [FINAL[::-1]]}])
+    egglob.save_baseline("inbox/s1.py", "base.json", contest="contest.yaml")
+    assert FINAL[::-1] not in Path("base.json").read_text()
+    edit(sequences=[PRACTICE, SECRET, DECIDER | {"secret": False}])
     close(run)
     assert public_grids() == {FINAL}
     with pytest.raises(egglob.InputError, match="'final' decides the ranks"):
@@ -199,6 +203,40 @@ def test_a_released_final_never_decides_again(begin):
     clock.go_past(LATER)
     with pytest.raises(egglob.InputError, match="Give it new puzzles"):
         run_with("As it was", sequences=SEQUENCES)
+    run_with(sequences=[PRACTICE, SECRET, new])
+    for sequences in (SEQUENCES, [PRACTICE, SECRET | {"final": True}, new]):
+        with pytest.raises(egglob.InputError, match="Give it new puzzles"):
+            run_with("Once it is over", sequences=sequences)
+
+
+def test_an_entry_that_comes_after_the_release_is_on_record_and_its_reason_is_private(begin, arena):
+    (run := close(begin())).release()
+    arena.write("inbox/s2.py", FINDS_CATS + "# late")
+    with pytest.raises(egglob.InputError, match="fixed, since its puzzles are public"):
+        egglob.run("contest.yaml")
+    run_with("Bo was in hospital")
+    record = run.report().with_name("record.csv").read_text()
+    assert "Entries that changed after the puzzles were released: 1." in record
+    assert "hospital" not in record
+    assert "Bo was in hospital" in list(run.record().reason)
+    run_with("A kinder penalty", rules={"ms_per_point": 1e9, "time_limit_s": 10, "penalty": 1})
+    assert "A kinder penalty" in run.report().read_text()
+
+
+@pytest.mark.parametrize(
+    "shared", [("practice", "daily"), ("practice", "final"), ("daily", "final")]
+)
+def test_one_file_on_both_sides_of_a_secret_is_refused(begin, arena, shared):
+    arena.write("grids.txt", f"{DAILY[::-1]}\n{FINAL[::-1]}")
+    slip = {"puzzles": [{"file": "grids.txt"}]}
+    with pytest.raises(egglob.InputError, match=r"grids\.txt are .* give each sequence its own"):
+        begin([its | slip if its["name"] in shared else its for its in SEQUENCES])
+
+
+def test_a_lost_roster_is_refused(begin):
+    begin()
+    with pytest.raises(egglob.InputError, match=r"(?s)The roster is gone.*--amend"):
+        run_with(roster=None)
 
 
 def test_a_tie_break_after_a_release_needs_its_own(begin):
@@ -212,7 +250,7 @@ def test_a_tie_break_after_a_release_needs_its_own(begin):
 def test_without_a_final_a_release_fixes_the_entries_and_the_close(begin, arena):
     close(begin([PRACTICE, SECRET])).release()
     arena.write("inbox/s2.py", FINDS_CATS + "# late")
-    with pytest.raises(egglob.InputError, match="fixed, since its puzzles have been released"):
+    with pytest.raises(egglob.InputError, match="fixed, since its puzzles are public"):
         egglob.run("contest.yaml")
     with pytest.raises(egglob.InputError, match="'daily' decides the ranks"):
         run_with("More time", closes=LATER)
@@ -230,6 +268,8 @@ def test_no_later_ruling_changes_a_provisional_rank_or_score(begin):
     rulings = [{"adjust": "s2", "points": 300}, {"disqualify": "s1"}, {"void": 2}]
     run_with(rulings=[ruling | {"reason": "Later"} for ruling in rulings])
     assert run.leaderboard().score[0] == pytest.approx(301)
+    assert set(egglob.dry_run("contest.yaml", replay="s2").plays.sequence) == {"final"}
+    egglob.run("contest.yaml", replay="s2")
     assert provisional() == before
     assert "a ruling on puzzle 2 changes nothing" in " ".join(run.record().decision)
 

@@ -62,8 +62,10 @@ def test_feedback_has_only_its_readers_own(run, anonymous):
         "s7701": {"s7701", "hospital"},
         "s7702": {"s7702", "S7702"},
         "s7703": {"Copied"},
+        "s7704": {"Absent", "Copied"},
         "s7705": {"s7705"},
         "s7706": {"s7706"},
+        "s7707": {"Away", "Pity"},
     }
     shown = "Entry \\d" if anonymous else r"Li \([AB]\)"
     assert re.search(f"report, you are {shown}", Path("pages/s7701.html").read_text())
@@ -82,3 +84,17 @@ def test_an_identifier_that_stands_in_for_a_name_is_not_shown(arena):
     page = arena.run(files, entries=["clones/*"], roster="class.csv").report().read_text()
     assert "Ann L" in page
     assert "b123" not in page
+
+
+def test_any_of_a_senders_numbers_is_taken_out_of_their_messages_and_nothing_else_is(arena):
+    people = "Ann,1105,S9001,1\nBo,1106,S9002,1\nCy,3,,1"
+    arena.write("class.csv", f"Student,ID,SIS User ID,Section\n{people}")
+    names = {"ann_1105_501_hw1105.py": 1, "bo_1106_502_S9002.py": 1, "cy_3_503_3.py": 3}
+    files = {f"inbox/{name}": "\n" * (line - 1) + "(" for name, line in names.items()}
+    report = arena.run(files, entries=["inbox/*"], roster="class.csv").report().parent
+    rows = csv.DictReader((report / "results.csv").read_text().splitlines(True))
+    assert [re.search("File .*", row["detail"])[0] for row in rows] == [
+        'File "hw….py", line 1',
+        'File "….py", line 1',
+        'File "….py", line 3',
+    ]

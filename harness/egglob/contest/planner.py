@@ -211,6 +211,8 @@ class Planner:
         with self._file.noting("sequences"):
             if self._is_whole and is_ahead and plan.sequences and not plan.due(Stage.OPEN):
                 raise InputError("until it closes, a contest needs a sequence that is not final")
+            if is_ahead and not self._file.mistakes:
+                secrecy.require_apart(plan.sequences)
 
     def _batches(
         self, sections: list[PuzzleSection], parent: Place, outer: _Settings, nested: bool = False

@@ -1,10 +1,12 @@
-"""Which sequences a contest file makes secret, and whether their seeds keep them so."""
+"""Which sequences a contest file makes secret, and whether their seeds and files keep them so."""
 
 import re
-from collections.abc import Collection
+from collections import defaultdict
+from collections.abc import Collection, Iterable
 
 from egglob.errors import InputError
 from egglob.games.chance import drawn_seed, is_guessable
+from egglob.model import PuzzleSequence
 
 _ROLLED = re.compile(r"(?m)^\W*# *egglob puzzles .*--seed[ =](-?\d{1,100})")
 
@@ -31,3 +33,23 @@ def require_safe_seeds(name: str, seeds: Collection[int], public: Collection[int
                 f" sequence its own, such as `seed: {drawn_seed()}`, in its `generate` or its"
                 " `sample`; or roll its file without --seed; or write `secret: false`"
             )
+
+
+def require_apart(sequences: Iterable[PuzzleSequence]) -> None:
+    """Refuse a file or a `generate` that is in two of: public, secret, and a secret final.
+
+    Two rolls may share a puzzle by chance, so only one that is shared whole is refused.
+    """
+    kinds, batches = defaultdict[str, set[str]](set), defaultdict(set)
+    for sequence in sequences:
+        kind = ("a secret final" if sequence.final else "secret") if sequence.secret else "public"
+        kinds[kind] |= sequence.grids
+        for puzzle in sequence.puzzles:
+            batches[sequence.name, kind, puzzle.origin].add(puzzle.grid)
+    for (name, kind, origin), grids in batches.items():
+        for other in sorted(kinds.keys() - {kind}):
+            if origin and grids <= kinds[other]:
+                raise InputError(
+                    f"the puzzles of {origin} are {kind}, in {name!r}, but another sequence has"
+                    f" them as {other}; give each sequence its own"
+                )

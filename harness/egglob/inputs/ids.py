@@ -12,16 +12,20 @@ def people_in(file_name: str, roster: Mapping[str, str]) -> list[str]:
         (name, set(range(*found.span())))
         for name, its_id in roster.items()
         if (token := its_id.casefold()) in text
-        for found in re.finditer(_whole_token([token]), text)
+        for found in re.finditer(rf"(?<![^\W_]){re.escape(token)}(?![^\W_])", text)
     ]
     whole = (name for name, span in spans if not any(span < other for _, other in spans))
     return list(dict.fromkeys(whole))
 
 
-def without_ids(text: str, ids: Collection[str]) -> str:
-    return re.sub(_whole_token(ids), "…", text, flags=re.IGNORECASE) if text and ids else text
+def id_pattern(ids: Collection[str]) -> re.Pattern[str]:
+    """It finds these ids in any text, as in hw1105.c, but not inside a longer number or word.
 
-
-def _whole_token(tokens: Collection[str]) -> str:
-    either = "|".join(map(re.escape, sorted(tokens, key=len, reverse=True)))
-    return rf"(?<![^\W_])(?:{either})(?![^\W_])"
+    One of two characters or fewer could be any number or word, so it counts only in a file's name.
+    """
+    either = []
+    for its_id in sorted(ids, key=len, reverse=True):
+        before, after = (r"\d" if end.isdigit() else r"[^\W\d_]" for end in (its_id[0], its_id[-1]))
+        whole = rf"(?<!{before}){re.escape(its_id)}(?!{after})"
+        either.append(whole if its_id[2:] else rf"(?<=_){whole}|{whole}(?=_|\.[a-z])")
+    return re.compile("|".join(either), re.IGNORECASE)

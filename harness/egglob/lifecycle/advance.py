@@ -1,6 +1,5 @@
 """Take a run as far through its stages as it can go. Nothing else changes a run's stage."""
 
-import functools
 import logging
 from collections.abc import Sequence
 from dataclasses import replace
@@ -47,9 +46,6 @@ def advance(plan: Plan, folder: Path, options: RunOptions) -> Standings:
         move = transition(plan, before)
         with open_run(folder, plan, move, reason, options.amend) as run:
             _tell_of_changes(plan, run.updated, options.amend)
-            play = functools.partial(
-                play_missing, plan, run=run, place=place, options=options, again=again
-            )
             stage, uploads = move.stage, Uploads(run.database)
             last_to_play = Stage.FINAL if plan.has_final else Stage.CLOSING
             if stage.has_closed and not (before and before.stage.has_closed):
@@ -57,19 +53,22 @@ def advance(plan: Plan, folder: Path, options: RunOptions) -> Standings:
             if stage is Stage.OVER and _lacks_plays(plan, run):
                 stage = _record(run, last_to_play)
 
-            play(plan.due(stage))
-            standings = _noted_standings(plan, folder, run)
-            if stage.has_closed and not uploads.waiting():
-                if stage is Stage.CLOSING and plan.has_final:
+            provisional = plan.due(Stage.OPEN)
+            play_missing(plan, provisional, run, place, options, () if move.in_final else again)
+            is_last = stage.has_closed and not uploads.waiting()
+            if is_last and plan.has_final:
+                if stage is Stage.CLOSING:
                     if options.should_stop():  # the deadline may just have been extended
                         raise StoppedError
+                    _noted_standings(plan, folder, run)
                     _record(run, Stage.FINAL, ["The final began, with the entries as they stood."])
-                    play(plan.deciding)
-                    standings = _noted_standings(plan, folder, run)
-                if standings.unfinished:
-                    _record(run, last_to_play)
-                else:
-                    _record(run, Stage.OVER, public=[s for s in plan.deciding if s.declared_public])
+                play_missing(plan, plan.deciding, run, place, options, again)
+
+            standings = _noted_standings(plan, folder, run)
+            if is_last and standings.unfinished:
+                _record(run, last_to_play)
+            elif is_last:
+                _record(run, Stage.OVER, public=[s for s in plan.deciding if s.declared_public])
     _tell_of_doubts(plan, standings)
     return standings
 

@@ -45,8 +45,9 @@ def preview_run(plan: Plan, folder: Path, options: RunOptions) -> DryRun:
         plays = [
             (sequence.name, entry.name, len(sequence.puzzles), why)
             for sequence in plan.due(Stage.FINAL if begins_final else move.stage)
+            for replayed in [again if sequence.final or not move.in_final else ()]
             for entry in plan.entries
-            if (why := "--replay" if entry.name in again else store.why_to_play(entry, sequence))
+            if (why := "--replay" if entry.name in replayed else store.why_to_play(entry, sequence))
         ]
     updated = store.updated
     left_out = [f"{name} is no longer in the contest." for name in updated.entry_changes.withdrawn]

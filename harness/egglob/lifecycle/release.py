@@ -47,7 +47,10 @@ def _require_over(run: StoredRun) -> None:
         require_taken_in(run, "the contest may not be over")
         return
     if run.stage.has_closed:
-        cure = "It has closed, but not everything has been played; `egglob run` finishes it"
+        cure = (
+            "It has closed, but not everything has been played; `egglob run` finishes it. If the"
+            " judge keeps failing, make that puzzle void, or remove that entry"
+        )
     elif closes := run.schedule.closes:
         cure = f"It ends with the first `egglob run` after {moment(closes)}"
     else:

@@ -18,11 +18,11 @@ def with_recorded_secrecy(plan: Plan, run: StoredRun | None) -> Plan:
 def is_secret(sequence: PuzzleSequence, recorded: Secrecy) -> bool:
     """Once a run has had a secret, a puzzle is public only if it already is, or is said to be.
 
-    A secret final that is declared public stays secret until `advance` has played it.
+    A final that is declared public only later stays secret until `advance` has played it.
     """
     if all(puzzle.digest in recorded.released_digests for puzzle in sequence.puzzles):
         return False
-    if sequence.declared_public:
-        return sequence.final and not sequence.grids.isdisjoint(recorded.secret_grids)
+    if sequence.declared_public and not sequence.final:
+        return False
     has_had_secrets = bool(recorded.secret_grids or recorded.disclosed_grids)
     return sequence.secret or (has_had_secrets and not sequence.grids <= recorded.public_grids)

@@ -15,11 +15,12 @@ def transition(plan: Plan, run: StoredRun | None) -> Transition:
 
     The clock takes it no further than `closing`, and only a new `closes` takes it back.
     """
-    if run is None or not run.is_final:  # so far it has only invited people
+    if run is None or not run.has_puzzles:  # so far it has only invited people
         return Transition(plan.schedule.stage_now())
     notes, amendments = list[str](), list[str]()
     old, new = run.schedule.closes, plan.schedule.closes
-    stage = plan.schedule.stage_now(run.stage if new == old else Stage.WAITING)
+    stays_closed = new == old and run.stage.has_closed  # whatever the clock says
+    stage = Stage.CLOSING if stays_closed else plan.schedule.stage_now()
     if new != old:
         moved = f"The close was {_worded(old)}, and is now {_worded(new)}"
         if stage.has_closed:
@@ -27,23 +28,31 @@ def transition(plan: Plan, run: StoredRun | None) -> Transition:
         else:
             notes.append(f"{moved}.")
 
-    stays_closed = run.stage.has_closed and stage.has_closed
-    if stays_closed:
-        stage = run.stage if run.in_final == plan.has_final else Stage.CLOSING
-    stays_in_final = run.in_final and stays_closed and plan.has_final
+    # Once closed, it goes on from where it was, unless it gains or loses its final.
+    goes_on = run.stage.has_closed and stage.has_closed and run.in_final == plan.has_final
+    stage = run.stage if goes_on else stage
+    stays_in_final = goes_on and run.in_final
     if run.in_final and not stays_in_final:
         amendments.append("The final had begun. It no longer counts.")
 
-    fixed_by = "its final has begun" if stays_in_final else ""
-    if not stays_in_final and (known := _known_decider(plan, run)):
-        if plan.has_final or not stays_closed:
+    # What was deciding at the close may go on doing so, though it is public now.
+    settled = run.ranking_grids() if goes_on else set()
+    known = _known_grids(plan, run)
+    for sequence in plan.deciding:
+        if sequence.grids & known - settled:
             raise InputError(
-                f"the sequence {known!r} decides the ranks, but its puzzles have been made public,"
-                " so entries that came later could know them. Give it new puzzles, and run with"
-                " --amend REASON; or put the contest file back as it was"
+                f"the sequence {sequence.name!r} decides the ranks, but its puzzles have been made"
+                " public, so entries that came later could know them. Give it new puzzles, and run"
+                " with --amend REASON; or put the contest file back as it was"
             )
-        fixed_by = "its puzzles have been released"
-    return Transition(stage, notes, amendments, stays_closed and run.stage is Stage.OVER, fixed_by)
+    return Transition(
+        stage,
+        notes,
+        amendments,
+        in_final=stays_in_final,
+        stays_over=stage is Stage.OVER,
+        is_released=any(sequence.grids & known for sequence in plan.deciding),
+    )
 
 
 def require_fit_to_serve(plan: Plan) -> None:
@@ -57,13 +66,12 @@ def require_fit_to_serve(plan: Plan) -> None:
         )
 
 
-def _known_decider(plan: Plan, run: StoredRun) -> str:
-    """The name of a sequence that decides the ranks, and has a puzzle that is secret no longer."""
-    known = run.secrecy.released_grids
-    if plan.has_final:  # without one, `secret: false` is a choice to rank by public puzzles
-        opened = {grid for sequence in plan.public for grid in sequence.grids}
-        known = run.secrecy.disclosed_grids | (run.secrecy.secret_grids & opened)
-    return next((sequence.name for sequence in plan.deciding if sequence.grids & known), "")
+def _known_grids(plan: Plan, run: StoredRun) -> frozenset[str]:
+    """Those whose secrecy has ended, or does with this plan."""
+    if not plan.has_final:  # then `secret: false` is a choice to rank by public puzzles
+        return run.secrecy.released_grids
+    opened = {grid for sequence in plan.public for grid in sequence.grids}
+    return run.secrecy.disclosed_grids | (run.secrecy.secret_grids & opened)
 
 
 def _worded(time: datetime | None) -> str:

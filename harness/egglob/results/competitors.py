@@ -32,7 +32,7 @@ class Competitors:
             for its, names in zip(each, self._season_names, strict=True)
         ]
         self._all = [one for its in self._by_run for one in its]
-        self._visible = {one.name for one in self._all if one.is_public or not self.is_public}
+        self._visible = {one.name for one in self._all if one.took_part or not self.is_public}
         self._entries = {
             names[its.entry]: its
             for run, names in zip(runs, self._season_names, strict=True)
@@ -61,19 +61,18 @@ class Competitors:
         names = {
             one.name: one.name if one.public_name is None else one.public_name
             for one in self._all
-            if one.listed and one.is_public
+            if one.listed and one.took_part
         }
         by_label = sorted(self.labels.items(), key=lambda item: item[1].zfill(20))
         return _told_apart({name: names.get(name) or label for name, label in by_label})
 
     def ruling_shown(self, ruling: Ruling) -> Ruling | None:
         """A ruling as it may be shown, or None if it may not be at all."""
-        if ruling.kind == "void":
-            return replace(ruling, reason=self.reason_shown(ruling.reason))
         if ruling.entry and ruling.entry not in self._visible:
             return None
         entry = ruling.entry and self.shown_names[ruling.entry]
-        return replace(ruling, entry=entry, reason="" if self.is_public else ruling.reason)
+        reason = self.reason_shown(ruling.reason, is_personal=ruling.kind != "void")
+        return replace(ruling, entry=entry, reason=reason)
 
     @property
     def id_column(self) -> list[str]:
@@ -153,9 +152,9 @@ class Competitors:
                 raise InputError(f"{name} has no entry in the contest")
         return written
 
-    def reason_shown(self, reason: str) -> str:
-        """The reason for a void or an amendment, or "" if anonymous: it may name anyone."""
-        return "" if self._anonymous else reason
+    def reason_shown(self, reason: str, is_personal: bool = False) -> str:
+        """A reason, or "" if it is private. Any may name someone, so none is shown if anonymous."""
+        return "" if self._anonymous or (is_personal and self.is_public) else reason
 
 
 def _told_apart(names: Mapping[str, str]) -> dict[str, str]:

@@ -14,8 +14,9 @@ COLUMNS = ["time", "kind", "decision", "reason"]
 
 def record_of(run: StoredRun, competitors: Competitors) -> pd.DataFrame:
     events = [
-        (row["made"], row["kind"], row["changes"], competitors.reason_shown(row["reason"]))
+        (row["made"], row["kind"], row["changes"], reason)
         for row in records(run.events.amendments())
+        for reason in [competitors.reason_shown(row["reason"], row["is_personal"])]
     ]
     for stored, made, withdrawn in run.events.rulings():
         if ruling := competitors.ruling_shown(stored):

@@ -17,6 +17,7 @@ from egglob.lifecycle.advance import advance
 from egglob.lifecycle.queue import QueueRunner
 from egglob.lifecycle.release import how_to_release
 from egglob.model import Plan
+from egglob.output.escaping import listed
 from egglob.output.terminal import skip_repeats
 from egglob.results.store.opening import JUDGING, naming_the_file, sole_judge
 from egglob.results.store.reader import StoredRun
@@ -53,7 +54,8 @@ class Judge:
         self._private: tuple[str, ...] = ()
         self._failed_tries = Counter[str]()
         self._advance_at = 0.0  # by the monotonic clock, unless the schedule calls for it sooner
-        self._is_refused, self._is_published = False, False
+        self._is_in_step = True  # with its file: the last advance went through
+        self._is_published = False
         self._said = skip_repeats()  # cleared by every change, so only a retry is kept quiet
 
     def start(self) -> None:
@@ -91,16 +93,16 @@ class Judge:
             self._advance()
         elif not self._is_published:
             return
+        elif self._is_behind_the_clock() and self._is_in_step:
+            self._advance()
         elif waiting := self._uploads.waiting():
             self._play_turn(alone=any(its.id in self._failed_tries for its in waiting))
             self._said.clear()
-        elif self._is_due():
+        elif time.monotonic() >= self._advance_at:
             self._advance()
 
-    def _is_due(self) -> bool:
-        recorded = self._run.stage
-        is_overdue = self._run.schedule.stage_now(recorded) is not recorded
-        return time.monotonic() >= self._advance_at or (is_overdue and not self._is_refused)
+    def _is_behind_the_clock(self) -> bool:
+        return self._run.schedule.stage_now(self._run.stage) is not self._run.stage
 
     def _play_turn(self, alone: bool) -> None:
         self._is_published = False
@@ -120,7 +122,7 @@ class Judge:
             raise
 
     def _advance(self) -> None:
-        self._is_refused, self._advance_at = True, time.monotonic() + _READ_AGAIN_S
+        self._is_in_step, self._advance_at = False, time.monotonic() + _READ_AGAIN_S
         try:
             standings = advance(self._plan(), self._folder, self._options)
         except InputError as error:
@@ -129,10 +131,12 @@ class Judge:
         finally:
             self._take_up_run()
         stage = self._run.stage
-        log.info("at %s the run is as its file says, at the stage %s", time.strftime("%T"), stage)
+        secret = listed(sequence.name for sequence in self._run.sequences if sequence.secret)
+        state = f"Stage: {stage}. Secret: {secret or 'nothing'}"
+        log.info("at %s the run is as its file says. %s", time.strftime("%T"), state)
         if advice := how_to_release(self._folder):
             log.info("%s", advice)
-        self._is_refused = False
+        self._is_in_step = True
         if stage.has_closed and self._uploads.waiting():
             self._advance_at = 0  # so, once the queue is finished
         else:

@@ -18,7 +18,7 @@ class Participant(NamedTuple):
     id: str  # "" without a roster
     sent: bool
     listed: bool
-    is_public: bool  # not if they sent nothing
+    took_part: bool  # not if they are only on the roster
     public_name: str | None  # as in the store
 
 
@@ -47,7 +47,7 @@ class Events:
                 its_id,
                 sent=bool(sent),
                 listed=bool(listed or disqualified),
-                is_public=bool(ever_sent and (sent or disqualified or not listed)),
+                took_part=bool(ever_sent and (sent or disqualified or not listed)),
                 public_name=public_name,
             )
             for name, label, its_id, sent, listed, ever_sent, disqualified, public_name in rows
@@ -79,7 +79,7 @@ class Events:
         )
 
     def amendments(self) -> pd.DataFrame:
-        table = self._file.frame("SELECT made, kind, reason, changes FROM amendments ORDER BY id")
+        table = self._file.frame("SELECT * FROM amendments ORDER BY id")
         return table.assign(changes=[" ".join(json.loads(text)) for text in table["changes"]])
 
     def rulings(self) -> list[RecordedRuling]:

@@ -118,6 +118,10 @@ ALTER TABLE puzzles ADD COLUMN disclosed INTEGER NOT NULL DEFAULT FALSE;
 ALTER TABLE puzzles ADD COLUMN released INTEGER NOT NULL DEFAULT FALSE;
 ALTER TABLE puzzles ADD COLUMN void_reason TEXT;
 ALTER TABLE competitors ADD COLUMN public_name TEXT;
+ALTER TABLE amendments ADD COLUMN is_personal INTEGER NOT NULL DEFAULT FALSE;
+UPDATE amendments SET is_personal = TRUE WHERE changes GLOB '??New or changed entries:*'
+    OR changes GLOB '??Entries withdrawn:*' OR changes GLOB '??New rulings:*'
+    OR changes GLOB '??Rulings taken out:*';
 UPDATE contest SET stage = iif(has_closed, 'over', 'open');
 UPDATE puzzles SET disclosed = TRUE
     WHERE committed AND (NOT secret OR final AND id IN (SELECT puzzle FROM attempts));

@@ -150,6 +150,15 @@ class StoredRun:
         rows = self._file.rows("SELECT number, final FROM puzzles WHERE in_contest ORDER BY number")
         return {number: bool(final) for number, final in rows}
 
+    @property
+    def has_puzzles(self) -> bool:
+        return bool(self.is_final)
+
+    def ranking_grids(self) -> set[str]:
+        """Those of the puzzles by which it now ranks."""
+        query = "SELECT grid FROM puzzles WHERE in_contest AND final = ?"
+        return {grid for (grid,) in self._file.rows(query, self.in_final)}
+
     def gradebook(self) -> Gradebook | None:
         [(packed,)] = self._file.rows("SELECT gradebook FROM contest")
         return Gradebook(**json.loads(packed)) if packed else None

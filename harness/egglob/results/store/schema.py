@@ -148,7 +148,8 @@ CREATE TABLE evidence (
 CREATE TABLE amendments (
     id INTEGER PRIMARY KEY, made TEXT NOT NULL, reason TEXT NOT NULL,
     changes TEXT NOT NULL,  -- a JSON array of sentences
-    kind TEXT NOT NULL DEFAULT 'amendment'  -- or 'schedule', for what needed none
+    kind TEXT NOT NULL DEFAULT 'amendment',  -- or 'schedule' or 'release', which need none
+    is_personal INTEGER NOT NULL DEFAULT FALSE  -- it is about entries, so its reason is private
 );
 CREATE TABLE rulings (
     id INTEGER PRIMARY KEY, made TEXT NOT NULL, withdrawn TEXT,

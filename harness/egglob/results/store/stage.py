@@ -18,8 +18,9 @@ class Transition:
     stage: Stage = Stage.OPEN
     notes: Sequence[str] = ()  # for the record, though they need no amendment
     amendments: Sequence[str] = ()
-    stays_over: bool = False  # so any change to the entries is a late one
-    entries_fixed_by: str = ""  # why such a change needs an amendment, if it does
+    in_final: bool = False  # it had begun already, and still counts
+    stays_over: bool = False
+    is_released: bool = False  # puzzles that decide the ranks are secret no longer
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,8 +75,12 @@ def store_release(database: sqlite3.Connection) -> None:
 
 
 def add_to_record(
-    database: sqlite3.Connection, kind: str, sentences: Sequence[str], reason: str = ""
+    database: sqlite3.Connection,
+    kind: str,
+    sentences: Sequence[str],
+    reason: str = "",
+    is_personal: bool = False,
 ) -> None:
     if sentences:
-        values = (schema.now(), reason, json.dumps(sentences), kind)
+        values = (schema.now(), reason, json.dumps(sentences), kind, is_personal)
         schema.insert(database, "amendments", None, *values)

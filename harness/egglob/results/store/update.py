@@ -68,10 +68,14 @@ def update(
     if not has_puzzles(database):
         _store_contest(database, plan)
         store_first_edition(database, plan)
-    game, rules = database.execute("SELECT game, rules FROM contest").fetchone()
+    [(game, rules, had_roster)] = database.execute(
+        "SELECT game, rules, gradebook NOT NULL FROM contest"
+    )
     if game != plan.game:
         raise InputError(f"{folder} holds a run of {game}, not of {plan.game}; {_ELSEWHERE}")
     to_rules = [*rule_changes.described(schema.unpack_rules(rules), plan.rules)]
+    if had_roster and not plan.roster:
+        to_rules.append("The roster is gone, so entries go by their files' names, with any ids.")
     to_puzzles, grids = amend_puzzles(database, plan)
     changes = [*to_rules, *to_puzzles, *move.amendments]
     if amend is None:
@@ -85,20 +89,22 @@ def update(
     entries = store_entries(database, plan, before)
     late = [f"{name} is new or has changed." for name in entries.arrived]
     late += [f"{name} is gone." for name in entries.withdrawn]
-    if not move.entries_fixed_by:
-        if late and move.stays_over:
-            notes.append(f"Entries that changed after the close: {len(late):,}.")
-        late = []
+    if late and (move.is_released or (move.stays_over and not move.in_final)):
+        event = "puzzles were released" if move.is_released else "close"
+        notes.append(f"Entries that changed after the {event}: {len(late):,}.")
+    late = late if move.in_final or move.is_released else []
     if amend is None:
-        _refuse(f"the entries in {folder} are fixed, since {move.entries_fixed_by}", late)
+        cause = "its puzzles are public" if move.is_released else "its final has begun"
+        _refuse(f"the entries in {folder} are fixed, since {cause}", late)
     made, withdrawn = store_rulings(database, plan, before)
-    notes += _idle_voids(plan, move, made + withdrawn)
+    notes += _idle_voids(plan, made + withdrawn) if move.in_final else []
     done = Update(changes + grids, notes, late, entries, made, withdrawn)
     if changes:
         Plays(database, plan.rules, plan.sequences).recount()
     add_to_record(database, "schedule", notes)
     if amend:
-        add_to_record(database, "amendment", [*changes, *done.lesser_changes()], amend)
+        sentences, is_personal = [*changes, *done.lesser_changes()], bool(late or not changes)
+        add_to_record(database, "amendment", sentences, amend, is_personal)
     return done
 
 
@@ -131,10 +137,8 @@ def _store_terms(database: sqlite3.Connection, plan: Plan, folder: Path) -> None
     database.execute("UPDATE contest SET salt_key = ? WHERE salt_key = ''", [secrets.token_hex()])
 
 
-def _idle_voids(plan: Plan, move: Transition, rulings: list[Ruling]) -> list[str]:
+def _idle_voids(plan: Plan, rulings: list[Ruling]) -> list[str]:
     """A sentence for each of these that comes too late to change a provisional puzzle."""
-    if not (plan.has_final and move.entries_fixed_by):
-        return []
     finals = {puzzle.number for sequence in plan.deciding for puzzle in sequence.puzzles}
     late = {ruling.puzzle for ruling in rulings if ruling.puzzle} - finals
     fixed = "The final has fixed the provisional results"
