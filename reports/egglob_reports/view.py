@@ -292,9 +292,8 @@ class View:
         return rows.assign(entry=rows["entry"].map(self._competitors.shown_names))
 
     def _totals(self, rows: pd.DataFrame) -> dict[int, tuple[float, int]]:
-        counted = {
-            n for n, final in self._run.is_final.items() if not final
-        } - self._run.voids.keys()
+        provisional = {number for number, final in self._run.is_final.items() if not final}
+        counted = provisional - self._run.voids.keys()
         rows = rows[rows["puzzle"].isin(counted)].dropna(subset="score")
         sums = rows.assign(failures=rows["verdict"].isin(PENALISED), puzzles=1).groupby("version")
         return {
@@ -325,10 +324,10 @@ class View:
 
     def _without_ids(self, shown: str, text: str) -> str:
         """People put their ids in their files' names, which compilers and tracebacks repeat."""
-        return id_pattern(self._ids[shown]).sub("…", text) if text and shown in self._ids else text
+        return self._ids[shown].sub("…", text) if text and shown in self._ids else text
 
     @cached_property
-    def _ids(self) -> dict[str, set[str]]:
+    def _ids(self) -> dict[str, re.Pattern[str]]:
         """For each entry, the numbers and addresses of all who sent it, as a group's members do."""
         ids, book = self._run.events.ids(), self._run.gradebook()
         found, senders = {}, defaultdict[str, set[str]](set)
@@ -337,7 +336,7 @@ class View:
                 cells = book.rows.get(its_id, ()) if book else ()
                 found[entry.entry] = senders[entry.source_sha256 or entry.entry]
                 found[entry.entry] |= {its_id, *filter(_NUMBER_OR_ADDRESS.search, cells)}
-        return found
+        return {shown: id_pattern(its_ids) for shown, its_ids in found.items()}
 
     @cached_property
     def _own_rulings(self) -> dict[str, list[Ruling]]:

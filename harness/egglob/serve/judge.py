@@ -62,10 +62,9 @@ class Judge:
         """Take in the contest file, and publish the run. This raises whatever is wrong."""
         with sole_judge(self._folder), naming_the_file(self._folder):
             self._uploads.queue_again_unjudged()
-            with contextlib.suppress(StoppedError):  # the page must not wait for any play
-                advance(
-                    self._plan(), self._folder, replace(self._options, should_stop=lambda: True)
-                )
+            without_play = replace(self._options, should_stop=lambda: True)  # the page comes first
+            with contextlib.suppress(StoppedError):
+                advance(self._plan(), self._folder, without_play)
             self._take_up_run()
             self._publish()
 
