@@ -164,6 +164,23 @@ def test_a_closed_run_of_format_5_is_released_and_keeps_its_provisional_ranks(ar
         egglob.run("contest.yaml", "closed", amend="More time")
 
 
+@blank_charts
+def test_a_run_of_format_5_that_reopened_needs_another_final_and_keeps_reasons_private(arena):
+    shutil.unpack_archive(FIXTURES / "stages-v5.zip", arena.folder)
+    amendments = {
+        "Was ill": '["New or changed entries: 1."]',
+        "More time": '["The final had begun, so its puzzles may be known. It no longer counts."]',
+    }
+    with contextlib.closing(sqlite3.connect("closed/results.sqlite")) as database, database:
+        database.execute("UPDATE contest SET closes = ?, has_closed = 0, in_final = 0", [SOON])
+        insert = "INSERT INTO amendments (made, reason, changes) VALUES (?, ?, ?)"
+        database.executemany(insert, ((SOON, *its) for its in amendments.items()))
+    report = whole_report(egglob.load("closed"), named=True)
+    assert [reason for reason in amendments if reason in report] == ["More time"]
+    with pytest.raises(egglob.InputError, match="Give it new puzzles"):
+        egglob.run("contest.yaml", "closed")
+
+
 def test_a_refused_run_is_not_migrated(arena):
     with pytest.raises(egglob.InputError, match="other rules"):
         egglob.run(contest_of_the_fixture(arena, ms_per_point=1), "run")

@@ -198,8 +198,9 @@ def test_it_refuses_to_start(live, keys, options, cause):
     assert (live.process.exitcode, cause in live.log) == (2, True), live.log
 
 
-def test_a_run_has_one_server_on_loopback(live):
+def test_a_run_has_one_server_on_loopback_with_a_quota(live):
     assert live.prepare().start().url.startswith("http://127.0.0.1:")
+    assert "You may send 20 in any 24 hours" in live.http.get("").text
     assert "another server" in command("serve", "contest.yaml", "--port", 0, status=2).stderr
 
 
