@@ -28,7 +28,6 @@ from egglob.judging.heat import Heat
 from egglob.judging.local import local_cores
 from egglob.judging.scheduler import play_all
 from egglob.model import Entry, Source
-from egglob.stages import Stage
 from jobs import MEMORY_BOUND, median_and_range
 
 PEOPLE, READERS, ROUNDS, PAIRS = 200, 50, 15, 60
@@ -166,7 +165,7 @@ def results(server: Server) -> None:
 
     def build_and_play() -> None:
         entry = Entry("a", Source("c", {"a.c": server.unique(QUICK).encode()}, "a.c"))
-        heats = [Heat(plan.game, (entry,), one, plan.rules) for one in plan.due(Stage.OPEN)]
+        heats = [Heat(plan.game, (entry,), one, plan.rules) for one in plan.provisional]
         play_all(heats, place, Keeper())
 
     build_and_play()

@@ -11,7 +11,7 @@ from functools import cached_property
 from typing import Any, Literal, Self
 
 from egglob.figures import figure
-from egglob.stages import Schedule, Stage
+from egglob.stages import Schedule
 
 MEGABYTE = 2**20
 SUBMISSIONS_PER_DAY = 20
@@ -305,16 +305,16 @@ class Plan:
     @property
     def deciding(self) -> list[PuzzleSequence]:
         """The sequences that decide the ranks in the end: the final, if there is one."""
-        return [sequence for sequence in self.sequences if sequence.final == self.has_final]
+        return [sequence for sequence in self.sequences if sequence.final] or self.provisional
 
     @property
     def public(self) -> list[PuzzleSequence]:
         return [sequence for sequence in self.sequences if not sequence.secret]
 
-    def due(self, stage: Stage) -> list[PuzzleSequence]:
-        """The sequences that are played by this stage."""
-        plays_final = stage in (Stage.FINAL, Stage.OVER)
-        return [sequence for sequence in self.sequences if plays_final or not sequence.final]
+    @property
+    def provisional(self) -> list[PuzzleSequence]:
+        """The sequences that are played before any final."""
+        return [sequence for sequence in self.sequences if not sequence.final]
 
     @property
     def competitors(self) -> dict[str, str]:

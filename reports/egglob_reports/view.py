@@ -88,7 +88,7 @@ class View:
         self.rulings: list[Ruling] = self._competitors.rulings
 
         #: The names of the sequences that are secret, and of the finals that are still to come.
-        self.secret = [one.name for one in run.sequences if one.secret]
+        self.secret = run.secret_names
         self.to_come = [one.name for one in run.sequences if one.final and not run.in_final]
         #: The rest. All below is of these alone, unless it is a total.
         self.sequences = [one for one in run.due if one.name not in self.secret]
@@ -342,9 +342,8 @@ class View:
     def _own_rulings(self) -> dict[str, list[Ruling]]:
         """The rulings that stand, by name. Each reason is for that competitor's own eyes."""
         rulings = defaultdict(list)
-        for ruling in self._run.events.standing_rulings():
-            if ruling.entry and (ruling.kind == "disqualify" or not ruling.removed):
-                rulings[ruling.entry].append(ruling)
+        for name, ruling in self._run.events.rulings_on_people():
+            rulings[name].append(ruling)
         return rulings
 
 

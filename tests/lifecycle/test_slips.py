@@ -10,6 +10,7 @@ import yaml
 import clock
 import egglob
 from egglob.contest.schema import parse_time
+from egglob.figures import moment
 from egglob.results.store.reader import StoredRun
 from helpers import CATS, FINDS_CAT, FINDS_CATS, PAST, SOON, blank_charts, called, output
 from live import DAILY, FINAL, SEQUENCES
@@ -66,6 +67,9 @@ def test_an_extension_that_has_not_been_run_publishes_nothing(begin):
     assert public_grids() == set()
     assert "\nleads\n" in run.report().read_text()
     assert egglob.run("contest.yaml").stage == "open"
+    assert list(run.record().decision) == [
+        f"The close was {moment(SOON)}, and is now {moment(LATER)}."
+    ]
 
 
 def test_a_mistyped_year_is_refused_and_even_an_amendment_publishes_nothing(begin):

@@ -144,9 +144,8 @@ def test_inviting(live, arena):
     ):
         output(*reading.split(), live.folder)
     assert "Bo" in output("leaderboard", live.folder, "--format", "gradebook")
-    live.edit(
-        sequences=[{"name": "other", "secret": False, "puzzles": [CATS]}]
-    )  # nothing has been played yet
+    # Nothing has been played yet, so this needs no amendment.
+    live.edit(sequences=[{"name": "other", "secret": False, "puzzles": [CATS]}])
     live.start()
     arena.write("class.csv", "id,name\nann,Ann\nbo,Bo\ndi,Di")
     [new] = json_output("invite", "contest.yaml")

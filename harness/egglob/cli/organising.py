@@ -167,6 +167,7 @@ def _hold(play: Callable[[], "Standings"], folder: Path, report: bool) -> None:
     from egglob.api import runs
     from egglob.cli import progress, reading
     from egglob.lifecycle.release import how_to_release
+    from egglob.results.store.reader import StoredRun
 
     if report and (folder / "report").exists():  # what would refuse it should do so at once
         from egglob_reports.report import report_folder
@@ -187,7 +188,7 @@ def _hold(play: Callable[[], "Standings"], folder: Path, report: bool) -> None:
         with publishing(folder) as hidden:
             view = View(runs.standings([folder], anonymous=hidden))
             say(f"Report: {write_report(view, report_folder(folder))}")
-    if advice := how_to_release(folder):
+    if advice := how_to_release(StoredRun(folder)):
         say(advice)
     if standings.unfinished:
         raise typer.Exit(JUDGE_FAILED)

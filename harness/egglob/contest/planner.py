@@ -30,7 +30,7 @@ from egglob.inputs.text import read_text
 from egglob.inputs.yaml_file import Place, YamlFile
 from egglob.model import Entry, FileDigest, Plan, Puzzle, PuzzleSequence
 from egglob.output.escaping import inert
-from egglob.stages import Schedule, Stage
+from egglob.stages import Schedule
 
 _YAML = (".yaml", ".yml")
 
@@ -209,7 +209,7 @@ class Planner:
             if opens and closes and opens >= closes:
                 raise InputError("`opens` must come before `closes`")
         with self._file.noting("sequences"):
-            if self._is_whole and is_ahead and plan.sequences and not plan.due(Stage.OPEN):
+            if self._is_whole and is_ahead and plan.sequences and not plan.provisional:
                 raise InputError("until it closes, a contest needs a sequence that is not final")
             if is_ahead and not self._file.mistakes:
                 secrecy.require_apart(plan.sequences)

@@ -53,8 +53,9 @@ def advance(plan: Plan, folder: Path, options: RunOptions) -> Standings:
             if stage is Stage.OVER and _lacks_plays(plan, run):
                 stage = _record(run, last_to_play)
 
-            provisional = plan.due(Stage.OPEN)
-            play_missing(plan, provisional, run, place, options, () if move.in_final else again)
+            play_missing(
+                plan, plan.provisional, run, place, options, () if move.in_final else again
+            )
             is_last = stage.has_closed and not uploads.waiting()
             if is_last and plan.has_final:
                 if stage is Stage.CLOSING:

@@ -44,7 +44,7 @@ def preview_run(plan: Plan, folder: Path, options: RunOptions) -> DryRun:
     with open_copy(folder, plan, move) as store:
         plays = [
             (sequence.name, entry.name, len(sequence.puzzles), why)
-            for sequence in plan.due(Stage.FINAL if begins_final else move.stage)
+            for sequence in (plan.sequences if move.stage.has_closed else plan.provisional)
             for replayed in [again if sequence.final or not move.in_final else ()]
             for entry in plan.entries
             if (why := "--replay" if entry.name in replayed else store.why_to_play(entry, sequence))

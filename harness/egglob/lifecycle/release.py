@@ -18,7 +18,7 @@ def release(folder: Path) -> list[str]:
     _require_over(StoredRun(folder))  # before any wait for a server
     with taking_over(folder), lock_folder(folder):
         _require_over(run := StoredRun(folder))
-        names = _secret_in(run)
+        names = run.secret_names
         with writable(folder) as database:
             store_release(database)
             add_to_record(database, "release", [f"The sequence {n!r} is public." for n in names])
@@ -26,20 +26,15 @@ def release(folder: Path) -> list[str]:
     return names
 
 
-def how_to_release(folder: Path) -> str:
+def how_to_release(run: StoredRun) -> str:
     """What to tell the organiser of a contest that is over and has secrets; or else ""."""
-    run = StoredRun(folder)
-    if run.stage is not Stage.OVER or not (names := _secret_in(run)):
+    if run.stage is not Stage.OVER or not (names := run.secret_names):
         return ""
     command = shlex.join(["egglob", "release", str(run.folder)])
     return (
         f"The contest is over, and the puzzles of {listed(names)} are still secret."
         f" To make them public, for good: {command}"
     )
-
-
-def _secret_in(run: StoredRun) -> list[str]:
-    return [sequence.name for sequence in run.sequences if sequence.secret]
 
 
 def _require_over(run: StoredRun) -> None:

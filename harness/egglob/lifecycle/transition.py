@@ -38,8 +38,9 @@ def transition(plan: Plan, run: StoredRun | None) -> Transition:
     # What was deciding at the close may go on doing so, though it is public now.
     settled = run.ranking_grids() if goes_on else set()
     known = _known_grids(plan, run)
+    spent = known - settled
     for sequence in plan.deciding:
-        if sequence.grids & known - settled:
+        if sequence.grids & spent:
             raise InputError(
                 f"the sequence {sequence.name!r} decides the ranks, but its puzzles have been made"
                 " public, so entries that came later could know them. Give it new puzzles, and run"
@@ -50,7 +51,6 @@ def transition(plan: Plan, run: StoredRun | None) -> Transition:
         notes,
         amendments,
         in_final=stays_in_final,
-        stays_over=stage is Stage.OVER,
         is_released=any(sequence.grids & known for sequence in plan.deciding),
     )
 

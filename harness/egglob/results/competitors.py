@@ -103,9 +103,8 @@ class Competitors:
         return [
             (at, shown)
             for at, (run, names) in enumerate(zip(self._runs, self._season_names, strict=True))
-            for ruling in run.events.standing_rulings()
-            if ruling.entry and (ruling.kind == "disqualify" or not ruling.removed)
-            if (shown := self.ruling_shown(replace(ruling, entry=names[ruling.entry])))
+            for name, ruling in run.events.rulings_on_people()
+            if (shown := self.ruling_shown(replace(ruling, entry=names[name])))
         ]
 
     @cached_property

@@ -130,10 +130,9 @@ class Judge:
         finally:
             self._take_up_run()
         stage = self._run.stage
-        secret = listed(sequence.name for sequence in self._run.sequences if sequence.secret)
-        state = f"Stage: {stage}. Secret: {secret or 'nothing'}"
+        state = f"Stage: {stage}. Secret: {listed(self._run.secret_names) or 'nothing'}"
         log.info("at %s the run is as its file says. %s", time.strftime("%T"), state)
-        if advice := how_to_release(self._folder):
+        if advice := how_to_release(self._run):
             log.info("%s", advice)
         self._is_in_step = True
         if stage.has_closed and self._uploads.waiting():

@@ -36,8 +36,8 @@ class Events:
         rows = self._file.rows(
             """
             SELECT competitors.name, label, roster_id, in_contest IS TRUE, listed, entry NOT NULL,
-                EXISTS (SELECT 1 FROM rulings WHERE competitor = competitors.id
-                    AND kind = 'disqualify' AND withdrawn IS NULL), public_name
+                competitors.id IN (SELECT competitor FROM rulings
+                    WHERE kind = 'disqualify' AND withdrawn IS NULL), public_name
             FROM competitors LEFT JOIN entries ON entries.id = entry ORDER BY competitors.name"""
         )
         return [
@@ -93,6 +93,14 @@ class Events:
 
     def standing_rulings(self) -> list[Ruling]:
         return [ruling for ruling, _, withdrawn in self.rulings() if not withdrawn]
+
+    def rulings_on_people(self) -> list[tuple[str, Ruling]]:
+        """Each standing ruling that counts for someone, with their name."""
+        return [
+            (ruling.entry, ruling)
+            for ruling in self.standing_rulings()
+            if ruling.entry and (ruling.kind == "disqualify" or not ruling.removed)
+        ]
 
     def last_places(self, final: bool) -> list[schema.Places]:
         """The last two leaderboards of the final, or of the rest. The newer is first."""

@@ -199,6 +199,10 @@ class StoredRun:
         return self._sequences("in_contest")
 
     @property
+    def secret_names(self) -> list[str]:
+        return [sequence.name for sequence in self.sequences if sequence.secret]
+
+    @property
     def due(self) -> tuple[PuzzleSequence, ...]:
         """The sequences, without a final that has yet to begin."""
         return tuple(one for one in self.sequences if self.in_final or not one.final)

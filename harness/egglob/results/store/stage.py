@@ -19,7 +19,6 @@ class Transition:
     notes: Sequence[str] = ()  # for the record, though they need no amendment
     amendments: Sequence[str] = ()
     in_final: bool = False  # it had begun already, and still counts
-    stays_over: bool = False
     is_released: bool = False  # puzzles that decide the ranks are secret no longer
 
 

@@ -18,7 +18,7 @@ from egglob.results.store.plays import Plays
 from egglob.results.store.recognition import stored_competitors
 from egglob.results.store.rulings import store_rulings
 from egglob.results.store.stage import Transition, add_to_record, store_secrecy, store_stage
-from egglob.stages import as_written
+from egglob.stages import Stage, as_written
 
 _ELSEWHERE = "choose another folder with --out"
 _CURE = (
@@ -89,7 +89,7 @@ def update(
     entries = store_entries(database, plan, before)
     late = [f"{name} is new or has changed." for name in entries.arrived]
     late += [f"{name} is gone." for name in entries.withdrawn]
-    if late and (move.is_released or (move.stays_over and not move.in_final)):
+    if late and (move.is_released or (move.stage is Stage.OVER and not move.in_final)):
         event = "puzzles were released" if move.is_released else "close"
         notes.append(f"Entries that changed after the {event}: {len(late):,}.")
     late = late if move.in_final or move.is_released else []
