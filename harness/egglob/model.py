@@ -427,7 +427,6 @@ class Attempt:
     restarted: bool = False  # in mid-sequence, so with zeroed storage
     log: str = ""
     calls: int = 1
-    address_space: int | None = None  # the most bytes that it took; none if it may have wanted more
     probe_ns: int | None = None  # what a fixed piece of work took on its core just after, if tried
     so_far: Answer | None = None  # if there is no answer, what a puzzle's earlier calls gave
 

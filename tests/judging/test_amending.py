@@ -1,4 +1,4 @@
-"""A changed contest plays the least that is fair, and loses nothing."""
+"""A changed contest plays what is fair, and loses nothing."""
 
 import contextlib
 import os
@@ -100,28 +100,28 @@ def test_a_changed_sequence_is_played_by_all_and_the_old_attempts_can_be_seen(ar
     ],
     ids=["time", "memory"],
 )
-def test_a_raised_limit_replays_only_what_hit_it(arena, code, limit, low, high, verdict):
+def test_an_amended_limit_replays_everything(
+    arena, code, limit, low, high, verdict
+):
     def with_limit(value):
         files = {"a.py": FINDS_CAT, "b.py": code}
         return contest(arena, files, rules={limit: value}, one=[CATS], two=[CATS, SCAT])
 
     run = egglob.run(with_limit(low), "out")
     assert run.results().verdict.iloc[-1] == verdict
-    assert "may have budgeted" in output("run", with_limit(high), "--out", "out", "--dry-run")
-    assert amend(with_limit(high)) == {("b", "two"): f"it hit the old {limit}"}
+    why = f"it played under another {limit}"
+    assert amend(with_limit(high)) == by_both("one", why) | by_both("two", why)
     assert set(run.results().verdict) == {"ok"}
     assert amend(with_limit(low)) == {}
     assert run.results().verdict.iloc[-1] == verdict
 
 
-def test_a_lowered_limit_replays_what_passed_it_even_if_that_was_withdrawn(arena):
+def test_a_lowered_limit_replays_an_entry_that_was_withdrawn_meanwhile(arena):
     both = {"a.py": FINDS_CAT, "b.py": SLOW_ON_SCAT}
     egglob.run(contest(arena, both, one=[CATS], two=[SCAT]), "out")
     lower = {"rules": {"time_limit_s": 0.25}, "one": [CATS], "two": [SCAT]}
-    assert amend(contest(arena, {"a.py": FINDS_CAT}, **lower)) == {}
-    assert amend(contest(arena, both, **lower)) == {
-        ("b", "two"): "it may be over the new time_limit_s"
-    }
+    amend(contest(arena, {"a.py": FINDS_CAT}, **lower))
+    assert set(amend(contest(arena, both, **lower))) == {("b", "one"), ("b", "two")}
 
 
 def test_a_penalty_needs_only_scoring_and_a_price_needs_play(arena):
@@ -129,7 +129,7 @@ def test_a_penalty_needs_only_scoring_and_a_price_needs_play(arena):
     assert amend(contest(arena, rules={"penalty": 7, "time_rounding": "floor"}, one=[SCAT])) == {}
     assert list(run.leaderboard().penalties) == [0, 7]
     dearer = contest(arena, rules={"ms_per_point": 5}, one=[SCAT])
-    assert amend(dearer) == by_both("one", "it was told another price of time")
+    assert amend(dearer) == by_both("one", "it played under another ms_per_point")
     first, second = run.record().decision
     assert "penalty was unset and is now 7, which needs only scoring" in first
     assert "ms_per_point was 20 and is now 5, which needs play" in second
@@ -183,7 +183,7 @@ def wanting_3_gb(otherwise):
 
 @pytest.mark.parametrize(("old", "new"), [(256, 2048), (2048, 256)])
 def test_an_amended_memory_limit_gives_the_results_of_a_fresh_run(arena, old, new):
-    files = {"dies.c": wanting_3_gb('perror("malloc"); exit(1);'), "modest.py": FINDS_CAT}
+    files = {"dies.c": wanting_3_gb('perror("malloc"); exit(1);')}
     files["copes.c"] = wanting_3_gb("return 0;")
     run = egglob.run(contest(arena, files, rules={"memory_mb": old}, one=[CATS]), "out")
     before = list(run.results().words)

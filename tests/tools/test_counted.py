@@ -121,7 +121,7 @@ def test_a_change_of_clock_is_an_amendment_that_plays_everything_again(arena):
     contest = arena.contest(PAIR, rules=COUNTED)
     with pytest.raises(InputError, match="clock was measured and is now counted, which needs play"):
         egglob.run(contest, "out")
-    assert set(egglob.dry_run(contest, "out").plays.why) == {"it played by another clock"}
+    assert set(egglob.dry_run(contest, "out").plays.why) == {"it played under another clock"}
     assert (egglob.run(contest, "out", amend="to count").results().instructions > 2e6).all()
 
 

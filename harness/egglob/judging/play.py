@@ -10,7 +10,6 @@ from dataclasses import dataclass, replace
 from egglob.errors import JudgeError, ShortageError
 from egglob.execution.build.advice import keep_advice
 from egglob.execution.build.builder import build
-from egglob.execution.build.languages import BY_NAME
 from egglob.execution.build.toolchain import BuildError
 from egglob.execution.context import Context, StoppedError
 from egglob.execution.cores import pinned, slow_cores, usable_cores
@@ -156,13 +155,11 @@ class Play:
         timing, log, calls = running.solver.end_puzzle()
         if answer is None:
             self.close()
-        unwatched = BY_NAME[self._entry.source.language].bypasses_libc
         return Attempt(
             *(puzzle.number, finding, self._setup, answer, timing, running.worker.peak_memory),
             log=log,
             calls=calls,
             so_far=so_far,
-            address_space=None if unwatched else running.worker.address_space,
         )
 
 

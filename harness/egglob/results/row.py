@@ -64,7 +64,6 @@ def facts_of(attempt: Attempt) -> dict[str, Any]:
         "instructions": timing.instructions,
         "load_ns": attempt.load_ns,
         "peak_memory": attempt.peak_memory,
-        "address_space": attempt.address_space,
         "restarted": attempt.restarted,
         "calls": attempt.calls,
         "probe_ns": attempt.probe_ns,

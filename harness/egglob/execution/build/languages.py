@@ -25,7 +25,6 @@ class Language:
     version_flag: str = "--version"
     prefix_query: str = ""  # flags that print where the real compiler is installed
     settings: tuple[str, ...] = ()  # other files that the compiler reads
-    bypasses_libc: bool = False  # it may ask the kernel for memory, where we can't see a refusal
     flags_of: Callable[[Source], Sequence[str]] = attrgetter("flags")
     #: The compiler's other arguments, given the sources' folder and the library to make.
     #: C and C++ take several commands; see c_family.py.
@@ -87,7 +86,6 @@ LANGUAGES = (
         unoptimised="-O-",
         version_flag="-iV",
         settings=("/etc/fpc.cfg", "/usr/local/etc/fpc.cfg"),
-        bypasses_libc=True,
         arguments=pascal.arguments,
     ),
     Language(
@@ -105,7 +103,7 @@ LANGUAGES = (
         prefix_query="--print=sysroot",  # rustup's `rustc` is a proxy that needs the user's home
     ),
     Language("python", (".py",), defines=_PYTHON_DEFINITION),
-    Language("so", (".so",), defines=r"NAME\x00", bypasses_libc=True),
+    Language("so", (".so",), defines=r"NAME\x00"),
 )
 BY_NAME = {language.name: language for language in LANGUAGES}
 SUFFIXES = " ".join(suffix for language in LANGUAGES for suffix in language.suffixes)

@@ -24,7 +24,7 @@
 static volatile struct {
   uint64_t request;
   int64_t main_waits_ns, thread_waits_ns;
-  bool has_threads, was_denied_memory;
+  bool has_threads;
   int64_t step, arguments[6];
   uint64_t reply;
   int64_t result, started_ns, ended_ns;

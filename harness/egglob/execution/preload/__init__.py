@@ -1,6 +1,6 @@
 """The library that a worker loads ahead of libc, so that a busy machine can't hurry an entry.
 
-clock.c replaces the clocks, deadlines.c the timed waits, and allocations.c notes refused memory.
+clock.c replaces the clocks, and deadlines.c the timed waits.
 """
 
 import platform

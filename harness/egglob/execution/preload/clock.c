@@ -239,7 +239,6 @@ int pthread_create(pthread_t *made, const pthread_attr_t *attributes, void *(*fu
   control->has_threads = true;
   int error = LIBC(pthread_create)(made, attributes, run_thread, thread);
   if (error) vacate(thread);
-  if (error == EAGAIN) control->was_denied_memory = true; /* for its stack */
   return error;
 }
 

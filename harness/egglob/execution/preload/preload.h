@@ -14,7 +14,7 @@
 struct control {
   uint64_t request; /* changes whenever the worker has been frozen */
   int64_t main_waits_ns, thread_waits_ns;
-  bool has_threads, was_denied_memory;
+  bool has_threads;
 };
 
 INTERNAL extern volatile struct control *control; /* null until the worker is ready for its entry */

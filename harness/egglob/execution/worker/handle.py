@@ -121,13 +121,6 @@ class Worker:
     def peak_memory(self) -> int:
         return self._watchdog.peak_memory
 
-    @property
-    def address_space(self) -> int | None:
-        """The most address space that it has taken; None if it may have wanted more."""
-        if self._control.was_denied_memory or not self._spec.preload:
-            return None
-        return self._watchdog.peak_address_space - self._given_bytes
-
     def is_touched(self, region: str, start: int) -> bool:
         place = self._places[region]
         return is_touched(self._descriptor, place.start + start, place.stop)

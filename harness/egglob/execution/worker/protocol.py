@@ -46,7 +46,7 @@ class Step:
 class Control(ctypes.Structure):
     """The messages between the judge and a worker.
 
-    preload/preload.h repeats the first five fields.
+    preload/preload.h repeats the first four fields.
     """
 
     _fields_ = (
@@ -54,7 +54,6 @@ class Control(ctypes.Structure):
         ("main_waits_ns", ctypes.c_int64),  # for a core, as the judge read them before this step
         ("thread_waits_ns", ctypes.c_int64),  # what the other threads' waits add to those
         ("has_threads", ctypes.c_bool),
-        ("was_denied_memory", ctypes.c_bool),  # at any time, even if it went on
         ("step", ctypes.c_int64),
         ("arguments", ctypes.c_int64 * MAX_ARGUMENTS),
         ("reply", ctypes.c_uint64),  # the request's tag, once the step is done

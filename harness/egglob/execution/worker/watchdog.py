@@ -25,7 +25,7 @@ _TICK_S = 0.01
 _QUICK_NS = 1_000_000  # too short a call to fill the scratch folder by writing
 _GRACE_TICKS = 100
 _AT_REST = (psutil.STATUS_STOPPED, psutil.STATUS_ZOMBIE)
-_PEAKS_AND_THREADS = re.compile(rb"(?s)\nVmPeak:\s*(\d+).*\nVmHWM:\s*(\d+).*\nThreads:\s*(\d+)")
+_PEAK_AND_THREADS = re.compile(rb"(?s)\nVmHWM:\s*(\d+).*\nThreads:\s*(\d+)")
 
 
 class Limits(NamedTuple):
@@ -59,7 +59,6 @@ class Watchdog:
         self._signs, self._threads = (0, 0), 0  # at the last sample
         self.peak_memory = self.base_memory = 0  # the base is not the entry's doing
         self.own_growth: Callable[[], int] = lambda: 0  # of that base, which is slow to find
-        self.peak_address_space = 0
         self._awake_ns = self._looked_ns = 0  # of this step's wall time
         self.data_files = DataFiles(0, 0)  # nor is this part of the scratch folder
         self.breach: Finding | None = None  # why we ended it
@@ -172,9 +171,8 @@ class Watchdog:
         """Update the peak of resident memory, and count the threads."""
         resident = threads = 0
         # The kernel's own peak, which psutil lacks, catches a spike between two looks.
-        if found := _PEAKS_AND_THREADS.search(self._status.read()):
-            self.peak_address_space = int(found[1]) * 1024
-            resident, threads = int(found[2]) * 1024, int(found[3])
+        if found := _PEAK_AND_THREADS.search(self._status.read()):
+            resident, threads = int(found[1]) * 1024, int(found[2])
         else:
             with contextlib.suppress(psutil.Error):  # it has just died
                 resident, threads = self._process.memory_info().rss, self._process.num_threads()

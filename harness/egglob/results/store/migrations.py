@@ -127,6 +127,7 @@ UPDATE puzzles SET disclosed = TRUE
     WHERE committed AND (NOT secret OR final AND id IN (SELECT puzzle FROM attempts));
 UPDATE puzzles SET secret = FALSE, disclosed = TRUE, released = TRUE
     WHERE in_contest AND committed AND (SELECT has_closed FROM contest);
+ALTER TABLE attempts DROP COLUMN address_space;
 ALTER TABLE contest DROP COLUMN in_final;
 ALTER TABLE contest DROP COLUMN has_closed;
 PRAGMA user_version = 6"""

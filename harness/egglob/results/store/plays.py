@@ -6,19 +6,14 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from egglob.model import PuzzleSequence, Rules, Verdict, charged_ns
-from egglob.results.rule_changes import Usage, why_outdated
+from egglob.model import PuzzleSequence, Rules, Verdict
+from egglob.results.rule_changes import why_outdated
 from egglob.results.store.schema import SETTLED, unpack_rules
 
 # A play that has only just begun has no attempt yet.
 _PLAYS = f"""
 SELECT plays.entry, coalesce(puzzles.sequence, plays.sequence), plays.heat, counts, rules,
-    count(CASE WHEN {SETTLED} THEN 1 END), min(CASE WHEN NOT {SETTLED} THEN verdict END),
-    total(verdict = 'timeout' AND phase = 'playing'),
-    total(verdict = 'timeout' AND phase = 'loading'), total(verdict = 'memory'),
-    total(verdict = 'crash' OR (verdict NOT NULL AND address_space IS NULL)),
-    max(CASE WHEN verdict != 'timeout' THEN charged_ns(cpu_ns, wall_ns, queued_ns) ELSE 0 END),
-    max(coalesce(peak_memory, 0)), max(coalesce(address_space, 0))
+    count(CASE WHEN {SETTLED} THEN 1 END), min(CASE WHEN NOT {SETTLED} THEN verdict END)
 FROM plays LEFT JOIN attempts USING (entry, heat) LEFT JOIN puzzles ON puzzles.id = puzzle
 JOIN heats ON heats.id = plays.heat JOIN sittings ON sittings.id = sitting
 WHERE coalesce(in_contest, TRUE) AND {{}} GROUP BY plays.entry, plays.heat ORDER BY plays.heat"""
@@ -51,12 +46,12 @@ class Plays:
             self._condition, self._values = f"(plays.entry, plays.sequence) IN ({of_heat})", [heat]
         self._plays: defaultdict[tuple[int, str], list[_Play]] = defaultdict(list)
         lengths = {sequence.name: len(sequence.puzzles) for sequence in sequences}
-        rules_from = functools.cache(unpack_rules)  # a sitting has many plays
-        database.create_function("charged_ns", 3, charged_ns, deterministic=True)
+        outdated = functools.cache(lambda then: why_outdated(unpack_rules(then), rules))
         rows = database.execute(_PLAYS.format(self._condition), self._values)
-        for entry, sequence, number, counts, then, settled, worst, *usage in rows:
-            outdated = why_outdated(Usage(*usage), rules_from(then), rules)
-            play = _Play(number, counts, settled == lengths.get(sequence), worst, outdated)
+        for entry, sequence, number, counts, then, settled, worst in rows:
+            finished = settled == lengths.get(sequence)
+            # What counts goes on doing so until an amendment of the rules ends that.
+            play = _Play(number, counts, finished, worst, "" if counts else outdated(then))
             self._plays[entry, sequence].append(play)
 
     def recount(self) -> dict[int, int]:

@@ -131,7 +131,7 @@ CREATE TABLE attempts (
     cpu_ns INTEGER NOT NULL, wall_ns INTEGER NOT NULL, queued_ns INTEGER NOT NULL,
     peak_memory INTEGER NOT NULL, load_ns INTEGER NOT NULL, restarted INTEGER NOT NULL,
     setup INTEGER NOT NULL REFERENCES setups, calls INTEGER NOT NULL, probe_ns INTEGER,
-    address_space INTEGER, phase TEXT NOT NULL DEFAULT 'judging', cause TEXT NOT NULL DEFAULT '',
+    phase TEXT NOT NULL DEFAULT 'judging', cause TEXT NOT NULL DEFAULT '',
     anonymous_detail TEXT,  -- null if `detail` itself names nobody
     instructions INTEGER,  -- under the counted clock
     PRIMARY KEY (entry, heat, puzzle),

@@ -99,6 +99,8 @@ def update(
     made, withdrawn = store_rulings(database, plan, before)
     notes += _idle_voids(plan, made + withdrawn) if move.in_final else []
     done = Update(changes + grids, notes, late, entries, made, withdrawn)
+    if rule_changes.why_outdated(schema.unpack_rules(rules), plan.rules):
+        database.execute("UPDATE plays SET counts = FALSE")
     if changes:
         Plays(database, plan.rules, plan.sequences).recount()
     add_to_record(database, "schedule", notes)
