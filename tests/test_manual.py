@@ -73,7 +73,9 @@ def test_holding_a_contest(reader):
     assert "Zoë" not in Path("runs/contest/report/index.html").read_text()
     contest["rules"]["time_limit_s"] = 5
     edit("Putting things right")
-    assert re.search("practice +6 +it played under another time_limit_s .*Zoë", do("Putting things right"))
+    assert re.search(
+        "practice +6 +it played under another time_limit_s .*Zoë", do("Putting things right")
+    )
     clock.go_past(SOON)
     assert "provisional rank" in do("The final")
     assert "final" not in Path("runs/contest/report/puzzles.csv").read_text()

@@ -93,7 +93,7 @@ def test_without_a_compiler_the_demo_runs_the_python_entries_and_says_so(
     ("code", "unwanted"),
     [
         ("import egglob.execution.worker.program", "typing enum collections pathlib re"),
-        ("import egglob.cli; egglob.load", "scipy matplotlib egglob.judging egglob.contest"),
+        ("import egglob.cli; egglob.load", "scipy matplotlib egglob.judging egglob.entries"),
         ("import egglob.cli; egglob.run", "scipy matplotlib"),
     ],
     ids=["a worker", "reading a run", "holding one"],

@@ -8,8 +8,8 @@ import zipfile
 import pytest
 
 import egglob
-from egglob.contest import limits
 from egglob.contest.planner import read_contest
+from egglob.inputs import limits
 from folders import solver
 from helpers import FINDS_CAT, FINDS_CATS, output
 

@@ -8,9 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from egglob import InputError
-from egglob.contest import limits
 from egglob.contest.planner import read_contest
 from egglob.games.words.dictionary import dictionary_of
+from egglob.inputs import limits
 from egglob.model import Rules
 from helpers import CATS, FINDS_CAT, command, python_entry
 

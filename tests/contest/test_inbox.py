@@ -11,8 +11,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import egglob
-from egglob.contest import limits
 from egglob.contest.planner import read_contest
+from egglob.inputs import limits
 from helpers import CATS, FINDS_CAT, blank_charts, c_entry, command, output
 
 pytestmark = blank_charts

@@ -10,9 +10,9 @@ import zipfile
 import pytest
 
 import egglob
-from egglob.contest import roster
 from egglob.contest.planner import read_contest
-from egglob.contest.schema import RosterSection
+from egglob.courses import roster
+from egglob.courses.roster import RosterSection
 from helpers import FINDS_CAT, FINDS_CATS, TESTS, blank_charts, command, json_output, output
 
 CLASS = 'id,name\n007,Zoë Doe\nann,Ann\nann-marie,"Roe, Marie"\n'

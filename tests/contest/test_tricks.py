@@ -8,9 +8,10 @@ from pathlib import Path
 import pytest
 
 import egglob
-from egglob.contest import limits, submissions
+from egglob.contest import submissions
 from egglob.contest.planner import read_contest
 from egglob.games.registry import loadable_games
+from egglob.inputs import limits
 from helpers import FINDS_CAT, c_entry, needs_sandbox, output, python_entry
 
 PACKAGES = ["egglob_reference", "egglob_bubbles", "egglob_alchemy", "egglob.games.ladder.chains"]

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import egglob
 from browser import texts
-from egglob.contest.naming import game_of
+from egglob.entries.naming import game_of
 from egglob.games.ladder.chains import winding_chain
 from egglob.games.ladder.entries import reference
 from egglob.games.ladder.offering import make_chain, withheld_from

@@ -100,9 +100,7 @@ def test_a_changed_sequence_is_played_by_all_and_the_old_attempts_can_be_seen(ar
     ],
     ids=["time", "memory"],
 )
-def test_an_amended_limit_replays_everything(
-    arena, code, limit, low, high, verdict
-):
+def test_an_amended_limit_replays_everything(arena, code, limit, low, high, verdict):
     def with_limit(value):
         files = {"a.py": FINDS_CAT, "b.py": code}
         return contest(arena, files, rules={limit: value}, one=[CATS], two=[CATS, SCAT])

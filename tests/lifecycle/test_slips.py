@@ -9,8 +9,8 @@ import yaml
 
 import clock
 import egglob
-from egglob.contest.schema import parse_time
 from egglob.figures import moment
+from egglob.inputs.values import parse_time
 from egglob.results.store.reader import StoredRun
 from helpers import CATS, FINDS_CAT, FINDS_CATS, PAST, SOON, blank_charts, called, output
 from live import DAILY, FINAL, SEQUENCES

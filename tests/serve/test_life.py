@@ -12,7 +12,7 @@ import pytest
 import yaml
 
 import egglob
-from egglob.contest.entries import read_entry
+from egglob.entries.reader import read_entry
 from egglob.games.registry import game_named
 from egglob.output.files import zipped
 from egglob.tools import submitting

@@ -8,7 +8,7 @@ import pytest
 
 import clock
 import egglob
-from egglob.contest.naming import entry_named
+from egglob.entries.naming import entry_named
 from egglob.games.registry import game_named, game_names
 from egglob.pytest_plugin import Judge
 from egglob.tools.baselines.file import read_baseline

@@ -6,8 +6,8 @@ import pytest
 import yaml
 
 import egglob
-from egglob.contest.naming import entry_named
-from egglob.contest.revisions import commits_of
+from egglob.entries.naming import entry_named
+from egglob.entries.revisions import commits_of
 from egglob.games.registry import game_named
 from helpers import (
     CATS,

@@ -62,7 +62,7 @@ def check(
     form: TableOrJson = "table",
 ) -> None:
     """Check that entries follow the rules. Exit status 1 if not."""
-    from egglob.contest.matching import is_pattern
+    from egglob.entries.matching import is_pattern
     from egglob.tools import triage
 
     checker = triage.Checker(pairs(param), game, contest, time_limit_s, sandbox, sanitize)

@@ -1,1 +1,1 @@
-"""A contest file and its submissions, to a plan."""
+"""A contest file, to a plan."""

@@ -8,9 +8,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from egglob.contest import limits, secrecy
-from egglob.contest.ownership import by_person
-from egglob.contest.roster import Roster, read_roster
+from egglob.contest import secrecy
 from egglob.contest.rulings import read_rulings
 from egglob.contest.schema import (
     GameChoice,
@@ -19,10 +17,14 @@ from egglob.contest.schema import (
     contest_schema,
     puzzle_list_schema,
 )
-from egglob.contest.submissions import Submission, find_submissions, read_submissions, within_limit
+from egglob.contest.submissions import find_submissions, read_submissions, within_limit
+from egglob.courses.ownership import by_person
+from egglob.courses.roster import Roster, read_roster
+from egglob.entries.submission import Submission
 from egglob.errors import InputError
 from egglob.games.chance import drawn_seed
 from egglob.games.registry import game_named
+from egglob.inputs import limits
 from egglob.inputs.folder import ContestFolder
 from egglob.inputs.section import Section
 from egglob.inputs.suggestions import did_you_mean

@@ -1,10 +1,7 @@
-"""The keys of a contest file and of an entry.yaml."""
+"""The keys of a contest file."""
 
 import functools
-import re
-import unicodedata
 from datetime import datetime
-from pathlib import PurePosixPath
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
@@ -16,75 +13,22 @@ from pydantic import (
     model_validator,
 )
 
-from egglob.contest import limits
-from egglob.execution.build.languages import BY_NAME
+from egglob.courses.roster import RosterSection
+from egglob.entries.settings import EntrySection
 from egglob.games import registry
+from egglob.inputs import limits
 from egglob.inputs.section import Section
-from egglob.inputs.suggestions import did_you_mean
+from egglob.inputs.values import Name, as_list, composed, parse_time
 from egglob.model import SUBMISSIONS_PER_DAY, ClockKind, Rules, check_ms_per_point
 from egglob.output.escaping import inert
 
 _DEFAULT = Rules()
-# fromisoformat takes more than people mean by it: to it, 23.59 is 23:00:00.59.
-_TIME = re.compile(
-    r"""(\d{4}-?\d\d-?\d\d) [T\s] (\d\d :?\d\d (?: :?\d\d (?:[.,]\d+)? )?)
-    \s? (Z | [+-] (?:0\d|1[0-4]) (?: :?[0-5]\d )?)?""",
-    re.ASCII | re.IGNORECASE | re.VERBOSE,
-)
-
-
-def _composed(text: str) -> str:
-    return unicodedata.normalize("NFC", text.strip())
-
-
-def clean_name(text: str) -> str:
-    name = _composed(text)
-    if not 0 < len(name) <= limits.NAME_LENGTH:
-        raise ValueError(f"a name needs 1 to {limits.NAME_LENGTH} characters, not {len(name):,}")
-    if any(unicodedata.category(c) in ("Cc", "Cs", "Zl", "Zp") for c in name):
-        raise ValueError(f"the name {name!a} has a control character or is not Unicode")
-    return name
-
-
-def clean_params(params: dict[str, str]) -> dict[str, str]:
-    """Check the params, and put their names in capitals for the environment."""
-    cleaned = {name.upper(): value for name, value in params.items()}
-    for name, value in params.items():
-        if not re.fullmatch(r"\w{1,100}", name, re.ASCII):
-            raise ValueError(f"the param {name!r} must be named with letters, digits and _")
-        if len(value) > 10_000 or "\0" in value:
-            raise ValueError(f"the param {name!r} must be text of at most 10,000 characters")
-    if sum(map(len, [*params, *params.values()])) > limits.PARAMS_LENGTH:
-        raise ValueError(f"params are limited to {limits.PARAMS_LENGTH:,} characters in all")
-    if len(cleaned) < len(params):
-        raise ValueError("two params differ only in the case of their names")
-    return cleaned
-
-
-def _few_enough(flags: list[str]) -> list[str]:
-    if sum(map(len, flags)) > limits.FLAGS_LENGTH:
-        raise ValueError(f"flags are limited to {limits.FLAGS_LENGTH:,} characters in all")
-    return flags
 
 
 def clean_reason(text: str) -> str:
     if not 0 < len(reason := " ".join(text.split())) <= limits.REASON_LENGTH:
         raise ValueError(f"a reason needs 1 to {limits.REASON_LENGTH:,} characters")
     return inert(reason)
-
-
-def parse_time(value: Any) -> datetime:
-    example = "as in 2027-03-15 17:00+01:00"
-    text = " ".join(str(value).split())
-    if not (parts := _TIME.fullmatch(text)):
-        raise ValueError(f"{text[:40]!r} is no time; write one {example}")
-    date, time, offset = parts.groups()
-    if not offset:
-        raise ValueError(f"the time {text} needs its offset from UTC, {example}")
-    try:
-        return datetime.fromisoformat(f"{date}T{time}{offset.upper()}")
-    except ValueError as error:
-        raise ValueError(f"{text[:40]!r} is no time, since its {error}") from None
 
 
 def _rows_as_text(value: Any) -> Any:
@@ -102,24 +46,7 @@ def _without_percent_sign(value: Any) -> Any:
     return value.removesuffix("%").rstrip() if isinstance(value, str) else value
 
 
-def _listed(value: Any) -> Any:
-    return [value] if isinstance(value, str) else value
-
-
-def _known_language(name: str) -> str:
-    if name not in BY_NAME:
-        raise ValueError(f"unknown language {name!r}; {did_you_mean(name, BY_NAME)}")
-    return name
-
-
-def _tidy_path(path: str) -> str:
-    return PurePosixPath(path.replace("\\", "/")).as_posix()
-
-
-RelativePath = Annotated[str, AfterValidator(_tidy_path)]
-Name = Annotated[str, AfterValidator(clean_name)]
-Whom = Annotated[str, Field(min_length=1), AfterValidator(_composed)]  # a path may be long
-Params = Annotated[dict[str, str], AfterValidator(clean_params)]
+Whom = Annotated[str, Field(min_length=1), AfterValidator(composed)]  # a path may be long
 Limit = Annotated[float, Field(gt=0, le=1e9)]
 Time = Annotated[datetime, BeforeValidator(parse_time)]
 
@@ -150,7 +77,7 @@ class RulesSection(Section):
 
 class GenerateSection(Section):
     count: int = Field(gt=0, le=limits.PUZZLES)
-    sizes: Annotated[list[int], BeforeValidator(_listed), Field(min_length=1)] | None = None
+    sizes: Annotated[list[int], BeforeValidator(as_list), Field(min_length=1)] | None = None
     seed: int = 1
 
 
@@ -172,42 +99,6 @@ class SequenceSection(Section):
     final: bool = False
 
 
-class RosterSection(Section):
-    shorthand = "file"
-    file: str
-    id: str | None = None  # a heading
-    name: str | None = None  # likewise
-    encoding: str | None = None
-
-
-class EntrySettings(Section):
-    """What both a contest file and an entry.yaml may say of an entry."""
-
-    name: Name | None = None
-    params: Params = Field(default={})
-    language: Annotated[str, AfterValidator(_known_language)] | None = None
-    dialect: Annotated[Literal["classic-mac"], BeforeValidator(lambda v: str(v).lower())] | None = (
-        None
-    )
-    main: RelativePath | None = None
-    exclude: Annotated[list[RelativePath], BeforeValidator(_listed)] = Field(default=[])
-    keep: Annotated[list[RelativePath], BeforeValidator(_listed)] = Field(default=[])
-    flags: Annotated[
-        list[str],
-        BeforeValidator(lambda v: v.split() if isinstance(v, str) else v),
-        AfterValidator(_few_enough),
-    ] = Field(default=[])
-
-
-class EntryFile(EntrySettings):
-    author: Name | None = None
-
-
-class EntrySection(EntrySettings):
-    shorthand = "path"
-    path: str = Field(min_length=1)
-
-
 class RulingSection(Section):
     void: int | None = None
     disqualify: Whom | None = None
@@ -224,7 +115,7 @@ class ContestFile(Section):
     name: Name | None = None
     game: str = registry.DEFAULT
     rules: RulesSection = RulesSection()
-    entries: Annotated[list[EntrySection], BeforeValidator(_listed)] = Field(default=[])
+    entries: Annotated[list[EntrySection], BeforeValidator(as_list)] = Field(default=[])
     puzzles: Annotated[list[PuzzleSection], Field(min_length=1)] | None = None
     sequences: Annotated[list[SequenceSection], Field(min_length=1)] | None = None
     secret: bool | None = None  # for each sequence that does not say

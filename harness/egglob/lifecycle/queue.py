@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from egglob.contest.schema import EntrySection
-from egglob.contest.submissions import Submission
+from egglob.entries.settings import EntrySection
+from egglob.entries.submission import Submission
 from egglob.games.registry import game_named
 from egglob.judging.collector import Keeper
 from egglob.judging.contest import Recorder, RunOptions, place_for, play_wanted

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
-from egglob.contest.naming import game_of
+from egglob.entries.naming import game_of
 
 
 def egglob_command(*arguments: object) -> str:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from egglob.contest.entries import read_entry
+from egglob.entries.reader import read_entry
 from egglob.errors import InputError, JudgeError
 from egglob.execution.build.languages import LANGUAGES, Language
 from egglob.execution.build.toolchain import BuildError, find_compiler

@@ -8,9 +8,9 @@ from pathlib import Path
 
 import pandas as pd
 
-from egglob.contest.entries import read_entry, refused_entry
-from egglob.contest.naming import with_params
-from egglob.contest.revisions import Commit, commits_of, split_revision
+from egglob.entries.naming import with_params
+from egglob.entries.reader import read_entry, refused_entry
+from egglob.entries.revisions import Commit, commits_of, split_revision
 from egglob.errors import InputError
 from egglob.execution.machine import cache_folder
 from egglob.games.registry import game_named

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from egglob.contest.naming import game_of
 from egglob.contest.planner import read_contest
+from egglob.entries.naming import game_of
 from egglob.errors import InputError
 from egglob.games.registry import game_named
 from egglob.model import Plan

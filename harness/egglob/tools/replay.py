@@ -4,7 +4,7 @@ import shlex
 import sys
 from dataclasses import replace
 
-from egglob.contest.naming import entry_named
+from egglob.entries.naming import entry_named
 from egglob.errors import InputError
 from egglob.execution.build.languages import BY_NAME
 from egglob.execution.context import Debugger, Diagnostics

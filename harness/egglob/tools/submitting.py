@@ -11,10 +11,10 @@ from typing import Any
 
 import httpx
 
-from egglob.contest import limits
-from egglob.contest.entries import bare_name, to_send
-from egglob.contest.revisions import on_disk
+from egglob.entries.reader import bare_name, to_send
+from egglob.entries.revisions import on_disk
 from egglob.errors import InputError, JudgeError
+from egglob.inputs import limits
 from egglob.inputs.text import read_bytes
 from egglob.output.files import zipped
 

@@ -4,11 +4,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from egglob.contest.matching import expand_pattern, is_no_submission, leads_out
-from egglob.contest.naming import game_of, with_params
 from egglob.contest.planner import Planner
-from egglob.contest.schema import EntrySection
-from egglob.contest.submissions import Submission, with_unique_names
+from egglob.entries.matching import expand_pattern, is_no_submission, leads_out
+from egglob.entries.naming import game_of, with_params
+from egglob.entries.settings import EntrySection
+from egglob.entries.submission import Submission, with_unique_names
 from egglob.errors import InputError, JudgeError
 from egglob.execution.sandbox.policy import SandboxMode
 from egglob.figures import ungrouped

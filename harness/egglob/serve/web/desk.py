@@ -15,8 +15,8 @@ from starlette.datastructures import UploadFile
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 
-from egglob.contest import limits
-from egglob.contest.schema import clean_name
+from egglob.inputs import limits
+from egglob.inputs.values import clean_name
 from egglob.output.files import zipped
 from egglob.results.store.opening import connect
 from egglob.results.store.tokens import Sender, sender_with

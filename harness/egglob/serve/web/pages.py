@@ -11,8 +11,8 @@ from fastapi.responses import HTMLResponse, RedirectResponse
 from starlette.exceptions import HTTPException
 
 from egglob import stages
-from egglob.contest import limits
 from egglob.figures import count_of, moment
+from egglob.inputs import limits
 from egglob.model import Nouns, digest_of
 from egglob.output.tables import Display, display
 from egglob.results.store.tokens import Sender

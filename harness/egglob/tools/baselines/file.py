@@ -15,8 +15,9 @@ from typing import Annotated, Any, Self
 
 import pydantic
 
-from egglob.contest.revisions import on_disk, without_revision
-from egglob.contest.schema import Params, RulesSection
+from egglob.contest.schema import RulesSection
+from egglob.entries.revisions import on_disk, without_revision
+from egglob.entries.settings import Params
 from egglob.errors import InputError
 from egglob.games.registry import game_named
 from egglob.inputs.text import read_text

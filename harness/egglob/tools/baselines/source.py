@@ -10,14 +10,14 @@ from pathlib import Path
 
 import yaml
 
-from egglob.contest import limits
-from egglob.contest.entries import read_entry
-from egglob.contest.file_tree import BASELINE_SOURCE, SETTINGS
-from egglob.contest.revisions import on_disk, split_revision
-from egglob.contest.writing_out import build_keys, runnable
+from egglob.entries.file_tree import BASELINE_SOURCE, SETTINGS
+from egglob.entries.reader import read_entry
+from egglob.entries.revisions import on_disk, split_revision
+from egglob.entries.writing_out import build_keys, runnable
 from egglob.errors import InputError
 from egglob.execution.build.advice import add_line
 from egglob.games.registry import game_named
+from egglob.inputs import limits
 from egglob.inputs.text import read_bytes
 from egglob.model import Entry, Plan
 from egglob.output.files import require_ours, zipped

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from egglob.contest.revisions import without_revision
+from egglob.entries.revisions import without_revision
 from egglob.errors import InputError
 from egglob.inputs import bundled
 from egglob.model import Entry

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from egglob.contest.naming import entry_named, games_of, with_params
+from egglob.entries.naming import entry_named, games_of, with_params
 from egglob.errors import InputError
 from egglob.execution.sandbox.policy import SandboxMode
 from egglob.figures import ungrouped

@@ -7,8 +7,8 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from egglob.contest.entries import refused_entry
-from egglob.contest.naming import entry_named, game_of, with_params
+from egglob.entries.naming import entry_named, game_of, with_params
+from egglob.entries.reader import refused_entry
 from egglob.errors import InputError, JudgeError
 from egglob.execution.log import overflow
 from egglob.execution.resources import is_shortage

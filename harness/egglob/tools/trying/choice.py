@@ -6,12 +6,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from egglob.contest import limits
-from egglob.contest.naming import entry_named, game_of, with_params
+from egglob.entries.naming import entry_named, game_of, with_params
 from egglob.errors import InputError
 from egglob.execution.sandbox.policy import SandboxMode
 from egglob.games.interface import Game
 from egglob.games.registry import game_named
+from egglob.inputs import limits
 from egglob.inputs.folder import ContestFolder
 from egglob.inputs.text import read_text
 from egglob.inputs.yaml_file import validated

@@ -15,7 +15,7 @@ from pathlib import Path
 import optuna
 from optuna.trial import FrozenTrial, Trial, TrialState
 
-from egglob.contest.naming import with_params
+from egglob.entries.naming import with_params
 from egglob.errors import InputError
 from egglob.figures import count_of, figure
 from egglob.judging.scheduler import Place

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from egglob.contest.naming import entry_named, with_params
+from egglob.entries.naming import entry_named, with_params
 from egglob.errors import InputError
 from egglob.execution.machine import cache_folder
 from egglob.figures import count_of

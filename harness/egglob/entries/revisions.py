@@ -11,8 +11,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
-from egglob.contest import limits
 from egglob.errors import InputError
+from egglob.inputs import limits
 
 #: What git holds in place of a file that is in Git LFS.
 LFS_POINTER = re.compile(

@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from egglob.contest.builtin_entries import read_builtin
-from egglob.contest.entries import files_of, read_entry
-from egglob.contest.mentions import is_in_code, is_named_in
-from egglob.contest.schema import clean_params
+from egglob.entries.builtin import read_builtin
+from egglob.entries.mentions import is_in_code, is_named_in
+from egglob.entries.reader import files_of, read_entry
+from egglob.entries.settings import clean_params
 from egglob.errors import InputError
 from egglob.games.interface import Game
 from egglob.games.registry import loadable_games

@@ -8,18 +8,27 @@ from dataclasses import dataclass
 from itertools import chain, repeat
 from pathlib import Path
 
-from egglob.contest import limits
-from egglob.contest.course_systems import Row, System, system_with
-from egglob.contest.schema import RosterSection, clean_name
+from egglob.courses.systems import Row, System, system_with
 from egglob.errors import InputError
+from egglob.inputs import limits
 from egglob.inputs.mistakes import Mistakes
+from egglob.inputs.section import Section
 from egglob.inputs.text import read_text
+from egglob.inputs.values import clean_name
 from egglob.model import Gradebook
 
 _DELIMITERS = ",;\t|"
 _TOP = 20  # lines, among which the heading lies
 _SURPLUS = "\n"  # no heading has one
 _ROUNDED = re.compile(r"\d[.,]\d+E\+\d+")
+
+
+class RosterSection(Section):
+    shorthand = "file"
+    file: str
+    id: str | None = None  # a heading
+    name: str | None = None  # likewise
+    encoding: str | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,9 +6,9 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from egglob.contest import limits
-from egglob.contest.revisions import on_disk
+from egglob.entries.revisions import on_disk
 from egglob.errors import InputError
+from egglob.inputs import limits
 from egglob.model import sha256_of_files
 
 

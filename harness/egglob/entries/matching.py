@@ -7,8 +7,8 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from egglob.contest.members import LITTER, archive_ending
-from egglob.contest.revisions import split_revision
+from egglob.entries.members import LITTER, archive_ending
+from egglob.entries.revisions import split_revision
 from egglob.errors import InputError
 from egglob.execution.build.languages import language_of
 from egglob.inputs.text import locate

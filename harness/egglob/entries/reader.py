@@ -8,13 +8,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from egglob.contest import limits
-from egglob.contest.file_tree import SETTINGS, FileTree
-from egglob.contest.main_file import NoMainError, find_main
-from egglob.contest.members import ARCHIVE_ENDINGS, archive_ending
-from egglob.contest.mentions import defines
-from egglob.contest.revisions import LFS_POINTER, on_disk, split_revision, without_revision
-from egglob.contest.schema import EntryFile, EntrySettings, clean_name
+from egglob.entries.file_tree import SETTINGS, FileTree
+from egglob.entries.main_file import NoMainError, find_main
+from egglob.entries.members import ARCHIVE_ENDINGS, archive_ending
+from egglob.entries.mentions import defines
+from egglob.entries.revisions import LFS_POINTER, on_disk, split_revision, without_revision
+from egglob.entries.settings import EntryFile, EntrySettings
 from egglob.errors import InputError
 from egglob.execution.build.advice import keep_advice
 from egglob.execution.build.languages import (
@@ -26,8 +25,10 @@ from egglob.execution.build.languages import (
 )
 from egglob.games.interface import Game
 from egglob.games.registry import solver_functions
+from egglob.inputs import limits
 from egglob.inputs.suggestions import did_you_mean
 from egglob.inputs.text import read_bytes, text_of
+from egglob.inputs.values import clean_name
 from egglob.inputs.yaml_file import YamlFile
 from egglob.model import Entry, Source
 from egglob.output.escaping import inert

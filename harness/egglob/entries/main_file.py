@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from pathlib import PurePosixPath
 
-from egglob.contest.mentions import defines, is_named_in
+from egglob.entries.mentions import defines, is_named_in
 from egglob.errors import InputError
 from egglob.execution.build.advice import add_line, by_depth, which_main
 from egglob.execution.build.languages import BY_NAME, C_FAMILY, SUFFIXES, Language, language_of

@@ -9,11 +9,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
-from egglob.contest import limits
-from egglob.contest.members import VENV_MARKS, Member, archive_members, folder_members
+from egglob.entries.members import VENV_MARKS, Member, archive_members, folder_members
 from egglob.errors import InputError
 from egglob.execution.build.advice import add_line
 from egglob.execution.build.languages import language_of
+from egglob.inputs import limits
 
 SETTINGS = "entry.yaml"
 #: The folders that are no part of an entry, unless its `keep` names them.

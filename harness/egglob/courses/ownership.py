@@ -6,12 +6,12 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
 
-from egglob.contest.as_sent import modified_ns
-from egglob.contest.downloads import Delivery, deliveries
-from egglob.contest.entries import bare_name, files_of
-from egglob.contest.matching import may_be_entry
-from egglob.contest.roster import Roster
-from egglob.contest.submissions import Submission
+from egglob.courses.downloads import Delivery, deliveries
+from egglob.courses.roster import Roster
+from egglob.entries.as_sent import modified_ns
+from egglob.entries.matching import may_be_entry
+from egglob.entries.reader import bare_name, files_of
+from egglob.entries.submission import Submission
 from egglob.errors import InputError
 from egglob.execution.build.languages import language_of
 from egglob.inputs import bundled

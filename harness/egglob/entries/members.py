@@ -13,8 +13,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
-from egglob.contest import limits
 from egglob.errors import InputError
+from egglob.inputs import limits
 from egglob.inputs.text import read_bytes, read_decompressed
 
 ARCHIVE_ENDINGS = (".zip", ".tar", ".tar.gz", ".tgz")

@@ -12,14 +12,14 @@ from typing import Any
 
 import yaml
 
-from egglob.contest import limits
-from egglob.contest.canvas_names import own_names
-from egglob.contest.course_systems import Canvas, GitHubClassroom, Moodle
-from egglob.contest.roster import Roster
-from egglob.contest.schema import parse_time
-from egglob.contest.submissions import Submission
+from egglob.courses.canvas_names import own_names
+from egglob.courses.roster import Roster
+from egglob.courses.systems import Canvas, GitHubClassroom, Moodle
+from egglob.entries.submission import Submission
 from egglob.errors import InputError
+from egglob.inputs import limits
 from egglob.inputs.text import read_text
+from egglob.inputs.values import parse_time
 from egglob.inputs.yaml_file import LOADER
 
 _CANVAS = re.compile(r"(?P<label>\w*?_(?P<late>LATE_)?(?P<id>\d+))_(?P<upload>\d+)_(?P<name>.+)")

@@ -7,12 +7,12 @@ from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
-from egglob.contest import limits
-from egglob.contest.members import archive_ending
-from egglob.contest.mentions import defines
+from egglob.entries.members import archive_ending
+from egglob.entries.mentions import defines
 from egglob.errors import InputError
 from egglob.execution.build.languages import language_of
 from egglob.games.registry import solver_functions
+from egglob.inputs import limits
 from egglob.inputs.text import read_bytes
 
 log = logging.getLogger(__name__)

@@ -5,14 +5,13 @@ import importlib.util
 from dataclasses import replace
 from pathlib import Path
 
-from egglob.contest import limits
-from egglob.contest.entries import read_entry
-from egglob.contest.file_tree import FileTree
+from egglob.entries.file_tree import FileTree
+from egglob.entries.reader import read_entry
 from egglob.errors import InputError
 from egglob.execution.build.languages import language_of
 from egglob.games.interface import Game
 from egglob.games.solvers import ENTRY_POINTS
-from egglob.inputs import bundled
+from egglob.inputs import bundled, limits
 from egglob.inputs.suggestions import did_you_mean
 from egglob.inputs.text import read_bytes
 from egglob.model import Entry, Source

@@ -1,0 +1,1 @@
+"""Rosters, and whose each file of a course's download is."""
