@@ -7,6 +7,8 @@ import pandas as pd
 
 from egglob.games.boggle.referee import judge
 from egglob.games.words.dictionary import Dictionary
+from egglob.lifecycle.intake import take_in
+from egglob.lifecycle.transition import Transition
 from egglob.model import (
     Answer,
     Attempt,
@@ -21,8 +23,7 @@ from egglob.model import (
     Timing,
     Verdict,
 )
-from egglob.results.store.opening import open_run
-from egglob.results.store.stage import Transition
+from egglob.results.store.opening import open_run, writable
 from egglob.tools.regression.side import Side
 from helpers import CATS
 
@@ -70,14 +71,19 @@ def store_run(
         name,
         "boggle",
         Rules(**rules),
-        tuple(Entry(e, Source("c", {"e.c": e.encode()}, "e.c"), author=e) for e in played),
+        tuple(
+            Entry(e, Source("c", {"e.c": e.encode()}, "e.c"), author=e, key=f"name:{e}")
+            for e in played
+        ),
         tuple(
             PuzzleSequence(title, tuple(puzzle_of(grid, words, next(numbers)) for grid in grids))
             for title, grids in sequences.items()
         ),
         rulings=tuple(rulings),
     )
-    with open_run(folder, plan, Transition()) as run:
+    with writable(folder) as database:
+        take_in(database, plan, folder, Transition(), amend=None)
+    with open_run(folder, plan) as run:
         for sequence, names in itertools.product(plan.sequences, heats or [played]):
             entries = [entry for entry in plan.entries if entry.name in names]
             heat = run.writer.start_heat(entries, sequence)

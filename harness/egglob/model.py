@@ -5,11 +5,12 @@ import json
 import math
 import zlib
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import KW_ONLY, dataclass, field, replace
 from enum import StrEnum
 from functools import cached_property
 from typing import Any, Literal, Self
 
+from egglob.competitor import Competitor
 from egglob.figures import figure
 from egglob.stages import Schedule
 
@@ -216,8 +217,8 @@ class Entry:
     author: str = ""
     sha256: str = ""  # of the submission as it was sent, by which its author can know it
     path: str = ""  # of the submission, from the contest file's folder
-    is_named: bool = False  # by the organiser, and not by its author's choice of a name
-    shared_name: str = ""  # what it would be called, had no other submission the same name
+    key: str = ""  # its competitor's, in a contest
+    upload: int | None = None  # the number of the one that it came in, if a server took it
     is_builtin: bool = False  # installed with the judge, so no stranger's code
     left_out: tuple[str, ...] = ()  # the submission's folders of tests and the like
 
@@ -234,10 +235,11 @@ class Ruling:
     kind: Literal["void", "disqualify", "adjust"]
     reason: str
     puzzle: int | None = None
-    entry: str | None = None  # a name, an id or a submission's path
+    entry: str | None = field(default=None, compare=False)  # what its competitor is called
     points: float = 0
     percent: float = 0  # of the size of its total
-    removed: bool = field(default=False, compare=False)  # that entry has left the contest
+    removed: bool = False  # its competitor has left the contest
+    key: str | None = None  # theirs, once the run has settled who is meant
     place: str = field(default="", compare=False)  # its file and line
 
     @property
@@ -270,6 +272,7 @@ class Gradebook:
     score: str  # the heading for it
     out_of: float = 100
     is_bounded: bool = False  # the system takes only grades from 0 to that
+    grades: Mapping[str, str] = field(default_factory=dict)  # that it has already, by id
 
 
 @dataclass(frozen=True, slots=True)
@@ -289,11 +292,9 @@ class Plan:
     sequences: tuple[PuzzleSequence, ...]
     nouns: Nouns = Nouns()
     private_paths: tuple[str, ...] = ()  # where it came from, which no entry may read
-    roster: Mapping[str, str] = field(default_factory=dict)  # ids, by name
+    roster: tuple[Competitor, ...] = ()
     rulings: tuple[Ruling, ...] = ()
     gradebook: Gradebook | None = None
-    #: What others may see of each name on the roster. It is "" where the name is only an id.
-    public_names: Mapping[str, str] = field(default_factory=dict)
     schedule: Schedule = field(default_factory=Schedule)
     submissions_per_day: int = SUBMISSIONS_PER_DAY
     file: FileDigest | None = None  # the contest file, as it was read
@@ -317,9 +318,13 @@ class Plan:
         return [sequence for sequence in self.sequences if not sequence.final]
 
     @property
-    def competitors(self) -> dict[str, str]:
-        """Each entry and each person on the roster, with their id if they have one."""
-        return {entry.name: "" for entry in self.entries} | dict(self.roster)
+    def competitors(self) -> dict[str, Competitor]:
+        """Each person on the roster and each other entry's owner, by key."""
+        competitors = {person.key: person for person in self.roster}
+        for entry in self.entries:
+            owner = competitors.get(entry.key) or Competitor(entry.key, entry.name)
+            competitors[entry.key] = replace(owner, path=entry.path)
+        return competitors
 
     @property
     def puzzles(self) -> list[Puzzle]:

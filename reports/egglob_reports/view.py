@@ -137,7 +137,7 @@ class View:
         return self.all_rows[self.all_rows["in_stage"] & ~self.all_rows["void"]]
 
     def results(self) -> pd.DataFrame:
-        results = as_results(self.all_rows, self.rules).drop(columns="host")
+        results = as_results(self.all_rows, self.rules, ids={}).drop(columns="host")
         # Heats are formed in the order of the files' names.
         return results.assign(heat=None) if self.anonymous else results
 

@@ -4,11 +4,13 @@ import io
 import os
 import subprocess
 import zipfile
+from pathlib import Path
 
 import pytest
 
 import egglob
 from egglob.contest.planner import read_contest
+from egglob.entries.reader import to_send
 from egglob.inputs import limits
 from folders import solver
 from helpers import FINDS_CAT, FINDS_CATS, output
@@ -43,6 +45,10 @@ def contest(arena, table, files, entries="inbox/*", **keys):
     return arena.contest(entries=[entries], **{"roster": "class.csv", "name": "Spring"} | keys)
 
 
+def ids_in(path):
+    return {person.name: person.id for person in read_contest(path).roster}
+
+
 def sources(path):
     return {entry.name: entry.source for entry in read_contest(path).entries}
 
@@ -68,7 +74,7 @@ def zipped(files):
     ],
 )
 def test_a_roster_is_known_by_its_headings(arena, roster, ids):
-    assert read_contest(contest(arena, roster, {"x.py": ""})).roster == ids
+    assert ids_in(contest(arena, roster, {"x.py": ""})) == ids
 
 
 def test_any_other_table_is_declared(arena):
@@ -76,13 +82,13 @@ def test_any_other_table_is_declared(arena):
     with pytest.raises(egglob.InputError, match=r"write `roster: \{file: FILE, id: HEADING"):
         read_contest(contest(arena, table, {"17.py": ""}))
     declared = {"file": "class.csv", "id": "Matrikel", "name": "wer", "encoding": "cp1250"}
-    assert read_contest(contest(arena, table, {}, roster=declared)).roster == {"Šárka Dvořák": "17"}
+    assert ids_in(contest(arena, table, {}, roster=declared)) == {"Šárka Dvořák": "17"}
 
 
 def test_canvas_files_find_their_owner_whichever_id_is_declared(arena):
     declared = {"file": "class.csv", "id": "SIS Login ID"}
     path = contest(arena, CANVAS, {"roezo_1101_1102_bli.py": FINDS_CAT}, roster=declared)
-    assert (read_contest(path).roster["Roe, Zoë"], [*sources(path)]) == ("zroe", ["Roe, Zoë"])
+    assert (ids_in(path)["Roe, Zoë"], [*sources(path)]) == ("zroe", ["Roe, Zoë"])
 
 
 def test_canvas_from_the_download_to_the_gradebook(arena, caplog):
@@ -129,13 +135,145 @@ def test_a_strangers_file_is_nobodys_whatever_id_is_in_its_name(arena, caplog, t
     assert "its sender is not on the roster" in caplog.text
 
 
-def test_a_moodle_groups_number_is_not_taken_for_a_persons(arena):
-    rows = "Participant 1,A,,Team #1\nParticipant 2,B,,Team #1\nParticipant 3,C,,Other"
-    files = {"Team 1_3_assignsubmission_file/s.py": FINDS_CAT}
-    assert [*sources(contest(arena, f"Identifier,Full name,Grade,Group\n{rows}", files))] == [
-        "A",
-        "B",
-    ]
+def owners(arena, table, names, entries="inbox/*", **keys):
+    """Whose each folder or file is. Each holds its own name; a refused one gives its reason."""
+    files = {name: f"{FINDS_CAT}# {name.partition('/')[0]}" for name in names}
+    return {
+        person: source.refusal or source.files[source.main].decode().rpartition("# ")[2]
+        for person, source in sources(contest(arena, table, files, entries, **keys)).items()
+    }
+
+
+def moodle_owners(arena, groups, *folders):
+    """The participants 1, 2, 3… are called P1, P2, P3…, and are in these groups."""
+    rows = "".join(f"Participant {n},P{n},,{group}\n" for n, group in enumerate(groups, 1))
+    names = [f"{folder}_assignsubmission_file/s.py" for folder in folders]
+    found = owners(arena, f"Identifier,Full name,Grade,Group\n{rows}", names)
+    return {person: its.removesuffix("_assignsubmission_file") for person, its in found.items()}
+
+
+def test_a_moodle_group_is_known_by_its_name_as_moodle_tidies_it(arena):
+    groups = ["C++", "C#", "Lab 1-11", "Lab 11-1", "R&D: a_b", "R&D: a_b", "Default group"]
+    folders = ["C#_1", "Lab 1-11_2", "Lab 11-1_3", "Ramp;D a b_4", "Default group"]
+    expected = dict(zip(["P2", "P3", "P4", "P5", "P7"], folders, strict=True))
+    assert moodle_owners(arena, groups, *folders) == expected | {"P6": folders[3]}
+
+
+def test_work_that_fits_two_groups_is_refused_for_both(arena):
+    found = moodle_owners(arena, ["A_B", "A B", "C"], "A B_7", "C_8", "C_9")
+    assert "fits the groups 'A_B' and 'A B'" in found["P1"] == found["P2"]
+    assert "several groups' work is called 'C'" in found["P3"]
+
+
+@pytest.mark.parametrize(
+    "table", ["Identifier,Full name,Grade,Group", "id,name", "Identifier,Full name,Grade"]
+)
+def test_a_groups_number_is_never_a_persons(arena, caplog, table):
+    row = "12,Bob Ray" if table == "id,name" else "Participant 12,Bob Ray"
+    row += ",,Default group" if "Group" in table else ""
+    assert owners(arena, f"{table}\n{row}", ["Owls_12_assignsubmission_file/s.py"]) == {}
+    assert "Owls_12_assignsubmission_file is left out" in caplog.text
+
+
+@pytest.mark.parametrize("who", ["Owls-P1", "P1", "Participant"])
+def test_a_member_may_have_a_folder_of_their_own_as_in_an_older_moodle(arena, who):
+    assert moodle_owners(arena, ["Owls", "Owls"], f"{who}_1") == {"P1": f"{who}_1"}
+
+
+CANVAS_IDS = 'Student,ID,Section\n"शर्मा, अनु",1101.0,1\n"Ray, Bob",1102,1\nTeam,2,1\nTeam 2,1103,1'
+
+
+@pytest.mark.parametrize(
+    ("start", "whose"),
+    [
+        ("शर्माअनु_1101_5001", ["शर्मा, अनु"]),
+        ("x_7_1102_5001", ["Ray, Bob"]),
+        ("x_2_LATE_1102_5001", ["Ray, Bob"]),
+        ("raybob_1102_1101_3", ["Ray, Bob"]),
+        ("team_2_1103_5005", ["Team"]),
+        ("x_2_1102_5001", []),
+        ("stranger_9999_5001_1102_5", []),
+    ],
+)
+def test_a_canvas_files_name_is_split_by_the_rosters_ids(arena, start, whose):
+    table = CANVAS_IDS.removesuffix("\nTeam 2,1103,1") if whose == ["Team"] else CANVAS_IDS
+    assert [*owners(arena, table, [f"{start}_s.py"])] == whose
+
+
+def test_canvas_groups_are_declared(arena):
+    def declared(**groups):
+        roster = {"file": "class.csv", "groups": groups}
+        return owners(arena, CANVAS_IDS, ["red_1101_9_s.py"], roster=roster)
+
+    assert [*declared()] == ["शर्मा, अनु"]
+    assert [*declared(red=[1101, 1102], blue=[2])] == ["शर्मा, अनु", "Ray, Bob"]
+    with pytest.raises(egglob.InputError, match="nobody has the id '1105'"):
+        declared(red=[1101, 1105])
+    with pytest.raises(egglob.InputError, match=r"Team \(2\) is in both"):
+        declared(red=[1101, 2], blue=[2])
+
+
+def classroom_owners(arena, people, *clones):
+    """`people` are as `username:team`."""
+    cells = (person.partition(":")[::2] for person in people)
+    rows = "".join(f"s{n},{user},{n},{user},{team}\n" for n, (user, team) in enumerate(cells))
+    table = f"identifier,github_username,github_id,name,group_name\n{rows}"
+    return owners(arena, table, [f"{clone}/s.py" for clone in clones])
+
+
+@pytest.mark.parametrize(
+    ("people", "expected"),
+    [
+        (["ann:Équipe #1", "bob:Équipe #1"], {"ann": "lab-equipe-1", "bob": "lab-equipe-1"}),
+        (["ann:bob", "bob:red"], {"ann": "lab-bob", "bob": "lab-red-1"}),
+        (["ann:1", "bob:2"], {"ann": "lab-1-1", "bob": "lab-1-2"}),
+        (["ann", "ann-1", "bob"], {"ann": "lab-ann", "ann-1": "lab-ann-1", "bob": "lab-Bob-1"}),
+    ],
+)
+def test_a_clone_is_its_teams_or_its_users(arena, people, expected):
+    assert classroom_owners(arena, people, *expected.values(), "lab-bob-2001") == expected
+
+
+def test_two_clones_of_one_user_are_rivals_and_one_of_two_teams_is_refused(arena):
+    people = ["ann", "bob:C++", "cy:C#"]
+    found = classroom_owners(arena, people, "lab-ann", "lab-ann-1", "lab-c")
+    assert "the newer of lab-ann and lab-ann-1" in found["ann"]
+    assert "fits the groups 'C++' and 'C#'" in found["bob"] == found["cy"]
+
+
+@pytest.mark.parametrize(
+    ("written", "out_of"),
+    [("20.000", 20), ("7,5", 7.5), ("20", 20), ("1,000.00", 1000), ("1.000,5", 1000.5), ("", 100)],
+)
+def test_a_maximum_grade_has_any_number_of_decimals(arena, written, out_of):
+    for table in (MOODLE.replace("10.00", f'"{written}"'), CANVAS.replace("20.00", f'"{written}"')):
+        assert read_contest(contest(arena, table, {"x.py": ""})).gradebook.out_of == out_of
+
+
+@pytest.mark.parametrize("written", ["1,000", "ten", "-3.00", "1.2.3"])
+def test_a_maximum_grade_that_could_be_misread_is_refused(arena, written):
+    with pytest.raises(egglob.InputError, match=f"maximum grade '{written}' can't be read"):
+        read_contest(contest(arena, MOODLE.replace("10.00", f'"{written}"'), {"x.py": ""}))
+
+
+def test_one_without_a_rank_keeps_their_cell(arena, caplog):
+    rows = "A,1,1,3\nB,2.0,1,EX\nC,3,1,-1.50\nD,4,1,"
+    table = f"Student,ID,Section,Spring (8)\nPoints Possible,,,0.00\n{rows}"
+    run = egglob.run(
+        contest(arena, table, {"a_1_9_s.py": FINDS_CAT}, rules={"ms_per_point": 1e6}), "out"
+    )
+    grades = output("leaderboard", "out", "--format", "gradebook").splitlines()
+    assert grades[1:] == ["A,1,1,1.0", "B,2,1,EX", "C,3,1,-1.5", "D,4,1,"]
+    assert "kept for 2 (EX), 3 (-1.50)" in caplog.text
+    assert list(run.results().id) == list(run.results(entry="A").id) == ["1"]
+    with pytest.raises(egglob.InputError, match="maximum grade is 0"):
+        run.gradebook(relative=True)
+
+
+def test_an_invitation_has_the_rosters_id_and_any_email(arena):
+    invited = egglob.invite(contest(arena, MOODLE, {"x.py": ""}), "one").drop(columns="token")
+    assert invited.values.tolist()[0] == ["7001", "Zoë Roe", "z@example.org"]
+    assert list(egglob.invite(contest(arena, CANVAS, {}), "two")) == ["id", "name", "token"]
 
 
 def test_moodle_from_the_download_to_the_gradebook(arena, caplog):
@@ -176,6 +314,34 @@ def test_a_folder_with_an_archive_has_one_solver_or_is_refused(arena, files, say
     files = {f"Zoë Roe_7001_assignsubmission_file/{name}": code for name, code in files.items()}
     refusal = sources(contest(arena, MOODLE, files))["Zoë Roe"].refusal
     assert says in refusal if says else not refusal
+
+
+USES_TUNE = solver("ONE", '#include "tune.h"\n/* see table.txt */')
+BESIDE = {"tune.h": "#define ONE 1", "table.txt": "1", "report.pdf": ""}
+
+
+@pytest.mark.parametrize(
+    ("packed", "loose"),
+    [
+        ({"work/s.c": USES_TUNE}, BESIDE),
+        ({"s.c": USES_TUNE, "tune.h": BESIDE["tune.h"], "report.pdf": "older"}, BESIDE),
+        ({"s.c": USES_TUNE, **BESIDE}, {"s.c": USES_TUNE}),
+    ],
+)
+def test_files_beside_an_archive_are_part_of_its_entry_and_are_sent_with_it(arena, packed, loose):
+    files = {f"hw/{name}": content for name, content in (loose | {"w.zip": zipped(packed)}).items()}
+    [source] = sources(contest(arena, "", files, roster=None)).values()
+    assert source.files.keys() - {"w.zip", "report.pdf"} == {"s.c", "tune.h", "table.txt"}
+    arena.write("sent.zip", zipped(to_send(Path("inbox/hw"))))
+    assert sources(arena.contest(entries=["sent.zip"]))["sent"] == source
+
+
+def test_two_different_files_of_one_name_are_a_build_error(arena):
+    packed = zipped({"s.c": USES_TUNE, "include/tune.h": "#define ONE 0"})
+    files = {"raybob_1102_1_work.zip": packed, "raybob_1102_2_tune.h": BESIDE["tune.h"]}
+    [row] = egglob.run(contest(arena, CANVAS, files), "out").results().itertuples()
+    assert row.verdict == "build_error"
+    assert "work.zip: its tune.h differs from the one beside it" in row.detail
 
 
 METADATA = """---

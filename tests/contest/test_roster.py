@@ -20,7 +20,8 @@ PEOPLE = {"Zoë Doe": "007", "Ann": "ann", "Roe, Marie": "ann-marie"}
 
 
 def read_roster(path):
-    return roster.read_roster(path, RosterSection(file=path.name), "Test").ids
+    people = roster.read_roster(path, RosterSection(file=path.name), "Test").rows
+    return {person.name: person.id for person in people}
 
 
 @pytest.mark.parametrize(

@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 import egglob
-from egglob.contest import submissions
 from egglob.contest.planner import read_contest
+from egglob.entries import submission
 from egglob.games.registry import loadable_games
 from egglob.inputs import limits
 from helpers import FINDS_CAT, c_entry, needs_sandbox, output, python_entry
@@ -119,10 +119,10 @@ def test_what_one_submission_holds_costs_only_itself(arena, monkeypatch):
     def params(count):
         return "params:\n" + "".join(f"  p{n}: {'x' * 10_000}\n" for n in range(count))
 
-    def read_entry(path, *rest, real=submissions.read_entry, **options):
+    def read_entry(path, *rest, real=submission.read_entry, **options):
         return 1 / 0 if path.name == "unforeseen.py" else real(path, *rest, **options)
 
-    monkeypatch.setattr(submissions, "read_entry", read_entry)
+    monkeypatch.setattr(submission, "read_entry", read_entry)
     settings = {"many": params(90), "too-many": params(700), "flag": f"flags: -DX={'a' * 200_000}"}
     for name, text in settings.items():
         arena.write(f"inbox/{name}/entry.yaml", text)

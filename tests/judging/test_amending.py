@@ -225,7 +225,7 @@ def test_a_void_may_not_pass_to_another_puzzle_unnoticed(arena):
 def test_a_disqualification_outlasts_its_entry(arena):
     copied = [{"disqualify": "b", "reason": "Copied"}]
     arena.run(TWO, rulings=copied)
-    run = arena.run({"a.py": FINDS_CAT}, rulings=copied)
+    run = arena.run({"a.py": FINDS_CAT}, rulings=[copied[0] | {"removed": True}])
     assert list(run.leaderboard().status) == ["finished", "disqualified"]
     assert list(run.record().kind) == ["disqualify"]
     assert "b is disqualified." in run.report().read_text()

@@ -17,7 +17,6 @@ import egglob
 from egglob.contest.planner import read_contest
 from egglob.execution.sandbox import scratch
 from egglob.results.store import opening, writer
-from egglob.results.store.stage import Transition
 from helpers import (
     CATS,
     EGGLOB,
@@ -205,8 +204,8 @@ def journal_mode(path):
 
 
 def test_a_run_that_is_read_as_it_ends_still_leaves_one_plain_file(arena):
-    plan = read_contest(arena.contest({"a.py": FINDS_CAT}))
-    with opening.open_run(arena.folder, plan, Transition()):
+    arena.run({"a.py": FINDS_CAT}, out=".")
+    with opening.open_run(arena.folder, read_contest(arena.folder / "contest.yaml")):
         reader = sqlite3.connect("results.sqlite", check_same_thread=False)
         reader.execute("SELECT * FROM contest").fetchall()
         threading.Timer(0.3, reader.close).start()

@@ -113,6 +113,7 @@ def test_a_removed_entry_loses_its_page_and_its_note_and_nothing_else_is_lost(ar
     egglob.load(other).feedback("pages")
     assert "Kindness" in output("leaderboard", "out")
 
+    rulings[0]["removed"] = True
     run = arena.run({"ann.py": FINDS_CATS}, rulings=rulings, name="Renamed")
     with caplog.at_level("INFO", "egglob"):
         run.feedback("pages")

@@ -1,14 +1,15 @@
-"""A ruling stays on its person, or the run refuses before it changes anything."""
+"""A ruling stays on its key, or the run refuses before it changes anything."""
 
 import contextlib
+import re
 import shutil
 import sqlite3
 from pathlib import Path
 
 import pytest
+import yaml
 
 import egglob
-from egglob.results.store.reader import StoredRun
 from helpers import FINDS_CAT, FINDS_CATS, FIXTURES, blank_charts, c_entry, output
 
 pytestmark = blank_charts
@@ -16,22 +17,25 @@ pytestmark = blank_charts
 ROSTER = "id,name\ns01,Ann\ns02,Bob\n"
 
 
-def hold(arena, files, *rulings, roster=None):
-    """The inbox holds just `files`. Returns each competitor's status and adjustment."""
+def run(arena, files, *rulings, roster=None, entries=("inbox/*",)):
+    """The inbox holds just `files`. Returns each competitor's status or adjustment."""
     shutil.rmtree("inbox", ignore_errors=True)
     for name, code in files.items():
         arena.write(f"inbox/{name}", code)
     arena.write("class.csv", roster or "")
     keys = {"roster": roster and "class.csv", "rulings": list(rulings)}
-    board = arena.run(entries=["inbox/*"], **keys).leaderboard()
+    board = arena.run(entries=list(entries), **keys).leaderboard()
     return {row.entry: row.adjustment or row.status for row in board.itertuples()}
 
 
 def refused(arena, cause, *arguments, **keys):
+    """Returns the lines that the refusal offers."""
     before = Path("out/results.sqlite").read_bytes()
-    with pytest.raises(egglob.InputError, match=rf"contest\.yaml:\d+: .*{cause}"):
-        hold(arena, *arguments, **keys)
+    with pytest.raises(egglob.InputError, match=rf"contest\.yaml:\d+: .*{cause}") as refusal:
+        run(arena, *arguments, **keys)
     assert Path("out/results.sqlite").read_bytes() == before
+    lines = re.findall(r"`(\{.*?\})`", str(refusal.value))
+    return [yaml.load(line, yaml.BaseLoader) for line in lines]
 
 
 def out(name, **more):
@@ -39,151 +43,179 @@ def out(name, **more):
 
 
 def late(name, **more):
-    return {"adjust": name, "points": -5, "reason": "Late"} | more
+    return {"adjust": name, "points": "-5", "reason": "Late, again"} | more
 
 
-def test_it_follows_through_a_late_roster_and_a_corrected_name(arena):
-    files = {"hw_s01.py": FINDS_CATS, "hw_s02.py": FINDS_CAT}
-    rulings = (out("hw_s01"), late("hw_s02"))
-    hold(arena, files, *rulings)
-    assert hold(arena, files, *rulings, roster=ROSTER) == {"Ann": "disqualified", "Bob": -5}
-    corrected = ROSTER.replace("Ann", "Anne")
-    assert hold(arena, files, *rulings, roster=corrected) == {"Anne": "disqualified", "Bob": -5}
-    assert hold(arena, files, out("s01"), late("Bob"), roster=corrected)["Anne"] == "disqualified"
-    assert list(egglob.load("out").record().decision) == [
-        "Anne is disqualified.",
-        "The score of Bob is adjusted by -5.",
-    ]
+def record():
+    return list(egglob.load("out").record().decision)
 
 
-def test_it_passes_from_any_of_a_persons_files_to_the_person(arena):
-    files = {"s01_a.py": FINDS_CAT, "s01_b.py": FINDS_CATS}
-    hold(arena, files, out("s01_a"))
-    found = hold(arena, files, out("s01_a"), roster=ROSTER)
-    assert found == {"Ann": "disqualified", "Bob": "missing"}
+def heats():
+    return set(egglob.load("out").results().heat)
+
+
+@pytest.mark.parametrize("code", [FINDS_CAT, FINDS_CATS], ids=["same code", "other code"])
+def test_it_does_not_pass_to_whoever_is_next_named_at_its_path(arena, code):
+    def slot(name):
+        return {"entries": [{"name": name, "path": "inbox/slot.py"}]}
+
+    run(arena, {"slot.py": FINDS_CAT}, out("alice"), **slot("alice"))
+    files = {"slot.py": code}
+    *_, left = refused(
+        arena, "on alice, but 'alice' now fits nobody", files, out("alice"), **slot("bob")
+    )
+    assert left == out("alice", removed="true")
+    assert run(arena, files, left, **slot("bob")) == {"alice": "disqualified", "bob": "finished"}
+    assert run(arena, files, **slot("bob")) == {"bob": "finished"}
+    assert record() == ["alice is disqualified.", "No longer: alice is disqualified."]
+
+
+def test_a_late_roster_is_asked_about_and_plays_nothing(arena):
+    files = {"hw_s01.py": FINDS_CATS, "s02.py": FINDS_CAT}
+    rulings = (out("hw_s01"), late("s02"))
+    run(arena, files, *rulings)
+    before = record()
+    ann, _, bob, _ = refused(arena, "now fits", files, *rulings, roster=ROSTER)
+    assert (ann, bob) == (out("s01"), late("inbox/s02.py"))
+    assert run(arena, files, ann, bob, roster=ROSTER) == {"Ann": "disqualified", "Bob": -5}
+    assert heats() == {1}
+    assert [line for line in record() if line in before] == before
+    assert list(egglob.load("out").results(entry="s02").words) == [1]
+    page = egglob.load("out").report().read_text()
+    assert not re.search("s0[12]", page)
+
+
+def test_a_corrected_name_is_asked_about_and_leaves_the_record_as_it_was(arena):
+    files, corrected = {"s01.py": FINDS_CAT}, ROSTER.replace("Ann", "Anne")
+    run(arena, files, out("Ann"), late("S02"), roster=ROSTER)
+    before = egglob.load("out").record()
+    [line] = refused(arena, r"on Anne \(s01\)", files, out("Ann"), late("S02"), roster=corrected)
+    assert run(arena, files, line, late("Bob"), roster=corrected)["Anne"] == "disqualified"
+    assert egglob.load("out").record().equals(before)
+    assert record()[0] == "Ann is disqualified."
 
 
 def test_a_second_file_of_the_same_name_is_asked_about(arena):
-    hold(arena, {"bob.py": FINDS_CAT}, out("bob"))
+    run(arena, {"bob.py": FINDS_CAT}, out("bob"))
     both = {"bob.py": FINDS_CAT, "bob.c": c_entry("return 0;")}
-    refused(arena, r"may also mean bob\.c\. Write `disqualify: inbox/bob\.py`", both, out("bob"))
-    assert hold(arena, both, out("inbox/bob.py")) == {"bob.c": "finished", "bob.py": "disqualified"}
-    assert list(egglob.load("out").record().kind) == ["disqualify"]
+    line, _ = refused(arena, "fits nobody", both, out("bob"))
+    assert run(arena, both, line) == {"bob.c": "finished", "bob.py": "disqualified"}
 
 
-def test_a_new_name_in_entry_yaml_does_not_shake_it_off(arena):
-    hold(arena, {"bob/main.py": FINDS_CAT}, out("bob"))
+def test_it_stays_on_a_path_whatever_its_ending_its_own_name_and_its_covering_letter(arena):
+    run(arena, {"bob.py": FINDS_CAT}, out("bob"))
+    files = {"bob.c": c_entry("return 0;"), "bob.pdf": ""}
+    assert run(arena, files, out("bob")) == {"bob": "disqualified", "bob.pdf": "build_error"}
     renamed = {"bob/main.py": FINDS_CATS, "bob/entry.yaml": "name: Innocent"}
-    assert hold(arena, renamed, out("bob")) == {"Innocent": "disqualified"}
-
-
-def test_a_renamed_file_is_asked_about_until_the_ruling_says_which_it_is(arena):
-    hold(arena, {"ann.py": FINDS_CAT}, late("ann"))
-    renamed = {"ann_v2.py": FINDS_CATS}
-    refused(
-        arena,
-        "may be back as ann_v2.*`adjust: inbox/ann_v2.py`.*removed: true",
-        renamed,
-        late("ann"),
-    )
-    assert hold(arena, renamed, late("ann_v2")) == {"ann_v2": -5}
-    assert hold(arena, {"zed.py": FINDS_CAT}, late("ann_v2", removed=True)) == {"zed": "finished"}
-
-
-def test_after_its_entry_has_left_only_the_same_code_is_asked_about(arena):
-    hold(arena, {"a.py": FINDS_CAT, "cheat.py": FINDS_CATS}, out("cheat"))
-    hold(arena, {"a.py": FINDS_CAT}, out("cheat"))
-    files = {"a.py": FINDS_CAT, "b.py": FINDS_CAT}
-    assert hold(arena, files, out("cheat"))["cheat"] == "disqualified"
-    refused(arena, "may be back as c\\.", files | {"c.py": FINDS_CATS}, out("cheat"))
-
-
-def test_an_id_means_the_person_and_not_a_former_file_of_that_name(arena):
-    hold(arena, {"s01.py": FINDS_CAT})
-    files = {"s01_final.py": FINDS_CATS}
-    hold(arena, files)
-    hold(arena, files, roster=ROSTER)
-    assert hold(arena, files, out("s01"), roster=ROSTER) == {
-        "Ann": "disqualified",
-        "Bob": "missing",
-    }
-    assert list(egglob.load("out").results(entry="s01").words) == [2]
-
-
-def test_it_is_asked_about_when_both_name_and_id_change_or_two_names_swap(arena):
-    hold(arena, {"s01.py": FINDS_CAT}, out("Ann"), roster=ROSTER)
-    corrected = ROSTER.replace("s01,Ann", "s10,Anne")
-    refused(arena, r"back as Anne \(s10\)", {"s10.py": FINDS_CAT}, out("Ann"), roster=corrected)
-    swapped = "id,name\ns01,Bob\ns02,Ann\n"
-    refused(arena, "Write `disqualify: s01`", {"s01.py": FINDS_CAT}, out("Ann"), roster=swapped)
+    [line] = refused(arena, "on Innocent", renamed, out("bob"))
+    assert run(arena, renamed, line) == {"Innocent": "disqualified"}
+    assert record() == ["bob is disqualified."]
 
 
 def test_a_stranger_who_takes_its_name_does_not_get_it(arena):
     def folder(name, code):
         return {f"{name}/main.py": code, f"{name}/entry.yaml": "name: Solver"}
 
-    hold(arena, folder("ann", FINDS_CAT), out("Solver"))
-    refused(arena, "`disqualify: inbox/bob`", folder("bob", FINDS_CATS), out("Solver"))
-    found = hold(arena, folder("bob", FINDS_CATS), out("Solver", removed=True))
-    assert found == {"Solver": "finished", "Solver (former, 1)": "disqualified"}
+    run(arena, folder("ann", FINDS_CAT), out("Solver"))
+    files = folder("bob", FINDS_CATS)
+    other, left = refused(arena, "now fits Solver", files, out("Solver", reason="Copied."))
+    assert other == out("inbox/bob", reason="Copied.")
+    assert run(arena, files, left) == {"Solver": "finished", "Solver (former, 1)": "disqualified"}
 
 
-def test_it_stays_on_a_file_that_changes_its_language(arena):
-    hold(arena, {"bob.py": FINDS_CAT}, out("bob"))
-    assert hold(arena, {"bob.c": c_entry("return 0;")}, out("bob")) == {"bob": "disqualified"}
+def test_two_names_that_swap_are_asked_about(arena):
+    run(arena, {"s01.py": FINDS_CAT}, out("Ann"), roster=ROSTER)
+    swapped = "id,name\ns01,Bob\ns02,Ann\n"
+    lines = refused(arena, r"fits Ann \(s02\)", {"s01.py": FINDS_CAT}, out("Ann"), roster=swapped)
+    assert lines == [out("s01"), out("s02")]
 
 
-def test_a_new_reason_does_not_move_it_to_whoever_now_has_its_name(arena):
-    files = {"ann/main.py": FINDS_CAT, "bob/main.py": FINDS_CATS}
-    hold(arena, files, out("ann"))
-    files |= {"ann/entry.yaml": "name: zed", "bob/entry.yaml": "name: ann"}
-    refused(arena, "now called 'zed'", files, out("ann", reason="Copied."))
+def test_a_name_that_fits_two_is_refused_and_a_key_fits_one(arena):
+    files = {
+        "bob/main.py": FINDS_CAT,
+        "eve/main.py": FINDS_CATS,
+        "eve/entry.yaml": "name: inbox/bob",
+    }
+    run(arena, files)
+    bob, _ = refused(arena, "'inbox/bob' fits bob, inbox/bob", files, out("inbox/bob"))
+    assert run(arena, files, bob) == {"bob": "disqualified", "inbox/bob": "finished"}
+    assert run(arena, files, out("path:inbox/bob"))["bob"] == "disqualified"
 
 
-def test_a_new_ruling_on_a_name_that_two_now_share_is_asked_about(arena):
-    hold(arena, {"s01.py": FINDS_CAT}, roster=ROSTER)
-    namesakes = f"{ROSTER}s03,Ann"
-    refused(arena, r"also mean Ann \(s03\)", {"s01.py": FINDS_CAT}, out("Ann"), roster=namesakes)
+def test_removed_never_lands_on_one_who_is_there(arena):
+    with pytest.raises(egglob.InputError, match="nobody who has left is called 'bob'"):
+        run(arena, {"bob.py": FINDS_CAT}, out("bob", removed=True))
 
 
-def test_a_rename_over_two_runs_is_asked_about_but_an_old_twin_is_not(arena):
-    hold(arena, dict.fromkeys(["ann.py", "twin.py"], FINDS_CAT), late("ann"))
-    hold(arena, dict.fromkeys(["ann.py", "twin.py", "v2.py"], FINDS_CAT), late("ann"))
-    refused(arena, "back as v2\\.", dict.fromkeys(["twin.py", "v2.py"], FINDS_CAT), late("ann"))
+def test_one_who_has_left_can_be_ruled_on(arena):
+    run(arena, {"ann.py": FINDS_CAT, "bob.py": FINDS_CATS})
+    run(arena, {"ann.py": FINDS_CAT})
+    [line] = refused(arena, "If bob has left", {"ann.py": FINDS_CAT}, out("bob"))
+    assert run(arena, {"ann.py": FINDS_CAT}, line) == {"ann": "finished", "bob": "disqualified"}
 
 
-def test_a_run_that_stored_no_paths_knows_its_competitors_by_their_code(arena):
-    hold(arena, {"ann/main.py": FINDS_CAT}, out("ann"))
-    with contextlib.closing(sqlite3.connect("out/results.sqlite")) as database, database:
-        database.execute("UPDATE competitors SET path = ''")
-    files = {"ann/main.py": FINDS_CAT, "ann/entry.yaml": "name: zed", "ann.pdf": ""}
-    refused(arena, "now called 'zed'", files, out("ann"))
+def test_an_id_means_the_person_and_not_a_former_file_of_that_name(arena):
+    run(arena, {"s01.py": FINDS_CAT})
+    files = {"s01_final.py": FINDS_CATS}
+    run(arena, files)
+    assert run(arena, files, out("s01"), roster=ROSTER) == {"Ann": "disqualified", "Bob": "missing"}
+    assert list(egglob.load("out").results(entry="s01").words) == [2]
 
 
 def test_one_ruling_under_a_name_and_under_an_id_is_a_repeat(arena):
     with pytest.raises(egglob.InputError, match="repeated"):
-        hold(arena, {"s01.py": FINDS_CAT}, late("Ann"), late("S01"), roster=ROSTER)
+        run(arena, {"s01.py": FINDS_CAT}, late("Ann"), late("S01"), roster=ROSTER)
 
 
-def test_an_adjustment_that_counts_for_nobody_is_not_shown_as_if_it_did(arena, caplog):
-    hold(arena, {"ann.py": FINDS_CAT, "bob.py": FINDS_CAT}, late("ann"))
-    assert hold(arena, {"bob.py": FINDS_CAT}, late("ann")) == {"bob": "finished"}
-    page = egglob.load("out").report().read_text()
-    assert "is adjusted" not in output("leaderboard", "out") + output("record", "out") + page
-    assert "counts for nobody" in output("record", "out")
-    assert "counts for nobody" in caplog.text
-    hold(arena, {"ann.py": "(", "bob.py": FINDS_CAT}, late("ann"))
+def test_an_adjustment_that_counts_for_nobody_says_so_at_the_end_of_the_record(arena):
+    run(arena, {"ann.py": FINDS_CAT, "bob.py": FINDS_CAT}, late("ann"))
+    assert run(arena, {"bob.py": FINDS_CAT}, late("ann", removed=True)) == {"bob": "finished"}
+    assert "is adjusted" not in output("leaderboard", "out")
+    assert record()[0] == "The score of ann is adjusted by -5."
+    assert "counts for nobody" in record()[-1]
+    run(arena, {"ann.py": "(", "bob.py": FINDS_CAT}, late("ann"))
     assert "counts for nothing while ann has no score" in output("leaderboard", "out")
 
 
-def test_a_ruling_that_a_release_stored_follows_too(arena):
-    shutil.copytree(FIXTURES / "run-v4", "out")
-    run = StoredRun(arena.folder / "out")
-    [ruled] = run.events.standing_rulings()
-    arena.write(f"inbox/{ruled.entry}.py", FINDS_CAT)
-    arena.write("class.csv", f"id,name\n{ruled.entry},Zoë")
-    ruling = {"adjust": ruled.entry, "points": ruled.points, "reason": ruled.reason}
-    contest = arena.contest(entries=["inbox/*"], roster="class.csv", rulings=[ruling])
-    after = egglob.run(contest, "out", amend="Other puzzles")
-    assert after.leaderboard()[["entry", "adjustment"]].values.tolist() == [["Zoë", ruled.points]]
-    assert list(after.record().kind).count("adjust") == 1
+def test_a_rename_keeps_results_and_label_but_another_id_gets_no_label(arena):
+    def labels():
+        return dict(egglob.load("out").key()[["entry", "label"]].values)
+
+    run(arena, {"ann/main.py": FINDS_CAT})
+    run(arena, {"s01/main.py": FINDS_CAT})
+    run(arena, {"s01/main.py": FINDS_CAT}, roster="id,name\ns01,Ann")
+    assert (labels(), heats()) == ({"Ann": "Entry 1"}, {1})
+    assert run(arena, {"s10/main.py": FINDS_CAT}, roster="id,name\ns10,Cy") == {"Cy": "finished"}
+    assert (labels(), heats()) == ({"Ann": "Entry 1", "Cy": "Entry 2"}, {1})
+
+
+def test_an_entry_that_has_a_persons_name_by_chance_is_not_theirs(arena):
+    with pytest.raises(egglob.InputError, match="'Ann' is also someone on the roster"):
+        run(arena, {"Ann.py": FINDS_CAT}, roster=ROSTER, entries=["inbox/Ann.py"])
+
+
+@pytest.mark.parametrize("path", ["", "inbox/finder.py"], ids=["format 4", "format 5"])
+def test_a_released_ruling_stays_on_its_code_or_path_and_not_on_its_name(arena, path):
+    shutil.copytree(FIXTURES / ("run-v5" if path else "run-v4"), "out")
+    with contextlib.closing(sqlite3.connect("out/results.sqlite")) as database, database:
+        if path:
+            database.execute("UPDATE competitors SET path = ? WHERE name = 'finder'", [path])
+        database.execute("DELETE FROM rulings")
+        database.execute(
+            "INSERT INTO rulings (made, kind, reason, competitor, points)"
+            " SELECT '2026', 'disqualify', 'Copied', id, 0 FROM competitors WHERE name = 'finder'"
+        )
+        [(code,)] = database.execute(
+            "SELECT content FROM source_files WHERE path = ?", [b"finder.py"]
+        )
+
+    def changes(files):
+        shutil.rmtree("inbox", ignore_errors=True)
+        for name, content in files.items():
+            arena.write(f"inbox/{name}", content)
+        contest = arena.contest(entries=["inbox/*"], rulings=[out("finder")])
+        return str(egglob.dry_run(contest, "out"))
+
+    assert "ruling" not in changes({"finder.py": code}).lower()
+    with pytest.raises(egglob.InputError, match="'finder' now fits finder"):
+        changes({"eve/main.py": FINDS_CATS, "eve/entry.yaml": "name: finder"})

@@ -4,7 +4,6 @@ import io
 import pytest
 
 import egglob
-from egglob.contest.planner import read_contest
 from egglob.model import Ruling
 from helpers import CATS, FINDS_CAT, json_output, output
 from made_up import answer, failure, store_run
@@ -128,7 +127,8 @@ def test_a_relative_score_takes_in_an_adjustment_and_nobody_elses_moves(tmp_path
 )
 def test_a_bad_ruling_is_named(arena, rulings, cause):
     with pytest.raises(egglob.InputError, match=cause):
-        read_contest(arena.contest({"Green.py": FINDS_CAT}, grids=[CATS] * 2, rulings=rulings))
+        arena.run({"Green.py": FINDS_CAT}, grids=[CATS] * 2, rulings=rulings)
+    assert not (arena.folder / "out/results.sqlite").exists()
 
 
 def test_a_percentage_lowers_a_negative_total_too_and_follows_the_prices(tmp_path):

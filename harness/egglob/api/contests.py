@@ -62,6 +62,8 @@ def dry_run(
 def invite(contest: AnyPath, out: AnyPath | None = None, *, id: str | None = None) -> pd.DataFrame:
     """The `id`, `name` and new `token` of each person on the roster who has no token.
 
+    If the roster has a column for it, each row has an `email` too.
+
     With `id`, that person gets a new one, and their old one ends.
     """
     return invitations.invite(Path(contest), Path(out or default_folder(Path(contest))), id)

@@ -43,8 +43,7 @@ Grids = Callable[[], list[str]]
 class FromTheRun:
     """What a contest's run knows, and its file does not."""
 
-    names: Mapping[str, str] = field(default_factory=dict)  # with their ids
-    uploads: Mapping[str, Entry] = field(default_factory=dict)  # that count, by case-folded id
+    uploads: Mapping[str, Entry] = field(default_factory=dict)  # that count, by key
     is_live: bool = False  # so people may yet send their own entries
 
 
@@ -111,9 +110,8 @@ class Planner:
             sequences=self._sequences(),
             nouns=self._game.nouns,
             private_paths=tuple(os.path.realpath(path) for path in self._folder.private),
-            roster=roster.ids if roster else {},
+            roster=tuple(roster.rows) if roster else (),
             gradebook=roster.gradebook if roster else None,
-            public_names=roster.public_names if roster else {},
             schedule=Schedule(self._contest.opens, self._contest.closes),
             submissions_per_day=self._contest.submissions_per_day,
             file=FileDigest(str(self._file.path), self._file.digest()) if with_entries else None,
@@ -122,7 +120,7 @@ class Planner:
             self._check_stages(plan)
         # After a mistake, a ruling may name what was not read.
         if (rulings := self._contest.rulings) and with_entries and not self._file.mistakes:
-            plan = replace(plan, rulings=read_rulings(rulings, plan, run.names, self._file))
+            plan = replace(plan, rulings=read_rulings(rulings, plan, self._file))
         self._file.mistakes.raise_any()
         return plan
 
@@ -145,19 +143,18 @@ class Planner:
         self._folder.private.update(
             one.place for one in submissions if not (one.is_builtin or one.is_stray_link)
         )
+        people = list(roster.rows) if roster else []
         uploaded = {
-            name: replace(entry, name=name)
-            for name, its_id in (roster.ids if roster else {}).items()
-            if (entry := run.uploads.get(its_id.casefold()))
+            person: replace(run.uploads[person.key], name=person.name)
+            for person in people
+            if person.key in run.uploads
         }
         if roster and self._contest.entries:
             with self._file.noting("entries"):
-                submissions = by_person(
-                    submissions, roster, self._contest.closes, uploaded if run.is_live else None
-                )
+                closes = self._contest.closes
+                submissions = by_person(submissions, roster, closes, uploaded, run.is_live)
             submissions = within_limit(submissions, self._file, limits.ENTRIES, "entries")
-        entries = read_submissions(submissions, self._game, self._file)
-        return (*(entry for entry in entries if entry.name not in uploaded), *uploaded.values())
+        return (*read_submissions(submissions, people, self._game, self._file), *uploaded.values())
 
     def _sequences(self) -> tuple[PuzzleSequence, ...]:
         """Make the sequences. The puzzles are counted against the limit before any is rolled."""

@@ -1,26 +1,20 @@
-"""A contest file's `rulings`, checked against its puzzles and its competitors."""
+"""Read a contest file's `rulings`. Whom each means is settled with the run."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
 
 from egglob.contest.schema import RulingSection
 from egglob.errors import InputError
-from egglob.inputs.suggestions import competitor_called
 from egglob.inputs.yaml_file import YamlFile
 from egglob.model import Plan, Ruling
-from egglob.results.store.rulings import REPEATED
 
 
 def read_rulings(
-    sections: Sequence[RulingSection], plan: Plan, former: Mapping[str, str], file: YamlFile
+    sections: Sequence[RulingSection], plan: Plan, file: YamlFile
 ) -> tuple[Ruling, ...]:
-    """Check the rulings. `former` has the names that the run has known, with their ids."""
-    rulings: list[Ruling] = []
+    rulings, last = list[Ruling](), len(plan.puzzles)
     for index, section in enumerate(sections):
         with file.noting("rulings", index):
-            if (ruling := _ruling(section, plan, former)) in rulings:
-                raise InputError(REPEATED)
-            rulings.append(replace(ruling, place=f"{file.path}:{file.line_of('rulings', index)}"))
+            rulings.append(_ruling(section, last, f"{file.path}:{file.line_of('rulings', index)}"))
     with file.noting("rulings"):
         voids = {ruling.puzzle for ruling in rulings}
         stages = {one.final for one in plan.sequences}
@@ -30,28 +24,21 @@ def read_rulings(
     return tuple(rulings)
 
 
-def _ruling(section: RulingSection, plan: Plan, former: Mapping[str, str]) -> Ruling:
+def _ruling(section: RulingSection, last_puzzle: int, place: str) -> Ruling:
     if sum(map(section.has, ("void", "disqualify", "adjust"))) != 1:
         raise InputError("a ruling needs just one of `void`, `disqualify` and `adjust`")
     if section.has("points") + section.has("percent") != section.has("adjust"):
         raise InputError("`adjust` and either `points` or `percent` go together")
     if section.void is not None:
-        last = len(plan.puzzles)
-        if not 1 <= section.void <= last:
-            raise InputError(f"there is no puzzle {section.void}; they go from 1 to {last}")
-        return Ruling("void", section.reason, puzzle=section.void)
-    written = section.adjust or section.disqualify or ""
-    paths = {entry.path: "" for entry in plan.entries if entry.path == written}
-    # Whom it means is settled with the run, which knows who has been renamed.
-    if written.casefold() not in map(str.casefold, former.values()):
-        competitor_called(
-            written, {**former, **paths, **plan.competitors}, f"there is no entry {written!r}"
-        )
+        if not 1 <= section.void <= last_puzzle:
+            raise InputError(f"there is no puzzle {section.void}; they go from 1 to {last_puzzle}")
+        return Ruling("void", section.reason, puzzle=section.void, place=place)
     return Ruling(
         "adjust" if section.adjust else "disqualify",
         section.reason,
-        entry=written,
+        entry=section.adjust or section.disqualify,
         points=section.points or 0,
         percent=section.percent or 0,
         removed=section.removed,
+        place=place,
     )

@@ -2,12 +2,16 @@
 
 import os
 import unicodedata
-from collections import defaultdict
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
+from urllib.parse import quote
 
+from egglob.competitor import Competitor
 from egglob.entries.matching import expand_pattern, holder_of, is_pattern
+from egglob.entries.reader import bare_name
+from egglob.entries.revisions import split_revision
 from egglob.entries.settings import EntrySection
 from egglob.entries.submission import Submission, with_unique_names
 from egglob.errors import InputError
@@ -48,30 +52,58 @@ def within_limit(
 
 
 def read_submissions(
-    submissions: Sequence[Submission], game: Game, file: YamlFile
+    submissions: Sequence[Submission], roster: Sequence[Competitor], game: Game, file: YamlFile
 ) -> tuple[Entry, ...]:
+    """Read each, and give it its competitor's key and a name that no other has."""
     entries: list[tuple[Submission, Entry]] = []
     chosen: dict[str, Submission] = {}
+    peoples_names, folder = {person.name for person in roster}, file.path.parent
     for submission in submissions:
         with file.noting("entries", submission.index):
-            entry = submission.read(game)
+            entry = replace(submission.read(game), key=_key_of(submission, folder))
             if not submission.is_builtin:
                 entry = replace(
-                    entry,
-                    sha256=submission.sha256(),
-                    path=inert(
-                        unicodedata.normalize(
-                            "NFC", os.path.relpath(submission.path, file.path.parent)
-                        )
-                    ),
-                    is_named=submission.is_named,
+                    entry, sha256=submission.sha256(), path=_from(folder, submission.path)
+                )
+            if entry.name in peoples_names and not submission.owner:
+                raise InputError(
+                    f"{entry.name!r} is also someone on the roster; give that entry a `name`"
                 )
             first = chosen.setdefault(entry.name, submission) if submission.is_named else submission
             if first is not submission:
                 both = f"{first.path} and {submission.path}"
                 raise InputError(f"two entries are named {entry.name!r}: {both}; set `name`")
             entries.append((submission, entry))
-    return tuple(with_unique_names(entries))
+    return tuple(with_unique_names([*_with_unique_keys(entries, folder)]))
+
+
+def _key_of(submission: Submission, folder: Path) -> str:
+    if submission.owner:
+        return submission.owner.key
+    if submission.section.name:
+        return f"name:{submission.section.name}"
+    if submission.is_builtin:
+        return f"path:{submission.section.path}"
+    place, revision = split_revision(submission.path) or (submission.path, "")
+    bare = Path(os.path.abspath(place)).parent / bare_name(place)  # noqa: PTH100 - links stay apart
+    return f"path:{_from(folder, bare)}" + (f"@{inert(revision)}" if revision else "")
+
+
+def _with_unique_keys(
+    entries: Sequence[tuple[Submission, Entry]], folder: Path
+) -> Iterator[tuple[Submission, Entry]]:
+    """Those that share a key go by their whole paths; but the only readable one keeps it."""
+    sharing = Counter(entry.key for _, entry in entries)
+    readable = Counter(entry.key for _, entry in entries if not entry.source.refusal)
+    for submission, entry in entries:
+        if sharing[entry.key] > 1 and (entry.source.refusal or readable[entry.key] > 1):
+            whole = quote(os.fsencode(os.path.relpath(submission.path, folder)))
+            entry = replace(entry, key=f"file:{whole}")
+        yield submission, entry
+
+
+def _from(folder: Path, path: Path) -> str:
+    return inert(unicodedata.normalize("NFC", os.path.relpath(path, folder)))
 
 
 def _submissions_of(

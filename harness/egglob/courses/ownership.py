@@ -2,11 +2,14 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from datetime import datetime
+from typing import NamedTuple
 
-from egglob.courses.downloads import Delivery, deliveries
+from egglob.competitor import Competitor, id_key
+from egglob.courses.downloads import deliveries
+from egglob.courses.origin import Origin
 from egglob.courses.roster import Roster
 from egglob.entries.as_sent import modified_ns
 from egglob.entries.matching import may_be_entry
@@ -14,77 +17,82 @@ from egglob.entries.reader import bare_name, files_of
 from egglob.entries.submission import Submission
 from egglob.errors import InputError
 from egglob.execution.build.languages import language_of
-from egglob.inputs import bundled
 from egglob.inputs.ids import people_in
 from egglob.output.escaping import listed
 
 log = logging.getLogger(__name__)
 
 _AS_IF_AT_ONCE_S = 10  # as a copy or an unzip leaves files
+_NOBODYS = Origin((), "its name fits nobody on the roster; rename it")
+
+
+class _Version(NamedTuple):
+    submission: Submission
+    origin: Origin
 
 
 def by_person(
     submissions: Sequence[Submission],
     roster: Roster,
     closes: datetime | None,
-    uploaded: Collection[str] | None,
+    uploaded: Collection[Competitor],
+    is_live: bool,
 ) -> list[Submission]:
-    """Keep one submission for each person, under their name, and the organiser's own entries.
+    """Keep one submission for each person, and the organiser's own entries.
 
-    In a live contest nobody is missed, and those who have `uploaded` an entry keep none.
+    Those who have `uploaded` an entry keep none. In a live contest nobody is missed.
     """
-    sent: dict[str, list[Delivery]] = defaultdict(list)
-    others, ids = [], roster.ids
-    named = {one.identity[0] for one in submissions if one.section.name}
-    for delivery in deliveries(submissions, roster, closes):
-        submission = delivery.submission
-        owners = _owners(submission, ids) if delivery.owners is None else delivery.owners
-        if delivery.owners or len(owners) == 1:
-            for owner in owners:
-                sent[owner].append(delivery)
-        elif not owners and submission.is_named:
+    sent, others = defaultdict[Competitor, list[_Version]](list), []
+    named = {submission.identity[0] for submission in submissions if submission.section.name}
+    for submission, stated in deliveries(submissions, roster, closes):
+        origin = stated or _by_its_name(submission, roster)
+        for owner in origin.owners:
+            refusal = submission.refusal or origin.problem
+            sent[owner].append(_Version(replace(submission, owner=owner, refusal=refusal), origin))
+        if submission.is_named and not origin.owners and (stated or origin is _NOBODYS):
             others.append(submission)
-        elif delivery.owners is not None:
-            log.warning("%s is left out, since its sender is not on the roster", submission.path)
-        elif submission.identity[0] not in named:
-            whom = " and ".join(f"{name} ({ids[name]})" for name in owners)
-            problem = "%s is left out, since its name fits %s; rename it"
-            log.warning(problem, submission.path, whom or "nobody on the roster")
-    for name in sorted(sent.keys() & set(uploaded or ())):
-        log.warning(
-            "for %s, the upload counts, and not %s", name, sent.pop(name)[0].submission.path
-        )
-    chosen = {name: _counting(name, its) for name, its in sent.items()}
-    late = [name for name, its in chosen.items() if its.is_late or name in roster.late]
-    missing = [name for name in ids if name not in sent and uploaded is None]
-    for heading, names in (("no submission from", missing), ("marked late:", late)):
-        if names:
-            log.warning("%s %s", heading, listed(f"{name} ({ids[name]})" for name in names))
-    return [*(its.submission.under(name) for name, its in chosen.items()), *others]
+        elif not origin.owners and submission.identity[0] not in named:
+            log.warning("%s is left out, since %s", submission.path, origin.problem)
+    for person in (person for person in uploaded if person in sent):
+        path = sent.pop(person)[0].submission.path
+        log.warning("for %s, the upload counts, and not %s", person.name, path)
+    chosen = {person: _counting(person.name, versions) for person, versions in sent.items()}
+    late = [p for p in chosen if chosen[p].origin.is_late or roster.system.is_late(roster.rows[p])]
+    missing = [person for person in roster.rows if person not in sent and not is_live]
+    for heading, people in (("no submission from", missing), ("marked late:", late)):
+        if people:
+            log.warning("%s %s", heading, listed(map(str, people)))
+    return [*(version.submission for version in chosen.values()), *others]
 
 
-def _owners(submission: Submission, ids: Mapping[str, str]) -> list[str]:
+def _by_its_name(submission: Submission, roster: Roster) -> Origin:
+    """Whose it is by the `name` of its item, or else by the id in its file's name."""
     if given := submission.section.name:
-        return [name for name, its_id in ids.items() if given in (name, its_id)]
-    if not submission.is_builtin:
-        return people_in(bare_name(submission.path), ids)
-    if (name := submission.section.path.removeprefix(bundled.PREFIX)) in ids:
-        raise InputError(f"{name!r} is also someone on the roster; give that entry a `name`")
-    return []
+        key = id_key(given)
+        people = [person for person in roster.rows if given == person.name or key == person.key]
+        if people[1:]:
+            raise InputError(f"the name {given!r} fits {listed(map(str, people))}")
+        return Origin(tuple(people)) if people else _NOBODYS
+    people = [] if submission.is_builtin else people_in(bare_name(submission.path), roster.rows)
+    if people[1:]:
+        return Origin((), f"its name fits {' and '.join(map(str, people))}; rename it")
+    return Origin(roster.with_partners(people)) if people else _NOBODYS
 
 
-def _counting(name: str, versions: list[Delivery]) -> Delivery:
+def _counting(name: str, versions: list[_Version]) -> _Version:
     """The version that counts; or, if nothing tells which that is, a refusal that names them."""
     if len(versions) == 1:
         return versions[0]
-    standing = [_standing(one.submission) for one in versions]
+    standing = [_standing(version.submission) for version in versions]
     _, has_code = highest = max(standing)
-    best = [one for one, its in zip(versions, standing, strict=True) if its == highest]
+    best = [version for version, rank in zip(versions, standing, strict=True) if rank == highest]
+    if disputed := next((version for version in best if version.origin.problem), None):
+        return disputed
     chosen, *tied = _newest(best)
     if has_code and any(one.submission.sha256() != chosen.submission.sha256() for one in tied):
         names = " and ".join(sorted(one.submission.path.name for one in (chosen, *tied)))
         refusal = f"nothing tells which is the newer of {names}; take away the one that is old"
-        return replace(chosen, submission=replace(chosen.submission, refusal=refusal))
+        return chosen._replace(submission=replace(chosen.submission, refusal=refusal))
     path = chosen.submission.path
     if rest := [str(one.submission.path) for one in versions if one.submission.path != path]:
         log.info("for %s, %s counts, and not %s", name, path, ", ".join(rest))
@@ -96,11 +104,10 @@ def _standing(one: Submission) -> tuple[bool, bool]:
     return bool(one.section.name), not one.is_stray_link and _has_code(one)
 
 
-def _newest(versions: list[Delivery]) -> list[Delivery]:
+def _newest(versions: list[_Version]) -> list[_Version]:
     """The newest first, and then any that may be as new."""
-    if all(one.sent for one in versions):
-        times, margin = [one.sent.timestamp() for one in versions if one.sent], 0
-    else:
+    times, margin = [one.origin.sent.timestamp() for one in versions if one.origin.sent], 0
+    if len(times) < len(versions):
         times, margin = [_modified_s(one.submission) for one in versions], _AS_IF_AT_ONCE_S
     order = sorted(range(len(versions)), key=times.__getitem__, reverse=True)
     return [versions[at] for at in order if times[at] >= times[order[0]] - margin]

@@ -3,24 +3,33 @@
 import csv
 import re
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from itertools import chain, repeat
 from pathlib import Path
+from typing import Annotated
 
+from pydantic import BeforeValidator, Field
+
+from egglob.competitor import Competitor, id_key, plain_id
 from egglob.courses.systems import Row, System, system_with
 from egglob.errors import InputError
 from egglob.inputs import limits
 from egglob.inputs.mistakes import Mistakes
 from egglob.inputs.section import Section
+from egglob.inputs.suggestions import did_you_mean
 from egglob.inputs.text import read_text
-from egglob.inputs.values import clean_name
+from egglob.inputs.values import Name, as_list, clean_name
 from egglob.model import Gradebook
 
 _DELIMITERS = ",;\t|"
 _TOP = 20  # lines, among which the heading lies
 _SURPLUS = "\n"  # no heading has one
 _ROUNDED = re.compile(r"\d[.,]\d+E\+\d+")
+_ID_HEADING = re.compile(r"(.*[ _])?s?id|id number|identifier")
+_EMAIL_HEADING = re.compile(r"e-?mail( address)?")
+
+People = tuple[Competitor, ...]
 
 
 class RosterSection(Section):
@@ -29,17 +38,22 @@ class RosterSection(Section):
     id: str | None = None  # a heading
     name: str | None = None  # likewise
     encoding: str | None = None
+    groups: dict[Name, Annotated[list[Name], BeforeValidator(as_list)]] = Field(default={})  # ids
 
 
 @dataclass(frozen=True, slots=True)
 class Roster:
-    ids: dict[str, str]  # by name; namesakes have their ids added to their names
-    public_names: dict[str, str]  # as in Plan
-    known_as: dict[str, str]  # names, by whatever a download may call them, case-folded
-    groups: dict[str, list[str]]  # names, by the group that it puts them in
-    late: set[str]  # the names of those whom it marks so
+    rows: Mapping[Competitor, Row]  # namesakes have their ids added to their names
+    known_as: Mapping[str, Competitor]  # by what its system's downloads call them, case-folded
+    groups: Mapping[str, People]  # as it or the organiser names them
+    partners: Mapping[Competitor, People]  # each one's group, where the organiser has declared it
     gradebook: Gradebook
     system: System
+
+    def with_partners(self, senders: Iterable[Competitor]) -> People:
+        """All for whom their work plays."""
+        groups = (self.partners.get(sender, (sender,)) for sender in senders)
+        return tuple(dict.fromkeys(chain.from_iterable(groups)))
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,29 +75,65 @@ def read_roster(path: Path, section: RosterSection, contest: str) -> Roster:
     text = read_text(path, limits.ROSTER_BYTES, section.encoding)
     lines = [f"{line.strip(' ')}\n" for line in text.split("\n")]
     layout = _layout(lines, path, section)
-    rows, system = _rows(lines, layout, path), layout.system
-    people = _people(rows, layout, path)
-    counts = Counter(name for _, name, _ in people)
-    public = {its_id: _public_name(its_id, name, row, layout) for its_id, name, row in people}
-    people = [(its, n if counts[n] == 1 else f"{n} ({its})", row) for its, n, row in people]
-    known_as = {its_id: name for its_id, name, _ in people}
-    known_as |= {key: name for _, name, row in people for key in system.keys(row) if key}
-    groups = defaultdict(list)
-    for _, name, row in people:
-        groups[row.get("group", "")].append(name)
+    all_rows, system = _rows(lines, layout, path), layout.system
+    rows = _competitors(_people(all_rows, layout, path), layout)
+    # Where one person's username is another's identifier, the username counts.
+    aliases = [
+        (at, key, p) for p, row in rows.items() for at, key in enumerate(system.keys(row) or [p.id])
+    ]
+    known_as = {key.casefold(): p for _, key, p in sorted(aliases, key=lambda a: -a[0]) if key}
+    groups, declared = defaultdict[str, People](tuple), _declared(section.groups, rows)
+    for person, row in rows.items():
+        if group := row.get("group") or row.get("group_name"):
+            groups[group] += (person,)
+    partners = {person: members for members in declared.values() for person in members}
+    try:
+        book = _gradebook(rows, [*all_rows.values()], layout, contest)
+    except ValueError as error:
+        raise InputError(f"{path}: {error}") from None
+    return Roster(rows, known_as, declared or dict(groups), partners, book, system)
 
-    kept = [heading for heading in system.identifying if heading.lower() in layout.headings]
+
+def _competitors(people: Sequence[tuple[str, str, Row]], layout: _Layout) -> dict[Competitor, Row]:
+    namesakes, competitors = Counter(name for _, name, _ in people), {}
+    email = next(filter(_EMAIL_HEADING.fullmatch, layout.headings), "")
+    for its_id, name, row in people:
+        is_stand_in = name == its_id or (not layout.name and name == row.get("identifier"))
+        person = Competitor(
+            id_key(its_id),
+            name if namesakes[name] == 1 else f"{name} ({its_id})",
+            its_id,
+            public_name="" if is_stand_in else name,
+            email=row[email] if email else None,
+        )
+        competitors[person] = row
+    return competitors
+
+
+def _declared(
+    groups: Mapping[str, Sequence[str]], people: Iterable[Competitor]
+) -> dict[str, People]:
+    by_key, group_of = {person.key: person for person in people}, dict[str, str]()
+    for group, ids in groups.items():
+        for its_id in ids:
+            if (key := id_key(its_id)) not in by_key:
+                hint = did_you_mean(its_id, (person.id for person in by_key.values()))
+                raise InputError(f"in the group {group!r}, nobody has the id {its_id!r}; {hint}")
+            if group_of.setdefault(key, group) != group:
+                raise InputError(f"{by_key[key]} is in both {group_of[key]!r} and {group!r}")
+    return {group: tuple(by_key[id_key(its_id)] for its_id in ids) for group, ids in groups.items()}
+
+
+def _gradebook(
+    rows: Mapping[Competitor, Row], all_rows: Sequence[Row], layout: _Layout, contest: str
+) -> Gradebook:
+    kept = [heading for heading in layout.system.identifying if heading.lower() in layout.headings]
     kept = kept or [its for its in layout.written if its.lower() in (layout.id, layout.name)]
-    cells = {its_id: [row[heading.lower()] for heading in kept] for its_id, _, row in people}
-    return Roster(
-        {name: its_id for its_id, name, _ in people},
-        {name: public[its_id] for its_id, name, _ in people},
-        {key.casefold(): name for key, name in known_as.items()},
-        {group: names for group, names in groups.items() if group},
-        {name for _, name, row in people if system.is_late(row)},
-        system.fitted(Gradebook(kept, cells, contest), layout.written, list(rows.values())),
-        system,
-    )
+    cells = {person.id: [row[heading.lower()] for heading in kept] for person, row in rows.items()}
+    book = layout.system.fitted(Gradebook(kept, cells, contest), layout.written, all_rows)
+    column = "" if book.score in kept else book.score.lower()
+    grades = {person.id: row[column] for person, row in rows.items() if column and row.get(column)}
+    return replace(book, grades=grades)
 
 
 def _layout(lines: Sequence[str], path: Path, section: RosterSection) -> _Layout:
@@ -112,11 +162,15 @@ def _rows(lines: Sequence[str], layout: _Layout, path: Path) -> dict[int, Row]:
     below, line = lines[layout.lines_above :], layout.lines_above + 1
     reader = csv.reader(below, delimiter=layout.delimiter, skipinitialspace=True, strict=True)
     rows, headings = dict[int, Row](), layout.headings
+    ids = [
+        heading for heading in headings if heading == layout.id or _ID_HEADING.fullmatch(heading)
+    ]
     try:
         for cells in ([*map(_tidy, row)] for row in reader):
             if any(cells) and [cell.lower() for cell in cells] != headings:
                 surplus = {_SURPLUS: "".join(cells[len(headings) :])}
-                rows[line] = dict(zip(headings, chain(cells, repeat("")), strict=False)) | surplus
+                row = dict(zip(headings, chain(cells, repeat("")), strict=False))
+                rows[line] = row | {heading: plain_id(row[heading]) for heading in ids} | surplus
             line = layout.lines_above + reader.line_num + 1
     except csv.Error as error:
         raise InputError(f"{path}:{line}: check the quotation marks ({error})") from None
@@ -133,7 +187,7 @@ def _people(rows: Mapping[int, Row], layout: _Layout, path: Path) -> list[tuple[
                 raise ValueError("there are more cells than headings; quote a name with a comma")
             if layout.system.is_competitor(row):
                 its_id, name = _person(row, layout)
-                _, first, _ = people.setdefault(its_id.casefold(), (its_id, name, row))
+                _, first, _ = people.setdefault(id_key(its_id), (its_id, name, row))
                 if first != name:
                     raise ValueError(f"the id {its_id!r} is also {first}'s")
         except ValueError as error:
@@ -152,12 +206,6 @@ def _person(row: Row, layout: _Layout) -> tuple[str, str]:
     if _ROUNDED.fullmatch(its_id):
         raise ValueError(f"a spreadsheet has rounded the id to {its_id}; format ids as text")
     return clean_name(its_id), clean_name(name)
-
-
-def _public_name(its_id: str, name: str, row: Row, layout: _Layout) -> str:
-    """The name, unless an id stands in for it."""
-    is_stand_in = name == its_id or (not layout.name and name == row.get("identifier"))
-    return "" if is_stand_in else name
 
 
 def _tidy(cell: str) -> str:

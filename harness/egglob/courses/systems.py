@@ -8,6 +8,13 @@ from egglob.model import Gradebook
 
 Row = Mapping[str, str]
 
+_MARKS = re.compile(
+    r"""(?!\d{1,3},\d{3}$)  # 1,000 may be one or a thousand
+    (?P<whole> \d{1,9} | \d{1,3} (?:(?P<gap>[.,'\ ])\d{3}){1,2} )
+    (?: (?!(?P=gap)) [.,] (?P<decimals>\d+) )?""",
+    re.ASCII | re.VERBOSE,
+)
+
 
 class System:
     """As it stands, a table of any other kind."""
@@ -80,7 +87,7 @@ class Moodle(System):
             its_id: ["" if cell == "-" else cell for cell in its] + [""] * len(added)
             for its_id, its in book.rows.items()
         }
-        out_of = _full_marks(rows[0].get("maximum grade", ""))
+        out_of = _full_marks(next(filter(None, (row.get("maximum grade") for row in rows)), ""))
         return Gradebook([*book.headings, *added], cells, "Grade", out_of, is_bounded=True)
 
 
@@ -121,5 +128,6 @@ def _joined(row: Row, *headings: str) -> str:
 
 
 def _full_marks(cell: str) -> float:
-    is_number = re.fullmatch(r"\d{1,9}([.,]\d{1,2})?", cell)
-    return (float(cell.replace(",", ".")) if is_number else 0) or 100
+    if not (found := _MARKS.fullmatch(cell or "100")):
+        raise ValueError(f"the maximum grade {cell[:40]!r} can't be read; write it as in 1000.00")
+    return float(f"{re.sub('[^0-9]', '', found['whole'])}.{found['decimals'] or 0}")

@@ -56,6 +56,11 @@ class FileTree:
         # A baseline that is saved in an entry's folder must not become a rival to it.
         return {name: its for name, its in files.items() if not its.endswith(BASELINE_SOURCE)}
 
+    def add(self, name: str, content: bytes) -> None:
+        """Take in a file that came apart from the rest."""
+        whole = "/".join([*self._wrapping, name])
+        self._members[name] = Member(whole, len(content), lambda: content)
+
     def to_send(self, exclude: Sequence[str], keep: Sequence[str]) -> dict[str, bytes]:
         """Its files under their own paths. What is left out is empty, so that the shape stays."""
         wanted = self.files(exclude, keep) | {SETTINGS: self.settings()}

@@ -3,9 +3,10 @@
 import contextlib
 import os
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from egglob.entries.file_tree import SETTINGS, FileTree
@@ -23,6 +24,7 @@ from egglob.execution.build.languages import (
     Language,
     language_of,
 )
+from egglob.execution.build.source_text import is_code
 from egglob.games.interface import Game
 from egglob.games.registry import solver_functions
 from egglob.inputs import limits
@@ -101,8 +103,9 @@ def files_of(path: Path) -> Mapping[str, bytes]:
 
 def to_send(folder: Path) -> dict[str, bytes] | Path:
     """The files of which an archive is this same entry; or the archive in it that is the entry."""
-    tree, _, own, *_ = _unpacked(folder, _NOTHING, solver_functions())
-    return tree.to_send(own.exclude, own.keep) if tree.path == folder else tree.path
+    found = _unpacked(folder, _NOTHING, solver_functions())
+    is_whole = found.tree.path != folder and not found.is_joined
+    return found.tree.path if is_whole else found.tree.to_send(found.own.exclude, found.own.keep)
 
 
 def _is_tree(path: Path) -> bool:
@@ -115,6 +118,7 @@ class _Unpacked(NamedTuple):
     own: EntryFile
     files: dict[str, bytes]
     left_out: tuple[str, ...]
+    is_joined: bool = False  # it has files from an archive and from beside it
 
 
 def _unpacked(path: Path, given: EntrySettings, functions: Sequence[str]) -> _Unpacked:
@@ -128,48 +132,80 @@ def _unpacked(path: Path, given: EntrySettings, functions: Sequence[str]) -> _Un
             f"an entry has one {SETTINGS}, of just that name, in a folder that holds all its code"
         )
         raise InputError(f"{path / file} would not be read: {cure}")
-    is_settled = given.main or own.main or not path.is_dir()
-    if inner := None if is_settled else _in_an_archive(path, files, given, functions):
-        return inner
-    files.pop(SETTINGS, None)
-    return _Unpacked(tree, document, own, files, tree.left_out(*patterns))
+    has_settings = files.pop(SETTINGS, None) is not None
+    loose = _Unpacked(tree, document, own, files, tree.left_out(*patterns))
+    if given.main or own.main or not path.is_dir():
+        return loose
+    whole = _with_its_archive(loose, given, functions)
+    if has_settings and whole.tree is not tree:
+        raise InputError(f"{path / SETTINGS} would not be read: put it in {whole.tree.path.name}")
+    return whole
 
 
-def _in_an_archive(
-    folder: Path, files: Mapping[str, bytes], given: EntrySettings, functions: Sequence[str]
-) -> _Unpacked | None:
-    """The archive that is the entry, if one is: a course's site puts all uploads in a folder."""
+def _with_its_archive(
+    loose: _Unpacked, given: EntrySettings, functions: Sequence[str]
+) -> _Unpacked:
+    """A folder, as one with any archive that has its solver: a course's site puts both there."""
 
     def solvers(among: Mapping[str, bytes]) -> dict[str, bytes]:
         return {n: code for n, code in among.items() if any(defines(f, n, code) for f in functions)}
 
-    archives = [file for file in sorted(files) if archive_ending(Path(file))]
+    folder, archives = loose.tree.path, [f for f in sorted(loose.files) if archive_ending(Path(f))]
     if not 0 < len(archives) <= limits.ARCHIVES_OPENED:
-        return None
-    loose, packed, unread = solvers(files), {}, []
+        return loose
+    own_solvers, packed, unread = solvers(loose.files), {}, []
     for archive in archives:
         try:
             packed[archive] = _unpacked(folder / archive, given, functions)
         except InputError as error:  # beside a solver, it may be data
             unread.append(error)
-    rivals = [
-        n for n, its in packed.items() if set(solvers(its.files).values()) - {*loose.values()}
-    ]
-    if len(rivals) + bool(loose) > 1:
-        names = [*loose][:1] + rivals
+    holders = {name: found for name, inner in packed.items() if (found := solvers(inner.files))}
+    rivals = [n for n, found in holders.items() if {*found.values()} - {*own_solvers.values()}]
+    if len(rivals) + bool(own_solvers) > 1:
+        names = [*own_solvers][:1] + rivals
         cure = "take away all but the one to play"
         raise InputError(f"{folder}: there is a solver in each of {' and '.join(names)}; {cure}")
-    if unread and not (loose or rivals):
+    if own_solvers:
+        for archive in holders:
+            loose = _joined(loose, packed[archive].files, given, f"{folder / archive}")
+        return loose
+    if unread and not rivals:
         raise unread[0]
-    if not (rivals or any(map(language_of, files))) and len(packed) == 1:
+    if not (rivals or any(map(language_of, loose.files))) and len(packed) == 1:
         rivals = list(packed)  # its build will say what it lacks
-    if rivals and SETTINGS in files:
-        raise InputError(f"{folder / SETTINGS} would not be read: put it in {rivals[0]}")
-    return packed[rivals[0]] if rivals else None
+    if not rivals:
+        return loose
+    beside = f"{PurePosixPath(rivals[0]).parent}/"
+    others = {n.removeprefix(beside): data for n, data in loose.files.items() if n not in archives}
+    return _joined(packed[rivals[0]], others, given, f"{folder / rivals[0]}")
+
+
+def _joined(
+    base: _Unpacked, more: Mapping[str, bytes], given: EntrySettings, archive: str
+) -> _Unpacked:
+    """Add those of `more` that are source files, or that the code names."""
+    code = [content for name, content in (*base.files.items(), *more.items()) if is_code(name)]
+    contents, added = defaultdict(list), dict[str, bytes]()
+    for name, content in base.files.items():
+        contents[PurePosixPath(name).name].append(content)
+    for name, content in more.items():
+        own = PurePosixPath(name).name
+        if content in contents[own] or not (
+            is_code(name) or any(os.fsencode(own) in text for text in code)
+        ):
+            continue
+        if contents[own]:
+            raise InputError(f"{archive}: its {own} differs from the one beside it; take one away")
+        base.tree.add(name, added.setdefault(name, content))
+    if not added:
+        return base
+    files = base.tree.files([*base.own.exclude, *given.exclude], [*base.own.keep, *given.keep])
+    files.pop(SETTINGS, None)
+    return base._replace(files=files, is_joined=True)
 
 
 def _read_tree(submitted: Path, function: str, given: EntrySettings, for_many: bool) -> Entry:
-    tree, document, own, files, left_out = _unpacked(submitted, given, [function])
+    tree, document, own, files, left_out, _ = _unpacked(submitted, given, [function])
     path = tree.path
     sources = [file for file in sorted(files) if language_of(file)]
 

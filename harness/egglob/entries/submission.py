@@ -10,6 +10,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from egglob.competitor import Competitor
 from egglob.entries.as_sent import sha256_of
 from egglob.entries.naming import entry_named, with_params
 from egglob.entries.reader import printable_name, read_entry, refused_entry
@@ -36,14 +37,12 @@ class Submission:
     is_stray_link: bool = False  # which the judge must not follow
     refusal: str = ""  # why it can't be an entry, if that is known before it is read
     parts: tuple[tuple[str, Path], ...] = ()  # if it came as loose files: each one's own name
+    owner: Competitor | None = None  # on the roster
 
     @property
     def place(self) -> Path:
         """Where it lies on the disk, whatever its revision."""
         return without_revision(self.path)
-
-    def under(self, name: str) -> "Submission":
-        return replace(self, section=self.section.model_copy(update={"name": name}))
 
     @contextlib.contextmanager
     def on_disk(self) -> Iterator[Path]:
@@ -74,16 +73,17 @@ class Submission:
     @property
     def is_named(self) -> bool:
         """Whether the organiser chose its name."""
-        return bool(self.section.name) or not self.matched
+        return bool(self.owner or self.section.name) or not self.matched
 
     @property
     def identity(self) -> tuple[str, str | None]:
         return os.path.abspath(self.path), self.section.name  # noqa: PTH100 - links stay apart
 
     def read(self, game: Game) -> Entry:
+        name = self.owner.name if self.owner else self.section.name
         if self.is_builtin:
             entry = with_params(entry_named(self.section.path, game), self.section.params)
-            return replace(entry, name=self.section.name or entry.name)
+            return replace(entry, name=name or entry.name)
         try:
             if self.is_stray_link:
                 rule = (
@@ -93,12 +93,13 @@ class Submission:
             if self.refusal:
                 raise InputError(f"{self.path}: {self.refusal}")
             with self.on_disk() as path:
-                return read_entry(path, game, self.section, for_many=self.matched)
+                settings = self.section.model_copy(update={"name": name})
+                return read_entry(path, game, settings, for_many=self.matched)
         except Exception as error:  # whatever one submission holds, the others must play
             if not self.matched or is_shortage(error):
                 raise
             refused = refused_entry(self.path, error)
-            return replace(refused, name=self.section.name or refused.name)
+            return replace(refused, name=name or refused.name)
 
 
 def with_unique_names(entries: Sequence[tuple[Submission, Entry]]) -> Iterator[Entry]:
@@ -125,4 +126,4 @@ def with_unique_names(entries: Sequence[tuple[Submission, Entry]]) -> Iterator[E
         forms = map(printable_name, itertools.chain([longer], numbered))
         taken.add(name := next(form for form in forms if form not in taken))
         log.warning("several entries are named %r, so %s plays as %r", entry.name, path, name)
-        yield replace(entry, name=name, shared_name=entry.name)
+        yield replace(entry, name=name)

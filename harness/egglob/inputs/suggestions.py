@@ -4,6 +4,7 @@ import difflib
 import unicodedata
 from collections.abc import Iterable, Mapping
 
+from egglob.competitor import id_key
 from egglob.errors import InputError
 
 
@@ -21,10 +22,10 @@ def did_you_mean(wrong: str, choices: Iterable[str]) -> str:
 def competitor_called(written: str, ids: Mapping[str, str], if_unknown: str) -> str:
     """The name meant by a name or a roster's id. `ids` has every name, with "" for no id."""
     composed = unicodedata.normalize("NFC", written)
-    by_id = {its_id.casefold(): name for name, its_id in ids.items() if its_id}
+    by_id = {id_key(its_id): name for name, its_id in ids.items() if its_id}
     if composed in ids:
         return composed
-    if composed.casefold() in by_id:
-        return by_id[composed.casefold()]
+    if id_key(composed) in by_id:
+        return by_id[id_key(composed)]
     hint = did_you_mean(written, [*ids, *filter(None, ids.values())])
     raise InputError(f"{if_unknown}; {hint}")

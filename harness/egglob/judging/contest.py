@@ -82,7 +82,7 @@ def play_wanted(
 def entries_to_replay(plan: Plan, folder: Path, options: RunOptions) -> list[Entry]:
     """The entries that `--replay` names. Raises InputError if they or the run are not there."""
     known = {entry.name: entry for entry in plan.entries}
-    ids = plan.competitors
+    ids = {competitor.name: competitor.id for competitor in plan.competitors.values()}
     names = dict.fromkeys(
         competitor_called(name, ids, f"there is no entry {name!r} to replay")
         for name in options.replay

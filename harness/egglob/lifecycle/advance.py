@@ -9,19 +9,18 @@ from textwrap import indent
 from egglob.execution.context import StoppedError
 from egglob.figures import count_of
 from egglob.judging.contest import RunOptions, entries_to_replay, place_for, play_missing
+from egglob.lifecycle.intake import Intake, take_in
 from egglob.lifecycle.secrecy import with_recorded_secrecy
 from egglob.lifecycle.transition import require_fit_to_serve, transition
+from egglob.lifecycle.wording import of_secrecy
 from egglob.model import Plan, PuzzleSequence
-from egglob.output.escaping import listed
 from egglob.output.files import is_locked
 from egglob.results.lookalikes import lookalikes
-from egglob.results.record import ruling_changes
 from egglob.results.standings import Standings
-from egglob.results.store.opening import SERVING, OpenRun, lock_folder, open_run
+from egglob.results.store.opening import SERVING, OpenRun, lock_folder, open_run, writable
 from egglob.results.store.reader import StoredRun, stored_run
 from egglob.results.store.schema import transaction
 from egglob.results.store.stage import add_to_record, store_secrecy, store_stage
-from egglob.results.store.update import Update
 from egglob.results.store.uploads import Uploads
 from egglob.results.store.writer import note_places
 from egglob.stages import Stage
@@ -44,8 +43,10 @@ def advance(plan: Plan, folder: Path, options: RunOptions) -> Standings:
         if is_locked(folder / SERVING):
             require_fit_to_serve(plan)
         move = transition(plan, before)
-        with open_run(folder, plan, move, reason, options.amend) as run:
-            _tell_of_changes(plan, run.updated, options.amend)
+        with writable(folder) as database:
+            intake = take_in(database, plan, folder, move, options.amend)
+        _tell_of_changes(plan, intake)
+        with open_run(folder, plan, reason) as run:
             stage, uploads = move.stage, Uploads(run.database)
             last_to_play = Stage.FINAL if plan.has_final else Stage.CLOSING
             if stage.has_closed and not (before and before.stage.has_closed):
@@ -70,7 +71,8 @@ def advance(plan: Plan, folder: Path, options: RunOptions) -> Standings:
                 _record(run, last_to_play)
             elif is_last:
                 _record(run, Stage.OVER, public=[s for s in plan.deciding if s.declared_public])
-    _tell_of_doubts(plan, standings)
+    for sentence in lookalikes(plan.entries, standings.all_rows):
+        log.warning("%s", sentence)
     return standings
 
 
@@ -86,9 +88,11 @@ def _record(
     run: OpenRun, stage: Stage, notes: Sequence[str] = (), public: Sequence[PuzzleSequence] = ()
 ) -> Stage:
     """Record a stage, together with the end of these sequences' secrecy."""
+    opened = [replace(sequence, secret=False) for sequence in public if sequence.secret]
+    notes = [*notes, *of_secrecy(opened)]
     with transaction(run.database) as database:
         store_stage(database, stage)
-        notes = [*notes, *store_secrecy(database, (replace(s, secret=False) for s in public))]
+        store_secrecy(database, opened)
         add_to_record(database, "schedule", notes)
     for note in notes:
         log.info("%s", note)
@@ -102,21 +106,11 @@ def _noted_standings(plan: Plan, folder: Path, run: OpenRun) -> Standings:
     return standings
 
 
-def _tell_of_changes(plan: Plan, updated: Update, amend: str | None) -> None:
-    for sentence in (*updated.changes, *updated.schedule_changes, *ruling_changes(updated)):
+def _tell_of_changes(plan: Plan, intake: Intake) -> None:
+    for sentence in intake.news:
         log.info("%s", sentence)
-    if amend and not (updated.changes or any(updated.lesser_changes())):
-        log.info("nothing has changed, so no amendment is recorded")
-    if withdrawn := updated.entry_changes.withdrawn:
-        log.warning("no longer in the contest, so left out: %s", listed(withdrawn))
+    for sentence in intake.warnings:
+        log.warning("%s", sentence)
     if refusals := [entry.source.refusal for entry in plan.entries if entry.source.refusal]:
         heading = f"{len(refusals):,} of {count_of(len(plan.entries), 'submissions')} can't be read"
         log.warning("%s, and will be unranked:\n%s", heading, indent("\n".join(refusals), "  "))
-
-
-def _tell_of_doubts(plan: Plan, standings: Standings) -> None:
-    for sentence in lookalikes(plan.entries, standings.all_rows):
-        log.warning("%s", sentence)
-    for ruling in standings.runs[0].events.standing_rulings():
-        if ruling.kind == "adjust" and ruling.removed:
-            log.warning("%s. Take that ruling out, or give it the entry's new name", ruling)

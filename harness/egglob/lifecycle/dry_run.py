@@ -6,13 +6,13 @@ from pathlib import Path
 import pandas as pd
 
 from egglob.judging.contest import RunOptions, entries_to_replay
+from egglob.lifecycle.intake import take_in
 from egglob.lifecycle.secrecy import with_recorded_secrecy
 from egglob.lifecycle.transition import transition
 from egglob.model import Nouns, Plan
 from egglob.output.escaping import listed
 from egglob.output.tables import as_text, display
-from egglob.results.record import ruling_changes
-from egglob.results.store.opening import open_copy
+from egglob.results.store.opening import OpenRun, scratch_copy
 from egglob.results.store.reader import stored_run
 from egglob.stages import Stage
 
@@ -41,7 +41,8 @@ def preview_run(plan: Plan, folder: Path, options: RunOptions) -> DryRun:
     plan = with_recorded_secrecy(plan, run)
     move = transition(plan, run)
     begins_final = move.stage is Stage.CLOSING and plan.has_final
-    with open_copy(folder, plan, move) as store:
+    with scratch_copy(folder) as database:
+        intake, store = take_in(database, plan, folder, move, amend=""), OpenRun(database, plan)
         plays = [
             (sequence.name, entry.name, len(sequence.puzzles), why)
             for sequence in (plan.sequences if move.stage.has_closed else plan.provisional)
@@ -49,11 +50,9 @@ def preview_run(plan: Plan, folder: Path, options: RunOptions) -> DryRun:
             for entry in plan.entries
             if (why := "--replay" if entry.name in replayed else store.why_to_play(entry, sequence))
         ]
-    updated = store.updated
-    left_out = [f"{name} is no longer in the contest." for name in updated.entry_changes.withdrawn]
-    changes = [*updated.changes, *updated.schedule_changes, *left_out, *ruling_changes(updated)]
+    changes = [*intake.news, *intake.warnings]
     return DryRun(
         [*changes, "The final would begin."] if begins_final else changes,
         pd.DataFrame(plays, columns=["sequence", "entry", "puzzles", "why"]),
-        needs_amend=updated.needs_amend and not options.amend,
+        needs_amend=intake.needs_amend and not options.amend,
     )

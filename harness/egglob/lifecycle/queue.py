@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from egglob.competitor import Competitor
 from egglob.entries.settings import EntrySection
 from egglob.entries.submission import Submission
 from egglob.games.registry import game_named
@@ -50,11 +51,11 @@ class QueueRunner:
             wanted = [ToPlay(sequence, new) for sequence in run.due]
             play_wanted(plan, wanted, place, played, self._options)
         with transaction(self._uploads.database) as database:
-            versions = {entry.name: store_version(database, entry) for entry in entries}
+            versions = {entry.key: store_version(database, entry) for entry in entries}
             played.hand_to(Recorder(Writer(database, run.rules, versions)))
             for upload, entry in zip(taken, entries, strict=True):
                 outcome = self._outcome(upload, played.attempts_of(entry))
-                self._uploads.finish(upload, entry, versions[entry.name], outcome)
+                self._uploads.finish(upload, entry, versions[entry.key], outcome)
 
     def _has_played(self, entry: Entry, plan: Plan) -> bool:
         """As in any run, code that is sent again keeps its results."""
@@ -67,9 +68,10 @@ class QueueRunner:
         """Read it as a file in an inbox is read."""
         with tempfile.TemporaryDirectory(prefix="egglob-upload-") as inbox:
             (path := Path(inbox, upload.file)).write_bytes(self._uploads.content_of(upload))
-            sent = Submission(path, EntrySection(path=str(path)), matched=True)
-            entry = sent.under(upload.sender).read(game_named(self._run.game))
-        return replace(entry, sha256=upload.sha256, path=upload.path)
+            owner = Competitor(upload.key, upload.sender)
+            sent = Submission(path, EntrySection(path=str(path)), matched=True, owner=owner)
+            entry = sent.read(game_named(self._run.game))
+        return replace(entry, key=upload.key, sha256=upload.sha256, upload=upload.number)
 
     def _outcome(self, upload: Upload, attempts: list[Attempt]) -> Verdict:
         sent = f"{upload.sender}: {upload.file}"

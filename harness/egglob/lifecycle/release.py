@@ -22,7 +22,6 @@ def release(folder: Path) -> list[str]:
         with writable(folder) as database:
             store_release(database)
             add_to_record(database, "release", [f"The sequence {n!r} is public." for n in names])
-            database.commit()
     return names
 
 

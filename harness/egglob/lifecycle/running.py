@@ -24,7 +24,7 @@ def plan_for(folder: Path, contest: Path, is_live: bool = False) -> Plan:
     known = FromTheRun(is_live=is_live)
     if run := stored_run(folder):
         is_live = is_live or run.events.has_tokens()
-        known = FromTheRun(run.events.known_names(), run.uploaded_entries(), is_live)
+        known = FromTheRun(run.uploaded_entries(), is_live)
     return read_contest(contest, run=known)
 
 

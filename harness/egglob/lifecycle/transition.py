@@ -1,13 +1,25 @@
 """What a contest file, as it now is, may do to its run's stage. Nothing here changes anything."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
 from datetime import datetime
 
 from egglob.errors import InputError
 from egglob.figures import moment
 from egglob.model import Plan
 from egglob.results.store.reader import StoredRun
-from egglob.results.store.stage import Transition
 from egglob.stages import Stage
+
+
+@dataclass(frozen=True, slots=True)
+class Transition:
+    """What taking in a plan does to a run's stage."""
+
+    stage: Stage = Stage.OPEN
+    notes: Sequence[str] = ()  # for the record, though they need no amendment
+    amendments: Sequence[str] = ()
+    in_final: bool = False  # it had begun already, and still counts
+    is_released: bool = False  # puzzles that decide the ranks are secret no longer
 
 
 def transition(plan: Plan, run: StoredRun | None) -> Transition:

@@ -9,6 +9,7 @@ from functools import cached_property
 
 import pandas as pd
 
+from egglob.competitor import id_key
 from egglob.errors import InputError
 from egglob.model import Ruling
 from egglob.results.store.entries import labels_after
@@ -33,6 +34,7 @@ class Competitors:
         ]
         self._all = [one for its in self._by_run for one in its]
         self._visible = {one.name for one in self._all if one.took_part or not self.is_public}
+        self.hides_names = anonymous or (public and any(one.id for one in self._all))
         self._entries = {
             names[its.entry]: its
             for run, names in zip(runs, self._season_names, strict=True)
@@ -55,7 +57,7 @@ class Competitors:
     def shown_names(self) -> dict[str, str]:
         if self._anonymous:
             return self.labels
-        if not (self.is_public and any(one.id for one in self._all)):
+        if not self.hides_names:
             return {name: name for name in self.labels}
         # The name of one who has left may be that of a file, with an id in it.
         names = {
@@ -72,7 +74,7 @@ class Competitors:
             return None
         entry = ruling.entry and self.shown_names[ruling.entry]
         reason = self.reason_shown(ruling.reason, is_personal=ruling.kind != "void")
-        return replace(ruling, entry=entry, reason=reason)
+        return replace(ruling, entry=entry, reason=reason, key=None)
 
     @property
     def id_column(self) -> list[str]:
@@ -175,13 +177,13 @@ def _letters() -> Iterator[str]:
 def _season_names(each: Sequence[Sequence[Participant]]) -> list[dict[str, str]]:
     """Map each run's names to the season's. A person goes by their id, under their latest name."""
     people = [[one for one in run if one.listed and one.id and len(each) > 1] for run in each]
-    latest = {one.id.casefold(): one for run in people for one in run}
+    latest = {id_key(one.id): one for run in people for one in run}
     namesakes = Counter(one.name for one in latest.values())
     called = {
         key: one.name if namesakes[one.name] == 1 else f"{one.name} ({one.id})"
         for key, one in latest.items()
     }
     return [
-        {one.name: one.name for one in run} | {one.name: called[one.id.casefold()] for one in known}
+        {one.name: one.name for one in run} | {one.name: called[id_key(one.id)] for one in known}
         for run, known in zip(each, people, strict=True)
     ]

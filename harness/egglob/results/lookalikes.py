@@ -12,7 +12,7 @@ from egglob.output.escaping import listed
 def lookalikes(entries: Sequence[Entry], rows: pd.DataFrame) -> Iterator[str]:
     """A sentence for each group. `rows` are their attempts."""
     # One submission may be entered twice, with other params or for each member of a group.
-    paths = {entry.name: entry.path for entry in entries if entry.path}
+    paths = {entry.name: entry.path or entry.key for entry in entries if not entry.is_builtin}
     contents = (
         (e.name, tuple(sorted(e.source.files.values()))) for e in entries if e.name in paths
     )

@@ -7,7 +7,6 @@ import pandas as pd
 from egglob.output.tables import records
 from egglob.results.competitors import Competitors
 from egglob.results.store.reader import StoredRun
-from egglob.results.store.update import Update
 
 COLUMNS = ["time", "kind", "decision", "reason"]
 
@@ -18,17 +17,11 @@ def record_of(run: StoredRun, competitors: Competitors) -> pd.DataFrame:
         for row in records(run.events.amendments())
         for reason in [competitors.reason_shown(row["reason"], row["is_personal"])]
     ]
-    for stored, made, withdrawn in run.events.rulings():
-        if ruling := competitors.ruling_shown(stored):
-            decision = f"{replace(ruling, removed=ruling.removed and not withdrawn)}."
+    for stored, name, made, withdrawn in run.events.rulings():
+        if ruling := competitors.ruling_shown(replace(stored, entry=name)):
+            # A name that someone once had may hold an id.
+            decision = f"{ruling if competitors.hides_names else stored}."
             events.append((made, ruling.kind, decision, ruling.reason))
             if withdrawn:
                 events.append((withdrawn, "withdrawn", f"No longer: {decision}", ruling.reason))
     return pd.DataFrame(sorted(events, key=lambda event: event[0]), columns=COLUMNS)
-
-
-def ruling_changes(updated: Update) -> list[str]:
-    return [
-        *(f"Ruling taken out: {ruling}." for ruling in updated.rulings_withdrawn),
-        *(f"New ruling: {ruling}." for ruling in updated.rulings_made),
-    ]

@@ -118,7 +118,7 @@ class Standings:
         return int((self.leaderboard["status"] == "incomplete").sum())
 
     def results(self) -> pd.DataFrame:
-        return as_results(self.all_rows, self.runs[0].rules)
+        return as_results(self.all_rows, self.runs[0].rules, self.runs[0].events.ids())
 
     def scores(self) -> pd.DataFrame:
         """A row for each ranked entry, and a column for each run and puzzle."""
@@ -298,12 +298,14 @@ def results_of(run: StoredRun, entry: str) -> pd.DataFrame:
     attempts = run.attempts(name := run.entry_called(entry))
     if attempts.empty:
         log.warning("no attempt of %s counts now; `egglob explain` shows any earlier one", name)
-    return as_results(scoring.score_attempts(attempts, run.rules), run.rules)
+    return as_results(scoring.score_attempts(attempts, run.rules), run.rules, run.events.ids())
 
 
-def as_results(rows: pd.DataFrame, rules: Rules) -> pd.DataFrame:
+def as_results(rows: pd.DataFrame, rules: Rules, ids: dict[str, str]) -> pd.DataFrame:
+    """Scored attempts as `results` has them. `ids` are the roster's, by name."""
     noted = (rows["detail"].astype(str) + f"; {_RESTARTED}").str.removeprefix("; ")
     return rows.assign(
         detail=rows["detail"].mask(rows["restarted"] == 1, noted),
         restarted=rows["restarted"].astype(bool),
-    )[row.columns_under(rules)]
+        id=rows["entry"].map(dict.fromkeys(rows["entry"].unique(), "") | ids).astype(str),
+    )[[*row.columns_under(rules), "id"]]

@@ -1,5 +1,6 @@
 """Give the people on a contest's roster their tokens."""
 
+import sqlite3
 from dataclasses import replace
 from pathlib import Path
 
@@ -7,12 +8,13 @@ import pandas as pd
 
 from egglob.errors import InputError
 from egglob.inputs.suggestions import competitor_called
+from egglob.lifecycle.intake import take_in
 from egglob.lifecycle.running import plan_for
+from egglob.lifecycle.transition import Transition
 from egglob.model import Plan
 from egglob.results.store.opening import writable
-from egglob.results.store.stage import Transition
+from egglob.results.store.state import read_state
 from egglob.results.store.tokens import has_token, new_token
-from egglob.results.store.update import has_puzzles, update
 from egglob.stages import Stage
 
 
@@ -23,21 +25,27 @@ def live_plan_for(folder: Path, contest: Path) -> Plan:
     return plan
 
 
+def store_roster(database: sqlite3.Connection, plan: Plan, folder: Path) -> None:
+    """Give a run that has yet to begin its roster, so that its commands have that to show."""
+    if not read_state(database).editions:
+        roster_only = replace(plan, entries=(), sequences=(), rulings=(), file=None)
+        take_in(database, roster_only, folder, Transition(Stage.WAITING), amend=None)
+
+
 def invite(contest: Path, folder: Path, only: str | None) -> pd.DataFrame:
     """A row for each who had no token; or for the `only` one, whose old token ends."""
     plan = live_plan_for(folder, contest)
-    ids = plan.roster
+    people = list(plan.roster)
     if only is not None:
+        ids = {person.name: person.id for person in people}
         name = competitor_called(only, ids, f"nobody on the roster has the id {only!r}")
-        ids = {name: ids[name]}
-    with writable(folder, plan) as database:
-        if not has_puzzles(database):  # so that the run's commands have the roster to show
-            roster_only = replace(plan, entries=(), sequences=(), rulings=(), file=None)
-            update(database, roster_only, folder, Transition(Stage.WAITING), amend=None)
+        people = [person for person in people if person.name == name]
+    with writable(folder) as database:
+        store_roster(database, plan, folder)
         rows = [
-            (its_id, name, new_token(database, its_id))
-            for name, its_id in ids.items()
-            if only is not None or not has_token(database, its_id)
+            (person.id, person.name, new_token(database, person.key), person.email)
+            for person in people
+            if only is not None or not has_token(database, person.key)
         ]
-        database.commit()
-    return pd.DataFrame(rows, columns=["id", "name", "token"])
+    table = pd.DataFrame(rows, columns=["id", "name", "token", "email"])
+    return table.drop(columns="email") if plan.roster[0].email is None else table

@@ -19,7 +19,7 @@ from egglob.judging.contest import RunOptions, place_for
 from egglob.results.store.opening import SERVING, connect, leave_one_file, lock_folder, writable
 from egglob.results.store.reader import StoredRun
 from egglob.results.store.uploads import Uploads
-from egglob.serve.invitations import live_plan_for
+from egglob.serve.invitations import live_plan_for, store_roster
 from egglob.serve.judge import Judge
 from egglob.serve.snapshot import Snapshot
 from egglob_reports.anonymity import publishing
@@ -49,12 +49,10 @@ def serve(
             _listening(*address) as listener,
             _web_process(folder, listener, has_spare_core) as (send, is_alive),
         ):
-            with place_for(
-                None, plan.rules, options, ()
-            ):  # which refuses if entries can't be confined
-                pass
-            with writable(folder, plan) as database:
-                database.commit()
+            with place_for(None, plan.rules, options, ()):
+                pass  # it refuses if entries can't be confined
+            with writable(folder) as database:
+                store_roster(database, plan, folder)
             with contextlib.closing(connect(folder)) as database:
                 with publishing(folder, anonymous=anonymous):
                     judge = Judge(contest, folder, options, Uploads(database), send)

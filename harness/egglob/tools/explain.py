@@ -52,8 +52,8 @@ def _standing(attempt: StoredAttempt) -> Iterator[str]:
         yield "This puzzle is in the final."
     if name not in (its.entry for its in run.entries()):
         yield "This entry has been removed from the contest."
-    for ruling in run.events.standing_rulings():
-        if (ruling.kind, ruling.entry) == ("disqualify", name):
+    for whom, ruling in run.events.rulings_on_people():
+        if (ruling.kind, whom) == ("disqualify", name):
             yield f"This entry is disqualified: {ruling.reason}"
 
 

@@ -1,6 +1,7 @@
 """Read what has happened in a run: who took part, and what was decided and replayed."""
 
 import json
+from dataclasses import replace
 from typing import NamedTuple
 
 import pandas as pd
@@ -23,7 +24,8 @@ class Participant(NamedTuple):
 
 
 class RecordedRuling(NamedTuple):
-    ruling: Ruling
+    ruling: Ruling  # as it was made
+    name: str | None  # what its competitor is called today
     made: str
     withdrawn: str | None
 
@@ -35,10 +37,11 @@ class Events:
     def competitors(self) -> list[Participant]:
         rows = self._file.rows(
             """
-            SELECT competitors.name, label, roster_id, in_contest IS TRUE, listed, entry NOT NULL,
+            SELECT name, label, roster_id, in_contest IS TRUE, listed, version NOT NULL,
                 competitors.id IN (SELECT competitor FROM rulings
                     WHERE kind = 'disqualify' AND withdrawn IS NULL), public_name
-            FROM competitors LEFT JOIN entries ON entries.id = entry ORDER BY competitors.name"""
+            FROM competitors LEFT JOIN entries ON competitor = competitors.id AND in_contest
+            ORDER BY name"""
         )
         return [
             Participant(
@@ -57,24 +60,19 @@ class Events:
         """Each competitor's id, by name. It is "" without a roster."""
         return dict(self._file.rows("SELECT name, roster_id FROM competitors"))
 
-    def known_names(self) -> dict[str, str]:
-        """As `ids`, with the names that standing rulings still call their competitors by."""
-        written = "SELECT written, '' FROM rulings WHERE withdrawn IS NULL AND written != ''"
-        return dict(self._file.rows(written)) | self.ids()
-
     def has_tokens(self) -> bool:
         return bool(self._file.rows("SELECT 1 FROM tokens LIMIT 1"))
 
     def versions(self) -> pd.DataFrame:
         """Each upload that built, and each other entry in the contest, in order of time."""
         return self._file.frame(
-            f"""
+            """
             SELECT name AS entry, uploads.entry AS version, received AS since
             FROM uploads JOIN competitors ON competitors.id = competitor WHERE outcome = 'ok'
             UNION ALL
-            SELECT name, entry, min(started) FROM competitors JOIN plays USING (entry)
+            SELECT name, version, min(started) FROM competitors JOIN plays ON entry = version
             JOIN heats ON heats.id = heat JOIN sittings ON sittings.id = sitting
-            WHERE path NOT IN (SELECT {schema.UPLOAD_PATH} FROM uploads) GROUP BY entry
+            WHERE upload IS NULL GROUP BY competitors.id
             ORDER BY since"""
         )
 
@@ -84,22 +82,15 @@ class Events:
 
     def rulings(self) -> list[RecordedRuling]:
         """Every ruling, even one that was taken out."""
-        rows = self._file.rows(
-            """
-            SELECT kind, reason, puzzle, name, points, percent, listed IS FALSE, made, withdrawn
-            FROM rulings LEFT JOIN competitors ON competitors.id = competitor ORDER BY rulings.id"""
-        )
-        return [RecordedRuling(Ruling(*facts), made, withdrawn) for *facts, made, withdrawn in rows]
-
-    def standing_rulings(self) -> list[Ruling]:
-        return [ruling for ruling, _, withdrawn in self.rulings() if not withdrawn]
+        query = f"SELECT competitors.name, made, withdrawn, {schema.RULINGS} ORDER BY rulings.id"
+        return [RecordedRuling(Ruling(*row[3:]), *row[:3]) for row in self._file.rows(query)]
 
     def rulings_on_people(self) -> list[tuple[str, Ruling]]:
         """Each standing ruling that counts for someone, with their name."""
         return [
-            (ruling.entry, ruling)
-            for ruling in self.standing_rulings()
-            if ruling.entry and (ruling.kind == "disqualify" or not ruling.removed)
+            (name, replace(ruling, entry=name))
+            for ruling, name, _, withdrawn in self.rulings()
+            if name and not (withdrawn or ruling.removed)
         ]
 
     def last_places(self, final: bool) -> list[schema.Places]:
@@ -113,12 +104,13 @@ class Events:
         return self._file.frame(
             """
             SELECT plays.heat, started, puzzles.sequence, verdict, word_points,
-                counts AND entries.id = competitors.entry AS counts,
+                counts AND entries.id = version AS counts,
                 CASE WHEN NOT puzzles.in_contest THEN 'its sequence was changed or removed'
-                    WHEN entries.id != competitors.entry THEN 'the entry was changed'
+                    WHEN entries.id != version THEN 'the entry was changed'
                     WHEN NOT counts THEN 'it was replayed, or the rules were amended'
                     ELSE '' END AS superseded
-            FROM competitors JOIN entries USING (name) JOIN plays ON plays.entry = entries.id
+            FROM competitors JOIN entries ON competitor = competitors.id
+            JOIN plays ON plays.entry = entries.id
             JOIN attempts ON attempts.entry = entries.id AND attempts.heat = plays.heat
             JOIN puzzles ON puzzles.id = puzzle JOIN heats ON heats.id = plays.heat
             JOIN sittings ON sittings.id = sitting
@@ -148,5 +140,6 @@ class Events:
                 GROUP BY entry, heat HAVING sum({schema.SETTLED}) = length)
             SELECT name AS entry, max(times) - 1 AS replays
             FROM (SELECT entry, count(*) AS times FROM finished GROUP BY entry, sequence)
-            JOIN entries ON id = entry AND in_contest GROUP BY name"""
+            JOIN entries ON entries.id = entry AND in_contest
+            JOIN competitors ON competitors.id = competitor GROUP BY competitor"""
         )

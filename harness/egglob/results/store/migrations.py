@@ -6,11 +6,13 @@ import re
 import sqlite3
 from collections import defaultdict
 
-from egglob.model import WITHHELD, Entry, Source, charged_ns, digest_of
+from egglob.competitor import id_key
+from egglob.model import WITHHELD, Entry, Plan, Source, charged_ns, digest_of
 from egglob.results.row import scored
 from egglob.results.store import schema
+from egglob.results.store.changes import mark_voids
 from egglob.results.store.entries import labels_after, stored_files, stored_sha256
-from egglob.results.store.rulings import mark_voids
+from egglob.results.store.state import read_competitors
 
 # Format 1 played one entry after another, so each gets a sitting, and a heat for each sequence.
 _FROM_1_TO_4 = """
@@ -128,6 +130,32 @@ UPDATE puzzles SET disclosed = TRUE
 UPDATE puzzles SET secret = FALSE, disclosed = TRUE, released = TRUE
     WHERE in_contest AND committed AND (SELECT has_closed FROM contest);
 ALTER TABLE attempts DROP COLUMN address_space;
+ALTER TABLE competitors RENAME COLUMN entry TO version;
+ALTER TABLE competitors ADD COLUMN key TEXT NOT NULL DEFAULT '';
+ALTER TABLE competitors ADD COLUMN upload INTEGER REFERENCES uploads;
+UPDATE competitors SET key = 'old:' || id,
+    upload = (SELECT number FROM uploads WHERE 'upload:' || uploads.id = path);
+UPDATE competitors SET path = '' WHERE upload NOT NULL;
+CREATE UNIQUE INDEX competitors_by_key ON competitors (key);
+UPDATE OR IGNORE competitors SET key = id_key(roster_id) WHERE roster_id != '' AND listed;
+UPDATE OR IGNORE competitors SET key = id_key(roster_id) WHERE roster_id != '';
+ALTER TABLE rulings ADD COLUMN name TEXT;
+ALTER TABLE rulings ADD COLUMN removed INTEGER NOT NULL DEFAULT FALSE;
+UPDATE rulings SET name = competitors.name, written = iif(written = '', competitors.name, written),
+    removed = kind = 'adjust' AND withdrawn IS NULL AND NOT listed
+    FROM competitors WHERE competitors.id = competitor;
+CREATE TABLE new_entries (
+    id INTEGER PRIMARY KEY, competitor INTEGER NOT NULL REFERENCES competitors,
+    digest TEXT NOT NULL, in_contest INTEGER NOT NULL DEFAULT FALSE,
+    author TEXT NOT NULL DEFAULT '', params TEXT NOT NULL, source TEXT NOT NULL REFERENCES sources,
+    sha256 TEXT NOT NULL DEFAULT '', build_error TEXT NOT NULL DEFAULT '',
+    UNIQUE (competitor, digest));
+INSERT INTO new_entries
+    SELECT entries.id, competitors.id, digest, in_contest, author, params, source, sha256,
+        build_error
+    FROM entries JOIN competitors USING (name);
+DROP TABLE entries;
+ALTER TABLE new_entries RENAME TO entries;
 ALTER TABLE contest DROP COLUMN in_final;
 ALTER TABLE contest DROP COLUMN has_closed;
 PRAGMA user_version = 6"""
@@ -150,6 +178,10 @@ def migrate(database: sqlite3.Connection, version: int) -> None:
         _execute(database, schema.UPLOAD_TABLES)
         _renew_digests(database)
         _execute(database, "ALTER TABLE sources DROP COLUMN named_main")
+    database.create_function("id_key", 1, id_key)
+    if version == 5:
+        database.execute("ALTER TABLE tokens RENAME COLUMN roster_id TO key")
+        database.execute("UPDATE OR IGNORE tokens SET key = id_key(key)")
     if version <= 5:
         _execute(database, _FROM_5_TO_6)
         mark_voids(database, "TRUE")
@@ -157,7 +189,27 @@ def migrate(database: sqlite3.Connection, version: int) -> None:
         # Format 1 stored no leaderboard, and format 5 no provisional ranks.
         if version == 1 or database.execute(f"SELECT {schema.IN_FINAL}").fetchone()[0]:
             places = json.dumps(_provisional_places(database), sort_keys=True)
-            database.execute("INSERT INTO leaderboards (places, final) VALUES (?, 0)", [places])
+            schema.insert(database, "leaderboards", places=places, final=False)
+
+
+def give_keys(database: sqlite3.Connection, plan: Plan) -> None:
+    """Give the plan's keys to those whom an earlier format stored with no id, and so with no key.
+
+    They need the same name, and the same path or code. Formats 1 and 4 stored no paths, so there
+    the name will do, unless a ruling hangs on it.
+    """
+    keyless = {
+        old.name: old for old in read_competitors(database).values() if old.key.startswith("old:")
+    }
+    for entry in (entry for entry in plan.entries if entry.name in keyless):
+        old = keyless[entry.name]
+        if (
+            entry.path == old.path
+            or entry.digest == old.digest
+            or not (old.path or old.is_ruled_on)
+        ):
+            rekey = "UPDATE OR IGNORE competitors SET key = ? WHERE key = ?"
+            database.execute(rekey, (entry.key, old.key))
 
 
 def _execute(database: sqlite3.Connection, script: str) -> None:
@@ -184,7 +236,8 @@ def _add_competitors(database: sqlite3.Connection) -> None:
         names = [name for name in latest if latest[name][1] == listed]
         names.sort(key=lambda name: digest_of([name, latest[name][2]]))
         for name, label in zip(names, labels_after(labels, len(names)), strict=True):
-            schema.insert(database, "competitors", None, name, label, "", listed, latest[name][0])
+            row = {"name": name, "label": label, "listed": listed, "entry": latest[name][0]}
+            schema.insert(database, "competitors", roster_id="", **row)
             labels.append(label)
 
 
@@ -210,7 +263,7 @@ def _provisional_places(database: sqlite3.Connection) -> schema.Places:
     for label, verdict, points, *times in database.execute(
         f"""
         SELECT label, verdict, word_points, cpu_ns, wall_ns, queued_ns
-        FROM competitors JOIN entries ON entries.id = competitors.entry AND entries.in_contest
+        FROM competitors JOIN entries ON entries.id = version AND entries.in_contest
         JOIN plays ON plays.entry = entries.id AND counts
         JOIN attempts ON (attempts.entry, attempts.heat) = (plays.entry, plays.heat)
         JOIN puzzles ON puzzles.id = puzzle WHERE {counted}"""

@@ -16,8 +16,6 @@ from egglob.results.store.connection import ResultsFile
 from egglob.results.store.migrations import migrate
 from egglob.results.store.plays import Plays
 from egglob.results.store.reader import stored_run
-from egglob.results.store.stage import Transition
-from egglob.results.store.update import Update, start, update
 from egglob.results.store.writer import Writer
 
 log = logging.getLogger(__name__)
@@ -32,56 +30,48 @@ _WRITERS_PATIENCE_S = 30
 class OpenRun:
     """A results file that has just been brought in line with a plan."""
 
-    def __init__(
-        self, database: sqlite3.Connection, plan: Plan, updated: Update, reason: str = ""
-    ) -> None:
-        self.database, self.updated, self._ids = database, updated, updated.entry_changes.entries
+    def __init__(self, database: sqlite3.Connection, plan: Plan, reason: str = "") -> None:
+        self.database = database
+        self._ids = dict(database.execute("SELECT key, version FROM competitors"))
         self.writer = Writer(database, plan.rules, self._ids, reason)
         self._plays = Plays(database, plan.rules, plan.sequences)
 
     def why_to_play(self, entry: Entry, sequence: PuzzleSequence) -> str:
         """Why the entry must play this sequence, or "" if it had already finished it."""
-        return self._plays.why_to_play(self._ids[entry.name], sequence)
+        return self._plays.why_to_play(self._ids[entry.key], sequence)
 
     def must_play(self, entry: Entry, sequence: PuzzleSequence, rebuild: bool) -> bool:
         """Without `rebuild`, one that did not build is not tried again."""
-        is_given_up = not rebuild and self._plays.is_unbuilt(self._ids[entry.name], sequence)
+        is_given_up = not rebuild and self._plays.is_unbuilt(self._ids[entry.key], sequence)
         return bool(self.why_to_play(entry, sequence)) and not is_given_up
 
 
 @contextlib.contextmanager
-def open_run(
-    folder: Path, plan: Plan, move: Transition, reason: str = "", amend: str | None = None
-) -> Iterator[OpenRun]:
-    """Start a run in `folder`, or take up the one that is there. The caller must hold its lock.
-
-    `reason` is the sitting's, and `amend` the amendment's.
-    """
-    with writable(folder, plan) as database:
-        updated = update(database, plan, folder, move, amend)  # a refusal undoes any migration
-        database.commit()  # so an amendment is made whole, or not at all
+def open_run(folder: Path, plan: Plan, reason: str = "") -> Iterator[OpenRun]:
+    """Open a run that has taken in this plan, to play. `reason` is the sitting's."""
+    with naming_the_file(folder), contextlib.ExitStack() as cleanup:
+        database = cleanup.enter_context(contextlib.closing(connect(folder)))
         # A commit survives a killed judge without an fsync, and readers never block it.
         database.executescript(
             "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON"
         )
-        with contextlib.ExitStack() as cleanup:
-            cleanup.callback(leave_one_file, database, folder)
-            run = OpenRun(database, plan, updated, reason)
-            cleanup.callback(run.writer.save)
-            yield run
+        cleanup.callback(leave_one_file, database, folder)
+        run = OpenRun(database, plan, reason)
+        cleanup.callback(run.writer.save)
+        yield run
 
 
 @contextlib.contextmanager
-def open_copy(folder: Path, plan: Plan, move: Transition) -> Iterator[OpenRun]:
-    """As `open_run` with an amendment, but on a copy that is then thrown away."""
+def scratch_copy(folder: Path) -> Iterator[sqlite3.Connection]:
+    """As `writable`, but on a copy that is then thrown away."""
     path = (folder / schema.FILE_NAME).absolute()
     with contextlib.closing(sqlite3.connect("")) as copy:  # a temporary file
         if path.exists():
             with ResultsFile(path).connection() as database:
                 database.backup(copy)
         else:
-            start(copy, plan)
-        yield OpenRun(copy, plan, update(copy, plan, folder, move, amend=""))
+            _start(copy)
+        yield copy
 
 
 @contextlib.contextmanager
@@ -118,20 +108,23 @@ def taking_over(folder: Path) -> Iterator[None]:
 
 
 @contextlib.contextmanager
-def writable(folder: Path, plan: Plan | None = None) -> Iterator[sqlite3.Connection]:
-    """The results file in today's format, in a transaction for the caller to commit.
+def writable(folder: Path) -> Iterator[sqlite3.Connection]:
+    """The results file in today's format, made if need be, in one transaction.
 
-    With a plan, it is made if need be. It has no puzzles until its first `update`, so until then
-    they may change freely.
+    An error undoes all of it, and so any migration too.
     """
-    path = folder / schema.FILE_NAME
-    with naming_the_file(folder):
-        if plan and not path.exists():
-            _create(path, plan)
-        with contextlib.closing(connect(folder)) as database:
-            version = schema.check_format(database, path)
-            migrate(database, version)
-            yield database
+    path, version = folder / schema.FILE_NAME, schema.VERSION
+    with naming_the_file(folder), contextlib.ExitStack() as cleanup:
+        if path.exists():
+            database = cleanup.enter_context(contextlib.closing(connect(folder)))
+            migrate(database, version := schema.check_format(database, path))
+        else:
+            for suffix in ("-wal", "-shm"):  # of a results file that was deleted
+                Path(f"{path}{suffix}").unlink(missing_ok=True)
+            draft = cleanup.enter_context(staged(path))
+            _start(database := cleanup.enter_context(contextlib.closing(sqlite3.connect(draft))))
+        yield database
+        database.commit()
     if version < schema.VERSION:
         log.info("%s is now in format %d, which needs this egglob", path, schema.VERSION)
 
@@ -166,11 +159,8 @@ def leave_one_file(database: sqlite3.Connection, folder: Path) -> None:
             time.sleep(0.02)
 
 
-def _create(path: Path, plan: Plan) -> None:
-    for suffix in ("-wal", "-shm"):  # of a results file that was deleted
-        Path(f"{path}{suffix}").unlink(missing_ok=True)
-    with staged(path) as draft, contextlib.closing(sqlite3.connect(draft)) as database:
-        database.execute("PRAGMA page_size = 1024")  # each commit writes whole pages
-        database.execute("PRAGMA journal_mode = OFF")
-        start(database, plan)
-        database.commit()
+def _start(database: sqlite3.Connection) -> None:
+    """Make an empty run, in a transaction that is left open."""
+    database.execute("PRAGMA page_size = 1024")  # each commit writes whole pages
+    database.executescript(f"BEGIN; {schema.TABLES}")
+    schema.insert(database, "contest", name="", game="", rules="{}")

@@ -103,8 +103,8 @@ class Plays:
         return dict(
             self._database.execute(
                 """
-                SELECT id, CASE (SELECT count(*) FROM entries AS its WHERE its.name = entries.name)
-                    WHEN 1 THEN 'is new' ELSE 'has changed' END
-                FROM entries WHERE id NOT IN (SELECT entry FROM plays)"""
+                SELECT id, iif(versions = 1, 'is new', 'has changed') FROM entries
+                JOIN (SELECT competitor, count(*) AS versions FROM entries GROUP BY 1)
+                USING (competitor) WHERE id NOT IN (SELECT entry FROM plays)"""
             )
         )

@@ -37,13 +37,14 @@ from egglob.results.store.stage import Secrecy, read_secrecy, read_stage
 
 # CROSS JOIN fixes the order of SQLite's loops.
 _ATTEMPTS = """
-    entries CROSS JOIN plays ON plays.entry = entries.id CROSS JOIN attempts USING (entry, heat)
+    competitors CROSS JOIN entries ON entries.competitor = competitors.id
+    CROSS JOIN plays ON plays.entry = entries.id CROSS JOIN attempts USING (entry, heat)
     CROSS JOIN puzzles ON puzzles.id = attempts.puzzle CROSS JOIN setups ON setups.id = setup"""
 _COUNTED = "entries.in_contest AND counts"
 _IN_CONTEST = "puzzles.in_contest AND plays.sequence = puzzles.sequence"
 _DUE = f"(NOT final OR {schema.IN_FINAL})"
-_OF_ONE = "entries.id = (SELECT entry FROM competitors WHERE name = ?) AND counts"
-_OF_A_PLAY = "entries.name = ? AND heat = ?"
+_OF_ONE = "entries.id = (SELECT version FROM competitors WHERE name = ?) AND counts"
+_OF_A_PLAY = "name = ? AND heat = ?"
 
 
 @dataclass(frozen=True, slots=True)
@@ -102,14 +103,14 @@ class StoredRun:
     def _attempts(self, condition: str, *values: str | int) -> pd.DataFrame:
         return self._file.frame(
             f"""
-            SELECT entries.name AS entry, plays.sequence, number AS puzzle, dimension, grid,
+            SELECT name AS entry, plays.sequence, number AS puzzle, dimension, grid,
                 final_grid, verdict, {schema.DETAIL} AS detail, words, word_points, phase, cause,
                 coalesce(anonymous_detail, {schema.DETAIL}) AS anonymous_detail,
                 cpu_ns, wall_ns, queued_ns, peak_memory, load_ns, restarted, host, machine, sandbox,
                 puzzles.digest AS puzzle_digest, heat, sitting, calls, probe_ns, instructions,
                 void_reason NOT NULL AS void, entries.id AS version
             FROM {_ATTEMPTS} JOIN heats ON heats.id = heat
-            WHERE {condition} ORDER BY entries.name, number""",
+            WHERE {condition} ORDER BY name, number""",
             *values,
         ).astype({"void": bool, "instructions": "Int64"})
 
@@ -123,7 +124,8 @@ class StoredRun:
         rows = self._file.rows(
             """
             SELECT name, author, language, params, sha256
-            FROM entries JOIN sources ON sources.digest = source WHERE in_contest ORDER BY name"""
+            FROM entries JOIN competitors ON competitors.id = competitor
+            JOIN sources ON sources.digest = source WHERE in_contest ORDER BY name"""
         )
         return [StoredEntry(*row) for row in rows]
 
@@ -131,8 +133,8 @@ class StoredRun:
         """The conditions that each entry played under."""
         return self._file.frame(
             f"""
-            SELECT entries.name AS entry, setups.* FROM {_ATTEMPTS} WHERE {_COUNTED}
-            GROUP BY entries.name, setups.id ORDER BY entries.name, setups.id"""
+            SELECT name AS entry, setups.* FROM {_ATTEMPTS} WHERE {_COUNTED}
+            GROUP BY name, setups.id ORDER BY name, setups.id"""
         ).drop(columns="id")
 
     def puzzle_facts(self) -> pd.DataFrame:
@@ -223,14 +225,14 @@ class StoredRun:
 
     def entry(self, name: str, heat: int | None = None) -> Entry:
         """An entry as it last stood, or as it played in that heat."""
-        versions = "competitors WHERE name = ?" if heat is None else "plays WHERE heat = ?"
+        in_heat = "entries.id IN (SELECT entry FROM plays WHERE heat = ?2)"
+        chosen = f"competitor = competitors.id AND {in_heat}" if heat else "entries.id = version"
         [(author, params, digest, language, main, flags, *rest)] = self._file.rows(
             f"""
             SELECT author, params, source, language, main, flags, dialect, refusal
-            FROM entries JOIN sources ON sources.digest = source
-            WHERE name = ? AND id IN (SELECT entry FROM {versions})""",
-            name,
-            heat or name,
+            FROM competitors JOIN entries ON {chosen}
+            JOIN sources ON sources.digest = source WHERE name = ?1""",
+            *filter(None, [name, heat]),
         )
         with self._file.connection() as database:
             files = stored_files(database, digest)
@@ -240,14 +242,13 @@ class StoredRun:
         return Entry(name, source, json.loads(params), author)
 
     def uploaded_entries(self) -> dict[str, Entry]:
-        """The entries that came by way of a server and count, by their senders' case-folded ids."""
+        """The entries that came by way of a server and count, by their senders' keys."""
         rows = self._file.rows(
-            "SELECT roster_id, name, path, sha256 FROM competitors JOIN uploads"
-            f" ON competitor = competitors.id AND path = {schema.UPLOAD_PATH} ORDER BY listed"
+            "SELECT key, name, upload, sha256 FROM competitors JOIN uploads ON number = upload"
         )
         return {
-            its_id.casefold(): replace(self.entry(name), sha256=sha256, path=path, is_named=True)
-            for its_id, name, path, sha256 in rows
+            key: replace(self.entry(name), key=key, upload=upload, sha256=sha256)
+            for key, name, upload, sha256 in rows
         }
 
     def evidence_by(self, version: int) -> Iterator[Evidence]:
@@ -273,9 +274,10 @@ class StoredRun:
     def _evidence(self, condition: str, *values: object) -> Iterator[Evidence]:
         # Puzzles are the outer loop, so that SQLite need not sort the answers.
         query = f"""
-            SELECT entries.name, heat, number, verdict, {schema.DETAIL}, words, word_points,
+            SELECT name, heat, number, verdict, {schema.DETAIL}, words, word_points,
                 answer, final_grid IS NOT NULL, log, build_log, left_out
-            FROM puzzles CROSS JOIN entries CROSS JOIN plays ON plays.entry = entries.id
+            FROM puzzles CROSS JOIN competitors CROSS JOIN entries ON competitor = competitors.id
+            CROSS JOIN plays ON plays.entry = entries.id
             CROSS JOIN attempts USING (entry, heat) CROSS JOIN evidence USING (entry, heat, puzzle)
             CROSS JOIN setups ON setups.id = setup
             WHERE puzzle = puzzles.id AND {condition} ORDER BY number"""
@@ -288,7 +290,10 @@ class StoredRun:
 
     def _sequences(self, condition: str, *values: object) -> tuple[PuzzleSequence, ...]:
         chosen = f"FROM puzzles WHERE {condition}"
-        lists = f"SELECT * FROM word_lists WHERE digest IN (SELECT word_list {chosen})"
+        lists = (
+            "SELECT digest, name, size, words FROM word_lists"
+            f" WHERE digest IN (SELECT word_list {chosen})"
+        )
         attachments = {
             digest: Attachment(name, size, digest, packed)
             for digest, name, size, packed in self._file.rows(lists, *values)

@@ -4,7 +4,7 @@ import contextlib
 import json
 import sqlite3
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict
 from datetime import UTC, datetime
 from pathlib import Path
@@ -19,6 +19,7 @@ NO_ATTACHMENT = ""  # the digest that stands for none
 
 _SHORT = 200  # characters of an answer
 
+Row = Mapping[str, object]  # by column
 Places = dict[str, list[float | None]]  # a leaderboard: [rank, score] by label
 
 # An attempt's detail, where `attempts` is joined to `entries`. A build error is stored only once.
@@ -29,11 +30,13 @@ IN_FINAL = """(SELECT iif(stage IN ('final', 'over'),
     EXISTS (SELECT 1 FROM puzzles WHERE in_contest AND final), FALSE) FROM contest)"""
 SETTLED = "(verdict != 'build_error' AND (verdict != 'judge_error' OR void_reason NOT NULL))"
 
-UPLOAD_PATH = "'upload:' || uploads.id"  # a competitor's `path`, while that upload counts
+# The fields of a Ruling, in order, and where they come from.
+RULINGS = """kind, reason, puzzle, rulings.name, points, percent, removed, key
+    FROM rulings LEFT JOIN competitors ON competitors.id = competitor"""
 
 # What a server takes in. It is apart from the rest since a migration adds it too.
 UPLOAD_TABLES = """
-CREATE TABLE tokens (roster_id TEXT PRIMARY KEY COLLATE NOCASE, sha256 TEXT NOT NULL UNIQUE);
+CREATE TABLE tokens (key TEXT PRIMARY KEY, sha256 TEXT NOT NULL UNIQUE);
 CREATE TABLE uploads (
     number INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE,
     competitor INTEGER NOT NULL REFERENCES competitors, received TEXT NOT NULL,
@@ -48,7 +51,7 @@ CREATE INDEX uploads_by_sender ON uploads (competitor, turn);
 CREATE INDEX uploads_by_state ON uploads (state, turn);
 CREATE TABLE upload_files (upload INTEGER PRIMARY KEY REFERENCES uploads, content BLOB NOT NULL)"""
 
-# A column with a default is one that a migration adds.
+# A column that a migration adds comes last in its table, and has a default.
 TABLES = f"""
 PRAGMA application_id = {APPLICATION_ID};
 PRAGMA user_version = {VERSION};
@@ -90,21 +93,24 @@ CREATE TABLE source_files (
 );
 -- A row for each version of an entry. Only those in the contest count.
 CREATE TABLE entries (
-    id INTEGER PRIMARY KEY, name TEXT NOT NULL, digest TEXT NOT NULL, in_contest INTEGER NOT NULL,
-    author TEXT NOT NULL, params TEXT NOT NULL, source TEXT NOT NULL REFERENCES sources,
-    sha256 TEXT NOT NULL DEFAULT '',
-    build_error TEXT NOT NULL DEFAULT '',  -- the last one
-    UNIQUE (name, digest)
+    id INTEGER PRIMARY KEY, competitor INTEGER NOT NULL REFERENCES competitors,
+    digest TEXT NOT NULL, in_contest INTEGER NOT NULL DEFAULT FALSE,
+    author TEXT NOT NULL DEFAULT '', params TEXT NOT NULL, source TEXT NOT NULL REFERENCES sources,
+    sha256 TEXT NOT NULL DEFAULT '', build_error TEXT NOT NULL DEFAULT '',  -- the last one
+    UNIQUE (competitor, digest)
 );
 -- Everyone who has had an entry or a place on the roster.
 CREATE TABLE competitors (
     id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE,
     label TEXT NOT NULL UNIQUE,  -- in place of the name, where that is hidden
     roster_id TEXT NOT NULL, listed INTEGER NOT NULL,
-    entry INTEGER REFERENCES entries,  -- the version that was last in the contest
-    path TEXT NOT NULL DEFAULT '',  -- of its last submission
-    public_name TEXT  -- a person's name without any id; empty if they have no other
+    version INTEGER REFERENCES entries,  -- the one that was last in the contest for them
+    path TEXT NOT NULL DEFAULT '',  -- of its submission
+    public_name TEXT,  -- a person's name without any id; empty if they have no other
+    key TEXT NOT NULL DEFAULT '',  -- it never changes if it is an id, or has been ruled on
+    upload INTEGER REFERENCES uploads  -- the one that the version came in, if any
 );
+CREATE UNIQUE INDEX competitors_by_key ON competitors (key);
 CREATE TABLE setups (
     id INTEGER PRIMARY KEY, first_used TEXT NOT NULL, host TEXT NOT NULL, machine TEXT NOT NULL,
     sandbox TEXT NOT NULL, not_enforced TEXT NOT NULL, toolchain TEXT NOT NULL,
@@ -151,12 +157,15 @@ CREATE TABLE amendments (
     kind TEXT NOT NULL DEFAULT 'amendment',  -- or 'schedule' or 'release', which need none
     is_personal INTEGER NOT NULL DEFAULT FALSE  -- it is about entries, so its reason is private
 );
+-- Only `withdrawn` and `written` are ever changed.
 CREATE TABLE rulings (
     id INTEGER PRIMARY KEY, made TEXT NOT NULL, withdrawn TEXT,
     kind TEXT NOT NULL, reason TEXT NOT NULL, puzzle INTEGER, grid TEXT,  -- as numbered then
     competitor INTEGER REFERENCES competitors, points REAL NOT NULL,
     written TEXT NOT NULL DEFAULT '',  -- what the contest file calls its competitor
-    percent REAL NOT NULL DEFAULT 0
+    percent REAL NOT NULL DEFAULT 0,
+    name TEXT,  -- its competitor's, when it was made
+    removed INTEGER NOT NULL DEFAULT FALSE  -- it is an adjustment for one who has left
 );
 -- Each leaderboard that differed from the one before. The last before a final has its provisional
 -- ranks, and nothing else is scored from these.
@@ -197,14 +206,25 @@ def transaction(database: sqlite3.Connection) -> Iterator[sqlite3.Connection]:
         yield database
 
 
-def insert(database: sqlite3.Connection, table: str, *values: object) -> int:
-    marks = ", ".join("?" * len(values))
-    return database.execute(f"INSERT INTO {table} VALUES ({marks})", values).lastrowid or 0
+def insert(database: sqlite3.Connection, table: str, **row: object) -> int:
+    return database.execute(_insertion(table, row), [*row.values()]).lastrowid or 0
 
 
-def insert_all(database: sqlite3.Connection, table: str, rows: Sequence[Sequence[object]]) -> None:
+def insert_all(database: sqlite3.Connection, table: str, rows: Sequence[Row]) -> None:
+    """Insert rows that all have the same columns, in the same order."""
     if rows:
-        database.executemany(f"INSERT INTO {table} VALUES ({', '.join('?' * len(rows[0]))})", rows)
+        database.executemany(_insertion(table, rows[0]), ([*row.values()] for row in rows))
+
+
+def update(database: sqlite3.Connection, table: str, where: Row, **row: object) -> None:
+    columns = ", ".join(f"{column} = ?" for column in row)
+    condition = " AND ".join(f"{column} = ?" for column in where) or "TRUE"
+    statement = f"UPDATE {table} SET {columns} WHERE {condition}"
+    database.execute(statement, [*row.values(), *where.values()])
+
+
+def _insertion(table: str, row: Row) -> str:
+    return f"INSERT INTO {table} ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})"
 
 
 def now() -> str:

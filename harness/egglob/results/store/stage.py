@@ -12,17 +12,6 @@ from egglob.stages import Schedule, Stage
 
 
 @dataclass(frozen=True, slots=True)
-class Transition:
-    """What taking in a plan does to a run's stage."""
-
-    stage: Stage = Stage.OPEN
-    notes: Sequence[str] = ()  # for the record, though they need no amendment
-    amendments: Sequence[str] = ()
-    in_final: bool = False  # it had begun already, and still counts
-    is_released: bool = False  # puzzles that decide the ranks are secret no longer
-
-
-@dataclass(frozen=True, slots=True)
 class Secrecy:
     """What a run has recorded of its secrets, in every edition of its sequences."""
 
@@ -54,16 +43,12 @@ def store_stage(database: sqlite3.Connection, stage: Stage) -> None:
     database.execute("UPDATE contest SET stage = ?", [stage])
 
 
-def store_secrecy(database: sqlite3.Connection, sequences: Iterable[PuzzleSequence]) -> list[str]:
-    """Store which of these are secret, and return a sentence for each change."""
-    change = """
-        UPDATE puzzles SET secret = ?2, committed = TRUE, disclosed = disclosed OR NOT ?2
-        WHERE in_contest AND sequence = ?1 AND secret != ?2"""
-    return [
-        f"The sequence {sequence.name!r} is {'now' if sequence.secret else 'no longer'} secret."
-        for sequence in sequences
-        if database.execute(change, (sequence.name, sequence.secret)).rowcount
-    ]
+def store_secrecy(database: sqlite3.Connection, changed: Iterable[PuzzleSequence]) -> None:
+    database.executemany(
+        "UPDATE puzzles SET secret = ?2, committed = TRUE, disclosed = disclosed OR NOT ?2"
+        " WHERE in_contest AND sequence = ?1",
+        ((sequence.name, sequence.secret) for sequence in changed),
+    )
 
 
 def store_release(database: sqlite3.Connection) -> None:
@@ -81,5 +66,7 @@ def add_to_record(
     is_personal: bool = False,
 ) -> None:
     if sentences:
-        values = (schema.now(), reason, json.dumps(sentences), kind, is_personal)
-        schema.insert(database, "amendments", None, *values)
+        row = {"kind": kind, "reason": reason, "is_personal": is_personal}
+        schema.insert(
+            database, "amendments", made=schema.now(), changes=json.dumps(sentences), **row
+        )

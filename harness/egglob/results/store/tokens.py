@@ -11,24 +11,21 @@ class Sender(NamedTuple):
     name: str
 
 
-def has_token(database: sqlite3.Connection, roster_id: str) -> bool:
-    return bool(
-        database.execute("SELECT 1 FROM tokens WHERE roster_id = ?", [roster_id]).fetchone()
-    )
+def has_token(database: sqlite3.Connection, key: str) -> bool:
+    return bool(database.execute("SELECT 1 FROM tokens WHERE key = ?", [key]).fetchone())
 
 
-def new_token(database: sqlite3.Connection, roster_id: str) -> str:
+def new_token(database: sqlite3.Connection, key: str) -> str:
     """Make one, in place of any that they had."""
     token = f"egg_{secrets.token_hex(16)}"  # no spreadsheet takes it for a number or a formula
-    database.execute("REPLACE INTO tokens VALUES (?, ?)", (roster_id, _hash(token)))
+    database.execute("REPLACE INTO tokens (key, sha256) VALUES (?, ?)", (key, _hash(token)))
     return token
 
 
 def sender_with(database: sqlite3.Connection, token: str) -> Sender | None:
     """Whose it is, if they are still on the roster."""
     found = database.execute(
-        "SELECT id, name FROM tokens JOIN competitors"
-        " ON tokens.roster_id = competitors.roster_id WHERE sha256 = ? AND listed",
+        "SELECT id, name FROM tokens JOIN competitors USING (key) WHERE sha256 = ? AND listed",
         [_hash(token)],
     ).fetchone()
     return Sender(*found) if found else None

@@ -11,15 +11,15 @@ from egglob import stages
 from egglob.figures import moment
 from egglob.model import MEGABYTE, Entry, Verdict
 from egglob.results.store.entries import put_in_contest
-from egglob.results.store.schema import IN_FINAL, UPLOAD_PATH, insert, transaction
+from egglob.results.store.schema import IN_FINAL, insert, transaction
 from egglob.results.store.stage import read_stage
 from egglob.stages import Stage
 
 BYTES_PER_DAY = 256 * MEGABYTE  # from one person, so that nobody fills the disk
 _DAY = timedelta(hours=24)
 
-_COLUMNS = f"""uploads.number, uploads.id, name, received, file, sha256, state, turn, outcome,
-    uploads.entry, path = {UPLOAD_PATH}"""
+_COLUMNS = """uploads.number, uploads.id, key, name, received, file, sha256, state, turn, outcome,
+    entry, upload IS number"""
 _FROM = "FROM uploads JOIN competitors ON competitors.id = competitor"
 _WAITING = f"{_FROM} WHERE state IN ('queued', 'playing') AND NOT {IN_FINAL}"
 # Whoever has gone longest without a turn is next. What a killed judge was playing comes first.
@@ -39,6 +39,7 @@ class State(StrEnum):
 class Upload:
     number: int
     id: str  # for its sender; it tells nothing of anyone else's
+    key: str  # its sender's
     sender: str  # their name
     received: str
     file: str
@@ -48,11 +49,6 @@ class Upload:
     outcome: str | None  # ok, build_error or judge_error
     version: int | None  # the id of its entry
     counts: bool  # it is its sender's entry
-
-    @property
-    def path(self) -> str:
-        """What the run has in place of a submission's path."""
-        return f"upload:{self.id}"
 
 
 class OutOfHoursError(Exception):
@@ -87,9 +83,10 @@ class Uploads:
                 "UPDATE uploads SET state = 'superseded' WHERE competitor = ? AND state = 'queued'",
                 [sender],
             )
-            facts = (secrets.token_hex(8), sender, _packed(now), file, sha256, len(content))
-            number = insert(database, "uploads", None, *facts, request_key, "queued", *[None] * 3)
-            insert(database, "upload_files", number, content)
+            row = {"id": secrets.token_hex(8), "competitor": sender, "received": _packed(now)}
+            row |= {"file": file, "sha256": sha256, "size": len(content), "state": State.QUEUED}
+            number = insert(database, "uploads", request_key=request_key, **row)
+            insert(database, "upload_files", upload=number, content=content)
             return self._where("number = ?", number)[0]
 
     def has_request(self, sender: int, request_key: str) -> bool:
@@ -143,7 +140,7 @@ class Uploads:
         with transaction(self.database) as database:
             firsts: dict[str, Upload] = {}
             for upload in self.waiting():
-                firsts.setdefault(upload.sender, upload)
+                firsts.setdefault(upload.key, upload)
             for upload in (taken := list(firsts.values())[:most]):
                 database.execute(
                     "UPDATE uploads SET state = 'playing',"
@@ -186,15 +183,17 @@ class Uploads:
             (outcome, version, sum(map(len, entry.source.files.values())), upload.number),
         )
         if outcome is Verdict.OK or (
-            outcome is Verdict.BUILD_ERROR and not self._has_entry(upload.sender)
+            outcome is Verdict.BUILD_ERROR and not self._has_entry(upload.key)
         ):
             put_in_contest(self.database, entry, version)
 
-    def _has_entry(self, name: str) -> bool:
+    def _has_entry(self, key: str) -> bool:
         """Whether they have one in the contest, other than an upload that did not build."""
-        has_any = "SELECT 1 FROM entries WHERE name = ? AND in_contest"
-        is_unbuilt = self._where(f"name = ? AND path = {UPLOAD_PATH} AND outcome != 'ok'", name)
-        return bool(self.database.execute(has_any, [name]).fetchone()) and not is_unbuilt
+        query = """
+            SELECT 1 FROM competitors JOIN entries ON entries.competitor = competitors.id
+            LEFT JOIN uploads ON number = upload
+            WHERE key = ? AND in_contest AND coalesce(outcome, 'ok') = 'ok'"""
+        return bool(self.database.execute(query, [key]).fetchone())
 
     def _where(self, condition: str, *values: object) -> list[Upload]:
         query = f"SELECT {_COLUMNS} {_FROM} WHERE {condition} ORDER BY number DESC"

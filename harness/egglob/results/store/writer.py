@@ -21,9 +21,9 @@ class Writer:
     def __init__(
         self, database: sqlite3.Connection, rules: Rules, ids: Mapping[str, int], reason: str = ""
     ) -> None:
-        """`ids` has each entry's, by name. `reason` is the sitting's."""
+        """`ids` has each entry's, by key. `reason` is the sitting's."""
         self._database, self._rules, self._ids = database, rules, ids
-        self._about_sitting = (schema.pack_rules(rules), reason, "{}")
+        self._about_sitting = {"rules": schema.pack_rules(rules), "reason": reason, "details": "{}"}
         self._sitting: int | None = None
         self._puzzles = dict(database.execute("SELECT number, id FROM puzzles WHERE in_contest"))
         self._setups: dict[Setup, int] = {}
@@ -37,11 +37,12 @@ class Writer:
         """
         with transaction(self._database) as database:
             if self._sitting is None:
-                self._sitting = insert(database, "sittings", None, now(), *self._about_sitting)
-            heat = insert(database, "heats", None, self._sitting)
+                self._sitting = insert(database, "sittings", started=now(), **self._about_sitting)
+            heat = insert(database, "heats", sitting=self._sitting)
             self._forget_failed_builds(entries, sequence)
             for entry in entries:
-                insert(database, "plays", self._ids[entry.name], heat, sequence.name, False)
+                play = {"entry": self._ids[entry.key], "heat": heat, "sequence": sequence.name}
+                insert(database, "plays", counts=False, **play)
             Plays(database, self._rules, [sequence], heat).recount()
         return heat
 
@@ -72,21 +73,20 @@ class Writer:
         with transaction(self._database):
             self._insert_attempts([(heat, entry, attempt) for entry, attempt in last])
             counted = Plays(self._database, self._rules, [sequence], heat).recount()
-        return [entry for entry, _ in last if counted[self._ids[entry.name]] != heat]
+        return [entry for entry, _ in last if counted[self._ids[entry.key]] != heat]
 
     def _insert_attempts(self, attempts: Sequence[tuple[int, Entry, Attempt]]) -> None:
         facts, evidence, build_errors = [], [], {}
         for heat, entry, attempt in attempts:
-            key = (self._ids[entry.name], heat, self._puzzles[attempt.puzzle])
+            version = self._ids[entry.key]
+            key = {"entry": version, "heat": heat, "puzzle": self._puzzles[attempt.puzzle]}
             row = facts_of(attempt)
             if attempt.finding.verdict is Verdict.BUILD_ERROR:
-                build_errors[key[0]], row["detail"] = row["detail"], ""
-            facts.append((*key, self._setup_id(attempt.setup), *row.values()))
-            answer = attempt.given
-            evidence.append((*key, answer and schema.pack_answer(answer), attempt.log))
-        if facts:
-            columns = ", ".join(["entry", "heat", "puzzle", "setup", *row])
-            insert_all(self._database, f"attempts ({columns})", facts)
+                build_errors[version], row["detail"] = row["detail"], ""
+            facts.append({**row, **key, "setup": self._setup_id(attempt.setup)})
+            answer = attempt.given and schema.pack_answer(attempt.given)
+            evidence.append({**key, "answer": answer, "log": attempt.log})
+        insert_all(self._database, "attempts", facts)
         insert_all(self._database, "evidence", evidence)
         self._database.executemany(
             "UPDATE entries SET build_error = ?2 WHERE id = ?1", build_errors.items()
@@ -98,7 +98,7 @@ class Writer:
             "DELETE FROM plays WHERE entry = ? AND sequence = ? AND EXISTS (SELECT 1 FROM attempts"
             " WHERE (entry, heat) = (plays.entry, plays.heat) AND verdict = 'build_error')"
         )
-        plays = [(self._ids[entry.name], sequence.name) for entry in entries]
+        plays = [(self._ids[entry.key], sequence.name) for entry in entries]
         if self._database.executemany(failed, plays).rowcount:
             self._database.execute(
                 "DELETE FROM heats WHERE sitting != ? AND id NOT IN (SELECT heat FROM plays)",
@@ -114,7 +114,7 @@ class Writer:
             same = " AND ".join(f"{column} = :{column}" for column in fields)
             found = database.execute(f"SELECT id FROM setups WHERE {same}", fields).fetchone()
             self._setups[setup] = (
-                found[0] if found else insert(database, "setups", None, now(), *fields.values())
+                found[0] if found else insert(database, "setups", first_used=now(), **fields)
             )
         return self._setups[setup]
 
@@ -126,4 +126,4 @@ def note_places(database: sqlite3.Connection, places: Places) -> None:
     last = "SELECT places FROM leaderboards WHERE final = ? ORDER BY id DESC LIMIT 1"
     if database.execute(last, [final]).fetchone() != (text,):
         with transaction(database):
-            insert(database, "leaderboards", None, text, final)
+            insert(database, "leaderboards", places=text, final=final)

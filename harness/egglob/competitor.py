@@ -1,0 +1,38 @@
+"""A party to a contest, and the one key by which a run knows them.
+
+The key is their roster id, else the name that the organiser gave, else their path without its
+ending. Runs store keys, so a change to how one is made needs a migration.
+"""
+
+import re
+from dataclasses import dataclass
+
+_SAVED_AS_A_NUMBER = re.compile(r"(\d+)[.,]00?")  # three zeros may be thousands
+
+
+@dataclass(frozen=True, slots=True)
+class Competitor:
+    key: str  # id:…, name:… or path:…; or file:…, where two paths differ only in their endings
+    name: str  # nobody else in a run has it, but it may change
+    id: str = ""  # the roster's
+    path: str = ""  # of their submission
+    public_name: str | None = None  # a person's, without any id; "" if they have no other
+    email: str | None = None  # if the roster has a column for it
+
+    def __str__(self) -> str:
+        with_id = f" ({self.id})" if self.id not in ("", self.name) else ""
+        return self.name.removesuffix(with_id) + with_id
+
+
+def plain_id(written: str) -> str:
+    """An id without the decimals that a spreadsheet gives a number."""
+    found = _SAVED_AS_A_NUMBER.fullmatch(written)
+    return found[1] if found else written
+
+
+def id_key(roster_id: str) -> str:
+    return f"id:{plain_id(roster_id).casefold()}"
+
+
+def is_by_path(key: str) -> bool:
+    return not key.startswith(("id:", "name:"))

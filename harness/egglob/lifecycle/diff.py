@@ -1,0 +1,121 @@
+"""Work out how a plan differs from what its run has stored. Nothing here reads or writes."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
+
+from egglob.competitor import Competitor, id_key, is_by_path
+from egglob.lifecycle.rulings import ruling_changes
+from egglob.model import Entry, Plan
+from egglob.results.rule_changes import why_outdated
+from egglob.results.store.state import (
+    Changes,
+    Edition,
+    Rename,
+    SequenceChange,
+    State,
+    StoredCompetitor,
+)
+
+
+def diff(stored: State, plan: Plan) -> Changes:
+    """The changes that the plan makes. Raises InputError for a ruling that has lost its way."""
+    if not stored.editions:  # so far it has only invited people
+        stored = replace(stored, rules=plan.rules, has_roster=False)
+    sequences, dropped = _sequence_changes(stored.editions, plan)
+    competitors, heirs = plan.competitors, _heirs(stored.competitors, plan)
+    kept, made, withdrawn = ruling_changes(stored, plan, heirs)
+    still_ruled_on = {standing.ruling.key for standing in (*kept, *made)}
+    renames = [
+        Rename(old, new, _keeps_label(stored.competitors[old]) and new not in stored.competitors)
+        for old, new in heirs.items()
+        if old not in still_ruled_on
+    ]
+    # One person's entry is new under another's id, whatever its code.
+    key_now = {its.old: its.new for its in renames if not stored.competitors[its.old].id}
+    before = {key_now.get(key, key): old for key, old in stored.competitors.items() if old.digest}
+    entered = {entry.key for entry in plan.entries}
+    return Changes(
+        stored,
+        outdates_plays=bool(why_outdated(stored.rules, plan.rules)),
+        sequences=sequences if dropped or not all(map(_stands, sequences)) else [],
+        dropped=dropped,
+        secrecy=[c.sequence for c in sequences if c.kept and c.kept.secret != c.sequence.secret],
+        renames=renames,
+        former=dict(_former_names(stored.competitors, competitors)),
+        arrived=[
+            entry.name
+            for entry in plan.entries
+            if entry.key not in before or before[entry.key].digest != entry.digest
+        ],
+        withdrawn=[old.name for key, old in before.items() if key not in entered],
+        rulings_kept=kept,
+        rulings_made=made,
+        rulings_withdrawn=withdrawn,
+    )
+
+
+def _heirs(stored: Mapping[str, StoredCompetitor], plan: Plan) -> dict[str, str]:
+    """For each key that leaves the contest now, a new one that has its path or else its code."""
+    present = plan.competitors
+    leavers = [
+        old for key, old in stored.items() if old.digest and not (key in present or old.has_upload)
+    ]
+    at_path = {old.path: old.key for old in leavers if old.path and is_by_path(old.key)}
+    newcomers = [e for e in plan.entries if not (e.key in stored and stored[e.key].digest)]
+    heirs: dict[str, str] = {}
+    unmatched = defaultdict[str | None, list[Entry]](list)
+    for entry in newcomers:
+        if entry.path in at_path:
+            heirs[at_path.pop(entry.path)] = entry.key
+        else:
+            unmatched[entry.digest].append(entry)
+    for old in leavers:
+        if old.key not in heirs and unmatched[old.digest]:
+            heirs[old.key] = unmatched[old.digest].pop(0).key
+    return heirs
+
+
+def _keeps_label(old: StoredCompetitor) -> bool:
+    """A label stays with a person's id, and with any ruling that is on record."""
+    return not (old.id or old.is_ruled_on)
+
+
+def _former_names(
+    stored: Mapping[str, Competitor], present: Mapping[str, Competitor]
+) -> Iterator[tuple[str, str]]:
+    """One who has left gives up a name that is now another's name or id."""
+    names = {competitor.name for competitor in present.values()}
+    for number, (key, old) in enumerate(stored.items(), 1):
+        if key not in present:
+            is_taken = old.name in names or id_key(old.name) in present
+            yield key, f"{old.name} (former, {number})" if is_taken else old.name
+
+
+def _sequence_changes(
+    editions: Sequence[Edition], plan: Plan
+) -> tuple[list[SequenceChange], list[str]]:
+    """What becomes of each of the plan's sequences, and the names of those that are dropped."""
+    spare = defaultdict(list)
+    for old in editions:
+        spare[old.digests].append(old)
+    alike = {s.name: spare[tuple(puzzle.digest for puzzle in s.puzzles)] for s in plan.sequences}
+    tests: list[Callable[[Edition, str], bool]] = [
+        lambda old, name: old.name == name,
+        lambda old, _: old.in_contest and old.name not in alike,  # renamed
+    ]
+    kept: dict[str, Edition] = {}
+    for fits in tests:
+        for name in (name for name in alike if name not in kept):
+            if found := next((old for old in alike[name] if fits(old, name)), None):
+                kept[name] = found
+                alike[name].remove(found)
+    going = {old.name: old for unused in spare.values() for old in unused if old.in_contest}
+    changes = [SequenceChange(s, kept.get(s.name), going.pop(s.name, None)) for s in plan.sequences]
+    return changes, list(going)
+
+
+def _stands(change: SequenceChange) -> bool:
+    old, new = change.kept, change.sequence
+    as_planned = (True, new.name, new.final, new.puzzles[0].number)
+    return old is not None and (old.in_contest, old.name, old.final, old.numbers[0]) == as_planned

@@ -1,0 +1,153 @@
+"""Settle whom and what a contest file's rulings are on. Each stays where it was made."""
+
+import json
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+
+from egglob.competitor import Competitor, id_key
+from egglob.errors import InputError
+from egglob.figures import ungrouped
+from egglob.inputs.mistakes import Mistakes
+from egglob.inputs.suggestions import did_you_mean
+from egglob.model import Plan, Ruling
+from egglob.output.escaping import listed
+from egglob.results.store.state import State, StoredRuling
+
+_MOST_OFFERED = 5
+
+
+def ruling_changes(
+    stored: State, plan: Plan, heirs: Mapping[str, str]
+) -> tuple[list[StoredRuling], list[StoredRuling], list[StoredRuling]]:
+    """The rulings that are kept, made and taken out. `heirs` only go into the advice."""
+    grids = {puzzle.number: puzzle.grid for puzzle in plan.puzzles}
+    targets, mistakes = _Targets(stored, plan, heirs), Mistakes()
+    wanted: dict[Ruling, StoredRuling] = {}
+    for index, ruling in enumerate(plan.rulings):
+        try:
+            if (settled := targets.settled(ruling)) in wanted:
+                raise InputError("this ruling is repeated; to apply it twice, give another reason")
+            grid = grids.get(ruling.puzzle or 0)
+            wanted[settled] = StoredRuling(settled, ruling.entry or "", grid)
+        except InputError as error:
+            mistakes.add(f"{ruling.place}: {error}", index)
+    mistakes.raise_any()
+    kept, withdrawn = [], []
+    for old in stored.rulings:
+        if old.grid and old.grid != grids.get(old.ruling.puzzle or 0):
+            _require_same_puzzle(old.ruling, old.grid, plan)
+            withdrawn.append(old)
+        elif old.ruling in wanted:
+            kept.append(replace(wanted.pop(old.ruling), id=old.id))
+        else:
+            withdrawn.append(old)
+    return kept, [*wanted.values()], withdrawn
+
+
+class _Targets:
+    def __init__(self, stored: State, plan: Plan, heirs: Mapping[str, str]) -> None:
+        self._present, self._heirs = plan.competitors, heirs
+        self._gone = {key: c for key, c in stored.competitors.items() if key not in self._present}
+        everyone = {**self._gone, **self._present}
+        #: Whom each name in the file meant when the run last took it in.
+        self._meant = {
+            old.written: everyone[old.ruling.key] for old in stored.rulings if old.ruling.key
+        }
+
+    def settled(self, ruling: Ruling) -> Ruling:
+        """The ruling, with its competitor's key and name."""
+        if ruling.entry is None:
+            return ruling
+        competitor = self._competitor_of(ruling, ruling.entry)
+        is_idle = ruling.kind == "adjust" and competitor.key in self._gone
+        return replace(ruling, entry=competitor.name, key=competitor.key, removed=is_idle)
+
+    def _competitor_of(self, ruling: Ruling, written: str) -> Competitor:
+        fitting, gone = _called(written, self._present), _called(written, self._gone)
+        meant = self._meant.get(written)
+        if not meant and len(gone) == 1 and (ruling.removed or not fitting):
+            [meant] = gone
+        if meant and ruling.removed:
+            return meant
+        if len(fitting) == 1 and meant in (None, fitting[0]) and not ruling.removed:
+            return fitting[0]
+        if meant:
+            raise InputError(self._astray(ruling, meant, fitting))
+        if fitting and ruling.removed:
+            raise InputError(f"nobody who has left is called {written!r}; take out `removed`")
+        if fitting:
+            raise InputError(f"{written!r} fits {_names(fitting)}.{self._offers(ruling, fitting)}")
+        known = (name for c in self._present.values() for name in (c.name, c.id) if name)
+        raise InputError(f"there is no entry {written!r}; {did_you_mean(written, known)}")
+
+    def _astray(self, ruling: Ruling, meant: Competitor, fitting: list[Competitor]) -> str:
+        """Why a ruling's name no longer leads to its competitor, and the lines that mend it."""
+        others = [competitor for competitor in fitting if competitor != meant]
+        problem = f"this ruling is on {meant}, but {ruling.entry!r} now fits {_names(fitting)}."
+        if meant.key in self._present:
+            return problem + self._offers(ruling, [meant, *others])
+        if not others and meant.key in self._heirs:
+            others = [self._present[self._heirs[meant.key]]]
+        if_back = self._offers(ruling, others) or " If they have a new name, write that."
+        return f"{problem}{if_back} If {meant} has left, write `{_line(ruling, '', removed=True)}`"
+
+    def _offers(self, ruling: Ruling, competitors: list[Competitor]) -> str:
+        return "".join(
+            f" For {competitor}, write `{_line(ruling, self._sure_name(competitor))}`."
+            for competitor in competitors[:_MOST_OFFERED]
+        )
+
+    def _sure_name(self, competitor: Competitor) -> str:
+        """What to call them, so that it fits nobody else and no ruling has used it for another."""
+        for name in filter(None, _names_of(competitor)):
+            is_free = self._meant.get(name, competitor) == competitor
+            if is_free and _called(name, self._present) == [competitor]:
+                return name
+        return competitor.key
+
+
+def _called(written: str, competitors: Mapping[str, Competitor]) -> list[Competitor]:
+    if written in competitors:
+        return [competitors[written]]
+    as_id = id_key(written)
+    return [c for c in competitors.values() if c.key == as_id or written in _names_of(c)]
+
+
+def _names_of(competitor: Competitor) -> tuple[str, ...]:
+    """All that a ruling may call them, the most lasting first."""
+    return competitor.id or competitor.key.partition(":")[2], competitor.path, competitor.name
+
+
+def _names(competitors: Iterable[Competitor]) -> str:
+    return listed(map(str, competitors)) or "nobody"
+
+
+def _line(ruling: Ruling, name: str, removed: bool = False) -> str:
+    """The ruling as an item of `rulings`, under another name or as it is written."""
+    keys: dict[str, str] = {ruling.kind: name or ruling.entry or ""}
+    if ruling.kind == "adjust":
+        keys["percent" if ruling.percent else "points"] = ungrouped(ruling.percent or ruling.points)
+    keys |= {"reason": ruling.reason} | ({"removed": "true"} if removed else {})
+    return "{" + ", ".join(f"{key}: {_quoted(text)}" for key, text in keys.items()) + "}"
+
+
+def _quoted(text: str) -> str:
+    is_plain = re.fullmatch(r"-?\w[\w ./@-]*", text)
+    return text if is_plain else json.dumps(text, ensure_ascii=False)
+
+
+def _require_same_puzzle(void: Ruling, grid: str, plan: Plan) -> None:
+    """Refuse a void whose number an amendment has given to another puzzle."""
+    voids = {ruling.puzzle for ruling in plan.rulings}
+    moved = [puzzle.number for puzzle in plan.puzzles if puzzle.grid == grid]
+    if void.puzzle in voids and moved and voids.isdisjoint(moved):
+        raise InputError(
+            f"the puzzle that was void as number {void.puzzle} is now number {moved[0]};"
+            " change that ruling to match"
+        )
+    if void in plan.rulings and not moved:
+        raise InputError(
+            f"the void puzzle {void.puzzle} has been replaced; take that ruling out, or give it a"
+            " new reason to make the new puzzle void"
+        )

@@ -1,0 +1,126 @@
+"""Store the changes that bring a results file in line with a plan. `lifecycle/` works them out."""
+
+import itertools
+import json
+import os
+import secrets
+import sqlite3
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import Path
+
+from egglob.model import Attachment, Plan, PuzzleSequence
+from egglob.results.store import schema
+from egglob.results.store.entries import competitor_number, store_entries
+from egglob.results.store.plays import Plays
+from egglob.results.store.schema import NO_ATTACHMENT, insert, insert_all, now, update
+from egglob.results.store.stage import store_secrecy
+from egglob.results.store.state import Changes, SequenceChange
+from egglob.stages import as_written
+
+_NOTHING = Attachment.of("", 0, b"")
+
+
+def apply(database: sqlite3.Connection, plan: Plan, changes: Changes, folder: Path) -> None:
+    """Store them in the caller's transaction. The plan must have its recorded secrecy."""
+    _store_terms(database, plan, folder)
+    if changes.sequences:
+        _store_sequences(database, changes.sequences)
+    store_secrecy(database, changes.secrecy)
+    store_entries(database, plan, changes)
+    _store_rulings(database, changes)
+    if changes.outdates_plays:
+        update(database, "plays", {}, counts=False)
+    if changes.outdates_plays or changes.sequences:
+        Plays(database, plan.rules, plan.sequences).recount()
+
+
+def mark_voids(database: sqlite3.Connection, condition: str) -> None:
+    """Apply the voids that stand to the puzzles that meet this condition."""
+    voids = "FROM rulings WHERE kind = 'void' AND withdrawn IS NULL"
+    database.execute(
+        f"""
+        UPDATE puzzles
+        SET void_reason = (SELECT group_concat(reason, '; ') {voids} AND puzzle = number)
+        WHERE in_contest AND (void_reason NOT NULL OR number IN (SELECT puzzle {voids}))
+            AND ({condition})"""
+    )
+
+
+def _store_terms(database: sqlite3.Connection, plan: Plan, folder: Path) -> None:
+    # A relative path still holds when the contest's folder is moved or copied whole.
+    file = plan.file and os.path.relpath(os.path.realpath(plan.file.path), folder.resolve())
+    terms = {
+        "name": plan.name,
+        "game": plan.game,
+        "rules": schema.pack_rules(plan.rules),
+        "gradebook": plan.gradebook and json.dumps(asdict(plan.gradebook)),
+        "opens": as_written(plan.schedule.opens),
+        "closes": as_written(plan.schedule.closes),
+        "submissions_per_day": plan.submissions_per_day,
+        "file": file and os.fsencode(file),
+        "file_digest": plan.file and plan.file.digest,
+    }
+    update(database, "contest", {}, **terms)
+    update(database, "contest", {"salt_key": ""}, salt_key=secrets.token_hex())
+
+
+def _store_sequences(database: sqlite3.Connection, changes: Sequence[SequenceChange]) -> None:
+    [(unused,)] = database.execute("SELECT coalesce(max(edition) + 1, 0) FROM puzzles")
+    editions = itertools.count(unused)
+    update(database, "puzzles", {}, in_contest=False)
+    for sequence, old in ((change.sequence, change.kept) for change in changes):
+        if old is None:
+            _store_puzzles(database, sequence, next(editions))
+            continue
+        # Under another name it is another edition, or it could be taken for part of an earlier one.
+        edition = None if old.name == sequence.name else next(editions)
+        database.executemany(
+            "UPDATE puzzles SET in_contest = TRUE, sequence = ?, edition = coalesce(?, edition),"
+            " number = ?, final = ? WHERE id = ?",
+            (
+                (sequence.name, edition, puzzle.number, sequence.final, stored_id)
+                for puzzle, stored_id in zip(sequence.puzzles, old.ids, strict=True)
+            ),
+        )
+
+
+def _store_puzzles(database: sqlite3.Connection, sequence: PuzzleSequence, edition: int) -> None:
+    for shared in dict.fromkeys(puzzle.attachment for puzzle in sequence.puzzles):
+        digest, shared = (shared.digest, shared) if shared else (NO_ATTACHMENT, _NOTHING)
+        database.execute(
+            "INSERT OR IGNORE INTO word_lists (digest, name, size, words) VALUES (?, ?, ?, ?)",
+            (digest, shared.name, shared.size, shared.packed),
+        )
+    common = {"in_contest": True, "sequence": sequence.name, "edition": edition}
+    common |= {"final": sequence.final, "secret": sequence.secret, "committed": sequence.secret}
+    rows = [
+        {
+            **common,
+            "number": puzzle.number,
+            "digest": puzzle.digest,
+            "origin": puzzle.origin,
+            "grid": puzzle.grid,
+            "dimension": puzzle.size,
+            "word_list": puzzle.attachment.digest if puzzle.attachment else NO_ATTACHMENT,
+            "sample_size": puzzle.sample and puzzle.sample.size,
+            "sample_key": puzzle.sample and puzzle.sample.key,
+        }
+        for puzzle in sequence.puzzles
+    ]
+    insert_all(database, "puzzles", rows)
+
+
+def _store_rulings(database: sqlite3.Connection, changes: Changes) -> None:
+    for kept in changes.rulings_kept:
+        update(database, "rulings", {"id": kept.id}, written=kept.written)
+    for gone in changes.rulings_withdrawn:
+        update(database, "rulings", {"id": gone.id}, withdrawn=now())
+    for new in changes.rulings_made:
+        ruling = new.ruling
+        terms = {key: getattr(ruling, key) for key in ("kind", "reason", "points", "percent")}
+        terms |= {"puzzle": ruling.puzzle, "grid": new.grid, "written": new.written}
+        terms |= {"name": ruling.entry, "removed": ruling.removed}
+        number = ruling.key and competitor_number(database, ruling.key)
+        insert(database, "rulings", made=now(), competitor=number, **terms)
+    mark_voids(database, f"final OR NOT {schema.IN_FINAL}")  # a final fixes the provisional results
