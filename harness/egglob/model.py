@@ -5,7 +5,7 @@ import json
 import math
 import zlib
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass, field, replace
+from dataclasses import KW_ONLY, asdict, dataclass, field, replace
 from enum import StrEnum
 from functools import cached_property
 from typing import Any, Literal, Self
@@ -105,6 +105,13 @@ class Rules:
         return (
             self.time_limit_s * 1000 / self.ms_per_point if self.penalty is None else self.penalty
         )
+
+    def for_play(self) -> "Rules":
+        """Without those that only score. A play counts while the rest are as they were."""
+        return replace(self, penalty=None, time_rounding="exact")
+
+    def differences(self, other: "Rules") -> list[str]:
+        return [rule for rule, value in asdict(self).items() if getattr(other, rule) != value]
 
 
 def check_ms_per_point(ms_per_point: float) -> float:

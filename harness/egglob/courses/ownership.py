@@ -5,30 +5,19 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from datetime import datetime
-from typing import NamedTuple
 
-from egglob.competitor import Competitor, id_key
-from egglob.courses.downloads import deliveries
-from egglob.courses.origin import Origin
+from egglob.competitor import Competitor
+from egglob.courses.downloads import Delivery, deliveries
 from egglob.courses.roster import Roster
-from egglob.entries.as_sent import modified_ns
 from egglob.entries.matching import may_be_entry
-from egglob.entries.reader import bare_name, files_of
-from egglob.entries.submission import Submission
-from egglob.errors import InputError
+from egglob.entries.reader import files_of
+from egglob.entries.submission import Submission, modified_ns
 from egglob.execution.build.languages import language_of
-from egglob.inputs.ids import people_in
 from egglob.output.escaping import listed
 
 log = logging.getLogger(__name__)
 
 _AS_IF_AT_ONCE_S = 10  # as a copy or an unzip leaves files
-_NOBODYS = Origin((), "its name fits nobody on the roster; rename it")
-
-
-class _Version(NamedTuple):
-    submission: Submission
-    origin: Origin
 
 
 def by_person(
@@ -42,14 +31,13 @@ def by_person(
 
     Those who have `uploaded` an entry keep none. In a live contest nobody is missed.
     """
-    sent, others = defaultdict[Competitor, list[_Version]](list), []
+    sent, others = defaultdict[Competitor, list[Delivery]](list), []
     named = {submission.identity[0] for submission in submissions if submission.section.name}
-    for submission, stated in deliveries(submissions, roster, closes):
-        origin = stated or _by_its_name(submission, roster)
+    for submission, origin in deliveries(submissions, roster, closes):
         for owner in origin.owners:
             refusal = submission.refusal or origin.problem
-            sent[owner].append(_Version(replace(submission, owner=owner, refusal=refusal), origin))
-        if submission.is_named and not origin.owners and (stated or origin is _NOBODYS):
+            sent[owner].append(Delivery(replace(submission, owner=owner, refusal=refusal), origin))
+        if submission.is_named and not origin.owners:
             others.append(submission)
         elif not origin.owners and submission.identity[0] not in named:
             log.warning("%s is left out, since %s", submission.path, origin.problem)
@@ -65,21 +53,7 @@ def by_person(
     return [*(version.submission for version in chosen.values()), *others]
 
 
-def _by_its_name(submission: Submission, roster: Roster) -> Origin:
-    """Whose it is by the `name` of its item, or else by the id in its file's name."""
-    if given := submission.section.name:
-        key = id_key(given)
-        people = [person for person in roster.rows if given == person.name or key == person.key]
-        if people[1:]:
-            raise InputError(f"the name {given!r} fits {listed(map(str, people))}")
-        return Origin(tuple(people)) if people else _NOBODYS
-    people = [] if submission.is_builtin else people_in(bare_name(submission.path), roster.rows)
-    if people[1:]:
-        return Origin((), f"its name fits {' and '.join(map(str, people))}; rename it")
-    return Origin(roster.with_partners(people)) if people else _NOBODYS
-
-
-def _counting(name: str, versions: list[_Version]) -> _Version:
+def _counting(name: str, versions: list[Delivery]) -> Delivery:
     """The version that counts; or, if nothing tells which that is, a refusal that names them."""
     if len(versions) == 1:
         return versions[0]
@@ -104,7 +78,7 @@ def _standing(one: Submission) -> tuple[bool, bool]:
     return bool(one.section.name), not one.is_stray_link and _has_code(one)
 
 
-def _newest(versions: list[_Version]) -> list[_Version]:
+def _newest(versions: list[Delivery]) -> list[Delivery]:
     """The newest first, and then any that may be as new."""
     times, margin = [one.origin.sent.timestamp() for one in versions if one.origin.sent], 0
     if len(times) < len(versions):

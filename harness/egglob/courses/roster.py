@@ -76,38 +76,18 @@ def read_roster(path: Path, section: RosterSection, contest: str) -> Roster:
     lines = [f"{line.strip(' ')}\n" for line in text.split("\n")]
     layout = _layout(lines, path, section)
     all_rows, system = _rows(lines, layout, path), layout.system
-    rows = _competitors(_people(all_rows, layout, path), layout)
+    rows = _people(all_rows, layout, path)
+    known_as = {key.casefold(): p for p, row in rows.items() for key in system.keys(row)[1:]}
     # Where one person's username is another's identifier, the username counts.
-    aliases = [
-        (at, key, p) for p, row in rows.items() for at, key in enumerate(system.keys(row) or [p.id])
-    ]
-    known_as = {key.casefold(): p for _, key, p in sorted(aliases, key=lambda a: -a[0]) if key}
+    known_as |= {next(iter(system.keys(row)), p.id).casefold(): p for p, row in rows.items()}
+    known_as.pop("", None)
     groups, declared = defaultdict[str, People](tuple), _declared(section.groups, rows)
     for person, row in rows.items():
         if group := row.get("group") or row.get("group_name"):
             groups[group] += (person,)
     partners = {person: members for members in declared.values() for person in members}
-    try:
-        book = _gradebook(rows, [*all_rows.values()], layout, contest)
-    except ValueError as error:
-        raise InputError(f"{path}: {error}") from None
+    book = _gradebook(rows, [*all_rows.values()], layout, contest)
     return Roster(rows, known_as, declared or dict(groups), partners, book, system)
-
-
-def _competitors(people: Sequence[tuple[str, str, Row]], layout: _Layout) -> dict[Competitor, Row]:
-    namesakes, competitors = Counter(name for _, name, _ in people), {}
-    email = next(filter(_EMAIL_HEADING.fullmatch, layout.headings), "")
-    for its_id, name, row in people:
-        is_stand_in = name == its_id or (not layout.name and name == row.get("identifier"))
-        person = Competitor(
-            id_key(its_id),
-            name if namesakes[name] == 1 else f"{name} ({its_id})",
-            its_id,
-            public_name="" if is_stand_in else name,
-            email=row[email] if email else None,
-        )
-        competitors[person] = row
-    return competitors
 
 
 def _declared(
@@ -162,9 +142,7 @@ def _rows(lines: Sequence[str], layout: _Layout, path: Path) -> dict[int, Row]:
     below, line = lines[layout.lines_above :], layout.lines_above + 1
     reader = csv.reader(below, delimiter=layout.delimiter, skipinitialspace=True, strict=True)
     rows, headings = dict[int, Row](), layout.headings
-    ids = [
-        heading for heading in headings if heading == layout.id or _ID_HEADING.fullmatch(heading)
-    ]
+    ids = [name for name in headings if name == layout.id or _ID_HEADING.fullmatch(name)]
     try:
         for cells in ([*map(_tidy, row)] for row in reader):
             if any(cells) and [cell.lower() for cell in cells] != headings:
@@ -177,35 +155,40 @@ def _rows(lines: Sequence[str], layout: _Layout, path: Path) -> dict[int, Row]:
     return rows
 
 
-def _people(rows: Mapping[int, Row], layout: _Layout, path: Path) -> list[tuple[str, str, Row]]:
-    """Each person's id, name and row."""
-    people: dict[str, tuple[str, str, Row]] = {}
-    mistakes = Mistakes()
+def _people(rows: Mapping[int, Row], layout: _Layout, path: Path) -> dict[Competitor, Row]:
+    people, mistakes = dict[str, tuple[Competitor, Row]](), Mistakes()
     for line, row in rows.items():
         try:
             if row[_SURPLUS]:
                 raise ValueError("there are more cells than headings; quote a name with a comma")
             if layout.system.is_competitor(row):
-                its_id, name = _person(row, layout)
-                _, first, _ = people.setdefault(id_key(its_id), (its_id, name, row))
-                if first != name:
-                    raise ValueError(f"the id {its_id!r} is also {first}'s")
+                person = _person(row, layout)
+                first, _ = people.setdefault(person.key, (person, row))
+                if first.name != person.name:
+                    raise ValueError(f"the id {person.id!r} is also {first.name}'s")
         except ValueError as error:
             mistakes.add(f"{path}:{line}: {error}", line)
     mistakes.raise_any()
     if not people:
         raise InputError(f"{path}: there is nobody on this roster")
-    return list(people.values())
+    count = Counter(person.name for person, _ in people.values())
+    return {
+        person if count[person.name] == 1 else replace(person, name=str(person)): row
+        for person, row in people.values()
+    }
 
 
-def _person(row: Row, layout: _Layout) -> tuple[str, str]:
+def _person(row: Row, layout: _Layout) -> Competitor:
     its_id = row[layout.id] if layout.id else next(filter(None, layout.system.keys(row)), "")
     name = row[layout.name] if layout.name else layout.system.name(row)
     if not (its_id and name):
         raise ValueError(f"this row has no {'name' if its_id else 'id'}")
     if _ROUNDED.fullmatch(its_id):
         raise ValueError(f"a spreadsheet has rounded the id to {its_id}; format ids as text")
-    return clean_name(its_id), clean_name(name)
+    its_id, name = clean_name(its_id), clean_name(name)
+    is_stand_in = name == its_id or (not layout.name and name == row.get("identifier"))
+    email = next((row[heading] for heading in row if _EMAIL_HEADING.fullmatch(heading)), None)
+    return Competitor(id_key(its_id), name, its_id, "", "" if is_stand_in else name, email)
 
 
 def _tidy(cell: str) -> str:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+from egglob.errors import InputError
 from egglob.model import Gradebook
 
 Row = Mapping[str, str]
@@ -129,5 +130,5 @@ def _joined(row: Row, *headings: str) -> str:
 
 def _full_marks(cell: str) -> float:
     if not (found := _MARKS.fullmatch(cell or "100")):
-        raise ValueError(f"the maximum grade {cell[:40]!r} can't be read; write it as in 1000.00")
+        raise InputError(f"the maximum grade {cell[:40]!r} can't be read; write it as in 1000.00")
     return float(f"{re.sub('[^0-9]', '', found['whole'])}.{found['decimals'] or 0}")

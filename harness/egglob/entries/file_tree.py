@@ -1,19 +1,24 @@
 """A submission of several files: a folder, or an archive that is read in memory."""
 
 import fnmatch
+import io
 import itertools
 import os
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
 from egglob.entries.members import VENV_MARKS, Member, archive_members, folder_members
+from egglob.entries.settings import EntryFile, EntrySettings
 from egglob.errors import InputError
 from egglob.execution.build.advice import add_line
 from egglob.execution.build.languages import language_of
+from egglob.execution.build.source_text import is_code
 from egglob.inputs import limits
+from egglob.inputs.text import text_of
+from egglob.inputs.yaml_file import YamlFile
 
 SETTINGS = "entry.yaml"
 #: The folders that are no part of an entry, unless its `keep` names them.
@@ -24,7 +29,8 @@ _LIKE_SETTINGS = re.compile(r"(?i)(.*/)?entry\.ya?ml(\.txt)?")
 
 
 class FileTree:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, given: EntrySettings) -> None:
+        """`given` are the contest file's settings, which add to those of its entry.yaml."""
         self.path = path
         listed = folder_members(path) if path.is_dir() else archive_members(path)
         members = list(itertools.islice(listed, limits.LISTED_NAMES + 1))
@@ -43,53 +49,66 @@ class FileTree:
         } | {m.name.removeprefix(top): m for m in members if m.name.startswith(top)}
         # Zipping adds folders that the code does not expect, but a folder's own it may.
         self._prefix = top if path.is_dir() and SETTINGS not in self._members else ""
+        self.has_settings, self.is_joined = SETTINGS in self._members, False
+        self._settings = self._read([SETTINGS] if self.has_settings else []).get(SETTINGS, b"")
+        self.document = YamlFile(path / SETTINGS, text_of(self._settings, path / SETTINGS))
+        self.own = self.document.read_as(EntryFile)
+        self._excluded = self._patterns([*self.own.exclude, *given.exclude])
+        self._kept = self._patterns([*self.own.keep, *given.keep])
+        self.files = self._files()
+        self._require_one_settings_file()
 
-    def settings(self) -> bytes:
-        """The content of its entry.yaml, if it has one."""
-        return self._read(self._members.keys() & {SETTINGS}).get(SETTINGS, b"")
+    def join(self, more: Mapping[str, bytes], archive: Path) -> None:
+        """Take in the source files, and any that they name, from an archive or from beside one."""
+        code = [content for name, content in (*self.files.items(), *more.items()) if is_code(name)]
+        namesakes = defaultdict(list)
+        for name, content in self.files.items():
+            namesakes[PurePosixPath(name).name].append(content)
+        for name, content in more.items():
+            own = PurePosixPath(name).name
+            is_needed = is_code(name) or any(os.fsencode(own) in text for text in code)
+            if not is_needed or content in namesakes[own]:
+                continue
+            if namesakes[own]:
+                raise InputError(f"{archive}: its {own} differs from the one beside it; remove one")
+            whole, read = "/".join([*self._wrapping, name]), io.BytesIO(content).getvalue
+            self._members[name], self.is_joined = Member(whole, len(content), read), True
+        self.files = self._files() if self.is_joined else self.files
 
-    def files(self, exclude: Sequence[str] = (), keep: Sequence[str] = ()) -> dict[str, bytes]:
-        """The limits hold for these files, and not for what is left out."""
-        excluded, kept = self._patterns(exclude), self._patterns(keep)
-        wanted = (name for name in self._members if not _matches(name, excluded))
-        files = self._read([name for name in wanted if not self._usually_left_out(name, kept)])
-        # A baseline that is saved in an entry's folder must not become a rival to it.
-        return {name: its for name, its in files.items() if not its.endswith(BASELINE_SOURCE)}
-
-    def add(self, name: str, content: bytes) -> None:
-        """Take in a file that came apart from the rest."""
-        whole = "/".join([*self._wrapping, name])
-        self._members[name] = Member(whole, len(content), lambda: content)
-
-    def to_send(self, exclude: Sequence[str], keep: Sequence[str]) -> dict[str, bytes]:
+    def to_send(self) -> dict[str, bytes]:
         """Its files under their own paths. What is left out is empty, so that the shape stays."""
-        wanted = self.files(exclude, keep) | {SETTINGS: self.settings()}
-        return {
-            member.name: wanted.get(self._prefix + name, b"")
-            for name, member in self._members.items()
-            if member.read
-        }
+        wanted = self.files | {SETTINGS: self._settings}
+        sent = ((name, member) for name, member in self._members.items() if member.read)
+        return {member.name: wanted.get(self._prefix + name, b"") for name, member in sent}
 
-    def left_out(self, exclude: Sequence[str], keep: Sequence[str]) -> tuple[str, ...]:
-        """The folders that `files` leaves out though nobody asked it to."""
-        excluded, kept = self._patterns(exclude), self._patterns(keep)
-        wanted = (name for name in self._members if not _matches(name, excluded))
-        folders = {self._usually_left_out(name, kept) for name in wanted} - {""}
+    def left_out(self) -> tuple[str, ...]:
+        """The folders that are left out though nobody asked for that."""
+        folders = set(map(self._usually_left_out, self._not_excluded())) - {""}
         return tuple(self._prefix + folder for folder in sorted(folders))
-
-    def unread_settings(self, exclude: Sequence[str], keep: Sequence[str]) -> list[str]:
-        """The files that look like an entry.yaml. One that is left out may be a copy of its own."""
-        excluded, kept = self._patterns(exclude), self._patterns(keep)
-        return [
-            self._prefix + name
-            for name in sorted(filter(_LIKE_SETTINGS.fullmatch, self._members.keys() - {SETTINGS}))
-            if not _matches(name, excluded)
-            if not (SETTINGS in self._members and self._usually_left_out(name, kept))
-        ]
 
     def spellings(self, written: str) -> list[str]:
         """The files that a path may mean, as people write it with the wrapping or without."""
         return [self._prefix + form for form in self._from_the_top(written)]
+
+    def _not_excluded(self) -> list[str]:
+        return [n for n in self._members if n != SETTINGS and not _matches(n, self._excluded)]
+
+    def _files(self) -> dict[str, bytes]:
+        """The limits hold for these, and not for what is left out."""
+        files = self._read(
+            name for name in self._not_excluded() if not self._usually_left_out(name)
+        )
+        # A baseline that is saved in an entry's folder must not become a rival to it.
+        return {name: its for name, its in files.items() if not its.endswith(BASELINE_SOURCE)}
+
+    def _require_one_settings_file(self) -> None:
+        """One in a folder that is left out may be a copy of its own."""
+        cure = (
+            f"an entry has one {SETTINGS}, of just that name, in a folder that holds all its code"
+        )
+        for name in sorted(filter(_LIKE_SETTINGS.fullmatch, self._not_excluded())):
+            if not (self.has_settings and self._usually_left_out(name)):
+                raise InputError(f"{self.path / (self._prefix + name)} would not be read: {cure}")
 
     def _from_the_top(self, written: str) -> list[str]:
         starts = ("/".join([*self._wrapping[first:], ""]) for first in range(len(self._wrapping)))
@@ -100,13 +119,13 @@ class FileTree:
         paths = (self._from_the_top(one.lstrip("/")) for one in written if "/" in one)
         return {one for one in written if "/" not in one} | {f"/{p}" for its in paths for p in its}
 
-    def _usually_left_out(self, name: str, kept: Iterable[str]) -> str:
+    def _usually_left_out(self, name: str) -> str:
         """The folder that takes this member out of the entry, or ""."""
         parts = name.split("/")
         is_file = self._members[name].read or self._members[name].objection
         for depth, part in enumerate(parts[:-1] if is_file else parts, 1):
             folder = "/".join(parts[:depth])
-            if USUALLY_LEFT_OUT.fullmatch(part) and not _matches(name, kept):
+            if USUALLY_LEFT_OUT.fullmatch(part) and not _matches(name, self._kept):
                 return folder
         return ""
 

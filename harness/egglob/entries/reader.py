@@ -3,18 +3,16 @@
 import contextlib
 import os
 import re
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
-from typing import NamedTuple
 
 from egglob.entries.file_tree import SETTINGS, FileTree
 from egglob.entries.main_file import NoMainError, find_main
 from egglob.entries.members import ARCHIVE_ENDINGS, archive_ending
 from egglob.entries.mentions import defines
 from egglob.entries.revisions import LFS_POINTER, on_disk, split_revision, without_revision
-from egglob.entries.settings import EntryFile, EntrySettings
+from egglob.entries.settings import EntrySettings
 from egglob.errors import InputError
 from egglob.execution.build.advice import keep_advice
 from egglob.execution.build.languages import (
@@ -24,14 +22,12 @@ from egglob.execution.build.languages import (
     Language,
     language_of,
 )
-from egglob.execution.build.source_text import is_code
 from egglob.games.interface import Game
 from egglob.games.registry import solver_functions
 from egglob.inputs import limits
 from egglob.inputs.suggestions import did_you_mean
-from egglob.inputs.text import read_bytes, text_of
+from egglob.inputs.text import read_bytes
 from egglob.inputs.values import clean_name
-from egglob.inputs.yaml_file import YamlFile
 from egglob.model import Entry, Source
 from egglob.output.escaping import inert
 
@@ -103,110 +99,59 @@ def files_of(path: Path) -> Mapping[str, bytes]:
 
 def to_send(folder: Path) -> dict[str, bytes] | Path:
     """The files of which an archive is this same entry; or the archive in it that is the entry."""
-    found = _unpacked(folder, _NOTHING, solver_functions())
-    is_whole = found.tree.path != folder and not found.is_joined
-    return found.tree.path if is_whole else found.tree.to_send(found.own.exclude, found.own.keep)
+    tree = _unpacked(folder, _NOTHING, solver_functions())
+    return tree.to_send() if tree.path == folder or tree.is_joined else tree.path
 
 
 def _is_tree(path: Path) -> bool:
     return path.is_dir() or (path.is_file() and bool(archive_ending(path)))
 
 
-class _Unpacked(NamedTuple):
-    tree: FileTree
-    document: YamlFile  # its entry.yaml
-    own: EntryFile
-    files: dict[str, bytes]
-    left_out: tuple[str, ...]
-    is_joined: bool = False  # it has files from an archive and from beside it
+def _unpacked(path: Path, given: EntrySettings, functions: Sequence[str]) -> FileTree:
+    """Its files. A course's site leaves an archive in a folder, so the two are read as one."""
 
+    def solvers(tree: FileTree) -> dict[str, bytes]:
+        return {
+            n: code for n, code in tree.files.items() if any(defines(f, n, code) for f in functions)
+        }
 
-def _unpacked(path: Path, given: EntrySettings, functions: Sequence[str]) -> _Unpacked:
-    tree = FileTree(path)
-    document = YamlFile(path / SETTINGS, text_of(tree.settings(), path / SETTINGS))
-    own = document.read_as(EntryFile)
-    patterns = [*own.exclude, *given.exclude], [*own.keep, *given.keep]
-    files = tree.files(*patterns)
-    for file in tree.unread_settings(*patterns):
-        cure = (
-            f"an entry has one {SETTINGS}, of just that name, in a folder that holds all its code"
-        )
-        raise InputError(f"{path / file} would not be read: {cure}")
-    has_settings = files.pop(SETTINGS, None) is not None
-    loose = _Unpacked(tree, document, own, files, tree.left_out(*patterns))
-    if given.main or own.main or not path.is_dir():
+    loose = FileTree(path, given)
+    archives = [file for file in sorted(loose.files) if archive_ending(Path(file))]
+    is_settled = given.main or loose.own.main or not path.is_dir()
+    if is_settled or not 0 < len(archives) <= limits.ARCHIVES_OPENED:
         return loose
-    whole = _with_its_archive(loose, given, functions)
-    if has_settings and whole.tree is not tree:
-        raise InputError(f"{path / SETTINGS} would not be read: put it in {whole.tree.path.name}")
-    return whole
-
-
-def _with_its_archive(
-    loose: _Unpacked, given: EntrySettings, functions: Sequence[str]
-) -> _Unpacked:
-    """A folder, as one with any archive that has its solver: a course's site puts both there."""
-
-    def solvers(among: Mapping[str, bytes]) -> dict[str, bytes]:
-        return {n: code for n, code in among.items() if any(defines(f, n, code) for f in functions)}
-
-    folder, archives = loose.tree.path, [f for f in sorted(loose.files) if archive_ending(Path(f))]
-    if not 0 < len(archives) <= limits.ARCHIVES_OPENED:
-        return loose
-    own_solvers, packed, unread = solvers(loose.files), {}, []
+    own_solvers, packed, unread = solvers(loose), {}, []
     for archive in archives:
         try:
-            packed[archive] = _unpacked(folder / archive, given, functions)
+            packed[archive] = FileTree(path / archive, given)
         except InputError as error:  # beside a solver, it may be data
             unread.append(error)
-    holders = {name: found for name, inner in packed.items() if (found := solvers(inner.files))}
-    rivals = [n for n, found in holders.items() if {*found.values()} - {*own_solvers.values()}]
+    holders = {name: {*found.values()} for name, tree in packed.items() if (found := solvers(tree))}
+    rivals = [name for name, found in holders.items() if found - {*own_solvers.values()}]
     if len(rivals) + bool(own_solvers) > 1:
-        names = [*own_solvers][:1] + rivals
-        cure = "take away all but the one to play"
-        raise InputError(f"{folder}: there is a solver in each of {' and '.join(names)}; {cure}")
-    if own_solvers:
-        for archive in holders:
-            loose = _joined(loose, packed[archive].files, given, f"{folder / archive}")
-        return loose
-    if unread and not rivals:
+        names = " and ".join([*own_solvers][:1] + rivals)
+        raise InputError(f"{path}: there is a solver in each of {names}; take away all but one")
+    if unread and not (own_solvers or rivals):
         raise unread[0]
     if not (rivals or any(map(language_of, loose.files))) and len(packed) == 1:
         rivals = list(packed)  # its build will say what it lacks
     if not rivals:
+        for archive in holders:
+            loose.join(packed[archive].files, path / archive)
         return loose
-    beside = f"{PurePosixPath(rivals[0]).parent}/"
-    others = {n.removeprefix(beside): data for n, data in loose.files.items() if n not in archives}
-    return _joined(packed[rivals[0]], others, given, f"{folder / rivals[0]}")
-
-
-def _joined(
-    base: _Unpacked, more: Mapping[str, bytes], given: EntrySettings, archive: str
-) -> _Unpacked:
-    """Add those of `more` that are source files, or that the code names."""
-    code = [content for name, content in (*base.files.items(), *more.items()) if is_code(name)]
-    contents, added = defaultdict(list), dict[str, bytes]()
-    for name, content in base.files.items():
-        contents[PurePosixPath(name).name].append(content)
-    for name, content in more.items():
-        own = PurePosixPath(name).name
-        if content in contents[own] or not (
-            is_code(name) or any(os.fsencode(own) in text for text in code)
-        ):
-            continue
-        if contents[own]:
-            raise InputError(f"{archive}: its {own} differs from the one beside it; take one away")
-        base.tree.add(name, added.setdefault(name, content))
-    if not added:
-        return base
-    files = base.tree.files([*base.own.exclude, *given.exclude], [*base.own.keep, *given.keep])
-    files.pop(SETTINGS, None)
-    return base._replace(files=files, is_joined=True)
+    [archive] = rivals
+    if loose.has_settings:
+        raise InputError(f"{path / SETTINGS} would not be read: put it in {archive}")
+    beside = f"{PurePosixPath(archive).parent}/"
+    more = {n.removeprefix(beside): data for n, data in loose.files.items() if n not in archives}
+    packed[archive].join(more, path / archive)
+    return packed[archive]
 
 
 def _read_tree(submitted: Path, function: str, given: EntrySettings, for_many: bool) -> Entry:
-    tree, document, own, files, left_out, _ = _unpacked(submitted, given, [function])
-    path = tree.path
+    tree = _unpacked(submitted, given, [function])
+    path, document, own, files = tree.path, tree.document, tree.own, tree.files
+    left_out = tree.left_out()
     sources = [file for file in sorted(files) if language_of(file)]
 
     def named(written: str | None, required: bool = True) -> str:

@@ -1,6 +1,7 @@
-"""A submission, from which an entry is read."""
+"""A submission, as its author sent it, from which an entry is read."""
 
 import contextlib
+import hashlib
 import itertools
 import logging
 import os
@@ -11,17 +12,16 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from egglob.competitor import Competitor
-from egglob.entries.as_sent import sha256_of
 from egglob.entries.naming import entry_named, with_params
 from egglob.entries.reader import printable_name, read_entry, refused_entry
-from egglob.entries.revisions import without_revision
+from egglob.entries.revisions import on_disk, without_revision
 from egglob.entries.settings import EntrySection
 from egglob.errors import InputError
 from egglob.execution.resources import is_shortage
 from egglob.games.interface import Game
 from egglob.inputs import bundled, limits
 from egglob.inputs.text import read_bytes
-from egglob.model import Entry
+from egglob.model import Entry, sha256_of_files
 
 log = logging.getLogger(__name__)
 
@@ -127,3 +127,40 @@ def with_unique_names(entries: Sequence[tuple[Submission, Entry]]) -> Iterator[E
         taken.add(name := next(form for form in forms if form not in taken))
         log.warning("several entries are named %r, so %s plays as %r", entry.name, path, name)
         yield replace(entry, name=name)
+
+
+def sha256_of(path: Path) -> str:
+    """The submission's hash, or "" if it can't be read or is too large to hash in good time."""
+    try:
+        with on_disk(path) as copy:
+            files = list(itertools.islice(_files(copy), limits.LISTED_NAMES + 1))
+            size = sum(file.stat().st_size for file in files)
+            too_large = len(files) > limits.LISTED_NAMES or size > limits.HASHED_BYTES
+            return "" if too_large else sha256_of_files(map(_sha256, files))
+    except (OSError, InputError, RecursionError):
+        return ""
+
+
+def modified_ns(path: Path) -> int:
+    """When it was last changed. For a folder, that is when its newest file was."""
+    files = itertools.islice(_files(path), limits.LISTED_NAMES)
+    try:
+        return max((file.stat().st_mtime_ns for file in files), default=0)
+    except (OSError, RecursionError):  # it will be refused
+        return 0
+
+
+def _sha256(file: Path) -> str:
+    with file.open("rb") as content:
+        return hashlib.file_digest(content, "sha256").hexdigest()
+
+
+def _files(path: Path) -> Iterator[Path]:
+    """The files that are hashed. The rule is simple, so that `find` can repeat it."""
+    if path.is_file():
+        yield path
+    for folder, folders, names in os.walk(path):
+        folders[:] = [name for name in folders if name[0] != "." and name != "__pycache__"]
+        files = (Path(folder, name) for name in names if name[0] != ".")
+        # Path.is_file() would raise in a folder that can't be searched.
+        yield from (f for f in files if os.path.isfile(f) and not f.is_symlink())  # noqa: PTH113

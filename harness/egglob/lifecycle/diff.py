@@ -7,7 +7,6 @@ from dataclasses import replace
 from egglob.competitor import Competitor, id_key, is_by_path
 from egglob.lifecycle.rulings import ruling_changes
 from egglob.model import Entry, Plan
-from egglob.results.rule_changes import why_outdated
 from egglob.results.store.state import (
     Changes,
     Edition,
@@ -37,7 +36,7 @@ def diff(stored: State, plan: Plan) -> Changes:
     entered = {entry.key for entry in plan.entries}
     return Changes(
         stored,
-        outdates_plays=bool(why_outdated(stored.rules, plan.rules)),
+        outdates_plays=stored.rules.for_play() != plan.rules.for_play(),
         sequences=sequences if dropped or not all(map(_stands, sequences)) else [],
         dropped=dropped,
         secrecy=[c.sequence for c in sequences if c.kept and c.kept.secret != c.sequence.secret],

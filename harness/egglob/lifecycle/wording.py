@@ -2,15 +2,22 @@
 
 from collections.abc import Iterable, Iterator, Sized
 
-from egglob.figures import count_of
+from egglob.figures import count_of, figure
 from egglob.model import Plan, PuzzleSequence
 from egglob.output.escaping import GRID_SHOWN, shorten
-from egglob.results.rule_changes import described
 from egglob.results.store.state import Changes, Edition
 
 
 def of_rules(changes: Changes, plan: Plan) -> Iterator[str]:
-    yield from described(changes.before.rules, plan.rules)
+    then, now = changes.before.rules, plan.rules
+    for rule in then.differences(now):
+        old, new = (_worded(getattr(rules, rule)) for rules in (then, now))
+        needs_play = rule in then.for_play().differences(now.for_play())
+        effect = "play by every entry" if needs_play else "only scoring"
+        yield f"{rule} was {old} and is now {new}, which needs {effect}."
+    if then.penalty is now.penalty is None and then.penalty_points != now.penalty_points:
+        old, new = _worded(then.penalty_points), _worded(now.penalty_points)
+        yield f"The penalty is unset, so it follows, from {old} to {new}."
     if changes.before.has_roster and not plan.roster:
         yield "The roster is gone, so entries go by their files' names, with any ids."
 
@@ -76,6 +83,10 @@ def as_counts(changes: Changes) -> Iterator[str]:
         "Rulings taken out": changes.rulings_withdrawn,
     }
     return (f"{title}: {len(items):,}." for title, items in counted.items() if items)
+
+
+def _worded(value: str | float | None) -> str:
+    return "unset" if value is None else value if isinstance(value, str) else figure(value)
 
 
 def _moves(old: Edition, sequence: PuzzleSequence) -> Iterator[str]:

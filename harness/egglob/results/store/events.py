@@ -17,10 +17,10 @@ class Participant(NamedTuple):
     name: str
     label: str  # for anonymous output
     id: str  # "" without a roster
+    public_name: str | None  # as in the store
     sent: bool
     listed: bool
     took_part: bool  # not if they are only on the roster
-    public_name: str | None  # as in the store
 
 
 class RecordedRuling(NamedTuple):
@@ -37,24 +37,13 @@ class Events:
     def competitors(self) -> list[Participant]:
         rows = self._file.rows(
             """
-            SELECT name, label, roster_id, in_contest IS TRUE, listed, version NOT NULL,
-                competitors.id IN (SELECT competitor FROM rulings
-                    WHERE kind = 'disqualify' AND withdrawn IS NULL), public_name
-            FROM competitors LEFT JOIN entries ON competitor = competitors.id AND in_contest
-            ORDER BY name"""
+            SELECT name, label, roster_id, public_name, in_contest, listed OR disqualified,
+                version NOT NULL AND (in_contest OR disqualified OR NOT listed)
+            FROM (SELECT *, id IN (SELECT competitor FROM rulings WHERE kind = 'disqualify'
+                AND withdrawn IS NULL) IS TRUE AS disqualified FROM competitors) AS everyone
+            LEFT JOIN entries ON competitor = everyone.id AND in_contest ORDER BY name"""
         )
-        return [
-            Participant(
-                name,
-                label,
-                its_id,
-                sent=bool(sent),
-                listed=bool(listed or disqualified),
-                took_part=bool(ever_sent and (sent or disqualified or not listed)),
-                public_name=public_name,
-            )
-            for name, label, its_id, sent, listed, ever_sent, disqualified, public_name in rows
-        ]
+        return [Participant(*row[:4], *map(bool, row[4:])) for row in rows]
 
     def ids(self) -> dict[str, str]:
         """Each competitor's id, by name. It is "" without a roster."""

@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from egglob.model import PuzzleSequence, Rules, Verdict
-from egglob.results.rule_changes import why_outdated
 from egglob.results.store.schema import SETTLED, unpack_rules
 
 # A play that has only just begun has no attempt yet.
@@ -28,6 +27,11 @@ class _Play:
     outdated: str  # why the rules no longer let it count
 
 
+def _why_outdated(then: Rules, now: Rules) -> str:
+    changed = then.for_play().differences(now.for_play())
+    return f"it played under another {changed[0]}" if changed else ""
+
+
 class Plays:
     """The plays of the puzzles in the contest, as they stood when this was made."""
 
@@ -46,7 +50,7 @@ class Plays:
             self._condition, self._values = f"(plays.entry, plays.sequence) IN ({of_heat})", [heat]
         self._plays: defaultdict[tuple[int, str], list[_Play]] = defaultdict(list)
         lengths = {sequence.name: len(sequence.puzzles) for sequence in sequences}
-        outdated = functools.cache(lambda then: why_outdated(unpack_rules(then), rules))
+        outdated = functools.cache(lambda then: _why_outdated(unpack_rules(then), rules))
         rows = database.execute(_PLAYS.format(self._condition), self._values)
         for entry, sequence, number, counts, then, settled, worst in rows:
             finished = settled == lengths.get(sequence)

@@ -34,24 +34,6 @@ SETTLED = "(verdict != 'build_error' AND (verdict != 'judge_error' OR void_reaso
 RULINGS = """kind, reason, puzzle, rulings.name, points, percent, removed, key
     FROM rulings LEFT JOIN competitors ON competitors.id = competitor"""
 
-# What a server takes in. It is apart from the rest since a migration adds it too.
-UPLOAD_TABLES = """
-CREATE TABLE tokens (key TEXT PRIMARY KEY, sha256 TEXT NOT NULL UNIQUE);
-CREATE TABLE uploads (
-    number INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE,
-    competitor INTEGER NOT NULL REFERENCES competitors, received TEXT NOT NULL,
-    file TEXT NOT NULL, sha256 TEXT NOT NULL,
-    size INTEGER NOT NULL,  -- in bytes, with its files once they are unpacked
-    request_key TEXT NOT NULL,  -- by which a request that is sent twice is known
-    state TEXT NOT NULL,
-    turn INTEGER,  -- it rises as uploads begin to play
-    outcome TEXT, entry INTEGER REFERENCES entries  -- once it is done
-);
-CREATE INDEX uploads_by_sender ON uploads (competitor, turn);
-CREATE INDEX uploads_by_state ON uploads (state, turn);
-CREATE TABLE upload_files (upload INTEGER PRIMARY KEY REFERENCES uploads, content BLOB NOT NULL)"""
-
-# A column that a migration adds comes last in its table, and has a default.
 TABLES = f"""
 PRAGMA application_id = {APPLICATION_ID};
 PRAGMA user_version = {VERSION};
@@ -102,15 +84,13 @@ CREATE TABLE entries (
 -- Everyone who has had an entry or a place on the roster.
 CREATE TABLE competitors (
     id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE,
+    key TEXT NOT NULL UNIQUE,  -- it never changes if it is an id, or has been ruled on
     label TEXT NOT NULL UNIQUE,  -- in place of the name, where that is hidden
+    public_name TEXT,  -- a person's name without any id; empty if they have no other
     roster_id TEXT NOT NULL, listed INTEGER NOT NULL,
     version INTEGER REFERENCES entries,  -- the one that was last in the contest for them
-    path TEXT NOT NULL DEFAULT '',  -- of its submission
-    public_name TEXT,  -- a person's name without any id; empty if they have no other
-    key TEXT NOT NULL DEFAULT '',  -- it never changes if it is an id, or has been ruled on
-    upload INTEGER REFERENCES uploads  -- the one that the version came in, if any
+    path TEXT NOT NULL DEFAULT '', upload INTEGER REFERENCES uploads  -- whence that came
 );
-CREATE UNIQUE INDEX competitors_by_key ON competitors (key);
 CREATE TABLE setups (
     id INTEGER PRIMARY KEY, first_used TEXT NOT NULL, host TEXT NOT NULL, machine TEXT NOT NULL,
     sandbox TEXT NOT NULL, not_enforced TEXT NOT NULL, toolchain TEXT NOT NULL,
@@ -173,7 +153,22 @@ CREATE TABLE leaderboards (
     id INTEGER PRIMARY KEY,
     places TEXT NOT NULL,  -- a JSON object: [rank, score] by label
     final INTEGER NOT NULL DEFAULT FALSE
-);{UPLOAD_TABLES};"""
+);
+-- What a server takes in. A token goes by its competitor's key.
+CREATE TABLE tokens (key TEXT PRIMARY KEY, sha256 TEXT NOT NULL UNIQUE);
+CREATE TABLE uploads (
+    number INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE,
+    competitor INTEGER NOT NULL REFERENCES competitors, received TEXT NOT NULL,
+    file TEXT NOT NULL, sha256 TEXT NOT NULL,
+    size INTEGER NOT NULL,  -- in bytes, with its files once they are unpacked
+    request_key TEXT NOT NULL,  -- by which a request that is sent twice is known
+    state TEXT NOT NULL,
+    turn INTEGER,  -- it rises as uploads begin to play
+    outcome TEXT, entry INTEGER REFERENCES entries  -- once it is done
+);
+CREATE INDEX uploads_by_sender ON uploads (competitor, turn);
+CREATE INDEX uploads_by_state ON uploads (state, turn);
+CREATE TABLE upload_files (upload INTEGER PRIMARY KEY REFERENCES uploads, content BLOB NOT NULL);"""
 
 
 def check_format(database: sqlite3.Connection, path: Path) -> int:
