@@ -257,6 +257,12 @@ class Ruling:
             else figure(self.points, signed=True)
         )
 
+    def as_item(self, name: str | None) -> dict[str, object]:
+        """One on a competitor, as a contest file has it."""
+        key, size = ("percent", self.percent) if self.percent else ("points", self.points)
+        amount = {key: int(size) if size == int(size) else size} if self.kind == "adjust" else {}
+        return {self.kind: name, **amount, "reason": self.reason}
+
     def __str__(self) -> str:
         if self.kind == "void":
             return f"Puzzle {self.puzzle} is void"

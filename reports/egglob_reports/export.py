@@ -100,9 +100,7 @@ def _rulings(view: View, entries: Collection[str]) -> Iterator[dict[str, object]
             yield {"void": place, "reason": view.voids[number] or "Withheld"}
     for place, ruling in enumerate(view.rulings, 1):
         if ruling.entry in entries:
-            amount = {"percent": ruling.percent} if ruling.percent else {"points": ruling.points}
-            terms = {ruling.kind: ruling.entry, **(amount if ruling.kind == "adjust" else {})}
-            yield terms | {"reason": ruling.reason or f"Withheld ({place})"}
+            yield ruling.as_item(ruling.entry) | {"reason": ruling.reason or f"Withheld ({place})"}
 
 
 def _require_same_puzzles(contest: Path, view: View) -> None:

@@ -16,6 +16,7 @@ from typing import Any, Literal
 
 import pandas as pd
 
+from egglob.competitor import id_key
 from egglob.games.interface import Review
 from egglob.games.registry import game_named
 from egglob.inputs.ids import id_pattern
@@ -155,7 +156,12 @@ class View:
         """For each entry and secret sequence, its score and its failures by verdict."""
         return self.leaderboard[["entry"]].merge(self._secret_totals(self._standings.all_rows))
 
-    def own_rows(self) -> dict[str, Row]:
+    def rows_by_key(self) -> dict[str, Row]:
+        """Each person's own row, by a key that holds even if names change meanwhile."""
+        ids = self._run.events.ids()
+        return {id_key(ids[name]): row for name, row in self._own_rows().items() if ids[name]}
+
+    def _own_rows(self) -> dict[str, Row]:
         """Each competitor's row of the leaderboard, by their name. It is for their own eyes.
 
         One who has a ruling has a row with its `reason`, even if they sent nothing.
@@ -233,7 +239,7 @@ class View:
                 logs.get(name, ""),
                 errors.get(shown, ""),
             )
-            for name, row in sorted(self.own_rows().items())
+            for name, row in sorted(self._own_rows().items())
         ]
 
     def entries(self) -> pd.DataFrame:

@@ -4,7 +4,7 @@ import functools
 import itertools
 import os
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -40,14 +40,6 @@ Grids = Callable[[], list[str]]
 
 
 @dataclass(frozen=True, slots=True)
-class FromTheRun:
-    """What a contest's run knows, and its file does not."""
-
-    uploads: Mapping[str, Entry] = field(default_factory=dict)  # that count, by key
-    is_live: bool = False  # so people may yet send their own entries
-
-
-@dataclass(frozen=True, slots=True)
 class _Settings:
     """The game's settings at some level of the file, and where the last of them was given."""
 
@@ -73,11 +65,9 @@ class _Batch:
     is_file: bool
 
 
-def read_contest(
-    path: Path, *, with_entries: bool = True, reroll: int = 0, run: FromTheRun | None = None
-) -> Plan:
+def read_contest(path: Path, *, with_entries: bool = True, reroll: int = 0) -> Plan:
     """Read a contest file. With `reroll`, every `generate` gets another seed."""
-    return Planner(path, reroll).plan(with_entries, run)
+    return Planner(path, reroll).plan(with_entries)
 
 
 class Planner:
@@ -97,11 +87,11 @@ class Planner:
         self._puzzles_so_far, self._is_contest = 0, False
         self._unreadable: set[Place] = set()  # of settings
 
-    def plan(self, with_entries: bool, run: FromTheRun | None = None) -> Plan:
-        run = run or FromTheRun()
+    def plan(self, with_entries: bool, uploads: Mapping[str, Entry] | None = None) -> Plan:
+        """A live contest has `uploads`: the entries that count, by their senders' keys."""
         self._is_contest = with_entries  # and not a competitor's practice
         roster = self._roster() if with_entries else None
-        entries = self._entries(roster, run) if with_entries else ()
+        entries = self._entries(roster, uploads) if with_entries else ()
         plan = Plan(
             name=self._name,
             game=self._game.name,
@@ -133,9 +123,11 @@ class Planner:
                 return read_roster(self._folder.locate(section.file), section, self._name)
         return None
 
-    def _entries(self, roster: Roster | None, run: FromTheRun) -> tuple[Entry, ...]:
+    def _entries(
+        self, roster: Roster | None, uploads: Mapping[str, Entry] | None
+    ) -> tuple[Entry, ...]:
         with self._file.noting("entries"):
-            if self._is_whole and not (self._contest.entries or run.is_live):
+            if self._is_whole and not self._contest.entries and uploads is None:
                 raise InputError(
                     "`entries` is missing or empty; only `invite` and `serve` need none"
                 )
@@ -143,16 +135,12 @@ class Planner:
         self._folder.private.update(
             one.place for one in submissions if not (one.is_builtin or one.is_stray_link)
         )
-        people = list(roster.rows) if roster else []
-        uploaded = {
-            person: replace(run.uploads[person.key], name=person.name)
-            for person in people
-            if person.key in run.uploads
-        }
+        people, sent = list(roster.rows) if roster else [], uploads or {}
+        uploaded = {p: replace(sent[p.key], name=p.name) for p in people if p.key in sent}
         if roster and self._contest.entries:
             with self._file.noting("entries"):
                 closes = self._contest.closes
-                submissions = by_person(submissions, roster, closes, uploaded, run.is_live)
+                submissions = by_person(submissions, roster, closes, uploaded, uploads is not None)
             submissions = within_limit(submissions, self._file, limits.ENTRIES, "entries")
         return (*read_submissions(submissions, people, self._game, self._file), *uploaded.values())
 

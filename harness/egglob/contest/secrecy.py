@@ -17,7 +17,7 @@ def seeds_in(puzzle_file: str) -> set[int]:
 
 
 def starts_secret(declared: bool | None, closes: bool, seeds_of_files: Collection[int]) -> bool:
-    """Whether a sequence is secret in a new run. lifecycle/secrecy.py has it from then on."""
+    """Whether a sequence is secret in a new run. lifecycle/transition.py has it from then on."""
     if declared is not None:
         return declared
     return closes or not all(map(is_guessable, seeds_of_files))

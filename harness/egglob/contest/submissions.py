@@ -62,13 +62,10 @@ def read_submissions(
         with file.noting("entries", submission.index):
             entry = replace(submission.read(game), key=_key_of(submission, folder))
             if not submission.is_builtin:
-                entry = replace(
-                    entry, sha256=submission.sha256(), path=_from(folder, submission.path)
-                )
+                path = _from(folder, submission.path)
+                entry = replace(entry, sha256=submission.sha256(), path=path)
             if entry.name in peoples_names and not submission.owner:
-                raise InputError(
-                    f"{entry.name!r} is also someone on the roster; give that entry a `name`"
-                )
+                raise InputError(f"{entry.name!r} is also someone on the roster; give it a `name`")
             first = chosen.setdefault(entry.name, submission) if submission.is_named else submission
             if first is not submission:
                 both = f"{first.path} and {submission.path}"

@@ -7,8 +7,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
+from egglob.entries.main_file import defines
 from egglob.entries.members import archive_ending
-from egglob.entries.mentions import defines
 from egglob.errors import InputError
 from egglob.execution.build.languages import language_of
 from egglob.games.registry import solver_functions

@@ -11,7 +11,7 @@ from egglob.courses.downloads import Delivery, deliveries
 from egglob.courses.roster import Roster
 from egglob.entries.matching import may_be_entry
 from egglob.entries.reader import files_of
-from egglob.entries.submission import Submission, modified_ns
+from egglob.entries.submission import Submission
 from egglob.execution.build.languages import language_of
 from egglob.output.escaping import listed
 
@@ -82,14 +82,9 @@ def _newest(versions: list[Delivery]) -> list[Delivery]:
     """The newest first, and then any that may be as new."""
     times, margin = [one.origin.sent.timestamp() for one in versions if one.origin.sent], 0
     if len(times) < len(versions):
-        times, margin = [_modified_s(one.submission) for one in versions], _AS_IF_AT_ONCE_S
+        times, margin = [one.submission.modified_s() for one in versions], _AS_IF_AT_ONCE_S
     order = sorted(range(len(versions)), key=times.__getitem__, reverse=True)
     return [versions[at] for at in order if times[at] >= times[order[0]] - margin]
-
-
-def _modified_s(one: Submission) -> float:
-    paths = [] if one.is_stray_link else [path for _, path in one.parts] or [one.path]
-    return max(map(modified_ns, paths), default=0) / 1e9
 
 
 def _has_code(one: Submission) -> bool:

@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from egglob.entries.file_tree import FileTree
-from egglob.entries.mentions import is_in_code, is_named_in
+from egglob.entries.main_file import is_in_code, is_named_in
 from egglob.entries.reader import files_of, read_entry
 from egglob.entries.settings import EntrySettings, clean_params
 from egglob.errors import InputError

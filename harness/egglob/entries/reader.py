@@ -8,9 +8,8 @@ from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
 from egglob.entries.file_tree import SETTINGS, FileTree
-from egglob.entries.main_file import NoMainError, find_main
+from egglob.entries.main_file import NoMainError, defines, find_main
 from egglob.entries.members import ARCHIVE_ENDINGS, archive_ending
-from egglob.entries.mentions import defines
 from egglob.entries.revisions import LFS_POINTER, on_disk, split_revision, without_revision
 from egglob.entries.settings import EntrySettings
 from egglob.errors import InputError

@@ -25,6 +25,8 @@ from egglob.model import Entry, sha256_of_files
 
 log = logging.getLogger(__name__)
 
+_STRAY = "a link must lead to something inside its own folder, and not lie by the contest file"
+
 
 @dataclass(frozen=True, slots=True)
 class Submission:
@@ -61,10 +63,25 @@ class Submission:
                 raise InputError(cause.replace(f"{self.path.parent}/", "")) from None
 
     def sha256(self) -> str:
-        """Its hash as it was sent, or "" if it can't be read."""
-        with contextlib.suppress(InputError, OSError), self.on_disk() as path:
-            return "" if self.is_stray_link else sha256_of(path)
+        """Its hash as it was sent, or "" if it can't be read or is too large to hash."""
+        if self.is_stray_link:
+            return ""
+        unreadable = contextlib.suppress(OSError, InputError, RecursionError)
+        with unreadable, self.on_disk() as path, on_disk(path) as copy:
+            files = list(itertools.islice(_files(copy), limits.LISTED_NAMES + 1))
+            size = sum(file.stat().st_size for file in files)
+            if len(files) <= limits.LISTED_NAMES and size <= limits.HASHED_BYTES:
+                return sha256_of_files(map(_sha256, files))
         return ""
+
+    def modified_s(self) -> float:
+        """When its newest file was last changed."""
+        paths = [] if self.is_stray_link else [path for _, path in self.parts] or [self.path]
+        files = itertools.islice((f for path in paths for f in _files(path)), limits.LISTED_NAMES)
+        try:
+            return max((file.stat().st_mtime for file in files), default=0)
+        except (OSError, RecursionError):  # it will be refused
+            return 0
 
     @property
     def is_builtin(self) -> bool:
@@ -85,13 +102,8 @@ class Submission:
             entry = with_params(entry_named(self.section.path, game), self.section.params)
             return replace(entry, name=name or entry.name)
         try:
-            if self.is_stray_link:
-                rule = (
-                    "must lead to something inside its own folder, and not lie by the contest file"
-                )
-                raise InputError(f"{self.path}: a link {rule}")
-            if self.refusal:
-                raise InputError(f"{self.path}: {self.refusal}")
+            if refusal := _STRAY if self.is_stray_link else self.refusal:
+                raise InputError(f"{self.path}: {refusal}")
             with self.on_disk() as path:
                 settings = self.section.model_copy(update={"name": name})
                 return read_entry(path, game, settings, for_many=self.matched)
@@ -117,37 +129,13 @@ def with_unique_names(entries: Sequence[tuple[Submission, Entry]]) -> Iterator[E
         if own == best[entry.name] and rights[entry.name, own] == 1:
             yield entry
             continue
-        longer = (
-            path.name
-            if file_names[path.name] == 1
-            else f"{path.absolute().parent.name}/{path.name}"
-        )
+        folder = "" if file_names[path.name] == 1 else f"{path.absolute().parent.name}/"
+        longer = folder + path.name
         numbered = (f"{longer} ({number})" for number in itertools.count(2))
         forms = map(printable_name, itertools.chain([longer], numbered))
         taken.add(name := next(form for form in forms if form not in taken))
         log.warning("several entries are named %r, so %s plays as %r", entry.name, path, name)
         yield replace(entry, name=name)
-
-
-def sha256_of(path: Path) -> str:
-    """The submission's hash, or "" if it can't be read or is too large to hash in good time."""
-    try:
-        with on_disk(path) as copy:
-            files = list(itertools.islice(_files(copy), limits.LISTED_NAMES + 1))
-            size = sum(file.stat().st_size for file in files)
-            too_large = len(files) > limits.LISTED_NAMES or size > limits.HASHED_BYTES
-            return "" if too_large else sha256_of_files(map(_sha256, files))
-    except (OSError, InputError, RecursionError):
-        return ""
-
-
-def modified_ns(path: Path) -> int:
-    """When it was last changed. For a folder, that is when its newest file was."""
-    files = itertools.islice(_files(path), limits.LISTED_NAMES)
-    try:
-        return max((file.stat().st_mtime_ns for file in files), default=0)
-    except (OSError, RecursionError):  # it will be refused
-        return 0
 
 
 def _sha256(file: Path) -> str:

@@ -10,8 +10,7 @@ from egglob.execution.context import StoppedError
 from egglob.figures import count_of
 from egglob.judging.contest import RunOptions, entries_to_replay, place_for, play_missing
 from egglob.lifecycle.intake import Intake, take_in
-from egglob.lifecycle.secrecy import with_recorded_secrecy
-from egglob.lifecycle.transition import require_fit_to_serve, transition
+from egglob.lifecycle.transition import require_fit_to_serve, transition, with_recorded_secrecy
 from egglob.lifecycle.wording import of_secrecy
 from egglob.model import Plan, PuzzleSequence
 from egglob.output.files import is_locked

@@ -7,14 +7,7 @@ from dataclasses import replace
 from egglob.competitor import Competitor, id_key, is_by_path
 from egglob.lifecycle.rulings import ruling_changes
 from egglob.model import Entry, Plan
-from egglob.results.store.state import (
-    Changes,
-    Edition,
-    Rename,
-    SequenceChange,
-    State,
-    StoredCompetitor,
-)
+from egglob.results.store.state import Changes, Edition, SequenceChange, State, StoredCompetitor
 
 
 def diff(stored: State, plan: Plan) -> Changes:
@@ -22,17 +15,16 @@ def diff(stored: State, plan: Plan) -> Changes:
     if not stored.editions:  # so far it has only invited people
         stored = replace(stored, rules=plan.rules, has_roster=False)
     sequences, dropped = _sequence_changes(stored.editions, plan)
-    competitors, heirs = plan.competitors, _heirs(stored.competitors, plan)
+    known, heirs = stored.competitors, _heirs(stored.competitors, plan)
     kept, made, withdrawn = ruling_changes(stored, plan, heirs)
     still_ruled_on = {standing.ruling.key for standing in (*kept, *made)}
-    renames = [
-        Rename(old, new, _keeps_label(stored.competitors[old]) and new not in stored.competitors)
-        for old, new in heirs.items()
-        if old not in still_ruled_on
-    ]
-    # One person's entry is new under another's id, whatever its code.
-    key_now = {its.old: its.new for its in renames if not stored.competitors[its.old].id}
-    before = {key_now.get(key, key): old for key, old in stored.competitors.items() if old.digest}
+    renamed = {new: known[old] for old, new in heirs.items() if old not in still_ruled_on}
+    # A label stays with a person's id, and with any ruling that is on record.
+    rekeyed = {n: o.key for n, o in renamed.items() if not (o.id or o.is_ruled_on or n in known)}
+    # Under another person's id an entry is new, whatever its code.
+    key_now = {old.key: new for new, old in renamed.items() if not old.id}
+    before = {key_now.get(key, key): old for key, old in known.items() if old.digest}
+    digests = {key: old.digest for key, old in before.items()}
     entered = {entry.key for entry in plan.entries}
     return Changes(
         stored,
@@ -40,13 +32,10 @@ def diff(stored: State, plan: Plan) -> Changes:
         sequences=sequences if dropped or not all(map(_stands, sequences)) else [],
         dropped=dropped,
         secrecy=[c.sequence for c in sequences if c.kept and c.kept.secret != c.sequence.secret],
-        renames=renames,
-        former=dict(_former_names(stored.competitors, competitors)),
-        arrived=[
-            entry.name
-            for entry in plan.entries
-            if entry.key not in before or before[entry.key].digest != entry.digest
-        ],
+        rekeyed=rekeyed,
+        inherited={new: old.key for new, old in renamed.items() if new not in rekeyed},
+        former=dict(_former_names(known, plan.competitors)),
+        arrived=[entry.name for entry in plan.entries if digests.get(entry.key) != entry.digest],
         withdrawn=[old.name for key, old in before.items() if key not in entered],
         rulings_kept=kept,
         rulings_made=made,
@@ -57,9 +46,7 @@ def diff(stored: State, plan: Plan) -> Changes:
 def _heirs(stored: Mapping[str, StoredCompetitor], plan: Plan) -> dict[str, str]:
     """For each key that leaves the contest now, a new one that has its path or else its code."""
     present = plan.competitors
-    leavers = [
-        old for key, old in stored.items() if old.digest and not (key in present or old.has_upload)
-    ]
+    leavers = [c for c in stored.values() if c.digest and not (c.key in present or c.has_upload)]
     at_path = {old.path: old.key for old in leavers if old.path and is_by_path(old.key)}
     newcomers = [e for e in plan.entries if not (e.key in stored and stored[e.key].digest)]
     heirs: dict[str, str] = {}
@@ -73,11 +60,6 @@ def _heirs(stored: Mapping[str, StoredCompetitor], plan: Plan) -> dict[str, str]
         if old.key not in heirs and unmatched[old.digest]:
             heirs[old.key] = unmatched[old.digest].pop(0).key
     return heirs
-
-
-def _keeps_label(old: StoredCompetitor) -> bool:
-    """A label stays with a person's id, and with any ruling that is on record."""
-    return not (old.id or old.is_ruled_on)
 
 
 def _former_names(

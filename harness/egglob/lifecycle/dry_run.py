@@ -7,8 +7,7 @@ import pandas as pd
 
 from egglob.judging.contest import RunOptions, entries_to_replay
 from egglob.lifecycle.intake import take_in
-from egglob.lifecycle.secrecy import with_recorded_secrecy
-from egglob.lifecycle.transition import transition
+from egglob.lifecycle.transition import transition, with_recorded_secrecy
 from egglob.model import Nouns, Plan
 from egglob.output.escaping import listed
 from egglob.output.tables import as_text, display

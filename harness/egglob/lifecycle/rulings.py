@@ -1,13 +1,14 @@
 """Settle whom and what a contest file's rulings are on. Each stays where it was made."""
 
-import json
-import re
+import math
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from typing import Any
+
+import yaml
 
 from egglob.competitor import Competitor, id_key
 from egglob.errors import InputError
-from egglob.figures import ungrouped
 from egglob.inputs.mistakes import Mistakes
 from egglob.inputs.suggestions import did_you_mean
 from egglob.model import Plan, Ruling
@@ -49,11 +50,9 @@ class _Targets:
     def __init__(self, stored: State, plan: Plan, heirs: Mapping[str, str]) -> None:
         self._present, self._heirs = plan.competitors, heirs
         self._gone = {key: c for key, c in stored.competitors.items() if key not in self._present}
-        everyone = {**self._gone, **self._present}
+        known = {**self._gone, **self._present}
         #: Whom each name in the file meant when the run last took it in.
-        self._meant = {
-            old.written: everyone[old.ruling.key] for old in stored.rulings if old.ruling.key
-        }
+        self._meant = {r.written: known[r.ruling.key] for r in stored.rulings if r.ruling.key}
 
     def settled(self, ruling: Ruling) -> Ruling:
         """The ruling, with its competitor's key and name."""
@@ -90,7 +89,8 @@ class _Targets:
         if not others and meant.key in self._heirs:
             others = [self._present[self._heirs[meant.key]]]
         if_back = self._offers(ruling, others) or " If they have a new name, write that."
-        return f"{problem}{if_back} If {meant} has left, write `{_line(ruling, '', removed=True)}`"
+        if_gone = _line(ruling, ruling.entry, removed=True)
+        return f"{problem}{if_back} If {meant} has left, write `{if_gone}`"
 
     def _offers(self, ruling: Ruling, competitors: list[Competitor]) -> str:
         return "".join(
@@ -123,18 +123,11 @@ def _names(competitors: Iterable[Competitor]) -> str:
     return listed(map(str, competitors)) or "nobody"
 
 
-def _line(ruling: Ruling, name: str, removed: bool = False) -> str:
-    """The ruling as an item of `rulings`, under another name or as it is written."""
-    keys: dict[str, str] = {ruling.kind: name or ruling.entry or ""}
-    if ruling.kind == "adjust":
-        keys["percent" if ruling.percent else "points"] = ungrouped(ruling.percent or ruling.points)
-    keys |= {"reason": ruling.reason} | ({"removed": "true"} if removed else {})
-    return "{" + ", ".join(f"{key}: {_quoted(text)}" for key, text in keys.items()) + "}"
-
-
-def _quoted(text: str) -> str:
-    is_plain = re.fullmatch(r"-?\w[\w ./@-]*", text)
-    return text if is_plain else json.dumps(text, ensure_ascii=False)
+def _line(ruling: Ruling, name: str | None, **more: bool) -> str:
+    """The ruling as an item of `rulings`."""
+    keys = ruling.as_item(name) | more
+    style: dict[str, Any] = {"default_flow_style": True, "allow_unicode": True, "width": math.inf}
+    return str(yaml.safe_dump(keys, sort_keys=False, **style)).strip()
 
 
 def _require_same_puzzle(void: Ruling, grid: str, plan: Plan) -> None:

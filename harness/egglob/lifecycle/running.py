@@ -5,7 +5,7 @@ import logging
 from dataclasses import replace
 from pathlib import Path
 
-from egglob.contest.planner import FromTheRun, read_contest
+from egglob.contest.planner import Planner
 from egglob.judging.contest import RunOptions
 from egglob.lifecycle.advance import advance
 from egglob.lifecycle.queue import QueueRunner
@@ -21,11 +21,10 @@ log = logging.getLogger(__name__)
 
 def plan_for(folder: Path, contest: Path, is_live: bool = False) -> Plan:
     """The contest, with what its run knows. A run that has given out a token is live."""
-    known = FromTheRun(is_live=is_live)
-    if run := stored_run(folder):
-        is_live = is_live or run.events.has_tokens()
-        known = FromTheRun(run.uploaded_entries(), is_live)
-    return read_contest(contest, run=known)
+    run = stored_run(folder)
+    uploads = run.uploaded_entries() if run else {}
+    is_live = is_live or bool(uploads) or bool(run and run.events.has_tokens())
+    return Planner(contest).plan(with_entries=True, uploads=uploads if is_live else None)
 
 
 def run_contest(contest: Path, folder: Path, options: RunOptions) -> Standings:

@@ -42,7 +42,7 @@ class Snapshot:
     standings: str  # as HTML
     rules: str  # likewise
     downloads: Mapping[str, bytes]
-    own_rows: Mapping[str, Row]  # of the leaderboard, by name, each for that person alone
+    own_rows: Mapping[str, Row]  # of the leaderboard, by key, each for that person alone
 
 
 def live_template(name: str) -> jinja2.Template:
@@ -81,7 +81,7 @@ class Publisher:
             standings=parts.standings(view, view.standings_table(), chart, self._downloads),
             rules=parts.rules(view, self._downloads),
             downloads=self._downloads,
-            own_rows=view.own_rows(),
+            own_rows=view.rows_by_key(),
         )
 
 

@@ -85,7 +85,7 @@ def play_history(
         _note_uncommitted(entry, newest, plan)
     folder = _folder_for(entry, plan, params)
     entries = _finished_in(folder) | versions
-    named = tuple(replace(version, name=name) for name, version in entries.items())
+    named = tuple(replace(entry, name=name, key=f"name:{name}") for name, entry in entries.items())
     # A version plays every puzzle whenever it comes, as in a comparison.
     sequences = tuple(replace(sequence, final=False) for sequence in plan.sequences)
     plan = replace(plan, name=f"History of {entry}", entries=named, sequences=sequences)

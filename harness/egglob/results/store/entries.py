@@ -17,10 +17,9 @@ _LABEL = "Entry "
 def store_entries(database: sqlite3.Connection, plan: Plan, changes: Changes) -> None:
     _store_competitors(database, plan, changes)
     update(database, "entries", {"in_contest": True}, in_contest=False)
-    givers = {rename.new: rename.old for rename in changes.renames if not rename.keeps_label}
     for entry in plan.entries:
-        if entry.key in givers:
-            taker, giver = (competitor_number(database, k) for k in (entry.key, givers[entry.key]))
+        if old := changes.inherited.get(entry.key):
+            taker, giver = (competitor_number(database, key) for key in (entry.key, old))
             database.execute(
                 "UPDATE OR IGNORE entries SET competitor = ? WHERE competitor = ? AND digest = ?",
                 (taker, giver, entry.digest),
@@ -35,14 +34,14 @@ def competitor_number(database: sqlite3.Connection, key: str) -> int:
 def store_version(database: sqlite3.Connection, entry: Entry) -> int:
     """Store an entry unless the run has it, and return its id. It does not count yet."""
     _store_source(database, entry.source)
-    return version_of(database, entry) or insert(
-        database,
-        "entries",
-        competitor=competitor_number(database, entry.key),
-        digest=entry.digest,
-        params=json.dumps(entry.params),
-        source=entry.source.digest,
-    )
+    if version := version_of(database, entry):
+        return version
+    row = {
+        "digest": entry.digest,
+        "params": json.dumps(entry.params),
+        "source": entry.source.digest,
+    }
+    return insert(database, "entries", competitor=competitor_number(database, entry.key), **row)
 
 
 def version_of(database: sqlite3.Connection, entry: Entry) -> int:
@@ -57,9 +56,8 @@ def put_in_contest(database: sqlite3.Connection, entry: Entry, version: int) -> 
     number = competitor_number(database, entry.key)
     sha256 = entry.sha256 or stored_sha256(database, entry.source.digest)
     update(database, "entries", {"competitor": number}, in_contest=False)
-    update(
-        database, "entries", {"id": version}, in_contest=True, author=entry.author, sha256=sha256
-    )
+    facts = {"author": entry.author, "sha256": sha256}
+    update(database, "entries", {"id": version}, in_contest=True, **facts)
     whence = {"path": entry.path, "upload": entry.upload}
     update(database, "competitors", {"id": number}, version=version, **whence)
 
@@ -82,17 +80,14 @@ def stored_files(database: sqlite3.Connection, source: str) -> dict[str, bytes]:
 
 
 def _store_competitors(database: sqlite3.Connection, plan: Plan, changes: Changes) -> None:
-    for rename in changes.renames:
-        if rename.keeps_label:
-            update(database, "competitors", {"key": rename.old}, key=rename.new)
+    for new, old in changes.rekeyed.items():
+        update(database, "competitors", {"key": old}, key=new)
     # Two may swap names, and no real name has a tab.
     database.execute("UPDATE competitors SET listed = FALSE, name = char(9) || id")
     for key, name in changes.former.items():
         update(database, "competitors", {"key": key}, name=name)
-    competitors, given = (
-        plan.competitors,
-        dict(database.execute("SELECT key, label FROM competitors")),
-    )
+    given = dict(database.execute("SELECT key, label FROM competitors"))
+    competitors = plan.competitors
     labels = labels_after([*given.values()], len(competitors.keys() - given.keys()))
     random.SystemRandom().shuffle(labels)  # any order that could be worked out would tell names
     for key, competitor in competitors.items():

@@ -21,9 +21,7 @@ from egglob.results.store.state import read_competitors
 
 # The tables that are filled from more than their old selves, in order. Format 1 played one entry
 # after another, so each gets a sitting, and a heat for each sequence.
-_ENTRIES = (
-    "SELECT old.*, new.id AS competitor FROM old_entries old JOIN competitors new USING (name)"
-)
+_ENTRIES = "SELECT e.*, c.id AS competitor FROM old_entries e JOIN competitors c USING (name)"
 _FROM_1 = {
     "entries": _ENTRIES,
     "puzzles": "SELECT *, number AS id, TRUE AS in_contest FROM old_puzzles",
@@ -40,7 +38,7 @@ _FROM_1 = {
     "evidence": "SELECT * FROM attempts JOIN old_evidence USING (entry, puzzle)",
 }
 _FROM_4 = {
-    "competitors": "SELECT *, entry AS version, 'old:' || id AS key FROM old_competitors",
+    "competitors": "SELECT *, entry AS version, 'old:#' || id AS key FROM old_competitors",
     "entries": _ENTRIES,
 }
 _FROM_5 = _FROM_4 | {"tokens": "SELECT id_key(roster_id) AS key, sha256 FROM old_tokens GROUP BY 1"}
@@ -128,9 +126,7 @@ def _make_tables(database: sqlite3.Connection) -> tuple[list[str], list[str]]:
         made = "SELECT name, sql FROM sqlite_master WHERE type = ? AND sql NOT NULL"
         replaced = []
         for table, statement in today.execute(made, ["table"]).fetchall():
-            old, new = (
-                db.execute(f"PRAGMA table_info({table})").fetchall() for db in (database, today)
-            )
+            old, new = ([*db.execute(f"PRAGMA table_info({table})")] for db in (database, today))
             if old and old != new:
                 database.execute(f"ALTER TABLE {table} RENAME TO old_{table}")
                 replaced.append(table)
@@ -245,6 +241,4 @@ def _renew_digests(database: sqlite3.Connection, version: int) -> None:
 
 def _came_first(main: str, files: list[str]) -> bool:
     """Unless someone named it, the main file of C or C++ was the first of its ending."""
-    return main == next(
-        file for file in files if file.rpartition(".")[2] == main.rpartition(".")[2]
-    )
+    return main == next(file for file in files if file.endswith(main[main.rindex(".") :]))

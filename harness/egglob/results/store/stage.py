@@ -66,7 +66,5 @@ def add_to_record(
     is_personal: bool = False,
 ) -> None:
     if sentences:
-        row = {"kind": kind, "reason": reason, "is_personal": is_personal}
-        schema.insert(
-            database, "amendments", made=schema.now(), changes=json.dumps(sentences), **row
-        )
+        row = {"made": schema.now(), "kind": kind, "reason": reason, "is_personal": is_personal}
+        schema.insert(database, "amendments", changes=json.dumps(sentences), **row)

@@ -57,22 +57,14 @@ class SequenceChange:
 
 
 @dataclass(frozen=True, slots=True)
-class Rename:
-    """A competitor who leaves as their code comes under another key."""
-
-    old: str
-    new: str
-    keeps_label: bool  # or else only that code's results pass on
-
-
-@dataclass(frozen=True, slots=True)
 class Changes:
     before: State
     outdates_plays: bool  # by its rules
     sequences: Sequence[SequenceChange]  # all of the plan's; or none, if its puzzles are as stored
     dropped: Sequence[str]  # the names of sequences
     secrecy: Sequence[PuzzleSequence]  # that become secret, or cease to be
-    renames: Sequence[Rename]
+    rekeyed: Mapping[str, str]  # the old key, by the new, of each who keeps their label
+    inherited: Mapping[str, str]  # likewise, where only the results of their code pass on
     former: Mapping[str, str]  # the names of those who have left, by key
     arrived: Sequence[str]  # the names of new and changed entries
     withdrawn: Sequence[str]

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 class Sender(NamedTuple):
     number: int  # the competitor's
+    key: str
     name: str
 
 
@@ -25,7 +26,7 @@ def new_token(database: sqlite3.Connection, key: str) -> str:
 def sender_with(database: sqlite3.Connection, token: str) -> Sender | None:
     """Whose it is, if they are still on the roster."""
     found = database.execute(
-        "SELECT id, name FROM tokens JOIN competitors USING (key) WHERE sha256 = ? AND listed",
+        "SELECT id, key, name FROM tokens JOIN competitors USING (key) WHERE sha256 = ? AND listed",
         [_hash(token)],
     ).fetchone()
     return Sender(*found) if found else None

@@ -76,7 +76,7 @@ def routes(desk: Desk) -> APIRouter:
             ]
             return page.render("submissions.html", submissions=rows)
 
-        own = page.shown.own_rows.get(sender.name, {})
+        own = page.shown.own_rows.get(sender.key, {})
         unchanged = page.unchanged(uploads, places, *map(own.get, Standing.model_fields))
         return unchanged or await desk.viewing(sender, listed)
 
@@ -127,7 +127,7 @@ class Page:
     def render(self, name: str, status: int = 200, **values: Any) -> Response:
         page = live_template(name).render(
             shown={key: getattr(self.shown, key) for key in _FOR_ALL},
-            own=self._sender and self.shown.own_rows.get(self._sender.name),
+            own=self._sender and self.shown.own_rows.get(self._sender.key),
             local=self._local,
             sender=self._sender,
             mark=self._mark,

@@ -78,8 +78,8 @@ def summary(upload: Upload, totals: dict[int, tuple[float, int]]) -> Submission:
 def in_full(upload: Upload, judged: Judged, shown: Snapshot) -> Submission:
     """One that is done, with its feedback."""
     found = summary(upload, judged.totals)
-    if found.counts and upload.sender in shown.own_rows:
-        found.standing = Standing.model_validate(shown.own_rows[upload.sender])
+    if found.counts and upload.key in shown.own_rows:
+        found.standing = Standing.model_validate(shown.own_rows[upload.key])
     logs = [judged.build_log]
     if upload.outcome == Verdict.BUILD_ERROR:  # with what it printed as it loaded
         logs += [judged.build_error, *judged.rows.query("verdict == 'build_error'")["log"][:1]]

@@ -13,7 +13,7 @@ from egglob.figures import ungrouped
 from egglob.games.registry import game_named
 from egglob.judging.contest import default_folder
 from egglob.judging.local import local_cores
-from egglob.lifecycle.secrecy import with_recorded_secrecy
+from egglob.lifecycle.transition import with_recorded_secrecy
 from egglob.model import Entry, Plan, Verdict
 from egglob.results.store.reader import stored_run
 from egglob.tools.baselines.file import DIGEST_LENGTH, read_baseline
