@@ -5,6 +5,7 @@ ending. Runs store keys, so a change to how one is made needs a migration.
 """
 
 import re
+from collections.abc import Collection
 from dataclasses import dataclass
 
 _SAVED_AS_A_NUMBER = re.compile(r"(\d+)[.,]00?")  # three zeros may be thousands
@@ -34,5 +35,14 @@ def id_key(roster_id: str) -> str:
     return f"id:{plain_id(roster_id).casefold()}"
 
 
-def is_by_path(key: str) -> bool:
-    return not key.startswith(("id:", "name:"))
+def id_pattern(ids: Collection[str]) -> re.Pattern[str]:
+    """It finds these ids in any text, as in hw1105.c, but not inside a longer number or word.
+
+    One of two characters or fewer could be any number or word, so it counts only in a file's name.
+    """
+    either = []
+    for its_id in sorted(ids, key=len, reverse=True):
+        before, after = (r"\d" if end.isdigit() else r"[^\W\d_]" for end in (its_id[0], its_id[-1]))
+        whole = rf"(?<!{before}){re.escape(its_id)}(?!{after})"
+        either.append(whole if its_id[2:] else rf"(?<=_){whole}|{whole}(?=_|\.[a-z])")
+    return re.compile("|".join(either), re.IGNORECASE)

@@ -8,7 +8,7 @@ from pathlib import Path
 import yaml
 
 from egglob.contest.planner import read_contest
-from egglob.entries.writing_out import build_keys, given, runnable
+from egglob.entries.settings import build_keys, given, runnable
 from egglob.errors import InputError
 from egglob.model import Entry
 from egglob.output.files import staged, write_new

@@ -16,10 +16,9 @@ from typing import Any, Literal
 
 import pandas as pd
 
-from egglob.competitor import id_key
+from egglob.competitor import id_key, id_pattern
 from egglob.games.interface import Review
 from egglob.games.registry import game_named
-from egglob.inputs.ids import id_pattern
 from egglob.model import PENALISED, WITHHELD, Entry, PuzzleSequence, Ruling, Verdict
 from egglob.output.tables import Display, records
 from egglob.results.record import record_of

@@ -236,6 +236,9 @@ def test_a_clone_is_its_teams_or_its_users(arena, people, expected):
 
 def test_two_clones_of_one_user_are_rivals_and_one_of_two_teams_is_refused(arena):
     people = ["ann", "bob:C++", "cy:C#"]
+    for name in ("lab-ann", "lab-ann-1"):
+        arena.write(f"inbox/{name}/.git/HEAD", "")
+    os.utime(arena.write("inbox/lab-ann/cloned-later.txt", ""), (2**32, 2**32))
     found = classroom_owners(arena, people, "lab-ann", "lab-ann-1", "lab-c")
     assert "the newer of lab-ann and lab-ann-1" in found["ann"]
     assert "fits the groups 'C++' and 'C#'" in found["bob"] == found["cy"]

@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Any
 
 from egglob.contest import secrecy
-from egglob.contest.rulings import read_rulings
 from egglob.contest.schema import (
     GameChoice,
     PuzzleSection,
@@ -30,7 +29,7 @@ from egglob.inputs.section import Section
 from egglob.inputs.suggestions import did_you_mean
 from egglob.inputs.text import read_text
 from egglob.inputs.yaml_file import Place, YamlFile
-from egglob.model import Entry, FileDigest, Plan, Puzzle, PuzzleSequence
+from egglob.model import Entry, FileDigest, Plan, Puzzle, PuzzleSequence, Ruling
 from egglob.output.escaping import inert
 from egglob.stages import Schedule
 
@@ -108,9 +107,8 @@ class Planner:
         )
         if with_entries:
             self._check_stages(plan)
-        # After a mistake, a ruling may name what was not read.
-        if (rulings := self._contest.rulings) and with_entries and not self._file.mistakes:
-            plan = replace(plan, rulings=read_rulings(rulings, plan, self._file))
+        if self._contest.rulings and with_entries and not self._file.mistakes:
+            plan = replace(plan, rulings=self._rulings(plan))
         self._file.mistakes.raise_any()
         return plan
 
@@ -143,6 +141,22 @@ class Planner:
                 submissions = by_person(submissions, roster, closes, uploaded, uploads is not None)
             submissions = within_limit(submissions, self._file, limits.ENTRIES, "entries")
         return (*read_submissions(submissions, people, self._game, self._file), *uploaded.values())
+
+    def _rulings(self, plan: Plan) -> tuple[Ruling, ...]:
+        """Whom each means is settled with the run."""
+        file, rulings, last = self._file, list[Ruling](), len(plan.puzzles)
+        for index, section in enumerate(self._contest.rulings):
+            with file.noting("rulings", index):
+                if section.void is not None and not 1 <= section.void <= last:
+                    raise InputError(f"there is no puzzle {section.void}; they go from 1 to {last}")
+                rulings.append(section.as_ruling(f"{file.path}:{file.line_of('rulings', index)}"))
+        voids, stages = {ruling.puzzle for ruling in rulings}, {s.final for s in plan.sequences}
+        scored = {s.final for s in plan.sequences for p in s.puzzles if p.number not in voids}
+        with file.noting("rulings"):
+            if stages - scored:
+                where = " of a stage" if len(stages) > 1 else ""
+                raise InputError(f"every puzzle{where} is void, so nothing is left to score")
+        return tuple(rulings)
 
     def _sequences(self) -> tuple[PuzzleSequence, ...]:
         """Make the sequences. The puzzles are counted against the limit before any is rolled."""

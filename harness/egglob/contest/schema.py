@@ -15,11 +15,12 @@ from pydantic import (
 
 from egglob.courses.roster import RosterSection
 from egglob.entries.settings import EntrySection
+from egglob.errors import InputError
 from egglob.games import registry
 from egglob.inputs import limits
 from egglob.inputs.section import Section
 from egglob.inputs.values import Name, as_list, composed, parse_time
-from egglob.model import SUBMISSIONS_PER_DAY, ClockKind, Rules, check_ms_per_point
+from egglob.model import SUBMISSIONS_PER_DAY, ClockKind, Rules, Ruling, check_ms_per_point
 from egglob.output.escaping import inert
 
 _DEFAULT = Rules()
@@ -109,6 +110,17 @@ class RulingSection(Section):
     ) = None
     removed: bool = False
     reason: Annotated[str, AfterValidator(clean_reason)]
+
+    def as_ruling(self, place: str) -> Ruling:
+        if sum(map(self.has, ("void", "disqualify", "adjust"))) != 1:
+            raise InputError("a ruling needs just one of `void`, `disqualify` and `adjust`")
+        if self.has("points") + self.has("percent") != self.has("adjust"):
+            raise InputError("`adjust` and either `points` or `percent` go together")
+        if self.void is not None:
+            return Ruling("void", self.reason, self.void, place=place)
+        whom, amount = self.adjust or self.disqualify, (self.points or 0, self.percent or 0)
+        kind: Literal["adjust", "disqualify"] = "adjust" if self.adjust else "disqualify"
+        return Ruling(kind, self.reason, None, whom, *amount, self.removed, place=place)
 
 
 class ContestFile(Section):

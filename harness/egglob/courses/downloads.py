@@ -1,24 +1,35 @@
 """Give each submission its origin, and join up the loose files of one sender."""
 
+import logging
 import os
 import re
+import unicodedata
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
-from egglob.competitor import id_key
+from egglob.competitor import Competitor, id_key
 from egglob.courses import origins
-from egglob.courses.canvas_names import own_names
 from egglob.courses.origins import Origin, in_doubt
 from egglob.courses.roster import People, Roster
 from egglob.courses.systems import GitHubClassroom
+from egglob.entries.main_file import defines
+from egglob.entries.members import archive_ending
 from egglob.entries.reader import bare_name
 from egglob.entries.submission import Submission
-from egglob.inputs.ids import people_in
+from egglob.errors import InputError
+from egglob.execution.build.languages import language_of
+from egglob.games.registry import solver_functions
+from egglob.inputs import limits
+from egglob.inputs.text import read_bytes
 
+log = logging.getLogger(__name__)
+
+# Canvas makes solver-1.c of a solver.c that is sent again. From the ninth time it adds a UUID.
+_ADDED = re.compile(r"(?<=.)-([0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|\d+)(?=(\.[A-Za-z]\w*)*$)")
 _EXPORT = re.compile(r"assignment_\d+_export")
 
 
@@ -57,14 +68,27 @@ def deliveries(
 
 
 def _by_id(submission: Submission, roster: Roster) -> Origin:
-    people = [] if submission.is_builtin else people_in(bare_name(submission.path), roster.rows)
+    people = [] if submission.is_builtin else _people_in(bare_name(submission.path), roster.rows)
     return Origin(tuple(people)) if len(people) == 1 else in_doubt(people)
+
+
+def _people_in(file_name: str, roster: Iterable[Competitor]) -> list[Competitor]:
+    """The people whose id is a whole token of the name, and not just part of a longer id."""
+    text = unicodedata.normalize("NFC", file_name).casefold()
+    spans = [
+        (person, set(range(*found.span())))
+        for person in roster
+        if (token := person.id.casefold()) in text
+        for found in re.finditer(rf"(?<![^\W_]){re.escape(token)}(?![^\W_])", text)
+    ]
+    whole = (person for person, span in spans if not any(span < other for _, other in spans))
+    return list(dict.fromkeys(whole))
 
 
 def _together(files: list[Delivery]) -> Delivery:
     files.sort(key=lambda file: file.origin.upload or 0)
     named, (newest, origin) = [(origin.own_name, file.path) for file, origin in files], files[-1]
-    parts = dict(named) if origin.upload is None else own_names(named)
+    parts = dict(named) if origin.upload is None else _own_names(named)
     whole = replace(newest, path=newest.path.with_name(origin.stem), parts=tuple(parts.items()))
     return Delivery(whole, origin)
 
@@ -75,3 +99,37 @@ def _out_of_export(outer: Submission) -> list[Submission]:
         return [outer]
     inside = sorted(p for p in outer.path.iterdir() if origins.GRADESCOPE_FOLDER.fullmatch(p.name))
     return [replace(outer, path=p, matched=True, is_stray_link=p.is_symlink()) for p in inside]
+
+
+def _own_names(files: Sequence[tuple[str, Path]]) -> dict[str, Path]:
+    """One person's files, which are given oldest first, by their own names."""
+    code = {path: _content(path) for _, path in files if language_of(path)}
+
+    def is_mentioned(name: str, own: Path) -> bool:
+        return any(os.fsencode(name) in text for path, text in code.items() if path != own)
+
+    def is_solver(name: str, path: Path) -> bool:
+        return any(defines(function, name, code.get(path, b"")) for function in solver_functions())
+
+    alike = defaultdict(list)
+    for name, path in files:
+        plain = _ADDED.sub("", name, count=1)
+        alike[name if plain != name and is_mentioned(name, path) else plain].append((name, path))
+    named: dict[str, Path] = {}
+    for plain, its in alike.items():
+        *earlier, (_, latest) = its
+        are_versions = not earlier or plain in dict(its) or archive_ending(Path(plain))
+        if not (are_versions or all(is_solver(*file) for file in its)):  # as part-1.c and part-2.c
+            named |= dict(its)
+            continue
+        named[plain] = latest
+        for _, path in earlier:
+            log.warning("%s counts, and not the earlier %s", latest, path.name)
+    return named
+
+
+def _content(path: Path) -> bytes:
+    try:
+        return read_bytes(path, limits.ENTRY_BYTES)
+    except InputError:  # its entry will be refused
+        return b""

@@ -64,9 +64,7 @@ def from_canvas(paths: Sequence[Path], roster: Roster) -> Origins:
         # Canvas leaves no _12_ inside a name, so a third number is the sender's choice.
         first = (split for split in splits if split.start() <= splits[0].end("id"))
         fitting = {p: split for split in first if (p := roster.known_as.get(split["id"]))}
-        named = [
-            p for p, split in fitting.items() if _is_canvas_name(path.name[: split.start()], p)
-        ]
+        named = [p for p, s in fitting.items() if _word(path.name[: s.start()]) == _word(p.name)]
         if len(people := named or [*fitting]) == 1:
             split = fitting[people[0]]
             origin = Origin(tuple(people), is_late=bool(split["late"]), upload=int(split["upload"]))
@@ -75,9 +73,8 @@ def from_canvas(paths: Sequence[Path], roster: Roster) -> Origins:
             yield path, in_doubt(people) if people else _STRANGER
 
 
-def _is_canvas_name(start: str, person: Competitor) -> bool:
-    given, own = (re.sub(r"\W", "", composed(text).lower()) for text in (start, person.name))
-    return given == own
+def _word(name: str) -> str:
+    return re.sub(r"\W", "", composed(name).lower())
 
 
 def from_moodle(paths: Sequence[Path], roster: Roster) -> Origins:
@@ -142,11 +139,8 @@ def from_classroom(clones: Mapping[Path, str], roster: Roster) -> Origins:
                 endings[name[:at]].append(name[at:])
 
     def fit(start: str) -> tuple[int, int, int]:
-        return (
-            len({*map(owner_in, endings[start])}),
-            len(known.keys() & endings[start]),
-            -len(start),
-        )
+        owners, exact = {*map(owner_in, endings[start])}, known.keys() & endings[start]
+        return len(owners), len(exact), -len(start)
 
     assignment = max(endings, key=fit, default="")
     for path, name in clones.items():

@@ -1,6 +1,7 @@
 """With a roster: whose each submission is, and which of a person's counts."""
 
 import logging
+import os
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import replace
@@ -83,6 +84,8 @@ def _newest(versions: list[Delivery]) -> list[Delivery]:
     times, margin = [one.origin.sent.timestamp() for one in versions if one.origin.sent], 0
     if len(times) < len(versions):
         times, margin = [one.submission.modified_s() for one in versions], _AS_IF_AT_ONCE_S
+    if all(os.path.isdir(one.submission.place / ".git") for one in versions):  # noqa: PTH112
+        return versions  # a clone's files have the time at which it was cloned
     order = sorted(range(len(versions)), key=times.__getitem__, reverse=True)
     return [versions[at] for at in order if times[at] >= times[order[0]] - margin]
 

@@ -26,6 +26,7 @@ USUALLY_LEFT_OUT = re.compile(r"(?i)tests?|examples?|build|cmake-build-.*|dist|t
 #: The comment, and so the last bytes, of the archive beside a baseline.
 BASELINE_SOURCE = b"The source of an egglob baseline."
 _LIKE_SETTINGS = re.compile(r"(?i)(.*/)?entry\.ya?ml(\.txt)?")
+_RULE = f"an entry has one {SETTINGS}, of just that name, in a folder that holds all its code"
 
 
 class FileTree:
@@ -95,20 +96,15 @@ class FileTree:
 
     def _files(self) -> dict[str, bytes]:
         """The limits hold for these, and not for what is left out."""
-        files = self._read(
-            name for name in self._not_excluded() if not self._usually_left_out(name)
-        )
+        files = self._read(itertools.filterfalse(self._usually_left_out, self._not_excluded()))
         # A baseline that is saved in an entry's folder must not become a rival to it.
         return {name: its for name, its in files.items() if not its.endswith(BASELINE_SOURCE)}
 
     def _require_one_settings_file(self) -> None:
         """One in a folder that is left out may be a copy of its own."""
-        cure = (
-            f"an entry has one {SETTINGS}, of just that name, in a folder that holds all its code"
-        )
         for name in sorted(filter(_LIKE_SETTINGS.fullmatch, self._not_excluded())):
             if not (self.has_settings and self._usually_left_out(name)):
-                raise InputError(f"{self.path / (self._prefix + name)} would not be read: {cure}")
+                raise InputError(f"{self.path / (self._prefix + name)} would not be read: {_RULE}")
 
     def _from_the_top(self, written: str) -> list[str]:
         starts = ("/".join([*self._wrapping[first:], ""]) for first in range(len(self._wrapping)))

@@ -110,9 +110,8 @@ def _unpacked(path: Path, given: EntrySettings, functions: Sequence[str]) -> Fil
     """Its files. A course's site leaves an archive in a folder, so the two are read as one."""
 
     def solvers(tree: FileTree) -> dict[str, bytes]:
-        return {
-            n: code for n, code in tree.files.items() if any(defines(f, n, code) for f in functions)
-        }
+        files = tree.files.items()
+        return {n: code for n, code in files if any(defines(f, n, code) for f in functions)}
 
     loose = FileTree(path, given)
     archives = [file for file in sorted(loose.files) if archive_ending(Path(file))]

@@ -1,6 +1,8 @@
-"""What an entry.yaml or a contest file may say of an entry."""
+"""What an entry.yaml or a contest file may say of an entry, and must say to give it again."""
 
 import re
+from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import PurePosixPath
 from typing import Annotated, Literal
 
@@ -11,6 +13,7 @@ from egglob.inputs import limits
 from egglob.inputs.section import Section
 from egglob.inputs.suggestions import did_you_mean
 from egglob.inputs.values import Name, as_list
+from egglob.model import Entry, Source
 
 
 def clean_params(params: dict[str, str]) -> dict[str, str]:
@@ -45,6 +48,7 @@ def _tidy_path(path: str) -> str:
 
 
 RelativePath = Annotated[str, AfterValidator(_tidy_path)]
+Dialect = Annotated[Literal["classic-mac"], BeforeValidator(lambda v: str(v).lower())]
 Params = Annotated[dict[str, str], AfterValidator(clean_params)]
 
 
@@ -52,9 +56,7 @@ class EntrySettings(Section):
     name: Name | None = None
     params: Params = Field(default={})
     language: Annotated[str, AfterValidator(_known_language)] | None = None
-    dialect: Annotated[Literal["classic-mac"], BeforeValidator(lambda v: str(v).lower())] | None = (
-        None
-    )
+    dialect: Dialect | None = None
     main: RelativePath | None = None
     exclude: Annotated[list[RelativePath], BeforeValidator(as_list)] = Field(default=[])
     keep: Annotated[list[RelativePath], BeforeValidator(as_list)] = Field(default=[])
@@ -72,3 +74,24 @@ class EntryFile(EntrySettings):
 class EntrySection(EntrySettings):
     shorthand = "path"
     path: str = Field(min_length=1)
+
+
+def runnable(entry: Entry, function: str) -> Entry:
+    """An installed package's function gets a main file, as any other entry has."""
+    source = entry.source
+    if source.language != "python" or source.main in source.files:
+        return entry
+    module, _, attribute = source.main.partition(":")
+    main = f"import {module}\n\n{function} = {module}.{attribute}\n".encode()
+    return replace(entry, source=Source("python", {**source.files, "entry.py": main}, "entry.py"))
+
+
+def build_keys(source: Source) -> dict[str, object]:
+    """What an entry.yaml or a contest file must say of these files."""
+    keys = {"language": source.language, "main": source.main, "dialect": source.dialect}
+    keep = ["*"] if any("/" in file for file in source.files) else []
+    return given({**keys, "keep": keep, "flags": list(source.flags)})
+
+
+def given(keys: Mapping[str, object]) -> dict[str, object]:
+    return {key: value for key, value in keys.items() if value not in (None, "", [], {})}

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from egglob.competitor import Competitor, id_key, is_by_path
+from egglob.competitor import Competitor, id_key
 from egglob.lifecycle.rulings import ruling_changes
 from egglob.model import Entry, Plan
 from egglob.results.store.state import Changes, Edition, SequenceChange, State, StoredCompetitor
@@ -47,7 +47,7 @@ def _heirs(stored: Mapping[str, StoredCompetitor], plan: Plan) -> dict[str, str]
     """For each key that leaves the contest now, a new one that has its path or else its code."""
     present = plan.competitors
     leavers = [c for c in stored.values() if c.digest and not (c.key in present or c.has_upload)]
-    at_path = {old.path: old.key for old in leavers if old.path and is_by_path(old.key)}
+    at_path = {c.path: c.key for c in leavers if c.path and not c.key.startswith(("id:", "name:"))}
     newcomers = [e for e in plan.entries if not (e.key in stored and stored[e.key].digest)]
     heirs: dict[str, str] = {}
     unmatched = defaultdict[str | None, list[Entry]](list)

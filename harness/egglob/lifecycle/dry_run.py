@@ -11,7 +11,8 @@ from egglob.lifecycle.transition import transition, with_recorded_secrecy
 from egglob.model import Nouns, Plan
 from egglob.output.escaping import listed
 from egglob.output.tables import as_text, display
-from egglob.results.store.opening import OpenRun, scratch_copy
+from egglob.results.store.opening import scratch_copy
+from egglob.results.store.plays import Plays
 from egglob.results.store.reader import stored_run
 from egglob.stages import Stage
 
@@ -41,13 +42,16 @@ def preview_run(plan: Plan, folder: Path, options: RunOptions) -> DryRun:
     move = transition(plan, run)
     begins_final = move.stage is Stage.CLOSING and plan.has_final
     with scratch_copy(folder) as database:
-        intake, store = take_in(database, plan, folder, move, amend=""), OpenRun(database, plan)
+        intake = take_in(database, plan, folder, move, amend="")
+        stored = Plays(database, plan.rules, plan.sequences)
         plays = [
             (sequence.name, entry.name, len(sequence.puzzles), why)
             for sequence in (plan.sequences if move.stage.has_closed else plan.provisional)
             for replayed in [again if sequence.final or not move.in_final else ()]
             for entry in plan.entries
-            if (why := "--replay" if entry.name in replayed else store.why_to_play(entry, sequence))
+            if (
+                why := "--replay" if entry.name in replayed else stored.why_to_play(entry, sequence)
+            )
         ]
     changes = [*intake.news, *intake.warnings]
     return DryRun(

@@ -52,17 +52,17 @@ class QueueRunner:
             play_wanted(plan, wanted, place, played, self._options)
         with transaction(self._uploads.database) as database:
             versions = {entry.key: store_version(database, entry) for entry in entries}
-            played.hand_to(Recorder(Writer(database, run.rules, versions)))
+            played.hand_to(Recorder(Writer(database, run.rules)))
             for upload, entry in zip(taken, entries, strict=True):
                 outcome = self._outcome(upload, played.attempts_of(entry))
                 self._uploads.finish(upload, entry, versions[entry.key], outcome)
 
     def _has_played(self, entry: Entry, plan: Plan) -> bool:
         """As in any run, code that is sent again keeps its results."""
-        if not (version := version_of(self._uploads.database, entry)):
+        if not version_of(self._uploads.database, entry):
             return False
         plays = Plays(self._uploads.database, plan.rules, plan.sequences)
-        return not any(plays.why_to_play(version, sequence) for sequence in self._run.due)
+        return not any(plays.why_to_play(entry, sequence) for sequence in self._run.due)
 
     def _entry_of(self, upload: Upload) -> Entry:
         """Read it as a file in an inbox is read."""

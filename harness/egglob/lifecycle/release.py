@@ -6,7 +6,6 @@ from pathlib import Path
 from egglob.errors import InputError
 from egglob.figures import moment
 from egglob.output.escaping import listed
-from egglob.results.contest_file import require_taken_in
 from egglob.results.store.opening import lock_folder, taking_over, writable
 from egglob.results.store.reader import StoredRun
 from egglob.results.store.stage import add_to_record, store_release
@@ -38,7 +37,7 @@ def how_to_release(run: StoredRun) -> str:
 
 def _require_over(run: StoredRun) -> None:
     if run.stage is Stage.OVER:
-        require_taken_in(run, "the contest may not be over")
+        run.require_taken_in("the contest may not be over")
         return
     if run.stage.has_closed:
         cure = (

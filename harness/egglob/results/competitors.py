@@ -9,12 +9,11 @@ from functools import cached_property
 
 import pandas as pd
 
-from egglob.competitor import id_key
 from egglob.errors import InputError
 from egglob.model import Ruling
 from egglob.results.store.entries import labels_after
-from egglob.results.store.events import Participant
 from egglob.results.store.reader import StoredEntry, StoredRun
+from egglob.results.store.state import StoredCompetitor
 
 
 class Competitors:
@@ -29,7 +28,7 @@ class Competitors:
         each = [run.events.competitors() for run in runs]
         self._season_names = _season_names(each)
         self._by_run = [
-            [one._replace(name=names[one.name]) for one in its]
+            [replace(one, name=names[one.name]) for one in its]
             for its, names in zip(each, self._season_names, strict=True)
         ]
         self._all = [one for its in self._by_run for one in its]
@@ -124,7 +123,7 @@ class Competitors:
                 name,
                 languages.get(name, ""),
                 "" if self.is_public else max(one.id for one in in_each_run),
-                any(one.sent for one in in_each_run),
+                any(one.digest for one in in_each_run),
                 any(its.kind == "disqualify" for its in rulings[name]),
                 sum((its.points for its in rulings[name]), 0.0),
                 "; ".join(its.reason for its in rulings[name] if its.reason),
@@ -174,16 +173,13 @@ def _letters() -> Iterator[str]:
         yield from map("".join, itertools.product(string.ascii_uppercase, repeat=length))
 
 
-def _season_names(each: Sequence[Sequence[Participant]]) -> list[dict[str, str]]:
+def _season_names(each: Sequence[Sequence[StoredCompetitor]]) -> list[dict[str, str]]:
     """Map each run's names to the season's. A person goes by their id, under their latest name."""
     people = [[one for one in run if one.listed and one.id and len(each) > 1] for run in each]
-    latest = {id_key(one.id): one for run in people for one in run}
+    latest = {one.key: one for run in people for one in run}
     namesakes = Counter(one.name for one in latest.values())
-    called = {
-        key: one.name if namesakes[one.name] == 1 else f"{one.name} ({one.id})"
-        for key, one in latest.items()
-    }
+    called = {key: p.name if namesakes[p.name] == 1 else str(p) for key, p in latest.items()}
     return [
-        {one.name: one.name for one in run} | {one.name: called[id_key(one.id)] for one in known}
+        {one.name: one.name for one in run} | {one.name: called[one.key] for one in known}
         for run, known in zip(each, people, strict=True)
     ]

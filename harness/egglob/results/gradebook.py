@@ -8,7 +8,6 @@ import pandas as pd
 from egglob.errors import InputError
 from egglob.figures import figure
 from egglob.output.escaping import listed
-from egglob.results.contest_file import require_taken_in
 from egglob.results.standings import Standings
 
 log = logging.getLogger(__name__)
@@ -17,16 +16,14 @@ log = logging.getLogger(__name__)
 def gradebook_of(standings: Standings, relative: bool) -> pd.DataFrame:
     """A row for each person on the roster. One who has no rank keeps the cell they had."""
     for run in standings.runs:
-        require_taken_in(run, "its grades may be wrong")
+        run.require_taken_in("its grades may be wrong")
     run = standings.runs[-1]
     if (book := run.gradebook()) is None:
         raise InputError(f"{run.folder} has no roster; name one in the contest file, and run that")
     ranked = standings.ranked
     scores = ranked["score"]
     if relative and not book.out_of:
-        raise InputError(
-            "the roster's maximum grade is 0; give the assignment points, and run again"
-        )
+        raise InputError("the maximum grade is 0; put the points in the roster, and run again")
     if relative:
         scores = standings.with_relative(ranked)["relative"] / 100 * book.out_of
         scores = scores.clip(upper=book.out_of if book.is_bounded else None)

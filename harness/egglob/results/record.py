@@ -17,11 +17,11 @@ def record_of(run: StoredRun, competitors: Competitors) -> pd.DataFrame:
         for row in records(run.events.amendments())
         for reason in [competitors.reason_shown(row["reason"], row["is_personal"])]
     ]
-    for stored, name, made, withdrawn in run.events.rulings():
-        if ruling := competitors.ruling_shown(replace(stored, entry=name)):
+    for stored in run.events.rulings():
+        if ruling := competitors.ruling_shown(replace(stored.ruling, entry=stored.name)):
             # A name that someone once had may hold an id.
-            decision = f"{ruling if competitors.hides_names else stored}."
-            events.append((made, ruling.kind, decision, ruling.reason))
-            if withdrawn:
+            decision = f"{ruling if competitors.hides_names else stored.ruling}."
+            events.append((stored.made, ruling.kind, decision, ruling.reason))
+            if withdrawn := stored.withdrawn:
                 events.append((withdrawn, "withdrawn", f"No longer: {decision}", ruling.reason))
     return pd.DataFrame(sorted(events, key=lambda event: event[0]), columns=COLUMNS)

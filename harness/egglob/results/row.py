@@ -19,7 +19,7 @@ COLUMNS = [
 
 
 def columns_under(rules: Rules) -> list[str]:
-    return [*COLUMNS, "instructions"] if rules.is_counted else COLUMNS
+    return [*COLUMNS, *(["instructions"] if rules.is_counted else []), "id"]
 
 
 def scored(verdict: Any, word_points: Any, time_ms: Any, rules: Rules) -> dict[str, Any]:
@@ -77,7 +77,7 @@ def row_of(
     row, setup = facts_of(attempt), attempt.setup
     row |= measured(row)
     row |= scored(row["verdict"], row["word_points"], row["time_ms"], rules)
-    row |= {"entry": entry, "sequence": sequence, "heat": 1, "void": False}
+    row |= {"entry": entry, "sequence": sequence, "heat": 1, "void": False, "id": ""}
     row |= {"puzzle": puzzle.number, "dimension": puzzle.size, "grid": puzzle.grid}
     row |= {"host": setup.host, "machine": setup.machine, "sandbox": setup.sandbox}
     return {column: row[column] for column in columns_under(rules)}

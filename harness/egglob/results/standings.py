@@ -308,4 +308,4 @@ def as_results(rows: pd.DataFrame, rules: Rules, ids: dict[str, str]) -> pd.Data
         detail=rows["detail"].mask(rows["restarted"] == 1, noted),
         restarted=rows["restarted"].astype(bool),
         id=rows["entry"].map(dict.fromkeys(rows["entry"].unique(), "") | ids).astype(str),
-    )[[*row.columns_under(rules), "id"]]
+    )[row.columns_under(rules)]

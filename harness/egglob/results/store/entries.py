@@ -36,18 +36,14 @@ def store_version(database: sqlite3.Connection, entry: Entry) -> int:
     _store_source(database, entry.source)
     if version := version_of(database, entry):
         return version
-    row = {
-        "digest": entry.digest,
-        "params": json.dumps(entry.params),
-        "source": entry.source.digest,
-    }
-    return insert(database, "entries", competitor=competitor_number(database, entry.key), **row)
+    row = {"competitor": competitor_number(database, entry.key), "params": json.dumps(entry.params)}
+    return insert(database, "entries", digest=entry.digest, source=entry.source.digest, **row)
 
 
 def version_of(database: sqlite3.Connection, entry: Entry) -> int:
     """Its id, or 0 if the run does not have it."""
-    query = "SELECT id FROM entries WHERE competitor = ? AND digest = ?"
-    found = database.execute(query, (competitor_number(database, entry.key), entry.digest))
+    query = "SELECT entries.id FROM competitors JOIN entries ON competitor = competitors.id"
+    found = database.execute(f"{query} WHERE key = ? AND digest = ?", (entry.key, entry.digest))
     return int(next(found, [0])[0])
 
 

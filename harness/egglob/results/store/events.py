@@ -2,48 +2,27 @@
 
 import json
 from dataclasses import replace
-from typing import NamedTuple
 
 import pandas as pd
 
 from egglob.model import Rules, Ruling
 from egglob.results.store import schema
 from egglob.results.store.connection import ResultsFile
-
-
-class Participant(NamedTuple):
-    """One who has taken part. One who has left is `listed` only while disqualified."""
-
-    name: str
-    label: str  # for anonymous output
-    id: str  # "" without a roster
-    public_name: str | None  # as in the store
-    sent: bool
-    listed: bool
-    took_part: bool  # not if they are only on the roster
-
-
-class RecordedRuling(NamedTuple):
-    ruling: Ruling  # as it was made
-    name: str | None  # what its competitor is called today
-    made: str
-    withdrawn: str | None
+from egglob.results.store.state import (
+    StoredCompetitor,
+    StoredRuling,
+    read_competitors,
+    read_rulings,
+)
 
 
 class Events:
     def __init__(self, file: ResultsFile) -> None:
         self._file = file
 
-    def competitors(self) -> list[Participant]:
-        rows = self._file.rows(
-            """
-            SELECT name, label, roster_id, public_name, in_contest, listed OR disqualified,
-                version NOT NULL AND (in_contest OR disqualified OR NOT listed)
-            FROM (SELECT *, id IN (SELECT competitor FROM rulings WHERE kind = 'disqualify'
-                AND withdrawn IS NULL) IS TRUE AS disqualified FROM competitors) AS everyone
-            LEFT JOIN entries ON competitor = everyone.id AND in_contest ORDER BY name"""
-        )
-        return [Participant(*row[:4], *map(bool, row[4:])) for row in rows]
+    def competitors(self) -> list[StoredCompetitor]:
+        with self._file.connection() as database:
+            return sorted(read_competitors(database), key=lambda competitor: competitor.name)
 
     def ids(self) -> dict[str, str]:
         """Each competitor's id, by name. It is "" without a roster."""
@@ -69,18 +48,14 @@ class Events:
         table = self._file.frame("SELECT * FROM amendments ORDER BY id")
         return table.assign(changes=[" ".join(json.loads(text)) for text in table["changes"]])
 
-    def rulings(self) -> list[RecordedRuling]:
-        """Every ruling, even one that was taken out."""
-        query = f"SELECT competitors.name, made, withdrawn, {schema.RULINGS} ORDER BY rulings.id"
-        return [RecordedRuling(Ruling(*row[3:]), *row[:3]) for row in self._file.rows(query)]
+    def rulings(self) -> list[StoredRuling]:
+        with self._file.connection() as database:
+            return read_rulings(database)
 
     def rulings_on_people(self) -> list[tuple[str, Ruling]]:
         """Each standing ruling that counts for someone, with their name."""
-        return [
-            (name, replace(ruling, entry=name))
-            for ruling, name, _, withdrawn in self.rulings()
-            if name and not (withdrawn or ruling.removed)
-        ]
+        standing = (r for r in self.rulings() if not (r.withdrawn or r.ruling.removed))
+        return [(r.name, replace(r.ruling, entry=r.name)) for r in standing if r.name]
 
     def last_places(self, final: bool) -> list[schema.Places]:
         """The last two leaderboards of the final, or of the rest. The newer is first."""

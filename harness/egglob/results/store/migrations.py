@@ -110,7 +110,7 @@ def give_keys(database: sqlite3.Connection, plan: Plan) -> None:
     They need the same name, and the same path or code. Formats 1 and 4 stored no paths, so there
     the name will do, unless a ruling hangs on it.
     """
-    stored = read_competitors(database)
+    stored = {old.key: old for old in read_competitors(database)}
     keyless = {old.name: old for key, old in stored.items() if key.startswith("old:")}
     for entry, old in ((e, keyless[e.name]) for e in plan.entries if e.name in keyless):
         is_same = entry.path == old.path or entry.digest == old.digest

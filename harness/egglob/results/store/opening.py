@@ -32,18 +32,13 @@ class OpenRun:
 
     def __init__(self, database: sqlite3.Connection, plan: Plan, reason: str = "") -> None:
         self.database = database
-        self._ids = dict(database.execute("SELECT key, version FROM competitors"))
-        self.writer = Writer(database, plan.rules, self._ids, reason)
-        self._plays = Plays(database, plan.rules, plan.sequences)
-
-    def why_to_play(self, entry: Entry, sequence: PuzzleSequence) -> str:
-        """Why the entry must play this sequence, or "" if it had already finished it."""
-        return self._plays.why_to_play(self._ids[entry.key], sequence)
+        self.writer = Writer(database, plan.rules, reason)
+        self.plays = Plays(database, plan.rules, plan.sequences)
 
     def must_play(self, entry: Entry, sequence: PuzzleSequence, rebuild: bool) -> bool:
         """Without `rebuild`, one that did not build is not tried again."""
-        is_given_up = not rebuild and self._plays.is_unbuilt(self._ids[entry.key], sequence)
-        return bool(self.why_to_play(entry, sequence)) and not is_given_up
+        is_due = bool(self.plays.why_to_play(entry, sequence))
+        return is_due and (rebuild or not self.plays.is_unbuilt(entry, sequence))
 
 
 @contextlib.contextmanager

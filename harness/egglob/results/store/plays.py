@@ -6,7 +6,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from egglob.model import PuzzleSequence, Rules, Verdict
+from egglob.model import Entry, PuzzleSequence, Rules, Verdict
+from egglob.results.store.entries import version_of
 from egglob.results.store.schema import SETTLED, unpack_rules
 
 # A play that has only just begun has no attempt yet.
@@ -16,6 +17,11 @@ SELECT plays.entry, coalesce(puzzles.sequence, plays.sequence), plays.heat, coun
 FROM plays LEFT JOIN attempts USING (entry, heat) LEFT JOIN puzzles ON puzzles.id = puzzle
 JOIN heats ON heats.id = plays.heat JOIN sittings ON sittings.id = sitting
 WHERE coalesce(in_contest, TRUE) AND {{}} GROUP BY plays.entry, plays.heat ORDER BY plays.heat"""
+_WHY_UNPLAYED = """SELECT CASE
+    WHEN ?2 IN (SELECT sequence FROM plays WHERE entry = ?1) THEN 'the sequence has changed'
+    WHEN EXISTS (SELECT 1 FROM plays WHERE entry = ?1) THEN 'the sequence is new to it'
+    WHEN (SELECT count(*) FROM entries JOIN entries AS own USING (competitor) WHERE own.id = ?1) > 1
+        THEN 'the entry has changed' ELSE 'the entry is new' END"""
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,40 +81,16 @@ class Plays:
             )
         return counted
 
-    def is_unbuilt(self, entry: int, sequence: PuzzleSequence) -> bool:
-        plays = self._plays[entry, sequence.name]
+    def is_unbuilt(self, entry: Entry, sequence: PuzzleSequence) -> bool:
+        plays = self._plays[version_of(self._database, entry), sequence.name]
         return any(play.counts and play.worst == Verdict.BUILD_ERROR for play in plays)
 
-    def why_to_play(self, entry: int, sequence: PuzzleSequence) -> str:
+    def why_to_play(self, entry: Entry, sequence: PuzzleSequence) -> str:
         """Why the entry must play this sequence, or "" if it has finished it."""
-        plays = self._plays[entry, sequence.name]
+        plays = self._plays[version := version_of(self._database, entry), sequence.name]
         if counted := next((play for play in plays if play.counts), None):
             unfinished = f"it had a {counted.worst}" if counted.worst else "it was cut short"
             return "" if counted.finished else unfinished
         if plays:
             return plays[-1].outdated or "it was cut short"
-        if (entry, sequence.name) in self._earlier_editions:
-            return "the sequence has changed"
-        if entry in self._newcomers:
-            return f"the entry {self._newcomers[entry]}"
-        return "the sequence is new to it"
-
-    @functools.cached_property
-    def _earlier_editions(self) -> set[tuple[int, str]]:
-        return set(
-            self._database.execute(
-                "SELECT DISTINCT entry, sequence FROM attempts JOIN puzzles ON id = puzzle"
-                " WHERE NOT in_contest"
-            )
-        )
-
-    @functools.cached_property
-    def _newcomers(self) -> dict[int, str]:
-        return dict(
-            self._database.execute(
-                """
-                SELECT id, iif(versions = 1, 'is new', 'has changed') FROM entries
-                JOIN (SELECT competitor, count(*) AS versions FROM entries GROUP BY 1)
-                USING (competitor) WHERE id NOT IN (SELECT entry FROM plays)"""
-            )
-        )
+        return str(self._database.execute(_WHY_UNPLAYED, (version, sequence.name)).fetchone()[0])

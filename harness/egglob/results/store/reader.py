@@ -1,8 +1,10 @@
 """Read a stored run. Attempts that no longer count are left out, unless asked for by heat."""
 
+import contextlib
 import hmac
 import json
 import os
+import shlex
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -14,11 +16,11 @@ import pandas as pd
 
 from egglob.errors import InputError
 from egglob.inputs.suggestions import competitor_called
+from egglob.inputs.yaml_file import YamlFile
 from egglob.model import (
     Answer,
     Attachment,
     Entry,
-    FileDigest,
     Finding,
     Gradebook,
     Plan,
@@ -165,12 +167,18 @@ class StoredRun:
         [(packed,)] = self._file.rows("SELECT gradebook FROM contest")
         return Gradebook(**json.loads(packed)) if packed else None
 
-    def contest_file(self) -> FileDigest | None:
-        """Its contest file as it last took that in, if it knows."""
-        [(path, digest)] = self._file.rows("SELECT file, file_digest FROM contest")
-        if path is None:
-            return None
-        return FileDigest(os.path.normpath(self.folder.resolve() / os.fsdecode(path)), digest)
+    def require_taken_in(self, consequence: str) -> None:
+        """Refuse if its contest file has changed since. A run that was moved away stands alone."""
+        [(stored, digest)] = self._file.rows("SELECT file, file_digest FROM contest")
+        path = Path(os.path.normpath(self.folder.resolve() / os.fsdecode(stored or "")))
+        if stored is None or not path.exists():
+            return
+        with contextlib.suppress(InputError):  # the run will name the mistake
+            if YamlFile(path).digest() == digest:
+                return
+        command = shlex.join(["egglob", "run", str(path), "--out", str(self.folder)])
+        problem = f"{path} has changes that the run has not taken in"
+        raise InputError(f"{problem}, so {consequence}. First: {command}")
 
     @cached_property
     def secrecy(self) -> Secrecy:
@@ -290,10 +298,8 @@ class StoredRun:
 
     def _sequences(self, condition: str, *values: object) -> tuple[PuzzleSequence, ...]:
         chosen = f"FROM puzzles WHERE {condition}"
-        lists = (
-            "SELECT digest, name, size, words FROM word_lists"
-            f" WHERE digest IN (SELECT word_list {chosen})"
-        )
+        used = f"digest IN (SELECT word_list {chosen})"
+        lists = f"SELECT digest, name, size, words FROM word_lists WHERE {used}"
         attachments = {
             digest: Attachment(name, size, digest, packed)
             for digest, name, size, packed in self._file.rows(lists, *values)

@@ -30,20 +30,14 @@ IN_FINAL = """(SELECT iif(stage IN ('final', 'over'),
     EXISTS (SELECT 1 FROM puzzles WHERE in_contest AND final), FALSE) FROM contest)"""
 SETTLED = "(verdict != 'build_error' AND (verdict != 'judge_error' OR void_reason NOT NULL))"
 
-# The fields of a Ruling, in order, and where they come from.
-RULINGS = """kind, reason, puzzle, rulings.name, points, percent, removed, key
-    FROM rulings LEFT JOIN competitors ON competitors.id = competitor"""
-
 TABLES = f"""
 PRAGMA application_id = {APPLICATION_ID};
 PRAGMA user_version = {VERSION};
 CREATE TABLE contest (  -- one row
     name TEXT NOT NULL, game TEXT NOT NULL, rules TEXT NOT NULL,
-    closes TEXT,
+    opens TEXT, closes TEXT, submissions_per_day INTEGER, stage TEXT NOT NULL DEFAULT 'waiting',
     salt_key TEXT NOT NULL DEFAULT '',  -- from which each commitment's salt is made; never shown
     gradebook TEXT,  -- a JSON object, if there is a roster
-    opens TEXT, submissions_per_day INTEGER,
-    stage TEXT NOT NULL DEFAULT 'waiting',
     file BLOB, file_digest TEXT  -- the contest file as last taken in; the path is from this folder
 );
 -- The attachments of any game.
@@ -103,7 +97,7 @@ CREATE TABLE sittings (
     details TEXT NOT NULL  -- a JSON object, of which a reader ignores keys that it does not know
 );
 CREATE TABLE heats (id INTEGER PRIMARY KEY, sitting INTEGER NOT NULL REFERENCES sittings);
--- plays.py alone sets `counts`.
+-- plays.py decides which of them `counts`.
 CREATE TABLE plays (
     entry INTEGER NOT NULL REFERENCES entries, heat INTEGER NOT NULL REFERENCES heats,
     sequence TEXT NOT NULL, counts INTEGER NOT NULL,
@@ -141,10 +135,9 @@ CREATE TABLE amendments (
 CREATE TABLE rulings (
     id INTEGER PRIMARY KEY, made TEXT NOT NULL, withdrawn TEXT,
     kind TEXT NOT NULL, reason TEXT NOT NULL, puzzle INTEGER, grid TEXT,  -- as numbered then
-    competitor INTEGER REFERENCES competitors, points REAL NOT NULL,
-    written TEXT NOT NULL DEFAULT '',  -- what the contest file calls its competitor
-    percent REAL NOT NULL DEFAULT 0,
-    name TEXT,  -- its competitor's, when it was made
+    points REAL NOT NULL, percent REAL NOT NULL DEFAULT 0,
+    competitor INTEGER REFERENCES competitors, name TEXT,  -- theirs, when it was made
+    written TEXT NOT NULL DEFAULT '',  -- what the contest file calls them
     removed INTEGER NOT NULL DEFAULT FALSE  -- it is an adjustment for one who has left
 );
 -- Each leaderboard that differed from the one before. The last before a final has its provisional

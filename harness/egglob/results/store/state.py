@@ -24,19 +24,25 @@ class Edition:
     digests: tuple[str, ...]
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@dataclass(frozen=True, slots=True)
 class StoredCompetitor(Competitor):
-    digest: str | None  # of their entry in the contest
-    has_upload: bool  # that counts
-    is_ruled_on: bool  # now or ever
+    label: str = ""  # for anonymous output
+    digest: str | None = None  # of their entry in the contest
+    has_upload: bool = False  # that counts
+    is_ruled_on: bool = False  # now or ever
+    listed: bool = False  # one who has left is listed only while disqualified
+    took_part: bool = False  # not if they are only on the roster
 
 
 @dataclass(frozen=True, slots=True)
 class StoredRuling:
-    ruling: Ruling
+    ruling: Ruling  # as it was made
     written: str  # what the contest file calls its competitor
     grid: str | None  # of a void puzzle
-    id: int = 0  # once it is stored
+    id: int = 0
+    made: str = ""
+    withdrawn: str | None = None
+    name: str | None = None  # its competitor's, today
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,25 +91,31 @@ def read_state(database: sqlite3.Connection) -> State:
         Edition(*facts, *zip(*(row[5:] for row in rows), strict=True))
         for (_, *facts), rows in groupby(puzzles, key=lambda row: row[:5])
     ]
-    rulings = [
-        StoredRuling(Ruling(*terms), written, grid, number)
-        for number, written, grid, *terms in database.execute(
-            f"SELECT rulings.id, written, grid, {schema.RULINGS} WHERE withdrawn IS NULL"
-        )
-    ]
-    competitors = read_competitors(database)
-    return State(game, schema.unpack_rules(rules), has_roster, editions, competitors, rulings)
+    standing = [ruling for ruling in read_rulings(database) if not ruling.withdrawn]
+    competitors = {competitor.key: competitor for competitor in read_competitors(database)}
+    return State(game, schema.unpack_rules(rules), has_roster, editions, competitors, standing)
 
 
-def read_competitors(database: sqlite3.Connection) -> dict[str, StoredCompetitor]:
+def read_competitors(database: sqlite3.Connection) -> list[StoredCompetitor]:
     rows = database.execute(
         """
-        SELECT key, name, roster_id, path, digest, upload NOT NULL,
-            competitors.id IN (SELECT competitor FROM rulings WHERE competitor NOT NULL)
-        FROM competitors LEFT JOIN entries ON competitor = competitors.id AND in_contest
+        SELECT key, name, roster_id, path, public_name, NULL, label, digest, upload NOT NULL,
+            is_out NOT NULL, listed OR is_out IS TRUE,
+            version NOT NULL AND (in_contest OR is_out OR NOT listed) IS TRUE
+        FROM competitors LEFT JOIN entries ON entries.competitor = competitors.id AND in_contest
+        LEFT JOIN (SELECT competitor, max(kind = 'disqualify' AND withdrawn IS NULL) AS is_out
+            FROM rulings GROUP BY 1) AS ruled ON ruled.competitor = competitors.id
         ORDER BY competitors.id"""
     )
-    return {
-        key: StoredCompetitor(key, *facts, digest=digest, has_upload=uploaded, is_ruled_on=ruled)
-        for key, *facts, digest, uploaded, ruled in rows
-    }
+    return [StoredCompetitor(*row) for row in rows]
+
+
+def read_rulings(database: sqlite3.Connection) -> list[StoredRuling]:
+    """Every ruling, even one that was taken out."""
+    rows = database.execute(
+        """
+        SELECT kind, reason, puzzle, rulings.name, points, percent, removed, key,
+            written, grid, rulings.id, made, withdrawn, competitors.name
+        FROM rulings LEFT JOIN competitors ON competitors.id = competitor ORDER BY rulings.id"""
+    )
+    return [StoredRuling(Ruling(*row[:8]), *row[8:]) for row in rows]

@@ -3,12 +3,13 @@
 import json
 import sqlite3
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict
 
 from egglob.model import Attempt, Entry, PuzzleSequence, Rules, Setup, Verdict
 from egglob.results.row import facts_of
 from egglob.results.store import schema
+from egglob.results.store.entries import version_of
 from egglob.results.store.plays import Plays
 from egglob.results.store.schema import Places, insert, insert_all, now, transaction
 
@@ -18,11 +19,10 @@ _BATCH_S = 0.1  # a commit for each quick attempt would cost more than the attem
 class Writer:
     """Stores heats and their attempts. It is for one thread at a time."""
 
-    def __init__(
-        self, database: sqlite3.Connection, rules: Rules, ids: Mapping[str, int], reason: str = ""
-    ) -> None:
-        """`ids` has each entry's, by key. `reason` is the sitting's."""
-        self._database, self._rules, self._ids = database, rules, ids
+    def __init__(self, database: sqlite3.Connection, rules: Rules, reason: str = "") -> None:
+        """`reason` is the sitting's."""
+        self._database, self._rules = database, rules
+        self._ids: dict[str, int] = {}  # of the versions that play, by their competitors' keys
         self._about_sitting = {"rules": schema.pack_rules(rules), "reason": reason, "details": "{}"}
         self._sitting: int | None = None
         self._puzzles = dict(database.execute("SELECT number, id FROM puzzles WHERE in_contest"))
@@ -38,6 +38,7 @@ class Writer:
         with transaction(self._database) as database:
             if self._sitting is None:
                 self._sitting = insert(database, "sittings", started=now(), **self._about_sitting)
+            self._ids |= {entry.key: version_of(database, entry) for entry in entries}
             heat = insert(database, "heats", sitting=self._sitting)
             self._forget_failed_builds(entries, sequence)
             for entry in entries:

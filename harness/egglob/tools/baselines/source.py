@@ -13,7 +13,7 @@ import yaml
 from egglob.entries.file_tree import BASELINE_SOURCE, SETTINGS
 from egglob.entries.reader import read_entry
 from egglob.entries.revisions import on_disk, split_revision
-from egglob.entries.writing_out import build_keys, runnable
+from egglob.entries.settings import build_keys, runnable
 from egglob.errors import InputError
 from egglob.execution.build.advice import add_line
 from egglob.games.registry import game_named
