@@ -21,8 +21,9 @@ class Competitor:
     email: str | None = None  # if the roster has a column for it
 
     def __str__(self) -> str:
-        with_id = f" ({self.id})" if self.id not in ("", self.name) else ""
-        return self.name.removesuffix(with_id) + with_id
+        which = self.id or self.path
+        ending = f" ({which})" if which not in ("", self.name) else ""
+        return self.name.removesuffix(ending) + ending
 
 
 def plain_id(written: str) -> str:

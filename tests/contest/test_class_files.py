@@ -175,6 +175,11 @@ def test_a_groups_number_is_never_a_persons(arena, caplog, table):
     assert "Owls_12_assignsubmission_file is left out" in caplog.text
 
 
+@pytest.mark.parametrize("folder", ["Group 12_57", "Ray and Fox_12"])
+def test_a_groups_name_does_not_make_its_work_one_persons(arena, folder):
+    assert owners(arena, "id,name\n12,Bob Ray", [f"{folder}_assignsubmission_file/s.py"]) == {}
+
+
 @pytest.mark.parametrize("who", ["Owls-P1", "P1", "Participant"])
 def test_a_member_may_have_a_folder_of_their_own_as_in_an_older_moodle(arena, who):
     assert moodle_owners(arena, ["Owls", "Owls"], f"{who}_1") == {"P1": f"{who}_1"}
@@ -192,6 +197,7 @@ CANVAS_IDS = 'Student,ID,Section\n"शर्मा, अनु",1101.0,1\n"Ray, B
         ("raybob_1102_1101_3", ["Ray, Bob"]),
         ("team_2_1103_5005", ["Team"]),
         ("x_2_1102_5001", []),
+        ("red_2_777_9002", []),
         ("stranger_9999_5001_1102_5", []),
     ],
 )
@@ -267,7 +273,7 @@ def test_one_without_a_rank_keeps_their_cell(arena, caplog):
     )
     grades = output("leaderboard", "out", "--format", "gradebook").splitlines()
     assert grades[1:] == ["A,1,1,1.0", "B,2,1,EX", "C,3,1,-1.5", "D,4,1,"]
-    assert "kept for 2 (EX), 3 (-1.50)" in caplog.text
+    assert "kept for B (missing): EX, C (missing): -1.50" in caplog.text
     assert list(run.results().id) == list(run.results(entry="A").id) == ["1"]
     with pytest.raises(egglob.InputError, match="maximum grade is 0"):
         run.gradebook(relative=True)
@@ -319,7 +325,7 @@ def test_a_folder_with_an_archive_has_one_solver_or_is_refused(arena, files, say
     assert says in refusal if says else not refusal
 
 
-USES_TUNE = solver("ONE", '#include "tune.h"\n/* see table.txt */')
+USES_TUNE = solver("ONE", '#include "tune.h"\nconst char *table = "table.txt"; /* report.pdf */')
 BESIDE = {"tune.h": "#define ONE 1", "table.txt": "1", "report.pdf": ""}
 
 
@@ -329,6 +335,7 @@ BESIDE = {"tune.h": "#define ONE 1", "table.txt": "1", "report.pdf": ""}
         ({"work/s.c": USES_TUNE}, BESIDE),
         ({"s.c": USES_TUNE, "tune.h": BESIDE["tune.h"], "report.pdf": "older"}, BESIDE),
         ({"s.c": USES_TUNE, **BESIDE}, {"s.c": USES_TUNE}),
+        (BESIDE, {"s.c": USES_TUNE}),
     ],
 )
 def test_files_beside_an_archive_are_part_of_its_entry_and_are_sent_with_it(arena, packed, loose):
@@ -339,8 +346,9 @@ def test_files_beside_an_archive_are_part_of_its_entry_and_are_sent_with_it(aren
     assert sources(arena.contest(entries=["sent.zip"]))["sent"] == source
 
 
-def test_two_different_files_of_one_name_are_a_build_error(arena):
-    packed = zipped({"s.c": USES_TUNE, "include/tune.h": "#define ONE 0"})
+@pytest.mark.parametrize("older", ["tune.h", "include/tune.h"])
+def test_two_different_files_of_one_name_are_a_build_error(arena, older):
+    packed = zipped({"s.c": USES_TUNE, older: "#define ONE 0", "alt/tune.h": BESIDE["tune.h"]})
     files = {"raybob_1102_1_work.zip": packed, "raybob_1102_2_tune.h": BESIDE["tune.h"]}
     [row] = egglob.run(contest(arena, CANVAS, files), "out").results().itertuples()
     assert row.verdict == "build_error"

@@ -10,7 +10,7 @@ import pytest
 import yaml
 
 import egglob
-from helpers import FINDS_CAT, FINDS_CATS, FIXTURES, blank_charts, c_entry, output
+from helpers import CATS, FINDS_CAT, FINDS_CATS, FIXTURES, blank_charts, c_entry, output
 
 pytestmark = blank_charts
 
@@ -62,7 +62,7 @@ def test_it_does_not_pass_to_whoever_is_next_named_at_its_path(arena, code):
     run(arena, {"slot.py": FINDS_CAT}, out("alice"), **slot("alice"))
     files = {"slot.py": code}
     *_, left = refused(
-        arena, "on alice, but 'alice' now fits nobody", files, out("alice"), **slot("bob")
+        arena, "on alice .*, but 'alice' now fits nobody", files, out("alice"), **slot("bob")
     )
     assert left == out("alice", removed="true")
     assert run(arena, files, left, **slot("bob")) == {"alice": "disqualified", "bob": "finished"}
@@ -137,20 +137,45 @@ def test_a_name_that_fits_two_is_refused_and_a_key_fits_one(arena):
         "eve/entry.yaml": "name: inbox/bob",
     }
     run(arena, files)
-    bob, _ = refused(arena, "'inbox/bob' fits bob, inbox/bob", files, out("inbox/bob"))
+    bob, _ = refused(arena, "'inbox/bob' fits bob .*inbox/eve", files, out("inbox/bob"))
     assert run(arena, files, bob) == {"bob": "disqualified", "inbox/bob": "finished"}
     assert run(arena, files, out("path:inbox/bob"))["bob"] == "disqualified"
 
 
 def test_removed_never_lands_on_one_who_is_there(arena):
-    with pytest.raises(egglob.InputError, match="nobody who has left is called 'bob'"):
+    with pytest.raises(egglob.InputError, match=r"bob .* is in the contest"):
         run(arena, {"bob.py": FINDS_CAT}, out("bob", removed=True))
+    assert run(arena, {"bob.py": FINDS_CAT}, late("bob"), out("zed", removed=True)) == {"bob": -5}
+    run(arena, {"ann.py": FINDS_CAT}, late("bob", removed=True))
+    refused(arena, "take out `removed`", {"bob.c": ""}, late("bob", removed=True))
+
+
+def test_of_equal_entries_that_are_renamed_all_are_offered_and_none_takes_a_label(arena):
+    run(arena, {"al/s.py": FINDS_CAT, "bo/s.py": FINDS_CAT}, out("bo"))
+    renamed = {"young_al/s.py": FINDS_CAT, "adams_bo/s.py": FINDS_CAT}
+    bo, al, _ = refused(arena, "fits nobody", renamed, out("bo"))
+    assert (bo, al) == (out("inbox/adams_bo"), out("inbox/young_al"))
+    assert run(arena, renamed, bo) == {"young_al": "finished", "adams_bo": "disqualified"}
+    key = egglob.load("out").key().set_index("entry").label
+    assert ({*key[["young_al", "adams_bo"]]}, heats()) == ({"Entry 3", "Entry 4"}, {1})
+
+
+def test_a_provisional_rank_passes_on_with_the_results(arena):
+    def ranks(folder):
+        shutil.rmtree("inbox", ignore_errors=True)
+        arena.write(f"inbox/{folder}/s.py", FINDS_CATS)
+        sequences = [{"name": n, "final": n == "final", "puzzles": [CATS]} for n in ("a", "final")]
+        keys = {"closes": "2001-03-15 17:00+01:00", "sequences": sequences}
+        board = arena.run(entries=["inbox/*"], rulings=[late(folder)], **keys).leaderboard()
+        return dict(board[["entry", "provisional_rank"]].values)
+
+    assert (ranks("ann"), ranks("anne")) == ({"ann": 1}, {"anne": 1})
 
 
 def test_one_who_has_left_can_be_ruled_on(arena):
     run(arena, {"ann.py": FINDS_CAT, "bob.py": FINDS_CATS})
     run(arena, {"ann.py": FINDS_CAT})
-    [line] = refused(arena, "If bob has left", {"ann.py": FINDS_CAT}, out("bob"))
+    [line] = refused(arena, "If they left", {"ann.py": FINDS_CAT}, out("bob"))
     assert run(arena, {"ann.py": FINDS_CAT}, line) == {"ann": "finished", "bob": "disqualified"}
 
 

@@ -3,15 +3,14 @@
 import logging
 import os
 import re
-import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
-from egglob.competitor import Competitor, id_key
+from egglob.competitor import id_key
 from egglob.courses import origins
 from egglob.courses.origins import Origin, in_doubt
 from egglob.courses.roster import People, Roster
@@ -58,31 +57,14 @@ def deliveries(
             people = [p for p in roster.rows if given == p.name or id_key(given) == p.key]
             yield Delivery(submission, in_doubt(people) if people[1:] else Origin(tuple(people)))
             continue
-        origin = (not submission.is_stray_link and stated.get(path)) or _by_id(submission, roster)
+        origin = None if submission.is_stray_link else stated.get(path)
+        origin = origin or origins.by_id("" if submission.is_builtin else bare_name(path), roster)
         origin = replace(origin, owners=roster.with_partners(origin.owners))
         if origin.own_name and origin.owners and path.is_file():
             loose[origin.owners, path.parent].append(Delivery(submission, origin))
         else:
             yield Delivery(submission, origin)
     yield from map(_together, loose.values())
-
-
-def _by_id(submission: Submission, roster: Roster) -> Origin:
-    people = [] if submission.is_builtin else _people_in(bare_name(submission.path), roster.rows)
-    return Origin(tuple(people)) if len(people) == 1 else in_doubt(people)
-
-
-def _people_in(file_name: str, roster: Iterable[Competitor]) -> list[Competitor]:
-    """The people whose id is a whole token of the name, and not just part of a longer id."""
-    text = unicodedata.normalize("NFC", file_name).casefold()
-    spans = [
-        (person, set(range(*found.span())))
-        for person in roster
-        if (token := person.id.casefold()) in text
-        for found in re.finditer(rf"(?<![^\W_]){re.escape(token)}(?![^\W_])", text)
-    ]
-    whole = (person for person, span in spans if not any(span < other for _, other in spans))
-    return list(dict.fromkeys(whole))
 
 
 def _together(files: list[Delivery]) -> Delivery:

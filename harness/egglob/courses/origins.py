@@ -31,7 +31,7 @@ _CANVAS_SPLIT = re.compile(r"(?P<late>_LATE)?_(?=(?P<id>[0-9]+)_(?P<upload>[0-9]
 # Those who are in no group share "Default group", which has no number.
 _MOODLE = re.compile(r"(?P<stem>(?P<who>.*?)(_(?P<id>\d+))?)_assignsubmission_[a-z]+_?(?P<own>.*)")
 _MOODLE_DROPS = re.compile(r"""[&<>"`|':\\/]""")
-_CLASSROOM_ADDS = re.compile(r"-[1-9]\d?$")  # if a repository of that name exists
+_CLASSROOM_ADDS = re.compile(r"-[1-9]$")  # if a repository of that name exists
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,6 +55,19 @@ def in_doubt(people: Sequence[Competitor]) -> Origin:
     return Origin((), f"its name fits {fitting}; rename it")
 
 
+def by_id(file_name: str, roster: Roster) -> Origin:
+    """It is theirs whose id is a whole token of the name, and not just part of a longer id."""
+    text = composed(file_name).casefold()
+    spans = [
+        (person, set(range(*found.span())))
+        for person in roster.rows
+        if (token := person.id.casefold()) in text
+        for found in re.finditer(rf"(?<![^\W_]){re.escape(token)}(?![^\W_])", text)
+    ]
+    people = [*{p: p for p, span in spans if not any(span < other for _, other in spans)}]
+    return Origin(tuple(people)) if len(people) == 1 else in_doubt(people)
+
+
 def from_canvas(paths: Sequence[Path], roster: Roster) -> Origins:
     """NAME_ID_UPLOAD_FILE. A name may end in a number, and a file's own may begin with any."""
     for path in paths:
@@ -62,19 +75,27 @@ def from_canvas(paths: Sequence[Path], roster: Roster) -> Origins:
         if not (splits and _CANVAS_NAME.fullmatch(path.name[: splits[0].start()])):
             continue
         # Canvas leaves no _12_ inside a name, so a third number is the sender's choice.
-        first = (split for split in splits if split.start() <= splits[0].end("id"))
-        fitting = {p: split for split in first if (p := roster.known_as.get(split["id"]))}
-        named = [p for p, s in fitting.items() if _word(path.name[: s.start()]) == _word(p.name)]
-        if len(people := named or [*fitting]) == 1:
+        splits = [split for split in splits if split.start() <= splits[0].end("id")]
+        fitting = {p: split for split in splits if (p := roster.known_as.get(split["id"]))}
+        people = [p for p, s in fitting.items() if _is_called(path.name[: s.start()], p, roster)]
+        # Without their name, the 2 of team_2_777_9001_FILE is more likely the team's than an id.
+        people = people or ([*fitting] if splits[-1] in fitting.values() else [])
+        if len(people) == 1:
             split = fitting[people[0]]
             origin = Origin(tuple(people), is_late=bool(split["late"]), upload=int(split["upload"]))
             yield path, replace(origin, stem=path.name[: split.end("id")], own_name=split["own"])
-        elif people or isinstance(roster.system, Canvas):  # or it may hold an id of another kind
-            yield path, in_doubt(people) if people else _STRANGER
+        elif fitting:
+            yield path, Origin((), "its name can be split in two ways; rename it")
+        elif isinstance(roster.system, Canvas):  # or else it may hold an id of another kind
+            yield path, _STRANGER
 
 
-def _word(name: str) -> str:
-    return re.sub(r"\W", "", composed(name).lower())
+def _is_called(start: str, person: Competitor, roster: Roster) -> bool:
+    """Whether it has the letters of their name or their group's. Canvas puts a surname first."""
+    groups = (group for group, members in roster.groups.items() if person in members)
+    names = (start, person.public_name or "", *groups)
+    given, *own = (sorted(re.findall(r"\w", composed(name).lower())) for name in names)
+    return given in own
 
 
 def from_moodle(paths: Sequence[Path], roster: Roster) -> Origins:
@@ -99,7 +120,8 @@ def from_moodle(paths: Sequence[Path], roster: Roster) -> Origins:
             origin = Origin((), f"{who!r} is no group on the roster, and is not {person}")
         elif isinstance(roster.system, Moodle):
             origin = _STRANGER
-        else:  # it may hold an id of another kind
+        else:  # it may hold an id of another kind, but the 2 of "Group 2" is none
+            yield path, by_id(re.sub(r"\b\d{1,4}\b", "", who) + " " + found["own"], roster)
             continue
         yield path, replace(origin, stem=found["stem"], own_name=found["own"])
 
@@ -111,11 +133,12 @@ def _as_moodle_has(name: str) -> str:
 def _is_moodle_name(who: str, person: Competitor, roster: Roster) -> bool:
     """Groups are numbered apart from people, so a number is a person's only beside their name.
 
-    Where there are no groups a part of it will do, since a name may have been corrected.
+    A worksheet with no groups is of single work, so there a part will do: it may be corrected.
     """
     name = roster.rows[person].get("full name") or person.public_name or "Participant"
     own, given = (set(re.findall(r"\w+", _as_moodle_has(text).casefold())) for text in (name, who))
-    return who == "Participant" or (own <= given if roster.groups else bool(own & given))
+    is_single = isinstance(roster.system, Moodle) and not roster.groups
+    return who == "Participant" or own <= given or (is_single and bool(own & given))
 
 
 def from_classroom(clones: Mapping[Path, str], roster: Roster) -> Origins:

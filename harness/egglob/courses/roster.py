@@ -19,7 +19,7 @@ from egglob.inputs.mistakes import Mistakes
 from egglob.inputs.section import Section
 from egglob.inputs.suggestions import did_you_mean
 from egglob.inputs.text import read_text
-from egglob.inputs.values import Name, as_list, clean_name
+from egglob.inputs.values import Name, as_list, clean_name, composed
 from egglob.model import Gradebook
 
 _DELIMITERS = ",;\t|"
@@ -192,4 +192,4 @@ def _person(row: Row, layout: _Layout) -> Competitor:
 
 
 def _tidy(cell: str) -> str:
-    return " ".join(cell.split())
+    return " ".join(composed(cell).split())

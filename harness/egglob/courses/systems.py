@@ -130,5 +130,7 @@ def _joined(row: Row, *headings: str) -> str:
 
 def _full_marks(cell: str) -> float:
     if not (found := _MARKS.fullmatch(cell or "100")):
-        raise InputError(f"the maximum grade {cell[:40]!r} can't be read; write it as in 1000.00")
+        raise InputError(
+            f"the roster's maximum grade {cell[:40]!r} can't be read; use the form 1000.0"
+        )
     return float(f"{re.sub('[^0-9]', '', found['whole'])}.{found['decimals'] or 0}")

@@ -63,17 +63,20 @@ class FileTree:
         """Take in the source files, and any that they name, from an archive or from beside one."""
         code = [content for name, content in (*self.files.items(), *more.items()) if is_code(name)]
         namesakes = defaultdict(list)
-        for name, content in self.files.items():
-            namesakes[PurePosixPath(name).name].append(content)
+        for name in self.files:
+            namesakes[PurePosixPath(name).name].append(name)
         for name, content in more.items():
             own = PurePosixPath(name).name
-            is_needed = is_code(name) or any(os.fsencode(own) in text for text in code)
-            if not is_needed or content in namesakes[own]:
+            quoted = re.compile(re.escape(os.fsencode(own)) + rb"[\"'>]")
+            if not (is_code(name) or any(map(quoted.search, code))):
                 continue
-            if namesakes[own]:
+            # A course's site drops folders, so a file may stand for one of its name in any.
+            rivals = [name] if name in self.files else namesakes[own]
+            if any(self.files[rival] != content for rival in rivals):
                 raise InputError(f"{archive}: its {own} differs from the one beside it; remove one")
-            whole, read = "/".join([*self._wrapping, name]), io.BytesIO(content).getvalue
-            self._members[name], self.is_joined = Member(whole, len(content), read), True
+            if not rivals:
+                whole, read = "/".join([*self._wrapping, name]), io.BytesIO(content).getvalue
+                self._members[name], self.is_joined = Member(whole, len(content), read), True
         self.files = self._files() if self.is_joined else self.files
 
     def to_send(self) -> dict[str, bytes]:

@@ -107,7 +107,7 @@ def _is_tree(path: Path) -> bool:
 
 
 def _unpacked(path: Path, given: EntrySettings, functions: Sequence[str]) -> FileTree:
-    """Its files. A course's site leaves an archive in a folder, so the two are read as one."""
+    """Its files. A course's site leaves archives in a folder, so all are read as one."""
 
     def solvers(tree: FileTree) -> dict[str, bytes]:
         files = tree.files.items()
@@ -124,8 +124,8 @@ def _unpacked(path: Path, given: EntrySettings, functions: Sequence[str]) -> Fil
             packed[archive] = FileTree(path / archive, given)
         except InputError as error:  # beside a solver, it may be data
             unread.append(error)
-    holders = {name: {*found.values()} for name, tree in packed.items() if (found := solvers(tree))}
-    rivals = [name for name, found in holders.items() if found - {*own_solvers.values()}]
+    loose_code = {*own_solvers.values()}
+    rivals = [name for name, tree in packed.items() if {*solvers(tree).values()} - loose_code]
     if len(rivals) + bool(own_solvers) > 1:
         names = " and ".join([*own_solvers][:1] + rivals)
         raise InputError(f"{path}: there is a solver in each of {names}; take away all but one")
@@ -133,17 +133,16 @@ def _unpacked(path: Path, given: EntrySettings, functions: Sequence[str]) -> Fil
         raise unread[0]
     if not (rivals or any(map(language_of, loose.files))) and len(packed) == 1:
         rivals = list(packed)  # its build will say what it lacks
-    if not rivals:
-        for archive in holders:
-            loose.join(packed[archive].files, path / archive)
-        return loose
-    [archive] = rivals
-    if loose.has_settings:
-        raise InputError(f"{path / SETTINGS} would not be read: put it in {archive}")
-    beside = f"{PurePosixPath(archive).parent}/"
-    more = {n.removeprefix(beside): data for n, data in loose.files.items() if n not in archives}
-    packed[archive].join(more, path / archive)
-    return packed[archive]
+    whole = packed.pop(rivals[0]) if rivals else loose
+    if rivals and loose.has_settings:
+        raise InputError(f"{path / SETTINGS} would not be read: put it in {rivals[0]}")
+    if rivals:
+        beside = f"{PurePosixPath(rivals[0]).parent}/"
+        more = {n.removeprefix(beside): data for n, data in loose.files.items() if n != rivals[0]}
+        whole.join(more, whole.path)
+    for tree in packed.values():
+        whole.join(tree.files, tree.path)
+    return whole
 
 
 def _read_tree(submitted: Path, function: str, given: EntrySettings, for_many: bool) -> Entry:

@@ -2,9 +2,9 @@
 
 import difflib
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable
 
-from egglob.competitor import id_key
+from egglob.competitor import Competitor, id_key
 from egglob.errors import InputError
 
 
@@ -19,13 +19,11 @@ def did_you_mean(wrong: str, choices: Iterable[str]) -> str:
     return f"choose from {', '.join(known)}"
 
 
-def competitor_called(written: str, ids: Mapping[str, str], if_unknown: str) -> str:
-    """The name meant by a name or a roster's id. `ids` has every name, with "" for no id."""
-    composed = unicodedata.normalize("NFC", written)
-    by_id = {id_key(its_id): name for name, its_id in ids.items() if its_id}
-    if composed in ids:
-        return composed
-    if id_key(composed) in by_id:
-        return by_id[id_key(composed)]
-    hint = did_you_mean(written, [*ids, *filter(None, ids.values())])
+def competitor_called(written: str, known: Collection[Competitor], if_unknown: str) -> Competitor:
+    """The one who has this name, or else this roster id."""
+    name = unicodedata.normalize("NFC", written)
+    fitting = [c for c in known if c.name == name] or [c for c in known if c.key == id_key(name)]
+    if fitting:
+        return fitting[0]
+    hint = did_you_mean(written, (text for c in known for text in (c.name, c.id) if text))
     raise InputError(f"{if_unknown}; {hint}")

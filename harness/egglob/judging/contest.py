@@ -81,10 +81,9 @@ def play_wanted(
 
 def entries_to_replay(plan: Plan, folder: Path, options: RunOptions) -> list[Entry]:
     """The entries that `--replay` names. Raises InputError if they or the run are not there."""
-    known = {entry.name: entry for entry in plan.entries}
-    ids = {competitor.name: competitor.id for competitor in plan.competitors.values()}
+    known, competitors = {entry.name: entry for entry in plan.entries}, plan.competitors.values()
     names = dict.fromkeys(
-        competitor_called(name, ids, f"there is no entry {name!r} to replay")
+        competitor_called(name, competitors, f"there is no entry {name!r} to replay").name
         for name in options.replay
     )
     for name in names.keys() - known.keys():

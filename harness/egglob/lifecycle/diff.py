@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from egglob.competitor import Competitor, id_key
 from egglob.lifecycle.rulings import ruling_changes
-from egglob.model import Entry, Plan
+from egglob.model import Plan
 from egglob.results.store.state import Changes, Edition, SequenceChange, State, StoredCompetitor
 
 
@@ -15,12 +15,17 @@ def diff(stored: State, plan: Plan) -> Changes:
     if not stored.editions:  # so far it has only invited people
         stored = replace(stored, rules=plan.rules, has_roster=False)
     sequences, dropped = _sequence_changes(stored.editions, plan)
-    known, heirs = stored.competitors, _heirs(stored.competitors, plan)
+    known, successions = stored.competitors, _successions(stored.competitors, plan)
+    heirs = {old.key: keys for leavers, keys in successions for old in leavers}
     kept, made, withdrawn = ruling_changes(stored, plan, heirs)
-    still_ruled_on = {standing.ruling.key for standing in (*kept, *made)}
-    renamed = {new: known[old] for old, new in heirs.items() if old not in still_ruled_on}
-    # A label stays with a person's id, and with any ruling that is on record.
-    rekeyed = {n: o.key for n, o in renamed.items() if not (o.id or o.is_ruled_on or n in known)}
+    ruled_on = {standing.ruling.key for standing in (*kept, *made)}
+    renamed, rekeyed = dict[str, StoredCompetitor](), {}
+    for leavers, keys in successions:
+        for old, new in zip((c for c in leavers if c.key not in ruled_on), keys, strict=False):
+            renamed[new] = old
+            # A label stays with a person's id, and with any ruling that is on record.
+            if len(leavers) == len(keys) == 1 and not (old.id or old.is_ruled_on or new in known):
+                rekeyed[new] = old.key
     # Under another person's id an entry is new, whatever its code.
     key_now = {old.key: new for new, old in renamed.items() if not old.id}
     before = {key_now.get(key, key): old for key, old in known.items() if old.digest}
@@ -43,23 +48,21 @@ def diff(stored: State, plan: Plan) -> Changes:
     )
 
 
-def _heirs(stored: Mapping[str, StoredCompetitor], plan: Plan) -> dict[str, str]:
-    """For each key that leaves the contest now, a new one that has its path or else its code."""
+def _successions(
+    stored: Mapping[str, StoredCompetitor], plan: Plan
+) -> list[tuple[list[StoredCompetitor], list[str]]]:
+    """Those who are leaving, with the new keys that have their path or else their code."""
     present = plan.competitors
     leavers = [c for c in stored.values() if c.digest and not (c.key in present or c.has_upload)]
-    at_path = {c.path: c.key for c in leavers if c.path and not c.key.startswith(("id:", "name:"))}
     newcomers = [e for e in plan.entries if not (e.key in stored and stored[e.key].digest)]
-    heirs: dict[str, str] = {}
-    unmatched = defaultdict[str | None, list[Entry]](list)
-    for entry in newcomers:
-        if entry.path in at_path:
-            heirs[at_path.pop(entry.path)] = entry.key
-        else:
-            unmatched[entry.digest].append(entry)
+    paths = {c.path for c in leavers if c.path and not c.key.startswith(("id:", "name:"))}
+    paths &= {entry.path for entry in newcomers}
+    going, coming = defaultdict(list), defaultdict(list)
     for old in leavers:
-        if old.key not in heirs and unmatched[old.digest]:
-            heirs[old.key] = unmatched[old.digest].pop(0).key
-    return heirs
+        going[old.path if old.path in paths else old.digest or ""].append(old)
+    for new in newcomers:
+        coming[new.path if new.path in paths else new.digest].append(new.key)
+    return [(going[sign], coming[sign]) for sign in going]
 
 
 def _former_names(

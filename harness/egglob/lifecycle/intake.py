@@ -17,10 +17,7 @@ from egglob.results.store.state import read_state
 from egglob.stages import Stage
 
 _ELSEWHERE = "choose another folder with --out"
-_CURE = (
-    "Accept that with `egglob run` and --amend REASON (--dry-run shows what it would play),"
-    f" or {_ELSEWHERE}."
-)
+_CURE = "Accept that with `egglob run` and --amend REASON (--dry-run shows what it would play)"
 _MOST_SHOWN = 10
 
 
@@ -42,13 +39,14 @@ def take_in(
     if stored.editions and stored.game != plan.game:
         raise InputError(f"{folder} holds a run of {stored.game}, not of {plan.game}; {_ELSEWHERE}")
     changes = diff(stored, plan)
-    rules, puzzles = [*wording.of_rules(changes, plan)], [*wording.of_sequences(changes, plan)]
-    amended, grids = [*rules, *puzzles, *move.amendments], [*wording.of_grids(changes)]
+    rules = [*wording.of_rules(changes, plan)]
+    puzzles = [*wording.of_sequences(changes, plan, with_grids=True)]
+    amended = [*rules, *puzzles, *move.amendments]
     entries = [*wording.of_entries(changes)]
     late = entries if move.in_final or move.is_released else []
     if amend is None:
         what = "rules" if rules else "puzzles" if puzzles else "times"
-        _refuse(f"{folder} holds a run with other {what}", amended + grids)
+        _refuse(f"{folder} holds a run with other {what}", amended)
         cause = "its puzzles are public" if move.is_released else "its final has begun"
         _refuse(f"the entries in {folder} are fixed, since {cause}", late)
 
@@ -57,14 +55,15 @@ def take_in(
         event = "puzzles were released" if move.is_released else "close"
         notes.append(f"Entries that changed after the {event}: {len(entries):,}.")
     notes += wording.of_idle_voids(changes, plan) if move.in_final else []
-    amendment = [*amended, *wording.as_counts(changes)]
+    amendment = [*rules, *wording.of_sequences(changes, plan, with_grids=False), *move.amendments]
+    amendment += wording.as_counts(changes)
     store_stage(database, move.stage)
     apply(database, plan, changes, folder)
     add_to_record(database, "schedule", notes)
     if amend:
         add_to_record(database, "amendment", amendment, amend, bool(late or not amended))
 
-    news = [*amended, *grids, *notes, *wording.of_rulings(changes)]
+    news = [*amended, *notes, *wording.of_rulings(changes)]
     if amend and not amendment:
         news.append("nothing has changed, so no amendment is recorded")
     left_out = f"no longer in the contest, so left out: {listed(changes.withdrawn)}"
@@ -73,4 +72,5 @@ def take_in(
 
 def _refuse(heading: str, changes: list[str]) -> None:
     if changes:
-        raise InputError("\n  ".join([f"{heading}:", *changes[:_MOST_SHOWN]]) + f"\n{_CURE}")
+        cure = f"{_CURE}, or {_ELSEWHERE}."
+        raise InputError("\n  ".join([f"{heading}:", *changes[:_MOST_SHOWN]]) + f"\n{cure}")

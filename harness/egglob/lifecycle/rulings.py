@@ -1,9 +1,9 @@
 """Settle whom and what a contest file's rulings are on. Each stays where it was made."""
 
+import functools
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
 
 import yaml
 
@@ -16,27 +16,29 @@ from egglob.output.escaping import listed
 from egglob.results.store.state import State, StoredRuling
 
 _MOST_OFFERED = 5
+_dump = functools.partial(yaml.safe_dump, allow_unicode=True, sort_keys=False)
 
 
 def ruling_changes(
-    stored: State, plan: Plan, heirs: Mapping[str, str]
+    stored: State, plan: Plan, heirs: Mapping[str, list[str]]
 ) -> tuple[list[StoredRuling], list[StoredRuling], list[StoredRuling]]:
     """The rulings that are kept, made and taken out. `heirs` only go into the advice."""
-    grids = {puzzle.number: puzzle.grid for puzzle in plan.puzzles}
+    grids: dict[int | None, str] = {puzzle.number: puzzle.grid for puzzle in plan.puzzles}
     targets, mistakes = _Targets(stored, plan, heirs), Mistakes()
     wanted: dict[Ruling, StoredRuling] = {}
     for index, ruling in enumerate(plan.rulings):
         try:
-            if (settled := targets.settled(ruling)) in wanted:
+            if not (settled := targets.settled(ruling)):
+                continue
+            if settled in wanted:
                 raise InputError("this ruling is repeated; to apply it twice, give another reason")
-            grid = grids.get(ruling.puzzle or 0)
-            wanted[settled] = StoredRuling(settled, ruling.entry or "", grid)
+            wanted[settled] = StoredRuling(settled, ruling.entry or "", grids.get(ruling.puzzle))
         except InputError as error:
             mistakes.add(f"{ruling.place}: {error}", index)
     mistakes.raise_any()
     kept, withdrawn = [], []
     for old in stored.rulings:
-        if old.grid and old.grid != grids.get(old.ruling.puzzle or 0):
+        if old.grid and old.grid != grids.get(old.ruling.puzzle):
             _require_same_puzzle(old.ruling, old.grid, plan)
             withdrawn.append(old)
         elif old.ruling in wanted:
@@ -47,50 +49,49 @@ def ruling_changes(
 
 
 class _Targets:
-    def __init__(self, stored: State, plan: Plan, heirs: Mapping[str, str]) -> None:
+    def __init__(self, stored: State, plan: Plan, heirs: Mapping[str, list[str]]) -> None:
         self._present, self._heirs = plan.competitors, heirs
         self._gone = {key: c for key, c in stored.competitors.items() if key not in self._present}
         known = {**self._gone, **self._present}
         #: Whom each name in the file meant when the run last took it in.
         self._meant = {r.written: known[r.ruling.key] for r in stored.rulings if r.ruling.key}
 
-    def settled(self, ruling: Ruling) -> Ruling:
-        """The ruling, with its competitor's key and name."""
-        if ruling.entry is None:
+    def settled(self, ruling: Ruling) -> Ruling | None:
+        """The ruling, with its competitor's key and name. None if the run never had them."""
+        if (written := ruling.entry) is None:
             return ruling
-        competitor = self._competitor_of(ruling, ruling.entry)
-        is_idle = ruling.kind == "adjust" and competitor.key in self._gone
-        return replace(ruling, entry=competitor.name, key=competitor.key, removed=is_idle)
-
-    def _competitor_of(self, ruling: Ruling, written: str) -> Competitor:
         fitting, gone = _called(written, self._present), _called(written, self._gone)
         meant = self._meant.get(written)
         if not meant and len(gone) == 1 and (ruling.removed or not fitting):
             [meant] = gone
-        if meant and ruling.removed:
-            return meant
-        if len(fitting) == 1 and meant in (None, fitting[0]) and not ruling.removed:
-            return fitting[0]
-        if meant:
-            raise InputError(self._astray(ruling, meant, fitting))
-        if fitting and ruling.removed:
-            raise InputError(f"nobody who has left is called {written!r}; take out `removed`")
-        if fitting:
-            raise InputError(f"{written!r} fits {_names(fitting)}.{self._offers(ruling, fitting)}")
-        known = (name for c in self._present.values() for name in (c.name, c.id) if name)
-        raise InputError(f"there is no entry {written!r}; {did_you_mean(written, known)}")
+        if ruling.removed:
+            if back := [c for c in ([meant] if meant else fitting) if c.key in self._present]:
+                cure = "take out `removed`; or if that is someone else, give their item a `name`"
+                raise InputError(f"{back[0]} is in the contest, so {cure}")
+        elif len(fitting) == 1 and meant in (None, fitting[0]):
+            [meant] = fitting
+        else:
+            raise InputError(self._astray(ruling, written, meant, fitting))
+        is_idle = ruling.removed and ruling.kind == "adjust"
+        return replace(ruling, entry=meant.name, key=meant.key, removed=is_idle) if meant else None
 
-    def _astray(self, ruling: Ruling, meant: Competitor, fitting: list[Competitor]) -> str:
-        """Why a ruling's name no longer leads to its competitor, and the lines that mend it."""
+    def _astray(
+        self, ruling: Ruling, written: str, meant: Competitor | None, fitting: list[Competitor]
+    ) -> str:
+        """Why a ruling's name leads to no one competitor, and the lines that mend it."""
+        if not (meant or fitting):
+            known = (name for c in self._present.values() for name in (c.name, c.id) if name)
+            return f"there is no entry {written!r}; {did_you_mean(written, known)}"
+        names = listed(map(str, fitting)) or "nobody"
+        if not meant:
+            return f"{written!r} fits {names}.{self._offers(ruling, fitting)}"
         others = [competitor for competitor in fitting if competitor != meant]
-        problem = f"this ruling is on {meant}, but {ruling.entry!r} now fits {_names(fitting)}."
+        problem = f"this ruling is on {meant}, but {written!r} now fits {names}."
         if meant.key in self._present:
             return problem + self._offers(ruling, [meant, *others])
-        if not others and meant.key in self._heirs:
-            others = [self._present[self._heirs[meant.key]]]
+        others = others or [self._present[key] for key in self._heirs.get(meant.key, [])]
         if_back = self._offers(ruling, others) or " If they have a new name, write that."
-        if_gone = _line(ruling, ruling.entry, removed=True)
-        return f"{problem}{if_back} If {meant} has left, write `{if_gone}`"
+        return f"{problem}{if_back} If they left, write `{_line(ruling, written, removed=True)}`"
 
     def _offers(self, ruling: Ruling, competitors: list[Competitor]) -> str:
         return "".join(
@@ -119,15 +120,9 @@ def _names_of(competitor: Competitor) -> tuple[str, ...]:
     return competitor.id or competitor.key.partition(":")[2], competitor.path, competitor.name
 
 
-def _names(competitors: Iterable[Competitor]) -> str:
-    return listed(map(str, competitors)) or "nobody"
-
-
-def _line(ruling: Ruling, name: str | None, **more: bool) -> str:
+def _line(ruling: Ruling, name: str, **more: bool) -> str:
     """The ruling as an item of `rulings`."""
-    keys = ruling.as_item(name) | more
-    style: dict[str, Any] = {"default_flow_style": True, "allow_unicode": True, "width": math.inf}
-    return str(yaml.safe_dump(keys, sort_keys=False, **style)).strip()
+    return _dump(ruling.as_item(name) | more, default_flow_style=True, width=math.inf).strip()
 
 
 def _require_same_puzzle(void: Ruling, grid: str, plan: Plan) -> None:

@@ -22,31 +22,19 @@ def of_rules(changes: Changes, plan: Plan) -> Iterator[str]:
         yield "The roster is gone, so entries go by their files' names, with any ids."
 
 
-def of_sequences(changes: Changes, plan: Plan) -> Iterator[str]:
-    """A new run's first sequences are no change. These are published, so they show no grid."""
+def of_sequences(changes: Changes, plan: Plan, with_grids: bool) -> Iterator[str]:
+    """A new run's first sequences are no change. Grids are for the organiser alone."""
     for change in changes.sequences if changes.before.editions else ():
         sequence, called = change.sequence, f"The sequence {change.sequence.name!r}"
         if change.kept:
             moves = _moves(change.kept, sequence)
             yield from (f"{called} {how}; its attempts count." for how in moves)
         elif change.replaced:
-            difference = _difference(change.replaced, sequence, plan.nouns.attachment)
+            difference = _difference(change.replaced, sequence, plan.nouns.attachment, with_grids)
             yield f"{called} has changed, so all play it again: {difference}."
         else:
             yield f"{called} is new: {_span(sequence)}."
     yield from (f"The sequence {name!r} no longer counts." for name in changes.dropped)
-
-
-def of_grids(changes: Changes) -> Iterator[str]:
-    """For the organiser alone, the first grid that differs in each changed sequence."""
-    for change in changes.sequences:
-        old_grids = change.replaced.grids if change.replaced and not change.kept else ()
-        for grid, puzzle in zip(old_grids, change.sequence.puzzles, strict=False):
-            if grid != puzzle.grid:
-                was, now = shorten(grid, GRID_SHOWN), shorten(puzzle.grid, GRID_SHOWN)
-                where = f"In {change.sequence.name!r}, puzzle {puzzle.number}"
-                yield f"{where} was {was} and is now {now}."
-                break
 
 
 def of_secrecy(changed: Iterable[PuzzleSequence]) -> Iterator[str]:
@@ -100,14 +88,16 @@ def _moves(old: Edition, sequence: PuzzleSequence) -> Iterator[str]:
         yield "is now a final" if sequence.final else "is no longer a final"
 
 
-def _difference(old: Edition, sequence: PuzzleSequence, attachment: str) -> str:
+def _difference(old: Edition, sequence: PuzzleSequence, attachment: str, with_grids: bool) -> str:
     if len(old.ids) != len(sequence.puzzles):
         return f"it had {count_of(len(old.ids), 'puzzles')}, and now has {len(sequence.puzzles):,}"
     pairs = zip(old.grids, old.digests, sequence.puzzles, strict=True)
     (grid, puzzle), *more = [(grid, new) for grid, digest, new in pairs if digest != new.digest]
     others = f", and {len(more):,} more {'differ' if more[1:] else 'differs'}" if more else ""
     if grid != puzzle.grid:
-        return f"puzzle {puzzle.number} has another grid{others}"
+        was, now = shorten(grid, GRID_SHOWN), shorten(puzzle.grid, GRID_SHOWN)
+        change = f"was {was} and is now {now}" if with_grids else "has another grid"
+        return f"puzzle {puzzle.number} {change}{others}"
     moved = puzzle.sample and old.numbers[0] != sequence.puzzles[0].number
     cause = " (a sample follows the puzzle's number, which has moved)" if moved else ""
     return f"puzzle {puzzle.number} now has another {attachment}{cause}{others}"

@@ -8,6 +8,7 @@ import pandas as pd
 from egglob.errors import InputError
 from egglob.figures import figure
 from egglob.output.escaping import listed
+from egglob.output.tables import records
 from egglob.results.standings import Standings
 
 log = logging.getLogger(__name__)
@@ -27,19 +28,17 @@ def gradebook_of(standings: Standings, relative: bool) -> pd.DataFrame:
     if relative:
         scores = standings.with_relative(ranked)["relative"] / 100 * book.out_of
         scores = scores.clip(upper=book.out_of if book.is_bounded else None)
-    ids = pd.Series(list(book.rows))
-    grades = ids.map(dict(zip(ranked["id"], scores, strict=True)))
-    if book.is_bounded and not grades.dropna().round(2).between(0, book.out_of).all():
+    grades = dict(zip(ranked["id"], scores.astype(float).round(2) + 0.0, strict=True))
+    if book.is_bounded and not all(0 <= grade <= book.out_of for grade in grades.values()):
         problem = "grades outside 0 to %s would be skipped on import; --relative puts all within"
         log.warning(problem, figure(book.out_of))
-    grades = grades.astype(float).round(2) + 0.0
-    kept = ids.map(book.grades).where(grades.isna())
-    if kept.notna().any():
-        cells = (f"{i} ({cell})" for i, cell in zip(ids, kept, strict=True) if pd.notna(cell))
+    kept = {its_id: _as_cell(cell) for its_id, cell in book.grades.items() if its_id not in grades}
+    if keeping := [row for row in records(standings.leaderboard) if row["id"] in kept]:
+        cells = (f"{row['entry']} ({row['status']}): {book.grades[row['id']]}" for row in keeping)
         log.warning("no rank, so the roster's own grade is kept for %s", listed(cells))
-        grades = grades.astype(object).where(kept.isna(), kept.map(_as_cell, na_action="ignore"))
     table = pd.DataFrame(list(book.rows.values()), columns=list(book.headings))
-    table.insert(table.shape[1], book.score, grades, allow_duplicates=True)
+    column = pd.Series(list(book.rows)).map(grades | kept)
+    table.insert(table.shape[1], book.score, column, allow_duplicates=True)
     return table
 
 

@@ -37,9 +37,7 @@ def invite(contest: Path, folder: Path, only: str | None) -> pd.DataFrame:
     plan = live_plan_for(folder, contest)
     people = list(plan.roster)
     if only is not None:
-        ids = {person.name: person.id for person in people}
-        name = competitor_called(only, ids, f"nobody on the roster has the id {only!r}")
-        people = [person for person in people if person.name == name]
+        people = [competitor_called(only, people, f"nobody on the roster has the id {only!r}")]
     with writable(folder) as database:
         store_roster(database, plan, folder)
         rows = [

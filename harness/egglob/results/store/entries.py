@@ -19,11 +19,7 @@ def store_entries(database: sqlite3.Connection, plan: Plan, changes: Changes) ->
     update(database, "entries", {"in_contest": True}, in_contest=False)
     for entry in plan.entries:
         if old := changes.inherited.get(entry.key):
-            taker, giver = (competitor_number(database, key) for key in (entry.key, old))
-            database.execute(
-                "UPDATE OR IGNORE entries SET competitor = ? WHERE competitor = ? AND digest = ?",
-                (taker, giver, entry.digest),
-            )
+            _pass_on(database, entry, old)
         put_in_contest(database, entry, store_version(database, entry))
 
 
@@ -93,6 +89,15 @@ def _store_competitors(database: sqlite3.Connection, plan: Plan, changes: Change
             update(database, "competitors", {"key": key}, **row)
         else:
             insert(database, "competitors", key=key, label=labels.pop(), **row)
+
+
+def _pass_on(database: sqlite3.Connection, entry: Entry, old_key: str) -> None:
+    """Give an entry the results that its code has under another key, and its earlier ranks."""
+    query = "SELECT id, json_quote(label) FROM competitors WHERE key = ?"
+    old, new = (database.execute(query, [key]).fetchone() for key in (old_key, entry.key))
+    move = "UPDATE OR IGNORE entries SET competitor = ? WHERE competitor = ? AND digest = ?"
+    if database.execute(move, (new[0], old[0], entry.digest)).rowcount:
+        database.execute("UPDATE leaderboards SET places = replace(places, ?, ?)", (old[1], new[1]))
 
 
 def _store_source(database: sqlite3.Connection, source: Source) -> None:

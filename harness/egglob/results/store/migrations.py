@@ -26,7 +26,7 @@ _FROM_1 = {
     "entries": _ENTRIES,
     "puzzles": "SELECT *, number AS id, TRUE AS in_contest FROM old_puzzles",
     "sittings": """
-        SELECT entry AS id, min(first_used) AS started, rules, '' AS reason, '{}' AS details
+        SELECT entry AS id, min(first_used) AS started, rules
         FROM old_attempts JOIN old_setups ON old_setups.id = setup, old_contest GROUP BY entry""",
     "plays": """
         SELECT entry, sequence, row_number() OVER (ORDER BY entry, min(puzzle)) AS heat, 1 AS counts

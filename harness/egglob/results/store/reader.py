@@ -118,9 +118,8 @@ class StoredRun:
 
     def entry_called(self, written: str) -> str:
         """The stored name for a name or an id that a user typed, even if it has been removed."""
-        return competitor_called(
-            written, self.events.ids(), f"{self.folder} has no entry {written!r}"
-        )
+        if_unknown = f"{self.folder} has no entry {written!r}"
+        return competitor_called(written, self.events.competitors(), if_unknown).name
 
     def entries(self) -> list[StoredEntry]:
         rows = self._file.rows(

@@ -93,8 +93,7 @@ CREATE TABLE setups (
 );
 CREATE TABLE sittings (
     id INTEGER PRIMARY KEY, started TEXT NOT NULL, rules TEXT NOT NULL,
-    reason TEXT NOT NULL,  -- why it did more than fill in what was missing
-    details TEXT NOT NULL  -- a JSON object, of which a reader ignores keys that it does not know
+    reason TEXT NOT NULL DEFAULT ''  -- why it did more than fill in what was missing
 );
 CREATE TABLE heats (id INTEGER PRIMARY KEY, sitting INTEGER NOT NULL REFERENCES sittings);
 -- plays.py decides which of them `counts`.

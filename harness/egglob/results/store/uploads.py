@@ -11,7 +11,7 @@ from egglob import stages
 from egglob.figures import moment
 from egglob.model import MEGABYTE, Entry, Verdict
 from egglob.results.store.entries import put_in_contest
-from egglob.results.store.schema import IN_FINAL, insert, transaction
+from egglob.results.store.schema import IN_FINAL, insert, transaction, update
 from egglob.results.store.stage import read_stage
 from egglob.stages import Stage
 
@@ -168,8 +168,7 @@ class Uploads:
 
     def give_up(self, upload: Upload) -> None:
         with transaction(self.database) as database:
-            done = "UPDATE uploads SET state = 'done', outcome = 'judge_error' WHERE number = ?"
-            database.execute(done, [upload.number])
+            update(database, "uploads", {"id": upload.id}, state="done", outcome="judge_error")
 
     def content_of(self, upload: Upload) -> bytes:
         query = "SELECT content FROM upload_files WHERE upload = ?"
@@ -182,9 +181,8 @@ class Uploads:
             " WHERE number = ?",
             (outcome, version, sum(map(len, entry.source.files.values())), upload.number),
         )
-        if outcome is Verdict.OK or (
-            outcome is Verdict.BUILD_ERROR and not self._has_entry(upload.key)
-        ):
+        is_all_they_have = outcome is Verdict.BUILD_ERROR and not self._has_entry(upload.key)
+        if outcome is Verdict.OK or is_all_they_have:
             put_in_contest(self.database, entry, version)
 
     def _has_entry(self, key: str) -> bool:

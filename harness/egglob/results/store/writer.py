@@ -23,7 +23,7 @@ class Writer:
         """`reason` is the sitting's."""
         self._database, self._rules = database, rules
         self._ids: dict[str, int] = {}  # of the versions that play, by their competitors' keys
-        self._about_sitting = {"rules": schema.pack_rules(rules), "reason": reason, "details": "{}"}
+        self._about_sitting = {"rules": schema.pack_rules(rules), "reason": reason}
         self._sitting: int | None = None
         self._puzzles = dict(database.execute("SELECT number, id FROM puzzles WHERE in_contest"))
         self._setups: dict[Setup, int] = {}
