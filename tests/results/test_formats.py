@@ -181,6 +181,25 @@ def test_a_run_of_format_5_that_reopened_needs_another_final_and_keeps_reasons_p
         egglob.run("contest.yaml", "closed")
 
 
+def test_what_format_5_let_count_through_an_amended_limit_still_counts(arena):
+    contest = contest_of_the_fixture(arena, penalty=0)
+    shutil.copytree(FIXTURES / "run-v5", "last")
+    with contextlib.closing(sqlite3.connect("last/results.sqlite")) as database, database:
+        database.execute("UPDATE sittings SET rules = json_set(rules, '$.time_limit_s', 1)")
+    assert set(egglob.dry_run(contest, "last").plays.entry) == {"broken"}
+
+
+def test_format_5s_token_and_upload_stay_with_an_id_that_was_saved_as_a_number(arena):
+    shutil.unpack_archive(FIXTURES / "stages-v5.zip", arena.folder)
+    with contextlib.closing(sqlite3.connect("open/results.sqlite")) as database, database:
+        for table in ("competitors", "tokens"):
+            database.execute(f"UPDATE {table} SET roster_id = '7703.0' WHERE roster_id = 's7703'")
+    roster = arena.folder / yaml.safe_load((arena.folder / "contest.yaml").read_text())["roster"]
+    roster.write_text(roster.read_text().replace("s7703", "7703.0"))
+    assert egglob.invite("contest.yaml", "open").empty
+    assert StoredRun(arena.folder / "open").uploaded_entries().keys() == {"id:7703"}
+
+
 def test_a_refused_run_is_not_migrated(arena):
     with pytest.raises(egglob.InputError, match="other rules"):
         egglob.run(contest_of_the_fixture(arena, ms_per_point=1), "run")

@@ -1,9 +1,9 @@
 """Settle whom and what a contest file's rulings are on. Each stays where it was made."""
 
-import functools
 import math
 from collections.abc import Mapping
 from dataclasses import replace
+from typing import Any
 
 import yaml
 
@@ -16,7 +16,7 @@ from egglob.output.escaping import listed
 from egglob.results.store.state import State, StoredRuling
 
 _MOST_OFFERED = 5
-_dump = functools.partial(yaml.safe_dump, allow_unicode=True, sort_keys=False)
+_IN_A_LINE: dict[str, Any] = {"default_flow_style": True, "allow_unicode": True, "width": math.inf}
 
 
 def ruling_changes(
@@ -122,7 +122,7 @@ def _names_of(competitor: Competitor) -> tuple[str, ...]:
 
 def _line(ruling: Ruling, name: str, **more: bool) -> str:
     """The ruling as an item of `rulings`."""
-    return _dump(ruling.as_item(name) | more, default_flow_style=True, width=math.inf).strip()
+    return str(yaml.safe_dump(ruling.as_item(name) | more, sort_keys=False, **_IN_A_LINE)).strip()
 
 
 def _require_same_puzzle(void: Ruling, grid: str, plan: Plan) -> None:
