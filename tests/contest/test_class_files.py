@@ -275,6 +275,7 @@ def test_one_without_a_rank_keeps_their_cell(arena, caplog):
     assert grades[1:] == ["A,1,1,1.0", "B,2,1,EX", "C,3,1,-1.5", "D,4,1,"]
     assert "kept for B (missing): EX, C (missing): -1.50" in caplog.text
     assert list(run.results().id) == list(run.results(entry="A").id) == ["1"]
+    assert output("results", "out").split()[:2] == ["entry", "id"]
     with pytest.raises(egglob.InputError, match="maximum grade is 0"):
         run.gradebook(relative=True)
 

@@ -74,6 +74,7 @@ def _movement(row: dict[str, Any]) -> Cell:
 
 def display_results(results: pd.DataFrame, nouns: Nouns) -> Display:
     columns = ["entry", "puzzle", "dimension", "verdict", "words", "word_points", "time_ms"]
+    columns[1:1] = ["id"] if any(results["id"]) else []
     detail = [shorten(gist(text), 100) for text in results["detail"]]
     shown = display(results[[*columns, "score"]].assign(detail=detail), nouns)
     if results["void"].any():
