@@ -2,6 +2,7 @@
 
 import io
 import os
+import shutil
 import subprocess
 import zipfile
 from pathlib import Path
@@ -345,6 +346,15 @@ def test_files_beside_an_archive_are_part_of_its_entry_and_are_sent_with_it(aren
     assert source.files.keys() - {"w.zip", "report.pdf"} == {"s.c", "tune.h", "table.txt"}
     arena.write("sent.zip", zipped(to_send(Path("inbox/hw"))))
     assert sources(arena.contest(entries=["sent.zip"]))["sent"] == source
+
+
+@pytest.mark.parametrize("kind", ["zip", "tar", "gztar"])
+def test_an_archive_of_any_kind_keeps_its_content_when_a_file_joins_it(arena, kind):
+    arena.write("work/s.c", USES_TUNE)
+    arena.write("hw/tune.h", BESIDE["tune.h"])
+    shutil.make_archive("hw/work", kind, "work")
+    files = sources(arena.contest(entries=["hw"]))["hw"].files
+    assert files == {"s.c": USES_TUNE.encode(), "tune.h": BESIDE["tune.h"].encode()}
 
 
 @pytest.mark.parametrize("older", ["tune.h", "include/tune.h"])

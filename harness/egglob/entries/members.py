@@ -12,6 +12,7 @@ import zlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
+from typing import IO
 
 from egglob.errors import InputError
 from egglob.inputs import limits
@@ -107,11 +108,16 @@ def _zip_members(data: bytes) -> Iterator[Member]:
 
 def _tar_members(data: bytes) -> Iterator[Member]:
     archive = tarfile.TarFile(fileobj=io.BytesIO(data))
+
+    def read(file: IO[bytes]) -> bytes:
+        file.seek(0)  # a member may be read again
+        return file.read()
+
     for info in archive:
         if info.isdir():
             yield Member(info.name)
         elif info.isreg() and (file := archive.extractfile(info)):
-            yield Member(info.name, info.size, file.read)
+            yield Member(info.name, info.size, functools.partial(read, file))
         else:
             yield Member(info.name, objection=_NO_LINKS)
     # tarfile takes a damaged or missing header for the end.
