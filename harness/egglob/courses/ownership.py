@@ -81,11 +81,11 @@ def _standing(one: Submission) -> tuple[bool, bool]:
 
 def _newest(versions: list[Delivery]) -> list[Delivery]:
     """The newest first, and then any that may be as new."""
+    if all(os.path.isdir(one.submission.place / ".git") for one in versions):  # noqa: PTH112
+        return versions  # a clone's files have the time at which it was cloned
     times, margin = [one.origin.sent.timestamp() for one in versions if one.origin.sent], 0
     if len(times) < len(versions):
         times, margin = [one.submission.modified_s() for one in versions], _AS_IF_AT_ONCE_S
-    if all(os.path.isdir(one.submission.place / ".git") for one in versions):  # noqa: PTH112
-        return versions  # a clone's files have the time at which it was cloned
     order = sorted(range(len(versions)), key=times.__getitem__, reverse=True)
     return [versions[at] for at in order if times[at] >= times[order[0]] - margin]
 

@@ -307,5 +307,5 @@ def as_results(rows: pd.DataFrame, rules: Rules, ids: dict[str, str]) -> pd.Data
     return rows.assign(
         detail=rows["detail"].mask(rows["restarted"] == 1, noted),
         restarted=rows["restarted"].astype(bool),
-        id=rows["entry"].map(dict.fromkeys(rows["entry"].unique(), "") | ids).astype(str),
+        id=rows["entry"].map(lambda name: ids.get(name, "")).astype(str),
     )[row.columns_under(rules)]

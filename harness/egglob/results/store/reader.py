@@ -46,7 +46,7 @@ _COUNTED = "entries.in_contest AND counts"
 _IN_CONTEST = "puzzles.in_contest AND plays.sequence = puzzles.sequence"
 _DUE = f"(NOT final OR {schema.IN_FINAL})"
 _OF_ONE = "entries.id = (SELECT version FROM competitors WHERE name = ?) AND counts"
-_OF_A_PLAY = "name = ? AND heat = ?"
+_OF_A_PLAY = "competitor = (SELECT id FROM competitors WHERE name = ?) AND heat = ?"
 
 
 @dataclass(frozen=True, slots=True)
@@ -283,7 +283,7 @@ class StoredRun:
         query = f"""
             SELECT name, heat, number, verdict, {schema.DETAIL}, words, word_points,
                 answer, final_grid IS NOT NULL, log, build_log, left_out
-            FROM puzzles CROSS JOIN competitors CROSS JOIN entries ON competitor = competitors.id
+            FROM puzzles CROSS JOIN entries CROSS JOIN competitors ON competitors.id = competitor
             CROSS JOIN plays ON plays.entry = entries.id
             CROSS JOIN attempts USING (entry, heat) CROSS JOIN evidence USING (entry, heat, puzzle)
             CROSS JOIN setups ON setups.id = setup
