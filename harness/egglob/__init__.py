@@ -21,6 +21,7 @@ if TYPE_CHECKING:
         tune,
     )
     from egglob.lifecycle.dry_run import DryRun
+    from egglob.lifecycle.status import Status
     from egglob.tools.conformance import Check
     from egglob.tools.history import History
     from egglob.tools.scoring.candidate import Score
@@ -37,6 +38,7 @@ __all__ = [
     "JudgeError",
     "Run",
     "Score",
+    "Status",
     "Tryout",
     "Tuning",
     "check",

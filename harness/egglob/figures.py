@@ -35,6 +35,17 @@ def count_of(count: float, plural: str) -> str:
     return f"{shown} {singular if shown in ('1', '-1') else plural}"
 
 
+def duration(seconds: float) -> str:
+    """Rounded down, in its largest unit and the next: as in 2 hours and 5 minutes."""
+    counts, left = dict[str, int](), int(seconds)
+    for unit, length in {"days": 86_400, "hours": 3600, "minutes": 60, "seconds": 1}.items():
+        count, left = divmod(left, length)
+        if count or counts:
+            counts[unit] = count
+    words = [count_of(count, unit) for unit, count in [*counts.items()][:2] if count]
+    return " and ".join(words) or "under a second"
+
+
 def ordinal(rank: int) -> str:
     endings = {} if rank % 100 in (11, 12, 13) else {1: "st", 2: "nd", 3: "rd"}
     return f"{rank}{endings.get(rank % 10, 'th')}"

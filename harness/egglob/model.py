@@ -6,19 +6,21 @@ import math
 import zlib
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, asdict, dataclass, field, replace
+from datetime import datetime
 from enum import StrEnum
 from functools import cached_property
-from typing import Any, Literal, Self
+from typing import Any, Literal, NamedTuple, Self
 
 from egglob.competitor import Competitor
-from egglob.figures import figure
-from egglob.stages import Schedule
+from egglob.figures import figure, moment
+from egglob.stages import Schedule, as_written
 
 MEGABYTE = 2**20
 SUBMISSIONS_PER_DAY = 20
 WITHHELD = "withheld, since it may name an entry"
 
 ClockKind = Literal["measured", "counted"]
+RulingKind = Literal["void", "disqualify", "adjust", "extend", "reject"]
 
 _as_json = json.JSONEncoder(sort_keys=True).encode
 
@@ -226,6 +228,7 @@ class Entry:
     path: str = ""  # of the submission, from the contest file's folder
     key: str = ""  # its competitor's, in a contest
     upload: int | None = None  # the number of the one that it came in, if a server took it
+    overrides_uploads: bool = False  # the organiser has named it as this person's
     is_builtin: bool = False  # installed with the judge, so no stranger's code
     left_out: tuple[str, ...] = ()  # the submission's folders of tests and the like
 
@@ -235,11 +238,18 @@ class Entry:
         return digest_of([self.source.digest, dict(self.params)])
 
 
+class Uploaded(NamedTuple):
+    """A person's latest upload that works; or if none does, their latest that did not build."""
+
+    entry: Entry
+    works: bool
+
+
 @dataclass(frozen=True, slots=True)
 class Ruling:
-    """An organiser's decision. It changes the scoring, and never what is played."""
+    """An organiser's decision. Taking it out undoes it."""
 
-    kind: Literal["void", "disqualify", "adjust"]
+    kind: RulingKind
     reason: str
     puzzle: int | None = None
     entry: str | None = field(default=None, compare=False)  # what its competitor is called
@@ -247,6 +257,8 @@ class Ruling:
     percent: float = 0  # of the size of its total
     removed: bool = False  # its competitor has left the contest
     key: str | None = None  # theirs, once the run has settled who is meant
+    upload: str | None = None  # the id of the one that is rejected
+    until: datetime | None = None  # of an extension
     place: str = field(default="", compare=False)  # its file and line
 
     @property
@@ -260,8 +272,10 @@ class Ruling:
     def as_item(self, name: str | None) -> dict[str, object]:
         """One on a competitor, as a contest file has it."""
         key, size = ("percent", self.percent) if self.percent else ("points", self.points)
-        amount = {key: int(size) if size == int(size) else size} if self.kind == "adjust" else {}
-        return {self.kind: name, **amount, "reason": self.reason}
+        terms: dict[str, object] = {"until": as_written(self.until)} if self.until else {}
+        if self.kind == "adjust":
+            terms[key] = int(size) if size == int(size) else size
+        return {self.kind: name, **terms, "reason": self.reason}
 
     def __str__(self) -> str:
         if self.kind == "void":
@@ -270,6 +284,10 @@ class Ruling:
             return "A ruling that lost its entry counts for nobody"
         if self.kind == "disqualify":
             return f"{self.entry} is disqualified"
+        if self.kind == "reject":
+            return f"The submission {self.upload} of {self.entry} is rejected"
+        if self.until:
+            return f"The deadline of {self.entry} is extended to {moment(self.until)}"
         if self.removed:
             adjustment = f"An adjustment of {self.amount} counts for nobody"
             return f"{adjustment}, since {self.entry} has left the contest"
@@ -311,6 +329,7 @@ class Plan:
     schedule: Schedule = field(default_factory=Schedule)
     submissions_per_day: int = SUBMISSIONS_PER_DAY
     file: FileDigest | None = None  # the contest file, as it was read
+    states_time_limit: bool = True  # or else it has the default
 
     @property
     def has_final(self) -> bool:

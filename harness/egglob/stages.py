@@ -10,7 +10,7 @@ class Stage(StrEnum):
 
     WAITING = "waiting"  # for `opens`
     OPEN = "open"  # entries come and change
-    CLOSING = "closing"  # `closes` has passed, and what came in time is being played
+    CLOSING = "closing"  # every deadline has passed, and what came in time is being played
     FINAL = "final"  # the entries are fixed, and the final is being played
     OVER = "over"  # everything has been played
 
@@ -23,20 +23,32 @@ class Stage(StrEnum):
 class Schedule:
     opens: datetime | None = None  # for uploads
     closes: datetime | None = None
+    extended: datetime | None = None  # the last of the people's own deadlines
+
+    @property
+    def last_close(self) -> datetime | None:
+        """The contest is open until then, if only for one person."""
+        return self.closes_for(self.extended)
+
+    def closes_for(self, extension: datetime | None) -> datetime | None:
+        return self.closes and max(self.closes, extension or self.closes)
 
     def stage_now(self, recorded: Stage = Stage.WAITING) -> Stage:
         """The stage that is due by the clock. A clock that goes back reopens nothing."""
         if recorded.has_closed:
             return recorded
-        time = now()
-        if self.closes and self.closes <= time:
+        if has_passed(self.last_close):
             return Stage.CLOSING
-        return Stage.WAITING if self.opens and time < self.opens else Stage.OPEN
+        return Stage.WAITING if self.opens and not has_passed(self.opens) else Stage.OPEN
 
 
 def now() -> datetime:
     """The time by which a contest opens and closes."""
     return datetime.now(UTC)
+
+
+def has_passed(time: datetime | None) -> bool:
+    return time is not None and time <= now()
 
 
 def as_written(time: datetime | None) -> str | None:

@@ -62,6 +62,11 @@ def _stored_choice(run: Path) -> bool | None:
     return choice.anonymous
 
 
-def _store(run: Path, anonymous: bool) -> None:
+def files_for(anonymous: bool) -> dict[str, bytes]:
+    """What a run's folder must hold to have made this choice."""
     text = _Choice(version=VERSION, anonymous=anonymous).model_dump_json()
-    write_together(run, [(FILE_NAME, f"{text}\n".encode())])
+    return {FILE_NAME: f"{text}\n".encode()}
+
+
+def _store(run: Path, anonymous: bool) -> None:
+    write_together(run, files_for(anonymous).items())

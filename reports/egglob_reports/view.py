@@ -26,6 +26,7 @@ from egglob.results.scoring import score_attempts
 from egglob.results.standings import Standings, as_results
 from egglob.results.store.reader import Evidence, StoredEntry
 from egglob.results.store.schema import Places
+from egglob.results.submissions import Totals, totals_in, totals_of
 from egglob.results.uncertainty import Lead
 from egglob.results.wording import display_standings
 from egglob_reports.file_names import file_names
@@ -64,7 +65,7 @@ class Judged:
 
     rows: pd.DataFrame  # each with its `log`
     secret: pd.DataFrame  # as `secret_totals`
-    totals: dict[int, tuple[float, int]]  # as `totals_of`
+    totals: Totals
     build_log: str
     build_error: str
 
@@ -168,26 +169,28 @@ class View:
         rows = {self._real_names[row["entry"]]: row for row in records(self.leaderboard)}
         for name, rulings in self._own_rulings.items():
             is_out = any(ruling.kind == "disqualify" for ruling in rulings)
-            absent = {"entry": name, "status": "disqualified" if is_out else "missing"}
+            status = "disqualified" if is_out else self._competitors.absence_of(name)
+            absent = {"entry": name, "status": status}
             row = rows.setdefault(name, dict.fromkeys(self.leaderboard) | absent)
             row["reason"] = "; ".join(ruling.reason for ruling in rulings)
         return rows
 
     def judged(self, version: int) -> Judged:
-        rows = self._rows_of([version])
+        rows = score_attempts(self._run.attempts_by([version]), self.rules)
+        rows["entry"] = rows["entry"].map(self._competitors.shown_names)
         evidence = {its.puzzle: its for its in self._run.evidence_by(version)}
         public = rows[rows["puzzle"].isin(self.puzzles)]
         return Judged(
             public.assign(log=[evidence[number].log for number in public["puzzle"]]),
             self._secret_totals(rows).drop(columns="entry"),
-            self._totals(rows),
+            totals_in(rows, self._run),
             next((its.build_log for its in evidence.values()), ""),
             "".join(_build_errors(rows).values()),
         )
 
-    def totals_of(self, versions: Collection[int]) -> dict[int, tuple[float, int]]:
+    def totals_of(self, versions: Collection[int]) -> Totals:
         """The score and the failures, short of any final, of each version that played all that."""
-        return self._totals(self._rows_of(versions))
+        return totals_of(self._run, versions)
 
     def versions(self) -> pd.DataFrame:
         """Each `version` that has counted for an `entry`, and `since` when, in order of time."""
@@ -291,21 +294,6 @@ class View:
         stem = file_names({one.name: one.name for one in self._run.sequences})[sequence.name]
         content = sequence_file(sequence, self.game, self._run.salt_of(sequence))
         return f"sequences/{stem}.yaml", content
-
-    def _rows_of(self, versions: Collection[int]) -> pd.DataFrame:
-        rows = score_attempts(self._run.attempts_by(versions), self.rules)
-        return rows.assign(entry=rows["entry"].map(self._competitors.shown_names))
-
-    def _totals(self, rows: pd.DataFrame) -> dict[int, tuple[float, int]]:
-        provisional = {number for number, final in self._run.is_final.items() if not final}
-        counted = provisional - self._run.voids.keys()
-        rows = rows[rows["puzzle"].isin(counted)].dropna(subset="score")
-        sums = rows.assign(failures=rows["verdict"].isin(PENALISED), puzzles=1).groupby("version")
-        return {
-            its["version"]: (its["score"], its["failures"])
-            for its in records(sums[["score", "failures", "puzzles"]].sum().reset_index())
-            if its["puzzles"] == len(counted)
-        }
 
     def _secret_totals(self, rows: pd.DataFrame) -> pd.DataFrame:
         rows = rows[rows["sequence"].isin(self.secret) & ~rows["void"]].dropna(subset="score")

@@ -205,7 +205,9 @@ class Contest(RuleBasedStateMachine):
     @rule(killed_after=st.none() | st.integers(0, 6))
     def serve_a_while(self, killed_after):
         with self.judging(killed_after), opening.lock_folder(RUN / opening.SERVING):
-            judge = Judge(Path("contest.yaml"), RUN, RunOptions(), self.uploads, self.see_snapshot)
+            judge = Judge(
+                Path("contest.yaml"), RUN, RunOptions(), self.uploads.database, self.see_snapshot
+            )
             judge.start()
             for _ in range(3):
                 judge.step()
@@ -246,7 +248,7 @@ class Contest(RuleBasedStateMachine):
 
     @invariant()
     def no_page_holds_an_unreleased_puzzle(self):
-        self.see_snapshot(Publisher(RUN, self.uploads).snapshot())
+        self.see_snapshot(Publisher(RUN, self.uploads.database).snapshot())
         view = view_of(RUN, anonymous=False)
         for version in self.stored("SELECT entry FROM uploads WHERE outcome = 'ok'"):
             self.see(view.judged(version).rows.to_csv())

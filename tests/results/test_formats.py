@@ -197,7 +197,7 @@ def test_format_5s_token_and_upload_stay_with_an_id_that_was_saved_as_a_number(a
     roster = arena.folder / yaml.safe_load((arena.folder / "contest.yaml").read_text())["roster"]
     roster.write_text(roster.read_text().replace("s7703", "7703.0"))
     assert egglob.invite("contest.yaml", "open").empty
-    assert StoredRun(arena.folder / "open").uploaded_entries().keys() == {"id:7703"}
+    assert StoredRun(arena.folder / "open").uploaded(rejected=[]).keys() == {"id:7703"}
 
 
 def test_a_refused_run_is_not_migrated(arena):

@@ -8,8 +8,8 @@ import pytest
 import egglob
 from egglob.judging.contest import RunOptions
 from egglob.lifecycle.advance import advance
-from egglob.lifecycle.queue import QueueRunner
 from egglob.lifecycle.running import plan_for
+from egglob.lifecycle.turn import read_upload
 from helpers import c_entry, needs_compiler_for, wait_until
 from live import PEOPLE, solver
 
@@ -136,7 +136,6 @@ def test_it_plays_on_a_cluster(live):
         with live.paused():
             sent = [(who, live.send(who, solver())) for who in ("ann", "bo")]
         assert [live.wait(*one)["failures"] for one in sent] == [0, 0]
-        assert live.rows("SELECT count(*) FROM sittings") == [(1,)]
         live.stop()
 
 
@@ -147,16 +146,16 @@ def test_code_that_is_sent_again_keeps_its_results(live):
     assert live.rows("SELECT count(*) FROM plays") == [(4,)]
 
 
-def _fails_for_ann(turns, upload, read=QueueRunner._entry_of):
+def _fails_for_ann(upload, *rest):
     if upload.sender == PEOPLE["ann"]:
         raise egglob.JudgeError("it always fails")
-    return read(turns, upload)
+    return read_upload(upload, *rest)
 
 
 def test_an_upload_at_which_the_judge_always_fails_holds_up_nobody_and_no_final(live):
-    patches = {"serve.judge.TRIES": 3, "serve.judge.AFTER_TROUBLE_S": 0}
+    patches = {"results.store.turns.TRIES": 3, "serve.judge.AFTER_TROUBLE_S": 0}
     live.prepare().start(
-        "--jobs", "2", patches=patches | {"lifecycle.queue.QueueRunner._entry_of": _fails_for_ann}
+        "--jobs", "2", patches=patches | {"lifecycle.queue.read_upload": _fails_for_ann}
     )
     with live.paused():
         sent = [(who, live.send(who, solver())) for who in ("ann", "bo")]

@@ -14,6 +14,7 @@ from egglob.judging.contest import RunOptions, default_folder
 from egglob.lifecycle import running
 from egglob.lifecycle.advance import advance
 from egglob.lifecycle.dry_run import DryRun, preview_run
+from egglob.lifecycle.status import Status as Status
 from egglob.results.standings import Standings
 from egglob.serve import invitations
 from egglob.tools.demo import demo_plan

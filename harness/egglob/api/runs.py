@@ -12,9 +12,11 @@ from egglob.results.gradebook import gradebook_of
 from egglob.results.record import record_of
 from egglob.results.standings import Prices, Standings, results_of
 from egglob.results.store.reader import StoredRun
+from egglob.results.submissions import submissions_of
 
 if TYPE_CHECKING:
     from egglob.execution.sandbox.policy import SandboxMode
+    from egglob.lifecycle.status import Status
 
 AnyPath = str | os.PathLike[str]
 
@@ -69,6 +71,25 @@ class Run:
         """Each amendment and ruling, with its time and its reason."""
         stored = self._stored
         return record_of(stored, _standings([stored]).competitors)
+
+    def status(self) -> "Status":
+        """The stage, the queue, and any mistake in the contest file that a server is waiting on."""
+        from egglob.lifecycle.status import status_of
+
+        return status_of(self._stored)
+
+    def submissions(self) -> pd.DataFrame:
+        """A row for each upload to a server, the oldest first."""
+        return submissions_of(self._stored)
+
+    def backup(self, out: AnyPath) -> "Run":
+        """Copy the run to a new folder, even while a server has it, and return the copy."""
+        from egglob.results.store.backup import back_up
+        from egglob_reports import anonymity
+
+        folder = self._stored.folder
+        back_up(folder, Path(out), anonymity.files_for(anonymity.is_anonymous(folder)))
+        return Run(out)
 
     def feedback(
         self, out: AnyPath, *, anonymous: bool = False, named: bool = False

@@ -105,5 +105,5 @@ def submit(
     show(json.dumps(found, indent=1) if form == "json" else worded(found))
     if found["outcome"] == "judge_error":
         raise typer.Exit(JUDGE_FAILED)
-    if found["outcome"] == "build_error" or found["failures"] or found["state"] == "superseded":
+    if found["outcome"] not in (None, "ok") or found["failures"] or found["state"] == "superseded":
         raise typer.Exit(FAULT_FOUND)

@@ -16,9 +16,11 @@ from egglob.cli.options import (
     FormatOption,
     Jobs,
     Port,
+    RunFolder,
     RunOut,
     SandboxOption,
     Scheduler,
+    TableOrJson,
 )
 from egglob.cli.reading import show_table
 from egglob.output.terminal import say, show
@@ -68,6 +70,39 @@ def serve(
 
     options = RunOptions(sandbox, jobs, scheduler)
     _serve(contest, out or default_folder(contest), (host, port), options, anonymous, _announce)
+
+
+@app.command()
+def status(folder: RunFolder, form: TableOrJson = "table") -> None:
+    """Print the stage, the queue, and any mistake that the server is waiting on."""
+    import json
+
+    from egglob.api import runs
+
+    found = runs.load(folder).status()
+    show(json.dumps(found.as_dict(), indent=1) if form == "json" else str(found))
+
+
+@app.command()
+def submissions(folder: RunFolder, form: FormatOption = Format.TABLE) -> None:
+    """Print a row for each upload, with its id, its outcome and its score."""
+    from egglob.api import runs
+
+    table = runs.load(folder).submissions()
+    table["received"] = [time.isoformat(timespec="seconds") for time in table["received"]]
+    if form in (Format.TABLE, Format.MARKDOWN):
+        table = table.drop(columns="sha256").assign(counts=table["counts"].map({True: "yes"}))
+    show_table(table, form)
+
+
+@app.command()
+def backup(
+    folder: RunFolder, out: Annotated[Path, Option(metavar="FOLDER", help="A new folder.")]
+) -> None:
+    """Copy a run whole, even while its server runs."""
+    from egglob.api import runs
+
+    say(f"Backup: {runs.load(folder).backup(out).folder}")
 
 
 def demo(game: str, folder: Path, port: int, sandbox: SandboxOption) -> None:

@@ -3,11 +3,12 @@
 import functools
 import itertools
 import os
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from egglob.competitor import Competitor, id_key
 from egglob.contest import secrecy
 from egglob.contest.schema import (
     GameChoice,
@@ -29,13 +30,15 @@ from egglob.inputs.section import Section
 from egglob.inputs.suggestions import did_you_mean
 from egglob.inputs.text import read_text
 from egglob.inputs.yaml_file import Place, YamlFile
-from egglob.model import Entry, FileDigest, Plan, Puzzle, PuzzleSequence, Ruling
+from egglob.model import Entry, FileDigest, Plan, Puzzle, PuzzleSequence, Ruling, Uploaded
 from egglob.output.escaping import inert
 from egglob.stages import Schedule
 
 _YAML = (".yaml", ".yml")
 
 Grids = Callable[[], list[str]]
+#: Given the ids of the rejected uploads, it finds each person's best claim, by their key.
+UploadFinder = Callable[[Collection[str]], dict[str, Uploaded]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,8 +89,8 @@ class Planner:
         self._puzzles_so_far, self._is_contest = 0, False
         self._unreadable: set[Place] = set()  # of settings
 
-    def plan(self, with_entries: bool, uploads: Mapping[str, Entry] | None = None) -> Plan:
-        """A live contest has `uploads`: the entries that count, by their senders' keys."""
+    def plan(self, with_entries: bool, uploads: UploadFinder | None = None) -> Plan:
+        """Only a live contest has `uploads`."""
         self._is_contest = with_entries  # and not a competitor's practice
         roster = self._roster() if with_entries else None
         entries = self._entries(roster, uploads) if with_entries else ()
@@ -101,9 +104,10 @@ class Planner:
             private_paths=tuple(os.path.realpath(path) for path in self._folder.private),
             roster=tuple(roster.rows) if roster else (),
             gradebook=roster.gradebook if roster else None,
-            schedule=Schedule(self._contest.opens, self._contest.closes),
+            schedule=self._schedule(),
             submissions_per_day=self._contest.submissions_per_day,
             file=FileDigest(str(self._file.path), self._file.digest()) if with_entries else None,
+            states_time_limit=self._contest.rules.has("time_limit_s"),
         )
         if with_entries:
             self._check_stages(plan)
@@ -121,9 +125,17 @@ class Planner:
                 return read_roster(self._folder.locate(section.file), section, self._name)
         return None
 
-    def _entries(
-        self, roster: Roster | None, uploads: Mapping[str, Entry] | None
-    ) -> tuple[Entry, ...]:
+    def _schedule(self, person: Competitor | None = None) -> Schedule:
+        """With everyone's extensions, or with one person's."""
+        extensions = [
+            ruling.until
+            for ruling in self._contest.rulings
+            if ruling.extend and ruling.until and not ruling.removed
+            if not person or ruling.extend == person.name or id_key(ruling.extend) == person.key
+        ]
+        return Schedule(self._contest.opens, self._contest.closes, max(extensions, default=None))
+
+    def _entries(self, roster: Roster | None, uploads: UploadFinder | None) -> tuple[Entry, ...]:
         with self._file.noting("entries"):
             if self._is_whole and not self._contest.entries and uploads is None:
                 raise InputError(
@@ -133,14 +145,21 @@ class Planner:
         self._folder.private.update(
             one.place for one in submissions if not (one.is_builtin or one.is_stray_link)
         )
-        people, sent = list(roster.rows) if roster else [], uploads or {}
-        uploaded = {p: replace(sent[p.key], name=p.name) for p in people if p.key in sent}
+        people = list(roster.rows) if roster else []
+        sent = uploads([r.reject for r in self._contest.rulings if r.reject]) if uploads else {}
         if roster and self._contest.entries:
             with self._file.noting("entries"):
-                closes = self._contest.closes
-                submissions = by_person(submissions, roster, closes, uploaded, uploads is not None)
+                working = {key for key, upload in sent.items() if upload.works} if uploads else None
+                submissions = by_person(
+                    submissions, roster, lambda person: self._schedule(person).last_close, working
+                )
             submissions = within_limit(submissions, self._file, limits.ENTRIES, "entries")
-        return (*read_submissions(submissions, people, self._game, self._file), *uploaded.values())
+        with_files = {submission.owner for submission in submissions}
+        uploaded = (person for person in people if person.key in sent and person not in with_files)
+        return (
+            *read_submissions(submissions, people, self._game, self._file),
+            *(replace(sent[person.key].entry, name=person.name) for person in uploaded),
+        )
 
     def _rulings(self, plan: Plan) -> tuple[Ruling, ...]:
         """Whom each means is settled with the run."""

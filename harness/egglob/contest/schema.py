@@ -2,7 +2,7 @@
 
 import functools
 from datetime import datetime
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import (
     AfterValidator,
@@ -20,7 +20,14 @@ from egglob.games import registry
 from egglob.inputs import limits
 from egglob.inputs.section import Section
 from egglob.inputs.values import Name, as_list, composed, parse_time
-from egglob.model import SUBMISSIONS_PER_DAY, ClockKind, Rules, Ruling, check_ms_per_point
+from egglob.model import (
+    SUBMISSIONS_PER_DAY,
+    ClockKind,
+    Rules,
+    Ruling,
+    RulingKind,
+    check_ms_per_point,
+)
 from egglob.output.escaping import inert
 
 _DEFAULT = Rules()
@@ -104,6 +111,9 @@ class RulingSection(Section):
     void: int | None = None
     disqualify: Whom | None = None
     adjust: Whom | None = None
+    extend: Whom | None = None
+    reject: Annotated[str, AfterValidator(str.lower)] | None = None
+    until: Time | None = None
     points: Annotated[float, Field(ge=-1e15, le=1e15)] | None = None
     percent: (
         Annotated[float, Field(ge=-100, le=1000), BeforeValidator(_without_percent_sign)] | None
@@ -112,15 +122,26 @@ class RulingSection(Section):
     reason: Annotated[str, AfterValidator(clean_reason)]
 
     def as_ruling(self, place: str) -> Ruling:
-        if sum(map(self.has, ("void", "disqualify", "adjust"))) != 1:
-            raise InputError("a ruling needs just one of `void`, `disqualify` and `adjust`")
+        kinds = [kind for kind in get_args(RulingKind) if self.has(kind)]
+        if len(kinds) != 1:
+            each = "`void`, `disqualify`, `adjust`, `extend` and `reject`"
+            raise InputError(f"a ruling needs just one of {each}")
         if self.has("points") + self.has("percent") != self.has("adjust"):
             raise InputError("`adjust` and either `points` or `percent` go together")
-        if self.void is not None:
-            return Ruling("void", self.reason, self.void, place=place)
-        whom, amount = self.adjust or self.disqualify, (self.points or 0, self.percent or 0)
-        kind: Literal["adjust", "disqualify"] = "adjust" if self.adjust else "disqualify"
-        return Ruling(kind, self.reason, None, whom, *amount, self.removed, place=place)
+        if self.has("until") != self.has("extend"):
+            raise InputError("`extend` and `until` go together")
+        return Ruling(
+            kinds[0],
+            self.reason,
+            puzzle=self.void,
+            entry=self.adjust or self.disqualify or self.extend,
+            points=self.points or 0,
+            percent=self.percent or 0,
+            removed=self.removed and self.void is None,
+            upload=self.reject,
+            until=self.until,
+            place=place,
+        )
 
 
 class ContestFile(Section):

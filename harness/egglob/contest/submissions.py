@@ -61,6 +61,7 @@ def read_submissions(
     for submission in submissions:
         with file.noting("entries", submission.index):
             entry = replace(submission.read(game), key=_key_of(submission, folder))
+            entry = replace(entry, overrides_uploads=bool(submission.section.name))
             if not submission.is_builtin:
                 path = _from(folder, submission.path)
                 entry = replace(entry, sha256=submission.sha256(), path=path)

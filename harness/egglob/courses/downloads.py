@@ -6,7 +6,6 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
@@ -37,9 +36,7 @@ class Delivery(NamedTuple):
     origin: Origin
 
 
-def deliveries(
-    submissions: Sequence[Submission], roster: Roster, closes: datetime | None
-) -> Iterator[Delivery]:
+def deliveries(submissions: Sequence[Submission], roster: Roster) -> Iterator[Delivery]:
     submissions = [inner for outer in submissions for inner in _out_of_export(outer)]
     paths = [submission.path for submission in submissions]
     clones = {
@@ -49,7 +46,7 @@ def deliveries(
     }
     stated = dict(origins.from_classroom(clones, roster)) | dict(origins.from_canvas(paths, roster))
     stated.update(origins.from_moodle(paths, roster))
-    stated.update(origins.from_gradescope(paths, roster, closes))
+    stated.update(origins.from_gradescope(paths, roster))
     loose = defaultdict[tuple[People, Path], list[Delivery]](list)
     for submission in submissions:
         path = submission.path

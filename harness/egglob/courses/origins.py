@@ -184,7 +184,7 @@ def _of_groups(groups: Sequence[str], roster: Roster) -> Origin:
     return Origin(members, problem if groups[1:] else "")
 
 
-def from_gradescope(paths: Sequence[Path], roster: Roster, closes: datetime | None) -> Origins:
+def from_gradescope(paths: Sequence[Path], roster: Roster) -> Origins:
     """submission_NUMBER, beside one file that says whose each is."""
     metadata = functools.cache(_read_metadata)
     known = {id_key(key): person for key, person in roster.known_as.items()}
@@ -198,8 +198,7 @@ def from_gradescope(paths: Sequence[Path], roster: Roster, closes: datetime | No
                 keys = (id_key(person.get(key, "")) for key in (":email", ":sid"))
                 owners += [known[key] for key in keys if key in known][:1]
             sent = parse_time(facts[":created_at"])
-        is_late = bool(sent and closes and sent > closes)
-        yield path, Origin(tuple(owners), "", sent, is_late) if owners else _STRANGER
+        yield path, Origin(tuple(owners), "", sent) if owners else _STRANGER
 
 
 def _read_metadata(file: Path) -> Mapping[str, Any]:

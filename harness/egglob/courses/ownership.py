@@ -3,7 +3,7 @@
 import logging
 import os
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from datetime import datetime
 
@@ -24,17 +24,17 @@ _AS_IF_AT_ONCE_S = 10  # as a copy or an unzip leaves files
 def by_person(
     submissions: Sequence[Submission],
     roster: Roster,
-    closes: datetime | None,
-    uploaded: Collection[Competitor],
-    is_live: bool,
+    deadline_of: Callable[[Competitor], datetime | None],
+    uploaders: Collection[str] | None,
 ) -> list[Submission]:
     """Keep one submission for each person, and the organiser's own entries.
 
-    Those who have `uploaded` an entry keep none. In a live contest nobody is missed.
+    A live contest has `uploaders`: the keys of those with an upload that works. They keep only
+    what the organiser has named as theirs.
     """
     sent, others = defaultdict[Competitor, list[Delivery]](list), []
     named = {submission.identity[0] for submission in submissions if submission.section.name}
-    for submission, origin in deliveries(submissions, roster, closes):
+    for submission, origin in deliveries(submissions, roster):
         for owner in origin.owners:
             refusal = submission.refusal or origin.problem
             sent[owner].append(Delivery(replace(submission, owner=owner, refusal=refusal), origin))
@@ -42,12 +42,19 @@ def by_person(
             others.append(submission)
         elif not origin.owners and submission.identity[0] not in named:
             log.warning("%s is left out, since %s", submission.path, origin.problem)
-    for person in (person for person in uploaded if person in sent):
-        path = sent.pop(person)[0].submission.path
-        log.warning("for %s, the upload counts, and not %s", person.name, path)
+    for person in [person for person in sent if person.key in (uploaders or ())]:
+        if not any(version.submission.section.name for version in sent[person]):
+            path = sent.pop(person)[0].submission.path
+            log.warning("for %s, the upload counts, and not %s", person.name, path)
     chosen = {person: _counting(person.name, versions) for person, versions in sent.items()}
-    late = [p for p in chosen if chosen[p].origin.is_late or roster.system.is_late(roster.rows[p])]
-    missing = [person for person in roster.rows if person not in sent and not is_live]
+
+    def is_late(person: Competitor) -> bool:
+        origin, deadline = chosen[person].origin, deadline_of(person)
+        is_marked = origin.is_late or roster.system.is_late(roster.rows[person])
+        return bool(is_marked or (origin.sent and deadline and origin.sent > deadline))
+
+    late = list(filter(is_late, chosen))
+    missing = [person for person in roster.rows if person not in sent and uploaders is None]
     for heading, people in (("no submission from", missing), ("marked late:", late)):
         if people:
             log.warning("%s %s", heading, listed(map(str, people)))

@@ -28,7 +28,7 @@ class Keeper:
     def end(self, heat: Heat) -> None: ...
 
     def save(self) -> None:
-        """Called every second or so, for a keeper that holds attempts back."""
+        """Called several times a second, for a keeper that holds attempts back."""
 
 
 class Collector:

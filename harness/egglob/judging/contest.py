@@ -36,7 +36,7 @@ class RunOptions:
     replay: Sequence[str] = ()
     amend: str | None = None  # the reason for accepting other puzzles or rules
     rebuild: bool = True  # whether what did not build is tried again
-    should_stop: Callable[[], bool] = lambda: False  # asked every second or so
+    should_stop: Callable[[], bool] = lambda: False  # asked several times a second
 
 
 def default_folder(contest: Path) -> Path:
@@ -58,12 +58,6 @@ def play_missing(
         ToPlay(sequence, [e for e in others if run.must_play(e, sequence, options.rebuild)], again)
         for sequence in sequences
     ]
-    play_wanted(plan, wanted, place, Recorder(run.writer), options)
-
-
-def play_wanted(
-    plan: Plan, wanted: list[ToPlay], place: Place, keeper: Keeper, options: RunOptions
-) -> None:
     turns = sum(
         (len(its.entries) + len(its.together)) * len(its.sequence.puzzles) for its in wanted
     )
@@ -76,6 +70,7 @@ def play_wanted(
     heats = [
         line_up(plan, its, place.slots(), capacity, options.heat_size) for its in rounds if its
     ]
+    keeper = Recorder(run.writer)
     play_all([heat for its in heats for heat in its], place, keeper, done, options.should_stop)
 
 

@@ -51,7 +51,7 @@ def play(heat: Heat, sandbox: Sandbox, stop: threading.Event) -> Generator[Turn,
             ]
             for one in plays:
                 cleanup.callback(one.close)
-                one.build()
+                one.build(cleanup)
             # The first to load gets the most scattered memory, so that changes too.
             for place in order_of_turns(len(plays), heat.sequence.puzzles[0].number):
                 plays[place].load()

@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 from egglob.errors import JudgeError, ShortageError
 from egglob.execution.build.advice import keep_advice
 from egglob.execution.build.builder import build
+from egglob.execution.build.eviction import in_use
 from egglob.execution.build.toolchain import BuildError
 from egglob.execution.context import Context, StoppedError
 from egglob.execution.cores import pinned, slow_cores, usable_cores
@@ -66,7 +67,7 @@ class Play:
         self._loaded: Outcome | None = None  # until an attempt has recorded it
         self._for_the_rest: Finding | None = None  # if it can play no more
 
-    def build(self) -> None:
+    def build(self, heat_cleanup: contextlib.ExitStack) -> None:
         entry, limit_s = self._entry, self._rules.load_limit_s
         try:
             built = build(entry.source, self._game.signature, self._context, limit_s)
@@ -79,6 +80,7 @@ class Play:
             failure = Finding(Verdict.JUDGE_ERROR, cause=Cause.MACHINE, quote=str(error))
             self._for_the_rest = replace(failure, phase=Phase.BUILDING)
             return
+        heat_cleanup.enter_context(in_use(built.cache.path))
         memory = self._game.memory(self._sequence.puzzles, native=built.library is not None)
         toolchain, gaps, preload = built.toolchain, [self._setup.not_enforced], b""
         if not (self._rules.is_counted or (preload := preloaded_library(self._context))):

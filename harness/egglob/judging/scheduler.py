@@ -20,7 +20,7 @@ from egglob.model import Attempt, Entry, Verdict
 
 log = logging.getLogger(__name__)
 
-_LOOK_S = 1  # for new slots, and for attempts to save
+_LOOK_S = 0.25  # for a reason to stop, for new slots, and for attempts to save
 
 
 class Place(Protocol):
@@ -48,13 +48,14 @@ def play_all(
     keeper: Keeper,
     already_done: int = 0,
     should_stop: Callable[[], bool] = lambda: False,
+    most_slots: int | None = None,
 ) -> None:
-    """`should_stop` is asked every second or so, and makes this raise StoppedError."""
+    """`should_stop` is asked several times a second, and makes this raise StoppedError."""
     collector, stop = Collector(heats, keeper, already_done, place.gaps_told), threading.Event()
     waiting = deque(heats)
     running: dict[Future[str], tuple[Heat, int]] = {}  # with the slots at its start
     most = max((len(heat.entries) for heat in heats), default=1)
-    most_at_once = most * len(heats)
+    most_at_once = most_slots or most * len(heats)
     # The pool's threads outlive their workers, as PR_SET_PDEATHSIG requires.
     pool = ThreadPoolExecutor(most_at_once + 1)
     try:

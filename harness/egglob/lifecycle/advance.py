@@ -16,6 +16,7 @@ from egglob.model import Plan, PuzzleSequence
 from egglob.output.files import is_locked
 from egglob.results.lookalikes import lookalikes
 from egglob.results.standings import Standings
+from egglob.results.store import turns
 from egglob.results.store.opening import SERVING, OpenRun, lock_folder, open_run, writable
 from egglob.results.store.reader import StoredRun, stored_run
 from egglob.results.store.schema import transaction
@@ -49,7 +50,7 @@ def advance(plan: Plan, folder: Path, options: RunOptions) -> Standings:
             stage, uploads = move.stage, Uploads(run.database)
             last_to_play = Stage.FINAL if plan.has_final else Stage.CLOSING
             if stage.has_closed and not (before and before.stage.has_closed):
-                uploads.queue_again_unjudged()
+                turns.queue_unjudged(run.database, however_often=True)
             if stage is Stage.OVER and _lacks_plays(plan, run):
                 stage = _record(run, last_to_play)
 

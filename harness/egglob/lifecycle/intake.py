@@ -1,4 +1,4 @@
-"""Take a plan into its run and record what changed, or refuse before anything does."""
+"""Take a plan into its run and record what changed, or refuse, so that nothing does."""
 
 import sqlite3
 from dataclasses import dataclass
@@ -14,6 +14,7 @@ from egglob.results.store.changes import apply
 from egglob.results.store.migrations import give_keys
 from egglob.results.store.stage import add_to_record, store_stage
 from egglob.results.store.state import read_state
+from egglob.results.store.uploads import Uploads
 from egglob.stages import Stage
 
 _ELSEWHERE = "choose another folder with --out"
@@ -42,7 +43,12 @@ def take_in(
     rules = [*wording.of_rules(changes, plan)]
     puzzles = [*wording.of_sequences(changes, plan, with_grids=True)]
     amended = [*rules, *puzzles, *move.amendments]
+    waited = {upload.id for upload in Uploads(database).waiting()}
+    store_stage(database, move.stage)
+    apply(database, plan, changes, folder)  # a refusal below undoes it
+    queued = [upload for upload in Uploads(database).waiting() if upload.id not in waited]
     entries = [*wording.of_entries(changes)]
+    entries += [f"{upload.sender} has a submission to play." for upload in queued]
     late = entries if move.in_final or move.is_released else []
     if amend is None:
         what = "rules" if rules else "puzzles" if puzzles else "times"
@@ -57,8 +63,6 @@ def take_in(
     notes += wording.of_idle_voids(changes, plan) if move.in_final else []
     amendment = [*rules, *wording.of_sequences(changes, plan, with_grids=False), *move.amendments]
     amendment += wording.as_counts(changes)
-    store_stage(database, move.stage)
-    apply(database, plan, changes, folder)
     add_to_record(database, "schedule", notes)
     if amend:
         add_to_record(database, "amendment", amendment, amend, bool(late or not amended))

@@ -1,111 +1,179 @@
-"""Play the uploads whose turn it is, by the rules and puzzles that the run has stored."""
+"""Give uploads their turns, by the rules and puzzles that the run has stored."""
 
+import contextlib
 import logging
-import tempfile
-from collections.abc import Sequence
-from dataclasses import replace
+import sqlite3
+import threading
+from collections.abc import Callable, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from pathlib import Path
+from typing import NamedTuple
 
-from egglob.competitor import Competitor
-from egglob.entries.settings import EntrySection
-from egglob.entries.submission import Submission
-from egglob.games.registry import game_named
-from egglob.judging.collector import Keeper
-from egglob.judging.contest import Recorder, RunOptions, place_for, play_wanted
-from egglob.judging.heat import Heat
-from egglob.judging.line_up import ToPlay
-from egglob.model import Attempt, Entry, Plan, Verdict
+from egglob.execution.context import StoppedError
+from egglob.judging.contest import Recorder, RunOptions, place_for
+from egglob.judging.scheduler import Place
+from egglob.lifecycle.turn import TurnRecord, play_upload, read_upload
+from egglob.model import Entry, Plan, Verdict
 from egglob.output.escaping import gist
+from egglob.results.store import turns
 from egglob.results.store.entries import store_version, version_of
+from egglob.results.store.opening import connect
 from egglob.results.store.plays import Plays
 from egglob.results.store.reader import StoredRun
 from egglob.results.store.schema import transaction
-from egglob.results.store.uploads import Upload, Uploads
+from egglob.results.store.uploads import Upload, UploadOutcome, Uploads
 from egglob.results.store.writer import Writer
 from egglob.results.wording import VERDICTS
 
 log = logging.getLogger(__name__)
+
+_LOOK_S = 0.1
+_MOST_AT_ONCE = 1000  # threads are made only as they are needed
+
+
+class _UnderWay(NamedTuple):
+    upload: Upload  # as it was before this turn
+    stop: threading.Event
 
 
 class QueueRunner:
     """Plays the queue. Recreate it after the contest file changes."""
 
     def __init__(
-        self, folder: Path, uploads: Uploads, options: RunOptions, private: Sequence[str]
+        self,
+        folder: Path,
+        database: sqlite3.Connection,
+        options: RunOptions,
+        private: Sequence[str],
     ) -> None:
-        self._run, self._uploads = StoredRun(folder), uploads
-        self._options = replace(options, heat_size=1)
+        run = StoredRun(folder)
+        self._folder, self._database, self._options = folder, database, options
+        self._plan, self._voids = Plan(run.name, run.game, run.rules, (), run.sequences), run.voids
         self._private = (*private, str(folder.resolve()))
+        self._under_way: dict[Future[TurnRecord], _UnderWay] = {}
 
-    def play_next(self, alone: bool = False) -> None:
-        """Play an upload for each job, or one `alone`.
+    def play(self, meanwhile: Callable[[], None] = lambda: None) -> None:
+        """Play until the queue is empty. `meanwhile` is called after each result, and between.
 
-        Nothing is stored until all is played, so the run's leaderboard is whole at every moment.
+        If a turn fails, no more begin, and its error is raised once the others have ended.
         """
-        run, played = self._run, _Played()
-        with place_for(None, run.rules, self._options, self._private) as place:
-            taken = self._uploads.begin_turn(1 if alone else place.slots())
-            entries = tuple(map(self._entry_of, taken))
-            plan = Plan(run.name, run.game, run.rules, entries, run.sequences)
-            new = [entry for entry in entries if not self._has_played(entry, plan)]
-            wanted = [ToPlay(sequence, new) for sequence in run.due]
-            play_wanted(plan, wanted, place, played, self._options)
-        with transaction(self._uploads.database) as database:
-            versions = {entry.key: store_version(database, entry) for entry in entries}
-            played.hand_to(Recorder(Writer(database, run.rules)))
-            for upload, entry in zip(taken, entries, strict=True):
-                outcome = self._outcome(upload, played.attempts_of(entry))
-                self._uploads.finish(upload, entry, versions[entry.key], outcome)
+        database, failure = self._database, None
+        turns.put_back(database, turns.playing(database), on_purpose=False)  # a killed judge's
+        with contextlib.ExitStack() as cleanup:
+            cleanup.callback(self._put_back)
+            rules = self._plan.rules
+            place = cleanup.enter_context(place_for(None, rules, self._options, self._private))
+            pool = cleanup.enter_context(ThreadPoolExecutor(_MOST_AT_ONCE))
+            cleanup.callback(self._stop_all_but, set())
+            while not self._options.should_stop():
+                if not failure:
+                    self._begin_turns(place, pool)
+                if not self._under_way:
+                    break
+                for future in wait(self._under_way, _LOOK_S, FIRST_COMPLETED).done:
+                    failure = self._end_turn(future) or failure
+                self._stop_all_but(turns.playing(database))  # the others have been replaced
+                meanwhile()
+            else:
+                raise StoppedError
+        if failure:
+            raise failure
 
-    def _has_played(self, entry: Entry, plan: Plan) -> bool:
+    def _begin_turns(self, place: Place, pool: ThreadPoolExecutor) -> None:
+        while len(self._under_way) < place.slots() and (upload := self._next()):
+            content, stop = turns.content_of(self._database, upload), threading.Event()
+            if turns.begin(self._database, upload):
+                future = pool.submit(self._take_turn, upload, content, place, stop)
+                self._under_way[future] = _UnderWay(upload, stop)
+
+    def _next(self) -> Upload | None:
+        """The first that may begin now. Any that has used up its tries is given up on the way."""
+        busy = [turn.upload for turn in self._under_way.values()]
+        for upload in Uploads(self._database).waiting():
+            # Two that have failed never play together, so one that kills the judge is found out.
+            if any(upload.key == other.key or (upload.tries and other.tries) for other in busy):
+                continue
+            if upload.tries >= turns.TRIES:
+                self._finish(upload, UploadOutcome.JUDGE_ERROR, f"{turns.TRIES} tries have failed")
+                return self._next()
+            return upload
+        return None
+
+    def _take_turn(
+        self, upload: Upload, content: bytes, place: Place, stop: threading.Event
+    ) -> TurnRecord:
+        entry = read_upload(upload, content, self._plan, stop)
+        return (
+            TurnRecord(entry)
+            if self._has_played(entry)
+            else play_upload(entry, self._plan, place, stop)
+        )
+
+    def _has_played(self, entry: Entry) -> bool:
         """As in any run, code that is sent again keeps its results."""
-        if not version_of(self._uploads.database, entry):
-            return False
-        plays = Plays(self._uploads.database, plan.rules, plan.sequences)
-        return not any(plays.why_to_play(entry, sequence) for sequence in self._run.due)
+        with contextlib.closing(connect(self._folder)) as database:  # this thread's own
+            if not (version := version_of(database, entry)) or turns.was_stopped(database, version):
+                return False
+            plays = Plays(database, self._plan.rules, self._plan.sequences, version=version)
+            return not any(plays.why_to_play(entry, s) for s in self._plan.provisional)
 
-    def _entry_of(self, upload: Upload) -> Entry:
-        """Read it as a file in an inbox is read."""
-        with tempfile.TemporaryDirectory(prefix="egglob-upload-") as inbox:
-            (path := Path(inbox, upload.file)).write_bytes(self._uploads.content_of(upload))
-            owner = Competitor(upload.key, upload.sender)
-            sent = Submission(path, EntrySection(path=str(path)), matched=True, owner=owner)
-            entry = sent.read(game_named(self._run.game))
-        return replace(entry, key=upload.key, sha256=upload.sha256, upload=upload.number)
+    def _end_turn(self, future: Future[TurnRecord]) -> Exception | None:
+        """Store all of a turn at once, so that the leaderboard is whole at every moment."""
+        upload, failure = self._under_way[future].upload, None
+        try:
+            record = future.result()
+            with transaction(self._database) as database:
+                if upload.number not in turns.playing(database):
+                    raise StoppedError
+                self._store(upload, record)
+        except Exception as error:
+            failure = None if isinstance(error, StoppedError) else error
+            turns.put_back(self._database, [upload.number], on_purpose=not failure)
+        del self._under_way[future]
+        return failure
 
-    def _outcome(self, upload: Upload, attempts: list[Attempt]) -> Verdict:
-        sent = f"{upload.sender}: {upload.file}"
-        for finding, puzzle in ((its.finding, its.puzzle) for its in attempts):
-            if finding.verdict is Verdict.BUILD_ERROR:
-                log.info("%s %s (%s)", sent, VERDICTS[finding.verdict], upload.id)
-                return finding.verdict
-            if finding.verdict is Verdict.JUDGE_ERROR and puzzle not in self._run.voids:
-                log.warning(
-                    "%s could not be judged (%s): %s", sent, upload.id, gist(finding.detail)
-                )
-                return finding.verdict
-        log.info("%s has played (%s)", sent, upload.id)
-        return Verdict.OK
-
-
-class _Played(Keeper):
-    """Holds the attempts of heats of one entry each."""
-
-    def __init__(self) -> None:
-        self._heats: dict[Heat, list[Attempt]] = {}
-
-    def start(self, heat: Heat) -> None:
-        self._heats[heat] = []
-
-    def add(self, heat: Heat, entry: Entry, attempt: Attempt) -> None:
-        self._heats[heat].append(attempt)
-
-    def attempts_of(self, entry: Entry) -> list[Attempt]:
-        return [one for heat, its in self._heats.items() if heat.entries[0] is entry for one in its]
-
-    def hand_to(self, keeper: Keeper) -> None:
-        for heat, attempts in self._heats.items():
-            keeper.start(heat)
+    def _store(self, upload: Upload, record: TurnRecord) -> None:
+        database, entry = self._database, record.entry
+        outcome, cause = self._outcome_of(record)
+        # The entry takes the upload's place, unless it failed and lacks some of what was sent.
+        is_all_there = not (entry.source.refusal or entry.left_out)
+        if outcome is UploadOutcome.OK or (
+            is_all_there and outcome is not UploadOutcome.JUDGE_ERROR
+        ):
+            turns.forget_content(database, upload)
+        version, recorder = (
+            store_version(database, entry),
+            Recorder(Writer(database, self._plan.rules)),
+        )
+        for heat, attempts in record.heats.items():
+            recorder.start(heat)
             for attempt in attempts:
-                keeper.add(heat, heat.entries[0], attempt)
-            keeper.end(heat)
+                recorder.add(heat, entry, attempt)
+            recorder.end(heat)
+        turns.enter(database, entry, version, outcome)
+        self._finish(upload, outcome, cause)
+
+    def _outcome_of(self, record: TurnRecord) -> tuple[UploadOutcome, str]:
+        """With its cause, if the build's log does not give that."""
+        for attempt in (attempt for attempts in record.heats.values() for attempt in attempts):
+            if attempt.finding.verdict is Verdict.BUILD_ERROR:
+                return UploadOutcome.BUILD_ERROR, ""
+            if attempt.finding.verdict is Verdict.JUDGE_ERROR and attempt.puzzle not in self._voids:
+                return UploadOutcome.JUDGE_ERROR, gist(attempt.finding.detail)
+        return UploadOutcome.STOPPED if record.stop_reason else UploadOutcome.OK, record.stop_reason
+
+    def _finish(self, upload: Upload, outcome: UploadOutcome, cause: str) -> None:
+        is_ours = outcome is UploadOutcome.JUDGE_ERROR  # and its cause may quote a secret puzzle
+        turns.finish(self._database, upload, outcome, "" if is_ours else cause)
+        what = "has played" if outcome is UploadOutcome.OK else VERDICTS[outcome]
+        said = f"{upload.sender}: {upload.file} {what} ({upload.id})" + (cause and f": {cause}")
+        log.log(logging.WARNING if is_ours else logging.INFO, "%s", said)
+
+    def _stop_all_but(self, numbers: set[int]) -> None:
+        for upload, stop in self._under_way.values():
+            if upload.number not in numbers:
+                stop.set()
+
+    def _put_back(self) -> None:
+        ended, self._under_way = self._under_way.values(), {}
+        turns.put_back(self._database, [turn.upload.number for turn in ended], on_purpose=True)

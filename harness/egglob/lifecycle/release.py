@@ -44,7 +44,7 @@ def _require_over(run: StoredRun) -> None:
             "It has closed, but not everything has been played; `egglob run` finishes it. If the"
             " judge keeps failing, make that puzzle void, or remove that entry"
         )
-    elif closes := run.schedule.closes:
+    elif closes := run.schedule.last_close:
         cure = f"It ends with the first `egglob run` after {moment(closes)}"
     else:
         cure = "It has no `closes`; to publish a sequence, write `secret: false` for it, and run"

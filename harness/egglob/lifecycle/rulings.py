@@ -3,12 +3,14 @@
 import math
 from collections.abc import Mapping
 from dataclasses import replace
+from datetime import datetime
 from typing import Any
 
 import yaml
 
 from egglob.competitor import Competitor, id_key
 from egglob.errors import InputError
+from egglob.figures import moment
 from egglob.inputs.mistakes import Mistakes
 from egglob.inputs.suggestions import did_you_mean
 from egglob.model import Plan, Ruling
@@ -30,6 +32,8 @@ def ruling_changes(
         try:
             if not (settled := targets.settled(ruling)):
                 continue
+            if settled.until and not any(old.ruling == settled for old in stored.rulings):
+                _require_later(settled.until, plan)
             if settled in wanted:
                 raise InputError("this ruling is repeated; to apply it twice, give another reason")
             wanted[settled] = StoredRuling(settled, ruling.entry or "", grids.get(ruling.puzzle))
@@ -53,11 +57,19 @@ class _Targets:
         self._present, self._heirs = plan.competitors, heirs
         self._gone = {key: c for key, c in stored.competitors.items() if key not in self._present}
         known = {**self._gone, **self._present}
+        self._senders = {upload: known[key] for upload, key in stored.senders.items()}
         #: Whom each name in the file meant when the run last took it in.
         self._meant = {r.written: known[r.ruling.key] for r in stored.rulings if r.ruling.key}
 
     def settled(self, ruling: Ruling) -> Ruling | None:
         """The ruling, with its competitor's key and name. None if the run never had them."""
+        if sender := self._senders.get(ruling.upload or ""):
+            return replace(ruling, entry=sender.name, key=sender.key, removed=False)
+        if ruling.upload and ruling.removed:
+            return None
+        if ruling.upload is not None:
+            cure = "`egglob submissions` lists those that it has"
+            raise InputError(f"the run has no submission with the id {ruling.upload!r}; {cure}")
         if (written := ruling.entry) is None:
             return ruling
         fitting, gone = _called(written, self._present), _called(written, self._gone)
@@ -123,6 +135,13 @@ def _names_of(competitor: Competitor) -> tuple[str, ...]:
 def _line(ruling: Ruling, name: str, **more: bool) -> str:
     """The ruling as an item of `rulings`."""
     return str(yaml.safe_dump(ruling.as_item(name) | more, sort_keys=False, **_IN_A_LINE)).strip()
+
+
+def _require_later(until: datetime, plan: Plan) -> None:
+    if not (closes := plan.schedule.closes):
+        raise InputError("there is no deadline to extend; set `closes`")
+    if until <= closes:
+        raise InputError(f"`until` must come after `closes`, which is {moment(closes)}")
 
 
 def _require_same_puzzle(void: Ruling, grid: str, plan: Plan) -> None:

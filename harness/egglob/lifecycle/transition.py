@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 
 from egglob.errors import InputError
-from egglob.figures import moment
+from egglob.figures import figure, moment
 from egglob.model import Plan, PuzzleSequence
 from egglob.results.store.reader import StoredRun
 from egglob.results.store.stage import Secrecy
-from egglob.stages import Stage
+from egglob.stages import Stage, has_passed
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,20 +26,22 @@ class Transition:
 def transition(plan: Plan, run: StoredRun | None) -> Transition:
     """Where the plan and the clock take a run. The plan must have its recorded secrecy.
 
-    The clock takes it no further than `closing`, and only a new `closes` takes it back.
+    The clock takes it no further than `closing`, and only a new deadline takes it back.
     """
     if run is None or not run.has_puzzles:  # so far it has only invited people
         return Transition(plan.schedule.stage_now())
     notes, amendments = list[str](), list[str]()
-    old, new = run.schedule.closes, plan.schedule.closes
-    stays_closed = new == old and run.stage.has_closed  # whatever the clock says
-    stage = Stage.CLOSING if stays_closed else plan.schedule.stage_now()
-    if new != old:
-        moved = f"The close was {_worded(old)}, and is now {_worded(new)}"
-        if stage.has_closed:
+    old, new = run.schedule, plan.schedule
+    stays_closed = new.last_close == old.last_close and run.stage.has_closed  # whatever the clock
+    stage = Stage.CLOSING if stays_closed else new.stage_now()
+    if new.closes != old.closes:
+        moved = f"The close was {_worded(old.closes)}, and is now {_worded(new.closes)}"
+        if has_passed(new.closes):
             amendments.append(f"{moved}, which has passed.")
         else:
             notes.append(f"{moved}.")
+    elif stage.has_closed and not old.stage_now(run.stage).has_closed:
+        amendments.append(f"The extension to {_worded(old.extended)} is cut short.")
 
     # Once closed, it goes on from where it was, unless it gains or loses its final.
     goes_on = run.stage.has_closed and stage.has_closed and run.in_final == plan.has_final
@@ -69,7 +71,13 @@ def transition(plan: Plan, run: StoredRun | None) -> Transition:
 
 
 def require_fit_to_serve(plan: Plan) -> None:
-    """Refuse ranks that rest on secret puzzles of which each upload tells its sender the total."""
+    """Refuse what would let one upload hold the queue for hours, or read the deciding puzzles."""
+    if not plan.states_time_limit:
+        raise InputError(
+            "a live contest must state its time limit, since an entry that hangs holds the queue"
+            f" for that long, and the default is {figure(plan.rules.time_limit_s)} s a puzzle."
+            " Under `rules`, write one such as `time_limit_s: 5`"
+        )
     secret = [sequence.name for sequence in plan.deciding if sequence.secret]
     if secret and not plan.has_final:
         raise InputError(

@@ -94,11 +94,11 @@ def staged(path: Path) -> Iterator[Path]:
 
 
 @contextlib.contextmanager
-def locked(folder: Path, patience_s: float = 0) -> Iterator[None]:
+def locked(folder: Path, patience_s: float = 0, shared: bool = False) -> Iterator[None]:
     """Lock a folder, or raise BlockingIOError. The kernel frees a dead holder's lock."""
     descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
     try:
-        _lock(descriptor, patience_s)
+        _lock(descriptor, fcntl.LOCK_SH if shared else fcntl.LOCK_EX, patience_s)
         yield
     finally:
         os.close(descriptor)
@@ -106,18 +106,18 @@ def locked(folder: Path, patience_s: float = 0) -> Iterator[None]:
 
 def is_locked(folder: Path) -> bool:
     try:
-        with locked(folder):
+        with locked(folder, shared=True):  # so that two who ask don't see each other
             return False
     except OSError as error:
         return isinstance(error, BlockingIOError)
 
 
-def _lock(descriptor: int, patience_s: float) -> None:
+def _lock(descriptor: int, kind: int, patience_s: float) -> None:
     if patience_s == math.inf:
-        return fcntl.flock(descriptor, fcntl.LOCK_EX)
+        return fcntl.flock(descriptor, kind)
     deadline = time.monotonic() + patience_s
     while time.monotonic() < deadline:
         with contextlib.suppress(BlockingIOError):
-            return fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            return fcntl.flock(descriptor, kind | fcntl.LOCK_NB)
         time.sleep(0.02)
-    return fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    return fcntl.flock(descriptor, kind | fcntl.LOCK_NB)

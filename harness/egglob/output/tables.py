@@ -14,7 +14,7 @@ from egglob.figures import figure, moment
 from egglob.model import Nouns
 from egglob.output.escaping import inert
 
-_TIMES = ("time", "first_used")  # columns
+_TIMES = ("time", "first_used", "received")  # columns
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 _MARKDOWN = re.compile(r"[\\`*_{}\[\]<>()#+!|$~&@:]")
 

@@ -110,7 +110,7 @@ class Competitors:
 
     @cached_property
     def listed(self) -> pd.DataFrame:
-        """A row for each: `language`, `id`, `sent`, `disqualified`, `adjustment` and `reason`."""
+        """Each one's `language`, `id`, `absence`, `disqualified`, `adjustment` and `reason`."""
         listed, rulings = defaultdict(list), defaultdict(list)
         for one in self._all:
             if one.listed and one.name in self._visible:
@@ -123,16 +123,20 @@ class Competitors:
                 name,
                 languages.get(name, ""),
                 "" if self.is_public else max(one.id for one in in_each_run),
-                any(one.digest for one in in_each_run),
+                "" if any(one.digest for one in in_each_run) else in_each_run[-1].absence,
                 any(its.kind == "disqualify" for its in rulings[name]),
                 sum((its.points for its in rulings[name]), 0.0),
                 "; ".join(its.reason for its in rulings[name] if its.reason),
             )
             for name, in_each_run in listed.items()
         ]
-        columns = ["entry", "language", "id", "sent", "disqualified", "adjustment", "reason"]
-        kinds = {"entry": str, "sent": bool, "disqualified": bool, "adjustment": float}
+        columns = ["entry", "language", "id", "absence", "disqualified", "adjustment", "reason"]
+        kinds = {"entry": str, "absence": str, "disqualified": bool, "adjustment": float}
         return pd.DataFrame(rows, columns=columns).astype(kinds)  # the public's may have no row
+
+    def absence_of(self, name: str) -> str:
+        """The status of one who has no entry."""
+        return next(one.absence for one in self._all if one.name == name)
 
     def key(self) -> pd.DataFrame:
         """Who is behind each label, for the organiser alone."""

@@ -7,7 +7,17 @@ which takes as long to load as `egglob try` takes in all.
 from collections.abc import Collection
 from typing import Any
 
-from egglob.model import MEGABYTE, PENALISED, UNSCORED, Attempt, Puzzle, Rules, Verdict, charged_ns
+from egglob.model import (
+    MEGABYTE,
+    PENALISED,
+    UNSCORED,
+    Attempt,
+    Puzzle,
+    PuzzleSequence,
+    Rules,
+    Verdict,
+    charged_ns,
+)
 from egglob.output.escaping import printable_grid
 
 COLUMNS = [
@@ -19,7 +29,7 @@ COLUMNS = [
 
 
 def columns_under(rules: Rules) -> list[str]:
-    return [*COLUMNS, *(["instructions"] if rules.is_counted else []), "id"]
+    return [*COLUMNS, *(["instructions"] if rules.is_counted else []), "id", "stage"]
 
 
 def scored(verdict: Any, word_points: Any, time_ms: Any, rules: Rules) -> dict[str, Any]:
@@ -71,13 +81,14 @@ def facts_of(attempt: Attempt) -> dict[str, Any]:
 
 
 def row_of(
-    entry: str, sequence: str, puzzle: Puzzle, attempt: Attempt, rules: Rules
+    entry: str, sequence: PuzzleSequence, puzzle: Puzzle, attempt: Attempt, rules: Rules
 ) -> dict[str, Any]:
     """For an attempt that is not stored."""
     row, setup = facts_of(attempt), attempt.setup
     row |= measured(row)
     row |= scored(row["verdict"], row["word_points"], row["time_ms"], rules)
-    row |= {"entry": entry, "sequence": sequence, "heat": 1, "void": False, "id": ""}
+    row |= {"entry": entry, "sequence": sequence.name, "heat": 1, "void": False, "id": ""}
+    row["stage"] = "final" if sequence.final else "provisional"
     row |= {"puzzle": puzzle.number, "dimension": puzzle.size, "grid": puzzle.grid}
     row |= {"host": setup.host, "machine": setup.machine, "sandbox": setup.sandbox}
     return {column: row[column] for column in columns_under(rules)}

@@ -3,11 +3,10 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-import numpy as np
 import pandas as pd
 
 from egglob.errors import InputError
-from egglob.model import PENALISED, Rules, Verdict, check_ms_per_point
+from egglob.model import Rules, check_ms_per_point
 from egglob.results import row
 
 PARTS = ["word_points", "time_charge", "penalties"]  # the score is the first less the others
@@ -52,26 +51,22 @@ def net(parts: pd.DataFrame) -> "pd.Series[float]":
     return parts["word_points"] - parts["time_charge"] - parts["penalties"]
 
 
-def totals(scored: pd.DataFrame, listed: pd.DataFrame, puzzles: int) -> pd.DataFrame:
+def totals(plays: pd.DataFrame, listed: pd.DataFrame, puzzles: int) -> pd.DataFrame:
     """A row for each competitor, best first. Only one that has scored every puzzle is ranked."""
-    by_entry = scored.assign(
-        puzzles=scored["score"].notna(),
-        failures=scored["verdict"].isin(PENALISED),
-        unbuilt=scored["verdict"] == Verdict.BUILD_ERROR,
-    ).groupby("entry")
-    sums = by_entry[[*PARTS, "puzzles", "failures", "unbuilt"]].sum()
+    sums = plays.groupby("entry")[[*PARTS, "puzzles", "failures", "unbuilt"]].sum()
     table = listed.join(sums.reindex(listed["entry"], fill_value=0), on="entry")
     kinds = {"puzzles": int, "failures": int, "time_charge": float, "penalties": float}
     table = table.astype(kinds | {"adjustment": float})
     table["word_points"] = pd.to_numeric(table["word_points"])
 
-    statuses = {  # the first that holds
-        "disqualified": table["disqualified"],
-        "missing": ~table["sent"],
-        "finished": table["puzzles"] == puzzles,
-        "build_error": table["unbuilt"] > 0,
-    }
-    table["status"] = np.select(list(statuses.values()), list(statuses), "incomplete")
+    table["status"] = pd.Series("incomplete", table.index).case_when(  # the first that holds
+        [
+            (table["disqualified"], "disqualified"),
+            (table["absence"] != "", table["absence"]),
+            (table["puzzles"] == puzzles, "finished"),
+            (table["unbuilt"] > 0, "build_error"),
+        ]
+    )
     finished = table["status"] == "finished"
     score = net(table) + table["adjustment"]
     table = table.assign(

@@ -18,6 +18,7 @@ from egglob.results import row, scoring
 from egglob.results.competitors import Competitors
 from egglob.results.store.reader import StoredRun
 from egglob.results.store.schema import Places
+from egglob.results.tally import RunningTally, Tally, tally_of
 from egglob.results.uncertainty import Lead, Uncertainty, uncertainty_of
 
 log = logging.getLogger(__name__)
@@ -49,6 +50,7 @@ class Standings:
     anonymous: bool = False
     nouns: Nouns = Nouns()
     public: bool = False  # for other eyes than the organiser's, as anonymous standings always are
+    running: RunningTally | None = None  # of its one run, from standings that came before
 
     def __post_init__(self) -> None:
         folders = [run.folder.resolve() for run in self.runs]
@@ -67,12 +69,12 @@ class Standings:
     @cached_property
     def all_rows(self) -> pd.DataFrame:
         """Every attempt, scored. `run` is the position of its run in the season."""
-        return self._scored().sort_values(["entry", "run", "puzzle"], ignore_index=True)
+        return self._scored([run.attempts() for run in self.runs])
 
     @cached_property
     def rows(self) -> pd.DataFrame:
         """The attempts that count: at puzzles of this stage that are not void."""
-        return self.all_rows[self.all_rows["in_stage"] & ~self.all_rows["void"]]
+        return _counting(self.all_rows)
 
     @cached_property
     def puzzle_count(self) -> int:
@@ -122,8 +124,7 @@ class Standings:
 
     def scores(self) -> pd.DataFrame:
         """A row for each ranked entry, and a column for each run and puzzle."""
-        scores = self.rows.pivot(index="entry", columns=["run", "puzzle"], values="score")
-        return scores.loc[self.ranked["entry"]].sort_index(axis="columns")
+        return self._tally.scores[self.ranked["entry"]].T.sort_index(axis="columns")
 
     def with_relative(self, table: pd.DataFrame) -> pd.DataFrame:
         """With each ranked entry's mean percentage of the best, and its rank by that."""
@@ -203,7 +204,7 @@ class Standings:
         if len({run.rules.clock_in_words for run in self.runs}) > 1:
             each = "; ".join(f"{run.folder}: {run.rules.clock_in_words}" for run in self.runs)
             warnings.append(inert(f"These runs were timed by different clocks. {each}."))
-        timed = self.rows[self.rows["score"].notna()]
+        timed = self._tally.plays[self._tally.plays["puzzles"] > 0]
         for _, machines in timed.groupby("run")["machine"].unique().items():
             if len(machines) > 1:
                 each = "; ".join(sorted(machines))
@@ -218,9 +219,21 @@ class Standings:
         return warnings
 
     @cached_property
+    def _tally(self) -> Tally:
+        if not self.running:
+            return tally_of(self.rows)
+        [run], shown = self.runs, self.competitors.shown_in(0)
+        counted = {shown[name]: (version, heats) for name, version, heats in run.counted_heats()}
+
+        def rows_of(names: list[str]) -> pd.DataFrame:
+            return _counting(self._scored([run.attempts_by([counted[n][0] for n in names])]))
+
+        return self.running.update(counted, rows_of)
+
+    @cached_property
     def _own_totals(self) -> pd.DataFrame:
-        adjusted = self.competitors.listed.assign(adjustment=self._adjustments(self.rows))
-        return scoring.totals(self.rows, adjusted, self.puzzle_count)
+        adjusted = self.competitors.listed.assign(adjustment=self._adjustments(self._tally.plays))
+        return scoring.totals(self._tally.plays, adjusted, self.puzzle_count)
 
     def _adjustments(self, scored: pd.DataFrame) -> "pd.Series[float]":
         """Each listed competitor's. A percentage is of the size of its total in that run."""
@@ -244,7 +257,7 @@ class Standings:
 
     @cached_property
     def _uncertainty(self) -> Uncertainty:
-        return uncertainty_of(self._own_totals, self.rows)
+        return uncertainty_of(self._own_totals, self._tally)
 
     def _about_unsettled(self, names: list[str]) -> str:
         doubt = (
@@ -266,24 +279,25 @@ class Standings:
         labels, shown = self.competitors.labels, self.competitors.shown_names
         return {shown[name]: places[label][0] for name, label in labels.items() if label in places}
 
-    @cached_property
-    def _attempts(self) -> list[pd.DataFrame]:
-        return [
-            rows.assign(run=position, entry=rows["entry"].map(self.competitors.shown_in(position)))
-            for position, rows in enumerate(run.attempts() for run in self.runs)
-        ]
-
-    def _scored(self) -> pd.DataFrame:
+    def _scored(self, attempts: Sequence[pd.DataFrame]) -> pd.DataFrame:
+        """Each run's attempts, scored, in one table."""
         rules = [self.prices.applied_to(run.rules) for run in self.runs]
         scored = [
-            scoring.score_attempts(attempts, its).assign(
-                ms_per_point=its.ms_per_point,
-                is_counted=its.is_counted,
-                in_stage=attempts["puzzle"].isin(self.stage_of(run)),
+            scoring.score_attempts(rows, rules[position]).assign(
+                run=position,
+                entry=rows["entry"].map(self.competitors.shown_in(position)),
+                ms_per_point=rules[position].ms_per_point,
+                is_counted=rules[position].is_counted,
+                in_stage=rows["puzzle"].isin(self.stage_of(self.runs[position])),
             )
-            for run, attempts, its in zip(self.runs, self._attempts, rules, strict=True)
+            for position, rows in enumerate(attempts)
         ]
-        return pd.concat([rows for rows in scored if len(rows)] or scored, ignore_index=True)
+        table = pd.concat([rows for rows in scored if len(rows)] or scored)
+        return table.sort_values(["entry", "run", "puzzle"], ignore_index=True)
+
+
+def _counting(rows: pd.DataFrame) -> pd.DataFrame:
+    return rows[rows["in_stage"] & ~rows["void"]]
 
 
 def _worded(ruling: Ruling, is_unscored: bool) -> str:

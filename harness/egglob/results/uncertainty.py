@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from egglob.model import Verdict
 from egglob.results import drift
+from egglob.results.tally import LEAST_BUDGET_MS, Tally
 
 DRAWS = 2000
 CONFIDENCE = 0.95
@@ -18,7 +18,6 @@ PODIUM = 3
 _TAIL = (1 - CONFIDENCE) / 2
 _DRAWS_AT_ONCE = 100
 _MOST_NAMED = 16
-_LEAST_BUDGET_MS = 1  # a quicker call was not racing a clock
 _BUSY = 0.05  # of all the calls' time, spent waiting
 
 
@@ -43,7 +42,7 @@ class Uncertainty:
     widened_by_waits: bool
 
 
-def uncertainty_of(totals: pd.DataFrame, rows: pd.DataFrame) -> Uncertainty:
+def uncertainty_of(totals: pd.DataFrame, tally: Tally) -> Uncertainty:
     names = totals.loc[totals["rank"].notna(), "entry"]
     intervals = pd.DataFrame(
         {"best_rank": 1, "worst_rank": len(names), "too_close": names.index < len(names) - 1},
@@ -51,34 +50,34 @@ def uncertainty_of(totals: pd.DataFrame, rows: pd.DataFrame) -> Uncertainty:
     )
     lead, widened = None, False
     unsettled: Callable[[], list[str]] = list
-    scores = rows.pivot(index=["run", "puzzle"], columns="entry", values="score")[names].to_numpy()
+    plays, scores = tally.plays, tally.scores[names].to_numpy()
     if len(names) > 1 and len(scores) >= FEWEST_PUZZLES:
-        within, between = _clock_errors(rows, list(names))
+        within, between = _clock_errors(plays, list(names))
         adjustments = totals.loc[names.index, "adjustment"].to_numpy()
         as_if_in_one_heat = _redrawn_totals(scores) + adjustments + within
         as_if_quiet = as_if_in_one_heat + between
-        ranks = _ranks(as_if_quiet + _lost_to_waits(rows, list(names)))
+        ranks = _ranks(as_if_quiet + _lost_to_waits(plays, list(names)))
         places = totals.loc[names.index, "rank"].to_numpy(int)
         best = np.quantile(ranks, _TAIL, axis=0, method="lower")
         worst = np.quantile(ranks, 1 - _TAIL, axis=0, method="higher")
         intervals["best_rank"] = np.minimum(best, places)
         intervals["worst_rank"] = np.maximum(worst, places)
         too_close = _too_close(ranks)
-        widened = _share_waited(rows) > _BUSY and any(too_close > _too_close(_ranks(as_if_quiet)))
+        widened = _share_waited(plays) > _BUSY and any(too_close > _too_close(_ranks(as_if_quiet)))
         if lead := _lead(ranks, places):
             too_close[(places == 1).sum() - 1] = not lead.is_sure
         intervals["too_close"] = too_close
-        unsettled = functools.partial(_unsettled, rows, names, as_if_in_one_heat, between)
+        unsettled = functools.partial(_unsettled, plays, names, as_if_in_one_heat, between)
     types = {"best_rank": "Int64", "worst_rank": "Int64", "too_close": "boolean"}
     return Uncertainty(intervals.astype(types), lead, unsettled, widened)
 
 
 def _unsettled(
-    rows: pd.DataFrame, names: "pd.Series[str]", steady: np.ndarray, between: np.ndarray
+    plays: pd.DataFrame, names: "pd.Series[str]", steady: np.ndarray, between: np.ndarray
 ) -> list[str]:
     if (hanging := _hanging_on_drift(steady, between)).any():
         # A replay parts them from their present company, so it takes in all who are that close.
-        apart = rows.assign(sitting=rows["entry"], heat=rows["entry"])
+        apart = plays.assign(sitting=plays["entry"], heat=plays["entry"])
         hanging |= _hanging_on_drift(steady, _clock_errors(apart, list(names))[1])
     return list(names[hanging])[:_MOST_NAMED]
 
@@ -100,31 +99,24 @@ def _lead(ranks: np.ndarray, places: np.ndarray) -> Lead | None:
     return Lead(float((~caught_by.any(axis=1)).mean()), int(challenger))
 
 
-def _lost_to_waits(rows: pd.DataFrame, names: list[str]) -> np.ndarray:
+def _lost_to_waits(plays: pd.DataFrame, names: list[str]) -> np.ndarray:
     """The points that a busy machine may have cost, for each draw and entry.
 
     An entry that times itself by rdtsc or an alarm stops early when it must wait for a core, and
     the judge can't tell which entries do. So in half of the draws, each is given a share of its
     points, of up to the share of its time that it waited.
     """
-    at_risk = rows["word_points"].astype(float).clip(lower=0) * _waited_ms(rows)
-    at_risk /= (rows["wall_ns"] / 1e6).clip(lower=_LEAST_BUDGET_MS)
-    most = at_risk.groupby(rows["entry"]).sum()[names].to_numpy()
+    most = plays.groupby("entry")["points_at_risk"].sum()[names].to_numpy()
     shares = np.random.RandomState(1999).uniform(-1, 1, (DRAWS, len(names))).clip(0)
     return np.asarray(shares * most)
 
 
-def _waited_ms(rows: pd.DataFrame) -> "pd.Series[float]":
-    waited = (rows["wall_ns"] / 1e6 - rows["time_ms"]).clip(lower=0)
-    return waited.where(rows["time_ms"] >= _LEAST_BUDGET_MS, 0)
+def _share_waited(plays: pd.DataFrame) -> float:
+    return float(plays["waited_ms"].sum() / max(LEAST_BUDGET_MS, plays["wall_ms"].sum()))
 
 
-def _share_waited(rows: pd.DataFrame) -> float:
-    return float(_waited_ms(rows).sum() / max(_LEAST_BUDGET_MS, rows["wall_ns"].sum() / 1e6))
-
-
-def _clock_errors(rows: pd.DataFrame, names: list[str]) -> tuple[np.ndarray, np.ndarray]:
-    timed = rows[(rows["verdict"] == Verdict.OK) & rows["entry"].isin(names) & ~rows["is_counted"]]
+def _clock_errors(plays: pd.DataFrame, names: list[str]) -> tuple[np.ndarray, np.ndarray]:
+    timed = plays[(plays["accepted"] > 0) & plays["entry"].isin(names) & ~plays["is_counted"]]
     # Each run of a season has its own sequences, heats and sittings.
     keys = {"sequence": ["sequence"], "heat": ["heat"], "sitting": ["sitting", "host"]}
     apart = {key: timed.groupby(["run", *columns]).ngroup() for key, columns in keys.items()}

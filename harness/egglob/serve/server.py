@@ -10,15 +10,15 @@ import socket
 import sqlite3
 import threading
 from collections.abc import Callable, Iterator
-from multiprocessing.connection import Connection
+from multiprocessing.connection import Connection, wait
 from pathlib import Path
 
 from egglob.errors import InputError, JudgeError
 from egglob.execution.cores import claim_core, pinned, usable_cores
 from egglob.judging.contest import RunOptions, place_for
+from egglob.lifecycle.turn import longest_times
 from egglob.results.store.opening import SERVING, connect, leave_one_file, lock_folder, writable
 from egglob.results.store.reader import StoredRun
-from egglob.results.store.uploads import Uploads
 from egglob.serve.invitations import live_plan_for, store_roster
 from egglob.serve.judge import Judge
 from egglob.serve.snapshot import Snapshot
@@ -26,7 +26,7 @@ from egglob_reports.anonymity import publishing
 
 log = logging.getLogger(__name__)
 
-_PACKAGES = ("fastapi", "uvicorn", "python_multipart")
+_PACKAGES = ("cachetools", "fastapi", "uvicorn", "python_multipart")
 _LAST_SERVERS_END_S = 2
 
 
@@ -40,14 +40,14 @@ def serve(
 ) -> None:
     """Serve until interrupted. `ready` is given the page's address."""
     if not all(map(importlib.util.find_spec, _PACKAGES)):
-        raise InputError("a server needs FastAPI and uvicorn: in a clone, pip install '.[serve]'")
+        raise InputError("a server needs more packages: in a clone, pip install '.[serve]'")
     plan = live_plan_for(folder, contest)
     has_spare_core = len(usable_cores()) > (0 if options.scheduler else options.jobs)
     try:
         with (
             lock_folder(folder / SERVING, "another server has this run", _LAST_SERVERS_END_S),
             _listening(*address) as listener,
-            _web_process(folder, listener, has_spare_core) as (send, is_alive),
+            _web_process(folder, listener, has_spare_core) as send,
         ):
             with place_for(None, plan.rules, options, ()):
                 pass  # it refuses if entries can't be confined
@@ -55,16 +55,16 @@ def serve(
                 store_roster(database, plan, folder)
             with contextlib.closing(connect(folder)) as database:
                 with publishing(folder, anonymous=anonymous):
-                    judge = Judge(contest, folder, options, Uploads(database), send)
+                    judge = Judge(contest, folder, options, database, send)
                 judge.start()
                 if not has_spare_core:
                     log.warning("the web has no core of its own, so it may slow the entries")
+                log.info("%s", longest_times(plan))
                 ready(_page_of(listener))
                 if not StoredRun(folder).events.has_tokens():
                     log.warning("nobody has a token for %s yet; `egglob invite` gives them", folder)
-                while is_alive():
+                while True:
                     judge.step()
-        raise JudgeError("the web's process has ended. What was stored is safe: start it again")
     finally:
         with contextlib.suppress(sqlite3.Error), contextlib.closing(connect(folder)) as database:
             leave_one_file(database, folder)
@@ -91,8 +91,8 @@ def _page_of(listener: socket.socket) -> str:
 @contextlib.contextmanager
 def _web_process(
     folder: Path, listener: socket.socket, claims_core: bool
-) -> Iterator[tuple[Callable[[Snapshot], None], Callable[[], bool]]]:
-    """Give the means to publish a snapshot, and to see whether it lives.
+) -> Iterator[Callable[[Snapshot], None]]:
+    """Give the means to publish a snapshot. If the process ends, so does the judge, at once.
 
     It is forked before the judge has any thread or connection. It keeps the server's lock too, so
     a new server waits until the port is free.
@@ -102,9 +102,24 @@ def _web_process(
     web = context.Process(target=_be_the_web, args=(folder, listener, claims_core, theirs, ours))
     web.start()
     theirs.close()
+    is_ending, has_died = threading.Event(), threading.Event()
+
+    def watch() -> None:
+        wait([web.sentinel])
+        if not is_ending.is_set():
+            has_died.set()
+            signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGTERM)
+
     try:
-        yield ours.send, web.is_alive
+        threading.Thread(target=watch, daemon=True).start()
+        yield ours.send
+    except KeyboardInterrupt:
+        if has_died.is_set():
+            cure = "What was stored is safe: start it again"
+            raise JudgeError(f"the web's process has ended. {cure}") from None
+        raise
     finally:
+        is_ending.set()
         ours.close()
         web.join()
 

@@ -12,12 +12,14 @@ from typing import Any
 import jinja2
 
 from egglob.games.registry import nouns_of
+from egglob.lifecycle.turn import MOST_TIMEOUTS
 from egglob.output.files import zipped
 from egglob.output.tables import records
 from egglob.results.standings import Standings
+from egglob.results.store import turns
 from egglob.results.store.reader import StoredRun
-from egglob.results.store.uploads import Uploads
 from egglob.results.store.writer import note_places
+from egglob.results.tally import RunningTally
 from egglob.serve.leaders import Leaders
 from egglob.stages import Schedule, Stage
 from egglob_reports.anonymity import is_anonymous
@@ -37,7 +39,8 @@ class Snapshot:
     stage: Stage
     in_final: bool
     anonymous: bool
-    last_turn: int  # of the uploads that it takes in
+    edition: str  # it changes whenever a result that is done may have
+    last_finished: int  # of the uploads that it takes in
     leaderboard: bytes  # as JSON
     standings: str  # as HTML
     rules: str  # likewise
@@ -49,24 +52,25 @@ def live_template(name: str) -> jinja2.Template:
     return template(name, (Path(__file__).with_name("pages"),))
 
 
-def view_of(folder: Path, anonymous: bool) -> View:
+def view_of(folder: Path, anonymous: bool, running: RunningTally | None = None) -> View:
     run = StoredRun(folder)
-    return View(Standings([run], anonymous=anonymous, nouns=nouns_of(run.game)))
+    return View(Standings([run], anonymous=anonymous, nouns=nouns_of(run.game), running=running))
 
 
 class Publisher:
     """Makes snapshots. Recreate it after the run is advanced."""
 
-    def __init__(self, folder: Path, uploads: Uploads) -> None:
-        self._folder, self._uploads, self._leaders = folder, uploads, Leaders()
+    def __init__(self, folder: Path, database: sqlite3.Connection) -> None:
+        self._folder, self._database, self._leaders = folder, database, Leaders()
+        self._edition, self._tally = secrets.token_hex(8), RunningTally()
         self._downloads: dict[str, bytes] | None = None
 
     def snapshot(self) -> Snapshot:
-        view = view_of(self._folder, is_anonymous(self._folder))
+        view = view_of(self._folder, is_anonymous(self._folder), self._tally)
         if self._downloads is None:
             self._downloads = _downloads(view)
         with contextlib.suppress(sqlite3.OperationalError):  # a full disk must not stop the page
-            note_places(self._uploads.database, view.places)
+            note_places(self._database, view.places)
         parts: Any = live_template("public.html").module
         chart = self._leaders.chart(view)
         return Snapshot(
@@ -76,10 +80,11 @@ class Publisher:
             stage=view.stage,
             in_final=view.in_final,
             anonymous=view.anonymous,
-            last_turn=self._uploads.last_turn_done(),
+            edition=self._edition,
+            last_finished=turns.last_finished(self._database),
             leaderboard=json.dumps(records(view.leaderboard), separators=(",", ":")).encode(),
             standings=parts.standings(view, view.standings_table(), chart, self._downloads),
-            rules=parts.rules(view, self._downloads),
+            rules=parts.rules(view, self._downloads, MOST_TIMEOUTS),
             downloads=self._downloads,
             own_rows=view.rows_by_key(),
         )

@@ -7,6 +7,8 @@ from egglob.tools.submitting import Submission, state_of
 
 _OUTCOMES = {
     "build_error": "It did not build, so any earlier entry of yours still counts.",
+    "stopped": "It was stopped, since {reason}. Any earlier entry of yours still counts.",
+    "rejected": "The organiser has rejected it. The reason: {reason}",
     "judge_error": "The judge failed at it, which is not counted against you. Send it again.",
 }
 
@@ -21,11 +23,11 @@ def worded(found: Submission) -> str:
         + "".join(f"; {verdict}: {count:,}" for verdict, count in its["failures"].items())
         for its in found["secret"]
     ]
-    last = _OUTCOMES.get(found["outcome"], "")
+    last = _OUTCOMES.get(found["outcome"], "").format(reason=found.get("reason"))
     if found["score"] is not None:
         last = f"Score: {figure(found['score'], 2)}. Failures: {found['failures']:,}."
     if found["state"] == "superseded":
-        last = "A later submission of yours replaced it before it played."
+        last = "A later submission of yours replaced it. It plays only if that one does not work."
     standing = found["standing"] or {}
     parts = [
         "\n".join(receipt),

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from egglob.errors import JudgeError
-from egglob.execution.build import advice, c_family, sanitizers
+from egglob.execution.build import advice, c_family, eviction, sanitizers
 from egglob.execution.build.cache import CacheFolder, Compiled
 from egglob.execution.build.compilation import Compilation
 from egglob.execution.build.diagnostics import errors_first
@@ -83,6 +83,14 @@ class _Builder:
         self._cache = CacheFolder((context.builds or cache_folder() / "builds") / key, files)
 
     def build(self, export_all: bool) -> Build:
+        with eviction.in_use(self._cache.path):
+            is_new = not self._cache.sources.exists()
+            try:
+                return self._build(export_all)
+            finally:
+                eviction.note_use(self._cache.path, is_new)
+
+    def _build(self, export_all: bool) -> Build:
         source, cache, compiler = self._source, self._cache, self._compiler
         cache.restore_sources()
         if compiler or any(name.endswith(".so") for name in source.files):

@@ -39,7 +39,7 @@ class CacheFolder:
         return self.path / "libraries"
 
     def restore_sources(self) -> None:
-        for folder in (self.path, self.sources, self.libraries):
+        for folder in (self.sources, self.libraries):
             if folder.is_file():
                 folder.unlink(missing_ok=True)
         for stray in self._strays():

@@ -24,7 +24,7 @@ from egglob.execution.worker.handle import Outcome, Worker, WorkerSpec
 from egglob.execution.worker.protocol import Step, lay_out
 from egglob.execution.worker.watchdog import Limits
 from egglob.figures import figure
-from egglob.model import MEGABYTE, Cause, Finding, Verdict
+from egglob.model import MEGABYTE, Cause, Finding, Rules, Verdict
 
 LOAD_SLOWDOWN = 30  # by which load_limit_s is stretched
 _SLOWEST_MIPS = 20  # of real time; an entry that runs slower is taken to have hung
@@ -39,6 +39,17 @@ _VALGRIND_OPTIONS = f"""
 """.split()
 _PYTHONS_ORDERS = "regions signature environment withheld folder main tool library"
 _HASWELL = "avx avx2 bmi bmi2 cx16 f16c fma lzcnt movbe popcnt sse3 sse4.1 sse4.2 ssse3 xsave"
+
+
+def real_limits(rules: Rules) -> tuple[float, float]:
+    """The most real seconds that a load and a puzzle may take, by either clock."""
+    if not rules.is_counted:
+        return rules.load_limit_s, rules.time_limit_s
+    return rules.load_limit_s * (1 + LOAD_SLOWDOWN), _real_seconds(rules.time_limit_s, rules.mips)
+
+
+def _real_seconds(counted_s: float, mips: float) -> float:
+    return counted_s * mips / _SLOWEST_MIPS + _REAL_GRACE_S
 
 
 class _Rehearsal(Worker):
@@ -91,7 +102,7 @@ class CountedWorker(_Rehearsal):
             return super()._run(step, limits)
         ledger, is_free = self._ledger, step == Step.LOAD
         left_ns = round(min(limits.seconds, _ENDLESS_S) * 1e9) - limits.spent_ns
-        real_s = left_ns / 1e9 * ledger.mips / _SLOWEST_MIPS + _REAL_GRACE_S
+        real_s = _real_seconds(left_ns / 1e9, ledger.mips)
         if is_free:
             left_ns, real_s = _ENDLESS_S * 10**9, limits.seconds
         before = ledger.instructions, ledger.slept_ns

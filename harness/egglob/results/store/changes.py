@@ -16,6 +16,7 @@ from egglob.results.store.plays import Plays
 from egglob.results.store.schema import NO_ATTACHMENT, insert, insert_all, now, update
 from egglob.results.store.stage import store_secrecy
 from egglob.results.store.state import Changes, SequenceChange
+from egglob.results.store.uploads import queue_latest
 from egglob.stages import as_written
 
 _NOTHING = Attachment.of("", 0, b"")
@@ -57,6 +58,7 @@ def _store_terms(database: sqlite3.Connection, plan: Plan, folder: Path) -> None
         "gradebook": plan.gradebook and json.dumps(asdict(plan.gradebook)),
         "opens": as_written(plan.schedule.opens),
         "closes": as_written(plan.schedule.closes),
+        "extended": as_written(plan.schedule.extended),
         "submissions_per_day": plan.submissions_per_day,
         "file": file and os.fsencode(file),
         "file_digest": plan.file and plan.file.digest,
@@ -121,6 +123,10 @@ def _store_rulings(database: sqlite3.Connection, changes: Changes) -> None:
         terms = {key: getattr(ruling, key) for key in ("kind", "reason", "points", "percent")}
         terms |= {"puzzle": ruling.puzzle, "grid": new.grid, "written": new.written}
         terms |= {"name": ruling.entry, "removed": ruling.removed}
+        terms |= {"upload": ruling.upload, "until": as_written(ruling.until)}
         number = ruling.key and competitor_number(database, ruling.key)
         insert(database, "rulings", made=now(), competitor=number, **terms)
+    for key in {r.ruling.key for r in (*changes.rulings_made, *changes.rulings_withdrawn)}:
+        if key:
+            queue_latest(database, competitor_number(database, key))
     mark_voids(database, f"final OR NOT {schema.IN_FINAL}")  # a final fixes the provisional results

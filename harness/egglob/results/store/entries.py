@@ -51,6 +51,7 @@ def put_in_contest(database: sqlite3.Connection, entry: Entry, version: int) -> 
     facts = {"author": entry.author, "sha256": sha256}
     update(database, "entries", {"id": version}, in_contest=True, **facts)
     whence = {"path": entry.path, "upload": entry.upload}
+    whence["overrides_uploads"] = entry.overrides_uploads
     update(database, "competitors", {"id": number}, version=version, **whence)
 
 

@@ -14,6 +14,7 @@ from egglob.results.store.state import (
     read_competitors,
     read_rulings,
 )
+from egglob.results.store.uploads import REJECTION, Upload, Uploads
 
 
 class Events:
@@ -31,12 +32,21 @@ class Events:
     def has_tokens(self) -> bool:
         return bool(self._file.rows("SELECT 1 FROM tokens LIMIT 1"))
 
+    def uploads(self) -> list[Upload]:
+        with self._file.connection() as database:
+            return Uploads(database).all()
+
+    def queue(self) -> list[Upload]:
+        with self._file.connection() as database:
+            return Uploads(database).waiting()
+
     def versions(self) -> pd.DataFrame:
-        """Each upload that built, and each other entry in the contest, in order of time."""
+        """Each upload that has counted, and each other entry in the contest, in order of time."""
         return self._file.frame(
-            """
+            f"""
             SELECT name AS entry, uploads.entry AS version, received AS since
-            FROM uploads JOIN competitors ON competitors.id = competitor WHERE outcome = 'ok'
+            FROM uploads JOIN competitors ON competitors.id = competitor
+            WHERE outcome = 'ok' AND {REJECTION} IS NULL AND NOT overrides_uploads
             UNION ALL
             SELECT name, version, min(started) FROM competitors JOIN plays ON entry = version
             JOIN heats ON heats.id = heat JOIN sittings ON sittings.id = sitting
@@ -53,8 +63,9 @@ class Events:
             return read_rulings(database)
 
     def rulings_on_people(self) -> list[tuple[str, Ruling]]:
-        """Each standing ruling that counts for someone, with their name."""
-        standing = (r for r in self.rulings() if not (r.withdrawn or r.ruling.removed))
+        """Each standing ruling that bears on someone's score, with their name."""
+        scoring = (r for r in self.rulings() if r.ruling.kind in ("adjust", "disqualify"))
+        standing = (r for r in scoring if not (r.withdrawn or r.ruling.removed))
         return [(r.name, replace(r.ruling, entry=r.name)) for r in standing if r.name]
 
     def last_places(self, final: bool) -> list[schema.Places]:

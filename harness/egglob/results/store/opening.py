@@ -22,6 +22,7 @@ log = logging.getLogger(__name__)
 
 SERVING = ".serving"  # a folder in the run's, which its server keeps locked
 JUDGING = ".judging"  # another, which the server and the organiser's commands lock by turns
+_NEXT = ".next"  # and one that is locked by whoever waits for that
 
 _READERS_PATIENCE_S = 3
 _WRITERS_PATIENCE_S = 30
@@ -85,8 +86,18 @@ def lock_folder(
         yield
 
 
-def sole_judge(folder: Path) -> contextlib.AbstractContextManager[None]:
-    return lock_folder(folder / JUDGING, patience_s=math.inf)
+@contextlib.contextmanager
+def sole_judge(folder: Path) -> Iterator[None]:
+    """Wait for the run. One who lets go of it can't take it back before another who is waiting."""
+    with contextlib.ExitStack() as held:
+        with lock_folder(folder / _NEXT, patience_s=math.inf):
+            held.enter_context(lock_folder(folder / JUDGING, patience_s=math.inf))
+        yield
+
+
+def is_wanted(folder: Path) -> bool:
+    """Whether another judge is waiting for the run."""
+    return is_locked(folder / _NEXT)
 
 
 @contextlib.contextmanager
@@ -124,10 +135,10 @@ def writable(folder: Path) -> Iterator[sqlite3.Connection]:
         log.info("%s is now in format %d, which needs this egglob", path, schema.VERSION)
 
 
-def connect(folder: Path) -> sqlite3.Connection:
+def connect(folder: Path, patience_s: float = _WRITERS_PATIENCE_S) -> sqlite3.Connection:
     """A connection to a results file that exists. It is for one thread at a time."""
     address = f"{(folder / schema.FILE_NAME).absolute().as_uri()}?mode=rw"
-    return sqlite3.connect(address, _WRITERS_PATIENCE_S, uri=True, check_same_thread=False)
+    return sqlite3.connect(address, patience_s, uri=True, check_same_thread=False)
 
 
 @contextlib.contextmanager
@@ -152,6 +163,14 @@ def leave_one_file(database: sqlite3.Connection, folder: Path) -> None:
             if error.sqlite_errorname != "SQLITE_BUSY" or time.monotonic() > deadline:
                 return
             time.sleep(0.02)
+
+
+def empty_journal(folder: Path) -> None:
+    """Move what is in the WAL into the file, so that a plain copy is whole. It waits for nobody."""
+    with contextlib.suppress(OSError, sqlite3.Error):
+        if (folder / f"{schema.FILE_NAME}-wal").stat().st_size:
+            with contextlib.closing(connect(folder, patience_s=0)) as database:
+                database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
 
 def _start(database: sqlite3.Connection) -> None:

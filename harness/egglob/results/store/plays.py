@@ -47,10 +47,13 @@ class Plays:
         rules: Rules,
         sequences: Sequence[PuzzleSequence],
         heat: int | None = None,
+        version: int | None = None,
     ) -> None:
-        """With `heat`, it has only the plays of that heat's sequence by that heat's entries."""
+        """It has only one `version`'s plays; or those of a `heat`'s sequence by its entries."""
         self._database = database
         self._condition, self._values = "TRUE", []
+        if version is not None:
+            self._condition, self._values = "plays.entry = ?", [version]
         if heat is not None:
             of_heat = "SELECT entry, sequence FROM plays WHERE heat = ?"
             self._condition, self._values = f"(plays.entry, plays.sequence) IN ({of_heat})", [heat]

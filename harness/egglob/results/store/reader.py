@@ -28,6 +28,7 @@ from egglob.model import (
     PuzzleSequence,
     Sample,
     Source,
+    Uploaded,
     Verdict,
     digest_of,
 )
@@ -102,6 +103,15 @@ class StoredRun:
         chosen = f"entries.id IN (SELECT value FROM json_each(?)) AND counts AND {_IN_CONTEST}"
         return self._attempts(f"{chosen} AND {_DUE}", json.dumps(list(versions)))
 
+    def counted_heats(self) -> list[tuple[str, int, str]]:
+        """Each entry's name, its version, and a list of the heats that count for it."""
+        return self._file.rows(
+            f"""
+            SELECT name, entry, group_concat(heat) FROM competitors
+            JOIN entries ON competitor = competitors.id JOIN plays ON entry = entries.id
+            WHERE {_COUNTED} GROUP BY entry"""
+        )
+
     def _attempts(self, condition: str, *values: str | int) -> pd.DataFrame:
         return self._file.frame(
             f"""
@@ -110,7 +120,8 @@ class StoredRun:
                 coalesce(anonymous_detail, {schema.DETAIL}) AS anonymous_detail,
                 cpu_ns, wall_ns, queued_ns, peak_memory, load_ns, restarted, host, machine, sandbox,
                 puzzles.digest AS puzzle_digest, heat, sitting, calls, probe_ns, instructions,
-                void_reason NOT NULL AS void, entries.id AS version
+                void_reason NOT NULL AS void, entries.id AS version,
+                iif(final, 'final', 'provisional') AS stage
             FROM {_ATTEMPTS} JOIN heats ON heats.id = heat
             WHERE {condition} ORDER BY name, number""",
             *values,
@@ -234,12 +245,15 @@ class StoredRun:
         """An entry as it last stood, or as it played in that heat."""
         in_heat = "entries.id IN (SELECT entry FROM plays WHERE heat = ?2)"
         chosen = f"competitor = competitors.id AND {in_heat}" if heat else "entries.id = version"
+        return self._entry(name, chosen, heat)
+
+    def _entry(self, name: str, chosen: str, value: int | None) -> Entry:
         [(author, params, digest, language, main, flags, *rest)] = self._file.rows(
             f"""
             SELECT author, params, source, language, main, flags, dialect, refusal
             FROM competitors JOIN entries ON {chosen}
             JOIN sources ON sources.digest = source WHERE name = ?1""",
-            *filter(None, [name, heat]),
+            *filter(None, [name, value]),
         )
         with self._file.connection() as database:
             files = stored_files(database, digest)
@@ -248,15 +262,21 @@ class StoredRun:
         source = Source(language, files, main, tuple(json.loads(flags)), *rest)
         return Entry(name, source, json.loads(params), author)
 
-    def uploaded_entries(self) -> dict[str, Entry]:
-        """The entries that came by way of a server and count, by their senders' keys."""
+    def uploaded(self, rejected: Collection[str]) -> dict[str, Uploaded]:
+        """Each sender's best claim to an entry, by their key, without the uploads of these ids."""
         rows = self._file.rows(
-            "SELECT key, name, upload, sha256 FROM competitors JOIN uploads ON number = upload"
+            """
+            SELECT key, name, entry, number, sha256, outcome = 'ok' AS works
+            FROM uploads JOIN competitors ON competitors.id = competitor
+            WHERE outcome IN ('ok', 'build_error')
+                AND uploads.id NOT IN (SELECT value FROM json_each(?)) ORDER BY works, number""",
+            json.dumps(list(rejected)),
         )
-        return {
-            key: replace(self.entry(name), key=key, upload=upload, sha256=sha256)
-            for key, name, upload, sha256 in rows
-        }
+        found = {}
+        for key, name, version, upload, sha256, works in {row[0]: row for row in rows}.values():
+            entry = self._entry(name, "entries.id = ?2", version)
+            found[key] = Uploaded(replace(entry, key=key, upload=upload, sha256=sha256), works)
+        return found
 
     def evidence_by(self, version: int) -> Iterator[Evidence]:
         """As `evidence`, of one version of an entry."""

@@ -35,7 +35,8 @@ PRAGMA application_id = {APPLICATION_ID};
 PRAGMA user_version = {VERSION};
 CREATE TABLE contest (  -- one row
     name TEXT NOT NULL, game TEXT NOT NULL, rules TEXT NOT NULL,
-    opens TEXT, closes TEXT, submissions_per_day INTEGER, stage TEXT NOT NULL DEFAULT 'waiting',
+    opens TEXT, closes TEXT, extended TEXT,  -- to the last of the people's own deadlines
+    submissions_per_day INTEGER, stage TEXT NOT NULL DEFAULT 'waiting',
     salt_key TEXT NOT NULL DEFAULT '',  -- from which each commitment's salt is made; never shown
     gradebook TEXT,  -- a JSON object, if there is a roster
     file BLOB, file_digest TEXT  -- the contest file as last taken in; the path is from this folder
@@ -83,7 +84,8 @@ CREATE TABLE competitors (
     public_name TEXT,  -- a person's name without any id; empty if they have no other
     roster_id TEXT NOT NULL, listed INTEGER NOT NULL,
     version INTEGER REFERENCES entries,  -- the one that was last in the contest for them
-    path TEXT NOT NULL DEFAULT '', upload INTEGER REFERENCES uploads  -- whence that came
+    path TEXT NOT NULL DEFAULT '', upload INTEGER REFERENCES uploads,  -- whence that came
+    overrides_uploads INTEGER NOT NULL DEFAULT FALSE  -- the organiser named that one as theirs
 );
 CREATE TABLE setups (
     id INTEGER PRIMARY KEY, first_used TEXT NOT NULL, host TEXT NOT NULL, machine TEXT NOT NULL,
@@ -136,6 +138,7 @@ CREATE TABLE rulings (
     kind TEXT NOT NULL, reason TEXT NOT NULL, puzzle INTEGER, grid TEXT,  -- as numbered then
     points REAL NOT NULL, percent REAL NOT NULL DEFAULT 0,
     competitor INTEGER REFERENCES competitors, name TEXT,  -- theirs, when it was made
+    upload TEXT, until TEXT,  -- the id of one that is rejected; the end of an extension
     written TEXT NOT NULL DEFAULT '',  -- what the contest file calls them
     removed INTEGER NOT NULL DEFAULT FALSE  -- it is an adjustment for one who has left
 );
@@ -155,11 +158,16 @@ CREATE TABLE uploads (
     size INTEGER NOT NULL,  -- in bytes, with its files once they are unpacked
     request_key TEXT NOT NULL,  -- by which a request that is sent twice is known
     state TEXT NOT NULL,
-    turn INTEGER,  -- it rises as uploads begin to play
-    outcome TEXT, entry INTEGER REFERENCES entries  -- once it is done
+    turn INTEGER, began TEXT,  -- of its last turn; the number rises as turns begin
+    tries INTEGER NOT NULL DEFAULT 0,  -- its turns, but for those that were ended on purpose
+    outcome TEXT, entry INTEGER REFERENCES entries,  -- once it is done
+    finished INTEGER NOT NULL DEFAULT 0,  -- it rises as uploads are done
+    reason TEXT NOT NULL DEFAULT ''  -- why it was stopped
 );
 CREATE INDEX uploads_by_sender ON uploads (competitor, turn);
+CREATE INDEX uploads_by_finish ON uploads (finished);
 CREATE INDEX uploads_by_state ON uploads (state, turn);
+-- Each as it was sent, until `source_files` has its entry.
 CREATE TABLE upload_files (upload INTEGER PRIMARY KEY REFERENCES uploads, content BLOB NOT NULL);"""
 
 

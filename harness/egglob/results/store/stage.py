@@ -23,7 +23,7 @@ class Secrecy:
 
 
 def read_stage(database: sqlite3.Connection) -> tuple[Stage, Schedule]:
-    [(stage, *times)] = database.execute("SELECT stage, opens, closes FROM contest")
+    [(stage, *times)] = database.execute("SELECT stage, opens, closes, extended FROM contest")
     return Stage(stage), Schedule(*(time and datetime.fromisoformat(time) for time in times))
 
 

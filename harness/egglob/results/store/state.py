@@ -2,7 +2,8 @@
 
 import sqlite3
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from datetime import datetime
 from itertools import groupby
 
 from egglob.competitor import Competitor
@@ -32,6 +33,7 @@ class StoredCompetitor(Competitor):
     is_ruled_on: bool = False  # now or ever
     listed: bool = False  # one who has left is listed only while disqualified
     took_part: bool = False  # not if they are only on the roster
+    absence: str = "missing"  # why they would have no entry: or queued, stopped or judge_error
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,6 +55,7 @@ class State:
     editions: Sequence[Edition]  # those in the contest first, and then the newest
     competitors: Mapping[str, StoredCompetitor]  # by key
     rulings: Sequence[StoredRuling]  # that stand
+    senders: Mapping[str, str]  # the key of each upload's, by its id
 
 
 @dataclass(frozen=True, slots=True)
@@ -93,7 +96,9 @@ def read_state(database: sqlite3.Connection) -> State:
     ]
     standing = [ruling for ruling in read_rulings(database) if not ruling.withdrawn]
     competitors = {competitor.key: competitor for competitor in read_competitors(database)}
-    return State(game, schema.unpack_rules(rules), has_roster, editions, competitors, standing)
+    sent = "SELECT uploads.id, key FROM uploads JOIN competitors ON competitors.id = competitor"
+    senders, rules = dict(database.execute(sent)), schema.unpack_rules(rules)
+    return State(game, rules, has_roster, editions, competitors, standing, senders)
 
 
 def read_competitors(database: sqlite3.Connection) -> list[StoredCompetitor]:
@@ -101,7 +106,11 @@ def read_competitors(database: sqlite3.Connection) -> list[StoredCompetitor]:
         """
         SELECT key, name, roster_id, path, public_name, NULL, label, digest, upload NOT NULL,
             is_out NOT NULL, listed OR is_out IS TRUE,
-            version NOT NULL AND (in_contest OR is_out OR NOT listed) IS TRUE
+            version NOT NULL AND (in_contest OR is_out OR NOT listed) IS TRUE,
+            coalesce((SELECT coalesce(outcome, 'queued') FROM uploads
+                WHERE competitor = competitors.id AND digest IS NULL
+                    AND (state IN ('queued', 'playing') OR outcome IN ('stopped', 'judge_error'))
+                ORDER BY outcome NOT NULL, number DESC), 'missing')
         FROM competitors LEFT JOIN entries ON entries.competitor = competitors.id AND in_contest
         LEFT JOIN (SELECT competitor, max(kind = 'disqualify' AND withdrawn IS NULL) AS is_out
             FROM rulings GROUP BY 1) AS ruled ON ruled.competitor = competitors.id
@@ -114,8 +123,13 @@ def read_rulings(database: sqlite3.Connection) -> list[StoredRuling]:
     """Every ruling, even one that was taken out."""
     rows = database.execute(
         """
-        SELECT kind, reason, puzzle, rulings.name, points, percent, removed, key,
-            written, grid, rulings.id, made, withdrawn, competitors.name
+        SELECT kind, reason, puzzle, rulings.name, points, percent, removed, key, rulings.upload,
+            written, grid, rulings.id, made, withdrawn, competitors.name, until
         FROM rulings LEFT JOIN competitors ON competitors.id = competitor ORDER BY rulings.id"""
     )
-    return [StoredRuling(Ruling(*row[:8]), *row[8:]) for row in rows]
+    return [
+        StoredRuling(
+            replace(Ruling(*row[:9]), until=until and datetime.fromisoformat(until)), *row[9:]
+        )
+        for *row, until in rows
+    ]

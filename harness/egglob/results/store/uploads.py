@@ -1,4 +1,4 @@
-"""The submissions that a server has taken, and the queue in which they wait."""
+"""The submissions that a server has taken, and which of them wait for a turn."""
 
 import hashlib
 import secrets
@@ -9,23 +9,34 @@ from enum import StrEnum
 
 from egglob import stages
 from egglob.figures import moment
-from egglob.model import MEGABYTE, Entry, Verdict
-from egglob.results.store.entries import put_in_contest
-from egglob.results.store.schema import IN_FINAL, insert, transaction, update
+from egglob.model import MEGABYTE
+from egglob.results.store.schema import insert, transaction
 from egglob.results.store.stage import read_stage
 from egglob.stages import Stage
 
 BYTES_PER_DAY = 256 * MEGABYTE  # from one person, so that nobody fills the disk
+MOST_UNPLAYED = 100  # of one person's, since each may yet need a turn
 _DAY = timedelta(hours=24)
 
-_COLUMNS = """uploads.number, uploads.id, key, name, received, file, sha256, state, turn, outcome,
-    entry, upload IS number"""
-_FROM = "FROM uploads JOIN competitors ON competitors.id = competitor"
-_WAITING = f"{_FROM} WHERE state IN ('queued', 'playing') AND NOT {IN_FINAL}"
-# Whoever has gone longest without a turn is next. What a killed judge was playing comes first.
-_THEIRS = "FROM uploads AS its WHERE its.competitor = uploads.competitor"
-_IN_TURN = f"""ORDER BY state != 'playing', (SELECT max(turn) {_THEIRS}) NULLS FIRST,
-    (SELECT min(number) {_THEIRS}), uploads.number"""
+#: The reasons for rejecting an upload, or null. A disqualification rejects what has not played.
+REJECTION = """(SELECT group_concat(reason, '; ') FROM rulings
+    WHERE rulings.competitor = uploads.competitor AND withdrawn IS NULL
+        AND (rulings.upload = uploads.id OR kind = 'disqualify' AND outcome IS NULL))"""
+#: That it is newer than its sender's latest upload that works.
+MAY_COUNT = f"""uploads.number > (SELECT coalesce(max(number), 0) FROM (
+    SELECT competitor AS sender, number FROM uploads WHERE outcome = 'ok' AND {REJECTION} IS NULL)
+    WHERE sender = uploads.competitor)"""
+
+_SELECT = f"""
+    SELECT number, uploads.id, key, name, roster_id, received, file, sha256,
+        iif({REJECTION} IS NULL, state, 'done'), iif({REJECTION} IS NULL, outcome, 'rejected'),
+        coalesce({REJECTION}, reason), entry, upload IS number AND {REJECTION} IS NULL,
+        began, tries, finished
+    FROM uploads JOIN competitors ON competitors.id = competitor"""
+# Whoever has gone longest without a turn is next.
+_THEIRS = "FROM uploads AS theirs WHERE theirs.competitor = uploads.competitor"
+_IN_TURN = f"""state != 'playing', (SELECT max(turn) {_THEIRS}) NULLS FIRST,
+    (SELECT min(number) {_THEIRS})"""
 
 
 class State(StrEnum):
@@ -35,20 +46,34 @@ class State(StrEnum):
     SUPERSEDED = "superseded"
 
 
+class UploadOutcome(StrEnum):
+    """The outcome of an upload that is done."""
+
+    OK = "ok"
+    BUILD_ERROR = "build_error"
+    STOPPED = "stopped"
+    REJECTED = "rejected"  # never stored, so that taking the ruling out undoes it
+    JUDGE_ERROR = "judge_error"
+
+
 @dataclass(frozen=True, slots=True)
 class Upload:
     number: int
     id: str  # for its sender; it tells nothing of anyone else's
     key: str  # its sender's
     sender: str  # their name
+    sender_id: str
     received: str
     file: str
     sha256: str
     state: str
-    turn: int | None
-    outcome: str | None  # ok, build_error or judge_error
+    outcome: str | None
+    reason: str  # why it was stopped or rejected
     version: int | None  # the id of its entry
     counts: bool  # it is its sender's entry
+    began: str | None  # when its last turn did
+    tries: int  # its turns, but for those that were ended on purpose
+    finished: int  # it rises as uploads are done
 
 
 class OutOfHoursError(Exception):
@@ -63,6 +88,20 @@ class OverLimitError(Exception):
         self.seconds = seconds
 
 
+def queue_latest(database: sqlite3.Connection, sender: int) -> None:
+    """Queue a person's latest upload that may yet count. Their other unplayed ones are replaced."""
+    unplayed = "competitor = ?1 AND outcome IS NULL"
+    database.execute(
+        f"""
+        UPDATE uploads SET state = CASE
+            WHEN number IS NOT (SELECT max(number) FROM uploads
+                WHERE {unplayed} AND {MAY_COUNT} AND {REJECTION} IS NULL) THEN 'superseded'
+            WHEN state = 'playing' THEN state ELSE 'queued' END
+        WHERE {unplayed}""",
+        [sender],
+    )
+
+
 class Uploads:
     """It is for one thread at a time."""
 
@@ -70,7 +109,7 @@ class Uploads:
         self.database = database
 
     def take_in(self, sender: int, file: str, content: bytes, request_key: str = "") -> Upload:
-        """Store a submission, in place of any that its sender has queued."""
+        """Store a submission, in place of any of its sender's that is queued or playing."""
         sha256 = hashlib.sha256(content).hexdigest()
         with transaction(self.database) as database:
             same = "competitor = ? AND request_key = ? AND request_key != '' AND sha256 = ?"
@@ -79,14 +118,11 @@ class Uploads:
             # Read under the lock, so that none slips in once the judge has seen the close.
             now = stages.now()
             self.require_allowed(sender, len(content))
-            database.execute(
-                "UPDATE uploads SET state = 'superseded' WHERE competitor = ? AND state = 'queued'",
-                [sender],
-            )
-            row = {"id": secrets.token_hex(8), "competitor": sender, "received": _packed(now)}
+            row = {"id": secrets.token_hex(8), "competitor": sender, "received": packed(now)}
             row |= {"file": file, "sha256": sha256, "size": len(content), "state": State.QUEUED}
             number = insert(database, "uploads", request_key=request_key, **row)
             insert(database, "upload_files", upload=number, content=content)
+            queue_latest(database, sender)
             return self._where("number = ?", number)[0]
 
     def has_request(self, sender: int, request_key: str) -> bool:
@@ -94,19 +130,27 @@ class Uploads:
             request_key and self._where("competitor = ? AND request_key = ?", sender, request_key)
         )
 
+    def extension_of(self, sender: int) -> datetime | None:
+        query = "SELECT until FROM rulings WHERE competitor = ? AND until NOT NULL"
+        times = self.database.execute(f"{query} AND withdrawn IS NULL", [sender])
+        return max((datetime.fromisoformat(until) for (until,) in times), default=None)
+
     def require_allowed(self, sender: int, size: int = 0) -> None:
         """Raise OutOfHoursError or OverLimitError unless they may send this many bytes."""
         recorded, schedule = read_stage(self.database)
-        stage, now = schedule.stage_now(recorded), stages.now()  # the judge may be busy
-        if schedule.opens and stage is Stage.WAITING:
+        closes = schedule.closes_for(self.extension_of(sender))
+        if schedule.opens and schedule.stage_now(recorded) is Stage.WAITING:
             raise OutOfHoursError(f"the contest opens on {moment(schedule.opens)}")
-        if schedule.closes and stage.has_closed:
-            raise OutOfHoursError(f"the contest closed on {moment(schedule.closes)}")
+        if closes and (recorded.has_closed or stages.has_passed(closes)):
+            raise OutOfHoursError(f"the contest closed on {moment(closes)}")
+        self._require_quota(sender, size)
+
+    def _require_quota(self, sender: int, size: int) -> None:
         [(most,)] = self.database.execute("SELECT submissions_per_day FROM contest")
         today = self.database.execute(
-            "SELECT received, size, state = 'playing' OR outcome IS 'ok' FROM uploads"
+            "SELECT received, size, outcome IN ('ok', 'stopped') IS TRUE FROM uploads"
             " WHERE competitor = ? AND received > ? ORDER BY number DESC",
-            (sender, _packed(now - _DAY)),
+            (sender, packed((now := stages.now()) - _DAY)),
         )
         spent = 0
         for received, its_size, is_spent in today.fetchall():
@@ -119,6 +163,10 @@ class Uploads:
                     f" {moment((free_at + timedelta(minutes=1)).isoformat(timespec='minutes'))}",
                     (free_at - now).total_seconds(),
                 )
+        unplayed = f"competitor = ? AND outcome IS NULL AND {MAY_COUNT}"
+        if len(self._where(unplayed, sender)) >= MOST_UNPLAYED:
+            problem = f"{MOST_UNPLAYED} of your submissions have yet to play; wait for the latest"
+            raise OverLimitError(problem, 60)
 
     def sent_by(self, sender: int, upload_id: str | None = None) -> list[Upload]:
         """All of theirs, the newest first; or the one with this id."""
@@ -126,77 +174,18 @@ class Uploads:
             "competitor = ? AND uploads.id = coalesce(?, uploads.id)", sender, upload_id
         )
 
+    def all(self) -> list[Upload]:
+        """The oldest first."""
+        return self._where("TRUE", order="number")
+
     def waiting(self) -> list[Upload]:
         """Those that are being played, and then the rest in the order of their turns."""
-        rows = self.database.execute(f"SELECT {_COLUMNS} {_WAITING} AND listed {_IN_TURN}")
+        return self._where("state IN ('queued', 'playing') AND listed", order=_IN_TURN)
+
+    def _where(self, condition: str, *values: object, order: str = "number DESC") -> list[Upload]:
+        rows = self.database.execute(f"{_SELECT} WHERE {condition} ORDER BY {order}", values)
         return [Upload(*row) for row in rows]
 
-    def last_turn_done(self) -> int:
-        [(turn,)] = self.database.execute("SELECT max(turn) FROM uploads WHERE state = 'done'")
-        return turn or 0
 
-    def begin_turn(self, most: int) -> list[Upload]:
-        """Take those that play next, each from another person."""
-        with transaction(self.database) as database:
-            firsts: dict[str, Upload] = {}
-            for upload in self.waiting():
-                firsts.setdefault(upload.key, upload)
-            for upload in (taken := list(firsts.values())[:most]):
-                database.execute(
-                    "UPDATE uploads SET state = 'playing',"
-                    " turn = (SELECT coalesce(max(turn), 0) + 1 FROM uploads) WHERE number = ?",
-                    [upload.number],
-                )
-        return taken
-
-    def put_back(self) -> None:
-        """Send what is playing to the back of the queue, so that it holds nobody up."""
-        with transaction(self.database) as database:
-            database.execute("UPDATE uploads SET state = 'queued' WHERE state = 'playing'")
-
-    def queue_again_unjudged(self) -> None:
-        """Queue each person's latest that may build, if the judge failed at it."""
-        with transaction(self.database) as database:
-            database.execute(
-                f"""
-                UPDATE uploads SET state = 'queued', outcome = NULL
-                WHERE outcome = 'judge_error' AND NOT {IN_FINAL} AND number IN (
-                    SELECT max(number) FROM uploads
-                    WHERE state != 'superseded' AND outcome IS NOT 'build_error' GROUP BY competitor
-                )"""
-            )
-
-    def give_up(self, upload: Upload) -> None:
-        with transaction(self.database) as database:
-            update(database, "uploads", {"id": upload.id}, state="done", outcome="judge_error")
-
-    def content_of(self, upload: Upload) -> bytes:
-        query = "SELECT content FROM upload_files WHERE upload = ?"
-        return bytes(self.database.execute(query, [upload.number]).fetchone()[0])
-
-    def finish(self, upload: Upload, entry: Entry, version: int, outcome: Verdict) -> None:
-        """Mark it done. It counts if it built, or if its sender has nothing that did."""
-        self.database.execute(
-            "UPDATE uploads SET state = 'done', outcome = ?, entry = ?, size = max(size, ?)"
-            " WHERE number = ?",
-            (outcome, version, sum(map(len, entry.source.files.values())), upload.number),
-        )
-        is_all_they_have = outcome is Verdict.BUILD_ERROR and not self._has_entry(upload.key)
-        if outcome is Verdict.OK or is_all_they_have:
-            put_in_contest(self.database, entry, version)
-
-    def _has_entry(self, key: str) -> bool:
-        """Whether they have one in the contest, other than an upload that did not build."""
-        query = """
-            SELECT 1 FROM competitors JOIN entries ON entries.competitor = competitors.id
-            LEFT JOIN uploads ON number = upload
-            WHERE key = ? AND in_contest AND coalesce(outcome, 'ok') = 'ok'"""
-        return bool(self.database.execute(query, [key]).fetchone())
-
-    def _where(self, condition: str, *values: object) -> list[Upload]:
-        query = f"SELECT {_COLUMNS} {_FROM} WHERE {condition} ORDER BY number DESC"
-        return [Upload(*row) for row in self.database.execute(query, values)]
-
-
-def _packed(time: datetime) -> str:
+def packed(time: datetime) -> str:
     return time.isoformat(timespec="milliseconds")

@@ -7,9 +7,8 @@ from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 from pydantic import BaseModel
 
 from egglob.results.store.tokens import Sender
-from egglob.results.store.uploads import State
 from egglob.serve.web.desk import Desk
-from egglob.serve.web.receipts import Submission, in_full, receipt
+from egglob.serve.web.receipts import Submission, feedback_json, has_feedback, receipt, whole_json
 
 Credentials = Annotated[HTTPAuthorizationCredentials | None, Depends(HTTPBearer(auto_error=False))]
 
@@ -57,25 +56,33 @@ def routes(desk: Desk) -> APIRouter:
     @api.post(
         "/submissions",
         status_code=202,
+        response_model=Submission,
         responses=_refusals(400, 401, 403, 408, 413, 507),
         openapi_extra=_UPLOAD,
     )
-    async def submit(request: Request, sender: Annotated[Sender, Depends(sender_of)]) -> Submission:
-        """Send a source file or an archive. It replaces any that you have queued."""
-        return await submission((await desk.take(request, sender)).id, sender)
+    async def submit(request: Request, sender: Annotated[Sender, Depends(sender_of)]) -> Response:
+        """Send a source file or an archive. It replaces any of yours that is queued or playing."""
+        return await answer(sender, (await desk.take(request, sender)).id, 202)
 
-    @api.get("/submissions/{id}", responses=_refusals(401, 404))
+    @api.get("/submissions/{id}", response_model=Submission, responses=_refusals(401, 404))
     async def submission(
         upload_id: Annotated[str, Path(alias="id")], sender: Annotated[Sender, Depends(sender_of)]
-    ) -> Submission:
+    ) -> Response:
         """One of your own submissions, with its results once it is done."""
+        return await answer(sender, upload_id, 200)
+
+    async def answer(sender: Sender, upload_id: str, status: int) -> Response:
         [upload] = desk.sent_by(sender, upload_id)
-        if upload.state != State.DONE:
-            return receipt(upload, desk.places_in_queue([upload]).get(upload.id))
-        return await desk.viewing(
-            sender,
-            lambda view: in_full(upload, view.judged(upload.version or 0), desk.latest()),
-        )
+        if has_feedback(upload):
+            feedback = await desk.prepared(
+                sender,
+                ("json", upload.id, upload.finished),
+                lambda view: feedback_json(upload, view.judged(upload.version or 0)),
+            )
+            body = whole_json(upload, desk.latest(), feedback)
+        else:
+            body = receipt(upload, desk.places_in_queue([upload]).get(upload.id)).model_dump_json()
+        return Response(body, status, media_type="application/json")
 
     return api
 

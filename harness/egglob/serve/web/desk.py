@@ -1,16 +1,20 @@
 """What the API and the pages share: know a sender, take an upload, and look one up."""
 
 import asyncio
+import contextlib
 import logging
 import os
 import sqlite3
-from collections import Counter
-from collections.abc import Callable, Sequence
+import threading
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Sequence, Sized
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from datetime import datetime
 from pathlib import Path, PureWindowsPath
-from typing import TypeVar
+from typing import Any, TypeVar
 
+import cachetools
 from starlette.datastructures import UploadFile
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
@@ -23,15 +27,19 @@ from egglob.results.store.tokens import Sender, sender_with
 from egglob.results.store.uploads import OutOfHoursError, OverLimitError, State, Upload, Uploads
 from egglob.serve.snapshot import Snapshot, view_of
 from egglob.serve.web.guards import Pace, address_of, read_form, too_many
+from egglob.serve.web.receipts import has_feedback
 from egglob_reports.view import View
 
 log = logging.getLogger(__name__)
 
 T = TypeVar("T")
+Prepared = TypeVar("Prepared", bound=Sized)
 
 TOO_LARGE = f"a submission is limited to {limits.UPLOAD_BYTES >> 20} MB"
 _WRAPPING_BYTES = 2**19  # of a form, around its files
 _UPLOADS_AT_ONCE = 8  # from one person
+_PEOPLE_AT_ONCE = 32
+_PREPARED_LENGTH = 64 * 2**20  # characters, of all that is kept
 
 
 class Desk:
@@ -40,7 +48,11 @@ class Desk:
         # A reader never waits for a writer, so the event loop reads for itself.
         self._reader, self._writer = Uploads(connect(folder)), Uploads(connect(folder))
         self._writer.database.execute("PRAGMA synchronous = FULL")  # on the disk before its 202
-        self._writing, self._viewing = ThreadPoolExecutor(1), ThreadPoolExecutor(1)
+        self._writing, self._working = threading.Lock(), ThreadPoolExecutor(_PEOPLE_AT_ONCE)
+        self._one_at_a_time = defaultdict[tuple[str, int], asyncio.Lock](asyncio.Lock)
+        self._prepared: cachetools.LRUCache[Hashable, Any] = cachetools.LRUCache(
+            _PREPARED_LENGTH, getsizeof=lambda value: len(value) + 1000
+        )
         self._under_way: Counter[int] = Counter()
         self._wrong_tokens = Pace("wrong tokens", 30, 1)
         self._uploads = Pace("uploads", 60, 1)
@@ -80,13 +92,11 @@ class Desk:
 
     def sent_by(self, sender: Sender, upload_id: str | None = None) -> list[Upload]:
         """As the store has them; but none is done before the leaderboard shows it."""
-        uploads, shown = self._reader.sent_by(sender.number, upload_id), self.latest().last_turn
+        uploads, shown = self._reader.sent_by(sender.number, upload_id), self.latest().last_finished
         if upload_id is not None and not uploads:
             raise HTTPException(404, "you have no submission with this id")
         return [
-            replace(its, state=State.PLAYING)
-            if its.state == State.DONE and (its.turn or 0) > shown
-            else its
+            replace(its, state=State.PLAYING) if has_feedback(its) and its.finished > shown else its
             for its in uploads
         ]
 
@@ -96,14 +106,27 @@ class Desk:
         queue = (its for its in self._reader.waiting() if its.state == State.QUEUED) if ids else ()
         return {its.id: place for place, its in enumerate(queue, 1) if its.id in ids}
 
-    async def viewing(self, sender: Sender, work: Callable[[View], T]) -> T:
-        """Do some work on the run's view, one person's at a time."""
+    def extension_of(self, sender: Sender) -> datetime | None:
+        return self._reader.extension_of(sender.number)
+
+    async def prepared(
+        self, sender: Sender, key: Hashable, prepare: Callable[[View], Prepared]
+    ) -> Prepared:
+        """What `prepare` makes of the run's view, which is kept under `key` until the run changes.
+
+        A sender's results have one thread at most, so nobody waits behind their requests.
+        """
         await self._views.keep(sender.number)
-        shown = self.latest()
-        return await asyncio.get_running_loop().run_in_executor(
-            self._viewing,
-            lambda: work(view_of(self._folder, shown.anonymous)),
-        )
+        async with self._one_at_a_time["result", sender.number]:
+            shown = self.latest()
+            made: Prepared | None = self._prepared.get(key := (shown.edition, sender.number, key))
+            if made is None:
+                made = await self._in_thread(
+                    lambda: prepare(view_of(self._folder, shown.anonymous))
+                )
+                with contextlib.suppress(ValueError):  # it is too large to keep
+                    self._prepared[key] = made
+            return made
 
     async def _take(self, request: Request, sender: Sender, most_files: int) -> Upload:
         key = request.headers.get("idempotency-key", "")[:100]
@@ -116,11 +139,17 @@ class Desk:
             its for its in form.getlist("file") if isinstance(its, UploadFile) and its.filename
         ]
         try:
-            return await asyncio.get_running_loop().run_in_executor(
-                self._writing, lambda: self._writer.take_in(sender.number, *_as_one(files), key)
-            )
+            async with self._one_at_a_time["upload", sender.number]:
+                return await self._in_thread(lambda: self._store(sender, *_as_one(files), key))
         finally:
             await form.close()
+
+    def _store(self, sender: Sender, file: str, content: bytes, key: str) -> Upload:
+        with self._writing:
+            return self._writer.take_in(sender.number, file, content, key)
+
+    async def _in_thread(self, work: Callable[[], T]) -> T:
+        return await asyncio.get_running_loop().run_in_executor(self._working, work)
 
 
 def _as_one(files: Sequence[UploadFile]) -> tuple[str, bytes]:

@@ -1,27 +1,35 @@
 """The routes for a browser. Its token is in a cookie, which no script and no API route reads."""
 
-import functools
 import mimetypes
 from datetime import UTC, datetime, timedelta
+from functools import partial
 from typing import Any
 
 import pandas as pd
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
+from markupsafe import Markup
 from starlette.exceptions import HTTPException
 
 from egglob import stages
-from egglob.figures import count_of, moment
+from egglob.figures import duration, moment
 from egglob.inputs import limits
 from egglob.model import Nouns, digest_of
 from egglob.output.tables import Display, display
 from egglob.results.store.tokens import Sender
-from egglob.results.store.uploads import State, Upload
+from egglob.results.store.uploads import Upload
 from egglob.results.wording import VERDICTS
 from egglob.serve.snapshot import Snapshot, live_template
 from egglob.serve.web.desk import TOO_LARGE, Desk
 from egglob.serve.web.guards import read_form
-from egglob.serve.web.receipts import Standing, Submission, in_full, receipt, summary
+from egglob.serve.web.receipts import (
+    Standing,
+    Submission,
+    has_feedback,
+    receipt,
+    standing_of,
+    with_feedback,
+)
 from egglob.stages import Stage
 from egglob_reports.feedback import failures_of
 from egglob_reports.templates import display_secret
@@ -65,20 +73,14 @@ def routes(desk: Desk) -> APIRouter:
         sender = (page := Page(desk, request)).require_sender()
         uploads = desk.sent_by(sender)
         places = desk.places_in_queue(uploads)
-
-        def listed(view: View) -> Response:
-            totals = view.totals_of({its.version for its in uploads if its.version})
-            rows = [
-                summary(its, totals)
-                if its.state == State.DONE
-                else receipt(its, places.get(its.id))
-                for its in uploads
-            ]
-            return page.render("submissions.html", submissions=rows)
-
         own = page.shown.own_rows.get(sender.key, {})
-        unchanged = page.unchanged(uploads, places, *map(own.get, Standing.model_fields))
-        return unchanged or await desk.viewing(sender, listed)
+        if unchanged := page.unchanged(uploads, places, *map(own.get, Standing.model_fields)):
+            return unchanged
+        versions = frozenset(u.version for u in uploads if u.version and has_feedback(u))
+        key = versions, max((u.finished for u in uploads if has_feedback(u)), default=0)
+        totals = await desk.prepared(sender, key, lambda view: view.totals_of(versions))
+        rows = [receipt(upload, places.get(upload.id), totals) for upload in uploads]
+        return page.render("submissions.html", submissions=rows)
 
     @pages.get("/submissions/{upload_id}")
     async def submission(request: Request, upload_id: str) -> Response:
@@ -87,9 +89,17 @@ def routes(desk: Desk) -> APIRouter:
         place = desk.places_in_queue([upload]).get(upload.id)
         if unchanged := page.unchanged(upload, place):
             return unchanged
-        if upload.state != State.DONE:
-            return page.render("submission.html", its=receipt(upload, place))
-        return await desk.viewing(sender, functools.partial(_feedback, page, upload))
+        totals, feedback = {}, ""
+        if has_feedback(upload):
+            version, key = upload.version or 0, (upload.id, upload.finished)
+            totals = await desk.prepared(sender, ("totals", key), lambda v: v.totals_of([version]))
+            feedback = await desk.prepared(sender, ("html", key), partial(_feedback, upload))
+        return page.render(
+            "submission.html",
+            its=receipt(upload, place, totals),
+            own_row=standing_of(upload, page.shown),
+            feedback=feedback,
+        )
 
     @pages.get("/downloads/{name}")
     async def download(name: str) -> Response:
@@ -111,7 +121,8 @@ class Page:
         self.shown, self._since = desk.latest(), request.query_params.get("since")
         token = request.cookies.get(_COOKIE)
         self._sender = desk.sender_with(token) if token else None
-        self._hours, self._is_open = _hours(self.shown)
+        extension = desk.extension_of(self._sender) if self._sender else None
+        self._hours, self._is_open = _hours(self.shown, extension)
         self._mark = ""
 
     def require_sender(self) -> Sender:
@@ -145,15 +156,18 @@ class Page:
         return moment(datetime.fromisoformat(time).astimezone(closes.tzinfo if closes else UTC))
 
 
-def _feedback(page: Page, upload: Upload, view: View) -> Response:
+def _feedback(upload: Upload, view: View) -> str:
     judged = view.judged(upload.version or 0)
-    its = in_full(upload, judged, page.shown)
-    return page.render(
-        "submission.html",
-        its=its,
-        puzzles=_each_puzzle(its, view.nouns),
-        secret=display_secret(judged.secret, view),
-        failures=failures_of(judged.rows, view) if its.results else [],
+    found = with_feedback(upload, judged)
+    cut_logs = {result.puzzle: result.log for result in found.results}
+    failures = failures_of(judged.rows, view) if found.results else []
+    return Markup(
+        live_template("result.html").render(
+            its=found,
+            puzzles=_each_puzzle(found, view.nouns),
+            secret=display_secret(judged.secret, view),
+            failures=[row | {"log": cut_logs[row["puzzle"]]} for row in failures],
+        )
     )
 
 
@@ -170,24 +184,25 @@ def _opening_to_come(shown: Snapshot) -> datetime | None:
     return shown.schedule.opens if shown.schedule.stage_now(shown.stage) is Stage.WAITING else None
 
 
-def _hours(shown: Snapshot) -> tuple[str, bool]:
-    """Where the contest stands, and whether it takes submissions."""
-    now, closes = stages.now(), shown.schedule.closes
+def _hours(shown: Snapshot, extension: datetime | None) -> tuple[str, bool]:
+    """Where the contest stands for one reader, and whether it takes their submissions."""
+    closes = shown.schedule.closes_for(extension)
     if opens := _opening_to_come(shown):
-        return f"The contest opens in {_span(opens - now)}, on {moment(opens)}.", False
+        return f"The contest opens in {_time_until(opens)}, on {moment(opens)}.", False
     if not closes:
         return "The contest is open.", True
-    if not shown.schedule.stage_now(shown.stage).has_closed:
-        return f"The contest closes in {_span(closes - now)}, on {moment(closes)}.", True
+    contest = (
+        "The contest" if closes == shown.schedule.closes else "With your extension, the contest"
+    )
+    if not (shown.stage.has_closed or stages.has_passed(closes)):
+        return f"{contest} closes in {_time_until(closes)}, on {moment(closes)}.", True
     results = (
         "These are its results" if shown.stage is Stage.OVER else "Its results are still to come"
     )
-    return f"The contest closed on {moment(closes)}. {results}.", False
+    return f"{contest} closed on {moment(closes)}. {results}.", False
 
 
-def _span(time: timedelta) -> str:
-    """Rounded down, in its two largest units."""
-    hours, minutes = divmod(time.seconds // 60, 60)
-    counts = {"day": time.days, "hour": hours} if time.days else {"hour": hours, "minute": minutes}
-    words = [count_of(count, f"{unit}s") for unit, count in counts.items() if count]
-    return " and ".join(words) or "less than a minute"
+def _time_until(time: datetime) -> str:
+    """In whole minutes, so that the page does not change every second."""
+    minutes = (time - stages.now()) // timedelta(minutes=1)
+    return duration(60 * minutes) if minutes > 0 else "less than a minute"

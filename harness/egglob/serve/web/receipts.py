@@ -1,15 +1,17 @@
 """A submission, as its sender may see it."""
 
-from typing import Literal
-
 from pydantic import BaseModel, Field
 
 from egglob.model import Verdict
 from egglob.output.tables import records
-from egglob.results.store.uploads import State, Upload
+from egglob.results.store.uploads import State, Upload, UploadOutcome
+from egglob.results.submissions import Totals
 from egglob.serve.snapshot import Snapshot
 from egglob_reports.templates import publishable
 from egglob_reports.view import Judged
+
+_LOG_LENGTH, _ALL_LOGS_LENGTH = 10_000, 1_000_000  # characters: for a puzzle, and for a submission
+_FEEDBACK = {"score", "failures", "build_log", "results", "secret"}
 
 
 class Result(BaseModel):
@@ -51,7 +53,8 @@ class Submission(BaseModel):
     received: str = Field(json_schema_extra={"format": "date-time"})
     state: State
     place: int | None = Field(default=None, description="In the queue, from 1.")
-    outcome: Literal["ok", "build_error", "judge_error"] | None = None
+    outcome: UploadOutcome | None = None
+    reason: str = Field(default="", description="Why it was stopped or rejected.")
     counts: bool = Field(default=False, description="It is the sender's entry in the contest.")
     standing: Standing | None = Field(default=None, description="If it counts.")
     score: float | None = Field(default=None, description="On all puzzles but a final's.")
@@ -61,36 +64,45 @@ class Submission(BaseModel):
     secret: list[SecretTotal] = []
 
 
-def receipt(upload: Upload, place: int | None = None) -> Submission:
-    """All that is known before it is done."""
+def receipt(upload: Upload, place: int | None = None, totals: Totals | None = None) -> Submission:
+    """All but its feedback."""
     facts = {key: getattr(upload, key) for key in ("id", "file", "sha256", "received", "state")}
-    return Submission(**facts, place=place)
+    found = Submission(**facts, place=place)
+    if upload.state == State.DONE:
+        found.outcome, found.reason = UploadOutcome(upload.outcome or ""), upload.reason
+        found.failures = 0
+    if found.outcome is UploadOutcome.OK:
+        found.counts = bool(upload.counts)
+        found.score, found.failures = (totals or {}).get(upload.version or 0, (None, None))
+    return found
 
 
-def summary(upload: Upload, totals: dict[int, tuple[float, int]]) -> Submission:
-    """With how it went. `totals` are by version."""
-    is_ok = upload.outcome == Verdict.OK
-    score, failures = totals.get(upload.version or 0, (None, None)) if is_ok else (None, 0)
-    told = {"outcome": upload.outcome, "counts": bool(upload.counts and is_ok)}
-    return receipt(upload).model_copy(update=told | {"score": score, "failures": failures})
+def standing_of(upload: Upload, shown: Snapshot) -> Standing | None:
+    row = receipt(upload).counts and shown.own_rows.get(upload.key)
+    return Standing.model_validate(row) if row else None
 
 
-def in_full(upload: Upload, judged: Judged, shown: Snapshot) -> Submission:
-    """One that is done, with its feedback."""
-    found = summary(upload, judged.totals)
-    if found.counts and upload.key in shown.own_rows:
-        found.standing = Standing.model_validate(shown.own_rows[upload.key])
+def has_feedback(upload: Upload) -> bool:
+    return receipt(upload).outcome not in (None, UploadOutcome.REJECTED)
+
+
+def with_feedback(upload: Upload, judged: Judged) -> Submission:
+    """One that was stopped has its public results, but no total."""
+    found = receipt(upload, totals=judged.totals)
     logs = [judged.build_log]
-    if upload.outcome == Verdict.BUILD_ERROR:  # with what it printed as it loaded
+    if found.outcome is UploadOutcome.BUILD_ERROR:  # with what it printed as it loaded
         logs += [judged.build_error, *judged.rows.query("verdict == 'build_error'")["log"][:1]]
     found.build_log = "\n".join(map(publishable, filter(None, logs)))
-    if upload.outcome == Verdict.OK:
+    if found.outcome in (UploadOutcome.OK, UploadOutcome.STOPPED):
+        rows = records(judged.rows[list(Result.model_fields)])
+        most = min(_LOG_LENGTH, _ALL_LOGS_LENGTH // max(1, sum(bool(row["log"]) for row in rows)))
         found.results = [
             Result.model_validate(
-                row | {key: publishable(row[key], 10_000) for key in ("detail", "log")}
+                row | {key: publishable(row[key], most) for key in ("detail", "log")}
             )
-            for row in records(judged.rows[list(Result.model_fields)])
+            for row in rows
         ]
+    if found.outcome is UploadOutcome.OK:
         found.secret = [
             SecretTotal(
                 sequence=row.pop("sequence"),
@@ -100,3 +112,13 @@ def in_full(upload: Upload, judged: Judged, shown: Snapshot) -> Submission:
             for row in records(judged.secret)
         ]
     return found
+
+
+def feedback_json(upload: Upload, judged: Judged) -> str:
+    """The large part of the answer, which changes seldom."""
+    return with_feedback(upload, judged).model_dump_json(include=_FEEDBACK)
+
+
+def whole_json(upload: Upload, shown: Snapshot, feedback: str) -> str:
+    found = receipt(upload).model_copy(update={"standing": standing_of(upload, shown)})
+    return f"{found.model_dump_json(exclude=_FEEDBACK)[:-1]},{feedback[1:]}"  # one object of both

@@ -70,7 +70,7 @@ def score_entry(
             heat = Heat(plan.game, (entry,), sequence, rules, seed, builds=builds)
             attempts = play_alone(heat, place, _is_last)
             played += [
-                Played(puzzle, attempt, row_of(entry.name, sequence.name, puzzle, attempt, rules))
+                Played(puzzle, attempt, row_of(entry.name, sequence, puzzle, attempt, rules))
                 for puzzle, attempt in zip(sequence.puzzles, attempts, strict=False)
             ]
             if _is_last(attempts[-1]):

@@ -61,7 +61,7 @@ def try_out(asked: Request, seed: int, sanitize: bool, profile: bool) -> Tryout:
 
     attempt = _last_attempt(choice, seed, Diagnostics(whole_log=True, profiler=profiler))
     puzzle = choice.sequence.puzzles[attempt.puzzle - choice.sequence.puzzles[0].number]
-    row = row_of(choice.entry.name, choice.sequence.name, puzzle, attempt, choice.rules)
+    row = row_of(choice.entry.name, choice.sequence, puzzle, attempt, choice.rules)
     parts = [
         left_out_note(attempt.setup.left_out),
         section(BUILD_LOG, attempt.setup.build_log),

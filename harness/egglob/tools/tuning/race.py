@@ -55,7 +55,7 @@ def race(
     def note(attempt: Attempt) -> bool:
         require_judged(attempt)
         number, found = str(attempt.puzzle), attempt.finding
-        score = row_of("", "", puzzles[attempt.puzzle], attempt, plan.rules)["score"]
+        score = row_of("", plan.sequences[0], puzzles[attempt.puzzle], attempt, plan.rules)["score"]
         # Params with which it does not even load fail as any others do.
         scored.scores[number] = -plan.rules.penalty_points if score is None else score
         scored.answers[number] = digest_of(repr(attempt.answer))[:16]

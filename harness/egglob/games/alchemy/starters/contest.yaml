@@ -4,6 +4,9 @@ name: My Alchemy contest
 game: alchemy
 closes: 2027-03-15 17:00+01:00    # the next run after this plays the final
 
+rules:
+  time_limit_s: 10                # for each puzzle; a failure costs what this much time would
+
 entries:
   - submissions/*                 # each file or folder is an entry, named after it
   - builtin:reference

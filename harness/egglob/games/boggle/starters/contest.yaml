@@ -5,9 +5,9 @@ closes: 2027-03-15 17:00+01:00    # the next run after this plays the final
 
 dictionary: builtin:english       # or builtin:common, or a word list of your own
 
-rules:                            # these are the defaults
+rules:                            # but for the time limit, these are the defaults
   ms_per_point: 20                # a point is lost for every 20 ms in a call
-  time_limit_s: 300               # for each call; a failure costs what this much time would
+  time_limit_s: 10                # for each call; a failure costs what this much time would
   load_limit_s: 60                # for compiling, and again for loading
   memory_mb: 2048
   time_rounding: exact            # or floor, to deduct whole points only

@@ -4,6 +4,9 @@ name: My ladder contest
 game: ladder
 closes: 2027-03-15 17:00+01:00    # the next run after this plays the final
 
+rules:
+  time_limit_s: 10                # for each puzzle; a failure costs what this much time would
+
 dictionary: builtin:english       # or builtin:common, or a word list of your own
 
 entries:

@@ -1,0 +1,100 @@
+"""Say where a contest stands: its stage, its queue, and what its server is waiting on."""
+
+import contextlib
+from dataclasses import asdict, dataclass
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from egglob import stages
+from egglob.figures import duration, moment
+from egglob.model import Nouns
+from egglob.output.files import is_locked, write_whole
+from egglob.output.tables import as_text, display
+from egglob.results.store.opening import JUDGING, SERVING
+from egglob.results.store.reader import StoredRun
+from egglob.results.store.uploads import State, Upload
+
+_MISTAKE = "mistake.txt"  # in the folder that a server keeps locked
+
+
+@dataclass(frozen=True)
+class Status:
+    stage: str
+    released: bool
+    closes: str | None
+    #: The `sender` and `until` of each extension.
+    extensions: list[dict[str, str]]
+    serving: bool
+    #: In the contest file. The server goes on as it was until that is mended.
+    mistake: str | None
+    #: In the order of their turns: `id`, `sender`, `sender_id`, `file`, `received`, `state`,
+    #: `playing_s` and `failed_tries`.
+    queue: list[dict[str, Any]]
+
+    def as_dict(self) -> dict[str, Any]:
+        return asdict(self)
+
+    def __str__(self) -> str:
+        lines = [f"Stage: {self.stage}" + (", and released" if self.released else "")]
+        lines += [f"Close: {moment(self.closes)}"] if self.closes else []
+        lines += [f"  For {row['sender']}: {moment(row['until'])}" for row in self.extensions]
+        lines += [f"Server: {'running' if self.serving else 'not running'}"]
+        waiting = self.mistake and f"It goes on as it was until this is mended:\n{self.mistake}"
+        return "\n\n".join(filter(None, ["\n".join(lines), waiting, self._queue_as_text()]))
+
+    def _queue_as_text(self) -> str:
+        if not self.queue:
+            return "The queue is empty."
+        table = pd.DataFrame(self.queue).drop(columns=["playing_s", "sender_id"])
+        table["state"] = [
+            f"playing for {duration(row['playing_s'])}"
+            if row["state"] == State.PLAYING
+            else "queued"
+            for row in self.queue
+        ]
+        idle = [] if table["failed_tries"].any() else ["failed_tries"]
+        return as_text(display(table.drop(columns=idle), Nouns()))
+
+
+def status_of(run: StoredRun) -> Status:
+    is_served, mistake = is_locked(run.folder / SERVING), ""
+    with contextlib.suppress(FileNotFoundError):
+        mistake = (run.folder / SERVING / _MISTAKE).read_text("utf-8") if is_served else ""
+    is_judged = is_locked(run.folder / JUDGING)  # or else a killed judge left it playing
+    standing = (stored for stored in run.events.rulings() if not stored.withdrawn)
+    return Status(
+        stage=run.schedule.stage_now(run.stage).value,
+        released=bool(run.secrecy.released_grids and not run.secret_names),
+        closes=run.schedule.closes.isoformat() if run.schedule.closes else None,
+        extensions=[
+            {"sender": stored.name, "until": stored.ruling.until.isoformat()}
+            for stored in standing
+            if stored.name and stored.ruling.until
+        ],
+        serving=is_served,
+        mistake=mistake or None,
+        queue=[_queue_row(upload, is_judged) for upload in run.events.queue()],
+    )
+
+
+def note_mistake(folder: Path, mistake: str) -> None:
+    """Leave it for `status` to show. With "", there is none."""
+    path = folder / SERVING / _MISTAKE
+    with contextlib.suppress(OSError):  # the log has it too
+        if mistake:
+            write_whole(path, mistake.encode(errors="backslashreplace"))
+        else:
+            path.unlink()
+
+
+def _queue_row(upload: Upload, is_judged: bool) -> dict[str, Any]:
+    began = upload.began if is_judged and upload.state == State.PLAYING else None
+    return {
+        **{key: getattr(upload, key) for key in ("id", "sender", "sender_id", "file", "received")},
+        "state": (State.PLAYING if began else State.QUEUED).value,
+        "playing_s": began and (stages.now() - datetime.fromisoformat(began)).total_seconds(),
+        "failed_tries": upload.tries - bool(began),
+    }

@@ -1,0 +1,107 @@
+"""Record the turns that uploads take. Only the judge that has the run does this."""
+
+import sqlite3
+from collections.abc import Collection
+
+from egglob import stages
+from egglob.model import Entry
+from egglob.results.store.entries import competitor_number, put_in_contest
+from egglob.results.store.schema import IN_FINAL, transaction, update
+from egglob.results.store.uploads import (
+    MAY_COUNT,
+    Upload,
+    UploadOutcome,
+    packed,
+    queue_latest,
+)
+
+TRIES = 10  # at one upload, after which it must not keep the final waiting
+
+
+def begin(database: sqlite3.Connection, upload: Upload) -> bool:
+    """Begin its turn, unless it has just been replaced. The try counts now, in case of a kill."""
+    with transaction(database):
+        begun = database.execute(
+            """
+            UPDATE uploads SET state = 'playing', began = ?, tries = tries + 1,
+                turn = (SELECT coalesce(max(turn), 0) + 1 FROM uploads)
+            WHERE number = ? AND state = 'queued'""",
+            (packed(stages.now()), upload.number),
+        )
+    return bool(begun.rowcount)
+
+
+def playing(database: sqlite3.Connection) -> set[int]:
+    """Their numbers."""
+    return {n for (n,) in database.execute("SELECT number FROM uploads WHERE state = 'playing'")}
+
+
+def put_back(database: sqlite3.Connection, numbers: Collection[int], on_purpose: bool) -> None:
+    """End these turns with no result. Having just had one, each goes behind the others."""
+    query = """UPDATE uploads SET state = iif(state = 'playing', 'queued', state), tries = tries - ?
+        WHERE number = ?"""
+    if numbers:
+        with transaction(database):
+            database.executemany(query, ((on_purpose, number) for number in numbers))
+
+
+def finish(
+    database: sqlite3.Connection, upload: Upload, outcome: UploadOutcome, reason: str = ""
+) -> None:
+    """Mark it done. Unless it works, the one that it replaced is queued."""
+    with transaction(database):
+        facts = {"outcome": outcome, "reason": reason, "finished": last_finished(database) + 1}
+        update(database, "uploads", {"number": upload.number}, state="done", **facts)
+        queue_latest(database, competitor_number(database, upload.key))
+
+
+def last_finished(database: sqlite3.Connection) -> int:
+    return int(database.execute("SELECT coalesce(max(finished), 0) FROM uploads").fetchone()[0])
+
+
+def queue_unjudged(database: sqlite3.Connection, however_often: bool) -> None:
+    """Queue again what may yet count, and the judge failed at: if need be, `however_often`."""
+    with transaction(database):
+        if database.execute(f"SELECT {IN_FINAL}").fetchone()[0]:
+            return
+        database.execute(
+            "UPDATE uploads SET outcome = NULL, tries = min(tries, ?1 - 1)"
+            f" WHERE outcome = 'judge_error' AND {MAY_COUNT} AND (tries < ?1 OR ?2)",
+            (TRIES, however_often),
+        )
+        unplayed = "SELECT DISTINCT competitor FROM uploads WHERE outcome IS NULL"
+        for (sender,) in database.execute(unplayed).fetchall():
+            queue_latest(database, sender)
+
+
+def content_of(database: sqlite3.Connection, upload: Upload) -> bytes:
+    query = "SELECT content FROM upload_files WHERE upload = ?"
+    return bytes(database.execute(query, [upload.number]).fetchone()[0])
+
+
+def forget_content(database: sqlite3.Connection, upload: Upload) -> None:
+    database.execute("DELETE FROM upload_files WHERE upload = ?", [upload.number])
+
+
+def was_stopped(database: sqlite3.Connection, version: int) -> bool:
+    query = "SELECT 1 FROM uploads WHERE entry = ? AND outcome = 'stopped'"
+    return bool(database.execute(query, [version]).fetchone())
+
+
+def enter(database: sqlite3.Connection, entry: Entry, version: int, outcome: UploadOutcome) -> None:
+    """Link an upload to its entry, and make that count unless its sender has a better claim.
+
+    The order is that of a plan: a named item, an upload that works, a file, one that did not build.
+    """
+    database.execute(
+        "UPDATE uploads SET entry = ?, size = max(size, ?) WHERE number = ?",
+        (version, sum(map(len, entry.source.files.values())), entry.upload),
+    )
+    rival = """
+        SELECT overrides_uploads, outcome IS 'build_error' AND number < ?
+        FROM competitors JOIN entries ON entries.competitor = competitors.id AND in_contest
+        LEFT JOIN uploads ON number = upload WHERE key = ?"""
+    is_named, is_older_failure = next(database.execute(rival, (entry.upload, entry.key)), (0, 1))
+    stands_in = outcome is UploadOutcome.BUILD_ERROR and is_older_failure
+    if stands_in or (outcome is UploadOutcome.OK and not is_named):
+        put_in_contest(database, entry, version)

@@ -1,0 +1,56 @@
+"""What was uploaded to a server, and how each version of an entry scored before any final."""
+
+from collections.abc import Collection
+
+import pandas as pd
+
+from egglob.model import PENALISED
+from egglob.output.tables import records
+from egglob.results.scoring import score_attempts
+from egglob.results.store.reader import StoredRun
+from egglob.results.store.uploads import UploadOutcome
+
+Totals = dict[int, tuple[float, int]]  # the score and the failures, by version
+
+COLUMNS = [
+    *("id", "sender", "sender_id", "received", "state", "outcome", "score", "failures"),
+    *("counts", "reason", "file", "sha256"),
+]
+_ATTEMPTS_AT_ONCE = 100_000
+
+
+def submissions_of(run: StoredRun) -> pd.DataFrame:
+    uploads = run.events.uploads()
+    versions = {u.id: u.version for u in uploads if u.version and u.outcome == UploadOutcome.OK}
+    totals = totals_of(run, set(versions.values()))
+    rows = [
+        {key: getattr(upload, key, None) for key in COLUMNS}
+        | {"score": score, "failures": failures}
+        for upload in uploads
+        for score, failures in [totals.get(versions.get(upload.id, 0), (None, None))]
+    ]
+    table = pd.DataFrame(rows, columns=COLUMNS)
+    table["received"] = pd.to_datetime(table["received"], utc=True, format="ISO8601")
+    return table.astype({"score": float, "failures": "Int64", "counts": bool})
+
+
+def totals_of(run: StoredRun, versions: Collection[int]) -> Totals:
+    """Those of each version that has played every provisional puzzle."""
+    ordered, step = sorted(versions), _ATTEMPTS_AT_ONCE // (len(run.is_final) + 1) + 1
+    totals: Totals = {}
+    for start in range(0, len(ordered), step):
+        attempts = run.attempts_by(ordered[start : start + step])
+        totals |= totals_in(score_attempts(attempts, run.rules), run)
+    return totals
+
+
+def totals_in(rows: pd.DataFrame, run: StoredRun) -> Totals:
+    """As `totals_of`, from scored attempts."""
+    counted = {number for number, final in run.is_final.items() if not final} - run.voids.keys()
+    rows = rows[rows["puzzle"].isin(counted)].dropna(subset="score")
+    sums = rows.assign(failures=rows["verdict"].isin(PENALISED), puzzles=1).groupby("version")
+    return {
+        row["version"]: (row["score"], row["failures"])
+        for row in records(sums[["score", "failures", "puzzles"]].sum().reset_index())
+        if row["puzzles"] == len(counted)
+    }

@@ -1,0 +1,70 @@
+"""Sum scored attempts up into all that the ranks need, so that a new result adds only its own."""
+
+from collections.abc import Callable, Hashable, Mapping
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from egglob.model import PENALISED, Verdict
+from egglob.results.scoring import PARTS
+
+LEAST_BUDGET_MS = 1  # a quicker call was not racing a clock
+
+_PLAY = ["run", "entry", "sequence", "heat", "sitting", "host", "machine"]
+_ITS_RULES = ["ms_per_point", "is_counted"]
+
+
+class Tally(NamedTuple):
+    #: A row for each play and machine, with its sums. Those of `time_ms` and `calls`, and the mean
+    #: `probe_ns`, are of its `accepted` attempts.
+    plays: pd.DataFrame
+    #: A column for each entry, and a row for each run and puzzle.
+    scores: pd.DataFrame
+
+
+def tally_of(rows: pd.DataFrame) -> Tally:
+    accepted, wall_ms = rows["verdict"] == Verdict.OK, rows["wall_ns"].astype(float) / 1e6
+    waited_ms = (wall_ms - rows["time_ms"]).clip(lower=0) * (rows["time_ms"] >= LEAST_BUDGET_MS)
+    points = rows["word_points"].astype(float).clip(lower=0)
+    log_probe = np.log(rows["probe_ns"].astype(float).where(accepted))
+    parts = rows[[*PARTS, "score"]].assign(
+        puzzles=rows["score"].notna(),
+        failures=rows["verdict"].isin(PENALISED),
+        unbuilt=rows["verdict"] == Verdict.BUILD_ERROR,
+        accepted=accepted,
+        time_ms=rows["time_ms"] * accepted,
+        calls=rows["calls"] * accepted,
+        wall_ms=wall_ms,
+        waited_ms=waited_ms,
+        points_at_risk=points * waited_ms / wall_ms.clip(lower=LEAST_BUDGET_MS),
+        log_probe=log_probe,
+        probes=pd.notna(log_probe),
+    )
+    plays = parts.groupby([rows[key] for key in (*_PLAY, *_ITS_RULES)]).sum().reset_index()
+    plays["probe_ns"] = np.exp(plays.pop("log_probe") / plays.pop("probes"))
+    return Tally(plays, rows.pivot(index=["run", "puzzle"], columns="entry", values="score"))
+
+
+class RunningTally:
+    """A tally that is kept up to date while only entries change, and no rule, puzzle or void."""
+
+    def __init__(self) -> None:
+        self._tally: Tally | None = None
+        self._marks: Mapping[str, Hashable] = {}
+
+    def update(
+        self, marks: Mapping[str, Hashable], rows_of: Callable[[list[str]], pd.DataFrame]
+    ) -> Tally:
+        """Each entry has a mark, which changes with its attempts. Only new ones are read."""
+        kept = {name for name, mark in marks.items() if self._marks.get(name) == mark}
+        if self._tally is None or marks != self._marks:
+            plays, scores = tally_of(rows_of([name for name in marks if name not in kept]))
+            if self._tally and kept:
+                old_plays, old_scores = self._tally
+                parts = [old_plays[old_plays["entry"].isin(kept)], *([plays] if len(plays) else [])]
+                plays = pd.concat(parts).sort_values(_PLAY, ignore_index=True)
+                old_scores = old_scores.loc[:, old_scores.columns.isin(kept)]
+                scores = pd.concat([old_scores, scores], axis="columns", sort=True).copy()
+            self._tally, self._marks = Tally(plays, scores), marks
+        return self._tally
