@@ -1,4 +1,4 @@
-"""A live contest of 200 people: its readers' waits, its results, its charges and its memory."""
+"""A live contest of 200 people: its readers' waits, its results, its costs and its charges."""
 
 import argparse
 import asyncio
@@ -31,6 +31,7 @@ from egglob.model import Entry, Source
 from jobs import MEMORY_BOUND, median_and_range
 
 PEOPLE, READERS, ROUNDS, PAIRS = 200, 50, 15, 60
+RUSH, MANY_PUZZLES = 100, 500
 QUICK = common.FIXED_WORK.replace("STEPS", "100000")
 TIMED = {
     "computes": common.FIXED_WORK.replace("STEPS", "30000000"),
@@ -46,8 +47,11 @@ class Server:
             time.sleep(0.1)
         self._http = httpx.Client(base_url=page[1], trust_env=False, timeout=60)
         self._web = min(process.children(), key=lambda child: child.pid)
-        self._tokens = itertools.cycle(egglob.invite(contest)["token"])
+        tokens = egglob.invite(contest)["token"]
+        self.people, self._tokens = len(tokens), itertools.cycle(tokens)
+        self._plan, self._place = read_contest(contest, with_entries=False), local_cores(None, None)
         self.sent = 0
+        self.build_and_play()  # the first takes longer
 
     def unique(self, code: str) -> str:
         """So that each must be built."""
@@ -70,8 +74,19 @@ class Server:
         return found
 
     def fill(self, count: int) -> None:
-        for first in range(self.sent, count, PEOPLE // 2):
-            self.result([self.send(QUICK) for _ in range(min(PEOPLE // 2, count - first))][-1])
+        for first in range(self.sent, count, batch := self.people // 2):
+            self.result([self.send(QUICK) for _ in range(min(batch, count - first))][-1])
+
+    def cpu_s(self) -> float:
+        """Of the judge's own process, without its compilers and workers."""
+        return float(sum(self._judge.cpu_times()[:2]))
+
+    def build_and_play(self) -> None:
+        """Do what a turn must, in this process and with no server."""
+        entry = Entry("a", Source("c", {"a.c": self.unique(QUICK).encode()}, "a.c"))
+        plan = self._plan
+        heats = [Heat(plan.game, (entry,), one, plan.rules) for one in plan.provisional]
+        play_all(heats, self._place, Keeper())
 
     def megabytes(self) -> str:
         judge, web = (its.memory_info().rss / 2**20 for its in (self._judge, self._web))
@@ -119,15 +134,16 @@ def read(port: Any, readers: int, cores: list[int], stop: Any) -> list[float]:
 
 
 @contextlib.contextmanager
-def served(folder: Path) -> Iterator[Server]:
-    people = "".join(f"s{number},Person {number}\n" for number in range(PEOPLE))
+def served(folder: Path, people: int = PEOPLE, puzzles: int = 20) -> Iterator[Server]:
+    rows = "".join(f"s{number},Person {number}\n" for number in range(people))
     sequences = [
-        {"name": "practice", "secret": False, "puzzles": common.rolled(10)},
-        {"name": "daily", "secret": True, "puzzles": common.rolled(10, seed=4417092836651208733)},
+        {"name": "practice", "secret": False, "puzzles": common.rolled(puzzles // 2)},
+        {"name": "daily", "puzzles": common.rolled(puzzles // 2, seed=4417092836651208733)},
         {"name": "final", "final": True, "puzzles": common.rolled(1, seed=7730118264905517342)},
     ]
-    roster = common.write(folder, "class.csv", f"id,name\n{people}")
+    roster = common.write(folder, f"class-{people}.csv", f"id,name\n{rows}")
     terms: dict[str, Any] = {"closes": "2999-01-01 00:00Z", "submissions_per_day": 10_000}
+    terms["rules"] = {"time_limit_s": 5}
     contest = common.contest_file(folder, roster=roster, sequences=sequences, **terms)
     command = [sys.executable, "-m", "egglob", "serve", str(contest), "--port", "0"]
     with contest.with_name("log").open("w") as log:
@@ -161,20 +177,12 @@ def waits(server: Server) -> None:
 
 
 def results(server: Server) -> None:
-    plan, place = read_contest(server.contest, with_entries=False), local_cores(None, None)
-
-    def build_and_play() -> None:
-        entry = Entry("a", Source("c", {"a.c": server.unique(QUICK).encode()}, "a.c"))
-        heats = [Heat(plan.game, (entry,), one, plan.rules) for one in plan.provisional]
-        play_all(heats, place, Keeper())
-
-    build_and_play()
     for readers in (0, READERS):
         with server.read_by(readers):
             pairs = [
                 (
                     common.seconds(lambda: server.result(server.send(QUICK))),
-                    common.seconds(build_and_play),
+                    common.seconds(server.build_and_play),
                 )
                 for _ in range(ROUNDS)
             ]
@@ -204,18 +212,55 @@ def charges(server: Server) -> None:
         print(f"  as with none (95% interval {low:.3f} to {high:.3f})")
 
 
+def memory(server: Server) -> None:
+    for count in (500, 1000, 1500, 2000):
+        server.fill(count)
+        print(f"After {server.sent:,} submissions {server.megabytes()}", flush=True)
+    results(server)
+
+
+def rush(server: Server) -> None:
+    def all_at_once() -> None:
+        server.result([server.send(QUICK) for _ in range(RUSH)][-1])
+
+    judged = common.seconds(all_at_once)
+    bare = sum(common.seconds(server.build_and_play) for _ in range(RUSH))
+    print(
+        f"A rush of {RUSH} is judged in {judged:.1f} s: {judged / bare:.2f}x its builds and plays"
+    )
+
+
+def costs(folder: Path) -> None:
+    def cost(server: Server) -> float:
+        before = server.cpu_s()
+        server.result(server.send(QUICK))
+        return server.cpu_s() - before
+
+    with served(folder, 20, MANY_PUZZLES) as few, served(folder, PEOPLE, MANY_PUZZLES) as many:
+        for server in (few, many):
+            server.fill(server.people)
+        pairs = [(cost(few), cost(many)) for _ in range(ROUNDS)]
+        among_few, among_many = map(statistics.median, zip(*pairs, strict=True))
+        print(
+            f"On {MANY_PUZZLES} puzzles, a result costs the judge {among_few:.2f} s of CPU time"
+            f" among 20 people, and {among_many:.2f} s among {PEOPLE}:"
+            f" {median_and_range([second / first for first, second in pairs])} as much"
+        )
+        rush(many)
+
+
+STEPS = {step.__name__: step for step in (waits, charges, results, rush, memory)}
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--submissions", type=int, default=2000)
-    asked = parser.parse_args()
+    parser.add_argument("--steps", nargs="+", choices=[*STEPS, "costs"], default=[*STEPS, "costs"])
+    asked = parser.parse_args().steps
     with common.workshop() as scratch:
         os.environ["EGGLOB_CACHE_DIR"] = str(scratch / "cache")
-        with served(scratch) as live:
-            live.fill(PEOPLE)
-            waits(live)
-            charges(live)
-            results(live)
-            for count in (asked.submissions * part // 4 for part in (1, 2, 3, 4)):
-                live.fill(count)
-                print(f"After {live.sent:,} submissions {live.megabytes()}", flush=True)
-            results(live)
+        if steps := [STEPS[name] for name in asked if name in STEPS]:
+            with served(scratch) as live:
+                live.fill(PEOPLE)
+                for step in steps:
+                    step(live)
+        if "costs" in asked:
+            costs(scratch)

@@ -41,6 +41,10 @@ def solver(words=1, more=""):
     )
 
 
+HANGS = solver(more="time.sleep(1000)")
+NO_LIMIT = {"time_limit_s": 1000, "load_limit_s": 1000}  # that a test would wait for
+
+
 def _be_egglob(arguments, environment, patches):
     os.environ.clear()
     os.environ.update(environment)
@@ -153,6 +157,13 @@ class Live:
         rows = self.http.get("api/leaderboard").json()
         ids = {name: its_id for its_id, name in self.people.items()}
         return {ids.get(row["entry"], row["entry"]): row.get(column) for row in rows}
+
+    def status(self):
+        return egglob.load(self.folder).status()
+
+    def statuses(self):
+        """Each person's, as the organiser sees it."""
+        return dict(egglob.load(self.folder).leaderboard()[["id", "status"]].to_numpy())
 
     def rows(self, query):
         with contextlib.closing(sqlite3.connect(self.folder / "results.sqlite")) as database:

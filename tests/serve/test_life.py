@@ -185,6 +185,7 @@ def test_the_server_follows_the_run_s_anonymity(live):
         ({"opens": SOON, "closes": PAST}, [], "`opens` must come before `closes`"),
         ({"entries": ["builtin:as-dealt"]}, [], "'as-dealt' is also someone on the roster"),
         ({"sequences": SEQUENCES[:2]}, ["--sandbox", "auto"], "Add a sequence with `final: true`"),
+        ({"rules": {"penalty": 1}}, ["--sandbox", "auto"], "such as `time_limit_s: 5`"),
         ({"submissions_per_day": 0}, [], "submissions_per_day"),
         ({}, ["--host", "192.0.2.1"], "can't listen on 192.0.2.1"),
         ({}, ["--sandbox", "required"], "entries must be confined"),

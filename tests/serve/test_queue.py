@@ -11,9 +11,7 @@ from egglob.lifecycle.advance import advance
 from egglob.lifecycle.running import plan_for
 from egglob.lifecycle.turn import read_upload
 from helpers import c_entry, needs_compiler_for, wait_until
-from live import PEOPLE, solver
-
-SLOW = solver(more="time.sleep(60)")
+from live import HANGS, PEOPLE, solver
 
 
 def test_people_are_served_in_turn_and_a_new_submission_replaces_a_queued_one(live):
@@ -79,7 +77,7 @@ def test_the_judge_s_own_failure_is_not_spent_and_is_tried_again(live, arena):
     live.stop()
     live.start()
     wait_until(lambda: live.board("status") == {"ann": "finished"})
-    assert [live.look("ann", its["id"])["outcome"] for its in failed] == ["judge_error", "ok"]
+    assert [live.look("ann", its["id"])["state"] for its in failed] == ["superseded", "done"]
 
 
 def test_a_ruling_does_not_wait_for_a_slow_entry_and_a_mistake_stops_nothing(live):
@@ -88,11 +86,11 @@ def test_a_ruling_does_not_wait_for_a_slow_entry_and_a_mistake_stops_nothing(liv
     live.edit(rulings=[{"disqualify": "nobody", "reason": "Copied"}])
     wait_until(lambda: "there is no entry 'nobody'" in live.log)
     assert live.play("cy", solver(2))["standing"]["rank"] == 1
-    slow = live.send("bo", SLOW)
+    slow = live.send("bo", HANGS)
     live.wait("bo", slow, "playing")
     live.edit(rulings=[{"disqualify": "cy", "reason": "Copied"}])
     wait_until(lambda: live.board("status")["cy"] == "disqualified")
-    assert live.look("bo", slow)["state"] == "playing"
+    live.wait("bo", slow, "playing")
 
 
 def test_an_amendment_is_made_by_run_while_the_server_goes_on(live):

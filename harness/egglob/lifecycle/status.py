@@ -64,6 +64,7 @@ def status_of(run: StoredRun) -> Status:
     with contextlib.suppress(FileNotFoundError):
         mistake = (run.folder / SERVING / _MISTAKE).read_text("utf-8") if is_served else ""
     is_judged = is_locked(run.folder / JUDGING)  # or else a killed judge left it playing
+    queue = [_queue_row(upload, is_judged) for upload in run.events.queue()]
     standing = (stored for stored in run.events.rulings() if not stored.withdrawn)
     return Status(
         stage=run.schedule.stage_now(run.stage).value,
@@ -76,7 +77,7 @@ def status_of(run: StoredRun) -> Status:
         ],
         serving=is_served,
         mistake=mistake or None,
-        queue=[_queue_row(upload, is_judged) for upload in run.events.queue()],
+        queue=sorted(queue, key=lambda row: row["state"] != State.PLAYING),
     )
 
 

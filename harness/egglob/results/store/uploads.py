@@ -35,8 +35,7 @@ _SELECT = f"""
     FROM uploads JOIN competitors ON competitors.id = competitor"""
 # Whoever has gone longest without a turn is next.
 _THEIRS = "FROM uploads AS theirs WHERE theirs.competitor = uploads.competitor"
-_IN_TURN = f"""state != 'playing', (SELECT max(turn) {_THEIRS}) NULLS FIRST,
-    (SELECT min(number) {_THEIRS})"""
+_IN_TURN = f"(SELECT max(turn) {_THEIRS}) NULLS FIRST, (SELECT min(number) {_THEIRS})"
 
 
 class State(StrEnum):
@@ -179,7 +178,7 @@ class Uploads:
         return self._where("TRUE", order="number")
 
     def waiting(self) -> list[Upload]:
-        """Those that are being played, and then the rest in the order of their turns."""
+        """Those that are queued, in the order of their turns, and those that are playing."""
         return self._where("state IN ('queued', 'playing') AND listed", order=_IN_TURN)
 
     def _where(self, condition: str, *values: object, order: str = "number DESC") -> list[Upload]:
