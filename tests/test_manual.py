@@ -154,6 +154,7 @@ def test_the_python_api_is_as_its_page_says(reader):
     exec(blocks(page, "python")[0], names)
     made = {
         "Run": names["run"],
+        "Status": names["run"].status(),
         "DryRun": egglob.dry_run("contest.yaml"),
         "Check": egglob.check("solver.py"),
         "Comparison": egglob.compare("solver.py", "solver.py", contest="contest.yaml"),

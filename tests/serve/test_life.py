@@ -342,5 +342,6 @@ def test_results_wait_for_the_final_and_a_change_of_the_file_does_not(live, aren
     live.close_now()
     assert "still to come" in live.start().http.get("").text
     assert FINAL not in everything(live, "ann", [])
+    wait_until(lambda: "slow has played 0 of 1 in final." in str(live.status()))
     live.edit(name="Renamed")
     wait_until(lambda: live.rows("SELECT name FROM contest") == [("Renamed",)])

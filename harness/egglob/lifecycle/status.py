@@ -2,13 +2,12 @@
 
 import contextlib
 from dataclasses import asdict, dataclass
-from datetime import datetime
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from egglob import stages
 from egglob.figures import duration, moment
 from egglob.model import Nouns
 from egglob.output.files import is_locked, write_whole
@@ -33,6 +32,9 @@ class Status:
     #: In the order of their turns: `id`, `sender`, `sender_id`, `file`, `received`, `state`,
     #: `playing_s` and `failed_tries`.
     queue: list[dict[str, Any]]
+    #: What plays outside the queue, such as the final: `entry`, `sequence`, `played`, `puzzles`,
+    #: and `playing_s` since the judge began on all that.
+    heats: list[dict[str, Any]]
 
     def as_dict(self) -> dict[str, Any]:
         return asdict(self)
@@ -43,7 +45,12 @@ class Status:
         lines += [f"  For {row['sender']}: {moment(row['until'])}" for row in self.extensions]
         lines += [f"Server: {'running' if self.serving else 'not running'}"]
         waiting = self.mistake and f"It goes on as it was until this is mended:\n{self.mistake}"
-        return "\n\n".join(filter(None, ["\n".join(lines), waiting, self._queue_as_text()]))
+        heats = "\n".join(
+            f"{row['entry']} has played {row['played']:,} of {row['puzzles']:,} in {row['sequence']}."
+            for row in self.heats
+        )
+        heats = heats and f"Playing for {duration(self.heats[0]['playing_s'])}:\n{heats}"
+        return "\n\n".join(filter(None, ["\n".join(lines), waiting, heats, self._queue_as_text()]))
 
     def _queue_as_text(self) -> str:
         if not self.queue:
@@ -78,6 +85,12 @@ def status_of(run: StoredRun) -> Status:
         serving=is_served,
         mistake=mistake or None,
         queue=sorted(queue, key=lambda row: row["state"] != State.PLAYING),
+        heats=[
+            {"entry": entry, "sequence": sequence, "played": played, "puzzles": puzzles}
+            | {"playing_s": _seconds_since(began)}
+            for entry, sequence, played, puzzles, began in run.events.unfinished_plays()
+            if is_judged
+        ],
     )
 
 
@@ -91,11 +104,15 @@ def note_mistake(folder: Path, mistake: str) -> None:
             path.unlink()
 
 
+def _seconds_since(time: str) -> float:
+    return max(0, (datetime.now(UTC) - datetime.fromisoformat(time)).total_seconds())
+
+
 def _queue_row(upload: Upload, is_judged: bool) -> dict[str, Any]:
     began = upload.began if is_judged and upload.state == State.PLAYING else None
     return {
         **{key: getattr(upload, key) for key in ("id", "sender", "sender_id", "file", "received")},
         "state": (State.PLAYING if began else State.QUEUED).value,
-        "playing_s": began and (stages.now() - datetime.fromisoformat(began)).total_seconds(),
+        "playing_s": began and _seconds_since(began),
         "failed_tries": upload.tries - bool(began),
     }

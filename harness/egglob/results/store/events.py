@@ -40,6 +40,19 @@ class Events:
         with self._file.connection() as database:
             return Uploads(database).waiting()
 
+    def unfinished_plays(self) -> list[tuple[str, str, int, int, str]]:
+        """Of the last sitting: the entry, the sequence, its attempts and puzzles, and the start."""
+        return self._file.rows(
+            """
+            SELECT name, sequence,
+                (SELECT count(*) FROM attempts WHERE entry = plays.entry AND heat = heats.id) done,
+                (SELECT count(*) FROM puzzles WHERE in_contest AND sequence = plays.sequence) due,
+                started
+            FROM sittings JOIN heats ON sitting = sittings.id JOIN plays ON heat = heats.id
+            JOIN entries ON entries.id = entry JOIN competitors ON competitors.id = competitor
+            WHERE sitting = (SELECT max(id) FROM sittings) AND in_contest AND done < due"""
+        )
+
     def versions(self) -> pd.DataFrame:
         """Each upload that has counted, and each other entry in the contest, in order of time."""
         return self._file.frame(

@@ -3,15 +3,13 @@
 import sqlite3
 from collections.abc import Collection
 
-from egglob import stages
 from egglob.model import Entry
 from egglob.results.store.entries import competitor_number, put_in_contest
-from egglob.results.store.schema import IN_FINAL, transaction, update
+from egglob.results.store.schema import IN_FINAL, now, transaction, update
 from egglob.results.store.uploads import (
     MAY_COUNT,
     Upload,
     UploadOutcome,
-    packed,
     queue_latest,
 )
 
@@ -26,7 +24,7 @@ def begin(database: sqlite3.Connection, upload: Upload) -> bool:
             UPDATE uploads SET state = 'playing', began = ?, tries = tries + 1,
                 turn = (SELECT coalesce(max(turn), 0) + 1 FROM uploads)
             WHERE number = ? AND state = 'queued'""",
-            (packed(stages.now()), upload.number),
+            (now(), upload.number),
         )
     return bool(begun.rowcount)
 

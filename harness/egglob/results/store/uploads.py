@@ -117,7 +117,7 @@ class Uploads:
             # Read under the lock, so that none slips in once the judge has seen the close.
             now = stages.now()
             self.require_allowed(sender, len(content))
-            row = {"id": secrets.token_hex(8), "competitor": sender, "received": packed(now)}
+            row = {"id": secrets.token_hex(8), "competitor": sender, "received": _packed(now)}
             row |= {"file": file, "sha256": sha256, "size": len(content), "state": State.QUEUED}
             number = insert(database, "uploads", request_key=request_key, **row)
             insert(database, "upload_files", upload=number, content=content)
@@ -149,7 +149,7 @@ class Uploads:
         today = self.database.execute(
             "SELECT received, size, outcome IN ('ok', 'stopped') IS TRUE FROM uploads"
             " WHERE competitor = ? AND received > ? ORDER BY number DESC",
-            (sender, packed((now := stages.now()) - _DAY)),
+            (sender, _packed((now := stages.now()) - _DAY)),
         )
         spent = 0
         for received, its_size, is_spent in today.fetchall():
@@ -186,5 +186,5 @@ class Uploads:
         return [Upload(*row) for row in rows]
 
 
-def packed(time: datetime) -> str:
+def _packed(time: datetime) -> str:
     return time.isoformat(timespec="milliseconds")

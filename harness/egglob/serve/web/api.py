@@ -72,7 +72,7 @@ def routes(desk: Desk) -> APIRouter:
         return await answer(sender, upload_id, 200)
 
     async def answer(sender: Sender, upload_id: str, status: int) -> Response:
-        [upload] = desk.sent_by(sender, upload_id)
+        [upload], places = await desk.look_up(sender, upload_id)
         if has_feedback(upload):
             feedback = await desk.prepared(
                 sender,
@@ -81,7 +81,7 @@ def routes(desk: Desk) -> APIRouter:
             )
             body = whole_json(upload, desk.latest(), feedback)
         else:
-            body = receipt(upload, desk.places_in_queue([upload]).get(upload.id)).model_dump_json()
+            body = receipt(upload, places.get(upload.id)).model_dump_json()
         return Response(body, status, media_type="application/json")
 
     return api

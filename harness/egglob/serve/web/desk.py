@@ -90,21 +90,24 @@ class Desk:
         finally:
             self._under_way[sender.number] -= 1
 
-    def sent_by(self, sender: Sender, upload_id: str | None = None) -> list[Upload]:
-        """As the store has them; but none is done before the leaderboard shows it."""
+    async def look_up(
+        self, sender: Sender, upload_id: str | None = None
+    ) -> tuple[list[Upload], dict[str, int]]:
+        """Their uploads, and by id the place of any that is queued, from 1.
+
+        None is done before the leaderboard shows it.
+        """
+        async with self._one_at_a_time["look", sender.number]:
+            await asyncio.sleep(0)  # others' requests go between any two of theirs
         uploads, shown = self._reader.sent_by(sender.number, upload_id), self.latest().last_finished
         if upload_id is not None and not uploads:
             raise HTTPException(404, "you have no submission with this id")
+        ids = {upload.id for upload in uploads if upload.state == State.QUEUED}
+        queue = (u.id for u in self._reader.waiting() if u.state == State.QUEUED) if ids else ()
         return [
-            replace(its, state=State.PLAYING) if has_feedback(its) and its.finished > shown else its
-            for its in uploads
-        ]
-
-    def places_in_queue(self, uploads: Sequence[Upload]) -> dict[str, int]:
-        """By id, for those that are queued. The next to play has place 1."""
-        ids = {its.id for its in uploads if its.state == State.QUEUED}
-        queue = (its for its in self._reader.waiting() if its.state == State.QUEUED) if ids else ()
-        return {its.id: place for place, its in enumerate(queue, 1) if its.id in ids}
+            replace(u, state=State.PLAYING) if has_feedback(u) and u.finished > shown else u
+            for u in uploads
+        ], {queued: place for place, queued in enumerate(queue, 1) if queued in ids}
 
     def extension_of(self, sender: Sender) -> datetime | None:
         return self._reader.extension_of(sender.number)

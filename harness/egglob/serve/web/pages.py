@@ -71,8 +71,7 @@ def routes(desk: Desk) -> APIRouter:
     @pages.get("/submissions")
     async def submissions(request: Request) -> Response:
         sender = (page := Page(desk, request)).require_sender()
-        uploads = desk.sent_by(sender)
-        places = desk.places_in_queue(uploads)
+        uploads, places = await desk.look_up(sender)
         own = page.shown.own_rows.get(sender.key, {})
         if unchanged := page.unchanged(uploads, places, *map(own.get, Standing.model_fields)):
             return unchanged
@@ -85,8 +84,8 @@ def routes(desk: Desk) -> APIRouter:
     @pages.get("/submissions/{upload_id}")
     async def submission(request: Request, upload_id: str) -> Response:
         sender = (page := Page(desk, request)).require_sender()
-        [upload] = desk.sent_by(sender, upload_id)
-        place = desk.places_in_queue([upload]).get(upload.id)
+        [upload], places = await desk.look_up(sender, upload_id)
+        place = places.get(upload.id)
         if unchanged := page.unchanged(upload, place):
             return unchanged
         totals, feedback = {}, ""

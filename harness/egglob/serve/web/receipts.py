@@ -83,7 +83,7 @@ def standing_of(upload: Upload, shown: Snapshot) -> Standing | None:
 
 
 def has_feedback(upload: Upload) -> bool:
-    return receipt(upload).outcome not in (None, UploadOutcome.REJECTED)
+    return upload.state == State.DONE and upload.outcome != UploadOutcome.REJECTED
 
 
 def with_feedback(upload: Upload, judged: Judged) -> Submission:
