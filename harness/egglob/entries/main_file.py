@@ -4,9 +4,6 @@ import re
 from collections.abc import Mapping
 from pathlib import PurePosixPath
 
-from pygments.lexers import get_lexer_by_name
-from pygments.token import Comment, String, _TokenType, is_token_subtype
-
 from egglob.errors import InputError
 from egglob.execution.build.advice import add_line, by_depth, which_main
 from egglob.execution.build.languages import BY_NAME, C_FAMILY, SUFFIXES, Language, language_of
@@ -48,8 +45,7 @@ def _candidates(files: Files, sources: list[str], function: str) -> list[str]:
         first = min(defining, key=by_depth)
         root = _root_of(first, files, function) if first.endswith(".rs") else first
         raise NoMainError(which_main(function, defining, root))
-    naming = [file for file in sources if is_named_in(function, file, files[file])]
-    return defining or naming or sources
+    return defining or [f for f in sources if is_named_in(function, f, files[f])] or sources
 
 
 def _root_of(module: str, files: Files, function: str) -> str:
@@ -66,12 +62,6 @@ def _root_of(module: str, files: Files, function: str) -> str:
     return module
 
 
-_MOST_LEXED = 2**20  # characters; the lexer is slow
-_PYTHON_PROSE = re.compile(
-    r"""#[^\n]*|('''|\"{3}).*?(?:\1|\Z)|(['"])(?:\\.|(?!\2)[^\\\n])*+\2?""", re.DOTALL
-)
-
-
 def is_named_in(function: str, file: str, content: bytes) -> bool:
     """Anywhere, even in a comment."""
     return bool(language_of(file)) and _has(rf"{function}\b", file, _text_of(file, content))
@@ -83,18 +73,16 @@ def is_in_code(function: str, file: str, content: bytes) -> bool:
         return False
     if language.name == "so":
         return defines(function, file, content)
-    if len(text := _text_of(file, content)) <= _MOST_LEXED:
-        tokens = get_lexer_by_name(language.name).get_tokens(text)
-        text = "".join(" " if _is_prose(kind) else token for kind, token in tokens)
-    return _has(rf"\b{function}\b", file, text)
+    return _has(rf"\b{function}\b", file, code_of(file, content))
 
 
 def defines(function: str, file: str, content: bytes) -> bool:
-    language = language_of(file)
+    if not ((language := language_of(file)) and is_named_in(function, file, content)):
+        return False
     text = code_of(file, content) if language in C_FAMILY else _text_of(file, content)
-    if language and language.name == "python":
-        text = _without_imports_of(function, _PYTHON_PROSE.sub(" ", text))
-    return bool(language and _has(language.defines.replace("NAME", function), file, text))
+    if language.name == "python":
+        text = _without_imports_of(function, code_of(file, content))
+    return _has(language.defines.replace("NAME", function), file, text)
 
 
 def _without_imports_of(function: str, code: str) -> str:
@@ -111,11 +99,6 @@ def _without_imports_of(function: str, code: str) -> str:
 def _has(pattern: str, file: str, text: str) -> bool:
     language = language_of(file)
     return bool(re.search(pattern, text, re.I if language and language.name == "pascal" else 0))
-
-
-def _is_prose(kind: _TokenType) -> bool:
-    is_text = is_token_subtype(kind, Comment) or is_token_subtype(kind, String)
-    return is_text and kind is not Comment.Preproc
 
 
 def _text_of(file: str, content: bytes) -> str:

@@ -16,7 +16,7 @@ from egglob.inputs import limits
 
 #: What git holds in place of a file that is in Git LFS.
 LFS_POINTER = re.compile(
-    rb"version https://git-lfs\.github\.com/spec/v1\r?\n(?:ext-.*\n)*"
+    rb"version https://git-lfs\.github\.com/spec/v1\r?\n(?:ext-.*+\n)*+"
     rb"oid sha256:(?P<oid>[0-9a-f]{64})\r?\nsize (?P<size>\d{1,18})\s*"
 )
 

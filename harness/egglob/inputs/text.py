@@ -1,6 +1,7 @@
 """Read a text file in whatever encoding, line ending and compression it has."""
 
 import codecs
+import contextlib
 import gzip
 import io
 import logging
@@ -24,8 +25,10 @@ NOT_TEXT = {
     b"\xfd7zXZ": "compressed with xz",
     b"BZh91AY": "compressed with bzip2",
 }
+UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+_MOST_SURROGATES = 2000  # each is slow to decode
 _GUESSES = {"sloppy-windows-1252": "cp1252", "macroman": "mac_roman"}  # the rest are Unicode
-_ACCENTED_WORD = re.compile(r"[A-Za-z]{0,20}[^\x00-\x7f][^\s,;|\"]{0,20}")
+_ACCENTED_WORD = re.compile(r"[A-Za-z]{0,20}+[^\x00-\x7f][^\s,;|\"]{0,20}")
 _PIECE = 2**20  # characters split into lines at a time
 
 
@@ -51,9 +54,23 @@ def read_as(encoding: str | None, path: Path, limit: int) -> Text:
     return _decoded(encoding, read_decompressed(path, limit), path)
 
 
-def _decoded(encoding: str | None, data: bytes, path: Path) -> Text:
-    import ftfy  # here, since a command that only reads a run can do without it
+def guess_bytes(data: bytes) -> tuple[str, str]:
+    """The text and its encoding, as ftfy would guess them, but in linear time on Java's UTF-8."""
+    if data.startswith(UTF16_MARKS):
+        return data.decode("utf-16"), "utf-16"
+    with contextlib.suppress(UnicodeError):
+        return data.decode(), "utf-8"
+    if data.count(b"\xed") <= _MOST_SURROGATES:
+        with contextlib.suppress(UnicodeError):
+            halves = data.replace(b"\xc0\x80", b"\0").decode(errors="surrogatepass")
+            return halves.encode("utf-16", "surrogatepass").decode("utf-16"), "utf-8"
+    import ftfy.bad_codecs  # noqa: F401 - here, since most commands can do without it
 
+    encoding = "macroman" if b"\r" in data and b"\n" not in data else "sloppy-windows-1252"
+    return data.decode(encoding), encoding
+
+
+def _decoded(encoding: str | None, data: bytes, path: Path) -> Text:
     for magic, kind in NOT_TEXT.items():
         if data.startswith(magic):
             raise InputError(f"{path}: this is {kind}; save it as plain text")
@@ -61,7 +78,7 @@ def _decoded(encoding: str | None, data: bytes, path: Path) -> Text:
         if encoding:
             text = data.decode(encoding)
         else:
-            text, found = ftfy.guess_bytes(data.removeprefix(codecs.BOM_UTF8))
+            text, found = guess_bytes(data.removeprefix(codecs.BOM_UTF8))
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise InputError(f"{path}:{line}: this is not valid {encoding or 'UTF-16'} text") from None

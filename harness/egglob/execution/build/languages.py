@@ -96,7 +96,7 @@ LANGUAGES = (
         options="--crate-type=cdylib -Copt-level=3 -g -Ctarget-cpu=native -Cpanic=abort",
         safe_flags=r"-C(opt-level=[0-3sz]|lto(=\w+)?|codegen-units=\d+|overflow-checks=\w+)"
         r"|--cfg=\w+|--edition=20\d\d|-g",
-        defines=r'\bfn\s+NAME\b[^;{]{0,999}\{|export_name\s*=\s*"NAME"',
+        defines=r'\bfn\s+NAME\b(?:(?!\bfn\s+NAME\b)[^;{]){0,999}+\{|export_name\s*=\s*"NAME"',
         flags_of=rust.with_edition,
         arguments=rust.arguments,
         unoptimised="-Copt-level=0",

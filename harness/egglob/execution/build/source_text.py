@@ -5,16 +5,19 @@ import contextlib
 import re
 from pathlib import PurePath
 
-import ftfy
-
 from egglob.execution.build.languages import language_of
+from egglob.inputs.text import UTF16_MARKS, guess_bytes
+
+MOST_SCANNED = 4 * 2**20  # bytes of code that a build searches for a declaration
 
 _INCLUDED = (".h", ".hh", ".hpp", ".hxx", ".inc")
 _NEED_UTF8 = (".py", ".rs")  # C and Pascal take any bytes, and a 'é' there must stay one byte
-_DECLARES_ENCODING = re.compile(rb"([^\r\n]*(\r\n?|\n))?[ \t]*#[^\r\n]*coding[:=]")
-_C_PROSE = re.compile(
-    r"""/\*.*?(?:\*/|\Z)|//[^\n]*|"(?:\\.|[^"\\\n])*"?|'(?:\\.|[^'\\\n])'""", re.DOTALL
-)
+_DECLARES_ENCODING = re.compile(rb"([^\r\n]*+(\r\n?|\n))?[ \t]*+#[^\r\n]*coding[:=]")
+_C_PROSE = r"""/\*.*?(?:\*/|\Z)|//[^\n]*|"(?:\\.|[^"\\\n]++)*+"?|'(?:\\.|[^'\\\n])'"""
+_PROSE = {
+    "python": r"""#[^\n]*|('{3}|\"{3}).*?(?:\1|\Z)|(['"])(?:\\.|(?!\2)[^\\\n])*+\2?""",
+    "pascal": r"\{[^}]*\}?|\(\*.*?(?:\*\)|\Z)|//[^\n]*|'[^'\n]*'?",
+}
 
 
 def for_todays_tools(name: str, content: bytes) -> bytes:
@@ -24,10 +27,9 @@ def for_todays_tools(name: str, content: bytes) -> bytes:
         return content
     needs_utf8 = suffix in _NEED_UTF8 and not _DECLARES_ENCODING.match(content)
     content = content.removeprefix(codecs.BOM_UTF8)
-    with contextlib.suppress(UnicodeError):  # the compiler will say what is wrong with it
-        text, encoding = ftfy.guess_bytes(content)
-        if needs_utf8 or encoding == "utf-16":
-            content = text.encode()
+    if needs_utf8 or content.startswith(UTF16_MARKS):
+        with contextlib.suppress(UnicodeError):  # the compiler will say what is wrong with it
+            content = guess_bytes(content)[0].encode()
     return content.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
 
 
@@ -37,6 +39,7 @@ def is_code(name: str) -> bool:
 
 
 def code_of(name: str, content: bytes) -> str:
-    """C or C++ without its comments and strings."""
+    """Source code without its comments and strings."""
     text = for_todays_tools(name, content).decode("latin-1") if is_code(name) else ""
-    return _C_PROSE.sub(" ", text)
+    prose = _PROSE.get(language.name, _C_PROSE) if (language := language_of(name)) else _C_PROSE
+    return re.sub(prose, " ", text, flags=re.DOTALL)
