@@ -1,16 +1,24 @@
 """A submission of several files: a folder, or an archive that is read in memory."""
 
+import bisect
 import fnmatch
+import functools
 import io
 import itertools
 import os
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
-from egglob.entries.members import VENV_MARKS, Member, archive_members, folder_members
+from egglob.entries.members import (
+    VENV_MARKS,
+    Member,
+    archive_members,
+    folder_members,
+    within_limits,
+)
 from egglob.entries.settings import EntryFile, EntrySettings
 from egglob.errors import InputError
 from egglob.execution.build.advice import add_line
@@ -26,6 +34,7 @@ USUALLY_LEFT_OUT = re.compile(r"(?i)tests?|examples?|build|cmake-build-.*|dist|t
 #: The comment, and so the last bytes, of the archive beside a baseline.
 BASELINE_SOURCE = b"The source of an egglob baseline."
 _LIKE_SETTINGS = re.compile(r"(?i)(.*/)?entry\.ya?ml(\.txt)?")
+_WILDCARD = re.compile(r"[*?[]")
 _RULE = f"an entry has one {SETTINGS}, of just that name, in a folder that holds all its code"
 
 
@@ -34,15 +43,13 @@ class FileTree:
         """`given` are the contest file's settings, which add to those of its entry.yaml."""
         self.path = path
         listed = folder_members(path) if path.is_dir() else archive_members(path)
-        members = list(itertools.islice(listed, limits.LISTED_NAMES + 1))
-        if len(members) > limits.LISTED_NAMES:
-            raise InputError(f"{path}: an entry is limited to {limits.LISTED_NAMES:,} names in all")
-        members = _without_virtual_environments(members)
+        members = _without_virtual_environments(list(within_limits(listed, path)))
         for member in members:
             if objection := _objection_to_path(member.name):
                 raise InputError(f"{path / member.name[:200]}: {objection}")
         outer, self._wrapping = _wrapping(members)
         around, top = ("".join(f"{part}/" for part in its) for its in (outer, self._wrapping))
+        self._starts = ["/".join([*self._wrapping[n:], ""]) for n in range(len(self._wrapping))]
         #: By their paths from the top, which lies inside any wrapping folders. Files that lie
         #: outside the folder of an entry.yaml, such as data, count as if they lay in it.
         self._members = {
@@ -52,23 +59,26 @@ class FileTree:
         self._prefix = top if path.is_dir() and SETTINGS not in self._members else ""
         self.has_settings, self.is_joined = SETTINGS in self._members, False
         self._settings = self._read([SETTINGS] if self.has_settings else []).get(SETTINGS, b"")
-        self.document = YamlFile(path / SETTINGS, text_of(self._settings, path / SETTINGS))
+        if len(self._settings) > limits.SETTINGS_BYTES:
+            raise InputError(f"{path / SETTINGS} is limited to {limits.SETTINGS_BYTES >> 20} MB")
+        text = text_of(self._settings, path / SETTINGS)
+        self.document = YamlFile(path / SETTINGS, text, limits.SETTINGS_VALUES)
         self.own = self.document.read_as(EntryFile)
-        self._excluded = self._patterns([*self.own.exclude, *given.exclude])
-        self._kept = self._patterns([*self.own.keep, *given.keep])
+        self._is_excluded = self._matcher([*self.own.exclude, *given.exclude])
+        self._is_kept = self._matcher([*self.own.keep, *given.keep])
         self.files = self._files()
         self._require_one_settings_file()
 
     def join(self, more: Mapping[str, bytes], archive: Path) -> None:
         """Take in the source files, and any that they name, from an archive or from beside one."""
         code = [content for name, content in (*self.files.items(), *more.items()) if is_code(name)]
+        is_quoted = _quoted_in(code if not all(map(is_code, more)) else [])
         namesakes = defaultdict(list)
         for name in self.files:
             namesakes[PurePosixPath(name).name].append(name)
         for name, content in more.items():
             own = PurePosixPath(name).name
-            quoted = re.compile(re.escape(os.fsencode(own)) + rb"[\"'>]")
-            if not (is_code(name) or any(map(quoted.search, code))):
+            if not (is_code(name) or is_quoted(own)):
                 continue
             # A course's site drops folders, so a file may stand for one of its name in any.
             rivals = [name] if name in self.files else namesakes[own]
@@ -95,7 +105,7 @@ class FileTree:
         return [self._prefix + form for form in self._from_the_top(written)]
 
     def _not_excluded(self) -> list[str]:
-        return [n for n in self._members if n != SETTINGS and not _matches(n, self._excluded)]
+        return [n for n in self._members if n != SETTINGS and not self._is_excluded(n)]
 
     def _files(self) -> dict[str, bytes]:
         """The limits hold for these, and not for what is left out."""
@@ -110,22 +120,32 @@ class FileTree:
                 raise InputError(f"{self.path / (self._prefix + name)} would not be read: {_RULE}")
 
     def _from_the_top(self, written: str) -> list[str]:
-        starts = ("/".join([*self._wrapping[first:], ""]) for first in range(len(self._wrapping)))
-        return [written, *(written.removeprefix(start) for start in starts)]
+        return [written, *map(written.removeprefix, self._starts)]
 
-    def _patterns(self, written: Sequence[str]) -> set[str]:
-        """Those with a slash come back with one in front, as they must match from the top."""
-        paths = (self._from_the_top(one.lstrip("/")) for one in written if "/" in one)
-        return {one for one in written if "/" not in one} | {f"/{p}" for its in paths for p in its}
+    def _matcher(self, written: Sequence[str]) -> Callable[[str], bool]:
+        """A pattern takes a file, or a folder with all in it. One without a slash, at any depth."""
+        bare = {pattern for pattern in written if "/" not in pattern}
+        paths = {p for w in written if "/" in w for p in self._from_the_top(w.lstrip("/"))}
+        wild = set(filter(_WILDCARD.search, bare | paths))
+        # The least is for a small entry, since the patterns take time to compile too.
+        if sum(map(len, wild)) * max(sum(map(len, self._members)), 2**18) > limits.WILDCARD_STEPS:
+            raise InputError(f"{self.path}: `exclude` or `keep` has too many wildcards to try")
+        fits_part, fits_path = _any_of(wild & bare), _any_of(f"{p}/*" for p in wild & paths)
+
+        @functools.cache
+        def matches(name: str) -> bool:
+            if bare and any(part in bare or fits_part(part) for part in set(name.split("/"))):
+                return True
+            return bool(paths and (fits_path(f"{name}/") or not paths.isdisjoint(_places(name))))
+
+        return matches
 
     def _usually_left_out(self, name: str) -> str:
         """The folder that takes this member out of the entry, or ""."""
         parts = name.split("/")
         is_file = self._members[name].read or self._members[name].objection
-        for depth, part in enumerate(parts[:-1] if is_file else parts, 1):
-            folder = "/".join(parts[:depth])
-            if USUALLY_LEFT_OUT.fullmatch(part) and not _matches(name, self._kept):
-                return folder
+        for part in filter(USUALLY_LEFT_OUT.fullmatch, parts[:-1] if is_file else parts):
+            return "" if self._is_kept(name) else "/".join(parts[: parts.index(part) + 1])
         return ""
 
     def _read(self, names: Iterable[str]) -> dict[str, bytes]:
@@ -135,7 +155,9 @@ class FileTree:
         for member in members:
             if member.objection:
                 raise InputError(f"{self.path / member.name}: {member.objection}")
-            folders.update(map(str, PurePosixPath(member.name).parents[:-1]))
+            folder = member.name
+            while (folder := folder.rpartition("/")[0]) and folder not in folders:
+                folders.add(folder)
             if len(folders) > limits.ENTRY_FOLDERS:
                 raise self._too_large(f"{limits.ENTRY_FOLDERS:,} folders", Counter(folders))
         if len(readers) > limits.ENTRY_FILES:
@@ -148,48 +170,61 @@ class FileTree:
         return {name: read() for name, read in readers.items()}
 
     def _too_large(self, limit: str, weights: Mapping[str, int]) -> InputError:
-        top = _folder_around(map(PurePosixPath, weights))
+        depth = len(_folder_around(weights).parts)
         shares: Counter[str] = Counter()
         for name, weight in weights.items():
-            shares[str(top / PurePosixPath(name).relative_to(top).parts[0])] += weight
+            shares["/".join(name.split("/", depth + 1)[: depth + 1])] += weight
         [(largest, _)] = shares.most_common(1)
         cure = f"to leave out its largest part, {add_line('exclude', [largest])}"
         return InputError(f"{self.path}: an entry is limited to {limit}; {cure}")
 
 
 def _without_virtual_environments(members: Sequence[Member]) -> list[Member]:
-    paths = (PurePosixPath(member.name) for member in members)
+    paths = (PurePosixPath(m.name) for m in members if any(mark in m.name for mark in VENV_MARKS))
     found = {p.parent for path in paths for p in (path, path.parent) if p.name in VENV_MARKS}
-    top = _folder_around(PurePosixPath(member.name) for member in members if member.read)
-    inside = tuple(f"{folder}/" for folder in found - {top})  # that one holds the solver too
-    return [member for member in members if not f"{member.name}/".startswith(inside)]
+    top = _folder_around(member.name for member in members if member.read)
+    inside = set(map(str, found - {top}))  # that one holds the solver too
+    return [member for member in members if not inside or inside.isdisjoint(_places(member.name))]
 
 
 def _wrapping(members: Sequence[Member]) -> tuple[tuple[str, ...], tuple[str, ...]]:
     """The folders around all of it; and those around its code and an entry.yaml, or the same."""
-    paths = [PurePosixPath(m.name) for m in members if m.read or m.objection]
-    outer = _folder_around(paths)
-    code = [path for path in paths if language_of(path) or path.name == SETTINGS]
+    names = {member.name for member in members if member.read or member.objection}
+    outer = _folder_around(names)
+    code = [p for p in map(PurePosixPath, names) if language_of(p.name) or p.name == SETTINGS]
     own = [p for p in code if not any(map(USUALLY_LEFT_OUT.fullmatch, p.parts[len(outer.parts) :]))]
-    if (top := _folder_around(own or code)) / SETTINGS in code:
+    if (top := _folder_around(map(str, own or code))) / SETTINGS in code:
         return outer.parts, top.parts
-    while outer.parts and outer / "__init__.py" in paths:  # a package may import itself by name
+    while outer.parts and f"{outer}/__init__.py" in names:  # a package may import itself by name
         outer = outer.parent
     return outer.parts, outer.parts
 
 
-def _folder_around(paths: Iterable[PurePosixPath]) -> PurePosixPath:
-    return PurePosixPath(os.path.commonpath([str(path.parent) for path in paths] or ["."]))
+def _folder_around(names: Iterable[str]) -> PurePosixPath:
+    start = os.path.commonprefix(list(names))  # noqa: RUF071 - commonpath would split every name
+    return PurePosixPath(start.rpartition("/")[0])
 
 
-def _matches(name: str, patterns: Iterable[str]) -> bool:
-    """A pattern takes a file, or a folder with all in it. One without a slash, at any depth."""
-    for pattern in patterns:
-        parts = name.split("/")
-        places = itertools.accumulate(["", *parts], "{}/{}".format) if "/" in pattern else parts
-        if any(place == pattern or fnmatch.fnmatchcase(place, pattern) for place in places):
-            return True
-    return False
+def _places(name: str) -> Iterator[str]:
+    """The folders above it, and itself."""
+    return itertools.accumulate(name.split("/"), "{}/{}".format)
+
+
+def _any_of(patterns: Iterable[str]) -> Callable[[str], object]:
+    return re.compile("|".join(map(fnmatch.translate, patterns)) or "(?!)").match
+
+
+def _quoted_in(code: Iterable[bytes]) -> Callable[[str], bool]:
+    """Whether a name comes just before a closing quote. Backwards, all such text can be sorted."""
+    before = re.compile(rb"[\"'>]([^\"'>]{1,%d})" % limits.FILE_NAME_BYTES)
+    endings = sorted({ending for content in code for ending in before.findall(content[::-1])})
+
+    def is_quoted(name: str) -> bool:
+        wanted = before.findall(b'"' + os.fsencode(name)[::-1])[:1]
+        at = bisect.bisect_left(endings, b"".join(wanted))
+        return at < len(endings) and endings[at].startswith(tuple(wanted))
+
+    return is_quoted
 
 
 def _objection_to_path(name: str) -> str:

@@ -3,16 +3,17 @@
 import contextlib
 import functools
 import io
+import itertools
+import os
 import re
 import stat
 import struct
 import tarfile
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
-from typing import IO
 
 from egglob.errors import InputError
 from egglob.inputs import limits
@@ -30,6 +31,13 @@ _DAMAGE = (
 )
 _ZIP_START = re.compile(rb"(PK00)?PK[\x03-\x08]")  # a tar starts with its first name
 _ENCRYPTED, _UTF8_NAME = 1, 0x800  # of a zip member's flags
+_TOO_MANY = (
+    f"an entry is limited to {limits.LISTED_NAMES:,} names in all, and their list to"
+    f" {limits.LISTED_BYTES >> 20} MB"
+)
+_BLOCK = tarfile.BLOCKSIZE
+_PAX_TYPES = (tarfile.XHDTYPE, tarfile.SOLARIS_XHDTYPE)
+_PAX_RECORD = re.compile(rb"\n(\d{1,9}+) (?:GNU\.sparse\.)?+(path|name|size|realsize|numblocks)=")
 _NO_LINKS = "an archive may hold only files and folders, and no link"
 
 
@@ -43,6 +51,15 @@ class Member:
 
 def archive_ending(path: Path) -> str:
     return next((end for end in ARCHIVE_ENDINGS if path.name.lower().endswith(end)), "")
+
+
+def within_limits(members: Iterable[Member], path: Path) -> Iterator[Member]:
+    length = 0
+    for count, member in enumerate(members, 1):
+        length += len(member.name)
+        if count > limits.LISTED_NAMES or length > limits.LISTED_BYTES:
+            raise InputError(f"{path}: {_TOO_MANY}")
+        yield member
 
 
 def folder_members(folder: Path) -> Iterator[Member]:
@@ -69,9 +86,9 @@ def folder_members(folder: Path) -> Iterator[Member]:
 def archive_members(path: Path) -> Iterator[Member]:
     """List an archive. Its kind is told by its content, since people rename archives."""
     data = read_decompressed(path, limits.ARCHIVE_BYTES)
-    members = _zip_members if _ZIP_START.match(data) else _tar_members
+    members = _zip_members(data, path) if _ZIP_START.match(data) else _tar_members(data)
     try:
-        for member in members(data):
+        for member in within_limits(members, path):
             written = PurePosixPath(member.name.replace("\\", "/"))
             if ".." in written.parts or re.match("/|[A-Za-z]:/", str(written)):
                 raise InputError(f"{path}: the path {member.name[:200]!r} leaves the entry")
@@ -82,11 +99,21 @@ def archive_members(path: Path) -> Iterator[Member]:
         raise _damaged(path, error) from None
 
 
-def _zip_members(data: bytes) -> Iterator[Member]:
-    archive = zipfile.ZipFile(io.BytesIO(data))
+def _zip_members(data: bytes, path: Path) -> Iterator[Member]:
+    class Bounded(io.BytesIO):
+        def read(self, size: int | None = -1) -> bytes:
+            """Only the list of names is read in one piece. zipfile would parse any length."""
+            if size and limits.LISTED_BYTES < size < len(data):
+                raise InputError(f"{path}: {_TOO_MANY}")
+            return super().read(size)
+
+    archive = zipfile.ZipFile(Bounded(data))
+    if sum(info.compress_size for info in archive.infolist()) > len(data):
+        raise zipfile.BadZipFile("its files overlap")
 
     def read(info: zipfile.ZipInfo) -> bytes:
-        return archive.open(info).read(info.file_size)  # no more than it owned up to
+        """In pieces, or zipfile may copy all that it has for each byte that it adds."""
+        return b"".join(iter(functools.partial(archive.open(info).read, 2**16), b""))
 
     for info in archive.infolist():
         name = info.filename
@@ -107,22 +134,50 @@ def _zip_members(data: bytes) -> Iterator[Member]:
 
 
 def _tar_members(data: bytes) -> Iterator[Member]:
-    archive = tarfile.TarFile(fileobj=io.BytesIO(data))
+    """tarfile reads only each header. On a run of them it can be quadratic, or never end."""
+    at = 0
+    stated: dict[bytes, bytes] = {}  # of the next member, by the headers before its own
+    while (header := data[at : at + _BLOCK]) != bytes(_BLOCK) or stated:
+        info = tarfile.TarInfo.frombuf(header, tarfile.ENCODING, "surrogateescape")
+        if info.type == tarfile.GNUTYPE_SPARSE or b"numblocks" in stated:
+            raise tarfile.ReadError("make it without --sparse")
+        size = int(stated.get(b"size", info.size)) if info.isreg() else info.size
+        size = 0 if info.isdir() or info.islnk() or info.issym() else size
+        if not 0 <= size <= len(data) - at - _BLOCK:
+            raise tarfile.ReadError("it breaks off")
+        body = memoryview(data)[at + _BLOCK :][:size]
+        at += _BLOCK + size + -size % _BLOCK
+        if info.type in _PAX_TYPES:
+            stated = _pax_records(b"\n" + body) | stated
+        elif info.type == tarfile.GNUTYPE_LONGNAME:
+            stated.setdefault(b"path", body.tobytes().partition(b"\0")[0])
+        elif info.type not in (tarfile.XGLTYPE, tarfile.GNUTYPE_LONGLINK):
+            name = os.fsdecode(stated.get(b"name") or stated.get(b"path", info.name))
+            if not info.isreg():
+                yield Member(name, objection="" if info.isdir() else _NO_LINKS)
+            elif whole := int(stated.get(b"realsize", 0)):
+                yield Member(name, whole, functools.partial(_with_holes, body, whole))
+            else:
+                yield Member(name, size, body.tobytes)
+            stated = {}
 
-    def read(file: IO[bytes]) -> bytes:
-        file.seek(0)  # a member may be read again
-        return file.read()
 
-    for info in archive:
-        if info.isdir():
-            yield Member(info.name)
-        elif info.isreg() and (file := archive.extractfile(info)):
-            yield Member(info.name, info.size, functools.partial(read, file))
-        else:
-            yield Member(info.name, objection=_NO_LINKS)
-    # tarfile takes a damaged or missing header for the end.
-    if data[archive.offset :][: tarfile.BLOCKSIZE] != bytes(tarfile.BLOCKSIZE):
-        raise tarfile.ReadError("it breaks off")
+def _pax_records(text: bytes) -> dict[bytes, bytes]:
+    """Each is its own length, a space, `key=value` and a newline."""
+    found = itertools.islice(_PAX_RECORD.finditer(text), 10)
+    return {record[2]: text[record.end() : record.start() + int(record[1])] for record in found}
+
+
+def _with_holes(body: memoryview, size: int) -> bytes:
+    """A sparse file, as macOS's tar stores one unasked: a list of its pieces, and then those."""
+    stored, whole = io.BytesIO(body), memoryview(bytearray(size))
+    if (count := int(stored.readline(30))) > size // _BLOCK + 2:
+        raise tarfile.ReadError("a sparse file has too many pieces")
+    pieces = [(int(stored.readline(30)), int(stored.readline(30))) for _ in range(count)]
+    stored.seek(-stored.tell() % _BLOCK, io.SEEK_CUR)
+    for start, length in pieces:
+        stored.readinto(whole[start : start + length])
+    return whole.tobytes()
 
 
 def _unpacked(read: Callable[[], bytes], path: Path) -> bytes:

@@ -31,10 +31,13 @@ def clean_params(params: dict[str, str]) -> dict[str, str]:
     return cleaned
 
 
-def _few_enough(flags: list[str]) -> list[str]:
-    if sum(map(len, flags)) > limits.FLAGS_LENGTH:
-        raise ValueError(f"flags are limited to {limits.FLAGS_LENGTH:,} characters in all")
-    return flags
+def _at_most(length: int, kind: str) -> AfterValidator:
+    def checked(texts: list[str]) -> list[str]:
+        if sum(map(len, texts)) > length:
+            raise ValueError(f"{kind} are limited to {length:,} characters in all")
+        return texts
+
+    return AfterValidator(checked)
 
 
 def _known_language(name: str) -> str:
@@ -48,6 +51,9 @@ def _tidy_path(path: str) -> str:
 
 
 RelativePath = Annotated[str, AfterValidator(_tidy_path)]
+Patterns = Annotated[
+    list[RelativePath], BeforeValidator(as_list), _at_most(limits.PATTERNS_LENGTH, "patterns")
+]
 Dialect = Annotated[Literal["classic-mac"], BeforeValidator(lambda v: str(v).lower())]
 Params = Annotated[dict[str, str], AfterValidator(clean_params)]
 
@@ -58,12 +64,12 @@ class EntrySettings(Section):
     language: Annotated[str, AfterValidator(_known_language)] | None = None
     dialect: Dialect | None = None
     main: RelativePath | None = None
-    exclude: Annotated[list[RelativePath], BeforeValidator(as_list)] = Field(default=[])
-    keep: Annotated[list[RelativePath], BeforeValidator(as_list)] = Field(default=[])
+    exclude: Patterns = Field(default=[])
+    keep: Patterns = Field(default=[])
     flags: Annotated[
         list[str],
         BeforeValidator(lambda v: v.split() if isinstance(v, str) else v),
-        AfterValidator(_few_enough),
+        _at_most(limits.FLAGS_LENGTH, "flags"),
     ] = Field(default=[])
 
 

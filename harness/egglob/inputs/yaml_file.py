@@ -6,6 +6,7 @@ PyYAML only parses: its composer refuses an anchor that is set twice, which YAML
 """
 
 import contextlib
+import itertools
 import types
 import typing
 from collections.abc import Collection, Iterator
@@ -29,6 +30,7 @@ Place = tuple[Key, ...]  # the keys that lead to a value
 MOST_BYTES = 8 * 2**20
 MOST_DEPTH = 20
 MOST_VALUES = 1_000_000  # with every alias expanded
+_MOST_TAGS = 1000  # the parser compares each with all the others
 
 LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _EXPECTED = {
@@ -51,10 +53,12 @@ class _Node:
 
 
 class YamlFile:
-    def __init__(self, path: Path, text: str | None = None) -> None:
-        self.path, self.mistakes = path, Mistakes()
+    def __init__(self, path: Path, text: str | None = None, most_values: int = MOST_VALUES) -> None:
+        self.path, self.mistakes, self._most_values = path, Mistakes(), most_values
         self._anchors: dict[str, _Node] = {}
         text = read_text(path, MOST_BYTES) if text is None else text
+        if text.count("%TAG") > _MOST_TAGS:
+            raise self._error(1, "YAML tags are not read; remove the %TAG lines")
         try:
             self._root = self._document(yaml.parse(text, LOADER))
         except yaml.MarkedYAMLError as error:
@@ -114,12 +118,9 @@ class YamlFile:
             self.mistakes.add(str(error), self.line_of(*keys))
 
     def _document(self, events: Iterator[yaml.Event]) -> _Node:
-        documents = [
-            self._node(next(events), events, 0)
-            for event in events
-            if isinstance(event, yaml.DocumentStartEvent)
-        ]
-        filled = [document for document in documents if document.value is not None]
+        starts = (event for event in events if isinstance(event, yaml.DocumentStartEvent))
+        documents = (self._node(next(events), events, 0) for _ in starts)
+        filled = list(itertools.islice((d for d in documents if d.value is not None), 2))
         if len(filled) > 1:
             raise self._error(filled[1].line, "a second YAML document begins here")
         return filled[0] if filled else _Node(1, None)
@@ -140,6 +141,7 @@ class YamlFile:
             if "\0" in event.value:
                 raise self._error(line, "there is a NUL character")
             node = _Node(line, event.value if event.value or event.style else None)
+            node.size += len(event.value) // 100  # or aliases could multiply a long one
         else:
             node = self._collection(event, events, depth)
         if event.anchor:
@@ -152,8 +154,10 @@ class YamlFile:
         while not isinstance(event := next(events), yaml.CollectionEndEvent):
             items.append(self._node(event, events, depth + 1))
             node.size += items[-1].size
-            if node.size > MOST_VALUES:
-                problem = f"with its aliases, this is over the limit of {MOST_VALUES:,} values"
+            if node.size > self._most_values:
+                problem = (
+                    f"with its aliases, this is over the limit of {self._most_values:,} values"
+                )
                 raise self._error(node.line, problem)
         if isinstance(start, yaml.SequenceStartEvent):
             node.children = dict(enumerate(items))
