@@ -16,7 +16,7 @@ class Symptom(Enum):
 
     NO_MEMORY = "annot allocate memory|memory exhausted|out of memory|memory allocation of"
     TABLES_DO_NOT_LOAD = "map zero-fill|failed to map segment"
-    TABLES_DO_NOT_LINK = "relocation truncated to fit|relocation .* out of range"
+    TABLES_DO_NOT_LINK = "relocation truncated to fit|relocation .{0,200} out of range"
     NO_THREAD = "temporarily unavailable|can't start new thread"
     KILLED = "CPU time limit|Killed"
     SEGFAULT = "Segmentation fault"

@@ -15,8 +15,9 @@ from egglob.execution.symptoms import Symptom, symptoms_of
 from egglob.inputs.text import NOT_TEXT
 from egglob.model import Cause, Source
 
-_UNDEFINED = re.compile(r"undefined reference to [`'‘](.+)['’]")  # noqa: RUF001
-_MISSING_HEADER = re.compile(r"error: '?(.+?)'?(?:: No such file| file not found)")
+# Each is tried once on a line, however often its first words come.
+_UNDEFINED = re.compile(r"(?m)^(?>.*?undefined reference to [`'‘])(.+)['’]")  # noqa: RUF001
+_MISSING_HEADER = re.compile(r"(?m)^(?>.*?error: )'?(.+?)'?(?:: No such file| file not found)")
 _MISSING_UNIT = re.compile(r"Can't find unit (\w+)")
 _EDITION = re.compile(r"(?i)\b(?:Rust|edition)[ =`]+(20\d\d)\b")
 _BUILD_SCRIPTS = ("makefile", "gnumakefile", "cmakelists.txt")
@@ -94,7 +95,7 @@ def compile_error(
 
 
 def undefined_in(printed: str) -> list[str]:
-    return list(dict.fromkeys(_UNDEFINED.findall(printed)))
+    return list(dict.fromkeys(_UNDEFINED.findall(diagnostics.abridged(printed))))
 
 
 def require_source_code(source: Source) -> None:
@@ -142,11 +143,9 @@ def _hints(errors: str, source: Source) -> Iterator[str]:
 
 def _files_called(name: str, source: Source) -> list[str]:
     """Those that a header's or a Pascal unit's name may stand for."""
-    wanted = re.escape(posixpath.basename(name))
-    ending = r"\.(pas|pp|p)" if source.language == "pascal" else ""
-    return [
-        file for file in sorted(source.files) if re.search(rf"(?i)(^|/){wanted}{ending}$", file)
-    ]
+    endings = BY_NAME["pascal"].suffixes if source.language == "pascal" else [""]
+    wanted = {posixpath.basename(name).lower() + ending for ending in endings}
+    return [file for file in sorted(source.files) if posixpath.basename(file).lower() in wanted]
 
 
 def _leave_out(files: Sequence[str], source: Source) -> str:

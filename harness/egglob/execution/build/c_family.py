@@ -5,8 +5,9 @@ import os
 import re
 import sys
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from operator import attrgetter
 from pathlib import Path
 
 from egglob.execution.build import advice, classic_mac
@@ -14,7 +15,7 @@ from egglob.execution.build.cache import Compiled
 from egglob.execution.build.compilation import Compilation
 from egglob.execution.build.includes import STAND_INS, with_includes_mended
 from egglob.execution.build.languages import C_FAMILY, Language, language_of
-from egglob.execution.build.source_text import code_of
+from egglob.execution.build.source_text import MOST_SCANNED, code_of
 from egglob.execution.build.toolchain import BuildError, Compiler
 from egglob.execution.signature import Signature
 from egglob.model import Cause, Source
@@ -66,6 +67,10 @@ class CFamilyBuild:
         self._source, self._signature, self._job = source, signature, job
         files = (file for file in sorted(source.files) if language_of(file) in C_FAMILY)
         self._objects = [_Object(file, job.scratch / f"{n}.o") for n, file in enumerate(files)]
+        self._flags = {
+            language: [flag for flag in source.flags if not re.match(others, flag)]
+            for language, others in _OTHER_LANGUAGES_FLAGS.items()
+        }
 
     def make(self, export_all: bool) -> Compiled:
         self._compile(self._objects, [self._command(its) for its in self._objects])
@@ -90,6 +95,7 @@ class CFamilyBuild:
         *exits, listing = self._job.run([*commands, self._nm([its.path for its in objects], "-g")])
         sources = {its.source for its in self._objects}
         for its, done in zip(objects, exits, strict=True):
+            self._job.context.check_stop()
             its.failed, its.printed = done
             its.includes = _read_dependencies(its.path, self._job.sources) & sources - {its.source}
         by_name = {its.path.name: its for its in objects}
@@ -122,7 +128,7 @@ class CFamilyBuild:
         return [*self._compiler(language, extra), "-c", "-o", str(its.path), f"./{its.source}"]
 
     def _compiler(self, language: Language, extra: Sequence[str] = ()) -> list[str]:
-        flags = (f for f in self._source.flags if not re.match(_OTHER_LANGUAGES_FLAGS[language], f))
+        flags = self._flags[language]
         return [str(self._job.compiler.program), *language.options.split(), *extra, *flags]
 
     def _nm(self, files: Iterable[Path], *options: str) -> list[str]:
@@ -146,10 +152,17 @@ class CFamilyBuild:
         function, commas = self._signature.name, len(self._signature.parameters) - 1
         if function in its.defines:
             return True
-        overloads = [name for name in its.defines if name.startswith(f"{function}(")]
-        true_ones = [other for other in self._objects if overloads and function in other.defines]
-        called = {name for other in true_ones for name in other.needs}
-        return any(not true_ones or (n.count(",") == commas and n not in called) for n in overloads)
+        overloads = (name for name in its.defines if name.startswith(f"{function}("))
+        called = self._called_by_true_ones
+        return any(
+            called is None or (n.count(",") == commas and n not in called) for n in overloads
+        )
+
+    @functools.cached_property
+    def _called_by_true_ones(self) -> set[str] | None:
+        """None if no file defines the function with C's linkage."""
+        needs = [other.needs for other in self._objects if self._signature.name in other.defines]
+        return set().union(*needs) if needs else None
 
     def _is_passed_over(self, its: _Object) -> bool:
         return self._source.main not in ("", its.source) and self._defines_function(its)
@@ -158,16 +171,24 @@ class CFamilyBuild:
         """It has main(), includes a source file that the solver uses too, and adds nothing."""
         if "main" not in its.defines or not its.includes or its.source == self._source.main:
             return False
+        self._job.context.check_stop()
         included = [other for other in self._objects if other.source in its.includes]
         if any(map(self._defines_function, included)):
             written = _C.defines.replace("NAME", self._signature.name)
-            return not re.search(written, code_of(its.source, self._source.files[its.source]))
-        others = [other for other in self._objects if other is not its and other not in included]
-        needed = {name for other in others for name in other.needs}
-        borrowed = {name for other in included for name in other.defines}
-        is_shared = borrowed & needed or any(its.includes & other.includes for other in others)
-        adds = (its.defines.keys() - borrowed) & needed or self._defines_function(its)
-        return bool(is_shared and not adds)
+            code = code_of(its.source, self._source.files[its.source][:MOST_SCANNED])
+            return not re.search(written, code)
+        inside, borrowed = {its, *included}, {name for other in included for name in other.defines}
+
+        def is_used_outside(names: Iterable[str]) -> bool:
+            return any(not inside.issuperset(self._users.get(name, ())) for name in names)
+
+        adds = is_used_outside(its.defines.keys() - borrowed) or self._defines_function(its)
+        return is_used_outside(borrowed | its.includes) and not adds
+
+    @functools.cached_property
+    def _users(self) -> dict[str, list[_Object]]:
+        """Those that need each name, or include each file."""
+        return _by_name(self._objects, lambda made: made.needs | made.includes)
 
     def _main_among(self, linked: Sequence[_Object]) -> _Object:
         function, solvers = self._signature.name, list(filter(self._defines_function, linked))
@@ -215,23 +236,23 @@ class CFamilyBuild:
         if not export_all:
             options.append(f"--version-script={script}")
         if function not in main.defines:
-            mangled = re.findall(rf"_Z{len(function)}{function}\w+", main.path.read_text("latin-1"))
+            pattern = rf"_Z{len(function)}{function}\w{{1,1000}}"  # it must fit a command
+            mangled = re.findall(pattern, main.path.read_text("latin-1"))
             options.append(f"--defsym={function}={max(mangled, key=len, default=function)}")
         return options
 
     def _require_one_of_each(self, linked: Sequence[_Object], needed: set[str]) -> None:
         """Two files may define a name that the linker dropped, as two drivers' helpers often do."""
-        definers = defaultdict(list)
-        for its in linked:
-            for name in its.defines.keys() - {"main"}:
-                definers[name].append(its)
-        source = self._source
+        definers = _by_name(linked, attrgetter("defines"))
+        shared = {n: found for n, found in definers.items() if found[1:] and n != "main"}
+        source, has_lto = self._source, "-flto" in self._source.flags
+        inline = classic_mac.inline_names(source) if source.dialect else set()
         clashes = {
             name: objects
-            for name, objects in sorted(definers.items())
+            for name, objects in sorted(shared.items())
             # After -flto has inlined a function, the library no longer shows that it was needed.
-            if len(objects) > 1 and (name in needed or "-flto" in source.flags)
-            if not (source.dialect and classic_mac.is_inline(name, source))
+            if name in needed or has_lto
+            if name not in inline
         }
         if clashes:
             kinds = {its.defines[name] for name, objects in clashes.items() for its in objects}
@@ -243,18 +264,30 @@ class CFamilyBuild:
     def _header_with(self, name: str, objects: Sequence[_Object]) -> str:
         """The one file in which all these objects' definitions of a name are written, or ""."""
         [listing] = self._job.run([self._nm([its.path for its in objects], "-g", "-l")])
-        files = re.findall(rf"(?m) [^U] {re.escape(name)}\t(.+):\d+$", listing.printed)
+        files = re.findall(rf"(?m) [^U] {re.escape(name[:10_000])}\t(.+):\d+$", listing.printed)
         is_one = len(files) == len(objects) and len({*map(os.path.normpath, files)}) == 1
         return os.path.normpath(files[0]) if is_one else ""
 
 
 def _used_by(main: _Object, objects: Sequence[_Object]) -> set[_Object]:
     """The main file, those that define a name that it needs, and so on."""
-    used, needs = {main}, set(main.needs)
-    while more := {its for its in objects if its not in used and needs & its.defines.keys()}:
+    definers = _by_name(objects, attrgetter("defines"))
+    used, waiting = {main}, [main]
+    while waiting:
+        more = {other for name in waiting.pop().needs for other in definers.pop(name, ())} - used
         used |= more
-        needs.update(*(its.needs for its in more))
+        waiting += more
     return used
+
+
+def _by_name(
+    objects: Iterable[_Object], names_of: Callable[[_Object], Iterable[str]]
+) -> dict[str, list[_Object]]:
+    found = defaultdict(list)
+    for made in objects:
+        for name in names_of(made):
+            found[name].append(made)
+    return found
 
 
 def _printed_by(objects: Iterable[_Object]) -> str:
@@ -265,8 +298,11 @@ def _read_dependencies(made: Path, sources: Path) -> set[str]:
     """The files that the compiler read for an object, from the Makefile rule that -MD wrote."""
     rule = made.with_suffix(".d")
     text = rule.read_text(errors="surrogateescape") if rule.exists() else ""
-    names = (re.sub(r"\\(.)|\$(\$)", r"\1\2", name) for name in re.findall(r"(?:\\.|\S)+", text))
-    return {os.path.relpath(sources / name, sources) for name in names}
+    written = set(re.findall(r"(?:[^\s\\]++|\\.?)++", text))
+    names = (re.sub(r"\\(.)|\$(\$)", r"\1\2", name) for name in written)
+    top = os.path.normpath(sources.absolute())  # relpath is ten times as slow
+    paths = (name if name.startswith("/") else f"{top}/{name}" for name in names)
+    return {os.path.normpath(path).removeprefix(f"{top}/") for path in paths}
 
 
 @functools.cache

@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 import psutil
 
 from egglob.errors import JudgeError
-from egglob.execution.build.diagnostics import errors_first
+from egglob.execution.build.diagnostics import MOST_READ, abridged, errors_first
 from egglob.execution.build.toolchain import BuildError, Compiler, aimed_at
 from egglob.execution.context import Context
 from egglob.execution.processes import end_group
@@ -89,7 +89,8 @@ class Compilation:
             raise JudgeError(f"can't run the compiler: {gist(said)}")
         exits = []
         for status, text in zip(statuses, printed, strict=True):
-            if status and (shortfall := shortfall_behind(symptoms_of(text, status), shortfalls)):
+            words = abridged(text, MOST_READ // len(printed) + 1000) if status else ""
+            if status and (shortfall := shortfall_behind(symptoms_of(words, status), shortfalls)):
                 raise JudgeError(f"can't run the compiler: {shortfall}")
             if status < 0:  # clang does not say which signal
                 text += f"\nerror: {signal.strsignal(-status)}\n"

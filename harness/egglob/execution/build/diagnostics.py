@@ -5,7 +5,12 @@ import re
 from egglob.figures import count_of
 
 MOST_CHARACTERS = 8000
+MOST_READ = 3 * 2**16  # characters
 
+_ERROR_SIGNS = (
+    *(": error:", "fatal error:", "compiler error:", "\nerror", "Error:", "Fatal:"),
+    *("undefined reference", "multiple definition"),
+)
 # The first line of a message of gcc, clang, rustc or fpc; or of a linker, which names no kind.
 _MESSAGE = re.compile(
     r"(?:\S.{0,1000}?[:)] )??(?:(?P<warning>[Ww]arning:|Note:|Hint:)|(?P<note>note:)"
@@ -19,13 +24,29 @@ _LEAD_IN = re.compile(
 )
 
 
+def abridged(printed: str, most: int = MOST_READ) -> str:
+    """Its start, the first errors after that, and its end. A compiler may print many megabytes."""
+    if len(printed) <= most:
+        return printed
+    third = most // 3
+    found = min((at for s in _ERROR_SIGNS if (at := printed.find(s, third - 20)) >= 0), default=0)
+    # From a little before, for its place and its lead-in.
+    start = min(max(found - third // 10, third), len(printed) - 2 * third)
+    text, end = printed[:third], third
+    for at in (start, len(printed) - third):
+        piece = printed[at : at + third]
+        text += piece if at == end else "\n" + piece.partition("\n")[2]
+        end = at + third
+    return text
+
+
 def split(printed: str) -> tuple[list[str], list[str]]:
     """Split a compiler's output into the lines of its errors and those of its warnings."""
     errors: list[str] = []
     warnings: list[str] = []
     lead_in: list[str] = []
     current = errors
-    for line in printed.splitlines():
+    for line in abridged(printed).splitlines():
         message = _MESSAGE.match(line)
         if message and not message["note"]:
             current = warnings if message["warning"] else errors
@@ -38,12 +59,13 @@ def split(printed: str) -> tuple[list[str], list[str]]:
 
 
 def errors_first(printed: str) -> str:
-    errors, warnings = split(printed)
+    errors, warnings = split(read := abridged(printed))
     text = "\n".join(errors + warnings).strip()
-    if len(text) <= MOST_CHARACTERS:
+    if len(text) <= MOST_CHARACTERS and read is printed:
         return text
     kept = text[:MOST_CHARACTERS].rsplit("\n", 1)[0]
-    return f"{kept}\n[{count_of(len(text) - len(kept), 'more characters')} left out]"
+    more = len(text) - len(kept) + len(printed) - len(read)
+    return f"{kept}\n[{count_of(more, 'more characters')} left out]"
 
 
 def first_error(errors: list[str]) -> str:

@@ -10,15 +10,23 @@ import re
 from collections.abc import Mapping, Sequence
 
 from egglob.execution.build.source_text import is_code
+from egglob.execution.build.toolchain import BuildError
+from egglob.model import Cause
 
 STAND_INS = ".egglob"  # a folder that the compiler tries after the system's
 
-_INCLUDE = re.compile(rb'^([ \t]*#[ \t]*include[ \t]*)(?:"([^"\n]+)"|<([^>\n]+)>)', re.MULTILINE)
+_INCLUDE = re.compile(rb'(?m)^([ \t]*+#[ \t]*+include[ \t]*+)(?:"([^"\n]++)"|<([^>\n]++)>)')
 _PLAIN_HEADER = re.compile(r"(?a)([\w-]{1,50}/){0,5}\w[\w.+-]{0,100}\.[hH]\w{0,2}")
 _STANDARD = re.compile(
     r"(assert|ctype|errno|float|limits|math|setjmp|signal|std\w+|string|(sys/)?time)\.h"
 )
 _MOST_STAND_INS = 1000
+_MOST_STEPS = 500_000  # a step is a look in one folder
+_LINE_STEPS = 10  # for an #include, and as many for each file that it may mean
+_TOO_MANY = (
+    f"an entry is limited to {_MOST_STEPS // _LINE_STEPS:,} #include lines, or fewer if it has long"
+    " paths, many -I flags or many headers of one name; `exclude:` can leave out what is not needed"
+)
 
 
 def with_includes_mended(
@@ -38,7 +46,10 @@ class _Mender:
     def __init__(
         self, files: Mapping[str, bytes], folders: Sequence[str], stand_ins: Mapping[str, str]
     ) -> None:
-        self._files, self._folders, self._stand_ins = files, folders, stand_ins
+        contents = {content: content for content in files.values()}  # so that copies compare fast
+        self._files = {name: contents[content] for name, content in files.items()}
+        self._folders, self._stand_ins = folders, stand_ins
+        self._steps, self._longest = 0, max(map(len, [*files, *folders]))
         self._by_name: dict[str, list[str]] = {}
         for file in sorted(files):
             self._by_name.setdefault(posixpath.basename(file).lower(), []).append(file)
@@ -50,16 +61,24 @@ class _Mender:
             return self._meant(os.fsdecode(name), quoted, file)
 
         def mended(line: re.Match[bytes]) -> bytes:
+            self._spend(_LINE_STEPS, len(line[0]))
             own = meant(line[2] or line[3], bool(line[2]))
             return line[1] + _quoted(own, file) if own else line[0]
 
         return _INCLUDE.sub(mended, self._files[file])
 
+    def _spend(self, steps: int, length: int) -> None:
+        self._steps += steps * (1 + (length + self._longest) // 150)
+        if self._steps > _MOST_STEPS:
+            raise BuildError(Cause.REFUSED, quote=_TOO_MANY)
+
     def _meant(self, name: str, quoted: bool, file: str) -> str:
         """The entry's file that an #include means but would not find, or ""."""
         folders = [posixpath.dirname(file), *self._folders] if quoted else self._folders
-        if any(place in self._files for place in _places(name, folders)):
-            return ""
+        for folder in folders:
+            if posixpath.normpath(posixpath.join(folder, name)) in self._files:
+                return ""
+            self._spend(1, len(name))
         folded = posixpath.normpath(name.replace("\\", "/").lower())
         own, standard = self._only_match(folded, file), _STANDARD.fullmatch(folded)
         unlike_standard = not standard or (name != folded and own.endswith(name))  # as String.h
@@ -79,14 +98,11 @@ class _Mender:
     def _only_match(self, folded: str, origin: str) -> str:
         """The file of that path, or else of that ending, or else of that name; "" if two differ."""
         named = [f for f in self._by_name.get(posixpath.basename(folded), []) if f != origin]
+        self._spend(_LINE_STEPS * len(named), len(folded))
         at_path = [file for file in named if _way_to(file, origin).lower() == folded]
         ending = [f for f in named if f"/{f.lower()}".endswith(f"/{folded.lstrip('./')}")]
         found = at_path or ending or named
         return found[0] if len({self._files[file] for file in found}) == 1 else ""
-
-
-def _places(name: str, folders: Sequence[str]) -> list[str]:
-    return [posixpath.normpath(posixpath.join(folder, name)) for folder in folders]
 
 
 def _quoted(file: str, origin: str) -> bytes:

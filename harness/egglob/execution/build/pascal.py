@@ -13,8 +13,9 @@ from pathlib import Path
 from egglob.execution.signature import Signature
 from egglob.model import Source
 
-_COMMENT = re.compile(r"\{.*?\}|\(\*.*?\*\)|//[^\n]*", re.DOTALL)
-_HEADING = re.compile(r"\s*(unit|library|program)\s+(\w+)", re.IGNORECASE)
+_GAP = r"(?:\s++|\{[^}]*+\}|\(\*.*?\*\)|//[^\n]*+)"
+# The name must fit a file's.
+_HEADING = re.compile(rf"(?is){_GAP}*+(unit|library|program){_GAP}++(\w{{1,120}})")
 
 _CLOCK_UNIT = "egglob_clock"
 # The symbols of the runtime that this unit replaces.
@@ -69,7 +70,7 @@ def arguments(source: Source, signature: Signature, sources: Path, library: Path
 
 def _heading(text: str) -> tuple[str, str]:
     """Whether it is a unit, a library or a program, and its name; or two empty strings."""
-    found = _HEADING.match(_COMMENT.sub(" ", text))
+    found = _HEADING.match(text)
     return (found[1].lower(), found[2]) if found else ("", "")
 
 

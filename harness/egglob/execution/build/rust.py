@@ -8,6 +8,8 @@ from egglob.execution.signature import Signature
 from egglob.model import Source
 
 _FLAG, _USUAL = "--edition=", "2021"
+_MANIFEST_BYTES = 2**16  # of all that are read, since tomllib is slow
+_MOST_DOTS = 50  # on a line, since it is quadratic in the parts of a key
 
 
 def arguments(source: Source, _: Signature, __: Path, library: Path) -> list[str]:
@@ -23,10 +25,15 @@ def with_edition(source: Source) -> tuple[str, ...]:
 
 def _declared(source: Source) -> str:
     """The edition in the nearest Cargo.toml above the main file that states one."""
+    room = _MANIFEST_BYTES
     for folder in PurePosixPath(source.main).parents:
+        content = source.files.get(str(folder / "Cargo.toml"), b"")
+        if (room := room - len(content)) < 0:
+            break
+        lines = (line for line in content.split(b"\n") if line.count(b".") <= _MOST_DOTS)
         try:
-            manifest = tomllib.loads(source.files[str(folder / "Cargo.toml")].decode("utf-8-sig"))
-        except (KeyError, ValueError, RecursionError):
+            manifest = tomllib.loads(b"\n".join(lines).decode("utf-8-sig"))
+        except (ValueError, RecursionError):
             continue
         match manifest:
             case {"package": {"edition": str(year)}} | {

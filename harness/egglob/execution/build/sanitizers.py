@@ -1,5 +1,6 @@
 """Build C and C++ with gcc's address and undefined-behaviour sanitizers, and read their reports."""
 
+import contextlib
 import itertools
 import re
 from collections.abc import Sequence
@@ -33,6 +34,7 @@ _TELLING = re.compile(
     r"(?:==\d+==|0x\w+ (?=is located))?(.*(?:of size|is located|here:|Hint|caused by).*)"
 )
 _MOST_FRAMES = 8
+_MOST_LINES, _MOST_BYTES = 2000, 2**20  # of a report, which an entry can forge
 
 
 def require_support(compiler: Compiler, flags: Sequence[str]) -> None:
@@ -67,7 +69,11 @@ def environment(libraries: Sequence[Path], scratch: Path) -> dict[str, str]:
 
 def report(scratch: Path, log: str, build: CacheFolder) -> tuple[Finding | None, str]:
     """Returns the fault that a sanitizer found, if any, and the log without its report."""
-    text = "".join(path.read_text(errors="replace") for path in scratch.glob(f"{_REPORT}.*"))
+    written = b""
+    for path in scratch.glob(f"{_REPORT}.*"):
+        with contextlib.suppress(OSError), path.open("rb") as stream:
+            written += stream.read(_MOST_BYTES - len(written))
+    text = written.decode(errors="replace")
     log = log.replace("AddressSanitizer:DEADLYSIGNAL\n", "")
     if found := _ADDRESS.search(text):
         return _worded(f"AddressSanitizer: {found[1]}", text[found.end() :], build), log
@@ -84,14 +90,14 @@ def report(scratch: Path, log: str, build: CacheFolder) -> tuple[Finding | None,
 def _worded(fault: str, rest: str, build: CacheFolder) -> Finding:
     """The finding for a sanitizer's report, with only the entry's own frames."""
     lines, places, frames = [], [], 0
-    for line in rest.splitlines()[1:]:
+    for line in rest[:_MOST_BYTES].splitlines()[1:_MOST_LINES]:
         if frame := _FRAME.fullmatch(line):
             file = frame["file"].removeprefix(f"{build.sources}/").removeprefix("./")
             is_own = file in build.files and not file.startswith(STAND_INS)
             if is_own and (frames := frames + 1) <= _MOST_FRAMES:
                 places.append(f"{file}:{frame['line']}")
                 lines.append(f"  {places[-1]}, in {frame['function']}")
-        elif telling := _TELLING.fullmatch(line):
+        elif telling := _TELLING.fullmatch(line[:1000]):
             plain = re.sub(r" (at 0x\w+|\[0x.*\)|(by |of )?thread T\d+)", "", telling[1])
             lines.append(re.sub(r"^(Address 0x\w+ )?is ", "the address is ", plain))
             frames = 0

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from egglob.execution.build.source_text import code_of
+from egglob.execution.build.source_text import MOST_SCANNED, code_of, for_todays_tools, is_code
 from egglob.model import Source
 
 NAME = "classic-mac"
@@ -29,7 +29,11 @@ STAND_INS = {
     },
 }
 _OTHER_NAMES = ("true", "false", "TRUE", "FALSE", "nil", "noErr", "qd")
-_QUOTED = re.compile(r"[`'‘][^`'‘’]*?(\w+)(?:\([^`'‘’]*)?['’]")  # noqa: RUF001
+_QUOTED = re.compile(
+    r"[`'‘](?=[^`'‘’]*+['’])[^`'‘’]*?\b(\w++)(?:\([^`'‘’]*+)?['’]"  # noqa: RUF001
+)
+# Where there is no name, the second form passes over the text, lest it be searched again.
+_INLINE = re.compile(r"\binline\b(?:[^;{(]*\b(\w++)\s*+\(|[^;{(]*+)")
 _CLASH = re.compile(rf"{re.escape(HEADER)}:(\d{{1,4}}):(\d{{1,4}}): note: (?:previous|old)")
 
 
@@ -48,23 +52,29 @@ def signs_of(
 ) -> list[str]:
     """The names and headers that a failed build lacked, and that this dialect supplies."""
     lines = re.findall(r"(?:error:|undefined reference).*", errors)
+    inline = inline_names(source) if undefined else set()
     return [
         *(f"<{name}>" for name in missing if name.lower() in STAND_INS),
         *_ours_among(lines),
-        *(f"a bare `inline {name}`" for name in undefined[:20] if is_inline(name, source)),
+        *(f"a bare `inline {name}`" for name in undefined[:20] if name in inline),
     ]
 
 
 def declared_again(printed: str) -> list[str]:
     """The dialect's names that a failed file also declares for itself."""
     lines = dict(enumerate(own_files()[HEADER].decode().splitlines(), 1))
-    places = (lines.get(int(n), "")[int(column) - 1 :] for n, column in _CLASH.findall(printed))
+    clashes = _CLASH.findall(printed)[:1000]  # the header has far fewer names
+    places = (lines.get(int(n), "")[int(column) - 1 :] for n, column in clashes)
     return sorted({name[0] for place in places if (name := re.match(r"\w+", place))})
 
 
-def is_inline(function: str, source: Source) -> bool:
-    declared = re.compile(rf"\binline\b[^;{{(]{{0,200}}\b{re.escape(function)}\s*\(")
-    return any(declared.search(code_of(*file)) for file in source.files.items())
+def inline_names(source: Source) -> set[str]:
+    names, room = set(), MOST_SCANNED
+    for name in filter(is_code, source.files):
+        if room > 0 and b"inline" in (content := for_todays_tools(name, source.files[name])):
+            names.update(_INLINE.findall(code_of(name, content[:room])))
+            room -= len(content)
+    return names
 
 
 def _ours_among(lines: Sequence[str]) -> list[str]:
