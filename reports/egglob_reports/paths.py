@@ -8,7 +8,7 @@ from pathlib import Path
 from egglob.execution.machine import cache_folder
 
 _PART = r"[^\s/'\"`:;,()<>*]+"
-_OWN = r"/(?:builds/\w+/sources|egglob-scratch-\w+|(?:site|dist)-packages)(?:/|$)"
+_OWN = re.compile(r"/(?:builds/\w+/sources|egglob-scratch-\w+|(?:site|dist)-packages)(?:/|$)")
 # Not the middle of a relative path, nor a row of a board, a comment or a tag.
 _ANY = re.compile(
     rf"(?:(?<![\w./*<…])|(?<=-[IL])|(?<=://)|(?<=\w\.\.\.))/[A-Za-z_][\w.-]*(?:/{_PART})+/?"
@@ -18,6 +18,8 @@ _FILE = re.compile(r".*/(?:bin/([^/]+)|([^./][^/]*\.[A-Za-z+]+))")
 
 def without_paths(text: str) -> str:
     """Cut each path to the entry's own part of it, or else to the file's name."""
+    if "/" not in text:
+        return text
     # This machine's folders first, wherever they stand and whatever is in their names.
     # The run may be another machine's, so then whatever looks like a path.
     return _ANY.sub(_shortened, _our_paths().sub(_shortened, text))
@@ -30,7 +32,7 @@ def _our_paths() -> re.Pattern[str]:
 
 
 def _shortened(found: re.Match[str]) -> str:
-    if own := re.search(_OWN, found[0]):
+    if own := _OWN.search(found[0]):
         return found[0][own.end() :] or "."
     file = _FILE.fullmatch(found[0])
     return f"…/{file[1] or file[2]}" if file else "…"

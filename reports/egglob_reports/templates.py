@@ -42,7 +42,8 @@ def template(name: str, more_folders: tuple[Path, ...] = ()) -> jinja2.Template:
 
 def publishable(text: str, most: int = 8000) -> str:
     """A log or a reason made fit to publish: inert, short, and without the judge's paths."""
-    return shorten(inert(without_paths(text)), most) if text else ""
+    # Paths go before any cut, since half of one would not be known for what it is.
+    return shorten(inert(shorten(without_paths(text), most)), most) if text else ""
 
 
 def display_secret(totals: pd.DataFrame, view: View) -> Display:

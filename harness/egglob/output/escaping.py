@@ -14,7 +14,9 @@ _UNPRINTABLE = re.compile("[^!-~]")
 
 def inert(text: str) -> str:
     """The text, with each character that could do something written as its escape."""
-    return _ACTIVE.sub(lambda found: ascii(found[0])[1:-1], text)
+    if not _ACTIVE.search(text):
+        return text
+    return text.translate({ord(c): ascii(c)[1:-1] if _ACTIVE.match(c) else c for c in set(text)})
 
 
 def printable_grid(grid: str) -> str:
