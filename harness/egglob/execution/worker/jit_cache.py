@@ -43,11 +43,16 @@ class JitCache:
         self._lent = self._listing()
 
     def keep_additions(self) -> None:
-        with contextlib.suppress(OSError, ValueError):
-            if self._listing() != self._lent:
+        with contextlib.suppress(OSError, ValueError, OverflowError):
+            if (listing := self._listing()) != self._lent:
                 archive = self._common if (self._copy / SERVES_ALL).exists() else self._own
-                with staged(archive) as draft:
-                    shutil.make_archive(str(draft.with_suffix("")), "zip", self._copy)
+                # It is not compressed, since an entry can make that slow.
+                with (
+                    staged(archive) as draft,
+                    zipfile.ZipFile(draft, "w", strict_timestamps=False) as packed,
+                ):
+                    for path in listing:
+                        packed.write(path, path.relative_to(self._copy))
 
     def _listing(self) -> dict[Path, int]:
         return {path: path.lstat().st_mtime_ns for path in self._copy.rglob("*")}
