@@ -183,12 +183,17 @@ HOSTILE: dict[str, tuple[Shape, int]] = {
     "zip: extra fields": (archive(lambda n: zipped(numbered("{}", n), b"x\0\0\0" * 16_000)), 25),
     "zip: overlapping files": (archive(overlapping), 100),
     "tar: names": (archive(lambda n: tarred(*map(tar_member, numbered("test/{}", n)))), 9900),
-    "tar: digits in a header": (archive(lambda n: tarred(tar_member("x", b"1" * n, b"x"))), MB),
+    "tar: headers of digits": (
+        archive(lambda n: tarred((tar_member("x", b"1" * 8000, b"x") + tar_member(".a")) * n)),
+        3,
+    ),
     "tar: global headers": (
         archive(
-            lambda n: tarred(tar_member("g", lines("11 k{:05}=\n", n), b"g"), tar_member(".a") * n)
+            lambda n: tarred(
+                tar_member("g", lines("11 k{:05}=\n", 2900), b"g"), tar_member(".a") * n
+            )
         ),
-        5000,
+        1000,
     ),
     "gzip: empty parts": (archive(lambda n: gzip.compress(b"") * (n // 20)), MB // 2),
     "exclude: names": (

@@ -8,7 +8,10 @@ from pathlib import Path
 from egglob.execution.machine import cache_folder
 
 _PART = r"[^\s/'\"`:;,()<>*]+"
-_OWN = re.compile(r"/(?:builds/\w+/sources|egglob-scratch-\w+|(?:site|dist)-packages)(?:/|$)")
+_SCRATCH = r"egglob-scratch-\w+"
+_OWN = re.compile(
+    rf"/(?:(?:{_SCRATCH}/)?builds/\w+/sources|{_SCRATCH}|(?:site|dist)-packages)(?:/|$)"
+)
 # Not the middle of a relative path, nor a row of a board, a comment or a tag.
 _ANY = re.compile(
     rf"(?:(?<![\w./*<…])|(?<=-[IL])|(?<=://)|(?<=\w\.\.\.))/[A-Za-z_][\w.-]*(?:/{_PART})+/?"

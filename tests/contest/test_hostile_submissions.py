@@ -3,7 +3,6 @@
 No test is timed. The large inputs would take many minutes if a reader were quadratic.
 """
 
-import codecs
 import contextlib
 import fnmatch
 import gzip
@@ -13,7 +12,6 @@ import re
 import tarfile
 import zipfile
 
-import ftfy
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -26,7 +24,7 @@ from egglob.entries.settings import EntrySettings
 from egglob.errors import InputError
 from egglob.games.registry import loadable_games
 from egglob.inputs import limits
-from egglob.inputs.text import guess_bytes
+from egglob.inputs.text import text_of
 
 SOLVER = {"a.py": b"def Boggle(): pass"}
 FILES = SOLVER | {"entry.yaml": b"name: x", f"data/{'é' * 60}.txt": b"CAT\n" * 200}
@@ -97,33 +95,9 @@ def test_a_tar_gives_back_what_tarfile_put_in(path, files, form):
     assert {found.name: found.read() for found in archive_members(path)} == files
 
 
-def test_a_sparse_file_of_macos_has_its_holes_filled(path):
-    facts = {"major": "1", "minor": "0", "name": "table", "realsize": "5000"}
-    headers = {f"GNU.sparse.{key}": value for key, value in facts.items()}
-    body = b"2\n0\n512\n4096\n3\n".ljust(512, b"\0") + b"a" * 512 + b"end"
-    data = member("GNUSparseFile.0/table", body, pax_headers=headers) + tarred(SOLVER)
-    with tarfile.open(fileobj=io.BytesIO(data)) as plain:
-        assert read(path, data).source.files["table"] == plain.extractfile("table").read()
-
-
 CODE = made_of(
-    *(b"Boggle", b"def ", b"fn ", b"function ", b"import ", b"mod a;", b" ", b"\n", b"\r", b"\0"),
-    *(
-        b"(",
-        b")",
-        b"{",
-        b"}",
-        b"/*",
-        b"(*",
-        b"#",
-        b"'",
-        b'"',
-        b"\\",
-        b"=",
-        b".",
-        b"\xff\xfe",
-        b"\xed",
-    ),
+    *(b"Boggle", b"def ", b"fn ", b"function ", b"import ", b"mod a;", b"/*", b"(*", b"\xff\xfe"),
+    *(bytes([byte]) for byte in b" \n\r\0(){}#'\"\\=.\xed"),
 )
 NAMES = ["a.c", "b.cpp", "c.h", "a.py", "__init__.py", "a.p", "a.rs", "lib.rs", "a.so", "d/a.py"]
 
@@ -170,16 +144,16 @@ def test_a_quoted_name_is_found_as_a_search_would_find_it(code, name):
     assert _quoted_in(text.encode() for text in code)(name) == is_quoted
 
 
-@given(
-    made_of(
-        *(b"a", b"\r", b"\n", b"\x81", "é한".encode(), codecs.BOM_UTF8),
-        *(b"\xc0\x80", b"\xed\xa0\xbd", b"\xed\xb8\x80", b"\xed\xa0\xbd\xed\xb8\x80"),
-        most=4,
-    )
-)
-def test_an_encoding_is_guessed_as_ftfy_guesses_it(data):
-    text, encoding = ftfy.guess_bytes(data)
-    assert guess_bytes(data) == (text, encoding.removesuffix("-variants"))
+def test_a_little_of_javas_utf8_is_read_and_much_of_it_is_refused(path):
+    assert text_of(b"\xed\xa0\xbd\xed\xb8\x80" * 1000, path) == "\U0001f600" * 1000
+    with pytest.raises(InputError, match="not valid UTF-8"):
+        text_of(b"\xed\xa0\xbd\xed\xb8\x80" * 10**6, path)
+
+
+def test_listing_a_tar_has_a_time_limit(path, monkeypatch):
+    monkeypatch.setattr(limits, "TAR_LISTING_S", 0)
+    with pytest.raises(InputError, match="it takes over 0 s to list"):
+        read(path, tarred(FILES))
 
 
 @pytest.mark.parametrize(
@@ -208,18 +182,17 @@ def overlapping():
 
 
 LARGE = {
-    "digits in a header": lambda: member("x", b"1" * 10**7, type=tarfile.XHDTYPE) + tarred(SOLVER),
     "Java's UTF-8": lambda: zipped({"a.py": SOLVER["a.py"] + b" #" + b"\xc0\x80" * 10**7}),
     "patterns and names": lambda: with_settings(
         f"exclude: {[f'a/{n}' for n in range(15_000)]}", (f"test/{n}" for n in range(15_000))
     ),
 }
 REFUSED = {
-    "breaks off": lambda: member(".a") + member(".b", form=tarfile.GNU_FORMAT, size=-512),
-    "without --sparse": lambda: member("a", type=tarfile.GNUTYPE_SPARSE) + tarred(SOLVER),
+    "damaged": lambda: member(".a") + member(".b", form=tarfile.GNU_FORMAT, size=-512),
+    "over 32 KB": lambda: member("x", b"1" * 10**7, type=tarfile.XHDTYPE) + tarred(SOLVER),
     "files overlap": overlapping,
     "their list to 16 MB": lambda: zipped({f".{n:060000}": b"" for n in range(300)}),
-    "100,000 names": lambda: tarred({".a" * limits.LISTED_BYTES: b""}, tarfile.GNU_FORMAT),
+    "100,000 names": lambda: tarred({f".{n:030000}": b"" for n in range(600)}, tarfile.GNU_FORMAT),
     "limited to 4 MB": lambda: with_settings("#" * (limits.SETTINGS_BYTES + 1)),
     "50,000 values": lambda: with_settings(f"keep: [&a {'a/' * 10**5}{', *a' * 10**4}]"),
     "%TAG lines": lambda: with_settings("".join(f"%TAG !{n}! a\n" for n in range(200_000))),

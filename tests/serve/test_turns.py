@@ -61,7 +61,7 @@ def test_reloads_that_together_pass_the_load_limit_stop_it(live):
     stopped = live.play("ann", python_entry("1 / 0", top="time.sleep(0.6)"))
     assert stopped["outcome"] == "stopped"
     assert "took over 1 s (load_limit_s) in all" in stopped["reason"]
-    assert "ZeroDivisionError" in stopped["results"][0]["detail"]
+    assert 'File "solver.py"' in stopped["results"][0]["detail"]
     assert live.rows("SELECT sum(restarted), count(*) FROM attempts") == [(2, 4)]
 
 

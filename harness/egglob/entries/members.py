@@ -3,12 +3,11 @@
 import contextlib
 import functools
 import io
-import itertools
-import os
 import re
 import stat
 import struct
 import tarfile
+import time
 import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator
@@ -35,9 +34,6 @@ _TOO_MANY = (
     f"an entry is limited to {limits.LISTED_NAMES:,} names in all, and their list to"
     f" {limits.LISTED_BYTES >> 20} MB"
 )
-_BLOCK = tarfile.BLOCKSIZE
-_PAX_TYPES = (tarfile.XHDTYPE, tarfile.SOLARIS_XHDTYPE)
-_PAX_RECORD = re.compile(rb"\n(\d{1,9}+) (?:GNU\.sparse\.)?+(path|name|size|realsize|numblocks)=")
 _NO_LINKS = "an archive may hold only files and folders, and no link"
 
 
@@ -133,51 +129,39 @@ def _zip_members(data: bytes, path: Path) -> Iterator[Member]:
             yield Member(name, info.file_size, functools.partial(read, info))
 
 
+class _TarData(io.BytesIO):
+    """It bounds the listing, in which tarfile can be quadratic, or never end."""
+
+    deadline: float | None = None  # while listing, in this thread's CPU time
+
+    def read(self, size: int | None = -1) -> bytes:
+        if self.deadline is not None and not 0 <= (size or 0) <= limits.TAR_HEADER_BYTES:
+            raise tarfile.ReadError(f"a header is over {limits.TAR_HEADER_BYTES >> 10} KB")
+        if self.deadline is not None and time.thread_time() > self.deadline:
+            raise tarfile.ReadError(f"it takes over {limits.TAR_LISTING_S} s to list")
+        return super().read(size)
+
+
 def _tar_members(data: bytes) -> Iterator[Member]:
-    """tarfile reads only each header. On a run of them it can be quadratic, or never end."""
-    at = 0
-    stated: dict[bytes, bytes] = {}  # of the next member, by the headers before its own
-    while (header := data[at : at + _BLOCK]) != bytes(_BLOCK) or stated:
-        info = tarfile.TarInfo.frombuf(header, tarfile.ENCODING, "surrogateescape")
-        if info.type == tarfile.GNUTYPE_SPARSE or b"numblocks" in stated:
-            raise tarfile.ReadError("make it without --sparse")
-        size = int(stated.get(b"size", info.size)) if info.isreg() else info.size
-        size = 0 if info.isdir() or info.islnk() or info.issym() else size
-        if not 0 <= size <= len(data) - at - _BLOCK:
+    (source := _TarData(data)).deadline = time.thread_time() + limits.TAR_LISTING_S
+    archive = tarfile.TarFile(fileobj=source)
+
+    def read(info: tarfile.TarInfo) -> bytes:
+        file = archive.extractfile(info)
+        return file.read() if file else b""
+
+    for info in archive:
+        info.pax_headers = {}  # or each would keep a copy of the global ones
+        if info.size < 0:
             raise tarfile.ReadError("it breaks off")
-        body = memoryview(data)[at + _BLOCK :][:size]
-        at += _BLOCK + size + -size % _BLOCK
-        if info.type in _PAX_TYPES:
-            stated = _pax_records(b"\n" + body) | stated
-        elif info.type == tarfile.GNUTYPE_LONGNAME:
-            stated.setdefault(b"path", body.tobytes().partition(b"\0")[0])
-        elif info.type not in (tarfile.XGLTYPE, tarfile.GNUTYPE_LONGLINK):
-            name = os.fsdecode(stated.get(b"name") or stated.get(b"path", info.name))
-            if not info.isreg():
-                yield Member(name, objection="" if info.isdir() else _NO_LINKS)
-            elif whole := int(stated.get(b"realsize", 0)):
-                yield Member(name, whole, functools.partial(_with_holes, body, whole))
-            else:
-                yield Member(name, size, body.tobytes)
-            stated = {}
-
-
-def _pax_records(text: bytes) -> dict[bytes, bytes]:
-    """Each is its own length, a space, `key=value` and a newline."""
-    found = itertools.islice(_PAX_RECORD.finditer(text), 10)
-    return {record[2]: text[record.end() : record.start() + int(record[1])] for record in found}
-
-
-def _with_holes(body: memoryview, size: int) -> bytes:
-    """A sparse file, as macOS's tar stores one unasked: a list of its pieces, and then those."""
-    stored, whole = io.BytesIO(body), memoryview(bytearray(size))
-    if (count := int(stored.readline(30))) > size // _BLOCK + 2:
-        raise tarfile.ReadError("a sparse file has too many pieces")
-    pieces = [(int(stored.readline(30)), int(stored.readline(30))) for _ in range(count)]
-    stored.seek(-stored.tell() % _BLOCK, io.SEEK_CUR)
-    for start, length in pieces:
-        stored.readinto(whole[start : start + length])
-    return whole.tobytes()
+        if info.isreg():
+            yield Member(info.name, info.size, functools.partial(read, info))
+        else:
+            yield Member(info.name, objection="" if info.isdir() else _NO_LINKS)
+    source.deadline = None
+    # tarfile takes a damaged or missing header for the end.
+    if data[archive.offset :][: tarfile.BLOCKSIZE] != bytes(tarfile.BLOCKSIZE):
+        raise tarfile.ReadError("it breaks off")
 
 
 def _unpacked(read: Callable[[], bytes], path: Path) -> bytes:

@@ -51,7 +51,7 @@ def games_of(name: str) -> list[Game]:
         return [g for g in games if any(test(g.signature.name, *f) for f in files[g].items())]
 
     named = passing(is_named_in, files)
-    return (passing(is_in_code, named) or named) if named[1:] else named  # the lexer starts slowly
+    return (passing(is_in_code, named) or named) if named[1:] else named
 
 
 def game_of(*names: str) -> Game:

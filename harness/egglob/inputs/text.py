@@ -1,9 +1,9 @@
 """Read a text file in whatever encoding, line ending and compression it has."""
 
 import codecs
-import contextlib
 import gzip
 import io
+import itertools
 import logging
 import os
 import re
@@ -26,7 +26,8 @@ NOT_TEXT = {
     b"BZh91AY": "compressed with bzip2",
 }
 UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
-_MOST_SURROGATES = 2000  # each is slow to decode
+_JAVAS_UTF8 = re.compile(rb"\xc0\x80|\xed[\xa0-\xaf].\xed[\xb0-\xbf]", re.DOTALL)
+_MOST_COPIED = 2**31  # bytes; ftfy copies the rest of the text at each of those
 _GUESSES = {"sloppy-windows-1252": "cp1252", "macroman": "mac_roman"}  # the rest are Unicode
 _ACCENTED_WORD = re.compile(r"[A-Za-z]{0,20}+[^\x00-\x7f][^\s,;|\"]{0,20}")
 _PIECE = 2**20  # characters split into lines at a time
@@ -55,19 +56,14 @@ def read_as(encoding: str | None, path: Path, limit: int) -> Text:
 
 
 def guess_bytes(data: bytes) -> tuple[str, str]:
-    """The text and its encoding, as ftfy would guess them, but in linear time on Java's UTF-8."""
-    if data.startswith(UTF16_MARKS):
-        return data.decode("utf-16"), "utf-16"
-    with contextlib.suppress(UnicodeError):
-        return data.decode(), "utf-8"
-    if data.count(b"\xed") <= _MOST_SURROGATES:
-        with contextlib.suppress(UnicodeError):
-            halves = data.replace(b"\xc0\x80", b"\0").decode(errors="surrogatepass")
-            return halves.encode("utf-16", "surrogatepass").decode("utf-16"), "utf-8"
-    import ftfy.bad_codecs  # noqa: F401 - here, since most commands can do without it
+    """The text and its encoding, by ftfy. That is quadratic on Java's UTF-8, so it has a bound."""
+    import ftfy  # here, since a command that only reads a run can do without it
 
-    encoding = "macroman" if b"\r" in data and b"\n" not in data else "sloppy-windows-1252"
-    return data.decode(encoding), encoding
+    allowed = _MOST_COPIED // (len(data) + 1)
+    too_many = next(itertools.islice(_JAVAS_UTF8.finditer(data), allowed, None), None)
+    if too_many and not data.startswith(UTF16_MARKS):
+        raise UnicodeDecodeError("UTF-8", data, *too_many.span(), "too much of Java's variant")
+    return ftfy.guess_bytes(data)
 
 
 def _decoded(encoding: str | None, data: bytes, path: Path) -> Text:
@@ -81,7 +77,8 @@ def _decoded(encoding: str | None, data: bytes, path: Path) -> Text:
             text, found = guess_bytes(data.removeprefix(codecs.BOM_UTF8))
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
-        raise InputError(f"{path}:{line}: this is not valid {encoding or 'UTF-16'} text") from None
+        guessed = "UTF-16" if data.startswith(UTF16_MARKS) else "UTF-8"
+        raise InputError(f"{path}:{line}: this is not valid {encoding or guessed} text") from None
     except (LookupError, ValueError):
         raise InputError(f"unknown encoding {encoding!r}; try one such as cp1250") from None
     guess = "" if encoding else _GUESSES.get(found, "")

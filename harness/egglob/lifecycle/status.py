@@ -46,7 +46,7 @@ class Status:
         lines += [f"Server: {'running' if self.serving else 'not running'}"]
         waiting = self.mistake and f"It goes on as it was until this is mended:\n{self.mistake}"
         heats = "\n".join(
-            f"{row['entry']} has played {row['played']:,} of {row['puzzles']:,} in {row['sequence']}."
+            "{entry} has played {played:,} of {puzzles:,} in {sequence}.".format(**row)
             for row in self.heats
         )
         heats = heats and f"Playing for {duration(self.heats[0]['playing_s'])}:\n{heats}"

@@ -80,14 +80,17 @@ class CacheFolder:
         return [name for name, own in self.files.items() if _read(self.sources / name) != own]
 
     def _strays(self) -> list[Path]:
-        files = {self.sources / name for name in self.files}
-        folders = {parent for file in files for parent in file.parents}
+        top = str(self.sources)  # as text, since paths are slow when folders are deep
+        files, folders = {f"{top}/{name}" for name in self.files}, {top}
+        for place in files:
+            while (place := place.rpartition("/")[0]) not in folders:
+                folders.add(place)
         return [
-            path
-            for folder in folders
-            if folder.is_relative_to(self.sources) and folder.is_dir()
-            for path in folder.glob("[!.]*")  # what is hidden is another judge's draft
-            if path not in (folders if path.is_dir() else files)
+            Path(child)
+            for folder in filter(os.path.isdir, folders)
+            for child in list(os.scandir(folder))
+            if not child.name.startswith(".")  # what is hidden is another judge's draft
+            and child.path not in (folders if child.is_dir() else files)
         ]
 
 
