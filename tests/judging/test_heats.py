@@ -113,7 +113,7 @@ def test_a_crash_a_hang_or_a_broken_build_disturbs_no_other_entry(arena):
         pytest.param(7, 1, 1, Capacity(8 * GIGABYTE, 999), None, [2, 2, 3], id="by memory"),
         pytest.param(2, 1, 1, Capacity(1, 1), None, [1, 1], id="no capacity at all"),
         pytest.param(7, 1, 1, Capacity(1, 999), 4, [3, 4], id="as asked"),
-        pytest.param(8, 1, 1, Capacity(99 * GIGABYTE, 60), 8, [4, 4], id="by descriptors"),
+        pytest.param(8, 1, 1, Capacity(99 * GIGABYTE, 64), 8, [4, 4], id="by descriptors"),
         pytest.param(8, 1, 3, Capacity(99 * GIGABYTE, 999), None, [2, 3, 3], id="no idle core"),
         pytest.param(8, 2, 2, Capacity(99 * GIGABYTE, 999), None, [8, 8], id="a sequence a core"),
         pytest.param(8, 1, 2, Capacity(99 * GIGABYTE, 999), 3, [2] * 4, id="a full last round"),

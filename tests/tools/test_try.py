@@ -11,7 +11,7 @@ import pytest
 import egglob
 from egglob.execution.profiling.profilers import Perf
 from egglob.games.registry import game_named, game_names
-from egglob.model import Rules
+from egglob.model import PuzzleSequence, Rules
 from egglob.results.row import row_of
 from helpers import (
     CATS,
@@ -66,7 +66,8 @@ def test_its_row_is_that_of_the_results(tmp_path, rounding):
     stored = json_output("results", store_run(tmp_path, {"e": played}, **rules))
     puzzles = [puzzle_of(CATS, DICTIONARY, number) for number in range(1, 5)]
     pairs = zip(puzzles, played, strict=True)
-    assert [row_of("e", "main", p, attempt(p), Rules(**rules)) for p, attempt in pairs] == stored
+    main = PuzzleSequence("main", tuple(puzzles))
+    assert [row_of("e", main, p, attempt(p), Rules(**rules)) for p, attempt in pairs] == stored
 
 
 @pytest.mark.parametrize(

@@ -24,8 +24,8 @@ _STAMP = ".trimmed"
 def in_use(build: Path) -> Iterator[None]:
     """Keep a build's folder from being removed meanwhile, by this judge or any other."""
     while True:
-        if build.is_file():
-            build.unlink(missing_ok=True)
+        for damaged in filter(Path.is_file, (build.parent, build)):
+            damaged.unlink(missing_ok=True)
         build.mkdir(parents=True, exist_ok=True)
         with contextlib.ExitStack() as held:
             with contextlib.suppress(FileNotFoundError):
