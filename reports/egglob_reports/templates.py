@@ -36,7 +36,7 @@ def template(name: str, more_folders: tuple[Path, ...] = ()) -> jinja2.Template:
         "count_of": count_of,
         "moment": moment,
     }
-    templates.globals["verdicts"] = VERDICTS
+    templates.globals |= {"verdicts": VERDICTS, "zip": zip}
     return templates.get_template(name)
 
 

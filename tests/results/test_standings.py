@@ -5,9 +5,12 @@ import re
 import sqlite3
 from dataclasses import replace
 
+import numpy as np
+import pandas as pd
 import pytest
 
 import egglob
+from egglob.results import uncertainty
 from helpers import CATS, blank_charts, json_output, output
 from made_up import SETUP, answer, failure, store_run
 
@@ -180,3 +183,9 @@ def test_rejudge_reports_a_difference_and_the_leaderboard_reads_no_claims(run):
         )
         database.executescript("DROP TABLE evidence")
     assert len(json_output("leaderboard", run)) == 7
+
+
+def test_ranks_in_each_draw_are_those_of_pandas():
+    totals = np.random.default_rng(1).integers(0, 6, (50, 8)) + 1e-9 * np.arange(8)
+    plain = pd.DataFrame(totals).round(6).rank(axis="columns", method="min", ascending=False)
+    assert uncertainty._ranks(totals).tolist() == plain.to_numpy().tolist()

@@ -4,6 +4,7 @@ Each process is a little quick or slow for as long as it lives. Each heat meets 
 speed, and so does each sitting on each machine. All who share a heat share those last two.
 """
 
+import functools
 from dataclasses import dataclass
 from typing import Any
 
@@ -44,22 +45,24 @@ def simulate(rows: pd.DataFrame, worth: "pd.Series[float] | float", draws: int) 
     first = np.unique(play, return_index=True)[1]
     entry, sequence, sitting, heat = entry[first], sequence[first], sitting[first], heat[first]
 
-    random = np.random.RandomState(1998)  # its stream is frozen, so a report can be made again
+    spreads = (np.hypot(offset, PROCESS * amount), by_heat, by_sitting)
+    batches = np.array_split(np.arange(draws), min(draws, len(first) * draws // _CELLS_AT_ONCE + 1))
     within, between = [], []
-    for batch in np.array_split(
-        np.arange(draws), min(draws, len(first) * draws // _CELLS_AT_ONCE + 1)
-    ):
-        noise, heats, sittings = (
-            spread * random.standard_normal((len(spread), len(batch)))
-            for spread in (np.hypot(offset, PROCESS * amount), by_heat, by_sitting)
-        )
-        speeds = heats[heat] + sittings[sitting]
+    for number, batch in enumerate(batches):
+        noise, heats, sittings = _normals(tuple(map(len, spreads)), len(batch), number)
+        speeds = (by_heat * heats)[heat] + (by_sitting * sittings)[sitting]
         # A speed that all rivals met is the contest's own, and no error.
         shared = _sums(speeds, sequence) / np.bincount(sequence)[:, np.newaxis]
-        within.append(_sums(noise, entry))
+        within.append(_sums(noise * spreads[0], entry))
         between.append(_sums((speeds - shared[sequence]) * amount, entry))
     names = np.unique(rows["entry"])
     return Errors(*(pd.DataFrame(np.hstack(its).T, columns=names) for its in (within, between)))
+
+
+@functools.lru_cache(maxsize=1)  # a server needs the same ones for each result
+def _normals(counts: tuple[int, ...], draws: int, batch: int) -> list[np.ndarray]:
+    random = np.random.RandomState(1998 + batch)  # a frozen stream, so a report can be made again
+    return [random.standard_normal((count, draws)) for count in counts]
 
 
 def _spreads(

@@ -63,7 +63,9 @@ def uncertainty_of(totals: pd.DataFrame, tally: Tally) -> Uncertainty:
         intervals["best_rank"] = np.minimum(best, places)
         intervals["worst_rank"] = np.maximum(worst, places)
         too_close = _too_close(ranks)
-        widened = _share_waited(plays) > _BUSY and any(too_close > _too_close(_ranks(as_if_quiet)))
+        widened = _share_waited(plays) > _BUSY and any(
+            too_close > _too_close(-as_if_quiet.round(6))
+        )
         if lead := _lead(ranks, places):
             too_close[(places == 1).sum() - 1] = not lead.is_sure
         intervals["too_close"] = too_close
@@ -83,11 +85,16 @@ def _unsettled(
 
 
 def _ranks(redrawn: np.ndarray) -> np.ndarray:
-    rounded = pd.DataFrame(redrawn).round(6)
-    return rounded.rank(axis="columns", method="min", ascending=False).to_numpy()
+    """In each draw. Ties share the best rank, and pandas takes three times as long to find that."""
+    order = np.argsort(behind := -redrawn.round(6))
+    is_new = np.diff(np.take_along_axis(behind, order, axis=1), prepend=-np.inf) > 0
+    places = np.maximum.accumulate(is_new * np.arange(1, order.shape[1] + 1, dtype=np.int32), 1)
+    np.put_along_axis(ranks := np.empty_like(places), order, places, axis=1)
+    return ranks
 
 
 def _too_close(ranks: np.ndarray) -> np.ndarray:
+    """Any numbers that are in the order of the ranks will do."""
     return np.append((ranks[:, :-1] < ranks[:, 1:]).mean(axis=0) < 1 - _TAIL, False)
 
 
