@@ -280,14 +280,15 @@ class Ruling:
     def __str__(self) -> str:
         if self.kind == "void":
             return f"Puzzle {self.puzzle} is void"
+        if self.until:
+            whose = self.entry or "one competitor"
+            return f"The deadline of {whose} is extended to {moment(self.until)}"
         if self.entry is None:
             return "A ruling that lost its entry counts for nobody"
         if self.kind == "disqualify":
             return f"{self.entry} is disqualified"
         if self.kind == "reject":
             return f"The submission {self.upload} of {self.entry} is rejected"
-        if self.until:
-            return f"The deadline of {self.entry} is extended to {moment(self.until)}"
         if self.removed:
             adjustment = f"An adjustment of {self.amount} counts for nobody"
             return f"{adjustment}, since {self.entry} has left the contest"

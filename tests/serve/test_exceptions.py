@@ -122,7 +122,9 @@ def test_an_extension_is_one_person_s_and_the_final_waits_for_it(live):
     assert egglob.run("contest.yaml").stage == "open"
     assert "For Ann Åberg: 17 Mar 2999, 17:00" in output("status", live.folder)
     page = egglob.load(live.folder).report().read_text()
-    assert "The final is played after 17 Mar 2999" in page
+    assert "The final is played after 15 Mar 2999, 17:00 UTC+01:00 and the last extension" in page
+    assert "The deadline of one competitor is extended to 17 Mar 2999" in page
+    assert f"of {PEOPLE['ann']} is extended" in output("record", live.folder)
     assert "Illness" not in page + public
 
     live.edit(rulings=[])  # a lost line must not begin the final

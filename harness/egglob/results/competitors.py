@@ -69,6 +69,8 @@ class Competitors:
 
     def ruling_shown(self, ruling: Ruling) -> Ruling | None:
         """A ruling as it may be shown, or None if it may not be at all."""
+        if ruling.kind == "extend" and self.is_public:  # a name would tell who was ill
+            return replace(ruling, entry=None, reason="", key=None)
         if ruling.entry and ruling.entry not in self._visible:
             return None
         entry = ruling.entry and self.shown_names[ruling.entry]
