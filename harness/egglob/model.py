@@ -288,7 +288,8 @@ class Ruling:
         if self.kind == "disqualify":
             return f"{self.entry} is disqualified"
         if self.kind == "reject":
-            return f"The submission {self.upload} of {self.entry} is rejected"
+            which = f"The submission {self.upload}" if self.upload else "A submission"
+            return f"{which} of {self.entry} is rejected"
         if self.removed:
             adjustment = f"An adjustment of {self.amount} counts for nobody"
             return f"{adjustment}, since {self.entry} has left the contest"

@@ -200,6 +200,23 @@ def test_format_5s_token_and_upload_stay_with_an_id_that_was_saved_as_a_number(a
     assert StoredRun(arena.folder / "open").uploaded(rejected=[]).keys() == {"id:7703"}
 
 
+@pytest.mark.parametrize(("run", "state"), [("open", "done"), ("closed", "superseded")])
+def test_what_format_5_replaced_plays_only_if_the_contest_is_still_open(arena, run, state):
+    shutil.unpack_archive(FIXTURES / "stages-v5.zip", arena.folder)
+    with contextlib.closing(sqlite3.connect(f"{run}/results.sqlite")) as database, database:
+        database.execute(
+            "INSERT INTO uploads (number, id, competitor, received, file, sha256, size,"
+            " request_key, state) SELECT 99, 'replaced', competitor, received, 'a.py', '', 1, '',"
+            " 'superseded' FROM uploads WHERE outcome = 'ok' LIMIT 1"
+        )
+        database.execute("INSERT INTO upload_files VALUES (99, ?)", [FINDS_CAT.encode()])
+    contest = arena.folder / ("contest.yaml" if run == "open" else "closed.yaml")
+    terms = yaml.safe_load(contest.read_text())
+    terms.setdefault("rulings", []).append({"adjust": "s7703", "points": -1, "reason": "Late"})
+    contest.write_text(yaml.safe_dump(terms))
+    assert egglob.run(contest, run).submissions().state.iloc[-1] == state
+
+
 def test_a_refused_run_is_not_migrated(arena):
     with pytest.raises(egglob.InputError, match="other rules"):
         egglob.run(contest_of_the_fixture(arena, ms_per_point=1), "run")

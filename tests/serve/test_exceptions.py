@@ -75,6 +75,7 @@ def test_rejecting_one_that_counts_one_that_plays_and_undoing_that(live):
     assert live.board() == {"ann": 4, "bo": 0}
     live.edit(rulings=[reject(replaced), reject(slow)])
     wait_until(lambda: live.board() == {"ann": 4})
+    assert live.statuses()["bo"] == "rejected"
     kinds = egglob.load(live.folder).record().kind
     assert sorted(kinds) == ["reject"] * 3 + ["withdrawn"]
 
@@ -139,6 +140,8 @@ def test_an_extension_is_one_person_s_and_the_final_waits_for_it(live):
     live.edit(rulings=[EXTENSION | {"until": "2999-04-01 00:00Z"}])
     with pytest.raises(egglob.InputError, match="The final had begun"):
         egglob.run("contest.yaml")
+    page = egglob.run("contest.yaml", amend="Ann was ill").report().read_text()
+    assert "was ill" not in page
 
 
 @pytest.mark.parametrize(
@@ -220,6 +223,9 @@ def test_a_backup_and_a_plain_copy_are_whole_and_a_backup_can_be_restored(live):
     assert json_output("submissions", "copies/monday") == json_output("submissions", live.folder)
     assert "is in use" in command("backup", live.folder, "--out", "copies", status=2).stderr
     assert "Åberg" not in egglob.load("copies/monday").report("report").read_text()
+
+    live.edit(name="Renamed")
+    assert len(egglob.load("copies/monday").gradebook()) == 3
 
     live.stop()
     shutil.rmtree(live.folder)

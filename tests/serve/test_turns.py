@@ -45,6 +45,20 @@ def test_three_timeouts_in_a_row_stop_it_and_spend_the_quota(live):
     assert live.statuses() == {"ann": "finished", "bo": "stopped", "cy": "missing"}
 
 
+def test_a_void_or_a_longer_limit_gives_a_stopped_one_another_turn(live):
+    live.prepare(sequences=SIX, rules={"time_limit_s": 0.2}).start()
+    at_the_end = live.play("ann", late_on("DEF"))["id"]
+    slow = live.play("bo", solver(more="time.sleep(0.3)"))["id"]
+    assert live.statuses() == {"ann": "stopped", "bo": "stopped", "cy": "missing"}
+    live.edit(rulings=[{"void": 5, "reason": "Too hard"}])
+    wait_until(lambda: live.look("ann", at_the_end)["counts"])
+    assert live.wait("bo", slow)["outcome"] == "stopped"
+    live.stop()
+    live.edit(rules={"time_limit_s": 0.6})
+    table = egglob.run("contest.yaml", amend="The limit was too short").submissions()
+    assert table.counts.tolist() == [True, True]
+
+
 def test_a_final_plays_every_puzzle(live):
     final = SEQUENCES[2] | {"puzzles": [grid[::-1] for grid in GRIDS[:4]]}
     live.prepare(sequences=[SEQUENCES[0], final], rules={"time_limit_s": 0.2}).start()
@@ -223,7 +237,7 @@ def test_a_failed_upload_is_kept_if_its_entry_lacks_some_of_it(live):
 
 
 def test_one_person_can_not_pile_up_turns(live):
-    live.prepare().start(patches={"results.store.uploads.MOST_UNPLAYED": 3})
+    live.prepare(submissions_per_day=2).start(patches={"results.store.uploads.MOST_UNPLAYED": 3})
     with live.paused():
         last = [live.send("ann", solver()) for _ in range(3)][-1]
         assert "3 of your submissions have yet to play" in live.post("ann", solver()).text

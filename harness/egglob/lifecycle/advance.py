@@ -21,7 +21,7 @@ from egglob.results.store.opening import SERVING, OpenRun, lock_folder, open_run
 from egglob.results.store.reader import StoredRun, stored_run
 from egglob.results.store.schema import transaction
 from egglob.results.store.stage import add_to_record, store_secrecy, store_stage
-from egglob.results.store.uploads import Uploads
+from egglob.results.store.uploads import UploadOutcome, Uploads
 from egglob.results.store.writer import note_places
 from egglob.stages import Stage
 
@@ -50,7 +50,7 @@ def advance(plan: Plan, folder: Path, options: RunOptions) -> Standings:
             stage, uploads = move.stage, Uploads(run.database)
             last_to_play = Stage.FINAL if plan.has_final else Stage.CLOSING
             if stage.has_closed and not (before and before.stage.has_closed):
-                turns.queue_unjudged(run.database, however_often=True)
+                turns.queue_again(run.database, UploadOutcome.JUDGE_ERROR, however_often=True)
             if stage is Stage.OVER and _lacks_plays(plan, run):
                 stage = _record(run, last_to_play)
 

@@ -65,7 +65,9 @@ def take_in(
     amendment += wording.as_counts(changes)
     add_to_record(database, "schedule", notes)
     if amend:
-        add_to_record(database, "amendment", amendment, amend, bool(late or not amended))
+        on_people = [r for r in (*changes.rulings_made, *changes.rulings_withdrawn) if r.ruling.key]
+        is_personal = bool(late or on_people or not amended)
+        add_to_record(database, "amendment", amendment, amend, is_personal)
 
     news = [*amended, *notes, *wording.of_rulings(changes)]
     if amend and not amendment:

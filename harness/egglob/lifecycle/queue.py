@@ -46,7 +46,7 @@ class QueueRunner:
         options: RunOptions,
         private: Sequence[str],
     ) -> None:
-        run = StoredRun(folder)
+        self._run = run = StoredRun(folder)
         self._folder, self._database, self._options = folder, database, options
         self._plan, self._voids = Plan(run.name, run.game, run.rules, (), run.sequences), run.voids
         self._private = (*private, str(folder.resolve()))
@@ -100,19 +100,24 @@ class QueueRunner:
         return None
 
     def _take_turn(
-        self, upload: Upload, content: bytes, place: Place, stop: threading.Event
+        self, upload: Upload, content: bytes | None, place: Place, stop: threading.Event
     ) -> TurnRecord:
-        entry = read_upload(upload, content, self._plan, stop)
+        if content is None:
+            entry = self._run.entry_in(upload)
+        else:
+            entry = read_upload(upload, content, self._plan, stop)
         return (
             TurnRecord(entry)
             if self._has_played(entry)
-            else play_upload(entry, self._plan, place, stop)
+            else play_upload(entry, self._plan, self._voids, place, stop)
         )
 
     def _has_played(self, entry: Entry) -> bool:
         """As in any run, code that is sent again keeps its results."""
         with contextlib.closing(connect(self._folder)) as database:  # this thread's own
-            if not (version := version_of(database, entry)) or turns.was_stopped(database, version):
+            if not (version := version_of(database, entry)) or turns.has_only_failed(
+                database, version
+            ):
                 return False
             plays = Plays(database, self._plan.rules, self._plan.sequences, version=version)
             return not any(plays.why_to_play(entry, s) for s in self._plan.provisional)
@@ -137,9 +142,7 @@ class QueueRunner:
         outcome, cause = self._outcome_of(record)
         # The entry takes the upload's place, unless it failed and lacks some of what was sent.
         is_all_there = not (entry.source.refusal or entry.left_out)
-        if outcome is UploadOutcome.OK or (
-            is_all_there and outcome is not UploadOutcome.JUDGE_ERROR
-        ):
+        if outcome is UploadOutcome.OK or is_all_there:
             turns.forget_content(database, upload)
         version, recorder = (
             store_version(database, entry),
@@ -165,7 +168,7 @@ class QueueRunner:
     def _finish(self, upload: Upload, outcome: UploadOutcome, cause: str) -> None:
         is_ours = outcome is UploadOutcome.JUDGE_ERROR  # and its cause may quote a secret puzzle
         turns.finish(self._database, upload, outcome, "" if is_ours else cause)
-        what = "has played" if outcome is UploadOutcome.OK else VERDICTS[outcome]
+        what = "has played" if outcome is UploadOutcome.OK else VERDICTS.get(outcome, "was stopped")
         said = f"{upload.sender}: {upload.file} {what} ({upload.id})" + (cause and f": {cause}")
         log.log(logging.WARNING if is_ours else logging.INFO, "%s", said)
 

@@ -68,7 +68,7 @@ class _Targets:
         if ruling.upload and ruling.removed:
             return None
         if ruling.upload is not None:
-            cure = "`egglob submissions` lists those that it has"
+            cure = "`egglob submissions` lists its own. If it was lost, take the ruling out"
             raise InputError(f"the run has no submission with the id {ruling.upload!r}; {cure}")
         if (written := ruling.entry) is None:
             return ruling

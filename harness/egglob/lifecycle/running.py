@@ -14,7 +14,7 @@ from egglob.results.standings import Standings
 from egglob.results.store import turns
 from egglob.results.store.opening import SERVING, connect, naming_the_file, taking_over
 from egglob.results.store.reader import stored_run
-from egglob.results.store.uploads import Uploads
+from egglob.results.store.uploads import UploadOutcome, Uploads
 
 
 def plan_for(folder: Path, contest: Path, is_live: bool = False) -> Plan:
@@ -30,7 +30,7 @@ def run_contest(contest: Path, folder: Path, options: RunOptions) -> Standings:
     with taking_over(folder):
         standings = advance(plan := plan_for(folder, contest, is_served), folder, options)
         with naming_the_file(folder), contextlib.closing(connect(folder)) as database:
-            turns.queue_unjudged(database, however_often=True)
+            turns.queue_again(database, UploadOutcome.JUDGE_ERROR, however_often=True)
             is_left_to_server = is_served and not standings.runs[0].stage.has_closed
             if is_left_to_server or not Uploads(database).waiting():
                 return standings

@@ -81,6 +81,7 @@ def status_of(run: StoredRun) -> Status:
             {"sender": stored.name, "until": stored.ruling.until.isoformat()}
             for stored in standing
             if stored.name and stored.ruling.until
+            if run.schedule.closes_for(stored.ruling.until) != run.schedule.closes
         ],
         serving=is_served,
         mistake=mistake or None,
@@ -89,7 +90,7 @@ def status_of(run: StoredRun) -> Status:
             {"entry": entry, "sequence": sequence, "played": played, "puzzles": puzzles}
             | {"playing_s": _seconds_since(began)}
             for entry, sequence, played, puzzles, began in run.events.unfinished_plays()
-            if is_judged
+            if is_judged and not any(row["state"] == State.PLAYING for row in queue)
         ],
     )
 

@@ -3,7 +3,7 @@
 import contextlib
 import threading
 import uuid
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 
 from egglob.competitor import Competitor
@@ -31,6 +31,7 @@ class TurnRecord(Keeper):
     """An upload's attempts. It ends the play once they call for that."""
 
     entry: Entry
+    voids: Collection[int] = ()  # which count for nobody, and so against nobody
     heats: dict[Heat, list[Attempt]] = field(default_factory=dict)
     stop_reason: str = ""  # for its sender, so it names no puzzle
     _timeouts: int = 0
@@ -41,7 +42,8 @@ class TurnRecord(Keeper):
 
     def add(self, heat: Heat, entry: Entry, attempt: Attempt) -> None:
         self.heats[heat].append(attempt)
-        self._timeouts = self._timeouts + 1 if attempt.finding.verdict is Verdict.TIMEOUT else 0
+        if attempt.puzzle not in self.voids:
+            self._timeouts = self._timeouts + 1 if attempt.finding.verdict is Verdict.TIMEOUT else 0
         self._reloads_ns += attempt.load_ns * attempt.restarted
         if self._timeouts == MOST_TIMEOUTS:
             limit = f"{figure(heat.rules.time_limit_s)} s"
@@ -70,9 +72,11 @@ def read_upload(upload: Upload, content: bytes, plan: Plan, stop: threading.Even
     return replace(entry, key=upload.key, sha256=upload.sha256, upload=upload.number)
 
 
-def play_upload(entry: Entry, plan: Plan, place: Place, stop: threading.Event) -> TurnRecord:
+def play_upload(
+    entry: Entry, plan: Plan, voids: Collection[int], place: Place, stop: threading.Event
+) -> TurnRecord:
     """Play the provisional sequences on one core, and leave no build in the cache."""
-    record = TurnRecord(entry)
+    record = TurnRecord(entry, voids)
     # Public ones first, so that no trace that a secret puzzle leaves can reach a public log.
     sequences = sorted(plan.provisional, key=lambda sequence: sequence.secret)
     sweep(parent := cache_folder() / "turns")

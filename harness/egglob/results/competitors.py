@@ -75,7 +75,8 @@ class Competitors:
             return None
         entry = ruling.entry and self.shown_names[ruling.entry]
         reason = self.reason_shown(ruling.reason, is_personal=ruling.kind != "void")
-        return replace(ruling, entry=entry, reason=reason, key=None)
+        upload = None if self.is_public else ruling.upload
+        return replace(ruling, entry=entry, reason=reason, key=None, upload=upload)
 
     @property
     def id_column(self) -> list[str]:

@@ -23,7 +23,6 @@ VERDICTS: dict[str, str] = {
     Verdict.MEMORY: "ran out of memory",
     Verdict.BUILD_ERROR: "did not build",
     Verdict.JUDGE_ERROR: "could not be judged",
-    "stopped": "was stopped",  # an upload, and no one attempt
 }
 
 

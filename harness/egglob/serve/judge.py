@@ -29,7 +29,7 @@ from egglob.results.store.opening import (
     sole_judge,
 )
 from egglob.results.store.reader import StoredRun
-from egglob.results.store.uploads import Uploads
+from egglob.results.store.uploads import UploadOutcome, Uploads
 from egglob.serve.invitations import live_plan_for
 from egglob.serve.snapshot import Publisher, Snapshot
 from egglob.serve.watched import Watched
@@ -73,7 +73,7 @@ class Judge:
             without_play = replace(self._options, should_stop=lambda: True)  # the page comes first
             with contextlib.suppress(StoppedError):
                 advance(self._plan(), self._folder, without_play)
-            turns.queue_unjudged(self._database, however_often=False)
+            turns.queue_again(self._database, UploadOutcome.JUDGE_ERROR, however_often=False)
             self._take_up_run()
             self._publish()
 

@@ -26,6 +26,8 @@ def worded(found: Submission) -> str:
     last = _OUTCOMES.get(found["outcome"], "").format(reason=found.get("reason"))
     if found["score"] is not None:
         last = f"Score: {figure(found['score'], 2)}. Failures: {found['failures']:,}."
+    if found["outcome"] == "ok" and not found["counts"]:
+        last += " Another entry of yours counts in its place."
     if found["state"] == "superseded":
         last = "A later submission of yours replaced it. It plays only if that one does not work."
     standing = found["standing"] or {}

@@ -9,7 +9,7 @@ from pathlib import Path
 from egglob.errors import InputError, JudgeError
 from egglob.output.files import staged, write_whole
 from egglob.results.store.opening import connect
-from egglob.results.store.schema import FILE_NAME
+from egglob.results.store.schema import FILE_NAME, VERSION, update
 
 
 def back_up(folder: Path, out: Path, beside: Mapping[str, bytes]) -> None:
@@ -24,6 +24,9 @@ def back_up(folder: Path, out: Path, beside: Mapping[str, bytes]) -> None:
             ):
                 run.backup(copy)
                 copy.execute("PRAGMA journal_mode = DELETE")
+                if copy.execute("PRAGMA user_version").fetchone()[0] == VERSION:
+                    with copy:  # it stands alone, whatever becomes of the contest file
+                        update(copy, "contest", {}, file=None)
             shutil.copymode(folder / FILE_NAME, draft)  # it holds the secret puzzles
             for name, content in beside.items():
                 write_whole(out / name, content)

@@ -16,7 +16,8 @@ from egglob.results.store.plays import Plays
 from egglob.results.store.schema import NO_ATTACHMENT, insert, insert_all, now, update
 from egglob.results.store.stage import store_secrecy
 from egglob.results.store.state import Changes, SequenceChange
-from egglob.results.store.uploads import queue_latest
+from egglob.results.store.turns import queue_again
+from egglob.results.store.uploads import UploadOutcome, queue_latest
 from egglob.stages import as_written
 
 _NOTHING = Attachment.of("", 0, b"")
@@ -34,6 +35,9 @@ def apply(database: sqlite3.Connection, plan: Plan, changes: Changes, folder: Pa
         update(database, "plays", {}, counts=False)
     if changes.outdates_plays or changes.sequences:
         Plays(database, plan.rules, plan.sequences).recount()
+    has_new_void = any(new.ruling.kind == "void" for new in changes.rulings_made)
+    if changes.outdates_plays or changes.sequences or has_new_void:
+        queue_again(database, UploadOutcome.STOPPED, however_often=True)
 
 
 def mark_voids(database: sqlite3.Connection, condition: str) -> None:

@@ -51,13 +51,16 @@ UPDATE attempts SET anonymous_detail = judges_own(detail)
     WHERE verdict IN ('bad_output', 'crash', 'memory', 'build_error', 'judge_error');
 UPDATE contest SET stage = 'open'"""
 
-# Format 5 showed a final as soon as it was played, and every secret once it had closed.
+# Format 5 showed a final as soon as it was played, and every secret once it had closed. It never
+# went back to a replaced upload, and a contest that has closed must keep its results.
 _ONLY_5 = """
 UPDATE contest SET stage = (SELECT iif(has_closed, 'over', 'open') FROM old_contest);
 UPDATE puzzles SET disclosed = TRUE
     WHERE committed AND (NOT secret OR final AND id IN (SELECT puzzle FROM attempts));
 UPDATE puzzles SET secret = FALSE, disclosed = TRUE, released = TRUE
     WHERE in_contest AND committed AND (SELECT has_closed FROM old_contest);
+UPDATE uploads SET outcome = 'lapsed'
+    WHERE state = 'superseded' AND (SELECT has_closed FROM old_contest);
 UPDATE competitors SET upload = number, path = ''
     FROM uploads WHERE path = 'upload:' || uploads.id"""
 

@@ -37,6 +37,7 @@ from egglob.results.store.connection import ResultsFile
 from egglob.results.store.entries import stored_files
 from egglob.results.store.events import Events
 from egglob.results.store.stage import Secrecy, read_secrecy, read_stage
+from egglob.results.store.uploads import Upload, Uploads
 
 # CROSS JOIN fixes the order of SQLite's loops.
 _ATTEMPTS = """
@@ -264,19 +265,14 @@ class StoredRun:
 
     def uploaded(self, rejected: Collection[str]) -> dict[str, Uploaded]:
         """Each sender's best claim to an entry, by their key, without the uploads of these ids."""
-        rows = self._file.rows(
-            """
-            SELECT key, name, entry, number, sha256, outcome = 'ok' AS works
-            FROM uploads JOIN competitors ON competitors.id = competitor
-            WHERE outcome IN ('ok', 'build_error')
-                AND uploads.id NOT IN (SELECT value FROM json_each(?)) ORDER BY works, number""",
-            json.dumps(list(rejected)),
-        )
-        found = {}
-        for key, name, version, upload, sha256, works in {row[0]: row for row in rows}.values():
-            entry = self._entry(name, "entries.id = ?2", version)
-            found[key] = Uploaded(replace(entry, key=key, upload=upload, sha256=sha256), works)
-        return found
+        with self._file.connection() as database:
+            claims = Uploads(database).claims(rejected)
+        return {upload.key: Uploaded(self.entry_in(upload), works) for upload, works in claims}
+
+    def entry_in(self, upload: Upload) -> Entry:
+        """The upload must have had a turn."""
+        entry = self._entry(upload.sender, "entries.id = ?2", upload.version)
+        return replace(entry, key=upload.key, upload=upload.number, sha256=upload.sha256)
 
     def evidence_by(self, version: int) -> Iterator[Evidence]:
         """As `evidence`, of one version of an entry."""

@@ -160,7 +160,7 @@ CREATE TABLE uploads (
     state TEXT NOT NULL,
     turn INTEGER, began TEXT,  -- of its last turn; the number rises as turns begin
     tries INTEGER NOT NULL DEFAULT 0,  -- its turns, but for those that were ended on purpose
-    outcome TEXT, entry INTEGER REFERENCES entries,  -- once it is done
+    outcome TEXT, entry INTEGER REFERENCES entries,  -- once done; 'lapsed' is never to play
     finished INTEGER NOT NULL DEFAULT 0,  -- it rises as uploads are done
     reason TEXT NOT NULL DEFAULT ''  -- why it was stopped
 );

@@ -9,6 +9,7 @@ from itertools import groupby
 from egglob.competitor import Competitor
 from egglob.model import PuzzleSequence, Rules, Ruling
 from egglob.results.store import schema
+from egglob.results.store.uploads import REJECTION
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,7 +34,7 @@ class StoredCompetitor(Competitor):
     is_ruled_on: bool = False  # now or ever
     listed: bool = False  # one who has left is listed only while disqualified
     took_part: bool = False  # not if they are only on the roster
-    absence: str = "missing"  # why they would have no entry: or queued, stopped or judge_error
+    absence: str = "missing"  # their status if they have no entry; or what became of their upload
 
 
 @dataclass(frozen=True, slots=True)
@@ -103,14 +104,13 @@ def read_state(database: sqlite3.Connection) -> State:
 
 def read_competitors(database: sqlite3.Connection) -> list[StoredCompetitor]:
     rows = database.execute(
-        """
+        f"""
         SELECT key, name, roster_id, path, public_name, NULL, label, digest, upload NOT NULL,
             is_out NOT NULL, listed OR is_out IS TRUE,
             version NOT NULL AND (in_contest OR is_out OR NOT listed) IS TRUE,
-            coalesce((SELECT coalesce(outcome, 'queued') FROM uploads
-                WHERE competitor = competitors.id AND digest IS NULL
-                    AND (state IN ('queued', 'playing') OR outcome IN ('stopped', 'judge_error'))
-                ORDER BY outcome NOT NULL, number DESC), 'missing')
+            coalesce((SELECT iif({REJECTION} NOT NULL, 'rejected', coalesce(outcome, 'queued'))
+                FROM uploads WHERE competitor = competitors.id AND listed AND digest IS NULL
+                ORDER BY state NOT IN ('queued', 'playing'), number DESC), 'missing')
         FROM competitors LEFT JOIN entries ON entries.competitor = competitors.id AND in_contest
         LEFT JOIN (SELECT competitor, max(kind = 'disqualify' AND withdrawn IS NULL) AS is_out
             FROM rulings GROUP BY 1) AS ruled ON ruled.competitor = competitors.id

@@ -57,33 +57,38 @@ def last_finished(database: sqlite3.Connection) -> int:
     return int(database.execute("SELECT coalesce(max(finished), 0) FROM uploads").fetchone()[0])
 
 
-def queue_unjudged(database: sqlite3.Connection, however_often: bool) -> None:
-    """Queue again what may yet count, and the judge failed at: if need be, `however_often`."""
+def queue_again(database: sqlite3.Connection, outcome: UploadOutcome, however_often: bool) -> None:
+    """Queue what had this outcome and may yet count, unless the final has begun.
+
+    One that has used up its tries gets one more only if `however_often`.
+    """
     with transaction(database):
         if database.execute(f"SELECT {IN_FINAL}").fetchone()[0]:
             return
         database.execute(
-            "UPDATE uploads SET outcome = NULL, tries = min(tries, ?1 - 1)"
-            f" WHERE outcome = 'judge_error' AND {MAY_COUNT} AND (tries < ?1 OR ?2)",
-            (TRIES, however_often),
+            "UPDATE uploads SET outcome = NULL, reason = '', tries = min(tries, ?1 - 1)"
+            f" WHERE outcome = ?2 AND {MAY_COUNT} AND (tries < ?1 OR ?3)",
+            (TRIES, outcome, however_often),
         )
         unplayed = "SELECT DISTINCT competitor FROM uploads WHERE outcome IS NULL"
         for (sender,) in database.execute(unplayed).fetchall():
             queue_latest(database, sender)
 
 
-def content_of(database: sqlite3.Connection, upload: Upload) -> bytes:
+def content_of(database: sqlite3.Connection, upload: Upload) -> bytes | None:
+    """None if its entry has taken its place."""
     query = "SELECT content FROM upload_files WHERE upload = ?"
-    return bytes(database.execute(query, [upload.number]).fetchone()[0])
+    return next((content for (content,) in database.execute(query, [upload.number])), None)
 
 
 def forget_content(database: sqlite3.Connection, upload: Upload) -> None:
     database.execute("DELETE FROM upload_files WHERE upload = ?", [upload.number])
 
 
-def was_stopped(database: sqlite3.Connection, version: int) -> bool:
-    query = "SELECT 1 FROM uploads WHERE entry = ? AND outcome = 'stopped'"
-    return bool(database.execute(query, [version]).fetchone())
+def has_only_failed(database: sqlite3.Connection, version: int) -> bool:
+    """Whether it came in uploads, of which none worked."""
+    query = "SELECT max(outcome IS 'ok') IS FALSE FROM uploads WHERE entry = ?"
+    return bool(database.execute(query, [version]).fetchone()[0])
 
 
 def enter(database: sqlite3.Connection, entry: Entry, version: int, outcome: UploadOutcome) -> None:

@@ -3,6 +3,7 @@
 import hashlib
 import secrets
 import sqlite3
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from enum import StrEnum
@@ -15,7 +16,7 @@ from egglob.results.store.stage import read_stage
 from egglob.stages import Stage
 
 BYTES_PER_DAY = 256 * MEGABYTE  # from one person, so that nobody fills the disk
-MOST_UNPLAYED = 100  # of one person's, since each may yet need a turn
+MOST_UNPLAYED = 20  # of one person's, or their quota if that is more; each may yet need a turn
 _DAY = timedelta(hours=24)
 
 #: The reasons for rejecting an upload, or null. A disqualification rejects what has not played.
@@ -29,7 +30,8 @@ MAY_COUNT = f"""uploads.number > (SELECT coalesce(max(number), 0) FROM (
 
 _SELECT = f"""
     SELECT number, uploads.id, key, name, roster_id, received, file, sha256,
-        iif({REJECTION} IS NULL, state, 'done'), iif({REJECTION} IS NULL, outcome, 'rejected'),
+        iif({REJECTION} IS NULL, state, 'done'),
+        iif({REJECTION} IS NULL, nullif(outcome, 'lapsed'), 'rejected'),
         coalesce({REJECTION}, reason), entry, upload IS number AND {REJECTION} IS NULL,
         began, tries, finished
     FROM uploads JOIN competitors ON competitors.id = competitor"""
@@ -163,8 +165,8 @@ class Uploads:
                     (free_at - now).total_seconds(),
                 )
         unplayed = f"competitor = ? AND outcome IS NULL AND {MAY_COUNT}"
-        if len(self._where(unplayed, sender)) >= MOST_UNPLAYED:
-            problem = f"{MOST_UNPLAYED} of your submissions have yet to play; wait for the latest"
+        if (count := len(self._where(unplayed, sender))) >= max(MOST_UNPLAYED, most or 0):
+            problem = f"{count:,} of your submissions have yet to play; wait for the latest"
             raise OverLimitError(problem, 60)
 
     def sent_by(self, sender: int, upload_id: str | None = None) -> list[Upload]:
@@ -176,6 +178,15 @@ class Uploads:
     def all(self) -> list[Upload]:
         """The oldest first."""
         return self._where("TRUE", order="number")
+
+    def claims(self, rejected: Collection[str]) -> list[tuple[Upload, bool]]:
+        """Each sender's latest that works, or else that did not build; and whether it works."""
+        rows = self.database.execute(
+            "SELECT id, competitor, number, outcome = 'ok' AS works FROM uploads"
+            " WHERE outcome IN ('ok', 'build_error') ORDER BY works, number"
+        )
+        best = {sender: facts for upload_id, sender, *facts in rows if upload_id not in rejected}
+        return [(self._where("number = ?", number)[0], works) for number, works in best.values()]
 
     def waiting(self) -> list[Upload]:
         """Those that are queued, in the order of their turns, and those that are playing."""
