@@ -24,8 +24,9 @@ from egglob.games.ladder.chains import steps_from
 from egglob.games.words import dictionary
 from egglob.games.words.dictionary import Dictionary, unpacked
 from egglob.games.words.lists import reader
-from egglob.model import Answer, Puzzle, Ruling, Sample
+from egglob.model import Answer, Puzzle, Sample
 from egglob.results.standings import Prices
+from egglob.ruling import Ruling
 from egglob_reports import chart_style, charts
 from egglob_reports.sheet import Sheet
 from egglob_reports.view import View

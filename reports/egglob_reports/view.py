@@ -19,7 +19,7 @@ import pandas as pd
 from egglob.competitor import id_key, id_pattern
 from egglob.games.interface import Review
 from egglob.games.registry import game_named
-from egglob.model import PENALISED, WITHHELD, Entry, PuzzleSequence, Ruling, Verdict
+from egglob.model import PENALISED, WITHHELD, Entry, PuzzleSequence, Verdict
 from egglob.output.tables import Display, records
 from egglob.results.record import record_of
 from egglob.results.scoring import score_attempts
@@ -29,6 +29,7 @@ from egglob.results.store.schema import Places
 from egglob.results.submissions import Totals, totals_in, totals_of
 from egglob.results.uncertainty import Lead
 from egglob.results.wording import display_standings
+from egglob.ruling import Ruling
 from egglob_reports.file_names import file_names
 from egglob_reports.sequence_file import sequence_file
 

@@ -7,7 +7,7 @@ import pytest
 
 import egglob
 from browser import find, texts
-from egglob.model import Ruling
+from egglob.ruling import Ruling
 from egglob_reports.paths import without_paths
 from helpers import (
     CATS,

@@ -14,7 +14,7 @@ from browser import box_of, contrast, find, point_at, press, texts
 from egglob.games.boggle.finder import words_on
 from egglob.games.words.dictionary import Dictionary
 from egglob.games.words.lists.reader import bundled_words
-from egglob.model import Ruling
+from egglob.ruling import Ruling
 from egglob_reports import viewer
 from helpers import CATS, blank_charts, json_output, wait_until
 from made_up import answer, failure, store_run

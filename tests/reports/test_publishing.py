@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 import egglob
-from egglob.model import Ruling
+from egglob.ruling import Ruling
 from helpers import FINDS_CAT, blank_charts, output
 from made_up import answer, store_run
 

@@ -4,7 +4,7 @@ import io
 import pytest
 
 import egglob
-from egglob.model import Ruling
+from egglob.ruling import Ruling
 from helpers import CATS, FINDS_CAT, json_output, output
 from made_up import answer, failure, store_run
 

@@ -30,8 +30,9 @@ from egglob.inputs.section import Section
 from egglob.inputs.suggestions import did_you_mean
 from egglob.inputs.text import read_text
 from egglob.inputs.yaml_file import Place, YamlFile
-from egglob.model import Entry, FileDigest, Plan, Puzzle, PuzzleSequence, Ruling, Uploaded
+from egglob.model import Entry, FileDigest, Plan, Puzzle, PuzzleSequence, Uploaded
 from egglob.output.escaping import inert
+from egglob.ruling import Ruling
 from egglob.stages import Schedule
 
 _YAML = (".yaml", ".yml")

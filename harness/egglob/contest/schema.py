@@ -20,15 +20,9 @@ from egglob.games import registry
 from egglob.inputs import limits
 from egglob.inputs.section import Section
 from egglob.inputs.values import Name, as_list, composed, parse_time
-from egglob.model import (
-    SUBMISSIONS_PER_DAY,
-    ClockKind,
-    Rules,
-    Ruling,
-    RulingKind,
-    check_ms_per_point,
-)
+from egglob.model import SUBMISSIONS_PER_DAY, ClockKind, Rules, check_ms_per_point
 from egglob.output.escaping import inert
+from egglob.ruling import Ruling, RulingKind
 
 _DEFAULT = Rules()
 

@@ -106,18 +106,15 @@ class QueueRunner:
             entry = self._run.entry_in(upload)
         else:
             entry = read_upload(upload, content, self._plan, stop)
-        return (
-            TurnRecord(entry)
-            if self._has_played(entry)
-            else play_upload(entry, self._plan, self._voids, place, stop)
-        )
+        if self._has_played(entry):
+            return TurnRecord(entry)
+        return play_upload(entry, self._plan, self._voids, place, stop)
 
     def _has_played(self, entry: Entry) -> bool:
         """As in any run, code that is sent again keeps its results."""
         with contextlib.closing(connect(self._folder)) as database:  # this thread's own
-            if not (version := version_of(database, entry)) or turns.has_only_failed(
-                database, version
-            ):
+            version = version_of(database, entry)
+            if not version or turns.has_only_failed(database, version):
                 return False
             plays = Plays(database, self._plan.rules, self._plan.sequences, version=version)
             return not any(plays.why_to_play(entry, s) for s in self._plan.provisional)
@@ -144,10 +141,8 @@ class QueueRunner:
         is_all_there = not (entry.source.refusal or entry.left_out)
         if outcome is UploadOutcome.OK or is_all_there:
             turns.forget_content(database, upload)
-        version, recorder = (
-            store_version(database, entry),
-            Recorder(Writer(database, self._plan.rules)),
-        )
+        version = store_version(database, entry)
+        recorder = Recorder(Writer(database, self._plan.rules))
         for heat, attempts in record.heats.items():
             recorder.start(heat)
             for attempt in attempts:

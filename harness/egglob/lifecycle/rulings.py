@@ -13,9 +13,10 @@ from egglob.errors import InputError
 from egglob.figures import moment
 from egglob.inputs.mistakes import Mistakes
 from egglob.inputs.suggestions import did_you_mean
-from egglob.model import Plan, Ruling
+from egglob.model import Plan
 from egglob.output.escaping import listed
 from egglob.results.store.state import State, StoredRuling
+from egglob.ruling import Ruling
 
 _MOST_OFFERED = 5
 _IN_A_LINE: dict[str, Any] = {"default_flow_style": True, "allow_unicode": True, "width": math.inf}

@@ -10,10 +10,10 @@ from functools import cached_property
 import pandas as pd
 
 from egglob.errors import InputError
-from egglob.model import Ruling
 from egglob.results.store.entries import labels_after
 from egglob.results.store.reader import StoredEntry, StoredRun
 from egglob.results.store.state import StoredCompetitor
+from egglob.ruling import Ruling
 
 
 class Competitors:

@@ -11,7 +11,7 @@ import pandas as pd
 
 from egglob.errors import InputError
 from egglob.figures import count_of, figure
-from egglob.model import Nouns, Rules, Ruling
+from egglob.model import Nouns, Rules
 from egglob.output.escaping import inert, listed
 from egglob.output.tables import records
 from egglob.results import row, scoring
@@ -20,6 +20,7 @@ from egglob.results.store.reader import StoredRun
 from egglob.results.store.schema import Places
 from egglob.results.tally import RunningTally, Tally, tally_of
 from egglob.results.uncertainty import Lead, Uncertainty, uncertainty_of
+from egglob.ruling import Ruling
 
 log = logging.getLogger(__name__)
 

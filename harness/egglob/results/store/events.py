@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pandas as pd
 
-from egglob.model import Rules, Ruling
+from egglob.model import Rules
 from egglob.results.store import schema
 from egglob.results.store.connection import ResultsFile
 from egglob.results.store.state import (
@@ -15,6 +15,7 @@ from egglob.results.store.state import (
     read_rulings,
 )
 from egglob.results.store.uploads import REJECTION, Upload, Uploads
+from egglob.ruling import Ruling
 
 
 class Events:

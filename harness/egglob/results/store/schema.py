@@ -159,7 +159,7 @@ CREATE TABLE uploads (
     request_key TEXT NOT NULL,  -- by which a request that is sent twice is known
     state TEXT NOT NULL,
     turn INTEGER, began TEXT,  -- of its last turn; the number rises as turns begin
-    tries INTEGER NOT NULL DEFAULT 0,  -- its turns, but for those that were ended on purpose
+    tries INTEGER NOT NULL DEFAULT 0,  -- the turn under way, and those at which the judge failed
     outcome TEXT, entry INTEGER REFERENCES entries,  -- once done; 'lapsed' is never to play
     finished INTEGER NOT NULL DEFAULT 0,  -- it rises as uploads are done
     reason TEXT NOT NULL DEFAULT ''  -- why it was stopped

@@ -7,9 +7,10 @@ from datetime import datetime
 from itertools import groupby
 
 from egglob.competitor import Competitor
-from egglob.model import PuzzleSequence, Rules, Ruling
+from egglob.model import PuzzleSequence, Rules
 from egglob.results.store import schema
 from egglob.results.store.uploads import REJECTION
+from egglob.ruling import Ruling
 
 
 @dataclass(frozen=True, slots=True)

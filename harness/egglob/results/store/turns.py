@@ -49,6 +49,7 @@ def finish(
     """Mark it done. Unless it works, the one that it replaced is queued."""
     with transaction(database):
         facts = {"outcome": outcome, "reason": reason, "finished": last_finished(database) + 1}
+        facts |= {} if outcome is UploadOutcome.JUDGE_ERROR else {"tries": 0}
         update(database, "uploads", {"number": upload.number}, state="done", **facts)
         queue_latest(database, competitor_number(database, upload.key))
 

@@ -73,7 +73,7 @@ class Upload:
     version: int | None  # the id of its entry
     counts: bool  # it is its sender's entry
     began: str | None  # when its last turn did
-    tries: int  # its turns, but for those that were ended on purpose
+    tries: int  # the turn under way, and those at which the judge failed
     finished: int  # it rises as uploads are done
 
 
