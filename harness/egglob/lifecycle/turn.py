@@ -106,6 +106,6 @@ def longest_times(plan: Plan) -> str:
     entries = len(plan.competitors)
     usual, worst = (duration(entries * seconds(plan.deciding, r)) for r in (False, True))
     words += f" On one core, the final of {count_of(entries, 'entries')} takes at most {usual}"
-    return words + (
-        "." if usual == worst else f"; or {worst} if each keeps failing, and is slow to load."
-    )
+    if usual != worst:
+        words += f"; or {worst} if each keeps failing, and is slow to load"
+    return f"{words}."

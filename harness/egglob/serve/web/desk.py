@@ -104,10 +104,9 @@ class Desk:
             raise HTTPException(404, "you have no submission with this id")
         ids = {upload.id for upload in uploads if upload.state == State.QUEUED}
         queue = (u.id for u in self._reader.waiting() if u.state == State.QUEUED) if ids else ()
-        return [
-            replace(u, state=State.PLAYING) if has_feedback(u) and u.finished > shown else u
-            for u in uploads
-        ], {queued: place for place, queued in enumerate(queue, 1) if queued in ids}
+        places = {queued: place for place, queued in enumerate(queue, 1) if queued in ids}
+        unshown = {u.id for u in uploads if has_feedback(u) and u.finished > shown}
+        return [replace(u, state=State.PLAYING) if u.id in unshown else u for u in uploads], places
 
     def extension_of(self, sender: Sender) -> datetime | None:
         return self._reader.extension_of(sender.number)
