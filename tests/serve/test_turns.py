@@ -11,12 +11,14 @@ import psutil
 import pytest
 
 import egglob
+from egglob.contest.planner import read_contest
 from egglob.entries.submission import Submission
+from egglob.games.registry import game_names
 from egglob.lifecycle.running import plan_for
 from egglob.lifecycle.turn import longest_times
 from egglob.output.files import zipped
 from egglob.serve.web import receipts
-from helpers import CATS, has_ended, python_entry, wait_until
+from helpers import CATS, has_ended, output, python_entry, wait_until
 from live import HANGS, NO_LIMIT, SEQUENCES, solver
 
 GRIDS = [CATS[:-1] + letter for letter in "ABCDEF"]
@@ -243,3 +245,9 @@ def test_one_person_can_not_pile_up_turns(live):
         assert "3 of your submissions have yet to play" in live.post("ann", solver()).text
     live.wait("ann", last)
     assert live.post("ann", solver()).status_code == 202
+
+
+@pytest.mark.parametrize("game", game_names())
+def test_init_states_a_time_limit(arena, game):
+    output("init", "new", "--game", game)
+    assert read_contest(Path("new/contest.yaml")).states_time_limit

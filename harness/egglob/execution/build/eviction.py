@@ -39,7 +39,7 @@ def note_use(build: Path, is_new: bool) -> None:
     """Mark a build as the most recent, and make room for it if it is new."""
     stamp, most_bytes = build.with_name(_STAMP), _most_bytes()
     with contextlib.suppress(OSError):  # the cache may be read-only
-        os.utime(build)
+        os.utime(build, ns=(time.time_ns(),) * 2)  # the kernel's own stamp moves only in ticks
         is_due = not stamp.exists() or time.time() - stamp.stat().st_mtime > _EVERY_S
         if is_new and (is_due or _size_of(build) > _LARGE):
             stamp.touch()
