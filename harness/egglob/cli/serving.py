@@ -3,6 +3,7 @@
 import contextlib
 import shlex
 from collections.abc import Callable
+from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -80,7 +81,7 @@ def status(folder: RunFolder, form: TableOrJson = "table") -> None:
     from egglob.api import runs
 
     found = runs.load(folder).status()
-    show(json.dumps(found.as_dict(), indent=1) if form == "json" else str(found))
+    show(json.dumps(asdict(found), indent=1) if form == "json" else str(found))
 
 
 @app.command()

@@ -13,7 +13,7 @@ from egglob.execution.context import StoppedError
 from egglob.judging.contest import Recorder, RunOptions, place_for
 from egglob.judging.scheduler import Place
 from egglob.lifecycle.turn import TurnRecord, play_upload, read_upload
-from egglob.model import Entry, Plan, Verdict
+from egglob.model import Entry, Verdict
 from egglob.output.escaping import gist
 from egglob.results.store import turns
 from egglob.results.store.entries import store_version, version_of
@@ -46,9 +46,9 @@ class QueueRunner:
         options: RunOptions,
         private: Sequence[str],
     ) -> None:
-        self._run = run = StoredRun(folder)
+        self._run = StoredRun(folder)
         self._folder, self._database, self._options = folder, database, options
-        self._plan, self._voids = Plan(run.name, run.game, run.rules, (), run.sequences), run.voids
+        self._plan, self._voids = self._run.as_practice(), self._run.voids
         self._private = (*private, str(folder.resolve()))
         self._under_way: dict[Future[TurnRecord], _UnderWay] = {}
 

@@ -1,7 +1,7 @@
 """Say where a contest stands: its stage, its queue, and what its server is waiting on."""
 
 import contextlib
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -35,9 +35,6 @@ class Status:
     #: What plays outside the queue, such as the final: `entry`, `sequence`, `played`, `puzzles`,
     #: and `playing_s` since the judge began on all that.
     heats: list[dict[str, Any]]
-
-    def as_dict(self) -> dict[str, Any]:
-        return asdict(self)
 
     def __str__(self) -> str:
         lines = [f"Stage: {self.stage}" + (", and released" if self.released else "")]

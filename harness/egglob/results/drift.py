@@ -45,15 +45,16 @@ def simulate(rows: pd.DataFrame, worth: "pd.Series[float] | float", draws: int) 
     first = np.unique(play, return_index=True)[1]
     entry, sequence, sitting, heat = entry[first], sequence[first], sitting[first], heat[first]
 
-    spreads = (np.hypot(offset, PROCESS * amount), by_heat, by_sitting)
+    by_play = np.hypot(offset, PROCESS * amount)
+    counts = len(by_play), len(by_heat), len(by_sitting)
     batches = np.array_split(np.arange(draws), min(draws, len(first) * draws // _CELLS_AT_ONCE + 1))
     within, between = [], []
     for number, batch in enumerate(batches):
-        noise, heats, sittings = _normals(tuple(map(len, spreads)), len(batch), number)
+        noise, heats, sittings = _normals(counts, len(batch), number)
         speeds = (by_heat * heats)[heat] + (by_sitting * sittings)[sitting]
         # A speed that all rivals met is the contest's own, and no error.
         shared = _sums(speeds, sequence) / np.bincount(sequence)[:, np.newaxis]
-        within.append(_sums(noise * spreads[0], entry))
+        within.append(_sums(by_play * noise, entry))
         between.append(_sums((speeds - shared[sequence]) * amount, entry))
     names = np.unique(rows["entry"])
     return Errors(*(pd.DataFrame(np.hstack(its).T, columns=names) for its in (within, between)))

@@ -20,9 +20,8 @@ def record_of(run: StoredRun, competitors: Competitors) -> pd.DataFrame:
     for stored in run.events.rulings():
         if ruling := competitors.ruling_shown(replace(stored.ruling, entry=stored.name)):
             # A name that someone once had may hold an id.
-            decision = (
-                f"{stored.ruling if ruling.entry and not competitors.hides_names else ruling}."
-            )
+            may_name = ruling.entry and not competitors.hides_names
+            decision = f"{stored.ruling if may_name else ruling}."
             events.append((stored.made, ruling.kind, decision, ruling.reason))
             if withdrawn := stored.withdrawn:
                 events.append((withdrawn, "withdrawn", f"No longer: {decision}", ruling.reason))

@@ -4,7 +4,7 @@ import hashlib
 import secrets
 import sqlite3
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from enum import StrEnum
 
@@ -29,11 +29,8 @@ MAY_COUNT = f"""uploads.number > (SELECT coalesce(max(number), 0) FROM (
     WHERE sender = uploads.competitor)"""
 
 _SELECT = f"""
-    SELECT number, uploads.id, key, name, roster_id, received, file, sha256,
-        iif({REJECTION} IS NULL, state, 'done'),
-        iif({REJECTION} IS NULL, nullif(outcome, 'lapsed'), 'rejected'),
-        coalesce({REJECTION}, reason), entry, upload IS number AND {REJECTION} IS NULL,
-        began, tries, finished
+    SELECT {REJECTION}, number, uploads.id, key, name, roster_id, received, file, sha256, state,
+        nullif(outcome, 'lapsed'), reason, entry, upload IS number, began, tries, finished
     FROM uploads JOIN competitors ON competitors.id = competitor"""
 # Whoever has gone longest without a turn is next.
 _THEIRS = "FROM uploads AS theirs WHERE theirs.competitor = uploads.competitor"
@@ -194,7 +191,14 @@ class Uploads:
 
     def _where(self, condition: str, *values: object, order: str = "number DESC") -> list[Upload]:
         rows = self.database.execute(f"{_SELECT} WHERE {condition} ORDER BY {order}", values)
-        return [Upload(*row) for row in rows]
+        return [_as_ruled(Upload(*facts), rejection) for rejection, *facts in rows]
+
+
+def _as_ruled(upload: Upload, rejection: str | None) -> Upload:
+    if rejection is None:
+        return upload
+    state, outcome = State.DONE.value, UploadOutcome.REJECTED.value
+    return replace(upload, state=state, outcome=outcome, reason=rejection, counts=False)
 
 
 def _packed(time: datetime) -> str:
