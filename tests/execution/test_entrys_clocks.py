@@ -61,6 +61,23 @@ def test_a_threads_waits_do_not_count_toward_the_time_limit(arena):
     assert (rows.verdict["e"], rows.wall_ms["e"] > 600) == ("ok", True)
 
 
+def test_time_that_is_stolen_is_neither_charged_nor_shown_nor_held_to_the_limit(arena, monkeypatch):
+    """A wait for a core looks just like it, if neither the judge nor the worker can read it."""
+    monkeypatch.setattr("egglob.execution.worker.clock.ProcFile.read", lambda _: b"")
+    blind = "setrlimit(RLIMIT_NOFILE, &(struct rlimit){0, 0});"
+    body = f"{blind} for (int i = 0; i < 5; i++) spin(0); return 0;"
+    entry = c_entry(body, f"#include <sys/resource.h>\n{C_TOP}")
+    row = on_a_busy_core(arena, {"e.c": entry}, rules={"time_limit_s": 0.5}).loc["e"]
+    assert row.verdict == "ok"
+    assert row.wall_ms > 600
+    assert row.time_ms == row.cpu_ms > 250
+
+
+def test_a_sleep_is_charged_though_the_last_thread_to_read_the_clock_has_ended(arena):
+    [row] = arena.rows({"e.c": c("pthread_create(&thread, 0, spin, 0); usleep(200000)")})
+    assert 190 < row.time_ms < 300
+
+
 def test_an_entry_whose_threads_all_sleep_still_times_out(arena):
     stuck = c("pthread_create(&thread, 0, (void *)pause, 0); pthread_join(thread, 0)")
     [row] = arena.rows({"e.c": stuck}, rules={"time_limit_s": 0.2})

@@ -10,6 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <sys/time.h>
 #include <sys/timeb.h>
@@ -35,6 +36,7 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* for writing the next
 static struct {
   int64_t at, idle;
   int64_t in_doubt; /* idle time that a wait still under way may explain */
+  long by, blocks;  /* the thread that did it, and how often that had given up its core */
   uint64_t request;
 } settled;
 static struct thread {
@@ -115,8 +117,13 @@ static void settle(bool exactly) {
         other_waits += new_waits_of(threads + place);
     } while (idle_ns() - idle > SHORT_IDLE_NS && ++tries < 3); /* a wait came in between */
   }
+  struct rusage usage;
+  getrusage(RUSAGE_THREAD, &usage);
+  long own = control->has_threads ? LIBC(syscall)(SYS_gettid) : threads[0].id;
   int64_t open = MAX(0, idle - settled.idle) + (was_frozen ? 0 : settled.in_doubt);
-  int64_t lost = was_frozen ? open : MIN(open, main_waits + other_waits);
+  /* If this thread has not blocked, it did not sleep, and a hypervisor took any other time. */
+  bool was_awake = own == settled.by && usage.ru_nvcsw == settled.blocks;
+  int64_t lost = was_frozen || was_awake ? open : MIN(open, main_waits + other_waits);
   lag += lost;
   /* The judge reads the main thread's own waits. */
   if (!was_frozen) control->thread_waits_ns += MAX(0, lost - main_waits);
@@ -124,7 +131,7 @@ static void settle(bool exactly) {
       control->has_threads && open - lost > SHORT_IDLE_NS && another_thread_is_waiting();
   settled.in_doubt = doubtful ? MIN(open - lost, LONGEST_WAIT_NS) : 0;
   settled.idle = MAX(idle, settled.idle), settled.request = control->request;
-  settled.at = real_ns(CLOCK_MONOTONIC);
+  settled.at = real_ns(CLOCK_MONOTONIC), settled.by = own, settled.blocks = usage.ru_nvcsw;
   release_lock(blocked);
   errno = error;
 }

@@ -15,6 +15,7 @@ import errno
 import gc
 import marshal
 import os
+import resource
 import sys
 import time
 
@@ -39,6 +40,8 @@ if TYPE_CHECKING:
     Flush = Callable[[], None]
 
 _PR_SET_PDEATHSIG = 1
+_RUSAGE_THREAD = getattr(resource, "RUSAGE_THREAD", resource.RUSAGE_SELF)
+_BRIEF_NS = 10_000  # such a call is charged its CPU time anyway, with the cost of waking
 _SIGSTOP = signal.SIGSTOP
 _libc = ctypes.CDLL(None, use_errno=True)
 _IS_PRELOADED = hasattr(_libc, "egglob_attach")
@@ -145,6 +148,7 @@ def _serve(
     """Make calls until the worker dies. The entry pays for this loop, so it does little."""
     call, arguments, read, clock = plugin.call, control.arguments, _read_clock, _CLOCK
     set_timer, real_time, prepare = signal.setitimer, signal.ITIMER_REAL, Step.PREPARE
+    usage, thread = resource.getrusage, _RUSAGE_THREAD
     # ctypes passes its own integers faster than Python's, and these follow what the judge writes.
     offsets = range(0, ctypes.sizeof(arguments), ctypes.sizeof(ctypes.c_int64))
     views = tuple(ctypes.c_long.from_buffer(arguments, offset) for offset in offsets)
@@ -159,9 +163,14 @@ def _serve(
             set_timer(real_time, *alarm)
         if control.has_threads:
             _libc.egglob_count_waits()  # those before this call are not its own
-        given, started = views if native else arguments[:], read(clock)
+        blocks, given, started = (
+            usage(thread).ru_nvcsw,
+            views if native else arguments[:],
+            read(clock),
+        )
         result = call(*given)
-        control.ended_ns = read(clock)
+        control.ended_ns = ended = read(clock)
+        control.never_blocked = ended - started > _BRIEF_NS and usage(thread).ru_nvcsw == blocks
         control.started_ns, control.result = started, result
 
 

@@ -126,7 +126,7 @@ class Watchdog:
 
     def _enforce(self, start: Reading, begun_ns: int, limits: Limits) -> None:
         spent = self._clock.read().since(start._replace(now_ns=begun_ns))
-        # Other threads' waits are known only when the call ends. Until then, our looks stand in.
+        # Some waits are known only when the call ends. Until then, our looks stand in for them.
         if self._has_a_runnable_thread():
             self._awake_ns += spent.wall_ns - self._looked_ns
         self._looked_ns = spent.wall_ns
@@ -153,11 +153,10 @@ class Watchdog:
         self._process.kill()  # unconfined, it may be in another group
 
     def _has_a_runnable_thread(self) -> bool:
-        """Whether the worker has several threads, and one of them could run."""
         with contextlib.suppress(OSError):
-            threads = list(Path(f"/proc/{self._process.pid}/task").iterdir())
+            threads = Path(f"/proc/{self._process.pid}/task").iterdir()
             states = ((its / "stat").read_bytes().rpartition(b") ")[2][:1] for its in threads)
-            return len(threads) > 1 and b"R" in states
+            return b"R" in states
         return False
 
     def _links_to_threads(self) -> int:
