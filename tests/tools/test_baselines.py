@@ -80,6 +80,24 @@ def test_another_archive_is_refused_and_a_users_own_is_kept(arena, saved):
         egglob.save_baseline("e.py", "mine.json")
 
 
+@pytest.mark.parametrize("huge", ["1e308", "-1e308", "1e999", str(2**64), "9" * 400])
+def test_a_number_that_would_overflow_is_refused_wherever_it_stands(arena, saved, huge):
+    text = Path("base.json").read_text()
+    keys = set(re.findall(r'"(\w+)": -?\d', text)) - {"version"}
+    assert {"word_points", "time_ms", "puzzle", "dimension", "ms_per_point"} < keys
+    for key in keys:
+        arena.write("base.json", re.sub(rf'"{key}": [\d.e-]+', f'"{key}": {huge}', text))
+        with pytest.raises(egglob.InputError, match="the baseline is damaged at"):
+            egglob.compare("base.json", "e.py")
+
+
+def test_the_largest_numbers_that_a_baseline_may_hold_do_not_overflow(arena, saved):
+    Path("base.source.zip").unlink()
+    text = Path("base.json").read_text()
+    arena.write("base.json", re.sub(r'(word_points|time_ms)": [\d.e-]+', rf'\1": {10**18}', text))
+    assert json_output("compare", "base.json", "e.py", status=1)["conclusion"] == "worse"
+
+
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [

@@ -30,7 +30,12 @@ MARK = re.compile(rb'"format"\s*:\s*"egglob-baseline"')
 _FORMAT = "egglob-baseline"
 _MOST_BYTES = 512 * 2**20
 
-Amount = Annotated[float, pydantic.Field(ge=0, allow_inf_nan=False)]
+_MOST_COUNTED = 10**9
+_LARGEST = 10**18  # so that it fits in 64 bits, and no total or variance overflows
+
+Count = Annotated[int, pydantic.Field(ge=0, le=_MOST_COUNTED)]
+Points = Annotated[int | float, pydantic.Field(ge=-_LARGEST, le=_LARGEST)]
+Amount = Annotated[float, pydantic.Field(ge=0, le=_LARGEST)]
 
 
 class _Part(pydantic.BaseModel):
@@ -45,12 +50,12 @@ class _Stamp(_Part):
 
 
 class _Attempt(_Part):
-    puzzle: int
+    puzzle: Count
     digest: str
-    dimension: int
+    dimension: Count
     grid: str
     verdict: Verdict
-    word_points: int | float
+    word_points: Points
     time_ms: Amount
     sequence: str | None = None
     attachment: int | None = None  # its place in `attachments`
@@ -71,7 +76,7 @@ class Baseline(_Stamp):
     machines: tuple[str, ...]
     params: Params = pydantic.Field(default={})
     source_sha256: str | None = None  # of the archive
-    secret_puzzles: pydantic.NonNegativeInt = 0  # that were left out
+    secret_puzzles: Count = 0  # that were left out
     attachments: list[_Attachment] = pydantic.Field(default=[])
     attempts: list[_Attempt]
     _path: Path = Path()
@@ -154,6 +159,8 @@ class Baseline(_Stamp):
         try:
             whole = zlib.decompressobj().decompress(base64.b64decode(stored.content), _MOST_BYTES)
             size, content = whole.split(b"\n", 1)
+            if not 0 <= int(size) <= _MOST_COUNTED:
+                raise ValueError("its count of items is impossible")
             return Attachment.of(stored.name, int(size), content)
         except (ValueError, zlib.error) as error:
             raise self._damaged(stored.name, str(error)) from None
