@@ -19,6 +19,11 @@ def figure(value: float, places: int | None = None, *, signed: bool = False) -> 
     return f"{exact:{sign}z,f}"
 
 
+def gap(value: float) -> str:
+    """A difference, to two places; or to two digits, if those places would show none."""
+    return figure(float(f"{value:.2g}")) if 0 < abs(value) < 0.005 else figure(value, 2)
+
+
 def ungrouped(value: float, places: int | None = None) -> str:
     """A figure that a program can read too."""
     return figure(value, places).replace(",", "")

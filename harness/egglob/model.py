@@ -16,6 +16,7 @@ from egglob.ruling import Ruling
 from egglob.stages import Schedule
 
 MEGABYTE = 2**20
+MOST_MIPS = 10**6
 SUBMISSIONS_PER_DAY = 20
 WITHHELD = "withheld, since it may name an entry"
 
@@ -400,6 +401,7 @@ class Setup:
     egglob_version: str
     build_log: str = ""  # the compiler's warnings
     left_out: str = ""  # the folders and files of the submission that were not built
+    reads_real_time: bool = False  # it can, so a wait for a core may have hurried it
 
 
 @dataclass(frozen=True, slots=True)

@@ -54,12 +54,14 @@ class Judge:
         jobs: int = 1,
         time_limit_s: float | None = None,
         clock: str | None = None,
+        mips: float | None = None,
     ) -> None:
         """Fail if `egglob compare` would. With --egglob-save-baseline, write the baseline."""
         __tracebackhide__ = True
         entry, baseline = self._locate(entry), self._folder / baseline
         shared: dict[str, Any] = {"contest": contest and self._folder / contest, "game": game}
-        shared |= {"repeat": repeat, "jobs": jobs, "time_limit_s": time_limit_s, "clock": clock}
+        shared |= {"repeat": repeat, "jobs": jobs, "time_limit_s": time_limit_s}
+        shared |= {"clock": clock, "mips": mips}
         if self._saving:
             with _logged_warnings() as logged:
                 api.save_baseline(entry, baseline, params=params, **shared)

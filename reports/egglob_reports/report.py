@@ -8,7 +8,7 @@ import pandas as pd
 from egglob.errors import InputError
 from egglob.model import Nouns
 from egglob.output.tables import Display, as_csv, as_markdown, display, records
-from egglob.results import uncertainty
+from egglob.results import paired
 from egglob.results.wording import VERDICTS
 from egglob_reports.attempts import attempts_of, with_links
 from egglob_reports.folder import CHART_NAMES, OFFICIAL, RESCORED, Manifest, ReportFolder
@@ -87,7 +87,7 @@ def _page(view: View, tables: dict[str, pd.DataFrame], **drawn: Any) -> str:
         entry_count=len(tables["entries"]),
         equation=as_equation(tables["points"], view),
         attempts=attempts_of(view),
-        bootstrap=uncertainty,
+        paired=paired,
         **drawn,
     )
 

@@ -1,5 +1,6 @@
 """Rank ranges and intervals allow for what turns can't cancel."""
 
+import re
 from dataclasses import replace
 
 import pytest
@@ -97,11 +98,13 @@ def test_a_loss_that_drift_may_excuse_does_not_become_the_baseline(tmp_path):
     assert ("Not saved" in said, "Wrote" in said, baseline.read_text()) == (True, False, before)
 
 
-def waiting(points, waited_ms):
+def waiting(points, waited_ms, reads_real_time=True):
+    setup = replace(SETUP, reads_real_time=reads_real_time)
+
     def attempt(puzzle):
         timing = Timing(40 * 10**6, (40 + waited_ms) * 10**6, waited_ms * 10**6)
         found = Finding(Verdict.OK, "", 1, points)
-        return replace(answer("CAT")(puzzle), finding=found, timing=timing)
+        return replace(answer("CAT", setup=setup)(puzzle), finding=found, timing=timing)
 
     return [attempt] * 20
 
@@ -110,7 +113,30 @@ def waiting(points, waited_ms):
 def test_a_lead_over_an_entry_that_waited_for_its_core_is_not_sure(tmp_path, waited_ms, worst_rank):
     run = store_run(tmp_path, {"quiet": waiting(2400, 0), "hurried": waiting(1700, waited_ms)})
     assert json_output("leaderboard", run)[0]["worst_rank"] == worst_rank
-    assert ("machine was busy" in " ".join(runs.standings([run]).warnings)) == (worst_rank == 2)
+    warnings = " ".join(runs.standings([run]).warnings)
+    assert ("hurried had to wait for a core" in warnings) == (worst_rank == 2)
+
+
+def test_an_entry_that_cannot_read_real_time_gets_no_allowance_for_waiting(tmp_path):
+    played = {"quiet": waiting(2400, 0), "patient": waiting(1700, 80, reads_real_time=False)}
+    assert not too_close(store_run(tmp_path, played))
+
+
+def test_advice_goes_to_the_terminal_and_not_to_the_page(tmp_path):
+    run = store_run(tmp_path, {"quiet": waiting(2400, 0), "hurried": waiting(1700, 80)})
+    assert "on a quiet machine: egglob run --replay hurried," in called("leaderboard", run).stderr
+    page = egglob.load(run).report().read_text()
+    assert "hurried had to wait" in page
+    assert "quiet machine" not in page
+    assert "--replay" not in page
+
+
+@pytest.mark.parametrize("lead", range(20, 60, 3))
+def test_a_place_does_not_hang_on_drift_where_time_is_next_to_nothing(tmp_path, lead):
+    """Somewhere among these leads, any further error at all tips the verdict."""
+    uneven = [waiting(1000 + lead + luck, 0)[0] for luck in (-80, 80) * 10]
+    run = store_run(tmp_path, {"a": uneven, "b": waiting(1000, 0)}, heats=["a", "b"])
+    assert runs.standings([run]).warnings == []
 
 
 def test_a_winner_is_sure_only_against_everyone(tmp_path):
@@ -120,4 +146,16 @@ def test_a_winner_is_sure_only_against_everyone(tmp_path):
     assert [row["entry"] for row in json_output("leaderboard", run)] == [*played]
     assert too_close(run)
     assert "1–2 ≈ 3rd" in output("leaderboard", run)  # noqa: RUF001
-    assert "That lead is too close to call" in egglob.load(run).report().read_text()
+    assert "too close to call: erratic is 528.00 points behind, within the margin" in headline(run)
+
+
+def test_a_gap_that_would_round_to_nothing_is_shown_with_more_digits(tmp_path):
+    run = store_run(tmp_path / "run", {"a": steady(1), "b": steady(1.00031)}, clock="counted")
+    assert "0.00031 ahead of b. That lead is sure" in headline(run)
+    output("feedback", run, "--out", tmp_path / "feedback")
+    assert "0.00031 behind first place" in (tmp_path / "feedback/b.html").read_text()
+
+
+def headline(run):
+    [lead] = re.findall(r'(?s)<p class="lead">(.*?)</p>', egglob.load(run).report().read_text())
+    return " ".join(re.sub("<.*?>", "", lead).split())

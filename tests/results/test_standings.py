@@ -5,12 +5,9 @@ import re
 import sqlite3
 from dataclasses import replace
 
-import numpy as np
-import pandas as pd
 import pytest
 
 import egglob
-from egglob.results import uncertainty
 from helpers import CATS, blank_charts, json_output, output
 from made_up import SETUP, answer, failure, store_run
 
@@ -129,7 +126,7 @@ def test_floor_deducts_whole_points_for_each_call(tmp_path):
     assert list(run.results().score) == [0, -3, -1]
 
 
-def test_the_bootstrap_tells_a_real_lead_from_luck(tmp_path):
+def test_a_real_lead_is_told_from_luck(tmp_path):
     played = {
         "sure": [TWO] * 21,
         "a": [ONE, answer()] * 10 + [ONE],
@@ -183,9 +180,3 @@ def test_rejudge_reports_a_difference_and_the_leaderboard_reads_no_claims(run):
         )
         database.executescript("DROP TABLE evidence")
     assert len(json_output("leaderboard", run)) == 7
-
-
-def test_ranks_in_each_draw_are_those_of_pandas():
-    totals = np.random.default_rng(1).integers(0, 6, (50, 8)) + 1e-9 * np.arange(8)
-    plain = pd.DataFrame(totals).round(6).rank(axis="columns", method="min", ascending=False)
-    assert uncertainty._ranks(totals).tolist() == plain.to_numpy().tolist()

@@ -10,10 +10,11 @@ import egglob
 from egglob.execution.cores import usable_cores
 from egglob.games.registry import game_named, game_names
 from egglob.pytest_plugin import Judge
+from egglob.results.paired import TAIL, error_of
 from egglob.tools.practice import practice_plan
 from egglob.tools.regression.difference import compare_sides
 from egglob.tools.regression.gate import Gate
-from egglob.tools.regression.intervals import USUAL_TAIL, anytime_tail, paired_margin, unseen_margin
+from egglob.tools.regression.intervals import anytime_tail, unseen_margin
 from egglob.tools.regression.summary import summary
 from egglob.tools.twins import twins_of
 from helpers import CATS, FINDS_CAT, SOON, json_output, output, python_entry
@@ -109,12 +110,12 @@ def test_looking_at_every_puzzle_keeps_the_error_rate_where_the_usual_interval_w
     def is_ever_wrong(tail):
         old, new = worth * random.normal(1, 0.1, (2, 2000))
         return any(
-            (new - old)[:n].sum() < -paired_margin(old[:n], new[:n], sizes[:n], tail(n))
+            (new - old)[:n].sum() < -error_of(old[:n], new[:n], sizes[:n]).margin(tail(n))
             for n in looks
         )
 
-    assert sum(is_ever_wrong(anytime_tail) for _ in range(200)) <= 200 * USUAL_TAIL
-    assert sum(is_ever_wrong(lambda _: USUAL_TAIL) for _ in range(100)) >= 10
+    assert sum(is_ever_wrong(anytime_tail) for _ in range(200)) <= 200 * TAIL
+    assert sum(is_ever_wrong(lambda _: TAIL) for _ in range(100)) >= 10
 
 
 def test_a_loss_that_falls_on_few_puzzles_seldom_gets_a_sure_pass():
@@ -124,7 +125,7 @@ def test_a_loss_that_falls_on_few_puzzles_seldom_gets_a_sure_pass():
     def passes(tolerance):
         new = old * (random.random(5000) > 0.0101)
         for n in np.geomspace(12, 1250, 48).astype(int) * 4:
-            margin = paired_margin(old[:n], new[:n], sizes[:n], tail := anytime_tail(n))
+            margin = error_of(new[:n], old[:n], sizes[:n]).margin(tail := anytime_tail(n))
             low = (new - old)[:n].sum() - np.hypot(margin, unseen_margin(old[:n], tail))
             if low > -tolerance * old[:n].sum():
                 return True

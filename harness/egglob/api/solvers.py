@@ -13,6 +13,7 @@ from egglob.execution.sandbox.policy import SandboxMode
 from egglob.judging.contest import RunOptions
 from egglob.model import ClockKind
 from egglob.tools.conformance import Check
+from egglob.tools.entry_options import ClockChoice
 from egglob.tools.history import History, play_history
 from egglob.tools.regression import comparing, saving, wording
 from egglob.tools.regression.difference import Difference
@@ -86,6 +87,7 @@ def compare(
     jobs: int = 1,
     time_limit_s: float | None = None,
     clock: ClockKind | None = None,
+    mips: float | None = None,
     sandbox: SandboxMode | None = None,
     save_baseline: AnyPath | None = None,
 ) -> Comparison:
@@ -94,10 +96,18 @@ def compare(
     The new side is written to `save_baseline`, unless it is worse or may be slower.
     """
     gate = Gate(tolerance_percent, max_slowdown_percent, until_sure, max_puzzles, fail_fast)
+    timed_by = ClockChoice(clock, mips)
     pairing = Pairing(
         [(os.fspath(old), old_params or {}), (os.fspath(new), new_params or {})],
         Conditions(
-            _path(contest), game, repeat, jobs, time_limit_s, sandbox, _path(save_baseline), clock
+            _path(contest),
+            game,
+            repeat,
+            jobs,
+            time_limit_s,
+            sandbox,
+            _path(save_baseline),
+            timed_by,
         ),
     )
     difference = comparing.compare(pairing, gate)
@@ -117,10 +127,14 @@ def save_baseline(
     jobs: int = 1,
     time_limit_s: float | None = None,
     clock: ClockKind | None = None,
+    mips: float | None = None,
     sandbox: SandboxMode | None = None,
 ) -> None:
     """Play an entry, and write it as a side for `compare`: a small file, and its source."""
-    asked = Conditions(_path(contest), game, repeat, jobs, time_limit_s, sandbox, Path(path), clock)
+    timed_by = ClockChoice(clock, mips)
+    asked = Conditions(
+        _path(contest), game, repeat, jobs, time_limit_s, sandbox, Path(path), timed_by
+    )
     [side] = comparing.played_whole(Pairing([(os.fspath(entry), params or {})], asked))
     saving.save_baseline(side, Path(path))
 
@@ -134,11 +148,13 @@ def score(
     seed: int = 1,
     time_limit_s: float | None = None,
     clock: ClockKind | None = None,
+    mips: float | None = None,
     sandbox: SandboxMode | None = None,
 ) -> Score:
     """Play a set of puzzles, for one number. A bad candidate scores low, and raises nothing."""
+    timed_by = ClockChoice(clock, mips)
     return score_entry(
-        os.fspath(entry), _path(contest), game, params or {}, seed, time_limit_s, sandbox, clock
+        os.fspath(entry), _path(contest), game, params or {}, seed, time_limit_s, sandbox, timed_by
     )
 
 
@@ -160,6 +176,7 @@ def try_entry(
     sanitize: bool = False,
     profile: bool = False,
     clock: ClockKind | None = None,
+    mips: float | None = None,
     sandbox: SandboxMode | None = None,
 ) -> Tryout:
     """Play one puzzle, a rolled one by default, and keep all that the entry prints."""
@@ -169,7 +186,7 @@ def try_entry(
         game,
         time_limit_s,
         sandbox,
-        clock,
+        ClockChoice(clock, mips),
         puzzle=_text(puzzle),
         dictionary=os.fspath(dictionary) if dictionary else None,
         settings=settings or {},
@@ -192,6 +209,7 @@ def history(
     chart: AnyPath | None = None,
     jobs: int = 1,
     clock: ClockKind | None = None,
+    mips: float | None = None,
     sandbox: SandboxMode | None = None,
 ) -> History:
     """Play the commits that changed an entry, unless they have been played already.
@@ -202,8 +220,8 @@ def history(
 
     if chart:
         history_chart.check_replaceable(Path(chart))
-    options = RunOptions(sandbox, jobs)
-    found = play_history(Path(entry), last, _path(contest), game, params or {}, options, clock)
+    options, timed_by = RunOptions(sandbox, jobs), ClockChoice(clock, mips)
+    found = play_history(Path(entry), last, _path(contest), game, params or {}, options, timed_by)
     found = replace(found, chart=Path(chart or found.chart))
     history_chart.write_chart(found.commits, Path(entry).absolute().name, found.chart)
     return found
@@ -219,6 +237,7 @@ def tune(
     jobs: int = 1,
     scheduler: str | None = None,
     clock: ClockKind | None = None,
+    mips: float | None = None,
     sandbox: SandboxMode | None = None,
 ) -> Tuning:
     """Search params, each a pair of bounds, a list of choices, or text as the command takes it."""
@@ -226,8 +245,10 @@ def tune(
         raise InputError("tuning needs Optuna: in a clone, pip install '.[tune]'")
     from egglob.tools.tuning import tuning
 
-    options = RunOptions(sandbox, jobs, scheduler)
-    return tuning.tune(os.fspath(entry), params, trials, _path(contest), game, options, clock=clock)
+    options, timed_by = RunOptions(sandbox, jobs, scheduler), ClockChoice(clock, mips)
+    return tuning.tune(
+        os.fspath(entry), params, trials, _path(contest), game, options, clock=timed_by
+    )
 
 
 def submit(

@@ -12,6 +12,7 @@ from egglob.cli.options import (
     EntryName,
     EntryParams,
     HeatOption,
+    Mips,
     OneEntry,
     Practice,
     PuzzleNumber,
@@ -65,10 +66,12 @@ def try_entry(
     sanitize: Sanitize = False,
     profile: Annotated[bool, Option("--profile", help="List its hottest functions.")] = False,
     clock: ClockOption = None,
+    mips: Mips = None,
     sandbox: SandboxOption = None,
     form: TableOrJson = "table",
 ) -> None:
     """Play one puzzle, and show all that the entry printed. Exit status 1 unless it is ok."""
+    from egglob.tools.entry_options import ClockChoice
     from egglob.tools.trying.choice import Request  # not the API, which would import pandas
     from egglob.tools.trying.tryout import try_out
 
@@ -78,7 +81,7 @@ def try_entry(
         game,
         time_limit_s,
         sandbox,
-        clock,
+        ClockChoice(clock, mips),
         puzzle="\n".join(puzzle) if puzzle else None,
         dictionary=dictionary,
         settings=pairs(settings),
@@ -140,6 +143,7 @@ def history(
     ] = None,
     jobs: Jobs = 1,
     clock: ClockOption = None,
+    mips: Mips = None,
     sandbox: SandboxOption = None,
     form: TableOrJson = "table",
 ) -> None:
@@ -158,6 +162,7 @@ def history(
             chart=chart,
             jobs=jobs,
             clock=clock,
+            mips=mips,
             sandbox=sandbox,
         )
     show(as_json(found.commits) if form == "json" else str(found))
@@ -179,6 +184,7 @@ def tune(
     jobs: Jobs = 1,
     scheduler: Scheduler = None,
     clock: ClockOption = None,
+    mips: Mips = None,
     sandbox: SandboxOption = None,
     form: TableOrJson = "table",
 ) -> None:
@@ -199,6 +205,7 @@ def tune(
                 jobs=jobs,
                 scheduler=scheduler,
                 clock=clock,
+                mips=mips,
                 sandbox=sandbox,
             )
     except KeyboardInterrupt:

@@ -11,6 +11,7 @@ from egglob.cli.options import (
     ClockOption,
     EntryParams,
     Jobs,
+    Mips,
     OneEntry,
     Practice,
     SandboxOption,
@@ -63,6 +64,7 @@ def compare(
     jobs: Jobs = 1,
     time_limit_s: TimeLimit = None,
     clock: ClockOption = None,
+    mips: Mips = None,
     sandbox: SandboxOption = None,
     form: Annotated[
         Literal["table", "json", "junit", "markdown"], Option("--format", help="How to print it.")
@@ -75,7 +77,7 @@ def compare(
     from egglob.tools.regression import wording
 
     shared: dict[str, Any] = {"contest": contest, "game": game, "repeat": repeat, "jobs": jobs}
-    shared |= {"time_limit_s": time_limit_s, "clock": clock, "sandbox": sandbox}
+    shared |= {"time_limit_s": time_limit_s, "clock": clock, "mips": mips, "sandbox": sandbox}
     if new is None:
         if not save_baseline:
             raise InputError("give both OLD and NEW, or one entry with --save-baseline")
@@ -131,13 +133,18 @@ def score(
     seed: Seed = 1,
     time_limit_s: TimeLimit = None,
     clock: ClockOption = None,
+    mips: Mips = None,
     sandbox: SandboxOption = None,
     form: TableOrJson = "table",
 ) -> None:
     """Give one number for a solver, and feedback. A bad one scores low, with exit status 0."""
     from egglob.cli import progress
+    from egglob.tools.entry_options import ClockChoice
     from egglob.tools.scoring.candidate import score_entry  # not the API, which would import pandas
 
+    timed_by = ClockChoice(clock, mips)
     with progress.watching(quiet=True):
-        found = score_entry(entry, contest, game, pairs(param), seed, time_limit_s, sandbox, clock)
+        found = score_entry(
+            entry, contest, game, pairs(param), seed, time_limit_s, sandbox, timed_by
+        )
     show(found.as_json() if form == "json" else str(found))

@@ -50,6 +50,14 @@ ClockOption = Annotated[
     Literal["measured", "counted"] | None,
     Option(help="counted: by instructions, the same in every run.  [default: the rules']"),
 ]
+Mips = Annotated[
+    float | None,
+    Option(
+        metavar="N",
+        help="Millions of instructions in a counted second: 4000 is about a present-day core."
+        "  [default: the rules', or 200]",
+    ),
+]
 AnyGame = Annotated[str | None, Option(help="[default: the one whose function it has]")]
 Practice = Annotated[
     Path | None, Option(metavar="FILE", help="Puzzles and rules.  [default: the bundled set]")

@@ -251,3 +251,5 @@ def show_table(
 def _show_warnings(standings: "Standings") -> None:
     for warning in standings.warnings:
         say(f"warning: {warning}")
+    if advice := standings.advice:
+        say(advice)

@@ -20,7 +20,7 @@ from egglob.games import registry
 from egglob.inputs import limits
 from egglob.inputs.section import Section
 from egglob.inputs.values import Name, as_list, composed, parse_time
-from egglob.model import SUBMISSIONS_PER_DAY, ClockKind, Rules, check_ms_per_point
+from egglob.model import MOST_MIPS, SUBMISSIONS_PER_DAY, ClockKind, Rules, check_ms_per_point
 from egglob.output.escaping import inert
 from egglob.ruling import Ruling, RulingKind
 
@@ -65,7 +65,7 @@ class RulesSection(Section):
         None  # a loss, whichever its sign
     )
     clock: ClockKind = _DEFAULT.clock
-    mips: float = Field(default=_DEFAULT.mips, ge=1, le=1e6)
+    mips: float = Field(default=_DEFAULT.mips, ge=1, le=MOST_MIPS)
 
     @model_validator(mode="after")
     def _require_counting(self) -> Self:

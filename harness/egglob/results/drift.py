@@ -4,9 +4,7 @@ Each process is a little quick or slow for as long as it lives. Each heat meets 
 speed, and so does each sitting on each machine. All who share a heat share those last two.
 """
 
-import functools
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -21,49 +19,40 @@ UNLIKE_MACHINES = 0.25
 #: Of each accepted attempt. Those with the same `sequence` are the ones that compete.
 COLUMNS = ["entry", "sequence", "heat", "sitting", "machine", "probe_ns", "calls", "time_ms"]
 
-_CELLS_AT_ONCE = 2_000_000
+
+class Variances(NamedTuple):
+    """Of the difference between each two entries' totals, with a row and a column for each."""
+
+    within_heats: np.ndarray
+    between_heats: np.ndarray
 
 
-@dataclass(frozen=True, slots=True)
-class Errors:
-    """Simulated errors in totals: a row for each draw, and a column for each entry."""
-
-    within_heats: pd.DataFrame
-    between_heats: pd.DataFrame
-
-
-def simulate(rows: pd.DataFrame, worth: "pd.Series[float] | float", draws: int) -> Errors:
-    """Draw errors in the totals. `worth` is what a millisecond adds to a total."""
+def variances(rows: pd.DataFrame, worth: "pd.Series[float]", names: list[str]) -> Variances:
+    """Find them for the entries in `names`. `worth` is what a millisecond adds to a total."""
     if rows.empty:
-        return Errors(*[pd.DataFrame(index=range(draws))] * 2)
+        return Variances(*np.zeros((2, len(names), len(names))))
     sitting, heat = (_codes(rows[name], rows["machine"]) for name in ("sitting", "heat"))
-    entry, sequence = _codes(rows["entry"]), _codes(rows["sequence"])
+    entry = pd.Categorical(rows["entry"], names).codes
+    sequence = _codes(rows["sequence"])
     play = _codes(entry, sequence, sitting, heat)
-    amount = np.bincount(play, rows["time_ms"] * worth)[:, np.newaxis]
-    offset = np.bincount(play, rows["calls"] * CALL_MS * worth)[:, np.newaxis]
+    amount = np.bincount(play, rows["time_ms"] * worth)
+    offset = np.bincount(play, rows["calls"] * CALL_MS * worth)
     by_heat, by_sitting = _spreads(rows, heat, sitting)
     first = np.unique(play, return_index=True)[1]
     entry, sequence, sitting, heat = entry[first], sequence[first], sitting[first], heat[first]
 
-    by_play = np.hypot(offset, PROCESS * amount)
-    counts = len(by_play), len(by_heat), len(by_sitting)
-    batches = np.array_split(np.arange(draws), min(draws, len(first) * draws // _CELLS_AT_ONCE + 1))
-    within, between = [], []
-    for number, batch in enumerate(batches):
-        noise, heats, sittings = _normals(counts, len(batch), number)
-        speeds = (by_heat * heats)[heat] + (by_sitting * sittings)[sitting]
-        # A speed that all rivals met is the contest's own, and no error.
-        shared = _sums(speeds, sequence) / np.bincount(sequence)[:, np.newaxis]
-        within.append(_sums(by_play * noise, entry))
-        between.append(_sums((speeds - shared[sequence]) * amount, entry))
-    names = np.unique(rows["entry"])
-    return Errors(*(pd.DataFrame(np.hstack(its).T, columns=names) for its in (within, between)))
+    own = np.bincount(entry, offset**2 + (PROCESS * amount) ** 2, len(names))
+    # What each play's speed adds to each total. That which all rivals met is the contest's own.
+    amounts = amount[:, np.newaxis] * (entry[:, np.newaxis] == np.arange(len(names)))
+    shared = _sums(amounts, sequence) / np.bincount(sequence)[:, np.newaxis]
+    effects = amounts - shared[sequence]
+    errors = np.vstack([by_heat * _sums(effects, heat), by_sitting * _sums(effects, sitting)])
+    return Variances(_of_differences(np.diag(own)), _of_differences(errors.T @ errors))
 
 
-@functools.lru_cache(maxsize=1)  # a server needs the same ones for each result
-def _normals(counts: tuple[int, ...], draws: int, batch: int) -> list[np.ndarray]:
-    random = np.random.RandomState(1998 + batch)  # a frozen stream, so a report can be made again
-    return [random.standard_normal((count, draws)) for count in counts]
+def _of_differences(covariances: np.ndarray) -> np.ndarray:
+    own = covariances.diagonal()
+    return np.asarray(own[:, np.newaxis] + own - 2 * covariances).clip(0)
 
 
 def _spreads(

@@ -19,7 +19,7 @@ from egglob.results.competitors import Competitors
 from egglob.results.store.reader import StoredRun
 from egglob.results.store.schema import Places
 from egglob.results.tally import RunningTally, Tally, tally_of
-from egglob.results.uncertainty import Lead, Uncertainty, uncertainty_of
+from egglob.results.uncertainty import Lead, Uncertainty
 from egglob.ruling import Ruling
 
 log = logging.getLogger(__name__)
@@ -96,7 +96,7 @@ class Standings:
             "places_gained": earlier - totals["rank"],
         }
         # Scripts read the CSV by position, so later columns go at the end.
-        table = totals.loc[:, :"status"].join(self._uncertainty.intervals).assign(**movement)
+        table = totals.loc[:, :"status"].join(self._uncertainty.intervals()).assign(**movement)
         table = table.join(totals[["adjustment", "reason", *self.competitors.id_column]])
         if len(self.runs) > 1 or not self.runs[0].in_final:
             return table
@@ -210,14 +210,23 @@ class Standings:
             if len(machines) > 1:
                 each = "; ".join(sorted(machines))
                 warnings.append(f"Times come from unlike machines, and may be unfair: {each}.")
-        if unsettled := self._uncertainty.unsettled():
-            warnings.append(self._about_unsettled(unsettled))
-        if self._uncertainty.widened_by_waits:
-            warnings.append(
-                "The machine was busy, which may have hurried an entry that times itself by other"
-                " means than a clock, so some ranks are unsure. A quiet machine would settle them."
-            )
+        if unsettled := self._uncertainty.unsettled:
+            cause = f"{listed(unsettled)} did not all play in one heat"
+            warnings.append(f"A podium place hangs on the machine's speed, since {cause}.")
+        if hurried := self._uncertainty.hurried:
+            cause = f"{listed(hurried)} had to wait for a core, and can read real time"
+            warnings.append(f"A rank is unsure, since {cause}, so may have stopped early.")
         return warnings
+
+    @property
+    def advice(self) -> str:
+        """How the organiser can settle what the warnings doubt. It is for no public page."""
+        names = dict.fromkeys([*self._uncertainty.unsettled, *self._uncertainty.hurried])
+        if not names or self.competitors.is_public or len(self.runs) > 1:
+            return ""  # it needs real names, and one run
+        options = shlex.join(part for name in names for part in ("--replay", name))
+        command = f"egglob run {options}, with the same contest file and --out"
+        return f"To settle that, on a quiet machine: {command}."
 
     @cached_property
     def _tally(self) -> Tally:
@@ -258,17 +267,7 @@ class Standings:
 
     @cached_property
     def _uncertainty(self) -> Uncertainty:
-        return uncertainty_of(self._own_totals, self._tally)
-
-    def _about_unsettled(self, names: list[str]) -> str:
-        doubt = (
-            f"A podium place hangs on the machine's speed, since {listed(names)} did not all"
-            " play in one heat."
-        )
-        if self.competitors.is_public or len(self.runs) > 1:  # it needs real names, and a run
-            return doubt
-        options = shlex.join(part for name in names for part in ("--replay", name))
-        return f"{doubt} To settle it: egglob run {options}, with the same contest file and --out."
+        return Uncertainty(self._own_totals, self._tally)
 
     def _previous_ranks(self) -> dict[str, float | None]:
         """The ranks before the last `run` that changed the leaderboard."""

@@ -9,9 +9,10 @@ import pandas as pd
 from egglob.model import PENALISED, Verdict
 from egglob.results.scoring import PARTS
 
-LEAST_BUDGET_MS = 1  # a quicker call was not racing a clock
+_LEAST_BUDGET_MS = 1  # a quicker call was not racing a clock
 
 _PLAY = ["run", "entry", "sequence", "heat", "sitting", "host", "machine"]
+_PUZZLE = ["run", "puzzle", "dimension"]
 _ITS_RULES = ["ms_per_point", "is_counted"]
 
 
@@ -19,13 +20,15 @@ class Tally(NamedTuple):
     #: A row for each play and machine, with its sums. Those of `time_ms` and `calls`, and the mean
     #: `probe_ns`, are of its `accepted` attempts.
     plays: pd.DataFrame
-    #: A column for each entry, and a row for each run and puzzle.
+    #: A column for each entry, and a row for each run and puzzle, with its `dimension`.
     scores: pd.DataFrame
 
 
 def tally_of(rows: pd.DataFrame) -> Tally:
     accepted, wall_ms = rows["verdict"] == Verdict.OK, rows["wall_ns"].astype(float) / 1e6
-    waited_ms = (wall_ms - rows["time_ms"]).clip(lower=0) * (rows["time_ms"] >= LEAST_BUDGET_MS)
+    # An entry that goes by real time stops early when it must wait, and may lose as large a share.
+    is_racing = rows["reads_real_time"] & (rows["time_ms"] >= _LEAST_BUDGET_MS)
+    waited = (1 - rows["time_ms"] / wall_ms).clip(lower=0).where(is_racing, 0)
     points = rows["word_points"].astype(float).clip(lower=0)
     log_probe = np.log(rows["probe_ns"].astype(float).where(accepted))
     parts = rows[[*PARTS, "score"]].assign(
@@ -35,15 +38,13 @@ def tally_of(rows: pd.DataFrame) -> Tally:
         accepted=accepted,
         time_ms=rows["time_ms"] * accepted,
         calls=rows["calls"] * accepted,
-        wall_ms=wall_ms,
-        waited_ms=waited_ms,
-        points_at_risk=points * waited_ms / wall_ms.clip(lower=LEAST_BUDGET_MS),
+        points_at_risk=points * waited,
         log_probe=log_probe,
         probes=pd.notna(log_probe),
     )
     plays = parts.groupby([rows[key] for key in (*_PLAY, *_ITS_RULES)]).sum().reset_index()
     plays["probe_ns"] = np.exp(plays.pop("log_probe") / plays.pop("probes"))
-    return Tally(plays, rows.pivot(index=["run", "puzzle"], columns="entry", values="score"))
+    return Tally(plays, rows.pivot(index=_PUZZLE, columns="entry", values="score"))
 
 
 class RunningTally:

@@ -1,158 +1,136 @@
-"""Find how sure each rank is, by drawing the puzzles and the clock's errors again."""
+"""How sure a leaderboard's ranks are, and what leaves them unsure."""
 
-import functools
-from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from egglob.results import drift
-from egglob.results.tally import LEAST_BUDGET_MS, Tally
+from egglob.results.paired import FEWEST_PUZZLES, Error
+from egglob.results.rank_ranges import SURE, Ranges, errors_between, ranges_of
+from egglob.results.tally import Tally
 
-DRAWS = 2000
-CONFIDENCE = 0.95
-FEWEST_PUZZLES = 5  # with fewer, a bootstrap is sure of what is only luck
-PODIUM = 3
-
-_TAIL = (1 - CONFIDENCE) / 2
-_DRAWS_AT_ONCE = 100
+_PODIUM = 3
 _MOST_NAMED = 16
-_BUSY = 0.05  # of all the calls' time, spent waiting
 
 
 @dataclass(frozen=True, slots=True)
 class Lead:
-    share: float  # of the draws, in which those in first place are ahead of everyone else
-    challenger: int  # the rank of the entry that most often stands in their way
+    """First place, against the rival who puts it most in doubt."""
+
+    rival: str
+    rank: int  # the rival's
+    gap: float
+    allowance: float  # for what waiting for a core may have cost the rival
+    error: Error
+    is_sure: bool
 
     @property
-    def is_sure(self) -> bool:
-        return self.share >= 1 - _TAIL
+    def margin(self) -> float:
+        """The gap that it takes to be sure."""
+        return self.error.margin() + self.allowance
 
 
-@dataclass(frozen=True, slots=True)
 class Uncertainty:
-    #: `best_rank`, `worst_rank` and `too_close`. That is about the entry one line down; or for the
-    #: winner, about everyone.
-    intervals: pd.DataFrame
-    lead: Lead | None
-    #: Finds the entries whose place on the podium hangs on their having played in different heats.
-    unsettled: Callable[[], list[str]]
-    widened_by_waits: bool
+    """Each matrix has a row for each ranked entry, best first, and a column for each rival."""
 
+    def __init__(self, totals: pd.DataFrame, tally: Tally) -> None:
+        ranked = totals[totals["rank"].notna()]
+        self._names, self._ranks = ranked["entry"], ranked["rank"].to_numpy(int)
+        self._tally, scores = tally, ranked["score"].to_numpy(float)
+        self._gaps = (scores[:, np.newaxis] - scores) * (self._ranks[:, np.newaxis] < self._ranks)
+        self._winners = int((self._ranks == 1).sum())
+        self._can_tell = len(ranked) > 1 and len(tally.scores) >= FEWEST_PUZZLES
 
-def uncertainty_of(totals: pd.DataFrame, tally: Tally) -> Uncertainty:
-    names = totals.loc[totals["rank"].notna(), "entry"]
-    intervals = pd.DataFrame(
-        {"best_rank": 1, "worst_rank": len(names), "too_close": names.index < len(names) - 1},
-        index=names.index,
-    )
-    lead, widened = None, False
-    unsettled: Callable[[], list[str]] = list
-    plays, scores = tally.plays, tally.scores[names].to_numpy()
-    if len(names) > 1 and len(scores) >= FEWEST_PUZZLES:
-        within, between = _clock_errors(plays, list(names))
-        adjustments = totals.loc[names.index, "adjustment"].to_numpy()
-        as_if_in_one_heat = _redrawn_totals(scores) + adjustments + within
-        as_if_quiet = as_if_in_one_heat + between
-        ranks = _ranks(as_if_quiet + _lost_to_waits(plays, list(names)))
-        places = totals.loc[names.index, "rank"].to_numpy(int)
-        best = np.quantile(ranks, _TAIL, axis=0, method="lower")
-        worst = np.quantile(ranks, 1 - _TAIL, axis=0, method="higher")
-        intervals["best_rank"] = np.minimum(best, places)
-        intervals["worst_rank"] = np.maximum(worst, places)
-        too_close = _too_close(ranks)
-        widened = _share_waited(plays) > _BUSY and any(
-            too_close > _too_close(-as_if_quiet.round(6))
+    def intervals(self) -> pd.DataFrame:
+        """`best_rank`, `worst_rank` and `too_close`.
+
+        That last is about the entry one line down; or for the winner, about everyone.
+        """
+        count = len(self._names)
+        table = {"best_rank": 1, "worst_rank": count, "too_close": np.arange(count) < count - 1}
+        if self._can_tell:
+            best, worst, z_scores = self._ranges
+            too_close = np.append(z_scores.diagonal(1) < SURE, False)
+            if self.lead:
+                too_close[self._winners - 1] = not self.lead.is_sure
+            table = {"best_rank": best, "worst_rank": worst, "too_close": too_close}
+        types = {"best_rank": "Int64", "worst_rank": "Int64", "too_close": "boolean"}
+        return pd.DataFrame(table, index=self._names.index).astype(types)
+
+    @cached_property
+    def lead(self) -> Lead | None:
+        """None if nobody is behind first place, or the puzzles are too few."""
+        if not self._can_tell or self._winners == len(self._names):
+            return None
+        leads = self._ranges.z_scores[: self._winners, self._winners :]
+        winner, behind = np.unravel_index(leads.argmin(), leads.shape)
+        rival = self._winners + int(behind)
+        return Lead(
+            self._names.iloc[rival],
+            int(self._ranks[rival]),
+            float(self._gaps[winner, rival]),
+            float(self._allowances[rival]),
+            Error(*(part[:, winner, rival] for part in self._errors)),
+            is_sure=bool(leads.min() >= SURE),
         )
-        if lead := _lead(ranks, places):
-            too_close[(places == 1).sum() - 1] = not lead.is_sure
-        intervals["too_close"] = too_close
-        unsettled = functools.partial(_unsettled, plays, names, as_if_in_one_heat, between)
-    types = {"best_rank": "Int64", "worst_rank": "Int64", "too_close": "boolean"}
-    return Uncertainty(intervals.astype(types), lead, unsettled, widened)
 
-
-def _unsettled(
-    plays: pd.DataFrame, names: "pd.Series[str]", steady: np.ndarray, between: np.ndarray
-) -> list[str]:
-    if (hanging := _hanging_on_drift(steady, between)).any():
+    @cached_property
+    def unsettled(self) -> list[str]:
+        """The entries whose podium places are unsure mostly for their playing in separate heats."""
+        if not self._can_tell or not (hanging := self._hanging_on(self._drift)).any():
+            return []
         # A replay parts them from their present company, so it takes in all who are that close.
+        plays = self._tally.plays
         apart = plays.assign(sitting=plays["entry"], heat=plays["entry"])
-        hanging |= _hanging_on_drift(steady, _clock_errors(apart, list(names))[1])
-    return list(names[hanging])[:_MOST_NAMED]
+        return list(self._names[hanging | self._hanging_on(self._drift_in(apart))])[:_MOST_NAMED]
 
+    @cached_property
+    def hurried(self) -> list[str]:
+        """The entries that are not surely behind another, mostly for their waits for a core."""
+        if not (self._can_tell and self._allowances.any()):
+            return []
+        both_count = self._errors.z_score(np.minimum(self._gaps, self._allowances)) >= SURE
+        spared = both_count & (self._ranges.z_scores < SURE)
+        return list(self._names[spared.any(axis=0)])[:_MOST_NAMED]
 
-def _ranks(redrawn: np.ndarray) -> np.ndarray:
-    """In each draw. Ties share the best rank, and pandas takes three times as long to find that."""
-    order = np.argsort(behind := -redrawn.round(6))
-    is_new = np.diff(np.take_along_axis(behind, order, axis=1), prepend=-np.inf) > 0
-    places = np.maximum.accumulate(is_new * np.arange(1, order.shape[1] + 1, dtype=np.int32), 1)
-    np.put_along_axis(ranks := np.empty_like(places), order, places, axis=1)
-    return ranks
+    @cached_property
+    def _ranges(self) -> Ranges:
+        return ranges_of(self._gaps - self._allowances, self._errors)
 
+    @cached_property
+    def _errors(self) -> Error:
+        return self._luck.plus(self._drift.within_heats + self._drift.between_heats)
 
-def _too_close(ranks: np.ndarray) -> np.ndarray:
-    """Any numbers that are in the order of the ranks will do."""
-    return np.append((ranks[:, :-1] < ranks[:, 1:]).mean(axis=0) < 1 - _TAIL, False)
+    @cached_property
+    def _luck(self) -> Error:
+        """The error that comes from the choice of puzzles."""
+        table = self._tally.scores[self._names]
+        sizes = table.groupby(["run", "dimension"]).ngroup().to_numpy()
+        return errors_between(np.ascontiguousarray(table.to_numpy(float).T), sizes)
 
+    @cached_property
+    def _drift(self) -> drift.Variances:
+        return self._drift_in(self._tally.plays)
 
-def _lead(ranks: np.ndarray, places: np.ndarray) -> Lead | None:
-    if (winners := (places == 1).sum()) == len(places):
-        return None
-    caught_by = ranks[:, winners:] <= ranks[:, :winners].max(axis=1, keepdims=True)
-    challenger = places[winners + caught_by.sum(axis=0).argmax()]
-    return Lead(float((~caught_by.any(axis=1)).mean()), int(challenger))
+    @cached_property
+    def _allowances(self) -> np.ndarray:
+        return self._tally.plays.groupby("entry")["points_at_risk"].sum()[self._names].to_numpy()
 
+    def _drift_in(self, plays: pd.DataFrame) -> drift.Variances:
+        is_timed = (plays["accepted"] > 0) & ~plays["is_counted"]
+        timed = plays[is_timed & plays["entry"].isin(self._names)]
+        # Each run of a season has its own sequences, heats and sittings.
+        keys = {"sequence": ["sequence"], "heat": ["heat"], "sitting": ["sitting", "host"]}
+        apart = {key: timed.groupby(["run", *columns]).ngroup() for key, columns in keys.items()}
+        rows = timed[drift.COLUMNS].assign(**apart)
+        return drift.variances(rows, 1 / timed["ms_per_point"], list(self._names))
 
-def _lost_to_waits(plays: pd.DataFrame, names: list[str]) -> np.ndarray:
-    """The points that a busy machine may have cost, for each draw and entry.
-
-    An entry that times itself by rdtsc or an alarm stops early when it must wait for a core, and
-    the judge can't tell which entries do. So in half of the draws, each is given a share of its
-    points, of up to the share of its time that it waited.
-    """
-    most = plays.groupby("entry")["points_at_risk"].sum()[names].to_numpy()
-    shares = np.random.RandomState(1999).uniform(-1, 1, (DRAWS, len(names))).clip(0)
-    return np.asarray(shares * most)
-
-
-def _share_waited(plays: pd.DataFrame) -> float:
-    return float(plays["waited_ms"].sum() / max(LEAST_BUDGET_MS, plays["wall_ms"].sum()))
-
-
-def _clock_errors(plays: pd.DataFrame, names: list[str]) -> tuple[np.ndarray, np.ndarray]:
-    timed = plays[(plays["accepted"] > 0) & plays["entry"].isin(names) & ~plays["is_counted"]]
-    # Each run of a season has its own sequences, heats and sittings.
-    keys = {"sequence": ["sequence"], "heat": ["heat"], "sitting": ["sitting", "host"]}
-    apart = {key: timed.groupby(["run", *columns]).ngroup() for key, columns in keys.items()}
-    errors = drift.simulate(timed[drift.COLUMNS].assign(**apart), 1 / timed["ms_per_point"], DRAWS)
-    within, between = (
-        part.reindex(columns=names, fill_value=0).to_numpy(float)
-        for part in (errors.within_heats, errors.between_heats)
-    )
-    return within, between
-
-
-def _hanging_on_drift(steady: np.ndarray, between: np.ndarray) -> np.ndarray:
-    """A mask of the entries whose podium places one shared heat would help to settle."""
-    hanging = np.zeros(steady.shape[1], bool)
-    for place in range(min(PODIUM, len(hanging))):
-        lead, drifted = (part[:, [place]] - part[:, place + 1 :] for part in (steady, between))
-        close = (lead + drifted > 0).mean(axis=0) < 1 - _TAIL
-        otherwise_sure = (lead > 0).mean(axis=0) >= 1 - _TAIL
-        rivals = close & (otherwise_sure | (drifted.std(axis=0) > lead.std(axis=0)))
-        hanging[place] |= rivals.any()
-        hanging[place + 1 :] |= rivals
-    return hanging
-
-
-def _redrawn_totals(scores: np.ndarray) -> np.ndarray:
-    puzzles = len(scores)
-    random = np.random.RandomState(1998)  # its stream is frozen, so a report can be made again
-    batches = [
-        random.multinomial(puzzles, np.full(puzzles, 1 / puzzles), _DRAWS_AT_ONCE) @ scores
-        for _ in range(DRAWS // _DRAWS_AT_ONCE)
-    ]
-    return np.concatenate(batches)
+    def _hanging_on(self, timing: drift.Variances) -> np.ndarray:
+        """A mask of those in a close pair for the podium whose error is mostly between heats."""
+        in_one_heat = self._luck.plus(timing.within_heats)
+        is_close = in_one_heat.plus(timing.between_heats).z_score(self._gaps) < SURE
+        pairs = np.triu(is_close & (timing.between_heats > in_one_heat.variance[0]), 1)
+        pairs[_PODIUM:] = False
+        return np.asarray(pairs.any(axis=0) | pairs.any(axis=1))

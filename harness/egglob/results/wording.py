@@ -8,9 +8,9 @@ from egglob.figures import ordinal
 from egglob.model import Nouns, Verdict
 from egglob.output.escaping import gist, shorten
 from egglob.output.tables import Cell, Display, display, records
+from egglob.results.paired import FEWEST_PUZZLES
 from egglob.results.scoring import PARTS
 from egglob.results.standings import Standings
-from egglob.results.uncertainty import FEWEST_PUZZLES
 
 VERDICTS: dict[str, str] = {
     Verdict.OK: "accepted",
@@ -40,7 +40,7 @@ def display_standings(leaderboard: pd.DataFrame, standings: Standings) -> Displa
     # By rank and not by position, since a page may sort its rows.
     rivals = [None if too_few else row["rank"] for row in rows[1:]] + [None]
     if lead := standings.lead:
-        rivals[sum(row["rank"] == 1 for row in rows) - 1] = lead.challenger
+        rivals[sum(row["rank"] == 1 for row in rows) - 1] = lead.rank
     rivals = [
         rival if row["too_close"] and rival != row["rank"] else None
         for row, rival in zip(rows, rivals, strict=False)

@@ -3,15 +3,21 @@
 import logging
 import re
 from collections.abc import Iterable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from egglob.errors import InputError
 from egglob.execution.build import sanitizers
 from egglob.execution.build.languages import BY_NAME, C_FAMILY
+from egglob.figures import ungrouped
 from egglob.inputs.suggestions import did_you_mean
-from egglob.model import Entry, Rules
+from egglob.model import MOST_MIPS, Entry, Rules
 
 log = logging.getLogger(__name__)
+
+# benchmarks/counted.py measures the figure.
+_ABOUT_THE_DEFAULT_SPEED = (
+    ", like a processor of 1998; for about as much work as by the measured clock, give --mips 4000"
+)
 
 
 def with_flags(entry: Entry, flags: Iterable[str]) -> Entry:
@@ -24,19 +30,45 @@ def with_time_limit(rules: Rules, time_limit_s: float | None) -> Rules:
     return replace(rules, time_limit_s=time_limit_s or rules.time_limit_s)
 
 
-def with_clock(rules: Rules, clock: str | None) -> Rules:
-    if clock == "measured":
+@dataclass(frozen=True, slots=True)
+class ClockChoice:
+    """What --clock and --mips ask for. None keeps a rule."""
+
+    clock: str | None = None
+    mips: float | None = None
+
+    def __post_init__(self) -> None:
+        if self.clock not in (None, "measured", "counted"):
+            raise InputError(f"the clock must be measured or counted, not {self.clock!r}")
+        if self.mips is not None and not 1 <= self.mips <= MOST_MIPS:
+            raise InputError(f"mips must be a number from 1 to {MOST_MIPS:,}, not {self.mips:g}")
+
+    @property
+    def options(self) -> tuple[str, ...]:
+        clock = ("--clock", self.clock) if self.clock else ()
+        return (*clock, "--mips", ungrouped(self.mips)) if self.mips else clock
+
+    def applied_to(self, rules: Rules) -> Rules:
+        if (self.clock or rules.clock) == "counted":
+            return replace(rules, clock="counted", mips=float(self.mips or rules.mips))
+        if self.mips:
+            raise InputError("--mips is for the counted clock; give --clock counted too")
         return replace(rules, clock="measured", mips=Rules().mips)
-    if clock not in (None, "counted"):
-        raise InputError(f"the clock must be measured or counted, not {clock!r}")
-    return replace(rules, clock="counted") if clock else rules
+
+    def announced_for(self, rules: Rules) -> Rules:
+        """As `applied_to`, and it says at what speed a counted clock runs."""
+        chosen = self.applied_to(rules)
+        if chosen.is_counted:
+            advice = "" if rules.is_counted or self.mips else _ABOUT_THE_DEFAULT_SPEED
+            log.info("the clock is %s%s", chosen.clock_in_words, advice)
+        return chosen
 
 
 def uncounted(rules: Rules, aid: str) -> Rules:
     """The rules for an aid that can't run under the counter."""
     if rules.is_counted:
         log.info("%s plays by the measured clock", aid)
-    return with_clock(rules, "measured")
+    return ClockChoice("measured").applied_to(rules)
 
 
 def can_sanitize(entry: Entry) -> bool:

@@ -25,7 +25,7 @@ from egglob.results.store.reader import StoredRun
 from egglob.results.store.schema import FILE_NAME
 from egglob.stages import Schedule
 from egglob.tools.commands import egglob_command
-from egglob.tools.entry_options import warn_of_unread, with_clock
+from egglob.tools.entry_options import ClockChoice, warn_of_unread
 from egglob.tools.practice import practice_plan
 from egglob.tools.regression.difference import compare_sides
 from egglob.tools.regression.side import Side
@@ -70,14 +70,14 @@ def play_history(
     game: str | None,
     params: Mapping[str, object],
     options: RunOptions,
-    clock: str | None,
+    clock: ClockChoice,
 ) -> History:
     if last is not None and last < 1:
         raise InputError(f"--last must be 1 or more, not {last}")
     entry, revision = split_revision(entry) or (entry, "HEAD")
     commits = commits_of(entry, revision, last)
     plan = practice_plan(contest, game, commits[-1].name)
-    plan = replace(plan, rules=with_clock(plan.rules, clock))
+    plan = replace(plan, rules=clock.announced_for(plan.rules))
     versions = {c.hash[:_SHORT]: with_params(_version(c, plan), params) for c in commits}
     newest = versions[commits[-1].hash[:_SHORT]]
     warn_of_unread(newest, params)

@@ -122,11 +122,11 @@ class StoredRun:
                 cpu_ns, wall_ns, queued_ns, peak_memory, load_ns, restarted, host, machine, sandbox,
                 puzzles.digest AS puzzle_digest, heat, sitting, calls, probe_ns, instructions,
                 void_reason NOT NULL AS void, entries.id AS version,
-                iif(final, 'final', 'provisional') AS stage
+                iif(final, 'final', 'provisional') AS stage, reads_real_time
             FROM {_ATTEMPTS} JOIN heats ON heats.id = heat
             WHERE {condition} ORDER BY name, number""",
             *values,
-        ).astype({"void": bool, "instructions": "Int64"})
+        ).astype({"void": bool, "reads_real_time": bool, "instructions": "Int64"})
 
     def entry_called(self, written: str) -> str:
         """The stored name for a name or an id that a user typed, even if it has been removed."""
@@ -148,7 +148,7 @@ class StoredRun:
             f"""
             SELECT name AS entry, setups.* FROM {_ATTEMPTS} WHERE {_COUNTED}
             GROUP BY name, setups.id ORDER BY name, setups.id"""
-        ).drop(columns="id")
+        ).drop(columns=["id", "reads_real_time"])
 
     def puzzle_facts(self) -> pd.DataFrame:
         return self._file.frame(

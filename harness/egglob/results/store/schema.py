@@ -91,7 +91,8 @@ CREATE TABLE setups (
     id INTEGER PRIMARY KEY, first_used TEXT NOT NULL, host TEXT NOT NULL, machine TEXT NOT NULL,
     sandbox TEXT NOT NULL, not_enforced TEXT NOT NULL, toolchain TEXT NOT NULL,
     egglob_version TEXT NOT NULL, build_log TEXT NOT NULL DEFAULT '',
-    left_out TEXT NOT NULL DEFAULT ''
+    left_out TEXT NOT NULL DEFAULT '',
+    reads_real_time INTEGER NOT NULL DEFAULT TRUE  -- or may, for all that is known
 );
 CREATE TABLE sittings (
     id INTEGER PRIMARY KEY, started TEXT NOT NULL, rules TEXT NOT NULL,

@@ -15,7 +15,7 @@ from egglob.games.registry import nouns_of
 from egglob.model import Nouns, Rules, Verdict
 from egglob.output.tables import records
 from egglob.results import scoring
-from egglob.results.uncertainty import FEWEST_PUZZLES
+from egglob.results.paired import FEWEST_PUZZLES
 from egglob.tools.regression.gate import Gate
 from egglob.tools.regression.intervals import MEASURES, Totals
 from egglob.tools.regression.seeds import without_needless_seeds

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 
 from egglob.errors import InputError
-from egglob.results.uncertainty import FEWEST_PUZZLES
+from egglob.results.paired import FEWEST_PUZZLES
 
 TOLERANCE_PERCENT = 1.0
 MOST_PUZZLES = 5000

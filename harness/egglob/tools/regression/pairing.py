@@ -19,7 +19,7 @@ from egglob.results.store.reader import stored_run
 from egglob.tools.baselines.file import DIGEST_LENGTH, read_baseline
 from egglob.tools.baselines.source import archive_beside, check_replaceable, packed
 from egglob.tools.commands import TryCommand, sandbox_option
-from egglob.tools.entry_options import warn_of_unread, with_clock, with_time_limit
+from egglob.tools.entry_options import ClockChoice, warn_of_unread, with_time_limit
 from egglob.tools.practice import practice_plan
 from egglob.tools.regression.difference import Difference, compare_sides, require_alike
 from egglob.tools.regression.gate import Gate
@@ -37,7 +37,7 @@ class Conditions:
     time_limit_s: float | None = None
     sandbox: SandboxMode | None = None
     save_to: Path | None = None  # the baseline that the last side is to become
-    clock: str | None = None
+    clock: ClockChoice = ClockChoice()
 
     def __post_init__(self) -> None:
         for name in ("repeat", "jobs"):
@@ -121,7 +121,7 @@ class Pairing:
         for folder in (*beside, *(one.puzzles_in for one in known if one.puzzles_in)):
             plan = with_recorded_secrecy(plan, stored_run(folder))
         rules = with_time_limit(plan.rules, asked.time_limit_s)
-        return replace(plan, rules=with_clock(rules, asked.clock))
+        return replace(plan, rules=asked.clock.announced_for(rules))
 
     def _make_ready(self, plan: Plan) -> None:
         asked = self.asked
@@ -177,8 +177,7 @@ class Pairing:
             params = {key.lower(): value for key, value in side.code.params.items()}
         if self.asked.time_limit_s:
             options += ("--time-limit-s", ungrouped(self.asked.time_limit_s))
-        if self.asked.clock:
-            options += ("--clock", self.asked.clock)
+        options += self.asked.clock.options
         again = TryCommand(name, side.game, params, self._puzzles_in, options)
         failures = side.failures.drop_duplicates("puzzle")[["process_began", "puzzle", "seed"]]
         commands, span = {}, side.plan.puzzles[-1].number
@@ -207,10 +206,11 @@ def _has_puzzles(baseline: Path) -> bool:
     return False
 
 
-def _require_clock(named: NamedSide, clock: str | None) -> None:
-    if named.stored and (rules := named.stored.rules) != with_clock(rules, clock):
-        cure = "leave --clock out, or name its source"
-        raise InputError(f"{named.name} has only scores by the {rules.clock} clock; {cure}")
+def _require_clock(named: NamedSide, clock: ClockChoice) -> None:
+    if named.stored and (rules := named.stored.rules) != clock.applied_to(rules):
+        cure = "leave --clock and --mips out, or name its source"
+        problem = f"{named.name} has only scores, whose clock was {rules.clock_in_words}"
+        raise InputError(f"{problem}; {cure}")
 
 
 def _require_game(name: str, its_games: list[str], game: str | None) -> None:

@@ -5,7 +5,7 @@ from typing import Any
 
 from egglob.figures import count_of, figure, percent
 from egglob.model import Verdict
-from egglob.results.uncertainty import FEWEST_PUZZLES
+from egglob.results.paired import FEWEST_PUZZLES
 from egglob.tools.regression.difference import Difference
 
 _OPENINGS = {

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from egglob.errors import InputError
 from egglob.model import Plan, Puzzle, PuzzleSequence
-from egglob.results.uncertainty import FEWEST_PUZZLES
+from egglob.results.paired import FEWEST_PUZZLES
 from egglob.tools.regression.difference import Difference
 from egglob.tools.regression.gate import Gate
 from egglob.tools.regression.pairing import Pairing

@@ -21,7 +21,7 @@ from egglob.judging.heat import Heat
 from egglob.judging.scheduler import play_alone, require_judged
 from egglob.model import Attempt, Cause, Entry, Rules, Verdict
 from egglob.results.row import row_of
-from egglob.tools.entry_options import warn_of_unread, with_clock, with_time_limit
+from egglob.tools.entry_options import ClockChoice, warn_of_unread, with_time_limit
 from egglob.tools.scoring import kept
 from egglob.tools.scoring.feedback import Played, feedback_on
 
@@ -51,12 +51,12 @@ def score_entry(
     seed: int,
     time_limit_s: float | None,
     sandbox: SandboxMode | None,
-    clock: str | None,
+    clock: ClockChoice,
 ) -> Score:
     if not (isinstance(seed, int) and seed >= 1):
         raise InputError(f"the seed must be a whole number from 1, not {seed!r}")
     plan = kept.plan_for(contest, game or (None if contest else game_of(name).name))
-    rules = with_clock(with_time_limit(plan.rules, time_limit_s), clock)
+    rules = clock.announced_for(with_time_limit(plan.rules, time_limit_s))
     its_game = game_named(plan.game)
     entry = with_params(_candidate(name, its_game), params)
     if entry.source.files:

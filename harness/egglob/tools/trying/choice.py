@@ -18,7 +18,7 @@ from egglob.inputs.yaml_file import validated
 from egglob.judging.local import local_cores
 from egglob.judging.scheduler import Place
 from egglob.model import Entry, Puzzle, PuzzleSequence, Rules
-from egglob.tools.entry_options import warn_of_unread, with_time_limit
+from egglob.tools.entry_options import ClockChoice, warn_of_unread, with_time_limit
 from egglob.tools.practice import practice_plan
 from egglob.tools.triage import Checker
 from egglob.tools.twins import twins_of
@@ -31,7 +31,7 @@ class Request:
     game: str | None = None
     time_limit_s: float | None = None
     sandbox: SandboxMode | None = None
-    clock: str | None = None
+    clock: ClockChoice = ClockChoice()
     # A puzzle of its own: written out, in a file, or rolled.
     puzzle: str | None = None
     dictionary: str | None = None

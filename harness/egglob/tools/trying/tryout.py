@@ -16,7 +16,7 @@ from egglob.judging.scheduler import play_alone
 from egglob.model import Attempt, Verdict
 from egglob.output.escaping import gist, shorten
 from egglob.results.row import row_of
-from egglob.tools.entry_options import can_sanitize, sanitized, uncounted, with_clock, with_flags
+from egglob.tools.entry_options import can_sanitize, sanitized, uncounted, with_flags
 from egglob.tools.trying.choice import Choice, Request, choose
 from egglob.tools.wording import BUILD_LOG, describe, earnings, indented, left_out_note, section
 
@@ -48,10 +48,12 @@ class Tryout:
 def try_out(asked: Request, seed: int, sanitize: bool, profile: bool) -> Tryout:
     if sanitize and profile:
         raise InputError("give --sanitize or --profile, since a profile of the first would mislead")
-    if asked.clock == "counted" and (sanitize or profile):
-        raise InputError("--sanitize and --profile need the measured clock; leave --clock out")
+    if (sanitize or profile) and (asked.clock.clock == "counted" or asked.clock.mips):
+        cure = "leave --clock and --mips out"
+        raise InputError(f"--sanitize and --profile need the measured clock; {cure}")
     choice, profiler = choose(asked), Profiler()
-    choice = replace(choice, rules=with_clock(choice.rules, asked.clock))
+    choose_clock = asked.clock.applied_to if sanitize or profile else asked.clock.announced_for
+    choice = replace(choice, rules=choose_clock(choice.rules))
     if sanitize:
         entry, rules = sanitized(choice.entry, choice.rules)
         choice = replace(choice, entry=entry, rules=rules)

@@ -16,8 +16,8 @@ from egglob.judging.contest import RunOptions, place_for
 from egglob.judging.heat import Heat
 from egglob.judging.scheduler import Place, play_alone
 from egglob.model import Entry, Plan, Puzzle, Verdict, digest_of
-from egglob.results.uncertainty import FEWEST_PUZZLES
-from egglob.tools.entry_options import warn_of_unread, with_clock
+from egglob.results.paired import FEWEST_PUZZLES
+from egglob.tools.entry_options import ClockChoice, warn_of_unread
 from egglob.tools.practice import practice_plan
 from egglob.tools.regression.difference import compare_sides
 from egglob.tools.regression.playing import Match
@@ -36,12 +36,12 @@ def tune(
     game: str | None,
     options: RunOptions,
     drop_early: bool = True,
-    clock: str | None = None,
+    clock: ClockChoice = ClockChoice(),
 ) -> Tuning:
     if trials < 1:
         raise InputError(f"--trials must be 1 or more, not {trials}")
     space, plan = read_space(params), practice_plan(contest, game, name)
-    plan = replace(plan, rules=with_clock(plan.rules, clock))
+    plan = replace(plan, rules=clock.announced_for(plan.rules))
     entry = entry_named(name, game_named(plan.game))
     with_params(entry, dict.fromkeys(params, ""))  # a bad name is refused before any play
     warn_of_unread(entry, params)

@@ -1,0 +1,46 @@
+"""Derive each entry's range of ranks from the paired differences between every two entries.
+
+Entries are in the order of their ranks. A matrix has a row for each, and a column for each rival.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from egglob.results.paired import TAIL, Error, error_of, z_beyond
+
+SURE = z_beyond(TAIL)
+
+
+class Ranges(NamedTuple):
+    best: np.ndarray
+    worst: np.ndarray
+    z_scores: np.ndarray  # how surely each leads each rival below it; elsewhere infinite
+
+
+def errors_between(scores: np.ndarray, sizes: np.ndarray) -> Error:
+    """Each entry's, against each rival below it. `scores` has a row for each entry."""
+    errors = np.ones((len(Error._fields), 2, len(scores), len(scores)))
+    for line, own in enumerate(scores[:-1]):
+        errors[..., line, line + 1 :] = error_of(own, scores[line + 1 :], sizes)
+    return Error(*errors)
+
+
+def ranges_of(leads: np.ndarray, errors: Error) -> Ranges:
+    """A range reaches one place further for each rival who may belong on the other side."""
+    lines = np.arange(1, len(leads) + 1)
+    is_above = lines[:, np.newaxis] < lines
+    z_scores = np.where(is_above, errors.z_score(leads), np.inf)
+    # Those that scored alike everywhere, with no error in timing, would share a rank anywhere.
+    are_copies = is_above & (leads == 0) & (errors.variance[0] < 1e-20)
+    worst = lines + _count_in_doubt(z_scores) - (are_copies | are_copies.T).sum(axis=1)
+    return Ranges(lines - _count_in_doubt(z_scores.T), worst, z_scores)
+
+
+def _count_in_doubt(z_scores: np.ndarray) -> np.ndarray:
+    """For each row, how many of its differences are not sure, by Hochberg's step-up procedure.
+
+    Among many rivals one may look sure by luck, so each that is in doubt raises the bar.
+    """
+    bars = [z_beyond(TAIL / count) for count in range(1, len(z_scores) + 1)]
+    return np.asarray((np.sort(z_scores, axis=1) >= bars).argmax(axis=1))
