@@ -20,6 +20,7 @@
 
 /* What Valgrind's core has, but does not declare to tools. */
 Bool VG_(is_exiting)(ThreadId);
+Bool VG_(extend_stack)(ThreadId, Addr), VG_(am_addr_is_in_extensible_client_stack)(Addr);
 void VG_(discard_translations)(Addr start, ULong size, const HChar *why);
 
 /* main.c */
@@ -65,10 +66,19 @@ Bool is_entrys(const void *start, SizeT size, UInt access);
 
 /* instrument.c */
 
+#define OFFSET(register) offsetof(VexGuestAMD64State, guest_##register)
+#define GET(register) IRExpr_Get(OFFSET(register), Ity_I64)
+
+IRExpr *word(ULong value);
 extern Long interrupt_at; /* the count at which the entry's code next gives way to ours */
 extern Bool has_asked;    /* it gave way for a system call of its own */
 IRSB *instrument(VgCallbackClosure *, IRSB *, const VexGuestLayout *, const VexGuestExtents *,
                  const VexArchInfo *, IRType, IRType);
+
+/* x87.c */
+
+void translate_x87(IRSB *, UChar opcode, UChar second, IRExpr *operand);
+void save_x87(ThreadId, const void *context), reset_x87(ThreadId);
 
 /* system_calls.c */
 
@@ -127,4 +137,5 @@ Answer on_read, on_write, on_several, on_readlink, on_getcwd, on_stat;
 void make_world(void);
 ULong seeded_rdrand(void);
 Long shown_id(Long real), real_id(Int shown);
-Answer on_getrandom, on_getpid, on_gettid, on_uname, on_sysinfo, on_getcpu, on_sched_getaffinity;
+Answer on_getrandom, on_getpid, on_gettid, on_uname, on_sysinfo, on_getcpu, on_sched_getaffinity,
+    on_statfs, on_prlimit64;

@@ -16,7 +16,7 @@ static IRTemp checked[64]; /* the bases of its stores so far */
 static UInt checked_count;
 
 static void emit(IRStmt *statement) { addStmtToIRSB(block, statement); }
-static IRExpr *word(ULong value) { return IRExpr_Const(IRConst_U64(value)); }
+IRExpr *word(ULong value) { return IRExpr_Const(IRConst_U64(value)); }
 
 static IRExpr *value_of(IRExpr *expression) {
   IRTemp name = newIRTemp(block->tyenv, typeOfIRExpr(block->tyenv, expression));
@@ -24,11 +24,12 @@ static IRExpr *value_of(IRExpr *expression) {
   return IRExpr_RdTmp(name);
 }
 
+static IRExpr *convert(IROp op, IRExpr *a) { return value_of(IRExpr_Unop(op, a)); }
 static IRExpr *apply(IROp op, IRExpr *a, IRExpr *b) { return value_of(IRExpr_Binop(op, a, b)); }
 static IRExpr *load(Long *at) { return value_of(IRExpr_Load(Iend_LE, Ity_I64, word((Addr)at))); }
 
 static void leave_if(IRExpr *condition, IRJumpKind kind) {
-  emit(IRStmt_Exit(condition, kind, IRConst_U64(address), offsetof(VexGuestAMD64State, guest_RIP)));
+  emit(IRStmt_Exit(condition, kind, IRConst_U64(address), OFFSET(RIP)));
 }
 
 static Bool is_branch(const IRStmt *it) {
@@ -106,12 +107,33 @@ static IRExpr *without_estimate(IRExpr *value) {
   if (!is_wide && !is_single && op != Iop_RecipEst32Fx4 && op != Iop_RSqrtEst32Fx4) return value;
   IRExpr *given = value->Iex.Unop.arg, *x = given, *nearest = IRExpr_Const(IRConst_U32(0));
   IRExpr *ones = apply(Iop_64HLtoV128, word(0x3F8000003F800000), word(0x3F8000003F800000));
-  if (op == Iop_RSqrtEst32Fx8) x = value_of(IRExpr_Unop(Iop_Sqrt32Fx8, x));
+  if (op == Iop_RSqrtEst32Fx8) x = convert(Iop_Sqrt32Fx8, x);
   if (op == Iop_RSqrtEst32Fx4 || op == Iop_RSqrtEst32F0x4) x = apply(Iop_Sqrt32Fx4, nearest, x);
   if (is_wide) return IRExpr_Triop(Iop_Div32Fx8, nearest, apply(Iop_V128HLtoV256, ones, ones), x);
   IRExpr *each = IRExpr_Triop(Iop_Div32Fx4, nearest, ones, x);
   if (!is_single) return each;
-  return IRExpr_Binop(Iop_SetV128lo32, given, value_of(IRExpr_Unop(Iop_V128to32, value_of(each))));
+  return IRExpr_Binop(Iop_SetV128lo32, given, convert(Iop_V128to32, value_of(each)));
+}
+
+static ULong rounded(IRRoundingMode mode, ULong bits) {
+  union { ULong bits; double x; } it = {bits};
+  it.x = mode == Irrm_NegINF   ? __builtin_floor(it.x)
+         : mode == Irrm_PosINF ? __builtin_ceil(it.x)
+         : mode == Irrm_ZERO   ? __builtin_trunc(it.x)
+                               : __builtin_rint(it.x);
+  return it.bits;
+}
+
+/* Valgrind would round to a whole number on the x87 unit, whose registers are all the entry's. */
+static IRExpr *without_x87(IRExpr *value) {
+  IROp op = value->tag == Iex_Binop ? value->Iex.Binop.op : Iop_INVALID;
+  if (op != Iop_RoundF64toInt && op != Iop_RoundF32toInt) return value;
+  IRExpr *mode = convert(Iop_32Uto64, value->Iex.Binop.arg1), *x = value->Iex.Binop.arg2;
+  if (op == Iop_RoundF32toInt) x = convert(Iop_F32toF64, x);
+  IRExpr **arguments = mkIRExprVec_2(mode, convert(Iop_ReinterpF64asI64, x));
+  x = value_of(mkIRExprCCall(Ity_I64, 0, "rounded", rounded, arguments));
+  x = convert(Iop_ReinterpI64asF64, x);
+  return op == Iop_RoundF64toInt ? x : apply(Iop_F64toF32, IRExpr_Const(IRConst_U32(0)), x);
 }
 
 static void mend_ending(void) {
@@ -143,7 +165,7 @@ IRSB *instrument(VgCallbackClosure *closure, IRSB *code, const VexGuestLayout *l
     }
     if (statement->tag == Ist_Dirty) replace_helper(statement->Ist.Dirty.details);
     if (statement->tag == Ist_WrTmp)
-      statement->Ist.WrTmp.data = without_estimate(statement->Ist.WrTmp.data);
+      statement->Ist.WrTmp.data = without_x87(without_estimate(statement->Ist.WrTmp.data));
     if (target_of(statement)) guard_store(code, at, target_of(statement));
     emit(statement);
     if (has_begun && is_branch(statement)) count_ahead(code, at + 1, NULL);

@@ -54,13 +54,15 @@ Long on_kill(const Call *call) {
   return result;
 }
 
-/* libc ignores a request to cancel a thread, unless its own process seems to have sent it. */
 typedef void MakeFrame(ThreadId, Bool, Addr, siginfo_t *, void *, void *, UInt, void *, void *);
 MakeFrame __real_vgPlain_sigframe_create;
 void __wrap_vgPlain_sigframe_create(ThreadId thread, Bool on_own_stack, Addr top, siginfo_t *about,
                                     void *context, void *handler, UInt flags, void *mask,
                                     void *restorer) {
+  /* libc ignores a request to cancel a thread, unless its own process seems to have sent it. */
   if (about->si_code <= SI_USER) about->si_pid = shown_id(about->si_pid);
+  save_x87(thread, context);
   __real_vgPlain_sigframe_create(thread, on_own_stack, top, about, context, handler, flags, mask,
                                  restorer);
+  reset_x87(thread);
 }

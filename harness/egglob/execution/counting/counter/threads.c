@@ -119,8 +119,11 @@ static void before_running(ThreadId thread, ULong blocks) {
   interrupt_at = thread == turn ? due : 0;
 }
 
+static void after_running(ThreadId thread, ULong blocks) { save_x87(thread, NULL); }
+
 void take_turns(void) {
   VG_(track_pre_thread_ll_create)(add_thread);
   VG_(track_pre_thread_ll_exit)(remove_thread);
   VG_(track_start_client_code)(before_running);
+  VG_(track_stop_client_code)(after_running);
 }
