@@ -23,7 +23,7 @@ HEADERS = "".join(
     f"#include <{name}.h>\n"
     for name in (
         *("immintrin", "poll", "sys/auxv", "sys/mman", "sys/random", "sys/resource", "sys/stat"),
-        *("sys/syscall", "sys/sysinfo", "sys/time", "sys/times", "x86intrin"),
+        *("sys/statfs", "sys/syscall", "sys/sysinfo", "sys/time", "sys/times", "x86intrin"),
     )
 )
 
@@ -81,6 +81,9 @@ TIMED |= {
         ' do write(f, "", 1), fstat(f, &t); while (t.st_mtim.tv_nsec - s.st_mtim.tv_nsec < 6e7)'
     ),
 }
+# It prints the instructions for each byte.
+PRICED = """#define COST(work) { long start = __rdtsc(); work; __asm__ volatile("" ::: "memory"); \\
+    printf("%f ", (__rdtsc() - start) / 5.0 / size); }"""
 OTHERS = {
     "loop.c": plain(LOOP.format(10_000_000)),
     "speed.c": plain('printf("%s", getenv("EGGLOB_MIPS"))'),
@@ -131,6 +134,31 @@ OTHERS = {
         " for (int n = 0; n < 3; n++) lstat(paths[n], &s),"
         ' printf("%ld %ld %ld %ld %ld %d\\n", s.st_nlink, s.st_size, s.st_blocks, s.st_blksize,'
         " (time(0) - s.st_mtime) / 60, (s.st_ino & s.st_dev) >> 60 > 0)"
+    ),
+    "machine.c": plain(
+        'struct statfs disk; struct rlimit threads; statfs(".", &disk);'
+        ' getrlimit(RLIMIT_NPROC, &threads); printf("%ld %ld ", disk.f_bfree, threads.rlim_max);'
+        ' for (int n = 1; n < 9; n++) printf("%d", deep(n * 100000))',
+        '__attribute__((noipa)) int deep(int n) { char a[n]; __asm__ volatile("" : : "r"(a));'
+        " return get_nprocs(); }",
+    ),
+    "bulk.c": plain(
+        "char *a = malloc(99 << 20), *b = a + (49 << 20);"
+        " for (long size = 512; size < 48 << 20; size += size / 2 & -32) {"
+        " long n = size / 8; void *to = b, *from = a;"
+        " COST(memset(a, 1, size)); COST(memcpy(b, a, size)); COST(memmove(a + 64, a, size));"
+        ' COST(__asm__ volatile("rep stosq" : "+D"(to), "+c"(n))); n = size, to = b;'
+        ' COST(__asm__ volatile("rep movsb" : "+D"(to), "+S"(from), "+c"(n))); puts(""); }',
+        PRICED,
+    ),
+    "maps.c": plain(
+        'long size = 1 << 20; int f = open("f", O_RDWR | O_CREAT, 0600); ftruncate(f, size);'
+        " char *a; COST(a = mmap(0, size, PROT_READ, MAP_PRIVATE, f, 0));"
+        " COST(mprotect(a, size, 3)); COST(madvise(a, size, MADV_DONTNEED));"
+        " COST(mmap(0, size, 3, MAP_PRIVATE, f, 0));"
+        " COST(mremap(mmap(0, 1, 3, MAP_PRIVATE, f, 0), 1, size, MREMAP_MAYMOVE));"
+        " COST(mmap(0, size, 3, MAP_PRIVATE | MAP_ANON, -1, 0))",
+        PRICED,
     ),
     "status.rs": rust('println!("{}", std::fs::metadata(".").unwrap().len())'),
 }
@@ -189,7 +217,20 @@ def test_code_runs_as_it_would_on_any_processor(contest):
     assert contest.evidence("cout.cpp").log == "unflushed"
 
 
-def test_a_folders_status_tells_nothing_of_the_machine(contest):
+def test_like_work_has_a_like_price_at_every_size(contest):
+    rows = [map(float, line.split()) for line in contest.evidence("bulk.c").log.splitlines()]
+    sets, copies, moves, string_sets, string_copies = zip(*rows[1:], strict=True)  # the first links
+    for prices in (sets + string_sets, copies + moves + string_copies):
+        assert max(prices) < 2 * min(prices)
+
+
+def test_a_file_that_is_mapped_for_writing_costs_what_reading_it_does(contest):
+    prices = list(map(float, contest.evidence("maps.c").log.split()))
+    assert prices == pytest.approx([0, 1, 1, 1, 1, 0], abs=0.01)
+
+
+def test_no_answer_tells_of_the_real_machine(contest):
+    assert contest.evidence("machine.c").log == f"{2**20} -1 11111111"
     assert contest.evidence("status.c").log == "1 0 0 4096 0 1\n" * 3
     assert contest.evidence("status.rs").log == "0\n"
 

@@ -3,7 +3,9 @@
 
 #include <sched.h>
 #include <sys/mman.h>
+#include <sys/param.h>
 
+#include "pub_tool_aspacemgr.h"
 #include "pub_tool_guest.h"
 #include "pub_tool_machine.h"
 
@@ -65,6 +67,7 @@ static Answer *const ANSWERS[] = {
 
     ON(getrandom), ON(getpid), ON(gettid), ON(kill), AS(on_kill, tgkill), ON(uname), ON(sysinfo),
     ON(getcpu), ON(sched_getaffinity), AS(succeed, getppid), AS(on_getpid, getpgrp),
+    ON(statfs), AS(on_statfs, fstatfs), ON(prlimit64), AS(on_prlimit64, getrlimit),
 
     ON(clone), ON(set_tid_address), ON(exit), ON(exit_group), PASS(arch_prctl), PASS(prctl),
     AS(succeed, set_robust_list), /* the kernel would write wherever the list led it */
@@ -75,15 +78,14 @@ static Answer *const ANSWERS[] = {
     AS(on_memory, madvise), AS(on_memory, msync),
 
     PASS(rt_sigaction), PASS(rt_sigprocmask), PASS(rt_sigreturn), PASS(rt_sigpending),
-    PASS(sigaltstack), PASS(getrlimit), PASS(setrlimit), PASS(prlimit64), PASS(getuid),
-    PASS(geteuid), PASS(getgid), PASS(getegid),
+    PASS(sigaltstack), PASS(setrlimit), PASS(getuid), PASS(geteuid), PASS(getgid), PASS(getegid),
 
     PASS(open), PASS(openat), PASS(creat), PASS(close), PASS(pwrite64), PASS(pwritev), PASS(lseek),
     PASS(dup), PASS(dup2), PASS(dup3), PASS(pipe), PASS(pipe2), PASS(eventfd2), PASS(fcntl),
-    PASS(ioctl), PASS(statfs), PASS(fstatfs), PASS(access), PASS(faccessat), PASS(getdents),
-    PASS(getdents64), PASS(chdir), PASS(fchdir), PASS(umask), PASS(fadvise64), PASS(mkdir),
-    PASS(mkdirat), PASS(rmdir), PASS(unlink), PASS(unlinkat), PASS(rename), PASS(renameat),
-    PASS(renameat2), PASS(ftruncate), PASS(fsync), PASS(fdatasync),
+    PASS(ioctl), PASS(access), PASS(faccessat), PASS(getdents), PASS(getdents64), PASS(chdir),
+    PASS(fchdir), PASS(umask), PASS(fadvise64), PASS(mkdir), PASS(mkdirat), PASS(rmdir),
+    PASS(unlink), PASS(unlinkat), PASS(rename), PASS(renameat), PASS(renameat2), PASS(ftruncate),
+    PASS(fsync), PASS(fdatasync),
 };
 
 /* libc has a way round each of these, if it is told that the kernel lacks it. */
@@ -94,8 +96,23 @@ static Long answer(const Call *call) {
   return its ? its(call) : is_recent(call->number) ? -ENOSYS : -EPERM;
 }
 
+/* The kernel copies such pages when they are touched, which the counter can't see. */
+static void charge_writable_files(Addr at, SizeT size) {
+  const NSegment *its;
+  for (Addr end = at + size; at < end && (its = VG_(am_find_nsegment)(at)); at = its->end + 1)
+    if (its->kind == SkFileC && its->hasW) ledger.instructions += MIN(its->end + 1, end) - at;
+}
+
 static void follow_up(const Call *call, Long result) {
+  const Long *given = call->given;
   switch (call->number) {
+  case SYS_mmap: case SYS_mremap:
+    if (result >= 0) charge_writable_files(result, given[1 + (call->number == SYS_mremap)]);
+    break;
+  case SYS_mprotect: case SYS_madvise: /* even one that fails may have done a part */
+    charge_writable_files(given[0], given[1]);
+    break;
+  case SYS_getdents: case SYS_getdents64:
   case SYS_read: case SYS_readv: case SYS_pread64: case SYS_preadv: case SYS_getrandom:
   case SYS_write: case SYS_writev: case SYS_pwrite64: case SYS_pwritev:
     ledger.instructions += result > 0 ? result : 0;
@@ -104,12 +121,13 @@ static void follow_up(const Call *call, Long result) {
   }
 }
 
-#define PLACE(name) 0, offsetof(VexGuestAMD64State, guest_##name), sizeof(Long)
+#define PLACE(name) 0, OFFSET(name), sizeof(Long)
 #define REGISTER(name) \
   ({ Long it; VG_(get_shadow_regs_area)(thread, (UChar *)&it, PLACE(name)); it; })
 #define SET_REGISTER(name, value) \
   VG_(set_shadow_regs_area)(thread, PLACE(name), (UChar *)&(Long){value})
 #define SYSCALL_BYTES 2
+#define RED_ZONE 128 /* bytes that a function may use below the stack pointer */
 
 void __real_vgPlain_client_syscall(ThreadId, UInt);
 
@@ -117,6 +135,9 @@ static void carry_out(ThreadId thread, UInt how) {
   Call call = {thread, REGISTER(RAX), {REGISTER(RDI), REGISTER(RSI), REGISTER(RDX), REGISTER(R10),
                                        REGISTER(R8), REGISTER(R9)}};
   ledger.instructions += PRICE;
+  /* A buffer may lie in stack that is still untouched, and Valgrind maps that only on a fault. */
+  Addr lowest = REGISTER(RSP) - RED_ZONE;
+  if (VG_(am_addr_is_in_extensible_client_stack)(lowest)) VG_(extend_stack)(thread, lowest);
   Long result = answer(&call);
   if (result == PASS_ON) __real_vgPlain_client_syscall(thread, how), result = REGISTER(RAX);
   else if (result == RESTART) SET_REGISTER(RIP, REGISTER(RIP) - SYSCALL_BYTES);

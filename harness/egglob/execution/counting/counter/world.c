@@ -3,6 +3,8 @@
 
 #include <elf.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/statfs.h>
 #include <sys/sysinfo.h>
 #include <sys/utsname.h>
 
@@ -53,6 +55,24 @@ Long on_sysinfo(const Call *call) {
   Long uptime = (start_of(CLOCK_MONOTONIC) + now_ns()) / SECOND;
   struct sysinfo facts = {uptime, .totalram = 16384, .freeram = 16384, .mem_unit = 1 << 20};
   return GIVE(call->given[0], facts);
+}
+
+Long on_statfs(const Call *call) {
+  struct statfs real, shown = {.f_bsize = PAGE, .f_frsize = PAGE, .f_namelen = 255};
+  shown.f_blocks = shown.f_bfree = shown.f_bavail = shown.f_files = shown.f_ffree = 1 << 20;
+  Long error = kernel(call->number, call->given[0], (Long)&real, 0, 0, 0, 0);
+  return error ?: GIVE(call->given[1], shown);
+}
+
+/* The rules set the other limits. These are as high as the judge's account allows. */
+Long on_prlimit64(const Call *call) {
+  Bool is_plain = call->number == SYS_getrlimit;
+  switch ((Int)call->given[!is_plain]) {
+  case RLIMIT_NPROC: case RLIMIT_SIGPENDING: case RLIMIT_MEMLOCK: case RLIMIT_MSGQUEUE:
+  case RLIMIT_RSS: case RLIMIT_RTTIME: case RLIMIT_LOCKS:
+    return GIVE(call->given[is_plain ? 1 : 3], (struct rlimit){RLIM_INFINITY, RLIM_INFINITY});
+  default: return PASS_ON;
+  }
 }
 
 Long on_getcpu(const Call *call) { return GIVE(call->given[0], 0) ?: GIVE(call->given[1], 0); }
