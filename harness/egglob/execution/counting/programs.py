@@ -6,6 +6,7 @@ The counter links to Valgrind's core, which is under the GPL. So only its source
 import functools
 import hashlib
 import importlib.metadata
+import os
 import platform
 import re
 import shutil
@@ -21,6 +22,7 @@ from egglob.execution.build.cache import CacheFolder, Compiled
 from egglob.execution.build.languages import BY_NAME
 from egglob.execution.build.toolchain import BuildError, Compiler, find_compiler
 from egglob.execution.machine import cache_folder, processor
+from egglob.execution.sandbox.installed import PYTHON, clean_environment, python_packages
 from egglob.execution.sandbox.scratch import scratch_folder
 from egglob.model import digest_of
 from egglob.output.escaping import shorten
@@ -74,15 +76,20 @@ def _built(cache: Path, valgrind: str | None) -> Programs:
     counter = _compiled(compiler, sources, [*flags, *map(str, archives), "-lgcc"], version, cache)
     host = _compiled(compiler, [_FOLDER / "host.c"], _HOST_FLAGS, "", cache)
 
-    ours = digest_of([path.read_text() for path in (*sources, _FOLDER / "host.c")])[:8]
+    ours = _hash_of(*sources, *(_FOLDER / name for name in ("host.c", "launch.py", "worker.py")))
     libraries = (Path(compiler.ask(f"-print-file-name={name}")) for name in _LIBRARIES)
     hashes = (f"{path.name} {_hash_of(path)}" for path in libraries if path.is_absolute())
     parts = [f"counter {ours}", f"Valgrind {version}", " ".join(platform.libc_ver()), *hashes]
     packages = (f"{name} {importlib.metadata.version(name)}" for name in _PACKAGES)
-    # Each module's path is in a Python's memory, and moves what lies after it.
-    installation = [sys.version, _hash_of(Path(sys.executable)), sys.prefix, str(_FOLDER)]
-    python = f"installation {digest_of(installation)[:8]}"
+    python = f"installation {digest_of(_python_installation())[:8]}"
     return Programs(counter, host, ", ".join(parts), ", ".join([python, *packages]))
+
+
+def _python_installation() -> list[object]:
+    """All this is in a Python worker's memory, where it moves whatever lies after it."""
+    code = _hash_of(Path(PYTHON), *sorted(_FOLDER.parent.glob("worker/*.py")))
+    listings = [sorted(map(str, folder.iterdir())) for folder in python_packages()]
+    return [PYTHON, sys.version, code, listings, clean_environment(Path(os.devnull))]
 
 
 def _require_processor() -> None:
@@ -135,5 +142,5 @@ def _compiled(
     return built[0]
 
 
-def _hash_of(path: Path) -> str:
-    return hashlib.sha256(path.read_bytes()).hexdigest()[:8]
+def _hash_of(*paths: Path) -> str:
+    return hashlib.sha256(b"".join(map(Path.read_bytes, paths))).hexdigest()[:8]

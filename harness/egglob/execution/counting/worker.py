@@ -1,15 +1,16 @@
 """The judge's handle on a counted worker."""
 
 import contextlib
+import functools
 import itertools
 import marshal
 import mmap
 import os
-import pkgutil
 import re
 import subprocess
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from importlib.machinery import PathFinder
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +19,12 @@ from egglob.execution.counting.launch import name_of
 from egglob.execution.counting.ledger import Ledger
 from egglob.execution.counting.programs import programs
 from egglob.execution.processes import memory_file
-from egglob.execution.sandbox.installed import python_command
+from egglob.execution.sandbox.installed import (
+    PYTHON,
+    clean_environment,
+    python_command,
+    python_packages,
+)
 from egglob.execution.worker import jit_cache, program
 from egglob.execution.worker.handle import Outcome, Worker, WorkerSpec
 from egglob.execution.worker.protocol import Step, lay_out
@@ -50,6 +56,14 @@ def real_limits(rules: Rules) -> tuple[float, float]:
 
 def _real_seconds(counted_s: float, mips: float) -> float:
     return counted_s * mips / _SLOWEST_MIPS + _REAL_GRACE_S
+
+
+@functools.cache
+def _write_bytecode(adapter: str) -> None:
+    """A count depends on whether a module has bytecode, which the judge may not be writing."""
+    code = f"import {program.__name__}, {program.__package__}.python_plugin, {adapter}"
+    environment = clean_environment(Path(os.devnull))
+    subprocess.run([PYTHON, "-P", "-c", code], env=environment, capture_output=True)
 
 
 class _Rehearsal(Worker):
@@ -147,10 +161,12 @@ class CountedWorker(_Rehearsal):
         """Write the counted program's own orders, and return its command."""
         build, file = self._spec.build, self._scratch / "orders"
         if build.library is None:
-            # A count depends a little on whether a module has bytecode, so have that written now.
-            pkgutil.resolve_name("egglob.execution.worker.python_plugin")
-            pkgutil.resolve_name(build.signature.python_adapter)
+            _write_bytecode(build.signature.python_adapter.partition(":")[0])
             kept = {key: orders[key] for key in _PYTHONS_ORDERS.split()}
+            # Nothing may come from the judge's own import path.
+            folders = list(map(str, python_packages()))
+            found = (name for name in kept["withheld"] if PathFinder.find_spec(name, folders))
+            kept["withheld"], kept["signature"]["header"] = sorted(found), ""
             # Later versions of marshal mark each object that the judge has other uses for.
             file.write_bytes(marshal.dumps(kept | {"descriptor": launch.MEMORY}, 2))
             return [*python_command(program.__name__, with_packages=True), file.name]

@@ -18,7 +18,11 @@ _SYSTEM_FILES = (
 _INSTALLED_FOLDERS = ("bin", "include", "lib", "lib64", "libexec", "*-linux-*")
 _PREFIXES = set(map(Path, ("/", "/usr", "/usr/local", sys.base_prefix)))
 _NAMESPACE_DEPTH = 2
-_HOLDS_EGGLOB = Path(__file__).parents[__name__.count(".")]
+_HOLDS_EGGLOB = Path(__file__).resolve().parents[__name__.count(".")]
+#: This Python, by one name however the judge was started, since a count depends on the name.
+PYTHON = os.path.realpath(sys.executable)
+if sys.prefix != sys.base_prefix:  # a virtual environment is known only by the link that is in it
+    PYTHON = str(Path(sys.prefix).resolve() / "bin/python")
 
 
 def installed_under(prefix: Path) -> list[Path]:
@@ -45,7 +49,7 @@ def python_packages() -> dict[Path, list[Path]]:
     Only a new Python can tell, since a .pth file may add any folder. That may be someone's project,
     in which just the modules and packages count.
     """
-    asked = [sys.executable, "-B", "-P", "-c", "import json, sys; print(json.dumps(sys.path))"]
+    asked = [PYTHON, "-B", "-P", "-c", "import json, sys; print(json.dumps(sys.path))"]
     environment = clean_environment(Path(os.devnull))
     answer = subprocess.run(asked, env=environment, capture_output=True, check=True).stdout
     folders = [Path(folder).resolve() for folder in json.loads(answer.splitlines()[-1])]
@@ -77,21 +81,22 @@ def python_command(module: str, *, with_packages: bool) -> list[str]:
     """
     code = f"from {module} import main; main()"
     if with_packages:
-        return [sys.executable, "-B", "-P", "-c", code]
+        return [PYTHON, "-B", "-P", "-c", code]
     find_egglob = f"import sys; sys.path.append({str(_HOLDS_EGGLOB)!a})"
-    return [sys.executable, "-B", "-P", "-S", "-c", f"{find_egglob}; {code}"]
+    return [PYTHON, "-B", "-P", "-S", "-c", f"{find_egglob}; {code}"]
 
 
 def clean_environment(scratch: Path) -> dict[str, str]:
     """An environment with only what this Python needs in order to start and find egglob."""
     user_packages = [site.getusersitepackages()] if site.ENABLE_USER_SITE else []
     import_path = [str(_HOLDS_EGGLOB), *user_packages]
+    usual = list(map(os.path.realpath, site.getsitepackages()))
     return {
         "HOME": str(scratch),
         "TMPDIR": str(scratch),
         "PATH": os.defpath,
         "LANG": "C.UTF-8",
         "PYTHONUTF8": "1",
-        "PYTHONPATH": os.pathsep.join(p for p in import_path if p not in site.getsitepackages()),
+        "PYTHONPATH": os.pathsep.join(p for p in import_path if p not in usual),
         **{name: os.environ[name] for name in ["LD_LIBRARY_PATH"] if name in os.environ},
     }
