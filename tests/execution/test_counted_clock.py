@@ -1,7 +1,9 @@
 """Under the counted clock, an entry does the same and pays the same in every run."""
 
+import json
 import platform
 import shutil
+import subprocess
 import sys
 
 import pytest
@@ -335,6 +337,50 @@ def test_a_clock_watcher_does_just_the_same_wherever_and_however_it_plays(arena,
     with started([sys.executable, "-Sc", loop]):
         *busy, heats = play("busy", heat_size=len(RACERS))
     assert (busy, heats) == (quiet, 1)
+
+
+NAMED = {
+    ".py": python_entry("import fractions\nprint(time.time_ns(), id(object()))\nreturn 0"),
+    ".c": plain('printf("%zu", strlen(__FILE__))'),
+    ".rs": rust('println!("{}", file!().len())'),
+}
+
+
+@pytest.mark.parametrize("ending", NAMED)
+def test_a_lone_file_counts_the_same_whatever_it_is_called(arena, ending):
+    needs_compiler_for(f"e{ending}")
+    files = {f"{name}{ending}": NAMED[ending] for name in ("a", "a much longer name" * 3)}
+    first, second = arena.rows(files, rules=COUNTED)
+    assert (first.verdict, first.instructions) == ("ok", second.instructions)
+    assert len(set(arena.logs())) == 1
+
+
+def test_messages_name_the_file_as_its_author_did_and_it_may_refer_to_itself(arena):
+    files = {
+        "asserts.c": plain("assert(!dimension)", "#include <assert.h>"),
+        "broken.c": plain("("),
+        "raises.py": python_entry("return 1 // 0"),
+        "imports.py": python_entry("import imports\nreturn 0"),
+        "reads.py": python_entry("open(os.environ['EGGLOB_ENTRY_DIR'] + '/reads.py')\nreturn 0"),
+    }
+    rows = {row.entry: row for row in arena.rows(files, rules=COUNTED)}
+    assert "./asserts.c:" in "".join(arena.logs())
+    assert "./broken.c:" in rows["broken"].detail
+    assert 'File "raises.py"' in rows["raises"].detail
+    assert rows["imports"].verdict == rows["reads"].verdict == "ok"
+
+
+def test_a_python_entry_counts_the_same_however_the_judge_was_started(arena):
+    [row] = arena.rows({"e.py": NAMED[".py"]}, rules=COUNTED)
+    (arena.folder / "link").symlink_to(sys.prefix)
+    (arena.folder / "s.egg-info").mkdir()  # a solver that only this judge finds
+    arena.write("s.egg-info/entry_points.txt", "[egglob.entries.boggle]\ns = s:Boggle")
+    arena.write("s.egg-info/PKG-INFO", "Name: s")
+    arena.write("s.py", "")
+    python = arena.folder / "link/bin/python3"
+    tries = [python, "-m", "egglob", "try", "e.py", "--contest", "contest.yaml", "--format", "json"]
+    done = subprocess.run(tries, capture_output=True, check=True, cwd=arena.folder)
+    assert json.loads(done.stdout)["instructions"] == row.instructions
 
 
 @pytest.mark.parametrize("game", ["boggle", "ladder", "bubbles", "alchemy"])

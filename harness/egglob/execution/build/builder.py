@@ -8,6 +8,7 @@ from pathlib import Path
 
 from egglob.errors import JudgeError
 from egglob.execution.build import advice, c_family, eviction, sanitizers
+from egglob.execution.build.alias import NO_ALIAS, Alias, under_alias
 from egglob.execution.build.cache import CacheFolder, Compiled
 from egglob.execution.build.compilation import Compilation
 from egglob.execution.build.diagnostics import errors_first
@@ -33,6 +34,7 @@ class Build:
     toolchain: str  # the compiler and its flags, for the record
     runtime: tuple[Path, ...] = ()  # where the compiler keeps libraries such as libstdc++
     sanitizers: tuple[Path, ...] = ()  # their libraries, if it was built with them
+    alias: Alias = NO_ALIAS
 
     @property
     def sources(self) -> Path:
@@ -54,7 +56,14 @@ def build(
     if source.refusal:
         raise BuildError(Cause.REFUSED, quote=source.refusal)
     advice.require_source_code(source)
-    return _Builder(source, signature, context, limit_s).build(export_all)
+    source, alias = (source, NO_ALIAS) if context.target == "native" else under_alias(source)
+    try:
+        built = _Builder(source, signature, context, limit_s).build(export_all)
+    except BuildError as error:
+        error.finding = alias.undone_in(error.finding)
+        raise
+    compiled = replace(built.compiled, warnings=alias.undone(built.compiled.warnings))
+    return replace(built, compiled=compiled, alias=alias)
 
 
 class _Builder:

@@ -75,6 +75,11 @@ class _Rehearsal(Worker):
     def _orders(self, descriptor: int) -> dict[str, Any]:
         return super()._orders(descriptor) | {"held": [str(self._spec.build.sources)]}
 
+    def _run(self, step: int, limits: Limits, arguments: Sequence[int] = ()) -> Outcome:
+        outcome, alias = super()._run(step, limits, arguments), self._spec.build.alias
+        failure = outcome.failure and alias.undone_in(outcome.failure)
+        return outcome._replace(failure=failure, log=alias.undone(outcome.log))
+
     def _environment(self) -> dict[str, str]:
         features = ",".join(f"+{name}" for name in _HASWELL.split())
         target = {"NUMBA_CPU_NAME": "haswell", "NUMBA_CPU_FEATURES": features}
