@@ -12,6 +12,7 @@ from helpers import CATS, c_entry, needs_compiler_for, needs_sandbox, output, py
 BAD = "oops = ;"
 SOLVE = python().replace("Boggle", "solve")
 NOISE = "".join(f"int f{n}(char *s) {{ int *q = s; return *q; }}\n" for n in range(200))
+LOCAL = '#include "/no/such/debug.h"'
 # Each of these plays once the line that its message gives is put in its entry.yaml.
 CURED = {
     'Boggle is defined in both a.c and old/b.c; to play a.c, add "main: a.c" to entry.yaml': {
@@ -63,6 +64,14 @@ CURED = {
         "src/s.c": solver("A", '#include "a.h"'),
         **{"src/v1/a.h": "#define A 0", "include/a.h": "#define A 1"},
     },
+    **{
+        f"the judge does not define {macro}": {"s.c": solver("1", f"{before}\n{LOCAL}\n#endif")}
+        for macro, before in {
+            "ONLINE_JUDGE": "#ifndef ONLINE_JUDGE\n#ifndef OTHER\n#endif",
+            "EVAL": "#if !defined(EVAL)",
+            "JUDGE": "#ifdef JUDGE\n#else",
+        }.items()
+    },
     '"keep: [build]"': {"s.c": solver("A", '#include "build/a.h"'), "build/a.h": "#define A 1"},
     '"keep: [examples]"': {"s.py": python("open('examples/data')"), "examples/data": ""},
 }
@@ -99,6 +108,11 @@ FAILS = CURED | {
     "has C++ linkage": {"s.cpp": solver() + MAIN, "t.cpp": MAIN},
     "Makefile is never run: `flags:`": {"s.c": solver("N"), "Makefile": "all:\n\ttouch ran"},
     "If Boggle.h lies beside it, enter the folder": {"s.c": solver("1", '#include "Boggle.h"')},
+    "a folder that has a copy of /no/such/debug.h": {
+        "s.c": solver("1", f"#ifndef GUARD\n#define GUARD\n{LOCAL}\n#endif")
+    },
+    "Do without rand,": {"s.rs": f"use rand::Rng;\n{RUST}"},
+    "Do without itertools,": {"s.rs": f"extern crate itertools;\n{RUST}"},
     "beside it, enter the folder instead)": {"s.py": "import helper"},
     'for Boolean, as in code of 1998, add "dialect: classic-mac"': {
         "s.c": solver("1", "Boolean b;")

@@ -162,6 +162,9 @@ OTHERS = {
         " COST(mmap(0, size, 3, MAP_PRIVATE | MAP_ANON, -1, 0))",
         PRICED,
     ),
+    "aes.c": plain("volatile __m128i a = {1}; a = _mm_aesenc_si128(a, a)"),
+    "builtin.c": plain("unsigned a; return __builtin_ia32_rdseed_si_step(&a)"),
+    "wide.c": plain('__asm__ volatile("vpxord %zmm0, %zmm0, %zmm0")'),
     "status.rs": rust('println!("{}", std::fs::metadata(".").unwrap().len())'),
 }
 
@@ -203,6 +206,11 @@ def test_a_calls_time_is_its_instructions_its_sleep_and_its_system_calls(contest
 )
 def test_the_limits_hold(contest, name, cause):
     assert contest[name].cause == cause, contest[name].detail
+
+
+@pytest.mark.parametrize("name", ["aes.c", "builtin.c", "wide.c"])
+def test_an_instruction_outside_the_target_is_explained(contest, name):
+    assert "x86-64-v3, which has AVX2 and BMI2 but no AES" in contest[name].detail
 
 
 def test_the_time_limit_is_in_counted_time(contest):

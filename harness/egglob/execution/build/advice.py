@@ -19,6 +19,14 @@ from egglob.model import Cause, Source
 _UNDEFINED = re.compile(r"(?m)^(?>.*?undefined reference to [`'‘])(.+)['’]")  # noqa: RUF001
 _MISSING_HEADER = re.compile(r"(?m)^(?>.*?error: )'?(.+?)'?(?:: No such file| file not found)")
 _MISSING_UNIT = re.compile(r"Can't find unit (\w+)")
+_MISSING_CRATE = re.compile(r"(?:unresolved import|crate|crate or module|crate for) `(\w+)`")
+_INCLUDE_FAILED = re.compile(r"(?m)^\./(.{1,1000}?):(\d{1,9}):\d+: fatal error: ")
+_DIRECTIVE = re.compile(
+    r"(?m)^[ \t]*+#[ \t]*+(if|else|endif|define)(n?def|[ \t]*+!?[ \t]*+defined)?[ \t(]*+(\w*+)"
+)
+_INTRINSIC = re.compile(
+    r"intrin\.h:\d+:\d+: error: inlining|requires target feature|needs isa option|__builtin_ia32_"
+)
 _EDITION = re.compile(r"(?i)\b(?:Rust|edition)[ =`]+(20\d\d)\b")
 _BUILD_SCRIPTS = ("makefile", "gnumakefile", "cmakelists.txt")
 _CAPS = {
@@ -33,6 +41,10 @@ _CAPS = {
 }
 _NOT_SOURCE = NOT_TEXT | {b"\x1f\x8b": "compressed", b"\x7fELF": "a compiled program"}
 _MOST_NAMED = 10
+COUNTED_TARGET = (
+    "the counted clock's target is x86-64-v3, which has AVX2 and BMI2 but no AES, PCLMUL, SHA or"
+    " AVX-512"
+)
 
 
 def add_line(key: str, value: str | list[str]) -> str:
@@ -131,14 +143,47 @@ def _hints(errors: str, source: Source) -> Iterator[str]:
     missing, undefined = _MISSING_HEADER.findall(errors), undefined_in(errors)
     if any(name.startswith(("omp_", "GOMP_")) for name in undefined):
         yield "an entry has one core, and no OpenMP. For omp_get_wtime, use clock_gettime."
+    elif _INTRINSIC.search(errors):
+        yield (
+            f"it uses an instruction that its target lacks; {COUNTED_TARGET}. Put such code under a"
+            " test like `#ifdef __AES__`, with plain code for `#else`."
+        )
+    elif macro := _macro_that_skips(errors, source):
+        cure = add_line("flags", [*source.flags, f"-D{macro}"])
+        yield f"the judge does not define {macro}. Put `#define {macro}` at the top, or {cure}."
+    elif missing and missing[0].startswith("/"):
+        yield f"an entry has only its own files. Enter a folder that has a copy of {missing[0]}."
     elif (missing or undefined) and len(source.files) == 1:
         lacking = missing[0] if missing else "the rest"
         yield f"this entry is one file. If {lacking} lies beside it, enter the folder instead."
+    if crate := _MISSING_CRATE.search(errors):
+        yield (
+            "no crate is available but the standard library, whatever a Cargo.toml lists. Do"
+            f" without {crate[1]}, or make its code a module of the entry."
+        )
     if source.language == "rust" and (edition := _EDITION.search(errors)):
         yield f"to choose Rust's edition, {add_line('flags', [f'--edition={edition[1]}'])}."
     scripts = [file for file in source.files if posixpath.basename(file).lower() in _BUILD_SCRIPTS]
     for script in scripts[:1]:
         yield f"{script} is never run: `flags:` in entry.yaml takes its place."
+
+
+def _macro_that_skips(errors: str, source: Source) -> str:
+    """One whose definition would skip the #include that failed, as ONLINE_JUDGE often does."""
+    if not (failed := _INCLUDE_FAILED.search(errors)):
+        return ""
+    before = source.files.get(failed[1], b"").splitlines()[: int(failed[2])]
+    tests: list[list[str]] = []  # for each open #if: what skips this branch, and what the other
+    for word, test, name in _DIRECTIVE.findall(b"\n".join(before).decode("latin-1")):
+        if word == "if":
+            tests.append([name, ""] if test == "ndef" or "!" in test else ["", test and name])
+        elif word == "else" and tests:
+            tests[-1].reverse()
+        elif word == "endif":
+            del tests[-1:]
+        elif tests and tests[-1][0] == name:  # it is a header's guard
+            tests[-1][0] = ""
+    return next((macro for macro, _ in reversed(tests) if macro), "")
 
 
 def _files_called(name: str, source: Source) -> list[str]:

@@ -7,6 +7,7 @@ import marshal
 import mmap
 import os
 import re
+import signal
 import subprocess
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -14,6 +15,7 @@ from importlib.machinery import PathFinder
 from pathlib import Path
 from typing import Any
 
+from egglob.execution.build.advice import COUNTED_TARGET
 from egglob.execution.counting import launch
 from egglob.execution.counting.launch import name_of
 from egglob.execution.counting.ledger import Ledger
@@ -136,6 +138,8 @@ class CountedWorker(_Rehearsal):
             failure = Finding(Verdict.CRASH, reason, cause=Cause.SIGNAL)
         elif failure and failure.cause is Cause.TIME_LIMIT and not is_free:
             failure = replace(failure, reason=f"hung for {figure(real_s, 0)} s of real time")
+        elif failure and self._child.returncode == -signal.SIGILL:
+            failure = replace(failure, hint=COUNTED_TARGET)
         return outcome._replace(timing=ledger.since(*before), failure=failure)
 
     def _new_request(self) -> int:
