@@ -1,5 +1,6 @@
 """What the counted clock buys each command."""
 
+import contextlib
 import sqlite3
 
 import pytest
@@ -130,16 +131,41 @@ def test_mips_without_the_counted_clock_is_refused(arena):
         arena.run(PAIR, rules={"mips": 100})
 
 
+def alter(statement):
+    with contextlib.closing(sqlite3.connect("out/results.sqlite")) as database, database:
+        database.execute(statement)
+
+
+SLOW_WAS_QUICK = "UPDATE attempts SET cpu_ns = 9, wall_ns = 9 WHERE instructions > 2002000"
+
+
+@pytest.mark.parametrize("column", ["machine", "toolchain"])
+def test_under_other_software_a_disagreement_is_no_difference_and_no_proof(arena, column):
+    arena.run(PAIR, rules=COUNTED)
+    alter(f"UPDATE setups SET {column} = 'old ' || {column}")
+    said = output("rejudge", "out", "--play")
+    assert "has changed since the run: it had old c" in said
+    assert "Valgrind" not in said
+    alter(SLOW_WAS_QUICK)
+    said = output("rejudge", "out", "--play", status=3)
+    assert "slow, puzzle 1 cannot be repeated here: stored ok" in said
+    assert "differences: 0; cannot be repeated here: 1." in said
+
+
+@blank_charts
+def test_a_run_that_resumes_under_another_counter_says_so(arena, caplog):
+    arena.run({"quick.c": PAIR["quick.c"]}, rules=COUNTED)
+    alter("UPDATE setups SET machine = 'old ' || machine")
+    done = called("run", arena.contest(PAIR, rules=COUNTED), "--out", "out")
+    assert "unlike machines, and may be unfair: counter" in done.output + caplog.text
+
+
 def test_rejudge_proves_a_score_by_playing_it_again(arena):
     arena.run(PAIR | {"broken.c": "(", "crashes.c": c_entry("abort();")}, rules=COUNTED)
     assert output("rejudge", "out", "--play") == "3 attempts played again; differences: 0\n"
-    with sqlite3.connect("out/results.sqlite") as database:
-        database.execute("UPDATE attempts SET cpu_ns = 9, wall_ns = 9 WHERE instructions > 2002000")
-        database.execute("UPDATE setups SET machine = 'another'")
-    database.close()
+    alter(SLOW_WAS_QUICK)
     said = output("rejudge", "out", "--play", "--jobs", 2, status=1)
     assert said.startswith("slow, puzzle 1: stored ok, 1 word, 1 point, 0.000 ms; now ok,")
-    assert "The run had another; cc" in said
     assert said.endswith("differences: 1\n")
 
     arena.run(PAIR, out="measured")

@@ -25,7 +25,7 @@ from egglob.errors import InputError
 from egglob.figures import count_of
 from egglob.games.registry import nouns_of
 from egglob.model import Nouns
-from egglob.output.terminal import FAULT_FOUND, say, show, show_for_excel
+from egglob.output.terminal import FAULT_FOUND, JUDGE_FAILED, say, show, show_for_excel
 
 if TYPE_CHECKING:
     from collections.abc import Callable
@@ -202,17 +202,22 @@ def rejudge(
     run = StoredRun(folder)
     with progress.watching(quiet=True):
         checked = play_again(run, sandbox, jobs) if play else list(rejudge(run))
-    differing, nouns = [its for its in checked if its.differs], nouns_of(run.game)
-    for its in differing:
+    for then, now in dict.fromkeys(change for its in checked for change in its.changes):
+        show(f"The software that counts has changed since the run: it had {then}; here is {now}.")
+    unlike, nouns = [its for its in checked if not its.agrees], nouns_of(run.game)
+    for its in unlike:
         stored, now = its.stored.worded(nouns), its.now.worded(nouns)
-        show(f"{its.entry}, puzzle {its.puzzle}: stored {stored}; now {now}")
-    for then, now in dict.fromkeys(its.machines for its in differing):
-        if then != now:
-            show(f"The run had {then}\nThis machine has {now}")
+        unproven = " cannot be repeated here" if its.changes else ""
+        show(f"{its.entry}, puzzle {its.puzzle}{unproven}: stored {stored}; now {now}")
+    differences = sum(not its.changes for its in unlike)
     those, done = ("attempts", "played again") if play else ("answers", "checked")
-    show(f"{count_of(len(checked), those)} {done}; differences: {len(differing):,}")
-    if differing:
-        raise typer.Exit(FAULT_FOUND)
+    summary = f"{count_of(len(checked), those)} {done}; differences: {differences:,}"
+    if len(unlike) > differences:
+        summary += f"; cannot be repeated here: {len(unlike) - differences:,}."
+        summary += " To prove those, use the software that the run had."
+    show(summary)
+    if unlike:
+        raise typer.Exit(FAULT_FOUND if differences else JUDGE_FAILED)
 
 
 def show_standings(

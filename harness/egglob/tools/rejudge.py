@@ -47,11 +47,11 @@ class Rejudged:
     puzzle: int
     stored: Result
     now: Result
-    machines: tuple[str, str] = ("", "")  # and toolchains: then, and now
+    changes: tuple[tuple[str, str], ...] = ()  # in the software behind its count: then, and now
 
     @property
-    def differs(self) -> bool:
-        return not self.stored.agrees_with(self.now)
+    def agrees(self) -> bool:
+        return self.stored.agrees_with(self.now)
 
 
 def rejudge(run: StoredRun) -> Iterator[Rejudged]:
@@ -86,7 +86,7 @@ def play_again(run: StoredRun, sandbox: str | None, jobs: int) -> list[Rejudged]
     place = local_cores(entries.values(), sandbox, [str(run.folder)], jobs, counted=True)
     play_all(sorted(heats, key=lambda heat: heat.sequence.secret), place, played)
 
-    toolchains = run.setups().groupby("entry")["toolchain"].last()
+    toolchains = run.setups().groupby(["entry", "machine"])["toolchain"].unique()
     checked = []
     for row in records(rows):
         again = played.attempts[row["entry"], row["puzzle"]]
@@ -96,10 +96,20 @@ def play_again(run: StoredRun, sandbox: str | None, jobs: int) -> list[Rejudged]
             Result(found, row["time_ms"]),
             Result(again.finding, again.timing.charged_ns / 1e6),
         )
-        then = f"{row['machine']}; {toolchains[row['entry']]}"
-        now = f"{again.setup.machine}; {again.setup.toolchain}"
-        checked.append(Rejudged(row["entry"], row["puzzle"], *results, (then, now)))
+        software = [(row["machine"], again.setup.machine)]
+        if again.setup.toolchain:  # or else it did not build
+            then = toolchains[row["entry"], row["machine"]]
+            software += [(its, again.setup.toolchain) for its in then if its]
+        changes = tuple(_unlike_parts(*pair) for pair in software if pair[0] != pair[1])
+        checked.append(Rejudged(row["entry"], row["puzzle"], *results, changes))
     return checked
+
+
+def _unlike_parts(then: str, now: str) -> tuple[str, str]:
+    def only_in(one: str, other: str) -> str:
+        return ", ".join(part for part in one.split(", ") if part not in other.split(", ")) or one
+
+    return only_in(then, now), only_in(now, then)
 
 
 class _Played(Keeper):
