@@ -197,6 +197,8 @@ class CountedWorker(_Rehearsal):
         scratch = name_of(launch.SCRATCH)
         own = {"HOME": scratch, "TMPDIR": scratch, "TZ": "UTC0"}
         own |= {"VALGRIND_LAUNCHER": "/", "VALGRIND_LIB": "/"}
+        # So that memcpy() has one price for every large size.
+        own["GLIBC_TUNABLES"] = f"glibc.cpu.x86_non_temporal_threshold={2**40}"
         if self.native:
             return {name: self._environment()[name] for name in ("PATH", "LANG")} | own
         own["NUMBA_CACHE_DIR"] = f"{scratch}/{jit_cache.FOLDER}"
