@@ -35,6 +35,18 @@ CALLS = """
 static __attribute__((noipa)) long down(long n) { return n < 2 ? n : down(n - 1) + down(n - 2); }
 long Boggle(void) { return down(35) & 0; }"""
 
+BY_SIZE = """#include <string.h>
+char to[1 << 26], from[1 << 26];
+long Boggle(void) {
+  static unsigned long size = 256;
+  for (unsigned long done = 0; done < sizeof to; done += size) {
+    CALL;
+    __asm__ volatile("" ::: "memory");
+  }
+  size *= 2;
+  return 0;
+}"""
+
 
 class Stopwatch(Observer):
     def __init__(self) -> None:
@@ -55,6 +67,17 @@ def played(folder: Path, entry: Any, clock: str, puzzles: int) -> tuple[float, f
     start, first, *_, last = [*watch.times, watch.times[-1]]
     count = run.results()["instructions"][1:].sum() if clock == "counted" else 0
     return first - start, last - first, count
+
+
+def prices(folder: Path) -> None:
+    """Each puzzle takes 64 MB, in pieces twice as large as the last one's."""
+    sizes = [2**power for power in range(8, 27)]
+    for name, call in [("memset", "memset(to, 1, size)"), ("memcpy", "memcpy(to, from, size)")]:
+        entry = common.write(folder, f"{name}.c", BY_SIZE.replace("CALL", call))
+        boards = common.rolled(len(sizes))
+        run = common.hold(folder, entries=[entry], puzzles=boards, rules={"clock": "counted"})
+        each = run.results()["instructions"] / sizes[-1]
+        print(f"{name}, 256 B to 64 MB: {each.min():.3f} to {each.max():.3f} instructions a byte")
 
 
 def main() -> None:
@@ -78,12 +101,16 @@ def main() -> None:
             ]
             ratios = [counted[1] / measured[1] for measured, counted in pairs]
             mips = statistics.median(counted[2] / counted[1] / 1e6 for _, counted in pairs)
+            native = statistics.median(
+                counted[2] / measured[1] / 1e6 for measured, counted in pairs
+            )
             counts = {counted[2] for _, counted in pairs}
             print(
                 f"{name:13} {statistics.median(ratios):5.1f}x ({min(ratios):.1f} to"
-                f" {max(ratios):.1f}), {mips:,.0f} million a second;"
+                f" {max(ratios):.1f}), {mips:,.0f} million a second, against {native:,.0f};"
                 f" counts {max(counts) - min(counts):,} apart"
             )
+        prices(folder)
         empty = {
             "C": common.write(folder, "empty.c", common.EMPTY_C),
             "Python": common.write(folder, "empty.py", common.EMPTY_PYTHON),

@@ -74,7 +74,7 @@ def rates(scores: Scores, entries: int, sizes: np.ndarray, rounds: int) -> dict[
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rounds", type=int, default=2000)
+    parser.add_argument("--rounds", type=int, default=4000)
     parser.add_argument("--puzzles", type=int, nargs="+", default=[5, 10, 20, 50, 200])
     asked = parser.parse_args()
     cases = [

@@ -3,9 +3,13 @@
 import contextlib
 import sys
 
+import pytest
+
 import egglob
 from egglob.execution import preload
+from egglob.execution.preload.real_time import can_read_real_time
 from egglob.judging.progress import Observer, observed_by
+from egglob.model import Source
 from egglob.results.store.reader import StoredRun
 from helpers import CATS, FINDS_CAT, c_entry, needs_compiler_for, started
 from watchers import (
@@ -124,3 +128,33 @@ def test_without_a_c_compiler_python_plays_and_the_gap_is_recorded(arena, monkey
     [row] = arena.rows({"e.py": FINDS_CAT})
     assert row.verdict == "ok"
     assert "needs a C compiler" in StoredRun(arena.folder / "out").setups().not_enforced[0]
+    assert StoredRun(arena.folder / "out").attempts().reads_real_time[0]
+
+
+@pytest.mark.parametrize(
+    ("name", "code", "can"),
+    [
+        ("e.c", "start = __rdtsc();", True),
+        ("e.c", 'asm volatile("RDTSC" : "=a"(low));', True),
+        ("e.cpp", 'asm(".byte 0x0f, 0x31");', True),
+        ("e.c", "syscall(SYS_clock_gettime, 1, &now);", True),
+        ("e.c", "alarm (2);", True),
+        ("e.c", "select(0, NULL, NULL, NULL, &wait);", True),
+        ("e.rs", "unsafe { core::arch::x86_64::_rdtsc() }", True),
+        ("helper.so", "", True),
+        ("e.pas", "fpAlarm(1);", True),
+        ("e.py", "signal.setitimer(signal.ITIMER_REAL, 0.04)", True),
+        ("e.c", "clock_gettime(CLOCK_MONOTONIC, &now); // and not rdtsc", False),
+        ("e.cpp", 'parent = select(population); asm volatile("" ::: "memory");', False),
+        ("e.py", "time.perf_counter()  # alarm() goes by real time", False),
+        ("words.txt", "SYSCALL", False),
+    ],
+)
+def test_what_code_can_read_real_time(name, code, can):
+    assert can_read_real_time(Source("c", {name: code.encode()}, name)) == can
+
+
+def test_a_run_records_which_entries_can_read_real_time(arena):
+    arena.run({"own.c": WATCHERS["monotonic.c"], "real.c": c("alarm(0)")})
+    attempts = StoredRun(arena.folder / "out").attempts()
+    assert list(attempts.entry[attempts.reads_real_time]) == ["real"]

@@ -49,13 +49,9 @@ def test_a_z_score_is_as_unlikely_as_its_t(freedom):
 def test_a_lead_between_equals_is_seldom_sure(noise, puzzles, kinds):
     random, sizes = np.random.default_rng(1), np.arange(puzzles) % kinds
     worth = np.geomspace(700, 17000, sizes.max() + 1)[sizes]
-    sure = 0
-    for _ in range(2000):
-        one, other = worth * NOISES[noise](random, (2, puzzles))
-        if one.sum() < other.sum():
-            one, other = other, one
-        sure += error_of(one, other, sizes).z_score((one - other).sum()) >= SURE
-    assert sure <= 2000 * 0.06
+    pair = worth * NOISES[noise](random, (2, 5000, puzzles))
+    sure = [error_of(a, b, sizes).z_score((a - b).sum(1)) >= SURE for a, b in (pair, pair[::-1])]
+    assert np.any(sure, axis=0).mean() <= 0.06
 
 
 def test_among_30_that_differ_by_a_hair_even_the_best_and_worst_keep_their_places_in_range():

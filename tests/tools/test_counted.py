@@ -61,7 +61,7 @@ def test_a_baseline_keeps_its_clock_and_its_scores_hold_without_its_source(arena
     assert (same.conclusion, same.interval) == ("same", (0, 0))
     found = egglob.compare("b.json", "slow.c")
     assert found.interval == pytest.approx((-0.005, -0.005), abs=1e-4)
-    with pytest.raises(InputError, match="only scores by the counted clock; leave --clock out"):
+    with pytest.raises(InputError, match="only scores, whose clock was counted, at 200 mi"):
         egglob.compare("b.json", "slow.c", clock="measured")
 
 

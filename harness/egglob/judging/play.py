@@ -18,6 +18,7 @@ from egglob.execution.counting.programs import TARGET, programs
 from egglob.execution.counting.worker import CountedWorker
 from egglob.execution.machine import describe_machine
 from egglob.execution.preload import GAP, preloaded_library
+from egglob.execution.preload.real_time import can_read_real_time
 from egglob.execution.worker.handle import Outcome, Worker, WorkerSpec
 from egglob.execution.worker.solver import EntryFailedError, TimedSolver
 from egglob.games.interface import game_bug
@@ -98,6 +99,7 @@ class Play:
                 ", ".join([*(f"{its}/" for its in entry.left_out), *built.compiled.left_out])
             ),
             not_enforced="; ".join(filter(None, gaps)),
+            reads_real_time=GAP in gaps or (bool(preload) and can_read_real_time(entry.source)),
         )
 
     def load(self) -> None:

@@ -41,7 +41,7 @@ class ClockChoice:
         if self.clock not in (None, "measured", "counted"):
             raise InputError(f"the clock must be measured or counted, not {self.clock!r}")
         if self.mips is not None and not 1 <= self.mips <= MOST_MIPS:
-            raise InputError(f"mips must be a number from 1 to {MOST_MIPS:,}, not {self.mips:g}")
+            raise InputError(f"mips must be a number from 1 to {MOST_MIPS:,}, not {self.mips}")
 
     @property
     def options(self) -> tuple[str, ...]:

@@ -38,8 +38,9 @@ def is_code(name: str) -> bool:
     return suffix != ".so" and bool(language_of(name) or suffix in _INCLUDED)
 
 
-def code_of(name: str, content: bytes) -> str:
-    """Source code without its comments and strings."""
+def code_of(name: str, content: bytes, *, with_strings: bool = False) -> str:
+    """Source code without its comments, and by default without its strings."""
     text = for_todays_tools(name, content).decode("latin-1") if is_code(name) else ""
     prose = _PROSE.get(language.name, _C_PROSE) if (language := language_of(name)) else _C_PROSE
-    return re.sub(prose, " ", text, flags=re.DOTALL)
+    kept = "'\"" if with_strings else ""
+    return re.sub(prose, lambda its: its[0] if its[0][0] in kept else " ", text, flags=re.DOTALL)
