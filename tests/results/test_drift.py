@@ -114,7 +114,7 @@ def test_a_lead_over_an_entry_that_waited_for_its_core_is_not_sure(tmp_path, wai
     run = store_run(tmp_path, {"quiet": waiting(2400, 0), "hurried": waiting(1700, waited_ms)})
     assert json_output("leaderboard", run)[0]["worst_rank"] == worst_rank
     warnings = " ".join(runs.standings([run]).warnings)
-    assert ("hurried had to wait for a core" in warnings) == (worst_rank == 2)
+    assert ("was busy: hurried can read real time" in warnings) == (worst_rank == 2)
 
 
 def test_an_entry_that_cannot_read_real_time_gets_no_allowance_for_waiting(tmp_path):
@@ -126,7 +126,7 @@ def test_advice_goes_to_the_terminal_and_not_to_the_page(tmp_path):
     run = store_run(tmp_path, {"quiet": waiting(2400, 0), "hurried": waiting(1700, 80)})
     assert "on a quiet machine: egglob run --replay hurried," in called("leaderboard", run).stderr
     page = egglob.load(run).report().read_text()
-    assert "hurried had to wait" in page
+    assert "hurried can read real time" in page
     assert "quiet machine" not in page
     assert "--replay" not in page
 

@@ -165,7 +165,7 @@ def test_rejudge_proves_a_score_by_playing_it_again(arena):
     assert output("rejudge", "out", "--play") == "3 attempts played again; differences: 0\n"
     alter(SLOW_WAS_QUICK)
     said = output("rejudge", "out", "--play", "--jobs", 2, status=1)
-    assert said.startswith("slow, puzzle 1: stored ok, 1 word, 1 point, 0.000 ms; now ok,")
+    assert said.startswith("slow, puzzle 1: stored ok, 1 word, 1 point, 0.000009 ms; now ok,")
     assert said.endswith("differences: 1\n")
 
     arena.run(PAIR, out="measured")

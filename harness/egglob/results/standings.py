@@ -214,8 +214,8 @@ class Standings:
             cause = f"{listed(unsettled)} did not all play in one heat"
             warnings.append(f"A podium place hangs on the machine's speed, since {cause}.")
         if hurried := self._uncertainty.hurried:
-            cause = f"{listed(hurried)} had to wait for a core, and can read real time"
-            warnings.append(f"A rank is unsure, since {cause}, so may have stopped early.")
+            cause = f"{listed(hurried)} can read real time, and may have stopped early"
+            warnings.append(f"A rank is unsure, since the machine was busy: {cause}.")
         return warnings
 
     @property

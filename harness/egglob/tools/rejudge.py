@@ -38,7 +38,7 @@ class Result:
         found = self.finding
         earned = count_of(found.words, nouns.claims), count_of(found.word_points, "points")
         text = ", ".join([found.verdict, *earned])
-        return text if self.time_ms is None else f"{text}, {figure(self.time_ms, 3)} ms"
+        return text if self.time_ms is None else f"{text}, {figure(self.time_ms)} ms"
 
 
 @dataclass(frozen=True, slots=True)
