@@ -27,7 +27,6 @@ from egglob.results.standings import Standings, as_results
 from egglob.results.store.reader import Evidence, StoredEntry
 from egglob.results.store.schema import Places
 from egglob.results.submissions import Totals, totals_in, totals_of
-from egglob.results.uncertainty import Lead
 from egglob.results.wording import display_standings
 from egglob.ruling import Ruling
 from egglob_reports.file_names import file_names
@@ -117,8 +116,11 @@ class View:
         return self._standings.places
 
     @property
-    def lead(self) -> Lead | None:
-        return self._standings.lead
+    def challengers(self) -> list[Row]:
+        """The rows of those who put first place in doubt."""
+        winners = self.ranked.loc[self.ranked["rank"] == 1, "entry"]
+        rivals = winners.map(self._standings.close_rivals)
+        return records(self.ranked[self.ranked["entry"].isin(rivals)])
 
     @property
     def warnings(self) -> list[str]:

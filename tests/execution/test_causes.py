@@ -111,6 +111,11 @@ FAILS = CURED | {
     "a folder that has a copy of /no/such/debug.h": {
         "s.c": solver("1", f"#ifndef GUARD\n#define GUARD\n{LOCAL}\n#endif")
     },
+    "If trie.h lies beside it": {
+        "s.c": solver(
+            "1", '#ifdef _WIN32\n#else\n#ifndef TRIE_H\n#include "trie.h"\n#endif\n#endif'
+        )
+    },
     "Do without rand,": {"s.rs": f"use rand::Rng;\n{RUST}"},
     "Do without itertools,": {"s.rs": f"extern crate itertools;\n{RUST}"},
     "beside it, enter the folder instead)": {"s.py": "import helper"},
@@ -211,3 +216,10 @@ def test_errors_come_first_whatever_the_compiler(warning, error):
         diagnostics.errors_first(f"{warning}\n{error}\n{warning}")
         == f"{error}\n{warning}\n{warning}"
     )
+
+
+def test_a_module_of_the_standard_library_is_not_taken_for_a_crate(arena):
+    needs_compiler_for("s.rs")
+    [row] = arena.rows({"s.rs": f"fn size() -> usize {{ mem::size_of::<u8>() }}\n{RUST}"})
+    assert "use std::mem" in row.detail
+    assert "no crate is available" not in row.detail

@@ -146,7 +146,7 @@ def test_a_winner_is_sure_only_against_everyone(tmp_path):
     assert [row["entry"] for row in json_output("leaderboard", run)] == [*played]
     assert too_close(run)
     assert "1–2 ≈ 3rd" in output("leaderboard", run)  # noqa: RUF001
-    assert "too close to call. Against erratic, the gap of 528.00 is within" in headline(run)
+    assert "too close to call. erratic might be ahead" in headline(run)
 
 
 def test_a_gap_that_would_round_to_nothing_is_shown_with_more_digits(tmp_path):

@@ -10,6 +10,8 @@ import egglob
 from egglob.model import Finding, Verdict
 from egglob.results.paired import Error, error_of
 from egglob.results.rank_ranges import SURE, errors_between, ranges_of
+from egglob.ruling import Ruling
+from helpers import output
 from made_up import answer, store_run
 
 WORTH = {4: 700, 5: 3500, 6: 8000, 7: 17000}
@@ -79,13 +81,15 @@ def test_a_rivals_crash_puts_no_clear_lead_in_doubt_and_makes_none_by_itself(puz
     assert ranges(100 + noise + crash, np.zeros(puzzles))[1, 0] == 2
 
 
-def stored(folder, sizes, **points):
+def stored(folder, sizes, rulings=(), **points):
     def earning(amount):
         found = Finding(Verdict.OK, "", 1, round(amount))
         return lambda puzzle: replace(answer("CAT", ms=40)(puzzle), finding=found)
 
     played = {name: list(map(earning, amounts)) for name, amounts in points.items()}
-    return store_run(folder, played, sequences={"main": ["X" * size**2 for size in sizes]})
+    return store_run(
+        folder, played, rulings=rulings, sequences={"main": ["X" * size**2 for size in sizes]}
+    )
 
 
 @pytest.mark.parametrize("puzzles", [5, 8, 12, 20])
@@ -97,11 +101,40 @@ def test_winning_each_puzzle_by_about_a_fifth_is_sure_however_the_sizes_mix(tmp_
 
 
 @pytest.mark.parametrize("puzzles", [7, 24])
-def test_the_standings_and_compare_have_the_same_margin(tmp_path, puzzles):
+def test_the_standings_are_sure_just_where_compare_is(tmp_path, puzzles):
     sizes = np.resize([*WORTH], puzzles)
     a, b = np.vectorize(WORTH.get)(sizes) * np.random.default_rng(1).normal(1, 0.1, (2, puzzles))
-    run = stored(tmp_path, sizes, a=a, b=b)
-    second, first = (f"{run}:{name}" for name in egglob.load(run).leaderboard()["entry"][::-1])
-    found = egglob.compare(second, first)
-    margin = egglob.api.runs.standings([run]).lead.margin
-    assert margin == pytest.approx(found.change - found.interval[0])
+    run = stored(tmp_path / "unadjusted", sizes, a=a, b=b)
+    low = egglob.compare(f"{run}:b", f"{run}:a").interval[0]
+    for more, too_close in [(-5, True), (5, False)]:
+        ruling = Ruling("adjust", "why", entry="a", points=more - low)
+        run = stored(tmp_path / str(more), sizes, [ruling], a=a, b=b)
+        assert egglob.load(run).leaderboard()["too_close"][0] == too_close
+
+
+def test_a_percentage_scales_the_luck_too(tmp_path):
+    uneven = np.resize([100, 5000, 300, 900], 10)
+    late = Ruling("adjust", "late", entry="a", percent=-40)
+    board = egglob.load(stored(tmp_path, [4] * 10, [late], a=2 * uneven, b=uneven)).leaderboard()
+    assert (board["entry"][0], board["too_close"][0]) == ("a", False)
+
+
+def test_of_tied_winners_only_the_one_in_doubt_has_the_mark(tmp_path):
+    run = stored(tmp_path, [4] * 6, a=[50, 150] * 3, b=[100] * 6, c=[90] * 6)
+    marks = ["≈ 3rd" in line for line in output("leaderboard", run).splitlines()[2:5]]
+    assert marks == [True, False, False]
+
+
+def test_nobody_has_first_place_in_range_beside_a_sure_winner():
+    random, sure = np.random.default_rng(1), 0
+    for _ in range(50):
+        scores = random.normal(size=(30, 10)) + 1.7 * (np.arange(30) == 0)[:, np.newaxis]
+        best, worst = ranges(scores, np.zeros(10))
+        sure += worst[0] == 1
+        assert worst[0] > 1 or best[1:].min() == 2
+    assert sure > 10
+
+
+def test_a_rival_that_scores_nothing_does_not_make_the_lead_exact():
+    own = np.array([700.0, 3500, 8000, 17000, 650])
+    assert 10_000 < error_of(own, np.zeros(5), np.arange(5)).margin() < own.sum()

@@ -90,13 +90,14 @@ def _pooled(gains: np.ndarray, worth: np.ndarray) -> tuple[Any, Any]:
     """As `_by_size`, where some size has too few puzzles for that.
 
     If one side wins them all, the noise may be in proportion to each puzzle's worth. To assume so
-    of other pairs would make up to a fifth of the leads between equals sure.
+    of other pairs would make up to a fifth of the leads between equals sure. It can at most halve
+    the error, since against a score of 0 all gains are in proportion, however noisy they are.
     """
     count = gains.shape[-1]
     variance = count * gains.var(axis=-1, ddof=1)
     in_proportion = (gains / (worth + _TINY)).var(axis=-1, ddof=1) * np.square(worth).sum(axis=-1)
     is_sweep = abs(np.sign(gains).sum(axis=-1)) == count
-    variance = np.where(is_sweep, np.minimum(variance, in_proportion), variance)
+    variance = np.where(is_sweep, in_proportion.clip(variance / 4, variance), variance)
     return variance, np.full_like(variance, count - 1)
 
 

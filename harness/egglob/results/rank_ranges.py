@@ -31,10 +31,21 @@ def ranges_of(leads: np.ndarray, errors: Error) -> Ranges:
     lines = np.arange(1, len(leads) + 1)
     is_above = lines[:, np.newaxis] < lines
     z_scores = np.where(is_above, errors.z_score(leads), np.inf)
+    first, last = _bounds_of_groups(z_scores < SURE)
+    best = np.maximum(lines - _count_in_doubt(z_scores.T), first)
+    worst = np.minimum(lines + _count_in_doubt(z_scores), last)
     # Those that scored alike everywhere, with no error in timing, would share a rank anywhere.
     are_copies = is_above & (leads == 0) & (errors.variance[0] < 1e-20)
-    worst = lines + _count_in_doubt(z_scores) - (are_copies | are_copies.T).sum(axis=1)
-    return Ranges(lines - _count_in_doubt(z_scores.T), worst, z_scores)
+    return Ranges(best, worst - (are_copies | are_copies.T).sum(axis=1), z_scores)
+
+
+def _bounds_of_groups(in_doubt: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The first and last place of each entry's group, which surely leads all who are below it."""
+    lines = np.arange(1, len(in_doubt) + 1)
+    reach = np.maximum.accumulate(np.maximum(lines, (in_doubt * lines).max(axis=1)))
+    ends = lines[reach == lines]
+    group = np.searchsorted(ends, lines)
+    return np.append(0, ends)[group] + 1, ends[group]
 
 
 def _count_in_doubt(z_scores: np.ndarray) -> np.ndarray:

@@ -7,6 +7,7 @@ from dataclasses import asdict, dataclass
 from functools import cached_property
 from typing import Literal
 
+import numpy as np
 import pandas as pd
 
 from egglob.errors import InputError
@@ -19,7 +20,7 @@ from egglob.results.competitors import Competitors
 from egglob.results.store.reader import StoredRun
 from egglob.results.store.schema import Places
 from egglob.results.tally import RunningTally, Tally, tally_of
-from egglob.results.uncertainty import Lead, Uncertainty
+from egglob.results.uncertainty import Uncertainty
 from egglob.ruling import Ruling
 
 log = logging.getLogger(__name__)
@@ -187,9 +188,9 @@ class Standings:
         return [inert(f"{what}: {why}" if why else f"{what}.") for what, why in notes]
 
     @property
-    def lead(self) -> Lead | None:
-        """How first place holds. None if nobody is behind it, or the puzzles are too few."""
-        return self._uncertainty.lead
+    def close_rivals(self) -> dict[str, str]:
+        """For each entry whose lead is too close to call, the rival that it is over."""
+        return self._uncertainty.close_rivals
 
     @cached_property
     def warnings(self) -> list[str]:
@@ -267,7 +268,13 @@ class Standings:
 
     @cached_property
     def _uncertainty(self) -> Uncertainty:
-        return Uncertainty(self._own_totals, self._tally)
+        """An adjustment by a percentage scales an entry's luck as it does its total."""
+        plays, scores = self._tally.plays, self._tally.scores.copy()
+        for (run, entry), percent in self.competitors.percents.items():
+            if entry in scores:
+                own = scores[entry] * (scores.index.get_level_values("run") == run)
+                scores[entry] += own * np.sign(own.sum()) * percent / 100
+        return Uncertainty(self._own_totals, Tally(plays, scores))
 
     def _previous_ranks(self) -> dict[str, float | None]:
         """The ranks before the last `run` that changed the leaderboard."""

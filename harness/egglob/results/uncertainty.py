@@ -1,6 +1,5 @@
 """How sure a leaderboard's ranks are, and what leaves them unsure."""
 
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -15,23 +14,6 @@ _PODIUM = 3
 _MOST_NAMED = 16
 
 
-@dataclass(frozen=True, slots=True)
-class Lead:
-    """First place, against the rival who puts it most in doubt."""
-
-    rival: str
-    rank: int  # the rival's
-    gap: float
-    allowance: float  # for what waiting for a core may have cost the rival
-    error: Error
-    is_sure: bool
-
-    @property
-    def margin(self) -> float:
-        """The gap that it takes to be sure."""
-        return self.error.margin() + self.allowance
-
-
 class Uncertainty:
     """Each matrix has a row for each ranked entry, best first, and a column for each rival."""
 
@@ -40,41 +22,32 @@ class Uncertainty:
         self._names, self._ranks = ranked["entry"], ranked["rank"].to_numpy(int)
         self._tally, scores = tally, ranked["score"].to_numpy(float)
         self._gaps = (scores[:, np.newaxis] - scores) * (self._ranks[:, np.newaxis] < self._ranks)
-        self._winners = int((self._ranks == 1).sum())
         self._can_tell = len(ranked) > 1 and len(tally.scores) >= FEWEST_PUZZLES
 
     def intervals(self) -> pd.DataFrame:
-        """`best_rank`, `worst_rank` and `too_close`.
-
-        That last is about the entry one line down; or for the winner, about everyone.
-        """
+        """`best_rank`, `worst_rank` and `too_close`."""
         count = len(self._names)
         table = {"best_rank": 1, "worst_rank": count, "too_close": np.arange(count) < count - 1}
         if self._can_tell:
-            best, worst, z_scores = self._ranges
-            too_close = np.append(z_scores.diagonal(1) < SURE, False)
-            if self.lead:
-                too_close[self._winners - 1] = not self.lead.is_sure
-            table = {"best_rank": best, "worst_rank": worst, "too_close": too_close}
+            is_tied = np.append(np.diff(self._ranks) == 0, False)
+            too_close = is_tied | self._names.isin(self.close_rivals)
+            table = {"best_rank": self._ranges.best, "worst_rank": self._ranges.worst}
+            table["too_close"] = too_close
         types = {"best_rank": "Int64", "worst_rank": "Int64", "too_close": "boolean"}
         return pd.DataFrame(table, index=self._names.index).astype(types)
 
     @cached_property
-    def lead(self) -> Lead | None:
-        """None if nobody is behind first place, or the puzzles are too few."""
-        if not self._can_tell or self._winners == len(self._names):
-            return None
-        leads = self._ranges.z_scores[: self._winners, self._winners :]
-        winner, behind = np.unravel_index(leads.argmin(), leads.shape)
-        rival = self._winners + int(behind)
-        return Lead(
-            self._names.iloc[rival],
-            int(self._ranks[rival]),
-            float(self._gaps[winner, rival]),
-            float(self._allowances[rival]),
-            Error(*(part[:, winner, rival] for part in self._errors)),
-            is_sure=bool(leads.min() >= SURE),
-        )
+    def close_rivals(self) -> dict[str, str]:
+        """Each entry whose lead is too close to call, best first, and the rival it is over.
+
+        That is the entry one line down; or for a winner, whoever puts the lead most in doubt.
+        """
+        if not self._can_tell:
+            return {}
+        lines, names = np.arange(len(self._names) - 1), list(self._names)
+        leads = np.where(self._gaps > 0, self._ranges.z_scores, np.inf)[:-1]
+        rivals = np.where(self._ranks[:-1] == 1, leads.argmin(axis=1), lines + 1)
+        return {names[line]: names[rivals[line]] for line in lines[leads[lines, rivals] < SURE]}
 
     @cached_property
     def unsettled(self) -> list[str]:

@@ -38,13 +38,8 @@ def display_standings(leaderboard: pd.DataFrame, standings: Standings) -> Displa
     rows = records(leaderboard)
     too_few = any(row["rank"] and row["puzzles"] < FEWEST_PUZZLES for row in rows[1:])
     # By rank and not by position, since a page may sort its rows.
-    rivals = [None if too_few else row["rank"] for row in rows[1:]] + [None]
-    if lead := standings.lead:
-        rivals[sum(row["rank"] == 1 for row in rows) - 1] = lead.rank
-    rivals = [
-        rival if row["too_close"] and rival != row["rank"] else None
-        for row, rival in zip(rows, rivals, strict=False)
-    ]
+    ranks = {row["entry"]: row["rank"] for row in rows}
+    rivals = [ranks.get(standings.close_rivals.get(row["entry"])) for row in rows]
     shown.add_column("rank range", True, map(_rank_range, rows, rivals))
     if "stored_rank" in leaderboard or "previous_rank" in has:
         shown.add_column("moved", True, map(_movement, rows))

@@ -21,9 +21,8 @@ _MISSING_HEADER = re.compile(r"(?m)^(?>.*?error: )'?(.+?)'?(?:: No such file| fi
 _MISSING_UNIT = re.compile(r"Can't find unit (\w+)")
 _MISSING_CRATE = re.compile(r"(?:unresolved import|crate|crate or module|crate for) `(\w+)`")
 _INCLUDE_FAILED = re.compile(r"(?m)^\./(.{1,1000}?):(\d{1,9}):\d+: fatal error: ")
-_DIRECTIVE = re.compile(
-    r"(?m)^[ \t]*+#[ \t]*+(if|else|endif|define)(n?def|[ \t]*+!?[ \t]*+defined)?[ \t(]*+(\w*+)"
-)
+_TEST = re.compile(r"(?m)^[ \t]*+#[ \t]*+(if|endif)(.*)")
+_JUDGES_MACRO = re.compile(r"\b(?:(?:ONLINE_)?JUDGE|EVAL)\b")  # which other judges define
 _INTRINSIC = re.compile(
     r"intrin\.h:\d+:\d+: error: inlining|requires target feature|needs isa option|__builtin_ia32_"
 )
@@ -156,7 +155,8 @@ def _hints(errors: str, source: Source) -> Iterator[str]:
     elif (missing or undefined) and len(source.files) == 1:
         lacking = missing[0] if missing else "the rest"
         yield f"this entry is one file. If {lacking} lies beside it, enter the folder instead."
-    if crate := _MISSING_CRATE.search(errors):
+    # The compiler itself says so if the name is one of the standard library's.
+    if (crate := _MISSING_CRATE.search(errors)) and f"std::{crate[1]}" not in errors:
         yield (
             "no crate is available but the standard library, whatever a Cargo.toml lists. Do"
             f" without {crate[1]}, or make its code a module of the entry."
@@ -169,21 +169,18 @@ def _hints(errors: str, source: Source) -> Iterator[str]:
 
 
 def _macro_that_skips(errors: str, source: Source) -> str:
-    """One whose definition would skip the #include that failed, as ONLINE_JUDGE often does."""
+    """The one, such as ONLINE_JUDGE, under whose test lies the #include that failed."""
     if not (failed := _INCLUDE_FAILED.search(errors)):
         return ""
     before = source.files.get(failed[1], b"").splitlines()[: int(failed[2])]
-    tests: list[list[str]] = []  # for each open #if: what skips this branch, and what the other
-    for word, test, name in _DIRECTIVE.findall(b"\n".join(before).decode("latin-1")):
+    open_tests: list[str] = []
+    for word, test in _TEST.findall(b"\n".join(before).decode("latin-1")):
         if word == "if":
-            tests.append([name, ""] if test == "ndef" or "!" in test else ["", test and name])
-        elif word == "else" and tests:
-            tests[-1].reverse()
-        elif word == "endif":
-            del tests[-1:]
-        elif tests and tests[-1][0] == name:  # it is a header's guard
-            tests[-1][0] = ""
-    return next((macro for macro, _ in reversed(tests) if macro), "")
+            open_tests.append(test)
+        else:
+            del open_tests[-1:]
+    found = _JUDGES_MACRO.search(" ".join(open_tests))
+    return found[0] if found else ""
 
 
 def _files_called(name: str, source: Source) -> list[str]:

@@ -139,7 +139,9 @@ class CountedWorker(_Rehearsal):
         elif failure and failure.cause is Cause.TIME_LIMIT and not is_free:
             failure = replace(failure, reason=f"hung for {figure(real_s, 0)} s of real time")
         elif failure and self._child.returncode == -signal.SIGILL:
-            failure = replace(failure, hint=COUNTED_TARGET)
+            failure = replace(
+                failure, hint=f"unless it ran into a trap of its own, note that {COUNTED_TARGET}"
+            )
         return outcome._replace(timing=ledger.since(*before), failure=failure)
 
     def _new_request(self) -> int:

@@ -11,8 +11,9 @@ from egglob.model import Source
 
 # docs/rules.md lists them. Assembly lies in strings, and may give rdtsc as bytes.
 _WAYS = re.compile(
-    r"rdtsc|cyclecounter|cntvct|0x0f, ?0x31|syscall|setitimer|alarm\s*\(|/proc/uptime"
-    r"|poll\s*\(|epoll_|fd_set|select\s*\(\s*(?:0\s*,\s*(?:0|null|nil)|\[)"
+    r"rdtsc|cyclecounter|cntvct|0x0f, ?0x31|syscall\s*[(;\"\\]|/proc/uptime"
+    r"|sigalrm|setitimer|alarm\s*\("
+    r"|(import|from) select|fd_set|select\s*\(\s*0\s*,\s*(0|null|nil)|poll\.h|pollfd"
 )
 
 
