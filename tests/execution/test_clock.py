@@ -3,7 +3,6 @@
 import pytest
 
 from egglob.execution.worker.clock import Reading, time_call
-from egglob.execution.worker.protocol import Control
 from helpers import CATS, c_entry, python_entry
 
 BURN = """
@@ -25,13 +24,11 @@ def burn(seconds):
 )
 def test_charged_time(cpu, queued, started, ended, charged):
     before, after = Reading(500, 70, 1000), Reading(500 + cpu, 70 + queued, 1100)
-    stamps = Control(started_ns=1000 + started, ended_ns=1000 + ended)
-    assert time_call(before, after, stamps).charged_ns == charged
+    assert time_call(before, after, 1000 + started, 1000 + ended, True).charged_ns == charged
 
 
 def test_a_call_that_never_blocked_pays_only_for_its_cpu_time():
-    stamps = Control(started_ns=1005, ended_ns=1095, never_blocked=True)
-    assert time_call(Reading(0, 0, 1000), Reading(30, 0, 1100), stamps).charged_ns == 30
+    assert time_call(Reading(0, 0, 1000), Reading(30, 0, 1100), 1005, 1095, False).charged_ns == 30
 
 
 def test_sleep_is_charged(arena):

@@ -25,7 +25,7 @@ def test_the_speed_sets_the_time_and_is_printed(arena):
     assert row["time_ms"] == pytest.approx(0.5, abs=0.001)
     said = command("try", "e.c", *COUNTED, "--mips", 4000).stderr
     assert "counted, at 4,000 million instructions a second\n" in said
-    assert "give --mips 4000" in command("try", "e.c", *COUNTED).stderr
+    assert "give --mips 5000" in command("try", "e.c", *COUNTED).stderr
 
 
 def test_a_counted_contest_keeps_its_speed_unless_another_is_given(arena):

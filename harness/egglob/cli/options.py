@@ -54,7 +54,7 @@ Mips = Annotated[
     float | None,
     Option(
         metavar="N",
-        help="Millions of instructions in a counted second: 4000 is about a present-day core."
+        help="Millions of instructions in a counted second: 5000 is about a present-day core."
         "  [default: the rules', or 200]",
     ),
 ]

@@ -16,7 +16,7 @@ log = logging.getLogger(__name__)
 
 # benchmarks/counted.py measures the figure.
 _ABOUT_THE_DEFAULT_SPEED = (
-    ", like a processor of 1998; for about as much work as by the measured clock, give --mips 4000"
+    ", like a processor of 1998; for about as much work as by the measured clock, give --mips 5000"
 )
 
 

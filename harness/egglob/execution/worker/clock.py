@@ -14,7 +14,6 @@ from typing import NamedTuple
 
 import psutil
 
-from egglob.execution.worker.protocol import Control
 from egglob.model import Timing
 
 
@@ -35,15 +34,16 @@ def now_ns() -> int:
     return time.clock_gettime_ns(time.CLOCK_MONOTONIC)  # as the worker stamps it
 
 
-def time_call(before: Reading, after: Reading, stamps: Control) -> Timing:
+def time_call(
+    before: Reading, after: Reading, started_ns: int, ended_ns: int, has_blocked: bool
+) -> Timing:
     """The timing of a call that the worker stamped, between two readings by the judge."""
-    started_ns, ended_ns = stamps.started_ns, stamps.ended_ns
     if not before.now_ns <= started_ns <= ended_ns <= after.now_ns:
         return after.since(before)
     # Waking the worker takes a wait for a core too, and that one lies before the first stamp.
     queued_ns = max(0, after.queued_ns - before.queued_ns - (started_ns - before.now_ns))
     cpu_ns, wall_ns = max(0, after.cpu_ns - before.cpu_ns), ended_ns - started_ns
-    if stamps.never_blocked:  # so it did not sleep, and a hypervisor took any other time
+    if not has_blocked:  # so it did not sleep, and a hypervisor took any other time
         queued_ns = max(queued_ns, wall_ns - cpu_ns)
     return Timing(cpu_ns, wall_ns, min(queued_ns, wall_ns))
 

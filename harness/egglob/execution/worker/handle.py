@@ -83,7 +83,7 @@ class Worker:
             cleanup.enter_context(self._log.never_filling())
         self._oom_kills_before = oom_kills()
         self._shortfalls: dict[str, str] = {}
-        self._thread_waits_ns = 0
+        self._thread_waits_ns, self._blocks = 0, -1
 
         places, size = lay_out(spec.memory.regions)
         self._places = {region.name: place for region, place in places.items()}
@@ -152,7 +152,7 @@ class Worker:
         if self._spec.context.diagnostics.debugger:
             limits = limits._replace(seconds=math.inf)
         request = 1 if step == Step.START else self._new_request()
-        control.request, control.step, control.never_blocked = request, step, False
+        control.request, control.step = request, step
         control.arguments = (*arguments, *_NO_ARGUMENTS[len(arguments) :])
         if step != Step.START and self._child.poll() is not None:
             killed = "something else killed it between calls, perhaps for want of memory"
@@ -179,7 +179,9 @@ class Worker:
             if (waits_ns := control.thread_waits_ns) > self._thread_waits_ns:
                 after = after._replace(queued_ns=after.queued_ns + waits_ns - self._thread_waits_ns)
                 self._thread_waits_ns = waits_ns
-            timing = time_call(before, after, control)
+            # The worker counts at the end, since this count may or may not have its freezing.
+            has_blocked, self._blocks = control.blocks != self._blocks, usage.ru_nvcsw
+            timing = time_call(before, after, control.started_ns, control.ended_ns, has_blocked)
             faults = usage.ru_minflt + usage.ru_majflt
             breach = self._watchdog.breach or self._watchdog.inspect(timing, limits, faults)
             return Outcome(timing, control.result, breach, log)

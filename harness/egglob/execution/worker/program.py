@@ -40,7 +40,6 @@ if TYPE_CHECKING:
     Flush = Callable[[], None]
 
 _PR_SET_PDEATHSIG = 1
-_RUSAGE_THREAD = getattr(resource, "RUSAGE_THREAD", resource.RUSAGE_SELF)
 _BRIEF_NS = 10_000  # such a call is charged its CPU time anyway, with the cost of waking
 _SIGSTOP = signal.SIGSTOP
 _libc = ctypes.CDLL(None, use_errno=True)
@@ -148,7 +147,6 @@ def _serve(
     """Make calls until the worker dies. The entry pays for this loop, so it does little."""
     call, arguments, read, clock = plugin.call, control.arguments, _read_clock, _CLOCK
     set_timer, real_time, prepare = signal.setitimer, signal.ITIMER_REAL, Step.PREPARE
-    usage, thread = resource.getrusage, _RUSAGE_THREAD
     # ctypes passes its own integers faster than Python's, and these follow what the judge writes.
     offsets = range(0, ctypes.sizeof(arguments), ctypes.sizeof(ctypes.c_int64))
     views = tuple(ctypes.c_long.from_buffer(arguments, offset) for offset in offsets)
@@ -163,14 +161,11 @@ def _serve(
             set_timer(real_time, *alarm)
         if control.has_threads:
             _libc.egglob_count_waits()  # those before this call are not its own
-        blocks, given, started = (
-            usage(thread).ru_nvcsw,
-            views if native else arguments[:],
-            read(clock),
-        )
+        given, started = views if native else arguments[:], read(clock)
         result = call(*given)
         control.ended_ns = ended = read(clock)
-        control.never_blocked = ended - started > _BRIEF_NS and usage(thread).ru_nvcsw == blocks
+        if ended - started > _BRIEF_NS:
+            control.blocks = resource.getrusage(resource.RUSAGE_SELF).ru_nvcsw
         control.started_ns, control.result = started, result
 
 

@@ -63,7 +63,7 @@ class Control(ctypes.Structure):
         ("out_of_memory", ctypes.c_bool),
         ("was_refused", ctypes.c_bool),  # the last system call that failed, by the confinement
         ("awaits_signal", ctypes.c_bool),  # a handler for SIGSEGV is set, and has not run
-        ("never_blocked", ctypes.c_bool),  # the call's thread did not give up its core by choice
+        ("blocks", ctypes.c_int64),  # how often it had given up its core, when a long call ended
         ("exception", ctypes.c_char * 64),  # the nearest of Python's own classes to what it died of
         ("message", ctypes.c_char * MESSAGE_BYTES),  # why it died; at first, its jail's shortfalls
     )
