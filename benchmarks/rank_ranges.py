@@ -74,7 +74,9 @@ def rates(scores: Scores, entries: int, sizes: np.ndarray, rounds: int) -> dict[
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rounds", type=int, default=4000)
+    parser.add_argument(
+        "--rounds", type=int, default=10_000, help="of pairs; a tenth as many of 30"
+    )
     parser.add_argument("--puzzles", type=int, nargs="+", default=[5, 10, 20, 50, 200])
     asked = parser.parse_args()
     cases = [
@@ -83,7 +85,7 @@ if __name__ == "__main__":
     ]
     table = {
         (scores.__name__, entries, len(sizes), puzzles): rates(
-            scores, entries, np.resize(sizes, puzzles), asked.rounds
+            scores, entries, np.resize(sizes, puzzles), asked.rounds // (1 if entries == 2 else 10)
         )
         for scores, entries, sizes, puzzles in cases
     }

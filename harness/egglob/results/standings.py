@@ -268,7 +268,7 @@ class Standings:
 
     @cached_property
     def _uncertainty(self) -> Uncertainty:
-        """An adjustment by a percentage scales an entry's luck as it does its total."""
+        # An adjustment by a percentage scales an entry's luck as it does its total.
         plays, scores = self._tally.plays, self._tally.scores.copy()
         for (run, entry), percent in self.competitors.percents.items():
             if entry in scores:

@@ -17,8 +17,17 @@ _WAYS = re.compile(
 )
 
 
+_known: dict[str, bool] = {}  # by digest, since each sequence asks again
+
+
 def can_read_real_time(source: Source) -> bool:
     """It may, if it has a prebuilt library or is too large to search."""
+    if source.digest not in _known:
+        _known[source.digest] = _search(source)
+    return _known[source.digest]
+
+
+def _search(source: Source) -> bool:
     code = {name: content for name, content in source.files.items() if is_code(name)}
     has_library = any(language_of(name) is BY_NAME["so"] for name in source.files)
     if has_library or sum(map(len, code.values())) > MOST_SCANNED:

@@ -179,7 +179,7 @@ class Worker:
             if (waits_ns := control.thread_waits_ns) > self._thread_waits_ns:
                 after = after._replace(queued_ns=after.queued_ns + waits_ns - self._thread_waits_ns)
                 self._thread_waits_ns = waits_ns
-            # The worker counts at the end, since this count may or may not have its freezing.
+            # Our own count may or may not include its freezing, so the worker takes the second.
             has_blocked, self._blocks = control.blocks != self._blocks, usage.ru_nvcsw
             timing = time_call(before, after, control.started_ns, control.ended_ns, has_blocked)
             faults = usage.ru_minflt + usage.ru_majflt
