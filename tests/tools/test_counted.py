@@ -7,6 +7,7 @@ import pytest
 
 import egglob
 from egglob.errors import InputError
+from egglob.execution.machine import cache_folder
 from helpers import (
     CATS,
     blank_charts,
@@ -80,6 +81,18 @@ def test_history_sees_the_change(arena, contest):
         commit(arena, name, {"solver.c": code})
     _, second = json_output("history", "solver.c", "--contest", contest, "--clock", "counted")
     assert (second["conclusion"], second["change"]) == ("within_tolerance", pytest.approx(-0.005))
+
+
+def test_history_and_tune_reuse_no_count_by_another_counter(arena, contest, monkeypatch, cache):
+    git("init", "-q")
+    commit(arena, "first", {"solver.c": PAIR["quick.c"]})
+    for version in ("old", "old", "new"):
+        for module in ("history", "tuning.tuning"):
+            monkeypatch.setattr(f"egglob.tools.{module}.counter_version", version.__str__)
+        egglob.history("solver.c", contest=contest, **COUNTED)
+        egglob.tune("solver.c", {"more": [0, 2]}, trials=1, contest=contest, **COUNTED)
+    for command in ("history", "tuning"):
+        assert len({path.stem for path in (cache_folder() / command).iterdir()}) == 2
 
 
 def test_tune_confirms_the_change(contest, caplog):

@@ -76,13 +76,23 @@ def _built(cache: Path, valgrind: str | None) -> Programs:
     counter = _compiled(compiler, sources, [*flags, *map(str, archives), "-lgcc"], version, cache)
     host = _compiled(compiler, [_FOLDER / "host.c"], _HOST_FLAGS, "", cache)
 
-    ours = _hash_of(*sources, *(_FOLDER / name for name in ("host.c", "launch.py", "worker.py")))
     libraries = (Path(compiler.ask(f"-print-file-name={name}")) for name in _LIBRARIES)
     hashes = (f"{path.name} {_hash_of(path)}" for path in libraries if path.is_absolute())
-    parts = [f"counter {ours}", f"Valgrind {version}", " ".join(platform.libc_ver()), *hashes]
+    parts = [
+        f"counter {counter_version()}",
+        f"Valgrind {version}",
+        " ".join(platform.libc_ver()),
+        *hashes,
+    ]
     packages = (f"{name} {importlib.metadata.version(name)}" for name in _PACKAGES)
     python = f"installation {digest_of(_python_installation())[:8]}"
     return Programs(counter, host, ", ".join(parts), ", ".join([python, *packages]))
+
+
+def counter_version() -> str:
+    """It changes whenever a price may have. It needs no Valgrind."""
+    others = (_FOLDER / name for name in ("host.c", "launch.py", "worker.py"))
+    return _hash_of(*sorted(_FOLDER.glob("counter/*.[ch]")), *others)
 
 
 def _python_installation() -> list[object]:

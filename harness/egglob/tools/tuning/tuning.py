@@ -9,6 +9,7 @@ import pandas as pd
 
 from egglob.entries.naming import entry_named, with_params
 from egglob.errors import InputError
+from egglob.execution.counting.programs import counter_version
 from egglob.execution.machine import cache_folder
 from egglob.figures import count_of
 from egglob.games.registry import game_named
@@ -51,6 +52,7 @@ def tune(
     seen, unseen = _split(plan, replace(rerolled, rules=plan.rules))
     puzzles = [[puzzle.number, puzzle.digest] for puzzle in seen.puzzles]
     key = [entry.digest, repr(space), plan.game, asdict(plan.rules), puzzles, drop_early]
+    key += [counter_version()] if plan.rules.is_counted else []
     with (
         place_for([entry], plan.rules, options, plan.private_paths) as place,
         open_study(cache_folder() / "tuning" / digest_of(key)[:16]) as study,
