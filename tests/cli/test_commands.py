@@ -26,7 +26,9 @@ def test_nothing_heavy_is_imported(arguments):
         [sys.executable, "-X", "importtime", *arguments], capture_output=True, text=True
     )
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
-    assert (done.returncode, "egglob" in imported, imported & HEAVY) == (0, True, set())
+    assert done.returncode == 0
+    assert "egglob" in imported
+    assert imported & HEAVY == set()
 
 
 @pytest.mark.parametrize("game", ["boggle", "ladder"])

@@ -57,7 +57,8 @@ def test_canvas_from_the_download_to_the_gradebook(arena, caplog):
     assert sorted(sources(path)["Roe, Zoë"].files) == ["help.h", "solver.c", "table-1.h"]
     assert "marked late: Roe, Zoë (1101)\n" in caplog.text
     damaged = egglob.run(path, "out").results(entry="1102").detail[0]
-    assert ("hw.tar.gz: this archive is damaged" in damaged, "/tmp" in damaged) == (True, False)
+    assert "hw.tar.gz: this archive is damaged" in damaged
+    assert "/tmp" not in damaged
     assert output("leaderboard", "out", "--format", "gradebook").splitlines() == [
         "Student,ID,SIS User ID,SIS Login ID,Section,Spring (88)",
         '"Roe, Zoë",1101,S01,zroe,Section 1,1.0',

@@ -112,7 +112,8 @@ def test_a_link_beside_the_contest_file_is_not_followed(arena):
     arena.write("hidden.txt", "SECRETGRID")
     Path("h.c").symlink_to("hidden.txt")
     [row] = arena.rows(entries=["*.c"])
-    assert (row.verdict, "SECRET" in row.detail) == ("build_error", False)
+    assert row.verdict == "build_error"
+    assert "SECRET" not in row.detail
 
 
 def test_what_one_submission_holds_costs_only_itself(arena, monkeypatch):

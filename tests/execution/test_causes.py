@@ -143,7 +143,8 @@ def failed(tmp_path_factory):
 @pytest.mark.parametrize("says", FAILS)
 def test_a_failed_build_names_its_cause(failed, says):
     row = failed[says]
-    assert (row.verdict, bool(row.cause)) == ("build_error", True)
+    assert row.verdict == "build_error"
+    assert bool(row.cause)
     assert says in row.detail[:1000]
     assert ("classic-mac" in row.detail) == says.startswith("for ")
 

@@ -406,11 +406,9 @@ def test_the_build_has_a_fixed_target_and_the_run_records_what_a_repeat_needs(ar
     arena.write("e.c", plain("\n#ifdef __ADX__\n#error\n#endif\n"))
     [row] = arena.rows(entries=[{"path": "e.c", "flags": ["-march=native"]}], rules=COUNTED)
     [toolchain] = StoredRun(arena.folder / "out").setups().toolchain
-    assert (row.verdict, toolchain.count("-march=x86-64-v3"), "native" in toolchain) == (
-        "ok",
-        2,
-        False,
-    )
+    assert row.verdict == "ok"
+    assert toolchain.count("-march=x86-64-v3") == 2
+    assert "native" not in toolchain
     assert all(part in row.machine for part in ("Valgrind 3.", "glibc 2.", "libc.so.6 "))
 
 

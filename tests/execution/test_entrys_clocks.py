@@ -62,7 +62,8 @@ def test_a_threads_waits_do_not_count_toward_the_time_limit(arena):
         "for (int i = 0; i < 5; i++) pthread_create(&thread, 0, spin, 0), pthread_join(thread, 0)"
     )
     rows = on_a_busy_core(arena, {"e.c": c(body)}, rules={"time_limit_s": 0.6})
-    assert (rows.verdict["e"], rows.wall_ms["e"] > 600) == ("ok", True)
+    assert rows.verdict["e"] == "ok"
+    assert rows.wall_ms["e"] > 600
 
 
 def test_time_that_is_stolen_is_neither_charged_nor_shown_nor_held_to_the_limit(arena, monkeypatch):
@@ -109,7 +110,9 @@ def test_a_signal_is_not_lost_when_a_timed_wait_ends_early_between_calls(arena):
         pthread_mutex_unlock(&lock); pthread_join(thread, 0); return 0;"""
     files = {"a.c": c_entry(body, C_TOP + waiter), "b.py": python("time.sleep(0.6)")}
     first, second, *_ = arena.rows(files, grids=[CATS, "X" * 25])
-    assert (first.verdict, second.verdict, second.time_ms < 500) == ("ok", "ok", True)
+    assert first.verdict == "ok"
+    assert second.verdict == "ok"
+    assert second.time_ms < 500
 
 
 def test_the_clocks_stand_still_between_calls(arena):

@@ -58,4 +58,5 @@ def test_a_python_entry_pays_for_what_it_does_while_its_arguments_are_built(aren
             while time.process_time() < end: pass
         frame.f_globals["_prepare"] = work"""
     [row] = arena.rows({"e.py": python_entry("return 0", takes_over)}, rules={"clock": "counted"})
-    assert (row.verdict, 4 < row.time_ms < 5) == ("ok", True), row
+    assert row.verdict == "ok", row
+    assert 4 < row.time_ms < 5, row

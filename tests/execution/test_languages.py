@@ -288,4 +288,5 @@ def test_a_flag_or_a_cargo_toml_chooses_rusts_edition(arena):
 
 def test_openmps_clock_gets_a_hint_that_fits(arena):
     row = play(arena, {"e.c": c_entry("return omp_get_wtime();", "double omp_get_wtime(void);")})
-    assert ("use clock_gettime" in row.detail, "enter the folder" in row.detail) == (True, False)
+    assert "use clock_gettime" in row.detail
+    assert "enter the folder" not in row.detail

@@ -151,7 +151,8 @@ def test_packages_reached_through_a_pth_file_can_be_imported_and_no_more(arena):
     run = ["-m", "egglob", "run", "contest.yaml", "--out", "out", "--no-report"]
     subprocess.run(["venv/bin/python", *run], check=True, capture_output=True)
     [row] = StoredRun(arena.folder / "out").attempts().itertuples()
-    assert (row.verdict, "PermissionError" in row.detail) == ("crash", True), row.detail
+    assert row.verdict == "crash", row.detail
+    assert "PermissionError" in row.detail, row.detail
 
 
 @pytest.mark.parametrize(("version", "told"), [(2, True), (3, False)])
@@ -169,7 +170,8 @@ def test_deleted_files_count_against_the_scratch_cap(arena):
         top="import tempfile",
     )
     [row] = arena.rows({"e.py": entry})
-    assert (row.verdict, "scratch" in row.detail) == ("crash", True)
+    assert row.verdict == "crash"
+    assert "scratch" in row.detail
 
 
 @pytest.mark.parametrize(
@@ -238,7 +240,8 @@ def test_without_the_mechanisms_it_says_so_once_records_it_and_keeps_the_limits(
 def test_by_default_it_refuses_strangers_code_and_names_the_cure(arena, monkeypatch):
     arena.run({"a.py": FINDS_CAT}, out="earlier")
     refusal = on_an_old_kernel("run", "contest.yaml", "--out", "out", status=2).stderr
-    assert ("Landlock" in refusal, "--sandbox auto" in refusal) == (True, True)
+    assert "Landlock" in refusal
+    assert "--sandbox auto" in refusal
     assert not (arena.folder / "out").exists()
     unable_to_confine(monkeypatch)
     for line in ("try a.py", "check a.py", "compare builtin:as-dealt a.py", "replay earlier a 1"):

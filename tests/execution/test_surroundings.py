@@ -46,6 +46,8 @@ def test_a_failure_under_a_hard_limit_that_the_judge_could_not_lift_is_the_judge
     arena.contest({"a.c": ALLOCATES, "b.c": BURNS, "c.c": c_entry("abort();")})
     command(*RUN, status=3, preexec_fn=unable_to_lift_them)
     allocates, burns, aborts = egglob.load("out").results().itertuples()
-    assert (allocates.verdict, "ulimit -H -d" in allocates.detail) == ("judge_error", True)
-    assert (burns.verdict, "ulimit -H -t" in burns.detail) == ("judge_error", True)
+    assert allocates.verdict == "judge_error"
+    assert "ulimit -H -d" in allocates.detail
+    assert burns.verdict == "judge_error"
+    assert "ulimit -H -t" in burns.detail
     assert aborts.verdict == "crash"

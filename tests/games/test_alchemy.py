@@ -118,7 +118,8 @@ def test_a_puzzles_calls_share_one_time_limit_and_are_charged_as_their_sum(arena
     puzzles = [{"size": 3, "pieces": "A1" * count} for count in (1, 3, 9)]
     once, thrice, more = play(arena, "alchemy", {"e.py": slow}, puzzles, rules={"time_limit_s": 1})
     assert [row.verdict for row in (once, thrice, more)] == ["ok", "ok", "timeout"]
-    assert (once.time_ms > 190, thrice.time_ms > 570) == (True, True)
+    assert once.time_ms > 190
+    assert thrice.time_ms > 570
     assert re.match(r"in call \d: did not return within 1 s, which a puzzle's calls", more.detail)
 
 

@@ -83,7 +83,8 @@ def test_rules_and_params_are_in_the_environment(arena):
 
 def test_the_memory_cap_leaves_out_the_storage_and_the_host(arena):
     [row] = arena.rows({"e.py": python_entry("return 0")}, rules={"memory_mb": 16})
-    assert (row.verdict, row.peak_memory_mb > 20) == ("ok", True)
+    assert row.verdict == "ok"
+    assert row.peak_memory_mb > 20
 
 
 def test_the_rearranged_grid_is_what_counts(arena):
@@ -158,7 +159,8 @@ def test_the_judge_pays_for_freeing_a_large_dictionary(arena, monkeypatch):
     puzzles = [{"grid": CATS, "dictionary": "builtin:english"}, CATS, CATS, CATS]
     arena.run({"e.py": python_entry("return 0")}, puzzles=puzzles)
     _, shrinking, freeing, steady = allowances
-    assert (shrinking - steady > 5e6, freeing - steady > 5e7) == (True, True)
+    assert shrinking - steady > 5e6
+    assert freeing - steady > 50000000.0
 
 
 def test_a_large_dictionary_counts_neither_as_scratch_nor_as_the_entrys_memory(arena):

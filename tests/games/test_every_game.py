@@ -18,7 +18,8 @@ def test_each_starter_passes_the_check(arena, game, language):
     output("new", "mine", "--language", language.name, "--game", game)
     [path] = arena.folder.iterdir()
     found = egglob.check(path)
-    assert (found.ok, found.warnings) == (True, []), str(found)
+    assert found.ok, str(found)
+    assert found.warnings == [], str(found)
     assert found.cases[0].grid == next(iter(game_named(game).cases())).puzzle.grid
 
 

@@ -110,7 +110,8 @@ def test_the_address_holds_the_puzzle_and_a_reload_what_was_typed(arena, window)
     typed = values(window)
     click(window, "new")
     second = window.current_url
-    assert (second != address, set(values(window))) == (True, {""})
+    assert second != address
+    assert set(values(window)) == {""}
     window.back()
     wait_until(lambda: (texts(window, ".given"), values(window)) == (first, typed))
     window.get(second)

@@ -118,7 +118,8 @@ def test_a_guessed_encoding_is_named_with_a_word_as_read(arena, caplog, content,
 def test_a_stated_encoding_is_no_guess(arena, caplog):
     polish = "żółw\nłódź\n".encode("cp1250")
     words, summary = read_and_summary(arena, caplog, polish, encoding="cp1250")
-    assert (words, "guess" in summary) == (("LODZ", "ZOLW"), False)
+    assert words == ("LODZ", "ZOLW")
+    assert "guess" not in summary
     assert "guess" not in read_and_summary(arena, caplog, FRENCH)[1]
     with pytest.raises(InputError, match=r"a\.txt:1: this is not valid utf-8"):
         read_and_summary(arena, caplog, polish, encoding="utf-8")
@@ -148,7 +149,8 @@ def test_the_summary_says_which_line_was_skipped_or_kept(
     arena, caplog, content, column, words, said
 ):
     found, summary = read_and_summary(arena, caplog, content, column=column)
-    assert (found, said in summary) == (tuple(words.split()), True), summary
+    assert found == tuple(words.split()), summary
+    assert said in summary, summary
 
 
 @pytest.mark.parametrize(

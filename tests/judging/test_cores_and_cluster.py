@@ -151,7 +151,9 @@ def test_a_search_on_a_cluster_finds_the_best(arena, cluster):
     contest = arena.contest(game="bubbles", dictionary=None, puzzles=puzzles, rules=free)
     params = {"games": [40, 1, 2, 3]}
     found = egglob.tune("builtin:saver", params, contest=contest, scheduler=cluster[0])
-    assert (found.best, len(found.trials), found.check.change > 0) == ({"games": 40}, 4, True)
+    assert found.best == {"games": 40}
+    assert len(found.trials) == 4
+    assert found.check.change > 0
 
 
 def test_heats_shrink_so_that_every_worker_plays(arena, cluster):

@@ -149,7 +149,8 @@ def test_a_containers_limit_counts_as_memory(arena, monkeypatch):
 
 def assert_all_ok(count):
     rows = egglob.load("out").results()
-    assert (list(rows.verdict), rows.restarted.any()) == (["ok"] * count, False)
+    assert list(rows.verdict) == ["ok"] * count
+    assert not rows.restarted.any()
     return rows
 
 

@@ -112,7 +112,8 @@ def use_compiler(arena, monkeypatch, script):
 def test_a_compiler_that_can_build_nothing_is_the_judges_error(arena, cache, monkeypatch):
     use_compiler(arena, monkeypatch, "echo cannot execute cc1; exit 1")
     [row] = arena.rows({"e.c": FINDS_CAT_IN_C})
-    assert (row.verdict, "cannot execute cc1" in row.detail) == ("judge_error", True)
+    assert row.verdict == "judge_error"
+    assert "cannot execute cc1" in row.detail
 
 
 def test_a_compiler_is_not_charged_for_waiting(arena, cache, monkeypatch):
@@ -125,7 +126,8 @@ def test_a_compiler_that_waits_for_ever_is_stopped(arena, cache, monkeypatch):
     monkeypatch.setattr("egglob.execution.build.compilation._IDLE_GRACE_S", 0)
     use_compiler(arena, monkeypatch, "sleep 30")
     [row] = arena.rows({"e.c": FINDS_CAT_IN_C}, rules={"load_limit_s": 0.5})
-    assert (row.verdict, "within 0.5 s" in row.detail) == ("build_error", True)
+    assert row.verdict == "build_error"
+    assert "within 0.5 s" in row.detail
 
 
 def test_a_bug_in_the_referee_costs_one_attempt(arena, monkeypatch):
@@ -228,4 +230,5 @@ def test_a_file_system_on_which_landlocks_rules_fail_is_named(arena, monkeypatch
 
     monkeypatch.setattr(Sandbox, "jail", forgetful)
     [row] = arena.rows({"e.py": FINDS_CAT})
-    assert (row.verdict, "Landlock denies" in row.detail) == ("judge_error", True)
+    assert row.verdict == "judge_error"
+    assert "Landlock denies" in row.detail

@@ -168,11 +168,9 @@ def test_a_changed_entry_loses_its_old_points_even_if_it_no_longer_builds(arena)
     assert list(arena.run({"a.py": FINDS_CATS}).results().word_points) == [2]
     assert list(arena.run({"a.py": FINDS_CAT}).results().word_points) == [1]
     board = arena.run({"a.py": "broken("}).leaderboard()
-    assert (board.word_points[0], board.status[0], board["rank"].isna()[0]) == (
-        0,
-        "build_error",
-        True,
-    )
+    assert board.word_points[0] == 0
+    assert board.status[0] == "build_error"
+    assert board["rank"].isna()[0] is True
 
 
 def test_other_params_make_another_entry(arena):
@@ -258,7 +256,8 @@ def test_a_dead_judges_scratch_is_swept_and_a_live_ones_is_not(arena, monkeypatc
         for folder in (dead, live):
             os.utime(folder, (0, 0))
         scratch.sweep()
-        assert (dead.exists(), live.exists()) == (False, True)
+        assert not dead.exists()
+        assert live.exists()
 
 
 def test_a_kill_loses_no_sequence_however_quick_and_a_long_call_holds_nothing_back(arena):

@@ -47,7 +47,8 @@ def test_it_is_played_after_the_close_and_ranks_alone(arena, run):
     arena.write("last-minute.py", FINDS_CATS)
     clock.go_past(SOON)
     foretold = egglob.dry_run("contest.yaml", "out")
-    assert (foretold.needs_amend, foretold.plays.puzzles.sum()) == (False, 5)
+    assert not foretold.needs_amend
+    assert foretold.plays.puzzles.sum() == 5
     egglob.run("contest.yaml", "out")
     assert [row[:4] for row in ranks(run, "word_points", "puzzles", "places_gained")] == [
         ["last-minute", 2, 1, None],

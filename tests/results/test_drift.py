@@ -64,7 +64,8 @@ def test_many_heats_of_a_late_entry_do_not_average_its_sitting_away(tmp_path):
     one_sitting = store_run(tmp_path / "one", played, sequences=sequences, heats=["a", "b"])
     for heats in (["a"], ["b"]):
         late = store_run(tmp_path / "late", played, sequences=sequences, heats=heats)
-    assert (too_close(one_sitting), too_close(late)) == (False, True)
+    assert not too_close(one_sitting)
+    assert too_close(late)
 
 
 def test_a_podium_place_that_hangs_on_drift_names_the_command_that_settles_it(tmp_path):
@@ -85,7 +86,8 @@ def test_compare_is_sure_of_a_tenth_only_within_a_heat(tmp_path):
     assert egglob.compare(f"{together}:a", f"{together}:b").conclusion == "worse"
     for old, new in [(f"{apart}:a", f"{apart}:b"), (tmp_path / "a.json", f"{together}:b")]:
         found = egglob.compare(old, new)
-        assert (found.conclusion, found.inconclusive) == ("same", True)
+        assert found.conclusion == "same"
+        assert found.inconclusive
         assert "did not take turns" in str(found)
 
 
@@ -95,7 +97,9 @@ def test_a_loss_that_drift_may_excuse_does_not_become_the_baseline(tmp_path):
     (tmp_path / "a.source.zip").unlink()
     before = baseline.read_text()
     said = called("compare", baseline, f"{run}:b", "--save-baseline", baseline).stderr
-    assert ("Not saved" in said, "Wrote" in said, baseline.read_text()) == (True, False, before)
+    assert "Not saved" in said
+    assert "Wrote" not in said
+    assert baseline.read_text() == before
 
 
 def waiting(points, waited_ms, reads_real_time=True):

@@ -43,13 +43,15 @@ def test_a_baseline_of_format_1_opens_whole():
     assert list(rows.word_points_old) == list(rows.word_points_new) == [2, 2, 0]
     assert list(rows.time_ms_old) == pytest.approx(list(rows.time_ms_new), abs=0.001)
     against_a_cheat = egglob.compare(FIXTURES / "baseline-v1.json", f"{FIXTURES}/run-v1:cheat")
-    assert (against_a_cheat.ok, len(against_a_cheat.new_failures)) == (False, 3)
+    assert not against_a_cheat.ok
+    assert len(against_a_cheat.new_failures) == 3
 
 
 def test_a_baseline_of_format_2_opens_whole_and_plays_again():
     path = FIXTURES / "baseline-v2.json"
     stored, again = read_baseline(path), egglob.compare(path, path)
-    assert (again.ok, again.stored) == (True, {})
+    assert again.ok
+    assert again.stored == {}
     rows = again.puzzles.sort_values("puzzle")
     assert list(rows.grid) == [its.grid for its in stored.attempts]
     assert list(rows.word_points_old) == [its.word_points for its in stored.attempts]

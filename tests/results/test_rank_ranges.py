@@ -116,7 +116,8 @@ def test_a_percentage_scales_the_luck_too(tmp_path):
     uneven = np.resize([100, 5000, 300, 900], 10)
     late = Ruling("adjust", "late", entry="a", percent=-40)
     board = egglob.load(stored(tmp_path, [4] * 10, [late], a=2 * uneven, b=uneven)).leaderboard()
-    assert (board["entry"][0], board["too_close"][0]) == ("a", False)
+    assert board["entry"][0] == "a"
+    assert board["too_close"][0] is False
 
 
 def test_of_tied_winners_only_the_one_in_doubt_has_the_mark(tmp_path):

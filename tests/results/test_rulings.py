@@ -77,7 +77,8 @@ def test_the_report_lists_rulings_and_an_anonymous_one_names_nobody(tmp_path, re
     for path in [*folder.glob("*.csv"), folder / "leaderboard.md"]:
         assert not any(name in path.read_text().lower() for name in PLAYED), path.name
     record = (folder / "record.csv").read_text()
-    assert ("is adjusted by -500" in record, "Late" in record) == (True, False)
+    assert "is adjusted by -500" in record
+    assert "Late" not in record
 
 
 def test_a_season_carries_its_runs_rulings(tmp_path):

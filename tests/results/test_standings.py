@@ -139,7 +139,8 @@ def test_a_real_lead_is_told_from_luck(tmp_path):
         (2, 3, False),
     ]
     few = json_output("leaderboard", store_run(tmp_path / "few", {"a": [TWO], "b": [ONE]}))
-    assert (few[0]["worst_rank"], few[0]["too_close"]) == (2, True)
+    assert few[0]["worst_rank"] == 2
+    assert few[0]["too_close"] is True
 
 
 def test_a_season_totals_runs_each_by_its_own_rules(tmp_path):

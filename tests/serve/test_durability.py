@@ -96,4 +96,5 @@ def test_neither_process_goes_on_without_the_other(live):
     wait_until(lambda: has_ended(web))
     live.start().web.kill()
     live.process.join(30)
-    assert (live.process.exitcode, "start it again" in live.log) == (3, True)
+    assert live.process.exitcode == 3
+    assert "start it again" in live.log

@@ -51,7 +51,9 @@ def test_a_named_item_then_an_upload_that_works_then_the_inbox(live, arena):
     live.edit(entries=["inbox/*", {"name": "ann", "path": "emailed.py"}])
     wait_until(lambda: live.board()["ann"] == 0 and live.board("rank")["ann"])
     later = live.play("ann", solver(2, "# later"))
-    assert (later["outcome"], later["counts"], live.board()["ann"]) == ("ok", False, 0)
+    assert later["outcome"] == "ok"
+    assert later["counts"] is False
+    assert live.board()["ann"] == 0
     live.edit(entries=["inbox/*"])
     wait_until(lambda: live.look("ann", later["id"])["counts"])
 
@@ -63,7 +65,9 @@ def test_rejecting_one_that_counts_one_that_plays_and_undoing_that(live):
     wait_until(lambda: live.board() == {"ann": 2})
     rejected = live.look("ann", second)
     assert (rejected["outcome"], rejected["reason"]) == ("rejected", "The wrong file")
-    assert (rejected["counts"], rejected["score"], rejected["results"]) == (False, None, [])
+    assert rejected["counts"] is False
+    assert rejected["score"] is None
+    assert rejected["results"] == []
     assert live.look("ann", first)["counts"]
 
     with live.paused():
@@ -183,7 +187,8 @@ def test_status(live):
     live.wait("ann", slow := live.send("ann", HANGS), "playing")
     queued = live.send("bo", solver())
     status = json_output("status", live.folder)
-    assert (status["stage"], status["released"]) == ("open", False)
+    assert status["stage"] == "open"
+    assert status["released"] is False
     assert [(row["id"], row["sender"], row["state"]) for row in status["queue"]] == [
         (slow, PEOPLE["ann"], "playing"),
         (queued, "Bo", "queued"),
@@ -202,7 +207,8 @@ def test_status(live):
     live.edit(rulings=[reject(slow)])
     live.close_now()
     egglob.run("contest.yaml").release()
-    assert (live.status().stage, live.status().released) == ("over", True)
+    assert live.status().stage == "over"
+    assert live.status().released
 
 
 @blank_charts

@@ -52,7 +52,8 @@ def test_an_upload_that_is_too_large_or_too_slow_is_cut_off_as_it_comes(live):
             while (megabytes := megabytes + 1) < 100:
                 part = (start if megabytes == 1 else b"") + b"#" * 2**20
                 line.sendall(b"%x\r\n%b\r\n" % (len(part), part))
-        assert (answer_on(line), 32 < megabytes < 64) == (b"413", True)
+        assert answer_on(line) == b"413"
+        assert 32 < megabytes < 64
     assert live.post("ann", b"#" * (2**25 + 1)).status_code == 413
     with begun(live, "Content-Length: 1000") as slow, begun(live) as silent, begun(live) as half:
         half.sendall(b"GET / HTTP/1.1\r\nHo")
@@ -72,7 +73,8 @@ def test_an_upload_that_is_too_large_or_too_slow_is_cut_off_as_it_comes(live):
 def test_one_sender_s_requests_are_bounded_and_another_s_go_on(live):
     live.prepare().start(patches={"results.store.uploads.BYTES_PER_DAY": 100_000})
     wrong = [live.http.get("api/submissions/1").status_code for _ in range(60)]
-    assert (wrong[0], wrong.count(429) > 10) == (401, True)
+    assert wrong[0] == 401
+    assert wrong.count(429) > 10
     with contextlib.ExitStack() as lines:
         nine = [lines.enter_context(begun(live, "Content-Length: 9")) for _ in range(9)]
         assert answer_on(select.select(nine, [], [], 20)[0][0]) == b"429"
@@ -156,4 +158,5 @@ def test_schemathesis_finds_no_fault(live):
         capture_output=True,
         text=True,
     )
-    assert (done.returncode, "Tested: 3" in done.stdout) == (0, True), done.stdout + done.stderr
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert "Tested: 3" in done.stdout, done.stdout + done.stderr

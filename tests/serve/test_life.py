@@ -195,7 +195,8 @@ def test_it_refuses_to_start(live, keys, options, cause):
     live.prepare({"a": "as-dealt"}).edit(**keys)
     live.launch(*options, patches={"execution.sandbox.policy._landlock_version": int})
     live.process.join(30)
-    assert (live.process.exitcode, cause in live.log) == (2, True), live.log
+    assert live.process.exitcode == 2, live.log
+    assert cause in live.log, live.log
 
 
 def test_a_run_has_one_server_on_loopback_with_a_quota(live):

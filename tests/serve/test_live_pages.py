@@ -59,7 +59,8 @@ def test_a_competitor_takes_part_by_keyboard_on_a_phone(live, arena, window):
     assert "You are 1st, with -20.00 points" in text(window, "#feedback")
     assert MARKUP in text(window, "#failures")
     assert "ZeroDivisionError" in text(window, "#failures")
-    assert (find(window, "img, i"), fits(window)) == ([], True)
+    assert find(window, "img, i") == []
+    assert fits(window)
 
     window.get(f"{live.url}submissions")
     find(window, "[type=file]")[0].send_keys(str(arena.write("big.c", bytes(2**25 + 1))))
@@ -75,10 +76,8 @@ def test_a_competitor_takes_part_by_keyboard_on_a_phone(live, arena, window):
         sent.insert(0, "mine.zip")
     window.get(f"{live.url}submissions")
     assert browser.texts(window, "#submissions a") == sent
-    assert (
-        live.tokens["cy"] in window.page_source,
-        window.execute_script("return document.cookie"),
-    ) == (False, "")
+    assert live.tokens["cy"] not in window.page_source
+    assert window.execute_script("return document.cookie") == ""
     assert fits(window)
     window.get(live.url)
     assert PEOPLE["cy"] in text(window, "tr[aria-current]")

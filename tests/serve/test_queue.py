@@ -38,7 +38,9 @@ def test_the_latest_that_builds_counts_and_only_that_is_spent(live):
     needs_compiler_for("a.c")
     live.prepare(submissions_per_day=2).start()
     broken = live.play("ann", "long Boggle( {", "a.c")
-    assert (broken["outcome"], broken["score"], broken["counts"]) == ("build_error", None, False)
+    assert broken["outcome"] == "build_error"
+    assert broken["score"] is None
+    assert broken["counts"] is False
     assert "a.c:1:" in broken["build_log"]
     assert live.board("status") == {"ann": "build_error"}
     with live.paused():
@@ -52,9 +54,11 @@ def test_the_latest_that_builds_counts_and_only_that_is_spent(live):
         ("a.docx", "", "a.docx: an entry is a folder, or a file ending in"),
     ]:
         assert cause in live.play("ann", code, name)["build_log"]
-        assert (live.board(), live.look("ann", good)["counts"]) == ({"ann": 2}, True)
+        assert live.board() == {"ann": 2}
+        assert live.look("ann", good)["counts"] is True
     worse = live.play("ann", c_entry("return 0;", "#warning mind"), "a.c")
-    assert ("mind" in worse["build_log"], live.board()) == (True, {"ann": 0})
+    assert "mind" in worse["build_log"]
+    assert live.board() == {"ann": 0}
     assert live.look("ann", good)["counts"] is False
     refusal = live.post("ann", solver())
     assert refusal.status_code == 429
@@ -140,7 +144,9 @@ def test_it_plays_on_a_cluster(live):
 def test_code_that_is_sent_again_keeps_its_results(live):
     live.prepare().start()
     first, _, again = (live.play("ann", solver(words)) for words in (1, 2, 1))
-    assert (again["results"], again["counts"], live.board()) == (first["results"], True, {"ann": 2})
+    assert again["results"] == first["results"]
+    assert again["counts"] is True
+    assert live.board() == {"ann": 2}
     assert live.rows("SELECT count(*) FROM plays") == [(4,)]
 
 

@@ -35,7 +35,8 @@ def test_three_timeouts_in_a_row_stop_it_and_spend_the_quota(live):
     assert (good["outcome"], good["failures"]) == ("ok", 4)
     for _ in range(2):  # its last three, so that it has played every puzzle
         stopped = live.play("ann", late_on("DEF"))
-        assert (stopped["outcome"], stopped["counts"]) == ("stopped", False)
+        assert stopped["outcome"] == "stopped"
+        assert stopped["counts"] is False
     assert stopped["reason"] == "it ran out of time on 3 puzzles in a row (0.2 s each)"
     assert ([row["puzzle"] for row in stopped["results"]], stopped["secret"]) == ([1, 2], [])
     assert stopped["score"] is None

@@ -45,7 +45,9 @@ def test_it_needs_nothing_else_and_its_stored_luck_plays_no_part(arena, saved):
     lucky = Path("base.json").read_text().replace('"word_points": 2', '"word_points": 9')
     arena.write("base.json", lucky)
     same = egglob.compare("base.json", "e.py", new_params={"n": 2})
-    assert (same.ok, same.stored, set(same.puzzles.word_points_old)) == (True, {}, {2})
+    assert same.ok
+    assert same.stored == {}
+    assert set(same.puzzles.word_points_old) == {2}
     worse = egglob.compare("base.json", "e.py")
     assert worse.conclusion == "worse"
     assert "the baseline plays with n=2" in worse.warnings[0]
@@ -159,7 +161,8 @@ def test_secret_puzzles_are_never_written(arena, side, caplog):
     assert [its["puzzle"] for its in json.loads(text)["attempts"]] == [1, 2, 3, 4, 5]
     assert "leaves out the puzzles that are secret" in caplog.text
     public = egglob.compare("base.json", "e.py")
-    assert (len(public.puzzles), "secret" in public.warnings[0]) == (5, True)
+    assert len(public.puzzles) == 5
+    assert "secret" in public.warnings[0]
     assert len(egglob.compare("base.json", "e.py", contest="contest.yaml").puzzles) == 7
     Path("base.source.zip").unlink()
     assert egglob.compare("base.json", "e.py").warnings == ()

@@ -59,7 +59,8 @@ def check(arena, bug="", seed=1, **options):
 
 def test_a_correct_solver_passes_without_a_warning(arena):
     found = check(arena)
-    assert (found.ok, found.warnings) == (True, [])
+    assert found.ok
+    assert found.warnings == []
     assert {len(case.grid) for case in found.cases} == {16, 25, 36, 49}
 
 
@@ -113,13 +114,15 @@ def test_a_hang_or_a_broken_build_ends_the_check_at_once(arena):
     assert [case.verdict for case in check(arena, "hangs", time_limit_s=0.2).cases] == ["timeout"]
     arena.write("broken.py", "def Boggle(")
     [case] = json_output("check", "broken.py", status=1)["cases"]
-    assert (case["verdict"], "SyntaxError" in case["explanation"]) == ("build_error", True)
+    assert case["verdict"] == "build_error"
+    assert "SyntaxError" in case["explanation"]
 
 
 @pytest.mark.parametrize("name", ["reference", "as-dealt", "hill-climber", "shuffler", "annealer"])
 def test_the_bundled_entries_pass(name):
     found = egglob.check(f"builtin:{name}", params={"swaps": 2, "shuffles": 20, "ms": 5})
-    assert (found.ok, found.warnings) == (True, []), str(found)
+    assert found.ok, str(found)
+    assert found.warnings == [], str(found)
 
 
 def test_the_same_traceback_is_printed_once(arena):

@@ -54,7 +54,8 @@ def test_a_mended_failure_does_not_hide_a_loss():
 
 def test_it_says_when_there_are_too_few_puzzles_or_other_machines():
     found = compare_sides(record([1000] * 3), record([500] * 3, machine="two"))
-    assert (found.conclusion, found.ok) == ("too_few", False)
+    assert found.conclusion == "too_few"
+    assert not found.ok
     assert "Too few puzzles to tell" in as_text(found)
     assert "different machines: one and two" in as_text(found)
 

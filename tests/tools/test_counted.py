@@ -98,7 +98,8 @@ def test_history_and_tune_reuse_no_count_by_another_counter(arena, contest, monk
 def test_tune_confirms_the_change(contest, caplog):
     options = ["--contest", contest, "--clock", "counted", "--trials", 2]
     found = json_output("tune", "slow.c", "--param", "more=-2000,2000", *options)
-    assert (int(found["best"]["more"]), found["confirmed"]) == (-2000, True)
+    assert int(found["best"]["more"]) == -2000
+    assert found["confirmed"] is True
     assert "changed nothing" not in caplog.text
 
 

@@ -98,7 +98,8 @@ def test_a_slowdown_of_one_size_fails_though_the_whole_hides_it(arena):
         max_slowdown_percent=100,
         tolerance_percent=100,
     )
-    assert (found.conclusion, found.ok) == ("slower", False)
+    assert found.conclusion == "slower"
+    assert not found.ok
     assert "At size 4 the time changed by +" in found.summary
 
 
@@ -137,7 +138,8 @@ def test_a_loss_that_falls_on_few_puzzles_seldom_gets_a_sure_pass():
 
 def test_a_change_is_not_passed_as_sure_until_a_rare_bug_would_have_shown(rolled):
     found = versus(rolled, {"dice": 1}, until_sure=True, tolerance_percent=10)
-    assert (found.ok, found.inconclusive) == (True, False)
+    assert found.ok
+    assert not found.inconclusive
     assert 40 < len(found.puzzles) < 60  # 0.9 ** 40 is 1.5%
     assert f"sure after {len(found.puzzles)} puzzles" in found.summary
     assert versus(rolled, until_sure=True, max_puzzles=10).inconclusive  # short of the contest's 12
@@ -156,10 +158,13 @@ def test_with_repeats_a_failure_is_excused_only_by_the_same_seed(arena):
 def test_until_sure_passes_no_sooner_than_the_contests_end_and_may_fail_before(rolled, caplog):
     caplog.set_level(logging.INFO)
     same = versus(rolled, until_sure=True)
-    assert (same.ok, same.inconclusive, len(same.puzzles)) == (True, False, 12)
+    assert same.ok
+    assert not same.inconclusive
+    assert len(same.puzzles) == 12
     assert "after 12 puzzles, the score changed by +0.0% (95% interval" in caplog.text
     worse = versus(rolled, {"loss": 1}, until_sure=True)
-    assert (worse.conclusion, len(worse.puzzles) < 12) == ("worse", True)
+    assert worse.conclusion == "worse"
+    assert len(worse.puzzles) < 12
 
 
 @pytest.mark.parametrize("jobs", [1, 2])
@@ -174,11 +179,9 @@ def test_until_sure_finds_what_the_contests_own_puzzles_miss(rolled, jobs):
 
 def test_until_sure_stops_at_its_limit_and_says_so(rolled):
     found = versus(rolled, {"loss": 0.2, "dice": 5}, until_sure=True, max_puzzles=17)
-    assert (found.ok, found.inconclusive, len(found.puzzles)) == (
-        True,
-        True,
-        16,
-    )  # as many of each size
+    assert found.ok
+    assert found.inconclusive
+    assert len(found.puzzles) == 16  # as many of each size
     assert "Still not sure after 16 puzzles" in found.summary
 
 
@@ -190,7 +193,8 @@ def test_a_beginning_without_the_contests_mix_settles_nothing(arena):
         rules=FREE_TIME,
     )
     found = egglob.compare("a.py", "b.py", contest=contest, until_sure=True, max_puzzles=39)
-    assert (found.ok, len(found.puzzles)) == (True, 20)
+    assert found.ok
+    assert len(found.puzzles) == 20
 
 
 def test_a_failure_on_a_rolled_puzzle_can_be_repeated(rolled):
@@ -223,7 +227,8 @@ def test_fail_fast_stops_at_a_new_failure_and_not_at_an_old_one(rolled):
     assert (found.conclusion, len(found.puzzles)) == ("new_failure", 7)
     assert "On the rest, the score changed by" in found.summary
     both = versus(rolled, {"crash": 7}, old_params={"crash": 7}, fail_fast=True)
-    assert (both.ok, len(both.puzzles)) == (True, 12)
+    assert both.ok
+    assert len(both.puzzles) == 12
 
 
 def test_a_time_limit_holds_for_stored_scores_too(arena):
@@ -231,7 +236,9 @@ def test_a_time_limit_holds_for_stored_scores_too(arena):
     arena.run({"e.py": slow}, grids=[CATS] * 5 + ["X" * 25], rules=FREE_TIME)
     found = egglob.compare("out:e", "e.py", time_limit_s=0.1, tolerance_percent=1e9)
     [late] = found.puzzles.query("puzzle == 6").itertuples()
-    assert (found.ok, late.verdict_old, late.verdict_new) == (True, "timeout", "timeout")
+    assert found.ok
+    assert late.verdict_old == "timeout"
+    assert late.verdict_new == "timeout"
     assert late.command.endswith("--time-limit-s 0.1")
 
 

@@ -22,7 +22,9 @@ def test_it_is_the_contests_total_and_says_where_points_were_lost(arena):
     run = arena.run({"e.py": FINDS_CAT}, grids=[CATS, CATS + "X" * 9], rules=FREE_TIME)
     found = json_output("score", "e.py", "--contest", "contest.yaml")
     assert found["score"] == pytest.approx(run.leaderboard().score[0], abs=1e-3)
-    assert (found["ok"], found["failures"], found["time_ms"] > 0) == (True, 0, True)
+    assert found["ok"] is True
+    assert found["failures"] == 0
+    assert found["time_ms"] > 0
     assert "Size 5: 1 word point, less 0.00 for" in found["feedback"]
     assert found["feedback"].splitlines()[-1].startswith("Missed: CATS")
     assert output("score", "e.py", "--contest", "out").startswith("2.00\nIn all: 2 word points")

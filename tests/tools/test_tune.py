@@ -28,7 +28,8 @@ def contest(arena):
 def test_it_finds_the_best_drops_the_poor_early_and_confirms_on_unseen_puzzles(contest):
     params = ["--param", "heat=6..7", "--param", "mode=b,a,crash"]
     found = json_output("tune", "e.py", *params, "--contest", contest, "--jobs", 1)
-    assert (found["best"], found["confirmed"]) == ({"heat": 7, "mode": "b"}, True)
+    assert found["best"] == {"heat": 7, "mode": "b"}
+    assert found["confirmed"] is True
     assert [trial["puzzles"] for trial in found["trials"]] == [10, 4, 1, 10, 4, 1]
 
 
@@ -41,7 +42,9 @@ def test_a_gain_on_only_the_puzzles_that_it_saw_is_not_confirmed(arena, contest)
         ),
     )
     found = egglob.tune("e.py", {"heat": [2, 7]}, contest=contest)
-    assert (found.best, found.confirmed, len(found.check.puzzles)) == ({"heat": 7}, False, 5)
+    assert found.best == {"heat": 7}
+    assert not found.confirmed
+    assert len(found.check.puzzles) == 5
     assert "No gain is confirmed" in str(found)
 
 
@@ -53,7 +56,9 @@ def test_rolled_puzzles_are_rolled_anew_and_an_idle_param_is_warned_of(arena, ca
         puzzles=[{"generate": {"count": 5, "sizes": [3], "seed": 1}}],
     )
     found = egglob.tune("builtin:line-filler", {"idle": "a,b"}, contest=contest)
-    assert (found.puzzles, len(found.check.puzzles), found.confirmed) == (5, 5, False)
+    assert found.puzzles == 5
+    assert len(found.check.puzzles) == 5
+    assert not found.confirmed
     assert "the params changed nothing" in caplog.text
     assert "repeated" not in caplog.text
 
