@@ -1,14 +1,19 @@
 PYTHON ?= python3
 BIN := .venv/bin
+PYTEST := OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
 
-.PHONY: demo test lint wheel-test
+.PHONY: demo test quick lint wheel-test
 
-demo: .venv/ready
+demo: .venv/installed
 	$(BIN)/egglob demo
 
 test: .venv/ready
 	$(BIN)/python -m compileall -q harness reports
-	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
+	$(PYTEST)
+
+quick: .venv/ready
+	$(BIN)/python -m compileall -q harness reports
+	$(PYTEST) --quick
 
 lint: .venv/ready
 	$(BIN)/ruff check .
@@ -19,8 +24,16 @@ lint: .venv/ready
 wheel-test: .venv/ready
 	bash .ci/installed-demo $(BIN)/python
 
-.venv/ready: pyproject.toml
+.venv/pyvenv.cfg:
 	@$(PYTHON) -c 'import sys; sys.exit(0 if sys.version_info >= (3, 11) else "egglob needs Python 3.11 or later: try make PYTHON=python3.12")'
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --editable '.[dev]'
+
+# egglob alone
+.venv/installed: pyproject.toml | .venv/pyvenv.cfg
+	$(BIN)/pip install --quiet --editable .
 	touch $@
+
+# and with the developers' tools
+.venv/ready: pyproject.toml | .venv/pyvenv.cfg
+	$(BIN)/pip install --quiet --editable '.[dev]'
+	touch $@ .venv/installed

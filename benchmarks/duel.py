@@ -89,7 +89,9 @@ def main() -> None:
             entries=["builtin:reference", *opponents],
             dictionary=located(asked.dictionary),
             rules={"ms_per_point": asked.ms_per_point, "clock": asked.clock},
-            sequences=[{"name": f"s{n}", "puzzles": its} for n, its in enumerate(sequences)],
+            sequences=[
+                {"name": f"s{n}", "puzzles": puzzles} for n, puzzles in enumerate(sequences)
+            ],
         )
         rows = egglob.run(contest, asked.out or folder / "out").results()
     print(f"verdicts: {rows['verdict'].value_counts().to_dict()}")

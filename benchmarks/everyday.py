@@ -35,13 +35,23 @@ class Steps:
     def report(self) -> Round:
         runs = self._stored(entries=_annealers(10), puzzles=common.rolled(100))
 
-        def one_round(its: Install) -> Figures:
+        def one_round(install: Install) -> Figures:
             with pinned(TWO_CORES):
-                sooner = its.run("report", runs[its]).seconds
+                sooner = install.run("report", runs[install]).seconds
             return (
-                _beside("report, 10 x 100", its.run("report", runs[its]).seconds, its, DRAWING)
+                _beside(
+                    "report, 10 x 100",
+                    install.run("report", runs[install]).seconds,
+                    install,
+                    DRAWING,
+                )
                 | {"  with two cores, s": sooner}
-                | _beside("leaderboard", its.run("leaderboard", runs[its]).seconds, its, "pandas")
+                | _beside(
+                    "leaderboard",
+                    install.run("leaderboard", runs[install]).seconds,
+                    install,
+                    "pandas",
+                )
             )
 
         return one_round
@@ -49,16 +59,22 @@ class Steps:
     def sampled(self) -> Round:
         words = {"sample": {"min": 50_000, "max": 100_000}}
         runs = self._stored(entries=_annealers(2), puzzles=common.rolled(200), dictionary=words)
-        return lambda its: _beside(
-            "report, sampled, 2 x 200", its.run("report", runs[its]).seconds, its, DRAWING
+        return lambda install: _beside(
+            "report, sampled, 2 x 200",
+            install.run("report", runs[install]).seconds,
+            install,
+            DRAWING,
         )
 
     def ladder(self) -> Round:
         entries = [{"name": f"e{number}", "path": "builtin:reference"} for number in range(10)]
         puzzles = common.rolled(100, sizes=(4, 5))
         runs = self._stored(game="ladder", entries=entries, puzzles=puzzles)
-        return lambda its: _beside(
-            "report, ladder, 10 x 100", its.run("report", runs[its]).seconds, its, DRAWING
+        return lambda install: _beside(
+            "report, ladder, 10 x 100",
+            install.run("report", runs[install]).seconds,
+            install,
+            DRAWING,
         )
 
     def calls(self) -> Round:
@@ -68,16 +84,18 @@ class Steps:
             for entries in (1, 5)
         )
 
-        def one_round(its: Install) -> Figures:
-            cost, out = self._play(its, alone)
-            rows = json.loads(its.run("results", out, "--format", "json").output)
+        def one_round(install: Install) -> Figures:
+            cost, out = self._play(install, alone)
+            rows = json.loads(install.run("results", out, "--format", "json").output)
             each_ms = 1000 * cost.seconds / CALLS
             return {
                 "a run of empty calls, ms each": each_ms,
                 "  as a share of a process per puzzle": each_ms
                 / common.process_per_puzzle_ms(program, words),
                 "  charged, ms": statistics.median(row["time_ms"] for row in rows),
-                "  by five entries, ms each": 1000 * self._play(its, in_heat)[0].seconds / CALLS,
+                "  by five entries, ms each": 1000
+                * self._play(install, in_heat)[0].seconds
+                / CALLS,
             }
 
         return one_round
@@ -87,14 +105,21 @@ class Steps:
         native = self._empty(1, sequences=sequences)
         script = common.write(self.folder, "empty.py", common.EMPTY_PYTHON)
         python = common.contest_file(self.folder, entries=[script], sequences=sequences)
-        return lambda its: (
-            _beside("a sequence in C", self._play(its, native)[0].seconds / STARTS, its, "ctypes")
-            | _beside("in Python", self._play(its, python)[0].seconds / STARTS, its, "ctypes")
+        return lambda install: (
+            _beside(
+                "a sequence in C",
+                self._play(install, native)[0].seconds / STARTS,
+                install,
+                "ctypes",
+            )
+            | _beside(
+                "in Python", self._play(install, python)[0].seconds / STARTS, install, "ctypes"
+            )
         )
 
     def solve(self) -> Round:
-        return lambda its: _beside(
-            "solve", its.run("solve", "PERSLATGSINETERS").seconds, its, "numpy"
+        return lambda install: _beside(
+            "solve", install.run("solve", "PERSLATGSINETERS").seconds, install, "numpy"
         )
 
     def dictionaries(self) -> Round:
@@ -105,19 +130,21 @@ class Steps:
             puzzles.append({**common.rolled(2, number)[0], "dictionary": words})
         few, many = (self._empty(1, puzzles=puzzles[:count]) for count in (4, DICTIONARIES))
 
-        def one_round(its: Install) -> Figures:
-            cost, out = self._play(its, many)
+        def one_round(install: Install) -> Figures:
+            cost, out = self._play(install, many)
             return {
                 f"memory with {DICTIONARIES} dictionaries, MB": cost.peak_mb,
-                "  with 4, MB": self._play(its, few)[0].peak_mb,
-                "  explain, s": its.run("explain", out, "e0", 1).seconds,
+                "  with 4, MB": self._play(install, few)[0].peak_mb,
+                "  explain, s": install.run("explain", out, "e0", 1).seconds,
             }
 
         return one_round
 
     def demo(self) -> Round:
-        return lambda its: {
-            "the first demo, s": its.run("demo", "--out", self._new(), cache=self._new()).seconds
+        return lambda install: {
+            "the first demo, s": install.run(
+                "demo", "--out", self._new(), cache=self._new()
+            ).seconds
         }
 
     def _new(self) -> Path:
@@ -132,21 +159,21 @@ class Steps:
     def _compiled_empty(self) -> str:
         path = common.write(self.folder, "empty.c", common.EMPTY_C)
         contest = common.contest_file(self.folder, entries=[path], puzzles=common.rolled(1))
-        for its in self.installs:
-            self._play(its, contest)
+        for install in self.installs:
+            self._play(install, contest)
         return path
 
-    def _play(self, its: Install, contest: Path, out: Path | None = None) -> tuple[Cost, Path]:
+    def _play(self, install: Install, contest: Path, out: Path | None = None) -> tuple[Cost, Path]:
         out = out or self._new()
-        return its.run("run", contest, "--out", out, "--no-report"), out
+        return install.run("run", contest, "--out", out, "--no-report"), out
 
     def _stored(self, **contest: Any) -> dict[Install, Path]:
         path = common.contest_file(self.folder, **contest)
-        return {its: self._play(its, path)[1] for its in self.installs}
+        return {install: self._play(install, path)[1] for install in self.installs}
 
 
-def _beside(name: str, seconds: float, its: Install, modules: str) -> Figures:
-    floor = its.python_s(f"import {modules}")
+def _beside(name: str, seconds: float, install: Install, modules: str) -> Figures:
+    floor = install.python_s(f"import {modules}")
     return {f"{name}, s": seconds, f"{name}, over the import": seconds / floor}
 
 
@@ -156,18 +183,19 @@ def _annealers(count: int) -> list[dict[str, object]]:
 
 
 def show(steps: Steps, one_round: Round, rounds: int) -> None:
-    figures: dict[Install, list[Figures]] = {its: [] for its in steps.installs}
+    figures: dict[Install, list[Figures]] = {install: [] for install in steps.installs}
     for number in range(rounds):
-        for its in list(figures)[:: (-1) ** number]:
-            figures[its].append(one_round(its))
+        for install in list(figures)[:: (-1) ** number]:
+            figures[install].append(one_round(install))
     for name in figures[steps.installs[0]][0]:
-        *before, now = ([taken[name] for taken in its] for its in figures.values())
+        *before, now = ([taken[name] for taken in rounds] for rounds in figures.values())
         columns = [
             now,
             *([new / old for new, old in zip(now, then, strict=True)] for then in before),
         ]
         spans = (
-            f"{statistics.median(its):.3g} ({min(its):.3g} to {max(its):.3g})" for its in columns
+            f"{statistics.median(column):.3g} ({min(column):.3g} to {max(column):.3g})"
+            for column in columns
         )
         print(f"{name:44}", *(f"{span:30}" for span in spans), flush=True)
 

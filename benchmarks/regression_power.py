@@ -87,10 +87,14 @@ def main(folder: Path, asked: argparse.Namespace) -> None:
         trials = list(pool.map(functools.partial(trial, entry, asked), range(asked.trials)))
     by_way = dict(zip(asked.ways, zip(*trials, strict=True), strict=True))
     first = by_way[asked.ways[0]]
-    print(f"noise in the first way: {statistics.median(its.noise for its in first):.0%}")
+    print(
+        f"noise in the first way: {statistics.median(trial_run.noise for trial_run in first):.0%}"
+    )
     for name, outcomes in by_way.items():
         failed, unsure, puzzles, seconds, _ = zip(*outcomes, strict=True)
-        ratio = statistics.median(s / its.seconds for s, its in zip(seconds, first, strict=True))
+        ratio = statistics.median(
+            s / trial_run.seconds for s, trial_run in zip(seconds, first, strict=True)
+        )
         print(
             f"{name}: fails {sum(failed)} of {len(failed)}, unsure in {sum(unsure)};"
             f" median {statistics.median(puzzles):.0f} puzzles, in {ratio:.2f}x the first's time"

@@ -18,20 +18,20 @@ ROUNDS = 31
 
 
 def main(folder: Path) -> None:
-    one = [{"generate": {"count": 1, "seed": 1}}]
+    one_puzzle = [{"generate": {"count": 1, "seed": 1}}]
     starters = {game: str(game_named(game).starters / "starter.c") for game in game_names()}
     empty = common.write(folder, "empty.c", common.EMPTY_C)
     contest = functools.partial(common.contest_file, folder)
     cases = {
-        "an empty entry, one puzzle": (empty, contest(puzzles=one)),
+        "an empty entry, one puzzle": (empty, contest(puzzles=one_puzzle)),
         "the same, 170,000 words": (
             empty,
-            contest(puzzles=one, dictionary=common.large_dictionary(folder)),
+            contest(puzzles=one_puzzle, dictionary=common.large_dictionary(folder)),
         ),
         "the same, 48 puzzles": (empty, contest(puzzles=common.rolled(48))),
         **{
-            f"the starter of {game}, one puzzle": (its, contest(game=game, puzzles=one))
-            for game, its in starters.items()
+            f"the starter of {game}, one puzzle": (starter, contest(game=game, puzzles=one_puzzle))
+            for game, starter in starters.items()
         },
     }
     for name, (entry, file) in cases.items():

@@ -28,8 +28,10 @@ def main(folder: Path) -> None:
         ways = [("try", entry), ("run", contest, "--no-report")]
         times: list[list[float]] = [[], []]
         for _ in range(ROUNDS):
-            for way, its in zip(ways, times, strict=True):
-                its.append(common.seconds(functools.partial(egglob, *way)) - row["time_ms"] / 1000)
+            for way, taken in zip(ways, times, strict=True):
+                taken.append(
+                    common.seconds(functools.partial(egglob, *way)) - row["time_ms"] / 1000
+                )
             shutil.rmtree(contest.with_name("runs"))
         tried, held = map(statistics.median, times)
         print(f"{game}: try adds {tried:.2f} s, and run {held:.2f} s: {held / tried:.1f}x")

@@ -7,23 +7,26 @@ played in full. The two winners then meet on other boards.
 import argparse
 import os
 from pathlib import Path
+from unittest import mock
 
 import common
 import egglob
 from egglob.execution.cores import usable_cores
-from egglob.judging.contest import RunOptions
-from egglob.tools.tuning.tuning import tune
 
 ENTRY = "builtin:annealer"
 PARAMS = {"heat": "0.05..5:log", "cooling": "0.0..1.0", "ms": "25"}
 
 
 def main(folder: Path, rounds: int, trials: int) -> None:
-    os.environ["EGGLOB_CACHE_DIR"] = str(folder / "cache")  # or it would resume
-    options = RunOptions(jobs=len(usable_cores()))
+    def tuned(cache: str) -> egglob.Tuning:
+        os.environ["EGGLOB_CACHE_DIR"] = str(folder / cache)  # or it would resume
+        return egglob.tune(ENTRY, PARAMS, trials=trials, contest=boards, jobs=len(usable_cores()))
+
     for seed in range(1, rounds + 1):
         boards = common.contest_file(folder, puzzles=common.rolled(48, seed, (4, 5)))
-        raced, full = (tune(ENTRY, PARAMS, trials, boards, None, options, d) for d in (True, False))
+        raced = tuned("raced")
+        with mock.patch("egglob.commands.tune.race.is_hopeless", return_value=False):
+            full = tuned("full")
         calls = [int(found.trials["puzzles"].sum()) for found in (raced, full)]
         print(f"{calls[0]:,} calls against {calls[1]:,}: {calls[1] / calls[0]:.1f}x fewer")
         print(f"  winners: {raced.best} and {full.best}")
@@ -31,7 +34,7 @@ def main(folder: Path, rounds: int, trials: int) -> None:
         duel = egglob.compare(
             ENTRY, ENTRY, contest=others, old_params=full.best, new_params=raced.best
         )
-        print(f"  the first against the second: {str(duel).splitlines()[-1]}")
+        print(f"  the first against the second: {duel.summary}")
 
 
 if __name__ == "__main__":

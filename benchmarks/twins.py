@@ -91,13 +91,13 @@ def ties(contests: Contests, table: str, rounds: int) -> None:
                 runs[way].append(contests.hold(sittings, heat_size))
     call_ms = runs["in one heat"][0].results()["time_ms"].mean()
     print(f"On a table of {table}, a call is charged {call_ms:.1f} ms")
-    for way, its in runs.items():
+    for way, folders in runs.items():
         if "slower" in way:
-            print(f"{way}: told apart in {sum(map(slower_is_told_apart, its))} of {rounds}")
+            print(f"{way}: told apart in {sum(map(slower_is_told_apart, folders))} of {rounds}")
         else:
-            spreads = sorted(map(spread, its))
+            spreads = sorted(map(spread, folders))
             span = f"{statistics.median(spreads):.1%} ({spreads[0]:.1%} to {spreads[-1]:.1%})"
-            print(f"{way}: dearest over cheapest {span}; {close_calls(its)}")
+            print(f"{way}: dearest over cheapest {span}; {close_calls(folders)}")
 
 
 def cost_of_turns(contests: Contests, rounds: int) -> None:
@@ -111,8 +111,8 @@ def cost_of_turns(contests: Contests, rounds: int) -> None:
     for kind, twins in kinds.items():
         runs = [[contests.hold([twins], size) for size in (1, TWINS)] for _ in range(rounds)]
         alone, in_turns = (
-            statistics.median(run.results()["time_ms"].median() for run in its)
-            for its in zip(*runs, strict=True)
+            statistics.median(run.results()["time_ms"].median() for run in sitting)
+            for sitting in zip(*runs, strict=True)
         )
         added = f"{in_turns - alone:+.3f} ms, {in_turns / alone:.2f}x"
         together = [run for _, run in runs]

@@ -49,12 +49,12 @@ class Chromium(webdriver.Chrome):
 
     def troubles(self):
         """Since the last look: errors in the console, and what a file asked for."""
-        events = [json.loads(its["message"])["message"] for its in self.get_log("performance")]
+        events = [json.loads(line["message"])["message"] for line in self.get_log("performance")]
         requests = [e["params"] for e in events if e["method"] == "Network.requestWillBeSent"]
         ours = (r for r in requests if r["documentURL"].startswith("file:"))
         asked = (r["request"]["url"] for r in ours if r["type"] != "Document")
         return [
-            *(its["message"] for its in self.get_log("browser") if its["source"] in _FAULTS),
+            *(line["message"] for line in self.get_log("browser") if line["source"] in _FAULTS),
             *(url for url in asked if not url.startswith("data:")),
         ]
 

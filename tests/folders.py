@@ -46,7 +46,7 @@ class Together:
             path = name if len(cases[case]) > 1 else f"{name}/{file}"
             entries.append({"name": name, "path": path})
         self._rows = {row.entry: row for row in arena.rows(entries=entries, rules=rules)}
-        self._evidence = {its.entry: its for its in StoredRun(folder / "out").evidence()}
+        self._evidence = {stored.entry: stored for stored in StoredRun(folder / "out").evidence()}
 
     def __getitem__(self, case):
         for file in filter(language_of, self._cases[case]):

@@ -5,6 +5,7 @@ import math
 
 import pandas as pd
 
+from egglob.commands.compare.scores import Scores
 from egglob.games.boggle.referee import judge
 from egglob.games.words.dictionary import Dictionary
 from egglob.lifecycle.intake import take_in
@@ -24,7 +25,6 @@ from egglob.model import (
     Verdict,
 )
 from egglob.results.store.opening import open_run, writable
-from egglob.tools.regression.side import Side
 from helpers import CATS
 
 DICTIONARY = Dictionary("words.txt", ("ACT", "CAST", "CAT", "CATS", "SCAT"))
@@ -107,4 +107,4 @@ def record(points, *, ms=0.0, failing=(), machine="one", sizes=(4,)):
         | {"verdict": "crash" if n in failing else "ok", "word_points": worth, "time_ms": ms}
         for n, worth in enumerate(points, 1)
     ]
-    return Side("e", "boggle", Rules(), (machine,), pd.DataFrame(rows))
+    return Scores("e", "boggle", Rules(), (machine,), pd.DataFrame(rows))

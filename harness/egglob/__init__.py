@@ -8,25 +8,17 @@ if TYPE_CHECKING:
 
     from egglob.api.contests import dry_run, invite, run
     from egglob.api.runs import Run, load
-    from egglob.api.solvers import (
-        Comparison,
-        check,
-        check_all,
-        compare,
-        history,
-        save_baseline,
-        score,
-        submit,
-        try_entry,
-        tune,
-    )
+    from egglob.commands.check.command import check, check_all
+    from egglob.commands.check.result import Check
+    from egglob.commands.compare.command import Comparison, compare, save_baseline
+    from egglob.commands.history import History, history
+    from egglob.commands.score import Score, score
+    from egglob.commands.submit import submit
+    from egglob.commands.try_entry import Tryout, try_entry
+    from egglob.commands.tune.command import tune
+    from egglob.commands.tune.result import Tuning
     from egglob.lifecycle.dry_run import DryRun
     from egglob.lifecycle.status import Status
-    from egglob.tools.conformance import Check
-    from egglob.tools.history import History
-    from egglob.tools.scoring.candidate import Score
-    from egglob.tools.trying.tryout import Tryout
-    from egglob.tools.tuning.outcome import Tuning
 
 __version__ = "0.2.0"
 __all__ = [
@@ -55,13 +47,26 @@ __all__ = [
     "try_entry",
     "tune",
 ]
+_MODULES = {
+    "api.contests": "dry_run invite run",
+    "api.runs": "Run load",
+    "commands.check.command": "Check check check_all",
+    "commands.compare.command": "Comparison compare save_baseline",
+    "commands.history": "History history",
+    "commands.score": "Score score",
+    "commands.submit": "submit",
+    "commands.try_entry": "Tryout try_entry",
+    "commands.tune.command": "Tuning tune",
+    "lifecycle.dry_run": "DryRun",
+    "lifecycle.status": "Status",
+}
 
 
 def __getattr__(name: str) -> "Any":
-    """Import only the part that is used: `--help` needs no pandas, and `load` no compiler."""
+    """Import only the part that is used: `try` needs no pandas, and `load` no compiler."""
     import importlib
 
-    for part in ("runs", "contests", "solvers") if name in __all__ else ():
-        if found := getattr(importlib.import_module(f"egglob.api.{part}"), name, None):
-            return found
+    for module, names in _MODULES.items():
+        if name in names.split():
+            return getattr(importlib.import_module(f"egglob.{module}"), name)
     raise AttributeError(f"module 'egglob' has no attribute {name!r}")

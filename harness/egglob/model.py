@@ -98,7 +98,7 @@ class Rules:
 
     @property
     def address_space_mb(self) -> int:
-        """A cap that stands behind `memory_mb`, with room for what Numba reserves."""
+        """The cap on its address space. It backs up `memory_mb`, and leaves Numba room."""
         return 2 * self.memory_mb + 1024
 
     @property
@@ -108,8 +108,11 @@ class Rules:
             self.time_limit_s * 1000 / self.ms_per_point if self.penalty is None else self.penalty
         )
 
+    def by_measured_clock(self) -> "Rules":
+        return replace(self, clock="measured", mips=Rules().mips)
+
     def for_play(self) -> "Rules":
-        """Without those that only score. A play counts while the rest are as they were."""
+        """The rules without those that only score. A play counts while these are unchanged."""
         return replace(self, penalty=None, time_rounding="exact")
 
     def differences(self, other: "Rules") -> list[str]:
@@ -167,7 +170,7 @@ class Sample:
 
     @property
     def number(self) -> int:
-        """That of the puzzle for which it was drawn."""
+        """The number of the puzzle for which it was drawn."""
         return int(self.key.split("/")[2])
 
 
@@ -182,7 +185,7 @@ class Puzzle:
 
     @property
     def digest(self) -> str:
-        """Equal for puzzles that look the same to an entry."""
+        """A hash that is equal for puzzles that look the same to an entry."""
         sample = self.sample and [self.sample.size, self.sample.key]
         return digest_of([self.grid, self.attachment and self.attachment.digest, sample])
 
@@ -213,7 +216,7 @@ class Source:
 
     @cached_property
     def digest(self) -> str:
-        """Stored runs know an entry by this, so a change to it needs a migration."""
+        """A hash of the code. Stored runs know an entry by it, so a change needs a migration."""
         files = {name: hashlib.sha256(data).hexdigest() for name, data in self.files.items()}
         return digest_of([self.language, files, self.main, self.flags, self.dialect, self.refusal])
 
@@ -234,7 +237,7 @@ class Entry:
 
     @property
     def digest(self) -> str:
-        """Changes whenever the entry might play differently."""
+        """A hash that changes whenever the entry might play differently."""
         return digest_of([self.source.digest, dict(self.params)])
 
 
@@ -434,4 +437,4 @@ def sha256_of_files(hashes: Iterable[str]) -> str:
     ordered = sorted(hashes)
     if len(ordered) <= 1:
         return "".join(ordered)
-    return hashlib.sha256("".join(f"{one}\n" for one in ordered).encode()).hexdigest()
+    return hashlib.sha256("".join(f"{digest}\n" for digest in ordered).encode()).hexdigest()

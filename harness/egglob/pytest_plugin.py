@@ -1,10 +1,11 @@
 """The `egglob` fixture. pytest loads this wherever egglob is installed, so it stays light."""
 
 import contextlib
+import inspect
 import logging.handlers
 import os
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +16,6 @@ from egglob.figures import count_of
 from egglob.inputs.bundled import PREFIX
 from egglob.output.escaping import inert
 
-Params = Mapping[str, object] | None
 AnyPath = str | os.PathLike[str]
 
 
@@ -25,69 +25,45 @@ class Judge:
     def __init__(self, folder: Path, saving: bool) -> None:
         self._folder, self._saving = folder, saving
 
-    def assert_legal(
-        self, entry: AnyPath, *, params: Params = None, game: str | None = None
-    ) -> None:
-        """Fail unless the entry passes `egglob check`. What it misses is a warning."""
+    def assert_legal(self, entry: AnyPath, **options: Any) -> None:
+        """Fail unless the entry passes `egglob.check`, whose keywords it takes."""
         __tracebackhide__ = True
-        found = api.check(self._locate(entry), params=params, game=game)
+        found = api.check(self._locate(entry), **self._located(options))
         if not found.ok:
-            _fail(str(found))
+            evidence, _, counts = inert(str(found)).rpartition("\n")
+            pytest.fail(f"{counts}\n\n{evidence}", pytrace=False)  # a summary shows one line
         if found.warnings:
             missed = f"{found.nouns.claims} missed in {count_of(len(found.warnings), 'cases')}"
             warnings.warn(f"{missed}. {found.warnings[0].explanation}", stacklevel=2)
 
     def assert_no_worse(
-        self,
-        entry: AnyPath,
-        baseline: AnyPath,
-        *,
-        contest: AnyPath | None = None,
-        game: str | None = None,
-        params: Params = None,
-        repeat: int = 1,
-        tolerance_percent: float = 1,
-        max_slowdown_percent: float | None = None,
-        until_sure: bool = False,
-        max_puzzles: int | None = None,
-        fail_fast: bool = False,
-        jobs: int = 1,
-        time_limit_s: float | None = None,
-        clock: str | None = None,
-        mips: float | None = None,
+        self, entry: AnyPath, baseline: AnyPath, *, params: Any = None, **options: Any
     ) -> None:
-        """Fail if `egglob compare` would. With --egglob-save-baseline, write the baseline."""
+        """Fail if `egglob.compare` would, whose keywords it takes; or save the baseline."""
         __tracebackhide__ = True
         entry, baseline = self._locate(entry), self._folder / baseline
-        shared: dict[str, Any] = {"contest": contest and self._folder / contest, "game": game}
-        shared |= {"repeat": repeat, "jobs": jobs, "time_limit_s": time_limit_s}
-        shared |= {"clock": clock, "mips": mips}
+        options = self._located(options)
         if self._saving:
+            inspect.signature(api.compare).bind(baseline, entry, **options)  # to refuse a typo
+            kept = options.keys() & inspect.signature(api.save_baseline).parameters
             with _logged_warnings() as logged:
-                api.save_baseline(entry, baseline, params=params, **shared)
-            for record in logged:
-                warnings.warn(inert(record.getMessage()), stacklevel=2)
-            return
-        if not baseline.exists():
+                api.save_baseline(entry, baseline, params=params, **{k: options[k] for k in kept})
+            doubts = [record.getMessage() for record in logged]
+        elif not baseline.exists():
             advice = "make it with: pytest --egglob-save-baseline"
             pytest.fail(f"there is no baseline at {baseline}; {advice}", pytrace=False)
-        found = api.compare(
-            baseline,
-            entry,
-            new_params=params,
-            tolerance_percent=tolerance_percent,
-            max_slowdown_percent=max_slowdown_percent,
-            until_sure=until_sure,
-            max_puzzles=max_puzzles,
-            fail_fast=fail_fast,
-            **shared,
-        )
-        if not found.ok:
-            _fail(str(found))
-        # Of a test that passes, pytest shows only the warnings.
-        doubts = [found.summary] if found.inconclusive or found.stored else []
-        for warning in (*found.warnings, *doubts):
-            warnings.warn(inert(warning), stacklevel=2)
+        else:
+            found = api.compare(baseline, entry, new_params=params, **options)
+            if not found.ok:
+                pytest.fail(inert(str(found)), pytrace=False)
+            doubts = [*found.warnings]
+            doubts += [found.summary] if found.inconclusive or found.stored else []
+        for doubt in doubts:  # of a test that passes, pytest shows only the warnings
+            warnings.warn(inert(doubt), stacklevel=2)
+
+    def _located(self, options: dict[str, Any]) -> dict[str, Any]:
+        contest = options.get("contest")
+        return options | {"contest": contest and self._folder / contest}
 
     def _locate(self, entry: AnyPath) -> AnyPath:
         if str(entry).startswith(PREFIX):
@@ -100,22 +76,14 @@ class Judge:
 @contextlib.contextmanager
 def _logged_warnings() -> Iterator[list[logging.LogRecord]]:
     """Collect the warnings that are logged, since pytest shows the log only after a failure."""
-    log, handler = (
-        logging.getLogger("egglob.tools.regression"),
-        logging.handlers.BufferingHandler(1000),
-    )
+    log = logging.getLogger("egglob.commands.compare")
+    handler = logging.handlers.BufferingHandler(1000)
     handler.setLevel(logging.WARNING)
     log.addHandler(handler)
     try:
         yield handler.buffer
     finally:
         log.removeHandler(handler)
-
-
-def _fail(report: str) -> None:
-    """Fail the test, with the conclusion first, since pytest's summary shows one line."""
-    evidence, _, conclusion = inert(report).rpartition("\n")
-    pytest.fail(f"{conclusion}\n\n{evidence}", pytrace=False)
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:

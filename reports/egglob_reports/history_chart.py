@@ -63,7 +63,7 @@ def write_chart(commits: pd.DataFrame, title: str, path: Path) -> None:
 
 
 def _label(row: dict[str, Any]) -> str:
-    return f"{style.drawable(row['subject'])}  {row['commit'][:7]}"
+    return f"{style.drawable(row['subject'])}  {row['commit'][:12]}"
 
 
 def _total(row: dict[str, Any]) -> str:

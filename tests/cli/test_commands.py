@@ -10,7 +10,7 @@ from dataclasses import replace
 import pytest
 
 import egglob
-from egglob.tools import demo
+from egglob.commands import demo
 from helpers import EGGLOB, FINDS_CAT, command, output
 
 HEAVY = {"pandas", "matplotlib", "numba", "numpy", "dask", "distributed", "scipy", "pydantic"}

@@ -132,8 +132,8 @@ def test_the_sizes_of_heats(arena, entries, sequences, slots, capacity, heat_siz
     )
     wanted = [ToPlay(sequence, plan.entries) for sequence in plan.sequences]
     heats = line_up(plan, wanted, slots, capacity, heat_size)
-    assert sorted(len(one.entries) for one in heats) == sizes
-    assert len({(e.name, one.sequence.name) for one in heats for e in one.entries}) == sum(sizes)
+    assert sorted(len(heat.entries) for heat in heats) == sizes
+    assert len({(e.name, heat.sequence.name) for heat in heats for e in heat.entries}) == sum(sizes)
 
 
 def test_a_containers_limit_counts_as_memory(arena, monkeypatch):
@@ -176,7 +176,7 @@ def test_a_long_sequence_is_shared_out_while_a_short_one_is_not(arena):
     plan = read_contest(arena.contest(copies(FINDS_CAT, "abcd"), sequences=sequences))
     wanted = [ToPlay(sequence, plan.entries) for sequence in plan.sequences]
     heats = line_up(plan, wanted, 2, Capacity(99 * GIGABYTE, 999), None)
-    assert [len(one.entries) for one in heats] == [4, 2, 2]
+    assert [len(heat.entries) for heat in heats] == [4, 2, 2]
 
 
 def cut_short_after(turns, patch):

@@ -12,8 +12,8 @@ import yaml
 import clock
 import egglob
 from egglob.api import runs
+from egglob.baselines.file import read_baseline
 from egglob.results.store.reader import StoredRun
-from egglob.tools.baselines.file import read_baseline
 from egglob_reports.view import View
 from helpers import CATS, FINDS_CAT, FIXTURES, SOON, blank_charts, json_output, output
 from made_up import answer, store_run

@@ -12,10 +12,10 @@ import pytest
 import yaml
 
 import egglob
+from egglob.commands import submit
 from egglob.entries.reader import read_entry
 from egglob.games.registry import game_named
 from egglob.output.files import zipped
-from egglob.tools import submitting
 from helpers import (
     CATS,
     EGGLOB,
@@ -227,7 +227,7 @@ def test_the_demo_gives_a_link_and_a_token(live, arena):
 def test_a_folder_is_sent_as_the_same_entry_without_what_it_leaves_out(arena, files):
     for name, content in files.items():
         arena.write(f"mine/{name}", content)
-    name, content = submitting._packed(Path("mine"))
+    name, content = submit._packed(Path("mine"))
     sent, own = (
         read_entry(p, game_named("boggle")) for p in (arena.write(name, content), Path("mine"))
     )

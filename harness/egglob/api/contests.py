@@ -7,6 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from egglob.api.runs import AnyPath, Run
+from egglob.commands.demo import demo_plan
 from egglob.contest.schema import clean_reason
 from egglob.errors import InputError
 from egglob.execution.sandbox.policy import SandboxMode
@@ -17,7 +18,6 @@ from egglob.lifecycle.dry_run import DryRun, preview_run
 from egglob.lifecycle.status import Status as Status
 from egglob.results.standings import Standings
 from egglob.serve import invitations
-from egglob.tools.demo import demo_plan
 
 
 def run(

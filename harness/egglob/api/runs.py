@@ -148,8 +148,8 @@ class Run:
 
         `pdb` and `step` need `sandbox="off"`.
         """
-        from egglob.tools.replay import entry_to_replay, replay
-        from egglob.tools.stored_attempt import StoredAttempt
+        from egglob.commands.replay import entry_to_replay, replay
+        from egglob.commands.stored_attempt import StoredAttempt
 
         stored = StoredAttempt(self._stored, entry, puzzle, heat)
         playing = entry_to_replay(stored, os.fspath(source) if source else None, unoptimised)

@@ -14,7 +14,8 @@ import typer
 from typer.core import TyperGroup
 
 import egglob
-from egglob.cli import competing, improving, measuring, organising, reading, serving
+from egglob.cli import competing, organising, reading, serving
+from egglob.cli.typer_app import App
 from egglob.errors import InputError, JudgeError
 from egglob.games import registry
 from egglob.output import terminal
@@ -29,12 +30,14 @@ class _ByReader(TyperGroup):
             names = (name for part in parts for name in typer.main.get_group(part).commands)
             commands = {name: left.pop(name) for name in names} or left
             with formatter.section(heading):
-                formatter.write_dl([(n, its.get_short_help_str(64)) for n, its in commands.items()])
+                formatter.write_dl(
+                    [(name, commands[name].get_short_help_str(64)) for name in commands]
+                )
 
 
-_HEADINGS = {
+_HEADINGS: dict[str, list[App]] = {
     "For an organiser": [organising.app, serving.app, reading.app],
-    "For a competitor": [competing.app, measuring.app, improving.app],
+    "For a competitor": [competing.app],
     "For playing the games": [],
 }
 

@@ -1,24 +1,38 @@
 """Commands for someone who writes a solver."""
 
+import json
+from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any, Literal
 
 import typer
 from typer import Argument, Option
 
+import egglob
 from egglob.cli.options import (
-    AnyGame,
+    EntryName,
     GameOption,
-    SandboxOption,
-    Sanitize,
-    Settings,
+    HeatOption,
+    PuzzleNumber,
+    RunFolder,
     TableOrJson,
-    pairs,
 )
+from egglob.cli.typer_app import App
+from egglob.command_line import command_for
+from egglob.errors import InputError
 from egglob.games import registry
+from egglob.options import (
+    CheckOptions,
+    CompareRequest,
+    HistoryRequest,
+    SandboxOption,
+    ScoreRequest,
+    TryRequest,
+    TuneRequest,
+)
 from egglob.output.terminal import FAULT_FOUND, JUDGE_FAILED, say, show
 
-app = typer.Typer()
+app = App()
 
 
 @app.command()
@@ -31,7 +45,7 @@ def new(
     game: GameOption = registry.DEFAULT,
 ) -> None:
     """Write an entry to start from."""
-    from egglob.tools.scaffolding import language_named, new_entry
+    from egglob.commands.new import language_named, new_entry
 
     chosen = language_named(language or name.suffix[1:] or "python")
     say(f"Wrote {new_entry(name, chosen, registry.game_named(game))}")
@@ -43,44 +57,134 @@ def header(game: GameOption = registry.DEFAULT) -> None:
     show(Path(registry.game_named(game).signature.header).read_text())
 
 
+@app.command("try")
+def try_entry(request: TryRequest, form: TableOrJson = "table") -> None:
+    """Play one puzzle, and show all that the entry printed. Exit status 1 unless it is ok."""
+    _show(found := egglob.try_entry(**vars(request)), form)
+    if not found.ok:
+        raise typer.Exit(FAULT_FOUND)
+
+
 @app.command()
 def check(
     entries: Annotated[
         list[str],
         Argument(metavar="ENTRY...", help="Files, folders, archives, patterns or builtin:NAME."),
     ],
-    param: Annotated[Settings, Option(metavar="NAME=VALUE", help="For each entry.")] = None,
-    game: AnyGame = None,
-    contest: Annotated[
-        Path | None, Option(metavar="FILE", help="Add its limits, dictionary and entry settings.")
-    ] = None,
-    time_limit_s: Annotated[
-        float | None, Option(help="For each puzzle.  [default: the contest's, or 30]")
-    ] = None,
-    sanitize: Sanitize = False,
-    sandbox: SandboxOption = None,
+    request: CheckOptions,
     form: TableOrJson = "table",
 ) -> None:
     """Check that entries follow the rules. Exit status 1 if not."""
+    from egglob.commands.check.command import check_each
+    from egglob.commands.check.result import render_first_fault, render_inbox
     from egglob.entries.matching import is_pattern
-    from egglob.tools import triage
 
-    checker = triage.Checker(pairs(param), game, contest, time_limit_s, sandbox, sanitize)
     if len(entries) == 1 and not is_pattern(entries[0], Path()):
-        checks = [checker.check(entries[0])]
-        show(checks[0].as_json() if form == "json" else str(checks[0]))
+        checks = [egglob.check(entries[0], **vars(request))]
+        _show(checks[0], form)
     else:
-        from egglob.tools.triage_wording import as_json, as_table, first_fault
-
         checks = []
-        for found in checker.check_each(entries):
+        for found in check_each(entries, request):
             checks.append(found)
             if form == "table":
-                show(f"ok    {found.entry}" if found.ok else f"{first_fault(found)}\n\n")
-        show(as_json(checks) if form == "json" else f"\n{as_table(checks)}")
-    verdicts = {fault.verdict for found in checks for fault in found.faults}
-    if verdicts:
+                show(render_first_fault(found))
+        records = [found.as_record() for found in checks]
+        show(_json(records) if form == "json" else f"\n{render_inbox(checks)}")
+    if verdicts := {fault.verdict for found in checks for fault in found.faults}:
         raise typer.Exit(JUDGE_FAILED if "judge_error" in verdicts else FAULT_FOUND)
+
+
+@app.command()
+def score(request: ScoreRequest, form: TableOrJson = "table") -> None:
+    """Give one number for a solver, and a row for each puzzle. Exit status 0 even if it fails."""
+    with _progress_bar():
+        found = egglob.score(**vars(request))
+    _show(found, form)
+
+
+@app.command()
+def compare(
+    request: CompareRequest,
+    form: Annotated[
+        Literal["table", "json", "junit", "markdown"], Option("--format", help="How to print it.")
+    ] = "table",
+) -> None:
+    """Tell whether a solver got worse. Exit status 1 if it did, or if nothing was measured."""
+    from egglob.commands.compare import wording
+
+    if request.new is None and request.save_baseline:
+        if request.until_sure or request.fail_fast or request.max_slowdown_percent is not None:
+            raise InputError("--until-sure, --fail-fast and --max-slowdown need both OLD and NEW")
+        params = {**(request.old_params or {}), **(request.new_params or {})}
+        keywords = request.shared(params=params, repeat=request.repeat, jobs=request.jobs)
+        with _progress_bar():
+            egglob.save_baseline(request.old, request.save_baseline, **keywords)
+        return
+    with _progress_bar():
+        found = egglob.compare(**vars(request))
+    formats = {"json": wording.as_json, "junit": wording.as_junit, "markdown": wording.as_markdown}
+    show(formats.get(form, wording.render)(found))
+    if request.new and request.save_baseline and not found.may_replace_old:
+        keywords = request.shared(repeat=request.repeat, new_params=request.new_params)
+        accept = CompareRequest(request.new, save_baseline=request.save_baseline, **keywords)
+        say(f"Not saved. To accept it: {command_for('compare', accept)}")
+    if not found.ok:
+        raise typer.Exit(FAULT_FOUND)
+
+
+@app.command()
+def history(request: HistoryRequest, form: TableOrJson = "table") -> None:
+    """Score each commit that changed an entry, and its uncommitted work."""
+    with _progress_bar():
+        found = egglob.history(**vars(request))
+    _show(found, form)
+    say(f"Chart: {found.chart}")
+
+
+@app.command()
+def tune(request: TuneRequest, form: TableOrJson = "table") -> None:
+    """Search for an entry's best params. The winner is checked on unseen puzzles."""
+    try:
+        with _progress_bar():
+            found = egglob.tune(**vars(request))
+    except KeyboardInterrupt:
+        say("Stopped. Run the same command again to go on.")
+        raise
+    _show(found, form)
+
+
+@app.command()
+def replay(
+    folder: RunFolder,
+    entry: EntryName,
+    puzzle: PuzzleNumber,
+    heat: HeatOption = None,
+    source: Annotated[
+        str | None, Option(metavar="PATH", help="Play this in place of the stored code.")
+    ] = None,
+    unoptimised: Annotated[bool, Option("--unoptimised", help="Build it with -O0.")] = False,
+    pdb: Annotated[bool, Option("--pdb", help="Stop in pdb at the exception.")] = False,
+    step: Annotated[bool, Option("--step", help="Stop in pdb as the last call begins.")] = False,
+    in_process: Annotated[
+        bool, Option("--in-process", help="Load it in this very process, for gdb to start.")
+    ] = False,
+    sandbox: SandboxOption = None,
+) -> None:
+    """Play a stored sequence again up to a puzzle. Exit status 1 unless it is ok."""
+    from egglob.commands.replay import entry_to_replay, replay, replay_in_process
+    from egglob.commands.stored_attempt import StoredAttempt
+    from egglob.results.store.reader import StoredRun
+
+    if in_process and (pdb or step):
+        raise InputError("--in-process is for gdb; --pdb and --step work without it")
+    stored = StoredAttempt(StoredRun(folder), entry, puzzle, heat)
+    playing = entry_to_replay(stored, source, unoptimised)
+    if in_process:
+        verdict = replay_in_process(stored, playing, sandbox)
+    else:
+        verdict = replay(stored, playing, sandbox, pdb, step)
+    if verdict != "ok":
+        raise typer.Exit(FAULT_FOUND)
 
 
 @app.command()
@@ -96,14 +200,25 @@ def submit(
     form: TableOrJson = "table",
 ) -> None:
     """Send an entry to a live contest."""
-    import json
+    from egglob.commands.submit import render
 
-    from egglob.tools import submitting
-    from egglob.tools.submission_wording import worded
-
-    found = submitting.submit(entry, server, token, wait)
-    show(json.dumps(found, indent=1) if form == "json" else worded(found))
+    found = egglob.submit(entry, server=server, token=token, wait=wait)
+    show(_json(found) if form == "json" else render(found))
     if found["outcome"] == "judge_error":
         raise typer.Exit(JUDGE_FAILED)
     if found["outcome"] not in (None, "ok") or found["failures"] or found["state"] == "superseded":
         raise typer.Exit(FAULT_FOUND)
+
+
+def _show(result: Any, form: str) -> None:
+    show(_json(result.as_record()) if form == "json" else str(result))
+
+
+def _json(record: object) -> str:
+    return json.dumps(record, indent=1, allow_nan=False)
+
+
+def _progress_bar() -> AbstractContextManager[None]:
+    from egglob.cli import progress
+
+    return progress.watching(quiet=True)

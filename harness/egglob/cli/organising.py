@@ -11,22 +11,19 @@ from egglob.cli import serving
 from egglob.cli.options import (
     Contest,
     GameOption,
-    Jobs,
     Port,
     RunFolder,
     RunOut,
-    SandboxOption,
-    Scheduler,
-    Settings,
-    pairs,
 )
+from egglob.cli.typer_app import App
 from egglob.games import registry
+from egglob.options import GameSettings, Jobs, SandboxOption, Scheduler
 from egglob.output.terminal import JUDGE_FAILED, say, show
 
 if TYPE_CHECKING:
     from egglob.results.standings import Standings
 
-app = typer.Typer()
+app = App()
 
 Report = Annotated[bool, Option(help="Write the report at the end.")]
 
@@ -117,7 +114,7 @@ def init(
     """Write a contest to start from."""
     import shlex
 
-    from egglob.tools.scaffolding import new_contest
+    from egglob.commands.new import new_contest
 
     contest = new_contest(folder, registry.game_named(game))
     say(f"Next: egglob run {shlex.quote(str(contest))}")
@@ -132,15 +129,13 @@ def puzzles(
     seed: Annotated[int | None, Option(help="[default: one that nobody can guess]")] = None,
     out: Annotated[Path | None, Option(metavar="FILE", help="[default: standard output]")] = None,
     game: GameOption = registry.DEFAULT,
-    settings: Annotated[
-        Settings, Option("--set", metavar="NAME=VALUE", help="A key of the game's own.")
-    ] = None,
+    settings: GameSettings = None,
 ) -> None:
     """Generate a set of puzzles, for a contest's `file:`."""
+    from egglob.commands.puzzles import puzzle_set
     from egglob.output.files import write_new
-    from egglob.tools.puzzle_set import puzzle_set
 
-    text = puzzle_set(game, count, sizes, seed, pairs(settings))
+    text = puzzle_set(game, count, sizes, seed, settings or {})
     if out:
         write_new(out.parent, {out.name: text.encode()})
     else:
@@ -150,8 +145,8 @@ def puzzles(
 @app.command()
 def doctor() -> None:
     """Try this machine's compilers, confinement and clock."""
+    from egglob.commands.doctor import examine
     from egglob.execution.machine import describe_machine
-    from egglob.tools.doctor import examine
 
     show(describe_machine())
     states = set()

@@ -18,7 +18,7 @@ from egglob.output.terminal import log_to, say
 
 @contextlib.contextmanager
 def watching(*, quiet: bool = False) -> Iterator[None]:
-    """If `quiet`, there is the bar or nothing."""
+    """Show the progress of whatever is played meanwhile. If `quiet`, it shows only a bar."""
     if not sys.stderr.isatty():
         with observed_by(Observer() if quiet else _Lines()):
             yield

@@ -13,18 +13,18 @@ from egglob.cli.options import (
     Format,
     FormatOption,
     HeatOption,
-    Jobs,
     MsPerPoint,
     Penalty,
     PuzzleNumber,
     RunFolder,
-    SandboxOption,
     TimeRounding,
 )
+from egglob.cli.typer_app import App
 from egglob.errors import InputError
 from egglob.figures import count_of
 from egglob.games.registry import nouns_of
 from egglob.model import Nouns
+from egglob.options import Jobs, SandboxOption
 from egglob.output.terminal import FAULT_FOUND, JUDGE_FAILED, say, show, show_for_excel
 
 if TYPE_CHECKING:
@@ -35,7 +35,7 @@ if TYPE_CHECKING:
     from egglob.output.tables import Display
     from egglob.results.standings import Standings
 
-app = typer.Typer()
+app = App()
 
 Season = Annotated[list[Path], Argument(metavar="DIR...", help="A run, or several as a season.")]
 StayAnonymous = Annotated[
@@ -177,9 +177,9 @@ def explain(
     heat: HeatOption = None,
 ) -> None:
     """Print the evidence behind one row of the results."""
+    from egglob.commands.explain import explain
+    from egglob.commands.stored_attempt import StoredAttempt
     from egglob.results.store.reader import StoredRun
-    from egglob.tools.explain import explain
-    from egglob.tools.stored_attempt import StoredAttempt
 
     show(explain(StoredAttempt(StoredRun(folder), entry, puzzle, heat), claim))
 
@@ -196,8 +196,8 @@ def rejudge(
 ) -> None:
     """Check the stored answers again. It lists any finding that differs, and changes nothing."""
     from egglob.cli import progress
+    from egglob.commands.rejudge import play_again, rejudge
     from egglob.results.store.reader import StoredRun
-    from egglob.tools.rejudge import play_again, rejudge
 
     run = StoredRun(folder)
     with progress.watching(quiet=True):

@@ -7,7 +7,6 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-import typer
 from typer import Option
 
 from egglob.cli.options import (
@@ -15,21 +14,20 @@ from egglob.cli.options import (
     Contest,
     Format,
     FormatOption,
-    Jobs,
     Port,
     RunFolder,
     RunOut,
-    SandboxOption,
-    Scheduler,
     TableOrJson,
 )
 from egglob.cli.reading import show_table
+from egglob.cli.typer_app import App
+from egglob.options import Jobs, SandboxOption, Scheduler
 from egglob.output.terminal import say, show
 
 if TYPE_CHECKING:
     from egglob.judging.contest import RunOptions
 
-app = typer.Typer()
+app = App()
 
 HOST, PORT = "127.0.0.1", 8000
 
@@ -108,8 +106,8 @@ def backup(
 
 def demo(game: str, folder: Path, port: int, sandbox: SandboxOption) -> None:
     from egglob.api import contests
+    from egglob.commands.demo import GUEST, live_demo
     from egglob.judging.contest import RunOptions
-    from egglob.tools.demo import GUEST, live_demo
 
     contest = live_demo(game, folder)
 

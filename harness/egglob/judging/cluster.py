@@ -43,13 +43,14 @@ def connect(address: str, mode: SandboxMode, private: tuple[str, ...]) -> Iterat
         raise InputError(f"can't use the scheduler at {address}: {error}") from None
     # We name the cause of a failure ourselves; Dask would add its tracebacks.
     with silence_logging_cmgr(logging.CRITICAL), client:
-        with _naming_the_cluster():
+        with _cluster_errors():
             cluster = Cluster(client, mode, private)
         yield cluster
 
 
 @contextlib.contextmanager
-def _naming_the_cluster() -> Iterator[None]:
+def _cluster_errors() -> Iterator[None]:
+    """Turn Dask's failures into a JudgeError that says how to go on."""
     try:
         yield
     except (distributed.KilledWorker, distributed.CancelledError, OSError) as error:
@@ -63,7 +64,7 @@ class Cluster:
         self._lock = threading.RLock()
         # By the id of an entry, a sequence or an attachment, which is held so that none reuses it.
         self._sent: dict[int, tuple[object, Any]] = {}
-        self._orders = client.submit(unpack, pack((version(), mode, private, self._queue.name)))
+        self._settings = client.submit(unpack, pack((version(), mode, private, self._queue.name)))
         self._numbers = itertools.count()
         self._inboxes: dict[int, deque[tuple[str, bytes]]] = {}  # by heat
         self._sent_to: dict[int, str] = {}  # by heat, a worker
@@ -78,7 +79,7 @@ class Cluster:
         With no workers that is 1, so that a heat can wait.
         """
         if time.monotonic() >= self._count_due:
-            with _naming_the_cluster():
+            with _cluster_errors():
                 self._count_workers()
         return max(1, sum((self._threads or {}).values()))
 
@@ -96,7 +97,7 @@ class Cluster:
         """
         number, counted_try = next(self._numbers), None
         inbox = self._inboxes[number] = deque()
-        with _naming_the_cluster(), contextlib.ExitStack() as cleanup:
+        with _cluster_errors(), contextlib.ExitStack() as cleanup:
             cleanup.callback(self._forget, number)  # the caller may stop listening at any turn
             future = self._submit(number, heat)  # a future that nobody holds is cancelled
             while not stop.is_set():
@@ -144,6 +145,7 @@ class Cluster:
             self._survey()
 
     def _survey(self) -> None:
+        """Find the workers' capacity, and warn of any whose cores make timing unfair."""
         # A worker that can't answer will fail its first heat, and the cause is given then.
         answers = list(
             map(unpack, self._client.run(tasks.worker_report, on_error="ignore").values())
@@ -168,8 +170,10 @@ class Cluster:
 
     def _submit(self, number: int, heat: Heat) -> Any:
         entries = [self._send(entry) for entry in heat.entries]
-        sequence = self._send(heat.sequence, tasks.sequence, lambda: self._parts_of(heat.sequence))
-        work = (number, heat.game, entries, sequence, heat.rules, heat.seed, self._orders)
+        sequence = self._send(
+            heat.sequence, tasks.unpack_sequence, lambda: self._parts_of(heat.sequence)
+        )
+        work = (number, heat.game, entries, sequence, heat.rules, heat.seed, self._settings)
         with self._lock:
             # Dask would sooner queue a heat where its data is than use an idle core.
             self._sent_to.pop(number, None)
@@ -194,6 +198,7 @@ class Cluster:
         rebuild: Callable[..., object] = unpack,
         parts: Callable[[], list[Any]] | None = None,
     ) -> Any:
+        """Send something to the scheduler, once. Returns its future."""
         with self._lock:
             if id(thing) not in self._sent:
                 arguments = parts() if parts else [pack(thing)]

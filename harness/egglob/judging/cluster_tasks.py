@@ -50,13 +50,14 @@ class WorkerReport:
 
 
 def worker_report(dask_worker: Any) -> bytes:
+    """What this worker has to play with, packed."""
     cores, threads = cores_in_order(), dask_worker.state.nthreads
     return pack(
         WorkerReport(platform.node(), threads, cores, fast_among_slow(cores), capacity_here())
     )
 
 
-def sequence(packed: bytes, *shared: Attachment | None) -> PuzzleSequence:
+def unpack_sequence(packed: bytes, *shared: Attachment | None) -> PuzzleSequence:
     name, rows = unpack(packed)
     puzzles = (Puzzle(n, grid, size, shared[at], sample) for n, grid, size, at, sample in rows)
     return PuzzleSequence(name, tuple(puzzles))
@@ -69,9 +70,10 @@ def play_heat(
     puzzles: PuzzleSequence,
     rules: Rules,
     seed: int,
-    orders: tuple[str, SandboxMode, tuple[str, ...], str],
+    settings: tuple[str, SandboxMode, tuple[str, ...], str],
 ) -> None:
-    clients_version, mode, private, queue_name = orders
+    """Play a heat, and send each attempt to the client's queue."""
+    clients_version, mode, private, queue_name = settings
     if clients_version != version():
         raise JudgeError(f"a worker has egglob {version()}, and the client {clients_version}")
     if game not in game_names():

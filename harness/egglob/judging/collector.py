@@ -25,6 +25,9 @@ class Keeper:
 
     def add(self, heat: Heat, entry: Entry, attempt: Attempt) -> None: ...
 
+    def discard(self, heat: Heat) -> None:
+        """A try at a heat has been given up."""
+
     def end(self, heat: Heat) -> None: ...
 
     def save(self) -> None:
@@ -51,6 +54,7 @@ class Collector:
 
     def forget(self, heat: Heat) -> None:
         with self._lock:
+            self._keeper.discard(heat)
             self._done -= self._added.pop(heat, 0)
             self._first_turn_at.pop(heat, None)
 

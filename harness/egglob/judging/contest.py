@@ -58,20 +58,17 @@ def play_missing(
         ToPlay(sequence, [e for e in others if run.must_play(e, sequence, options.rebuild)], again)
         for sequence in sequences
     ]
-    turns = sum(
-        (len(its.entries) + len(its.together)) * len(its.sequence.puzzles) for its in wanted
-    )
-    done = len(plan.entries) * sum(len(its.sequence.puzzles) for its in wanted) - turns
+    turns = sum((len(due.entries) + len(again)) * len(due.sequence.puzzles) for due in wanted)
+    done = len(plan.entries) * sum(len(sequence.puzzles) for sequence in sequences) - turns
     if turns and options.should_stop():
         raise StoppedError
     capacity = place.capacity() if turns else Capacity(0, 0)  # a cluster waits for a worker to tell
-    # So that no trace that a secret puzzle leaves on a machine can reach a public log.
-    rounds = ([its for its in wanted if its.sequence.secret == secret] for secret in (False, True))
-    heats = [
-        line_up(plan, its, place.slots(), capacity, options.heat_size) for its in rounds if its
-    ]
-    keeper = Recorder(run.writer)
-    play_all([heat for its in heats for heat in its], place, keeper, done, options.should_stop)
+    heats = []
+    # Public ones first, so that no trace that a secret puzzle leaves can reach a public log.
+    for secret in (False, True):
+        if alike := [due for due in wanted if due.sequence.secret == secret]:
+            heats += line_up(plan, alike, place.slots(), capacity, options.heat_size)
+    play_all(heats, place, Recorder(run.writer), done, options.should_stop)
 
 
 def entries_to_replay(plan: Plan, folder: Path, options: RunOptions) -> list[Entry]:
@@ -81,8 +78,8 @@ def entries_to_replay(plan: Plan, folder: Path, options: RunOptions) -> list[Ent
         competitor_called(name, competitors, f"there is no entry {name!r} to replay").name
         for name in options.replay
     )
-    for name in names.keys() - known.keys():
-        raise InputError(f"{name} has sent nothing to replay")
+    if absent := [name for name in names if name not in known]:
+        raise InputError(f"{absent[0]} has sent nothing to replay")
     if (names or options.amend) and not (folder / FILE_NAME).exists():
         purpose = "replay" if names else "amend"
         raise InputError(f"{folder}: there is no run here to {purpose}; give its --out")
@@ -93,7 +90,7 @@ def entries_to_replay(plan: Plan, folder: Path, options: RunOptions) -> list[Ent
 def place_for(
     entries: Sequence[Entry] | None, rules: Rules, options: RunOptions, private: tuple[str, ...]
 ) -> Iterator[Place]:
-    """Where these entries can play; or with None, any that may come."""
+    """The cores or the cluster for these entries. With None, they suit any entry."""
     if options.heat_size is not None and options.heat_size < 1:
         raise InputError(f"the heat size must be 1 or more, not {options.heat_size}")
     if options.jobs < 1:

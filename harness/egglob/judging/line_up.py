@@ -38,7 +38,7 @@ def line_up(
     """Form the heats. `capacity` is each slot's. A `heat_size` overrides the limit by memory."""
     by_descriptors = max(1, (capacity.descriptors - _SPARE_DESCRIPTORS) // _WORKER_DESCRIPTORS)
     if plan.rules.is_counted:  # then turns would cancel nothing
-        wanted = [ToPlay(its.sequence, [*its.together, *its.entries]) for its in wanted]
+        wanted = [ToPlay(due.sequence, [*due.together, *due.entries]) for due in wanted]
         heat_size = heat_size or 1
     most = min(by_descriptors, heat_size or _safe_size(plan, capacity))
     if max(len(to_play.together) for to_play in wanted) > min(
@@ -79,7 +79,7 @@ def _heat_counts(groups: list[Group], others: list[Group], most: int, slots: int
     turns = [len(entries) * len(sequence.puzzles) for sequence, entries in (*groups, *others)]
     share_of_one = sum(turns) / slots
     # A group that is far more than one slot's share of the work would leave the others waiting.
-    shares = (its / share_of_one - _SLACK for its in turns)
+    shares = (count / share_of_one - _SLACK for count in turns)
     counts = [
         min(size, math.ceil(max(size / most, share)))
         for size, share in zip(sizes, shares, strict=False)

@@ -23,7 +23,7 @@ _current: ContextVar[Observer | None] = ContextVar("observer", default=None)
 
 @contextlib.contextmanager
 def observed_by(observer: Observer) -> Iterator[None]:
-    """Have this observer hear of whatever is played meanwhile."""
+    """Report to this observer on whatever is played meanwhile."""
     token = _current.set(observer)
     try:
         yield

@@ -10,13 +10,12 @@ from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import replace
 from typing import Protocol
 
-from egglob.errors import JudgeError, ShortageError
+from egglob.errors import ShortageError
 from egglob.execution.context import StoppedError
 from egglob.execution.log import overflow
 from egglob.execution.resources import Capacity
 from egglob.judging.collector import Collector, Keeper
 from egglob.judging.heat import Heat, Turn
-from egglob.model import Attempt, Entry, Verdict
 
 log = logging.getLogger(__name__)
 
@@ -50,7 +49,10 @@ def play_all(
     should_stop: Callable[[], bool] = lambda: False,
     most_slots: int | None = None,
 ) -> None:
-    """`should_stop` is asked several times a second, and makes this raise StoppedError."""
+    """Play the heats, as many at once as there are slots, and give their attempts to the sink.
+
+    `should_stop` is asked several times a second, and makes this raise StoppedError.
+    """
     collector, stop = Collector(heats, keeper, already_done, place.gaps_told), threading.Event()
     waiting = deque(heats)
     running: dict[Future[str], tuple[Heat, int]] = {}  # with the slots at its start
@@ -65,25 +67,25 @@ def play_all(
             slots = min(place.slots(), most_at_once)
             while waiting and len(running) < slots:
                 is_secret = waiting[0].sequence.secret
-                if any(its.sequence.secret != is_secret for its, _ in running.values()):
+                if any(other.sequence.secret != is_secret for other, _ in running.values()):
                     break  # or an entry could signal a secret to its own play of a public sequence
                 heat = waiting.popleft()
                 if len(heat.entries) > most:
                     waiting.extendleft(_halves(heat))
                 else:
-                    running[pool.submit(_try, heat, place, collector, stop)] = (heat, slots)
+                    running[pool.submit(_shortage_in, heat, place, collector, stop)] = (heat, slots)
             pool.submit(collector.save).result()  # not in this thread, which Ctrl-C interrupts
             for future in wait(running, _LOOK_S, FIRST_COMPLETED).done:
-                heat, its_slots = running.pop(future)
+                heat, slots_then = running.pop(future)
                 if not (shortage := future.result()):
                     continue
-                if len(heat.entries) == its_slots == 1:
+                if len(heat.entries) == slots_then == 1:
                     raise ShortageError(shortage)
                 gc.collect()  # its workers' memory maps hold descriptors
                 if len(heat.entries) > 1:
                     most = min(most, (len(heat.entries) + 1) // 2)
                 else:
-                    most_at_once = min(most_at_once, its_slots // 2)
+                    most_at_once = min(most_at_once, slots_then // 2)
                 log.warning("%s; playing that heat again, with fewer entries at a time", shortage)
                 collector.forget(heat)
                 waiting.appendleft(heat)
@@ -92,53 +94,16 @@ def play_all(
         pool.shutdown()
 
 
-def play_alone(
-    heat: Heat,
-    place: Place,
-    is_last: Callable[[Attempt], bool] = lambda _: False,
-    should_stop: Callable[[], bool] = lambda: False,
-) -> list[Attempt]:
-    """Play a heat of one entry, to its end or to the first attempt that `is_last`."""
-    keeper = _UpTo(is_last)
-    with contextlib.suppress(EnoughError):
-        play_all([heat], place, keeper, should_stop=should_stop)
-    return keeper.attempts
-
-
-def require_judged(attempt: Attempt) -> None:
-    """Raise JudgeError for a `judge_error`, in a command that can't do without the attempt."""
-    if attempt.finding.verdict is Verdict.JUDGE_ERROR:
-        raise JudgeError(f"puzzle {attempt.puzzle}: {attempt.finding.detail}")
-
-
-class EnoughError(Exception):
-    """Raised by a keeper, to end the play early."""
-
-
-class _UpTo(Keeper):
-    def __init__(self, is_last: Callable[[Attempt], bool]) -> None:
-        self._is_last = is_last
-        self.attempts: list[Attempt] = []
-
-    def start(self, heat: Heat) -> None:
-        self.attempts.clear()
-
-    def add(self, heat: Heat, entry: Entry, attempt: Attempt) -> None:
-        self.attempts.append(attempt)
-        if self._is_last(attempt):
-            raise EnoughError
-
-
-def _try(heat: Heat, place: Place, collector: Collector, stop: threading.Event) -> str:
+def _shortage_in(heat: Heat, place: Place, collector: Collector, stop: threading.Event) -> str:
     """Play a heat, and return what ran short, if anything did."""
     try:
-        _carry_out(heat, place, collector, stop)
+        _play_heat(heat, place, collector, stop)
     except ShortageError as error:  # whose traceback would keep the heat's workers
         return str(error)
     return ""
 
 
-def _carry_out(heat: Heat, place: Place, collector: Collector, stop: threading.Event) -> None:
+def _play_heat(heat: Heat, place: Place, collector: Collector, stop: threading.Event) -> None:
     # One that has just failed to build is not tried again, so that a hang is paid for once.
     failed = {id(e): unbuilt for e in heat.entries if (unbuilt := collector.unbuilt.get(id(e)))}
     playing = replace(heat, entries=tuple(e for e in heat.entries if id(e) not in failed))

@@ -19,7 +19,8 @@ from egglob.figures import count_of, duration, figure
 from egglob.games.registry import game_named
 from egglob.judging.collector import Keeper
 from egglob.judging.heat import Heat
-from egglob.judging.scheduler import EnoughError, Place, play_all
+from egglob.judging.memory import _EnoughError as EnoughError
+from egglob.judging.scheduler import Place, play_all
 from egglob.model import Attempt, Entry, Plan, PuzzleSequence, Verdict
 from egglob.results.store.uploads import Upload
 

@@ -1,0 +1,1 @@
+"""`egglob compare`: did an entry get worse? It also saves baselines."""

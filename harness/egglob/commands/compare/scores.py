@@ -1,0 +1,102 @@
+"""An entry's scores on some puzzles: what one side of a comparison yields."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+import pandas as pd
+
+from egglob.baselines.file import DIGEST_LENGTH, Baseline
+from egglob.command_line import egglob_command, positional
+from egglob.errors import InputError
+from egglob.model import Entry, Plan, Rules, Verdict
+from egglob.results import scoring
+from egglob.results.store.reader import StoredRun
+
+COLUMNS = ["puzzle", "digest", "dimension", "grid", "verdict", "word_points", "time_ms"]
+COLUMNS += ["detail", "cause"]
+# Where and when it was played, which a baseline does not say. Equal values mean the same one.
+SETTING = ["heat", "sitting", "machine", "probe_ns", "calls"]
+
+
+@dataclass(frozen=True)
+class Scores:
+    entry: str
+    game: str
+    rules: Rules
+    machines: tuple[str, ...]
+    rows: pd.DataFrame  # COLUMNS, and perhaps SETTING; several for a puzzle if it was repeated
+    #: By puzzle, the command that repeats a failure there.
+    commands: Mapping[int, str] = field(default_factory=dict)
+    warnings: tuple[str, ...] = ()
+    stored_in: Literal["run", "baseline"] | None = None  # unless it was played just now
+    plan: Plan | None = None
+    code: Entry | None = None
+    passed_when_saved: frozenset[int] = frozenset()  # of a baseline that was played again
+
+    @property
+    def numbers(self) -> list[int]:
+        return sorted(set(self.rows["puzzle"]))
+
+    @property
+    def failures(self) -> pd.DataFrame:
+        return self.rows[self.rows["verdict"] != Verdict.OK]
+
+    @property
+    def digests(self) -> list[str]:
+        return list(self.rows.drop_duplicates("puzzle").sort_values("puzzle")["digest"])
+
+    @property
+    def is_repeated(self) -> bool:
+        return not self.rows["puzzle"].is_unique
+
+    def on(self, puzzles: Collection[int]) -> "Scores":
+        return replace(self, rows=self.rows[self.rows["puzzle"].isin(puzzles)])
+
+    def numbered(self, numbers: list[int]) -> "Scores":
+        """The same puzzles under these numbers. A run may leave gaps where a baseline has none."""
+        if numbers == self.numbers:
+            return self
+        new = dict(zip(self.numbers, numbers, strict=True))
+        rows = self.rows.assign(puzzle=self.rows["puzzle"].map(new))
+        commands = {new[number]: command for number, command in self.commands.items()}
+        return replace(self, rows=rows, commands=commands, plan=None)
+
+    def under_time_limit(self, time_limit_s: float | None) -> "Scores":
+        """Stored scores, as if they had been played under this limit."""
+        if time_limit_s is None:
+            return self
+        rows = self.rows.copy()
+        late = (rows["verdict"] == Verdict.OK) & (rows["time_ms"] > time_limit_s * 1000)
+        rows.loc[late, "verdict"], rows.loc[late, "word_points"] = Verdict.TIMEOUT.value, 0
+        return replace(self, rows=rows, rules=replace(self.rules, time_limit_s=time_limit_s))
+
+    def require_built(self, called: str) -> None:
+        unbuilt = self.rows[self.rows["verdict"] == Verdict.BUILD_ERROR]
+        if len(unbuilt):
+            raise InputError(f"{called} did not build: {unbuilt['detail'].iloc[0]}")
+
+
+def scores_in_run(run: StoredRun, name: str) -> Scores:
+    rows = scoring.score_attempts(run.attempts(name), run.rules)
+    if (rows["verdict"] != Verdict.JUDGE_ERROR).sum() < sum(len(due.puzzles) for due in run.due):
+        raise InputError(f"{run.folder}: {name} has not finished this run")
+    rows["digest"] = rows["puzzle_digest"].str[:DIGEST_LENGTH]
+    for key in ("heat", "sitting"):
+        rows[key] = f"{run.folder.resolve()} " + rows[key].astype(str)
+    machines = tuple(rows["machine"].unique())
+    commands = {
+        number: egglob_command("replay", *positional(run.folder, name, number))
+        for number in rows.loc[rows["verdict"] != Verdict.OK, "puzzle"]
+    }
+    scores = Scores(name, run.game, run.rules, machines, rows[COLUMNS + SETTING], commands)
+    return replace(scores, stored_in="run", plan=run.as_practice(), code=run.entry(name))
+
+
+def scores_in_baseline(baseline: Baseline) -> Scores:
+    attempts = [row.model_dump(mode="json") for row in baseline.attempts]
+    rows = pd.DataFrame(attempts, columns=COLUMNS).assign(detail="", cause="")
+    rules = baseline.rules.as_rules()
+    return Scores(
+        baseline.entry, baseline.game, rules, baseline.machines, rows, stored_in="baseline"
+    )

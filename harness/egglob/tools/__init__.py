@@ -1,1 +1,0 @@
-"""What competitors and organisers do beside holding a contest."""

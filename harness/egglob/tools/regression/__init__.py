@@ -1,1 +1,0 @@
-"""`egglob compare`: tell whether a solver got worse."""

@@ -1,1 +1,0 @@
-"""`egglob score`: one number for a candidate, many times over. It needs no pandas."""

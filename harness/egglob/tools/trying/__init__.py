@@ -1,1 +1,0 @@
-"""`egglob try`: one puzzle, and all that the entry printed. To start fast, it needs no pandas."""
