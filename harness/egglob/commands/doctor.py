@@ -1,4 +1,4 @@
-"""`egglob doctor`: try each language, the confinement and the clock on this machine, with real entries."""
+"""`egglob doctor`: try each language, the confinement and the clock here, with real entries."""
 
 import socket
 import statistics
