@@ -23,7 +23,7 @@ def text_of(page, heading=None):
 
 
 def blocks(text, language):
-    return [body for its, body in _BLOCK.findall(text) if its == language]
+    return [body for tag, body in _BLOCK.findall(text) if tag == language]
 
 
 def prose(text):

@@ -1,7 +1,7 @@
-"""The docs' own examples and tables hold the public names. test_seam.py runs own-game.md."""
+"""The manual's examples work, and its tables match the code. test_seam.py runs games.md."""
 
-import inspect
 import re
+import runpy
 import shutil
 import zipfile
 from pathlib import Path
@@ -11,6 +11,7 @@ import yaml
 
 import clock
 import egglob
+from egglob.contest import schema
 from egglob.execution.profiling.profilers import Perf
 from egglob.games import kit
 from egglob.model import Cause, Phase, Verdict
@@ -25,11 +26,12 @@ from helpers import (
     needs_compiler_for,
     python_entry,
 )
-from manual import PAGES, blocks, follow, names_in, prose, table, text_of
+from manual import PAGES, ROOT, blocks, follow, names_in, prose, table, text_of
 
 pytestmark = blank_charts
 
 MANUAL = sorted(PAGES.keys() - {"CHANGELOG.md"})
+GENERATOR = runpy.run_path(str(ROOT / "docs/generate.py"))
 
 
 @pytest.fixture
@@ -86,7 +88,8 @@ def test_holding_a_contest(reader):
     edit("An appeal", into="rulings")
     do("The grades")
     board = egglob.load("runs/contest").leaderboard().set_index("id")
-    assert (board.adjustment["1101"], board.puzzles["1101"]) == (50, 20)
+    assert board.adjustment["1101"] == 50
+    assert board.puzzles["1101"] == 20
     assert board.status["1103"] == "disqualified"
     assert re.search(r"Zoë,1101,1,[\d.]+\n", Path("grades.csv").read_text())
     assert "Zoë" in Path("runs/contest/report/index.html").read_text()
@@ -137,18 +140,19 @@ def test_writing_a_solver(reader):
     assert "QUARTZ" in do("After a contest")
 
 
-def parameters(function):
-    """Its signature as the docs write one."""
-    listed = [
-        its.replace(annotation=its.empty)
-        for its in inspect.signature(function).parameters.values()
-        if its.name != "self"
-    ]
-    return str(inspect.Signature(listed)).replace("1.0", "1")
+def test_the_generated_tables_are_current(arena):
+    for path, text in GENERATOR["current_pages"]().items():
+        assert path.read_text() == text, f"{path.name} is stale: run `make docs`"
+
+
+@pytest.mark.parametrize("columns", [["rank", "luck"], []], ids=["new", "gone"])
+def test_columns_and_their_meanings_must_match(columns):
+    with pytest.raises(ValueError, match="luck" if columns else "rank"):
+        GENERATOR["column_table"](columns, {"rank": "Its place."})
 
 
 def test_the_python_api_is_as_its_page_says(reader):
-    page, names = text_of("python.md"), {}
+    page, names = text_of("api.md"), {}
     reader.contest({"solver.py": FINDS_CAT})
     follow("git init\ngit add solver.py\ngit commit -m Start")
     exec(blocks(page, "python")[0], names)
@@ -167,19 +171,21 @@ def test_the_python_api_is_as_its_page_says(reader):
     exec(blocks(page, "python")[1].replace("contest=", "trials=3, contest="), names)
     made["Tuning"] = names["found"]
 
-    documented = {*made, "InputError", "JudgeError"}
-    for name, written in re.findall(r"(?m)^\| `(\w+)(\(.*?\))` \|", page):
-        assert parameters(getattr(egglob, name)) == written
-        documented.add(name)
-    assert documented == set(egglob.__all__)
-    for name, written in re.findall(r"(?m)^\| `run\.(\w+)(\(.*?\))` \|", page):
-        assert parameters(getattr(egglob.Run, name)) == written
-    for name, members in table(text_of("python.md", "What they return")):
-        whole, _, parts = members.partition("whose items have")
-        its = made[name.strip("`")]
-        assert [member for member in names_in(whole) if not hasattr(its, member)] == []
+    records = {name for name in egglob.__all__ if name[0].isupper()}
+    assert records == {*made, "InputError", "JudgeError"}
+    for name, members in table(text_of("api.md", "What they return")):
+        own, _, of_items = members.partition("whose items have")
+        record = made[name.strip("`")]
+        assert [member for member in names_in(own) if not hasattr(record, member)] == []
         if name == "`Check`":
-            assert all(hasattr(its.cases[0], member) for member in names_in(parts))
+            assert set(names_in(of_items)) <= set(dir(record.cases[0]))
+
+
+def test_each_key_of_a_contest_file_is_on_its_page():
+    sections = [value for name, value in vars(schema).items() if name.endswith("Section")]
+    keys = {key for section in [schema.ContestFile, *sections] for key in section.model_fields}
+    pages = text_of("contest-file.md") + text_of("entries.md", "entry.yaml")
+    assert [key for key in keys if not re.search(rf"[`.]{key}\b|\b{key}:|{key}}}", pages)] == []
 
 
 def test_the_columns_and_their_values_are_those_listed(arena):
@@ -193,11 +199,9 @@ def test_the_columns_and_their_values_are_those_listed(arena):
     secret = arena.run(files, closes=SOON, **keys).report("secret").with_name("secret.csv")
     clock.go_past(SOON)
     (run := egglob.run("contest.yaml", "out")).release()
-    for heading, frame, command in (
-        ("Results columns", run.results(), "results out"),
-        ("Leaderboard columns", run.leaderboard(relative=True), "leaderboard out --relative"),
-    ):
-        assert listed("reports.md", heading) == [*frame] == [*json_output(*command.split())[0]]
+    assert listed("reports.md", "Results columns") == [*json_output("results", "out")[0]]
+    [first, *_] = json_output("leaderboard", "out", "--relative")
+    assert listed("reports.md", "Leaderboard columns") == [*first]
     files = {path.name: path for path in [secret, *run.report().parent.glob("*.csv")]}
     for names, columns in table(text_of("reports.md", "The report's tables")):
         for name in names_in(names):
@@ -216,7 +220,7 @@ def test_the_columns_and_their_values_are_those_listed(arena):
 
 def test_the_fields_of_json_are_those_listed(arena):
     arena.contest({"a.py": python_entry("return 0")}, grids=[CATS] * 5)
-    for command, fields in table(text_of("tools.md", "JSON")):
+    for command, fields in table(text_of("commands.md", "JSON")):
         name, *inside = names_in(command)
         arguments = {
             "check": ["a.py"],
@@ -229,7 +233,7 @@ def test_the_fields_of_json_are_those_listed(arena):
 
 
 def test_the_kit_has_the_names_of_its_page():
-    page = text_of("own-game.md")
+    page = text_of("games.md")
     assert [name for name in kit.__all__ if not re.search(rf"\b{name}\b", page)] == []
     assert set(re.findall(r"`(\w+Error|Settings|Nouns|INTERFACE_VERSION)\b", page)) <= {
         *kit.__all__
@@ -237,7 +241,7 @@ def test_the_kit_has_the_names_of_its_page():
 
 
 def options_of(command):
-    own = {flag for its in command.params for flag in (*its.opts, *its.secondary_opts)}
+    own = {flag for param in command.params for flag in (*param.opts, *param.secondary_opts)}
     return own.union(*map(options_of, getattr(command, "commands", {}).values()))
 
 
@@ -264,4 +268,4 @@ def test_each_link_leads_somewhere(page):
         assert path.exists(), target
         if anchor:
             headings = re.findall(r"(?m)^#+ (.*)", path.read_text().lower())
-            assert anchor in [re.sub(r"[^\w -]", "", its).replace(" ", "-") for its in headings]
+            assert anchor in [re.sub(r"[^\w -]", "", text).replace(" ", "-") for text in headings]
