@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PYTEST := OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
 
-.PHONY: demo test quick lint wheel-test
+.PHONY: demo test quick lint docs wheel-test
 
 demo: .venv/installed
 	$(BIN)/egglob demo
@@ -20,6 +20,9 @@ lint: .venv/ready
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+docs: .venv/ready
+	$(BIN)/python docs/generate.py
 
 wheel-test: .venv/ready
 	bash .ci/installed-demo $(BIN)/python

@@ -1,4 +1,10 @@
-"""The reference solver against any opponent, in one contest, by net score."""
+"""The reference solver against any opponent, in one contest, by net score.
+
+The best points known are the best of three runs of 16 boards, kept with --out and read with --best-
+from: one plain, one --alone, and one with --variant ms=0 --ms-per-point 640, in which the solver
+takes eight times as long. The interval leaves out the luck that the solver's memory carries from
+board to board.
+"""
 
 import argparse
 from pathlib import Path

@@ -1,4 +1,9 @@
-"""A tile game's reference solver against any opponent, in one contest, by net score."""
+"""A tile game's reference solver against any opponent, in one contest, by net score.
+
+The manual's figures are from `bubbles OPPONENT.c builtin:saver --style samegame`, `bubbles
+builtin:saver --style breaker --count 24`, `bubbles --style samegame --file POSITIONS.txt --seconds
+10` and `alchemy builtin:line-filler --count 150`.
+"""
 
 import argparse
 from pathlib import Path

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Self
 
 # By board size: the score after a first look at a typical board, and the seconds that then pay
-# best at 20 ms a point. Fitted by measurement; see docs/reference-solver.md.
+# best at 20 ms a point. Fitted by measurement; see docs/performance.md.
 _TYPICAL = {4: (550, 0.1), 5: (2400, 0.7), 6: (5000, 2.5), 7: (10500, 7.0)}
 _PROPOSALS_PER_SECOND = {4: 2_000_000, 5: 800_000, 6: 450_000, 7: 280_000}  # roughly
 _MIPS = 3000  # of the machine on which those were measured

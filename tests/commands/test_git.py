@@ -168,7 +168,7 @@ def test_a_file_in_git_lfs_is_its_real_content_or_is_refused(arena, repository):
 
 
 def test_the_manuals_workflow_and_hook_work_in_a_shallow_clone_and_a_worktree(arena, repository):
-    workflow, hook = map(yaml.safe_load, blocks(text_of("compare.md", "In CI"), "yaml"))
+    workflow, hook = map(yaml.safe_load, blocks(text_of("competing.md", "In CI"), "yaml"))
     steps = workflow["jobs"]["compare"]["steps"]
     commands = [steps[-1]["run"].partition("|")[0].strip(), hook["repos"][0]["hooks"][0]["entry"]]
     commands.append(commands[0].replace("solver.c@", "baseline.json@"))

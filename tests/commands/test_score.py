@@ -148,7 +148,7 @@ def test_the_manuals_evaluator_keeps_every_candidate_in_order_above_an_error(are
     theirs = SimpleNamespace(EvaluationResult=namedtuple("Result", "metrics artifacts"))
     names = {"__file__": str(arena.folder / "evaluator.py")}
     with mock.patch.dict(sys.modules, {"openevolve.evaluation_result": theirs}):
-        exec(blocks(text_of("tools.md", "score"), "python")[0], names)
+        exec(blocks(text_of("commands.md", "score"), "python")[0], names)
     codes = [FINDS_CAT, python_entry("time.sleep(0.1)\nreturn 0"), python_entry("return -1"), "("]
     found = [names["evaluate"](str(arena.write("e.py", code))) for code in codes]
     fitness = [result.metrics["combined_score"] for result in found]

@@ -1,4 +1,4 @@
-"""The example of docs/own-game.md, installed as a package of its own."""
+"""The example of docs/games.md, installed as a package of its own."""
 
 import json
 import os
@@ -13,7 +13,7 @@ from egglob import InputError, JudgeError
 from egglob.games import registry
 from helpers import TESTS, command, needs_compiler_for, output
 
-PAGE = (TESTS.parent / "docs/own-game.md").read_text()
+PAGE = (TESTS.parent / "docs/games.md").read_text()
 FILES = dict(re.findall(r"(?ms)^`([\w./]+)` [^\n]*:\n\n```\w+\n(.*?)^```", PAGE))
 GAME = FILES["twentyone/__init__.py"]
 

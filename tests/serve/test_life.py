@@ -24,6 +24,7 @@ from helpers import (
     blank_charts,
     command,
     json_output,
+    needs_compiler_for,
     output,
     started,
     wait_until,
@@ -110,25 +111,29 @@ def test_the_whole_life_of_a_contest(live, arena, monkeypatch):
 
 
 def test_the_manual_s_steps(live, arena, monkeypatch):
-    page = text_of("live.md", "")
-    follow(
-        blocks(page, "sh")[0].replace("--count 10", "--count 1").replace("--count 20", "--count 1")
-    )
-    contest = yaml.safe_load(blocks(page, "yaml")[0]) | {"opens": PAST, "closes": SOON}
+    first_day = text_of("organising.md", "The first day")
+    page = text_of("organising.md", "Holding it live")
+    puzzles = "".join(re.findall("egglob puzzles.*\n", first_day))
+    follow(re.sub("--count [12]0", "--count 1", puzzles))
+    contest = yaml.safe_load(blocks(first_day, "yaml")[0] + blocks(page, "yaml")[0])
+    contest |= {"opens": PAST, "closes": SOON}
+    del contest["entries"]
     arena.write("contest.yaml", yaml.safe_dump(contest))
     arena.write("class.csv", "id,name\n007,Zoë")
-    invite, serve = blocks(page, "sh")[1].splitlines()
+    invite, serve = blocks(page, "sh")[0].splitlines()
     follow(invite)
     [(_, token)] = re.findall("(007,Zoë),(.*)", Path("tokens.csv").read_text())
     live.start(*serve.partition("#")[0].split()[3:])
     Path("puzzles.zip").write_bytes(live.http.get("downloads/puzzles.zip").content)
-    steps = blocks(text_of("live.md", "For a competitor"), "sh")[0]
+    needs_compiler_for("solver.c")
+    follow("egglob new solver --language c")
+    steps = blocks(text_of("competing.md", "Send it to a live contest"), "sh")[0]
     steps = re.sub(r"https://\S+", live.url, steps).replace("YOUR_TOKEN", token)
     assert "You are 1st" in follow(steps)
     assert "\nEGG\n" in Path("public/dictionaries/english.txt").read_text()
     live.close_now()
     wait_until(lambda: "These are its results" in live.http.get("").text)
-    follow(blocks(page, "sh")[2])
+    follow(blocks(text_of("organising.md", "The final"), "sh")[1].splitlines()[0])
     wait_until(lambda: "Download all the puzzles" in live.http.get("").text)
 
 

@@ -1,1 +1,1 @@
-"""What the commands call. docs/python.md has the part that `import egglob` offers."""
+"""What the commands call. docs/api.md has the part that `import egglob` offers."""

@@ -15,7 +15,7 @@ from egglob.output.tables import records
 from egglob.results.scoring import score_attempts
 from egglob.results.store.reader import StoredRun
 
-_AGREEMENT = 1e-4  # of two counts, as docs/rules.md promises
+_AGREEMENT = 1e-4  # two counts that differ by this share are a difference
 
 
 @dataclass(frozen=True, slots=True)

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 _FAILURE = 1e9  # points
 _SHOWN = ["puzzle", "dimension", "verdict", "word_points", "time_ms", "score"]
+_MOST_IN_VIEW = 10  # rows; after more, the first line may be off the screen
 _MOST_KINDS = 3  # of failure
 _MOST_SIZES = 6
 _BUILD_LINES = 12
@@ -81,7 +82,8 @@ def render(found: Score) -> str:
         if row["verdict"] != Verdict.BUILD_ERROR
     ]
     table = wording.table(rows, found.nouns) if rows else ""
-    return wording.paragraphs([ungrouped(found.score, 2), table, found.feedback])
+    total = f"Score: {figure(found.score, 2)}" if len(rows) > _MOST_IN_VIEW else ""
+    return wording.paragraphs([ungrouped(found.score, 2), table, found.feedback, total])
 
 
 def _play(plan: Plan, entry: Entry, seed: int, executor: Place) -> list[Played]:

@@ -1,4 +1,4 @@
-"""All that a game in another package may import. docs/own-game.md is its manual."""
+"""All that a game in another package may import. docs/games.md is its manual."""
 
 from egglob.errors import InputError
 from egglob.execution.signature import Signature

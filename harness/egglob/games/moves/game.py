@@ -1,4 +1,4 @@
-"""A game of moves: from its rules, all else that the judge asks for. See docs/own-game.md."""
+"""A game of moves: from its rules, all else that the judge asks for. See docs/games.md."""
 
 from abc import abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence

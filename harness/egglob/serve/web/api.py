@@ -1,4 +1,4 @@
-"""The routes for programs. docs/live.md lists them."""
+"""The routes for programs. docs/api.md lists them."""
 
 from typing import Annotated, Any
 
