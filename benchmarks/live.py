@@ -85,11 +85,11 @@ class Server:
         """Do what a turn must, in this process and with no server."""
         entry = Entry("a", Source("c", {"a.c": self.unique(QUICK).encode()}, "a.c"))
         plan = self._plan
-        heats = [Heat(plan.game, (entry,), one, plan.rules) for one in plan.provisional]
+        heats = [Heat(plan.game, (entry,), part, plan.rules) for part in plan.provisional]
         play_all(heats, self._place, Keeper())
 
     def megabytes(self) -> str:
-        judge, web = (its.memory_info().rss / 2**20 for its in (self._judge, self._web))
+        judge, web = (each.memory_info().rss / 2**20 for each in (self._judge, self._web))
         return f"the judge has {judge:.0f} MB and the web {web:.0f} MB"
 
     @contextlib.contextmanager
@@ -197,7 +197,7 @@ def results(server: Server) -> None:
 def charges(server: Server) -> None:
     def charge(code: str, readers: int) -> float:
         with server.read_by(readers):
-            return float(sum(its["time_ms"] for its in server.result(server.send(code))["results"]))
+            return float(sum(row["time_ms"] for row in server.result(server.send(code))["results"]))
 
     # One pair differs by a tenth or so through the machine's own noise, so it takes many.
     for name, code in TIMED.items():

@@ -18,7 +18,7 @@ import yaml
 import clock
 import egglob
 from egglob import cli
-from egglob.results.store.opening import sole_judge
+from egglob.results.store.opening import lock_for_judging
 from helpers import CATS, SOON, TESTS, python_entry, wait_until
 
 PEOPLE = {"ann": "Ann Åberg", "bo": "Bo", "cy": "<i>Cy</i> & Co"}
@@ -45,7 +45,7 @@ HANGS = solver(more="time.sleep(1000)")
 NO_LIMIT = {"time_limit_s": 1000, "load_limit_s": 1000}  # that a test would wait for
 
 
-def _be_egglob(arguments, environment, patches):
+def _run_egglob(arguments, environment, patches):
     os.environ.clear()
     os.environ.update(environment)
     os.dup2(os.open("server.log", os.O_WRONLY | os.O_CREAT | os.O_APPEND), 2)
@@ -87,7 +87,7 @@ class Live:
     def launch(self, *options, port=0, environment=None, patches=None):
         arguments = ["serve", "contest.yaml", "--port", str(port), *options]
         given = (arguments, {**os.environ, **(environment or {})}, patches or {})
-        self.process = _FORKS.Process(target=_be_egglob, args=given)
+        self.process = _FORKS.Process(target=_run_egglob, args=given)
         with mock.patch.dict(os.environ, PYTHONPATH=str(TESTS)):  # for what the first one preloads
             self.process.start()
 
@@ -125,7 +125,7 @@ class Live:
 
     def paused(self):
         """Keep the judge from its queue."""
-        return sole_judge(self.folder)
+        return lock_for_judging(self.folder)
 
     def as_(self, who):
         return {"Authorization": f"Bearer {self.tokens[who]}"}
@@ -140,22 +140,24 @@ class Live:
         assert answer.status_code == 202, answer.text
         return answer.json()["id"]
 
-    def look(self, who, its_id):
+    def look(self, who, upload_id):
         return (
-            self.http.get(f"api/submissions/{its_id}", headers=self.as_(who))
+            self.http.get(f"api/submissions/{upload_id}", headers=self.as_(who))
             .raise_for_status()
             .json()
         )
 
-    def wait(self, who, its_id, state="done"):
-        return wait_until(lambda: (its := self.look(who, its_id))["state"] == state and its, 60)
+    def wait(self, who, upload_id, state="done"):
+        return wait_until(
+            lambda: (found := self.look(who, upload_id))["state"] == state and found, 60
+        )
 
     def play(self, who, code, name="solver.py"):
         return self.wait(who, self.send(who, code, name))
 
     def board(self, column="word_points"):
         rows = self.http.get("api/leaderboard").json()
-        ids = {name: its_id for its_id, name in self.people.items()}
+        ids = {name: roster_id for roster_id, name in self.people.items()}
         return {ids.get(row["entry"], row["entry"]): row.get(column) for row in rows}
 
     def status(self):

@@ -27,7 +27,7 @@ class Competitor:
 
 
 def plain_id(written: str) -> str:
-    """An id without the decimals that a spreadsheet gives a number."""
+    """Strip the decimals that a spreadsheet adds to a numeric id."""
     found = _SAVED_AS_A_NUMBER.fullmatch(written)
     return found[1] if found else written
 
@@ -37,13 +37,13 @@ def id_key(roster_id: str) -> str:
 
 
 def id_pattern(ids: Collection[str]) -> re.Pattern[str]:
-    """It finds these ids in any text, as in hw1105.c, but not inside a longer number or word.
+    """A pattern that finds these ids in text such as hw1105.c, but not in a longer number or word.
 
-    One of two characters or fewer could be any number or word, so it counts only in a file's name.
+    An id of up to two characters could be anything, so it matches only in a file's name.
     """
-    either = []
-    for its_id in sorted(ids, key=len, reverse=True):
-        before, after = (r"\d" if end.isdigit() else r"[^\W\d_]" for end in (its_id[0], its_id[-1]))
-        whole = rf"(?<!{before}){re.escape(its_id)}(?!{after})"
-        either.append(whole if its_id[2:] else rf"(?<=_){whole}|{whole}(?=_|\.[a-z])")
-    return re.compile("|".join(either), re.IGNORECASE)
+    alternatives = []
+    for text in sorted(ids, key=len, reverse=True):
+        before, after = (r"\d" if end.isdigit() else r"[^\W\d_]" for end in (text[0], text[-1]))
+        whole = rf"(?<!{before}){re.escape(text)}(?!{after})"
+        alternatives.append(whole if text[2:] else rf"(?<=_){whole}|{whole}(?=_|\.[a-z])")
+    return re.compile("|".join(alternatives), re.IGNORECASE)

@@ -19,10 +19,10 @@ class Ruling:
     puzzle: int | None = None
     entry: str | None = field(default=None, compare=False)  # what its competitor is called
     points: float = 0
-    percent: float = 0  # of the size of its total
+    percent: float = 0  # of the absolute value of the competitor's total
     removed: bool = False  # its competitor has left the contest
-    key: str | None = None  # theirs, once the run has settled who is meant
-    upload: str | None = None  # the id of the one that is rejected
+    key: str | None = None  # the competitor's, once resolved
+    upload: str | None = None  # the id of a rejected upload
     until: datetime | None = None  # of an extension
     place: str = field(default="", compare=False)  # its file and line
 
@@ -35,7 +35,7 @@ class Ruling:
         )
 
     def as_item(self, name: str | None) -> dict[str, object]:
-        """One on a competitor, as a contest file has it."""
+        """This ruling on a competitor, as an item of a contest file's `rulings`."""
         key, size = ("percent", self.percent) if self.percent else ("points", self.points)
         terms: dict[str, object] = {"until": as_written(self.until)} if self.until else {}
         if self.kind == "adjust":

@@ -23,18 +23,18 @@ class Stage(StrEnum):
 class Schedule:
     opens: datetime | None = None  # for uploads
     closes: datetime | None = None
-    extended: datetime | None = None  # the last of the people's own deadlines
+    extended: datetime | None = None  # the latest extension
 
     @property
     def last_close(self) -> datetime | None:
-        """The contest is open until then, if only for one person."""
+        """The latest deadline of anyone, counting extensions."""
         return self.closes_for(self.extended)
 
     def closes_for(self, extension: datetime | None) -> datetime | None:
         return self.closes and max(self.closes, extension or self.closes)
 
     def stage_now(self, recorded: Stage = Stage.WAITING) -> Stage:
-        """The stage that is due by the clock. A clock that goes back reopens nothing."""
+        """The stage that is due by the clock. A closed contest stays closed."""
         if recorded.has_closed:
             return recorded
         if has_passed(self.last_close):
@@ -52,7 +52,7 @@ def has_passed(time: datetime | None) -> bool:
 
 
 def as_written(time: datetime | None) -> str | None:
-    """A time as a contest file has it."""
+    """Format a time as a contest file writes it."""
     if time is None:
         return None
     return time.isoformat(" ", "auto" if time.second or time.microsecond else "minutes")

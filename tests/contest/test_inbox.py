@@ -216,7 +216,9 @@ def test_the_contest_file_has_its_say_on_one_match_or_on_all(arena):
         {"path": "inbox/cut.zip", "exclude": "b.py"},
     ]
     found = {name: entry.source for name, entry in entries_of(arena, files, sections).items()}
-    assert {name: (its.main, its.flags, its.dialect) for name, its in found.items()} == {
+    assert {
+        name: (source.main, source.flags, source.dialect) for name, source in found.items()
+    } == {
         "old": ("old.c", (), "classic-mac"),
         "new": ("new.c", ("-DFAST",), ""),
         "p": ("p.py", (), ""),

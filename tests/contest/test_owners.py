@@ -23,7 +23,7 @@ def moodle_owners(arena, groups, *folders):
     rows = "".join(f"Participant {n},P{n},,{group}\n" for n, group in enumerate(groups, 1))
     names = [f"{folder}_assignsubmission_file/s.py" for folder in folders]
     found = owners(arena, f"Identifier,Full name,Grade,Group\n{rows}", names)
-    return {person: its.removesuffix("_assignsubmission_file") for person, its in found.items()}
+    return {person: path.removesuffix("_assignsubmission_file") for person, path in found.items()}
 
 
 def test_a_moodle_group_is_known_by_its_name_as_moodle_tidies_it(arena):

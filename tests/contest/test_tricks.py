@@ -86,7 +86,7 @@ def test_a_link_that_leads_out_of_the_inbox_is_that_entrys_build_error(arena):
     )
     assert "SECRET" not in run.results().to_csv()
     assert set(run.key().query("entry < 'ho'").source_sha256) == {""}
-    assert [one.ok for one in egglob.check_all("inbox/b.py", "inbox/c")] == [False, False]
+    assert [check.ok for check in egglob.check_all("inbox/b.py", "inbox/c")] == [False, False]
 
 
 def test_a_link_may_not_reach_a_rivals_folder_or_lead_a_search_astray(arena, request):

@@ -32,9 +32,9 @@ from egglob.execution.resources import Capacity
 from egglob.judging.contest import RunOptions
 from egglob.lifecycle import advance
 from egglob.results.store import opening
-from egglob.results.store.uploads import OutOfHoursError, Uploads
-from egglob.serve.judge import Judge
-from egglob.serve.snapshot import Publisher, view_of
+from egglob.results.store.uploads import NotOpenError, Uploads
+from egglob.serve.judge import LiveJudge
+from egglob.serve.snapshot import Publisher, read_view
 from helpers import CATS, FINDS_CAT, Arena, blank_charts
 from made_up import answer, failure
 
@@ -173,8 +173,8 @@ class Contest(RuleBasedStateMachine):
     def upload(self):
         [sender] = self.stored("SELECT id FROM competitors WHERE name = 'Cy'")
         code = f"{FINDS_CAT}# {next(self.versions)}".encode()
-        with contextlib.suppress(OutOfHoursError):
-            self.uploads.take_in(sender, "solver.py", code)
+        with contextlib.suppress(NotOpenError):
+            self.uploads.add(sender, "solver.py", code)
             assert self.run.stage == "open"
 
     @contextlib.contextmanager
@@ -205,7 +205,7 @@ class Contest(RuleBasedStateMachine):
     @rule(killed_after=st.none() | st.integers(0, 6))
     def serve_a_while(self, killed_after):
         with self.judging(killed_after), opening.lock_folder(RUN / opening.SERVING):
-            judge = Judge(
+            judge = LiveJudge(
                 Path("contest.yaml"), RUN, RunOptions(), self.uploads.database, self.see_snapshot
             )
             judge.start()
@@ -249,7 +249,7 @@ class Contest(RuleBasedStateMachine):
     @invariant()
     def no_page_holds_an_unreleased_puzzle(self):
         self.see_snapshot(Publisher(RUN, self.uploads.database).snapshot())
-        view = view_of(RUN, anonymous=False)
+        view = read_view(RUN, anonymous=False)
         for version in self.stored("SELECT entry FROM uploads WHERE outcome = 'ok'"):
             self.see(view.judged(version).rows.to_csv())
 

@@ -203,7 +203,7 @@ def test_a_released_final_never_decides_again(begin):
         with pytest.raises(egglob.InputError, match="Give it new puzzles"):
             run_with("More time", closes=LATER, sequences=[PRACTICE, SECRET, final])
     run = run_with("More time", sequences=[PRACTICE, SECRET, new])
-    assert [its.secret for its in StoredRun(run.folder).sequences] == [False, False, True]
+    assert [part.secret for part in StoredRun(run.folder).sequences] == [False, False, True]
     clock.go_past(LATER)
     with pytest.raises(egglob.InputError, match="Give it new puzzles"):
         run_with("As it was", sequences=SEQUENCES)
@@ -234,7 +234,7 @@ def test_one_file_on_both_sides_of_a_secret_is_refused(begin, arena, shared):
     arena.write("grids.txt", f"{DAILY[::-1]}\n{FINAL[::-1]}")
     slip = {"puzzles": [{"file": "grids.txt"}]}
     with pytest.raises(egglob.InputError, match=r"grids\.txt are .* give each sequence its own"):
-        begin([its | slip if its["name"] in shared else its for its in SEQUENCES])
+        begin([part | slip if part["name"] in shared else part for part in SEQUENCES])
 
 
 def test_a_lost_roster_is_refused(begin):

@@ -24,7 +24,7 @@ def too_close(folder):
 
 
 @pytest.mark.parametrize(
-    ("one", "other", "heats", "close"),
+    ("first", "second", "heats", "close"),
     [
         pytest.param(0.040, 0.043, None, True, id="microseconds apart"),
         pytest.param(0.040, 0.080, None, False, id="tens of microseconds apart"),
@@ -34,9 +34,10 @@ def too_close(folder):
         pytest.param(20, 40, ["a", "b"], False, id="twice as slow in another heat"),
     ],
 )
-def test_which_differences_in_time_are_sure(tmp_path, one, other, heats, close):
+def test_which_differences_in_time_are_sure(tmp_path, first, second, heats, close):
     assert (
-        too_close(store_run(tmp_path, {"a": steady(one), "b": steady(other)}, heats=heats)) == close
+        too_close(store_run(tmp_path, {"a": steady(first), "b": steady(second)}, heats=heats))
+        == close
     )
 
 

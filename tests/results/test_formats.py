@@ -37,7 +37,10 @@ def test_a_results_file_opens_whole_and_is_not_changed(arena, fixture):
 
 def test_a_baseline_of_format_1_opens_whole():
     baseline = read_baseline(FIXTURES / "baseline-v1.json")
-    assert (baseline.entry, [its.word_points for its in baseline.attempts]) == ("finder", [2, 2, 0])
+    assert (baseline.entry, [attempt.word_points for attempt in baseline.attempts]) == (
+        "finder",
+        [2, 2, 0],
+    )
     found = egglob.compare(FIXTURES / "baseline-v1.json", f"{FIXTURES}/run-v1:finder")
     rows = found.puzzles.sort_values("puzzle")
     assert list(rows.word_points_old) == list(rows.word_points_new) == [2, 2, 0]
@@ -53,8 +56,8 @@ def test_a_baseline_of_format_2_opens_whole_and_plays_again():
     assert again.ok
     assert again.stored == {}
     rows = again.puzzles.sort_values("puzzle")
-    assert list(rows.grid) == [its.grid for its in stored.attempts]
-    assert list(rows.word_points_old) == [its.word_points for its in stored.attempts]
+    assert list(rows.grid) == [attempt.grid for attempt in stored.attempts]
+    assert list(rows.word_points_old) == [attempt.word_points for attempt in stored.attempts]
 
 
 def contest_of_the_fixture(arena, *more, **rules):
@@ -176,7 +179,7 @@ def test_a_run_of_format_5_that_reopened_needs_another_final_and_keeps_reasons_p
     with contextlib.closing(sqlite3.connect("closed/results.sqlite")) as database, database:
         database.execute("UPDATE contest SET closes = ?, has_closed = 0, in_final = 0", [SOON])
         insert = "INSERT INTO amendments (made, reason, changes) VALUES (?, ?, ?)"
-        database.executemany(insert, ((SOON, *its) for its in amendments.items()))
+        database.executemany(insert, ((SOON, *item) for item in amendments.items()))
     report = whole_report(egglob.load("closed"), named=True)
     assert [reason for reason in amendments if reason in report] == ["More time"]
     with pytest.raises(egglob.InputError, match="Give it new puzzles"):

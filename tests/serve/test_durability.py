@@ -47,12 +47,12 @@ def test_fifty_kills_at_random_moments(live):
     wait_until(lambda: len(accepted) > before + 1)
     enough.set()
     sender.join()
-    last = {who: (its_id, number % 3) for number, (who, its_id) in accepted.items()}
-    assert all(live.wait(who, its_id)["counts"] for who, (its_id, _) in last.items())
+    last = {who: (upload_id, number % 3) for number, (who, upload_id) in accepted.items()}
+    assert all(live.wait(who, upload_id)["counts"] for who, (upload_id, _) in last.items())
     assert live.board() == {who: 2 * words for who, (_, words) in last.items()}
 
     stored = dict(live.rows("SELECT id, state FROM uploads"))
-    assert sorted(stored) == sorted(its_id for _, its_id in accepted.values())
+    assert sorted(stored) == sorted(upload_id for _, upload_id in accepted.values())
     assert set(stored.values()) <= {"done", "superseded"}
     done = list(stored.values()).count("done")
     assert (

@@ -12,7 +12,7 @@ from unittest import mock
 
 from starlette.exceptions import HTTPException
 
-from egglob.serve.web.guards import Pace
+from egglob.serve.web.guards import RateLimiter
 from helpers import wait_until
 from live import solver
 
@@ -40,7 +40,7 @@ def answer_on(line):
 
 
 def test_an_upload_that_is_too_large_or_too_slow_is_cut_off_as_it_comes(live):
-    live.prepare().start(patches={f"{GUARDS}.PATIENCE_S": 0.5, f"{GUARDS}.CONNECTIONS": 5})
+    live.prepare().start(patches={f"{GUARDS}.IDLE_TIMEOUT_S": 0.5, f"{GUARDS}.MAX_CONNECTIONS": 5})
     with begun(live, "Content-Length: 40000000") as line:
         assert answer_on(line) == b"413"
     start, megabytes = (
@@ -87,13 +87,14 @@ def test_one_sender_s_requests_are_bounded_and_another_s_go_on(live):
 
 
 def test_a_request_that_comes_a_little_too_soon_waits_and_the_rest_are_refused(monkeypatch):
-    waits, pace = [], Pace("requests", burst=2, per_second=1, patience_s=2)
+    waits, pace = [], RateLimiter("requests", burst=2, per_second=1, max_delay_s=2)
     monkeypatch.setattr(asyncio, "sleep", mock.AsyncMock(side_effect=waits.append))
 
     async def ask():
-        return await asyncio.gather(*map(pace.keep, "aaaaaab"), return_exceptions=True)
+        return await asyncio.gather(*map(pace.admit, "aaaaaab"), return_exceptions=True)
 
-    assert [isinstance(its, HTTPException) for its in asyncio.run(ask())] == [0, 0, 0, 0, 1, 1, 0]
+    refused = [isinstance(answer, HTTPException) for answer in asyncio.run(ask())]
+    assert refused == [0, 0, 0, 0, 1, 1, 0]
     assert [round(wait) for wait in waits if wait > 0.01] == [1, 2]
 
 
@@ -103,8 +104,8 @@ def test_names_and_archives_go_nowhere(live, arena):
         archive.writestr("../a.py", solver())
     assert "leaves the entry" in live.play("ann", packed.getvalue(), "a.zip")["build_log"]
     for name in (f"{arena.folder}/a.py", "../../a.py", "C:\\Users\\ann\\a.py"):
-        assert (its := live.play("ann", solver(), name))["file"] == "a.py"
-        assert its["counts"]
+        assert (answer := live.play("ann", solver(), name))["file"] == "a.py"
+        assert answer["counts"]
     assert not list(arena.folder.rglob("a.py"))
     for name in ("..", "/", "a" * 300, "é" * 99 + "字" * 50, "a\x7fb.py"):
         assert live.post("ann", "", name).status_code == 400

@@ -38,7 +38,7 @@ def everything(live, who, ids):
     """All that one person can get from the server, as text."""
     cookie = {"Cookie": f"egglob={live.tokens[who]}"}
     routes = ["", "api/leaderboard", "submissions", "downloads/commitments.txt", "openapi.json"]
-    routes += [f"{kind}/{its}" for its in ids for kind in ("submissions", "api/submissions")]
+    routes += [f"{kind}/{upload}" for upload in ids for kind in ("submissions", "api/submissions")]
     texts = [live.http.get(route, headers=cookie | live.as_(who)).text for route in routes]
     puzzles = zipfile.ZipFile(io.BytesIO(live.http.get("downloads/puzzles.zip").content))
     texts += [puzzles.read(name).decode() for name in puzzles.namelist()]
@@ -60,7 +60,7 @@ def test_the_whole_life_of_a_contest(live, arena, monkeypatch):
     first = json_output("submit", "one.py", "--wait")
     assert first["sha256"] == hashlib.sha256(Path("one.py").read_bytes()).hexdigest()
     assert abs(datetime.fromisoformat(first["received"]) - datetime.now(UTC)).seconds < 60
-    assert [(its["puzzle"], its["log"]) for its in first["results"]] == [(1, f"b'{CATS}'\n")]
+    assert [(row["puzzle"], row["log"]) for row in first["results"]] == [(1, f"b'{CATS}'\n")]
     shows = egglob.submit("shows.tar.gz", token=live.tokens["cy"], wait=True)
     assert (shows["failures"], shows["secret"][0]["failures"]) == (2, {"crash": 1})
     assert live.board() == {"ann": 4, "bo": 2, "cy": 0}
@@ -97,7 +97,7 @@ def test_the_whole_life_of_a_contest(live, arena, monkeypatch):
 
     output("release", live.folder)
     wait_until(lambda: FINAL in everything(live, "cy", []))
-    assert [its["grid"] for its in live.look("cy", last)["results"]] == [CATS, DAILY, FINAL]
+    assert [row["grid"] for row in live.look("cy", last)["results"]] == [CATS, DAILY, FINAL]
     assert live.http.get("downloads/commitments.txt").text == committed
     assert live.stop() == 0
 
@@ -303,7 +303,7 @@ def test_the_log_has_every_change_however_often_and_no_retry(live):
     def logged(text):
         return live.log.count(text)
 
-    live.prepare().start(patches={"serve.judge._READ_AGAIN_S": 0})
+    live.prepare().start(patches={"serve.judge._REREAD_S": 0})
     for times in (1, 2):
         live.edit(closes="2999-03-16 17:00Z")
         wait_until(lambda times=times: logged("and is now 16 Mar 2999") == times)
@@ -319,11 +319,11 @@ def test_the_log_has_every_change_however_often_and_no_retry(live):
 def test_a_person_alone_is_told_the_reason_for_a_ruling_and_nobody_an_id(live):
     people = {"s7701": "Li", "s7702": "Li", "s7703": "Absent"}
     rulings = [
-        {"adjust": its, "points": 1, "reason": f"Was in hospital {n}"}
-        for n, its in enumerate(people)
+        {"adjust": who, "points": 1, "reason": f"Was in hospital {n}"}
+        for n, who in enumerate(people)
     ]
     live.prepare(people, rulings=rulings).start()
-    own, other = (live.play(its, solver()) for its in ("s7701", "s7702"))
+    own, other = (live.play(who, solver()) for who in ("s7701", "s7702"))
     assert own["standing"]["reason"] == "Was in hospital 0"
     assert set(live.board()) == {"Li (A)", "Li (B)"}
     public = live.http.get("").text + live.http.get("api/leaderboard").text

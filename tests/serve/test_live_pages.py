@@ -96,11 +96,11 @@ def test_the_standings_renew_themselves_and_keep_the_reader_s_place(live, window
     live.play("ann", solver(0))
     wait_until(lambda: PEOPLE["ann"] in text(window, "#leaderboard"))
     assert browser.texts(window, "td[data-column=entry]") == [
-        PEOPLE[its] for its in ("cy", "ann", "bo")
+        PEOPLE[who] for who in ("cy", "ann", "bo")
     ]
     assert window.switch_to.active_element.text == "entry"
     assert find(window, "[name=token]")[0].get_attribute("value") == "half typed"
-    assert browser.texts(window, "#leaders bdi") == [PEOPLE[its] for its in ("cy", "bo", "ann")]
+    assert browser.texts(window, "#leaders bdi") == [PEOPLE[who] for who in ("cy", "bo", "ann")]
     assert [path.get_attribute("d").count("V") for path in find(window, "#leaders g path")] == [
         0,
         0,

@@ -8,8 +8,8 @@ import pytest
 import egglob
 from egglob.judging.contest import RunOptions
 from egglob.lifecycle.advance import advance
+from egglob.lifecycle.queue import read_upload
 from egglob.lifecycle.running import plan_for
-from egglob.lifecycle.turn import read_upload
 from helpers import c_entry, needs_compiler_for, wait_until
 from live import HANGS, PEOPLE, solver
 
@@ -22,7 +22,9 @@ def test_people_are_served_in_turn_and_a_new_submission_replaces_a_queued_one(li
             (who, live.send(who, solver(n)))
             for who, n in [("ann", 2), ("bo", 1), ("cy", 1), ("bo", 2)]
         ]
-        assert [(its["state"], its["place"]) for its in (live.look(*one) for one in sent)] == [
+        assert [
+            (found["state"], found["place"]) for found in (live.look(*upload) for upload in sent)
+        ] == [
             ("queued", 3),
             ("superseded", None),
             ("queued", 2),
@@ -30,7 +32,7 @@ def test_people_are_served_in_turn_and_a_new_submission_replaces_a_queued_one(li
         ]
     live.wait(*sent[0])
     played = live.rows("SELECT id FROM uploads WHERE turn > 1 ORDER BY turn")
-    assert [its for (its,) in played] == [sent[at][1] for at in (3, 2, 0)]
+    assert [upload_id for (upload_id,) in played] == [sent[at][1] for at in (3, 2, 0)]
     assert live.board() == {"ann": 4, "bo": 4, "cy": 2}
 
 
@@ -76,12 +78,12 @@ def test_the_judge_s_own_failure_is_not_spent_and_is_tried_again(live, arena):
     arena.write("bin/cc", '#!/bin/sh\necho broken 1.0\n[ "$1" = --version ]').chmod(0o755)
     live.prepare(submissions_per_day=1).start(environment={"PATH": str(arena.folder / "bin")})
     failed = [live.play("ann", c_entry("return 0;"), "a.c") for _ in range(2)]
-    assert ([its["outcome"] for its in failed], live.board()) == (["judge_error"] * 2, {})
+    assert ([found["outcome"] for found in failed], live.board()) == (["judge_error"] * 2, {})
     live.play("ann", "(")
     live.stop()
     live.start()
     wait_until(lambda: live.board("status") == {"ann": "finished"})
-    assert [live.look("ann", its["id"])["state"] for its in failed] == ["superseded", "done"]
+    assert [live.look("ann", found["id"])["state"] for found in failed] == ["superseded", "done"]
 
 
 def test_a_ruling_does_not_wait_for_a_slow_entry_and_a_mistake_stops_nothing(live):
@@ -137,7 +139,7 @@ def test_it_plays_on_a_cluster(live):
         live.prepare().start("--scheduler", cluster.scheduler_address)
         with live.paused():
             sent = [(who, live.send(who, solver())) for who in ("ann", "bo")]
-        assert [live.wait(*one)["failures"] for one in sent] == [0, 0]
+        assert [live.wait(*upload)["failures"] for upload in sent] == [0, 0]
         live.stop()
 
 
@@ -157,13 +159,13 @@ def _fails_for_ann(upload, *rest):
 
 
 def test_an_upload_at_which_the_judge_always_fails_holds_up_nobody_and_no_final(live):
-    patches = {"results.store.turns.TRIES": 3, "serve.judge.AFTER_TROUBLE_S": 0}
+    patches = {"results.store.turns.MAX_TRIES": 3, "serve.judge.RETRY_DELAY_S": 0}
     live.prepare().start(
         "--jobs", "2", patches=patches | {"lifecycle.queue.read_upload": _fails_for_ann}
     )
     with live.paused():
         sent = [(who, live.send(who, solver())) for who in ("ann", "bo")]
-    assert [live.wait(*one)["outcome"] for one in sent] == ["judge_error", "ok"]
+    assert [live.wait(*upload)["outcome"] for upload in sent] == ["judge_error", "ok"]
     live.close_now()
     wait_until(lambda: live.board() == {"bo": 1})
 

@@ -14,8 +14,8 @@ import egglob
 from egglob.contest.planner import read_contest
 from egglob.entries.submission import Submission
 from egglob.games.registry import game_names
+from egglob.lifecycle.queue import describe_longest_times
 from egglob.lifecycle.running import plan_for
-from egglob.lifecycle.turn import longest_times
 from egglob.output.files import zipped
 from egglob.serve.web import receipts
 from helpers import CATS, has_ended, output, python_entry, wait_until
@@ -134,7 +134,7 @@ def _kills_the_judge_for_ann(submission, game, read=Submission.read):
 
 def test_one_that_kills_the_judge_is_given_up_on_across_restarts(live):
     patches = {"entries.submission.Submission.read": _kills_the_judge_for_ann}
-    patches["results.store.turns.TRIES"] = 2
+    patches["results.store.turns.MAX_TRIES"] = 2
     live.prepare().start()
     with live.paused():
         sent = [(who, live.send(who, solver())) for who in ("ann", "bo")]
@@ -146,7 +146,7 @@ def test_one_that_kills_the_judge_is_given_up_on_across_restarts(live):
         assert live.status().queue[-1]["failed_tries"] == tries
     for _ in range(2):
         live.start(patches=patches)
-        assert [live.wait(*one)["outcome"] for one in sent] == ["judge_error", "ok"]
+        assert [live.wait(*upload)["outcome"] for upload in sent] == ["judge_error", "ok"]
         assert live.stop() == 0
     assert live.statuses()["ann"] == "judge_error"
     assert set(egglob.run("contest.yaml").submissions().outcome) == {"ok"}
@@ -180,7 +180,7 @@ def test_the_longest_times(live):
         "A turn takes at most 1 minute and 30 seconds. On one core, the final of 3 entries takes at"
         " most 2 minutes and 30 seconds; or 5 minutes if each keeps failing, and is slow to load."
     )
-    assert longest_times(plan_for(live.folder, Path("contest.yaml"))) == words
+    assert describe_longest_times(plan_for(live.folder, Path("contest.yaml"))) == words
     assert words in live.start().log
 
 
@@ -197,7 +197,7 @@ def _prepares_once_and_never_for_ann(upload, judged):
 
 
 def test_a_result_is_prepared_once_and_holds_up_no_other_sender(live):
-    live.prepare().start(patches={"serve.web.api.feedback_json": _prepares_once_and_never_for_ann})
+    live.prepare().start(patches={"serve.web.app.feedback_json": _prepares_once_and_never_for_ann})
     with live.paused():
         stuck, other = live.send("ann", solver()), live.send("bo", solver())
     wait_until(lambda: len(live.board()) == 2)
@@ -240,7 +240,7 @@ def test_a_failed_upload_is_kept_if_its_entry_lacks_some_of_it(live):
 
 
 def test_one_person_can_not_pile_up_turns(live):
-    live.prepare(submissions_per_day=2).start(patches={"results.store.uploads.MOST_UNPLAYED": 3})
+    live.prepare(submissions_per_day=2).start(patches={"results.store.uploads.MAX_UNPLAYED": 3})
     with live.paused():
         last = [live.send("ann", solver()) for _ in range(3)][-1]
         assert "3 of your submissions have yet to play" in live.post("ann", solver()).text

@@ -1,4 +1,4 @@
-"""Hold a contest."""
+"""Run a contest."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -16,7 +16,6 @@ from egglob.lifecycle.advance import advance
 from egglob.lifecycle.dry_run import DryRun, preview_run
 from egglob.lifecycle.status import Status as Status
 from egglob.results.standings import Standings
-from egglob.serve import invitations
 from egglob.tools.demo import demo_plan
 
 
@@ -31,19 +30,21 @@ def run(
     replay: str | Sequence[str] = (),
     amend: str | None = None,
 ) -> Run:
-    """Hold a contest, or finish the one in `out`, by default under `runs` beside its file.
+    """Run a contest, or finish the one in `out`, by default under `runs` beside its file.
 
     The entries named in `replay` play again, in one heat. `amend` is the reason for accepting
     other puzzles or rules than the run has, or a close that has passed.
     """
     folder = Path(out or default_folder(Path(contest)))
-    hold(contest, folder, RunOptions(sandbox, jobs, scheduler, heat_size, _listed(replay), amend))
+    run_contest(
+        contest, folder, RunOptions(sandbox, jobs, scheduler, heat_size, _as_list(replay), amend)
+    )
     return Run(folder)
 
 
-def hold(contest: AnyPath, folder: Path, options: RunOptions) -> Standings:
-    """Hold a contest as `run` does, and return the standings that it has already worked out."""
-    options = replace(options, amend=_reason(options.amend))
+def run_contest(contest: AnyPath, folder: Path, options: RunOptions) -> Standings:
+    """Run a contest as `run` does, and return its standings."""
+    options = replace(options, amend=_checked_reason(options.amend))
     return running.run_contest(Path(contest), folder, options)
 
 
@@ -55,26 +56,24 @@ def dry_run(
     amend: str | None = None,
 ) -> DryRun:
     """What `run` would play, and why. Nothing is changed."""
-    options = RunOptions(replay=_listed(replay), amend=_reason(amend))
+    options = RunOptions(replay=_as_list(replay), amend=_checked_reason(amend))
     folder = Path(out or default_folder(Path(contest)))
     return preview_run(running.plan_for(folder, Path(contest)), folder, options)
 
 
 def invite(contest: AnyPath, out: AnyPath | None = None, *, id: str | None = None) -> pd.DataFrame:
-    """The `id`, `name` and new `token` of each person on the roster who has no token.
+    """Issue tokens, and return the `id`, `name` and `token` of each person who had none.
 
-    If the roster has a column for it, each row has an `email` too.
-
-    With `id`, that person gets a new one, and their old one ends.
+    Each row has an `email` too if the roster does. With `id`, only that person's is replaced.
     """
-    return invitations.invite(Path(contest), Path(out or default_folder(Path(contest))), id)
+    return running.invite(Path(contest), Path(out or default_folder(Path(contest))), id)
 
 
-def _listed(names: str | Sequence[str]) -> Sequence[str]:
+def _as_list(names: str | Sequence[str]) -> Sequence[str]:
     return [names] if isinstance(names, str) else names
 
 
-def _reason(amend: str | None) -> str | None:
+def _checked_reason(amend: str | None) -> str | None:
     try:
         return None if amend is None else clean_reason(amend)
     except ValueError as error:

@@ -8,11 +8,10 @@ from typing import TYPE_CHECKING, Literal
 import pandas as pd
 
 from egglob.games.registry import nouns_of
-from egglob.results.gradebook import gradebook_of
 from egglob.results.record import record_of
-from egglob.results.standings import Prices, Standings, results_of
+from egglob.results.standings import Prices, Standings, entry_results, gradebook_table
 from egglob.results.store.reader import StoredRun
-from egglob.results.submissions import submissions_of
+from egglob.results.submissions import submissions_table
 
 if TYPE_CHECKING:
     from egglob.execution.sandbox.policy import SandboxMode
@@ -29,7 +28,7 @@ class Run:
 
     def __init__(self, folder: AnyPath) -> None:
         self._folder = StoredRun(Path(folder)).folder
-        self._place = self._folder.absolute()
+        self._absolute = self._folder.absolute()
 
     def __repr__(self) -> str:
         return f"egglob.load({str(self.folder)!r})"
@@ -45,8 +44,10 @@ class Run:
 
     @property
     def _stored(self) -> StoredRun:
-        """Read anew each time, since the run may have been amended."""
-        return StoredRun(self._folder if self._folder.absolute() == self._place else self._place)
+        """The run, read anew each time since it may have been amended."""
+        return StoredRun(
+            self._folder if self._folder.absolute() == self._absolute else self._absolute
+        )
 
     def leaderboard(
         self,
@@ -65,7 +66,7 @@ class Run:
         """A row for each entry and puzzle, or for each puzzle of one entry."""
         if entry is None:
             return _standings([self._stored]).results()
-        return results_of(self._stored, entry)
+        return entry_results(self._stored, entry)
 
     def record(self) -> pd.DataFrame:
         """Each amendment and ruling, with its time and its reason."""
@@ -74,17 +75,17 @@ class Run:
 
     def status(self) -> "Status":
         """The stage, the queue, and any mistake in the contest file that a server is waiting on."""
-        from egglob.lifecycle.status import status_of
+        from egglob.lifecycle.status import read_status
 
-        return status_of(self._stored)
+        return read_status(self._stored)
 
     def submissions(self) -> pd.DataFrame:
         """A row for each upload to a server, the oldest first."""
-        return submissions_of(self._stored)
+        return submissions_table(self._stored)
 
     def backup(self, out: AnyPath) -> "Run":
         """Copy the run to a new folder, even while a server has it, and return the copy."""
-        from egglob.results.store.backup import back_up
+        from egglob.results.store.opening import back_up
         from egglob_reports import anonymity
 
         folder = self._stored.folder
@@ -124,13 +125,13 @@ class Run:
 
         It is refused until the contest is over.
         """
-        from egglob.lifecycle.release import release
+        from egglob.lifecycle.running import release
 
         return release(self._stored.folder)
 
     def gradebook(self, *, relative: bool = False) -> pd.DataFrame:
         """The roster's identifying columns, and each person's score."""
-        return gradebook_of(_standings([self._stored]), relative)
+        return gradebook_table(_standings([self._stored]), relative)
 
     def replay(
         self,

@@ -1,4 +1,4 @@
-"""Commands that set up a contest and hold it."""
+"""Commands that set up a contest and run it."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -51,7 +51,7 @@ def demo(
         serving.demo(game, out or Path(f"runs/live-{game}"), port, sandbox)
         return
     folder = out or Path(f"runs/demo-{game}")
-    _hold(lambda: contests.demo(game, folder, sandbox), folder, report)
+    _play_and_report(lambda: contests.demo(game, folder, sandbox), folder, report)
 
 
 @app.command()
@@ -90,7 +90,7 @@ def run(
         show(str(contests.dry_run(contest, folder, replay=replay or (), amend=amend)))
         return
     options = RunOptions(sandbox, jobs, scheduler, heat_size, replay or (), amend)
-    _hold(lambda: contests.hold(contest, folder, options), folder, report)
+    _play_and_report(lambda: contests.run_contest(contest, folder, options), folder, report)
 
 
 @app.command()
@@ -162,14 +162,14 @@ def doctor() -> None:
         raise typer.Exit(JUDGE_FAILED)
 
 
-def _hold(play: Callable[[], "Standings"], folder: Path, report: bool) -> None:
-    """Show a contest as it is played, and then its standings."""
+def _play_and_report(play: Callable[[], "Standings"], folder: Path, report: bool) -> None:
+    """Play a contest with a progress display, then show its standings and write its report."""
     from egglob.api import runs
     from egglob.cli import progress, reading
-    from egglob.lifecycle.release import how_to_release
+    from egglob.lifecycle.running import release_advice
     from egglob.results.store.reader import StoredRun
 
-    if report and (folder / "report").exists():  # what would refuse it should do so at once
+    if report and (folder / "report").exists():  # fail now if it can't be replaced
         from egglob_reports.report import report_folder
 
         report_folder(folder)
@@ -181,14 +181,8 @@ def _hold(play: Callable[[], "Standings"], folder: Path, report: bool) -> None:
         raise
     reading.show_standings(standings)
     if report:
-        from egglob_reports.anonymity import publishing
-        from egglob_reports.report import report_folder, write_report
-        from egglob_reports.view import View
-
-        with publishing(folder) as hidden:
-            view = View(runs.standings([folder], anonymous=hidden))
-            say(f"Report: {write_report(view, report_folder(folder))}")
-    if advice := how_to_release(StoredRun(folder)):
+        say(f"Report: {runs.load(folder).report()}")
+    if advice := release_advice(StoredRun(folder)):
         say(advice)
     if standings.unfinished:
         raise typer.Exit(JUDGE_FAILED)

@@ -62,8 +62,7 @@ def leaderboard(
 ) -> None:
     """Print the standings."""
     from egglob.api import runs
-    from egglob.results.gradebook import gradebook_of
-    from egglob.results.standings import Prices
+    from egglob.results.standings import Prices, gradebook_table
 
     standings = runs.standings(folders, Prices(ms_per_point, penalty, time_rounding), anonymous)
     if form != "gradebook":
@@ -71,7 +70,7 @@ def leaderboard(
     elif by or anonymous:
         raise InputError("a gradebook takes neither --by nor --anonymous")
     else:
-        show_table(gradebook_of(standings, relative), Format.CSV)
+        show_table(gradebook_table(standings, relative), Format.CSV)
         _show_warnings(standings)
 
 
@@ -83,11 +82,11 @@ def results(
 ) -> None:
     """Print a row for each entry and puzzle."""
     from egglob.api import runs
-    from egglob.results.standings import results_of
+    from egglob.results.standings import entry_results
     from egglob.results.wording import display_results
 
     standings = runs.standings([folder])
-    rows = standings.results() if entry is None else results_of(standings.runs[0], entry)
+    rows = standings.results() if entry is None else entry_results(standings.runs[0], entry)
     show_table(rows, form, lambda table: display_results(table, standings.nouns))
     _show_warnings(standings)
 
@@ -122,7 +121,7 @@ def report(
     named: Named = False,
 ) -> None:
     """Write the report: a page, its charts and CSV files."""
-    gc.disable()  # the search for garbage would take a tenth of the time, and the end is near
+    gc.disable()  # collection would take a tenth of the time, and the process soon ends
     from egglob.api import runs
 
     page = runs.load(folder).report(
@@ -202,14 +201,14 @@ def rejudge(
     run = StoredRun(folder)
     with progress.watching(quiet=True):
         checked = play_again(run, sandbox, jobs) if play else list(rejudge(run))
-    for then, now in dict.fromkeys(change for its in checked for change in its.changes):
+    for then, now in dict.fromkeys(change for check in checked for change in check.changes):
         show(f"The software that counts has changed since the run: it had {then}; here is {now}.")
-    unlike, nouns = [its for its in checked if not its.agrees], nouns_of(run.game)
-    for its in unlike:
-        stored, now = its.stored.worded(nouns), its.now.worded(nouns)
-        unproven = " cannot be repeated here" if its.changes else ""
-        show(f"{its.entry}, puzzle {its.puzzle}{unproven}: stored {stored}; now {now}")
-    differences = sum(not its.changes for its in unlike)
+    unlike, nouns = [check for check in checked if not check.agrees], nouns_of(run.game)
+    for check in unlike:
+        stored, now = check.stored.worded(nouns), check.now.worded(nouns)
+        unproven = " cannot be repeated here" if check.changes else ""
+        show(f"{check.entry}, puzzle {check.puzzle}{unproven}: stored {stored}; now {now}")
+    differences = sum(not check.changes for check in unlike)
     those, done = ("attempts", "played again") if play else ("answers", "checked")
     summary = f"{count_of(len(checked), those)} {done}; differences: {differences:,}"
     if len(unlike) > differences:

@@ -1,4 +1,4 @@
-"""Commands that hold a live contest."""
+"""Commands that run a live contest."""
 
 import contextlib
 import shlex
@@ -69,8 +69,8 @@ def serve(
     """Hold a contest live: take submissions, and show the standings."""
     from egglob.judging.contest import RunOptions, default_folder
 
-    options = RunOptions(sandbox, jobs, scheduler)
-    _serve(contest, out or default_folder(contest), (host, port), options, anonymous, _announce)
+    folder, options = out or default_folder(contest), RunOptions(sandbox, jobs, scheduler)
+    _serve_until_stopped(contest, folder, (host, port), options, anonymous, _announce)
 
 
 @app.command()
@@ -123,14 +123,14 @@ def demo(game: str, folder: Path, port: int, sandbox: SandboxOption) -> None:
         say("The sample entries are playing.")
         say(f"To see the final, set `closes` a minute ahead in {contest}.")
 
-    _serve(contest, folder, (HOST, port), RunOptions(sandbox), False, ready)
+    _serve_until_stopped(contest, folder, (HOST, port), RunOptions(sandbox), False, ready)
 
 
 def _announce(page: str) -> None:
     say(f"The contest is at {page}")
 
 
-def _serve(
+def _serve_until_stopped(
     contest: Path,
     folder: Path,
     address: tuple[str, int],

@@ -1,1 +1,1 @@
-"""A contest file, to a plan."""
+"""Read a contest file into a plan."""

@@ -3,13 +3,14 @@
 import functools
 import itertools
 import os
-from collections.abc import Callable, Collection, Iterator
+import re
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from egglob.competitor import Competitor, id_key
-from egglob.contest import secrecy
 from egglob.contest.schema import (
     GameChoice,
     PuzzleSection,
@@ -17,12 +18,12 @@ from egglob.contest.schema import (
     contest_schema,
     puzzle_list_schema,
 )
-from egglob.contest.submissions import find_submissions, read_submissions, within_limit
-from egglob.courses.ownership import by_person
+from egglob.contest.submissions import cut_to_limit, find_submissions, read_submissions
+from egglob.courses.ownership import assign_to_people
 from egglob.courses.roster import Roster, read_roster
 from egglob.entries.submission import Submission
 from egglob.errors import InputError
-from egglob.games.chance import drawn_seed
+from egglob.games.chance import drawn_seed, is_guessable
 from egglob.games.registry import game_named
 from egglob.inputs import limits
 from egglob.inputs.folder import ContestFolder
@@ -38,8 +39,9 @@ from egglob.stages import Schedule
 _YAML = (".yaml", ".yml")
 
 Grids = Callable[[], list[str]]
-#: Given the ids of the rejected uploads, it finds each person's best claim, by their key.
+#: Given the ids of the rejected uploads, it returns each person's best upload by key.
 UploadFinder = Callable[[Collection[str]], dict[str, Uploaded]]
+_SEED_COMMENT = re.compile(r"(?m)^\W*# *egglob puzzles .*--seed[ =](-?\d{1,100})")
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,7 +51,7 @@ class _Settings:
     settings: Section
     place: Place
 
-    def under(self, section: Section | None, place: Place) -> "_Settings":
+    def overridden_by(self, section: Section | None, place: Place) -> "_Settings":
         given = [key for key in type(self.settings).model_fields if section and section.has(key)]
         if section and given:
             return _Settings(section.within(self.settings), (*place, given[-1]))
@@ -64,7 +66,7 @@ class _Batch:
     origin: str
     grids: Grids
     settings: Any  # as the game has read them
-    seeds: set[int]  # that rolled its grids
+    seeds: set[int]  # from which its grids were generated
     is_file: bool
 
 
@@ -82,16 +84,16 @@ class Planner:
         with self._file.blaming("game"):
             self._game = game_named(choice.game)
         self._contest = self._file.read_sound_part(contest_schema(self._game.settings))
-        self._is_whole = not self._file.mistakes  # or else a lack may come of one of them
+        self._is_well_formed = not self._file.mistakes  # else a key may only seem missing
         self._folder = ContestFolder(path.parent)
         self._folder.private.add(path)
         self._name = self._contest.name or inert(path.stem)
         self._seeds: dict[str, set[int]] = {}  # by sequence
-        self._puzzles_so_far, self._is_contest = 0, False
+        self._puzzle_count, self._is_contest = 0, False
         self._unreadable: set[Place] = set()  # of settings
 
     def plan(self, with_entries: bool, uploads: UploadFinder | None = None) -> Plan:
-        """Only a live contest has `uploads`."""
+        """Build the plan, or raise InputError with all mistakes. `uploads` are a live contest's."""
         self._is_contest = with_entries  # and not a competitor's practice
         roster = self._roster() if with_entries else None
         entries = self._entries(roster, uploads) if with_entries else ()
@@ -127,7 +129,7 @@ class Planner:
         return None
 
     def _schedule(self, person: Competitor | None = None) -> Schedule:
-        """With everyone's extensions, or with one person's."""
+        """The contest's times, with everyone's extensions or with one person's."""
         extensions = [
             ruling.until
             for ruling in self._contest.rulings
@@ -138,23 +140,23 @@ class Planner:
 
     def _entries(self, roster: Roster | None, uploads: UploadFinder | None) -> tuple[Entry, ...]:
         with self._file.noting("entries"):
-            if self._is_whole and not self._contest.entries and uploads is None:
+            if self._is_well_formed and not self._contest.entries and uploads is None:
                 raise InputError(
                     "`entries` is missing or empty; only `invite` and `serve` need none"
                 )
         submissions = self.submissions()
         self._folder.private.update(
-            one.place for one in submissions if not (one.is_builtin or one.is_stray_link)
+            found.place for found in submissions if not (found.is_builtin or found.is_stray_link)
         )
         people = list(roster.rows) if roster else []
         sent = uploads([r.reject for r in self._contest.rulings if r.reject]) if uploads else {}
         if roster and self._contest.entries:
             with self._file.noting("entries"):
                 working = {key for key, upload in sent.items() if upload.works} if uploads else None
-                submissions = by_person(
+                submissions = assign_to_people(
                     submissions, roster, lambda person: self._schedule(person).last_close, working
                 )
-            submissions = within_limit(submissions, self._file, limits.ENTRIES, "entries")
+            submissions = cut_to_limit(submissions, self._file, limits.ENTRIES, "entries")
         with_files = {submission.owner for submission in submissions}
         uploaded = (person for person in people if person.key in sent and person not in with_files)
         return (
@@ -163,7 +165,7 @@ class Planner:
         )
 
     def _rulings(self, plan: Plan) -> tuple[Ruling, ...]:
-        """Whom each means is settled with the run."""
+        """Read the rulings. Whom each refers to is resolved later, against the run."""
         file, rulings, last = self._file, list[Ruling](), len(plan.puzzles)
         for index, section in enumerate(self._contest.rulings):
             with file.noting("rulings", index):
@@ -179,12 +181,12 @@ class Planner:
         return tuple(rulings)
 
     def _sequences(self) -> tuple[PuzzleSequence, ...]:
-        """Make the sequences. The puzzles are counted against the limit before any is rolled."""
+        """Make the sequences. The puzzles are counted against the limit before any is generated."""
         contest = self._contest
         with self._file.noting():
-            if self._is_whole and (contest.puzzles is None) == (contest.sequences is None):
+            if self._is_well_formed and (contest.puzzles is None) == (contest.sequences is None):
                 raise InputError("a contest needs either `puzzles` or `sequences`, and not both")
-        default = _Settings(self._game.settings(), ()).under(contest, ())
+        default = _Settings(self._game.settings(), ()).overridden_by(contest, ())
         listed: list[tuple[Place, SequenceSection]] = [
             (("sequences", index), section) for index, section in enumerate(contest.sequences or [])
         ]
@@ -195,12 +197,12 @@ class Planner:
             with self._file.noting(*place):
                 if section.name in batches:
                     raise InputError(f"two sequences are named {section.name!r}")
-            own = default.under(section, place)
+            own = default.overridden_by(section, place)
             batches[section.name] = section, list(self._batches(section.puzzles, place, own))
-        if self._puzzles_so_far > limits.PUZZLES:
+        if self._puzzle_count > limits.PUZZLES:
             return ()
         numbers = itertools.count(1)
-        return tuple(self._sequence(section, its, numbers) for section, its in batches.values())
+        return tuple(self._sequence(section, items, numbers) for section, items in batches.values())
 
     def _sequence(
         self, section: SequenceSection, batches: list[_Batch], numbers: Iterator[int]
@@ -209,7 +211,7 @@ class Planner:
         self._seeds[section.name] = {seed for batch in batches for seed in batch.seeds}
         self._seeds[section.name] |= {puzzle.sample.seed for puzzle in puzzles if puzzle.sample}
         declared = self._contest.secret if section.secret is None else section.secret
-        secret = secrecy.starts_secret(
+        secret = starts_secret(
             declared,
             self._contest.closes is not None,
             [seed for batch in batches if batch.is_file for seed in batch.seeds],
@@ -223,42 +225,46 @@ class Planner:
         for index, sequence in enumerate(plan.sequences):
             with self._file.noting("puzzles" if self._contest.puzzles else "sequences", index):
                 if sequence.secret and is_ahead:
-                    secrecy.require_safe_seeds(sequence.name, self._seeds[sequence.name], public)
-                if sequence.final and self._is_whole and not closes:
+                    require_safe_seeds(sequence.name, self._seeds[sequence.name], public)
+                if sequence.final and self._is_well_formed and not closes:
                     raise InputError("a final is played when the contest closes, so set `closes`")
         with self._file.noting("opens"):
             if opens and closes and opens >= closes:
                 raise InputError("`opens` must come before `closes`")
         with self._file.noting("sequences"):
-            if self._is_whole and is_ahead and plan.sequences and not plan.provisional:
+            if self._is_well_formed and is_ahead and plan.sequences and not plan.provisional:
                 raise InputError("until it closes, a contest needs a sequence that is not final")
             if is_ahead and not self._file.mistakes:
-                secrecy.require_apart(plan.sequences)
+                require_separate_puzzles(plan.sequences)
 
     def _batches(
         self, sections: list[PuzzleSection], parent: Place, outer: _Settings, nested: bool = False
     ) -> Iterator[_Batch]:
         for index, section in enumerate(sections):
-            if self._puzzles_so_far > limits.PUZZLES:
+            if self._puzzle_count > limits.PUZZLES:
                 return
             place = (*parent, "puzzles", index)
-            own = outer.under(section, place).under(section.generate, (*place, "generate"))
+            own = outer.overridden_by(section, place).overridden_by(
+                section.generate, (*place, "generate")
+            )
             settings = self._settings(own)
-            if not self._has_sound_keys(section, place):
+            if not self._check_puzzle_keys(section, place):
                 continue
             self._require_seed(section, place)
             with self._file.noting(*place):
                 if section.file and section.file.lower().endswith(_YAML) and not nested:
-                    yield from self._batches(self._items_in(section.file), place, own, nested=True)
+                    yield from self._batches(
+                        self._read_puzzle_list(section.file), place, own, nested=True
+                    )
                     continue
                 origin, count, grids, seeds = self._grids(section, settings)
-                self._puzzles_so_far += count
-                if self._puzzles_so_far > limits.PUZZLES:
+                self._puzzle_count += count
+                if self._puzzle_count > limits.PUZZLES:
                     raise InputError(f"a contest is limited to {limits.PUZZLES:,} puzzles")
                 if own.place not in self._unreadable:
                     yield _Batch(place, origin, grids, settings, seeds, bool(section.file))
 
-    def _items_in(self, name: str) -> list[PuzzleSection]:
+    def _read_puzzle_list(self, name: str) -> list[PuzzleSection]:
         path = self._folder.locate(name)
         file = YamlFile(path, read_text(path, limits.PUZZLE_FILE_BYTES))
         return file.read_as(puzzle_list_schema(self._game.settings)).puzzles
@@ -273,10 +279,7 @@ class Planner:
                 )
 
     def _settings(self, own: _Settings) -> Any:
-        """Read the game's settings.
-
-        If that fails, use the defaults, so as to find further mistakes.
-        """
+        """Read the game's settings. On a mistake use the defaults, so as to find further ones."""
         if own.place not in self._unreadable:
             with self._file.noting(*own.place):
                 return self._game.read_settings(own.settings, self._folder)
@@ -288,7 +291,7 @@ class Planner:
             for grid, number in zip(batch.grids(), numbers, strict=False):
                 yield replace(self._game.puzzle(number, grid, batch.settings), origin=batch.origin)
 
-    def _has_sound_keys(self, section: PuzzleSection, place: Place) -> bool:
+    def _check_puzzle_keys(self, section: PuzzleSection, place: Place) -> bool:
         own, given = self._game.puzzle_keys, section.model_extra or {}
         for key in (unknown := [key for key in given if key not in own]):
             with self._file.noting(*place, key):
@@ -309,11 +312,11 @@ class Planner:
     def _grids(self, section: PuzzleSection, settings: Any) -> tuple[str, int, Grids, set[int]]:
         """An item's origin, its count of grids, a function that makes them, and their seeds."""
         game = self._game
-        if rolled := section.generate:
-            sizes = game.sizes_for(rolled.sizes, settings)
-            seed = rolled.seed + self._seed_shift
-            roll = functools.partial(game.generate, rolled.count, sizes, seed, settings)
-            return f"seed {seed}", rolled.count, roll, {seed}
+        if generated := section.generate:
+            sizes = game.sizes_for(generated.sizes, settings)
+            seed = generated.seed + self._seed_shift
+            roll = functools.partial(game.generate, generated.count, sizes, seed, settings)
+            return f"seed {seed}", generated.count, roll, {seed}
         if section.file is None:
             given = section.model_extra or {}
             text = section.puzzle or "\n".join(given.get(key) or "" for key in game.puzzle_keys)
@@ -324,4 +327,48 @@ class Planner:
         grids = list(itertools.islice(listed, limits.PUZZLES + 1))
         if not grids:
             raise InputError(f"{path}: there is no puzzle in this file")
-        return inert(path.name), len(grids), grids.copy, secrecy.seeds_in(text)
+        return inert(path.name), len(grids), grids.copy, seeds_in(text)
+
+
+def seeds_in(puzzle_file: str) -> set[int]:
+    """The seeds from which `egglob puzzles` generated this text."""
+    return set(map(int, _SEED_COMMENT.findall(puzzle_file)))
+
+
+def starts_secret(declared: bool | None, closes: bool, seeds_of_files: Collection[int]) -> bool:
+    """Whether a sequence is secret in a new run. After that, lifecycle/transition.py decides."""
+    if declared is not None:
+        return declared
+    return closes or not all(map(is_guessable, seeds_of_files))
+
+
+def require_safe_seeds(name: str, seeds: Collection[int], public: Collection[int]) -> None:
+    """Refuse a secret sequence's seed if it is small, or is also one of the `public` ones."""
+    for seed in sorted(seeds):
+        if is_guessable(seed) or seed in public:
+            flaw = "small enough to guess" if is_guessable(seed) else "a public sequence's too"
+            raise InputError(
+                f"the sequence {name!r} is secret, but its seed {seed} is {flaw}. Give this"
+                f" sequence its own, such as `seed: {drawn_seed()}`, in its `generate` or its"
+                " `sample`; or roll its file without --seed; or write `secret: false`"
+            )
+
+
+def require_separate_puzzles(sequences: Iterable[PuzzleSequence]) -> None:
+    """Refuse a file or a `generate` that is in two of: public, secret, and a secret final.
+
+    Two sources may share a puzzle by chance, so only a source that is shared whole is refused.
+    """
+    kinds, batches = defaultdict[str, set[str]](set), defaultdict(set)
+    for sequence in sequences:
+        kind = ("a secret final" if sequence.final else "secret") if sequence.secret else "public"
+        kinds[kind] |= sequence.grids
+        for puzzle in sequence.puzzles:
+            batches[sequence.name, kind, puzzle.origin].add(puzzle.grid)
+    for (name, kind, origin), grids in batches.items():
+        for other in sorted(kinds.keys() - {kind}):
+            if origin and grids <= kinds[other]:
+                raise InputError(
+                    f"the puzzles of {origin} are {kind}, in {name!r}, but another sequence has"
+                    f" them as {other}; give each sequence its own"
+                )

@@ -48,8 +48,9 @@ def _without_percent_sign(value: Any) -> Any:
     return value.removesuffix("%").rstrip() if isinstance(value, str) else value
 
 
-Whom = Annotated[str, Field(min_length=1), AfterValidator(composed)]  # a path may be long
+CompetitorName = Annotated[str, Field(min_length=1), AfterValidator(composed)]  # may be long
 Limit = Annotated[float, Field(gt=0, le=1e9)]
+Points = Annotated[float, Field(ge=-1e15, le=1e15)]
 Time = Annotated[datetime, BeforeValidator(parse_time)]
 
 
@@ -61,14 +62,12 @@ class RulesSection(Section):
     load_limit_s: Limit = _DEFAULT.load_limit_s
     memory_mb: int = Field(default=_DEFAULT.memory_mb, gt=0, le=10**9)
     time_rounding: Literal["exact", "floor"] = _DEFAULT.time_rounding
-    penalty: Annotated[float, Field(ge=-1e15, le=1e15), AfterValidator(abs)] | None = (
-        None  # a loss, whichever its sign
-    )
+    penalty: Annotated[Points, AfterValidator(abs)] | None = None  # a loss, whichever its sign
     clock: ClockKind = _DEFAULT.clock
     mips: float = Field(default=_DEFAULT.mips, ge=1, le=MOST_MIPS)
 
     @model_validator(mode="after")
-    def _require_counting(self) -> Self:
+    def _require_counted_clock(self) -> Self:
         if self.mips != _DEFAULT.mips and self.clock != "counted":
             raise ValueError("mips is for the counted clock; add `clock: counted`, or take it out")
         return self
@@ -84,7 +83,7 @@ class GenerateSection(Section):
 
 
 class PuzzleSection(Section):
-    """Any other keys spell out one puzzle, and are the game's to check."""
+    """An item of `puzzles`. Any other keys spell out one puzzle, and the game checks them."""
 
     model_config = ConfigDict(extra="allow")
     shorthand = "puzzle"
@@ -103,12 +102,12 @@ class SequenceSection(Section):
 
 class RulingSection(Section):
     void: int | None = None
-    disqualify: Whom | None = None
-    adjust: Whom | None = None
-    extend: Whom | None = None
+    disqualify: CompetitorName | None = None
+    adjust: CompetitorName | None = None
+    extend: CompetitorName | None = None
     reject: Annotated[str, AfterValidator(str.lower)] | None = None
     until: Time | None = None
-    points: Annotated[float, Field(ge=-1e15, le=1e15)] | None = None
+    points: Points | None = None
     percent: (
         Annotated[float, Field(ge=-100, le=1000), BeforeValidator(_without_percent_sign)] | None
     ) = None
@@ -169,29 +168,29 @@ class PuzzleList(Section):
 @functools.cache
 def contest_schema(settings: type[Section]) -> type[ContestFile]:
     """The schema of a contest file, with a game's own settings allowed at every level."""
-    puzzles = _puzzles_with(settings)
-    sequences = _some(_with(settings, SequenceSection, puzzles=(puzzles, ...)))
+    puzzles = _puzzles_type(settings)
+    sequences = _nonempty_list(_with_settings(settings, SequenceSection, puzzles=(puzzles, ...)))
     lists = {"puzzles": (puzzles | None, None), "sequences": (sequences | None, None)}
-    schema: type[ContestFile] = _with(settings, ContestFile, **lists)
+    schema: type[ContestFile] = _with_settings(settings, ContestFile, **lists)
     return schema
 
 
 @functools.cache
 def puzzle_list_schema(settings: type[Section]) -> type[PuzzleList]:
-    return create_model("PuzzleList", __base__=PuzzleList, puzzles=(_puzzles_with(settings), ...))
+    return create_model("PuzzleList", __base__=PuzzleList, puzzles=(_puzzles_type(settings), ...))
 
 
-def _puzzles_with(settings: type[Section]) -> Any:
-    generate = _with(settings, GenerateSection)
-    return _some(_with(settings, PuzzleSection, generate=(generate | None, None)))
+def _puzzles_type(settings: type[Section]) -> Any:
+    generate = _with_settings(settings, GenerateSection)
+    return _nonempty_list(_with_settings(settings, PuzzleSection, generate=(generate | None, None)))
 
 
-def _with(settings: type[Section], base: type[Section], **fields: Any) -> Any:
+def _with_settings(settings: type[Section], base: type[Section], **fields: Any) -> Any:
     own: dict[str, Any] = {
         k: (field.annotation, field) for k, field in settings.model_fields.items()
     }
     return create_model(base.__name__, __base__=base, **own, **fields)
 
 
-def _some(section: Any) -> Any:
+def _nonempty_list(section: Any) -> Any:
     return Annotated[list[section], Field(min_length=1)]

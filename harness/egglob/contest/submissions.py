@@ -22,7 +22,7 @@ from egglob.inputs.yaml_file import YamlFile
 from egglob.model import Entry
 from egglob.output.escaping import inert
 
-_FOR_ONES_OWN = ("language", "dialect", "main", "exclude", "keep", "flags")
+_SOURCE_KEYS = ("language", "dialect", "main", "exclude", "keep", "flags")
 
 
 def find_submissions(
@@ -33,28 +33,29 @@ def find_submissions(
     for index, section in enumerate(sections):
         with file.noting("entries", index):
             found += _submissions_of(section, index, file.path, has_roster)
-    fullest = {one.identity: one for one in sorted(found, key=_how_particular)}
-    submissions = [one for one in found if not one.matched or fullest[one.identity] is one]
+    best = {item.identity: item for item in sorted(found, key=_specificity)}
+    submissions = [item for item in found if not item.matched or best[item.identity] is item]
     if len(submissions) > limits.ENTRIES:
-        submissions = _with_crowds_as_one(submissions, file.path.parent)
+        submissions = _refuse_oversized_folders(submissions, file.path.parent)
     if has_roster:
-        return within_limit(submissions, file, limits.MATCHES, "matches")
-    return within_limit(submissions, file, limits.ENTRIES, "entries")
+        return cut_to_limit(submissions, file, limits.MATCHES, "matches")
+    return cut_to_limit(submissions, file, limits.ENTRIES, "entries")
 
 
-def within_limit(
-    submissions: Sequence[Submission], file: YamlFile, most: int, noun: str
+def cut_to_limit(
+    submissions: Sequence[Submission], file: YamlFile, limit: int, noun: str
 ) -> list[Submission]:
-    for surplus in submissions[most:][:1]:
-        with file.noting("entries", surplus.index):
-            raise InputError(f"a contest is limited to {most:,} {noun}")
-    return list(submissions[:most])
+    """Return at most `limit` submissions, and note a mistake if there are more."""
+    if len(submissions) > limit:
+        with file.noting("entries", submissions[limit].index):
+            raise InputError(f"a contest is limited to {limit:,} {noun}")
+    return list(submissions[:limit])
 
 
 def read_submissions(
     submissions: Sequence[Submission], roster: Sequence[Competitor], game: Game, file: YamlFile
 ) -> tuple[Entry, ...]:
-    """Read each, and give it its competitor's key and a name that no other has."""
+    """Read each submission, and give it its competitor's key and a unique name."""
     entries: list[tuple[Submission, Entry]] = []
     chosen: dict[str, Submission] = {}
     peoples_names, folder = {person.name for person in roster}, file.path.parent
@@ -63,7 +64,7 @@ def read_submissions(
             entry = replace(submission.read(game), key=_key_of(submission, folder))
             entry = replace(entry, overrides_uploads=bool(submission.section.name))
             if not submission.is_builtin:
-                path = _from(folder, submission.path)
+                path = _relative_path(folder, submission.path)
                 entry = replace(entry, sha256=submission.sha256(), path=path)
             if entry.name in peoples_names and not submission.owner:
                 raise InputError(f"{entry.name!r} is also someone on the roster; give it a `name`")
@@ -84,13 +85,13 @@ def _key_of(submission: Submission, folder: Path) -> str:
         return f"path:{submission.section.path}"
     place, revision = split_revision(submission.path) or (submission.path, "")
     bare = Path(os.path.abspath(place)).parent / bare_name(place)  # noqa: PTH100 - links stay apart
-    return f"path:{_from(folder, bare)}" + (f"@{inert(revision)}" if revision else "")
+    return f"path:{_relative_path(folder, bare)}" + (f"@{inert(revision)}" if revision else "")
 
 
 def _with_unique_keys(
     entries: Sequence[tuple[Submission, Entry]], folder: Path
 ) -> Iterator[tuple[Submission, Entry]]:
-    """Those that share a key go by their whole paths; but the only readable one keeps it."""
+    """Key entries that share a key by their whole paths. A sole readable one keeps the key."""
     sharing = Counter(entry.key for _, entry in entries)
     readable = Counter(entry.key for _, entry in entries if not entry.source.refusal)
     for submission, entry in entries:
@@ -100,7 +101,7 @@ def _with_unique_keys(
         yield submission, entry
 
 
-def _from(folder: Path, path: Path) -> str:
+def _relative_path(folder: Path, path: Path) -> str:
     return inert(unicodedata.normalize("NFC", os.path.relpath(path, folder)))
 
 
@@ -108,7 +109,7 @@ def _submissions_of(
     section: EntrySection, index: int, contest: Path, has_roster: bool
 ) -> list[Submission]:
     if section.path.startswith(bundled.PREFIX):
-        for key in filter(section.has, _FOR_ONES_OWN):
+        if key := next(filter(section.has, _SOURCE_KEYS), None):
             raise InputError(f"{section.path} takes `name` and `params`, but not `{key}`")
         return [Submission(Path(section.path), section, index=index)]
     matched = is_pattern(section.path, contest.parent)
@@ -122,27 +123,30 @@ def _submissions_of(
     return [Submission(path, section, matched, index, is_stray) for path, is_stray in found.items()]
 
 
-def _with_crowds_as_one(submissions: Sequence[Submission], folder: Path) -> list[Submission]:
+def _refuse_oversized_folders(submissions: Sequence[Submission], folder: Path) -> list[Submission]:
     """Replace a folder's matches by one refusal, if it has too many of them."""
     held: dict[Path, list[Submission]] = defaultdict(list)
-    for one in submissions:
-        if one.matched:
-            held[holder_of(one.path, one.section.path, folder)].append(one)
-    crowds = {
-        holder: its for holder, its in held.items() if len(its) > limits.MATCHES_IN_ONE_FOLDER
+    for match in submissions:
+        if match.matched:
+            held[holder_of(match.path, match.section.path, folder)].append(match)
+    oversized = {
+        holder: matches
+        for holder, matches in held.items()
+        if len(matches) > limits.MATCHES_IN_ONE_FOLDER
     }
-    merged = {id(one) for its in crowds.values() for one in its}
+    merged = {id(match) for matches in oversized.values() for match in matches}
     excess = f"more than the contest's limit of {limits.ENTRIES:,} entries has room for"
-    return [one for one in submissions if id(one) not in merged] + [
+    return [match for match in submissions if id(match) not in merged] + [
         replace(
-            its[0],
+            matches[0],
             path=holder,
             is_stray_link=False,
-            refusal=f"this holds {len(its):,} matches, {excess}",
+            refusal=f"this holds {len(matches):,} matches, {excess}",
         )
-        for holder, its in crowds.items()
+        for holder, matches in oversized.items()
     ]
 
 
-def _how_particular(submission: Submission) -> tuple[bool, bool]:
+def _specificity(submission: Submission) -> tuple[bool, bool]:
+    """A sort key: an item that names a path, or has settings, beats a plain pattern."""
     return not submission.matched, len(submission.section.model_fields_set) > 1

@@ -1,1 +1,1 @@
-"""Rosters, and whose each file of a course's download is."""
+"""Read rosters, and find the owner of each file that is downloaded from a course's system."""

@@ -1,4 +1,4 @@
-"""Whose each file or folder of a download is, as its system names them."""
+"""Work out who sent each file or folder of a download, from the name that its system gave it."""
 
 import contextlib
 import functools
@@ -41,22 +41,22 @@ class Origin:
     sent: datetime | None = None
     is_late: bool = False
     stem: str = ""  # of a loose file: what the names of all its sender's begin with
-    own_name: str = ""  # and the rest
+    own_name: str = ""  # the rest of a loose file's name
     upload: int | None = None  # Canvas's number for it
 
 
 Origins = Iterator[tuple[Path, Origin]]
 
-_STRANGER = Origin((), "its sender is not on the roster")
+_NOT_ON_ROSTER = Origin((), "its sender is not on the roster")
 
 
-def in_doubt(people: Sequence[Competitor]) -> Origin:
+def ambiguous_origin(people: Sequence[Competitor]) -> Origin:
     fitting = " and ".join(map(str, people)) or "nobody on the roster"
     return Origin((), f"its name fits {fitting}; rename it")
 
 
 def by_id(file_name: str, roster: Roster) -> Origin:
-    """It is theirs whose id is a whole token of the name, and not just part of a longer id."""
+    """Find a file's owner by an id that is a whole token of its name, and not in a longer id."""
     text = composed(file_name).casefold()
     spans = [
         (person, set(range(*found.span())))
@@ -65,11 +65,11 @@ def by_id(file_name: str, roster: Roster) -> Origin:
         for found in re.finditer(rf"(?<![^\W_]){re.escape(token)}(?![^\W_])", text)
     ]
     people = [*{p: p for p, span in spans if not any(span < other for _, other in spans)}]
-    return Origin(tuple(people)) if len(people) == 1 else in_doubt(people)
+    return Origin(tuple(people)) if len(people) == 1 else ambiguous_origin(people)
 
 
 def from_canvas(paths: Sequence[Path], roster: Roster) -> Origins:
-    """NAME_ID_UPLOAD_FILE. A name may end in a number, and a file's own may begin with any."""
+    """Parse Canvas's NAME_ID_UPLOAD_FILE. NAME may end in a number, and FILE begin with one."""
     for path in paths:
         splits = [*_CANVAS_SPLIT.finditer(path.name)]
         if not (splits and _CANVAS_NAME.fullmatch(path.name[: splits[0].start()])):
@@ -77,7 +77,9 @@ def from_canvas(paths: Sequence[Path], roster: Roster) -> Origins:
         # Canvas leaves no _12_ inside a name, so a third number is the sender's choice.
         splits = [split for split in splits if split.start() <= splits[0].end("id")]
         fitting = {p: split for split in splits if (p := roster.known_as.get(split["id"]))}
-        people = [p for p, s in fitting.items() if _is_called(path.name[: s.start()], p, roster)]
+        people = [
+            p for p, s in fitting.items() if _is_canvas_name(path.name[: s.start()], p, roster)
+        ]
         # Without their name, the 2 of team_2_777_9001_FILE is more likely the team's than an id.
         people = people or ([*fitting] if splits[-1] in fitting.values() else [])
         if len(people) == 1:
@@ -87,11 +89,11 @@ def from_canvas(paths: Sequence[Path], roster: Roster) -> Origins:
         elif fitting:
             yield path, Origin((), "its name can be split in two ways; rename it")
         elif isinstance(roster.system, Canvas):  # or else it may hold an id of another kind
-            yield path, _STRANGER
+            yield path, _NOT_ON_ROSTER
 
 
-def _is_called(start: str, person: Competitor, roster: Roster) -> bool:
-    """Whether it has the letters of their name or their group's. Canvas puts a surname first."""
+def _is_canvas_name(start: str, person: Competitor, roster: Roster) -> bool:
+    """Whether `start` has the letters of a person's name or group, in any order."""
     groups = (group for group, members in roster.groups.items() if person in members)
     names = (start, person.public_name or "", *groups)
     given, *own = (sorted(re.findall(r"\w", composed(name).lower())) for name in names)
@@ -99,19 +101,19 @@ def _is_called(start: str, person: Competitor, roster: Roster) -> bool:
 
 
 def from_moodle(paths: Sequence[Path], roster: Roster) -> Origins:
-    """NAME_NUMBER_assignsubmission_file, of a group or of a person."""
+    """Parse Moodle's NAME_NUMBER_assignsubmission_file, of a group or of a person."""
     groups_called, numbers_of = defaultdict(list), defaultdict(set)
     for group in roster.groups:
         # It escapes a group's name as for a page, so R&D becomes Ramp;D.
-        for form in {_as_moodle_has(group), _as_moodle_has(html.escape(group, quote=False))}:
+        for form in {_moodle_form(group), _moodle_form(html.escape(group, quote=False))}:
             groups_called[form].append(group)
     matches = {path: found for path in paths if (found := _MOODLE.fullmatch(path.name))}
     for found in matches.values():
         numbers_of[found["who"]].add(found["id"])
     for path, found in matches.items():
-        who, person = _as_moodle_has(found["who"]), roster.known_as.get(found["id"])
+        who, person = _moodle_form(found["who"]), roster.known_as.get(found["id"])
         if groups := groups_called.get(who):
-            origin = _of_groups(groups, roster)
+            origin = _group_origin(groups, roster)
             if len(numbers_of[found["who"]]) > 1 and not origin.problem:
                 origin = replace(origin, problem=f"several groups' work is called {who!r}")
         elif person and _is_moodle_name(who, person, roster):
@@ -119,30 +121,30 @@ def from_moodle(paths: Sequence[Path], roster: Roster) -> Origins:
         elif person:
             origin = Origin((), f"{who!r} is no group on the roster, and is not {person}")
         elif isinstance(roster.system, Moodle):
-            origin = _STRANGER
+            origin = _NOT_ON_ROSTER
         else:  # it may hold an id of another kind, but the 2 of "Group 2" is none
             yield path, by_id(re.sub(r"\b\d{1,4}\b", "", who) + " " + found["own"], roster)
             continue
         yield path, replace(origin, stem=found["stem"], own_name=found["own"])
 
 
-def _as_moodle_has(name: str) -> str:
+def _moodle_form(name: str) -> str:
     return " ".join(_MOODLE_DROPS.sub("", composed(name).replace("_", " ")).split())
 
 
 def _is_moodle_name(who: str, person: Competitor, roster: Roster) -> bool:
-    """Groups are numbered apart from people, so a number is a person's only beside their name.
+    """Whether `who` names this person. A number is not enough, since groups have numbers too.
 
-    A worksheet with no groups is of single work, so there a part will do: it may be corrected.
+    In a worksheet with no groups, part of the name will do, since it may have been corrected.
     """
     name = roster.rows[person].get("full name") or person.public_name or "Participant"
-    own, given = (set(re.findall(r"\w+", _as_moodle_has(text).casefold())) for text in (name, who))
+    own, given = (set(re.findall(r"\w+", _moodle_form(text).casefold())) for text in (name, who))
     is_single = isinstance(roster.system, Moodle) and not roster.groups
     return who == "Participant" or own <= given or (is_single and bool(own & given))
 
 
 def from_classroom(clones: Mapping[Path, str], roster: Roster) -> Origins:
-    """ASSIGNMENT-USERNAME or ASSIGNMENT-TEAM. Either part may have hyphens.
+    """Parse GitHub Classroom's ASSIGNMENT-USERNAME or ASSIGNMENT-TEAM. Both may have hyphens.
 
     The assignment is the start that leaves the most owners, and then the most exact names.
     """
@@ -150,7 +152,7 @@ def from_classroom(clones: Mapping[Path, str], roster: Roster) -> Origins:
     for group in roster.groups:
         groups_called[_slug(group)].append(group)
     known = {key: Origin((person,)) for key, person in roster.known_as.items()}
-    known |= {slug: _of_groups(groups, roster) for slug, groups in groups_called.items() if slug}
+    known |= {slug: _group_origin(groups, roster) for slug, groups in groups_called.items() if slug}
 
     def owner_in(ending: str) -> str:
         return next((key for key in (ending, _CLASSROOM_ADDS.sub("", ending)) if key in known), "")
@@ -167,7 +169,7 @@ def from_classroom(clones: Mapping[Path, str], roster: Roster) -> Origins:
 
     assignment = max(endings, key=fit, default="")
     for path, name in clones.items():
-        yield path, known.get(owner_in(name.casefold().removeprefix(assignment)), _STRANGER)
+        yield path, known.get(owner_in(name.casefold().removeprefix(assignment)), _NOT_ON_ROSTER)
 
 
 def _slug(team: str) -> str:
@@ -176,7 +178,7 @@ def _slug(team: str) -> str:
     return "-".join(re.findall("[a-z0-9_]+", plain.casefold()))
 
 
-def _of_groups(groups: Sequence[str], roster: Roster) -> Origin:
+def _group_origin(groups: Sequence[str], roster: Roster) -> Origin:
     """The origin of work whose name fits these groups. If there are several, each is refused."""
     members = tuple(person for group in groups for person in roster.groups[group])
     both = " and ".join(map(repr, groups))
@@ -185,7 +187,7 @@ def _of_groups(groups: Sequence[str], roster: Roster) -> Origin:
 
 
 def from_gradescope(paths: Sequence[Path], roster: Roster) -> Origins:
-    """submission_NUMBER, beside one file that says whose each is."""
+    """Look up each of Gradescope's submission_NUMBER folders in the metadata file beside it."""
     metadata = functools.cache(_read_metadata)
     known = {id_key(key): person for key, person in roster.known_as.items()}
     known |= {person.key: person for person in roster.rows}
@@ -198,7 +200,7 @@ def from_gradescope(paths: Sequence[Path], roster: Roster) -> Origins:
                 keys = (id_key(person.get(key, "")) for key in (":email", ":sid"))
                 owners += [known[key] for key in keys if key in known][:1]
             sent = parse_time(facts[":created_at"])
-        yield path, Origin(tuple(owners), "", sent) if owners else _STRANGER
+        yield path, Origin(tuple(owners), "", sent) if owners else _NOT_ON_ROSTER
 
 
 def _read_metadata(file: Path) -> Mapping[str, Any]:

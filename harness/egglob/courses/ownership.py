@@ -1,27 +1,131 @@
-"""With a roster: whose each submission is, and which of a person's counts."""
+"""Assign submissions to the people on a roster, and choose the one that counts for each."""
 
 import logging
 import os
+import re
 from collections import defaultdict
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime
+from pathlib import Path
+from typing import NamedTuple
 
-from egglob.competitor import Competitor
-from egglob.courses.downloads import Delivery, deliveries
-from egglob.courses.roster import Roster
+from egglob.competitor import Competitor, id_key
+from egglob.courses import origins
+from egglob.courses.origins import Origin, ambiguous_origin
+from egglob.courses.roster import People, Roster
+from egglob.courses.systems import GitHubClassroom
+from egglob.entries.main_file import defines
 from egglob.entries.matching import may_be_entry
-from egglob.entries.reader import files_of
+from egglob.entries.members import archive_ending
+from egglob.entries.reader import bare_name, files_of
 from egglob.entries.submission import Submission
+from egglob.errors import InputError
 from egglob.execution.build.languages import language_of
+from egglob.games.registry import solver_functions
+from egglob.inputs import limits
+from egglob.inputs.text import read_bytes
 from egglob.output.escaping import listed
 
 log = logging.getLogger(__name__)
 
-_AS_IF_AT_ONCE_S = 10  # as a copy or an unzip leaves files
+_SAME_TIME_S = 10  # a copy or an unzip leaves files this close in time
+# Canvas makes solver-1.c of a solver.c that is sent again. From the ninth time it adds a UUID.
+_CANVAS_SUFFIX = re.compile(
+    r"(?<=.)-([0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|\d+)(?=(\.[A-Za-z]\w*)*$)"
+)
+_EXPORT = re.compile(r"assignment_\d+_export")
 
 
-def by_person(
+class Delivery(NamedTuple):
+    submission: Submission
+    origin: Origin
+
+
+def find_origins(submissions: Sequence[Submission], roster: Roster) -> Iterator[Delivery]:
+    """Pair each submission with its origin, and join each sender's loose files into one."""
+    submissions = [inner for outer in submissions for inner in _unwrap_export(outer)]
+    paths = [submission.path for submission in submissions]
+    clones = {
+        submission.path: submission.place.name
+        for submission in (submissions if isinstance(roster.system, GitHubClassroom) else ())
+        if submission.matched and os.path.isdir(submission.place)  # noqa: PTH112 - Path's may raise
+    }
+    stated = dict(origins.from_classroom(clones, roster)) | dict(origins.from_canvas(paths, roster))
+    stated.update(origins.from_moodle(paths, roster))
+    stated.update(origins.from_gradescope(paths, roster))
+    loose = defaultdict[tuple[People, Path], list[Delivery]](list)
+    for submission in submissions:
+        path = submission.path
+        if given := submission.section.name:
+            people = [p for p in roster.rows if given == p.name or id_key(given) == p.key]
+            yield Delivery(
+                submission, ambiguous_origin(people) if people[1:] else Origin(tuple(people))
+            )
+            continue
+        origin = None if submission.is_stray_link else stated.get(path)
+        origin = origin or origins.by_id("" if submission.is_builtin else bare_name(path), roster)
+        origin = replace(origin, owners=roster.with_partners(origin.owners))
+        if origin.own_name and origin.owners and path.is_file():
+            loose[origin.owners, path.parent].append(Delivery(submission, origin))
+        else:
+            yield Delivery(submission, origin)
+    yield from map(_join_loose_files, loose.values())
+
+
+def _join_loose_files(files: list[Delivery]) -> Delivery:
+    files.sort(key=lambda file: file.origin.upload or 0)
+    named, (newest, origin) = [(origin.own_name, file.path) for file, origin in files], files[-1]
+    parts = dict(named) if origin.upload is None else _original_names(named)
+    whole = replace(newest, path=newest.path.with_name(origin.stem), parts=tuple(parts.items()))
+    return Delivery(whole, origin)
+
+
+def _unwrap_export(outer: Submission) -> list[Submission]:
+    """The submissions inside the outer folder of a Gradescope export; or else just this one."""
+    if outer.is_stray_link or not (_EXPORT.fullmatch(outer.path.name) and outer.path.is_dir()):
+        return [outer]
+    inside = sorted(p for p in outer.path.iterdir() if origins.GRADESCOPE_FOLDER.fullmatch(p.name))
+    return [replace(outer, path=p, matched=True, is_stray_link=p.is_symlink()) for p in inside]
+
+
+def _original_names(files: Sequence[tuple[str, Path]]) -> dict[str, Path]:
+    """Map original names to one person's files, without Canvas's suffixes. Give oldest first."""
+    code = {path: _content(path) for _, path in files if language_of(path)}
+
+    def is_mentioned(name: str, own: Path) -> bool:
+        return any(os.fsencode(name) in text for path, text in code.items() if path != own)
+
+    def is_solver(name: str, path: Path) -> bool:
+        return any(defines(function, name, code.get(path, b"")) for function in solver_functions())
+
+    alike = defaultdict(list)
+    for name, path in files:
+        plain = _CANVAS_SUFFIX.sub("", name, count=1)
+        alike[name if plain != name and is_mentioned(name, path) else plain].append((name, path))
+    named: dict[str, Path] = {}
+    for plain, versions in alike.items():
+        *earlier, (_, latest) = versions
+        are_versions = not earlier or plain in dict(versions) or archive_ending(Path(plain))
+        if not (
+            are_versions or all(is_solver(*file) for file in versions)
+        ):  # as part-1.c and part-2.c
+            named |= dict(versions)
+            continue
+        named[plain] = latest
+        for _, path in earlier:
+            log.warning("%s counts, and not the earlier %s", latest, path.name)
+    return named
+
+
+def _content(path: Path) -> bytes:
+    try:
+        return read_bytes(path, limits.ENTRY_BYTES)
+    except InputError:  # its entry will be refused
+        return b""
+
+
+def assign_to_people(
     submissions: Sequence[Submission],
     roster: Roster,
     deadline_of: Callable[[Competitor], datetime | None],
@@ -34,7 +138,7 @@ def by_person(
     """
     sent, others = defaultdict[Competitor, list[Delivery]](list), []
     named = {submission.identity[0] for submission in submissions if submission.section.name}
-    for submission, origin in deliveries(submissions, roster):
+    for submission, origin in find_origins(submissions, roster):
         for owner in origin.owners:
             refusal = submission.refusal or origin.problem
             sent[owner].append(Delivery(replace(submission, owner=owner, refusal=refusal), origin))
@@ -46,7 +150,7 @@ def by_person(
         if not any(version.submission.section.name for version in sent[person]):
             path = sent.pop(person)[0].submission.path
             log.warning("for %s, the upload counts, and not %s", person.name, path)
-    chosen = {person: _counting(person.name, versions) for person, versions in sent.items()}
+    chosen = {person: _choose_version(person.name, versions) for person, versions in sent.items()}
 
     def is_late(person: Competitor) -> bool:
         origin, deadline = chosen[person].origin, deadline_of(person)
@@ -61,45 +165,48 @@ def by_person(
     return [*(version.submission for version in chosen.values()), *others]
 
 
-def _counting(name: str, versions: list[Delivery]) -> Delivery:
+def _choose_version(name: str, versions: list[Delivery]) -> Delivery:
     """The version that counts; or, if nothing tells which that is, a refusal that names them."""
     if len(versions) == 1:
         return versions[0]
-    standing = [_standing(version.submission) for version in versions]
-    _, has_code = highest = max(standing)
-    best = [version for version, rank in zip(versions, standing, strict=True) if rank == highest]
+    priorities = [_priority(version.submission) for version in versions]
+    _, has_code = highest = max(priorities)
+    best = [version for version, rank in zip(versions, priorities, strict=True) if rank == highest]
     if disputed := next((version for version in best if version.origin.problem), None):
         return disputed
     chosen, *tied = _newest(best)
-    if has_code and any(one.submission.sha256() != chosen.submission.sha256() for one in tied):
-        names = " and ".join(sorted(one.submission.path.name for one in (chosen, *tied)))
+    if has_code and any(other.submission.sha256() != chosen.submission.sha256() for other in tied):
+        names = " and ".join(sorted(other.submission.path.name for other in (chosen, *tied)))
         refusal = f"nothing tells which is the newer of {names}; take away the one that is old"
         return chosen._replace(submission=replace(chosen.submission, refusal=refusal))
     path = chosen.submission.path
-    if rest := [str(one.submission.path) for one in versions if one.submission.path != path]:
+    if rest := [str(other.submission.path) for other in versions if other.submission.path != path]:
         log.info("for %s, %s counts, and not %s", name, path, ", ".join(rest))
     return chosen
 
 
-def _standing(one: Submission) -> tuple[bool, bool]:
-    """The organiser's own choice comes first, and a covering letter last."""
-    return bool(one.section.name), not one.is_stray_link and _has_code(one)
+def _priority(submission: Submission) -> tuple[bool, bool]:
+    """A sort key: what the organiser named is highest, and a file with no code lowest."""
+    return bool(submission.section.name), not submission.is_stray_link and _has_code(submission)
 
 
 def _newest(versions: list[Delivery]) -> list[Delivery]:
-    """The newest first, and then any that may be as new."""
-    if all(os.path.isdir(one.submission.place / ".git") for one in versions):  # noqa: PTH112
+    """The newest version, and then any that may be as new."""
+    if all(os.path.isdir(v.submission.place / ".git") for v in versions):  # noqa: PTH112
         return versions  # a clone's files have the time at which it was cloned
-    times, margin = [one.origin.sent.timestamp() for one in versions if one.origin.sent], 0
+    times, margin = (
+        [version.origin.sent.timestamp() for version in versions if version.origin.sent],
+        0,
+    )
     if len(times) < len(versions):
-        times, margin = [one.submission.modified_s() for one in versions], _AS_IF_AT_ONCE_S
+        times, margin = [version.submission.modified_s() for version in versions], _SAME_TIME_S
     order = sorted(range(len(versions)), key=times.__getitem__, reverse=True)
     return [versions[at] for at in order if times[at] >= times[order[0]] - margin]
 
 
-def _has_code(one: Submission) -> bool:
+def _has_code(submission: Submission) -> bool:
     try:
-        with one.on_disk() as path:
+        with submission.on_disk() as path:
             return any(map(language_of, files_of(path)))
-    except Exception:  # a damaged archive may have, and its author should hear of that
-        return bool(one.parts) or may_be_entry(one.path)
+    except Exception:  # a damaged archive may hold code, and its author should be told
+        return bool(submission.parts) or may_be_entry(submission.path)

@@ -1,4 +1,4 @@
-"""The rosters of the systems that courses use. A row has its headings in lower case."""
+"""The roster formats of course systems. A row has its headings in lower case."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -18,9 +18,9 @@ _MARKS = re.compile(
 
 
 class System:
-    """As it stands, a table of any other kind."""
+    """A course system's roster format. This base class is a plain table."""
 
-    known_by: Sequence[str] = ()  # headings, with `|` between those of which one will do
+    required_headings: Sequence[str] = ()  # headings, with `|` between those of which one will do
     identifying: Sequence[str] = ()  # the columns that a gradebook keeps, as its import wants them
 
     def keys(self, row: Row) -> list[str]:
@@ -36,13 +36,15 @@ class System:
     def is_late(self, row: Row) -> bool:
         return False
 
-    def fitted(self, book: Gradebook, headings: Sequence[str], rows: Sequence[Row]) -> Gradebook:
-        """The gradebook as its import wants it. `headings` are as written, and `rows` are all."""
+    def adapt_gradebook(
+        self, book: Gradebook, headings: Sequence[str], rows: Sequence[Row]
+    ) -> Gradebook:
+        """Adapt a gradebook to this system's import, given the whole roster as written."""
         return book
 
 
 class Canvas(System):
-    known_by = ("student|lastname", "id", "section")
+    required_headings = ("student|lastname", "id", "section")
     identifying = (
         *("Student", "LastName", "FirstName", "ID", "SIS User ID", "SIS Login ID"),
         *("Integration ID", "Root Account", "Section"),
@@ -55,12 +57,14 @@ class Canvas(System):
         return _joined(row, "student", "firstname", "lastname")
 
     def is_competitor(self, row: Row) -> bool:
-        """Not Student View's stand-in; nor "Points Possible" or "Manual Posting", with no id."""
+        """False for Student View's test student, and for rows such as "Points Possible"."""
         is_test = self.name(row) in ("Student, Test", "Test Student") and not row.get("sis user id")
         return bool(row["id"]) and not is_test
 
-    def fitted(self, book: Gradebook, headings: Sequence[str], rows: Sequence[Row]) -> Gradebook:
-        """An assignment's heading has its number. Canvas asks about one that it does not know."""
+    def adapt_gradebook(
+        self, book: Gradebook, headings: Sequence[str], rows: Sequence[Row]
+    ) -> Gradebook:
+        """Use the assignment's numbered heading, so that Canvas recognises the column."""
         own = re.compile(rf"(?i){re.escape(book.score)} \(\d+\)")
         if not (heading := next(filter(own.fullmatch, headings), None)):
             return book
@@ -69,7 +73,7 @@ class Canvas(System):
 
 
 class Moodle(System):
-    known_by = ("identifier", "grade|status")
+    required_headings = ("identifier", "grade|status")
     identifying = ("Identifier", "Full name", "ID number", "Email address", "Last modified (grade)")
 
     def keys(self, row: Row) -> list[str]:
@@ -81,19 +85,21 @@ class Moodle(System):
     def is_late(self, row: Row) -> bool:
         return "late" in row.get("status", "").split()
 
-    def fitted(self, book: Gradebook, headings: Sequence[str], rows: Sequence[Row]) -> Gradebook:
-        """Its import needs the time of the last grade, in which "-" and "" both mean none."""
+    def adapt_gradebook(
+        self, book: Gradebook, headings: Sequence[str], rows: Sequence[Row]
+    ) -> Gradebook:
+        """Add the time of the last grade, which the import needs. "-" and "" both mean none."""
         added = [] if self.identifying[-1] in book.headings else [self.identifying[-1]]
         cells = {
-            its_id: ["" if cell == "-" else cell for cell in its] + [""] * len(added)
-            for its_id, its in book.rows.items()
+            roster_id: ["" if cell == "-" else cell for cell in row] + [""] * len(added)
+            for roster_id, row in book.rows.items()
         }
         out_of = _full_marks(next(filter(None, (row.get("maximum grade") for row in rows)), ""))
         return Gradebook([*book.headings, *added], cells, "Grade", out_of, is_bounded=True)
 
 
 class Gradescope(System):
-    known_by = ("name|full name|last name", "sid", "email")
+    required_headings = ("name|full name|last name", "sid", "email")
     identifying = ("Name", "Full Name", "First Name", "Last Name", "SID", "Email")
 
     def keys(self, row: Row) -> list[str]:
@@ -107,7 +113,7 @@ class Gradescope(System):
 
 
 class GitHubClassroom(System):
-    known_by = ("identifier", "github_username")
+    required_headings = ("identifier", "github_username")
     identifying = ("identifier", "github_username", "github_id", "name")
 
     def keys(self, row: Row) -> list[str]:
@@ -117,9 +123,11 @@ class GitHubClassroom(System):
         return row.get("name") or row["identifier"]
 
 
-def system_with(headings: Sequence[str]) -> System | None:
+def detect_system(headings: Sequence[str]) -> System | None:
     for system in (Canvas(), GitHubClassroom(), Moodle(), Gradescope()):
-        if all(set(wanted.split("|")).intersection(headings) for wanted in system.known_by):
+        if all(
+            set(wanted.split("|")).intersection(headings) for wanted in system.required_headings
+        ):
             return system
     return None
 

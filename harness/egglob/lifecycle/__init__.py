@@ -1,1 +1,1 @@
-"""A contest's way through its stages, and the end of its secrets."""
+"""Move a run through its stages: apply its contest file, play its queue, release its secrets."""

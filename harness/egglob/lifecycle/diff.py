@@ -7,17 +7,17 @@ from dataclasses import replace
 from egglob.competitor import Competitor, id_key
 from egglob.lifecycle.rulings import ruling_changes
 from egglob.model import Plan
-from egglob.results.store.state import Changes, Edition, SequenceChange, State, StoredCompetitor
+from egglob.results.store.state import Changes, Edition, RunState, SequenceChange, StoredCompetitor
 
 
-def diff(stored: State, plan: Plan) -> Changes:
-    """The changes that the plan makes. Raises InputError for a ruling that has lost its way."""
-    if not stored.editions:  # so far it has only invited people
+def diff(stored: RunState, plan: Plan) -> Changes:
+    """The changes that the plan makes. Raises InputError for a ruling with no clear target."""
+    if not stored.editions:  # only a roster is stored so far
         stored = replace(stored, rules=plan.rules, has_roster=False)
     sequences, dropped = _sequence_changes(stored.editions, plan)
-    known, successions = stored.competitors, _successions(stored.competitors, plan)
-    heirs = {old.key: keys for leavers, keys in successions for old in leavers}
-    kept, made, withdrawn = ruling_changes(stored, plan, heirs)
+    known, successions = stored.competitors, _match_successors(stored.competitors, plan)
+    successors = {old.key: keys for leavers, keys in successions for old in leavers}
+    kept, made, withdrawn = ruling_changes(stored, plan, successors)
     ruled_on = {standing.ruling.key for standing in (*kept, *made)}
     renamed, rekeyed = dict[str, StoredCompetitor](), {}
     for leavers, keys in successions:
@@ -34,7 +34,7 @@ def diff(stored: State, plan: Plan) -> Changes:
     return Changes(
         stored,
         outdates_plays=stored.rules.for_play() != plan.rules.for_play(),
-        sequences=sequences if dropped or not all(map(_stands, sequences)) else [],
+        sequences=sequences if dropped or not all(map(_is_unchanged, sequences)) else [],
         dropped=dropped,
         secrecy=[c.sequence for c in sequences if c.kept and c.kept.secret != c.sequence.secret],
         rekeyed=rekeyed,
@@ -48,10 +48,10 @@ def diff(stored: State, plan: Plan) -> Changes:
     )
 
 
-def _successions(
+def _match_successors(
     stored: Mapping[str, StoredCompetitor], plan: Plan
 ) -> list[tuple[list[StoredCompetitor], list[str]]]:
-    """Those who are leaving, with the new keys that have their path or else their code."""
+    """Pair departing competitors with the new keys that have their path, or else their code."""
     present = plan.competitors
     leavers = [c for c in stored.values() if c.digest and not (c.key in present or c.has_upload)]
     newcomers = [e for e in plan.entries if not (e.key in stored and stored[e.key].digest)]
@@ -62,13 +62,13 @@ def _successions(
         going[old.path if old.path in paths else old.digest or ""].append(old)
     for new in newcomers:
         coming[new.path if new.path in paths else new.digest].append(new.key)
-    return [(going[sign], coming[sign]) for sign in going]
+    return [(going[mark], coming[mark]) for mark in going]
 
 
 def _former_names(
     stored: Mapping[str, Competitor], present: Mapping[str, Competitor]
 ) -> Iterator[tuple[str, str]]:
-    """One who has left gives up a name that is now another's name or id."""
+    """The key and name of each who has left. A name that is now another's gets a suffix."""
     names = {competitor.name for competitor in present.values()}
     for number, (key, old) in enumerate(stored.items(), 1):
         if key not in present:
@@ -99,7 +99,7 @@ def _sequence_changes(
     return changes, list(going)
 
 
-def _stands(change: SequenceChange) -> bool:
+def _is_unchanged(change: SequenceChange) -> bool:
     old, new = change.kept, change.sequence
     as_planned = (True, new.name, new.final, new.puzzles[0].number)
     return old is not None and (old.in_contest, old.name, old.final, old.numbers[0]) == as_planned

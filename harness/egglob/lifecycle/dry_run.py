@@ -1,4 +1,4 @@
-"""Say what a run would play, and why. Nothing is built, played or changed."""
+"""Preview what a run would play, and why. Nothing is built, played or changed."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -44,15 +44,13 @@ def preview_run(plan: Plan, folder: Path, options: RunOptions) -> DryRun:
     with scratch_copy(folder) as database:
         intake = take_in(database, plan, folder, move, amend="")
         stored = Plays(database, plan.rules, plan.sequences)
-        plays = [
-            (sequence.name, entry.name, len(sequence.puzzles), why)
-            for sequence in (plan.sequences if move.stage.has_closed else plan.provisional)
-            for replayed in [again if sequence.final or not move.in_final else ()]
-            for entry in plan.entries
-            if (
-                why := "--replay" if entry.name in replayed else stored.why_to_play(entry, sequence)
-            )
-        ]
+        plays = []
+        for sequence in plan.sequences if move.stage.has_closed else plan.provisional:
+            replayed = again if sequence.final or not move.in_final else ()
+            for entry in plan.entries:
+                why = "--replay" if entry.name in replayed else stored.why_to_play(entry, sequence)
+                if why:
+                    plays.append((sequence.name, entry.name, len(sequence.puzzles), why))
     changes = [*intake.news, *intake.warnings]
     return DryRun(
         [*changes, "The final would begin."] if begins_final else changes,

@@ -1,19 +1,33 @@
-"""Give uploads their turns, by the rules and puzzles that the run has stored."""
+"""Play the queue of uploads, a turn for each, by the rules and puzzles that the run has stored."""
 
 import contextlib
 import logging
 import sqlite3
 import threading
-from collections.abc import Callable, Sequence
+import uuid
+from collections.abc import Callable, Collection, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
+from egglob.competitor import Competitor
+from egglob.entries.reader import refused_entry
+from egglob.entries.settings import EntrySection
+from egglob.entries.submission import Submission
+from egglob.errors import InputError
 from egglob.execution.context import StoppedError
+from egglob.execution.counting.worker import real_limits
+from egglob.execution.limited import within_cpu_limit
+from egglob.execution.machine import cache_folder
+from egglob.execution.sandbox.scratch import PREFIX, scratch_folder, sweep
+from egglob.figures import count_of, duration, figure
+from egglob.games.registry import game_named
+from egglob.judging.collector import Keeper
 from egglob.judging.contest import Recorder, RunOptions, place_for
-from egglob.judging.scheduler import Place
-from egglob.lifecycle.turn import TurnRecord, play_upload, read_upload
-from egglob.model import Entry, Verdict
+from egglob.judging.heat import Heat
+from egglob.judging.scheduler import EnoughError, Place, play_all
+from egglob.model import Attempt, Entry, Plan, PuzzleSequence, Verdict
 from egglob.output.escaping import gist
 from egglob.results.store import turns
 from egglob.results.store.entries import store_version, version_of
@@ -27,13 +41,99 @@ from egglob.results.wording import VERDICTS
 
 log = logging.getLogger(__name__)
 
-_LOOK_S = 0.1
-_MOST_AT_ONCE = 1000  # threads are made only as they are needed
+_POLL_S = 0.1
+_MAX_THREADS = 1000  # threads are made only as they are needed
+MAX_TIMEOUTS = 3  # in a row
 
 
-class _UnderWay(NamedTuple):
+class _ActiveTurn(NamedTuple):
     upload: Upload  # as it was before this turn
     stop: threading.Event
+
+
+@dataclass
+class TurnRecord(Keeper):
+    """Collects an upload's attempts, and stops its play after too many timeouts or reloads."""
+
+    entry: Entry
+    voids: Collection[int] = ()  # a timeout on these is not counted
+    heats: dict[Heat, list[Attempt]] = field(default_factory=dict)
+    stop_reason: str = ""  # for its sender, so it names no puzzle
+    _timeouts: int = 0
+    _reloads_ns: int = 0
+
+    def start(self, heat: Heat) -> None:
+        self.heats[heat] = []
+
+    def add(self, heat: Heat, entry: Entry, attempt: Attempt) -> None:
+        self.heats[heat].append(attempt)
+        if attempt.puzzle not in self.voids:
+            self._timeouts = self._timeouts + 1 if attempt.finding.verdict is Verdict.TIMEOUT else 0
+        self._reloads_ns += attempt.load_ns * attempt.restarted
+        if self._timeouts == MAX_TIMEOUTS:
+            limit = f"{figure(heat.rules.time_limit_s)} s"
+            self.stop_reason = (
+                f"it ran out of time on {MAX_TIMEOUTS} puzzles in a row ({limit} each)"
+            )
+        elif self._reloads_ns > heat.rules.load_limit_s * 1e9:
+            limit = f"{figure(heat.rules.load_limit_s)} s (load_limit_s)"
+            self.stop_reason = f"loading it again after its failures took over {limit} in all"
+        if self.stop_reason:
+            raise EnoughError
+
+
+def read_upload(upload: Upload, content: bytes, plan: Plan, stop: threading.Event) -> Entry:
+    """Read an upload like any submitted file, but within `load_limit_s`."""
+    game, limit_s = game_named(plan.game), plan.rules.load_limit_s
+    with scratch_folder() as inbox:
+        (path := inbox / upload.file).write_bytes(content)
+        owner = Competitor(upload.key, upload.sender)
+        sent = Submission(path, EntrySection(path=str(path)), matched=True, owner=owner)
+        try:
+            entry = within_cpu_limit(lambda: sent.read(game), limit_s, stop)
+        except TimeoutError:
+            problem = f"{path} could not be read within {figure(limit_s)} s (load_limit_s)"
+            entry = refused_entry(path, InputError(problem))
+    return replace(entry, key=upload.key, sha256=upload.sha256, upload=upload.number)
+
+
+def play_upload(
+    entry: Entry, plan: Plan, voids: Collection[int], place: Place, stop: threading.Event
+) -> TurnRecord:
+    """Play the provisional sequences on one core, and leave no build in the cache."""
+    record = TurnRecord(entry, voids)
+    # Public ones first, so that no trace that a secret puzzle leaves can reach a public log.
+    sequences = sorted(plan.provisional, key=lambda sequence: sequence.secret)
+    sweep(parent := cache_folder() / "turns")
+    with scratch_folder(parent / f"{PREFIX}{uuid.uuid4().hex}") as own:
+        heats = [Heat(plan.game, (entry,), s, plan.rules, builds=own / "builds") for s in sequences]
+        with contextlib.suppress(EnoughError):
+            play_all(heats, place, record, should_stop=stop.is_set, most_slots=1)
+    return record
+
+
+def describe_longest_times(plan: Plan) -> str:
+    """Describe the longest that a turn and the final can take."""
+    load_limit_s, (load_s, call_s) = plan.rules.load_limit_s, real_limits(plan.rules)
+
+    def seconds(sequences: Sequence[PuzzleSequence], may_reload: bool) -> float:
+        puzzles = sum(len(sequence.puzzles) for sequence in sequences)
+        return (
+            load_limit_s + (puzzles if may_reload else len(sequences)) * load_s + puzzles * call_s
+        )
+
+    turn_s = seconds(plan.provisional, may_reload=True)
+    if not plan.rules.is_counted:  # the reload that passes the limit may take as long again
+        turn_s = min(turn_s, seconds(plan.provisional, may_reload=False) + 2 * load_s)
+    words = f"A turn takes at most {duration(load_limit_s + turn_s)}."
+    if not plan.has_final:
+        return words
+    entries = len(plan.competitors)
+    usual, worst = (duration(entries * seconds(plan.deciding, r)) for r in (False, True))
+    words += f" On one core, the final of {count_of(entries, 'entries')} takes at most {usual}"
+    if usual != worst:
+        words += f"; or {worst} if each keeps failing, and is slow to load"
+    return f"{words}."
 
 
 class QueueRunner:
@@ -49,57 +149,62 @@ class QueueRunner:
         self._run = StoredRun(folder)
         self._folder, self._database, self._options = folder, database, options
         self._plan, self._voids = self._run.as_practice(), self._run.voids
-        self._private = (*private, str(folder.resolve()))
-        self._under_way: dict[Future[TurnRecord], _UnderWay] = {}
+        self._private_paths = (*private, str(folder.resolve()))
+        self._active: dict[Future[TurnRecord], _ActiveTurn] = {}
 
-    def play(self, meanwhile: Callable[[], None] = lambda: None) -> None:
-        """Play until the queue is empty. `meanwhile` is called after each result, and between.
+    def play(self, on_progress: Callable[[], None] = lambda: None) -> None:
+        """Play until the queue is empty. `on_progress` is called after each result or poll.
 
         If a turn fails, no more begin, and its error is raised once the others have ended.
         """
         database, failure = self._database, None
-        turns.put_back(database, turns.playing(database), on_purpose=False)  # a killed judge's
+        abandoned = turns.playing_numbers(database)  # by a judge that was killed
+        turns.put_back(database, abandoned, on_purpose=False)
         with contextlib.ExitStack() as cleanup:
-            cleanup.callback(self._put_back)
+            cleanup.callback(self._requeue_active)
             rules = self._plan.rules
-            place = cleanup.enter_context(place_for(None, rules, self._options, self._private))
-            pool = cleanup.enter_context(ThreadPoolExecutor(_MOST_AT_ONCE))
+            place = cleanup.enter_context(
+                place_for(None, rules, self._options, self._private_paths)
+            )
+            pool = cleanup.enter_context(ThreadPoolExecutor(_MAX_THREADS))
             cleanup.callback(self._stop_all_but, set())
             while not self._options.should_stop():
                 if not failure:
                     self._begin_turns(place, pool)
-                if not self._under_way:
+                if not self._active:
                     break
-                for future in wait(self._under_way, _LOOK_S, FIRST_COMPLETED).done:
+                for future in wait(self._active, _POLL_S, FIRST_COMPLETED).done:
                     failure = self._end_turn(future) or failure
-                self._stop_all_but(turns.playing(database))  # the others have been replaced
-                meanwhile()
+                self._stop_all_but(turns.playing_numbers(database))  # the rest were replaced
+                on_progress()
             else:
                 raise StoppedError
         if failure:
             raise failure
 
     def _begin_turns(self, place: Place, pool: ThreadPoolExecutor) -> None:
-        while len(self._under_way) < place.slots() and (upload := self._next()):
+        while len(self._active) < place.slots() and (upload := self._next_upload()):
             content, stop = turns.content_of(self._database, upload), threading.Event()
             if turns.begin(self._database, upload):
-                future = pool.submit(self._take_turn, upload, content, place, stop)
-                self._under_way[future] = _UnderWay(upload, stop)
+                future = pool.submit(self._read_and_play, upload, content, place, stop)
+                self._active[future] = _ActiveTurn(upload, stop)
 
-    def _next(self) -> Upload | None:
-        """The first that may begin now. Any that has used up its tries is given up on the way."""
-        busy = [turn.upload for turn in self._under_way.values()]
+    def _next_upload(self) -> Upload | None:
+        """The first upload that may begin. Any before it that is out of tries is marked failed."""
+        busy = [turn.upload for turn in self._active.values()]
         for upload in Uploads(self._database).waiting():
-            # Two that have failed never play together, so one that kills the judge is found out.
+            # Two retries never play together, so an upload that kills the judge can be identified.
             if any(upload.key == other.key or (upload.tries and other.tries) for other in busy):
                 continue
-            if upload.tries >= turns.TRIES:
-                self._finish(upload, UploadOutcome.JUDGE_ERROR, f"{turns.TRIES} tries have failed")
-                return self._next()
+            if upload.tries >= turns.MAX_TRIES:
+                self._finish(
+                    upload, UploadOutcome.JUDGE_ERROR, f"{turns.MAX_TRIES} tries have failed"
+                )
+                return self._next_upload()
             return upload
         return None
 
-    def _take_turn(
+    def _read_and_play(
         self, upload: Upload, content: bytes | None, place: Place, stop: threading.Event
     ) -> TurnRecord:
         if content is None:
@@ -111,7 +216,7 @@ class QueueRunner:
         return play_upload(entry, self._plan, self._voids, place, stop)
 
     def _has_played(self, entry: Entry) -> bool:
-        """As in any run, code that is sent again keeps its results."""
+        """Whether this code already has all its results, which it then keeps."""
         with contextlib.closing(connect(self._folder)) as database:  # this thread's own
             version = version_of(database, entry)
             if not version or turns.has_only_failed(database, version):
@@ -120,27 +225,27 @@ class QueueRunner:
             return not any(plays.why_to_play(entry, s) for s in self._plan.provisional)
 
     def _end_turn(self, future: Future[TurnRecord]) -> Exception | None:
-        """Store all of a turn at once, so that the leaderboard is whole at every moment."""
-        upload, failure = self._under_way[future].upload, None
+        """Store a turn in one transaction, or queue it again. Returns its error, if any."""
+        upload, failure = self._active[future].upload, None
         try:
             record = future.result()
             with transaction(self._database) as database:
-                if upload.number not in turns.playing(database):
+                if upload.number not in turns.playing_numbers(database):
                     raise StoppedError
                 self._store(upload, record)
         except Exception as error:
             failure = None if isinstance(error, StoppedError) else error
             turns.put_back(self._database, [upload.number], on_purpose=not failure)
-        del self._under_way[future]
+        del self._active[future]
         return failure
 
     def _store(self, upload: Upload, record: TurnRecord) -> None:
         database, entry = self._database, record.entry
         outcome, cause = self._outcome_of(record)
-        # The entry takes the upload's place, unless it failed and lacks some of what was sent.
-        is_all_there = not (entry.source.refusal or entry.left_out)
-        if outcome is UploadOutcome.OK or is_all_there:
-            turns.forget_content(database, upload)
+        # The upload's bytes are kept only if it failed and its entry lacks some of them.
+        is_complete = not (entry.source.refusal or entry.left_out)
+        if outcome is UploadOutcome.OK or is_complete:
+            turns.delete_content(database, upload)
         version = store_version(database, entry)
         recorder = Recorder(Writer(database, self._plan.rules))
         for heat, attempts in record.heats.items():
@@ -148,11 +253,11 @@ class QueueRunner:
             for attempt in attempts:
                 recorder.add(heat, entry, attempt)
             recorder.end(heat)
-        turns.enter(database, entry, version, outcome)
+        turns.link_entry(database, entry, version, outcome)
         self._finish(upload, outcome, cause)
 
     def _outcome_of(self, record: TurnRecord) -> tuple[UploadOutcome, str]:
-        """With its cause, if the build's log does not give that."""
+        """A turn's outcome, and its cause unless the build log gives that."""
         for attempt in (attempt for attempts in record.heats.values() for attempt in attempts):
             if attempt.finding.verdict is Verdict.BUILD_ERROR:
                 return UploadOutcome.BUILD_ERROR, ""
@@ -161,17 +266,17 @@ class QueueRunner:
         return UploadOutcome.STOPPED if record.stop_reason else UploadOutcome.OK, record.stop_reason
 
     def _finish(self, upload: Upload, outcome: UploadOutcome, cause: str) -> None:
-        is_ours = outcome is UploadOutcome.JUDGE_ERROR  # and its cause may quote a secret puzzle
-        turns.finish(self._database, upload, outcome, "" if is_ours else cause)
+        is_judge_error = outcome is UploadOutcome.JUDGE_ERROR  # whose cause may quote a secret
+        turns.finish(self._database, upload, outcome, "" if is_judge_error else cause)
         what = "has played" if outcome is UploadOutcome.OK else VERDICTS.get(outcome, "was stopped")
-        said = f"{upload.sender}: {upload.file} {what} ({upload.id})" + (cause and f": {cause}")
-        log.log(logging.WARNING if is_ours else logging.INFO, "%s", said)
+        message = f"{upload.sender}: {upload.file} {what} ({upload.id})" + (cause and f": {cause}")
+        log.log(logging.WARNING if is_judge_error else logging.INFO, "%s", message)
 
     def _stop_all_but(self, numbers: set[int]) -> None:
-        for upload, stop in self._under_way.values():
+        for upload, stop in self._active.values():
             if upload.number not in numbers:
                 stop.set()
 
-    def _put_back(self) -> None:
-        ended, self._under_way = self._under_way.values(), {}
+    def _requeue_active(self) -> None:
+        ended, self._active = self._active.values(), {}
         turns.put_back(self._database, [turn.upload.number for turn in ended], on_purpose=True)

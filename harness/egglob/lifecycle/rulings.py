@@ -1,4 +1,4 @@
-"""Settle whom and what a contest file's rulings are on. Each stays where it was made."""
+"""Resolve the target of each ruling in a contest file. A ruling never moves to another."""
 
 import math
 from collections.abc import Mapping
@@ -15,29 +15,29 @@ from egglob.inputs.mistakes import Mistakes
 from egglob.inputs.suggestions import did_you_mean
 from egglob.model import Plan
 from egglob.output.escaping import listed
-from egglob.results.store.state import State, StoredRuling
+from egglob.results.store.state import RunState, StoredRuling
 from egglob.ruling import Ruling
 
-_MOST_OFFERED = 5
-_IN_A_LINE: dict[str, Any] = {"default_flow_style": True, "allow_unicode": True, "width": math.inf}
+_MAX_SUGGESTIONS = 5
+_ONE_LINE: dict[str, Any] = {"default_flow_style": True, "allow_unicode": True, "width": math.inf}
 
 
 def ruling_changes(
-    stored: State, plan: Plan, heirs: Mapping[str, list[str]]
+    stored: RunState, plan: Plan, successors: Mapping[str, list[str]]
 ) -> tuple[list[StoredRuling], list[StoredRuling], list[StoredRuling]]:
-    """The rulings that are kept, made and taken out. `heirs` only go into the advice."""
+    """The rulings that are kept, made and withdrawn. `successors` serve only in messages."""
     grids: dict[int | None, str] = {puzzle.number: puzzle.grid for puzzle in plan.puzzles}
-    targets, mistakes = _Targets(stored, plan, heirs), Mistakes()
+    resolver, mistakes = _RulingResolver(stored, plan, successors), Mistakes()
     wanted: dict[Ruling, StoredRuling] = {}
     for index, ruling in enumerate(plan.rulings):
         try:
-            if not (settled := targets.settled(ruling)):
+            if not (resolved := resolver.resolve(ruling)):
                 continue
-            if settled.until and not any(old.ruling == settled for old in stored.rulings):
-                _require_later(settled.until, plan)
-            if settled in wanted:
+            if resolved.until and not any(old.ruling == resolved for old in stored.rulings):
+                _require_after_close(resolved.until, plan)
+            if resolved in wanted:
                 raise InputError("this ruling is repeated; to apply it twice, give another reason")
-            wanted[settled] = StoredRuling(settled, ruling.entry or "", grids.get(ruling.puzzle))
+            wanted[resolved] = StoredRuling(resolved, ruling.entry or "", grids.get(ruling.puzzle))
         except InputError as error:
             mistakes.add(f"{ruling.place}: {error}", index)
     mistakes.raise_any()
@@ -53,17 +53,17 @@ def ruling_changes(
     return kept, [*wanted.values()], withdrawn
 
 
-class _Targets:
-    def __init__(self, stored: State, plan: Plan, heirs: Mapping[str, list[str]]) -> None:
-        self._present, self._heirs = plan.competitors, heirs
+class _RulingResolver:
+    def __init__(self, stored: RunState, plan: Plan, successors: Mapping[str, list[str]]) -> None:
+        self._present, self._successors = plan.competitors, successors
         self._gone = {key: c for key, c in stored.competitors.items() if key not in self._present}
         known = {**self._gone, **self._present}
         self._senders = {upload: known[key] for upload, key in stored.senders.items()}
-        #: Whom each name in the file meant when the run last took it in.
+        #: Whom each name in the file meant when the file was last applied.
         self._meant = {r.written: known[r.ruling.key] for r in stored.rulings if r.ruling.key}
 
-    def settled(self, ruling: Ruling) -> Ruling | None:
-        """The ruling, with its competitor's key and name. None if the run never had them."""
+    def resolve(self, ruling: Ruling) -> Ruling | None:
+        """The ruling with its competitor's key and name, or None if the run never had them."""
         if sender := self._senders.get(ruling.upload or ""):
             return replace(ruling, entry=sender.name, key=sender.key, removed=False)
         if ruling.upload and ruling.removed:
@@ -73,7 +73,7 @@ class _Targets:
             raise InputError(f"the run has no submission with the id {ruling.upload!r}; {cure}")
         if (written := ruling.entry) is None:
             return ruling
-        fitting, gone = _called(written, self._present), _called(written, self._gone)
+        fitting, gone = _matching(written, self._present), _matching(written, self._gone)
         meant = self._meant.get(written)
         if not meant and len(gone) == 1 and (ruling.removed or not fitting):
             [meant] = gone
@@ -84,44 +84,44 @@ class _Targets:
         elif len(fitting) == 1 and meant in (None, fitting[0]):
             [meant] = fitting
         else:
-            raise InputError(self._astray(ruling, written, meant, fitting))
+            raise InputError(self._describe_ambiguity(ruling, written, meant, fitting))
         is_idle = ruling.removed and ruling.kind == "adjust"
         return replace(ruling, entry=meant.name, key=meant.key, removed=is_idle) if meant else None
 
-    def _astray(
+    def _describe_ambiguity(
         self, ruling: Ruling, written: str, meant: Competitor | None, fitting: list[Competitor]
     ) -> str:
-        """Why a ruling's name leads to no one competitor, and the lines that mend it."""
+        """Say why a ruling's name does not identify one competitor, and how to rewrite it."""
         if not (meant or fitting):
             known = (name for c in self._present.values() for name in (c.name, c.id) if name)
             return f"there is no entry {written!r}; {did_you_mean(written, known)}"
         names = listed(map(str, fitting)) or "nobody"
         if not meant:
-            return f"{written!r} fits {names}.{self._offers(ruling, fitting)}"
+            return f"{written!r} fits {names}.{self._suggestions(ruling, fitting)}"
         others = [competitor for competitor in fitting if competitor != meant]
         problem = f"this ruling is on {meant}, but {written!r} now fits {names}."
         if meant.key in self._present:
-            return problem + self._offers(ruling, [meant, *others])
-        others = others or [self._present[key] for key in self._heirs.get(meant.key, [])]
-        if_back = self._offers(ruling, others) or " If they have a new name, write that."
-        return f"{problem}{if_back} If they left, write `{_line(ruling, written, removed=True)}`"
+            return problem + self._suggestions(ruling, [meant, *others])
+        others = others or [self._present[key] for key in self._successors.get(meant.key, [])]
+        if_back = self._suggestions(ruling, others) or " If they have a new name, write that."
+        return f"{problem}{if_back} If they left, write `{_as_yaml(ruling, written, removed=True)}`"
 
-    def _offers(self, ruling: Ruling, competitors: list[Competitor]) -> str:
+    def _suggestions(self, ruling: Ruling, competitors: list[Competitor]) -> str:
         return "".join(
-            f" For {competitor}, write `{_line(ruling, self._sure_name(competitor))}`."
-            for competitor in competitors[:_MOST_OFFERED]
+            f" For {competitor}, write `{_as_yaml(ruling, self._unambiguous_name(competitor))}`."
+            for competitor in competitors[:_MAX_SUGGESTIONS]
         )
 
-    def _sure_name(self, competitor: Competitor) -> str:
-        """What to call them, so that it fits nobody else and no ruling has used it for another."""
+    def _unambiguous_name(self, competitor: Competitor) -> str:
+        """A name that fits only this competitor, and that no ruling has used for another."""
         for name in filter(None, _names_of(competitor)):
             is_free = self._meant.get(name, competitor) == competitor
-            if is_free and _called(name, self._present) == [competitor]:
+            if is_free and _matching(name, self._present) == [competitor]:
                 return name
         return competitor.key
 
 
-def _called(written: str, competitors: Mapping[str, Competitor]) -> list[Competitor]:
+def _matching(written: str, competitors: Mapping[str, Competitor]) -> list[Competitor]:
     if written in competitors:
         return [competitors[written]]
     as_id = id_key(written)
@@ -129,16 +129,16 @@ def _called(written: str, competitors: Mapping[str, Competitor]) -> list[Competi
 
 
 def _names_of(competitor: Competitor) -> tuple[str, ...]:
-    """All that a ruling may call them, the most lasting first."""
+    """The names by which a ruling may refer to a competitor, the most stable first."""
     return competitor.id or competitor.key.partition(":")[2], competitor.path, competitor.name
 
 
-def _line(ruling: Ruling, name: str, **more: bool) -> str:
+def _as_yaml(ruling: Ruling, name: str, **more: bool) -> str:
     """The ruling as an item of `rulings`."""
-    return str(yaml.safe_dump(ruling.as_item(name) | more, sort_keys=False, **_IN_A_LINE)).strip()
+    return str(yaml.safe_dump(ruling.as_item(name) | more, sort_keys=False, **_ONE_LINE)).strip()
 
 
-def _require_later(until: datetime, plan: Plan) -> None:
+def _require_after_close(until: datetime, plan: Plan) -> None:
     if not (closes := plan.schedule.closes):
         raise InputError("there is no deadline to extend; set `closes`")
     if until <= closes:

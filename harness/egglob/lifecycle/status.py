@@ -1,4 +1,4 @@
-"""Say where a contest stands: its stage, its queue, and what its server is waiting on."""
+"""A contest's status: its stage, its queue, and any mistake that its server has found."""
 
 import contextlib
 from dataclasses import dataclass
@@ -14,9 +14,9 @@ from egglob.output.files import is_locked, write_whole
 from egglob.output.tables import as_text, display
 from egglob.results.store.opening import JUDGING, SERVING
 from egglob.results.store.reader import StoredRun
-from egglob.results.store.uploads import State, Upload
+from egglob.results.store.uploads import Upload, UploadState
 
-_MISTAKE = "mistake.txt"  # in the folder that a server keeps locked
+_MISTAKE_FILE = "mistake.txt"  # in the folder that a server keeps locked
 
 
 @dataclass(frozen=True)
@@ -27,9 +27,9 @@ class Status:
     #: The `sender` and `until` of each extension.
     extensions: list[dict[str, str]]
     serving: bool
-    #: In the contest file. The server goes on as it was until that is mended.
+    #: An error in the contest file. The server goes on as it was until that is fixed.
     mistake: str | None
-    #: In the order of their turns: `id`, `sender`, `sender_id`, `file`, `received`, `state`,
+    #: The uploads in order of play: `id`, `sender`, `sender_id`, `file`, `received`, `state`,
     #: `playing_s` and `failed_tries`.
     queue: list[dict[str, Any]]
     #: What plays outside the queue, such as the final: `entry`, `sequence`, `played`, `puzzles`,
@@ -55,18 +55,18 @@ class Status:
         table = pd.DataFrame(self.queue).drop(columns=["playing_s", "sender_id"])
         table["state"] = [
             f"playing for {duration(row['playing_s'])}"
-            if row["state"] == State.PLAYING
+            if row["state"] == UploadState.PLAYING
             else "queued"
             for row in self.queue
         ]
-        idle = [] if table["failed_tries"].any() else ["failed_tries"]
-        return as_text(display(table.drop(columns=idle), Nouns()))
+        hidden = [] if table["failed_tries"].any() else ["failed_tries"]
+        return as_text(display(table.drop(columns=hidden), Nouns()))
 
 
-def status_of(run: StoredRun) -> Status:
+def read_status(run: StoredRun) -> Status:
     is_served, mistake = is_locked(run.folder / SERVING), ""
     with contextlib.suppress(FileNotFoundError):
-        mistake = (run.folder / SERVING / _MISTAKE).read_text("utf-8") if is_served else ""
+        mistake = (run.folder / SERVING / _MISTAKE_FILE).read_text("utf-8") if is_served else ""
     is_judged = is_locked(run.folder / JUDGING)  # or else a killed judge left it playing
     queue = [_queue_row(upload, is_judged) for upload in run.events.queue()]
     standing = (stored for stored in run.events.rulings() if not stored.withdrawn)
@@ -82,19 +82,19 @@ def status_of(run: StoredRun) -> Status:
         ],
         serving=is_served,
         mistake=mistake or None,
-        queue=sorted(queue, key=lambda row: row["state"] != State.PLAYING),
+        queue=sorted(queue, key=lambda row: row["state"] != UploadState.PLAYING),
         heats=[
             {"entry": entry, "sequence": sequence, "played": played, "puzzles": puzzles}
             | {"playing_s": _seconds_since(began)}
             for entry, sequence, played, puzzles, began in run.events.unfinished_plays()
-            if is_judged and not any(row["state"] == State.PLAYING for row in queue)
+            if is_judged and not any(row["state"] == UploadState.PLAYING for row in queue)
         ],
     )
 
 
-def note_mistake(folder: Path, mistake: str) -> None:
-    """Leave it for `status` to show. With "", there is none."""
-    path = folder / SERVING / _MISTAKE
+def save_mistake(folder: Path, mistake: str) -> None:
+    """Save an error in the contest file for `status` to show. "" clears it."""
+    path = folder / SERVING / _MISTAKE_FILE
     with contextlib.suppress(OSError):  # the log has it too
         if mistake:
             write_whole(path, mistake.encode(errors="backslashreplace"))
@@ -107,10 +107,10 @@ def _seconds_since(time: str) -> float:
 
 
 def _queue_row(upload: Upload, is_judged: bool) -> dict[str, Any]:
-    began = upload.began if is_judged and upload.state == State.PLAYING else None
+    began = upload.began if is_judged and upload.state == UploadState.PLAYING else None
     return {
         **{key: getattr(upload, key) for key in ("id", "sender", "sender_id", "file", "received")},
-        "state": (State.PLAYING if began else State.QUEUED).value,
+        "state": (UploadState.PLAYING if began else UploadState.QUEUED).value,
         "playing_s": began and _seconds_since(began),
         "failed_tries": upload.tries - bool(began),
     }

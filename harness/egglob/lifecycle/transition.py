@@ -1,4 +1,4 @@
-"""What a contest file, as it now is, may do to its run's stage and secrets. Nothing is changed."""
+"""Decide a run's next stage and its secrets from its contest file. Nothing is stored."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -8,51 +8,51 @@ from egglob.errors import InputError
 from egglob.figures import figure, moment
 from egglob.model import Plan, PuzzleSequence
 from egglob.results.store.reader import StoredRun
-from egglob.results.store.stage import Secrecy
+from egglob.results.store.state import Secrecy
 from egglob.stages import Stage, has_passed
 
 
 @dataclass(frozen=True, slots=True)
 class Transition:
-    """What taking in a plan does to a run's stage."""
+    """The effect of a plan on its run's stage."""
 
     stage: Stage = Stage.OPEN
     notes: Sequence[str] = ()  # for the record, though they need no amendment
     amendments: Sequence[str] = ()
-    in_final: bool = False  # it had begun already, and still counts
+    in_final: bool = False  # the final had already begun, and still counts
     is_released: bool = False  # puzzles that decide the ranks are secret no longer
 
 
 def transition(plan: Plan, run: StoredRun | None) -> Transition:
-    """Where the plan and the clock take a run. The plan must have its recorded secrecy.
+    """The stage that the plan and the clock give a run. The plan needs its recorded secrecy.
 
     The clock takes it no further than `closing`, and only a new deadline takes it back.
     """
-    if run is None or not run.has_puzzles:  # so far it has only invited people
+    if run is None or not run.has_puzzles:  # only a roster is stored so far
         return Transition(plan.schedule.stage_now())
     notes, amendments = list[str](), list[str]()
     old, new = run.schedule, plan.schedule
     stays_closed = new.last_close == old.last_close and run.stage.has_closed  # whatever the clock
     stage = Stage.CLOSING if stays_closed else new.stage_now()
     if new.closes != old.closes:
-        moved = f"The close was {_worded(old.closes)}, and is now {_worded(new.closes)}"
+        moved = f"The close was {_time_text(old.closes)}, and is now {_time_text(new.closes)}"
         if has_passed(new.closes):
             amendments.append(f"{moved}, which has passed.")
         else:
             notes.append(f"{moved}.")
     elif stage.has_closed and not old.stage_now(run.stage).has_closed:
-        amendments.append(f"The extension to {_worded(old.extended)} is cut short.")
+        amendments.append(f"The extension to {_time_text(old.extended)} is cut short.")
 
     # Once closed, it goes on from where it was, unless it gains or loses its final.
-    goes_on = run.stage.has_closed and stage.has_closed and run.in_final == plan.has_final
-    stage = run.stage if goes_on else stage
-    stays_in_final = goes_on and run.in_final
+    continues = run.stage.has_closed and stage.has_closed and run.in_final == plan.has_final
+    stage = run.stage if continues else stage
+    stays_in_final = continues and run.in_final
     if run.in_final and not stays_in_final:
         amendments.append("The final had begun. It no longer counts.")
 
     # What was deciding at the close may go on doing so, though it is public now.
-    settled = run.ranking_grids() if goes_on else set()
-    known = _known_grids(plan, run)
+    settled = run.ranking_grids() if continues else set()
+    known = _disclosed_grids(plan, run)
     spent = known - settled
     for sequence in plan.deciding:
         if sequence.grids & spent:
@@ -70,7 +70,7 @@ def transition(plan: Plan, run: StoredRun | None) -> Transition:
     )
 
 
-def require_fit_to_serve(plan: Plan) -> None:
+def require_safe_to_serve(plan: Plan) -> None:
     """Refuse what would let one upload hold the queue for hours, or read the deciding puzzles."""
     if not plan.states_time_limit:
         raise InputError(
@@ -87,15 +87,15 @@ def require_fit_to_serve(plan: Plan) -> None:
         )
 
 
-def _known_grids(plan: Plan, run: StoredRun) -> frozenset[str]:
-    """Those whose secrecy has ended, or does with this plan."""
+def _disclosed_grids(plan: Plan, run: StoredRun) -> frozenset[str]:
+    """The grids whose secrecy has ended, or ends with this plan."""
     if not plan.has_final:  # then `secret: false` is a choice to rank by public puzzles
         return run.secrecy.released_grids
     opened = {grid for sequence in plan.public for grid in sequence.grids}
     return run.secrecy.disclosed_grids | (run.secrecy.secret_grids & opened)
 
 
-def _worded(time: datetime | None) -> str:
+def _time_text(time: datetime | None) -> str:
     return moment(time) if time else "unset"
 
 
@@ -103,14 +103,15 @@ def with_recorded_secrecy(plan: Plan, run: StoredRun | None) -> Plan:
     """The plan, with each sequence as secret as it is in this run."""
     if run is None:
         return plan
-    sequences = (replace(its, secret=is_secret(its, run.secrecy)) for its in plan.sequences)
+    sequences = (replace(seq, secret=is_secret(seq, run.secrecy)) for seq in plan.sequences)
     return replace(plan, sequences=tuple(sequences))
 
 
 def is_secret(sequence: PuzzleSequence, recorded: Secrecy) -> bool:
-    """Once a run has had a secret, a puzzle is public only if it already is, or is said to be.
+    """Whether a sequence is secret, given what the run has recorded.
 
-    A final that is declared public only later stays secret until `advance` has played it.
+    Once a run has had a secret, a puzzle is public only if it already is, or is declared so. A
+    final that is declared public only later stays secret until `advance` has played it.
     """
     if all(puzzle.digest in recorded.released_digests for puzzle in sequence.puzzles):
         return False

@@ -1,1 +1,1 @@
-"""Stored attempts, to scores and standings."""
+"""Turn stored attempts into scores and standings."""

@@ -10,46 +10,52 @@ from functools import cached_property
 import pandas as pd
 
 from egglob.errors import InputError
-from egglob.results.store.entries import labels_after
+from egglob.results.store.entries import next_labels
 from egglob.results.store.reader import StoredEntry, StoredRun
 from egglob.results.store.state import StoredCompetitor
 from egglob.ruling import Ruling
 
 
 class Competitors:
-    """The competitors, for the organiser or for the public.
+    """The competitors of a run or a season, as the organiser or the public may see them.
 
-    The public gets no id, nobody who sent nothing, and no reason for a ruling on a person. If they
-    are `anonymous` it gets no name either, and only `key` has any.
+    The public sees no id, nobody who sent nothing, and no reason for a ruling on a person. If
+    `anonymous`, it sees no name either, and only `key` has any.
     """
 
     def __init__(self, runs: Sequence[StoredRun], anonymous: bool, public: bool) -> None:
         self._runs, self._anonymous, self.is_public = runs, anonymous, public or anonymous
-        each = [run.events.competitors() for run in runs]
-        self._season_names = _season_names(each)
+        per_run = [run.events.competitors() for run in runs]
+        self._season_names = _season_names(per_run)
         self._by_run = [
-            [replace(one, name=names[one.name]) for one in its]
-            for its, names in zip(each, self._season_names, strict=True)
+            [replace(person, name=names[person.name]) for person in people]
+            for people, names in zip(per_run, self._season_names, strict=True)
         ]
-        self._all = [one for its in self._by_run for one in its]
-        self._visible = {one.name for one in self._all if one.took_part or not self.is_public}
-        self.hides_names = anonymous or (public and any(one.id for one in self._all))
+        self._all = [person for people in self._by_run for person in people]
+        self._visible = {
+            person.name for person in self._all if person.took_part or not self.is_public
+        }
+        self.hides_names = anonymous or (public and any(person.id for person in self._all))
         self._entries = {
-            names[its.entry]: its
+            names[entry.entry]: entry
             for run, names in zip(runs, self._season_names, strict=True)
-            for its in run.entries()
+            for entry in run.entries()
         }
 
     @cached_property
     def labels(self) -> dict[str, str]:
-        """Each anonymous label, by name. A season numbers on from its first run's."""
-        labels = {one.name: one.label for one in self._by_run[0]}
-        later = (one for its in self._by_run for one in sorted(its, key=lambda one: one.label))
-        names = dict.fromkeys(one.name for one in later if one.name not in labels)
-        return labels | dict(zip(names, labels_after([*labels.values()], len(names)), strict=True))
+        """Each competitor's anonymous label, by name. A season continues its first run's."""
+        labels = {person.name: person.label for person in self._by_run[0]}
+        later = (
+            person
+            for people in self._by_run
+            for person in sorted(people, key=lambda person: person.label)
+        )
+        names = dict.fromkeys(person.name for person in later if person.name not in labels)
+        return labels | dict(zip(names, next_labels([*labels.values()], len(names)), strict=True))
 
-    def shown_in(self, run: int) -> dict[str, str]:
-        """What to show for each of that run's own names."""
+    def shown_names_in(self, run: int) -> dict[str, str]:
+        """Map the names stored in one run of the season to the names to show."""
         return {own: self.shown_names[name] for own, name in self._season_names[run].items()}
 
     @cached_property
@@ -60,12 +66,12 @@ class Competitors:
             return {name: name for name in self.labels}
         # The name of one who has left may be that of a file, with an id in it.
         names = {
-            one.name: one.name if one.public_name is None else one.public_name
-            for one in self._all
-            if one.listed and one.took_part
+            person.name: person.name if person.public_name is None else person.public_name
+            for person in self._all
+            if person.listed and person.took_part
         }
         by_label = sorted(self.labels.items(), key=lambda item: item[1].zfill(20))
-        return _told_apart({name: names.get(name) or label for name, label in by_label})
+        return _disambiguate({name: names.get(name) or label for name, label in by_label})
 
     def ruling_shown(self, ruling: Ruling) -> Ruling | None:
         """A ruling as it may be shown, or None if it may not be at all."""
@@ -81,12 +87,15 @@ class Competitors:
     @property
     def id_column(self) -> list[str]:
         """The leaderboard's column of ids, if there is a roster."""
-        return ["id"] if any(one.id and one.listed for one in self._all) else []
+        return ["id"] if any(person.id and person.listed for person in self._all) else []
 
     @cached_property
     def entries(self) -> list[StoredEntry]:
-        entries = [its._replace(entry=self.shown_names[n]) for n, its in self._entries.items()]
-        return [its._replace(author="", params="{}") if self._anonymous else its for its in entries]
+        entries = [entry._replace(entry=self.shown_names[n]) for n, entry in self._entries.items()]
+        return [
+            entry._replace(author="", params="{}") if self._anonymous else entry
+            for entry in entries
+        ]
 
     @cached_property
     def rulings(self) -> list[Ruling]:
@@ -95,7 +104,7 @@ class Competitors:
 
     @cached_property
     def percents(self) -> dict[tuple[int, str], float]:
-        """What the rulings add, by run and competitor."""
+        """The percentage adjustments, by run and competitor."""
         percents = defaultdict[tuple[int, str], float](float)
         for run, ruling in self._rulings:
             if ruling.percent and ruling.entry:
@@ -113,23 +122,23 @@ class Competitors:
 
     @cached_property
     def listed(self) -> pd.DataFrame:
-        """Each one's `language`, `id`, `absence`, `disqualified`, `adjustment` and `reason`."""
+        """A row for each competitor on the leaderboard, with the rulings on them summed up."""
         listed, rulings = defaultdict(list), defaultdict(list)
-        for one in self._all:
-            if one.listed and one.name in self._visible:
-                listed[self.shown_names[one.name]].append(one)
+        for person in self._all:
+            if person.listed and person.name in self._visible:
+                listed[self.shown_names[person.name]].append(person)
         for ruling in self.rulings:
             rulings[ruling.entry].append(ruling)
-        languages = {its.entry: its.language for its in self.entries}
+        languages = {entry.entry: entry.language for entry in self.entries}
         rows = [
             (
                 name,
                 languages.get(name, ""),
-                "" if self.is_public else max(one.id for one in in_each_run),
-                "" if any(one.digest for one in in_each_run) else in_each_run[-1].absence,
-                any(its.kind == "disqualify" for its in rulings[name]),
-                sum((its.points for its in rulings[name]), 0.0),
-                "; ".join(its.reason for its in rulings[name] if its.reason),
+                "" if self.is_public else max(person.id for person in in_each_run),
+                "" if any(person.digest for person in in_each_run) else in_each_run[-1].absence,
+                any(ruling.kind == "disqualify" for ruling in rulings[name]),
+                sum((ruling.points for ruling in rulings[name]), 0.0),
+                "; ".join(ruling.reason for ruling in rulings[name] if ruling.reason),
             )
             for name, in_each_run in listed.items()
         ]
@@ -138,21 +147,21 @@ class Competitors:
         return pd.DataFrame(rows, columns=columns).astype(kinds)  # the public's may have no row
 
     def absence_of(self, name: str) -> str:
-        """The status of one who has no entry."""
-        return next(one.absence for one in self._all if one.name == name)
+        """The status of a competitor who has no entry."""
+        return next(person.absence for person in self._all if person.name == name)
 
     def key(self) -> pd.DataFrame:
         """Who is behind each label, for the organiser alone."""
-        ids = {one.name: one.id for one in self._all}
-        hashes = {name: its.source_sha256 for name, its in self._entries.items()}
+        ids = {person.name: person.id for person in self._all}
+        hashes = {name: entry.source_sha256 for name, entry in self._entries.items()}
         rows = [(label, n, ids[n], hashes.get(n, "")) for n, label in self.labels.items()]
         rows.sort(key=lambda row: row[0].zfill(20))
         table = pd.DataFrame(rows, columns=["label", "entry", "id", "source_sha256"])
         return table[["label", "entry", *self.id_column, "source_sha256"]]
 
     def entry_called(self, written: str) -> str:
-        """The name shown for the entry of one run that has this name, id or shown name."""
-        shown = {its.entry for its in self.entries}
+        """The name to show for the entry with this name, id or shown name, in a single run."""
+        shown = {entry.entry for entry in self.entries}
         if written not in shown:
             written = self.shown_names[name := self._runs[0].entry_called(written)]
             if written not in shown:
@@ -160,17 +169,17 @@ class Competitors:
         return written
 
     def reason_shown(self, reason: str, is_personal: bool = False) -> str:
-        """A reason, or "" if it is private. Any may name someone, so none is shown if anonymous."""
+        """The reason, or "" if private. If anonymous, all are private: any may name someone."""
         return "" if self._anonymous or (is_personal and self.is_public) else reason
 
 
-def _told_apart(names: Mapping[str, str]) -> dict[str, str]:
+def _disambiguate(names: Mapping[str, str]) -> dict[str, str]:
     """Add a letter to each name that several have, as in Li (A) and Li (B)."""
     counts, apart = Counter(names.values()), dict(names)
     for key, name in names.items():
         if counts[name] > 1:
             lettered = (f"{name} ({letters})" for letters in _letters())
-            apart[key] = next(its for its in lettered if its not in counts)
+            apart[key] = next(candidate for candidate in lettered if candidate not in counts)
             counts[apart[key]] = 1
     return apart
 
@@ -180,13 +189,17 @@ def _letters() -> Iterator[str]:
         yield from map("".join, itertools.product(string.ascii_uppercase, repeat=length))
 
 
-def _season_names(each: Sequence[Sequence[StoredCompetitor]]) -> list[dict[str, str]]:
+def _season_names(per_run: Sequence[Sequence[StoredCompetitor]]) -> list[dict[str, str]]:
     """Map each run's names to the season's. A person goes by their id, under their latest name."""
-    people = [[one for one in run if one.listed and one.id and len(each) > 1] for run in each]
-    latest = {one.key: one for run in people for one in run}
-    namesakes = Counter(one.name for one in latest.values())
+    people = [
+        [person for person in run if person.listed and person.id and len(per_run) > 1]
+        for run in per_run
+    ]
+    latest = {person.key: person for run in people for person in run}
+    namesakes = Counter(person.name for person in latest.values())
     called = {key: p.name if namesakes[p.name] == 1 else str(p) for key, p in latest.items()}
     return [
-        {one.name: one.name for one in run} | {one.name: called[one.key] for one in known}
-        for run, known in zip(each, people, strict=True)
+        {person.name: person.name for person in run}
+        | {person.name: called[person.key] for person in known}
+        for run, known in zip(per_run, people, strict=True)
     ]

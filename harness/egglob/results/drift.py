@@ -16,60 +16,62 @@ DRIFT = 0.07  # of a heat, and again of a sitting, beyond what its probes show
 UNPROBED = 0.10  # in place of the probes, where there are none
 UNLIKE_MACHINES = 0.25
 
-#: Of each accepted attempt. Those with the same `sequence` are the ones that compete.
+#: What is needed of each accepted attempt. Attempts with the same `sequence` compete.
 COLUMNS = ["entry", "sequence", "heat", "sitting", "machine", "probe_ns", "calls", "time_ms"]
 
 
 class Variances(NamedTuple):
-    """Of the difference between each two entries' totals, with a row and a column for each."""
+    """The variance of the difference between each two entries' totals, as square matrices."""
 
     within_heats: np.ndarray
     between_heats: np.ndarray
 
 
 def variances(rows: pd.DataFrame, worth: "pd.Series[float]", names: list[str]) -> Variances:
-    """Find them for the entries in `names`. `worth` is what a millisecond adds to a total."""
+    """The timing variances between the entries in `names`. `worth` is points per millisecond."""
     if rows.empty:
         return Variances(*np.zeros((2, len(names), len(names))))
-    sitting, heat = (_codes(rows[name], rows["machine"]) for name in ("sitting", "heat"))
+    sitting, heat = (_group_codes(rows[name], rows["machine"]) for name in ("sitting", "heat"))
     entry = pd.Categorical(rows["entry"], names).codes
-    sequence = _codes(rows["sequence"])
-    play = _codes(entry, sequence, sitting, heat)
+    sequence = _group_codes(rows["sequence"])
+    play = _group_codes(entry, sequence, sitting, heat)
     amount = np.bincount(play, rows["time_ms"] * worth)
     offset = np.bincount(play, rows["calls"] * CALL_MS * worth)
-    by_heat, by_sitting = _spreads(rows, heat, sitting)
+    by_heat, by_sitting = _speed_deviations(rows, heat, sitting)
     first = np.unique(play, return_index=True)[1]
     entry, sequence, sitting, heat = entry[first], sequence[first], sitting[first], heat[first]
 
     own = np.bincount(entry, offset**2 + (PROCESS * amount) ** 2, len(names))
-    # What each play's speed adds to each total. That which all rivals met is the contest's own.
+    # What each play's speed adds to each total. The part that all rivals share is no error.
     amounts = amount[:, np.newaxis] * (entry[:, np.newaxis] == np.arange(len(names)))
-    shared = _sums(amounts, sequence) / np.bincount(sequence)[:, np.newaxis]
+    shared = _group_sums(amounts, sequence) / np.bincount(sequence)[:, np.newaxis]
     effects = amounts - shared[sequence]
-    errors = np.vstack([by_heat * _sums(effects, heat), by_sitting * _sums(effects, sitting)])
-    return Variances(_of_differences(np.diag(own)), _of_differences(errors.T @ errors))
+    errors = np.vstack(
+        [by_heat * _group_sums(effects, heat), by_sitting * _group_sums(effects, sitting)]
+    )
+    return Variances(_difference_variances(np.diag(own)), _difference_variances(errors.T @ errors))
 
 
-def _of_differences(covariances: np.ndarray) -> np.ndarray:
+def _difference_variances(covariances: np.ndarray) -> np.ndarray:
     own = covariances.diagonal()
     return np.asarray(own[:, np.newaxis] + own - 2 * covariances).clip(0)
 
 
-def _spreads(
+def _speed_deviations(
     rows: pd.DataFrame, heat: np.ndarray, sitting: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """The standard deviation of each heat's speed, and of each sitting's, as columns."""
-    its_sitting = sitting[np.unique(heat, return_index=True)[1]]
-    heats = _means(np.log(rows["probe_ns"].to_numpy(float, na_value=np.nan)), heat)
-    sittings = _means(heats, its_sitting)
-    heats_off = np.nan_to_num(heats - sittings[its_sitting])
+    sitting_of_heat = sitting[np.unique(heat, return_index=True)[1]]
+    heats = _group_means(np.log(rows["probe_ns"].to_numpy(float, na_value=np.nan)), heat)
+    sittings = _group_means(heats, sitting_of_heat)
+    heats_off = np.nan_to_num(heats - sittings[sitting_of_heat])
     sittings_off = np.nan_to_num(sittings - pd.Series(sittings).mean(), nan=UNPROBED)
     machines = UNLIKE_MACHINES if rows["machine"].nunique() > 1 else 0
     by_sitting = np.hypot(sittings_off, np.hypot(DRIFT, machines))
     return np.hypot(heats_off, DRIFT)[:, np.newaxis], by_sitting[:, np.newaxis]
 
 
-def _codes(*columns: "pd.Series[Any] | np.ndarray") -> np.ndarray:
+def _group_codes(*columns: "pd.Series[Any] | np.ndarray") -> np.ndarray:
     """Number the combinations of these columns' values from 0, in sorted order."""
     codes = np.zeros(len(columns[0]), int)
     for column in columns:
@@ -78,12 +80,12 @@ def _codes(*columns: "pd.Series[Any] | np.ndarray") -> np.ndarray:
     return codes
 
 
-def _sums(values: np.ndarray, groups: np.ndarray) -> np.ndarray:
+def _group_sums(values: np.ndarray, groups: np.ndarray) -> np.ndarray:
     """Each group's sum of rows."""
     order = np.argsort(groups, kind="stable")
     return np.add.reduceat(values[order], np.flatnonzero(np.diff(groups[order], prepend=-1)))
 
 
-def _means(values: np.ndarray, groups: np.ndarray) -> np.ndarray:
+def _group_means(values: np.ndarray, groups: np.ndarray) -> np.ndarray:
     """Each group's mean, without its missing values."""
     return pd.Series(values).groupby(groups).mean().to_numpy()

@@ -9,32 +9,34 @@ from egglob.model import Entry, Verdict
 from egglob.output.escaping import listed
 
 
-def lookalikes(entries: Sequence[Entry], rows: pd.DataFrame) -> Iterator[str]:
-    """A sentence for each group. `rows` are their attempts."""
+def describe_lookalikes(entries: Sequence[Entry], rows: pd.DataFrame) -> Iterator[str]:
+    """Name each group of entries that look like copies. `rows` are their attempts."""
     # One submission may be entered twice, with other params or for each member of a group.
     paths = {entry.name: entry.path or entry.key for entry in entries if not entry.is_builtin}
     contents = (
         (e.name, tuple(sorted(e.source.files.values()))) for e in entries if e.name in paths
     )
-    same_files = _groups(contents, paths)
+    same_files = _group_alike(contents, paths)
     yield from (f"{listed(names)} have the same files" for names in same_files)
-    for names in _groups(_rearrangements(rows, paths), paths):
+    for names in _group_alike(_final_grids(rows, paths), paths):
         if names not in same_files:
             yield f"{listed(names)} left the same grid on every puzzle"
 
 
-def _rearrangements(rows: pd.DataFrame, paths: dict[str, str]) -> Iterator[tuple[str, Hashable]]:
+def _final_grids(rows: pd.DataFrame, paths: dict[str, str]) -> Iterator[tuple[str, Hashable]]:
     if len(paths) < 2:
         return
     accepted = rows[(rows["verdict"] == Verdict.OK) & rows["entry"].isin(paths)]
-    for name, its in accepted.groupby("entry"):
-        if (its["final_grid"] != its["grid"]).any():
-            yield str(name), tuple(zip(its["puzzle"], its["final_grid"], strict=True))
+    for name, attempts in accepted.groupby("entry"):
+        if (attempts["final_grid"] != attempts["grid"]).any():
+            yield str(name), tuple(zip(attempts["puzzle"], attempts["final_grid"], strict=True))
 
 
-def _groups(signs: Iterable[tuple[str, Hashable]], paths: dict[str, str]) -> list[list[str]]:
+def _group_alike(
+    fingerprints: Iterable[tuple[str, Hashable]], paths: dict[str, str]
+) -> list[list[str]]:
     groups = defaultdict(list)
-    for name, sign in signs:
-        if sign:
-            groups[sign].append(name)
+    for name, fingerprint in fingerprints:
+        if fingerprint:
+            groups[fingerprint].append(name)
     return [sorted(names) for names in groups.values() if len({paths[n] for n in names}) > 1]

@@ -1,6 +1,6 @@
-"""How much of a lead in the total over the same puzzles may be luck.
+"""Estimate how much of a lead over the same puzzles may be luck.
 
-The standings and `compare` both go by this. benchmarks/rank_ranges.py tries it.
+The standings and `compare` both use this. benchmarks/rank_ranges.py checks it.
 """
 
 from statistics import NormalDist
@@ -28,13 +28,13 @@ class Error(NamedTuple):
     windfalls: Any  # what is taken off the lead
 
     def plus(self, variance: Any) -> "Error":
-        """With a further error whose variance is known, and not estimated from the puzzles."""
+        """Add an error whose variance is known, and not estimated from the puzzles."""
         total = self.variance + variance
         freedom = self.freedom * (total + _TINY) / (self.variance + _TINY)
         return Error(total, freedom, self.windfalls)
 
     def margin(self, tail: float = TAIL) -> float:
-        """How far below one lead its confidence interval reaches."""
+        """How far the confidence interval reaches below a single lead."""
         from scipy.special import stdtrit
 
         return float(np.min(self.windfalls - stdtrit(self.freedom, tail) * np.sqrt(self.variance)))
@@ -62,9 +62,9 @@ def error_of(own: np.ndarray, rivals: np.ndarray, sizes: np.ndarray) -> Error:
     gains = own - rivals
     kinds, counts = np.unique(sizes, return_counts=True)
     if counts.min() >= FEWEST_PUZZLES:
-        variance, freedom = _by_size(gains, sizes[:, np.newaxis] == kinds)
+        variance, freedom = _variance_by_size(gains, sizes[:, np.newaxis] == kinds)
     else:
-        variance, freedom = _pooled(gains, abs(own) + abs(rivals))
+        variance, freedom = _pooled_variance(gains, abs(own) + abs(rivals))
     views = np.array([[variance] * 2, [freedom] * 2, [0 * variance] * 2])
 
     best, worst = gains.max(axis=-1), gains.min(axis=-1)
@@ -74,8 +74,8 @@ def error_of(own: np.ndarray, rivals: np.ndarray, sizes: np.ndarray) -> Error:
     return Error(*views)
 
 
-def _by_size(gains: np.ndarray, members: np.ndarray) -> tuple[Any, Any]:
-    """A variance, with Welch and Satterthwaite's degrees of freedom.
+def _variance_by_size(gains: np.ndarray, members: np.ndarray) -> tuple[Any, Any]:
+    """The variance summed over puzzle sizes, with Welch and Satterthwaite's degrees of freedom.
 
     A large puzzle can be worth thirty small ones, and the mix is fixed, so each size has its own.
     """
@@ -86,8 +86,8 @@ def _by_size(gains: np.ndarray, members: np.ndarray) -> tuple[Any, Any]:
     return parts.sum(axis=-1), 1 / (shares**2 / (counts - 1)).sum(axis=-1)
 
 
-def _pooled(gains: np.ndarray, worth: np.ndarray) -> tuple[Any, Any]:
-    """As `_by_size`, where some size has too few puzzles for that.
+def _pooled_variance(gains: np.ndarray, worth: np.ndarray) -> tuple[Any, Any]:
+    """The variance and degrees of freedom of all sizes together, if some has too few puzzles.
 
     If one side wins them all, the noise may be in proportion to each puzzle's worth. To assume so
     of other pairs would make up to a fifth of the leads between equals sure. It can at most halve
@@ -102,7 +102,7 @@ def _pooled(gains: np.ndarray, worth: np.ndarray) -> tuple[Any, Any]:
 
 
 def _without_windfalls(gains: np.ndarray) -> Error:
-    """For rows of gains, each cut down to the largest loss, or to the median difference."""
+    """The error after capping each gain at the largest loss, or at the median difference."""
     most = np.maximum(-gains.min(axis=1), np.median(abs(gains), axis=1))
     capped = np.minimum(gains, most[:, np.newaxis])
     # The cap evens them out, so their variance is taken about zero and not about their mean.

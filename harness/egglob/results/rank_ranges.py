@@ -19,7 +19,7 @@ class Ranges(NamedTuple):
 
 
 def errors_between(scores: np.ndarray, sizes: np.ndarray) -> Error:
-    """Each entry's, against each rival below it. `scores` has a row for each entry."""
+    """The error in each entry's lead over each rival below it. `scores` has a row per entry."""
     errors = np.ones((len(Error._fields), 2, len(scores), len(scores)))
     for line, own in enumerate(scores[:-1]):
         errors[..., line, line + 1 :] = error_of(own, scores[line + 1 :], sizes)
@@ -27,7 +27,7 @@ def errors_between(scores: np.ndarray, sizes: np.ndarray) -> Error:
 
 
 def ranges_of(leads: np.ndarray, errors: Error) -> Ranges:
-    """A range reaches one place further for each rival who may belong on the other side."""
+    """Each entry's range of ranks: one place wider for each rival who may be on the other side."""
     lines = np.arange(1, len(leads) + 1)
     is_above = lines[:, np.newaxis] < lines
     z_scores = np.where(is_above, errors.z_score(leads), np.inf)

@@ -8,15 +8,13 @@ from egglob.output.tables import records
 from egglob.results.competitors import Competitors
 from egglob.results.store.reader import StoredRun
 
-COLUMNS = ["time", "kind", "decision", "reason"]
-
 
 def record_of(run: StoredRun, competitors: Competitors) -> pd.DataFrame:
-    events = [
-        (row["made"], row["kind"], row["changes"], reason)
-        for row in records(run.events.amendments())
-        for reason in [competitors.reason_shown(row["reason"], row["is_personal"])]
-    ]
+    """A run's amendments and rulings, in the order in which they were made."""
+    events = []
+    for row in records(run.events.amendments()):
+        reason = competitors.reason_shown(row["reason"], row["is_personal"])
+        events.append((row["made"], row["kind"], row["changes"], reason))
     for stored in run.events.rulings():
         if ruling := competitors.ruling_shown(replace(stored.ruling, entry=stored.name)):
             # A name that someone once had may hold an id.
@@ -25,4 +23,5 @@ def record_of(run: StoredRun, competitors: Competitors) -> pd.DataFrame:
             events.append((stored.made, ruling.kind, decision, ruling.reason))
             if withdrawn := stored.withdrawn:
                 events.append((withdrawn, "withdrawn", f"No longer: {decision}", ruling.reason))
-    return pd.DataFrame(sorted(events, key=lambda event: event[0]), columns=COLUMNS)
+    events.sort(key=lambda event: event[0])
+    return pd.DataFrame(events, columns=["time", "kind", "decision", "reason"])

@@ -33,7 +33,7 @@ def columns_under(rules: Rules) -> list[str]:
 
 
 def scored(verdict: Any, word_points: Any, time_ms: Any, rules: Rules) -> dict[str, Any]:
-    """`time_charge`, `penalties` and `score`. The score of an unscored verdict is missing."""
+    """Compute `time_charge`, `penalties` and `score`. An unscored verdict has no score."""
     time_charge = time_ms / rules.ms_per_point * _is_in(verdict, {Verdict.OK})
     if rules.time_rounding == "floor":
         time_charge = round(time_charge, 9) // 1  # 0.6 / 0.2 is a hair under 3
@@ -83,7 +83,7 @@ def facts_of(attempt: Attempt) -> dict[str, Any]:
 def row_of(
     entry: str, sequence: PuzzleSequence, puzzle: Puzzle, attempt: Attempt, rules: Rules
 ) -> dict[str, Any]:
-    """For an attempt that is not stored."""
+    """The row of `results` for an attempt that is not stored."""
     row, setup = facts_of(attempt), attempt.setup
     row |= measured(row)
     row |= scored(row["verdict"], row["word_points"], row["time_ms"], rules)

@@ -1,38 +1,13 @@
-"""Stored facts and rules in, scores and ranks out. Pure, so rescoring is just reading."""
+"""Compute scores and ranks from stored facts. It is pure, so rescoring only reads."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 
 import pandas as pd
 
-from egglob.errors import InputError
-from egglob.model import Rules, check_ms_per_point
+from egglob.model import Rules
 from egglob.results import row
 
 PARTS = ["word_points", "time_charge", "penalties"]  # the score is the first less the others
-
-
-def repriced(
-    rules: Rules,
-    ms_per_point: float | None = None,
-    penalty: float | None = None,
-    time_rounding: str | None = None,
-) -> Rules:
-    """The rules with other prices; None keeps a price as it is."""
-    if ms_per_point is not None:
-        try:
-            rules = replace(rules, ms_per_point=check_ms_per_point(ms_per_point))
-        except ValueError as error:
-            raise InputError(str(error)) from None
-    if penalty is not None:
-        if not abs(penalty) <= 1e15:
-            raise InputError(f"penalty must be a number, not {penalty}")
-        rules = replace(rules, penalty=abs(penalty))
-    if time_rounding is not None:
-        if time_rounding not in ("exact", "floor"):
-            raise InputError(f"time_rounding must be exact or floor, not {time_rounding!r}")
-        rules = replace(rules, time_rounding="exact" if time_rounding == "exact" else "floor")
-    return rules
 
 
 def score_attempts(attempts: pd.DataFrame, rules: Rules) -> pd.DataFrame:
@@ -52,7 +27,7 @@ def net(parts: pd.DataFrame) -> "pd.Series[float]":
 
 
 def totals(plays: pd.DataFrame, listed: pd.DataFrame, puzzles: int) -> pd.DataFrame:
-    """A row for each competitor, best first. Only one that has scored every puzzle is ranked."""
+    """A row of totals for each competitor, best first. A rank needs a score on every puzzle."""
     sums = plays.groupby("entry")[[*PARTS, "puzzles", "failures", "unbuilt"]].sum()
     table = listed.join(sums.reindex(listed["entry"], fill_value=0), on="entry")
     kinds = {"puzzles": int, "failures": int, "time_charge": float, "penalties": float}

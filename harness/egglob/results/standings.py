@@ -1,9 +1,10 @@
 """One run, or a season of them, scored at one set of prices."""
 
 import logging
+import re
 import shlex
 from collections.abc import Collection, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from typing import Literal
 
@@ -12,14 +13,14 @@ import pandas as pd
 
 from egglob.errors import InputError
 from egglob.figures import count_of, figure
-from egglob.model import Nouns, Rules
+from egglob.model import Nouns, Rules, check_ms_per_point
 from egglob.output.escaping import inert, listed
 from egglob.output.tables import records
 from egglob.results import row, scoring
 from egglob.results.competitors import Competitors
 from egglob.results.store.reader import StoredRun
 from egglob.results.store.schema import Places
-from egglob.results.tally import RunningTally, Tally, tally_of
+from egglob.results.tally import RunningTally, Tally, tally_attempts
 from egglob.results.uncertainty import Uncertainty
 from egglob.ruling import Ruling
 
@@ -30,19 +31,34 @@ _RESTARTED = "started afresh, with zeroed storage"
 
 @dataclass(frozen=True, slots=True)
 class Prices:
-    """What to score with in place of a run's own rules; None keeps a rule."""
+    """Scoring rules that override a run's own. None keeps the run's."""
 
     ms_per_point: float | None = None
     penalty: float | None = None
-    time_rounding: str | None = None
+    time_rounding: Literal["exact", "floor"] | None = None
 
     def __str__(self) -> str:
         given = {rule: value for rule, value in asdict(self).items() if value is not None}
-        worded = {rule: its if isinstance(its, str) else figure(its) for rule, its in given.items()}
+        worded = {
+            rule: value if isinstance(value, str) else figure(value)
+            for rule, value in given.items()
+        }
         return ", ".join(f"{rule} {value}".replace("_", " ") for rule, value in worded.items())
 
     def applied_to(self, rules: Rules) -> Rules:
-        return scoring.repriced(rules, self.ms_per_point, self.penalty, self.time_rounding)
+        """The rules with these prices. Raises InputError for a price that is out of range."""
+        if self.ms_per_point is not None:
+            try:
+                rules = replace(rules, ms_per_point=check_ms_per_point(self.ms_per_point))
+            except ValueError as error:
+                raise InputError(str(error)) from None
+        if self.penalty is not None:
+            if not abs(self.penalty) <= 1e15:
+                raise InputError(f"penalty must be a number, not {self.penalty}")
+            rules = replace(rules, penalty=abs(self.penalty))
+        if self.time_rounding not in (None, "exact", "floor"):
+            raise InputError(f"time_rounding must be exact or floor, not {self.time_rounding!r}")
+        return replace(rules, time_rounding=self.time_rounding or rules.time_rounding)
 
 
 @dataclass(frozen=True)
@@ -51,8 +67,8 @@ class Standings:
     prices: Prices = Prices()
     anonymous: bool = False
     nouns: Nouns = Nouns()
-    public: bool = False  # for other eyes than the organiser's, as anonymous standings always are
-    running: RunningTally | None = None  # of its one run, from standings that came before
+    public: bool = False  # not for the organiser alone; `anonymous` implies it
+    running: RunningTally | None = None  # sums kept from earlier standings of a single run
 
     def __post_init__(self) -> None:
         folders = [run.folder.resolve() for run in self.runs]
@@ -76,7 +92,7 @@ class Standings:
     @cached_property
     def rows(self) -> pd.DataFrame:
         """The attempts that count: at puzzles of this stage that are not void."""
-        return _counting(self.all_rows)
+        return _counted_rows(self.all_rows)
 
     @cached_property
     def puzzle_count(self) -> int:
@@ -84,12 +100,12 @@ class Standings:
         return sum(len(self.stage_of(run) - run.voids.keys()) for run in self.runs)
 
     def stage_of(self, run: StoredRun) -> set[int]:
-        """The numbers of the puzzles by which it ranks, void or not."""
+        """The numbers of the puzzles that decide a run's ranks, including void ones."""
         return {number for number, final in run.is_final.items() if final == run.in_final}
 
     @cached_property
     def leaderboard(self) -> pd.DataFrame:
-        totals = self._own_totals
+        totals = self._totals
         before = self.ranks_at(Prices()) if self.rescored else self._previous_ranks()
         earlier = totals["entry"].map(before).astype("Int64")
         movement = {
@@ -101,16 +117,18 @@ class Standings:
         table = table.join(totals[["adjustment", "reason", *self.competitors.id_column]])
         if len(self.runs) > 1 or not self.runs[0].in_final:
             return table
-        ranks = self._ranks_in(next(iter(self.runs[0].events.last_places(final=False)), {}))
+        ranks = self._ranks_by_name(
+            next(iter(self.runs[0].events.last_leaderboards(final=False)), {})
+        )
         return table.assign(provisional_rank=table["entry"].map(ranks).astype("Int64"))
 
     @cached_property
     def places(self) -> Places:
-        """The leaderboard, as a run notes it for the next one to be compared with."""
+        """Each rank and score by label, as stored for comparison with the next leaderboard."""
         labels = self.competitors.labels
         label_of = {self.competitors.shown_names[name]: labels[name] for name in labels}
-        scored = records(self._own_totals.dropna(subset="score").round({"score": 6}))
-        return {label_of[its["entry"]]: [its["rank"], its["score"]] for its in scored}
+        scored = records(self._totals.dropna(subset="score").round({"score": 6}))
+        return {label_of[total["entry"]]: [total["rank"], total["score"]] for total in scored}
 
     @property
     def ranked(self) -> pd.DataFrame:
@@ -129,7 +147,7 @@ class Standings:
         return self._tally.scores[self.ranked["entry"]].T.sort_index(axis="columns")
 
     def with_relative(self, table: pd.DataFrame) -> pd.DataFrame:
-        """With each ranked entry's mean percentage of the best, and its rank by that."""
+        """Add each ranked entry's mean percentage of the best, and its rank by that."""
         points = self.competitors.listed.set_index("entry")["adjustment"]
         shares = scoring.relative(self.scores(), points, self.competitors.percents)
         relative = table["entry"].map(shares).astype(float)
@@ -156,30 +174,30 @@ class Standings:
 
     def ranks_at(self, prices: Prices) -> "pd.Series[int]":
         """The ranks at other prices, which never change who is ranked."""
-        if prices not in self._ranks:
-            totals = self._own_totals.set_index("entry")
+        if prices not in self._rank_cache:
+            totals = self._totals.set_index("entry")
             scored = pd.concat(
                 scoring.score_timed(rows, prices.applied_to(run.rules))
-                for run, rows in zip(self.runs, self._timed, strict=True)
+                for run, rows in zip(self.runs, self._rescoring_columns, strict=True)
             )
-            parts = (
-                scored.groupby("entry", observed=True)[scoring.PARTS]
-                .sum()
-                .reindex(totals.index, fill_value=0)
+            parts = scored.groupby("entry", observed=True)[scoring.PARTS].sum()
+            score = scoring.net(parts).reindex(totals.index, fill_value=0)
+            adjustments = self._adjustments(scored).set_axis(self.competitors.listed["entry"])
+            score = score + adjustments.reindex(totals.index)
+            self._rank_cache[prices] = scoring.rank_of(
+                score.astype(float).where(totals["rank"].notna())
             )
-            score = scoring.net(parts) + self._adjustments(scored).set_axis(
-                self.competitors.listed["entry"]
-            )
-            score = score.reindex(totals.index)
-            self._ranks[prices] = scoring.rank_of(score.astype(float).where(totals["rank"].notna()))
-        return self._ranks[prices]
+        return self._rank_cache[prices]
 
     @property
     def notes(self) -> list[str]:
-        """The rulings that stand."""
+        """A sentence for each ruling in force."""
         rulings = self.competitors.rulings
         unscored = set(self.leaderboard.loc[self.leaderboard["score"].isna(), "entry"])
-        notes = [(_worded(ruling, ruling.entry in unscored), ruling.reason) for ruling in rulings]
+        notes = [
+            (_describe_ruling(ruling, ruling.entry in unscored), ruling.reason)
+            for ruling in rulings
+        ]
         for run in self.runs:
             where = f"In {run.name}: " if len(self.runs) > 1 else ""
             for number, reason in run.voids.items():
@@ -221,7 +239,7 @@ class Standings:
 
     @property
     def advice(self) -> str:
-        """How the organiser can settle what the warnings doubt. It is for no public page."""
+        """The command that would settle the ranks that the warnings doubt. It is not public."""
         names = dict.fromkeys([*self._uncertainty.unsettled, *self._uncertainty.hurried])
         if not names or self.competitors.is_public or len(self.runs) > 1:
             return ""  # it needs real names, and one run
@@ -232,22 +250,22 @@ class Standings:
     @cached_property
     def _tally(self) -> Tally:
         if not self.running:
-            return tally_of(self.rows)
-        [run], shown = self.runs, self.competitors.shown_in(0)
+            return tally_attempts(self.rows)
+        [run], shown = self.runs, self.competitors.shown_names_in(0)
         counted = {shown[name]: (version, heats) for name, version, heats in run.counted_heats()}
 
         def rows_of(names: list[str]) -> pd.DataFrame:
-            return _counting(self._scored([run.attempts_by([counted[n][0] for n in names])]))
+            return _counted_rows(self._scored([run.attempts_by([counted[n][0] for n in names])]))
 
         return self.running.update(counted, rows_of)
 
     @cached_property
-    def _own_totals(self) -> pd.DataFrame:
+    def _totals(self) -> pd.DataFrame:
         adjusted = self.competitors.listed.assign(adjustment=self._adjustments(self._tally.plays))
         return scoring.totals(self._tally.plays, adjusted, self.puzzle_count)
 
     def _adjustments(self, scored: pd.DataFrame) -> "pd.Series[float]":
-        """Each listed competitor's. A percentage is of the size of its total in that run."""
+        """Each competitor's adjustment. A percentage is of their absolute total in that run."""
         table = self.competitors.listed
         if not (percents := self.competitors.percents):
             return table["adjustment"]
@@ -256,11 +274,11 @@ class Standings:
         return table["adjustment"] + table["entry"].map(shares.sum()).fillna(0.0)
 
     @cached_property
-    def _ranks(self) -> dict[Prices, "pd.Series[int]"]:
+    def _rank_cache(self) -> dict[Prices, "pd.Series[int]"]:
         return {}
 
     @cached_property
-    def _timed(self) -> list[pd.DataFrame]:
+    def _rescoring_columns(self) -> list[pd.DataFrame]:
         """For each run, only the columns that rescoring needs."""
         slim = self.rows[["run", "entry", "verdict", "word_points", "time_ms"]]
         slim = slim.astype({"entry": "category", "verdict": "category"})
@@ -274,15 +292,15 @@ class Standings:
             if entry in scores:
                 own = scores[entry] * (scores.index.get_level_values("run") == run)
                 scores[entry] += own * np.sign(own.sum()) * percent / 100
-        return Uncertainty(self._own_totals, Tally(plays, scores))
+        return Uncertainty(self._totals, Tally(plays, scores))
 
     def _previous_ranks(self) -> dict[str, float | None]:
         """The ranks before the last `run` that changed the leaderboard."""
         [run, *others] = self.runs
-        noted = [] if others else run.events.last_places(run.in_final)
-        return self._ranks_in(next((places for places in noted if places != self.places), {}))
+        noted = [] if others else run.events.last_leaderboards(run.in_final)
+        return self._ranks_by_name(next((places for places in noted if places != self.places), {}))
 
-    def _ranks_in(self, places: Places) -> dict[str, float | None]:
+    def _ranks_by_name(self, places: Places) -> dict[str, float | None]:
         labels, shown = self.competitors.labels, self.competitors.shown_names
         return {shown[name]: places[label][0] for name, label in labels.items() if label in places}
 
@@ -292,7 +310,7 @@ class Standings:
         scored = [
             scoring.score_attempts(rows, rules[position]).assign(
                 run=position,
-                entry=rows["entry"].map(self.competitors.shown_in(position)),
+                entry=rows["entry"].map(self.competitors.shown_names_in(position)),
                 ms_per_point=rules[position].ms_per_point,
                 is_counted=rules[position].is_counted,
                 in_stage=rows["puzzle"].isin(self.stage_of(self.runs[position])),
@@ -303,19 +321,19 @@ class Standings:
         return table.sort_values(["entry", "run", "puzzle"], ignore_index=True)
 
 
-def _counting(rows: pd.DataFrame) -> pd.DataFrame:
+def _counted_rows(rows: pd.DataFrame) -> pd.DataFrame:
     return rows[rows["in_stage"] & ~rows["void"]]
 
 
-def _worded(ruling: Ruling, is_unscored: bool) -> str:
+def _describe_ruling(ruling: Ruling, is_unscored: bool) -> str:
     if ruling.kind == "adjust" and is_unscored:
         adjustment = f"An adjustment of {ruling.amount}"
         return f"{adjustment} counts for nothing while {ruling.entry} has no score"
     return str(ruling)
 
 
-def results_of(run: StoredRun, entry: str) -> pd.DataFrame:
-    """One entry's rows, even if it has been removed."""
+def entry_results(run: StoredRun, entry: str) -> pd.DataFrame:
+    """One entry's rows of `results`, even if it has been removed."""
     attempts = run.attempts(name := run.entry_called(entry))
     if attempts.empty:
         log.warning("no attempt of %s counts now; `egglob explain` shows any earlier one", name)
@@ -323,10 +341,47 @@ def results_of(run: StoredRun, entry: str) -> pd.DataFrame:
 
 
 def as_results(rows: pd.DataFrame, rules: Rules, ids: dict[str, str]) -> pd.DataFrame:
-    """Scored attempts as `results` has them. `ids` are the roster's, by name."""
+    """Give scored attempts the columns of `results`. `ids` are the roster's, by name."""
     noted = (rows["detail"].astype(str) + f"; {_RESTARTED}").str.removeprefix("; ")
     return rows.assign(
         detail=rows["detail"].mask(rows["restarted"] == 1, noted),
         restarted=rows["restarted"].astype(bool),
         id=rows["entry"].map(lambda name: ids.get(name, "")).astype(str),
     )[row.columns_under(rules)]
+
+
+def gradebook_table(standings: Standings, relative: bool) -> pd.DataFrame:
+    """The scores as a table that the roster's system imports. The unranked keep their old grade."""
+    for run in standings.runs:
+        run.require_up_to_date("its grades may be wrong")
+    run = standings.runs[-1]
+    if (book := run.gradebook()) is None:
+        raise InputError(f"{run.folder} has no roster; name one in the contest file, and run that")
+    ranked = standings.ranked
+    scores = ranked["score"]
+    if relative and not book.out_of:
+        raise InputError("the maximum grade is 0; put the points in the roster, and run again")
+    if relative:
+        scores = standings.with_relative(ranked)["relative"] / 100 * book.out_of
+        scores = scores.clip(upper=book.out_of if book.is_bounded else None)
+    grades = dict(zip(ranked["id"], scores.astype(float).round(2) + 0.0, strict=True))
+    if book.is_bounded and not all(0 <= grade <= book.out_of for grade in grades.values()):
+        problem = "grades outside 0 to %s would be skipped on import; --relative puts all within"
+        log.warning(problem, figure(book.out_of))
+    kept = {
+        roster_id: _as_cell(cell)
+        for roster_id, cell in book.grades.items()
+        if roster_id not in grades
+    }
+    if keeping := [row for row in records(standings.leaderboard) if row["id"] in kept]:
+        cells = (f"{row['entry']} ({row['status']}): {book.grades[row['id']]}" for row in keeping)
+        log.warning("no rank, so the roster's own grade is kept for %s", listed(cells))
+    table = pd.DataFrame(list(book.rows.values()), columns=list(book.headings))
+    column = pd.Series(list(book.rows)).map(grades | kept)
+    table.insert(table.shape[1], book.score, column, allow_duplicates=True)
+    return table
+
+
+def _as_cell(grade: str) -> str | float:
+    """Make a negative grade a number, since as text it would be taken for a formula."""
+    return float(grade) if re.fullmatch(r"-[0-9]+(\.[0-9]+)?", grade) else grade

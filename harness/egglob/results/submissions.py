@@ -1,6 +1,7 @@
 """What was uploaded to a server, and how each version of an entry scored before any final."""
 
 from collections.abc import Collection
+from dataclasses import asdict
 
 import pandas as pd
 
@@ -19,23 +20,20 @@ COLUMNS = [
 _ATTEMPTS_AT_ONCE = 100_000
 
 
-def submissions_of(run: StoredRun) -> pd.DataFrame:
+def submissions_table(run: StoredRun) -> pd.DataFrame:
     uploads = run.events.uploads()
     versions = {u.id: u.version for u in uploads if u.version and u.outcome == UploadOutcome.OK}
     totals = totals_of(run, set(versions.values()))
-    rows = [
-        {key: getattr(upload, key, None) for key in COLUMNS}
-        | {"score": score, "failures": failures}
-        for upload in uploads
-        for score, failures in [totals.get(versions.get(upload.id, 0), (None, None))]
-    ]
+    rows = [asdict(upload) for upload in uploads]
+    for row in rows:
+        row["score"], row["failures"] = totals.get(versions.get(row["id"], 0), (None, None))
     table = pd.DataFrame(rows, columns=COLUMNS)
     table["received"] = pd.to_datetime(table["received"], utc=True, format="ISO8601")
     return table.astype({"score": float, "failures": "Int64", "counts": bool})
 
 
 def totals_of(run: StoredRun, versions: Collection[int]) -> Totals:
-    """Those of each version that has played every provisional puzzle."""
+    """The totals of each of these versions that has played every provisional puzzle."""
     ordered, step = sorted(versions), _ATTEMPTS_AT_ONCE // (len(run.is_final) + 1) + 1
     totals: Totals = {}
     for start in range(0, len(ordered), step):
@@ -45,7 +43,7 @@ def totals_of(run: StoredRun, versions: Collection[int]) -> Totals:
 
 
 def totals_in(rows: pd.DataFrame, run: StoredRun) -> Totals:
-    """As `totals_of`, from scored attempts."""
+    """Each version's totals, from scored attempts, if it has played every provisional puzzle."""
     counted = {number for number, final in run.is_final.items() if not final} - run.voids.keys()
     rows = rows[rows["puzzle"].isin(counted)].dropna(subset="score")
     sums = rows.assign(failures=rows["verdict"].isin(PENALISED), puzzles=1).groupby("version")

@@ -1,4 +1,4 @@
-"""Sum scored attempts up into all that the ranks need, so that a new result adds only its own."""
+"""Sum scored attempts into what the ranks need, so that a new result is cheap to add."""
 
 from collections.abc import Callable, Hashable, Mapping
 from typing import NamedTuple
@@ -9,11 +9,11 @@ import pandas as pd
 from egglob.model import PENALISED, Verdict
 from egglob.results.scoring import PARTS
 
-_LEAST_BUDGET_MS = 1  # a quicker call was not racing a clock
+_MIN_BUDGET_MS = 1  # a quicker call was not racing a clock
 
 _PLAY = ["run", "entry", "sequence", "heat", "sitting", "host", "machine"]
 _PUZZLE = ["run", "puzzle", "dimension"]
-_ITS_RULES = ["ms_per_point", "is_counted"]
+_RULES = ["ms_per_point", "is_counted"]
 
 
 class Tally(NamedTuple):
@@ -24,10 +24,10 @@ class Tally(NamedTuple):
     scores: pd.DataFrame
 
 
-def tally_of(rows: pd.DataFrame) -> Tally:
+def tally_attempts(rows: pd.DataFrame) -> Tally:
     accepted, wall_ms = rows["verdict"] == Verdict.OK, rows["wall_ns"].astype(float) / 1e6
     # An entry that goes by real time stops early when it must wait, and may lose as large a share.
-    is_racing = rows["reads_real_time"] & (rows["time_ms"] >= _LEAST_BUDGET_MS)
+    is_racing = rows["reads_real_time"] & (rows["time_ms"] >= _MIN_BUDGET_MS)
     waited = (1 - rows["time_ms"] / wall_ms).clip(lower=0).where(is_racing, 0)
     points = rows["word_points"].astype(float).clip(lower=0)
     log_probe = np.log(rows["probe_ns"].astype(float).where(accepted))
@@ -42,13 +42,13 @@ def tally_of(rows: pd.DataFrame) -> Tally:
         log_probe=log_probe,
         probes=pd.notna(log_probe),
     )
-    plays = parts.groupby([rows[key] for key in (*_PLAY, *_ITS_RULES)]).sum().reset_index()
+    plays = parts.groupby([rows[key] for key in (*_PLAY, *_RULES)]).sum().reset_index()
     plays["probe_ns"] = np.exp(plays.pop("log_probe") / plays.pop("probes"))
     return Tally(plays, rows.pivot(index=_PUZZLE, columns="entry", values="score"))
 
 
 class RunningTally:
-    """A tally that is kept up to date while only entries change, and no rule, puzzle or void."""
+    """A tally that is updated as entries change. Recreate it if a rule, puzzle or void does."""
 
     def __init__(self) -> None:
         self._tally: Tally | None = None
@@ -57,10 +57,10 @@ class RunningTally:
     def update(
         self, marks: Mapping[str, Hashable], rows_of: Callable[[list[str]], pd.DataFrame]
     ) -> Tally:
-        """Each entry has a mark, which changes with its attempts. Only new ones are read."""
+        """Re-read the entries whose mark has changed, and return the whole tally."""
         kept = {name for name, mark in marks.items() if self._marks.get(name) == mark}
         if self._tally is None or marks != self._marks:
-            plays, scores = tally_of(rows_of([name for name in marks if name not in kept]))
+            plays, scores = tally_attempts(rows_of([name for name in marks if name not in kept]))
             if self._tally and kept:
                 old_plays, old_scores = self._tally
                 parts = [old_plays[old_plays["entry"].isin(kept)], *([plays] if len(plays) else [])]

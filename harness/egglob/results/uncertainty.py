@@ -11,24 +11,24 @@ from egglob.results.rank_ranges import SURE, Ranges, errors_between, ranges_of
 from egglob.results.tally import Tally
 
 _PODIUM = 3
-_MOST_NAMED = 16
+_MAX_NAMED = 16
 
 
 class Uncertainty:
-    """Each matrix has a row for each ranked entry, best first, and a column for each rival."""
+    """The uncertainty of the ranks. Each matrix has a row and a column per entry, best first."""
 
     def __init__(self, totals: pd.DataFrame, tally: Tally) -> None:
         ranked = totals[totals["rank"].notna()]
         self._names, self._ranks = ranked["entry"], ranked["rank"].to_numpy(int)
         self._tally, scores = tally, ranked["score"].to_numpy(float)
         self._gaps = (scores[:, np.newaxis] - scores) * (self._ranks[:, np.newaxis] < self._ranks)
-        self._can_tell = len(ranked) > 1 and len(tally.scores) >= FEWEST_PUZZLES
+        self._can_estimate = len(ranked) > 1 and len(tally.scores) >= FEWEST_PUZZLES
 
     def intervals(self) -> pd.DataFrame:
-        """`best_rank`, `worst_rank` and `too_close`."""
+        """Each ranked entry's `best_rank`, `worst_rank` and `too_close`."""
         count = len(self._names)
         table = {"best_rank": 1, "worst_rank": count, "too_close": np.arange(count) < count - 1}
-        if self._can_tell:
+        if self._can_estimate:
             is_tied = np.append(np.diff(self._ranks) == 0, False)
             too_close = is_tied | self._names.isin(self.close_rivals)
             table = {"best_rank": self._ranges.best, "worst_rank": self._ranges.worst}
@@ -42,7 +42,7 @@ class Uncertainty:
 
         That is the entry one line down; or for a winner, whoever puts the lead most in doubt.
         """
-        if not self._can_tell:
+        if not self._can_estimate:
             return {}
         lines, names = np.arange(len(self._names) - 1), list(self._names)
         leads = np.where(self._gaps > 0, self._ranges.z_scores, np.inf)[:-1]
@@ -51,22 +51,24 @@ class Uncertainty:
 
     @cached_property
     def unsettled(self) -> list[str]:
-        """The entries whose podium places are unsure mostly for their playing in separate heats."""
-        if not self._can_tell or not (hanging := self._hanging_on(self._drift)).any():
+        """The entries whose podium places are unsure mainly because they played in other heats."""
+        if not self._can_estimate or not (hanging := self._podium_in_doubt(self._drift)).any():
             return []
-        # A replay parts them from their present company, so it takes in all who are that close.
+        # A replay separates them from their heats, so include all who would then be in doubt.
         plays = self._tally.plays
         apart = plays.assign(sitting=plays["entry"], heat=plays["entry"])
-        return list(self._names[hanging | self._hanging_on(self._drift_in(apart))])[:_MOST_NAMED]
+        return list(self._names[hanging | self._podium_in_doubt(self._drift_in(apart))])[
+            :_MAX_NAMED
+        ]
 
     @cached_property
     def hurried(self) -> list[str]:
-        """The entries that are not surely behind another, mostly for their waits for a core."""
-        if not (self._can_tell and self._allowances.any()):
+        """The entries that may be behind another only because they had to wait for a core."""
+        if not (self._can_estimate and self._allowances.any()):
             return []
         both_count = self._errors.z_score(np.minimum(self._gaps, self._allowances)) >= SURE
         spared = both_count & (self._ranges.z_scores < SURE)
-        return list(self._names[spared.any(axis=0)])[:_MOST_NAMED]
+        return list(self._names[spared.any(axis=0)])[:_MAX_NAMED]
 
     @cached_property
     def _ranges(self) -> Ranges:
@@ -74,10 +76,10 @@ class Uncertainty:
 
     @cached_property
     def _errors(self) -> Error:
-        return self._luck.plus(self._drift.within_heats + self._drift.between_heats)
+        return self._sampling_error.plus(self._drift.within_heats + self._drift.between_heats)
 
     @cached_property
-    def _luck(self) -> Error:
+    def _sampling_error(self) -> Error:
         """The error that comes from the choice of puzzles."""
         table = self._tally.scores[self._names]
         sizes = table.groupby(["run", "dimension"]).ngroup().to_numpy()
@@ -100,9 +102,9 @@ class Uncertainty:
         rows = timed[drift.COLUMNS].assign(**apart)
         return drift.variances(rows, 1 / timed["ms_per_point"], list(self._names))
 
-    def _hanging_on(self, timing: drift.Variances) -> np.ndarray:
-        """A mask of those in a close pair for the podium whose error is mostly between heats."""
-        in_one_heat = self._luck.plus(timing.within_heats)
+    def _podium_in_doubt(self, timing: drift.Variances) -> np.ndarray:
+        """Mark the entries in a close pair for the podium whose error is mostly between heats."""
+        in_one_heat = self._sampling_error.plus(timing.within_heats)
         is_close = in_one_heat.plus(timing.between_heats).z_score(self._gaps) < SURE
         pairs = np.triu(is_close & (timing.between_heats > in_one_heat.variance[0]), 1)
         pairs[_PODIUM:] = False

@@ -1,4 +1,4 @@
-"""The leaderboard and the results, worded for people."""
+"""Format the leaderboard and the results for people to read."""
 
 from typing import Any
 
@@ -27,7 +27,7 @@ VERDICTS: dict[str, str] = {
 
 
 def display_standings(leaderboard: pd.DataFrame, standings: Standings) -> Display:
-    """The leaderboard, with some columns folded into one, and without those that say nothing."""
+    """Format the leaderboard, merging some columns and dropping the empty ones."""
     has = {name for name, cells in leaderboard.items() if cells.dropna().astype(bool).any()}
     columns = ["rank", "entry", "id", "language", "score", *PARTS, "adjustment", "puzzles"]
     columns += ["failures", "relative", "relative_rank", "provisional_rank"]

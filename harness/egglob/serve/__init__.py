@@ -1,1 +1,1 @@
-"""A live contest: take uploads, and hand them on as ordinary entries."""
+"""A live contest: the server that takes uploads, plays them and shows the standings."""

@@ -1,4 +1,4 @@
-"""Start a live contest's two processes: the judge, and the web's, on a core of its own."""
+"""Start a live contest's two processes: the judge, and the web server on its own core."""
 
 import contextlib
 import importlib.util
@@ -16,18 +16,18 @@ from pathlib import Path
 from egglob.errors import InputError, JudgeError
 from egglob.execution.cores import claim_core, pinned, usable_cores
 from egglob.judging.contest import RunOptions, place_for
-from egglob.lifecycle.turn import longest_times
-from egglob.results.store.opening import SERVING, connect, leave_one_file, lock_folder, writable
+from egglob.lifecycle.queue import describe_longest_times
+from egglob.lifecycle.running import read_live_plan, store_roster
+from egglob.results.store.opening import SERVING, connect, leave_wal_mode, lock_folder, writable
 from egglob.results.store.reader import StoredRun
-from egglob.serve.invitations import live_plan_for, store_roster
-from egglob.serve.judge import Judge
+from egglob.serve.judge import LiveJudge
 from egglob.serve.snapshot import Snapshot
 from egglob_reports.anonymity import publishing
 
 log = logging.getLogger(__name__)
 
 _PACKAGES = ("cachetools", "fastapi", "uvicorn", "python_multipart")
-_LAST_SERVERS_END_S = 2
+_LOCK_WAIT_S = 2  # for the previous server to end
 
 
 def serve(
@@ -38,39 +38,39 @@ def serve(
     anonymous: bool,
     ready: Callable[[str], None],
 ) -> None:
-    """Serve until interrupted. `ready` is given the page's address."""
+    """Serve until interrupted. `ready` is called with the page's URL."""
     if not all(map(importlib.util.find_spec, _PACKAGES)):
         raise InputError("a server needs more packages: in a clone, pip install '.[serve]'")
-    plan = live_plan_for(folder, contest)
+    plan = read_live_plan(folder, contest)
     has_spare_core = len(usable_cores()) > (0 if options.scheduler else options.jobs)
     try:
         with (
-            lock_folder(folder / SERVING, "another server has this run", _LAST_SERVERS_END_S),
-            _listening(*address) as listener,
+            lock_folder(folder / SERVING, "another server has this run", _LOCK_WAIT_S),
+            _listen(*address) as listener,
             _web_process(folder, listener, has_spare_core) as send,
         ):
             with place_for(None, plan.rules, options, ()):
-                pass  # it refuses if entries can't be confined
+                pass  # fail early if entries can't be confined
             with writable(folder) as database:
                 store_roster(database, plan, folder)
             with contextlib.closing(connect(folder)) as database:
                 with publishing(folder, anonymous=anonymous):
-                    judge = Judge(contest, folder, options, database, send)
+                    judge = LiveJudge(contest, folder, options, database, send)
                 judge.start()
                 if not has_spare_core:
                     log.warning("the web has no core of its own, so it may slow the entries")
-                log.info("%s", longest_times(plan))
-                ready(_page_of(listener))
+                log.info("%s", describe_longest_times(plan))
+                ready(_url_of(listener))
                 if not StoredRun(folder).events.has_tokens():
                     log.warning("nobody has a token for %s yet; `egglob invite` gives them", folder)
                 while True:
                     judge.step()
     finally:
         with contextlib.suppress(sqlite3.Error), contextlib.closing(connect(folder)) as database:
-            leave_one_file(database, folder)
+            leave_wal_mode(database, folder)
 
 
-def _listening(host: str, port: int) -> socket.socket:
+def _listen(host: str, port: int) -> socket.socket:
     try:
         family, *_, address = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]
         listener = socket.create_server(address, family=family, backlog=1024)
@@ -83,7 +83,7 @@ def _listening(host: str, port: int) -> socket.socket:
     return listener
 
 
-def _page_of(listener: socket.socket) -> str:
+def _url_of(listener: socket.socket) -> str:
     host, port, *_ = listener.getsockname()
     return f"http://[{host}]:{port}/" if ":" in host else f"http://{host}:{port}/"
 
@@ -92,16 +92,18 @@ def _page_of(listener: socket.socket) -> str:
 def _web_process(
     folder: Path, listener: socket.socket, claims_core: bool
 ) -> Iterator[Callable[[Snapshot], None]]:
-    """Give the means to publish a snapshot. If the process ends, so does the judge, at once.
+    """Start the web server, and yield a function that sends it a snapshot.
 
-    It is forked before the judge has any thread or connection. It keeps the server's lock too, so
-    a new server waits until the port is free.
+    If that process ends, the judge is interrupted. It is forked before the judge has any thread or
+    connection, and inherits the server's lock, so a new server waits until the port is free.
     """
     context = multiprocessing.get_context("fork")
-    theirs, ours = context.Pipe(duplex=False)
-    web = context.Process(target=_be_the_web, args=(folder, listener, claims_core, theirs, ours))
+    reader, writer = context.Pipe(duplex=False)
+    web = context.Process(
+        target=run_web_server, args=(folder, listener, claims_core, reader, writer)
+    )
     web.start()
-    theirs.close()
+    reader.close()
     is_ending, has_died = threading.Event(), threading.Event()
 
     def watch() -> None:
@@ -112,7 +114,7 @@ def _web_process(
 
     try:
         threading.Thread(target=watch, daemon=True).start()
-        yield ours.send
+        yield writer.send
     except KeyboardInterrupt:
         if has_died.is_set():
             cure = "What was stored is safe: start it again"
@@ -120,11 +122,11 @@ def _web_process(
         raise
     finally:
         is_ending.set()
-        ours.close()
+        writer.close()
         web.join()
 
 
-def _be_the_web(
+def run_web_server(
     folder: Path,
     listener: socket.socket,
     claims_core: bool,
@@ -134,30 +136,33 @@ def _be_the_web(
     other_end.close()
     os.setpgid(0, 0)  # Ctrl-C is for the judge alone
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
-    latest = Latest()
-    with contextlib.ExitStack() as held:
-        if claims_core and (core := held.enter_context(claim_core())) is not None:
-            held.enter_context(pinned({core}))
-        threading.Thread(target=latest.follow, args=[pipe], daemon=True).start()
+    latest = LatestSnapshot()
+    with contextlib.ExitStack() as cleanup:
+        if claims_core and (core := cleanup.enter_context(claim_core())) is not None:
+            cleanup.enter_context(pinned({core}))
+        threading.Thread(target=latest.receive, args=[pipe], daemon=True).start()
         from egglob.serve.web.app import run
 
         run(folder, listener, latest.get)
 
 
-class Latest:
+class LatestSnapshot:
     """The newest snapshot that the judge has sent."""
 
     def __init__(self) -> None:
-        self._has_one = threading.Event()
+        self._received = threading.Event()
 
     def get(self) -> Snapshot:
-        self._has_one.wait()
+        self._received.wait()
         return self._snapshot
 
-    def follow(self, pipe: Connection) -> None:
-        """End the process when the judge ends. No answer is given before its facts are stored."""
+    def receive(self, pipe: Connection) -> None:
+        """Receive snapshots until the judge ends, and then exit the process.
+
+        An abrupt exit is safe, since every upload is stored before it is acknowledged.
+        """
         with contextlib.suppress(EOFError, OSError):
             while True:
                 self._snapshot: Snapshot = pipe.recv()
-                self._has_one.set()
+                self._received.set()
         os._exit(0)

@@ -1,4 +1,4 @@
-"""All that the public may see, worked out by the judge so that a reader costs next to nothing."""
+"""Snapshots of the public view. The judge computes them, so that a request costs little."""
 
 import contextlib
 import json
@@ -12,15 +12,15 @@ from typing import Any
 import jinja2
 
 from egglob.games.registry import nouns_of
-from egglob.lifecycle.turn import MOST_TIMEOUTS
+from egglob.lifecycle.queue import MAX_TIMEOUTS
 from egglob.output.files import zipped
 from egglob.output.tables import records
 from egglob.results.standings import Standings
 from egglob.results.store import turns
 from egglob.results.store.reader import StoredRun
-from egglob.results.store.writer import note_places
+from egglob.results.store.writer import store_leaderboard
 from egglob.results.tally import RunningTally
-from egglob.serve.leaders import Leaders
+from egglob.serve.leaders import LeaderHistory
 from egglob.stages import Schedule, Stage
 from egglob_reports.anonymity import is_anonymous
 from egglob_reports.export import contest_files
@@ -33,26 +33,26 @@ PUZZLES = "puzzles.zip"
 
 @dataclass(frozen=True, slots=True)
 class Snapshot:
-    mark: str  # by which a page knows that there is a newer one
+    mark: str  # unique, so that a page can tell when it is out of date
     name: str
     schedule: Schedule
     stage: Stage
     in_final: bool
     anonymous: bool
-    edition: str  # it changes whenever a result that is done may have
-    last_finished: int  # of the uploads that it takes in
+    edition: str  # changes whenever a finished result may have changed
+    last_finished: int  # the highest `finished` among the uploads that it includes
     leaderboard: bytes  # as JSON
     standings: str  # as HTML
-    rules: str  # likewise
+    rules: str  # as HTML
     downloads: Mapping[str, bytes]
-    own_rows: Mapping[str, Row]  # of the leaderboard, by key, each for that person alone
+    own_rows: Mapping[str, Row]  # each person's private leaderboard row, by key
 
 
 def live_template(name: str) -> jinja2.Template:
     return template(name, (Path(__file__).with_name("pages"),))
 
 
-def view_of(folder: Path, anonymous: bool, running: RunningTally | None = None) -> View:
+def read_view(folder: Path, anonymous: bool, running: RunningTally | None = None) -> View:
     run = StoredRun(folder)
     return View(Standings([run], anonymous=anonymous, nouns=nouns_of(run.game), running=running))
 
@@ -61,16 +61,16 @@ class Publisher:
     """Makes snapshots. Recreate it after the run is advanced."""
 
     def __init__(self, folder: Path, database: sqlite3.Connection) -> None:
-        self._folder, self._database, self._leaders = folder, database, Leaders()
+        self._folder, self._database, self._leaders = folder, database, LeaderHistory()
         self._edition, self._tally = secrets.token_hex(8), RunningTally()
         self._downloads: dict[str, bytes] | None = None
 
     def snapshot(self) -> Snapshot:
-        view = view_of(self._folder, is_anonymous(self._folder), self._tally)
+        view = read_view(self._folder, is_anonymous(self._folder), self._tally)
         if self._downloads is None:
             self._downloads = _downloads(view)
         with contextlib.suppress(sqlite3.OperationalError):  # a full disk must not stop the page
-            note_places(self._database, view.places)
+            store_leaderboard(self._database, view.places)
         parts: Any = live_template("public.html").module
         chart = self._leaders.chart(view)
         return Snapshot(
@@ -84,7 +84,7 @@ class Publisher:
             last_finished=turns.last_finished(self._database),
             leaderboard=json.dumps(records(view.leaderboard), separators=(",", ":")).encode(),
             standings=parts.standings(view, view.standings_table(), chart, self._downloads),
-            rules=parts.rules(view, self._downloads, MOST_TIMEOUTS),
+            rules=parts.rules(view, self._downloads, MAX_TIMEOUTS),
             downloads=self._downloads,
             own_rows=view.rows_by_key(),
         )
@@ -92,7 +92,7 @@ class Publisher:
 
 def _downloads(view: View) -> dict[str, bytes]:
     files = contest_files(view, {})
-    for puzzle in {its.attachment: its for its in view.puzzles.values()}.values():
+    for puzzle in {puzzle.attachment: puzzle for puzzle in view.puzzles.values()}.values():
         files |= view.game.bundled_files_of(puzzle)
     downloads = {PUZZLES: zipped(files)} if view.puzzles else {}
     commitments = view.commitments()

@@ -1,11 +1,11 @@
-"""Store the changes that bring a results file in line with a plan. `lifecycle/` works them out."""
+"""Store changes to a run: its plan, its stage and its secrecy. `lifecycle/` decides them."""
 
 import itertools
 import json
 import os
 import secrets
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 from pathlib import Path
 
@@ -14,18 +14,17 @@ from egglob.results.store import schema
 from egglob.results.store.entries import competitor_number, store_entries
 from egglob.results.store.plays import Plays
 from egglob.results.store.schema import NO_ATTACHMENT, insert, insert_all, now, update
-from egglob.results.store.stage import store_secrecy
 from egglob.results.store.state import Changes, SequenceChange
-from egglob.results.store.turns import queue_again
+from egglob.results.store.turns import requeue
 from egglob.results.store.uploads import UploadOutcome, queue_latest
-from egglob.stages import as_written
+from egglob.stages import Stage, as_written
 
-_NOTHING = Attachment.of("", 0, b"")
+_EMPTY_ATTACHMENT = Attachment.of("", 0, b"")
 
 
 def apply(database: sqlite3.Connection, plan: Plan, changes: Changes, folder: Path) -> None:
-    """Store them in the caller's transaction. The plan must have its recorded secrecy."""
-    _store_terms(database, plan, folder)
+    """Store the changes in the caller's transaction. The plan needs its recorded secrecy."""
+    _store_contest_row(database, plan, folder)
     if changes.sequences:
         _store_sequences(database, changes.sequences)
     store_secrecy(database, changes.secrecy)
@@ -37,7 +36,7 @@ def apply(database: sqlite3.Connection, plan: Plan, changes: Changes, folder: Pa
         Plays(database, plan.rules, plan.sequences).recount()
     has_new_void = any(new.ruling.kind == "void" for new in changes.rulings_made)
     if changes.outdates_plays or changes.sequences or has_new_void:
-        queue_again(database, UploadOutcome.STOPPED, however_often=True)
+        requeue(database, UploadOutcome.STOPPED, ignore_tries=True)
 
 
 def mark_voids(database: sqlite3.Connection, condition: str) -> None:
@@ -52,7 +51,7 @@ def mark_voids(database: sqlite3.Connection, condition: str) -> None:
     )
 
 
-def _store_terms(database: sqlite3.Connection, plan: Plan, folder: Path) -> None:
+def _store_contest_row(database: sqlite3.Connection, plan: Plan, folder: Path) -> None:
     # A relative path still holds when the contest's folder is moved or copied whole.
     file = plan.file and os.path.relpath(os.path.realpath(plan.file.path), folder.resolve())
     terms = {
@@ -93,7 +92,7 @@ def _store_sequences(database: sqlite3.Connection, changes: Sequence[SequenceCha
 
 def _store_puzzles(database: sqlite3.Connection, sequence: PuzzleSequence, edition: int) -> None:
     for shared in dict.fromkeys(puzzle.attachment for puzzle in sequence.puzzles):
-        digest, shared = (shared.digest, shared) if shared else (NO_ATTACHMENT, _NOTHING)
+        digest, shared = (shared.digest, shared) if shared else (NO_ATTACHMENT, _EMPTY_ATTACHMENT)
         database.execute(
             "INSERT OR IGNORE INTO word_lists (digest, name, size, words) VALUES (?, ?, ?, ?)",
             (digest, shared.name, shared.size, shared.packed),
@@ -134,3 +133,35 @@ def _store_rulings(database: sqlite3.Connection, changes: Changes) -> None:
         if key:
             queue_latest(database, competitor_number(database, key))
     mark_voids(database, f"final OR NOT {schema.IN_FINAL}")  # a final fixes the provisional results
+
+
+def store_stage(database: sqlite3.Connection, stage: Stage) -> None:
+    database.execute("UPDATE contest SET stage = ?", [stage])
+
+
+def store_secrecy(database: sqlite3.Connection, changed: Iterable[PuzzleSequence]) -> None:
+    database.executemany(
+        "UPDATE puzzles SET secret = ?2, committed = TRUE, disclosed = disclosed OR NOT ?2"
+        " WHERE in_contest AND sequence = ?1",
+        ((sequence.name, sequence.secret) for sequence in changed),
+    )
+
+
+def store_release(database: sqlite3.Connection) -> None:
+    database.execute(
+        "UPDATE puzzles SET secret = FALSE, disclosed = TRUE, released = TRUE"
+        " WHERE in_contest AND committed"
+    )
+
+
+def add_to_record(
+    database: sqlite3.Connection,
+    kind: str,
+    sentences: Sequence[str],
+    reason: str = "",
+    is_personal: bool = False,
+) -> None:
+    """Add an item to the run's record of amendments, unless there are no `sentences`."""
+    if sentences:
+        row = {"made": now(), "kind": kind, "reason": reason, "is_personal": is_personal}
+        insert(database, "amendments", changes=json.dumps(sentences), **row)

@@ -1,4 +1,4 @@
-"""Open a results file for reading, whatever its format and wherever it lies. It is not changed."""
+"""Read a results file of any format, even on a read-only disk, without changing it."""
 
 import contextlib
 import shutil
@@ -23,10 +23,7 @@ class ResultsFile:
 
     @contextlib.contextmanager
     def connection(self) -> Iterator[sqlite3.Connection]:
-        """Open a connection.
-
-        Keep it short: a reader keeps an ending judge from tidying the file.
-        """
+        """Open a connection. Close it soon, since it keeps a judge from leaving WAL mode."""
         try:
             with contextlib.closing(self._connect()) as database:
                 yield database

@@ -19,7 +19,7 @@ def store_entries(database: sqlite3.Connection, plan: Plan, changes: Changes) ->
     update(database, "entries", {"in_contest": True}, in_contest=False)
     for entry in plan.entries:
         if old := changes.inherited.get(entry.key):
-            _pass_on(database, entry, old)
+            _inherit_results(database, entry, old)
         put_in_contest(database, entry, store_version(database, entry))
 
 
@@ -37,7 +37,7 @@ def store_version(database: sqlite3.Connection, entry: Entry) -> int:
 
 
 def version_of(database: sqlite3.Connection, entry: Entry) -> int:
-    """Its id, or 0 if the run does not have it."""
+    """The id of an entry's stored version, or 0 if there is none."""
     query = "SELECT entries.id FROM competitors JOIN entries ON competitor = competitors.id"
     found = database.execute(f"{query} WHERE key = ? AND digest = ?", (entry.key, entry.digest))
     return int(next(found, [0])[0])
@@ -50,12 +50,12 @@ def put_in_contest(database: sqlite3.Connection, entry: Entry, version: int) -> 
     update(database, "entries", {"competitor": number}, in_contest=False)
     facts = {"author": entry.author, "sha256": sha256}
     update(database, "entries", {"id": version}, in_contest=True, **facts)
-    whence = {"path": entry.path, "upload": entry.upload}
-    whence["overrides_uploads"] = entry.overrides_uploads
-    update(database, "competitors", {"id": number}, version=version, **whence)
+    origin = {"path": entry.path, "upload": entry.upload}
+    origin["overrides_uploads"] = entry.overrides_uploads
+    update(database, "competitors", {"id": number}, version=version, **origin)
 
 
-def labels_after(given: Sequence[str], count: int) -> list[str]:
+def next_labels(given: Sequence[str], count: int) -> list[str]:
     """The next anonymous labels, padded as the first ones were, since a label never changes."""
     width = min(map(len, given)) - len(_LABEL) if given else len(str(count))
     return [f"{_LABEL}{len(given) + number:0{width}}" for number in range(1, count + 1)]
@@ -81,8 +81,8 @@ def _store_competitors(database: sqlite3.Connection, plan: Plan, changes: Change
         update(database, "competitors", {"key": key}, name=name)
     given = dict(database.execute("SELECT key, label FROM competitors"))
     competitors = plan.competitors
-    labels = labels_after([*given.values()], len(competitors.keys() - given.keys()))
-    random.SystemRandom().shuffle(labels)  # any order that could be worked out would tell names
+    labels = next_labels([*given.values()], len(competitors.keys() - given.keys()))
+    random.SystemRandom().shuffle(labels)  # any order that could be worked out would reveal names
     for key, competitor in competitors.items():
         row = {"name": competitor.name, "roster_id": competitor.id, "listed": True}
         row["public_name"] = competitor.public_name
@@ -92,8 +92,8 @@ def _store_competitors(database: sqlite3.Connection, plan: Plan, changes: Change
             insert(database, "competitors", key=key, label=labels.pop(), **row)
 
 
-def _pass_on(database: sqlite3.Connection, entry: Entry, old_key: str) -> None:
-    """Give an entry the results that its code has under another key, and its earlier ranks."""
+def _inherit_results(database: sqlite3.Connection, entry: Entry, old_key: str) -> None:
+    """Move the results of this code, and its earlier ranks, from an old key to the entry's."""
     query = "SELECT id, json_quote(label) FROM competitors WHERE key = ?"
     old, new = (database.execute(query, [key]).fetchone() for key in (old_key, entry.key))
     move = "UPDATE OR IGNORE entries SET competitor = ? WHERE competitor = ? AND digest = ?"

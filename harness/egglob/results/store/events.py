@@ -42,7 +42,7 @@ class Events:
             return Uploads(database).waiting()
 
     def unfinished_plays(self) -> list[tuple[str, str, int, int, str]]:
-        """Of the last sitting: the entry, the sequence, its attempts and puzzles, and the start."""
+        """The last sitting's unfinished plays: entry, sequence, attempts, puzzles and start."""
         return self._file.rows(
             """
             SELECT name, sequence,
@@ -82,14 +82,14 @@ class Events:
         standing = (r for r in scoring if not (r.withdrawn or r.ruling.removed))
         return [(r.name, replace(r.ruling, entry=r.name)) for r in standing if r.name]
 
-    def last_places(self, final: bool) -> list[schema.Places]:
+    def last_leaderboards(self, final: bool) -> list[schema.Places]:
         """The last two leaderboards of the final, or of the rest. The newer is first."""
         query = "SELECT places FROM leaderboards WHERE final = ? ORDER BY id DESC LIMIT 2"
         rows = self._file.rows(query, final)
         return [json.loads(places) for (places,) in rows]
 
     def attempts_at(self, entry: str, puzzle: int) -> pd.DataFrame:
-        """Its attempts at any puzzle of that stage that had this number, oldest first."""
+        """An entry's attempts at every puzzle of this stage that had this number, oldest first."""
         return self._file.frame(
             """
             SELECT plays.heat, started, puzzles.sequence, verdict, word_points,
@@ -118,7 +118,7 @@ class Events:
         return schema.unpack_rules(rules)
 
     def replays(self) -> pd.DataFrame:
-        """For each entry, the most times that it has finished one sequence, less the first."""
+        """How often each entry has been replayed, in the sequence that it replayed most."""
         return self._file.frame(
             f"""
             WITH lengths AS (

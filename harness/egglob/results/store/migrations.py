@@ -16,7 +16,7 @@ from egglob.model import WITHHELD, Entry, Plan, Source, charged_ns, digest_of
 from egglob.results.row import scored
 from egglob.results.store import schema
 from egglob.results.store.changes import mark_voids
-from egglob.results.store.entries import labels_after, stored_files, stored_sha256
+from egglob.results.store.entries import next_labels, stored_files, stored_sha256
 from egglob.results.store.state import read_competitors
 
 # The tables that are filled from more than their old selves, in order. Format 1 played one entry
@@ -47,7 +47,7 @@ _FROM_5 = _FROM_4 | {"tokens": "SELECT id_key(roster_id) AS key, sha256 FROM old
 _UP_TO_4 = """
 UPDATE attempts SET phase = CASE WHEN detail LIKE 'while loading:%' THEN 'loading'
     WHEN verdict = 'build_error' THEN 'building' ELSE 'playing' END WHERE final_grid IS NULL;
-UPDATE attempts SET anonymous_detail = judges_own(detail)
+UPDATE attempts SET anonymous_detail = anonymous_detail_of(detail)
     WHERE verdict IN ('bad_output', 'crash', 'memory', 'build_error', 'judge_error');
 UPDATE contest SET stage = 'open'"""
 
@@ -73,7 +73,7 @@ UPDATE OR IGNORE competitors SET key = id_key(roster_id) WHERE roster_id != '';
 UPDATE rulings SET name = competitors.name, written = iif(written = '', competitors.name, written),
     removed = kind = 'adjust' AND withdrawn IS NULL AND NOT listed
     FROM competitors WHERE competitors.id = competitor"""
-_JUDGES_OWN = re.compile(
+_SAFE_DETAIL = re.compile(
     r"(while loading: |in call \d+: |an allocation was refused, then: )*"
     r"(killed by SIG(SEGV|ABRT|FPE|BUS|ILL|KILL)|exited with status \d+|used more than \d+ MB)"
 )
@@ -81,11 +81,11 @@ _C_FAMILY = re.compile(r"(?i).+\.(c|cc|cp|cpp|cxx)")
 
 
 def migrate(database: sqlite3.Connection, version: int) -> None:
-    """In one transaction, which is left open for the caller to commit."""
+    """Upgrade the file to the current format, in a transaction that the caller commits."""
     database.execute("BEGIN IMMEDIATE")
     if version == schema.VERSION:
         return
-    database.create_function("judges_own", 1, _judges_own)
+    database.create_function("anonymous_detail_of", 1, _anonymous_detail)
     database.create_function("id_key", 1, id_key)
     replaced, indexes = _make_tables(database)
     if version == 1:
@@ -94,11 +94,13 @@ def migrate(database: sqlite3.Connection, version: int) -> None:
     plain = {table: f"SELECT * FROM old_{table}" for table in replaced if table not in queries}
     for table, query in (queries | plain).items():
         _fill(database, table, query)
-    _execute(database, f"{_UP_TO_4 if version <= 4 else _ONLY_5}; {_UP_TO_5}")
+    _execute_script(database, f"{_UP_TO_4 if version <= 4 else _ONLY_5}; {_UP_TO_5}")
     if version <= 4:
         _renew_digests(database, version)
     drops = [f"DROP TABLE old_{table}" for table in replaced]
-    _execute(database, ";".join([*drops, *indexes, f"PRAGMA user_version = {schema.VERSION}"]))
+    _execute_script(
+        database, ";".join([*drops, *indexes, f"PRAGMA user_version = {schema.VERSION}"])
+    )
     mark_voids(database, "TRUE")
     _add_public_names(database)
     # Format 1 stored no leaderboard, and format 5 no provisional ranks.
@@ -107,8 +109,8 @@ def migrate(database: sqlite3.Connection, version: int) -> None:
         schema.insert(database, "leaderboards", places=places)
 
 
-def give_keys(database: sqlite3.Connection, plan: Plan) -> None:
-    """Give the plan's keys to those whom an earlier format stored with no id, and so with no key.
+def assign_keys(database: sqlite3.Connection, plan: Plan) -> None:
+    """Give the plan's keys to competitors whom an earlier format stored without one.
 
     They need the same name, and the same path or code. Formats 1 and 4 stored no paths, so there
     the name will do, unless a ruling hangs on it.
@@ -122,7 +124,7 @@ def give_keys(database: sqlite3.Connection, plan: Plan) -> None:
 
 
 def _make_tables(database: sqlite3.Connection) -> tuple[list[str], list[str]]:
-    """Make today's tables. Returns those that replace old ones, and the indexes still to make."""
+    """Create the current tables. Returns those that replace old ones, and the indexes to make."""
     database.execute("PRAGMA legacy_alter_table = ON")  # or references would follow a rename
     with contextlib.closing(sqlite3.connect(":memory:")) as today:
         today.executescript(schema.TABLES)
@@ -148,40 +150,40 @@ def _fill(database: sqlite3.Connection, table: str, query: str) -> None:
     database.execute(f"INSERT INTO {table} ({columns}) SELECT {columns} FROM ({query})")
 
 
-def _execute(database: sqlite3.Connection, script: str) -> None:
+def _execute_script(database: sqlite3.Connection, script: str) -> None:
     for statement in script.split(";"):  # executescript() would commit
         database.execute(statement)
 
 
-def _judges_own(detail: str) -> str:
-    found = _JUDGES_OWN.match(detail)
+def _anonymous_detail(detail: str) -> str:
+    found = _SAFE_DETAIL.match(detail)
     return found[0] if found else f"(the reason is {WITHHELD})"
 
 
 def _add_competitors(database: sqlite3.Connection) -> None:
-    """Each keeps the label that an anonymous report of format 1 gave it."""
+    """Create format 1's competitors, with the labels that its anonymous reports gave them."""
     versions = "SELECT name, id, in_contest, source FROM old_entries ORDER BY in_contest, id"
     latest = {name: facts for name, *facts in database.execute(versions)}
     labels: list[str] = []
     for listed in (True, False):
         names = [name for name in latest if latest[name][1] == listed]
         names.sort(key=lambda name: digest_of([name, latest[name][2]]))
-        for name, label in zip(names, labels_after(labels, len(names)), strict=True):
+        for name, label in zip(names, next_labels(labels, len(names)), strict=True):
             row = {"name": name, "label": label, "listed": listed, "version": latest[name][0]}
             schema.insert(database, "competitors", key=f"old:{label}", roster_id="", **row)
             labels.append(label)
 
 
 def _add_public_names(database: sqlite3.Connection) -> None:
-    """Take the id off each namesake, and find those whose roster gave an id for a name."""
+    """Store each person's name without their id, or "" if the roster gave only an id."""
     [(packed,)] = database.execute("SELECT gradebook FROM contest")
     book = json.loads(packed) if packed else {"headings": [], "rows": {}}
     headings = [heading.lower() for heading in book["headings"]]
     people = database.execute("SELECT id, name, roster_id FROM competitors WHERE roster_id != ''")
-    for number, name, its_id in people.fetchall():
-        row = dict(zip(headings, book["rows"].get(its_id, ()), strict=False))
-        name = re.sub(rf"( \({re.escape(its_id)}\))?( \(former, \d+\))?$", "", name)
-        public = "" if name in (its_id, row.get("identifier")) else name
+    for number, name, roster_id in people.fetchall():
+        row = dict(zip(headings, book["rows"].get(roster_id, ()), strict=False))
+        name = re.sub(rf"( \({re.escape(roster_id)}\))?( \(former, \d+\))?$", "", name)
+        public = "" if name in (roster_id, row.get("identifier")) else name
         schema.update(database, "competitors", {"id": number}, public_name=public)
 
 
@@ -201,8 +203,8 @@ def _provisional_places(database: sqlite3.Connection) -> schema.Places:
     ):
         if (score := scored(verdict, points, charged_ns(*times) / 1e6, rules)["score"]) is not None:
             scores[label].append(score)
-    totals = {label: sum(its) for label, its in scores.items()}
-    ranked = {label for label, its in scores.items() if len(its) == puzzles}
+    totals = {label: sum(own) for label, own in scores.items()}
+    ranked = {label for label, own in scores.items() if len(own) == puzzles}
     for label, kind, points, percent in database.execute(
         "SELECT label, kind, points, percent FROM rulings"
         " JOIN competitors ON competitors.id = competitor WHERE withdrawn IS NULL"
@@ -231,7 +233,7 @@ def _renew_digests(database: sqlite3.Connection, version: int) -> None:
             schema.update(database, "source_files", {"source": old}, path=os.fsencode(named))
             files, main = {named: files[main]}, named
         in_c = sorted(filter(_C_FAMILY.fullmatch, files))
-        if not named and main in in_c and len(in_c) > 1 and _came_first(main, in_c):
+        if not named and main in in_c and len(in_c) > 1 and _was_default_main(main, in_c):
             main = ""
         source = Source(language, files, main, tuple(json.loads(flags)), dialect, refusal)
         schema.update(database, "sources", {"digest": old}, digest=source.digest, main=main)
@@ -242,6 +244,6 @@ def _renew_digests(database: sqlite3.Connection, version: int) -> None:
             schema.update(database, "entries", {"id": number}, source=source.digest, digest=digest)
 
 
-def _came_first(main: str, files: list[str]) -> bool:
-    """Unless someone named it, the main file of C or C++ was the first of its ending."""
+def _was_default_main(main: str, files: list[str]) -> bool:
+    """Whether `main` is the first file with its ending, which old formats chose by default."""
     return main == next(file for file in files if file.endswith(main[main.rindex(".") :]))

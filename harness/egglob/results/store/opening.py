@@ -1,16 +1,17 @@
-"""Open a results file for writing."""
+"""Open, lock and copy a run's results file."""
 
 import contextlib
 import logging
 import math
+import shutil
 import sqlite3
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from egglob.errors import InputError, JudgeError
 from egglob.model import Entry, Plan, PuzzleSequence
-from egglob.output.files import is_locked, locked, staged
+from egglob.output.files import is_locked, locked, staged, write_whole
 from egglob.results.store import schema
 from egglob.results.store.connection import ResultsFile
 from egglob.results.store.migrations import migrate
@@ -20,16 +21,17 @@ from egglob.results.store.writer import Writer
 
 log = logging.getLogger(__name__)
 
-SERVING = ".serving"  # a folder in the run's, which its server keeps locked
-JUDGING = ".judging"  # another, which the server and the organiser's commands lock by turns
-_NEXT = ".next"  # and one that is locked by whoever waits for that
+# Folders in a run that serve as locks.
+SERVING = ".serving"  # held for as long as a server lives
+JUDGING = ".judging"  # held by the server or a command while it may change the run
+_NEXT = ".next"  # held by whoever waits for JUDGING
 
-_READERS_PATIENCE_S = 3
-_WRITERS_PATIENCE_S = 30
+_READER_WAIT_S = 3
+_WRITER_WAIT_S = 30
 
 
 class OpenRun:
-    """A results file that has just been brought in line with a plan."""
+    """A results file to which a plan has been applied, open for storing attempts."""
 
     def __init__(self, database: sqlite3.Connection, plan: Plan, reason: str = "") -> None:
         self.database = database
@@ -37,21 +39,21 @@ class OpenRun:
         self.plays = Plays(database, plan.rules, plan.sequences)
 
     def must_play(self, entry: Entry, sequence: PuzzleSequence, rebuild: bool) -> bool:
-        """Without `rebuild`, one that did not build is not tried again."""
+        """Whether an entry has this sequence to play. A failed build counts only if `rebuild`."""
         is_due = bool(self.plays.why_to_play(entry, sequence))
         return is_due and (rebuild or not self.plays.is_unbuilt(entry, sequence))
 
 
 @contextlib.contextmanager
 def open_run(folder: Path, plan: Plan, reason: str = "") -> Iterator[OpenRun]:
-    """Open a run that has taken in this plan, to play. `reason` is the sitting's."""
-    with naming_the_file(folder), contextlib.ExitStack() as cleanup:
+    """Open a run for play, once this plan is applied. `reason` is stored with the sitting."""
+    with explain_write_errors(folder), contextlib.ExitStack() as cleanup:
         database = cleanup.enter_context(contextlib.closing(connect(folder)))
         # A commit survives a killed judge without an fsync, and readers never block it.
         database.executescript(
             "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON"
         )
-        cleanup.callback(leave_one_file, database, folder)
+        cleanup.callback(leave_wal_mode, database, folder)
         run = OpenRun(database, plan, reason)
         cleanup.callback(run.writer.save)
         yield run
@@ -59,26 +61,26 @@ def open_run(folder: Path, plan: Plan, reason: str = "") -> Iterator[OpenRun]:
 
 @contextlib.contextmanager
 def scratch_copy(folder: Path) -> Iterator[sqlite3.Connection]:
-    """As `writable`, but on a copy that is then thrown away."""
+    """Open a temporary copy of the results file, or an empty run if there is none."""
     path = (folder / schema.FILE_NAME).absolute()
     with contextlib.closing(sqlite3.connect("")) as copy:  # a temporary file
         if path.exists():
             with ResultsFile(path).connection() as database:
                 database.backup(copy)
         else:
-            _start(copy)
+            _create_tables(copy)
         yield copy
 
 
 @contextlib.contextmanager
 def lock_folder(
-    folder: Path, if_taken: str = "another judge is running in this folder", patience_s: float = 0
+    folder: Path, if_taken: str = "another judge is running in this folder", timeout_s: float = 0
 ) -> Iterator[None]:
     """Make a folder and lock it, or raise InputError."""
     with contextlib.ExitStack() as cleanup:
         try:
             folder.mkdir(parents=True, exist_ok=True)
-            cleanup.enter_context(locked(folder, patience_s))
+            cleanup.enter_context(locked(folder, timeout_s))
         except BlockingIOError:
             raise InputError(f"{folder}: {if_taken}") from None
         except (FileExistsError, NotADirectoryError, PermissionError) as error:
@@ -87,40 +89,40 @@ def lock_folder(
 
 
 @contextlib.contextmanager
-def sole_judge(folder: Path) -> Iterator[None]:
-    """Wait for the run. One who lets go of it can't take it back before another who is waiting."""
-    with contextlib.ExitStack() as held:
-        with lock_folder(folder / _NEXT, patience_s=math.inf):
-            held.enter_context(lock_folder(folder / JUDGING, patience_s=math.inf))
+def lock_for_judging(folder: Path) -> Iterator[None]:
+    """Wait for the JUDGING lock. Whoever releases it can't retake it ahead of a waiter."""
+    with contextlib.ExitStack() as cleanup:
+        with lock_folder(folder / _NEXT, timeout_s=math.inf):
+            cleanup.enter_context(lock_folder(folder / JUDGING, timeout_s=math.inf))
         yield
 
 
-def is_wanted(folder: Path) -> bool:
+def is_judge_waiting(folder: Path) -> bool:
     """Whether another judge is waiting for the run."""
     return is_locked(folder / _NEXT)
 
 
 @contextlib.contextmanager
-def taking_over(folder: Path) -> Iterator[None]:
-    """Keep any server from the run meanwhile, and have it look at the run again afterwards."""
+def pause_server(folder: Path) -> Iterator[None]:
+    """Keep any server from judging during the block, and make it reload the run afterwards."""
     if not (
         is_locked(folder / SERVING) or ((run := stored_run(folder)) and run.events.has_tokens())
     ):
         yield
         return
-    with sole_judge(folder):
+    with lock_for_judging(folder):
         (folder / JUDGING).touch()
         yield
 
 
 @contextlib.contextmanager
 def writable(folder: Path) -> Iterator[sqlite3.Connection]:
-    """The results file in today's format, made if need be, in one transaction.
+    """Open the results file for one transaction, creating or migrating it as needed.
 
     An error undoes all of it, and so any migration too.
     """
     path, version = folder / schema.FILE_NAME, schema.VERSION
-    with naming_the_file(folder), contextlib.ExitStack() as cleanup:
+    with explain_write_errors(folder), contextlib.ExitStack() as cleanup:
         if path.exists():
             database = cleanup.enter_context(contextlib.closing(connect(folder)))
             migrate(database, version := schema.check_format(database, path))
@@ -128,21 +130,23 @@ def writable(folder: Path) -> Iterator[sqlite3.Connection]:
             for suffix in ("-wal", "-shm"):  # of a results file that was deleted
                 Path(f"{path}{suffix}").unlink(missing_ok=True)
             draft = cleanup.enter_context(staged(path))
-            _start(database := cleanup.enter_context(contextlib.closing(sqlite3.connect(draft))))
+            _create_tables(
+                database := cleanup.enter_context(contextlib.closing(sqlite3.connect(draft)))
+            )
         yield database
         database.commit()
     if version < schema.VERSION:
         log.info("%s is now in format %d, which needs this egglob", path, schema.VERSION)
 
 
-def connect(folder: Path, patience_s: float = _WRITERS_PATIENCE_S) -> sqlite3.Connection:
+def connect(folder: Path, timeout_s: float = _WRITER_WAIT_S) -> sqlite3.Connection:
     """A connection to a results file that exists. It is for one thread at a time."""
     address = f"{(folder / schema.FILE_NAME).absolute().as_uri()}?mode=rw"
-    return sqlite3.connect(address, patience_s, uri=True, check_same_thread=False)
+    return sqlite3.connect(address, timeout_s, uri=True, check_same_thread=False)
 
 
 @contextlib.contextmanager
-def naming_the_file(folder: Path) -> Iterator[None]:
+def explain_write_errors(folder: Path) -> Iterator[None]:
     try:
         yield
     except sqlite3.Error as error:
@@ -151,9 +155,9 @@ def naming_the_file(folder: Path) -> Iterator[None]:
         raise JudgeError(f"{problem}. {advice}") from None
 
 
-def leave_one_file(database: sqlite3.Connection, folder: Path) -> None:
+def leave_wal_mode(database: sqlite3.Connection, folder: Path) -> None:
     """Leave WAL mode, so that the file can be copied alone, and read on a read-only disk."""
-    deadline = time.monotonic() + _READERS_PATIENCE_S
+    deadline = time.monotonic() + _READER_WAIT_S
     while not is_locked(folder / SERVING):
         try:
             database.execute("PRAGMA journal_mode = DELETE")
@@ -165,16 +169,41 @@ def leave_one_file(database: sqlite3.Connection, folder: Path) -> None:
             time.sleep(0.02)
 
 
-def empty_journal(folder: Path) -> None:
-    """Move what is in the WAL into the file, so that a plain copy is whole. It waits for nobody."""
+def checkpoint_wal(folder: Path) -> None:
+    """Move the WAL's content into the file, so that a plain copy is whole. It never waits."""
     with contextlib.suppress(OSError, sqlite3.Error):
         if (folder / f"{schema.FILE_NAME}-wal").stat().st_size:
-            with contextlib.closing(connect(folder, patience_s=0)) as database:
+            with contextlib.closing(connect(folder, timeout_s=0)) as database:
                 database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
 
-def _start(database: sqlite3.Connection) -> None:
+def _create_tables(database: sqlite3.Connection) -> None:
     """Make an empty run, in a transaction that is left open."""
     database.execute("PRAGMA page_size = 1024")  # each commit writes whole pages
     database.executescript(f"BEGIN; {schema.TABLES}")
     schema.insert(database, "contest", name="", game="", rules="{}")
+
+
+def back_up(folder: Path, out: Path, extra_files: Mapping[str, bytes]) -> None:
+    """Copy a run to `out` in its own format, even while a judge writes to it.
+
+    The results file appears last, after the `extra_files`.
+    """
+    if out.exists() and not (out.is_dir() and next(out.iterdir(), None) is None):
+        raise InputError(f"{out} is in use; give a new or empty folder")
+    try:
+        with staged(out / schema.FILE_NAME) as draft:
+            with (
+                contextlib.closing(connect(folder)) as run,
+                contextlib.closing(sqlite3.connect(draft)) as copy,
+            ):
+                run.backup(copy)
+                copy.execute("PRAGMA journal_mode = DELETE")
+                if copy.execute("PRAGMA user_version").fetchone()[0] == schema.VERSION:
+                    with copy:  # it stands alone, whatever becomes of the contest file
+                        schema.update(copy, "contest", {}, file=None)
+            shutil.copymode(folder / schema.FILE_NAME, draft)  # it holds the secret puzzles
+            for name, content in extra_files.items():
+                write_whole(out / name, content)
+    except (sqlite3.Error, OSError) as error:
+        raise JudgeError(f"can't copy {folder} to {out}: {error}") from None

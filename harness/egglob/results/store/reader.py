@@ -36,7 +36,7 @@ from egglob.results.store import schema
 from egglob.results.store.connection import ResultsFile
 from egglob.results.store.entries import stored_files
 from egglob.results.store.events import Events
-from egglob.results.store.stage import Secrecy, read_secrecy, read_stage
+from egglob.results.store.state import Secrecy, read_secrecy
 from egglob.results.store.uploads import Upload, Uploads
 
 # CROSS JOIN fixes the order of SQLite's loops.
@@ -47,7 +47,7 @@ _ATTEMPTS = """
 _COUNTED = "entries.in_contest AND counts"
 _IN_CONTEST = "puzzles.in_contest AND plays.sequence = puzzles.sequence"
 _DUE = f"(NOT final OR {schema.IN_FINAL})"
-_OF_ONE = "entries.id = (SELECT version FROM competitors WHERE name = ?) AND counts"
+_OF_AN_ENTRY = "entries.id = (SELECT version FROM competitors WHERE name = ?) AND counts"
 _OF_A_PLAY = "competitor = (SELECT id FROM competitors WHERE name = ?) AND heat = ?"
 
 
@@ -73,6 +73,8 @@ class StoredEntry(NamedTuple):
 
 
 class StoredRun:
+    """A run's results file, open for reading. Recreate it after the run changes."""
+
     def __init__(self, folder: Path) -> None:
         self.folder = folder.parent if folder.name == schema.FILE_NAME else folder
         self._path = (self.folder / schema.FILE_NAME).absolute()
@@ -81,7 +83,7 @@ class StoredRun:
         self._file = ResultsFile(self._path)
         with self._file.connection() as database:
             database.execute("BEGIN")  # so that these agree, though a judge moves on
-            self.stage, self.schedule = read_stage(database)
+            self.stage, self.schedule = schema.read_stage(database)
             [(name, game, rules, per_day, in_final)] = database.execute(
                 f"SELECT name, game, rules, submissions_per_day, {schema.IN_FINAL} FROM contest"
             )
@@ -95,12 +97,12 @@ class StoredRun:
 
     def attempts(self, entry: str | None = None, heat: int | None = None) -> pd.DataFrame:
         """The facts of each attempt, in puzzle order. A named entry may be one that was removed."""
-        chosen = _COUNTED if entry is None else _OF_ONE if heat is None else _OF_A_PLAY
+        chosen = _COUNTED if entry is None else _OF_AN_ENTRY if heat is None else _OF_A_PLAY
         values = (value for value in (entry, heat) if value is not None)
         return self._attempts(f"{chosen} AND {_DUE if heat is None else 'TRUE'}", *values)
 
     def attempts_by(self, versions: Collection[int]) -> pd.DataFrame:
-        """As `attempts`, of these versions of entries, whether or not they are in the contest."""
+        """The attempts of these versions of entries, whether or not they are in the contest."""
         chosen = f"entries.id IN (SELECT value FROM json_each(?)) AND counts AND {_IN_CONTEST}"
         return self._attempts(f"{chosen} AND {_DUE}", json.dumps(list(versions)))
 
@@ -170,7 +172,7 @@ class StoredRun:
         return bool(self.is_final)
 
     def ranking_grids(self) -> set[str]:
-        """Those of the puzzles by which it now ranks."""
+        """The grids of the puzzles that now decide the ranks."""
         query = "SELECT grid FROM puzzles WHERE in_contest AND final = ?"
         return {grid for (grid,) in self._file.rows(query, self.in_final)}
 
@@ -178,8 +180,8 @@ class StoredRun:
         [(packed,)] = self._file.rows("SELECT gradebook FROM contest")
         return Gradebook(**json.loads(packed)) if packed else None
 
-    def require_taken_in(self, consequence: str) -> None:
-        """Refuse if its contest file has changed since. A run that was moved away stands alone."""
+    def require_up_to_date(self, consequence: str) -> None:
+        """Raise InputError if the contest file, where it still exists, has unapplied changes."""
         [(stored, digest)] = self._file.rows("SELECT file, file_digest FROM contest")
         path = Path(os.path.normpath(self.folder.resolve() / os.fsdecode(stored or "")))
         if stored is None or not path.exists():
@@ -197,7 +199,7 @@ class StoredRun:
             return read_secrecy(database)
 
     def salt_of(self, sequence: PuzzleSequence) -> str:
-        """What keeps its commitment from being reversed. It tells nothing of another's."""
+        """The salt of a sequence's commitment. It reveals nothing of another sequence's."""
         [(key,)] = self._file.rows("SELECT salt_key FROM contest")
         puzzles = digest_of([puzzle.digest for puzzle in sequence.puzzles])
         return hmac.digest(key.encode(), puzzles.encode(), "sha256").hex()
@@ -226,10 +228,10 @@ class StoredRun:
     @property
     def due(self) -> tuple[PuzzleSequence, ...]:
         """The sequences, without a final that has yet to begin."""
-        return tuple(one for one in self.sequences if self.in_final or not one.final)
+        return tuple(part for part in self.sequences if self.in_final or not part.final)
 
     def as_practice(self) -> Plan:
-        """Its puzzles and rules, for other entries to play."""
+        """A plan with this run's puzzles and rules, and no entries."""
         private = (str(self.folder),)
         return Plan(self.name, self.game, self.rules, (), self.due, private_paths=private)
 
@@ -264,18 +266,18 @@ class StoredRun:
         return Entry(name, source, json.loads(params), author)
 
     def uploaded(self, rejected: Collection[str]) -> dict[str, Uploaded]:
-        """Each sender's best claim to an entry, by their key, without the uploads of these ids."""
+        """Each sender's best upload by key, leaving out those with the `rejected` ids."""
         with self._file.connection() as database:
-            claims = Uploads(database).claims(rejected)
-        return {upload.key: Uploaded(self.entry_in(upload), works) for upload, works in claims}
+            best = Uploads(database).best_of_each_sender(rejected)
+        return {upload.key: Uploaded(self.entry_in(upload), works) for upload, works in best}
 
     def entry_in(self, upload: Upload) -> Entry:
-        """The upload must have had a turn."""
+        """The stored entry of an upload, which must have had a turn."""
         entry = self._entry(upload.sender, "entries.id = ?2", upload.version)
         return replace(entry, key=upload.key, upload=upload.number, sha256=upload.sha256)
 
     def evidence_by(self, version: int) -> Iterator[Evidence]:
-        """As `evidence`, of one version of an entry."""
+        """The raw answers and logs of one version of an entry, by puzzle."""
         return self._evidence(f"{_IN_CONTEST} AND entries.id = ? AND counts", version)
 
     def evidence(self) -> Iterator[Evidence]:
@@ -285,7 +287,9 @@ class StoredRun:
     def evidence_at(self, puzzle: int, heats: Collection[int]) -> dict[tuple[str, int], Evidence]:
         """A puzzle's evidence by entry and heat, since which heat counts may change."""
         condition = f"{_IN_CONTEST} AND number = ? AND heat IN ({', '.join('?' * len(heats))})"
-        return {(its.entry, its.heat): its for its in self._evidence(condition, puzzle, *heats)}
+        return {
+            (found.entry, found.heat): found for found in self._evidence(condition, puzzle, *heats)
+        }
 
     def evidence_of(self, entry: str, heat: int, puzzle: int) -> Evidence:
         chosen, values = f"number = ? AND {_OF_A_PLAY}", (puzzle, entry, heat)

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from egglob.errors import InputError
 from egglob.model import Answer, Rules
+from egglob.stages import Schedule, Stage
 
 FILE_NAME = "results.sqlite"
 APPLICATION_ID = int.from_bytes(b"EggL", "big")
@@ -193,7 +194,7 @@ def check_format(database: sqlite3.Connection, path: Path) -> int:
 
 @contextlib.contextmanager
 def transaction(database: sqlite3.Connection) -> Iterator[sqlite3.Connection]:
-    """Write whole or not at all. Inside another transaction, this is part of that one."""
+    """Run the block in a transaction, or as part of the one that is already open."""
     if database.in_transaction:
         yield database
         return
@@ -245,3 +246,8 @@ def pack_answer(answer: Answer) -> bytes:
 def unpack_answer(packed: bytes) -> Answer:
     grid, count, claims, defect = json.loads(zlib.decompress(packed))
     return Answer(grid, count, tuple(claims), defect)
+
+
+def read_stage(database: sqlite3.Connection) -> tuple[Stage, Schedule]:
+    [(stage, *times)] = database.execute("SELECT stage, opens, closes, extended FROM contest")
+    return Stage(stage), Schedule(*(time and datetime.fromisoformat(time) for time in times))

@@ -1,4 +1,4 @@
-"""What a run holds of its contest, and the changes that would bring it in line with a plan."""
+"""The stored state of a run's contest, and the records that describe changes to it."""
 
 import sqlite3
 from collections.abc import Mapping, Sequence
@@ -50,32 +50,32 @@ class StoredRuling:
 
 
 @dataclass(frozen=True, slots=True)
-class State:
+class RunState:
     game: str
     rules: Rules
     has_roster: bool
     editions: Sequence[Edition]  # those in the contest first, and then the newest
     competitors: Mapping[str, StoredCompetitor]  # by key
     rulings: Sequence[StoredRuling]  # that stand
-    senders: Mapping[str, str]  # the key of each upload's, by its id
+    senders: Mapping[str, str]  # the sender's key, by upload id
 
 
 @dataclass(frozen=True, slots=True)
 class SequenceChange:
     sequence: PuzzleSequence
     kept: Edition | None  # of the same puzzles, so that its attempts count
-    replaced: Edition | None  # or else the one that had its name
+    replaced: Edition | None  # the edition that had its name, if none is kept
 
 
 @dataclass(frozen=True, slots=True)
 class Changes:
-    before: State
-    outdates_plays: bool  # by its rules
+    before: RunState
+    outdates_plays: bool  # the new rules need everything played again
     sequences: Sequence[SequenceChange]  # all of the plan's; or none, if its puzzles are as stored
     dropped: Sequence[str]  # the names of sequences
     secrecy: Sequence[PuzzleSequence]  # that become secret, or cease to be
     rekeyed: Mapping[str, str]  # the old key, by the new, of each who keeps their label
-    inherited: Mapping[str, str]  # likewise, where only the results of their code pass on
+    inherited: Mapping[str, str]  # the old key, by the new, where only results are passed on
     former: Mapping[str, str]  # the names of those who have left, by key
     arrived: Sequence[str]  # the names of new and changed entries
     withdrawn: Sequence[str]
@@ -84,7 +84,7 @@ class Changes:
     rulings_withdrawn: Sequence[StoredRuling]
 
 
-def read_state(database: sqlite3.Connection) -> State:
+def read_run_state(database: sqlite3.Connection) -> RunState:
     [(game, rules, has_roster)] = database.execute(
         "SELECT game, rules, gradebook NOT NULL FROM contest"
     )
@@ -100,7 +100,7 @@ def read_state(database: sqlite3.Connection) -> State:
     competitors = {competitor.key: competitor for competitor in read_competitors(database)}
     sent = "SELECT uploads.id, key FROM uploads JOIN competitors ON competitors.id = competitor"
     senders, rules = dict(database.execute(sent)), schema.unpack_rules(rules)
-    return State(game, rules, has_roster, editions, competitors, standing, senders)
+    return RunState(game, rules, has_roster, editions, competitors, standing, senders)
 
 
 def read_competitors(database: sqlite3.Connection) -> list[StoredCompetitor]:
@@ -134,3 +134,26 @@ def read_rulings(database: sqlite3.Connection) -> list[StoredRuling]:
         )
         for *row, until in rows
     ]
+
+
+@dataclass(frozen=True, slots=True)
+class Secrecy:
+    """What a run has recorded of its secrets, in every edition of its sequences."""
+
+    public_grids: frozenset[str]  # of the current editions
+    secret_grids: frozenset[str]  # of any edition, except the public grids
+    disclosed_grids: frozenset[str]  # whose secrecy has ended at some time
+    released_grids: frozenset[str]  # whose secrecy has ended for good
+    released_digests: frozenset[str]
+
+
+def read_secrecy(database: sqlite3.Connection) -> Secrecy:
+    public = "SELECT grid FROM puzzles WHERE in_contest AND NOT secret"
+    queries = (
+        public,
+        f"SELECT grid FROM puzzles WHERE secret EXCEPT {public}",
+        "SELECT grid FROM puzzles WHERE disclosed",
+        "SELECT grid FROM puzzles WHERE released",
+        "SELECT digest FROM puzzles WHERE released",
+    )
+    return Secrecy(*(frozenset(text for (text,) in database.execute(query)) for query in queries))

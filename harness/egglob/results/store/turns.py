@@ -13,11 +13,11 @@ from egglob.results.store.uploads import (
     queue_latest,
 )
 
-TRIES = 10  # at one upload, after which it must not keep the final waiting
+MAX_TRIES = 10  # at one upload, so that it can't delay the final for ever
 
 
 def begin(database: sqlite3.Connection, upload: Upload) -> bool:
-    """Begin its turn, unless it has just been replaced. The try counts now, in case of a kill."""
+    """Mark an upload as playing, unless it was just replaced. The try counts even after a kill."""
     with transaction(database):
         begun = database.execute(
             """
@@ -29,13 +29,12 @@ def begin(database: sqlite3.Connection, upload: Upload) -> bool:
     return bool(begun.rowcount)
 
 
-def playing(database: sqlite3.Connection) -> set[int]:
-    """Their numbers."""
+def playing_numbers(database: sqlite3.Connection) -> set[int]:
     return {n for (n,) in database.execute("SELECT number FROM uploads WHERE state = 'playing'")}
 
 
 def put_back(database: sqlite3.Connection, numbers: Collection[int], on_purpose: bool) -> None:
-    """End these turns with no result. Having just had one, each goes behind the others."""
+    """Queue these uploads again, behind the others. If `on_purpose`, the try is not counted."""
     query = """UPDATE uploads SET state = iif(state = 'playing', 'queued', state), tries = tries - ?
         WHERE number = ?"""
     if numbers:
@@ -46,7 +45,7 @@ def put_back(database: sqlite3.Connection, numbers: Collection[int], on_purpose:
 def finish(
     database: sqlite3.Connection, upload: Upload, outcome: UploadOutcome, reason: str = ""
 ) -> None:
-    """Mark it done. Unless it works, the one that it replaced is queued."""
+    """Mark an upload done. Unless it works, the one that it replaced is queued."""
     with transaction(database):
         facts = {"outcome": outcome, "reason": reason, "finished": last_finished(database) + 1}
         facts |= {} if outcome is UploadOutcome.JUDGE_ERROR else {"tries": 0}
@@ -58,10 +57,10 @@ def last_finished(database: sqlite3.Connection) -> int:
     return int(database.execute("SELECT coalesce(max(finished), 0) FROM uploads").fetchone()[0])
 
 
-def queue_again(database: sqlite3.Connection, outcome: UploadOutcome, however_often: bool) -> None:
-    """Queue what had this outcome and may yet count, unless the final has begun.
+def requeue(database: sqlite3.Connection, outcome: UploadOutcome, ignore_tries: bool) -> None:
+    """Queue the uploads that had this outcome and may still count, unless the final has begun.
 
-    One that has used up its tries gets one more only if `however_often`.
+    One that has used up its tries gets one more only if `ignore_tries`.
     """
     with transaction(database):
         if database.execute(f"SELECT {IN_FINAL}").fetchone()[0]:
@@ -69,7 +68,7 @@ def queue_again(database: sqlite3.Connection, outcome: UploadOutcome, however_of
         database.execute(
             "UPDATE uploads SET outcome = NULL, reason = '', tries = min(tries, ?1 - 1)"
             f" WHERE outcome = ?2 AND {MAY_COUNT} AND (tries < ?1 OR ?3)",
-            (TRIES, outcome, however_often),
+            (MAX_TRIES, outcome, ignore_tries),
         )
         unplayed = "SELECT DISTINCT competitor FROM uploads WHERE outcome IS NULL"
         for (sender,) in database.execute(unplayed).fetchall():
@@ -77,22 +76,24 @@ def queue_again(database: sqlite3.Connection, outcome: UploadOutcome, however_of
 
 
 def content_of(database: sqlite3.Connection, upload: Upload) -> bytes | None:
-    """None if its entry has taken its place."""
+    """An upload's bytes, or None once its stored entry has replaced them."""
     query = "SELECT content FROM upload_files WHERE upload = ?"
     return next((content for (content,) in database.execute(query, [upload.number])), None)
 
 
-def forget_content(database: sqlite3.Connection, upload: Upload) -> None:
+def delete_content(database: sqlite3.Connection, upload: Upload) -> None:
     database.execute("DELETE FROM upload_files WHERE upload = ?", [upload.number])
 
 
 def has_only_failed(database: sqlite3.Connection, version: int) -> bool:
-    """Whether it came in uploads, of which none worked."""
+    """Whether a version came from uploads, none of which worked."""
     query = "SELECT max(outcome IS 'ok') IS FALSE FROM uploads WHERE entry = ?"
     return bool(database.execute(query, [version]).fetchone()[0])
 
 
-def enter(database: sqlite3.Connection, entry: Entry, version: int, outcome: UploadOutcome) -> None:
+def link_entry(
+    database: sqlite3.Connection, entry: Entry, version: int, outcome: UploadOutcome
+) -> None:
     """Link an upload to its entry, and make that count unless its sender has a better claim.
 
     The order is that of a plan: a named item, an upload that works, a file, one that did not build.

@@ -1,4 +1,4 @@
-"""Record heats as they are played, so that a run can be taken up again after any interruption."""
+"""Store heats as they are played, so that a run can resume after any interruption."""
 
 import json
 import sqlite3
@@ -17,30 +17,26 @@ _BATCH_S = 0.1  # a commit for each quick attempt would cost more than the attem
 
 
 class Writer:
-    """Stores heats and their attempts. It is for one thread at a time."""
+    """Stores heats and their attempts, from one thread at a time. `reason` is the sitting's."""
 
     def __init__(self, database: sqlite3.Connection, rules: Rules, reason: str = "") -> None:
-        """`reason` is the sitting's."""
         self._database, self._rules = database, rules
         self._ids: dict[str, int] = {}  # of the versions that play, by their competitors' keys
-        self._about_sitting = {"rules": schema.pack_rules(rules), "reason": reason}
+        self._sitting_row = {"rules": schema.pack_rules(rules), "reason": reason}
         self._sitting: int | None = None
         self._puzzles = dict(database.execute("SELECT number, id FROM puzzles WHERE in_contest"))
         self._setups: dict[Setup, int] = {}
         self._unsaved: list[tuple[int, Entry, Attempt]] = []
-        self._due = 0.0
+        self._save_at = 0.0
 
     def start_heat(self, entries: Sequence[Entry], sequence: PuzzleSequence) -> int:
-        """Store a heat, and return its number.
-
-        A finished play counts until `end_heat` replaces it.
-        """
+        """Store a heat, and return its number. An earlier play counts until `end_heat`."""
         with transaction(self._database) as database:
             if self._sitting is None:
-                self._sitting = insert(database, "sittings", started=now(), **self._about_sitting)
+                self._sitting = insert(database, "sittings", started=now(), **self._sitting_row)
             self._ids |= {entry.key: version_of(database, entry) for entry in entries}
             heat = insert(database, "heats", sitting=self._sitting)
-            self._forget_failed_builds(entries, sequence)
+            self._delete_failed_builds(entries, sequence)
             for entry in entries:
                 play = {"entry": self._ids[entry.key], "heat": heat, "sequence": sequence.name}
                 insert(database, "plays", counts=False, **play)
@@ -48,12 +44,9 @@ class Writer:
         return heat
 
     def add(self, heat: int, entry: Entry, attempt: Attempt) -> None:
-        """Store an attempt.
-
-        One that closely follows another waits for `save`, or for a later one.
-        """
+        """Store an attempt. Soon after a save, it is buffered until the next."""
         self._unsaved.append((heat, entry, attempt))
-        if time.monotonic() >= self._due:
+        if time.monotonic() >= self._save_at:
             self.save()
 
     def save(self) -> None:
@@ -61,7 +54,7 @@ class Writer:
         if attempts:
             with transaction(self._database):
                 self._insert_attempts(attempts)
-        self._due = time.monotonic() + _BATCH_S
+        self._save_at = time.monotonic() + _BATCH_S
 
     def end_heat(
         self, heat: int, last: Sequence[tuple[Entry, Attempt]], sequence: PuzzleSequence
@@ -93,7 +86,7 @@ class Writer:
             "UPDATE entries SET build_error = ?2 WHERE id = ?1", build_errors.items()
         )
 
-    def _forget_failed_builds(self, entries: Sequence[Entry], sequence: PuzzleSequence) -> None:
+    def _delete_failed_builds(self, entries: Sequence[Entry], sequence: PuzzleSequence) -> None:
         """Delete the plays that failed to build, since each run tries again and would add more."""
         failed = (
             "DELETE FROM plays WHERE entry = ? AND sequence = ? AND EXISTS (SELECT 1 FROM attempts"
@@ -120,8 +113,8 @@ class Writer:
         return self._setups[setup]
 
 
-def note_places(database: sqlite3.Connection, places: Places) -> None:
-    """Store a leaderboard, unless it is the last one again."""
+def store_leaderboard(database: sqlite3.Connection, places: Places) -> None:
+    """Store a leaderboard, unless it equals the last one."""
     text = json.dumps(places, sort_keys=True)
     [(final,)] = database.execute(f"SELECT {schema.IN_FINAL}")
     last = "SELECT places FROM leaderboards WHERE final = ? ORDER BY id DESC LIMIT 1"

@@ -7,7 +7,7 @@ const FOCUSABLE = "a, button, input, summary, [tabindex]";
 const asSent = new Map([...document.querySelectorAll("[data-live]")].map((part) => [part.id, part.innerHTML]));
 let mark = byId("hours").dataset.mark;
 
-function renew(part, newer) {
+function replacePart(part, newer) {
   if (asSent.get(part.id) === newer.innerHTML) return;
   asSent.set(part.id, newer.innerHTML);
   const all = (selector) => [...part.querySelectorAll(selector)];
@@ -16,7 +16,7 @@ function renew(part, newer) {
   const sorted = all("[aria-sort]").map((heading) => [heading.dataset.column, heading.getAttribute("aria-sort")]);
   part.replaceChildren(...newer.childNodes);
   for (const [column, order] of sorted) {
-    const heading = all("th").find((its) => its.dataset.column === column);
+    const heading = all("th").find((cell) => cell.dataset.column === column);
     while (heading && heading.getAttribute("aria-sort") !== order) sortBy(heading);
   }
   all(".scroll").forEach((region, at) => (region.scrollLeft = scrolled[at] ?? 0));
@@ -31,20 +31,20 @@ function personalise(own) {
   }
 }
 
-async function follow() {
+async function poll() {
   try {
     const answer = document.hidden ? null : await fetch(`${location.pathname}?since=${mark}`);
     if (answer?.status === 200) {
       const newer = new DOMParser().parseFromString(await answer.text(), "text/html");
       mark = newer.getElementById("hours").dataset.mark;
-      for (const part of newer.querySelectorAll("[data-live]")) if (byId(part.id)) renew(byId(part.id), part);
+      for (const part of newer.querySelectorAll("[data-live]")) if (byId(part.id)) replacePart(byId(part.id), part);
       personalise(newer.getElementById("standings")?.dataset.own);
     }
     byId("offline").hidden = !answer || answer.ok;
   } catch {
     byId("offline").hidden = false;
   }
-  setTimeout(follow, EVERY_MS);
+  setTimeout(poll, EVERY_MS);
 }
 
 // The server hangs up on too large an upload, and then a browser shows no reason.
@@ -55,7 +55,7 @@ document.addEventListener("change", ({ target }) => {
 
 // A second click would send it twice.
 document.addEventListener("submit", ({ target }) => (target.querySelector("button").disabled = true));
-addEventListener("pageshow", () => document.querySelectorAll("form button").forEach((its) => (its.disabled = false)));
+addEventListener("pageshow", () => document.querySelectorAll("form button").forEach((button) => (button.disabled = false)));
 
 personalise(byId("standings")?.dataset.own);
-if (mark) setTimeout(follow, EVERY_MS);
+if (mark) setTimeout(poll, EVERY_MS);

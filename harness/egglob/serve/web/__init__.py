@@ -1,1 +1,1 @@
-"""The web's process. It takes uploads and answers questions, and never plays or ranks."""
+"""The web server's process. It takes uploads and answers requests, and never plays or ranks."""

@@ -1,4 +1,4 @@
-"""Bounds on what one sender may ask of the server, and the headers that protect its readers."""
+"""Limits on requests and connections, and the security headers."""
 
 import asyncio
 import math
@@ -14,10 +14,10 @@ from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from uvicorn.protocols.http.h11_impl import H11Protocol
 
-PATIENCE_S = 10  # for a request's headers, and for the next part of its body
-UPLOAD_S = 300
-LEAST_BYTES_PER_S = 20_000
-CONNECTIONS = 500  # from one address, which may be a whole school's, or the proxy's
+IDLE_TIMEOUT_S = 10  # for a request's headers, and for the next part of its body
+UPLOAD_TIMEOUT_S = 300
+MIN_BYTES_PER_S = 20_000
+MAX_CONNECTIONS = 500  # from one address, which may be a whole school's, or the proxy's
 
 _POLICY = (
     "default-src 'none'; style-src 'self'; script-src 'self'; connect-src 'self'; img-src data:;"
@@ -39,20 +39,20 @@ def too_many(reason: str, seconds: float) -> HTTPException:
 
 
 @dataclass
-class Pace:
-    """Each sender may make a `burst` of requests, and from then on `per_second`."""
+class RateLimiter:
+    """Allows each sender a `burst` of requests, and after that `per_second`."""
 
     what: str
     burst: int
     per_second: float
-    patience_s: float = 0  # for which one that comes too soon waits, before it would be refused
+    max_delay_s: float = 0  # an early request is delayed up to this long, or else refused
     _clear_at: dict[Hashable, float] = field(default_factory=dict)
 
-    async def keep(self, sender: Hashable) -> None:
+    async def admit(self, sender: Hashable) -> None:
         now = time.monotonic()
         clear_at = max(self._clear_at.get(sender, now), now) + 1 / self.per_second
         early_s = clear_at - now - self.burst / self.per_second
-        if early_s > self.patience_s:
+        if early_s > self.max_delay_s:
             raise too_many(f"too many {self.what}; wait a little", early_s)
         self._clear_at[sender] = clear_at
         if len(self._clear_at) > _FORGET_ABOVE:
@@ -61,15 +61,15 @@ class Pace:
             await asyncio.sleep(early_s)
 
 
-def address_of(scope: Scope) -> str:
+def client_address(scope: Scope) -> str:
     return str(scope["client"][0]) if scope["client"] else ""
 
 
-class Guard:
-    """What every request passes through."""
+class GuardMiddleware:
+    """Limits each address's requests, refuses cross-site posts and adds the security headers."""
 
     def __init__(self, app: ASGIApp) -> None:
-        self._app, self._pace = app, Pace("requests", 2000, 1000, patience_s=0.2)
+        self._app, self._limiter = app, RateLimiter("requests", 2000, 1000, max_delay_s=0.2)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def send_guarded(message: Message) -> None:
@@ -79,7 +79,7 @@ class Guard:
 
         answer = self._app
         try:
-            await self._pace.keep(address_of(scope))
+            await self._limiter.admit(client_address(scope))
             if scope["method"] == "POST" and _is_cross_site(Headers(scope=scope)):
                 raise HTTPException(403, "another site's page may not post here")
         except HTTPException as refusal:
@@ -88,25 +88,25 @@ class Guard:
 
 
 def _is_cross_site(headers: Headers) -> bool:
-    """Browsers say where a post comes from: by Sec-Fetch-Site, or over plain HTTP by Origin."""
+    """Whether another site sent this, by Sec-Fetch-Site or, over plain HTTP, by Origin."""
     if "sec-fetch-site" in headers:
         return headers["sec-fetch-site"] not in ("same-origin", "none")
     return "origin" in headers and headers["origin"].partition("://")[2] != headers.get("host")
 
 
-async def read_form(request: Request, most_bytes: int, too_large: str, files: int = 0) -> FormData:
+async def read_form(request: Request, max_bytes: int, too_large: str, files: int = 0) -> FormData:
     """Read a form, and hang up as soon as it proves too large or too slow."""
-    hang_up, start, size = {"Connection": "close"}, time.monotonic(), 0
-    if int(request.headers.get("content-length", 0)) > most_bytes:
+    hang_up, start, size = {"LimitedConnection": "close"}, time.monotonic(), 0
+    if int(request.headers.get("content-length", 0)) > max_bytes:
         raise HTTPException(413, too_large, hang_up)
 
     async def receive() -> Message:
         nonlocal size
-        deadline = start + min(PATIENCE_S + size / LEAST_BYTES_PER_S, UPLOAD_S)
-        async with asyncio.timeout(min(PATIENCE_S, deadline - time.monotonic())):
+        deadline = start + min(IDLE_TIMEOUT_S + size / MIN_BYTES_PER_S, UPLOAD_TIMEOUT_S)
+        async with asyncio.timeout(min(IDLE_TIMEOUT_S, deadline - time.monotonic())):
             message = await request.receive()
         size += len(message.get("body", b""))
-        if size > most_bytes:
+        if size > max_bytes:
             raise HTTPException(413, too_large, hang_up)
         return message
 
@@ -116,31 +116,33 @@ async def read_form(request: Request, most_bytes: int, too_large: str, files: in
         raise HTTPException(408, "the upload was too slow, or broke off", hang_up) from None
 
 
-class Connection(H11Protocol):
-    """uvicorn alone would hold any number of connections, and a silent one for ever."""
+class LimitedConnection(H11Protocol):
+    """Adds what uvicorn lacks: an idle timeout, and a limit on connections from one address."""
 
     def connection_made(self, transport: Any) -> None:
         super().connection_made(transport)
-        self._timer = self.loop.call_later(PATIENCE_S, self._look, None, 0)
-        if len(self.connections) > CONNECTIONS:
+        self._timer = self.loop.call_later(IDLE_TIMEOUT_S, self._check_idle, None, 0)
+        if len(self.connections) > MAX_CONNECTIONS:
             hosts = [
-                its.client[0]
-                for its in self.connections
-                if isinstance(its, Connection) and its.client
+                other.client[0]
+                for other in self.connections
+                if isinstance(other, LimitedConnection) and other.client
             ]
-            if self.client and hosts.count(self.client[0]) > CONNECTIONS:
+            if self.client and hosts.count(self.client[0]) > MAX_CONNECTIONS:
                 transport.abort()
 
     def connection_lost(self, exc: Exception | None) -> None:
         self._timer.cancel()
         super().connection_lost(exc)
 
-    def _look(self, last_request: object, waited_s: float) -> None:
+    def _check_idle(self, last_request: object, waited_s: float) -> None:
         """Hang up unless a new request has come, or the last is still within its time."""
-        waited_s = waited_s + PATIENCE_S if self.cycle is last_request else 0
+        waited_s = waited_s + IDLE_TIMEOUT_S if self.cycle is last_request else 0
         is_busy = self.cycle is not None and not self.cycle.response_complete
         is_busy = is_busy or self.transport.get_write_buffer_size() > 0
-        if waited_s > (UPLOAD_S if is_busy else 0):
+        if waited_s > (UPLOAD_TIMEOUT_S if is_busy else 0):
             self.transport.abort()
         else:
-            self._timer = self.loop.call_later(PATIENCE_S, self._look, self.cycle, waited_s)
+            self._timer = self.loop.call_later(
+                IDLE_TIMEOUT_S, self._check_idle, self.cycle, waited_s
+            )

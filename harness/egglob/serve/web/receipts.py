@@ -1,10 +1,10 @@
-"""A submission, as its sender may see it."""
+"""Receipts: what the sender of an upload may see of it."""
 
 from pydantic import BaseModel, Field
 
 from egglob.model import Verdict
 from egglob.output.tables import records
-from egglob.results.store.uploads import State, Upload, UploadOutcome
+from egglob.results.store.uploads import Upload, UploadOutcome, UploadState
 from egglob.results.submissions import Totals
 from egglob.serve.snapshot import Snapshot
 from egglob_reports.templates import publishable
@@ -14,7 +14,7 @@ _LOG_LENGTH, _ALL_LOGS_LENGTH = 10_000, 1_000_000  # characters: for a puzzle, a
 _FEEDBACK = {"score", "failures", "build_log", "results", "secret"}
 
 
-class Result(BaseModel):
+class PuzzleResult(BaseModel):
     sequence: str
     puzzle: int
     grid: str
@@ -43,32 +43,34 @@ class Standing(BaseModel):
     score: float | None
     adjustment: float
     status: str
-    reason: str = Field(description="Those of the rulings on the sender, who alone is told.")
+    reason: str = Field(description="The reasons for any rulings on the sender. Private.")
 
 
-class Submission(BaseModel):
+class Receipt(BaseModel):
     id: str
     file: str
     sha256: str
     received: str = Field(json_schema_extra={"format": "date-time"})
-    state: State
+    state: UploadState
     place: int | None = Field(default=None, description="In the queue, from 1.")
     outcome: UploadOutcome | None = None
     reason: str = Field(default="", description="Why it was stopped or rejected.")
     counts: bool = Field(default=False, description="It is the sender's entry in the contest.")
     standing: Standing | None = Field(default=None, description="If it counts.")
     score: float | None = Field(default=None, description="On all puzzles but a final's.")
-    failures: int | None = Field(default=None, description="Likewise.")
+    failures: int | None = Field(default=None, description="On all puzzles but a final's.")
     build_log: str | None = None
-    results: list[Result] = Field(default=[], description="On the puzzles that are not secret.")
+    results: list[PuzzleResult] = Field(
+        default=[], description="On the puzzles that are not secret."
+    )
     secret: list[SecretTotal] = []
 
 
-def receipt(upload: Upload, place: int | None = None, totals: Totals | None = None) -> Submission:
-    """All but its feedback."""
+def receipt(upload: Upload, place: int | None = None, totals: Totals | None = None) -> Receipt:
+    """An upload's receipt, without the feedback."""
     facts = {key: getattr(upload, key) for key in ("id", "file", "sha256", "received", "state")}
-    found = Submission(**facts, place=place)
-    if upload.state == State.DONE:
+    found = Receipt(**facts, place=place)
+    if upload.state == UploadState.DONE:
         found.outcome, found.reason = UploadOutcome(upload.outcome or ""), upload.reason
         found.failures = 0
     if found.outcome is UploadOutcome.OK:
@@ -77,28 +79,28 @@ def receipt(upload: Upload, place: int | None = None, totals: Totals | None = No
     return found
 
 
-def standing_of(upload: Upload, shown: Snapshot) -> Standing | None:
+def own_standing(upload: Upload, shown: Snapshot) -> Standing | None:
     row = receipt(upload).counts and shown.own_rows.get(upload.key)
     return Standing.model_validate(row) if row else None
 
 
 def has_feedback(upload: Upload) -> bool:
-    return upload.state == State.DONE and upload.outcome != UploadOutcome.REJECTED
+    return upload.state == UploadState.DONE and upload.outcome != UploadOutcome.REJECTED
 
 
-def with_feedback(upload: Upload, judged: Judged) -> Submission:
-    """One that was stopped has its public results, but no total."""
+def with_feedback(upload: Upload, judged: Judged) -> Receipt:
+    """An upload's receipt with logs and results. A stopped upload has no total."""
     found = receipt(upload, totals=judged.totals)
     logs = [judged.build_log]
     if found.outcome is UploadOutcome.BUILD_ERROR:  # with what it printed as it loaded
         logs += [judged.build_error, *judged.rows.query("verdict == 'build_error'")["log"][:1]]
     found.build_log = "\n".join(map(publishable, filter(None, logs)))
     if found.outcome in (UploadOutcome.OK, UploadOutcome.STOPPED):
-        rows = records(judged.rows[list(Result.model_fields)])
-        most = min(_LOG_LENGTH, _ALL_LOGS_LENGTH // max(1, sum(bool(row["log"]) for row in rows)))
+        rows = records(judged.rows[list(PuzzleResult.model_fields)])
+        length = min(_LOG_LENGTH, _ALL_LOGS_LENGTH // max(1, sum(bool(row["log"]) for row in rows)))
         found.results = [
-            Result.model_validate(
-                row | {key: publishable(row[key], most) for key in ("detail", "log")}
+            PuzzleResult.model_validate(
+                row | {key: publishable(row[key], length) for key in ("detail", "log")}
             )
             for row in rows
         ]
@@ -115,10 +117,10 @@ def with_feedback(upload: Upload, judged: Judged) -> Submission:
 
 
 def feedback_json(upload: Upload, judged: Judged) -> str:
-    """The large part of the answer, which changes seldom."""
+    """The feedback fields as JSON. They are large and seldom change, so callers cache them."""
     return with_feedback(upload, judged).model_dump_json(include=_FEEDBACK)
 
 
-def whole_json(upload: Upload, shown: Snapshot, feedback: str) -> str:
-    found = receipt(upload).model_copy(update={"standing": standing_of(upload, shown)})
-    return f"{found.model_dump_json(exclude=_FEEDBACK)[:-1]},{feedback[1:]}"  # one object of both
+def receipt_json(upload: Upload, shown: Snapshot, feedback: str) -> str:
+    found = receipt(upload).model_copy(update={"standing": own_standing(upload, shown)})
+    return f"{found.model_dump_json(exclude=_FEEDBACK)[:-1]},{feedback[1:]}"  # merge the objects
