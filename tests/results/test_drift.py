@@ -35,10 +35,8 @@ def too_close(folder):
     ],
 )
 def test_which_differences_in_time_are_sure(tmp_path, first, second, heats, close):
-    assert (
-        too_close(store_run(tmp_path, {"a": steady(first), "b": steady(second)}, heats=heats))
-        == close
-    )
+    folder = store_run(tmp_path, {"a": steady(first), "b": steady(second)}, heats=heats)
+    assert too_close(folder) == close
 
 
 @pytest.mark.parametrize(

@@ -37,10 +37,8 @@ def test_a_results_file_opens_whole_and_is_not_changed(arena, fixture):
 
 def test_a_baseline_of_format_1_opens_whole():
     baseline = read_baseline(FIXTURES / "baseline-v1.json")
-    assert (baseline.entry, [attempt.word_points for attempt in baseline.attempts]) == (
-        "finder",
-        [2, 2, 0],
-    )
+    assert baseline.entry == "finder"
+    assert [attempt.word_points for attempt in baseline.attempts] == [2, 2, 0]
     found = egglob.compare(FIXTURES / "baseline-v1.json", f"{FIXTURES}/run-v1:finder")
     rows = found.puzzles.sort_values("puzzle")
     assert list(rows.word_points_old) == list(rows.word_points_new) == [2, 2, 0]

@@ -117,7 +117,7 @@ def test_a_percentage_scales_the_luck_too(tmp_path):
     late = Ruling("adjust", "late", entry="a", percent=-40)
     board = egglob.load(stored(tmp_path, [4] * 10, [late], a=2 * uneven, b=uneven)).leaderboard()
     assert board["entry"][0] == "a"
-    assert board["too_close"][0] is False
+    assert not board["too_close"][0]
 
 
 def test_of_tied_winners_only_the_one_in_doubt_has_the_mark(tmp_path):

@@ -87,11 +87,11 @@ def test_one_sender_s_requests_are_bounded_and_another_s_go_on(live):
 
 
 def test_a_request_that_comes_a_little_too_soon_waits_and_the_rest_are_refused(monkeypatch):
-    waits, pace = [], RateLimiter("requests", burst=2, per_second=1, max_delay_s=2)
+    waits, limiter = [], RateLimiter("requests", burst=2, per_second=1, max_delay_s=2)
     monkeypatch.setattr(asyncio, "sleep", mock.AsyncMock(side_effect=waits.append))
 
     async def ask():
-        return await asyncio.gather(*map(pace.admit, "aaaaaab"), return_exceptions=True)
+        return await asyncio.gather(*map(limiter.admit, "aaaaaab"), return_exceptions=True)
 
     refused = [isinstance(answer, HTTPException) for answer in asyncio.run(ask())]
     assert refused == [0, 0, 0, 0, 1, 1, 0]

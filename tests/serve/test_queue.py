@@ -22,9 +22,8 @@ def test_people_are_served_in_turn_and_a_new_submission_replaces_a_queued_one(li
             (who, live.send(who, solver(n)))
             for who, n in [("ann", 2), ("bo", 1), ("cy", 1), ("bo", 2)]
         ]
-        assert [
-            (found["state"], found["place"]) for found in (live.look(*upload) for upload in sent)
-        ] == [
+        receipts = [live.look(*upload) for upload in sent]
+        assert [(receipt["state"], receipt["place"]) for receipt in receipts] == [
             ("queued", 3),
             ("superseded", None),
             ("queued", 2),

@@ -101,21 +101,16 @@ def _declared_groups(
                 raise InputError(f"in the group {group!r}, nobody has the id {roster_id!r}; {hint}")
             if group_of.setdefault(key, group) != group:
                 raise InputError(f"{by_key[key]} is in both {group_of[key]!r} and {group!r}")
-    return {
-        group: tuple(by_key[id_key(roster_id)] for roster_id in ids)
-        for group, ids in groups.items()
-    }
+    return {group: tuple(by_key[key] for key in map(id_key, ids)) for group, ids in groups.items()}
 
 
 def _gradebook(
     rows: Mapping[Competitor, Row], all_rows: Sequence[Row], layout: _Layout, contest: str
 ) -> Gradebook:
     kept = [heading for heading in layout.system.identifying if heading.lower() in layout.headings]
-    kept = kept or [
-        heading for heading in layout.written if heading.lower() in (layout.id, layout.name)
-    ]
+    kept = kept or [name for name in layout.written if name.lower() in (layout.id, layout.name)]
     cells = {person.id: [row[heading.lower()] for heading in kept] for person, row in rows.items()}
-    book = layout.system.adapt_gradebook(Gradebook(kept, cells, contest), layout.written, all_rows)
+    book = layout.system.for_import(Gradebook(kept, cells, contest), layout.written, all_rows)
     column = "" if book.score in kept else book.score.lower()
     grades = {person.id: row[column] for person, row in rows.items() if column and row.get(column)}
     return replace(book, grades=grades)

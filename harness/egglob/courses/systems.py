@@ -20,7 +20,7 @@ _MARKS = re.compile(
 class System:
     """A course system's roster format. This base class is a plain table."""
 
-    required_headings: Sequence[str] = ()  # headings, with `|` between those of which one will do
+    required_headings: Sequence[str] = ()  # `|` separates alternatives
     identifying: Sequence[str] = ()  # the columns that a gradebook keeps, as its import wants them
 
     def keys(self, row: Row) -> list[str]:
@@ -36,7 +36,7 @@ class System:
     def is_late(self, row: Row) -> bool:
         return False
 
-    def adapt_gradebook(
+    def for_import(
         self, book: Gradebook, headings: Sequence[str], rows: Sequence[Row]
     ) -> Gradebook:
         """Adapt a gradebook to this system's import, given the whole roster as written."""
@@ -61,7 +61,7 @@ class Canvas(System):
         is_test = self.name(row) in ("Student, Test", "Test Student") and not row.get("sis user id")
         return bool(row["id"]) and not is_test
 
-    def adapt_gradebook(
+    def for_import(
         self, book: Gradebook, headings: Sequence[str], rows: Sequence[Row]
     ) -> Gradebook:
         """Use the assignment's numbered heading, so that Canvas recognises the column."""
@@ -85,7 +85,7 @@ class Moodle(System):
     def is_late(self, row: Row) -> bool:
         return "late" in row.get("status", "").split()
 
-    def adapt_gradebook(
+    def for_import(
         self, book: Gradebook, headings: Sequence[str], rows: Sequence[Row]
     ) -> Gradebook:
         """Add the time of the last grade, which the import needs. "-" and "" both mean none."""
@@ -125,9 +125,8 @@ class GitHubClassroom(System):
 
 def detect_system(headings: Sequence[str]) -> System | None:
     for system in (Canvas(), GitHubClassroom(), Moodle(), Gradescope()):
-        if all(
-            set(wanted.split("|")).intersection(headings) for wanted in system.required_headings
-        ):
+        choices = (set(wanted.split("|")) for wanted in system.required_headings)
+        if all(choice.intersection(headings) for choice in choices):
             return system
     return None
 

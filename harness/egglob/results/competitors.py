@@ -32,9 +32,7 @@ class Competitors:
             for people, names in zip(per_run, self._season_names, strict=True)
         ]
         self._all = [person for people in self._by_run for person in people]
-        self._visible = {
-            person.name for person in self._all if person.took_part or not self.is_public
-        }
+        self._visible = {p.name for p in self._all if p.took_part or not self.is_public}
         self.hides_names = anonymous or (public and any(person.id for person in self._all))
         self._entries = {
             names[entry.entry]: entry
@@ -46,11 +44,7 @@ class Competitors:
     def labels(self) -> dict[str, str]:
         """Each competitor's anonymous label, by name. A season continues its first run's."""
         labels = {person.name: person.label for person in self._by_run[0]}
-        later = (
-            person
-            for people in self._by_run
-            for person in sorted(people, key=lambda person: person.label)
-        )
+        later = (p for people in self._by_run for p in sorted(people, key=lambda p: p.label))
         names = dict.fromkeys(person.name for person in later if person.name not in labels)
         return labels | dict(zip(names, next_labels([*labels.values()], len(names)), strict=True))
 
@@ -92,10 +86,9 @@ class Competitors:
     @cached_property
     def entries(self) -> list[StoredEntry]:
         entries = [entry._replace(entry=self.shown_names[n]) for n, entry in self._entries.items()]
-        return [
-            entry._replace(author="", params="{}") if self._anonymous else entry
-            for entry in entries
-        ]
+        if self._anonymous:
+            return [entry._replace(author="", params="{}") for entry in entries]
+        return entries
 
     @cached_property
     def rulings(self) -> list[Ruling]:

@@ -62,7 +62,7 @@ class LiveJudge:
         self._private_paths: tuple[str, ...] = ()
         self._advance_at = 0.0  # by the monotonic clock, unless the schedule calls for it sooner
         self._is_up_to_date = True  # the last advance succeeded
-        self._last_published: int | None = None  # that upload's `finished`
+        self._last_published: int | None = None  # the last snapshot's `last_finished`
         self._publish_at = 0.0
         self._logged = skip_repeats()  # cleared on each change, so only retries are silent
 

@@ -99,9 +99,8 @@ def _web_process(
     """
     context = multiprocessing.get_context("fork")
     reader, writer = context.Pipe(duplex=False)
-    web = context.Process(
-        target=run_web_server, args=(folder, listener, claims_core, reader, writer)
-    )
+    arguments = (folder, listener, claims_core, reader, writer)
+    web = context.Process(target=run_web_server, args=arguments)
     web.start()
     reader.close()
     is_ending, has_died = threading.Event(), threading.Event()

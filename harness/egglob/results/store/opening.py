@@ -130,9 +130,8 @@ def writable(folder: Path) -> Iterator[sqlite3.Connection]:
             for suffix in ("-wal", "-shm"):  # of a results file that was deleted
                 Path(f"{path}{suffix}").unlink(missing_ok=True)
             draft = cleanup.enter_context(staged(path))
-            _create_tables(
-                database := cleanup.enter_context(contextlib.closing(sqlite3.connect(draft)))
-            )
+            database = cleanup.enter_context(contextlib.closing(sqlite3.connect(draft)))
+            _create_tables(database)
         yield database
         database.commit()
     if version < schema.VERSION:

@@ -43,7 +43,7 @@ T = TypeVar("T")
 Cached = TypeVar("Cached", bound=Sized)
 
 TOO_LARGE = f"a submission is limited to {limits.UPLOAD_BYTES >> 20} MB"
-_FORM_OVERHEAD_BYTES = 2**19
+_FORM_BYTES = limits.UPLOAD_BYTES + 2**19  # with room for the form around its files
 _UPLOADS_AT_ONCE = 8  # from one person
 _PEOPLE_AT_ONCE = 32
 _CACHE_LENGTH = 64 * 2**20  # characters in all
@@ -93,9 +93,8 @@ class UploadService:
             raise too_many(str(error), error.seconds) from None
         except (sqlite3.Error, OSError) as error:
             log.warning("a submission was refused, since it could not be stored: %s", error)
-            raise HTTPException(
-                507, "the server could not store this; send it again later"
-            ) from None
+            problem = "the server could not store this; send it again later"
+            raise HTTPException(507, problem) from None
         finally:
             self._in_progress[sender.number] -= 1
 
@@ -106,25 +105,19 @@ class UploadService:
 
         An upload is reported as playing until the leaderboard shows its result.
         """
-        async with self._sender_locks["look", sender.number]:
+        async with self._sender_locks["find", sender.number]:
             await asyncio.sleep(0)  # let other senders' requests in between this one's
         uploads, shown = self._reader.sent_by(sender.number, upload_id), self.latest().last_finished
         if upload_id is not None and not uploads:
             raise HTTPException(404, "you have no submission with this id")
         ids = {upload.id for upload in uploads if upload.state == UploadState.QUEUED}
-        queue = (
-            (upload.id for upload in self._reader.waiting() if upload.state == UploadState.QUEUED)
-            if ids
-            else ()
-        )
+        waiting = self._reader.waiting() if ids else []
+        queue = (upload.id for upload in waiting if upload.state == UploadState.QUEUED)
         places = {queued: place for place, queued in enumerate(queue, 1) if queued in ids}
-        unshown = {
-            upload.id for upload in uploads if has_feedback(upload) and upload.finished > shown
-        }
-        return [
-            replace(upload, state=UploadState.PLAYING) if upload.id in unshown else upload
-            for upload in uploads
-        ], places
+        for index, upload in enumerate(uploads):
+            if has_feedback(upload) and upload.finished > shown:
+                uploads[index] = replace(upload, state=UploadState.PLAYING)
+        return uploads, places
 
     def extension_of(self, sender: Sender) -> datetime | None:
         return self._reader.extension_of(sender.number)
@@ -152,9 +145,7 @@ class UploadService:
         key = request.headers.get("idempotency-key", "")[:100]
         if not self._reader.has_request(sender.number, key):  # refuse before reading the body
             self._reader.require_allowed(sender.number)
-        form = await read_form(
-            request, limits.UPLOAD_BYTES + _FORM_OVERHEAD_BYTES, TOO_LARGE, max_files
-        )
+        form = await read_form(request, _FORM_BYTES, TOO_LARGE, max_files)
         files = [
             file for file in form.getlist("file") if isinstance(file, UploadFile) and file.filename
         ]
