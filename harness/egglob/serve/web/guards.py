@@ -96,7 +96,7 @@ def _is_cross_site(headers: Headers) -> bool:
 
 async def read_form(request: Request, max_bytes: int, too_large: str, files: int = 0) -> FormData:
     """Read a form, and hang up as soon as it proves too large or too slow."""
-    hang_up, start, size = {"LimitedConnection": "close"}, time.monotonic(), 0
+    hang_up, start, size = {"Connection": "close"}, time.monotonic(), 0
     if int(request.headers.get("content-length", 0)) > max_bytes:
         raise HTTPException(413, too_large, hang_up)
 
