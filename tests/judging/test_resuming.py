@@ -170,7 +170,7 @@ def test_a_changed_entry_loses_its_old_points_even_if_it_no_longer_builds(arena)
     board = arena.run({"a.py": "broken("}).leaderboard()
     assert board.word_points[0] == 0
     assert board.status[0] == "build_error"
-    assert board["rank"].isna()[0] is True
+    assert board["rank"].isna()[0]
 
 
 def test_other_params_make_another_entry(arena):
