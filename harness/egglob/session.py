@@ -24,7 +24,7 @@ from egglob.execution.resources import is_shortage
 from egglob.games.interface import Game
 from egglob.games.registry import game_named
 from egglob.inputs.suggestions import did_you_mean
-from egglob.judging.contest import RunOptions, place_for
+from egglob.judging.executors import RunOptions, place_for
 from egglob.judging.scheduler import Place
 from egglob.model import Entry, Plan, PuzzleSequence, Rules
 from egglob.options import AnyPath, Pairs, PlayOptions, TryRequest

@@ -29,7 +29,7 @@ from hypothesis.stateful import (
 import clock
 import egglob
 from egglob.execution.resources import Capacity
-from egglob.judging.contest import RunOptions
+from egglob.judging.executors import RunOptions
 from egglob.lifecycle import advance
 from egglob.results.store import opening
 from egglob.results.store.uploads import NotOpenError, Uploads
@@ -267,7 +267,7 @@ def new_contest(arena, monkeypatch):
         real(*arguments)
 
     monkeypatch.setattr(advance, "store_stage", store_stage)
-    monkeypatch.setattr("egglob.judging.contest.local_cores", lambda *_: Contest.place)
+    monkeypatch.setattr("egglob.judging.executors.local_cores", lambda *_: Contest.place)
     monkeypatch.setattr("egglob.serve.judge._IDLE_S", 0)
     monkeypatch.setattr("egglob.serve.judge.skip_repeats", set)
     return lambda: Contest(arena.folder)

@@ -6,10 +6,10 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 import egglob
-from egglob.judging.contest import RunOptions
+from egglob.judging.executors import RunOptions
 from egglob.lifecycle.advance import advance
-from egglob.lifecycle.queue import read_upload
 from egglob.lifecycle.running import plan_for
+from egglob.lifecycle.turn import read_upload
 from helpers import c_entry, needs_compiler_for, wait_until
 from live import HANGS, PEOPLE, solver
 

@@ -14,8 +14,8 @@ import egglob
 from egglob.contest.planner import read_contest
 from egglob.entries.submission import Submission
 from egglob.games.registry import game_names
-from egglob.lifecycle.queue import describe_longest_times
 from egglob.lifecycle.running import plan_for
+from egglob.lifecycle.turn import describe_longest_times
 from egglob.output.files import zipped
 from egglob.serve.web import receipts
 from helpers import CATS, has_ended, output, python_entry, wait_until

@@ -11,7 +11,8 @@ from egglob.commands.demo import demo_plan
 from egglob.contest.schema import clean_reason
 from egglob.errors import InputError
 from egglob.execution.sandbox.policy import SandboxMode
-from egglob.judging.contest import RunOptions, default_folder
+from egglob.judging.contest import default_folder
+from egglob.judging.executors import RunOptions
 from egglob.lifecycle import running
 from egglob.lifecycle.advance import advance
 from egglob.lifecycle.dry_run import DryRun, preview_run

@@ -80,7 +80,8 @@ def run(
 ) -> None:
     """Run a contest. Run again on the same folder, it does only what is missing."""
     from egglob.api import contests
-    from egglob.judging.contest import RunOptions, default_folder
+    from egglob.judging.contest import default_folder
+    from egglob.judging.executors import RunOptions
 
     folder = out or default_folder(contest)
     if dry_run:

@@ -21,8 +21,6 @@ from egglob.cli.options import (
 )
 from egglob.cli.typer_app import App
 from egglob.errors import InputError
-from egglob.figures import count_of
-from egglob.games.registry import nouns_of
 from egglob.model import Nouns
 from egglob.options import Jobs, SandboxOption
 from egglob.output.terminal import FAULT_FOUND, JUDGE_FAILED, say, show, show_for_excel
@@ -195,28 +193,15 @@ def rejudge(
 ) -> None:
     """Check the stored answers again. It lists any finding that differs, and changes nothing."""
     from egglob.cli import progress
-    from egglob.commands.rejudge import play_again, rejudge
+    from egglob.commands.rejudge import play_again, rejudge, render
     from egglob.results.store.reader import StoredRun
 
     run = StoredRun(folder)
     with progress.watching(quiet=True):
-        checked = play_again(run, sandbox, jobs) if play else list(rejudge(run))
-    for then, now in dict.fromkeys(change for check in checked for change in check.changes):
-        show(f"The software that counts has changed since the run: it had {then}; here is {now}.")
-    unlike, nouns = [check for check in checked if not check.agrees], nouns_of(run.game)
-    for check in unlike:
-        stored, now = check.stored.worded(nouns), check.now.worded(nouns)
-        unproven = " cannot be repeated here" if check.changes else ""
-        show(f"{check.entry}, puzzle {check.puzzle}{unproven}: stored {stored}; now {now}")
-    differences = sum(not check.changes for check in unlike)
-    those, done = ("attempts", "played again") if play else ("answers", "checked")
-    summary = f"{count_of(len(checked), those)} {done}; differences: {differences:,}"
-    if len(unlike) > differences:
-        summary += f"; cannot be repeated here: {len(unlike) - differences:,}."
-        summary += " To prove those, use the software that the run had."
-    show(summary)
-    if unlike:
-        raise typer.Exit(FAULT_FOUND if differences else JUDGE_FAILED)
+        found = play_again(run, sandbox, jobs) if play else rejudge(run)
+    show(render(found))
+    if found.differences or found.unproven:
+        raise typer.Exit(FAULT_FOUND if found.differences else JUDGE_FAILED)
 
 
 def show_standings(

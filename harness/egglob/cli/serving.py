@@ -25,7 +25,7 @@ from egglob.options import Jobs, SandboxOption, Scheduler
 from egglob.output.terminal import say, show
 
 if TYPE_CHECKING:
-    from egglob.judging.contest import RunOptions
+    from egglob.judging.executors import RunOptions
 
 app = App()
 
@@ -65,7 +65,8 @@ def serve(
     anonymous: Anonymous = False,
 ) -> None:
     """Hold a contest live: take submissions, and show the standings."""
-    from egglob.judging.contest import RunOptions, default_folder
+    from egglob.judging.contest import default_folder
+    from egglob.judging.executors import RunOptions
 
     folder, options = out or default_folder(contest), RunOptions(sandbox, jobs, scheduler)
     _serve_until_stopped(contest, folder, (host, port), options, anonymous, _announce)
@@ -107,7 +108,7 @@ def backup(
 def demo(game: str, folder: Path, port: int, sandbox: SandboxOption) -> None:
     from egglob.api import contests
     from egglob.commands.demo import GUEST, live_demo
-    from egglob.judging.contest import RunOptions
+    from egglob.judging.executors import RunOptions
 
     contest = live_demo(game, folder)
 

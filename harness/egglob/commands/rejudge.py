@@ -1,14 +1,14 @@
-"""Check a stored run: put its answers before the referee again, or play its entries again."""
+"""`egglob rejudge`: judge a run's stored answers again, or play its entries again."""
 
 import math
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from egglob.errors import InputError
+from egglob.execution.sandbox.policy import SandboxMode
 from egglob.figures import count_of, figure
 from egglob.games.registry import game_named
+from egglob.judging.executors import RunOptions, place_for
 from egglob.judging.heat import Heat
-from egglob.judging.local import local_cores
 from egglob.judging.memory import play_in_memory
 from egglob.model import UNSCORED, Finding, Nouns, Verdict
 from egglob.output.tables import records
@@ -19,55 +19,66 @@ _AGREEMENT = 1e-4  # two counts that differ by this share are a difference
 
 
 @dataclass(frozen=True, slots=True)
-class Result:
-    finding: Finding
-    time_ms: float | None = None  # if it was played
+class Measure:
+    """What an attempt earned, and its time if it was played."""
 
-    def agrees_with(self, other: "Result") -> bool:
-        """The wording of a detail may change, and a failure costs the same however long it took."""
+    finding: Finding
+    time_ms: float | None = None
+
+    def agrees_with(self, other: "Measure") -> bool:
+        """Whether the two score alike. A detail's wording and a failure's time may differ."""
         own, others = (
-            (result.finding.verdict, result.finding.words, result.finding.word_points)
-            for result in (self, other)
+            (found.verdict, found.words, found.word_points)
+            for found in (self.finding, other.finding)
         )
         if own != others or self.finding.verdict is not Verdict.OK:
             return own == others
         return math.isclose(self.time_ms or 0, other.time_ms or 0, rel_tol=_AGREEMENT)
-
-    def worded(self, nouns: Nouns) -> str:
-        found = self.finding
-        earned = count_of(found.words, nouns.claims), count_of(found.word_points, "points")
-        text = ", ".join([found.verdict, *earned])
-        return text if self.time_ms is None else f"{text}, {figure(self.time_ms)} ms"
 
 
 @dataclass(frozen=True, slots=True)
 class Rejudged:
     entry: str
     puzzle: int
-    stored: Result
-    now: Result
+    stored: Measure
+    now: Measure
     changes: tuple[tuple[str, str], ...] = ()  # in the software behind its count: then, and now
 
+
+@dataclass(frozen=True, slots=True)
+class Rejudging:
+    attempts: list[Rejudged]
+    nouns: Nouns
+    was_played: bool = False
+
     @property
-    def agrees(self) -> bool:
-        return self.stored.agrees_with(self.now)
+    def unlike(self) -> list[Rejudged]:
+        return [again for again in self.attempts if not again.stored.agrees_with(again.now)]
+
+    @property
+    def unproven(self) -> int:
+        """How many are unlike under other software than the run had, which proves nothing."""
+        return sum(bool(again.changes) for again in self.unlike)
+
+    @property
+    def differences(self) -> int:
+        return len(self.unlike) - self.unproven
 
 
-def rejudge(run: StoredRun) -> Iterator[Rejudged]:
+def rejudge(run: StoredRun) -> Rejudging:
     """Judge each stored answer again."""
-    game = game_named(run.game)
+    game, checked = game_named(run.game), []
     for stored in run.evidence():
         if stored.answer:
-            now = game.finding(run.puzzles[stored.puzzle], stored.answer)
-            yield Rejudged(stored.entry, stored.puzzle, Result(stored.finding), Result(now))
+            now = Measure(game.finding(run.puzzles[stored.puzzle], stored.answer))
+            checked.append(Rejudged(stored.entry, stored.puzzle, Measure(stored.finding), now))
+    return Rejudging(checked, game.nouns)
 
 
-def play_again(run: StoredRun, sandbox: str | None, jobs: int) -> list[Rejudged]:
+def play_again(run: StoredRun, sandbox: SandboxMode | None, jobs: int) -> Rejudging:
     """Play each scored attempt again, under the rules that it had. Nothing is stored."""
     if not run.rules.is_counted:
         raise InputError(f"{run.folder} was timed by the measured clock, which no play can repeat")
-    if jobs < 1:
-        raise InputError(f"jobs must be 1 or more, not {jobs}")
     rows = score_attempts(run.attempts(), run.rules)
     rows = rows[~rows["verdict"].isin(UNSCORED)]
     sequences = {sequence.name: sequence for sequence in run.sequences}
@@ -81,8 +92,9 @@ def play_again(run: StoredRun, sandbox: str | None, jobs: int) -> list[Rejudged]
         heats.append(
             Heat(run.game, (entries[play["entry"]],), replace(whole, puzzles=reached), rules)
         )
-    cores = local_cores(entries.values(), sandbox, [str(run.folder)], jobs, counted=True)
-    attempts = play_in_memory(sorted(heats, key=lambda heat: heat.sequence.secret), cores)
+    options, private = RunOptions(sandbox, jobs), (str(run.folder),)
+    with place_for([*entries.values()], run.rules, options, private) as cores:
+        attempts = play_in_memory(sorted(heats, key=lambda heat: heat.sequence.secret), cores)
     played = {(again.entry.name, again.puzzle.number): again for again in attempts}
 
     toolchains = run.setups().groupby(["entry", "machine"])["toolchain"].unique()
@@ -92,8 +104,8 @@ def play_again(run: StoredRun, sandbox: str | None, jobs: int) -> list[Rejudged]
         again = played[row["entry"], row["puzzle"]].attempt
         found = Finding(Verdict(row["verdict"]), "", row["words"], row["word_points"])
         results = (
-            Result(found, row["time_ms"]),
-            Result(again.finding, again.timing.charged_ns / 1e6),
+            Measure(found, row["time_ms"]),
+            Measure(again.finding, again.timing.charged_ns / 1e6),
         )
         software = [(row["machine"], again.setup.machine)]
         if again.setup.toolchain:  # or else it did not build
@@ -101,10 +113,38 @@ def play_again(run: StoredRun, sandbox: str | None, jobs: int) -> list[Rejudged]
             software += [(toolchain, again.setup.toolchain) for toolchain in then if toolchain]
         changes = tuple(_unlike_parts(*pair) for pair in software if pair[0] != pair[1])
         checked.append(Rejudged(row["entry"], row["puzzle"], *results, changes))
-    return checked
+    return Rejudging(checked, game_named(run.game).nouns, was_played=True)
+
+
+def render(found: Rejudging) -> str:
+    """A line for each attempt that came out otherwise, and then the counts."""
+    changes = dict.fromkeys(change for again in found.attempts for change in again.changes)
+    lines = [
+        f"The software that counts has changed since the run: it had {then}; here is {now}."
+        for then, now in changes
+    ]
+    for again in found.unlike:
+        stored, now = (_in_words(measure, found.nouns) for measure in (again.stored, again.now))
+        unproven = " cannot be repeated here" if again.changes else ""
+        lines.append(f"{again.entry}, puzzle {again.puzzle}{unproven}: stored {stored}; now {now}")
+    those, done = ("attempts", "played again") if found.was_played else ("answers", "checked")
+    summary = f"{count_of(len(found.attempts), those)} {done}; differences: {found.differences:,}"
+    if found.unproven:
+        summary += f"; cannot be repeated here: {found.unproven:,}."
+        summary += " To prove those, use the software that the run had."
+    return "\n".join([*lines, summary])
+
+
+def _in_words(measure: Measure, nouns: Nouns) -> str:
+    found = measure.finding
+    earned = count_of(found.words, nouns.claims), count_of(found.word_points, "points")
+    text = ", ".join([found.verdict, *earned])
+    return text if measure.time_ms is None else f"{text}, {figure(measure.time_ms)} ms"
 
 
 def _unlike_parts(then: str, now: str) -> tuple[str, str]:
+    """Two descriptions of software, without the parts that they share."""
+
     def only_in(first: str, other: str) -> str:
         return (
             ", ".join(part for part in first.split(", ") if part not in other.split(", ")) or first

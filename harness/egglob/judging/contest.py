@@ -1,42 +1,24 @@
 """Play whatever a run still lacks, on this machine's cores or on a cluster."""
 
-import contextlib
 import logging
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 from pathlib import Path
 
 from egglob.errors import InputError
 from egglob.execution.context import StoppedError
 from egglob.execution.resources import Capacity
-from egglob.execution.sandbox.policy import SandboxMode
 from egglob.inputs.suggestions import competitor_called
 from egglob.judging.collector import Keeper
-from egglob.judging.confinement import mode_for
+from egglob.judging.executors import RunOptions
 from egglob.judging.heat import Heat
 from egglob.judging.line_up import ToPlay, line_up
-from egglob.judging.local import local_cores
 from egglob.judging.scheduler import Place, play_all
-from egglob.model import Attempt, Entry, Plan, PuzzleSequence, Rules
+from egglob.model import Attempt, Entry, Plan, PuzzleSequence
 from egglob.results.store.opening import OpenRun
 from egglob.results.store.schema import FILE_NAME
 from egglob.results.store.writer import Writer
 
 log = logging.getLogger(__name__)
-
-
-@dataclass(frozen=True, slots=True)
-class RunOptions:
-    """Where and how to play."""
-
-    sandbox: SandboxMode | None = None
-    jobs: int = 1  # cores share caches and memory, so one at a time is the fairest
-    scheduler: str | None = None
-    heat_size: int | None = None
-    replay: Sequence[str] = ()
-    amend: str | None = None  # the reason for accepting other puzzles or rules
-    rebuild: bool = True  # whether what did not build is tried again
-    should_stop: Callable[[], bool] = lambda: False  # asked several times a second
 
 
 def default_folder(contest: Path) -> Path:
@@ -84,31 +66,6 @@ def entries_to_replay(plan: Plan, folder: Path, options: RunOptions) -> list[Ent
         purpose = "replay" if names else "amend"
         raise InputError(f"{folder}: there is no run here to {purpose}; give its --out")
     return [known[name] for name in names]
-
-
-@contextlib.contextmanager
-def place_for(
-    entries: Sequence[Entry] | None, rules: Rules, options: RunOptions, private: tuple[str, ...]
-) -> Iterator[Place]:
-    """The cores or the cluster for these entries. With None, they suit any entry."""
-    if options.heat_size is not None and options.heat_size < 1:
-        raise InputError(f"the heat size must be 1 or more, not {options.heat_size}")
-    if options.jobs < 1:
-        raise InputError(f"jobs must be 1 or more, not {options.jobs}")
-    if options.scheduler is None:
-        yield local_cores(entries, options.sandbox, private, options.jobs, rules.is_counted)
-        return
-    if not options.scheduler:
-        raise InputError("the scheduler's address is empty")
-    if options.jobs > 1:
-        raise InputError("on a cluster, each worker's --nthreads takes the place of --jobs")
-    try:
-        from egglob.judging import cluster
-    except ModuleNotFoundError:
-        raise InputError("a scheduler needs Dask: in a clone, pip install '.[cluster]'") from None
-    mode = mode_for(entries, options.sandbox)
-    with cluster.connect(str(options.scheduler), mode, private) as place:
-        yield place
 
 
 class Recorder(Keeper):

@@ -8,7 +8,8 @@ from textwrap import indent
 
 from egglob.execution.context import StoppedError
 from egglob.figures import count_of
-from egglob.judging.contest import RunOptions, entries_to_replay, place_for, play_missing
+from egglob.judging.contest import entries_to_replay, play_missing
+from egglob.judging.executors import RunOptions, place_for
 from egglob.lifecycle.intake import Intake, describe_secrecy, take_in
 from egglob.lifecycle.transition import require_safe_to_serve, transition, with_recorded_secrecy
 from egglob.model import Plan, PuzzleSequence

@@ -5,7 +5,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from egglob.judging.contest import RunOptions, entries_to_replay
+from egglob.judging.contest import entries_to_replay
+from egglob.judging.executors import RunOptions
 from egglob.lifecycle.intake import take_in
 from egglob.lifecycle.transition import transition, with_recorded_secrecy
 from egglob.model import Nouns, Plan

@@ -4,30 +4,18 @@ import contextlib
 import logging
 import sqlite3
 import threading
-import uuid
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from dataclasses import dataclass, field, replace
+from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
-from egglob.competitor import Competitor
-from egglob.entries.reader import refused_entry
-from egglob.entries.settings import EntrySection
-from egglob.entries.submission import Submission
-from egglob.errors import InputError
 from egglob.execution.context import StoppedError
-from egglob.execution.counting.worker import real_limits
-from egglob.execution.limited import within_cpu_limit
-from egglob.execution.machine import cache_folder
-from egglob.execution.sandbox.scratch import PREFIX, scratch_folder, sweep
-from egglob.figures import count_of, duration, figure
-from egglob.games.registry import game_named
-from egglob.judging.collector import Keeper
-from egglob.judging.contest import Recorder, RunOptions, place_for
-from egglob.judging.heat import Heat
-from egglob.judging.scheduler import EnoughError, Place, play_all
-from egglob.model import Attempt, Entry, Plan, PuzzleSequence, Verdict
+from egglob.judging.contest import Recorder
+from egglob.judging.executors import RunOptions, place_for
+from egglob.judging.scheduler import Place
+from egglob.lifecycle.turn import TurnRecord, play_upload, read_upload
+from egglob.model import Entry, Verdict
 from egglob.output.escaping import gist
 from egglob.results.store import turns
 from egglob.results.store.entries import store_version, version_of
@@ -43,97 +31,11 @@ log = logging.getLogger(__name__)
 
 _POLL_S = 0.1
 _MAX_THREADS = 1000  # threads are made only as they are needed
-MAX_TIMEOUTS = 3  # in a row
 
 
 class _ActiveTurn(NamedTuple):
     upload: Upload  # as it was before this turn
     stop: threading.Event
-
-
-@dataclass
-class TurnRecord(Keeper):
-    """Collects an upload's attempts, and stops its play after too many timeouts or reloads."""
-
-    entry: Entry
-    voids: Collection[int] = ()  # a timeout on these is not counted
-    heats: dict[Heat, list[Attempt]] = field(default_factory=dict)
-    stop_reason: str = ""  # for its sender, so it names no puzzle
-    _timeouts: int = 0
-    _reloads_ns: int = 0
-
-    def start(self, heat: Heat) -> None:
-        self.heats[heat] = []
-
-    def add(self, heat: Heat, entry: Entry, attempt: Attempt) -> None:
-        self.heats[heat].append(attempt)
-        if attempt.puzzle not in self.voids:
-            self._timeouts = self._timeouts + 1 if attempt.finding.verdict is Verdict.TIMEOUT else 0
-        self._reloads_ns += attempt.load_ns * attempt.restarted
-        if self._timeouts == MAX_TIMEOUTS:
-            limit = f"{figure(heat.rules.time_limit_s)} s"
-            self.stop_reason = (
-                f"it ran out of time on {MAX_TIMEOUTS} puzzles in a row ({limit} each)"
-            )
-        elif self._reloads_ns > heat.rules.load_limit_s * 1e9:
-            limit = f"{figure(heat.rules.load_limit_s)} s (load_limit_s)"
-            self.stop_reason = f"loading it again after its failures took over {limit} in all"
-        if self.stop_reason:
-            raise EnoughError
-
-
-def read_upload(upload: Upload, content: bytes, plan: Plan, stop: threading.Event) -> Entry:
-    """Read an upload like any submitted file, but within `load_limit_s`."""
-    game, limit_s = game_named(plan.game), plan.rules.load_limit_s
-    with scratch_folder() as inbox:
-        (path := inbox / upload.file).write_bytes(content)
-        owner = Competitor(upload.key, upload.sender)
-        sent = Submission(path, EntrySection(path=str(path)), matched=True, owner=owner)
-        try:
-            entry = within_cpu_limit(lambda: sent.read(game), limit_s, stop)
-        except TimeoutError:
-            problem = f"{path} could not be read within {figure(limit_s)} s (load_limit_s)"
-            entry = refused_entry(path, InputError(problem))
-    return replace(entry, key=upload.key, sha256=upload.sha256, upload=upload.number)
-
-
-def play_upload(
-    entry: Entry, plan: Plan, voids: Collection[int], place: Place, stop: threading.Event
-) -> TurnRecord:
-    """Play the provisional sequences on one core, and leave no build in the cache."""
-    record = TurnRecord(entry, voids)
-    # Public ones first, so that no trace that a secret puzzle leaves can reach a public log.
-    sequences = sorted(plan.provisional, key=lambda sequence: sequence.secret)
-    sweep(parent := cache_folder() / "turns")
-    with scratch_folder(parent / f"{PREFIX}{uuid.uuid4().hex}") as own:
-        heats = [Heat(plan.game, (entry,), s, plan.rules, builds=own / "builds") for s in sequences]
-        with contextlib.suppress(EnoughError):
-            play_all(heats, place, record, should_stop=stop.is_set, most_slots=1)
-    return record
-
-
-def describe_longest_times(plan: Plan) -> str:
-    """Describe the longest that a turn and the final can take."""
-    load_limit_s, (load_s, call_s) = plan.rules.load_limit_s, real_limits(plan.rules)
-
-    def seconds(sequences: Sequence[PuzzleSequence], may_reload: bool) -> float:
-        puzzles = sum(len(sequence.puzzles) for sequence in sequences)
-        return (
-            load_limit_s + (puzzles if may_reload else len(sequences)) * load_s + puzzles * call_s
-        )
-
-    turn_s = seconds(plan.provisional, may_reload=True)
-    if not plan.rules.is_counted:  # the reload that passes the limit may take as long again
-        turn_s = min(turn_s, seconds(plan.provisional, may_reload=False) + 2 * load_s)
-    words = f"A turn takes at most {duration(load_limit_s + turn_s)}."
-    if not plan.has_final:
-        return words
-    entries = len(plan.competitors)
-    usual, worst = (duration(entries * seconds(plan.deciding, r)) for r in (False, True))
-    words += f" On one core, the final of {count_of(entries, 'entries')} takes at most {usual}"
-    if usual != worst:
-        words += f"; or {worst} if each keeps failing, and is slow to load"
-    return f"{words}."
 
 
 class QueueRunner:
@@ -248,17 +150,17 @@ class QueueRunner:
             turns.delete_content(database, upload)
         version = store_version(database, entry)
         recorder = Recorder(Writer(database, self._plan.rules))
-        for heat, attempts in record.heats.items():
+        for heat, attempts in groupby(record.attempts, lambda played: played.heat):
             recorder.start(heat)
-            for attempt in attempts:
-                recorder.add(heat, entry, attempt)
+            for played in attempts:
+                recorder.add(heat, entry, played.attempt)
             recorder.end(heat)
         turns.link_entry(database, entry, version, outcome)
         self._finish(upload, outcome, cause)
 
     def _outcome_of(self, record: TurnRecord) -> tuple[UploadOutcome, str]:
         """A turn's outcome, and its cause unless the build log gives that."""
-        for attempt in (attempt for attempts in record.heats.values() for attempt in attempts):
+        for attempt in (played.attempt for played in record.attempts):
             if attempt.finding.verdict is Verdict.BUILD_ERROR:
                 return UploadOutcome.BUILD_ERROR, ""
             if attempt.finding.verdict is Verdict.JUDGE_ERROR and attempt.puzzle not in self._voids:

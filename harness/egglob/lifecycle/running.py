@@ -12,7 +12,7 @@ from egglob.contest.planner import Planner
 from egglob.errors import InputError
 from egglob.figures import moment
 from egglob.inputs.suggestions import competitor_called
-from egglob.judging.contest import RunOptions
+from egglob.judging.executors import RunOptions
 from egglob.lifecycle.advance import advance
 from egglob.lifecycle.intake import take_in
 from egglob.lifecycle.queue import QueueRunner

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from egglob.errors import InputError, JudgeError
 from egglob.execution.context import StoppedError
-from egglob.judging.contest import RunOptions
+from egglob.judging.executors import RunOptions
 from egglob.lifecycle.advance import advance
 from egglob.lifecycle.queue import QueueRunner
 from egglob.lifecycle.running import read_live_plan, release_advice

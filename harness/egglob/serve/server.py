@@ -15,9 +15,9 @@ from pathlib import Path
 
 from egglob.errors import InputError, JudgeError
 from egglob.execution.cores import claim_core, pinned, usable_cores
-from egglob.judging.contest import RunOptions, place_for
-from egglob.lifecycle.queue import describe_longest_times
+from egglob.judging.executors import RunOptions, place_for
 from egglob.lifecycle.running import read_live_plan, store_roster
+from egglob.lifecycle.turn import describe_longest_times
 from egglob.results.store.opening import SERVING, connect, leave_wal_mode, lock_folder, writable
 from egglob.results.store.reader import StoredRun
 from egglob.serve.judge import LiveJudge

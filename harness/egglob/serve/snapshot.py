@@ -12,7 +12,7 @@ from typing import Any
 import jinja2
 
 from egglob.games.registry import nouns_of
-from egglob.lifecycle.queue import MAX_TIMEOUTS
+from egglob.lifecycle.turn import MAX_TIMEOUTS
 from egglob.output.files import zipped
 from egglob.output.tables import records
 from egglob.results.standings import Standings
