@@ -8,7 +8,7 @@ _PLURAL_ENDING = re.compile(r"(?<=ch|sh|ss)es$|(?<=x)es$|(?<!s)s$")
 
 
 def figure(value: float, places: int | None = None, *, signed: bool = False) -> str:
-    """As in 2,000 or 0.25, and never with an exponent or a minus before zero.
+    """Format a number, as in 2,000 or 0.25: never with an exponent, or a minus before zero.
 
     Without `places`, it has as many as it needs, up to ten digits in all.
     """
@@ -20,12 +20,12 @@ def figure(value: float, places: int | None = None, *, signed: bool = False) -> 
 
 
 def gap(value: float) -> str:
-    """A difference, to two places; or to two digits, if those places would show none."""
+    """Format a difference to two places, or to two digits if it would otherwise show as zero."""
     return figure(float(f"{value:.2g}")) if 0 < abs(value) < 0.005 else figure(value, 2)
 
 
 def ungrouped(value: float, places: int | None = None) -> str:
-    """A figure that a program can read too."""
+    """Format a number without thousands separators, so that a program can read it too."""
     return figure(value, places).replace(",", "")
 
 
@@ -34,14 +34,14 @@ def percent(share: float, places: int, *, signed: bool = False) -> str:
 
 
 def count_of(count: float, plural: str) -> str:
-    """As in 1 word, 2 words or 1.5 points, to two places at most."""
+    """Format a count with its noun, as in 1 word, 2 words or 1.5 points."""
     shown = figure(round(count, 2))
     singular = _PLURAL_ENDING.sub("", re.sub("ies$", "y", plural))
     return f"{shown} {singular if shown in ('1', '-1') else plural}"
 
 
 def duration(seconds: float) -> str:
-    """Rounded down, in its largest unit and the next: as in 2 hours and 5 minutes."""
+    """Format a duration in its two largest units, rounded down: 2 hours and 5 minutes."""
     counts, left = dict[str, int](), int(seconds)
     for unit, length in {"days": 86_400, "hours": 3600, "minutes": 60, "seconds": 1}.items():
         count, left = divmod(left, length)
@@ -57,7 +57,7 @@ def ordinal(rank: int) -> str:
 
 
 def moment(given: datetime | str) -> str:
-    """A time, or an ISO time, with its offset: as in 15 Mar 2027, 17:00 UTC+01:00."""
+    """Format a time or an ISO string, as in 15 Mar 2027, 17:00 UTC+01:00."""
     time = datetime.fromisoformat(given) if isinstance(given, str) else given
     clock = f"{time:%H:%M:%S}".removesuffix(":00")
     return f"{time.day} {time:%b %Y}, {clock} {time.tzname()}"

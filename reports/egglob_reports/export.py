@@ -8,7 +8,7 @@ from pathlib import Path
 import yaml
 
 from egglob.contest.planner import read_contest
-from egglob.entries.settings import build_keys, given, runnable
+from egglob.entries.settings import build_keys, runnable, without_empty
 from egglob.errors import InputError
 from egglob.model import Entry
 from egglob.output.files import staged, write_new
@@ -76,12 +76,14 @@ def contest_files(view: View, entries: Mapping[str, object]) -> dict[str, bytes]
         "game": view.game.name,
         "closes": as_written(view.schedule.closes) if has_final else None,
         "secret": False,
-        "rules": given(asdict(view.rules_as_run)),
+        "rules": without_empty(asdict(view.rules_as_run)),
         "entries": list(entries.values()),
         "sequences": sequences,
         "rulings": list(_rulings(view, entries)),
     }
-    files[CONTEST] = yaml.safe_dump(given(contest), allow_unicode=True, sort_keys=False).encode()
+    files[CONTEST] = yaml.safe_dump(
+        without_empty(contest), allow_unicode=True, sort_keys=False
+    ).encode()
     commitments = view.commitments()
     if len(checkable := commitments[commitments["file"].isin(files)]):
         files[COMMITMENTS] = as_checksums(checkable)
@@ -90,7 +92,9 @@ def contest_files(view: View, entries: Mapping[str, object]) -> dict[str, bytes]
 
 def _item(entry: Entry, folder: str) -> dict[str, object]:
     params = {name.lower(): value for name, value in entry.params.items()}
-    return given({"name": entry.name, "path": folder, **build_keys(entry.source), "params": params})
+    return without_empty(
+        {"name": entry.name, "path": folder, **build_keys(entry.source), "params": params}
+    )
 
 
 def _rulings(view: View, entries: Collection[str]) -> Iterator[dict[str, object]]:

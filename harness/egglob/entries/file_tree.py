@@ -35,126 +35,145 @@ USUALLY_LEFT_OUT = re.compile(r"(?i)tests?|examples?|build|cmake-build-.*|dist|t
 BASELINE_SOURCE = b"The source of an egglob baseline."
 _LIKE_SETTINGS = re.compile(r"(?i)(.*/)?entry\.ya?ml(\.txt)?")
 _WILDCARD = re.compile(r"[*?[]")
-_RULE = f"an entry has one {SETTINGS}, of just that name, in a folder that holds all its code"
+_SETTINGS_RULE = (
+    f"an entry has one {SETTINGS}, of just that name, in a folder that holds all its code"
+)
 
 
 class FileTree:
+    """The files of one submission, less those that its settings or the usual rules leave out."""
+
     def __init__(self, path: Path, given: EntrySettings) -> None:
-        """`given` are the contest file's settings, which add to those of its entry.yaml."""
+        """Read the submission. `given` has the contest file's settings, which add to its own."""
         self.path = path
         listed = folder_members(path) if path.is_dir() else archive_members(path)
         members = _without_virtual_environments(list(within_limits(listed, path)))
         for member in members:
-            if objection := _objection_to_path(member.name):
-                raise InputError(f"{path / member.name[:200]}: {objection}")
-        outer, self._wrapping = _wrapping(members)
-        around, top = ("".join(f"{part}/" for part in its) for its in (outer, self._wrapping))
-        self._starts = ["/".join([*self._wrapping[n:], ""]) for n in range(len(self._wrapping))]
-        #: By their paths from the top, which lies inside any wrapping folders. Files that lie
+            if problem := _path_problem(member.name):
+                raise InputError(f"{path / member.name[:200]}: {problem}")
+        outer, self._top_parts = _wrapping_folders(members)
+        around, top = ("".join(f"{part}/" for part in path) for path in (outer, self._top_parts))
+        self._top_prefixes = [
+            "/".join([*self._top_parts[n:], ""]) for n in range(len(self._top_parts))
+        ]
+        #: Keyed by the path from the top, which lies inside any wrapping folders. Files that lie
         #: outside the folder of an entry.yaml, such as data, count as if they lay in it.
         self._members = {
             m.name.removeprefix(around): m for m in members if m.read and not m.name.startswith(top)
         } | {m.name.removeprefix(top): m for m in members if m.name.startswith(top)}
-        # Zipping adds folders that the code does not expect, but a folder's own it may.
+        # An archive's wrapping folders come from zipping, but code may rely on a real folder's.
         self._prefix = top if path.is_dir() and SETTINGS not in self._members else ""
         self.has_settings, self.is_joined = SETTINGS in self._members, False
-        self._settings = self._read([SETTINGS] if self.has_settings else []).get(SETTINGS, b"")
-        if len(self._settings) > limits.SETTINGS_BYTES:
+        self._settings_bytes = self._read([SETTINGS] if self.has_settings else []).get(
+            SETTINGS, b""
+        )
+        if len(self._settings_bytes) > limits.SETTINGS_BYTES:
             raise InputError(f"{path / SETTINGS} is limited to {limits.SETTINGS_BYTES >> 20} MB")
-        text = text_of(self._settings, path / SETTINGS)
+        text = text_of(self._settings_bytes, path / SETTINGS)
         self.document = YamlFile(path / SETTINGS, text, limits.SETTINGS_VALUES)
-        self.own = self.document.read_as(EntryFile)
-        self._is_excluded = self._matcher([*self.own.exclude, *given.exclude])
-        self._is_kept = self._matcher([*self.own.keep, *given.keep])
-        self.files = self._files()
+        self.settings = self.document.read_as(EntryFile)
+        self._is_excluded = self._matcher([*self.settings.exclude, *given.exclude])
+        self._is_kept = self._matcher([*self.settings.keep, *given.keep])
+        self.files = self._read_included()
         self._require_one_settings_file()
 
     def join(self, more: Mapping[str, bytes], archive: Path) -> None:
-        """Take in the source files, and any that they name, from an archive or from beside one."""
+        """Add the source files of `more`, and the data files that any source names in quotes."""
         code = [content for name, content in (*self.files.items(), *more.items()) if is_code(name)]
         is_quoted = _quoted_in(code if not all(map(is_code, more)) else [])
-        namesakes = defaultdict(list)
+        paths_by_name = defaultdict(list)
         for name in self.files:
-            namesakes[PurePosixPath(name).name].append(name)
+            paths_by_name[PurePosixPath(name).name].append(name)
         for name, content in more.items():
-            own = PurePosixPath(name).name
-            if not (is_code(name) or is_quoted(own)):
+            base = PurePosixPath(name).name
+            if not (is_code(name) or is_quoted(base)):
                 continue
-            # A course's site drops folders, so a file may stand for one of its name in any.
-            rivals = [name] if name in self.files else namesakes[own]
-            if any(self.files[rival] != content for rival in rivals):
-                raise InputError(f"{archive}: its {own} differs from the one beside it; remove one")
-            if not rivals:
-                whole, read = "/".join([*self._wrapping, name]), io.BytesIO(content).getvalue
+            # A course's site drops folders, so a file may match one of its name in any folder.
+            existing = [name] if name in self.files else paths_by_name[base]
+            if any(self.files[path] != content for path in existing):
+                raise InputError(
+                    f"{archive}: its {base} differs from the one beside it; remove one"
+                )
+            if not existing:
+                whole, read = "/".join([*self._top_parts, name]), io.BytesIO(content).getvalue
                 self._members[name], self.is_joined = Member(whole, len(content), read), True
-        self.files = self._files() if self.is_joined else self.files
+        self.files = self._read_included() if self.is_joined else self.files
 
-    def to_send(self) -> dict[str, bytes]:
-        """Its files under their own paths. What is left out is empty, so that the shape stays."""
-        wanted = self.files | {SETTINGS: self._settings}
+    def files_to_upload(self) -> dict[str, bytes]:
+        """The files by their original paths. Those left out are sent empty, to keep the layout."""
+        wanted = self.files | {SETTINGS: self._settings_bytes}
         sent = ((name, member) for name, member in self._members.items() if member.read)
         return {member.name: wanted.get(self._prefix + name, b"") for name, member in sent}
 
     def left_out(self) -> tuple[str, ...]:
-        """The folders that are left out though nobody asked for that."""
-        folders = set(map(self._usually_left_out, self._not_excluded())) - {""}
+        """The folders that are left out by default, such as `tests`, and not by `exclude`."""
+        folders = set(map(self._omitted_folder, self._not_excluded())) - {""}
         return tuple(self._prefix + folder for folder in sorted(folders))
 
-    def spellings(self, written: str) -> list[str]:
-        """The files that a path may mean, as people write it with the wrapping or without."""
-        return [self._prefix + form for form in self._from_the_top(written)]
+    def candidate_paths(self, written: str) -> list[str]:
+        """The files that a written path may mean, with or without the wrapping folders."""
+        return [self._prefix + form for form in self._relative_forms(written)]
 
     def _not_excluded(self) -> list[str]:
         return [n for n in self._members if n != SETTINGS and not self._is_excluded(n)]
 
-    def _files(self) -> dict[str, bytes]:
-        """The limits hold for these, and not for what is left out."""
-        files = self._read(itertools.filterfalse(self._usually_left_out, self._not_excluded()))
-        # A baseline that is saved in an entry's folder must not become a rival to it.
-        return {name: its for name, its in files.items() if not its.endswith(BASELINE_SOURCE)}
+    def _read_included(self) -> dict[str, bytes]:
+        """Read the files that are part of the entry. Only these count toward the limits."""
+        files = self._read(itertools.filterfalse(self._omitted_folder, self._not_excluded()))
+        # A baseline that is saved in an entry's folder must not count as a second solver.
+        return {name: data for name, data in files.items() if not data.endswith(BASELINE_SOURCE)}
 
     def _require_one_settings_file(self) -> None:
-        """One in a folder that is left out may be a copy of its own."""
+        """Refuse a second or misnamed entry.yaml, unless it is a copy in a left-out folder."""
         for name in sorted(filter(_LIKE_SETTINGS.fullmatch, self._not_excluded())):
-            if not (self.has_settings and self._usually_left_out(name)):
-                raise InputError(f"{self.path / (self._prefix + name)} would not be read: {_RULE}")
+            if not (self.has_settings and self._omitted_folder(name)):
+                raise InputError(
+                    f"{self.path / (self._prefix + name)} would not be read: {_SETTINGS_RULE}"
+                )
 
-    def _from_the_top(self, written: str) -> list[str]:
-        return [written, *map(written.removeprefix, self._starts)]
+    def _relative_forms(self, written: str) -> list[str]:
+        return [written, *map(written.removeprefix, self._top_prefixes)]
 
     def _matcher(self, written: Sequence[str]) -> Callable[[str], bool]:
-        """A pattern takes a file, or a folder with all in it. One without a slash, at any depth."""
+        """Make a test of whether a path fits any of these patterns.
+
+        A pattern that fits a folder fits all in it. One without a slash fits at any depth.
+        """
         bare = {pattern for pattern in written if "/" not in pattern}
-        paths = {p for w in written if "/" in w for p in self._from_the_top(w.lstrip("/"))}
+        paths = {p for w in written if "/" in w for p in self._relative_forms(w.lstrip("/"))}
         wild = set(filter(_WILDCARD.search, bare | paths))
-        # The least is for a small entry, since the patterns take time to compile too.
+        # The floor of 2**18 accounts for compiling the patterns, however small the entry.
         if sum(map(len, wild)) * max(sum(map(len, self._members)), 2**18) > limits.WILDCARD_STEPS:
             raise InputError(f"{self.path}: `exclude` or `keep` has too many wildcards to try")
-        fits_part, fits_path = _any_of(wild & bare), _any_of(f"{p}/*" for p in wild & paths)
+        fits_part, fits_path = (
+            _any_pattern(wild & bare),
+            _any_pattern(f"{p}/*" for p in wild & paths),
+        )
 
         @functools.cache
         def matches(name: str) -> bool:
             if bare and any(part in bare or fits_part(part) for part in set(name.split("/"))):
                 return True
-            return bool(paths and (fits_path(f"{name}/") or not paths.isdisjoint(_places(name))))
+            return bool(
+                paths and (fits_path(f"{name}/") or not paths.isdisjoint(_path_prefixes(name)))
+            )
 
         return matches
 
-    def _usually_left_out(self, name: str) -> str:
-        """The folder that takes this member out of the entry, or ""."""
+    def _omitted_folder(self, name: str) -> str:
+        """The folder, such as `tests`, that leaves this member out by default, or ""."""
         parts = name.split("/")
-        is_file = self._members[name].read or self._members[name].objection
-        for part in filter(USUALLY_LEFT_OUT.fullmatch, parts[:-1] if is_file else parts):
-            return "" if self._is_kept(name) else "/".join(parts[: parts.index(part) + 1])
-        return ""
+        is_file = self._members[name].read or self._members[name].problem
+        part = next(filter(USUALLY_LEFT_OUT.fullmatch, parts[:-1] if is_file else parts), None)
+        return "/".join(parts[: parts.index(part) + 1]) if part and not self._is_kept(name) else ""
 
     def _read(self, names: Iterable[str]) -> dict[str, bytes]:
         members = [replace(self._members[name], name=self._prefix + name) for name in names]
         readers = {member.name: member.read for member in members if member.read}
         folders = {member.name for member in members if not member.read}
         for member in members:
-            if member.objection:
-                raise InputError(f"{self.path / member.name}: {member.objection}")
+            if member.problem:
+                raise InputError(f"{self.path / member.name}: {member.problem}")
             folder = member.name
             while (folder := folder.rpartition("/")[0]) and folder not in folders:
                 folders.add(folder)
@@ -165,12 +184,12 @@ class FileTree:
         if sum(max(0, member.size) for member in members) > limits.ENTRY_BYTES:
             sizes = {member.name: member.size for member in members}
             raise self._too_large(f"{limits.ENTRY_BYTES >> 20} MB", sizes)
-        for name in folders & readers.keys():
-            raise InputError(f"{self.path / name}: this is both a file and a folder")
+        if clashes := folders & readers.keys():
+            raise InputError(f"{self.path / min(clashes)}: this is both a file and a folder")
         return {name: read() for name, read in readers.items()}
 
     def _too_large(self, limit: str, weights: Mapping[str, int]) -> InputError:
-        depth = len(_folder_around(weights).parts)
+        depth = len(_common_folder(weights).parts)
         shares: Counter[str] = Counter()
         for name, weight in weights.items():
             shares["/".join(name.split("/", depth + 1)[: depth + 1])] += weight
@@ -182,40 +201,48 @@ class FileTree:
 def _without_virtual_environments(members: Sequence[Member]) -> list[Member]:
     paths = (PurePosixPath(m.name) for m in members if any(mark in m.name for mark in VENV_MARKS))
     found = {p.parent for path in paths for p in (path, path.parent) if p.name in VENV_MARKS}
-    top = _folder_around(member.name for member in members if member.read)
-    inside = set(map(str, found - {top}))  # that one holds the solver too
-    return [member for member in members if not inside or inside.isdisjoint(_places(member.name))]
+    top = _common_folder(member.name for member in members if member.read)
+    inside = set(map(str, found - {top}))  # one at the top holds the solver too
+    return [
+        member for member in members if not inside or inside.isdisjoint(_path_prefixes(member.name))
+    ]
 
 
-def _wrapping(members: Sequence[Member]) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    """The folders around all of it; and those around its code and an entry.yaml, or the same."""
-    names = {member.name for member in members if member.read or member.objection}
-    outer = _folder_around(names)
+def _wrapping_folders(members: Sequence[Member]) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """The folders around all the files, and those around the entry's top.
+
+    The two differ only if the code and an entry.yaml lie deeper than some other file.
+    """
+    names = {member.name for member in members if member.read or member.problem}
+    outer = _common_folder(names)
     code = [p for p in map(PurePosixPath, names) if language_of(p.name) or p.name == SETTINGS]
     own = [p for p in code if not any(map(USUALLY_LEFT_OUT.fullmatch, p.parts[len(outer.parts) :]))]
-    if (top := _folder_around(map(str, own or code))) / SETTINGS in code:
+    if (top := _common_folder(map(str, own or code))) / SETTINGS in code:
         return outer.parts, top.parts
     while outer.parts and f"{outer}/__init__.py" in names:  # a package may import itself by name
         outer = outer.parent
     return outer.parts, outer.parts
 
 
-def _folder_around(names: Iterable[str]) -> PurePosixPath:
+def _common_folder(names: Iterable[str]) -> PurePosixPath:
     start = os.path.commonprefix(list(names))  # noqa: RUF071 - commonpath would split every name
     return PurePosixPath(start.rpartition("/")[0])
 
 
-def _places(name: str) -> Iterator[str]:
-    """The folders above it, and itself."""
+def _path_prefixes(name: str) -> Iterator[str]:
+    """For a/b/c: a, a/b and a/b/c."""
     return itertools.accumulate(name.split("/"), "{}/{}".format)
 
 
-def _any_of(patterns: Iterable[str]) -> Callable[[str], object]:
+def _any_pattern(patterns: Iterable[str]) -> Callable[[str], object]:
     return re.compile("|".join(map(fnmatch.translate, patterns)) or "(?!)").match
 
 
 def _quoted_in(code: Iterable[bytes]) -> Callable[[str], bool]:
-    """Whether a name comes just before a closing quote. Backwards, all such text can be sorted."""
+    """Make a test of whether this code has a file name just before a closing quote.
+
+    The text before each quote is reversed and sorted, so a test is one binary search.
+    """
     before = re.compile(rb"[\"'>]([^\"'>]{1,%d})" % limits.FILE_NAME_BYTES)
     endings = sorted({ending for content in code for ending in before.findall(content[::-1])})
 
@@ -227,7 +254,7 @@ def _quoted_in(code: Iterable[bytes]) -> Callable[[str], bool]:
     return is_quoted
 
 
-def _objection_to_path(name: str) -> str:
+def _path_problem(name: str) -> str:
     path = os.fsencode(name)
     if len(path) > limits.PATH_BYTES or max(map(len, path.split(b"/"))) > limits.FILE_NAME_BYTES:
         return "this path is too long"

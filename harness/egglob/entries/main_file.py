@@ -13,11 +13,14 @@ Files = Mapping[str, bytes]
 
 
 class NoMainError(InputError):
-    """Not just one file defines the function. That is the entry's `build_error`."""
+    """No single file defines the function. That is the entry's `build_error`."""
 
 
 def find_main(files: Files, function: str, stated: Language | None) -> tuple[Language, str]:
-    """For several C or C++ files the name is "", since their build knows better than their text."""
+    """Return the entry's language and main file.
+
+    For several C or C++ files the name is "", since the build finds the function more reliably.
+    """
     languages = C_FAMILY if stated in C_FAMILY else [stated] if stated else BY_NAME.values()
     sources = [file for file in sorted(files) if language_of(file) in languages]
     if not sources:
@@ -38,6 +41,7 @@ def find_main(files: Files, function: str, stated: Language | None) -> tuple[Lan
 
 
 def _candidates(files: Files, sources: list[str], function: str) -> list[str]:
+    """The source files that may be the main one. Raises NoMainError if several define it."""
     defining = [file for file in sources if defines(function, file, files[file])]
     # A library beside its source is only what was built from it.
     defining = [file for file in defining if language_of(file) is not BY_NAME["so"]] or defining
@@ -49,7 +53,7 @@ def _candidates(files: Files, sources: list[str], function: str) -> list[str]:
 
 
 def _root_of(module: str, files: Files, function: str) -> str:
-    """A module is loaded by way of the Python package or the Rust crate that takes it in."""
+    """The file to load for a module: its package's or crate's root, or else the module itself."""
     path = PurePosixPath(module)
     if path.suffix.lower() == ".py" and function.encode() in files.get("__init__.py", b""):
         return "__init__.py"
@@ -63,12 +67,12 @@ def _root_of(module: str, files: Files, function: str) -> str:
 
 
 def is_named_in(function: str, file: str, content: bytes) -> bool:
-    """Anywhere, even in a comment."""
+    """Whether a source file names the function anywhere, even in a comment."""
     return bool(language_of(file)) and _has(rf"{function}\b", file, _text_of(file, content))
 
 
 def is_in_code(function: str, file: str, content: bytes) -> bool:
-    """Outside comments and strings."""
+    """Whether a source file names the function outside comments and strings."""
     if not ((language := language_of(file)) and is_named_in(function, file, content)):
         return False
     if language.name == "so":
@@ -86,7 +90,7 @@ def defines(function: str, file: str, content: bytes) -> bool:
 
 
 def _without_imports_of(function: str, code: str) -> str:
-    """`Boggle = module.Boggle` is as good as an import, and so is taking it from a C library."""
+    """Drop lines such as `Boggle = module.Boggle`, which import the function from elsewhere."""
     imported = set(re.findall(r"\w+", " ".join(re.findall(r"\bimport\b(.*)", code))))
     loads_c = bool(re.search(r"\b(ctypes|cffi)\b", code))
 

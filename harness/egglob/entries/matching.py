@@ -13,21 +13,20 @@ from egglob.errors import InputError
 from egglob.execution.build.languages import language_of
 from egglob.inputs.text import locate
 
-_PAPERWORK = re.compile(
+_DOCUMENTATION = re.compile(
     r"(?i)(read[ _-]?me|licen[cs]e|copying)\b.*|egglob\.h|submission_metadata\.yml"
 )
 
 
 def is_pattern(written: str, folder: Path) -> bool:
-    """Whether it has wildcards, and is not the very name of a file or folder."""
+    """Whether a path has wildcards, and no file or folder has exactly that name."""
     return _has_wildcard(written) and not os.path.lexists(locate(written, folder))
 
 
 def expand_pattern(written: str, folder: Path, may_be_empty: bool = False) -> dict[Path, bool]:
-    """The paths that an item of `entries` stands for.
+    """Map each path that an item of `entries` matches to whether it is a stray link.
 
-    With each comes whether it is a stray link, which must not be followed. `may_be_empty` allows
-    an inbox with nothing in it.
+    A stray link must not be followed. `may_be_empty` allows an inbox with nothing in it.
     """
     if not is_pattern(written, folder):
         if not (os.path.lexists(path := locate(written, folder)) or split_revision(path)):
@@ -35,41 +34,41 @@ def expand_pattern(written: str, folder: Path, may_be_empty: bool = False) -> di
         return {path: False}
     matches = {
         path: is_stray
-        for path, is_stray in _walk(*_split(written, folder), folder)
-        if not _is_paperwork(path)
+        for path, is_stray in _walk(*_split_pattern(written, folder), folder)
+        if not _is_documentation(path)
         if not (written.endswith(("/", "/.")) and os.path.isfile(path))
     }
     at = written.find("@", max(map(written.rfind, "*?]")))
     if not matches and at > 0:  # a file's name may have an @ too
         found = expand_pattern(written[:at], folder, may_be_empty).items()
         return {p if is_stray else Path(f"{p}{written[at:]}"): is_stray for p, is_stray in found}
-    if not matches and not (may_be_empty and _is_empty(_split(written, folder)[0])):
+    if not matches and not (may_be_empty and _is_empty(_split_pattern(written, folder)[0])):
         raise InputError(f"the pattern {written!r} matches no entry in {folder.absolute()}")
     return {path: matches[path] for path in sorted(matches, key=str)}
 
 
 def holder_of(match: Path, pattern: str, folder: Path) -> Path:
     """The file or folder, directly in the inbox, that is this match or holds it."""
-    inbox, _ = _split(pattern, folder)
+    inbox, _ = _split_pattern(pattern, folder)
     return inbox / match.relative_to(inbox).parts[0]
 
 
 def leads_out(path: Path) -> bool:
-    """Whether it is a link to anything but what its own folder holds."""
-    return os.path.islink(path) and _real(path.parent) not in _real(path).parents
+    """Whether a path is a link to something outside the folder that holds it."""
+    return os.path.islink(path) and _real_path(path.parent) not in _real_path(path).parents
 
 
 def is_no_submission(path: Path) -> bool:
-    """Whether it is a README or the like, which a shell's pattern matches and ours skips."""
+    """Whether a path is a README or the like, which a shell's pattern matches and ours skips."""
     is_litter = path.name != ".." and LITTER.fullmatch(path.name) and not split_revision(path)
-    return _is_paperwork(path) or bool(is_litter)
+    return _is_documentation(path) or bool(is_litter)
 
 
 def may_be_entry(path: Path) -> bool:
     return bool(os.path.isdir(path) or language_of(path) or archive_ending(path))
 
 
-def _split(pattern: str, folder: Path) -> tuple[Path, Sequence[str]]:
+def _split_pattern(pattern: str, folder: Path) -> tuple[Path, Sequence[str]]:
     """Split a pattern into the inbox, which ends before the first wildcard, and the rest."""
     parts = locate(pattern, Path()).parts
     first = next(at for at, part in enumerate(parts) if _has_wildcard(part))
@@ -98,12 +97,14 @@ def _walk(inbox: Path, parts: Sequence[str], contest_folder: Path) -> Iterator[t
         for path in (folder / name for name in names):
             is_link = os.path.islink(path)
             # Beside the contest file lie its secrets, so no link there is safe.
-            if is_link and (leads_out(path) or _real(contest_folder).is_relative_to(_real(folder))):
+            if is_link and (
+                leads_out(path) or _real_path(contest_folder).is_relative_to(_real_path(folder))
+            ):
                 if is_last or (os.path.isdir(path) if part == "**" else not os.path.isfile(path)):
                     yield path, True
             elif is_last:
                 yield path, False
-            elif os.path.isdir(path) and not (is_link and part == "**"):  # or it could go round
+            elif os.path.isdir(path) and not (is_link and part == "**"):  # or it could loop
                 waiting.append((path, at if part == "**" else at + 1))
 
 
@@ -121,9 +122,9 @@ def _has_wildcard(text: str) -> bool:
     return text != glob.escape(text)
 
 
-def _real(path: Path) -> Path:
+def _real_path(path: Path) -> Path:
     return Path(os.path.realpath(path))
 
 
-def _is_paperwork(path: Path) -> bool:
-    return bool(_PAPERWORK.fullmatch(path.name)) and not may_be_entry(path)
+def _is_documentation(path: Path) -> bool:
+    return bool(_DOCUMENTATION.fullmatch(path.name)) and not may_be_entry(path)

@@ -24,7 +24,7 @@ LITTER = re.compile(
 )
 
 VENV_MARKS = ("pyvenv.cfg", "conda-meta")  # a folder that holds one is a virtual environment
-_DAMAGE = (
+_ARCHIVE_ERRORS = (
     *(zipfile.BadZipFile, tarfile.TarError, zlib.error, struct.error, EOFError),
     *(OSError, ValueError, OverflowError, RuntimeError, IndexError),
 )
@@ -42,7 +42,7 @@ class Member:
     name: str  # its relative path
     size: int = 0
     read: Callable[[], bytes] | None = None  # a folder has none
-    objection: str = ""  # to having it in an entry
+    problem: str = ""  # why it can't be part of an entry
 
 
 def archive_ending(path: Path) -> str:
@@ -50,6 +50,7 @@ def archive_ending(path: Path) -> str:
 
 
 def within_limits(members: Iterable[Member], path: Path) -> Iterator[Member]:
+    """Pass the members on, and raise InputError once there are too many names."""
     length = 0
     for count, member in enumerate(members, 1):
         length += len(member.name)
@@ -59,6 +60,7 @@ def within_limits(members: Iterable[Member], path: Path) -> Iterator[Member]:
 
 
 def folder_members(folder: Path) -> Iterator[Member]:
+    """List a folder's files and subfolders, but not litter or virtual environments."""
     waiting = [folder]
     while waiting:
         for path in sorted(waiting.pop().iterdir()):
@@ -69,7 +71,7 @@ def folder_members(folder: Path) -> Iterator[Member]:
             if path.is_symlink() and (
                 not path.is_file() or not path.resolve().is_relative_to(folder.resolve())
             ):
-                yield Member(name, objection="a link must lead to a file inside its entry")
+                yield Member(name, problem="a link must lead to a file inside its entry")
             elif path.is_dir():
                 if not any((path / mark).exists() for mark in VENV_MARKS):  # it may be huge
                     waiting.append(path)
@@ -89,16 +91,16 @@ def archive_members(path: Path) -> Iterator[Member]:
             if ".." in written.parts or re.match("/|[A-Za-z]:/", str(written)):
                 raise InputError(f"{path}: the path {member.name[:200]!r} leaves the entry")
             if written.parts and not any(map(LITTER.fullmatch, written.parts)):
-                read = member.read and functools.partial(_unpacked, member.read, path)
-                yield Member(str(written), member.size, read, member.objection)
-    except _DAMAGE as error:
+                read = member.read and functools.partial(_read_member, member.read, path)
+                yield Member(str(written), member.size, read, member.problem)
+    except _ARCHIVE_ERRORS as error:
         raise _damaged(path, error) from None
 
 
 def _zip_members(data: bytes, path: Path) -> Iterator[Member]:
     class Bounded(io.BytesIO):
         def read(self, size: int | None = -1) -> bytes:
-            """Only the list of names is read in one piece. zipfile would parse any length."""
+            """Refuse an oversized list of names, which zipfile reads at once and would parse."""
             if size and limits.LISTED_BYTES < size < len(data):
                 raise InputError(f"{path}: {_TOO_MANY}")
             return super().read(size)
@@ -108,7 +110,7 @@ def _zip_members(data: bytes, path: Path) -> Iterator[Member]:
         raise zipfile.BadZipFile("its files overlap")
 
     def read(info: zipfile.ZipInfo) -> bytes:
-        """In pieces, or zipfile may copy all that it has for each byte that it adds."""
+        """Read in pieces, or zipfile may copy all that it has for each byte that it adds."""
         return b"".join(iter(functools.partial(archive.open(info).read, 2**16), b""))
 
     for info in archive.infolist():
@@ -117,20 +119,20 @@ def _zip_members(data: bytes, path: Path) -> Iterator[Member]:
             with contextlib.suppress(UnicodeError):
                 name = name.encode("cp437").decode()
         if stat.S_ISLNK(info.external_attr >> 16):
-            yield Member(name, objection=_NO_LINKS)
+            yield Member(name, problem=_NO_LINKS)
         elif name.endswith(("/", "\\")):
             yield Member(name)
         elif info.flag_bits & _ENCRYPTED:
-            yield Member(name, objection="this needs a password; zip it without one")
+            yield Member(name, problem="this needs a password; zip it without one")
         elif info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
             # zipfile sets no bound on what the other methods expand to.
-            yield Member(name, objection="zip it with the usual method, Deflate")
+            yield Member(name, problem="zip it with the usual method, Deflate")
         else:
             yield Member(name, info.file_size, functools.partial(read, info))
 
 
 class _TarData(io.BytesIO):
-    """It bounds the listing, in which tarfile can be quadratic, or never end."""
+    """A tar file's bytes, with limits on listing them: tarfile can be quadratic, or never end."""
 
     deadline: float | None = None  # while listing, in this thread's CPU time
 
@@ -157,17 +159,17 @@ def _tar_members(data: bytes) -> Iterator[Member]:
         if info.isreg():
             yield Member(info.name, info.size, functools.partial(read, info))
         else:
-            yield Member(info.name, objection="" if info.isdir() else _NO_LINKS)
+            yield Member(info.name, problem="" if info.isdir() else _NO_LINKS)
     source.deadline = None
     # tarfile takes a damaged or missing header for the end.
     if data[archive.offset :][: tarfile.BLOCKSIZE] != bytes(tarfile.BLOCKSIZE):
         raise tarfile.ReadError("it breaks off")
 
 
-def _unpacked(read: Callable[[], bytes], path: Path) -> bytes:
+def _read_member(read: Callable[[], bytes], path: Path) -> bytes:
     try:
         return read()
-    except _DAMAGE as error:
+    except _ARCHIVE_ERRORS as error:
         raise _damaged(path, error) from None
 
 

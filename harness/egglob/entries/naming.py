@@ -1,4 +1,4 @@
-"""From what a person typed, to the entries that it names and the game that they are for."""
+"""Find the entry that a command's argument names, and the game that it is written for."""
 
 import contextlib
 import functools
@@ -24,13 +24,14 @@ from egglob.model import Entry, Source
 
 
 def entry_named(name: str, game: Game) -> Entry:
-    """One entry as a command names it: a path, or `builtin:NAME`."""
+    """Read the entry at a path, or the bundled one called `builtin:NAME`."""
     if name.startswith(bundled.PREFIX):
         return read_builtin(name.removeprefix(bundled.PREFIX), game)
     return read_entry(Path(name), game)
 
 
 def with_params(entry: Entry, params: Mapping[str, object]) -> Entry:
+    """A copy of the entry, with these params laid over its own."""
     try:
         cleaned = clean_params({name: str(value) for name, value in params.items()})
     except ValueError as error:
@@ -56,11 +57,12 @@ def games_of(name: str) -> list[Game]:
 
 def game_of(*names: str) -> Game:
     """The first game that all these entries may be for, or else the first entry's game."""
-    each = [games_of(name) or list(loadable_games()) for name in names]
-    return next((game for game in each[0] if all(game in its for its in each)), each[0][0])
+    first, *others = (games_of(name) or list(loadable_games()) for name in names)
+    return next((game for game in first if all(game in games for games in others)), first[0])
 
 
 def read_builtin(name: str, game: Game) -> Entry:
+    """Read one of a game's sample entries, or one that an installed package offers."""
     samples = {path.stem: path for path in game.samples.glob("*") if language_of(path)}
     if name in samples:
         return replace(read_entry(samples[name], game), is_builtin=True)

@@ -1,9 +1,8 @@
 """Read an entry from a file, a folder or an archive."""
 
-import contextlib
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
@@ -25,16 +24,16 @@ from egglob.games.interface import Game
 from egglob.games.registry import solver_functions
 from egglob.inputs import limits
 from egglob.inputs.suggestions import did_you_mean
-from egglob.inputs.text import read_bytes
+from egglob.inputs.text import errors_at, read_bytes
 from egglob.inputs.values import clean_name
 from egglob.model import Entry, Source
 from egglob.output.escaping import inert
 
-_NOTHING = EntrySettings()
+_NO_SETTINGS = EntrySettings()
 
 
 def read_entry(
-    path: Path, game: Game, given: EntrySettings = _NOTHING, *, for_many: bool = False
+    path: Path, game: Game, given: EntrySettings = _NO_SETTINGS, *, for_many: bool = False
 ) -> Entry:
     """Read a submission.
 
@@ -72,7 +71,7 @@ def _read_from_disk(path: Path, game: Game, given: EntrySettings, for_many: bool
 
 
 def refused_entry(path: Path, error: Exception) -> Entry:
-    """An entry whose build error is `error`, worded without the organiser's folders."""
+    """An entry whose build error is `error`, worded without the organiser's paths."""
     if isinstance(error, OSError):
         reason = f"{error.filename}: {error.strerror}"
     else:
@@ -82,6 +81,7 @@ def refused_entry(path: Path, error: Exception) -> Entry:
 
 
 def printable_name(text: str) -> str:
+    """The text as a valid name: cleaned if possible, or else escaped and cut."""
     try:
         return clean_name(text)
     except ValueError:
@@ -89,25 +89,28 @@ def printable_name(text: str) -> str:
 
 
 def files_of(path: Path) -> Mapping[str, bytes]:
-    """What a submission holds, whatever its game."""
+    """The files of a submission, whatever its game."""
     with on_disk(path) as copy:
         if _is_tree(copy):
-            return _unpacked(copy, _NOTHING, solver_functions()).files
+            return _open_tree(copy, _NO_SETTINGS, solver_functions()).files
         return {copy.name: read_bytes(copy, limits.ENTRY_BYTES)} if copy.is_file() else {}
 
 
 def to_send(folder: Path) -> dict[str, bytes] | Path:
-    """The files of which an archive is this same entry; or the archive in it that is the entry."""
-    tree = _unpacked(folder, _NOTHING, solver_functions())
-    return tree.to_send() if tree.path == folder or tree.is_joined else tree.path
+    """What to upload for a folder: the files to zip, or the archive in it that is the entry."""
+    tree = _open_tree(folder, _NO_SETTINGS, solver_functions())
+    return tree.files_to_upload() if tree.path == folder or tree.is_joined else tree.path
 
 
 def _is_tree(path: Path) -> bool:
     return path.is_dir() or (path.is_file() and bool(archive_ending(path)))
 
 
-def _unpacked(path: Path, given: EntrySettings, functions: Sequence[str]) -> FileTree:
-    """Its files. A course's site leaves archives in a folder, so all are read as one."""
+def _open_tree(path: Path, given: EntrySettings, functions: Sequence[str]) -> FileTree:
+    """Open a folder or archive. Archives inside a folder are merged into one tree with it.
+
+    Course sites leave a student's archives in a folder, beside any loose files.
+    """
 
     def solvers(tree: FileTree) -> dict[str, bytes]:
         files = tree.files.items()
@@ -115,7 +118,7 @@ def _unpacked(path: Path, given: EntrySettings, functions: Sequence[str]) -> Fil
 
     loose = FileTree(path, given)
     archives = [file for file in sorted(loose.files) if archive_ending(Path(file))]
-    is_settled = given.main or loose.own.main or not path.is_dir()
+    is_settled = given.main or loose.settings.main or not path.is_dir()
     if is_settled or not 0 < len(archives) <= limits.ARCHIVES_OPENED:
         return loose
     own_solvers, packed, unread = solvers(loose), {}, []
@@ -125,50 +128,52 @@ def _unpacked(path: Path, given: EntrySettings, functions: Sequence[str]) -> Fil
         except InputError as error:  # beside a solver, it may be data
             unread.append(error)
     loose_code = {*own_solvers.values()}
-    rivals = [name for name, tree in packed.items() if {*solvers(tree).values()} - loose_code]
-    if len(rivals) + bool(own_solvers) > 1:
-        names = " and ".join([*own_solvers][:1] + rivals)
+    with_solver = [name for name, tree in packed.items() if {*solvers(tree).values()} - loose_code]
+    if len(with_solver) + bool(own_solvers) > 1:
+        names = " and ".join([*own_solvers][:1] + with_solver)
         raise InputError(f"{path}: there is a solver in each of {names}; take away all but one")
-    if unread and not (own_solvers or rivals):
+    if unread and not (own_solvers or with_solver):
         raise unread[0]
-    if not (rivals or any(map(language_of, loose.files))) and len(packed) == 1:
-        rivals = list(packed)  # its build will say what it lacks
-    whole = packed.pop(rivals[0]) if rivals else loose
-    if rivals and loose.has_settings:
-        raise InputError(f"{path / SETTINGS} would not be read: put it in {rivals[0]}")
-    if rivals:
-        beside = f"{PurePosixPath(rivals[0]).parent}/"
-        more = {n.removeprefix(beside): data for n, data in loose.files.items() if n != rivals[0]}
-        whole.join(more, whole.path)
+    if not (with_solver or any(map(language_of, loose.files))) and len(packed) == 1:
+        with_solver = list(packed)  # its build will say what it lacks
+    main_tree = packed.pop(with_solver[0]) if with_solver else loose
+    if with_solver and loose.has_settings:
+        raise InputError(f"{path / SETTINGS} would not be read: put it in {with_solver[0]}")
+    if with_solver:
+        beside = f"{PurePosixPath(with_solver[0]).parent}/"
+        more = {
+            n.removeprefix(beside): data for n, data in loose.files.items() if n != with_solver[0]
+        }
+        main_tree.join(more, main_tree.path)
     for tree in packed.values():
-        whole.join(tree.files, tree.path)
-    return whole
+        main_tree.join(tree.files, tree.path)
+    return main_tree
 
 
 def _read_tree(submitted: Path, function: str, given: EntrySettings, for_many: bool) -> Entry:
-    tree = _unpacked(submitted, given, [function])
-    path, document, own, files = tree.path, tree.document, tree.own, tree.files
+    tree = _open_tree(submitted, given, [function])
+    path, document, own, files = tree.path, tree.document, tree.settings, tree.files
     left_out = tree.left_out()
     sources = [file for file in sorted(files) if language_of(file)]
 
-    def named(written: str | None, required: bool = True) -> str:
-        found = [file for file in tree.spellings(written or "") if file in sources]
+    def source_named(written: str | None, required: bool = True) -> str:
+        found = [file for file in tree.candidate_paths(written or "") if file in sources]
         if not found and len(below := [f for f in sources if f.endswith(f"/{written}")]) == 1:
-            found = below  # as a cure gives it, before entry.yaml has moved the top up
+            found = below  # our advice gives this path, before a new entry.yaml moves the top
         if written and required and not found:
             hint = keep_advice(left_out) or did_you_mean(written, sources[:10])
             raise InputError(f"main is {written!r}, which is no source file here; {hint}")
         return found[0] if found else ""
 
-    with _blaming(path):
-        main = named(given.main, required=not for_many)
+    with errors_at(path):
+        main = source_named(given.main, required=not for_many)
     with document.blaming("main"):
-        main = main or named(own.main)
+        main = main or source_named(own.main)
     language = BY_NAME.get(given.language or own.language or "") or language_of(main)
     name = given.name or own.name or _name_from(submitted)
     try:
         if not (language and main):
-            with _blaming(path, keep_advice(left_out)):
+            with errors_at(path, keep_advice(left_out)):
                 language, main = find_main(files, function, language)
     except NoMainError as error:
         return replace(refused_entry(submitted, error), name=name)
@@ -183,21 +188,13 @@ def _read_tree(submitted: Path, function: str, given: EntrySettings, for_many: b
     return Entry(name, source, own.params | given.params, own.author or "", left_out=left_out)
 
 
-@contextlib.contextmanager
-def _blaming(path: Path, hint: str = "") -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        raise type(error)(f"{path}: {error}" + (f" ({hint})" if hint else "")) from None
-
-
 def _build_settings(
     path: Path, language: Language, given: EntrySettings, for_many: bool
 ) -> tuple[tuple[str, ...], str]:
-    """The contest's flags and dialect."""
+    """The contest file's flags and dialect, checked against the entry's language."""
     if not for_many:
         _require_safe(given.flags, language)
-        with _blaming(path):
+        with errors_at(path):
             _require_c_family(given.dialect, language)
     dialect = given.dialect if language in C_FAMILY else None
     return tuple(filter(language.allows, given.flags)), dialect or ""
@@ -217,7 +214,7 @@ def _require_safe(flags: Iterable[str], language: Language) -> None:
 
 
 def bare_name(path: Path) -> str:
-    """Its name without any ending or revision."""
+    """A submission's file or folder name, without any ending or revision."""
     path = without_revision(path)
     if os.path.isdir(path):  # noqa: PTH112 - Path's raises for some links
         return Path(os.path.abspath(path)).name  # noqa: PTH100 - resolve() would follow a link

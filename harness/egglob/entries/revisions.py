@@ -13,8 +13,9 @@ from pathlib import Path, PurePosixPath
 
 from egglob.errors import InputError
 from egglob.inputs import limits
+from egglob.inputs.text import errors_at
 
-#: What git holds in place of a file that is in Git LFS.
+#: What git holds in target of a file that is in Git LFS.
 LFS_POINTER = re.compile(
     rb"version https://git-lfs\.github\.com/spec/v1\r?\n(?:ext-.*+\n)*+"
     rb"oid sha256:(?P<oid>[0-9a-f]{64})\r?\nsize (?P<size>\d{1,18})\s*"
@@ -22,7 +23,7 @@ LFS_POINTER = re.compile(
 
 _LINK = b"120000"
 _FETCH_MORE = "run `git fetch --unshallow`, or in GitHub Actions set `fetch-depth: 0`"
-# What `git log` prints must not hang on the user's settings.
+# What `git log` prints must not depend on the user's settings.
 _LOG = (
     *("-c", "log.follow=false", "log", "--root", "--encoding=UTF-8", "--no-show-signature"),
     *("--no-color", "-z", "--name-status", "--format=%x01%H%x00%P%x00%cs%x00%s"),
@@ -39,7 +40,7 @@ class Commit:
 
 
 def split_revision(written: Path) -> tuple[Path, str] | None:
-    """Split PATH@REVISION. None if there is no revision, or a file has that very name."""
+    """Split PATH@REVISION. None if there is no revision, or a file has exactly that name."""
     text = str(written)
     if os.path.lexists(written):
         return None
@@ -60,7 +61,7 @@ def without_revision(written: Path) -> Path:
 
 @contextlib.contextmanager
 def on_disk(written: Path) -> Iterator[Path]:
-    """Give the path itself, or for a revision a temporary copy under the file's own name."""
+    """Yield a path that can be read: the path itself, or a temporary copy of its revision."""
     if not (split := split_revision(written)):
         yield written
         return
@@ -78,21 +79,19 @@ def on_disk(written: Path) -> Iterator[Path]:
 
 def commits_of(path: Path, revision: str, last: int | None) -> list[Commit]:
     """The commits that changed a path, oldest first. A file is followed through renames."""
-    try:
+    with errors_at(path):
         top, inside = _repository_of(path)
-        how = ["--follow"] if not path.is_dir() else []
-        printed = _git(top, *_LOG, *how, _resolved(top, revision), "--", inside or ".")
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
+        follow = ["--follow"] if not path.is_dir() else []
+        printed = _git(top, *_LOG, *follow, _rev_parse(top, revision), "--", inside or ".")
     commits = []
     for record in printed.split(b"\x01")[1:]:
         full, parents, date, subject, *changes = record.removesuffix(b"\0").split(b"\0")
         if not parents and _is_shallow(top):  # every file looks new in its oldest commit
             raise InputError(f"{path}: this shallow clone lacks its history; {_FETCH_MORE}")
-        then = os.fsdecode(changes[-1]) if how and changes else inside
-        if not _git(top, "ls-tree", full.decode(), "--", then or "."):  # this one deleted it
-            continue
-        name = f"{os.path.relpath(top / then)}@{full.decode()[:12]}"
+        path_then = os.fsdecode(changes[-1]) if follow and changes else inside
+        if not _git(top, "ls-tree", full.decode(), "--", path_then or "."):
+            continue  # this commit deleted it
+        name = f"{os.path.relpath(top / path_then)}@{full.decode()[:12]}"
         commits.append(Commit(full.decode(), date.decode(), subject.decode(errors="replace"), name))
         if len(commits) == last:
             break
@@ -102,8 +101,9 @@ def commits_of(path: Path, revision: str, last: int | None) -> list[Commit]:
 
 
 def _check_out(path: Path, revision: str, copy: Path) -> None:
+    """Write a file or folder, as it was at a revision, to `copy`."""
     top, inside = _repository_of(path)
-    tree = _resolved(top, revision)
+    tree = _rev_parse(top, revision)
     # Not `git archive`, which would heed export-ignore and export-subst.
     listed = _git(top, "ls-tree", "-r", "-l", "-z", tree, "--", inside or ".").split(b"\0")[:-1]
     rows = [(*facts.split(), name) for facts, name in (row.split(b"\t", 1) for row in listed)]
@@ -112,24 +112,24 @@ def _check_out(path: Path, revision: str, copy: Path) -> None:
         raise InputError(f"{inside or '.'} is not in git at {revision}")
     if (room := limits.ARCHIVE_BYTES - sum(int(row[3]) for row in blobs)) < 0:
         raise InputError(f"at {revision} it is over the limit of {limits.ARCHIVE_BYTES >> 20} MB")
-    batch = io.BytesIO(_git(top, "cat-file", "--batch", given=b"\n".join(b[2] for b in blobs)))
+    batch = io.BytesIO(_git(top, "cat-file", "--batch", stdin=b"\n".join(b[2] for b in blobs)))
     for mode, _, _, size, name in blobs:
         _, content, _ = batch.readline(), batch.read(int(size)), batch.readline()
-        place = copy / PurePosixPath(os.fsdecode(name)).relative_to(inside)
-        if not place.resolve().is_relative_to(copy.resolve()) or (mode, place) == (_LINK, copy):
+        target = copy / PurePosixPath(os.fsdecode(name)).relative_to(inside)
+        if not target.resolve().is_relative_to(copy.resolve()) or (mode, target) == (_LINK, copy):
             raise InputError(f"at {revision}, {os.fsdecode(name)} is a link or leads elsewhere")
-        place.parent.mkdir(parents=True, exist_ok=True)
+        target.parent.mkdir(parents=True, exist_ok=True)
         if mode == _LINK:
-            place.symlink_to(os.fsdecode(content))
+            target.symlink_to(os.fsdecode(content))
             continue
         if (pointer := LFS_POINTER.fullmatch(content)) and int(pointer["size"]) <= room:
             content = _from_lfs(top, pointer["oid"].decode(), int(pointer["size"])) or content
             room -= len(content)
-        place.write_bytes(content)
+        target.write_bytes(content)
 
 
 def _from_lfs(top: Path, oid: str, size: int) -> bytes | None:
-    """The file, if this clone has it whole. Nothing is fetched, and no filter is run."""
+    """A file's content from the clone's LFS store, or None. It fetches and filters nothing."""
     common = os.fsdecode(_git(top, "rev-parse", "--git-common-dir").removesuffix(b"\n"))
     store = os.fsdecode(_git(top, "config", "--default=lfs", "lfs.storage").removesuffix(b"\n"))
     path = top / common / store / "objects" / oid[:2] / oid[2:4] / oid
@@ -137,7 +137,7 @@ def _from_lfs(top: Path, oid: str, size: int) -> bytes | None:
     return content if hashlib.sha256(content).hexdigest() == oid else None
 
 
-def _resolved(top: Path, revision: str) -> str:
+def _rev_parse(top: Path, revision: str) -> str:
     try:
         return _git(top, "rev-parse", "--verify", "--end-of-options", revision).decode().strip()
     except InputError:
@@ -152,14 +152,14 @@ def _is_shallow(top: Path) -> bool:
 def _repository_of(path: Path) -> tuple[Path, str]:
     """The top of the repository, and the path from there, which need not exist any more."""
     full = path.resolve()
-    folder = next(place for place in (full, *full.parents) if place.is_dir())
+    folder = next(target for target in (full, *full.parents) if target.is_dir())
     top = Path(os.fsdecode(_git(folder, "rev-parse", "--show-toplevel").removesuffix(b"\n")))
     if not full.is_relative_to(top):
         raise InputError(f"it lies outside git's work tree, {top}")
     return top, "/".join(full.relative_to(top).parts)
 
 
-def _git(folder: Path, *arguments: str, given: bytes = b"") -> bytes:
+def _git(folder: Path, *arguments: str, stdin: bytes = b"") -> bytes:
     command = ["git", "--literal-pathspecs", *arguments]
     # A hook inherits GIT_DIR and its like, which would lead git away from `folder`.
     environment = {
@@ -169,11 +169,11 @@ def _git(folder: Path, *arguments: str, given: bytes = b"") -> bytes:
     }
     try:
         done = subprocess.run(
-            command, cwd=folder, env=environment, input=given, capture_output=True
+            command, cwd=folder, env=environment, input=stdin, capture_output=True
         )
     except FileNotFoundError:
         raise InputError("git is not installed") from None
     if done.returncode:
-        said = done.stderr.decode(errors="replace").partition("\n")[0].removeprefix("fatal: ")
-        raise InputError(f"git says: {said}")
+        message = done.stderr.decode(errors="replace").partition("\n")[0].removeprefix("fatal: ")
+        raise InputError(f"git says: {message}")
     return done.stdout

@@ -1,4 +1,4 @@
-"""What an entry.yaml or a contest file may say of an entry, and must say to give it again."""
+"""The keys that an entry.yaml or a contest file may set for an entry."""
 
 import re
 from collections.abc import Mapping
@@ -83,7 +83,7 @@ class EntrySection(EntrySettings):
 
 
 def runnable(entry: Entry, function: str) -> Entry:
-    """An installed package's function gets a main file, as any other entry has."""
+    """Add a main file to an entry that is an installed package's function, so it can be saved."""
     source = entry.source
     if source.language != "python" or source.main in source.files:
         return entry
@@ -93,11 +93,11 @@ def runnable(entry: Entry, function: str) -> Entry:
 
 
 def build_keys(source: Source) -> dict[str, object]:
-    """What an entry.yaml or a contest file must say of these files."""
+    """The keys of an entry.yaml or contest file that build this source the same way again."""
     keys = {"language": source.language, "main": source.main, "dialect": source.dialect}
     keep = ["*"] if any("/" in file for file in source.files) else []
-    return given({**keys, "keep": keep, "flags": list(source.flags)})
+    return without_empty({**keys, "keep": keep, "flags": list(source.flags)})
 
 
-def given(keys: Mapping[str, object]) -> dict[str, object]:
+def without_empty(keys: Mapping[str, object]) -> dict[str, object]:
     return {key: value for key, value in keys.items() if value not in (None, "", [], {})}

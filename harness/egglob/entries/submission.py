@@ -1,4 +1,4 @@
-"""A submission, as its author sent it, from which an entry is read."""
+"""A submission as its author sent it, from which an entry is read."""
 
 import contextlib
 import hashlib
@@ -34,21 +34,21 @@ class Submission:
 
     path: Path
     section: EntrySection
-    matched: bool = False  # by a pattern, so that its faults are its author's alone
+    matched: bool = False  # by a pattern, so a fault in it is a build error and stops no run
     index: int = 0
     is_stray_link: bool = False  # which the judge must not follow
     refusal: str = ""  # why it can't be an entry, if that is known before it is read
-    parts: tuple[tuple[str, Path], ...] = ()  # if it came as loose files: each one's own name
+    parts: tuple[tuple[str, Path], ...] = ()  # if it came as loose files: each name and path
     owner: Competitor | None = None  # on the roster
 
     @property
     def place(self) -> Path:
-        """Where it lies on the disk, whatever its revision."""
+        """The submission's path on disk, without any revision."""
         return without_revision(self.path)
 
     @contextlib.contextmanager
     def on_disk(self) -> Iterator[Path]:
-        """Give its path; or a temporary folder of its parts, under their own names."""
+        """Yield the submission's path, or a temporary folder of its loose files."""
         if not self.parts:
             yield self.path
             return
@@ -63,7 +63,7 @@ class Submission:
                 raise InputError(cause.replace(f"{self.path.parent}/", "")) from None
 
     def sha256(self) -> str:
-        """Its hash as it was sent, or "" if it can't be read or is too large to hash."""
+        """The hash of the submission as sent, or "" if it is unreadable or too large."""
         if self.is_stray_link:
             return ""
         unreadable = contextlib.suppress(OSError, InputError, RecursionError)
@@ -94,9 +94,11 @@ class Submission:
 
     @property
     def identity(self) -> tuple[str, str | None]:
+        """What makes two submissions the same: the path, and any name that the organiser gave."""
         return os.path.abspath(self.path), self.section.name  # noqa: PTH100 - links stay apart
 
     def read(self, game: Game) -> Entry:
+        """Read the entry. If a pattern matched it, an error becomes its build error."""
         name = self.owner.name if self.owner else self.section.name
         if self.is_builtin:
             entry = with_params(entry_named(self.section.path, game), self.section.params)
@@ -115,18 +117,18 @@ class Submission:
 
 
 def with_unique_names(entries: Sequence[tuple[Submission, Entry]]) -> Iterator[Entry]:
-    """Rename entries that share a name. The one with the best claim keeps it."""
+    """Rename entries that share a name. The one with the highest priority keeps it."""
 
-    def right(submission: Submission, entry: Entry) -> tuple[bool, ...]:
+    def priority(submission: Submission, entry: Entry) -> tuple[bool, ...]:
         return submission.is_named, not entry.source.refusal, entry.name in submission.path.name
 
-    rights = Counter((entry.name, right(submission, entry)) for submission, entry in entries)
-    best = dict(sorted(rights))
+    priorities = Counter((entry.name, priority(submission, entry)) for submission, entry in entries)
+    best = dict(sorted(priorities))
     taken = set(best)
     file_names = Counter(submission.path.name for submission, _ in entries)
     for submission, entry in entries:
-        own, path = right(submission, entry), submission.path
-        if own == best[entry.name] and rights[entry.name, own] == 1:
+        own, path = priority(submission, entry), submission.path
+        if own == best[entry.name] and priorities[entry.name, own] == 1:
             yield entry
             continue
         folder = "" if file_names[path.name] == 1 else f"{path.absolute().parent.name}/"
@@ -144,7 +146,7 @@ def _sha256(file: Path) -> str:
 
 
 def _files(path: Path) -> Iterator[Path]:
-    """The files that are hashed. The rule is simple, so that `find` can repeat it."""
+    """The files that are hashed. The docs give a `find` command that lists the same ones."""
     if path.is_file():
         yield path
     for folder, folders, names in os.walk(path):

@@ -1,4 +1,4 @@
-"""The folder from which a contest file's paths start."""
+"""Track the files that a contest file names, and read each only once."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -12,7 +12,7 @@ T = TypeVar("T")
 class ContestFolder:
     def __init__(self, path: Path) -> None:
         self.path = path
-        #: All that the contest has named, which no entry may read.
+        #: Every path that the contest has named. No entry may read these.
         self.private = {path}
         self._read: dict[object, Any] = {}
 

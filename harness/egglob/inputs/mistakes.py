@@ -7,7 +7,7 @@ _MOST_SHOWN = 50
 
 class Mistakes:
     def __init__(self) -> None:
-        self._lines: dict[str, int] = {}  # of each message
+        self._lines: dict[str, int] = {}  # each message, and its line number
 
     def __bool__(self) -> bool:
         return bool(self._lines)

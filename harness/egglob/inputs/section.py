@@ -18,14 +18,15 @@ class Section(BaseModel):
             return {cls.shorthand: value}
         if cls.shorthand and value is None:
             raise ValueError("this item is empty")
-        if isinstance(value, dict):  # a known key with nothing after it is as good as absent
+        if isinstance(value, dict):  # a known key with nothing after it counts as absent
             return {k: v for k, v in value.items() if v is not None or k not in cls.model_fields}
         return value
 
     def within(self, outer: Outer) -> Outer:
-        """The outer section with these keys laid over it.
+        """Return `outer`, overridden by the keys that this section sets.
 
-        A section without its main key is merged.
+        A nested section that lacks its shorthand key is merged with the outer one, not put in its
+        place.
         """
         given = {key: getattr(self, key) for key in type(outer).model_fields if self.has(key)}
         for key, value in given.items():

@@ -20,7 +20,7 @@ def did_you_mean(wrong: str, choices: Iterable[str]) -> str:
 
 
 def competitor_called(written: str, known: Collection[Competitor], if_unknown: str) -> Competitor:
-    """The one who has this name, or else this roster id."""
+    """Find the competitor who has this name, or else this roster id."""
     name = unicodedata.normalize("NFC", written)
     fitting = [c for c in known if c.name == name] or [c for c in known if c.key == id_key(name)]
     if fitting:

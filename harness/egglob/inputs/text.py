@@ -1,6 +1,7 @@
 """Read a text file in whatever encoding, line ending and compression it has."""
 
 import codecs
+import contextlib
 import gzip
 import io
 import itertools
@@ -10,7 +11,6 @@ import re
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
 
 from egglob.errors import InputError
 from egglob.figures import figure
@@ -33,11 +33,6 @@ _ACCENTED_WORD = re.compile(r"[A-Za-z]{0,20}+[^\x00-\x7f][^\s,;|\"]{0,20}")
 _PIECE = 2**20  # characters split into lines at a time
 
 
-class Text(NamedTuple):
-    content: str  # with every line ended by a newline alone
-    guess: str  # the encoding, if it was not stated and the file does not show it
-
-
 def read_text(path: Path, limit: int, encoding: str | None = None) -> str:
     """Read a file, and warn of any guess at its encoding. `limit` is in decompressed bytes."""
     return text_of(read_decompressed(path, limit), path, encoding)
@@ -45,18 +40,17 @@ def read_text(path: Path, limit: int, encoding: str | None = None) -> str:
 
 def text_of(data: bytes, path: Path, encoding: str | None = None) -> str:
     """Decode a file that is in memory, as `read_text` would."""
-    content, guess = _decoded(encoding, data, path)
+    content, guess = decode(data, path, encoding)
     if guess and (word := next(accented_words(content), None)):
         log.warning("%s: read as %s, a guess: %r. If wrong, save it as UTF-8", path, guess, word)
     return content
 
 
-def read_as(encoding: str | None, path: Path, limit: int) -> Text:
-    return _decoded(encoding, read_decompressed(path, limit), path)
-
-
 def guess_bytes(data: bytes) -> tuple[str, str]:
-    """The text and its encoding, by ftfy. That is quadratic on Java's UTF-8, so it has a bound."""
+    """Decode bytes with ftfy, and return the text and its encoding.
+
+    ftfy is quadratic on Java's variant of UTF-8, so too much of that is refused.
+    """
     import ftfy  # here, since a command that only reads a run can do without it
 
     allowed = _MOST_COPIED // (len(data) + 1)
@@ -66,7 +60,8 @@ def guess_bytes(data: bytes) -> tuple[str, str]:
     return ftfy.guess_bytes(data)
 
 
-def _decoded(encoding: str | None, data: bytes, path: Path) -> Text:
+def decode(data: bytes, path: Path, encoding: str | None) -> tuple[str, str]:
+    """Return the text, with Unix line endings, and the encoding if that had to be guessed."""
     for magic, kind in NOT_TEXT.items():
         if data.startswith(magic):
             raise InputError(f"{path}: this is {kind}; save it as plain text")
@@ -89,7 +84,7 @@ def _decoded(encoding: str | None, data: bytes, path: Path) -> Text:
             f"{path}:{line}: there is a NUL byte, so this is not text; save it as UTF-8"
         )
     # Joined files carry a byte order mark each, and DOS ended a file with Ctrl-Z.
-    return Text(text.replace("\ufeff", "").removesuffix("\x1a"), guess)
+    return text.replace("\ufeff", "").removesuffix("\x1a"), guess
 
 
 def accented_words(text: str) -> Iterator[str]:
@@ -107,10 +102,19 @@ def lines_of(text: str) -> Iterator[tuple[int, str]]:
         start, number = end + 1, number + len(lines)
 
 
+@contextlib.contextmanager
+def errors_at(place: object, hint: str = "") -> Iterator[None]:
+    """Put `place`, such as a file and line, before the message of any InputError in the block."""
+    try:
+        yield
+    except InputError as error:
+        raise type(error)(f"{place}: {error}" + (f" ({hint})" if hint else "")) from None
+
+
 def read_bytes(path: Path, limit: int) -> bytes:
     try:
         with path.open("rb") as file:
-            return _within(limit, file.read(limit + 1), path)
+            return _require_within(limit, file.read(limit + 1), path)
     except FileNotFoundError:
         raise InputError(f"{path}: no such file") from None
     except OSError as error:
@@ -118,7 +122,7 @@ def read_bytes(path: Path, limit: int) -> bytes:
 
 
 def locate(name: str, folder: Path) -> Path:
-    """A path as a user wrote it in a file of that folder."""
+    """Resolve a path that a user wrote in a file of `folder`."""
     return folder / os.path.expanduser(name)  # noqa: PTH111 - Path's raises for an unknown user
 
 
@@ -127,13 +131,15 @@ def read_decompressed(path: Path, limit: int) -> bytes:
     data = read_bytes(path, limit)
     if data.startswith(b"\x1f\x8b"):
         try:
-            data = _within(limit, gzip.GzipFile(fileobj=io.BytesIO(data)).read(limit + 1), path)
+            data = _require_within(
+                limit, gzip.GzipFile(fileobj=io.BytesIO(data)).read(limit + 1), path
+            )
         except (OSError, EOFError, zlib.error) as error:
             raise InputError(f"{path}: the gzip data is damaged ({error})") from None
     return data
 
 
-def _within(limit: int, data: bytes, path: Path) -> bytes:
+def _require_within(limit: int, data: bytes, path: Path) -> bytes:
     if len(data) > limit:
         raise InputError(f"{path}: the file is over the limit of {figure(limit / 2**20)} MB")
     return data

@@ -53,6 +53,8 @@ class _Node:
 
 
 class YamlFile:
+    """A parsed YAML file, whose errors give the file and the line."""
+
     def __init__(self, path: Path, text: str | None = None, most_values: int = MOST_VALUES) -> None:
         self.path, self.mistakes, self._most_values = path, Mistakes(), most_values
         self._anchors: dict[str, _Node] = {}
@@ -68,29 +70,30 @@ class YamlFile:
             raise self._error(line, "there is a control character") from None
 
     def digest(self) -> str:
-        """A hash of what it says, whatever its layout and comments."""
+        """A hash of the values, whatever the layout and comments."""
         return digest_of(self._root.value)
 
     def read_as(self, schema: type[Schema]) -> Schema:
+        """Validate the whole file, and raise one InputError for all its mistakes."""
         content = self.read_sound_part(schema)
         self.mistakes.raise_any()
         return content
 
     def read_sound_part(self, schema: type[Schema]) -> Schema:
-        """Note each mistake, and go on without the list item or top-level key that holds it."""
-        noted = False
+        """Validate the file, recording each mistake and dropping the item or key that has it."""
+        is_retry = False
         while True:
             try:
                 return schema.model_validate(self._root.value or {})
             except pydantic.ValidationError as failure:
-                errors = _causes(failure)
-            for error in [] if noted else errors:  # any later ones come of what was taken out
+                errors = _errors_to_report(failure)
+            for error in [] if is_retry else errors:  # later errors come from what was dropped
                 line = self.line_of(*error["loc"])
                 self.mistakes.add(str(self._error(line, _explain(schema, error))), line)
-            rest = _without(self._root, {_holder(error["loc"]) for error in errors})
+            rest = _pruned(self._root, {_enclosing_item(error["loc"]) for error in errors})
             if rest.value == self._root.value:
                 self.mistakes.raise_any()
-            self._root, noted = rest, True
+            self._root, is_retry = rest, True
 
     def line_of(self, *keys: Key) -> int:
         node = self._root
@@ -100,7 +103,7 @@ class YamlFile:
 
     @contextlib.contextmanager
     def blaming(self, *keys: Key) -> Iterator[None]:
-        """Put this value's file and line before any failure to read what it names."""
+        """Put this value's file and line before any input or file error in the block."""
         try:
             yield
         except InputError as error:
@@ -110,7 +113,7 @@ class YamlFile:
 
     @contextlib.contextmanager
     def noting(self, *keys: Key) -> Iterator[None]:
-        """As `blaming`, but keep the mistake for later, and go on after the block."""
+        """Like `blaming`, but record the error in `mistakes` and go on after the block."""
         try:
             with self.blaming(*keys):
                 yield
@@ -129,9 +132,8 @@ class YamlFile:
         line = event.start_mark.line + 1
         if isinstance(event, yaml.AliasEvent):
             if event.anchor not in self._anchors:
-                raise self._error(
-                    line, f"*{event.anchor} has no anchor; quote it if it is a pattern"
-                )
+                problem = f"*{event.anchor} has no anchor; quote it if it is a pattern"
+                raise self._error(line, problem)
             return self._anchors[event.anchor]
         if event.tag not in (None, "tag:yaml.org,2002:str"):
             raise self._error(line, f"YAML tags such as {event.tag} are not read; quote the value")
@@ -155,10 +157,8 @@ class YamlFile:
             items.append(self._node(event, events, depth + 1))
             node.size += items[-1].size
             if node.size > self._most_values:
-                problem = (
-                    f"with its aliases, this is over the limit of {self._most_values:,} values"
-                )
-                raise self._error(node.line, problem)
+                limit = f"the limit of {self._most_values:,} values"
+                raise self._error(node.line, f"with its aliases, this is over {limit}")
         if isinstance(start, yaml.SequenceStartEvent):
             node.children = dict(enumerate(items))
             node.value = [item.value for item in items]
@@ -209,31 +209,32 @@ def validated(schema: type[Schema], values: object) -> Schema:
     try:
         return schema.model_validate(values)
     except pydantic.ValidationError as failure:
-        raise InputError(_explain(schema, _causes(failure)[0])) from None
+        raise InputError(_explain(schema, _errors_to_report(failure)[0])) from None
 
 
-def _causes(failure: pydantic.ValidationError) -> list[Any]:
-    """The errors to report. A key that is missing because it was misspelt is reported once."""
+def _errors_to_report(failure: pydantic.ValidationError) -> list[Any]:
+    """Pydantic's errors, less each missing key that is probably just misspelt."""
     errors = failure.errors()
     misspelt = {error["loc"][:-1] for error in errors if error["type"] == "extra_forbidden"}
     return [e for e in errors if e["type"] != "missing" or e["loc"][:-1] not in misspelt]
 
 
-def _holder(place: Place) -> Place:
-    """The innermost list item with keys of its own, or else the top-level key."""
-    items = [at for at, key in enumerate(place) if isinstance(key, int)]
-    with_keys = [at for at in items if at + 1 < len(place) and isinstance(place[at + 1], str)]
-    return place[: max(with_keys + items[:1], default=0) + 1]
+def _enclosing_item(key_path: Place) -> Place:
+    """The path of the innermost list item that has keys, or else of the top-level key."""
+    items = [at for at, key in enumerate(key_path) if isinstance(key, int)]
+    with_keys = [at for at in items if at + 1 < len(key_path) and isinstance(key_path[at + 1], str)]
+    return key_path[: max(with_keys + items[:1], default=0) + 1]
 
 
-def _without(node: _Node, places: Collection[Place]) -> _Node:
+def _pruned(node: _Node, key_paths: Collection[Place]) -> _Node:
+    """A copy of the tree without the values at these paths."""
     below: dict[Key, list[Place]] = {}
-    for key, *rest in filter(None, places):
+    for key, *rest in filter(None, key_paths):
         below.setdefault(key, []).append(tuple(rest))
     if not below.keys() & node.children.keys():
         return node
     kept = {
-        key: _without(child, below.get(key, []))
+        key: _pruned(child, below.get(key, []))
         for key, child in node.children.items()
         if () not in below.get(key, [])
     }
@@ -243,6 +244,7 @@ def _without(node: _Node, places: Collection[Place]) -> _Node:
 
 
 def _explain(schema: type[pydantic.BaseModel], error: Any) -> str:
+    """Reword one of Pydantic's errors for the user."""
     names = [key for key in error["loc"] if isinstance(key, str) and key != "[key]"]
     name = names[-1] if names else "the file"
     if error["type"] == "extra_forbidden":

@@ -1,1 +1,1 @@
-"""Text and files for people. Users' text stays text, and their files stay theirs."""
+"""Tables, terminal text and files. Users' text is escaped, and their files are never replaced."""

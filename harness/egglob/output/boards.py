@@ -9,17 +9,18 @@ _GAP = 5
 _WIDEST = 100  # characters; wider pictures go one above another
 
 
-def side_by_side(boards: Mapping[str, Rows]) -> str:
-    """Each board that has any cells, under its title."""
+def draw_boards(boards: Mapping[str, Rows]) -> str:
+    """Draw boards side by side, each under its title. Empty boards are left out."""
     pictures = {}
     for title, rows in boards.items():
         if rows:
             cell = max(2, *(len(face) for row in rows for face in row))
             pictures[title] = "\n".join(" ".join(face.ljust(cell) for face in row) for row in rows)
-    return beside(pictures)
+    return side_by_side(pictures)
 
 
-def beside(pictures: Mapping[str, str]) -> str:
+def side_by_side(pictures: Mapping[str, str]) -> str:
+    """Lay out text pictures in a row under their titles, or in a column if they are too wide."""
     blocks = [[title, *picture.split("\n")] for title, picture in pictures.items()]
     widths = [max(map(len, block)) + _GAP for block in blocks]
     if sum(widths) - _GAP > _WIDEST:
@@ -28,8 +29,8 @@ def beside(pictures: Mapping[str, str]) -> str:
     return "\n".join("".join(map(str.ljust, parts, widths)).rstrip() for parts in lines)
 
 
-def numbered(faces: Sequence[str], columns: int, marked: int | None) -> str:
-    """Faces of one width, with the number of each row's first cell, and [ ] round a marked one."""
+def draw_numbered_board(faces: Sequence[str], columns: int, marked: int | None) -> str:
+    """Draw a board with each row's first cell number, and [ ] around the marked cell."""
     lines = []
     for first in range(0, len(faces), columns):
         gaps = [" "] * (columns + 1)

@@ -13,7 +13,7 @@ _UNPRINTABLE = re.compile("[^!-~]")
 
 
 def inert(text: str) -> str:
-    """The text, with each character that could do something written as its escape."""
+    """Escape each character that could control a terminal or reorder a line."""
     if not _ACTIVE.search(text):
         return text
     return text.translate({ord(c): ascii(c)[1:-1] if _ACTIVE.match(c) else c for c in set(text)})
@@ -33,13 +33,13 @@ def shorten(text: str, length: int) -> str:
 
 
 def gist(detail: str) -> str:
-    """The one line of a traceback that says most, which is its last; or else the first line."""
+    """The most telling line of a message: a traceback's last, or else the first."""
     lines = detail.strip().splitlines() or [""]
     is_traceback = re.search(r'Traceback \(most recent call last\)|(?m:^ *File ")', detail)
     return lines[-1] if is_traceback else lines[0]
 
 
 def listed(names: Iterable[str]) -> str:
-    """Names in a row. A roster's may have commas of their own."""
+    """Join names with commas, or with semicolons if a name has a comma of its own."""
     names = list(names)
     return ("; " if any("," in name for name in names) else ", ").join(names)

@@ -1,4 +1,4 @@
-"""Write files whole, and never over one of the user's own."""
+"""Write files atomically, and never over one of the user's own."""
 
 import contextlib
 import fcntl
@@ -19,6 +19,7 @@ _DRAFT = ".egglob-draft-"
 
 
 def write_new(folder: Path, files: Mapping[str, bytes]) -> None:
+    """Write files into a folder, unless any of them exists already."""
     for name in files:
         if (folder / name).exists():
             raise InputError(f"{folder / name} exists already; nothing was written")
@@ -31,7 +32,7 @@ def write_new(folder: Path, files: Mapping[str, bytes]) -> None:
 
 
 def require_ours(path: Path, mark: re.Pattern[bytes], kind: str) -> None:
-    """Refuse a path that can't be written, or whose file lacks the `mark` of an earlier `kind`."""
+    """Raise InputError unless `path` can be written, and any file there has egglob's `mark`."""
     folder = next(parent for parent in path.absolute().parents if parent.exists())
     if not folder.is_dir() or not os.access(folder, os.W_OK):
         raise InputError(f"{folder}: this is not a folder that can be written in")
@@ -41,6 +42,7 @@ def require_ours(path: Path, mark: re.Pattern[bytes], kind: str) -> None:
 
 
 def write_whole(path: Path, content: bytes) -> None:
+    """Write a file atomically."""
     with staged(path) as draft:
         draft.write_bytes(content)
 
@@ -65,7 +67,7 @@ def remove_drafts(folder: Path) -> None:
 
 
 def write_together(folder: Path, files: Iterable[tuple[str, bytes | None]]) -> None:
-    """Write all the files or none. They take their places in order; a content of None deletes."""
+    """Write all the files or none. They are renamed in order; a content of None deletes."""
     path = folder
     try:
         folder.mkdir(parents=True, exist_ok=True)
@@ -75,9 +77,9 @@ def write_together(folder: Path, files: Iterable[tuple[str, bytes | None]]) -> N
                 path, draft = folder / name, Path(staging, str(len(drafts)))
                 drafts.append((None if content is None else draft, path))
                 draft.write_bytes(content or b"")
-            for whole, path in drafts:
-                if whole:
-                    whole.replace(path)
+            for written, path in drafts:
+                if written:
+                    written.replace(path)
                 else:
                     path.unlink(missing_ok=True)
     except OSError as error:
@@ -86,7 +88,7 @@ def write_together(folder: Path, files: Iterable[tuple[str, bytes | None]]) -> N
 
 @contextlib.contextmanager
 def staged(path: Path) -> Iterator[Path]:
-    """A place to make a file, which then appears at `path` whole or not at all."""
+    """Yield a temporary path, and move what is written there to `path` atomically."""
     path.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=path.parent, prefix=_DRAFT) as staging:
         yield Path(staging, path.name)
@@ -105,8 +107,9 @@ def locked(folder: Path, patience_s: float = 0, shared: bool = False) -> Iterato
 
 
 def is_locked(folder: Path) -> bool:
+    """Whether a process holds the folder's exclusive lock."""
     try:
-        with locked(folder, shared=True):  # so that two who ask don't see each other
+        with locked(folder, shared=True):  # shared, so that two callers don't see each other
             return False
     except OSError as error:
         return isinstance(error, BlockingIOError)

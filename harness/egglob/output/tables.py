@@ -56,17 +56,20 @@ def as_json(table: pd.DataFrame) -> str:
 def as_csv(table: pd.DataFrame) -> str:
     """The table as CSV. Text that a spreadsheet would run gets an apostrophe in front."""
 
-    def disarmed(value: Any) -> Any:
+    def escape_formula(value: Any) -> Any:
         if not isinstance(value, str):
             return value
         return "'" + inert(value) if _FORMULA.match(value) else inert(value)
 
-    texts = {str(n): cells.map(disarmed) for n, cells in table.items() if cells.dtype.kind == "O"}
-    safe = table.assign(**texts).rename(columns=disarmed)
+    texts = {
+        str(n): cells.map(escape_formula) for n, cells in table.items() if cells.dtype.kind == "O"
+    }
+    safe = table.assign(**texts).rename(columns=escape_formula)
     return safe.to_csv(index=False, lineterminator="\n")
 
 
 def display(table: pd.DataFrame, nouns: Nouns) -> Display:
+    """Format a DataFrame's headings and cells for people."""
     numeric = [pd.api.types.is_numeric_dtype(kind) for kind in table.dtypes]
     rows = [[_cell(*item) for item in record.items()] for record in records(table)]
     names = [nouns.headings.get(name, name) for name in map(str, table.columns)]
@@ -75,7 +78,7 @@ def display(table: pd.DataFrame, nouns: Nouns) -> Display:
 
 
 def as_text(table: Display) -> str:
-    """Columns lined up for a terminal. Nothing is cut to fit, since every figure matters.
+    """The table in aligned columns for a terminal. Nothing is cut to fit.
 
     On 5,000 rows, tabulate takes 6 times as long as this, and Rich's tables 140 times.
     """
@@ -95,13 +98,11 @@ def as_markdown(table: Display) -> str:
     def line(texts: list[str]) -> str:
         return "| " + " | ".join(texts) + " |"
 
+    def escaped(cell: Cell) -> str:
+        return cell.text if cell.number is not None else as_markdown_text(cell.text)
+
     rule = line(["---:" if numeric else "---" for numeric in table.numeric])
-    body = [
-        line(
-            [cell.text if cell.number is not None else as_markdown_text(cell.text) for cell in row]
-        )
-        for row in table.rows
-    ]
+    body = [line([escaped(cell) for cell in row]) for row in table.rows]
     headings = line([as_markdown_text(text) for text in table.headings])
     return _with_notes([headings, rule, *body], map(as_markdown_text, table.notes))
 

@@ -11,6 +11,7 @@ FAULT_FOUND, BAD_INPUT, JUDGE_FAILED = 1, 2, 3
 
 
 def show(text: str) -> None:
+    """Print data to standard output."""
     print(inert(text).removesuffix("\n"), flush=True)
 
 
@@ -21,6 +22,7 @@ def show_for_excel(text: str) -> None:
 
 
 def say(text: str) -> None:
+    """Print a message to standard error."""
     print(f"{inert(text)}\n", end="", file=sys.stderr, flush=True)  # in one write
 
 
@@ -34,24 +36,24 @@ def set_up() -> None:
 
 def log_to(stream: TextIO) -> None:
     handler = logging.StreamHandler(stream)
-    handler.setFormatter(_Notes())
+    handler.setFormatter(_LogFormatter())
     logging.getLogger("egglob").handlers = [handler]
 
 
 def skip_repeats() -> set[str]:
-    """Drop each note that has been said already. Clear the set returned to have all said again."""
-    said: set[str] = set()
+    """Log each message only once. Clear the returned set to let them be logged again."""
+    logged: set[str] = set()
 
     def is_new(record: logging.LogRecord) -> bool:
-        was_said = record.getMessage() in said
-        said.add(record.getMessage())
-        return not was_said
+        was_logged = record.getMessage() in logged
+        logged.add(record.getMessage())
+        return not was_logged
 
     for handler in logging.getLogger("egglob").handlers:
         handler.addFilter(is_new)
-    return said
+    return logged
 
 
-class _Notes(logging.Formatter):
+class _LogFormatter(logging.Formatter):
     def formatMessage(self, record: logging.LogRecord) -> str:  # noqa: N802
         return inert(("warning: " if record.levelno >= logging.WARNING else "") + record.message)

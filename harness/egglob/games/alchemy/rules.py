@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from egglob.games.kit import IllegalMoveError, Position
 from egglob.games.moves.squares import sides
-from egglob.output.boards import numbered
+from egglob.output.boards import draw_numbered_board
 
 SIZES = range(3, 12, 2)
 COLOURS = "ABCDEF"
@@ -79,7 +79,7 @@ class AlchemyPosition(Position):
         next_piece = "" if self.is_over else f", and {self.piece} is next"
         cleared = f"{sum(self.cleared)} cleared ('){next_piece}"
         faces = [f"{f or '.':<2}" + " '"[c] for f, c in zip(self.cells, self.cleared, strict=True)]
-        return f"{numbered(faces, self.size, marked)}\n{cleared}"
+        return f"{draw_numbered_board(faces, self.size, marked)}\n{cleared}"
 
     def missed(self) -> list[str]:
         """Point out a long run of discards that had a square to go on. A few may be wise."""

@@ -33,7 +33,7 @@ def solve(
     from egglob.games.boggle.grids import parse_grid
     from egglob.games.boggle.review import faces_of
     from egglob.games.boggle.words_on_board import words_by_points
-    from egglob.output.boards import side_by_side
+    from egglob.output.boards import draw_boards
 
     grid = final = parse_grid(" ".join(rows))
     known = word_list(dictionary, column, encoding)
@@ -50,7 +50,7 @@ def solve(
         return
     boards = {"dealt": faces_of(grid)} | ({"rearranged": faces_of(final)} if rearrange else {})
     parts = [
-        side_by_side(boards),
+        draw_boards(boards),
         words_by_points(words),
         f"{count_of(len(words), 'words')}, {count_of(points, 'points')}",
     ]

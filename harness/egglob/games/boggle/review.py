@@ -14,7 +14,7 @@ from egglob.games.words.claims import NOT_A_WORD
 from egglob.games.words.dictionary import dictionary_of, whole_list_of
 from egglob.games.words.lists.reader import fold
 from egglob.model import Answer, Puzzle
-from egglob.output.boards import side_by_side
+from egglob.output.boards import draw_boards
 
 
 def lay_out(puzzle: Puzzle, answer: Answer | None) -> WordsOnBoard:
@@ -48,7 +48,7 @@ def explain_claim(puzzle: Puzzle, answer: Answer, written: str) -> str:
         return f"{word}: {dict(seen.offences).get(word) or 'it is not in this answer'}"
     title = f"{word}: {'claimed' if word in answer.claims else 'not claimed'}"
     title += f", worth {points_for(word)}" if points_for(word) else ""
-    return side_by_side({title: seen.steps_of(Tracer(answer.grid).trace(word) or [])})
+    return draw_boards({title: seen.steps_of(Tracer(answer.grid).trace(word) or [])})
 
 
 def point_sources(puzzle: Puzzle, answers: Accepted) -> Iterator[dict[str, float]]:

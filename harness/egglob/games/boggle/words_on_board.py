@@ -10,7 +10,7 @@ from egglob.games.boggle.board import points_for
 from egglob.games.boggle.tracer import SearchBudgetError, Tracer
 from egglob.games.interface import Offence, Review
 from egglob.games.words.claims import NOT_A_WORD
-from egglob.output.boards import Rows, side_by_side
+from egglob.output.boards import Rows, draw_boards
 
 _MOST_MISSED = 20  # in the page
 
@@ -28,7 +28,7 @@ class WordsOnBoard:
 
     def as_review(self) -> Review:
         return Review(
-            side_by_side({"before": self.before, "after": self.after}),
+            draw_boards({"before": self.before, "after": self.after}),
             self._drawing,
             [Offence(claim, reason, reason == NOT_A_WORD) for claim, reason in self.offences],
             [f"{word} ({points_for(word)})" for word in self.missed],

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from egglob.games.kit import IllegalMoveError, Position
 from egglob.games.moves.squares import sides
-from egglob.output.boards import numbered
+from egglob.output.boards import draw_numbered_board
 
 STYLES = ("breaker", "samegame")  # in the order of their numbers in the call
 COLOURS = "ABCDEFGH"
@@ -53,7 +53,7 @@ class BubblesPosition(Position):
         return set(self.cells[-self.columns :]) == {EMPTY}
 
     def picture(self, marked: int | None = None) -> str:
-        return numbered(self.cells, self.columns, marked)
+        return draw_numbered_board(self.cells, self.columns, marked)
 
     def missed(self) -> list[str]:
         groups = sorted(self._groups(), key=len, reverse=True)

@@ -12,7 +12,7 @@ from egglob.games.moves.calls import BadOutputError, Caller, memory_for
 from egglob.games.moves.playthrough import Playthrough
 from egglob.games.moves.position import IllegalMoveError, Position
 from egglob.model import Answer, Finding, Puzzle, Verdict
-from egglob.output.boards import beside
+from egglob.output.boards import side_by_side
 from egglob.output.escaping import inert
 
 Call = Callable[..., int]
@@ -100,7 +100,7 @@ class MoveGame(Game, Generic[OwnPosition]):
         accepted = answer and not stopped and game.illegal is None
         ending = {"stopped": stopped, "stored": answer is not None}
         return Review(
-            "\n\n".join(filter(None, [beside(pictures), game.listed(self.nouns.claims)])),
+            "\n\n".join(filter(None, [side_by_side(pictures), game.listed(self.nouns.claims)])),
             lambda _: game.drawing() | ending | {"frames": self.frames(puzzle.grid, game.moves)},
             missed=game.position.missed() if accepted else (),
         )

@@ -17,7 +17,7 @@ from egglob.games.words.lists.layout import Cell, Layout
 from egglob.games.words.lists.lines import find_words, is_named_as_table
 from egglob.inputs import bundled
 from egglob.inputs.suggestions import did_you_mean
-from egglob.inputs.text import accented_words, locate, read_as
+from egglob.inputs.text import accented_words, decode, locate, read_decompressed
 from egglob.output.escaping import inert
 
 log = logging.getLogger(__name__)
@@ -60,7 +60,7 @@ def read_word_list(
 ) -> Dictionary:
     if path in BUNDLED.values() and not (column or drop_proper_names):
         return bundled_words(path.stem)
-    text, guess = read_as(encoding, path, limits.LIST_BYTES)
+    text, guess = decode(read_decompressed(path, limits.LIST_BYTES), path, encoding)
     if text.count("\n") > limits.LIST_LINES:
         raise InputError(f"{path}: the list is over the limit of {limits.LIST_LINES:,} lines")
     about_guess = [_describe_guess(guess, text)] if guess else []
