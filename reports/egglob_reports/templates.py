@@ -7,7 +7,7 @@ import jinja2
 import pandas as pd
 
 from egglob.figures import count_of, figure, gap, moment, ordinal, percent
-from egglob.games.pages import writer
+from egglob.games import pages
 from egglob.output.escaping import inert, shorten
 from egglob.output.tables import Display, display
 from egglob.results.wording import VERDICTS
@@ -20,7 +20,7 @@ _FOLDER = Path(__file__).with_name("page")
 @functools.cache
 def template(name: str, more_folders: tuple[Path, ...] = ()) -> jinja2.Template:
     templates = jinja2.Environment(
-        loader=jinja2.FileSystemLoader([_FOLDER, *more_folders, writer.FOLDER]),
+        loader=jinja2.FileSystemLoader([_FOLDER, *more_folders, pages.FOLDER]),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,

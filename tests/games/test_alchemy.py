@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 import egglob
 import plain_rules
 from egglob.games.alchemy.game import GAME
-from egglob.games.alchemy.pieces import deal
+from egglob.games.alchemy.puzzles import deal
 from egglob.games.alchemy.rules import AlchemyPosition, grid_of, pieces_of
 from helpers import needs_compiler_for, output
 from tiles import judged, play

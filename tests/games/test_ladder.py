@@ -11,10 +11,9 @@ from browser import texts
 from egglob.entries.naming import game_of
 from egglob.games.ladder.chains import winding_chain
 from egglob.games.ladder.entries import reference
-from egglob.games.ladder.offering import make_chain, withheld_from
+from egglob.games.ladder.puzzle_maker import make_chain, offensive_words, page_random
 from egglob.games.ladder.puzzles import generate, parse_puzzle_file
 from egglob.games.ladder.referee import judge
-from egglob.games.pages.dice import page_dice
 from egglob.games.words.dictionary import Dictionary
 from egglob.games.words.lists.reader import bundled_words
 from egglob.model import Answer
@@ -125,7 +124,7 @@ def test_the_bundled_contest_works_with_every_command(arena, window):
         json_output("compare", "out:reference", "builtin:greedy", status=1)["conclusion"] == "worse"
     )
     shown = re.findall("[A-Z]{3,}", (arena.folder / "out/report/index.html").read_text())
-    assert withheld_from(bundled_words("english")).isdisjoint(shown)
+    assert offensive_words(bundled_words("english")).isdisjoint(shown)
     window.get((arena.folder / "out/report/index.html").as_uri())
     assert texts(window, "#ends") == ["From BAKED to WATER"]
     assert texts(window, "#about") == ["Puzzle 1: dictionary english.txt, 111,593 words."]
@@ -152,7 +151,7 @@ def test_make(length):
         assert {len(word) for word in chain} == {5}
         assert set(chain) <= bundled_words("common").word_set
         assert all(len(place) == 1 for place in places)
-        assert all(one != other for one, other in itertools.pairwise(places))
+        assert all(place != later for place, later in itertools.pairwise(places))
 
 
 def test_make_follows_its_seed_and_word_and_says_when_there_is_no_chain():
@@ -165,9 +164,9 @@ def test_make_follows_its_seed_and_word_and_says_when_there_is_no_chain():
 
 def test_make_offers_no_offensive_word():
     english = bundled_words("english")
-    withheld = withheld_from(english)
+    withheld = offensive_words(english)
     assert {"SHIT", "CUNT", "COON", "DYKE", "WHORE"} <= withheld
-    unfiltered = (winding_chain("SHIP", 5, english, page_dice(n), ()) for n in range(40))
+    unfiltered = (winding_chain("SHIP", 5, english, page_random(n), ()) for n in range(40))
     assert any(map(withheld.intersection, unfiltered))
     for seed in range(40):
         assert withheld.isdisjoint(make_chain("SHIP", 5, seed, english, english))

@@ -6,7 +6,7 @@ from selenium.webdriver import Keys
 
 from browser import box_of, colour_of, contrast, double_click, find, in_page, press, tap_at, texts
 from egglob.games.ladder.chains import letters_changed
-from egglob.games.ladder.offering import withheld_from
+from egglob.games.ladder.puzzle_maker import offensive_words
 from egglob.games.words.lists.reader import bundled_words
 from helpers import called, output, wait_until
 
@@ -153,7 +153,7 @@ def test_neither_a_puzzle_nor_a_hint_offers_an_offensive_word(arena, window):
         return [...seen];""",
     )
     assert len(seen) > 100
-    assert withheld_from(bundled_words("english")).isdisjoint(seen)
+    assert offensive_words(bundled_words("english")).isdisjoint(seen)
     window.get(window.current_url.partition("?")[0] + "?word=ship")
     press(window, "shit")
     assert marks(window)[0] == "✓"  # a player may still use one

@@ -9,10 +9,9 @@ from hypothesis import strategies as st
 import brute_force
 from egglob.games.boggle import tracer
 from egglob.games.boggle.board import points_for
-from egglob.games.boggle.bulk import unconfirmed
 from egglob.games.boggle.finder import points_on, words_on
 from egglob.games.boggle.referee import judge
-from egglob.games.boggle.tracer import Tracer
+from egglob.games.boggle.tracer import Tracer, unconfirmed
 from egglob.games.words.dictionary import Dictionary
 from egglob.games.words.lists.reader import bundled_words
 from egglob.model import Answer

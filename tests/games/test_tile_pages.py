@@ -12,7 +12,7 @@ from selenium.webdriver.support.select import Select
 import egglob
 import plain_rules
 from browser import box_of, colour_of, double_click, find, in_page, point_at, press, tap, texts
-from egglob.games.alchemy.pieces import deal
+from egglob.games.alchemy.puzzles import deal
 from egglob.games.alchemy.rules import pieces_of
 from egglob.games.bubbles.boards import generate_board
 from egglob.games.bubbles.rules import grid_of

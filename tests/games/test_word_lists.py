@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from egglob import InputError
-from egglob.games.words.lists import limits
 from egglob.games.words.lists.reader import bundled_words, read_word_list
+from egglob.inputs import limits
 from helpers import output
 
 CLEAN = ("CAFE", "CAT", "NULL", "TRUE")

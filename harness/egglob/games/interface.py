@@ -1,4 +1,4 @@
-"""All that the judge asks of a game. Other packages build on it by way of kit.py."""
+"""The methods that the judge calls on a game. Other packages build on it by way of kit.py."""
 
 import inspect
 import re
@@ -14,13 +14,13 @@ from egglob.execution.signature import Signature
 from egglob.execution.worker.protocol import Memory
 from egglob.inputs.folder import ContestFolder
 from egglob.inputs.section import Section
-from egglob.inputs.text import lines_of
+from egglob.inputs.text import errors_at, lines_of
 from egglob.inputs.yaml_file import validated
 from egglob.model import Answer, Attachment, Cause, Finding, Nouns, Puzzle, Verdict
 
 
 class Solver(Protocol):
-    """An entry in its process. It is frozen, and its memory safe to touch, except in a call."""
+    """An entry in its worker process. Between calls it is frozen, so its memory is safe."""
 
     @property
     def native(self) -> bool:
@@ -35,21 +35,21 @@ class Solver(Protocol):
         """Where each region begins, for the entry."""
 
     def is_touched(self, region: str, start: int) -> bool:
-        """False only if nobody has used a page of the region from `start` on, so all are zero."""
+        """Whether any page of a region from `start` on may have been used. If not, all are 0."""
 
     def call(self, *arguments: int) -> int:
-        """All the calls for a puzzle share its time limit, and are charged as their sum.
+        """Call the entry. All the calls for a puzzle share its time limit, and are summed.
 
-        If the entry fails, this raises an error that the game should let pass.
+        If the entry fails, this raises an error that the game must not catch.
         """
 
     def prepare(self, *arguments: int, allowance_ns: int) -> None:
-        """Let the adapter make ready. Only CPU time beyond the allowance is charged."""
+        """Let the adapter prepare its arguments. Only CPU time over the allowance is charged."""
 
 
 @dataclass(frozen=True, slots=True)
 class Case:
-    """A puzzle of the conformance suite, and the rule that it tries."""
+    """A puzzle of `egglob check`, and the rule that it tests."""
 
     rule: str
     puzzle: Puzzle
@@ -57,6 +57,8 @@ class Case:
 
 @dataclass(frozen=True, slots=True)
 class Offence:
+    """A claim that breaks a rule, and why."""
+
     claim: str
     reason: str
     personal: bool = False  # the claim is the entry's own text, which could name its author
@@ -69,14 +71,14 @@ class Review:
     picture: str  # for a terminal
     drawing: Callable[[int | None], object]  # JSON for viewer.js, given the most claims to list
     offences: Sequence[Offence] = ()
-    missed: Sequence[str] = ()  # what was there to be had, best first
+    missed: Sequence[str] = ()  # what else would have scored, best first
 
 
 Accepted = Sequence[tuple[str, float]]  # the final grid and the points of answers to one puzzle
 
 
 def game_bug(reason: str) -> Finding:
-    """The finding for the exception that is being handled."""
+    """The `judge_error` finding for the exception, in a game's code, that is being handled."""
     return Finding(Verdict.JUDGE_ERROR, reason, cause=Cause.GAME_BUG, quote=traceback.format_exc())
 
 
@@ -94,12 +96,12 @@ class Game(ABC):
 
     @property
     def starters(self) -> Path:
-        """A starter for each language, and a contest.yaml."""
+        """The folder with a starter for each language, and a contest.yaml."""
         return self.folder / "starters"
 
     @property
     def samples(self) -> Path:
-        """The entries that `builtin:` names."""
+        """The folder of the entries that `builtin:` names."""
         return self.folder / "entries"
 
     @property
@@ -134,6 +136,7 @@ class Game(ABC):
         return self.sizes
 
     def sizes_for(self, asked: Sequence[int] | None, settings: Any) -> Sequence[int]:
+        """The sizes to generate: those asked for, if the game has them, or else the usual."""
         if wrong := set(asked or ()) - set(self.sizes):
             least, most = min(self.sizes), max(self.sizes)
             allowed = f"from {least} to {most}"
@@ -148,50 +151,50 @@ class Game(ABC):
 
     @abstractmethod
     def parse(self, text: str, settings: Any) -> str:
-        """The grid, from the values of `puzzle_keys`, a line each."""
+        """Make a grid from the values of `puzzle_keys`, which are given a line each."""
 
     def parse_file(self, text: str, path: Path, settings: Any) -> Iterator[str]:
-        """By default, a puzzle on each line, perhaps under its keys. `#` begins a comment."""
+        """Read a file of puzzles. By default each line has one, and `#` begins a comment."""
         for number, line in lines_of(text):
             written = line.partition("#")[0].strip()
             heading = re.findall(r"\w+", written.lower()) == list(self.puzzle_keys)
             if written.strip(",;") and not heading:
-                try:
+                with errors_at(f"{path}:{number}"):
                     yield self.parse(written, settings)
-                except InputError as error:
-                    raise InputError(f"{path}:{number}: {error}") from None
 
     def as_written(self, grid: str) -> str:
         """A grid in the form that `parse_file` reads."""
         return grid
 
     def settings_of(self, puzzle: Puzzle) -> dict[str, object]:
-        """For an export: the settings under which `parse` makes this puzzle of `as_written`."""
+        """The settings that an export needs so that `parse` reads this puzzle back."""
         return {}
 
     def files_of(self, puzzle: Puzzle) -> dict[str, bytes]:
-        """The files that those settings name, by their paths."""
+        """The files that `settings_of` names, by their paths."""
         return {}
 
     def bundled_files_of(self, puzzle: Puzzle) -> dict[str, bytes]:
-        """Copies of what they name that comes with the game, for a competitor to read."""
+        """Copies of the bundled files that `settings_of` names, for a competitor to read."""
         return {}
 
     def bundled_attachments(self) -> Iterable[Attachment]:
-        """Those that come with the game, which a baseline need only name."""
+        """The attachments that come with the game, which a baseline need only name."""
         return ()
 
     def settings_like(self, puzzle: Puzzle) -> Any:
-        """The settings, as `read_settings` gives them, under which `generate` rolls its like."""
+        """The settings under which `generate` makes similar puzzles, after `read_settings`."""
         known = self.settings_of(puzzle)
-        for key in sorted(self.settings.model_fields.keys() - known.keys()):
-            problem = f"the game {self.name} can't tell a puzzle's `{key}`, so as to roll its like"
-            raise InputError(f"{problem}; it needs a `settings_like`")
+        if unknown := self.settings.model_fields.keys() - known.keys():
+            raise InputError(
+                f"the game {self.name} needs a `settings_like` to generate a similar puzzle,"
+                f" since its `settings_of` does not give `{min(unknown)}`"
+            )
         return self.read_settings(validated(self.settings, known), ContestFolder(Path()))
 
     @abstractmethod
     def generate(self, count: int, sizes: Sequence[int], seed: int, settings: Any) -> list[str]:
-        """Roll grids. What a seed gives must never change."""
+        """Generate grids. What a seed gives must never change."""
 
     @abstractmethod
     def size_of(self, grid: str) -> int: ...
@@ -203,7 +206,7 @@ class Game(ABC):
 
     @abstractmethod
     def memory(self, puzzles: Sequence[Puzzle], native: bool) -> Memory:
-        """What one worker needs in order to play any of these."""
+        """The memory that one worker needs in order to play any of these puzzles."""
 
     @abstractmethod
     def player(self, solver: Solver) -> Callable[[Puzzle], Answer]:
@@ -211,7 +214,7 @@ class Game(ABC):
 
     @abstractmethod
     def judge(self, puzzle: Puzzle, answer: Answer) -> Finding:
-        """The referee. The same puzzle and answer must always get the same finding."""
+        """Judge an answer. The same puzzle and answer must always get the same finding."""
 
     def finding(self, puzzle: Puzzle, answer: Answer) -> Finding:
         """As `judge`, but a bug in the referee costs only this attempt."""
@@ -224,7 +227,7 @@ class Game(ABC):
 
     @abstractmethod
     def cases(self) -> Iterable[Case]:
-        """What `egglob check` plays, as one sequence. The first is an ordinary puzzle."""
+        """The puzzles that `egglob check` plays, as one sequence. The first is an ordinary one."""
 
     # Explaining.
 
@@ -236,7 +239,7 @@ class Game(ABC):
         return ""
 
     def explain_claim(self, puzzle: Puzzle, answer: Answer, written: str) -> str:
-        """For `egglob explain --word`."""
+        """Say why a claim is legal or not, for `egglob explain --word`."""
         raise InputError(f"--word is of no use in {self.name}")
 
     scoring = ""  # how points are earned, in a sentence
@@ -245,5 +248,5 @@ class Game(ABC):
     point_losses: Sequence[str] = ()  # the columns that count against the score
 
     def point_sources(self, puzzle: Puzzle, answers: Accepted) -> Iterable[Mapping[str, float]]:
-        """Where each answer's points came from, by the names of columns."""
+        """Split each answer's points into named parts, for the report's table."""
         return ({"points": points} for _, points in answers)

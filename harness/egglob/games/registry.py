@@ -21,33 +21,35 @@ INTERFACE_VERSION = 1  # of kit.py
 
 
 @functools.cache
-def _offered() -> importlib.metadata.EntryPoints:
+def _game_entry_points() -> importlib.metadata.EntryPoints:
     return importlib.metadata.entry_points(group=GAMES)
 
 
 def game_names() -> list[str]:
     """The installed games, the default first."""
-    return sorted(_offered().names, key=lambda name: (name != DEFAULT, name))
+    return sorted(_game_entry_points().names, key=lambda name: (name != DEFAULT, name))
 
 
 @functools.cache
 def game_named(name: str) -> "Game":
-    places = {point.value: point for point in _offered().select(name=name)}
-    if not places:
+    """Load an installed game, or raise InputError that says what is wrong with it."""
+    by_target = {point.value: point for point in _game_entry_points().select(name=name)}
+    if not by_target:
         raise InputError(f"unknown game {name!r}; choose from {', '.join(game_names())}")
-    if len(places) > 1:
-        raise InputError(f"two packages offer a game called {name}: {' and '.join(places)}")
-    [(place, point)] = places.items()
+    if len(by_target) > 1:
+        raise InputError(f"two packages offer a game called {name}: {' and '.join(by_target)}")
+    [(target, point)] = by_target.items()
     try:
         game: Game = point.load()
     except Exception as error:
-        raise InputError(f"the game {name} ({place}) does not load: {error!r}") from None
-    if flaw := _flaw_of(game, name):
-        raise InputError(f"the game {name} ({place}) {flaw}")
+        raise InputError(f"the game {name} ({target}) does not load: {error!r}") from None
+    if problem := _interface_problem(game, name):
+        raise InputError(f"the game {name} ({target}) {problem}")
     return game
 
 
-def _flaw_of(game: object, name: str) -> str:
+def _interface_problem(game: object, name: str) -> str:
+    """What stops an entry point's object from being used as a game, or ""."""
     from egglob.execution.worker.protocol import MAX_ARGUMENTS
     from egglob.games.interface import Game
 
@@ -85,5 +87,5 @@ def loadable_games() -> Iterator["Game"]:
 
 
 def solver_functions() -> list[str]:
-    """The name of the function that an entry defines, for each of those games."""
+    """The name of the function that an entry defines, for each game that loads."""
     return [game.signature.name for game in loadable_games()]

@@ -1,4 +1,4 @@
-"""Where the solvers that come with egglob or with a game lie, so that no entry can borrow one."""
+"""Find the bundled solvers' files, so that the sandbox can hide them from entries."""
 
 import importlib.metadata
 import importlib.util
@@ -18,10 +18,10 @@ def packages() -> dict[str, list[Path]]:
     points = importlib.metadata.entry_points()
     groups = (group for group in points.groups if group.startswith(f"{ENTRY_POINTS}."))
     names = {point.module.partition(".")[0] for g in groups for point in points.select(group=g)}
-    return {name: _places_of(name) for name in sorted({"egglob", *names})}
+    return {name: _paths_of(name) for name in sorted({"egglob", *names})}
 
 
-def _places_of(package: str) -> list[Path]:
+def _paths_of(package: str) -> list[Path]:
     spec = importlib.util.find_spec(package)  # runs none of its code
     if spec is None:
         return []

@@ -28,3 +28,9 @@ PATH_BYTES = 1_000
 FILE_NAME_BYTES = 255  # of one part of a path, on most file systems
 NAME_LENGTH = 100
 UPLOAD_BYTES = ENTRY_BYTES  # of what is sent to a server
+
+WORD_LETTERS = 100
+LIST_LINES = 5_000_000  # of a word list
+LIST_LINE_LENGTH = 1_000_000
+LIST_JSON_VALUES = 20_000_000
+LIST_BYTES = 128 * 2**20  # after decompression

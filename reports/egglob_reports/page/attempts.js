@@ -36,7 +36,7 @@ function showAttempt(entry, puzzle) {
   byId("to-viewer").href = addressOf(entry, puzzle);
 
   const attempt = attemptAt(entry, puzzle);
-  const board = boards.find((one) => one.entry === entry && one.puzzle === puzzle);
+  const board = boards.find((other) => other.entry === entry && other.puzzle === puzzle);
   byId("about").textContent = board?.about ? `Puzzle ${figure(puzzle)}: ${board.about}.` : "";
   byId("verdict").className = attempt.verdict === "ok" ? "" : "refused";
   byId("verdict").textContent = inWords(attempt) + standingOf(puzzle);

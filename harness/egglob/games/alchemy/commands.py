@@ -1,7 +1,7 @@
-"""`egglob alchemy`: the game, for people."""
+"""The `egglob alchemy` commands."""
 
 from pathlib import Path
 
-from egglob.games.moves.page_command import page_command
+from egglob.games.pages.commands import tile_game_commands
 
-app = page_command("alchemy", Path(__file__).with_name("web"))
+app = tile_game_commands("alchemy", Path(__file__).with_name("web"))

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from egglob.figures import count_of
-from egglob.games.alchemy import conformance, pieces, rules
+from egglob.games.alchemy import puzzles, rules
 from egglob.games.alchemy.rules import COLOURS, POINTS_PER_SQUARE, SIZES, WILD, AlchemyPosition
 from egglob.games.interface import Accepted
 from egglob.games.kit import MoveGame, Settings, Signature
@@ -39,13 +39,13 @@ class Alchemy(MoveGame[AlchemyPosition]):
 
     start = AlchemyPosition
     size_of = staticmethod(rules.size_of)
-    traps = staticmethod(conformance.traps)
+    traps = staticmethod(puzzles.traps)
 
     def usual_sizes(self, settings: Settings) -> Sequence[int]:
         return 5, 7, 11
 
     def parse(self, text: str, settings: Settings) -> str:
-        return pieces.parse_puzzle(text)
+        return puzzles.parse_puzzle(text)
 
     def as_written(self, grid: str) -> str:
         return f"{rules.size_of(grid)}: {' '.join(rules.pieces_of(grid))}"
@@ -53,7 +53,7 @@ class Alchemy(MoveGame[AlchemyPosition]):
     def generate(
         self, count: int, sizes: Sequence[int], seed: int, settings: Settings
     ) -> list[str]:
-        return [pieces.deal(seed, *each) for each in zip(range(count), itertools.cycle(sizes))]
+        return [puzzles.deal(seed, *pair) for pair in zip(range(count), itertools.cycle(sizes))]
 
     def play(self, position: AlchemyPosition, call: Call) -> Iterator[int]:
         while not position.is_over:

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 from egglob.games.kit import IllegalMoveError, Position
-from egglob.games.moves.squares import sides
+from egglob.games.moves.position import neighbours
 from egglob.output.boards import draw_numbered_board
 
 SIZES = range(3, 12, 2)
@@ -16,7 +16,7 @@ POINTS_PER_SQUARE, POINTS_PER_SPARE_PIECE = 10, 5
 
 
 def colours_for(size: int) -> int:
-    """How many colours a size has, and as many symbols."""
+    """How many colours a board of this size has. It has as many symbols."""
     return (size + 1) // 2
 
 
@@ -45,35 +45,35 @@ class AlchemyPosition(Position):
         self.size = size_of(grid)
         self.cells, self.cleared = [""] * self.size**2, [False] * self.size**2
         self.cells[len(self.cells) // 2] = WILD
-        self._to_come = pieces_of(grid)[::-1]
+        self._remaining = pieces_of(grid)[::-1]
         self._discarded: list[str] = []  # since the last piece was placed
 
     @property
     def piece(self) -> str:
-        return self._to_come[-1]
+        return self._remaining[-1]
 
     @property
     def pieces_left(self) -> int:
         """How many pieces come after the present one."""
-        return len(self._to_come) - 1
+        return len(self._remaining) - 1
 
     @property
     def is_over(self) -> bool:
-        return not self._to_come or all(self.cleared)
+        return not self._remaining or all(self.cleared)
 
     def move(self, move: int) -> None:
         if self.is_over:
             raise IllegalMoveError("the game is over")
         if move == DISCARD:
             self._discarded.append(self.piece)
-        elif objection := self._objection(self.piece, move):
-            raise IllegalMoveError(objection)
+        elif reason := self._why_illegal(self.piece, move):
+            raise IllegalMoveError(reason)
         else:
             self._place(move)
             self._discarded.clear()
-        self._to_come.pop()
+        self._remaining.pop()
         if all(self.cleared):
-            self.points += POINTS_PER_SPARE_PIECE * len(self._to_come)
+            self.points += POINTS_PER_SPARE_PIECE * len(self._remaining)
 
     def picture(self, marked: int | None = None) -> str:
         next_piece = "" if self.is_over else f", and {self.piece} is next"
@@ -84,35 +84,29 @@ class AlchemyPosition(Position):
     def missed(self) -> list[str]:
         """Point out a long run of discards that had a square to go on. A few may be wise."""
         cells = range(len(self.cells))
-        passed_up = sum(
+        playable = sum(
             times
             for piece, times in Counter(self._discarded).items()
-            if not all(self._objection(piece, cell) for cell in cells)
+            if not all(self._why_illegal(piece, cell) for cell in cells)
         )
-        return (
-            [f"{passed_up} of its last discards had a square to go on"]
-            if passed_up > self.size
-            else []
-        )
+        warning = f"{playable} of its last discards had a square to go on"
+        return [warning] if playable > self.size else []
 
     def as_line(self) -> str:
         faces = [piece or ".'"[done] for piece, done in zip(self.cells, self.cleared, strict=True)]
         rows = range(0, len(faces), self.size)
         return "/".join("".join(faces[first : first + self.size]) for first in rows)
 
-    def _objection(self, piece: str, cell: int) -> str:
-        if not 0 <= cell < len(self.cells):
-            return (
-                f"there is no such cell; they go from 0 to {len(self.cells) - 1}, and -1 discards"
-            )
+    def _why_illegal(self, piece: str, cell: int) -> str:
+        if not 0 <= cell <= (last := len(self.cells) - 1):
+            return f"there is no such cell; they go from 0 to {last}, and -1 discards"
         if self.cells[cell]:
             return f"{self.cells[cell]} is there already"
-        beside = [
-            self.cells[other] for other in sides(self.size, self.size)[cell] if self.cells[other]
-        ]
-        if not beside and any(self.cells):
+        around = neighbours(self.size, self.size)[cell]
+        adjacent = [self.cells[other] for other in around if self.cells[other]]
+        if not adjacent and any(self.cells):
             return "that square has no neighbour"
-        clash = next((other for other in beside if not match(piece, other)), None)
+        clash = next((other for other in adjacent if not match(piece, other)), None)
         return f"{piece} beside {clash} matches in neither colour nor symbol" if clash else ""
 
     def _place(self, cell: int) -> None:

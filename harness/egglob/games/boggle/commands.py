@@ -1,5 +1,6 @@
-"""EggLob's own commands."""
+"""`egglob solve`."""
 
+import json
 from typing import Annotated, Literal
 
 import typer
@@ -26,13 +27,10 @@ def solve(
     ] = "table",
 ) -> None:
     """Print the words and points on a grid."""
-    import json
-
     from egglob.games.boggle.board import points_for
     from egglob.games.boggle.finder import words_on
     from egglob.games.boggle.grids import parse_grid
-    from egglob.games.boggle.review import faces_of
-    from egglob.games.boggle.words_on_board import words_by_points
+    from egglob.games.boggle.review import faces_of, words_by_points
     from egglob.output.boards import draw_boards
 
     grid = final = parse_grid(" ".join(rows))

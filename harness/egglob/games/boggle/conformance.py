@@ -27,9 +27,13 @@ def cases() -> Iterator[WordCase]:
         "the dictionary changes but keeps its size", _DISTINCT, _strings(_ALPHABET[-16:], 3)
     )
     yield WordCase("no cube is used twice", _DISTINCT, _with_a_repeat(_DISTINCT))
-    yield WordCase("the Q cube spells QU", "QITESAXXXXXXXXXX", _around("QU", "ITESA"))
-    yield WordCase("a Q without a U can't be formed", "QITESAUXXXXXXXXX", _around("Q", "ITESA"))
-    yield WordCase("a Q cube and a U cube spell QUU", "QUITESXXXXXXXXXX", _around("QU", "UITES"))
+    yield WordCase("the Q cube spells QU", "QITESAXXXXXXXXXX", _strings_around("QU", "ITESA"))
+    yield WordCase(
+        "a Q without a U can't be formed", "QITESAUXXXXXXXXX", _strings_around("Q", "ITESA")
+    )
+    yield WordCase(
+        "a Q cube and a U cube spell QUU", "QUITESXXXXXXXXXX", _strings_around("QU", "UITES")
+    )
     yield WordCase("an empty dictionary", "PERSLATGSINETERS", [])
     yield WordCase("words under 3 letters", "TOXXXXXXXXXXXXXX", ["A", "OO", "TO", "TOT", "TT"])
     yield WordCase(
@@ -55,7 +59,7 @@ def _with_a_repeat(letters: str) -> Iterator[str]:
     yield from (letters[:3], letters[:4])
 
 
-def _around(middle: str, letters: str) -> list[str]:
+def _strings_around(middle: str, letters: str) -> list[str]:
     ends = ["", *letters, *_strings(letters, 2)]
     return [head + middle + tail for head, tail in product(ends, repeat=2)]
 

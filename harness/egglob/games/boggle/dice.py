@@ -2,8 +2,9 @@
 
 import operator
 from collections.abc import Sequence
+from hashlib import sha256
 
-from egglob.games import chance
+import numpy as np
 
 _SMALL_SET = (
     *("AAEEGN", "ABBJOO", "ACHOPS", "AFFKPS", "AOOTTW", "CIMOTU", "DEILRX", "DELRVY"),
@@ -17,6 +18,7 @@ _BIG_SET = (
 _ALL_SETS = _SMALL_SET + _BIG_SET + _BIG_SET
 DICE = {4: _SMALL_SET, 5: _BIG_SET, 6: _ALL_SETS, 7: _ALL_SETS}
 _FACES = 6
+_LIMBS = 8  # of 32 bits, in a hash
 _AT_ONCE = 200  # grids of one size
 
 
@@ -31,12 +33,22 @@ def roll_grids(count: int, sizes: Sequence[int], seed: int) -> list[str]:
     return grids
 
 
+def _choices(keys: Sequence[str], among: Sequence[int]) -> list[list[int]]:
+    """For each key, its first `chance.numbers`, each modulo one of `among` (all under 2**28)."""
+    draws = [f"/{draw}".encode() for draw in range(len(among))]
+    hashes = [sha256(key + draw).digest() for key in map(str.encode, keys) for draw in draws]
+    limbs = np.frombuffer(b"".join(hashes), ">u4").reshape(len(keys), len(among), _LIMBS)
+    weights = [[pow(2**32, place, n) for place in reversed(range(_LIMBS))] for n in among]
+    chosen: list[list[int]] = (np.einsum("kdl,dl->kd", limbs, weights) % among).tolist()
+    return chosen
+
+
 def _roll(size: int, keys: list[str]) -> list[str]:
-    """Each grid's first choices draw its dice from the bag, and the rest turn up their faces."""
+    """Roll a grid for each key: first draw its dice from the bag, then turn up their faces."""
     cubes, dice = size * size, DICE[size]
     among = [*range(len(dice), len(dice) - cubes, -1), *[_FACES] * cubes]
     grids = []
-    for chosen in chance.choices(keys, among):
+    for chosen in _choices(keys, among):
         drawn = map(list(dice).pop, chosen[:cubes])
         grids.append("".join(map(operator.getitem, drawn, chosen[cubes:])))
     return grids

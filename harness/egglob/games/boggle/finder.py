@@ -8,9 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from egglob.games.boggle.board import dimension_of, points_for
-from egglob.games.boggle.bulk import touching
-from egglob.games.boggle.tracer import SearchBudgetError, Tracer
-from egglob.games.words.dictionary import Dictionary, drawn, spans
+from egglob.games.boggle.tracer import SearchBudgetError, Tracer, touching
+from egglob.games.words.dictionary import Dictionary, sample_mask, spans
 from egglob.model import Sample
 
 _MOST_CUBES = 49
@@ -18,7 +17,7 @@ _MOST_PATHS = 200_000  # of one length; only a board of few letters has more
 _GRIDS_AT_ONCE = 16  # together, 10 grids take 0.4 times as long as one by one
 _NO_CUBE = "["  # it follows Z
 _MOST_REMEMBERED = 4_000_000  # words, of all grids together
-_LEAST_A_GRID = 100  # words' worth of memory
+_GRID_OVERHEAD = 100  # the memory that a remembered grid takes, in words
 
 
 class Found(NamedTuple):
@@ -37,12 +36,12 @@ def words_on(grid: str, dictionary: Dictionary, sample: Sample | None = None) ->
 def points_on(
     grids: Sequence[str], dictionary: Dictionary, sample: Sample | None = None
 ) -> list[int]:
-    """What all the words are worth, on each of some grids of one size."""
+    """The points of all the words on each grid. The grids must be of one size."""
     trie = dictionary.derived(_Trie)
     return [int(trie.points[indexes].sum()) for indexes, _ in trie.find(grids, sample)]
 
 
-class _Listing(NamedTuple):
+class _GridWords(NamedTuple):
     indexes: NDArray[np.int32]  # of a grid's words, in order
     is_hard: bool
 
@@ -56,7 +55,7 @@ class _Level(NamedTuple):
 
 
 class _Trie:
-    """Walked a level at a time, with NumPy taking all the paths of one length together."""
+    """A dictionary as a trie. NumPy walks it a level at a time, on all paths of one length."""
 
     def __init__(self, dictionary: Dictionary) -> None:
         self.words = np.fromiter(dictionary.words, object, len(dictionary.words))
@@ -64,17 +63,16 @@ class _Trie:
         worth = [points_for("A" * n) for n in range(lengths.max(initial=0) + 1)]
         self.points = np.array(worth, np.int16)[lengths]
         text = dictionary.text.replace(b"QU", b"q")
-        spelt, (starts, cubes) = np.frombuffer(text, np.uint8), spans(text)
+        spelled, (starts, cubes) = np.frombuffer(text, np.uint8), spans(text)
         self._usable = (self.points > 0) & (cubes <= _MOST_CUBES)
-        self._usable[np.searchsorted(starts, np.flatnonzero(spelt == ord("Q")), "right") - 1] = (
-            False
-        )
+        has_lone_q = np.searchsorted(starts, np.flatnonzero(spelled == ord("Q")), "right") - 1
+        self._usable[has_lone_q] = False
 
         self._levels: list[_Level] = []
         words = np.flatnonzero(self._usable)
         nodes, size = np.zeros(len(words), np.int64), 1
         while size:
-            letters = spelt[starts[words] + len(self._levels)] & 31
+            letters = spelled[starts[words] + len(self._levels)] & 31
             ended = letters == 0
             word_at = np.full(size, -1, np.int32)
             word_at[nodes[ended]] = words[ended]
@@ -83,33 +81,32 @@ class _Trie:
             parents, steps = ways[is_new] >> 5, ways[is_new] & 31
             followers = np.bincount(parents, 1 << steps, size).astype(np.int32)
             children = np.bitwise_count(followers).astype(np.int32)
-            self._levels.append(
-                _Level(followers, children.cumsum(dtype=np.int32) - children, word_at)
-            )
+            first_child = children.cumsum(dtype=np.int32) - children
+            self._levels.append(_Level(followers, first_child, word_at))
             words, nodes, size = words[~ended], np.cumsum(is_new) - 1, len(parents)
 
         # A report asks about each final grid twice.
-        self._known: dict[tuple[str, Sample | None], _Listing] = {}
+        self._known: dict[tuple[str, Sample | None], _GridWords] = {}
         self._room = _MOST_REMEMBERED
 
-    def find(self, grids: Sequence[str], sample: Sample | None) -> list[_Listing]:
+    def find(self, grids: Sequence[str], sample: Sample | None) -> list[_GridWords]:
         if self._room < 0:
             self._known, self._room = {}, _MOST_REMEMBERED
         new = [grid for grid in dict.fromkeys(grids) if (grid, sample) not in self._known]
         for first in range(0, len(new), _GRIDS_AT_ONCE):
             batch = new[first : first + _GRIDS_AT_ONCE]
-            for grid, listing in zip(batch, self._list(batch, sample), strict=True):
-                self._known[grid, sample] = listing
-                self._room -= _LEAST_A_GRID + len(listing.indexes)
+            for grid, listed in zip(batch, self._list(batch, sample), strict=True):
+                self._known[grid, sample] = listed
+                self._room -= _GRID_OVERHEAD + len(listed.indexes)
         return [self._known[grid, sample] for grid in grids]
 
-    def _list(self, grids: list[str], sample: Sample | None) -> list[_Listing]:
-        allowed = drawn(len(self.words), sample) if sample else self._usable
+    def _list(self, grids: list[str], sample: Sample | None) -> list[_GridWords]:
+        allowed = sample_mask(len(self.words), sample) if sample else self._usable
         if walked := self._walk(grids):
-            return [_Listing(every[allowed[every]], False) for every in walked]
+            return [_GridWords(every[allowed[every]], False) for every in walked]
         if len(grids) > 1:
             return [self._list([grid], sample)[0] for grid in grids]
-        return [_Listing(self._one_by_one(grids[0], allowed & self._usable), True)]
+        return [_GridWords(self._one_by_one(grids[0], allowed & self._usable), True)]
 
     def _walk(self, grids: list[str]) -> list[NDArray[np.int32]] | None:
         """Follow every path, on all the grids as if they were one. None if there are too many."""

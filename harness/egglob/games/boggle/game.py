@@ -11,7 +11,7 @@ from egglob.games.boggle.grids import parse_grid, parse_grid_file
 from egglob.games.boggle.review import explain_claim, point_sources, review_of
 from egglob.games.words.callers import FirstArguments
 from egglob.games.words.game import WordGame
-from egglob.games.words.settings import ChosenWords
+from egglob.games.words.settings import LoadedWords
 from egglob.inputs import bundled
 
 
@@ -28,7 +28,6 @@ class Boggle(WordGame):
     benchmark = bundled.PUZZLES / "compare.yaml"
     puzzle_keys = ("grid",)
     sizes = DIMENSIONS
-    viewer = (Path(__file__).with_name("viewer"),)
     draws_best_claims = True
     scoring = (
         "An entry may rearrange the cubes, and earns for each word on the result: 1 point for three"
@@ -47,17 +46,17 @@ class Boggle(WordGame):
     explain_claim = staticmethod(explain_claim)
     review = staticmethod(review_of)
 
-    def parse(self, text: str, settings: ChosenWords) -> str:
+    def parse(self, text: str, settings: LoadedWords) -> str:
         return parse_grid(text)
 
-    def parse_file(self, text: str, path: Path, settings: ChosenWords) -> Iterator[str]:
+    def parse_file(self, text: str, path: Path, settings: LoadedWords) -> Iterator[str]:
         return parse_grid_file(text, path)
 
     def as_written(self, grid: str) -> str:
         return " ".join(rows_of(grid))
 
     def generate(
-        self, count: int, sizes: Sequence[int], seed: int, settings: ChosenWords
+        self, count: int, sizes: Sequence[int], seed: int, settings: LoadedWords
     ) -> list[str]:
         return roll_grids(count, sizes, seed)
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from egglob.errors import InputError
 from egglob.figures import count_of
 from egglob.games.boggle.board import DIMENSIONS
-from egglob.inputs.text import lines_of
+from egglob.inputs.text import errors_at, lines_of
 
 _SIZES = [side * side for side in DIMENSIONS]
 _LONGEST_TEXT = 1000
@@ -19,7 +19,7 @@ _HINT = "write the QU cube as Q alone"
 
 
 def parse_grid(text: str) -> str:
-    """One upper-case string, with a letter for each cube."""
+    """Read a grid in any usual form, and return a capital letter for each cube."""
     if len(text) > _LONGEST_TEXT:
         raise InputError(f"grid has {len(text):,} characters; a grid has at most 49 cubes")
     _require_letters(text)
@@ -51,7 +51,7 @@ def _require_letters(text: str, place: str = "") -> None:
 
 def _fit(text: str, sizes: list[int]) -> str:
     """The one reading of `text` that has one of these numbers of cubes, or "" if none has."""
-    letters, pairs = _count(text), text.count("QU")
+    letters, pairs = _letters_in(text), text.count("QU")
     merges = [letters - size for size in sizes if 0 <= letters - size <= pairs]
     if not merges:
         return ""
@@ -62,20 +62,20 @@ def _fit(text: str, sizes: list[int]) -> str:
 
 
 def _what_is_wrong(text: str, rows: list[str]) -> str:
-    letters, pairs = _count(text), text.count("QU")
+    letters, pairs = _letters_in(text), text.count("QU")
     if any(0 <= letters - size <= pairs for size in _SIZES):
-        lengths = ", ".join(str(_count(row)) for row in rows)
+        lengths = ", ".join(str(_letters_in(row)) for row in rows)
         return f"grid has rows of {lengths} cubes; a grid is square, from 4 by 4 to 7 by 7"
     either = f" ({letters - pairs} if QU is one)" if pairs else ""
     return f"grid has {count_of(letters, 'cubes')}{either}; a grid needs 16, 25, 36 or 49"
 
 
-def _count(text: str) -> int:
+def _letters_in(text: str) -> int:
     return sum(map(len, _LETTERS.findall(text)))
 
 
 def parse_grid_file(text: str, path: Path) -> Iterator[str]:
-    """A grid on each line, or blocks of rows, perhaps under its size. `#` begins a comment."""
+    """Read a file of grids. Each is one line, or a block of rows, perhaps under its size."""
     stated: tuple[int, int] | None = None  # the line of a size, and that size
     for block in _blocks(text):
         if size := _SIZE_LINE.fullmatch(block[0][1]):
@@ -89,12 +89,10 @@ def parse_grid_file(text: str, path: Path) -> Iterator[str]:
             _require_letters(row, f"{path}:{line}: ")
         start = 0
         while start < len(block):
-            try:
+            with errors_at(f"{path}:{block[start][0]}"):
                 grid, rows = _next_grid([row for _, row in block[start : start + 8]])
                 if stated and stated[1] ** 2 != len(grid):
                     raise InputError(f"grid has {len(grid)} cubes, but its size is {stated[1]}")
-            except InputError as error:
-                raise InputError(f"{path}:{block[start][0]}: {error}") from None
             yield grid
             start, stated = start + rows, None
     _require_no_size_left(stated, path)
@@ -106,28 +104,31 @@ def _require_no_size_left(stated: tuple[int, int] | None, path: Path) -> None:
 
 
 def _next_grid(rows: list[str]) -> tuple[str, int]:
-    """The grid that these rows begin with, and how many it takes."""
-    # Blocks with no blank line between them part where a square is complete.
+    """The grid that these rows begin with, and how many rows it takes."""
+    # Blocks with no blank line between them are split where a square is complete.
     sides = [
         side
         for side in DIMENSIONS
         if len(rows) > max(DIMENSIONS) or len(rows) == side
-        if all(0 <= _count(row) - side <= row.upper().count("QU") for row in rows[:side])
+        if all(0 <= _letters_in(row) - side <= row.upper().count("QU") for row in rows[:side])
     ]
     if len(sides) > 1:
         raise InputError(f"grid is ambiguous: it may have {sides[0]} or {sides[1]} rows; {_HINT}")
-    taken = sides[0] if sides else len(rows) if len(rows) <= max(DIMENSIONS) else _count(rows[0])
+    taken = (
+        sides[0] if sides else len(rows) if len(rows) <= max(DIMENSIONS) else _letters_in(rows[0])
+    )
     return parse_grid("\n".join(rows[: taken or 1])), taken
 
 
 def _blocks(text: str) -> Iterator[list[tuple[int, str]]]:
+    """Split a file into blocks of numbered lines. `#` begins a comment."""
     block: list[tuple[int, str]] = []
     for number, line in lines_of(text + "\n"):
         row, comment, _ = line.partition("#")
         blank = not row.strip(' \t\xa0,;"')
         if blank and comment:
             continue
-        whole_grid = _count(row) > 2 * max(DIMENSIONS)  # longer than any row, even of QUs
+        whole_grid = _letters_in(row) > 2 * max(DIMENSIONS)  # longer than any row, even of QUs
         stands_alone = whole_grid or _SIZE_LINE.fullmatch(row)
         if block and (blank or stands_alone):
             yield block

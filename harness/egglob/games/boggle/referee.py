@@ -3,10 +3,9 @@
 from collections import Counter
 
 from egglob.games.boggle.board import points_for
-from egglob.games.boggle.bulk import unconfirmed
-from egglob.games.boggle.tracer import SEARCH_BUDGET, SearchBudgetError, Tracer
-from egglob.games.words.claims import and_others, output_fault
+from egglob.games.boggle.tracer import SEARCH_BUDGET, SearchBudgetError, Tracer, unconfirmed
 from egglob.games.words.dictionary import dictionary_of
+from egglob.games.words.game import and_others, output_fault
 from egglob.model import Answer, Finding, Puzzle, Verdict
 
 

@@ -4,8 +4,12 @@ The problem is NP-complete, since a word of one repeated letter asks for a longe
 yield to plain backtracking in a few steps. The rest go to a search that prunes, under a budget.
 """
 
+import functools
 from collections import Counter, defaultdict
-from dataclasses import dataclass
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
 
 from egglob.games.boggle.board import cells_in, cubes_of, dimension_of, neighbours
 
@@ -13,16 +17,16 @@ QUICK_STEPS = 200  # of plain backtracking, for each word
 SEARCH_BUDGET = 100_000  # steps of the pruning search, for all the words on one grid
 
 Cells = list[int]
+DeadEnds = set[tuple[int, int, int]]  # cubes placed, the last cell, and the cells still in reach
+
+
+_WORDS_AT_ONCE = 5000
+_MOST_PATHS = 50_000  # under way; only a board of few letters has more
+_FEWEST_WORDS = 30  # below this, NumPy costs more than it saves
 
 
 class SearchBudgetError(Exception):
     """The search gave up, so the word is neither legal nor illegal."""
-
-
-@dataclass(frozen=True, slots=True)
-class _Hunt:
-    cubes: str
-    dead_ends: set[tuple[int, int, int]]  # (cubes placed, last cell, cells still in reach)
 
 
 class Tracer:
@@ -45,10 +49,10 @@ class Tracer:
         try:
             return self._backtrack(cubes)
         except SearchBudgetError:
-            return self._search(_Hunt(cubes, set()), [], self._everywhere)
+            return self._search(cubes, set(), [], self._everywhere)
 
     def why_not(self, word: str) -> str:
-        """The rule that stands in the way of a word that has no path."""
+        """Explain which rule a word that has no path breaks."""
         cubes = cubes_of(word)
         if cubes is None:
             return "the Q cube spells QU, and this word has a Q without a U"
@@ -87,8 +91,8 @@ class Tracer:
                 return None
         raise SearchBudgetError
 
-    def _search(self, hunt: _Hunt, path: Cells, free: int) -> Cells | None:
-        rest = hunt.cubes[len(path) :]
+    def _search(self, cubes: str, dead_ends: DeadEnds, path: Cells, free: int) -> Cells | None:
+        rest = cubes[len(path) :]
         if not rest:
             return path
         self._steps_left -= 1
@@ -99,12 +103,12 @@ class Tracer:
             return None
         if path:
             state = (len(path), path[-1], free)
-            if state in hunt.dead_ends or self._longest_from(path[-1], free) < len(rest):
+            if state in dead_ends or self._longest_from(path[-1], free) < len(rest):
                 return None
-            hunt.dead_ends.add(state)
+            dead_ends.add(state)
         # Hemmed-in cells first (Warnsdorff's rule): they are the ones that get stranded.
         for cell in sorted(cells_in(steps), key=lambda c: (self._near[c] & free).bit_count()):
-            if found := self._search(hunt, [*path, cell], free & ~(1 << cell)):
+            if found := self._search(cubes, dead_ends, [*path, cell], free & ~(1 << cell)):
                 return found
         return None
 
@@ -125,9 +129,10 @@ class Tracer:
         return all((cells & self._cells_with[cube]).bit_count() >= n for cube, n in needed)
 
     def _longest_from(self, start: int, free: int) -> int:
-        """A bound on the steps of a path from `start`: it can't come back through a bottleneck.
+        """An upper bound on the length of a path from `start` through the `free` cells.
 
-        So it follows one chain of biconnected blocks, which Hopcroft and Tarjan's walk finds.
+        A path can't come back through a bottleneck, so it follows one chain of biconnected blocks,
+        which Hopcroft and Tarjan's walk finds.
         """
         order: dict[int, int] = {}
         cells = free | 1 << start
@@ -140,12 +145,12 @@ class Tracer:
                 if other in order:
                     earliest = min(earliest, order[other])
                     continue
-                reached, its_block, its_beyond = visit(other)
+                reached, child_block, child_beyond = visit(other)
                 if reached >= order[cell]:
-                    beyond = max(beyond, its_block + its_beyond)
+                    beyond = max(beyond, child_block + child_beyond)
                 else:
                     earliest = min(earliest, reached)
-                    block, beyond = block + its_block, max(beyond, its_beyond)
+                    block, beyond = block + child_block, max(beyond, child_beyond)
             return earliest, block, beyond
 
         return visit(start)[2]
@@ -156,3 +161,45 @@ class Tracer:
         beside = (cells & ~first) >> 1 | (cells << 1) & ~first & self._everywhere
         row = cells | beside
         return (beside | row << side | row >> side) & self._everywhere
+
+
+def unconfirmed(grid: str, words: Sequence[str]) -> list[str]:
+    """The words for which a quick search with NumPy finds no path. They may still be legal."""
+    if len(words) < _FEWEST_WORDS:
+        return list(words)
+    batches = (words[at : at + _WORDS_AT_ONCE] for at in range(0, len(words), _WORDS_AT_ONCE))
+    return [
+        batch[i] for batch in batches for i in np.flatnonzero(~_have_paths(grid, batch)).tolist()
+    ]
+
+
+def _have_paths(grid: str, words: Sequence[str]) -> NDArray[np.bool_]:
+    """Trace many words at once, a letter at a time, and mark those that have a path."""
+    width = len(grid) + 1  # a word that fits is followed by a NUL; a longer one never ends
+    spelled = np.array([cubes_of(word) or "" for word in words], f"S{width}")
+    wanted = spelled.view(np.uint8).reshape(len(words), width)
+    cubes = np.frombuffer(f"{grid}-".encode(), np.uint8)
+    confirmed = np.zeros(len(words), bool)
+
+    # For each path under way: its word, its last cell, and all its cells.
+    owners, last = np.nonzero(wanted[:, :1] == cubes)
+    used = 1 << last
+    for place in range(1, width):
+        next_cubes = wanted[owners, place]
+        confirmed[owners[next_cubes == 0]] = True
+        steps = touching(dimension_of(grid))[last]
+        paths, choices = np.nonzero(cubes[steps] == next_cubes[:, np.newaxis])
+        cells = steps[paths, choices]
+        kept = np.flatnonzero(used[paths] >> cells & 1 == 0)[:_MOST_PATHS]
+        if not len(kept):
+            break
+        paths, last = paths[kept], cells[kept]
+        owners, used = owners[paths], used[paths] | 1 << last
+    return confirmed
+
+
+@functools.cache
+def touching(dimension: int) -> NDArray[np.int64]:
+    """A table of each cell's eight neighbours, padded at the edges with a cell off the board."""
+    rows = [[*cells_in(near), *[dimension**2] * 8][:8] for near in neighbours(dimension)]
+    return np.array(rows)

@@ -1,13 +1,13 @@
-"""Read boards as people write them, and generate them."""
+"""Parse boards, generate them, and list the boards of `egglob check`."""
 
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from egglob.figures import count_of
-from egglob.games.bubbles.rules import COLOURS, SIDES
+from egglob.games.bubbles.rules import COLOURS, SIDES, grid_of
 from egglob.games.kit import InputError, numbers
-from egglob.inputs.text import lines_of
+from egglob.inputs.text import errors_at, lines_of
 
 _AS_LETTERS = str.maketrans("01234567abcdefgh", COLOURS * 2)
 _PADDING = re.compile(r"""[\s,;|"']+""")
@@ -37,18 +37,16 @@ def parse_board(text: str) -> list[str]:
 
 
 def parse_board_file(text: str, path: Path) -> Iterator[list[str]]:
-    """Blocks of rows, each perhaps under its size, or boards of one line. `#` begins a comment."""
+    """Read a file of boards. Each is one line, or a block of rows, perhaps under its size."""
     for block in _blocks(text, path):
         size = _stated_size(block, path)
         for number, row in block[bool(size) :]:
             _require_colours(row, f"{path}:{number}: ")
-        try:
+        with errors_at(f"{path}:{block[0][0]}"):
             rows = parse_board("\n".join(row for _, row in block[bool(size) :]))
             if size and size != {len(rows), len(rows[0])}:
                 shape = f"{len(rows)} high and {len(rows[0])} wide"
                 raise InputError(f"the board is {shape}, but its size is {block[0][1].strip()}")
-        except InputError as error:
-            raise InputError(f"{path}:{block[0][0]}: {error}") from None
         yield rows
 
 
@@ -74,12 +72,15 @@ def _stated_size(block: Sequence[Line], path: Path) -> set[int] | None:
     if first != final or not _PADDING.sub("", last).isdecimal():
         return size
     if written[2] and size == {len(block) - 1, sum(final)}:
-        doubt = f"{line.strip()!r} may be the board's size or its first row"
-        raise InputError(f"{path}:{number}: {doubt}; write the board in letters, or without spaces")
+        problem = f"{line.strip()!r} may be the board's size or its first row"
+        raise InputError(
+            f"{path}:{number}: {problem}; write the board in letters, or without spaces"
+        )
     return None
 
 
 def _blocks(text: str, path: Path) -> Iterator[list[Line]]:
+    """Split a file into the numbered lines of each board. `#` begins a comment."""
     block: list[Line] = []
     comment_at = 0
     for number, line in lines_of(text + "\n"):
@@ -95,6 +96,27 @@ def _blocks(text: str, path: Path) -> Iterator[list[Line]]:
             yield [(number, row)]
         elif not blank:
             if block and comment_at > block[-1][0]:
-                doubt = "this comment stands between two rows, so a new board may begin here"
-                raise InputError(f"{path}:{comment_at}: {doubt}; add a blank line, or move it")
+                problem = "this comment stands between two rows, so a new board may begin here"
+                raise InputError(f"{path}:{comment_at}: {problem}; add a blank line, or move it")
             block.append((number, row))
+
+
+def traps() -> Iterator[tuple[str, str]]:
+    """Each rule that `egglob check` tests, with a board on which a usual mistake is illegal."""
+    ordinary = grid_of("breaker", generate_board(1, 0, 13, 6))
+    yield "an ordinary board", ordinary
+    yield "storage: the same board again", ordinary
+    yield "an ordinary samegame board", grid_of("samegame", generate_board(1, 0, 15, 5))
+    yield "a lone bubble is no group", "breaker:ABC/DEF/GHA"
+    yield "corners don't touch", "breaker:ABA/BAB/ABA"
+    yield "rows don't wrap", "breaker:ABC/CDE/EFA"
+    yield "row 0 is the top", "breaker:AAB/CDE/FGH"
+    yield "bubbles fall, and a move names a cell as the board then stands", "breaker:BC/AA/BD/AA"
+    yield "in breaker, an empty column stays", "breaker:BAB/CAD/BAB"
+    yield "in samegame, an empty column closes to the left", "samegame:ACDB/ACEB/AFGB"
+    yield "a board wider than it is high", "samegame:ABCDEFF/BCDEGHF"
+    yield "a board higher than it is wide", "breaker:AB/BC/CD/DE/EG/FH/FF"
+    yield "the smallest board, of one colour", "samegame:HH/HH"
+    pairs = ["".join(COLOURS[(x // 2 + 3 * y) % 8] for x in range(30)) for y in range(30)]
+    yield "the largest board, in pairs, with all eight colours", grid_of("breaker", pairs)
+    yield "the largest samegame board", grid_of("samegame", generate_board(1, 0, 30, 5))

@@ -1,7 +1,7 @@
-"""`egglob bubbles`: the game, for people."""
+"""The `egglob bubbles` commands."""
 
 from pathlib import Path
 
-from egglob.games.moves.page_command import page_command
+from egglob.games.pages.commands import tile_game_commands
 
-app = page_command("bubbles", Path(__file__).with_name("web"))
+app = tile_game_commands("bubbles", Path(__file__).with_name("web"))

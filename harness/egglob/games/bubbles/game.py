@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field
 
-from egglob.games.bubbles import boards, conformance
+from egglob.games.bubbles import boards
 from egglob.games.bubbles.rules import (
     CLEARING_BONUS,
     COLOURS,
@@ -23,15 +23,15 @@ from egglob.games.kit import BadOutputError, MoveGame, Settings, Signature
 from egglob.games.moves.game import Call
 from egglob.model import Puzzle
 
+Style = Literal["breaker", "samegame"]
+
 _STYLE_IN_HEADING = re.compile(r"(?i)#.*\bstyle=(breaker|samegame)\b")  # by `egglob puzzles`
 _USUAL_COLOURS = {"breaker": 6, "samegame": 5}
 _USUAL_SIZES = {"breaker": (13, 30), "samegame": (15,)}
 
 
 class BubbleSettings(Settings):
-    style: Annotated[Literal["breaker", "samegame"], BeforeValidator(lambda v: str(v).lower())] = (
-        "breaker"
-    )
+    style: Annotated[Style, BeforeValidator(lambda value: str(value).lower())] = "breaker"
     colours: Annotated[int, Field(ge=1, le=len(COLOURS))] | None = None  # of generated boards
 
 
@@ -56,7 +56,7 @@ class Bubbles(MoveGame[BubblesPosition]):
     )
 
     start = BubblesPosition
-    traps = staticmethod(conformance.traps)
+    traps = staticmethod(boards.traps)
 
     def usual_sizes(self, settings: BubbleSettings) -> Sequence[int]:
         return _USUAL_SIZES[settings.style]

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from egglob.games.kit import IllegalMoveError, Position
-from egglob.games.moves.squares import sides
+from egglob.games.moves.position import neighbours
 from egglob.output.boards import draw_numbered_board
 
 STYLES = ("breaker", "samegame")  # in the order of their numbers in the call
@@ -28,10 +28,8 @@ class BubblesPosition(Position):
         self.cells = list("".join(rows))
 
     def move(self, move: int) -> None:
-        if not 0 <= move < len(self.cells):
-            raise IllegalMoveError(
-                f"there is no such cell; they go from 0 to {len(self.cells) - 1}"
-            )
+        if not 0 <= move <= (last := len(self.cells) - 1):
+            raise IllegalMoveError(f"there is no such cell; they go from 0 to {last}")
         if self.cells[move] == EMPTY:
             raise IllegalMoveError("that cell is empty")
         group = self._group_at(move)
@@ -71,10 +69,10 @@ class BubblesPosition(Position):
         return (size - 2) ** 2 if self.style == "samegame" else size * (size - 1)
 
     def _group_at(self, start: int) -> set[int]:
-        cells, beside = self.cells, sides(self.rows, self.columns)
+        cells, adjacent = self.cells, neighbours(self.rows, self.columns)
         group, waiting, colour = {start}, [start], cells[start]
         for cell in waiting:
-            for other in beside[cell]:
+            for other in adjacent[cell]:
                 if cells[other] == colour and other not in group:
                     group.add(other)
                     waiting.append(other)

@@ -17,12 +17,12 @@ def letters_changed(word: str, other: str) -> int:
 
 
 def steps_from(word: str, dictionary: Dictionary) -> list[str]:
-    return dictionary.derived(_Steps, len(word))[word]
+    return dictionary.derived(_Neighbours, len(word))[word]
 
 
 def reachable(start: str, dictionary: Dictionary) -> Iterator[tuple[str, dict[str, str]]]:
-    """Each word that `start` leads to, nearest first, and the word before each one so far."""
-    before, queue, steps = {start: ""}, [start], dictionary.derived(_Steps, len(start))
+    """Yield each word that `start` leads to, nearest first, with a map to each predecessor."""
+    before, queue, steps = {start: ""}, [start], dictionary.derived(_Neighbours, len(start))
     for word in queue:
         yield word, before
         for other in steps[word]:
@@ -72,20 +72,22 @@ def winding_chain(
     return best if len(best) >= FEWEST_WORDS else []
 
 
-def _gaps(word: str) -> list[str]:
+def _patterns(word: str) -> list[str]:
     return [f"{word[:place]}_{word[place + 1 :]}" for place in range(len(word))]
 
 
-class _Steps(dict[str, list[str]]):
-    """The words that are one step from a word of this length, worked out when first asked for."""
+class _Neighbours(dict[str, list[str]]):
+    """Maps a word of one length to those one letter away, computed when first asked for."""
 
     def __init__(self, dictionary: Dictionary, length: int) -> None:
-        self._families = defaultdict(list)  # for B_KED: BAKED and BIKED
+        self._by_pattern = defaultdict(list)  # for B_KED: BAKED and BIKED
         for word in dictionary.words:
             if len(word) == length:
-                for gap in _gaps(word):
-                    self._families[gap].append(word)
+                for pattern in _patterns(word):
+                    self._by_pattern[pattern].append(word)
 
     def __missing__(self, word: str) -> list[str]:
-        alike = (other for gap in _gaps(word) for other in self._families.get(gap, ()))
+        alike = (
+            other for pattern in _patterns(word) for other in self._by_pattern.get(pattern, ())
+        )
         return self.setdefault(word, [other for other in alike if other != word])

@@ -1,11 +1,11 @@
-"""`egglob ladder`: word ladders for people."""
+"""The `egglob ladder` commands."""
 
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 from typer import Argument, Option
 
-from egglob.games.pages.options import PageFile
+from egglob.games.pages.commands import PageFile
 from egglob.games.words.options import Column, Encoding, WordList, word_list
 from egglob.output.terminal import say, show
 
@@ -31,10 +31,8 @@ def solve(
     grid, words = puzzles.parse_puzzle(f"{start} {end}"), word_list(dictionary, column, encoding)
     puzzles.require_known_ends(grid, words)
     first, last = puzzles.ends_of(grid)
-    show(
-        "\n".join(chains.shortest_chain(first, last, words))
-        or f"no chain leads from {first} to {last}"
-    )
+    chain = chains.shortest_chain(first, last, words)
+    show("\n".join(chain) or f"no chain leads from {first} to {last}")
 
 
 @ladder.command()
@@ -49,11 +47,11 @@ def make(
     """Make a puzzle from common words, and print its chain."""
     import secrets
 
-    from egglob.games.ladder import offering, puzzles
+    from egglob.games.ladder import puzzle_maker, puzzles
 
     start = None if word is None else puzzles.parse_word(word)
     seed = secrets.randbits(32) if seed is None else seed
-    chain = offering.make_chain(start, length, seed, *_word_lists(dictionary, column, encoding))
+    chain = puzzle_maker.make_chain(start, length, seed, *_word_lists(dictionary, column, encoding))
     show("\n".join(chain))
     if len(chain) < length:
         say(f"The longest chain that was found has {len(chain)} words, not {length}.")
@@ -67,10 +65,9 @@ def page(
     encoding: Encoding = None,
 ) -> None:
     """Write a page on which to play, which works offline."""
-    from egglob.games.ladder.playing_page import write_ladder_page
+    from egglob.games.ladder.puzzle_maker import write_ladder_page
 
     write_ladder_page(out, *_word_lists(dictionary, column, encoding))
-    say(f"Wrote {out}")
 
 
 def _word_lists(

@@ -1,4 +1,4 @@
-"""Read and generate ladder puzzles. A puzzle's grid is its two ends: BAKED-WATER."""
+"""Ladder puzzles: parsed, generated, and for `egglob check`. A grid is two words: COLD-WARM."""
 
 import itertools
 import logging
@@ -11,28 +11,15 @@ from egglob.figures import count_of
 from egglob.games import chance
 from egglob.games.ladder.chains import reachable
 from egglob.games.words.dictionary import Dictionary
-from egglob.games.words.lists.limits import WORD_LETTERS
-from egglob.games.words.lists.reader import fold
-from egglob.inputs.text import lines_of
+from egglob.games.words.game import WordCase
+from egglob.games.words.lists.reader import bundled_words, plain_word
+from egglob.inputs.limits import WORD_LETTERS
+from egglob.inputs.text import errors_at, lines_of
 
 log = logging.getLogger(__name__)
 
-_MAY_BE_HEADINGS = frozenset(
-    (
-        "start",
-        "begin",
-        "first",
-        "final",
-        "from",
-        "goal",
-        "last",
-        "source",
-        "origin",
-        "target",
-        "finish",
-    )
-)
-_BETWEEN = re.compile(r"""[\s,;>"→-]+""")
+_HEADING = re.compile("start|begin|first|final|from|goal|last|source|origin|target|finish")
+_SEPARATORS = re.compile(r"""[\s,;>"→-]+""")
 _ANY_END_EVERY = 7  # puzzles; such an end may well have no chain
 _TRIES = 20  # at a start that leads somewhere
 
@@ -43,14 +30,14 @@ def ends_of(grid: str) -> tuple[str, str]:
 
 
 def parse_word(written: str) -> str:
-    word = fold(written.strip())
+    word = plain_word(written.strip())
     if word is None or len(word) > WORD_LETTERS:
         raise InputError(f"{written[:40]!r} is not a word of up to {WORD_LETTERS} letters")
     return word
 
 
 def parse_puzzle(text: str) -> str:
-    words = [parse_word(word) for word in _BETWEEN.split(text) if word]
+    words = [parse_word(word) for word in _SEPARATORS.split(text) if word]
     if len(words) != 2:
         raise InputError(f"a ladder needs two words, a start and an end, not {len(words)}")
     if len(words[0]) != len(words[1]):
@@ -59,21 +46,17 @@ def parse_puzzle(text: str) -> str:
 
 
 def parse_puzzle_file(text: str, path: Path) -> Iterator[str]:
-    """A start and an end on each line. `#` begins a comment."""
+    """Read a file with a start and an end on each line. `#` begins a comment."""
     first = True
     for number, line in lines_of(text):
         pair = line.partition("#")[0]
-        words = [word for word in _BETWEEN.split(pair.lower()) if word]
+        words = [word for word in _SEPARATORS.split(pair.lower()) if word]
         if words in ([], ["start", "end"]):  # a heading, since their lengths differ
             continue
-        try:
+        with errors_at(place := f"{path}:{number}"):
             grid = parse_puzzle(pair)
-        except InputError as error:
-            raise InputError(f"{path}:{number}: {error}") from None
-        if first and _MAY_BE_HEADINGS.issuperset(words):
-            log.warning(
-                "%s:%d: %s is kept; if it is a heading, put # before it", path, number, grid
-            )
+        if first and all(map(_HEADING.fullmatch, words)):
+            log.warning("%s: %s is kept; if it is a heading, put # before it", place, grid)
         first = False
         yield grid
 
@@ -102,3 +85,24 @@ def generate(count: int, sizes: Sequence[int], seed: int, dictionary: Dictionary
             ends = pool
         grids.append(f"{start}-{ends[next(dice) % len(ends)]}")
     return grids
+
+
+def cases() -> Iterator[WordCase]:
+    """The puzzles of `egglob check`. Each has a short cut that only a broken rule opens."""
+    common = bundled_words("common").words
+    around = ["AAA", "CAA", "CCA", "CCB", "CBB"]
+    yield WordCase("an ordinary ladder", "COLD-WARM", common)
+    yield WordCase("storage: the same puzzle again", "COLD-WARM", common)
+    yield WordCase("the same dictionary, with longer words", "BLACK-WHITE", common)
+    yield WordCase("a step changes one letter", "AAA-ABB", [*around, "ABB"])
+    as_many = ["AAA", "AAB", "ABB", "XXX", "YYY", "ZZZ"]
+    yield WordCase("the dictionary changes but keeps its size", "AAA-ABB", as_many)
+    other_lengths = ["AA", "AB", "AABB", "AAAB"]
+    yield WordCase("words keep their length", "AAA-ABB", [*around, "ABB", *other_lengths])
+    yield WordCase("letters keep their places", "ABC-CBA", ["ABC", "BCA", "CAB", "CBA"])
+    yield WordCase("there is no chain", "CAT-DOG", ["CAT", "COT", "DOG"])
+    yield WordCase("the ends are one step apart", "CAT-COT", ["CAT", "COT"])
+    yield WordCase("the ends are one word", "CAT-CAT", ["CAT", "COT"])
+    stairs = ["B" * step + "A" * (WORD_LETTERS - step) for step in range(WORD_LETTERS + 1)]
+    yield WordCase("long words, and a chain of every word", f"{stairs[0]}-{stairs[-1]}", stairs)
+    yield WordCase("a large dictionary", "BAKED-WATER", bundled_words("english").words)

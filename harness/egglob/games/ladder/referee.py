@@ -1,17 +1,21 @@
-"""Judge a chain."""
+"""Judge a chain, and lay it out for people."""
 
 import functools
+import textwrap
 from collections.abc import Iterator
 
 from egglob.figures import count_of
-from egglob.games.interface import Accepted
+from egglob.games.interface import Accepted, Offence, Review
 from egglob.games.ladder.chains import letters_changed, shortest_chain
 from egglob.games.ladder.puzzles import ends_of
-from egglob.games.words.claims import NOT_A_WORD, and_others, output_fault
 from egglob.games.words.dictionary import dictionary_of
+from egglob.games.words.game import NOT_A_WORD, and_others, output_fault
 from egglob.model import Answer, Finding, Puzzle, Verdict
 
 FULL_MARKS = 100
+
+
+_MOST_SHOWN = 1000  # words of a chain
 
 
 def judge(puzzle: Puzzle, answer: Answer) -> Finding:
@@ -19,11 +23,11 @@ def judge(puzzle: Puzzle, answer: Answer) -> Finding:
         return malformed
     if wrong := [f"{answer.claims[place]}: {why}" for place, why in faults(puzzle, answer.claims)]:
         return Finding(Verdict.ILLEGAL_WORD, wrong[0] + and_others(wrong))
-    shortest, own = len(best_chain(puzzle)), len(answer.claims)
-    if not own and not shortest:
+    shortest, length = len(best_chain(puzzle)), len(answer.claims)
+    if not length and not shortest:
         return Finding(Verdict.OK, "there is no chain", 0, FULL_MARKS)
-    note = f"a shortest chain has {count_of(shortest, 'words')}" if own != shortest else ""
-    return Finding(Verdict.OK, note, own, FULL_MARKS * shortest / own if own else 0)
+    note = f"a shortest chain has {count_of(shortest, 'words')}" if length != shortest else ""
+    return Finding(Verdict.OK, note, length, FULL_MARKS * shortest / length if length else 0)
 
 
 def point_sources(puzzle: Puzzle, answers: Accepted) -> Iterator[dict[str, float]]:
@@ -39,7 +43,7 @@ def best_chain(puzzle: Puzzle) -> list[str]:
 
 
 def faults(puzzle: Puzzle, chain: tuple[str, ...]) -> Iterator[tuple[int, str]]:
-    """The place of each wrong word, and what is wrong."""
+    """The index of each wrong word in a chain, and what is wrong with it."""
     start, end = ends_of(puzzle.grid)
     known, seen = dictionary_of(puzzle).word_set, set()
     for place, word in enumerate(chain):
@@ -57,3 +61,23 @@ def faults(puzzle: Puzzle, chain: tuple[str, ...]) -> Iterator[tuple[int, str]]:
         elif place == len(chain) - 1 and word != end:
             yield place, f"the chain must end at {end}"
         seen.add(word)
+
+
+def review_of(puzzle: Puzzle, answer: Answer | None) -> Review:
+    (start, end), claims = ends_of(puzzle.grid), answer.claims if answer else ()
+    wrong, best = dict(faults(puzzle, claims)), best_chain(puzzle)
+    offences = [Offence(claims[at][:120], why, why == NOT_A_WORD) for at, why in wrong.items()]
+    # A claim that is not a word is the entry's own text, which could name its author.
+    chain = ["?" if wrong.get(at) == NOT_A_WORD else w for at, w in enumerate(claims[:_MOST_SHOWN])]
+    missed = best if answer and (wrong or len(claims) != len(best)) else []
+    drawing = {
+        "ends": [start, end],
+        "chain": chain if answer else None,
+        "length": len(claims),
+        "wrong": [at for at in wrong if at < _MOST_SHOWN],
+        "shortest": missed,
+    }
+    marked = " ".join(f"[{word}]" if at in wrong else word for at, word in enumerate(chain))
+    chain_text = textwrap.fill(f"Chain: {marked or 'none'}", 100) if answer else ""
+    picture = f"From {start} to {end}\n{chain_text}".strip()
+    return Review(picture, lambda _: drawing, offences, [" ".join(missed)] if missed else [])

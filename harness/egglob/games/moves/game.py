@@ -1,5 +1,6 @@
-"""A game of moves: from its rules, all else that the judge asks for. See docs/own-game.md."""
+"""MoveGame, which builds the whole game interface from a game's rules. See docs/own-game.md."""
 
+import textwrap
 from abc import abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
@@ -9,26 +10,25 @@ from egglob.execution.worker.protocol import Memory
 from egglob.execution.worker.solver import EntryFailedError
 from egglob.games.interface import Case, Game, Review, Solver
 from egglob.games.moves.calls import BadOutputError, Caller, memory_for
-from egglob.games.moves.playthrough import Playthrough
 from egglob.games.moves.position import IllegalMoveError, Position
 from egglob.model import Answer, Finding, Puzzle, Verdict
 from egglob.output.boards import side_by_side
 from egglob.output.escaping import inert
 
 Call = Callable[..., int]
-OwnPosition = TypeVar("OwnPosition", bound=Position)
+PositionT = TypeVar("PositionT", bound=Position)
 WEB = Path(__file__).with_name("web")
 
 _ORDINARY_CASES = 5
 
 
-class MoveGame(Game, Generic[OwnPosition]):
+class MoveGame(Game, Generic[PositionT]):
     @abstractmethod
-    def start(self, grid: str) -> OwnPosition: ...
+    def start(self, grid: str) -> PositionT: ...
 
     @abstractmethod
-    def play(self, position: OwnPosition, call: Call) -> Iterable[int]:
-        """Get moves from the entry. Each one that this yields is made before it goes on."""
+    def play(self, position: PositionT, call: Call) -> Iterable[int]:
+        """Get moves from the entry. Each move that this yields is made before it resumes."""
 
     def traps(self) -> Iterable[tuple[str, str]]:
         """A rule and a grid for each case of `egglob check`. The first is an ordinary puzzle."""
@@ -38,11 +38,11 @@ class MoveGame(Game, Generic[OwnPosition]):
 
     @property
     def viewer(self) -> Sequence[Path]:
-        """A game may draw itself, with a board.js and a board.css in its `web` folder."""
+        """The game's own `web` folder, with any board.js and board.css, and then the default."""
         return self.folder / "web", WEB
 
     def frames(self, grid: str, moves: Sequence[int]) -> object:
-        """What board.js needs, to draw the start and the position after each of these moves."""
+        """The data from which board.js draws the start and the position after each move."""
         if (self.folder / "web/board.js").exists():
             return grid
         position = self.start(grid)
@@ -100,7 +100,40 @@ class MoveGame(Game, Generic[OwnPosition]):
         accepted = answer and not stopped and game.illegal is None
         ending = {"stopped": stopped, "stored": answer is not None}
         return Review(
-            "\n\n".join(filter(None, [side_by_side(pictures), game.listed(self.nouns.claims)])),
+            "\n\n".join(
+                filter(None, [side_by_side(pictures), game.moves_as_text(self.nouns.claims)])
+            ),
             lambda _: game.drawing() | ending | {"frames": self.frames(puzzle.grid, game.moves)},
             missed=game.position.missed() if accepted else (),
         )
+
+
+class Playthrough:
+    """Stored moves, made again up to the first that is illegal."""
+
+    def __init__(self, position: Position, claims: Sequence[str]) -> None:
+        self.position = position  # after the last legal move
+        self.moves: list[int] = []  # the legal ones
+        self.illegal: int | None = None
+        self.fault = ""
+        self._points = [position.points]
+        for number, move in enumerate(map(int, claims), 1):
+            try:
+                position.move(move)
+            except IllegalMoveError as reason:
+                self.illegal, self.fault = move, f"move {number} ({move}): {reason}"
+                break
+            self.moves.append(move)
+            self._points.append(position.points)
+
+    def moves_as_text(self, title: str) -> str:
+        moves = [*map(str, self.moves), *([] if self.illegal is None else [f"[{self.illegal}]"])]
+        return textwrap.fill(f"{title.capitalize()}: {' '.join(moves)}", 100) if moves else ""
+
+    def drawing(self) -> dict[str, object]:
+        return {
+            "moves": self.moves,
+            "points": self._points,
+            "illegal": self.illegal,
+            "fault": self.fault,
+        }

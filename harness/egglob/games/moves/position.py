@@ -1,28 +1,46 @@
-"""A game's rules, as a position that takes one move after another."""
+"""The base class of a game's rules, and the geometry of a board of squares."""
 
+import functools
+import itertools
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 
 
 class IllegalMoveError(Exception):
-    """The message is the reason. The judge adds which move it was."""
+    """A move breaks a rule. The message says which, and the judge adds the move's number."""
 
 
 class Position(ABC):
+    """The state of one game, which takes one move after another."""
+
     points: float = 0  # so far
 
     @abstractmethod
     def move(self, move: int) -> None:
-        """Make any move that an entry may name, or raise IllegalMoveError and change nothing."""
+        """Make a move, which may be any number, or raise IllegalMoveError and change nothing."""
 
     @abstractmethod
     def picture(self, marked: int | None = None) -> str:
-        """In plain text. `marked` is a move to point out, which may be illegal."""
+        """Draw the position in plain text. `marked` is a move to point out, perhaps illegal."""
 
     def missed(self) -> Sequence[str]:
-        """What was plainly still to be had, best first."""
+        """The points that were plainly still available, best first."""
         return ()
 
     def as_line(self) -> str:
-        """For the `final_grid` of results, without spaces. If empty, that is the puzzle's grid."""
+        """The position without spaces, for `final_grid`. If empty, the puzzle's grid is used."""
         return ""
+
+
+@functools.cache
+def neighbours(rows: int, columns: int) -> list[list[int]]:
+    """For each square, numbered row by row, those above, below, left and right of it."""
+    steps = ((-1, 0), (1, 0), (0, -1), (0, 1))
+    return [
+        [
+            (y + dy) * columns + x + dx
+            for dy, dx in steps
+            if 0 <= y + dy < rows and 0 <= x + dx < columns
+        ]
+        for y, x in itertools.product(range(rows), range(columns))
+    ]

@@ -27,7 +27,7 @@ function followAddress(open) {
   follow();
 }
 
-// Gives a function that draws from 0 up to `choices`, as dice.py does. Shared addresses depend on it, so it must never change.
+// Gives a function that draws from 0 up to `choices`, as ladder/puzzle_maker.py does. Shared addresses depend on it, so it must never change.
 function diceFrom(seed) {
   let state = BigInt(seed);
   return (choices = 2 ** 32) => {

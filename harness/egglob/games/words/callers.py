@@ -26,10 +26,10 @@ _ALLOWANCE_NS = 5_000_000
 _ALLOWANCE_NS_PER_NEW_WORD = 1500
 _ALLOWANCE_NS_PER_OLD_WORD = 500  # to free it
 _ALLOWANCE_NS_PER_SLOT = 50
-# The most that they take for two dictionaries, as objects, slots and text.
+# The most memory that they take for two dictionaries, as objects, slots and text.
 _BYTES_PER_WORD, _BYTES_PER_LETTER = 180, 3
 
-_measures: weakref.WeakKeyDictionary[Attachment, tuple[int, int, int]] = weakref.WeakKeyDictionary()
+_sizes: weakref.WeakKeyDictionary[Attachment, tuple[int, int, int]] = weakref.WeakKeyDictionary()
 
 
 class FirstArguments(NamedTuple):
@@ -37,14 +37,16 @@ class FirstArguments(NamedTuple):
 
     first: int
     second: int
-    extra: bytes = b""  # to lay after the grid and its NUL
+    extra: bytes = b""  # to write after the grid and its NUL
     words_at: Mapping[int, str] = MappingProxyType({})  # pointers that count as claims
 
 
 class NativeCaller:
+    """Plays puzzles on a compiled entry, which gets an array of pointers to the words."""
+
     @staticmethod
     def memory(lists: Collection[Attachment], fewest_words: int) -> Memory:
-        words, text, _ = _largest(lists)
+        words, text, _ = _largest_sizes(lists)
         # Two copies, used in turn, so that a pointer into the last dictionary shows as stale.
         copies = Region("dictionary", 2 * (text + _READ_AHEAD), writable=False)
         pointers = Region("pointers", (words + 1) * _POINTER.itemsize, writable=False)
@@ -54,7 +56,7 @@ class NativeCaller:
 
     def __init__(self, solver: Solver, first: Callable[[str, int], FirstArguments]) -> None:
         self._solver, self._first_arguments = solver, first
-        self._in_place: object = None
+        self._loaded: object = None
         self._held: Dictionary | None = None  # so that it stays unpacked
         self._found = np.frombuffer(solver.memory["found"], np.uint8)
         self._used = 0  # bytes of it, in whole pages
@@ -64,15 +66,15 @@ class NativeCaller:
     def play(self, puzzle: Puzzle) -> Answer:
         memory, address = self._solver.memory, self._solver.address
         dictionary = dictionary_of(puzzle)
-        if self._in_place != (puzzle.attachment, puzzle.sample):
-            self._in_place = (puzzle.attachment, puzzle.sample)
-            self._place(dictionary)
+        if self._loaded != (puzzle.attachment, puzzle.sample):
+            self._loaded = (puzzle.attachment, puzzle.sample)
+            self._write_dictionary(dictionary)
         size = len(dictionary.words)
         # The slots end at a guard page, so the first one too many is a crash.
         first_slot = len(self._found) - size * _POINTER.itemsize
         self._clear_slots(first_slot)
         given = self._first_arguments(puzzle.grid, address["grid"])
-        _deal(self._solver, puzzle, given.extra)
+        _write_grid(self._solver, puzzle, given.extra)
 
         count = self._solver.call(
             given.first,
@@ -84,21 +86,17 @@ class NativeCaller:
         )
         claims: tuple[str, ...] = ()
         if 0 < count <= size:
-            claims = self._words_at(
-                self._found[first_slot:].view(_POINTER)[:count], dictionary, given.words_at
-            )
+            pointers = self._found[first_slot:].view(_POINTER)[:count]
+            claims = self._claims_at(pointers, dictionary, given.words_at)
         return Answer(str(memory["grid"][: len(puzzle.grid)], "latin-1"), count, claims)
 
     def _clear_slots(self, first: int) -> None:
-        """Zero the slots that may have been used.
-
-        Zeroing all would push the entry out of the cache.
-        """
+        """Zero the slots that were touched. Zeroing all would flush the entry's cache."""
         while self._used < len(self._found) and self._solver.is_touched("found", self._used):
             self._used += mmap.PAGESIZE
         self._found[first : self._used].fill(0)
 
-    def _place(self, dictionary: Dictionary) -> None:
+    def _write_dictionary(self, dictionary: Dictionary) -> None:
         memory = self._solver.memory
         self._copy = 1 - self._copy
         start = self._copy * len(memory["dictionary"]) // 2
@@ -112,7 +110,7 @@ class NativeCaller:
         table[: len(dictionary.words)] = self._pointers = dictionary.derived(_offsets) + first
         self._held = dictionary
 
-    def _words_at(
+    def _claims_at(
         self, pointers: NDArray[np.uintp], dictionary: Dictionary, others: Mapping[int, str]
     ) -> tuple[str, ...]:
         indexes = np.searchsorted(self._pointers, pointers).clip(max=len(self._pointers) - 1)
@@ -134,9 +132,11 @@ class NativeCaller:
 
 
 class PythonCaller:
+    """Plays puzzles on a Python entry, through the adapter in its worker."""
+
     @staticmethod
     def memory(lists: Collection[Attachment]) -> Memory:
-        words, text, longest = _largest(lists)
+        words, text, longest = _largest_sizes(lists)
         claim = longest + len('"", ')
         regions = [
             _GRID,
@@ -148,18 +148,18 @@ class PythonCaller:
 
     def __init__(self, solver: Solver) -> None:
         self._solver = solver
-        self._in_place: object = None
+        self._loaded: object = None
         self._held: Dictionary | None = None  # so that it stays unpacked
         self._words = self._retired_words = 0  # the next preparation frees the retired
 
     def play(self, puzzle: Puzzle) -> Answer:
         self._prepare(puzzle)
-        _deal(self._solver, puzzle)
+        _write_grid(self._solver, puzzle)
         return self._read(puzzle, self._solver.call(len(puzzle.grid)))
 
     def _prepare(self, puzzle: Puzzle) -> None:
         dictionary = dictionary_of(puzzle)
-        changed = self._in_place != (puzzle.attachment, puzzle.sample)
+        changed = self._loaded != (puzzle.attachment, puzzle.sample)
         allowance_ns = (
             _ALLOWANCE_NS
             + _ALLOWANCE_NS_PER_SLOT * self._words
@@ -168,7 +168,7 @@ class PythonCaller:
         )
         self._retired_words, self._words = self._words if changed else 0, len(dictionary.words)
         if changed:
-            self._in_place, self._held = (puzzle.attachment, puzzle.sample), dictionary
+            self._loaded, self._held = (puzzle.attachment, puzzle.sample), dictionary
             self._solver.memory["dictionary"][: len(dictionary.text)] = dictionary.text
         self._solver.prepare(changed, len(dictionary.text), allowance_ns=allowance_ns)
 
@@ -183,7 +183,7 @@ class PythonCaller:
                 and all(isinstance(claim, str) for claim in claims)
                 and (grid == "" or max(grid) <= "\xff")
             ):
-                return Answer(grid[:GRID_BYTES], count, tuple(claims), _storable(defect[:500]))
+                return Answer(grid[:GRID_BYTES], count, tuple(claims), _encodable(defect[:500]))
         return Answer(puzzle.grid, 0, (), "the entry overwrote the judge's record of its answer")
 
 
@@ -191,18 +191,18 @@ def _offsets(dictionary: Dictionary) -> NDArray[np.uintp]:
     return spans(dictionary.text)[0].astype(_POINTER)
 
 
-def _deal(solver: Solver, puzzle: Puzzle, extra: bytes = b"") -> None:
+def _write_grid(solver: Solver, puzzle: Puzzle, extra: bytes = b"") -> None:
     page = solver.memory["grid"]
     page[:] = (puzzle.grid.encode("ascii") + b"\0" + extra).ljust(len(page), b"\0")
 
 
-def _storable(text: str) -> str:
+def _encodable(text: str) -> str:
     return text.encode(errors="backslashreplace").decode()
 
 
-def _largest(lists: Collection[Attachment]) -> tuple[int, ...]:
+def _largest_sizes(lists: Collection[Attachment]) -> tuple[int, ...]:
     """The most words, the most bytes of text, and the longest word."""
-    for words in (words for words in lists if words not in _measures):
+    for words in (words for words in lists if words not in _sizes):
         text = text_of(words)
-        _measures[words] = (words.size, len(text), int(spans(text)[1].max(initial=0)))
-    return tuple(map(max, zip(*(_measures[words] for words in lists), strict=True)))
+        _sizes[words] = (words.size, len(text), int(spans(text)[1].max(initial=0)))
+    return tuple(map(max, zip(*(_sizes[words] for words in lists), strict=True)))

@@ -1,4 +1,4 @@
-"""A dictionary, and the attachment in which the judge carries it."""
+"""A dictionary, and the compressed attachment in which the judge stores and sends it."""
 
 import hashlib
 import weakref
@@ -24,7 +24,7 @@ T = TypeVar("T")
 class Dictionary:
     name: str
     words: tuple[str, ...] = field(repr=False)  # upper-case A-Z, sorted, unique
-    whole: "Dictionary | None" = None  # if this is a sample of it
+    whole: "Dictionary | None" = None  # if this is a sample of it, which keeps that unpacked
     _derived: dict[Hashable, Any] = field(default_factory=dict, repr=False)
 
     @cached_property
@@ -44,7 +44,7 @@ class Dictionary:
         return frozenset(self.words)
 
     def derived(self, make: Callable[..., T], *arguments: Hashable) -> T:
-        """`make(self, *arguments)`, such as an index, which is kept for as long as this is."""
+        """Return `make(self, *arguments)`, such as an index, cached on this dictionary."""
         if (key := (make, *arguments)) not in self._derived:
             self._derived[key] = make(self, *arguments)
         made: T = self._derived[key]
@@ -59,6 +59,7 @@ _recent: deque[Dictionary] = deque(maxlen=3)
 
 
 def dictionary_of(puzzle: Puzzle) -> Dictionary:
+    """The words in force for a puzzle."""
     assert puzzle.attachment
     return unpacked(puzzle.attachment, puzzle.sample)
 
@@ -70,11 +71,12 @@ def whole_list_of(puzzle: Puzzle) -> Dictionary:
 
 
 def unpacked(attachment: Attachment, sample: Sample | None = None) -> Dictionary:
+    """The dictionary that an attachment holds, or a sample of it."""
     if dictionary := _in_use.get((attachment, sample)):
         return dictionary
     if sample:
         whole = unpacked(attachment)
-        words = tuple(compress(whole.words, drawn(attachment.size, sample).tolist()))
+        words = tuple(compress(whole.words, sample_mask(attachment.size, sample).tolist()))
         dictionary = Dictionary(name_of(attachment, sample), words, whole)
     else:
         text = text_of(attachment).decode("ascii")
@@ -96,7 +98,7 @@ def text_of(attachment: Attachment) -> bytes:
 
 
 def spans(text: bytes) -> "tuple[NDArray[np.int64], NDArray[np.int64]]":
-    """Where each word of such a text starts, and its length."""
+    """The start and the length of each word, in text where a NUL ends each."""
     import numpy as np
 
     ends = np.flatnonzero(np.frombuffer(text, np.uint8) == 0)
@@ -105,10 +107,10 @@ def spans(text: bytes) -> "tuple[NDArray[np.int64], NDArray[np.int64]]":
 
 
 @lru_cache(maxsize=4)
-def drawn(words: int, sample: Sample) -> "NDArray[np.bool_]":
-    """Which words a sample holds: those with the lowest lots, and of equal lots the first.
+def sample_mask(words: int, sample: Sample) -> "NDArray[np.bool_]":
+    """Mark the words that a sample holds: those with the lowest random keys, ties to the first.
 
-    Stored runs rest on this choice, so it must never change.
+    Stored runs depend on this choice, so it must never change.
     """
     import numpy as np
 

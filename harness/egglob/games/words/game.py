@@ -1,7 +1,8 @@
-"""A game of one call for each puzzle, which passes a dictionary and takes words back."""
+"""WordGame: one call for each puzzle, which passes a dictionary and takes words back."""
 
 from abc import abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
+from pathlib import Path
 from typing import NamedTuple
 
 from egglob.execution.worker.protocol import Memory
@@ -11,17 +12,20 @@ from egglob.games.words.callers import FirstArguments, NativeCaller, PythonCalle
 from egglob.games.words.dictionary import Dictionary, name_of
 from egglob.games.words.lists.reader import BUNDLED, bundled_words
 from egglob.games.words.settings import (
-    ChosenWords,
+    LoadedWords,
     WordSettings,
-    as_file,
     as_lines,
+    bundled_name,
     dictionary_section,
+    export_path,
 )
-from egglob.inputs import bundled
 from egglob.inputs.folder import ContestFolder
-from egglob.model import Answer, Attachment, Nouns, Puzzle
+from egglob.model import Answer, Attachment, Finding, Nouns, Puzzle, Verdict
 
-_OF_CASES: dict[tuple[str, ...], Dictionary] = {}  # kept, with their indexes, for the next check
+_CASE_DICTIONARIES: dict[tuple[str, ...], Dictionary] = {}  # kept for the next check
+
+
+NOT_A_WORD = "it is not from the dictionary"
 
 
 class WordCase(NamedTuple):
@@ -41,10 +45,14 @@ class WordGame(Game):
     @abstractmethod
     def word_cases(self) -> Iterable[WordCase]: ...
 
-    def read_settings(self, settings: WordSettings, folder: ContestFolder) -> ChosenWords:
-        return ChosenWords.read(settings, folder)
+    @property
+    def viewer(self) -> Sequence[Path]:
+        return (self.folder / "viewer",)
 
-    def puzzle(self, number: int, grid: str, settings: ChosenWords) -> Puzzle:
+    def read_settings(self, settings: WordSettings, folder: ContestFolder) -> LoadedWords:
+        return LoadedWords.read(settings, folder)
+
+    def puzzle(self, number: int, grid: str, settings: LoadedWords) -> Puzzle:
         words, sample = settings.attachment, settings.sample_for(number)
         return Puzzle(number, grid, self.size_of(grid), words, sample)
 
@@ -53,21 +61,20 @@ class WordGame(Game):
 
     def files_of(self, puzzle: Puzzle) -> dict[str, bytes]:
         assert puzzle.attachment
-        name, content = as_file(puzzle.attachment)
-        return {} if content is None else {name: content}
+        words = puzzle.attachment
+        return {} if bundled_name(words) else {export_path(words): as_lines(words)}
 
     def bundled_files_of(self, puzzle: Puzzle) -> dict[str, bytes]:
         assert puzzle.attachment
-        name, content = as_file(puzzle.attachment)
-        path = f"dictionaries/{name.removeprefix(bundled.PREFIX)}.txt"
-        return {path: as_lines(puzzle.attachment)} if content is None else {}
+        name = bundled_name(puzzle.attachment)
+        return {f"dictionaries/{name}.txt": as_lines(puzzle.attachment)} if name else {}
 
     def bundled_attachments(self) -> Iterator[Attachment]:
         return (bundled_words(name).attachment for name in BUNDLED)
 
-    def settings_like(self, puzzle: Puzzle) -> ChosenWords:
+    def settings_like(self, puzzle: Puzzle) -> LoadedWords:
         assert puzzle.attachment
-        return ChosenWords(puzzle.attachment, sampling=None)
+        return LoadedWords(puzzle.attachment, sampling=None)
 
     def memory(self, puzzles: Sequence[Puzzle], native: bool) -> Memory:
         lists = {puzzle.attachment for puzzle in puzzles if puzzle.attachment}
@@ -77,19 +84,37 @@ class WordGame(Game):
         return NativeCaller.memory(lists, min(sizes))
 
     def player(self, solver: Solver) -> Callable[[Puzzle], Answer]:
-        caller = (
-            NativeCaller(solver, self.first_arguments) if solver.native else PythonCaller(solver)
-        )
-        return caller.play
+        if solver.native:
+            return NativeCaller(solver, self.first_arguments).play
+        return PythonCaller(solver).play
 
     def cases(self) -> Iterator[Case]:
         """The cases of `check`. Those with the same words share a dictionary, as a contest's do."""
         for number, (rule, grid, listed) in enumerate(self.word_cases(), 1):
             words = tuple(sorted(dict.fromkeys(listed)))  # unlike a set, quick if sorted
-            dictionary = _OF_CASES.setdefault(words, Dictionary(rule, words))
+            dictionary = _CASE_DICTIONARIES.setdefault(words, Dictionary(rule, words))
             yield Case(rule, Puzzle(number, grid, self.size_of(grid), dictionary.attachment))
 
     def describe(self, puzzle: Puzzle) -> str:
         assert puzzle.attachment
         words = count_of((puzzle.sample or puzzle.attachment).size, "words")
         return f"dictionary {name_of(puzzle.attachment, puzzle.sample)}, {words}"
+
+
+def output_fault(dictionary: Dictionary, answer: Answer, slots: str) -> Finding | None:
+    """The `bad_output` finding, if the answer is malformed. `slots` names the output argument."""
+    if answer.defect:
+        return Finding(Verdict.BAD_OUTPUT, quote=answer.defect)
+    if answer.count not in range((size := len(dictionary.words)) + 1):
+        reason = f"returned {answer.count}; the count must be 0 to dictSize, {size}"
+        return Finding(Verdict.BAD_OUTPUT, reason)
+    if not answer.claims or dictionary.word_set.issuperset(answer.claims):
+        return None
+    wrong = [slot for slot, claim in enumerate(answer.claims) if claim not in dictionary.word_set]
+    reason = f"{slots}[{wrong[0]}] is not from the dictionary"
+    claim = ascii(answer.claims[wrong[0]][:120])
+    return Finding(Verdict.BAD_OUTPUT, reason, quote=claim + and_others(wrong))
+
+
+def and_others(faults: Sized) -> str:
+    return f" (and {len(faults) - 1:,} more)" if len(faults) > 1 else ""

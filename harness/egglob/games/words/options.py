@@ -17,10 +17,8 @@ Column = Annotated[
 Encoding = Annotated[str | None, Option(metavar="NAME", help="Its encoding, such as cp1250.")]
 
 
-def word_list(
-    name: str | None, column: str | None, encoding: str | None, default: str = "english"
-) -> "Dictionary":
+def word_list(name: str | None, column: str | None, encoding: str | None) -> "Dictionary":
     from egglob.games.words.lists.reader import locate_word_list, read_word_list
 
-    path = locate_word_list(name or bundled.PREFIX + default, Path())
+    path = locate_word_list(name or f"{bundled.PREFIX}english", Path())
     return read_word_list(path, column=column, encoding=encoding)

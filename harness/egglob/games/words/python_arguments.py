@@ -17,6 +17,8 @@ _BLANKS = (None,) * 4096
 
 
 class PythonAdapter(ABC):
+    """Builds a word game's Python arguments from shared memory, and writes the reply there."""
+
     slots: str  # the name of the argument that takes the answer
 
     def __init__(
@@ -30,10 +32,10 @@ class PythonAdapter(ABC):
 
     @abstractmethod
     def first_arguments(self, grid: bytearray) -> tuple[object, object]:
-        """The first two arguments. What is in `grid` after the call is the final grid."""
+        """The entry's first two arguments. What `grid` holds after the call is the final grid."""
 
     def prepare(self, changed: int, text_bytes: int, *_: int) -> None:
-        # An entry may hold the last dictionary into its next call. Freeing it is for us to pay.
+        # An entry may hold the last dictionary into its next call. It must not pay to free it.
         self._retired = self._dictionary if changed else ()
         if changed:
             text = str(self._memory["dictionary"][:text_bytes], "ascii")
@@ -46,7 +48,7 @@ class PythonAdapter(ABC):
             found[start : start + len(_BLANKS)] = _BLANKS[: size - start]
 
     def call(self, grid_bytes: int, *_: int) -> int:
-        """Returns the length of the JSON in the reply region: [grid, count, claims, defect]."""
+        """Call the entry. Write [grid, count, claims, defect] as JSON, and return its length."""
         grid = bytearray(self._memory["grid"][:grid_bytes])
         words = self._dictionary
         returned = self._solver(

@@ -46,8 +46,8 @@ class WordSettings(Section):
 
 
 @dataclass(frozen=True, slots=True)
-class ChosenWords:
-    """A word game's settings, with their list read."""
+class LoadedWords:
+    """A word game's settings, after their word list has been read."""
 
     attachment: Attachment
     sampling: SampleSection | None
@@ -76,25 +76,32 @@ class ChosenWords:
 
 
 def dictionary_section(puzzle: Puzzle) -> object:
-    """What `dictionary` must be to give this puzzle its words, whatever its number."""
+    """The value of `dictionary` that gives this puzzle its words, whatever its number."""
     assert puzzle.attachment
-    file, _ = as_file(puzzle.attachment)
+    file = export_path(puzzle.attachment)
     if not (sample := puzzle.sample):
         return file
     drawn = {"min": sample.size, "max": sample.size, "seed": sample.seed, "puzzle": sample.number}
     return {"file": file, "sample": drawn}
 
 
-@functools.lru_cache(maxsize=4)
-def as_file(words: Attachment) -> tuple[str, bytes | None]:
-    """A word list's file, named after its hash. A bundled one has only its name."""
+def bundled_name(words: Attachment) -> str:
+    """The name of the bundled list that this is, or ""."""
     for name, path in BUNDLED.items():
         if words.name == path.name and words.digest == bundled_words(name).attachment.digest:
-            return f"{bundled.PREFIX}{name}", None
-    content = as_lines(words)
-    return f"dictionaries/{hashlib.sha256(content).hexdigest()}.txt", content
+            return name
+    return ""
 
 
+@functools.lru_cache(maxsize=4)
+def export_path(words: Attachment) -> str:
+    """What an exported contest calls a word list: `builtin:NAME`, or a file named by its hash."""
+    if name := bundled_name(words):
+        return bundled.PREFIX + name
+    return f"dictionaries/{hashlib.sha256(as_lines(words)).hexdigest()}.txt"
+
+
+@functools.lru_cache(maxsize=4)
 def as_lines(words: Attachment) -> bytes:
     return text_of(words).replace(b"\0", b"\n")
 

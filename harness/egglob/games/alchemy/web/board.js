@@ -89,6 +89,6 @@ function drawFrame(grid, moves, next, refused) {
 
 function describeMove(grid, moves, next) {
   const { piece, size } = new Board(grid, moves);
-  const its = piece === WILD ? "the wild piece" : `the ${looksOf(piece).name} (${piece})`;
-  return next === DISCARD ? `discards ${its}` : `puts ${its} on the marked square at ${placeOf(next, size)}`;
+  const name = piece === WILD ? "the wild piece" : `the ${looksOf(piece).name} (${piece})`;
+  return next === DISCARD ? `discards ${name}` : `puts ${name} on the marked square at ${placeOf(next, size)}`;
 }

@@ -12,7 +12,7 @@ const withheld = new Set(settings.withheld);
 const common = new Set(listed.filter((word) => word === word.toUpperCase() && !withheld.has(word)));
 const offered = new Set([...allowed].filter((word) => !withheld.has(word)));
 
-// As fold() in reader.py.
+// As plain_word() in reader.py.
 const plain = (text) => [...text.toUpperCase().normalize("NFD").replace(/[\p{M}\s]/gu, "")]
   .map((letter) => settings.plainLetters[letter] ?? letter).join("");
 
@@ -20,7 +20,7 @@ const plain = (text) => [...text.toUpperCase().normalize("NFD").replace(/[\p{M}\
 const chainOf = ({ word, length, seed }) =>
   windingChain(word, length, common, diceFrom(seed)) ?? windingChain(word, length, offered, diceFrom(seed));
 
-// As make_chain() in offering.py: the first start that leads the whole way, or else the best of a few.
+// As make_chain() in puzzle_maker.py: the first start that leads the whole way, or else the best of a few.
 function randomPuzzle(length, seed = randomSeed()) {
   const dice = diceFrom(seed);
   const starts = shuffled([...common], dice);

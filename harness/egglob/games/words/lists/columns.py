@@ -17,9 +17,9 @@ from egglob.games.words.lists.layout import (
     Lines,
     cell_at,
     is_above_numbers,
-    kept,
-    skipped,
-    spread,
+    kept_remark,
+    sample_evenly,
+    skipped_remark,
 )
 from egglob.inputs.suggestions import did_you_mean
 
@@ -59,12 +59,12 @@ def split_rows(lines: Lines, delimiter: str) -> Iterator[Row]:
 def words_in_table(rows: Rows, path: Path, column: str | None) -> Layout:
     last: deque[Row] = deque(maxlen=1)
 
-    def noting_the_last() -> Iterator[Row]:
+    def rows_keeping_last() -> Iterator[Row]:
         for row in rows():
             last.append(row)
             yield row
 
-    sample = [_tidy(row) for row in spread(noting_the_last())]
+    sample = [_tidy(row) for row in sample_evenly(rows_keeping_last())]
     top = [_tidy(row) for row in islice(rows(), _TOP)]
     if not top:
         return Layout([])
@@ -79,12 +79,12 @@ def words_in_table(rows: Rows, path: Path, column: str | None) -> Layout:
     def body() -> Iterator[Row]:
         return takewhile(lambda row: row[0] < end, (row for row in rows() if row[0] >= start))
 
-    remarks = [skipped(heading[0], ",".join(heading[1]))] if heading else []
+    remarks = [skipped_remark(heading[0], ",".join(heading[1]))] if heading else []
     if heading and heading is not top[0]:
         remarks.append("so is what stands above it")
     if _is_total(_tidy(last[0]), body):
         end = last[0][0]
-        remarks.append(skipped(last[0][0], ",".join(last[0][1]), "a total"))
+        remarks.append(skipped_remark(last[0][0], ",".join(last[0][1]), "a total"))
     sample = [row for row in sample if start <= row[0] < end]
     if column and not name:
         index = int(column) - 1
@@ -93,24 +93,24 @@ def words_in_table(rows: Rows, path: Path, column: str | None) -> Layout:
     if sample and not any(0 <= index < len(cells) for _, cells in body()):
         raise InputError(f"{path}:{sample[0][0]}: there is no column {index + 1}")
     if not heading and not any(map(NUMBER.fullmatch, top[0][1])):
-        remarks.append(kept(top[0][0], cell_at(top[0][1], index), "give it as `column`"))
-    cells = ((line, _plain(cell_at(row, index))) for line, row in body())
+        remarks.append(kept_remark(top[0][0], cell_at(top[0][1], index), "give it as `column`"))
+    cells = ((line, _unquoted(cell_at(row, index))) for line, row in body())
     return Layout(cells, [f"from column {index + 1}", *remarks])
 
 
-def _plain(cell: str) -> str:
+def _unquoted(cell: str) -> str:
     return cell.strip().strip('"')
 
 
 def _tidy(row: Row) -> Row:
-    return row[0], [_plain(cell) for cell in row[1]]
+    return row[0], [_unquoted(cell) for cell in row[1]]
 
 
 def _find_heading(
     top: list[Row], sample: list[Row], name: str | None
 ) -> tuple[Row | None, int | None]:
-    """The row of headings, which may have titles above it; and the column named for words."""
-    under_titles_alone = True
+    """Find the row of headings, which may be under titles, and the column named for words."""
+    only_titles_above = True
     for row in top:
         cells, below = row[1], [cells for number, cells in sample if number > row[0]]
         filled = [cell for cell in cells if cell]
@@ -121,11 +121,11 @@ def _find_heading(
         above_numbers = is_above_numbers(cells, below)
         if named and (name or above_numbers):
             return row, named[0]
-        if named and under_titles_alone and _looks_like_headings(cells, named[0], below):
+        if named and only_titles_above and _looks_like_headings(cells, named[0], below):
             return row, named[0]
         if above_numbers and not name:
             return row, None
-        under_titles_alone &= len(filled) == 1 and not filled[0].isalpha()
+        only_titles_above &= len(filled) == 1 and not filled[0].isalpha()
     return None, None
 
 
@@ -147,7 +147,7 @@ def _is_total(last: Row, body: Rows) -> bool:
         return False
     for index in (index for index, cell in enumerate(last[1][:50]) if cell):
         with contextlib.suppress(ValueError):
-            counts = [float(_plain(cell_at(row, index)).replace(",", "")) for _, row in body()]
+            counts = [float(_unquoted(cell_at(row, index)).replace(",", "")) for _, row in body()]
             if len(counts) > 2 and math.isclose(sum(counts), 2 * counts[-1]):
                 return True
     return False

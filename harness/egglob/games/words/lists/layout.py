@@ -1,4 +1,4 @@
-"""What the readers of a word list's layouts share."""
+"""What the readers of plain and tabular word lists share."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from egglob.errors import InputError
-from egglob.games.words.lists import limits
+from egglob.inputs import limits
 from egglob.inputs.text import lines_of
 
 T = TypeVar("T")
@@ -24,29 +24,31 @@ _SAMPLE = 2000  # lines that decide the layout
 
 @dataclass(frozen=True, slots=True)
 class Layout:
+    """The cells of a word list that should be words, and remarks on how they were found."""
+
     cells: Iterable[Cell]
-    remarks: Sequence[str] = ()  # each decision that reading it took
+    remarks: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
 class Lines:
-    """The lines that are neither blank nor comments. Each pass makes them anew, to spare memory."""
+    """The lines that are neither blank nor comments, split anew on each pass to save memory."""
 
     text: str
     path: Path
 
     def __iter__(self) -> Iterator[Cell]:
         for number, written in lines_of(self.text):
-            if len(written) > limits.LINE_LENGTH:
-                problem = f"a line is limited to {limits.LINE_LENGTH:,} characters"
+            if len(written) > limits.LIST_LINE_LENGTH:
+                problem = f"a line is limited to {limits.LIST_LINE_LENGTH:,} characters"
                 raise InputError(f"{self.path}:{number}: {problem}; put one word on each")
             line = written.strip(" \xa0")
             if line.isalpha() or not (_BLANK.fullmatch(line) or _COMMENT.match(line.lstrip())):
                 yield number, line
 
 
-def spread(items: Iterable[T]) -> list[T]:
-    """The first, and others evenly spaced: enough to judge a layout by."""
+def sample_evenly(items: Iterable[T]) -> list[T]:
+    """The first item and others evenly spaced, up to _SAMPLE in all."""
     chosen: list[T] = []
     rest, step = iter(items), 1
     while batch := list(islice(rest, 0, step * _SAMPLE // 2, step)):
@@ -56,7 +58,7 @@ def spread(items: Iterable[T]) -> list[T]:
     return chosen
 
 
-def most(items: Sequence[T], test: Callable[[T], bool]) -> bool:
+def majority(items: Sequence[T], test: Callable[[T], bool]) -> bool:
     return sum(map(test, items)) > len(items) / 2
 
 
@@ -76,9 +78,9 @@ def is_above_numbers(first: Sequence[str], others: Sequence[Sequence[str]]) -> b
     )
 
 
-def skipped(number: int, text: str, role: str = "a heading") -> str:
+def skipped_remark(number: int, text: str, role: str = "a heading") -> str:
     return f"line {number} ({text[:40]!r}) is skipped as {role}"
 
 
-def kept(number: int, text: str, cure: str = "put # before it") -> str:
+def kept_remark(number: int, text: str, cure: str = "put # before it") -> str:
     return f"line {number} ({text[:40]!r}) is kept: if that is a heading, {cure}"

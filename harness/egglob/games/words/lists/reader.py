@@ -12,10 +12,9 @@ from pathlib import Path
 from egglob.errors import InputError
 from egglob.figures import count_of
 from egglob.games.words.dictionary import Dictionary
-from egglob.games.words.lists import limits
 from egglob.games.words.lists.layout import Cell, Layout
 from egglob.games.words.lists.lines import find_words, is_named_as_table
-from egglob.inputs import bundled
+from egglob.inputs import bundled, limits
 from egglob.inputs.suggestions import did_you_mean
 from egglob.inputs.text import accented_words, decode, locate, read_decompressed
 from egglob.output.escaping import inert
@@ -65,19 +64,19 @@ def read_word_list(
         raise InputError(f"{path}: the list is over the limit of {limits.LIST_LINES:,} lines")
     about_guess = [_describe_guess(guess, text)] if guess else []
     try:
-        tally = _Tally(path, drop_proper_names, guessed=bool(guess))
+        collector = _WordCollector(path, drop_proper_names, guessed=bool(guess))
         if not (column or drop_proper_names or is_named_as_table(path)) and _is_plain(text):
             layout = Layout(())
-            tally.take_plain(text.upper().split())
+            collector.add_plain(text.upper().split())
         else:
             layout = find_words(text, path, column)
-            tally.take(layout.cells)
-        tally.require_sense(chosen=bool(column))
+            collector.add_cells(layout.cells)
+        collector.require_mostly_words(has_column=bool(column))
     except InputError as error:
         raise InputError("; ".join([str(error), *about_guess])) from None
     if path not in BUNDLED.values():
-        log.info("%s: %s", path, "; ".join([*tally.summary(), *layout.remarks, *about_guess]))
-    return Dictionary(inert(path.name), tuple(sorted(tally.words)))
+        log.info("%s: %s", path, "; ".join([*collector.summary(), *layout.remarks, *about_guess]))
+    return Dictionary(inert(path.name), tuple(sorted(collector.words)))
 
 
 def _is_plain(text: str) -> bool:
@@ -86,10 +85,12 @@ def _is_plain(text: str) -> bool:
 
 
 @dataclass
-class _Tally:
+class _WordCollector:
+    """Collects a list's words, and counts those that are dropped, by reason."""
+
     path: Path
     drop_proper_names: bool
-    guessed: bool  # its encoding
+    guessed: bool  # whether the encoding was
     # Not a set: a list that comes sorted is then quick to sort.
     words: dict[str, None] = field(default_factory=dict)
     kept: int = 0  # with repeats
@@ -99,9 +100,9 @@ class _Tally:
     with_flags: int = 0  # of those dropped
     first_dropped: Cell = (0, "")
 
-    def take(self, cells: Iterable[Cell]) -> None:
+    def add_cells(self, cells: Iterable[Cell]) -> None:
         for line, written in cells:
-            word = fold(written) or self._unmarked(written)
+            word = plain_word(written) or self._unmarked(written)
             if self.guessed and (_ALL_ACCENTS if word else _ACCENTED).fullmatch(written):
                 problem = f"{written[:40]!r} is no word as read, so its accents may be misread"
                 raise InputError(f"{self.path}:{line}: {problem}")
@@ -118,22 +119,22 @@ class _Tally:
                 self.kept += 1
                 self.words[word] = None
 
-    def take_plain(self, words: list[str]) -> None:
+    def add_plain(self, words: list[str]) -> None:
         self.kept, self.words = len(words), dict.fromkeys(words)
 
     def _unmarked(self, written: str) -> str | None:
         found = _MARKED.fullmatch(written)
-        word = fold(found[1]) if found else None
+        word = plain_word(found[1]) if found else None
         self.marked += word is not None
         return word
 
-    def require_sense(self, chosen: bool) -> None:
-        """Refuse a list of which most is dropped, unless the user has `chosen` how to read it."""
+    def require_mostly_words(self, has_column: bool) -> None:
+        """Refuse a list of which most is dropped, unless the user has chosen a column."""
         (line, written), usable = self.first_dropped, self.kept + self.names
         if self.names and not self.words:
             problem = "every word has a capital, so proper names can't be told apart"
             raise InputError(f"{self.path}: {problem}")
-        if self.dropped <= usable or (chosen and usable):
+        if self.dropped <= usable or (has_column and usable):
             return
         if self.with_flags > self.dropped / 2:
             raise InputError(
@@ -170,8 +171,8 @@ def _describe_guess(encoding: str, text: str) -> str:
     return f"the encoding is guessed to be {encoding}{example} ({cure})"
 
 
-def fold(written: str) -> str | None:
-    """The word in A-Z, without its accents; None if it has anything but letters."""
+def plain_word(written: str) -> str | None:
+    """The word in capitals A to Z, without accents; or None if it has anything but letters."""
     word = written.upper()
     if not word.isascii():
         parts = unicodedata.normalize("NFD", word).translate(_PLAIN)
