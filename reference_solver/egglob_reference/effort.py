@@ -61,8 +61,8 @@ class Effort:
     def spend(self, proposals: int) -> None:
         self._proposed += proposals
 
-    def settle(self, first_score: int) -> None:
-        """Cut the allowance to what pays, given the score after a first look."""
+    def set_budget(self, first_score: int) -> None:
+        """Cut the allowance to the time that pays, given the score after a first short search."""
         if self._settings.iterations is None:
             typical_score, typical_s = _TYPICAL[self._side]
             worth_s = first_score * self._settings.ms_per_point / 1000

@@ -26,7 +26,7 @@ class _Choice(pydantic.BaseModel):
 def publishing(
     run: Path, out: Path | None = None, anonymous: bool = False, named: bool = False
 ) -> Iterator[bool]:
-    """Decide whether to hide the names, and store that. A failure never ends anonymity."""
+    """Yield whether to hide the names, and store that choice. A failure never ends anonymity."""
     if anonymous and named:
         raise InputError("give --anonymous or --named, but not both")
     stored, was_anonymous = _stored_choice(run), is_anonymous(run, out)
@@ -63,7 +63,7 @@ def _stored_choice(run: Path) -> bool | None:
 
 
 def files_for(anonymous: bool) -> dict[str, bytes]:
-    """What a run's folder must hold to have made this choice."""
+    """The file that records this choice in a run's folder, by its name."""
     text = _Choice(version=VERSION, anonymous=anonymous).model_dump_json()
     return {FILE_NAME: f"{text}\n".encode()}
 

@@ -1,4 +1,4 @@
-"""The look that the charts share, and names made fit to draw."""
+"""The style that the charts share, and entries' names made safe to draw."""
 
 import contextlib
 import functools
@@ -20,9 +20,8 @@ from egglob.figures import figure
 from egglob.output.escaping import inert, shorten
 
 # Okabe and Ito's palette, for colour-blind readers. A marker always repeats what a colour says.
-BLUE, ORANGE, GREEN, VERMILION, PURPLE, SKY, INK = COLOURS = (
-    *("#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#56B4E9", "#222222"),
-)
+COLOURS = ("#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#56B4E9", "#222222")
+BLUE, ORANGE, GREEN, VERMILION, *_, INK = COLOURS
 GREY = "#B8BCC2"
 MARKERS = "os^DvPX"
 WIDTH_IN = 9.0
@@ -56,7 +55,7 @@ THOUSANDS = FuncFormatter(lambda value, _: figure(value))
 
 @contextlib.contextmanager
 def styled(names: Iterable[str]) -> Iterator[None]:
-    """Our style, with whichever installed fonts these names need."""
+    """Apply our style, with whichever installed fonts these names need."""
     fonts = dict.fromkeys([_FONT, *filter(None, map(_font_with, sorted(set("".join(names)))))])
     style: Any = ["default", _STYLE, {"font.family": list(fonts)}]
     font_log = logging.getLogger("matplotlib.font_manager")
@@ -70,19 +69,19 @@ def styled(names: Iterable[str]) -> Iterator[None]:
 
 
 def drawable(name: str) -> str:
-    """A name fit for a PNG: a box stands for each character that no installed font has."""
+    """Shorten a name for a PNG, with a box for each character that no installed font has."""
     return "".join(c if _font_with(c) else "□" for c in shorten(inert(name), 28))
 
 
 def narrowed(name: str) -> str:
-    """A name cut to fit the page's charts, where it has about a third of a phone's width."""
+    """Shorten a name for the page's charts, where it has about a third of a phone's width."""
     name = inert(name)
     forms = (shorten(name, length) for length in range(_PAGE_NAME_CELLS, 2, -1))
     return next(form for form in forms if cell_len(form) <= _PAGE_NAME_CELLS)
 
 
 def line_style(position: int) -> dict[str, Any]:
-    """The leaders get a colour and a marker each, and the rest of the field is grey."""
+    """The style of the line at this rank: a colour and a marker for leaders, else grey."""
     if position < len(COLOURS):
         return {"color": COLOURS[position], "marker": MARKERS[position], "zorder": 20 - position}
     return {"color": GREY, "linewidth": 0.8, "zorder": 2}
@@ -96,7 +95,7 @@ def label_at_right(axes: Axes, rows: Sequence[str]) -> None:
 
 
 def strip_at_right(axes: Axes) -> Axes:
-    """Room for a colour bar, which is as wide however wide the chart is."""
+    """Add axes for a colour bar, of a fixed width however wide the chart is."""
     corner = ScaledTranslation(1, 0, axes.transAxes)  # type: ignore[arg-type]
     inches = axes.figure.dpi_scale_trans + corner
     return axes.inset_axes(

@@ -53,7 +53,7 @@ def draw_charts(view: View) -> list[Chart]:
 
 
 def _charts_for(view: View) -> Sequence[str]:
-    """Secret puzzles give only totals."""
+    """The names of the charts to draw. Secret puzzles give only totals, which rules some out."""
     if view.is_whole:
         return CHART_NAMES
     return ["totals", "running-total", "by-puzzle"] if len(view.rows) else ["totals"]
@@ -66,7 +66,7 @@ def _totals(sheet: Sheet, view: View) -> str:
     losses = table["time_charge"] + table["penalties"]
     losses -= table["adjustment"].clip(upper=0)
     top = max(float((table["word_points"] + table["adjustment"].clip(lower=0)).max()), 1.0)
-    floor = _floor(-losses, top)
+    floor = _axis_floor(-losses, top)
     margin = (top - floor) * 0.03
     axes.barh(rows, table["word_points"], 0.7, color=style.BLUE, label=view.nouns.points)
     axes.barh(rows, -table["time_charge"], 0.7, color=style.ORANGE, label="time charge")
@@ -96,11 +96,13 @@ def _totals(sheet: Sheet, view: View) -> str:
     axes.grid(axis="x")
     style.label_at_right(axes, [figure(score, 0) for score in table["score"]])
     total, points, time = axes.get_legend_handles_labels()[0]
-    sheet.key = [points, time, Patch(label="penalties", **penalties), total]
+    sheet.legend = [points, time, Patch(label="penalties", **penalties), total]
     if table["adjustment"].any():
-        sheet.key.insert(3, Patch(label="adjustment", color="darkgrey"))
+        sheet.legend.insert(3, Patch(label="adjustment", color="darkgrey"))
     cut = " Bars that reach the left edge are cut short." if losses.max() > -floor else ""
-    return f"Gains lie right of zero and losses left; the total is at the right.{cut}{_top(view)}"
+    return (
+        f"Gains lie right of zero and losses left; the total is at the right.{cut}{_top_note(view)}"
+    )
 
 
 def _running_total(sheet: Sheet, view: View) -> str:
@@ -112,7 +114,7 @@ def _running_total(sheet: Sheet, view: View) -> str:
     sheet.lines(view, running)
     top = max(float(running.to_numpy().max()), 1.0)
     lowest = running.min(axis="columns")
-    floor = _floor(lowest, top)
+    floor = _axis_floor(lowest, top)
     axes.set_ylim(floor - (top - floor) * 0.04, top + (top - floor) * 0.04)
     axes.set(xlabel="puzzle", ylabel="total so far")
     sheet.x_steps = 5, 10
@@ -122,7 +124,7 @@ def _running_total(sheet: Sheet, view: View) -> str:
     if lowest.min() < floor:
         cut = f" Lines that leave the chart fall as far as {figure(lowest.min(), 0)}."
     start = ", starting from any adjustment" if adjustments.any() else ""
-    return f"Each entry's total after each puzzle{start}.{cut}{_but_secret(view)}"
+    return f"Each entry's total after each puzzle{start}.{cut}{_secret_note(view)}"
 
 
 def _points_against_time(sheet: Sheet, view: View) -> str:
@@ -133,12 +135,10 @@ def _points_against_time(sheet: Sheet, view: View) -> str:
         look = {"marker": "o", "linestyle": "", "markersize": 8, **style.line_style(position)}
         axes.plot(time, points, **look)
     sheet.name_lines(table)
-    axes.set(
-        xscale="log", xlabel="time in all calls, seconds (log scale)", ylabel=view.nouns.points
-    )
-    axes.set_xlim(
-        10 ** np.floor(np.log10(seconds.min()) - 0.1), 10 ** np.ceil(np.log10(seconds.max()) + 0.1)
-    )
+    axes.set(xscale="log", ylabel=view.nouns.points)
+    axes.set_xlabel("time in all calls, seconds (log scale)")
+    low, high = np.log10([seconds.min(), seconds.max()])
+    axes.set_xlim(10 ** np.floor(low - 0.1), 10 ** np.ceil(high + 0.1))
     top = max(float(table["word_points"].max()), 1.0)
     axes.set_ylim(-0.04 * top, 1.06 * top)
     for axis in (axes.xaxis, axes.yaxis):
@@ -154,9 +154,8 @@ def _by_puzzle(sheet: Sheet, view: View) -> str:
     table, puzzles = view.ranked.head(MOST_ROWS), scores.shape[1]
     share = shares_of_best(scores)
     verdicts = view.rows.pivot(index="entry", columns="puzzle", values="verdict")
-    failed = (
-        verdicts.reindex(table["entry"], columns=view.ranking_puzzles).isin(PENALISED).to_numpy()
-    )
+    verdicts = verdicts.reindex(table["entry"], columns=view.ranking_puzzles)
+    failed = verdicts.isin(PENALISED).to_numpy()
     picture = axes.imshow(
         np.ma.masked_array(share.head(MOST_ROWS).to_numpy(), failed),
         cmap=colormaps["cividis"].with_extremes(bad=style.VERMILION),
@@ -185,16 +184,15 @@ def _by_puzzle(sheet: Sheet, view: View) -> str:
     key = "A failure is orange" + (", and a void puzzle hatched" if voids else "")
     return (
         f"Each score as a share of the best on that puzzle. {key}. Click a cell for its attempt."
-        f"{_top(view)}{_but_secret(view)}"
+        f"{_top_note(view)}{_secret_note(view)}"
     )
 
 
 def _price_of_time(sheet: Sheet, view: View) -> str:
     axes = sheet.axes
     actual = view.rules.ms_per_point
-    ranks = pd.DataFrame({price: view.ranks_at(price) for price in actual * _PRICE_FACTORS}).loc[
-        view.ranked["entry"]
-    ]
+    ranks = pd.DataFrame({price: view.ranks_at(price) for price in actual * _PRICE_FACTORS})
+    ranks = ranks.loc[view.ranked["entry"]]
     sheet.lines(view, ranks.astype(float))
     axes.axvline(actual, color=style.INK, linewidth=0.8, linestyle=":")
     axes.set(xscale="log", ylabel="rank", ylim=(len(ranks) + 0.5, 0.5))
@@ -228,23 +226,23 @@ def _scores(view: View) -> pd.DataFrame:
 
 
 def _number_puzzles(axes: Axes, view: View) -> None:
-    """The puzzles lie side by side, though their numbers may have gaps."""
+    """Label the x axis with the puzzles' numbers, which may have gaps."""
     numbers = dict[float, str](enumerate(map("{:,}".format, view.ranking_puzzles), 1))
     axes.xaxis.set_major_formatter(lambda place, _: numbers.get(place, ""))
 
 
-def _but_secret(view: View) -> str:
+def _secret_note(view: View) -> str:
     return "" if view.is_whole else " The secret puzzles are left out."
 
 
-def _floor(lows: "pd.Series[float]", top: float) -> float:
-    """How far down an axis goes: not so far that one disaster flattens everyone else."""
+def _axis_floor(lows: "pd.Series[float]", top: float) -> float:
+    """The lower end of an axis, chosen so that one very low score does not flatten the rest."""
     reach = max(top, -3 * float(lows.quantile(0.6, interpolation="higher")))
     ordinary = lows[lows >= -reach]
     return float(min(0.0, *ordinary, -reach / 2 if len(ordinary) < len(lows) else 0.0))
 
 
-def _top(view: View) -> str:
+def _top_note(view: View) -> str:
     return f" The top {MOST_ROWS} entries are shown." if len(view.ranked) > MOST_ROWS else ""
 
 

@@ -11,9 +11,8 @@ from egglob.contest.planner import read_contest
 from egglob.entries.settings import build_keys, runnable, without_empty
 from egglob.errors import InputError
 from egglob.model import Entry
-from egglob.output.files import staged, write_new
+from egglob.output.files import safe_file_stems, staged, write_new
 from egglob.stages import as_written
-from egglob_reports.file_names import file_names
 from egglob_reports.sequence_file import COMMITMENTS, as_checksums
 from egglob_reports.view import View
 
@@ -23,30 +22,28 @@ CONTEST = "contest.yaml"
 
 
 def write_export(view: View, out: Path, only: str | None = None, with_code: bool = False) -> Path:
-    """Fill a new folder, and return its contest file.
+    """Write the contest to a new folder, and return its contest file.
 
-    Code may name its author, so an anonymous one has `only` that entry's, or all `with_code`.
+    Code may name its author, so an anonymous export has none, but for `only` one entry or
+    `with_code`.
     """
     if out.exists() and (not out.is_dir() or any(out.iterdir())):
         raise InputError(f"{out} exists already; give a new or empty folder")
     withholds_code = view.anonymous and not (only or with_code)
     names = [view.entry_called(only)] if only else [] if withholds_code else view.entries()["entry"]
-    codes = [view.code_of(name) for name in names]
-    # Of one that could not be read, the run has nothing.
-    entries = {
-        its.name: runnable(its, view.game.signature.name) for its in codes if its.source.files
-    }
+    # The run has no code of an entry that could not be read.
+    readable = (entry for entry in map(view.code_of, names) if entry.source.files)
+    entries = {entry.name: runnable(entry, view.game.signature.name) for entry in readable}
     if only and not entries:
         raise InputError(f"{only} could not be read, so the run has none of its code")
-    folders = {
-        name: f"entries/{stem}" for name, stem in file_names({n: n for n in entries}).items()
-    }
+    stems = safe_file_stems({name: name for name in entries})
+    folders = {name: f"entries/{stem}" for name, stem in stems.items()}
     files = {
         f"{folders[name]}/{file}": content
         for name, entry in entries.items()
         for file, content in entry.source.files.items()
     }
-    files |= contest_files(view, {name: _item(its, folders[name]) for name, its in entries.items()})
+    files |= contest_files(view, {name: _item(entries[name], folders[name]) for name in entries})
     try:
         with staged(out.resolve()) as draft:
             write_new(draft, files)
@@ -62,7 +59,7 @@ def write_export(view: View, out: Path, only: str | None = None, with_code: bool
 
 
 def contest_files(view: View, entries: Mapping[str, object]) -> dict[str, bytes]:
-    """The contest file, and all that it names but the entries. `entries` has their items."""
+    """The contest file and the files that it names, but not the code of `entries`."""
     files, sequences = dict[str, bytes](), []
     for sequence in view.sequences:
         path, files[path] = view.file_of(sequence.name)
@@ -108,11 +105,11 @@ def _rulings(view: View, entries: Collection[str]) -> Iterator[dict[str, object]
 
 
 def _require_same_puzzles(contest: Path, view: View) -> None:
-    """A game of another package may write a puzzle in a way that it reads differently."""
-    logging.disable(logging.INFO)  # which would tell of each word list
+    """Check that the export reads back as the same puzzles. Another package's game may not."""
+    logging.disable(logging.INFO)  # or each word list would be logged
     try:
         read = read_contest(contest, with_entries=False).puzzles if view.puzzles else []
     finally:
         logging.disable(logging.NOTSET)
-    if [its.digest for its in read] != [its.digest for its in view.puzzles.values()]:
+    if [puzzle.digest for puzzle in read] != [puzzle.digest for puzzle in view.puzzles.values()]:
         raise InputError(f"the game {view.game.name} needs a `settings_of` to export its puzzles")

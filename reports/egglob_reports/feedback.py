@@ -12,11 +12,10 @@ from typing import Any
 import pandas as pd
 
 from egglob.model import UNSCORED, Verdict, digest_of
-from egglob.output.files import require_ours, write_together
+from egglob.output.files import require_ours, safe_file_stems, write_together
 from egglob.output.tables import Display, display, records
 from egglob.results.scoring import best_of_each, shares_of_best
 from egglob.results.wording import VERDICTS
-from egglob_reports.file_names import file_names
 from egglob_reports.templates import display_secret, template
 from egglob_reports.view import Author, View
 
@@ -28,9 +27,12 @@ _MOST_OFFENCES = 20
 
 
 def write_feedback(view: View, run: Path, out: Path) -> dict[str, Path]:
-    """Returns each entry's page. In an anonymous view, a page names only its own entry."""
+    """Write each entry's page, and return their paths. Stale pages of this run are removed.
+
+    In an anonymous view, a page names only its own entry.
+    """
     authors = view.authors()
-    stems = file_names({its.name: its.id or its.name for its in authors})
+    stems = safe_file_stems({author.name: author.id or author.name for author in authors})
     paths = {name: out / f"{stem}.html" for name, stem in stems.items()}
     for path in paths.values():
         require_ours(path, _MARK, "a page of egglob feedback")
@@ -40,34 +42,34 @@ def write_feedback(view: View, run: Path, out: Path) -> dict[str, Path]:
 
     def page_for(author: Author) -> bytes:
         rows = view.all_rows[view.all_rows["entry"] == author.shown]
+        totals = secret[secret["entry"] == author.shown].drop(columns="entry")
         return page.render(
             view=view,
             author=author,
             own=author.row,
             tied=ranks[author.row["rank"]] > 1,
-            seal=_seal(paths[author.name], run),
+            page_id=_page_id(paths[author.name], run),
             failures=failures_of(rows, view),
             puzzles=_against_best(author.name, rows, best, view),
-            secret=display_secret(
-                secret[secret["entry"] == author.shown].drop(columns="entry"), view
-            ),
+            secret=display_secret(totals, view),
         ).encode()
 
     others = (path for path in sorted(out.glob("*.html")) if path not in paths.values())
-    stale = [(path.name, None) for path in others if _is_sealed(path, run)]
-    write_together(out, chain(stale, ((paths[its.name].name, page_for(its)) for its in authors)))
+    stale = [(path.name, None) for path in others if _is_page_of_run(path, run)]
+    pages = ((paths[author.name].name, page_for(author)) for author in authors)
+    write_together(out, chain(stale, pages))
     for name, _ in stale:
         log.info("removed %s, which is no longer the page of any entry", out / name)
     return paths
 
 
-def _seal(page: Path, run: Path) -> str:
-    """It marks this run's page under this name: not another run's, nor a copy that was kept."""
+def _page_id(page: Path, run: Path) -> str:
+    """A mark of this run and file name, which neither another run's page nor a copy matches."""
     return digest_of([os.path.relpath(run.resolve(), page.parent.resolve()), page.name])
 
 
-def _is_sealed(page: Path, run: Path) -> bool:
-    return page.is_file() and f'content="{_seal(page, run)}"'.encode() in page.read_bytes()
+def _is_page_of_run(page: Path, run: Path) -> bool:
+    return page.is_file() and f'content="{_page_id(page, run)}"'.encode() in page.read_bytes()
 
 
 def _best_of_ranked(view: View) -> pd.DataFrame:
@@ -78,6 +80,7 @@ def _best_of_ranked(view: View) -> pd.DataFrame:
 
 
 def _against_best(name: str, rows: pd.DataFrame, best: pd.DataFrame, view: View) -> Display:
+    """The table of an entry's scores beside the best on each puzzle."""
     rows = rows[rows["verdict"] != Verdict.BUILD_ERROR].join(best, on="puzzle")
     share = shares_of_best(rows[["score", "best"]].astype(float).T).loc["score"] * 100
     table = pd.DataFrame(
@@ -108,10 +111,10 @@ def failures_of(rows: pd.DataFrame, view: View) -> list[dict[str, Any]]:
     again = (failed["verdict"] == Verdict.BUILD_ERROR) & failed.duplicated("verdict")
     failures: list[dict[str, Any]] = []
     for row in records(failed[~again]):
-        [seen] = view.seen([row], by_author=True)
-        row |= {"detail": seen.detail, "log": seen.log, "picture": "", "offences": []}
+        [details] = view.details_of([row], by_author=True)
+        row |= {"detail": details.detail, "log": details.log, "picture": "", "offences": []}
         if len(failures) < _MOST_PICTURES and row["verdict"] not in UNSCORED:
-            review = seen.review()
+            review = details.review()
             row |= {"picture": review.picture, "offences": review.offences[:_MOST_OFFENCES]}
         failures.append(row)
     return failures

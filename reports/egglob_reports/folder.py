@@ -17,14 +17,13 @@ MANIFEST = "egglob-report.json"
 CHART_NAMES = ("totals", "running-total", "points-against-time", "by-puzzle", "price-of-time")
 
 _MARK = re.compile(b'<meta name="generator" content="egglob report">')
-_OPENINGS = re.compile(
-    rb"\x89PNG|\| rank \| entry|rank,entry,|rule,as_run|entry,author,|first_puzzle,last_puzzle,"
-    rb"|dictionary,words,|machine,sandbox,|entry,sequence,puzzle,|puzzle,sequence,"
-)
-_ALIASES = re.compile(rb'"order":\[("Entry \d+",?)+\]')
+# A page without a manifest shows by its labels that it is anonymous.
+_ANONYMOUS_LABELS = re.compile(rb'"order":\[("Entry \d+",?)+\]')
 
 
 class Manifest(pydantic.BaseModel):
+    """The files that egglob wrote in a report's folder, and the kind of report."""
+
     format: Literal["egglob-report"] = "egglob-report"
     anonymous: bool = False
     rescored: bool = False
@@ -33,10 +32,7 @@ class Manifest(pydantic.BaseModel):
 
 class ReportFolder:
     def __init__(self, path: Path, names: list[str]) -> None:
-        """Raise InputError if a report can't replace what is there.
-
-        `names` are a report's files.
-        """
+        """Raise InputError unless a report, whose files are `names`, may replace what is there."""
         self.path = path
         require_ours(path / PAGE, _MARK, "an egglob report")
         require_ours(path / MANIFEST, re.compile(b'"egglob-report"'), "an egglob report's manifest")
@@ -45,8 +41,14 @@ class ReportFolder:
             for name in (PAGE, *names)
             if (path / name).exists()
         }
-        #: Of the report that is there now.
-        self.earlier = self._read_manifest()
+        #: The manifest of the report that is there now.
+        self.earlier = _read_manifest(path)
+        if PAGE in self._present and not self.earlier:
+            problem = f"it has no valid {MANIFEST}, so egglob can't tell its own files from yours"
+            cure = "move or delete the folder"
+            if holds_anonymous_report(path):
+                cure += ", and then keep the names hidden with `egglob report --anonymous`"
+            raise InputError(f"{path}: {problem}; {cure}")
         ours = self.earlier.sha256 if self.earlier else {}
         if theirs := [n for n, found in self._present.items() if found not in ours.get(n, [])]:
             raise InputError(
@@ -60,35 +62,29 @@ class ReportFolder:
         new = {name: [_hash(content)] for name, content in files.items()}
         both = new | {name: [old, *new.get(name, [])] for name, old in self._present.items()}
         names_remain = bool(self.earlier and not self.earlier.anonymous)
-        meanwhile = {"sha256": both, "anonymous": kind.anonymous and not names_remain}
+        interim = {"sha256": both, "anonymous": kind.anonymous and not names_remain}
         stale = dict.fromkeys(self._present.keys() - files.keys())  # as charts of ranks now gone
         first, last = (
-            (MANIFEST, f"{kind.model_copy(update=its).model_dump_json(indent=1)}\n".encode())
-            for its in (meanwhile, {"sha256": new})
+            (MANIFEST, f"{kind.model_copy(update=fields).model_dump_json(indent=1)}\n".encode())
+            for fields in (interim, {"sha256": new})
         )
         remove_drafts(self.path)  # which may have names
         write_together(self.path, [first, *files.items(), *stale.items(), last])
         return self.path / PAGE
 
-    def _read_manifest(self) -> Manifest | None:
-        try:
-            return Manifest.model_validate_json((self.path / MANIFEST).read_bytes())
-        except (FileNotFoundError, pydantic.ValidationError):
-            page = (self.path / PAGE).read_bytes() if (self.path / PAGE).exists() else b""
-        if not page:
-            return None
-        # The report of a run in results format 1 has none, so its files are known by their start.
-        files = {name: self.path / name for name in self._present if (self.path / name).is_file()}
-        ours = (name for name, file in files.items() if _OPENINGS.match(file.read_bytes()))
-        hashes = {name: [self._present[name]] for name in (PAGE, *ours)}
-        return Manifest(anonymous=bool(_ALIASES.search(page)), sha256=hashes)
-
 
 def holds_anonymous_report(folder: Path) -> bool:
+    if manifest := _read_manifest(folder):
+        return manifest.anonymous
+    page = folder / PAGE
+    return page.is_file() and bool(_ANONYMOUS_LABELS.search(page.read_bytes()))
+
+
+def _read_manifest(folder: Path) -> Manifest | None:
     try:
-        return Manifest.model_validate_json((folder / MANIFEST).read_bytes()).anonymous
+        return Manifest.model_validate_json((folder / MANIFEST).read_bytes())
     except (FileNotFoundError, NotADirectoryError, pydantic.ValidationError):
-        return (folder / PAGE).is_file() and bool(_ALIASES.search((folder / PAGE).read_bytes()))
+        return None
 
 
 def _hash(content: bytes) -> str:

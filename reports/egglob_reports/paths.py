@@ -1,4 +1,4 @@
-"""Keep the organiser's folders out of what others will read."""
+"""Remove the organiser's paths from text that others will read."""
 
 import re
 import sys
@@ -9,11 +9,11 @@ from egglob.execution.machine import cache_folder
 
 _PART = r"[^\s/'\"`:;,()<>*]+"
 _SCRATCH = r"egglob-scratch-\w+"
-_OWN = re.compile(
+_ENTRY_ROOT = re.compile(
     rf"/(?:(?:{_SCRATCH}/)?builds/\w+/sources|{_SCRATCH}|(?:site|dist)-packages)(?:/|$)"
 )
 # Not the middle of a relative path, nor a row of a board, a comment or a tag.
-_ANY = re.compile(
+_ANY_PATH = re.compile(
     rf"(?:(?<![\w./*<…])|(?<=-[IL])|(?<=://)|(?<=\w\.\.\.))/[A-Za-z_][\w.-]*(?:/{_PART})+/?"
 )
 _FILE = re.compile(r".*/(?:bin/([^/]+)|([^./][^/]*\.[A-Za-z+]+))")
@@ -25,7 +25,7 @@ def without_paths(text: str) -> str:
         return text
     # This machine's folders first, wherever they stand and whatever is in their names.
     # The run may be another machine's, so then whatever looks like a path.
-    return _ANY.sub(_shortened, _our_paths().sub(_shortened, text))
+    return _ANY_PATH.sub(_shortened, _our_paths().sub(_shortened, text))
 
 
 def _our_paths() -> re.Pattern[str]:
@@ -35,7 +35,7 @@ def _our_paths() -> re.Pattern[str]:
 
 
 def _shortened(found: re.Match[str]) -> str:
-    if own := _OWN.search(found[0]):
+    if own := _ENTRY_ROOT.search(found[0]):
         return found[0][own.end() :] or "."
     file = _FILE.fullmatch(found[0])
     return f"…/{file[1] or file[2]}" if file else "…"

@@ -1,24 +1,27 @@
 """Write a run's report: one page that needs nothing else, with its charts and tables beside it."""
 
+import contextlib
+import signal
+from collections.abc import Callable, Iterator
+from multiprocessing import Pipe, current_process, get_context
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar, cast
 
 import pandas as pd
+import psutil
 
 from egglob.errors import InputError
+from egglob.execution.cores import usable_cores
 from egglob.model import Nouns
 from egglob.output.tables import Display, as_csv, as_markdown, display, records
 from egglob.results import paired
 from egglob.results.wording import VERDICTS
-from egglob_reports.attempts import attempts_of, with_links
+from egglob_reports.attempts import attempts_of, select_boards, with_links
 from egglob_reports.folder import CHART_NAMES, OFFICIAL, RESCORED, Manifest, ReportFolder
-from egglob_reports.meanwhile import meanwhile
-from egglob_reports.point_sources import as_equation, point_sources
-from egglob_reports.provenance import provenance
 from egglob_reports.sequence_file import COMMITMENTS, as_checksums
+from egglob_reports.tables import as_equation, point_sources, provenance
 from egglob_reports.templates import display_secret, template
 from egglob_reports.view import View
-from egglob_reports.viewer import select_boards
 
 _MOST_COLUMNS, _MOST_ROWS = 30, 1000  # of a table in the page; its CSV file has the rest
 _TABLES = (
@@ -33,8 +36,11 @@ _FILES = [
 ]
 
 
+T = TypeVar("T")
+
+
 def report_folder(run: Path, out: Path | None = None, rescored: bool = False) -> ReportFolder:
-    """The folder for a report. Raises InputError if what is there may not be replaced."""
+    """Choose a report's folder. Raises InputError if what is there may not be replaced."""
     folder = ReportFolder(out or run / (RESCORED if rescored else OFFICIAL), _FILES)
     holds_official = folder.earlier and not folder.earlier.rescored
     if rescored and (holds_official or folder.path.resolve() == (run / OFFICIAL).resolve()):
@@ -53,8 +59,8 @@ def write_report(view: View, folder: ReportFolder) -> Path:
         "secret": view.secret_totals(),
         **provenance(view),
     }
-    with meanwhile(lambda: (point_sources(view), select_boards(view))) as from_answers:
-        from egglob_reports.charts import draw_charts  # matplotlib is slow to import, too
+    with in_background(lambda: (point_sources(view), select_boards(view))) as from_answers:
+        from egglob_reports.charts import draw_charts  # here, to overlap its slow import too
 
         charts = draw_charts(view)
         tables["points"], selection = from_answers()
@@ -77,7 +83,7 @@ def write_report(view: View, folder: ReportFolder) -> Path:
 
 
 def _page(view: View, tables: dict[str, pd.DataFrame], **drawn: Any) -> str:
-    shown = {name: _fitted(name, table, view.nouns) for name, table in tables.items()}
+    shown = {name: _cut_to_fit(name, table, view.nouns) for name, table in tables.items()}
     shown["leaderboard"] = with_links(view.standings_table(), view)
     shown["secret"] = display_secret(tables["secret"].head(_MOST_ROWS), view)
     return template("page.html", tuple(view.game.viewer)).render(
@@ -92,7 +98,7 @@ def _page(view: View, tables: dict[str, pd.DataFrame], **drawn: Any) -> str:
     )
 
 
-def _fitted(name: str, table: pd.DataFrame, nouns: Nouns) -> Display:
+def _cut_to_fit(name: str, table: pd.DataFrame, nouns: Nouns) -> Display:
     part = table.iloc[:_MOST_ROWS, :_MOST_COLUMNS]
     part = part.replace({"status": VERDICTS})
     blank = [column for column in part if part[column].astype(str).eq("").all() and len(part)]
@@ -100,3 +106,37 @@ def _fitted(name: str, table: pd.DataFrame, nouns: Nouns) -> Display:
     if part.shape != table.shape:
         shown.notes.append(f"This is the start of {name}.csv, which has it all.")
     return shown
+
+
+@contextlib.contextmanager
+def in_background(work: Callable[[], T]) -> Iterator[Callable[[], T]]:
+    """Start `work` in a forked process, and yield a function that returns its result.
+
+    Where a fork is unsafe or fails, that function does the work itself, so it must change nothing.
+    """
+    has_threads = psutil.Process().num_threads() > 1  # a fork would copy their locks
+    can_wait = signal.getsignal(signal.SIGCHLD) is signal.SIG_DFL
+    if has_threads or not can_wait or current_process().daemon or len(usable_cores()) < 2:
+        yield work
+        return
+    receiver, sender = Pipe(duplex=False)
+
+    def send_result() -> None:
+        receiver.close()  # so that sending fails if the parent dies
+        with contextlib.suppress(BaseException):  # the parent will meet it again, and report it
+            sender.send(work())
+
+    def result() -> T:
+        with contextlib.suppress(EOFError, OSError):
+            return cast(T, receiver.recv())
+        return work()
+
+    child = get_context("fork").Process(target=send_result)
+    with sender:
+        child.start()
+    try:
+        yield result
+    finally:
+        receiver.close()
+        child.kill()
+        child.join()

@@ -42,8 +42,8 @@ def template(name: str, more_folders: tuple[Path, ...] = ()) -> jinja2.Template:
 
 
 def publishable(text: str, most: int = 8000) -> str:
-    """A log or a reason made fit to publish: inert, short, and without the judge's paths."""
-    # Paths go before any cut, since half of one would not be known for what it is.
+    """Make a log or a reason safe to publish: escaped, short, and without the judge's paths."""
+    # Paths go before any cut, since half of a path would not be recognised.
     return shorten(inert(shorten(without_paths(text), most)), most) if text else ""
 
 

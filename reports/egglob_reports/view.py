@@ -1,8 +1,8 @@
-"""A run as others may see it. All that is published comes from here, and from nowhere else.
+"""A run as others may see it. Everything that is published comes from here.
 
-Gone from it are the secret puzzles, the roster's ids, those who sent nothing, the reasons for
-rulings on people, and in an anonymous run all that names anyone. What is for one competitor's own
-eyes says so.
+It leaves out the secret puzzles, the roster's ids, those who sent nothing, the reasons for rulings
+on people, and in an anonymous run everything that names anyone. The few methods that give one
+competitor's private feedback say so.
 """
 
 import functools
@@ -20,6 +20,7 @@ from egglob.competitor import id_key, id_pattern
 from egglob.games.interface import Review
 from egglob.games.registry import game_named
 from egglob.model import PENALISED, WITHHELD, Entry, PuzzleSequence, Verdict
+from egglob.output.files import safe_file_stems
 from egglob.output.tables import Display, records
 from egglob.results.record import record_of
 from egglob.results.scoring import score_attempts
@@ -29,7 +30,6 @@ from egglob.results.store.schema import Places
 from egglob.results.submissions import Totals, totals_in, totals_of
 from egglob.results.wording import display_standings
 from egglob.ruling import Ruling
-from egglob_reports.file_names import file_names
 from egglob_reports.sequence_file import sequence_file
 
 Row = dict[str, Any]
@@ -39,7 +39,7 @@ _NUMBER_OR_ADDRESS = re.compile(r"\d{3}|@")
 
 @dataclass(frozen=True, slots=True)
 class Author:
-    """What one competitor may be told of their own entry, though the run is anonymous."""
+    """Private: what one competitor may be told of their own entry, even in an anonymous run."""
 
     name: str
     shown: str  # what the rest of the view calls them
@@ -51,8 +51,8 @@ class Author:
 
 
 @dataclass(frozen=True, slots=True)
-class Seen:
-    """The evidence of one attempt."""
+class AttemptDetails:
+    """One attempt's reason and log, and a function that lays out its answer."""
 
     detail: str
     log: str
@@ -61,7 +61,7 @@ class Seen:
 
 @dataclass(frozen=True, slots=True)
 class Judged:
-    """What its author may be told of one version of an entry."""
+    """Private: what an author may be told of one version of their entry."""
 
     rows: pd.DataFrame  # each with its `log`
     secret: pd.DataFrame  # as `secret_totals`
@@ -85,23 +85,23 @@ class View:
         self.submissions_per_day = run.submissions_per_day
         self.in_final, self.puzzle_count = run.in_final, standings.puzzle_count
         self.void_count = len(ranking) - standings.puzzle_count
-        self.sequence_count = sum(one.final == run.in_final for one in run.sequences)
+        self.sequence_count = sum(sequence.final == run.in_final for sequence in run.sequences)
         self.rulings: list[Ruling] = self._competitors.rulings
 
         #: The names of the sequences that are secret, and of the finals that are still to come.
         self.secret = run.secret_names
-        self.to_come = [one.name for one in run.sequences if one.final and not run.in_final]
-        #: The rest. All below is of these alone, unless it is a total.
-        self.sequences = [one for one in run.due if one.name not in self.secret]
-        self.puzzles = {p.number: p for one in self.sequences for p in one.puzzles}
+        self.to_come = [seq.name for seq in run.sequences if seq.final and not run.in_final]
+        #: The public sequences. All below covers only these, unless it is a total.
+        self.sequences = [sequence for sequence in run.due if sequence.name not in self.secret]
+        self.puzzles = {p.number: p for sequence in self.sequences for p in sequence.puzzles}
         reason = self._competitors.reason_shown
         self.voids = {n: reason(why) for n, why in run.voids.items() if n in self.puzzles}
         self.secret_void_count = len(ranking & run.voids.keys() - self.voids.keys())
-        #: The numbers of those by which it ranks, and whether no others count.
+        #: The public puzzles that count for the ranks, and whether no secret one counts too.
         self.ranking_puzzles = sorted(ranking & self.puzzles.keys())
         self.is_whole = len(self.ranking_puzzles) == len(ranking)
 
-    # These take every attempt to work out, and one competitor's feedback needs none of them.
+    # These read every attempt, so they are lazy: one competitor's feedback needs none of them.
 
     @property
     def leaderboard(self) -> pd.DataFrame:
@@ -117,7 +117,7 @@ class View:
 
     @property
     def challengers(self) -> list[Row]:
-        """The rows of those who put first place in doubt."""
+        """The leaderboard's rows of the entries that are too close to first place to call."""
         winners = self.ranked.loc[self.ranked["rank"] == 1, "entry"]
         rivals = winners.map(self._standings.close_rivals)
         return records(self.ranked[self.ranked["entry"].isin(rivals)])
@@ -133,7 +133,7 @@ class View:
     @cached_property
     def all_rows(self) -> pd.DataFrame:
         rows = self._standings.all_rows
-        return self._without_names(rows[rows["puzzle"].isin(self.puzzles)])
+        return self._with_public_details(rows[rows["puzzle"].isin(self.puzzles)])
 
     @cached_property
     def rows(self) -> pd.DataFrame:
@@ -160,14 +160,14 @@ class View:
         return self.leaderboard[["entry"]].merge(self._secret_totals(self._standings.all_rows))
 
     def rows_by_key(self) -> dict[str, Row]:
-        """Each person's own row, by a key that holds even if names change meanwhile."""
+        """Private: each person's row, by a key that stays the same if they are renamed."""
         ids = self._run.events.ids()
         return {id_key(ids[name]): row for name, row in self._own_rows().items() if ids[name]}
 
     def _own_rows(self) -> dict[str, Row]:
-        """Each competitor's row of the leaderboard, by their name. It is for their own eyes.
+        """Private: each competitor's row of the leaderboard, by their real name.
 
-        One who has a ruling has a row with its `reason`, even if they sent nothing.
+        A competitor who has a ruling has a row with its `reason`, even if they sent nothing.
         """
         rows = {self._real_names[row["entry"]]: row for row in records(self.leaderboard)}
         for name, rulings in self._own_rulings.items():
@@ -179,20 +179,21 @@ class View:
         return rows
 
     def judged(self, version: int) -> Judged:
+        """Private: the attempts, totals and build log of one version of an entry."""
         rows = score_attempts(self._run.attempts_by([version]), self.rules)
         rows["entry"] = rows["entry"].map(self._competitors.shown_names)
-        evidence = {its.puzzle: its for its in self._run.evidence_by(version)}
+        evidence = {stored.puzzle: stored for stored in self._run.evidence_by(version)}
         public = rows[rows["puzzle"].isin(self.puzzles)]
         return Judged(
             public.assign(log=[evidence[number].log for number in public["puzzle"]]),
             self._secret_totals(rows).drop(columns="entry"),
             totals_in(rows, self._run),
-            next((its.build_log for its in evidence.values()), ""),
+            next((stored.build_log for stored in evidence.values()), ""),
             "".join(_build_errors(rows).values()),
         )
 
     def totals_of(self, versions: Collection[int]) -> Totals:
-        """The score and the failures, short of any final, of each version that played all that."""
+        """The score and failures before any final, of each version that played all of that."""
         return totals_of(self._run, versions)
 
     def versions(self) -> pd.DataFrame:
@@ -201,11 +202,11 @@ class View:
         return versions.assign(entry=versions["entry"].map(self._competitors.shown_names))
 
     def build_errors(self) -> dict[str, str]:
-        """Why each did not build. An entry is built and loaded before it is shown any puzzle."""
-        return _build_errors(self._without_names(self._standings.all_rows))
+        """Each build error, by entry. None can hold a secret, since a build sees no puzzle."""
+        return _build_errors(self._with_public_details(self._standings.all_rows))
 
-    def seen(self, rows: Sequence[Row], by_author: bool = False) -> list[Seen]:
-        """The evidence behind some of `all_rows`, which are all of one puzzle."""
+    def details_of(self, rows: Sequence[Row], by_author: bool = False) -> list[AttemptDetails]:
+        """The details of some of `all_rows`, all of one puzzle. `by_author` makes them private."""
         puzzle = self.puzzles[rows[0]["puzzle"]]
         keys = [(self._real_names[row["entry"]], row["heat"]) for row in rows]
         if len(keys) > 1:
@@ -215,23 +216,22 @@ class View:
         hides = self.anonymous and not by_author
 
         def review(evidence: Evidence) -> Review:
-            whole = self.game.review(puzzle, evidence.given)
-            return replace(
-                whole, offences=[o for o in whole.offences if not (hides and o.personal)]
-            )
+            full = self.game.review(puzzle, evidence.given)
+            shown = [offence for offence in full.offences if not (hides and offence.personal)]
+            return replace(full, offences=shown)
 
-        def seen(row: Row, evidence: Evidence) -> Seen:
+        def details(row: Row, evidence: Evidence) -> AttemptDetails:
             detail, log = evidence.finding.detail, evidence.log
             if hides:
                 detail, log = row["detail"], log and f"(the log is {WITHHELD})"
             elif not by_author:
                 detail, log = (self._without_ids(row["entry"], text) for text in (detail, log))
-            return Seen(detail, log, functools.partial(review, evidence))
+            return AttemptDetails(detail, log, functools.partial(review, evidence))
 
-        return [seen(row, stored[key]) for row, key in zip(rows, keys, strict=True)]
+        return [details(row, stored[key]) for row, key in zip(rows, keys, strict=True)]
 
     def authors(self) -> list[Author]:
-        """Everyone who has an entry or a ruling."""
+        """Private: the feedback of everyone who has an entry or a ruling."""
         ids, errors = self._run.events.ids(), _build_errors(self._standings.all_rows)
         logs = self._run.setups().groupby("entry")["build_log"].last()
         return [
@@ -248,11 +248,11 @@ class View:
         ]
 
     def entries(self) -> pd.DataFrame:
-        """A row for each, best first, with how often it has played again."""
+        """A row for each entry, best first, with how often it was replayed."""
         table = pd.DataFrame(self._competitors.entries, columns=StoredEntry._fields)
         replays = self._run.events.replays().set_index("entry")["replays"]
         replays = table["entry"].map(self._real_names).map(replays).astype("Int64")
-        table = self._scrubbed(table, "author", "params")
+        table = self._table_without_ids(table, "author", "params")
         return self.leaderboard[["entry"]].merge(table.assign(replays=replays))
 
     def entry_called(self, written: str) -> str:
@@ -268,8 +268,8 @@ class View:
         setups = self._run.setups().drop(columns=["host", "build_log", "left_out"])
         setups["entry"] = setups["entry"].map(self._competitors.shown_names)
         if self.anonymous:  # an entry's own flags could name it
-            setups["toolchain"] = [re.sub(r"\].*", "]", its) for its in setups["toolchain"]]
-        return self._scrubbed(setups, "toolchain")
+            setups["toolchain"] = [re.sub(r"\].*", "]", text) for text in setups["toolchain"]]
+        return self._table_without_ids(setups, "toolchain")
 
     def puzzle_facts(self) -> pd.DataFrame:
         facts = self._run.puzzle_facts()
@@ -280,21 +280,21 @@ class View:
 
     def file_of(self, name: str) -> tuple[str, bytes]:
         """The path and the content of the file that holds one of `sequences` in an export."""
-        return self._file_of(next(one for one in self.sequences if one.name == name))
+        return self._file_of(next(sequence for sequence in self.sequences if sequence.name == name))
 
     def commitments(self) -> pd.DataFrame:
-        """The hash of that file, for each sequence that is or was secret."""
+        """The hash of the exported file of each sequence that is or was secret."""
         committed = self._run.committed()
         rows = [
-            (one.name, path, hashlib.sha256(content).hexdigest())
-            for one in self._run.sequences
-            if one.name in committed
-            for path, content in [self._file_of(one)]
+            (sequence.name, path, hashlib.sha256(content).hexdigest())
+            for sequence in self._run.sequences
+            if sequence.name in committed
+            for path, content in [self._file_of(sequence)]
         ]
         return pd.DataFrame(rows, columns=["sequence", "file", "sha256"])
 
     def _file_of(self, sequence: PuzzleSequence) -> tuple[str, bytes]:
-        stem = file_names({one.name: one.name for one in self._run.sequences})[sequence.name]
+        stem = safe_file_stems({seq.name: seq.name for seq in self._run.sequences})[sequence.name]
         content = sequence_file(sequence, self.game, self._run.salt_of(sequence))
         return f"sequences/{stem}.yaml", content
 
@@ -304,14 +304,14 @@ class View:
         sums = rows.assign(**failures).groupby(["entry", "sequence"])[["score", *failures]].sum()
         return sums.reset_index()
 
-    def _without_names(self, rows: pd.DataFrame) -> pd.DataFrame:
+    def _with_public_details(self, rows: pd.DataFrame) -> pd.DataFrame:
         if self.anonymous:
             return rows.assign(detail=rows["anonymous_detail"])
-        return self._scrubbed(rows, "detail")
+        return self._table_without_ids(rows, "detail")
 
-    def _scrubbed(self, table: pd.DataFrame, *columns: str) -> pd.DataFrame:
-        """The table, without ids in these columns of its entries' own text."""
-        if table.empty or not self._ids:
+    def _table_without_ids(self, table: pd.DataFrame, *columns: str) -> pd.DataFrame:
+        """Remove roster ids from the columns that hold the entries' own text."""
+        if table.empty or not self._id_patterns:
             return table
         texts = {
             name: list(map(self._without_ids, table["entry"], table[name])) for name in columns
@@ -319,24 +319,26 @@ class View:
         return table.assign(**texts)
 
     def _without_ids(self, shown: str, text: str) -> str:
-        """People put their ids in their files' names, which compilers and tracebacks repeat."""
-        return self._ids[shown].sub("…", text) if text and shown in self._ids else text
+        """Remove an entry's roster ids, which people put in file names that compilers repeat."""
+        return (
+            self._id_patterns[shown].sub("…", text) if text and shown in self._id_patterns else text
+        )
 
     @cached_property
-    def _ids(self) -> dict[str, re.Pattern[str]]:
-        """For each entry, the numbers and addresses of all who sent it, as a group's members do."""
+    def _id_patterns(self) -> dict[str, re.Pattern[str]]:
+        """For each entry, a pattern for the ids and addresses of all who sent the same code."""
         ids, book = self._run.events.ids(), self._run.gradebook()
         found, senders = {}, defaultdict[str, set[str]](set)
         for entry in self._competitors.entries:
-            if its_id := ids[self._real_names[entry.entry]]:
-                cells = book.rows.get(its_id, ()) if book else ()
+            if roster_id := ids[self._real_names[entry.entry]]:
+                cells = book.rows.get(roster_id, ()) if book else ()
                 found[entry.entry] = senders[entry.source_sha256 or entry.entry]
-                found[entry.entry] |= {its_id, *filter(_NUMBER_OR_ADDRESS.search, cells)}
-        return {shown: id_pattern(its_ids) for shown, its_ids in found.items()}
+                found[entry.entry] |= {roster_id, *filter(_NUMBER_OR_ADDRESS.search, cells)}
+        return {shown: id_pattern(sender_ids) for shown, sender_ids in found.items()}
 
     @cached_property
     def _own_rulings(self) -> dict[str, list[Ruling]]:
-        """The rulings that stand, by name. Each reason is for that competitor's own eyes."""
+        """Private: the rulings in force on each competitor, with their reasons."""
         rulings = defaultdict(list)
         for name, ruling in self._run.events.rulings_on_people():
             rulings[name].append(ruling)

@@ -40,7 +40,7 @@ def run(arena):
 
 def test_it_has_the_same_code_rules_public_puzzles_and_rulings(run):
     output("export", "out", "--out", "export")
-    original, exported = (read_contest(Path(its, "contest.yaml")) for its in (".", "export"))
+    original, exported = (read_contest(Path(folder, "contest.yaml")) for folder in (".", "export"))
     readable = {e.name: e.digest for e in original.entries if not e.source.refusal}
     assert {entry.name: entry.digest for entry in exported.entries} == readable
     assert [p.digest for p in exported.puzzles] == [p.digest for p in original.puzzles[1:]]

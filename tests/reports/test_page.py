@@ -15,7 +15,7 @@ from egglob.games.boggle.finder import words_on
 from egglob.games.words.dictionary import Dictionary
 from egglob.games.words.lists.reader import bundled_words
 from egglob.ruling import Ruling
-from egglob_reports import viewer
+from egglob_reports import attempts
 from helpers import CATS, blank_charts, json_output, wait_until
 from made_up import answer, failure, store_run
 from nasty import NAMES
@@ -76,7 +76,7 @@ def page(tmp_path_factory):
         "late": [ONE] * 2,
     }
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(viewer, "BUDGET_BYTES", 2800)
+        patch.setattr(attempts, "BUDGET_BYTES", 2800)
         return egglob.load(store_run(tmp_path_factory.mktemp("run"), played)).report().as_uri()
 
 
@@ -149,7 +149,7 @@ def test_any_name_fits_any_screen_and_the_charts_can_be_read(page, window, width
     assert ranges[1].text.endswith("≈ 3rd")
     sizes = window.execute_script("""
     return [...document.querySelectorAll("#charts text")].map((text) => {
-        const [own, whole] = [text, text.closest("svg")].map((one) => one.getBoundingClientRect());
+        const [own, whole] = [text, text.closest("svg")].map((el) => el.getBoundingClientRect());
         const inside = own.left >= whole.left - 1 && own.right <= whole.right + 1;
         return [parseFloat(getComputedStyle(text).fontSize) * text.getScreenCTM().a, inside];
     }).filter(([size]) => size > 0.1)""")
@@ -232,7 +232,7 @@ def test_a_legend_of_wide_names_is_whole(tmp_path, window):
 def test_the_chart_of_puzzles_keeps_its_names_in_view(page, window):
     window.set_screen(360)
     window.get(page)
-    [name] = (its for its in find(window, "#chart-by-puzzle text") if its.text == "3. near")
+    [name] = (text for text in find(window, "#chart-by-puzzle text") if text.text == "3. near")
     [cells] = find(window, "#cells")
     before = [box_of(window, part)["left"] for part in (name, cells)]
     window.execute_script("arguments[0].closest('.scroll').scrollLeft = 200", cells)

@@ -9,8 +9,8 @@ from markdown_it import MarkdownIt
 
 import egglob
 from egglob.api import runs
+from egglob_reports import attempts
 from egglob_reports import folder as report_folder
-from egglob_reports import viewer
 from egglob_reports.view import View
 from helpers import FINDS_CAT, blank_charts, json_output, output, python_entry
 from made_up import answer, failure, store_run
@@ -119,8 +119,8 @@ def test_a_report_replaces_no_file_that_is_the_users_or_that_they_changed(arena,
     mine.write_text("mine")
     with pytest.raises(egglob.InputError, match=f"would replace {name}"):
         run.report("site")
-    (mine.parent / report_folder.MANIFEST).unlink()  # as in a report of 0.1
-    with pytest.raises(egglob.InputError, match=f"would replace {name}"):
+    (mine.parent / report_folder.MANIFEST).unlink()
+    with pytest.raises(egglob.InputError, match="can't tell its own files from yours"):
         run.report("site")
     assert mine.read_text() == "mine"
 
@@ -134,12 +134,22 @@ def test_an_edited_page_is_not_replaced(arena):
         run.report()
 
 
-@pytest.mark.parametrize("manifest", [True, False], ids=["today's", "of 0.1"])
 @blank_charts
-def test_the_next_run_keeps_a_report_anonymous(arena, manifest):
+def test_a_report_without_a_manifest_is_kept_and_so_is_its_anonymity(arena):
+    run = arena.run({"alice.py": FINDS_CAT})
+    page = run.report(anonymous=True)
+    written = page.read_bytes()
+    page.with_name(report_folder.MANIFEST).unlink()
+    (arena.folder / "out/anonymity.json").unlink()
+    with pytest.raises(egglob.InputError, match=r"move or delete the folder.*--anonymous"):
+        output("run", arena.contest({"alice.py": FINDS_CAT}), "--out", "out")
+    assert page.read_bytes() == written
+    assert "alice" not in run.report("elsewhere").read_text()
+
+
+@blank_charts
+def test_the_next_run_keeps_a_report_anonymous(arena):
     arena.run({"alice.py": FINDS_CAT}).report(anonymous=True)
-    if not manifest:
-        (arena.folder / "out/report" / report_folder.MANIFEST).unlink()
     (arena.folder / "out/anonymity.json").unlink()  # as in a run of a release
     output("run", arena.contest({"alice.py": FINDS_CAT, "bobby.py": FINDS_CAT}), "--out", "out")
     names = {row["entry"] for row in read_csv(arena.folder / "out/report/leaderboard.csv")}
@@ -147,7 +157,7 @@ def test_the_next_run_keeps_a_report_anonymous(arena, manifest):
 
 
 def test_the_chart_of_many_puzzles_asks_only_for_what_matplotlib_3_9_has(tmp_path, monkeypatch):
-    monkeypatch.setattr(viewer, "BUDGET_BYTES", 0)
+    monkeypatch.setattr(attempts, "BUDGET_BYTES", 0)
     monkeypatch.delitem(matplotlib.image._interpd_, "auto", raising=False)
     run = egglob.load(store_run(tmp_path, {"a": [answer("CAT")] * 301}))
     assert run.report().with_name("by-puzzle.png").exists()
@@ -173,7 +183,7 @@ def test_provenance_has_the_rules_seeds_hashes_toolchain_and_confinement(arena):
 
 @blank_charts
 def test_a_large_contest_gets_a_stated_selection_within_the_budget(tmp_path, monkeypatch):
-    monkeypatch.setattr(viewer, "BUDGET_BYTES", 20_000)
+    monkeypatch.setattr(attempts, "BUDGET_BYTES", 20_000)
     played = {"a": [answer("CAT")] * 200, "b": [answer("CAT")] * 199 + [answer("SCAT")]}
     page = egglob.load(store_run(tmp_path, played)).report().read_text()
     data = re.search(r'id="data" type="application/json">(.*?)</script>', page)[1]
@@ -190,5 +200,5 @@ def test_the_boards_are_those_of_the_standings_though_a_judge_has_since_replayed
     view, first_logs = View(runs.standings([arena.folder / "out"])), arena.logs()
     assert len(view.rows) == 1
     egglob.run("contest.yaml", "out", replay="e")
-    drawn = [board["log"] for board in viewer.select_boards(view).boards]
+    drawn = [board["log"] for board in attempts.select_boards(view).boards]
     assert drawn == first_logs != arena.logs()

@@ -163,7 +163,7 @@ def test_the_page_goes_round_the_secret_puzzles(arena, window):
     window.get(page.as_uri())
     assert texts(window, "#puzzle option") == ["3", "4"]
     assert texts(window, "#secret th") == ["entry", "sequence", "score", "illegal word"]
-    assert [its.get_attribute("id") for its in find(window, "#charts figure")] == [
+    assert [chart.get_attribute("id") for chart in find(window, "#charts figure")] == [
         f"chart-{name}" for name in ("totals", "running-total", "by-puzzle")
     ]
     window.get(f"{page.as_uri()}#entry=a&puzzle=1")

@@ -35,9 +35,7 @@ USUALLY_LEFT_OUT = re.compile(r"(?i)tests?|examples?|build|cmake-build-.*|dist|t
 BASELINE_SOURCE = b"The source of an egglob baseline."
 _LIKE_SETTINGS = re.compile(r"(?i)(.*/)?entry\.ya?ml(\.txt)?")
 _WILDCARD = re.compile(r"[*?[]")
-_SETTINGS_RULE = (
-    f"an entry has one {SETTINGS}, of just that name, in a folder that holds all its code"
-)
+_RULE = f"an entry has one {SETTINGS}, of just that name, in a folder that holds all its code"
 
 
 class FileTree:
@@ -53,9 +51,7 @@ class FileTree:
                 raise InputError(f"{path / member.name[:200]}: {problem}")
         outer, self._top_parts = _wrapping_folders(members)
         around, top = ("".join(f"{part}/" for part in path) for path in (outer, self._top_parts))
-        self._top_prefixes = [
-            "/".join([*self._top_parts[n:], ""]) for n in range(len(self._top_parts))
-        ]
+        self._tops = ["/".join([*self._top_parts[n:], ""]) for n in range(len(self._top_parts))]
         #: Keyed by the path from the top, which lies inside any wrapping folders. Files that lie
         #: outside the folder of an entry.yaml, such as data, count as if they lay in it.
         self._members = {
@@ -64,12 +60,10 @@ class FileTree:
         # An archive's wrapping folders come from zipping, but code may rely on a real folder's.
         self._prefix = top if path.is_dir() and SETTINGS not in self._members else ""
         self.has_settings, self.is_joined = SETTINGS in self._members, False
-        self._settings_bytes = self._read([SETTINGS] if self.has_settings else []).get(
-            SETTINGS, b""
-        )
-        if len(self._settings_bytes) > limits.SETTINGS_BYTES:
+        self._entry_yaml = self._read([SETTINGS] if self.has_settings else []).get(SETTINGS, b"")
+        if len(self._entry_yaml) > limits.SETTINGS_BYTES:
             raise InputError(f"{path / SETTINGS} is limited to {limits.SETTINGS_BYTES >> 20} MB")
-        text = text_of(self._settings_bytes, path / SETTINGS)
+        text = text_of(self._entry_yaml, path / SETTINGS)
         self.document = YamlFile(path / SETTINGS, text, limits.SETTINGS_VALUES)
         self.settings = self.document.read_as(EntryFile)
         self._is_excluded = self._matcher([*self.settings.exclude, *given.exclude])
@@ -85,14 +79,14 @@ class FileTree:
         for name in self.files:
             paths_by_name[PurePosixPath(name).name].append(name)
         for name, content in more.items():
-            base = PurePosixPath(name).name
-            if not (is_code(name) or is_quoted(base)):
+            file = PurePosixPath(name).name
+            if not (is_code(name) or is_quoted(file)):
                 continue
             # A course's site drops folders, so a file may match one of its name in any folder.
-            existing = [name] if name in self.files else paths_by_name[base]
+            existing = [name] if name in self.files else paths_by_name[file]
             if any(self.files[path] != content for path in existing):
                 raise InputError(
-                    f"{archive}: its {base} differs from the one beside it; remove one"
+                    f"{archive}: its {file} differs from the one beside it; remove one"
                 )
             if not existing:
                 whole, read = "/".join([*self._top_parts, name]), io.BytesIO(content).getvalue
@@ -101,7 +95,7 @@ class FileTree:
 
     def files_to_upload(self) -> dict[str, bytes]:
         """The files by their original paths. Those left out are sent empty, to keep the layout."""
-        wanted = self.files | {SETTINGS: self._settings_bytes}
+        wanted = self.files | {SETTINGS: self._entry_yaml}
         sent = ((name, member) for name, member in self._members.items() if member.read)
         return {member.name: wanted.get(self._prefix + name, b"") for name, member in sent}
 
@@ -127,12 +121,10 @@ class FileTree:
         """Refuse a second or misnamed entry.yaml, unless it is a copy in a left-out folder."""
         for name in sorted(filter(_LIKE_SETTINGS.fullmatch, self._not_excluded())):
             if not (self.has_settings and self._omitted_folder(name)):
-                raise InputError(
-                    f"{self.path / (self._prefix + name)} would not be read: {_SETTINGS_RULE}"
-                )
+                raise InputError(f"{self.path / (self._prefix + name)} would not be read: {_RULE}")
 
     def _relative_forms(self, written: str) -> list[str]:
-        return [written, *map(written.removeprefix, self._top_prefixes)]
+        return [written, *map(written.removeprefix, self._tops)]
 
     def _matcher(self, written: Sequence[str]) -> Callable[[str], bool]:
         """Make a test of whether a path fits any of these patterns.
@@ -145,18 +137,15 @@ class FileTree:
         # The floor of 2**18 accounts for compiling the patterns, however small the entry.
         if sum(map(len, wild)) * max(sum(map(len, self._members)), 2**18) > limits.WILDCARD_STEPS:
             raise InputError(f"{self.path}: `exclude` or `keep` has too many wildcards to try")
-        fits_part, fits_path = (
-            _any_pattern(wild & bare),
-            _any_pattern(f"{p}/*" for p in wild & paths),
-        )
+        fits_part, fits_path = _any_of(wild & bare), _any_of(f"{p}/*" for p in wild & paths)
 
         @functools.cache
         def matches(name: str) -> bool:
             if bare and any(part in bare or fits_part(part) for part in set(name.split("/"))):
                 return True
-            return bool(
-                paths and (fits_path(f"{name}/") or not paths.isdisjoint(_path_prefixes(name)))
-            )
+            if paths and not paths.isdisjoint(_path_prefixes(name)):
+                return True
+            return bool(paths and fits_path(f"{name}/"))
 
         return matches
 
@@ -203,9 +192,7 @@ def _without_virtual_environments(members: Sequence[Member]) -> list[Member]:
     found = {p.parent for path in paths for p in (path, path.parent) if p.name in VENV_MARKS}
     top = _common_folder(member.name for member in members if member.read)
     inside = set(map(str, found - {top}))  # one at the top holds the solver too
-    return [
-        member for member in members if not inside or inside.isdisjoint(_path_prefixes(member.name))
-    ]
+    return [m for m in members if not inside or inside.isdisjoint(_path_prefixes(m.name))]
 
 
 def _wrapping_folders(members: Sequence[Member]) -> tuple[tuple[str, ...], tuple[str, ...]]:
@@ -234,7 +221,7 @@ def _path_prefixes(name: str) -> Iterator[str]:
     return itertools.accumulate(name.split("/"), "{}/{}".format)
 
 
-def _any_pattern(patterns: Iterable[str]) -> Callable[[str], object]:
+def _any_of(patterns: Iterable[str]) -> Callable[[str], object]:
     return re.compile("|".join(map(fnmatch.translate, patterns)) or "(?!)").match
 
 

@@ -15,7 +15,7 @@ from egglob.errors import InputError
 from egglob.inputs import limits
 from egglob.inputs.text import errors_at
 
-#: What git holds in target of a file that is in Git LFS.
+#: What git holds in place of a file that is in Git LFS.
 LFS_POINTER = re.compile(
     rb"version https://git-lfs\.github\.com/spec/v1\r?\n(?:ext-.*+\n)*+"
     rb"oid sha256:(?P<oid>[0-9a-f]{64})\r?\nsize (?P<size>\d{1,18})\s*"

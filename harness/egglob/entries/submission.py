@@ -125,13 +125,13 @@ def with_unique_names(entries: Sequence[tuple[Submission, Entry]]) -> Iterator[E
     priorities = Counter((entry.name, priority(submission, entry)) for submission, entry in entries)
     best = dict(sorted(priorities))
     taken = set(best)
-    file_names = Counter(submission.path.name for submission, _ in entries)
+    safe_file_stems = Counter(submission.path.name for submission, _ in entries)
     for submission, entry in entries:
         own, path = priority(submission, entry), submission.path
         if own == best[entry.name] and priorities[entry.name, own] == 1:
             yield entry
             continue
-        folder = "" if file_names[path.name] == 1 else f"{path.absolute().parent.name}/"
+        folder = "" if safe_file_stems[path.name] == 1 else f"{path.absolute().parent.name}/"
         longer = folder + path.name
         numbered = (f"{longer} ({number})" for number in itertools.count(2))
         forms = map(printable_name, itertools.chain([longer], numbered))

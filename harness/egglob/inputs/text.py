@@ -114,7 +114,7 @@ def errors_at(place: object, hint: str = "") -> Iterator[None]:
 def read_bytes(path: Path, limit: int) -> bytes:
     try:
         with path.open("rb") as file:
-            return _require_within(limit, file.read(limit + 1), path)
+            return _limited(limit, file.read(limit + 1), path)
     except FileNotFoundError:
         raise InputError(f"{path}: no such file") from None
     except OSError as error:
@@ -131,15 +131,13 @@ def read_decompressed(path: Path, limit: int) -> bytes:
     data = read_bytes(path, limit)
     if data.startswith(b"\x1f\x8b"):
         try:
-            data = _require_within(
-                limit, gzip.GzipFile(fileobj=io.BytesIO(data)).read(limit + 1), path
-            )
+            data = _limited(limit, gzip.GzipFile(fileobj=io.BytesIO(data)).read(limit + 1), path)
         except (OSError, EOFError, zlib.error) as error:
             raise InputError(f"{path}: the gzip data is damaged ({error})") from None
     return data
 
 
-def _require_within(limit: int, data: bytes, path: Path) -> bytes:
+def _limited(limit: int, data: bytes, path: Path) -> bytes:
     if len(data) > limit:
         raise InputError(f"{path}: the file is over the limit of {figure(limit / 2**20)} MB")
     return data

@@ -2,6 +2,7 @@
 
 import contextlib
 import fcntl
+import hashlib
 import io
 import math
 import os
@@ -10,12 +11,16 @@ import shutil
 import tempfile
 import time
 import zipfile
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 from egglob.errors import InputError, JudgeError
 
 _DRAFT = ".egglob-draft-"
+
+
+_DEVICE = re.compile(r"(?i)con|prn|aux|nul|(com|lpt)\d")  # no file of Windows may be called so
 
 
 def write_new(folder: Path, files: Mapping[str, bytes]) -> None:
@@ -124,3 +129,13 @@ def _lock(descriptor: int, kind: int, patience_s: float) -> None:
             return fcntl.flock(descriptor, kind | fcntl.LOCK_NB)
         time.sleep(0.02)
     return fcntl.flock(descriptor, kind | fcntl.LOCK_NB)
+
+
+def safe_file_stems(wanted: Mapping[str, str]) -> dict[str, str]:
+    """Map each key to its text as a safe file name. A changed or clashing one ends in a hash."""
+    plain = {key: re.sub(r"[^\w .@-]|^[ .-]", "_", text)[:50] for key, text in wanted.items()}
+    counts = Counter(stem.casefold() for stem in plain.values())
+    for key, stem in plain.items():
+        if stem != wanted[key] or _DEVICE.fullmatch(stem) or counts[stem.casefold()] > 1:
+            plain[key] += f"-{hashlib.sha256(key.encode()).hexdigest()[:6]}"
+    return plain

@@ -1,27 +1,63 @@
-"""All that it would take to check a run, or to hold it again."""
+"""The report's tables of where the points came from, and of how the contest was run."""
 
 import json
+from collections import defaultdict
 from dataclasses import asdict
+from itertools import chain
 
 import pandas as pd
 
 from egglob.figures import ungrouped
+from egglob.model import Verdict
+from egglob.output.tables import records
 from egglob_reports.view import View
+
+_MINUS = "\N{MINUS SIGN}"
+
+
+def point_sources(view: View) -> pd.DataFrame:
+    """Each entry's score, split into the parts that the game names."""
+    legal = view.rows[view.rows["verdict"] == Verdict.OK].sort_values("puzzle")
+    answers = defaultdict(list)
+    for row in records(legal[["puzzle", "final_grid", "word_points"]]):
+        answers[row["puzzle"]].append((row["final_grid"], row["word_points"]))
+    sources = (
+        view.game.point_sources(view.puzzles[number], accepted)
+        for number, accepted in answers.items()
+    )
+    parts = pd.DataFrame(list(chain.from_iterable(sources)), index=legal["entry"])
+    totals = parts.groupby("entry").sum().reindex(view.leaderboard["entry"], fill_value=0)
+    table = view.leaderboard.join(totals, on="entry")
+    secret = [] if view.is_whole else ["secret"]
+    public_points = table["entry"].map(legal.groupby("entry")["word_points"].sum()).fillna(0)
+    table["secret"] = table["word_points"] - public_points
+    adjusted = ["adjustment"] if table["adjustment"].any() else []
+    return table[
+        ["rank", "entry", *totals.columns, *secret, "time_charge", "penalties", "score", *adjusted]
+    ]
+
+
+def as_equation(table: pd.DataFrame, view: View) -> str:
+    """Say how the columns of `point_sources` add up to the score."""
+    losses = {*view.game.point_losses, "time_charge", "penalties"}
+    terms = [
+        f"{_MINUS if name in losses else '+'} {name.replace('_', ' ')}"
+        for name in table.columns.drop(["rank", "entry", "score"])
+    ]
+    return f"Score = {' '.join(terms).removeprefix('+ ')}."
 
 
 def provenance(view: View) -> dict[str, pd.DataFrame]:
-    """The tables of how it was run, by the names of their CSV files. They name no host."""
+    """The tables of how the contest was run, by their CSV files' names. They name no host."""
     setups, puzzles = view.setups(), view.puzzle_facts()
+    word_lists = puzzles.query("word_list_sha256 != ''")
+    word_lists = word_lists[["word_list", "word_list_size", "word_list_sha256"]].drop_duplicates()
     return {
         "record": view.record(),
         "rules": _rules(view),
         "entries": _entries(view, setups),
         "puzzle-sets": _puzzle_sets(puzzles),
-        "dictionaries": puzzles.query("word_list_sha256 != ''")[
-            ["word_list", "word_list_size", "word_list_sha256"]
-        ]
-        .drop_duplicates()
-        .set_axis(["dictionary", "words", "sha256"], axis="columns"),
+        "dictionaries": word_lists.set_axis(["dictionary", "words", "sha256"], axis="columns"),
         "machines": setups.groupby(["machine", "sandbox", "not_enforced", "egglob_version"])
         .agg(first_used=("first_used", "min"), entries=("entry", "nunique"))
         .reset_index(),
@@ -55,7 +91,7 @@ def _entries(view: View, setups: pd.DataFrame) -> pd.DataFrame:
 
 
 def _puzzle_sets(puzzles: pd.DataFrame) -> pd.DataFrame:
-    """Runs of puzzles that have one origin and one attachment."""
+    """A row for each stretch of puzzles that have one origin and one dictionary."""
     if puzzles.empty:
         return pd.DataFrame(
             columns=["first_puzzle", "last_puzzle", "sequence", "origin", "dictionary"]
