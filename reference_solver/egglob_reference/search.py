@@ -52,12 +52,12 @@ class Search:
     def best_board(self, dealt: Letters, words: Words, chosen: Indexes) -> Letters:
         self._fill_trie(dealt, words, chosen)
         effort = self._effort
-        first_look = self._anneal_from(
+        first_look = self._improve(
             dealt, min(effort.spent() + self._sweep, effort.allowance), *FIRST_LOOK
         )
         # With few words, swaps have no slope to climb, and the longest word alone may beat them.
         planted = _with_the_longest_word(dealt, words, chosen)
-        [first_look] = _leaders([first_look, self._anneal_from(planted, 0, *FIRST_LOOK)], 1)
+        [first_look] = _leaders([first_look, self._improve(planted, 0, *FIRST_LOOK)], 1)
         effort.set_budget(first_look.score)
         pool = self._starting_pool(first_look.letters, dealt)
         [best] = _leaders([self._race(pool), first_look], 1)
@@ -87,11 +87,8 @@ class Search:
             recalled.append(Candidate(int(t["best_score"]), letters))
         remembered = _leaders(recalled, max(1, round(places * (1 - fresh))))
         shuffles = (self._random.permutation(dealt) for _ in range(places - len(remembered)))
-        return [
-            Candidate(0, first_look, margin),
-            *remembered,
-            *(Candidate(0, s, margin) for s in shuffles),
-        ]
+        shuffled = [Candidate(0, letters, margin) for letters in shuffles]
+        return [Candidate(0, first_look, margin), *remembered, *shuffled]
 
     def _race(self, pool: list[Candidate]) -> Candidate:
         """Anneal the boards in rounds, each with fewer of them, and return the best."""
@@ -99,19 +96,17 @@ class Search:
         whole = effort.allowance - until
         for number, (share, hot, cold) in enumerate(ROUNDS):
             pool = pool[: round(entrants ** (1 - number / (len(ROUNDS) - 1)))]
-            by_margin: dict[int, list[Candidate]] = {0: [], 1: []}
+            results: dict[int, list[Candidate]] = {0: [], 1: []}
             for candidate in pool:
                 until += whole * share / len(pool)
                 set_size(self._t, self._side, candidate.margin)
-                by_margin[candidate.margin].append(
-                    self._anneal_from(candidate.letters, until, hot, cold)
-                )
+                results[candidate.margin].append(self._improve(candidate.letters, until, hot, cold))
             # The score of a middle says little beside a whole board's, so they go on by turns.
-            ranked = (_leaders(alike, entrants) for alike in by_margin.values())
+            ranked = (_leaders(alike, entrants) for alike in results.values())
             pool = [candidate for rank in zip_longest(*ranked) for candidate in rank if candidate]
         return pool[0]
 
-    def _anneal_from(self, letters: Letters, until: float, hot: float, cold: float) -> Candidate:
+    def _improve(self, letters: Letters, until: float, hot: float, cold: float) -> Candidate:
         """Anneal from this board until that much effort is spent, and return the best board met."""
         t, effort = self._t, self._effort
         if load_board(t, letters):

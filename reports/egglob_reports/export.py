@@ -78,9 +78,8 @@ def contest_files(view: View, entries: Mapping[str, object]) -> dict[str, bytes]
         "sequences": sequences,
         "rulings": list(_rulings(view, entries)),
     }
-    files[CONTEST] = yaml.safe_dump(
-        without_empty(contest), allow_unicode=True, sort_keys=False
-    ).encode()
+    text = yaml.safe_dump(without_empty(contest), allow_unicode=True, sort_keys=False)
+    files[CONTEST] = text.encode()
     commitments = view.commitments()
     if len(checkable := commitments[commitments["file"].isin(files)]):
         files[COMMITMENTS] = as_checksums(checkable)
@@ -89,9 +88,8 @@ def contest_files(view: View, entries: Mapping[str, object]) -> dict[str, bytes]
 
 def _item(entry: Entry, folder: str) -> dict[str, object]:
     params = {name.lower(): value for name, value in entry.params.items()}
-    return without_empty(
-        {"name": entry.name, "path": folder, **build_keys(entry.source), "params": params}
-    )
+    keys = {"name": entry.name, "path": folder, **build_keys(entry.source), "params": params}
+    return without_empty(keys)
 
 
 def _rulings(view: View, entries: Collection[str]) -> Iterator[dict[str, object]]:

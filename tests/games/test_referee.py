@@ -180,3 +180,13 @@ def test_the_finder_agrees_with_brute_force(case):
 def test_the_finder_copes_with_a_board_of_one_letter_and_with_no_words():
     assert points_on(["A" * 49], dictionary_of(["AAA", "A" * 49, "A" * 50])) == [1 + 257]
     assert sorted(words_on("A" * 16, dictionary_of([])).words) == []
+
+
+def test_the_first_grids_own_trie_finds_what_the_whole_one_does():
+    words = bundled_words("common").words
+    whole = Dictionary("", words)
+    words_on("X" * 16, whole)
+    for grid in ("QITESANDRLOPUEMC", "PERSLATGSINETERS"):
+        found = words_on(grid, Dictionary("", words))
+        assert found.words
+        assert found == words_on(grid, whole)

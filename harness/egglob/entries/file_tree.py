@@ -85,9 +85,8 @@ class FileTree:
             # A course's site drops folders, so a file may match one of its name in any folder.
             existing = [name] if name in self.files else paths_by_name[file]
             if any(self.files[path] != content for path in existing):
-                raise InputError(
-                    f"{archive}: its {file} differs from the one beside it; remove one"
-                )
+                problem = f"its {file} differs from the one beside it"
+                raise InputError(f"{archive}: {problem}; remove one")
             if not existing:
                 whole, read = "/".join([*self._top_parts, name]), io.BytesIO(content).getvalue
                 self._members[name], self.is_joined = Member(whole, len(content), read), True

@@ -55,7 +55,7 @@ def holder_of(match: Path, pattern: str, folder: Path) -> Path:
 
 def leads_out(path: Path) -> bool:
     """Whether a path is a link to something outside the folder that holds it."""
-    return os.path.islink(path) and _real_path(path.parent) not in _real_path(path).parents
+    return os.path.islink(path) and _real(path.parent) not in _real(path).parents
 
 
 def is_no_submission(path: Path) -> bool:
@@ -97,9 +97,7 @@ def _walk(inbox: Path, parts: Sequence[str], contest_folder: Path) -> Iterator[t
         for path in (folder / name for name in names):
             is_link = os.path.islink(path)
             # Beside the contest file lie its secrets, so no link there is safe.
-            if is_link and (
-                leads_out(path) or _real_path(contest_folder).is_relative_to(_real_path(folder))
-            ):
+            if is_link and (leads_out(path) or _real(contest_folder).is_relative_to(_real(folder))):
                 if is_last or (os.path.isdir(path) if part == "**" else not os.path.isfile(path)):
                     yield path, True
             elif is_last:
@@ -122,7 +120,7 @@ def _has_wildcard(text: str) -> bool:
     return text != glob.escape(text)
 
 
-def _real_path(path: Path) -> Path:
+def _real(path: Path) -> Path:
     return Path(os.path.realpath(path))
 
 

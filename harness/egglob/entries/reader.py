@@ -29,7 +29,7 @@ from egglob.inputs.values import clean_name
 from egglob.model import Entry, Source
 from egglob.output.escaping import inert
 
-_NO_SETTINGS = EntrySettings()
+_NO_SETTINGS = EntrySettings.model_construct()  # without building its validator at import
 
 
 def read_entry(
@@ -141,9 +141,8 @@ def _open_tree(path: Path, given: EntrySettings, functions: Sequence[str]) -> Fi
         raise InputError(f"{path / SETTINGS} would not be read: put it in {with_solver[0]}")
     if with_solver:
         beside = f"{PurePosixPath(with_solver[0]).parent}/"
-        more = {
-            n.removeprefix(beside): data for n, data in loose.files.items() if n != with_solver[0]
-        }
+        others = (name for name in loose.files if name != with_solver[0])
+        more = {name.removeprefix(beside): loose.files[name] for name in others}
         main_tree.join(more, main_tree.path)
     for tree in packed.values():
         main_tree.join(tree.files, tree.path)

@@ -9,7 +9,7 @@ import logging
 import os
 import re
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from egglob.errors import InputError
@@ -109,6 +109,25 @@ def errors_at(place: object, hint: str = "") -> Iterator[None]:
         yield
     except InputError as error:
         raise type(error)(f"{place}: {error}" + (f" ({hint})" if hint else "")) from None
+
+
+def blocks_of(
+    text: str, is_blank: Callable[[str], object], stands_alone: Callable[[str], object]
+) -> Iterator[list[tuple[int, str]]]:
+    """Group numbered lines into blocks, which blank lines separate. `#` begins a comment."""
+    block: list[tuple[int, str]] = []
+    for number, line in lines_of(text):
+        row, comment, _ = line.partition("#")
+        blank, alone = is_blank(row), stands_alone(row)
+        if block and (alone or (blank and not comment)):
+            yield block
+            block = []
+        if alone:
+            yield [(number, row)]
+        elif not blank:
+            block.append((number, row))
+    if block:
+        yield block
 
 
 def read_bytes(path: Path, limit: int) -> bytes:

@@ -98,7 +98,8 @@ class AlchemyPosition(Position):
         return "/".join("".join(faces[first : first + self.size]) for first in rows)
 
     def _why_illegal(self, piece: str, cell: int) -> str:
-        if not 0 <= cell <= (last := len(self.cells) - 1):
+        last = len(self.cells) - 1
+        if not 0 <= cell <= last:
             return f"there is no such cell; they go from 0 to {last}, and -1 discards"
         if self.cells[cell]:
             return f"{self.cells[cell]} is there already"

@@ -1,7 +1,9 @@
 """List every word on a grid, for reports and explanations. No verdict rests on this."""
 
 import contextlib
+import weakref
 from collections.abc import Sequence
+from string import ascii_uppercase
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +22,9 @@ _MOST_REMEMBERED = 4_000_000  # words, of all grids together
 _GRID_OVERHEAD = 100  # the memory that a remembered grid takes, in words
 
 
+_searched: weakref.WeakSet[Dictionary] = weakref.WeakSet()
+
+
 class Found(NamedTuple):
     words: list[str]  # those that score, best first and then in alphabetical order
     is_hard: bool  # whether plain backtracking might take too long to find their paths
@@ -27,7 +32,9 @@ class Found(NamedTuple):
 
 def words_on(grid: str, dictionary: Dictionary, sample: Sample | None = None) -> Found:
     """Find the dictionary's words on a grid. All the samples of a list share one trie."""
-    trie = dictionary.derived(_Trie)
+    # A trie of just one grid's letters is far quicker to build, and `egglob try` needs no other.
+    trie = dictionary.derived(_Trie) if dictionary in _searched else _Trie(dictionary, grid)
+    _searched.add(dictionary)
     [(indexes, is_hard)] = trie.find([grid], sample)
     best_first = indexes[np.argsort(-trie.points[indexes], kind="stable")]
     return Found(trie.words[best_first].tolist(), is_hard)
@@ -57,16 +64,19 @@ class _Level(NamedTuple):
 class _Trie:
     """A dictionary as a trie. NumPy walks it a level at a time, on all paths of one length."""
 
-    def __init__(self, dictionary: Dictionary) -> None:
+    def __init__(self, dictionary: Dictionary, only_letters: str = "") -> None:
+        """Hold the words that can score, or only those spelled with `only_letters`."""
         self.words = np.fromiter(dictionary.words, object, len(dictionary.words))
-        lengths = spans(dictionary.text)[1]
+        lengths = dictionary.spans[1]
         worth = [points_for("A" * n) for n in range(lengths.max(initial=0) + 1)]
         self.points = np.array(worth, np.int16)[lengths]
         text = dictionary.text.replace(b"QU", b"q")
         spelled, (starts, cubes) = np.frombuffer(text, np.uint8), spans(text)
         self._usable = (self.points > 0) & (cubes <= _MOST_CUBES)
-        has_lone_q = np.searchsorted(starts, np.flatnonzero(spelled == ord("Q")), "right") - 1
-        self._usable[has_lone_q] = False
+        # Words with any other letter, or with a Q that has no U, are left out.
+        usable_bytes = ((only_letters or ascii_uppercase).replace("Q", "q") + "\0").encode()
+        is_unusable = text.translate(bytes(byte not in usable_bytes for byte in range(256)))
+        self._usable &= ~np.logical_or.reduceat(np.frombuffer(is_unusable, bool), starts)
 
         self._levels: list[_Level] = []
         words = np.flatnonzero(self._usable)

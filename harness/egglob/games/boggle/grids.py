@@ -7,7 +7,7 @@ from pathlib import Path
 from egglob.errors import InputError
 from egglob.figures import count_of
 from egglob.games.boggle.board import DIMENSIONS
-from egglob.inputs.text import errors_at, lines_of
+from egglob.inputs.text import blocks_of, errors_at
 
 _SIZES = [side * side for side in DIMENSIONS]
 _LONGEST_TEXT = 1000
@@ -51,7 +51,7 @@ def _require_letters(text: str, place: str = "") -> None:
 
 def _fit(text: str, sizes: list[int]) -> str:
     """The one reading of `text` that has one of these numbers of cubes, or "" if none has."""
-    letters, pairs = _letters_in(text), text.count("QU")
+    letters, pairs = _length(text), text.count("QU")
     merges = [letters - size for size in sizes if 0 <= letters - size <= pairs]
     if not merges:
         return ""
@@ -62,22 +62,22 @@ def _fit(text: str, sizes: list[int]) -> str:
 
 
 def _what_is_wrong(text: str, rows: list[str]) -> str:
-    letters, pairs = _letters_in(text), text.count("QU")
+    letters, pairs = _length(text), text.count("QU")
     if any(0 <= letters - size <= pairs for size in _SIZES):
-        lengths = ", ".join(str(_letters_in(row)) for row in rows)
+        lengths = ", ".join(str(_length(row)) for row in rows)
         return f"grid has rows of {lengths} cubes; a grid is square, from 4 by 4 to 7 by 7"
     either = f" ({letters - pairs} if QU is one)" if pairs else ""
     return f"grid has {count_of(letters, 'cubes')}{either}; a grid needs 16, 25, 36 or 49"
 
 
-def _letters_in(text: str) -> int:
+def _length(text: str) -> int:
     return sum(map(len, _LETTERS.findall(text)))
 
 
 def parse_grid_file(text: str, path: Path) -> Iterator[str]:
     """Read a file of grids. Each is one line, or a block of rows, perhaps under its size."""
     stated: tuple[int, int] | None = None  # the line of a size, and that size
-    for block in _blocks(text):
+    for block in blocks_of(text, lambda row: not row.strip(' \t\xa0,;"'), _is_grid_or_size):
         if size := _SIZE_LINE.fullmatch(block[0][1]):
             _require_no_size_left(stated, path)
             if size[2] not in (None, size[1]) or int(size[1]) not in DIMENSIONS:
@@ -110,30 +110,14 @@ def _next_grid(rows: list[str]) -> tuple[str, int]:
         side
         for side in DIMENSIONS
         if len(rows) > max(DIMENSIONS) or len(rows) == side
-        if all(0 <= _letters_in(row) - side <= row.upper().count("QU") for row in rows[:side])
+        if all(0 <= _length(row) - side <= row.upper().count("QU") for row in rows[:side])
     ]
     if len(sides) > 1:
         raise InputError(f"grid is ambiguous: it may have {sides[0]} or {sides[1]} rows; {_HINT}")
-    taken = (
-        sides[0] if sides else len(rows) if len(rows) <= max(DIMENSIONS) else _letters_in(rows[0])
-    )
+    taken = sides[0] if sides else len(rows) if len(rows) <= max(DIMENSIONS) else _length(rows[0])
     return parse_grid("\n".join(rows[: taken or 1])), taken
 
 
-def _blocks(text: str) -> Iterator[list[tuple[int, str]]]:
-    """Split a file into blocks of numbered lines. `#` begins a comment."""
-    block: list[tuple[int, str]] = []
-    for number, line in lines_of(text + "\n"):
-        row, comment, _ = line.partition("#")
-        blank = not row.strip(' \t\xa0,;"')
-        if blank and comment:
-            continue
-        whole_grid = _letters_in(row) > 2 * max(DIMENSIONS)  # longer than any row, even of QUs
-        stands_alone = whole_grid or _SIZE_LINE.fullmatch(row)
-        if block and (blank or stands_alone):
-            yield block
-            block = []
-        if stands_alone:
-            yield [(number, row)]
-        elif not blank:
-            block.append((number, row))
+def _is_grid_or_size(row: str) -> bool:
+    is_grid = _length(row) > 2 * max(DIMENSIONS)  # longer than any row, even of QUs
+    return is_grid or bool(_SIZE_LINE.fullmatch(row))

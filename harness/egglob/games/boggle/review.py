@@ -81,21 +81,17 @@ def lay_out(puzzle: Puzzle, answer: Answer | None) -> WordsOnBoard:
     if sorted(answer.grid) != sorted(puzzle.grid):
         return WordsOnBoard(before, faces_of(answer.grid))
 
-    on_grid, claimed = (
-        words_on(answer.grid, whole_list_of(puzzle), puzzle.sample),
-        set(answer.claims),
-    )
-    words = list(filter(claimed.__contains__, on_grid.words))
-    missed = (
-        list(filterfalse(claimed.__contains__, on_grid.words)) if words != on_grid.words else []
-    )
+    listed = words_on(answer.grid, whole_list_of(puzzle), puzzle.sample)
+    claimed = set(answer.claims)
+    words = list(filter(claimed.__contains__, listed.words))
+    missed = list(filterfalse(claimed.__contains__, listed.words)) if words != listed.words else []
     offences: list[tuple[str, str]] = []
     if len(words) < len(claimed):
         others = claimed.difference(words)
         in_order = [claim for claim in dict.fromkeys(answer.claims) if claim in others]
         legal, offences = _split_claims(in_order, puzzle, answer.grid)
         words = sorted(words + legal, key=lambda word: (-points_for(word), word))
-    hard_grid = answer.grid if on_grid.is_hard else ""
+    hard_grid = answer.grid if listed.is_hard else ""
     return WordsOnBoard(before, faces_of(answer.grid), words, offences, missed, hard_grid)
 
 
@@ -112,9 +108,8 @@ def explain_claim(puzzle: Puzzle, answer: Answer, written: str) -> str:
     title += f", worth {points_for(word)}" if points_for(word) else ""
     path = Tracer(answer.grid).trace(word) or []
     steps, cells = {cell: str(step) for step, cell in enumerate(path, 1)}, count()
-    return draw_boards(
-        {title: [[steps.get(next(cells), ".") for _ in row] for row in layout.after]}
-    )
+    numbered = [[steps.get(next(cells), ".") for _ in row] for row in layout.after]
+    return draw_boards({title: numbered})
 
 
 def point_sources(puzzle: Puzzle, answers: Accepted) -> Iterator[dict[str, float]]:

@@ -1,5 +1,6 @@
 """Parse boards, generate them, and list the boards of `egglob check`."""
 
+import itertools
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -7,10 +8,11 @@ from pathlib import Path
 from egglob.figures import count_of
 from egglob.games.bubbles.rules import COLOURS, SIDES, grid_of
 from egglob.games.kit import InputError, numbers
-from egglob.inputs.text import errors_at, lines_of
+from egglob.inputs.text import blocks_of, errors_at
 
 _AS_LETTERS = str.maketrans("01234567abcdefgh", COLOURS * 2)
 _PADDING = re.compile(r"""[\s,;|"']+""")
+_BLANK = re.compile(r"""[\s,;|"']*""")
 _STRAY = re.compile(r"""[^A-Ha-h0-7\s/,;|"']""")
 _SIZE_LINE = re.compile(r"""[\s,;"]*([0-9]{1,2})(?:[\s,;xX×"]+([0-9]{1,2}))?[\s,;"]*""")  # noqa: RUF001
 _LIMITS = f"a board has {SIDES[0]} to {SIDES[-1]} rows, and {SIDES[0]} to {SIDES[-1]} columns"
@@ -38,7 +40,8 @@ def parse_board(text: str) -> list[str]:
 
 def parse_board_file(text: str, path: Path) -> Iterator[list[str]]:
     """Read a file of boards. Each is one line, or a block of rows, perhaps under its size."""
-    for block in _blocks(text, path):
+    for block in blocks_of(text, _BLANK.fullmatch, lambda row: "/" in row.strip().strip("/")):
+        _require_no_comment_inside(block, path)
         size = _stated_size(block, path)
         for number, row in block[bool(size) :]:
             _require_colours(row, f"{path}:{number}: ")
@@ -79,26 +82,11 @@ def _stated_size(block: Sequence[Line], path: Path) -> set[int] | None:
     return None
 
 
-def _blocks(text: str, path: Path) -> Iterator[list[Line]]:
-    """Split a file into the numbered lines of each board. `#` begins a comment."""
-    block: list[Line] = []
-    comment_at = 0
-    for number, line in lines_of(text + "\n"):
-        row, comment, _ = line.partition("#")
-        blank, whole_board = not _PADDING.sub("", row), "/" in row.strip().strip("/")
-        if blank and comment:
-            comment_at = number
-            continue
-        if block and (blank or whole_board):
-            yield block
-            block = []
-        if whole_board:
-            yield [(number, row)]
-        elif not blank:
-            if block and comment_at > block[-1][0]:
-                problem = "this comment stands between two rows, so a new board may begin here"
-                raise InputError(f"{path}:{comment_at}: {problem}; add a blank line, or move it")
-            block.append((number, row))
+def _require_no_comment_inside(block: Sequence[Line], path: Path) -> None:
+    for (above, _), (below, _) in itertools.pairwise(block):
+        if below > above + 1:
+            problem = "this comment stands between two rows, so a new board may begin here"
+            raise InputError(f"{path}:{below - 1}: {problem}; add a blank line, or move it")
 
 
 def traps() -> Iterator[tuple[str, str]]:

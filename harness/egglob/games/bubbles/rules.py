@@ -28,7 +28,8 @@ class BubblesPosition(Position):
         self.cells = list("".join(rows))
 
     def move(self, move: int) -> None:
-        if not 0 <= move <= (last := len(self.cells) - 1):
+        last = len(self.cells) - 1
+        if not 0 <= move <= last:
             raise IllegalMoveError(f"there is no such cell; they go from 0 to {last}")
         if self.cells[move] == EMPTY:
             raise IllegalMoveError("that cell is empty")

@@ -87,7 +87,5 @@ class _Neighbours(dict[str, list[str]]):
                     self._by_pattern[pattern].append(word)
 
     def __missing__(self, word: str) -> list[str]:
-        alike = (
-            other for pattern in _patterns(word) for other in self._by_pattern.get(pattern, ())
-        )
+        alike = (other for key in _patterns(word) for other in self._by_pattern.get(key, ()))
         return self.setdefault(word, [other for other in alike if other != word])

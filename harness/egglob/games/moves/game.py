@@ -99,10 +99,9 @@ class MoveGame(Game, Generic[PositionT]):
             pictures["end"] = game.position.picture()
         accepted = answer and not stopped and game.illegal is None
         ending = {"stopped": stopped, "stored": answer is not None}
+        parts = [side_by_side(pictures), game.moves_as_text(self.nouns.claims)]
         return Review(
-            "\n\n".join(
-                filter(None, [side_by_side(pictures), game.moves_as_text(self.nouns.claims)])
-            ),
+            "\n\n".join(filter(None, parts)),
             lambda _: game.drawing() | ending | {"frames": self.frames(puzzle.grid, game.moves)},
             missed=game.position.missed() if accepted else (),
         )

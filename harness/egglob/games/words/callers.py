@@ -107,7 +107,9 @@ class NativeCaller:
             table.fill(0)
         copies[start : start + len(dictionary.text)] = np.frombuffer(dictionary.text, np.uint8)
         first = _POINTER.type(self._solver.address["dictionary"] + start)
-        table[: len(dictionary.words)] = self._pointers = dictionary.derived(_offsets) + first
+        table[: len(dictionary.words)] = self._pointers = (
+            dictionary.spans[0].astype(_POINTER) + first
+        )
         self._held = dictionary
 
     def _claims_at(
@@ -185,10 +187,6 @@ class PythonCaller:
             ):
                 return Answer(grid[:GRID_BYTES], count, tuple(claims), _encodable(defect[:500]))
         return Answer(puzzle.grid, 0, (), "the entry overwrote the judge's record of its answer")
-
-
-def _offsets(dictionary: Dictionary) -> NDArray[np.uintp]:
-    return spans(dictionary.text)[0].astype(_POINTER)
 
 
 def _write_grid(solver: Solver, puzzle: Puzzle, extra: bytes = b"") -> None:

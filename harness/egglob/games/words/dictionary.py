@@ -40,6 +40,10 @@ class Dictionary:
         return attachment
 
     @cached_property
+    def spans(self) -> "tuple[NDArray[np.int64], NDArray[np.int64]]":
+        return spans(self.text)
+
+    @cached_property
     def word_set(self) -> frozenset[str]:
         return frozenset(self.words)
 

@@ -42,7 +42,7 @@ class DictionarySection(Section):
 
 
 class WordSettings(Section):
-    dictionary: DictionarySection = DictionarySection()
+    dictionary: DictionarySection = DictionarySection.model_construct()
 
 
 @dataclass(frozen=True, slots=True)

@@ -12,8 +12,7 @@ from pathlib import Path
 from egglob.errors import InputError
 from egglob.figures import count_of
 from egglob.games.words.dictionary import Dictionary
-from egglob.games.words.lists.layout import Cell, Layout
-from egglob.games.words.lists.lines import find_words, is_named_as_table
+from egglob.games.words.lists.layouts import Cell, Layout, find_words, is_named_as_table
 from egglob.inputs import bundled, limits
 from egglob.inputs.suggestions import did_you_mean
 from egglob.inputs.text import accented_words, decode, locate, read_decompressed
