@@ -61,4 +61,4 @@ def test_nothing_else_formats_a_fraction_for_people():
     ]
     spec = re.compile(r"\{[^{}\n]*:[+z,]*(\.(\d+|\{\w+\}))?[efg%]\}|%\.?\d*[efg] |toLocaleString")
     found = {path.name for path in files if spec.search(path.read_text())}
-    assert found == {"figures.py", "common.js", "handle.py", "svg.py"}  # the last two, for programs
+    assert found == {"figures.py", "common.js", "handle.py", "sheet.py"}  # the last two: for code

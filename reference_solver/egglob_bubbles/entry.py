@@ -18,7 +18,7 @@ _MS_PER_POINT = float(os.environ.get("EGGLOB_MS_PER_POINT", 20))
 _TIME_LIMIT_S = float(os.environ.get("EGGLOB_TIME_LIMIT_S", 300))
 
 # Each e-fold in time earns about this share of the first search's score, by style and by lanes.
-# So that share is also what it pays to spend.
+# So that share is also what it pays to spend. It was fitted only for samegame at 15x15.
 _RETURNS = {(True, 16): 0.09, (True, 32): 0.02, (False, 16): 0.04, (False, 32): 0.02}
 _PLANNED, _AT_MOST = 0.9, 0.93  # of the time limit
 _FIRST_WIDTH = {16: 10, 32: 2}

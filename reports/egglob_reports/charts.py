@@ -54,12 +54,12 @@ def draw_charts(view: View) -> list[Chart]:
 
 def _charts_for(view: View) -> Sequence[str]:
     """The names of the charts to draw. Secret puzzles give only totals, which rules some out."""
-    if view.is_whole:
+    if view.is_all_public:
         return CHART_NAMES
     return ["totals", "running-total", "by-puzzle"] if len(view.rows) else ["totals"]
 
 
-def _totals(sheet: Sheet, view: View) -> str:
+def _draw_totals(sheet: Sheet, view: View) -> str:
     axes = sheet.axes
     table = view.ranked.head(MOST_ROWS)
     rows = sheet.one_row_each(table)
@@ -105,11 +105,11 @@ def _totals(sheet: Sheet, view: View) -> str:
     )
 
 
-def _running_total(sheet: Sheet, view: View) -> str:
+def _draw_running_total(sheet: Sheet, view: View) -> str:
     axes = sheet.axes
     running = _scores(view).cumsum(axis="columns")
     running.insert(0, 0, 0.0)
-    adjustments = view.ranked["adjustment"] * view.is_whole
+    adjustments = view.ranked["adjustment"] * view.is_all_public
     running = running.add(adjustments.to_numpy(), axis="index")
     sheet.lines(view, running)
     top = max(float(running.to_numpy().max()), 1.0)
@@ -127,7 +127,7 @@ def _running_total(sheet: Sheet, view: View) -> str:
     return f"Each entry's total after each puzzle{start}.{cut}{_secret_note(view)}"
 
 
-def _points_against_time(sheet: Sheet, view: View) -> str:
+def _draw_points_against_time(sheet: Sheet, view: View) -> str:
     axes = sheet.axes
     table = view.ranked
     seconds = (view.rows.groupby("entry")["time_ms"].sum()[table["entry"]] / 1000).clip(lower=1e-6)
@@ -148,7 +148,7 @@ def _points_against_time(sheet: Sheet, view: View) -> str:
     return "Higher is more points, and further left is less time. Penalties are not shown."
 
 
-def _by_puzzle(sheet: Sheet, view: View) -> str:
+def _draw_by_puzzle(sheet: Sheet, view: View) -> str:
     axes = sheet.axes
     scores = _scores(view)
     table, puzzles = view.ranked.head(MOST_ROWS), scores.shape[1]
@@ -188,7 +188,7 @@ def _by_puzzle(sheet: Sheet, view: View) -> str:
     )
 
 
-def _price_of_time(sheet: Sheet, view: View) -> str:
+def _draw_price_of_time(sheet: Sheet, view: View) -> str:
     axes = sheet.axes
     actual = view.rules.ms_per_point
     ranks = pd.DataFrame({price: view.ranks_at(price) for price in actual * _PRICE_FACTORS})
@@ -232,7 +232,7 @@ def _number_puzzles(axes: Axes, view: View) -> None:
 
 
 def _secret_note(view: View) -> str:
-    return "" if view.is_whole else " The secret puzzles are left out."
+    return "" if view.is_all_public else " The secret puzzles are left out."
 
 
 def _axis_floor(lows: "pd.Series[float]", top: float) -> float:
@@ -246,10 +246,11 @@ def _top_note(view: View) -> str:
     return f" The top {MOST_ROWS} entries are shown." if len(view.ranked) > MOST_ROWS else ""
 
 
+#: Each chart's title, and the function that draws it and returns its caption.
 _CHARTS: dict[str, tuple[str, Callable[[Sheet, View], str]]] = {
-    "totals": ("Totals and their parts", _totals),
-    "running-total": ("The running total", _running_total),
-    "points-against-time": ("Points against time", _points_against_time),
-    "by-puzzle": ("Each puzzle, relative to the best", _by_puzzle),
-    "price-of-time": ("Rank against the price of time", _price_of_time),
+    "totals": ("Totals and their parts", _draw_totals),
+    "running-total": ("The running total", _draw_running_total),
+    "points-against-time": ("Points against time", _draw_points_against_time),
+    "by-puzzle": ("Each puzzle, relative to the best", _draw_by_puzzle),
+    "price-of-time": ("Rank against the price of time", _draw_price_of_time),
 }

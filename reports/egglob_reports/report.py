@@ -65,7 +65,9 @@ def write_report(view: View, folder: ReportFolder) -> Path:
         charts = draw_charts(view)
         tables["points"], selection = from_answers()
     commitments = view.commitments()
-    page = _page(view, tables | {"commitments": commitments}, charts=charts, selection=selection)
+    page = _render_page(
+        view, tables | {"commitments": commitments}, charts=charts, selection=selection
+    )
     tables |= {"results": view.results(), "puzzles": view.puzzle_facts()}
     for name in ("record", "secret"):
         if tables[name].empty:
@@ -82,7 +84,7 @@ def write_report(view: View, folder: ReportFolder) -> Path:
     return folder.replace(page.encode(), files, kind)
 
 
-def _page(view: View, tables: dict[str, pd.DataFrame], **drawn: Any) -> str:
+def _render_page(view: View, tables: dict[str, pd.DataFrame], **drawn: Any) -> str:
     shown = {name: _cut_to_fit(name, table, view.nouns) for name, table in tables.items()}
     shown["leaderboard"] = with_links(view.standings_table(), view)
     shown["secret"] = display_secret(tables["secret"].head(_MOST_ROWS), view)

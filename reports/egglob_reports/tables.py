@@ -28,7 +28,7 @@ def point_sources(view: View) -> pd.DataFrame:
     parts = pd.DataFrame(list(chain.from_iterable(sources)), index=legal["entry"])
     totals = parts.groupby("entry").sum().reindex(view.leaderboard["entry"], fill_value=0)
     table = view.leaderboard.join(totals, on="entry")
-    secret = [] if view.is_whole else ["secret"]
+    secret = [] if view.is_all_public else ["secret"]
     public_points = table["entry"].map(legal.groupby("entry")["word_points"].sum()).fillna(0)
     table["secret"] = table["word_points"] - public_points
     adjusted = ["adjustment"] if table["adjustment"].any() else []

@@ -90,7 +90,7 @@ class View:
 
         #: The names of the sequences that are secret, and of the finals that are still to come.
         self.secret = run.secret_names
-        self.to_come = [seq.name for seq in run.sequences if seq.final and not run.in_final]
+        self.finals_to_come = [seq.name for seq in run.sequences if seq.final and not run.in_final]
         #: The public sequences. All below covers only these, unless it is a total.
         self.sequences = [sequence for sequence in run.due if sequence.name not in self.secret]
         self.puzzles = {p.number: p for sequence in self.sequences for p in sequence.puzzles}
@@ -99,7 +99,7 @@ class View:
         self.secret_void_count = len(ranking & run.voids.keys() - self.voids.keys())
         #: The public puzzles that count for the ranks, and whether no secret one counts too.
         self.ranking_puzzles = sorted(ranking & self.puzzles.keys())
-        self.is_whole = len(self.ranking_puzzles) == len(ranking)
+        self.is_all_public = len(self.ranking_puzzles) == len(ranking)
 
     # These read every attempt, so they are lazy: one competitor's feedback needs none of them.
 
@@ -152,7 +152,7 @@ class View:
         return self._standings.breakdown(by, lumped=self.secret if by == "size" else ())
 
     def ranks_at(self, ms_per_point: float) -> "pd.Series[int]":
-        assert self.is_whole
+        assert self.is_all_public
         return self._standings.ranks_at(replace(self.prices, ms_per_point=ms_per_point))
 
     def secret_totals(self) -> pd.DataFrame:

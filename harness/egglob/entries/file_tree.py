@@ -156,6 +156,7 @@ class FileTree:
         return "/".join(parts[: parts.index(part) + 1]) if part and not self._is_kept(name) else ""
 
     def _read(self, names: Iterable[str]) -> dict[str, bytes]:
+        """Read these members, once it is clear that they are within an entry's limits."""
         members = [replace(self._members[name], name=self._prefix + name) for name in names]
         readers = {member.name: member.read for member in members if member.read}
         folders = {member.name for member in members if not member.read}

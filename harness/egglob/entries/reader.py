@@ -150,6 +150,7 @@ def _open_tree(path: Path, given: EntrySettings, functions: Sequence[str]) -> Fi
 
 
 def _read_tree(submitted: Path, function: str, given: EntrySettings, for_many: bool) -> Entry:
+    """Read an entry from a folder or an archive, with the settings of its entry.yaml."""
     tree = _open_tree(submitted, given, [function])
     path, document, own, files = tree.path, tree.document, tree.settings, tree.files
     left_out = tree.left_out()

@@ -62,7 +62,7 @@ class YamlFile:
         if text.count("%TAG") > _MOST_TAGS:
             raise self._error(1, "YAML tags are not read; remove the %TAG lines")
         try:
-            self._root = self._document(yaml.parse(text, LOADER))
+            self._root = self._read_document(yaml.parse(text, LOADER))
         except yaml.MarkedYAMLError as error:
             raise self._syntax_error(error, text.split("\n")) from None
         except yaml.reader.ReaderError as error:
@@ -120,15 +120,15 @@ class YamlFile:
         except InputError as error:
             self.mistakes.add(str(error), self.line_of(*keys))
 
-    def _document(self, events: Iterator[yaml.Event]) -> _Node:
+    def _read_document(self, events: Iterator[yaml.Event]) -> _Node:
         starts = (event for event in events if isinstance(event, yaml.DocumentStartEvent))
-        documents = (self._node(next(events), events, 0) for _ in starts)
+        documents = (self._read_node(next(events), events, 0) for _ in starts)
         filled = list(itertools.islice((d for d in documents if d.value is not None), 2))
         if len(filled) > 1:
             raise self._error(filled[1].line, "a second YAML document begins here")
         return filled[0] if filled else _Node(1, None)
 
-    def _node(self, event: Any, events: Iterator[yaml.Event], depth: int) -> _Node:
+    def _read_node(self, event: Any, events: Iterator[yaml.Event], depth: int) -> _Node:
         line = event.start_mark.line + 1
         if isinstance(event, yaml.AliasEvent):
             if event.anchor not in self._anchors:
@@ -145,16 +145,16 @@ class YamlFile:
             node = _Node(line, event.value if event.value or event.style else None)
             node.size += len(event.value) // 100  # or aliases could multiply a long one
         else:
-            node = self._collection(event, events, depth)
+            node = self._read_collection(event, events, depth)
         if event.anchor:
             self._anchors[event.anchor] = node
         return node
 
-    def _collection(self, start: Any, events: Iterator[yaml.Event], depth: int) -> _Node:
+    def _read_collection(self, start: Any, events: Iterator[yaml.Event], depth: int) -> _Node:
         node = _Node(start.start_mark.line + 1, None)
         items = []
         while not isinstance(event := next(events), yaml.CollectionEndEvent):
-            items.append(self._node(event, events, depth + 1))
+            items.append(self._read_node(event, events, depth + 1))
             node.size += items[-1].size
             if node.size > self._most_values:
                 limit = f"the limit of {self._most_values:,} values"
@@ -163,11 +163,11 @@ class YamlFile:
             node.children = dict(enumerate(items))
             node.value = [item.value for item in items]
         else:
-            node.children = self._pairs(items[::2], items[1::2])
+            node.children = self._read_mapping(items[::2], items[1::2])
             node.value = {key: child.value for key, child in node.children.items()}
         return node
 
-    def _pairs(self, keys: list[_Node], values: list[_Node]) -> dict[Key, _Node]:
+    def _read_mapping(self, keys: list[_Node], values: list[_Node]) -> dict[Key, _Node]:
         pairs: dict[Key, _Node] = {}
         for key, value in zip(keys, values, strict=True):
             if not isinstance(key.value, str):

@@ -70,6 +70,7 @@ class Tracer:
         return "it would use a cube twice"
 
     def _backtrack(self, cubes: str) -> Cells | None:
+        """Find a path by plain backtracking, or raise SearchBudgetError after QUICK_STEPS."""
         near, cells_with = self._near, self._cells_with
         path: Cells = []
         untried = []  # for each cell of the path, the others that could take its place
@@ -92,6 +93,7 @@ class Tracer:
         raise SearchBudgetError
 
     def _search(self, cubes: str, dead_ends: DeadEnds, path: Cells, free: int) -> Cells | None:
+        """Extend `path` through the `free` cells until it spells `cubes`, pruning dead ends."""
         rest = cubes[len(path) :]
         if not rest:
             return path

@@ -60,6 +60,7 @@ class MoveGame(Game, Generic[PositionT]):
         return lambda puzzle: self._answer(puzzle.grid, call)
 
     def _answer(self, grid: str, call: Call) -> Answer:
+        """Play a puzzle with the entry, up to its first illegal move, and record the moves."""
         position, defect = self.start(grid), ""
         moves: list[int] = []
         try:

@@ -160,6 +160,7 @@ class PythonCaller:
         return self._read(puzzle, self._solver.call(len(puzzle.grid)))
 
     def _prepare(self, puzzle: Puzzle) -> None:
+        """Pass on any new dictionary, and let the adapter build its arguments free of charge."""
         dictionary = dictionary_of(puzzle)
         changed = self._loaded != (puzzle.attachment, puzzle.sample)
         allowance_ns = (

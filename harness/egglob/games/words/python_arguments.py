@@ -63,6 +63,7 @@ class PythonAdapter(ABC):
         return len(reply)
 
     def _read(self, returned: Any) -> tuple[int, list[str], str]:
+        """The count, the claims and any defect, from the entry's result and its slots."""
         size = len(self._dictionary)
         if len(self._found) > size:
             grew = f"{self.slots} grew, as if appended to. It comes with dictSize slots, as in C"
