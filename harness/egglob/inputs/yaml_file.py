@@ -53,6 +53,8 @@ class _Node:
 
 
 class YamlFile:
+    """A parsed YAML file, whose errors give the file and the line."""
+
     def __init__(self, path: Path, text: str | None = None, most_values: int = MOST_VALUES) -> None:
         self.path, self.mistakes, self._most_values = path, Mistakes(), most_values
         self._anchors: dict[str, _Node] = {}
@@ -60,7 +62,7 @@ class YamlFile:
         if text.count("%TAG") > _MOST_TAGS:
             raise self._error(1, "YAML tags are not read; remove the %TAG lines")
         try:
-            self._root = self._document(yaml.parse(text, LOADER))
+            self._root = self._read_document(yaml.parse(text, LOADER))
         except yaml.MarkedYAMLError as error:
             raise self._syntax_error(error, text.split("\n")) from None
         except yaml.reader.ReaderError as error:
@@ -68,29 +70,30 @@ class YamlFile:
             raise self._error(line, "there is a control character") from None
 
     def digest(self) -> str:
-        """A hash of what it says, whatever its layout and comments."""
+        """A hash of the values, whatever the layout and comments."""
         return digest_of(self._root.value)
 
     def read_as(self, schema: type[Schema]) -> Schema:
+        """Validate the whole file, and raise one InputError for all its mistakes."""
         content = self.read_sound_part(schema)
         self.mistakes.raise_any()
         return content
 
     def read_sound_part(self, schema: type[Schema]) -> Schema:
-        """Note each mistake, and go on without the list item or top-level key that holds it."""
-        noted = False
+        """Validate the file, recording each mistake and dropping the item or key that has it."""
+        is_retry = False
         while True:
             try:
                 return schema.model_validate(self._root.value or {})
             except pydantic.ValidationError as failure:
-                errors = _causes(failure)
-            for error in [] if noted else errors:  # any later ones come of what was taken out
+                errors = _errors_to_report(failure)
+            for error in [] if is_retry else errors:  # later errors come from what was dropped
                 line = self.line_of(*error["loc"])
                 self.mistakes.add(str(self._error(line, _explain(schema, error))), line)
-            rest = _without(self._root, {_holder(error["loc"]) for error in errors})
+            rest = _pruned(self._root, {_enclosing_item(error["loc"]) for error in errors})
             if rest.value == self._root.value:
                 self.mistakes.raise_any()
-            self._root, noted = rest, True
+            self._root, is_retry = rest, True
 
     def line_of(self, *keys: Key) -> int:
         node = self._root
@@ -100,7 +103,7 @@ class YamlFile:
 
     @contextlib.contextmanager
     def blaming(self, *keys: Key) -> Iterator[None]:
-        """Put this value's file and line before any failure to read what it names."""
+        """Put this value's file and line before any input or file error in the block."""
         try:
             yield
         except InputError as error:
@@ -110,28 +113,27 @@ class YamlFile:
 
     @contextlib.contextmanager
     def noting(self, *keys: Key) -> Iterator[None]:
-        """As `blaming`, but keep the mistake for later, and go on after the block."""
+        """Like `blaming`, but record the error in `mistakes` and go on after the block."""
         try:
             with self.blaming(*keys):
                 yield
         except InputError as error:
             self.mistakes.add(str(error), self.line_of(*keys))
 
-    def _document(self, events: Iterator[yaml.Event]) -> _Node:
+    def _read_document(self, events: Iterator[yaml.Event]) -> _Node:
         starts = (event for event in events if isinstance(event, yaml.DocumentStartEvent))
-        documents = (self._node(next(events), events, 0) for _ in starts)
+        documents = (self._read_node(next(events), events, 0) for _ in starts)
         filled = list(itertools.islice((d for d in documents if d.value is not None), 2))
         if len(filled) > 1:
             raise self._error(filled[1].line, "a second YAML document begins here")
         return filled[0] if filled else _Node(1, None)
 
-    def _node(self, event: Any, events: Iterator[yaml.Event], depth: int) -> _Node:
+    def _read_node(self, event: Any, events: Iterator[yaml.Event], depth: int) -> _Node:
         line = event.start_mark.line + 1
         if isinstance(event, yaml.AliasEvent):
             if event.anchor not in self._anchors:
-                raise self._error(
-                    line, f"*{event.anchor} has no anchor; quote it if it is a pattern"
-                )
+                problem = f"*{event.anchor} has no anchor; quote it if it is a pattern"
+                raise self._error(line, problem)
             return self._anchors[event.anchor]
         if event.tag not in (None, "tag:yaml.org,2002:str"):
             raise self._error(line, f"YAML tags such as {event.tag} are not read; quote the value")
@@ -143,31 +145,29 @@ class YamlFile:
             node = _Node(line, event.value if event.value or event.style else None)
             node.size += len(event.value) // 100  # or aliases could multiply a long one
         else:
-            node = self._collection(event, events, depth)
+            node = self._read_collection(event, events, depth)
         if event.anchor:
             self._anchors[event.anchor] = node
         return node
 
-    def _collection(self, start: Any, events: Iterator[yaml.Event], depth: int) -> _Node:
+    def _read_collection(self, start: Any, events: Iterator[yaml.Event], depth: int) -> _Node:
         node = _Node(start.start_mark.line + 1, None)
         items = []
         while not isinstance(event := next(events), yaml.CollectionEndEvent):
-            items.append(self._node(event, events, depth + 1))
+            items.append(self._read_node(event, events, depth + 1))
             node.size += items[-1].size
             if node.size > self._most_values:
-                problem = (
-                    f"with its aliases, this is over the limit of {self._most_values:,} values"
-                )
-                raise self._error(node.line, problem)
+                limit = f"the limit of {self._most_values:,} values"
+                raise self._error(node.line, f"with its aliases, this is over {limit}")
         if isinstance(start, yaml.SequenceStartEvent):
             node.children = dict(enumerate(items))
             node.value = [item.value for item in items]
         else:
-            node.children = self._pairs(items[::2], items[1::2])
+            node.children = self._read_mapping(items[::2], items[1::2])
             node.value = {key: child.value for key, child in node.children.items()}
         return node
 
-    def _pairs(self, keys: list[_Node], values: list[_Node]) -> dict[Key, _Node]:
+    def _read_mapping(self, keys: list[_Node], values: list[_Node]) -> dict[Key, _Node]:
         pairs: dict[Key, _Node] = {}
         for key, value in zip(keys, values, strict=True):
             if not isinstance(key.value, str):
@@ -209,31 +209,32 @@ def validated(schema: type[Schema], values: object) -> Schema:
     try:
         return schema.model_validate(values)
     except pydantic.ValidationError as failure:
-        raise InputError(_explain(schema, _causes(failure)[0])) from None
+        raise InputError(_explain(schema, _errors_to_report(failure)[0])) from None
 
 
-def _causes(failure: pydantic.ValidationError) -> list[Any]:
-    """The errors to report. A key that is missing because it was misspelt is reported once."""
+def _errors_to_report(failure: pydantic.ValidationError) -> list[Any]:
+    """Pydantic's errors, less each missing key that is probably just misspelt."""
     errors = failure.errors()
     misspelt = {error["loc"][:-1] for error in errors if error["type"] == "extra_forbidden"}
     return [e for e in errors if e["type"] != "missing" or e["loc"][:-1] not in misspelt]
 
 
-def _holder(place: Place) -> Place:
-    """The innermost list item with keys of its own, or else the top-level key."""
-    items = [at for at, key in enumerate(place) if isinstance(key, int)]
-    with_keys = [at for at in items if at + 1 < len(place) and isinstance(place[at + 1], str)]
-    return place[: max(with_keys + items[:1], default=0) + 1]
+def _enclosing_item(key_path: Place) -> Place:
+    """The path of the innermost list item that has keys, or else of the top-level key."""
+    items = [at for at, key in enumerate(key_path) if isinstance(key, int)]
+    with_keys = [at for at in items if at + 1 < len(key_path) and isinstance(key_path[at + 1], str)]
+    return key_path[: max(with_keys + items[:1], default=0) + 1]
 
 
-def _without(node: _Node, places: Collection[Place]) -> _Node:
+def _pruned(node: _Node, key_paths: Collection[Place]) -> _Node:
+    """A copy of the tree without the values at these paths."""
     below: dict[Key, list[Place]] = {}
-    for key, *rest in filter(None, places):
+    for key, *rest in filter(None, key_paths):
         below.setdefault(key, []).append(tuple(rest))
     if not below.keys() & node.children.keys():
         return node
     kept = {
-        key: _without(child, below.get(key, []))
+        key: _pruned(child, below.get(key, []))
         for key, child in node.children.items()
         if () not in below.get(key, [])
     }
@@ -243,6 +244,7 @@ def _without(node: _Node, places: Collection[Place]) -> _Node:
 
 
 def _explain(schema: type[pydantic.BaseModel], error: Any) -> str:
+    """Reword one of Pydantic's errors for the user."""
     names = [key for key in error["loc"] if isinstance(key, str) and key != "[key]"]
     name = names[-1] if names else "the file"
     if error["type"] == "extra_forbidden":

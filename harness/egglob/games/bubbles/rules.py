@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 from egglob.games.kit import IllegalMoveError, Position
-from egglob.games.moves.squares import sides
-from egglob.output.boards import numbered
+from egglob.games.moves.position import neighbours
+from egglob.output.boards import draw_numbered_board
 
 STYLES = ("breaker", "samegame")  # in the order of their numbers in the call
 COLOURS = "ABCDEFGH"
@@ -28,10 +28,9 @@ class BubblesPosition(Position):
         self.cells = list("".join(rows))
 
     def move(self, move: int) -> None:
-        if not 0 <= move < len(self.cells):
-            raise IllegalMoveError(
-                f"there is no such cell; they go from 0 to {len(self.cells) - 1}"
-            )
+        last = len(self.cells) - 1
+        if not 0 <= move <= last:
+            raise IllegalMoveError(f"there is no such cell; they go from 0 to {last}")
         if self.cells[move] == EMPTY:
             raise IllegalMoveError("that cell is empty")
         group = self._group_at(move)
@@ -53,7 +52,7 @@ class BubblesPosition(Position):
         return set(self.cells[-self.columns :]) == {EMPTY}
 
     def picture(self, marked: int | None = None) -> str:
-        return numbered(self.cells, self.columns, marked)
+        return draw_numbered_board(self.cells, self.columns, marked)
 
     def missed(self) -> list[str]:
         groups = sorted(self._groups(), key=len, reverse=True)
@@ -71,10 +70,10 @@ class BubblesPosition(Position):
         return (size - 2) ** 2 if self.style == "samegame" else size * (size - 1)
 
     def _group_at(self, start: int) -> set[int]:
-        cells, beside = self.cells, sides(self.rows, self.columns)
+        cells, adjacent = self.cells, neighbours(self.rows, self.columns)
         group, waiting, colour = {start}, [start], cells[start]
         for cell in waiting:
-            for other in beside[cell]:
+            for other in adjacent[cell]:
                 if cells[other] == colour and other not in group:
                     group.add(other)
                     waiting.append(other)
