@@ -2,17 +2,14 @@ import os
 import re
 import shutil
 import subprocess
-from pathlib import Path
 
 import pytest
 
 import brute_force
 from egglob import InputError
-from egglob.execution.build import builder, pascal
+from egglob.execution.build import builder
 from egglob.execution.build.languages import LANGUAGES
 from egglob.execution.build.source_text import for_todays_tools
-from egglob.games.boggle.game import GAME
-from egglob.model import Source
 from folders import Together, play
 from helpers import FINDS_CAT, c_entry, command, needs_compiler_for, needs_counter, output
 
@@ -157,15 +154,6 @@ def test_sources_build_as_windows_and_the_macs_of_1998_saved_them(arena, name):
 )
 def test_a_source_keeps_its_bytes_unless_its_language_needs_utf_8(name, saved, built):
     assert for_todays_tools(name, saved) == built
-
-
-def test_on_macos_pascal_exports_the_name_that_c_would(arena, monkeypatch):
-    monkeypatch.setattr("sys.platform", "darwin")
-    arena.write("e.pas", BARE_PASCAL)
-    *_, wrapper = pascal.arguments(
-        Source("pascal", {}, "e.pas"), GAME.signature, arena.folder, arena.folder / "e.so"
-    )
-    assert "name '_Boggle';" in Path(wrapper).read_text()
 
 
 def test_an_entry_can_load_the_libraries_of_a_compiler_in_its_own_prefix(arena, monkeypatch):

@@ -237,6 +237,12 @@ def test_without_the_mechanisms_it_says_so_once_records_it_and_keeps_the_limits(
     assert all("Landlock" in gaps and "network" in gaps for gaps in run.setups().not_enforced)
 
 
+def test_another_system_than_linux_is_refused(monkeypatch):
+    monkeypatch.setattr("sys.platform", "darwin")
+    with pytest.raises(InputError, match="only on Linux"):
+        Sandbox.choose("off")
+
+
 def test_by_default_it_refuses_strangers_code_and_names_the_cure(arena, monkeypatch):
     arena.run({"a.py": FINDS_CAT}, out="earlier")
     refusal = on_an_old_kernel("run", "contest.yaml", "--out", "out", status=2).stderr

@@ -3,7 +3,6 @@
 import contextlib
 import os
 import platform
-import sys
 import threading
 import time
 from collections.abc import Iterator
@@ -22,9 +21,6 @@ _PROBE_STEPS = 1500  # a fraction of a millisecond
 @contextlib.contextmanager
 def pinned(cores: set[int]) -> Iterator[None]:
     """Hold this thread, and what it starts meanwhile, to these cores."""
-    if sys.platform != "linux":
-        yield
-        return
     thread = threading.get_native_id()
     before = os.sched_getaffinity(thread)
     os.sched_setaffinity(thread, cores)
@@ -35,7 +31,7 @@ def pinned(cores: set[int]) -> Iterator[None]:
 
 
 def usable_cores() -> set[int]:
-    return os.sched_getaffinity(0) if sys.platform == "linux" else set(range(os.cpu_count() or 1))
+    return os.sched_getaffinity(0)
 
 
 def cores_in_order(preferred: int | None = None) -> list[int]:
@@ -60,11 +56,8 @@ def slow_cores() -> set[int]:
 
 
 @contextlib.contextmanager
-def claim_core() -> Iterator[int | None]:
+def claim_core() -> Iterator[int]:
     """Lock a core that no other heat of this user has. If none is free, give a shared one."""
-    if sys.platform != "linux":
-        yield None
-        return
     # The scheduler has already found us a quiet core, so begin there.
     cores = cores_in_order(psutil.Process(threading.get_native_id()).cpu_num())
     with contextlib.ExitStack() as held:

@@ -20,7 +20,6 @@ from egglob.figures import count_of
 LOG_BYTES = 8192  # the first half and the last half are kept
 WHOLE_LOG_BYTES = 16 * 2**20
 _PIPE_BYTES = 2**18  # Linux gives a user 64 MB of pipes, and each worker has one
-_USUAL_PIPE_BYTES = 2**16
 
 
 class _Overflow:
@@ -66,11 +65,9 @@ class Log:
         self._most_bytes = most_bytes
         self._outlet, self.inlet = os.pipe()
         os.set_blocking(self._outlet, False)
-        self._capacity = _USUAL_PIPE_BYTES
-        if sys.platform == "linux":
-            with contextlib.suppress(OSError):  # a roomy pipe is only a kindness
-                fcntl.fcntl(self._outlet, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
-            self._capacity = fcntl.fcntl(self._outlet, fcntl.F_GETPIPE_SZ)
+        with contextlib.suppress(OSError):  # a smaller pipe works too
+            fcntl.fcntl(self._outlet, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
+        self._capacity = fcntl.fcntl(self._outlet, fcntl.F_GETPIPE_SZ)
         self._pipe = io.FileIO(self._outlet, closefd=False)  # gives None when empty, and no error
         self._buffer, self._lock = memoryview(bytearray(_PIPE_BYTES)), threading.Lock()
         self._kept, self._dropped = bytearray(), 0

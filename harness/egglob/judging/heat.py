@@ -56,7 +56,7 @@ def play(heat: Heat, sandbox: Sandbox, stop: threading.Event) -> Generator[Turn,
             for place in order_of_turns(len(plays), heat.sequence.puzzles[0].number):
                 plays[place].load()
             # The judge takes its turns on the same core, so that no idle one need be woken.
-            with pinned(set() if core is None else {core}):
+            with pinned({core}):
                 yield from _turns(heat, plays)
     except (OSError, MemoryError, RuntimeError) as error:
         if is_shortage(error):

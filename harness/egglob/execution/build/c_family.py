@@ -3,7 +3,6 @@
 import functools
 import os
 import re
-import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -29,10 +28,7 @@ _OLD_C_WARNINGS = (
 )
 _OTHER_LANGUAGES_FLAGS = {_C: r"-std=.*\+\+|-f.*(rtti|permissive)", _CPP: r"-std=[^+]*$"}
 _NEW_AND_DELETE = "_Zn[wa]*; _Zd[la]*"  # libstdc++ must use an entry's own, if it has them
-# nm's file, kind and name. On macOS a name of C's starts with an underscore.
-_SYMBOL = re.compile(
-    rf"(?m)^([\w.]+):[0-9a-f ]+ (\w) {'_?' if sys.platform == 'darwin' else ''}(.+)"
-)
+_SYMBOL = re.compile(r"(?m)^([\w.]+):[0-9a-f ]+ (\w) (.+)")  # nm's file, kind and name
 
 
 @dataclass(eq=False)
@@ -209,7 +205,7 @@ class CFamilyBuild:
             inputs.append(f"{job.scratch}/toolbox.o")
             toolbox = ["-xc", "-c", "-o", inputs[-1], f"{STAND_INS}/{classic_mac.TOOLBOX}"]
             before.append([str(job.compiler.program), *_C.options.split(), *toolbox])
-        options = self._linker_options(main, export_all) if sys.platform == "linux" else []
+        options = self._linker_options(main, export_all)
         if language is _CPP:
             options += _own_libstdcxx(job.compiler)
         link = [*self._compiler(language), "-shared", "-o", str(job.library), *inputs, "-lm"]

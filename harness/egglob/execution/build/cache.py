@@ -70,7 +70,7 @@ class CacheFolder:
             raise JudgeError(f"the build cache changed while in use ({self.path}); run again")
 
     def require_executable(self) -> None:
-        if os.statvfs(self.path).f_flag & getattr(os, "ST_NOEXEC", 0):
+        if os.statvfs(self.path).f_flag & os.ST_NOEXEC:
             raise JudgeError(
                 f"the build cache ({self.path.parents[1]}) is mounted noexec, so no library can be"
                 " loaded from it; set EGGLOB_CACHE_DIR to a folder elsewhere"

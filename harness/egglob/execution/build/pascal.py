@@ -6,7 +6,6 @@ The wrapper widens the result, since a LongInt of -1 would reach C as 4294967295
 
 import re
 import shutil
-import sys
 from collections import Counter
 from pathlib import Path
 
@@ -29,7 +28,7 @@ begin
   EggLobCall := {name}({arguments});
   Flush(Output);
 end;
-exports EggLobCall name '{symbol}';
+exports EggLobCall name '{name}';
 end.
 """
 
@@ -40,10 +39,9 @@ def arguments(source: Source, signature: Signature, sources: Path, library: Path
     options = ["-Fu.", "-Fi.", f"-FE{scratch}", f"-o{library}"]
     options += ["-Mmacpas"] if main.suffix.lower() == ".p" else []
     options += [f"-Fu{folder}" for folder in _other_unit_folders(sources, source.main)]
-    if sys.platform == "linux":
-        (units := scratch / "units").mkdir()  # fpc ignores a folder whose parent it can't list
-        shutil.copy(Path(__file__).with_name(f"{_CLOCK_UNIT}.pas"), units)
-        options += [f"-Fu{units}", f"-Fa{_CLOCK_UNIT}", *(f"-k--wrap={s}" for s in _CLOCK_CALLS)]
+    (units := scratch / "units").mkdir()  # fpc ignores a folder whose parent it can't list
+    shutil.copy(Path(__file__).with_name(f"{_CLOCK_UNIT}.pas"), units)
+    options += [f"-Fu{units}", f"-Fa{_CLOCK_UNIT}", *(f"-k--wrap={s}" for s in _CLOCK_CALLS)]
     kind, name = _heading(main.read_text("latin-1"))
     if kind == "library":
         return [*options, str(main)]
@@ -60,7 +58,6 @@ def arguments(source: Source, signature: Signature, sources: Path, library: Path
         _WRAPPER.format(
             entry=entry,
             name=signature.name,
-            symbol=f"_{signature.name}" if sys.platform == "darwin" else signature.name,
             parameters="; ".join(map("{}: {}".format, names, types)),
             arguments=", ".join(names),
         )

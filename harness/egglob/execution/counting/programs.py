@@ -103,7 +103,7 @@ def _python_installation() -> list[object]:
 
 
 def _require_processor() -> None:
-    if (sys.platform, platform.machine()) != ("linux", "x86_64"):
+    if platform.machine() != "x86_64":
         here = f"{platform.system()} on {platform.machine()}"
         raise InputError(f"the counted clock needs Linux on x86-64 with valgrind, and not {here}")
     if lacking := sorted(_FEATURES.difference(processor().split())):

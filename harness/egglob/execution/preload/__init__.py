@@ -30,7 +30,7 @@ _built: list[bytes] = []
 
 def preloaded_library(context: Context) -> bytes:
     """The library's bytes, built on first use. Empty if this machine can't build it."""
-    if not _built and sys.platform == "linux" and READS_QUEUE_TIME:
+    if not _built and READS_QUEUE_TIME:
         files = {path.name: path.read_bytes() for path in _FOLDER.glob("*.[ch]")}
         try:
             source = Source("c", files, "clock.c", _FLAGS)

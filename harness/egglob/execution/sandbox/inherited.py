@@ -65,15 +65,12 @@ def stack_launcher() -> list[str]:
 
 def _set(name: str, value: int, option: str) -> str:
     """Set a limit as near to `value` as we may. Returns a message if that falls short."""
-    if (kind := getattr(resource, f"RLIMIT_{name}", None)) is None:
-        return ""
+    kind = getattr(resource, f"RLIMIT_{name}")
     try:
         resource.setrlimit(kind, (value, value))
         return ""
     except (OSError, ValueError):  # only root can raise a hard limit
         _, hard = resource.getrlimit(kind)
-    if sys.platform != "linux":  # macOS refuses some limits; the watchdog stands in
-        return ""
     resource.setrlimit(kind, (hard, hard))
     due = "unlimited" if value == RLIM_INFINITY else f"{value:,}"
     return f"the judge's own `ulimit -H {option}` holds it to {hard:,}, not {due}; raise that"

@@ -43,6 +43,10 @@ class Sandbox:
         private: Iterable[str | Path] = (),
         withheld_packages: Iterable[str] = (),
     ) -> Self:
+        if sys.platform != "linux":
+            raise InputError(
+                "egglob plays entries only on Linux; use a container or a Linux machine"
+            )
         packages = tuple(withheld_packages)
         copies = installed.copies_of(packages)
         paths = (Path.home(), cache_folder(), tempfile.gettempdir(), *private, *copies)
@@ -75,7 +79,7 @@ class Sandbox:
         if not self.seccomp:
             gaps.append(
                 "the ban on network, child processes, signals and changing files' modes"
-                " (needs Linux and libseccomp)"
+                " (needs libseccomp)"
             )
         if not self.seccomp and 0 < self.landlock < _LANDLOCK_GUARDS_TRUNCATING:
             gaps.append("the ban on truncating files (needs libseccomp, or Linux 6.2)")
@@ -135,8 +139,6 @@ class Sandbox:
 
 
 def _landlock_version() -> int:
-    if sys.platform != "linux":
-        return 0
     import landlock
 
     ctypes.set_errno(0)  # the package takes any errno for a failure, even a stale one
@@ -147,8 +149,6 @@ def _landlock_version() -> int:
 
 
 def _has_seccomp() -> bool:
-    if sys.platform != "linux":
-        return False
     try:
         import pyseccomp  # noqa: F401
     except (OSError, RuntimeError):  # no libseccomp

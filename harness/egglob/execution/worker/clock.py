@@ -6,13 +6,10 @@ below the CPU time, so a forgery could at most hide a sleep, which gains an entr
 """
 
 import contextlib
-import ctypes
 import os
 import time
 import weakref
 from typing import NamedTuple
-
-import psutil
 
 from egglob.model import Timing
 
@@ -20,7 +17,7 @@ from egglob.model import Timing
 class Reading(NamedTuple):
     cpu_ns: int
     queued_ns: int
-    now_ns: int
+    now_ns: int  # by CLOCK_MONOTONIC, like the worker's stamps
 
     def since(self, start: "Reading") -> Timing:
         return Timing(
@@ -28,10 +25,6 @@ class Reading(NamedTuple):
             wall_ns=self.now_ns - start.now_ns,
             queued_ns=self.queued_ns - start.queued_ns,
         )
-
-
-def now_ns() -> int:
-    return time.clock_gettime_ns(time.CLOCK_MONOTONIC)  # as the worker stamps it
 
 
 def time_call(
@@ -49,24 +42,22 @@ def time_call(
 
 
 class Clock:
-    def __init__(self, process: psutil.Process) -> None:
-        self._process = process
-        self._schedstat = ProcFile(process.pid, "schedstat")
-        self._cpu_clock = _cpu_clock_of(process.pid)
-        self._cpu_ns = self._queued_ns = 0
+    """Reads a process's CPU time, and how long its main thread has waited for a core."""
+
+    def __init__(self, pid: int) -> None:
+        self._schedstat = ProcFile(pid, "schedstat")
+        self._cpu_clock = ~pid << 3 | 2  # the id that clock_getcpuclockid() gives
+        self._cpu_ns, self._queued_ns = time.clock_gettime_ns(self._cpu_clock), 0
 
     def read(self) -> Reading:
         """Read the counters. Once the process is gone, they stay as they were last read."""
         if figures := self._schedstat.read().split():
             self._queued_ns = int(figures[1])
-        try:
-            if self._cpu_clock is None:
-                self._cpu_ns = round(sum(self._process.cpu_times()[:2]) * 1e9)
-            else:
-                self._cpu_ns = time.clock_gettime_ns(self._cpu_clock)
-        except (OSError, psutil.Error):
+        try:  # noqa: SIM105 - suppress() would cost as much as the reading
+            self._cpu_ns = time.clock_gettime_ns(self._cpu_clock)
+        except OSError:
             pass
-        return Reading(self._cpu_ns, self._queued_ns, now_ns())
+        return Reading(self._cpu_ns, self._queued_ns, time.monotonic_ns())
 
 
 class ProcFile:
@@ -83,12 +74,3 @@ class ProcFile:
             return os.pread(self._descriptor, 16384, 0)
         except OSError:
             return b""
-
-
-def _cpu_clock_of(pid: int) -> int | None:
-    libc, clock = ctypes.CDLL(None), ctypes.c_int()
-    if hasattr(libc, "clock_getcpuclockid") and not libc.clock_getcpuclockid(
-        pid, ctypes.byref(clock)
-    ):
-        return clock.value
-    return None

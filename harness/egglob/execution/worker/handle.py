@@ -96,7 +96,7 @@ class Worker:
         self._child = self._spawn(descriptor)
         cleanup.callback(self._end)
         process = psutil.Process(self._child.pid)
-        self._clock = Clock(process)
+        self._clock = Clock(process.pid)
         self._watchdog = Watchdog(
             process, self._clock, self._log, self._scratch, shared, spec.context.stop
         )

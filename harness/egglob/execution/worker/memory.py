@@ -6,7 +6,6 @@ import ctypes
 import errno
 import mmap
 import os
-import sys
 
 from egglob.execution.worker.protocol import Region, lay_out
 
@@ -43,7 +42,7 @@ def map_guarded(descriptor: int, regions: Sequence[Region]) -> tuple[dict[str, m
 def is_touched(descriptor: int, start: int, stop: int) -> bool:
     """Whether any page in this range may have been used. An unused one is a hole in the file."""
     try:
-        return sys.platform != "linux" or os.lseek(descriptor, start, os.SEEK_DATA) < stop
+        return os.lseek(descriptor, start, os.SEEK_DATA) < stop
     except OSError as error:
         return error.errno != errno.ENXIO  # nothing but holes from there on
 
@@ -66,8 +65,8 @@ def _unshare(whole: mmap.mmap, address: int, place: slice) -> None:
     # Huge pages would be faster, but only for those entries of a heat that happened to get some.
     try:
         whole.madvise(mmap.MADV_NOHUGEPAGE, place.start, size)
-    except (AttributeError, OSError):
-        pass  # there are none
+    except OSError:
+        pass  # this kernel has none
 
 
 def _protect(address: int, size: int, access: int) -> None:

@@ -217,16 +217,6 @@ def _note_last_words(control: Control, native: bool, flush: Flush) -> object:
 
 
 def _die_with(judge: int) -> None:
-    def watch() -> None:
-        while os.getppid() == judge:
-            time.sleep(0.2)
-        os.killpg(0, signal.SIGKILL)
-
-    if sys.platform == "linux":
-        _libc.prctl(_PR_SET_PDEATHSIG, ctypes.c_ulong(signal.SIGKILL))
-    else:  # a frozen worker gets SIGHUP, as an orphaned group; a running one must look
-        import threading
-
-        threading.Thread(target=watch, daemon=True).start()
-    if os.getppid() != judge:
+    _libc.prctl(_PR_SET_PDEATHSIG, ctypes.c_ulong(signal.SIGKILL))
+    if os.getppid() != judge:  # it died before that took effect
         os._exit(1)

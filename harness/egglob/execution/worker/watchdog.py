@@ -15,7 +15,7 @@ import psutil
 from egglob.execution.log import Log
 from egglob.execution.processes import end_group
 from egglob.execution.sandbox.scratch import SCRATCH_BYTES, SCRATCH_FILES, over_cap
-from egglob.execution.worker.clock import Clock, ProcFile, Reading, now_ns
+from egglob.execution.worker.clock import Clock, ProcFile, Reading
 from egglob.execution.worker.data_files import DataFiles
 from egglob.figures import figure
 from egglob.model import MEGABYTE, Cause, Finding, Timing, Verdict
@@ -68,7 +68,7 @@ class Watchdog:
     def begin(self, limits: Limits, start: Reading) -> None:
         """Enforce `limits` on a step that has just begun, some time after the reading `start`."""
         self._grace_ticks, self._awake_ns, self._looked_ns = _GRACE_TICKS, 0, 0
-        self._step = (start, now_ns(), limits)
+        self._step = (start, time.monotonic_ns(), limits)
         self._steps += 1
         if not self._needed.is_set():
             self._needed.set()
