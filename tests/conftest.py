@@ -41,7 +41,7 @@ def _own_cache(tmp_path_factory):
 
 
 @pytest.fixture(scope="session", autouse=True)
-def _one_overflow():
+def _shared_overflow_process():
     """Each contest would start its own, which is a sixth of the cost of a small one."""
     gc.freeze()
     with overflow.running():

@@ -23,13 +23,14 @@ _PIPE_BYTES = 2**18  # Linux gives a user 64 MB of pipes, and each worker has on
 
 
 class _Overflow:
-    """The one process of overflow.py, which lasts for as long as anyone has a use for it."""
+    """The process that runs overflow.py. All logs share it, and it ends with its last user."""
 
     def __init__(self) -> None:
         self._lock, self._users = threading.Lock(), 0
 
     @contextlib.contextmanager
     def running(self) -> Iterator[socket.socket]:
+        """Keep the process running. Around many workers, this saves starting it for each."""
         with self._lock:
             if not self._users:
                 self._start()
@@ -45,11 +46,11 @@ class _Overflow:
                     self._process.wait()
 
     def _start(self) -> None:
-        self._channel, theirs = socket.socketpair()
-        with theirs:
+        self._channel, childs_end = socket.socketpair()
+        with childs_end:
             self._process = subprocess.Popen(
                 [sys.executable, "-I", "-S", Path(__file__).with_name("overflow.py")],
-                stdin=theirs.fileno(),
+                stdin=childs_end.fileno(),
                 stdout=subprocess.DEVNULL,
                 process_group=0,  # Ctrl-Z is for the judge alone
             )
@@ -59,7 +60,10 @@ overflow = _Overflow()
 
 
 class Log:
-    """A pipe: give `inlet` to the child. We keep it open too, so the pipe never reads as ended."""
+    """The pipe that a worker prints to, and the start and end of what has come through it.
+
+    Give `inlet` to the child. We keep it open too, so the pipe never reads as ended.
+    """
 
     def __init__(self, most_bytes: int = LOG_BYTES) -> None:
         self._most_bytes = most_bytes
@@ -67,7 +71,6 @@ class Log:
         os.set_blocking(self._outlet, False)
         with contextlib.suppress(OSError):  # a smaller pipe works too
             fcntl.fcntl(self._outlet, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
-        self._capacity = fcntl.fcntl(self._outlet, fcntl.F_GETPIPE_SZ)
         self._pipe = io.FileIO(self._outlet, closefd=False)  # gives None when empty, and no error
         self._buffer, self._lock = memoryview(bytearray(_PIPE_BYTES)), threading.Lock()
         self._kept, self._dropped = bytearray(), 0
@@ -82,11 +85,11 @@ class Log:
         with overflow.running() as channel:
             with memory_file(size) as counter, contextlib.suppress(ConnectionError):
                 self._spilled = ctypes.c_int64.from_buffer(mmap.mmap(counter, size))
-                socket.send_fds(channel, [self._capacity.to_bytes(8)], [self._outlet, counter])
+                socket.send_fds(channel, [b"+"], [self._outlet, counter])
             yield
 
     def drain(self, timeout_s: float) -> None:
-        """Wait for output at most this long, and take in what there is."""
+        """Wait at most this long for output, and read what there is."""
         if self._poll.poll(timeout_s * 1000):
             self._read()
 
@@ -97,7 +100,7 @@ class Log:
             os.write(self.inlet, b"\n")
 
     def take(self) -> str:
-        """What was printed since the last take."""
+        """Return and forget what was printed since the last call."""
         self._read()
         with self._lock:
             kept, dropped, self._kept, self._dropped = self._kept, self._dropped, bytearray(), 0

@@ -4,7 +4,6 @@ clock.c replaces the clocks, and deadlines.c the timed waits.
 """
 
 import platform
-import sys
 from dataclasses import replace
 from pathlib import Path
 
