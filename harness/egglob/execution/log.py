@@ -102,6 +102,8 @@ class Log:
     def take(self) -> str:
         """Return and forget what was printed since the last call."""
         self._read()
+        if not self._kept and self._spilled.value == self._spilled_before:
+            return ""
         with self._lock:
             kept, dropped, self._kept, self._dropped = self._kept, self._dropped, bytearray(), 0
         spilled = self._spilled.value

@@ -70,8 +70,10 @@ def order_of_turns(entries: int, puzzle: int) -> list[int]:
 
     Then it is shuffled, so that none keeps one neighbour, or goes first on one size of puzzle.
     """
+    if entries == 1:
+        return [0]
     cycle, shift = divmod(puzzle - 1, entries)
-    order = _shuffled(entries, cycle) if cycle and entries > 1 else range(entries)
+    order = _shuffled(entries, cycle) if cycle else range(entries)
     return [*order[shift:], *order[:shift]]
 
 

@@ -31,7 +31,6 @@ from egglob.execution.worker.clock import Clock, time_call
 from egglob.execution.worker.data_files import copy_data_files
 from egglob.execution.worker.memory import is_touched, map_unguarded
 from egglob.execution.worker.protocol import (
-    MAX_ARGUMENTS,
     SEPARATOR,
     Control,
     Memory,
@@ -43,7 +42,6 @@ from egglob.model import MEGABYTE, Cause, Finding, Rules, Timing, Verdict
 from egglob.output.escaping import gist
 
 _START_LIMITS = Limits(seconds=60, memory_mb=math.inf)
-_NO_ARGUMENTS = (0,) * MAX_ARGUMENTS
 _ONE_THREAD = ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS", "NUMBA_NUM_THREADS")
 
 
@@ -153,7 +151,7 @@ class Worker:
             limits = limits._replace(seconds=math.inf)
         request = 1 if step == Step.START else self._new_request()
         control.request, control.step = request, step
-        control.arguments = (*arguments, *_NO_ARGUMENTS[len(arguments) :])
+        control.arguments = tuple(arguments)  # ctypes sets the rest to 0
         if step != Step.START and self._child.poll() is not None:
             killed = "something else killed it between calls, perhaps for want of memory"
             return Outcome(

@@ -52,6 +52,7 @@ class Watchdog:
         self._shared_memory = shared_memory
         self._process, self._clock, self._log, self._scratch = process, clock, log, scratch
         self._stop, self._status = stop, ProcFile(process.pid, "status")
+        self._tasks = f"/proc/{process.pid}/task"
         self._step: tuple[Reading, int, Limits] | None = None
         self._lock = threading.Lock()
         self._closed, self._steps, self._needed = False, 0, threading.Event()
@@ -154,7 +155,7 @@ class Watchdog:
 
     def _has_a_runnable_thread(self) -> bool:
         with contextlib.suppress(OSError):
-            threads = Path(f"/proc/{self._process.pid}/task").iterdir()
+            threads = Path(self._tasks).iterdir()
             states = ((its / "stat").read_bytes().rpartition(b") ")[2][:1] for its in threads)
             return b"R" in states
         return False
@@ -162,7 +163,7 @@ class Watchdog:
     def _links_to_threads(self) -> int:
         """On Linux, a number that follows the count of its threads; or else 0."""
         try:
-            return os.stat(f"/proc/{self._process.pid}/task").st_nlink  # noqa: PTH116 - for speed
+            return os.stat(self._tasks).st_nlink  # noqa: PTH116 - for speed
         except OSError:
             return 0
 
