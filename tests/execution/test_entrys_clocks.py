@@ -7,7 +7,7 @@ import pytest
 
 import egglob
 from egglob.execution import preload
-from egglob.execution.preload.real_time import can_read_real_time
+from egglob.execution.preload import can_read_real_time
 from egglob.judging.progress import Observer, observed_by
 from egglob.model import Source
 from egglob.results.store.reader import StoredRun

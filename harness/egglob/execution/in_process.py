@@ -9,12 +9,11 @@ from egglob.errors import InputError
 from egglob.execution.build.builder import Build, build
 from egglob.execution.build.toolchain import BuildError
 from egglob.execution.context import Context
-from egglob.execution.processes import memory_file
+from egglob.execution.resources import memory_file
 from egglob.execution.sandbox.policy import Sandbox
 from egglob.execution.sandbox.scratch import scratch_folder
 from egglob.execution.signature import Signature
-from egglob.execution.worker.data_files import copy_data_files
-from egglob.execution.worker.handle import entry_environment
+from egglob.execution.worker.handle import copy_data_files, entry_environment
 from egglob.execution.worker.memory import map_guarded, map_unguarded
 from egglob.execution.worker.plugins import NativeLoader, flush_output
 from egglob.execution.worker.protocol import MAX_ARGUMENTS, Region, lay_out

@@ -14,7 +14,7 @@ import threading
 from collections.abc import Iterator
 from pathlib import Path
 
-from egglob.execution.processes import memory_file
+from egglob.execution.resources import memory_file
 from egglob.figures import count_of
 
 LOG_BYTES = 8192  # the first half and the last half are kept

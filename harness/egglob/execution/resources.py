@@ -1,9 +1,12 @@
-"""How much memory and how many descriptors this machine has left, and whether it ran out."""
+"""The machine's memory, descriptors and processes: what is left, and whether it ran out."""
 
 import contextlib
 import errno
+import os
 import re
 import resource
+import signal
+import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -62,6 +65,20 @@ def would_refuse(size: int) -> bool:
             )
             return (limit - used) * 1024 < size
     return False
+
+
+@contextlib.contextmanager
+def memory_file(size: int) -> Iterator[int]:
+    """The descriptor of a file that has no name, to share with a child."""
+    in_memory = hasattr(os, "memfd_create")  # not in a Python that was built for an old glibc
+    with os.fdopen(os.memfd_create("egglob")) if in_memory else tempfile.TemporaryFile() as file:
+        os.ftruncate(file.fileno(), size)
+        yield file.fileno()
+
+
+def end_group(leader: int) -> None:
+    with contextlib.suppress(ProcessLookupError):
+        os.killpg(leader, signal.SIGKILL)
 
 
 def _left_in_cgroups() -> Iterator[int]:

@@ -17,8 +17,7 @@ from egglob.execution.cores import pinned, slow_cores, usable_cores
 from egglob.execution.counting.programs import TARGET, programs
 from egglob.execution.counting.worker import CountedWorker
 from egglob.execution.machine import describe_machine
-from egglob.execution.preload import GAP, preloaded_library
-from egglob.execution.preload.real_time import can_read_real_time
+from egglob.execution.preload import GAP, can_read_real_time, preloaded_library
 from egglob.execution.worker.handle import Outcome, Worker, WorkerSpec
 from egglob.execution.worker.solver import EntryFailedError, TimedSolver
 from egglob.games.interface import game_bug

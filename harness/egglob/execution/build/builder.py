@@ -1,14 +1,16 @@
 """Turn an entry's source into something that a worker can load, cached by content."""
 
+import os
+import re
 import shlex
 import shutil
 import sys
 from dataclasses import dataclass, replace
-from pathlib import Path
+from pathlib import Path, PurePosixPath
+from typing import NamedTuple
 
 from egglob.errors import JudgeError
 from egglob.execution.build import advice, c_family, eviction, sanitizers
-from egglob.execution.build.alias import NO_ALIAS, Alias, under_alias
 from egglob.execution.build.cache import CacheFolder, Compiled
 from egglob.execution.build.compilation import Compilation
 from egglob.execution.build.diagnostics import errors_first
@@ -19,10 +21,24 @@ from egglob.execution.context import Context
 from egglob.execution.machine import cache_folder, processor
 from egglob.execution.sandbox.scratch import scratch_folder
 from egglob.execution.signature import Signature
-from egglob.model import Cause, Rules, Source, digest_of
+from egglob.model import Cause, Finding, Rules, Source, digest_of
 from egglob.output.escaping import inert, shorten
 
 _RECIPE_VERSION = 5  # raise it when the same source and options would give another build
+
+
+class Alias(NamedTuple):
+    """The fixed name under which a lone file was built, and the name that its author gave it."""
+
+    fixed: str = ""
+    original: str = ""
+
+    def restore(self, text: str) -> str:
+        return text.replace(self.fixed, self.original)
+
+    def restore_in(self, finding: Finding) -> Finding:
+        quote, place = self.restore(finding.quote), self.restore(finding.place)
+        return replace(finding, quote=quote, place=place)
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,7 +50,7 @@ class Build:
     toolchain: str  # the compiler and its flags, for the record
     runtime: tuple[Path, ...] = ()  # where the compiler keeps libraries such as libstdc++
     sanitizers: tuple[Path, ...] = ()  # their libraries, if it was built with them
-    alias: Alias = NO_ALIAS
+    alias: Alias = Alias()
 
     @property
     def sources(self) -> Path:
@@ -56,14 +72,31 @@ def build(
     if source.refusal:
         raise BuildError(Cause.REFUSED, quote=source.refusal)
     advice.require_source_code(source)
-    source, alias = (source, NO_ALIAS) if context.target == "native" else under_alias(source)
+    source, alias = (source, Alias()) if context.target == "native" else _with_fixed_name(source)
     try:
         built = _Builder(source, signature, context, limit_s).build(export_all)
     except BuildError as error:
-        error.finding = alias.undone_in(error.finding)
+        error.finding = alias.restore_in(error.finding)
         raise
-    compiled = replace(built.compiled, warnings=alias.undone(built.compiled.warnings))
+    compiled = replace(built.compiled, warnings=alias.restore(built.compiled.warnings))
     return replace(built, compiled=compiled, alias=alias)
+
+
+def _with_fixed_name(source: Source) -> tuple[Source, Alias]:
+    """Rename a lone file, since its name is in the program's memory and would change a count.
+
+    Files that refer to each other keep their names, and so does one that refers to itself.
+    """
+    if len(source.files) != 1 or source.main not in ("", *source.files):
+        return source, Alias()
+    [(name, content)] = source.files.items()
+    path = PurePosixPath(name)
+    stem, whole = map(re.escape, (path.stem, path.name))
+    if re.search(os.fsencode(rf"""(import|from) {stem}\b|["'/]{whole}["']"""), content):
+        return source, Alias()
+    fixed = f"egglob_entry{path.suffix}"
+    renamed = replace(source, files={fixed: content}, main=source.main and fixed)
+    return renamed, Alias(fixed, inert(name))
 
 
 class _Builder:

@@ -18,8 +18,7 @@ from egglob.errors import JudgeError
 from egglob.execution.build.diagnostics import MOST_READ, abridged, errors_first
 from egglob.execution.build.toolchain import BuildError, Compiler, aimed_at
 from egglob.execution.context import Context
-from egglob.execution.processes import end_group
-from egglob.execution.resources import oom_kills
+from egglob.execution.resources import end_group, oom_kills
 from egglob.execution.sandbox.installed import clean_environment, python_command
 from egglob.execution.sandbox.scratch import SCRATCH_BYTES, over_cap, require_room
 from egglob.execution.symptoms import shortfall_behind, symptoms_of

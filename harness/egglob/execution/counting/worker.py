@@ -1,6 +1,7 @@
 """The judge's handle on a counted worker."""
 
 import contextlib
+import ctypes
 import functools
 import itertools
 import marshal
@@ -18,9 +19,8 @@ from typing import Any
 from egglob.execution.build.advice import COUNTED_TARGET
 from egglob.execution.counting import launch
 from egglob.execution.counting.launch import name_of
-from egglob.execution.counting.ledger import Ledger
 from egglob.execution.counting.programs import programs
-from egglob.execution.processes import memory_file
+from egglob.execution.resources import memory_file
 from egglob.execution.sandbox.installed import (
     PYTHON,
     clean_environment,
@@ -32,7 +32,7 @@ from egglob.execution.worker.handle import Outcome, Worker, WorkerSpec
 from egglob.execution.worker.protocol import Step, lay_out
 from egglob.execution.worker.watchdog import Limits
 from egglob.figures import figure
-from egglob.model import MEGABYTE, Cause, Finding, Rules, Verdict
+from egglob.model import MEGABYTE, Cause, Finding, Rules, Timing, Verdict
 
 LOAD_SLOWDOWN = 30  # by which load_limit_s is stretched
 _SLOWEST_MIPS = 20  # of real time; an entry that runs slower is taken to have hung
@@ -47,6 +47,33 @@ _VALGRIND_OPTIONS = f"""
 """.split()
 _PYTHONS_ORDERS = "regions signature environment withheld folder main tool library"
 _HASWELL = "avx avx2 bmi bmi2 cx16 f16c fma lzcnt movbe popcnt sse3 sse4.1 sse4.2 ssse3 xsave"
+
+
+class Ledger(ctypes.Structure):
+    """As in counter/counter.h. The judge reads and writes it only while the worker is frozen."""
+
+    _fields_ = (
+        ("instructions", ctypes.c_int64),
+        ("slept_ns", ctypes.c_int64),
+        ("lead", ctypes.c_int64),
+        ("limit_ns", ctypes.c_int64),
+        ("mips", ctypes.c_double),
+        ("seed", ctypes.c_uint64),
+        ("has_trespassed", ctypes.c_bool),
+    )
+
+    def since(self, instructions: int = 0, slept_ns: int = 0) -> Timing:
+        """The time from when those two had these values."""
+        cpu_ns = int((self.instructions - instructions) * 1000 / self.mips)
+        wall_ns = cpu_ns + self.slept_ns - slept_ns
+        return Timing(cpu_ns, wall_ns, instructions=self.instructions - instructions)
+
+    def zero_clocks(self) -> None:
+        self.lead = -self.instructions
+
+    def round_clocks(self) -> None:
+        """Move them on to a tenth of a second, since the cost of loading differs by machine."""
+        self.lead += -(self.instructions + self.lead) % round(self.mips * 1e5)
 
 
 def real_limits(rules: Rules) -> tuple[float, float]:
@@ -79,8 +106,8 @@ class _Rehearsal(Worker):
 
     def _run(self, step: int, limits: Limits, arguments: Sequence[int] = ()) -> Outcome:
         outcome, alias = super()._run(step, limits, arguments), self._spec.build.alias
-        failure = outcome.failure and alias.undone_in(outcome.failure)
-        return outcome._replace(failure=failure, log=alias.undone(outcome.log))
+        failure = outcome.failure and alias.restore_in(outcome.failure)
+        return outcome._replace(failure=failure, log=alias.restore(outcome.log))
 
     def _environment(self) -> dict[str, str]:
         features = ",".join(f"+{name}" for name in _HASWELL.split())

@@ -14,7 +14,7 @@ from typing import Literal, Self
 
 from egglob.errors import InputError
 from egglob.execution.machine import READS_QUEUE_TIME, cache_folder
-from egglob.execution.sandbox import file_rights, installed, syscalls
+from egglob.execution.sandbox import installed, syscalls
 from egglob.execution.sandbox.jail import OWN_PID, PR_SET_SECCOMP, SECCOMP_MODE_FILTER, Jail
 from egglob.execution.sandbox.scratch import SCRATCH_BYTES
 
@@ -91,19 +91,34 @@ class Sandbox:
         self, scratch: Path, readable: Iterable[Path], address_space: int, *, may_spawn: bool
     ) -> Jail:
         """A jail that can read the installed software and `readable`, and write in `scratch`."""
-        guarded, rights = 0, {}
-        if self.landlock:
-            parts = self._parts_of(readable) | self._installed
-            guarded = file_rights.guarded_rights()
-            rights = file_rights.granted_rights(
-                scratch,
-                readable=[str(part) for root in parts for part in parts[root]],
-                listable=[str(root) for root in parts if parts[root] not in ([root], [])],
-                may_execute=may_spawn,
-            )
+        guarded, rights = (
+            self._file_rights(scratch, readable, may_spawn) if self.landlock else (0, {})
+        )
         program = syscalls.compiled_filter(OWN_PID, may_spawn=may_spawn) if self.seccomp else b""
         # One file alone can then be caught over the cap.
         return Jail(address_space, SCRATCH_BYTES + 1, guarded, rights, program.hex())
+
+    def _file_rights(
+        self, scratch: Path, readable: Iterable[Path], may_execute: bool
+    ) -> tuple[int, dict[str, int]]:
+        """Landlock's bits: all the rights that this kernel can deny, and those granted by path."""
+        from landlock import FSAccess
+
+        ctypes.set_errno(0)  # the package takes any errno for a failure, even a stale one
+        guarded = int(FSAccess.all())
+        read = FSAccess.READ_FILE | (FSAccess.EXECUTE if may_execute else 0)
+        write = FSAccess.READ_FILE | FSAccess.WRITE_FILE | FSAccess.TRUNCATE
+        manage = FSAccess.READ_DIR | FSAccess.MAKE_REG | FSAccess.MAKE_DIR | FSAccess.REFER
+        remove = FSAccess.REMOVE_FILE | FSAccess.REMOVE_DIR
+        parts = self._parts_of(readable) | self._installed
+        partly_private = (root for root in parts if parts[root] not in ([root], []))
+        rights = dict.fromkeys(map(str, partly_private), int(FSAccess.READ_DIR))
+        for path in [*(str(part) for root in parts for part in parts[root]), "/proc/self"]:
+            is_folder = os.path.isdir(path)  # noqa: PTH112 - Path.is_dir raises if it is denied
+            rights[path] = int(read | FSAccess.READ_DIR if is_folder else read)
+        rights[os.devnull] = int(write) & guarded
+        rights[str(scratch)] = int(write | manage | remove) & guarded
+        return guarded, rights
 
     @cached_property
     def readable_packages(self) -> list[Path]:

@@ -5,7 +5,7 @@ import functools
 import os
 import termios
 
-from egglob.execution.processes import memory_file
+from egglob.execution.resources import memory_file
 
 _COMPUTING = """
     brk mmap munmap mremap mprotect madvise mincore msync membarrier get_mempolicy

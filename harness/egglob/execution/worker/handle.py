@@ -4,11 +4,13 @@ import contextlib
 import marshal
 import math
 import os
+import posixpath
 import resource
 import signal
 import subprocess
 from collections.abc import Mapping, Sequence
 from dataclasses import astuple, dataclass, replace
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import psutil
@@ -16,11 +18,12 @@ import psutil
 from egglob.errors import JudgeError, ShortageError
 from egglob.execution.build import sanitizers
 from egglob.execution.build.builder import Build
+from egglob.execution.build.includes import STAND_INS
+from egglob.execution.build.source_text import is_code
 from egglob.execution.context import Context
 from egglob.execution.log import LOG_BYTES, WHOLE_LOG_BYTES, Log
-from egglob.execution.processes import end_group, memory_file
 from egglob.execution.profiling.profiler import Watched
-from egglob.execution.resources import oom_kills, would_refuse
+from egglob.execution.resources import end_group, memory_file, oom_kills, would_refuse
 from egglob.execution.sandbox.inherited import stack_launcher
 from egglob.execution.sandbox.installed import clean_environment, python_command
 from egglob.execution.sandbox.scratch import require_room, scratch_folder
@@ -28,7 +31,6 @@ from egglob.execution.symptoms import shortfall_behind
 from egglob.execution.worker import jit_cache, program
 from egglob.execution.worker.cause_of_death import Death, cause_of_death, hint_for
 from egglob.execution.worker.clock import Clock, time_call
-from egglob.execution.worker.data_files import copy_data_files
 from egglob.execution.worker.memory import is_touched, map_unguarded
 from egglob.execution.worker.protocol import (
     SEPARATOR,
@@ -141,7 +143,7 @@ class Worker:
     def _lend_files(self) -> jit_cache.JitCache:
         build, rules = self._spec.build, self._spec.rules
         cache = jit_cache.JitCache(build.cache.path, self._settings(), rules, self._scratch)
-        self._watchdog.data_files = copy_data_files(build, self._scratch)
+        self._watchdog.allow_in_scratch(*copy_data_files(build, self._scratch))
         return cache
 
     def _run(self, step: int, limits: Limits, arguments: Sequence[int] = ()) -> Outcome:
@@ -317,3 +319,28 @@ def entry_environment(
         "EGGLOB_TIME_LIMIT_S": f"{rules.time_limit_s:.15g}",
         **{f"EGGLOB_PARAM_{name}": value for name, value in params.items()},
     }
+
+
+def copy_data_files(build: Build, working_folder: Path) -> tuple[int, int]:
+    """Copy an entry's data into its working folder. Returns the bytes and the files added.
+
+    Each file gets its path from the main file's folder, and from the top. They are copies and not
+    links, since an entry may write over a file that it came with.
+    """
+    files = {n: content for n, content in build.cache.files.items() if not n.startswith(STAND_INS)}
+    tops = [
+        posixpath.dirname(build.compiled.main),
+        posixpath.commonpath(list(map(posixpath.dirname, files))),
+        "",
+    ]
+    before = set(working_folder.rglob("*"))
+    for top in dict.fromkeys(tops):
+        taken = {path.name for path in working_folder.iterdir()}
+        prefix = posixpath.join(top, "")
+        inside = {name.removeprefix(prefix): name for name in files if name.startswith(prefix)}
+        for place, name in inside.items():
+            if not is_code(name) and place.partition("/")[0] not in taken:
+                (working_folder / place).parent.mkdir(parents=True, exist_ok=True)
+                (working_folder / place).write_bytes(files[name])
+    added = set(working_folder.rglob("*")) - before
+    return sum(path.stat().st_size for path in added if path.is_file()), len(added)

@@ -13,10 +13,9 @@ from typing import NamedTuple
 import psutil
 
 from egglob.execution.log import Log
-from egglob.execution.processes import end_group
+from egglob.execution.resources import end_group
 from egglob.execution.sandbox.scratch import SCRATCH_BYTES, SCRATCH_FILES, over_cap
 from egglob.execution.worker.clock import Clock, ProcFile, Reading
-from egglob.execution.worker.data_files import DataFiles
 from egglob.figures import figure
 from egglob.model import MEGABYTE, Cause, Finding, Timing, Verdict
 
@@ -61,10 +60,14 @@ class Watchdog:
         self.peak_memory = self.base_memory = 0  # the base is not the entry's doing
         self.own_growth: Callable[[], int] = lambda: 0  # of that base, which is slow to find
         self._awake_ns = self._looked_ns = 0  # of this step's wall time
-        self.data_files = DataFiles(0, 0)  # nor is this part of the scratch folder
+        self._scratch_bytes, self._scratch_files = SCRATCH_BYTES, SCRATCH_FILES
         self.breach: Finding | None = None  # why we ended it
         self._thread = threading.Thread(target=self._patrol, daemon=True)
         self._thread.start()
+
+    def allow_in_scratch(self, size: int, files: int) -> None:
+        """Raise the caps on the scratch folder by what the judge has put there."""
+        self._scratch_bytes, self._scratch_files = SCRATCH_BYTES + size, SCRATCH_FILES + files
 
     def begin(self, limits: Limits, start: Reading) -> None:
         """Enforce `limits` on a step that has just begun, some time after the reading `start`."""
@@ -184,8 +187,8 @@ class Watchdog:
         if spent.wall_ns < _QUICK_NS and time.monotonic() < self._scratch_due:
             return False
         self._scratch_due = time.monotonic() + _TICK_S
-        most_bytes = SCRATCH_BYTES + self.data_files.size - self._unlinked_bytes()
-        return over_cap(self._scratch, most_bytes, SCRATCH_FILES + self.data_files.files)
+        most_bytes = self._scratch_bytes - self._unlinked_bytes()
+        return over_cap(self._scratch, most_bytes, self._scratch_files)
 
     def _unlinked_bytes(self) -> int:
         """The size of the files that it has deleted but still holds open."""

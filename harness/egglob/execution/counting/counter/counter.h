@@ -25,7 +25,7 @@ void VG_(discard_translations)(Addr start, ULong size, const HChar *why);
 
 /* main.c */
 
-/* The judge shares this, and ledger.py repeats it. The entry may read it, but never write. */
+/* The judge shares this, and worker.py repeats it. The entry may read it, but never write. */
 extern struct __attribute__((aligned(PAGE))) ledger {
   Long instructions, slept_ns;
   Long lead;     /* instructions that the entry's clocks show, and that it has not run */
