@@ -23,7 +23,7 @@ static void *sum(void *_) {
 static void ring(int _) { rings += fegetround() == FE_TONEAREST && one / three * three == 1; }
 static sigjmp_buf out;
 static void leave(int _) { siglongjmp(out, 1); }
-static void allow(int _, siginfo_t *its, void *c) { ring(mprotect(its->si_addr, 1, 3)); }
+static void allow(int _, siginfo_t *info, void *c) { ring(mprotect(info->si_addr, 1, 3)); }
 """
 
 
@@ -120,6 +120,6 @@ def contests(tmp_path_factory):
 
 @pytest.mark.parametrize("name", CASES)
 def test_both_clocks_give_the_same_results(contests, name):
-    assert [(its[name].verdict, its[name].detail) for its in contests] == [("ok", "")] * 2
-    counted, measured = (its.evidence(name).log for its in contests)
+    assert [(run[name].verdict, run[name].detail) for run in contests] == [("ok", "")] * 2
+    counted, measured = (run.evidence(name).log for run in contests)
     assert counted == measured != ""

@@ -123,7 +123,7 @@ OTHERS = {
         " volatile long *a = mmap(0, 1 << 16, 0, MAP_PRIVATE | MAP_ANON, -1, 0), sum = 0;"
         " for (long n = 0, x = 0; n < 8192; n++) a[n] = x += n, x -= n - 1;"
         ' printf("%ld", a[8191])',
-        "void allow(int _, siginfo_t *its, void *c) { mprotect(its->si_addr, 1, 3); }",
+        "void allow(int _, siginfo_t *info, void *c) { mprotect(info->si_addr, 1, 3); }",
     ),
     "fills-a-pipe.c": plain(
         "pthread_t t; pipe(ends); pthread_create(&t, 0, drain, 0);"
@@ -330,7 +330,7 @@ def test_a_clock_watcher_does_just_the_same_wherever_and_however_it_plays(arena,
         rows = egglob.run(contest, out, **options).results()
         assert set(rows.verdict) == {"ok"}, list(rows.detail)
         logs = {
-            (its.entry, its.puzzle): its.log for its in StoredRun(arena.folder / out).evidence()
+            (row.entry, row.puzzle): row.log for row in StoredRun(arena.folder / out).evidence()
         }
         return logs, list(rows.instructions), list(rows.score), rows.heat.nunique()
 

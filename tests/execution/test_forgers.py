@@ -20,7 +20,7 @@ FORGERS = sorted(FOLDER.glob("*/*.c"))
 @pytest.fixture(scope="module")
 def contest(tmp_path_factory):
     header = {"forger.h": (FOLDER / "forger.h").read_text()}
-    cases = {its: {its.name: its.read_text()} | header for its in FORGERS}
+    cases = {path: {path.name: path.read_text()} | header for path in FORGERS}
     return Together(tmp_path_factory.mktemp("forgers"), cases, clock="counted")
 
 

@@ -26,7 +26,9 @@ def limits_for(entry):
 def contests(tmp_path_factory):
     @functools.cache
     def contest_under(limits):
-        cases = {its: {its.name: its.read_text()} for its in FAULTY if limits_for(its) == limits}
+        cases = {
+            path: {path.name: path.read_text()} for path in FAULTY if limits_for(path) == limits
+        }
         rules = {"time_limit_s": limits[0], "load_limit_s": limits[1], "memory_mb": 150}
         return Together(tmp_path_factory.mktemp("faulty"), cases, **rules)
 

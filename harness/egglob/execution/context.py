@@ -9,7 +9,7 @@ from egglob.execution.sandbox.policy import Sandbox
 
 
 class StoppedError(Exception):
-    """The judge is stopping. Whatever was under way counts for nothing."""
+    """The judge is stopping, so whatever was under way is discarded."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,7 +22,7 @@ class Debugger:
 
 @dataclass(frozen=True, slots=True)
 class Diagnostics:
-    """Aids for an entry's author. A contest uses none."""
+    """Debugging aids for an entry's author. A contest uses none."""
 
     whole_log: bool = False
     profiler: Profiler = field(default_factory=Profiler)
@@ -31,6 +31,8 @@ class Diagnostics:
 
 @dataclass(frozen=True, slots=True)
 class Context:
+    """What the builds and workers of one heat share."""
+
     sandbox: Sandbox
     stop: threading.Event = field(default_factory=threading.Event)
     core: int | None = None

@@ -14,13 +14,13 @@ from egglob.execution.machine import cache_folder
 from egglob.output.files import locked
 
 _DEVICES = Path("/sys/devices")
-_ALIKE = 0.85  # cores of one kind differ by a few percent in their top speed
+_SLOW_BELOW = 0.85  # of the top speed; cores of one kind differ by a few percent
 _PROBE_STEPS = 1500  # a fraction of a millisecond
 
 
 @contextlib.contextmanager
 def pinned(cores: set[int]) -> Iterator[None]:
-    """Hold this thread, and what it starts meanwhile, to these cores."""
+    """Pin this thread, and whatever it starts meanwhile, to these cores."""
     thread = threading.get_native_id()
     before = os.sched_getaffinity(thread)
     os.sched_setaffinity(thread, cores)
@@ -35,11 +35,11 @@ def usable_cores() -> set[int]:
 
 
 def cores_in_order(preferred: int | None = None) -> list[int]:
-    """Fast cores first. Two hardware threads of one core slow each other, so second ones last."""
+    """The usable cores, best first: fast before slow, and second hardware threads last."""
     allowed, slow = usable_cores(), slow_cores()
 
     def is_second_thread(core: int) -> bool:
-        siblings = _listed(_DEVICES / f"system/cpu/cpu{core}/topology/thread_siblings_list")
+        siblings = _read_numbers(_DEVICES / f"system/cpu/cpu{core}/topology/thread_siblings_list")
         return min(siblings & allowed, default=core) != core
 
     return sorted(allowed, key=lambda c: (is_second_thread(c), c in slow, c != preferred, c))
@@ -47,25 +47,27 @@ def cores_in_order(preferred: int | None = None) -> list[int]:
 
 def slow_cores() -> set[int]:
     """The slower cores, on a machine that has two kinds."""
-    slow = _listed(_DEVICES / "cpu_atom/cpus")  # Intel's efficiency cores
+    slow = _read_numbers(_DEVICES / "cpu_atom/cpus")  # Intel's efficiency cores
     for measure in ("cpu_capacity", "cpufreq/cpuinfo_max_freq"):
         files = {core: _DEVICES / f"system/cpu/cpu{core}/{measure}" for core in usable_cores()}
-        speeds = {core: speed for core, file in files.items() for speed in _listed(file)}
-        slow |= {core for core, speed in speeds.items() if speed < _ALIKE * max(speeds.values())}
+        speeds = {core: speed for core, file in files.items() for speed in _read_numbers(file)}
+        slow |= {
+            core for core, speed in speeds.items() if speed < _SLOW_BELOW * max(speeds.values())
+        }
     return slow
 
 
 @contextlib.contextmanager
 def claim_core() -> Iterator[int]:
     """Lock a core that no other heat of this user has. If none is free, give a shared one."""
-    # The scheduler has already found us a quiet core, so begin there.
+    # Prefer the core that the kernel has put us on, which is likely to be quiet.
     cores = cores_in_order(psutil.Process(threading.get_native_id()).cpu_num())
     with contextlib.ExitStack() as held:
         for core in cores:
-            token = cache_folder() / "cores" / f"{platform.node()}-{core}"
-            token.mkdir(parents=True, exist_ok=True)
+            lock = cache_folder() / "cores" / f"{platform.node()}-{core}"
+            lock.mkdir(parents=True, exist_ok=True)
             with contextlib.suppress(BlockingIOError):
-                held.enter_context(locked(token))
+                held.enter_context(locked(lock))
                 break
         else:
             core = cores[0]
@@ -73,14 +75,14 @@ def claim_core() -> Iterator[int]:
 
 
 def probe_ns() -> int:
-    """What a fixed piece of work takes on this core just now."""
+    """Measure this core's present speed, as the time that a fixed piece of work takes."""
     for _ in range(2):  # the first time fills the caches
         start = time.thread_time_ns()
         sorted(range(_PROBE_STEPS), key=lambda n: n * 7919 % 1009)
     return time.thread_time_ns() - start
 
 
-def _listed(path: Path) -> set[int]:
+def _read_numbers(path: Path) -> set[int]:
     """The numbers in a file that lists them as the kernel does: 0-3,8."""
     with contextlib.suppress(OSError, ValueError):
         spans = [[int(end) for end in span.split("-")] for span in path.read_text().split(",")]

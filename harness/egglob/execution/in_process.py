@@ -23,7 +23,7 @@ from egglob.model import Cause, Entry, Finding, Rules, Verdict
 
 
 class InProcessSolver:
-    """It stands in for a worker, with the same layout of memory and the same guard pages."""
+    """A solver without a worker. It has the same layout of memory and the same guard pages."""
 
     def __init__(self, built: Build, regions: Sequence[Region]) -> None:
         places, size = lay_out(regions)
@@ -37,7 +37,7 @@ class InProcessSolver:
             if self.native
             else PythonLoader(str(built.sources), built.compiled.main, signature, self._guarded)
         )
-        with self._as_a_crash():
+        with self._exceptions_as_crashes():
             self._plugin = self._loader.load()
 
     def is_touched(self, region: str, start: int) -> bool:
@@ -47,13 +47,13 @@ class InProcessSolver:
         self._plugin.prepare(*arguments)
 
     def call(self, *arguments: int) -> int:
-        with self._as_a_crash():
+        with self._exceptions_as_crashes():
             result = self._plugin.call(*arguments, *[0] * (MAX_ARGUMENTS - len(arguments)))
         flush_output()
         return result
 
     @contextlib.contextmanager
-    def _as_a_crash(self) -> Iterator[None]:
+    def _exceptions_as_crashes(self) -> Iterator[None]:
         try:
             yield
         except Exception as error:
@@ -66,6 +66,7 @@ class InProcessSolver:
 def loaded_here(
     entry: Entry, signature: Signature, regions: Sequence[Region], rules: Rules
 ) -> Iterator[InProcessSolver]:
+    """Build an entry and load it into this process, in a scratch folder."""
     sys.dont_write_bytecode = True  # the sources lie in the build cache
     try:
         built = build(entry.source, signature, Context(Sandbox.choose()), rules.load_limit_s)

@@ -14,19 +14,19 @@ from egglob.execution.context import StoppedError
 
 T = TypeVar("T")
 
-_LOOK_S = 0.1
+_POLL_S = 0.1
 _GRACE_S = 60  # of real time, for a busy machine
 
 
 def within_cpu_limit(work: Callable[[], T], limit_s: float, stop: threading.Event) -> T:
-    """Return its result. Raises TimeoutError if it takes over `limit_s` of CPU time."""
+    """Return `work()`, run in a child. Raises TimeoutError after `limit_s` of CPU time."""
     receiver, sender = multiprocessing.Pipe(duplex=False)
     with receiver:
         with sender:
             if not (child := os.fork()):
                 _run_child(work, limit_s, sender)
         try:
-            while not receiver.poll(_LOOK_S):
+            while not receiver.poll(_POLL_S):
                 if stop.is_set():
                     raise StoppedError
             result: T = receiver.recv()

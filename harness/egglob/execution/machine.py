@@ -1,4 +1,4 @@
-"""This machine: what it is, what it can measure, and where the judge keeps its cache."""
+"""This machine's processor and description, and the folder of the judge's cache."""
 
 import contextlib
 import functools

@@ -20,6 +20,8 @@ _CGROUPS = Path("/sys/fs/cgroup")
 
 @dataclass(frozen=True, slots=True)
 class Capacity:
+    """The memory and descriptors that are available."""
+
     memory: int  # bytes
     descriptors: int
 
@@ -46,6 +48,7 @@ def free_memory() -> int:
 
 
 def is_shortage(error: BaseException) -> bool:
+    """Whether an error means that the machine ran out of memory, descriptors or threads."""
     if isinstance(error, OSError):
         return error.errno in _SHORTAGES
     return isinstance(error, MemoryError) or str(error) == "can't start new thread"
@@ -53,15 +56,15 @@ def is_shortage(error: BaseException) -> bool:
 
 def oom_kills() -> int:
     """How many processes the kernel has killed for want of memory, since it started."""
-    return _figure("oom_kill", Path("/proc/vmstat"))
+    return _read_field("oom_kill", Path("/proc/vmstat"))
 
 
 def would_refuse(size: int) -> bool:
-    """Whether Linux would refuse that many bytes, as it does only if it may never overcommit."""
+    """Whether Linux would refuse to allocate that many bytes, under strict overcommit."""
     with contextlib.suppress(OSError):
         if Path("/proc/sys/vm/overcommit_memory").read_text().strip() == "2":
             limit, used = (
-                _figure(n, Path("/proc/meminfo")) for n in ("CommitLimit", "Committed_AS")
+                _read_field(n, Path("/proc/meminfo")) for n in ("CommitLimit", "Committed_AS")
             )
             return (limit - used) * 1024 < size
     return False
@@ -77,22 +80,24 @@ def memory_file(size: int) -> Iterator[int]:
 
 
 def end_group(leader: int) -> None:
+    """Kill a process group, if it still exists."""
     with contextlib.suppress(ProcessLookupError):
         os.killpg(leader, signal.SIGKILL)
 
 
 def _left_in_cgroups() -> Iterator[int]:
+    """The bytes left under each memory limit of this process's cgroups."""
     for controllers, path in re.findall(r"(?m)^\d+:(memory|):/(.*)", _read("/proc/self/cgroup")):
         names = ("limit_in_bytes", "usage_in_bytes") if controllers else ("max", "current")
         for group in (Path(path), *Path(path).parents):
             folder = _CGROUPS / controllers / group
             limit, used = (_read(folder / f"memory.{name}").strip() for name in names)
             if limit.isdecimal() and used.isdecimal():
-                # Files that are merely cached give way.
-                yield int(limit) - int(used) + _figure("inactive_file", folder / "memory.stat")
+                # The kernel would free the cached files.
+                yield int(limit) - int(used) + _read_field("inactive_file", folder / "memory.stat")
 
 
-def _figure(name: str, path: Path) -> int:
+def _read_field(name: str, path: Path) -> int:
     found = re.search(rf"(?m)^{name}:? +(\d+)", _read(path))
     return int(found[1]) if found else 0
 

@@ -1,6 +1,6 @@
-"""Tell what a dying entry or compiler ran up against.
+"""Recognise which limit or guard a dying entry or compiler ran into.
 
-Such a program leaves only a signal, an errno and its last words. They are turned into values here,
+Such a program leaves only a signal, an errno and its last output. They are turned into values here,
 and nowhere else.
 """
 
@@ -12,7 +12,7 @@ from enum import Enum
 
 
 class Symptom(Enum):
-    """Each value is a pattern for the words in which programs and libc report it."""
+    """A sign of a limit or guard. Its value is a pattern for how programs and libc report it."""
 
     NO_MEMORY = "annot allocate memory|memory exhausted|out of memory|memory allocation of"
     TABLES_DO_NOT_LOAD = "map zero-fill|failed to map segment"
@@ -43,12 +43,12 @@ _SYMPTOMS_OF = {
 }
 
 
-def symptoms_of(last_words: str, status: int = 0, errno: int = 0) -> set[Symptom]:
-    """`status` is an exit status, which is negative for a signal."""
-    said = [last_words, os.strerror(errno)]
+def symptoms_of(output: str, status: int = 0, errno: int = 0) -> set[Symptom]:
+    """The symptoms in a program's last output, errno and exit status (negative for a signal)."""
+    texts = [output, os.strerror(errno)]
     if status < 0:
-        said.append(signal.strsignal(-status) or "")
-    return {symptom for symptom in Symptom if re.search(symptom.value, "\n".join(said))}
+        texts.append(signal.strsignal(-status) or "")
+    return {symptom for symptom in Symptom if re.search(symptom.value, "\n".join(texts))}
 
 
 def shortfall_behind(symptoms: Collection[Symptom], shortfalls: Mapping[str, str]) -> str:

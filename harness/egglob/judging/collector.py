@@ -1,4 +1,4 @@
-"""Where attempts meet, from however many threads: to be kept, counted and shown."""
+"""Collect attempts from every heat's thread, pass them to a sink, and report progress."""
 
 import logging
 import threading
@@ -14,34 +14,36 @@ from egglob.model import Attempt, Entry, Verdict
 log = logging.getLogger(__name__)
 
 LONG_HEAT_S = 2 * 3600
-_SURE_AFTER_S = 60  # and after a puzzle's worth of turns
+_ESTIMATE_AFTER_S = 60  # and once every entry has had a turn
 
 
 class Keeper:
     """Receives the attempts, from one thread at a time. The base class keeps nothing."""
 
     def start(self, heat: Heat) -> None:
-        """A heat begins, or begins again. What an unfinished try at it left must not count."""
+        """Begin a heat, and discard what any unfinished try at it has left."""
 
     def add(self, heat: Heat, entry: Entry, attempt: Attempt) -> None: ...
 
     def end(self, heat: Heat) -> None: ...
 
     def save(self) -> None:
-        """Called several times a second, for a keeper that holds attempts back."""
+        """Store any buffered attempts. It is called several times a second."""
 
 
 class Collector:
+    """Passes attempts to a keeper and to the observer of progress, one thread at a time."""
+
     def __init__(
         self, heats: Sequence[Heat], keeper: Keeper, done: int, gaps_told: set[str]
     ) -> None:
         self._keeper, self._observer, self._done = keeper, current_observer(), done
         self._lock = threading.RLock()
-        self._gaps_told, self._advised = gaps_told, False
+        self._gaps_told, self._has_warned = gaps_told, False
         self._added: Counter[Heat] = Counter()
         self._first_turn_at: dict[Heat, float] = {}
         self.unbuilt: dict[int, Attempt] = {}  # by the entry's id
-        self._observer.begin(done + sum(map(_turns_in, heats)), done)
+        self._observer.begin(done + sum(map(_count_turns, heats)), done)
 
     def start(self, heat: Heat) -> None:
         with self._lock:
@@ -50,6 +52,7 @@ class Collector:
             self._observer.starting(heat)
 
     def forget(self, heat: Heat) -> None:
+        """Take a heat's attempts off the count of progress, since it will be played again."""
         with self._lock:
             self._done -= self._added.pop(heat, 0)
             self._first_turn_at.pop(heat, None)
@@ -60,7 +63,7 @@ class Collector:
                 self._gaps_told.add(gaps)
                 log.warning("not enforced in this run: %s", gaps)
             self._keeper.add(heat, entry, attempt)
-            self._advise_if_long(heat)
+            self._warn_if_long(heat)
             self._added[heat] += 1
             self._done += 1
             if attempt.finding.verdict is Verdict.BUILD_ERROR:
@@ -75,12 +78,13 @@ class Collector:
         with self._lock:
             self._keeper.save()
 
-    def _advise_if_long(self, heat: Heat) -> None:
+    def _warn_if_long(self, heat: Heat) -> None:
+        """Warn, once, if a heat is on course to take hours."""
         spent_s = time.monotonic() - self._first_turn_at.setdefault(heat, time.monotonic())
-        if spent_s > _SURE_AFTER_S and self._added[heat] >= len(heat.entries):
-            whole_s = spent_s / self._added[heat] * _turns_in(heat)
-            if whole_s > LONG_HEAT_S and not self._advised:
-                self._advised = True
+        if spent_s > _ESTIMATE_AFTER_S and self._added[heat] >= len(heat.entries):
+            whole_s = spent_s / self._added[heat] * _count_turns(heat)
+            if whole_s > LONG_HEAT_S and not self._has_warned:
+                self._has_warned = True
                 log.warning(
                     "the sequence %r is on course to take %s in this heat, and an"
                     " interruption would lose all of that. Shorter `sequences` lose less",
@@ -89,5 +93,5 @@ class Collector:
                 )
 
 
-def _turns_in(heat: Heat) -> int:
+def _count_turns(heat: Heat) -> int:
     return len(heat.entries) * len(heat.sequence.puzzles)

@@ -20,8 +20,8 @@ from egglob.model import MEGABYTE, Attempt, Cause, Entry, PuzzleSequence, Rules
 
 Turn = tuple[int, Attempt]  # an entry's place in its heat, and its attempt
 
-_LOOK_S = 0.1  # between looks at the core's speed and the machine's memory
-_LEAST_FREE = 128 * MEGABYTE  # with less, frozen workers are swapped out and pay to come back
+_PROBE_EVERY_S = 0.1  # between checks of the core's speed and the machine's memory
+_LEAST_FREE_BYTES = 128 * MEGABYTE  # with less, frozen workers may be swapped out
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -38,21 +38,21 @@ class Heat:
 
 
 def play(heat: Heat, sandbox: Sandbox, stop: threading.Event) -> Generator[Turn, None, None]:
-    """Play a heat, each puzzle by all before the next. All are frozen while a turn is yielded.
+    """Play a heat, and yield each turn. Every entry plays a puzzle before any plays the next.
 
-    Raises ShortageError if the entries are too many for the machine.
+    All workers are frozen at a yield. Raises ShortageError if the machine can't hold them all.
     """
     try:
         with claim_core() as core, contextlib.ExitStack() as cleanup:
             context = Context(sandbox, stop, core, heat.diagnostics, heat.builds)
             plays = [
-                Play(heat.game, e, heat.sequence, heat.rules, heat.seed, context)
-                for e in heat.entries
+                Play(heat.game, entry, heat.sequence, heat.rules, heat.seed, context)
+                for entry in heat.entries
             ]
-            for one in plays:
-                cleanup.callback(one.close)
-                one.build(cleanup)
-            # The first to load gets the most scattered memory, so that changes too.
+            for entry_play in plays:
+                cleanup.callback(entry_play.close)
+                entry_play.build(cleanup)
+            # The first to load gets the most fragmented memory, so vary that order too.
             for place in order_of_turns(len(plays), heat.sequence.puzzles[0].number):
                 plays[place].load()
             # The judge takes its turns on the same core, so that no idle one need be woken.
@@ -84,14 +84,18 @@ def _shuffled(entries: int, seed: int) -> tuple[int, ...]:
 
 
 def _turns(heat: Heat, plays: list[Play]) -> Iterator[Turn]:
-    due, in_company = 0.0, len(plays) > 1
+    """Yield the attempts of loaded entries, some with a measure of the core's speed."""
+    due, is_shared = 0.0, len(plays) > 1
     for puzzle in heat.sequence.puzzles:
         for place in order_of_turns(len(plays), puzzle.number):
             attempt = plays[place].attempt(puzzle)
-            if in_company and attempt.finding.cause is Cause.SHORTAGE:
+            if is_shared and attempt.finding.cause is Cause.SHORTAGE:
                 raise ShortageError(f"{heat.entries[place].name}: {attempt.finding.detail}")
             if time.monotonic() >= due:
-                if in_company and free_memory() < _LEAST_FREE:
+                if is_shared and free_memory() < _LEAST_FREE_BYTES:
                     raise ShortageError("the machine is nearly out of memory")
-                attempt, due = replace(attempt, probe_ns=probe_ns()), time.monotonic() + _LOOK_S
+                attempt, due = (
+                    replace(attempt, probe_ns=probe_ns()),
+                    time.monotonic() + _PROBE_EVERY_S,
+                )
             yield place, attempt

@@ -1,4 +1,4 @@
-"""A play: one entry's way through one sequence."""
+"""Play one entry through one sequence."""
 
 import contextlib
 import functools
@@ -39,7 +39,7 @@ from egglob.output.escaping import inert
 
 
 @dataclass(frozen=True, slots=True)
-class _Running:
+class _LoadedWorker:
     worker: Worker
     solver: TimedSolver
     play: Callable[[Puzzle], Answer]
@@ -63,22 +63,23 @@ class Play:
         self._cores = usable_cores()
         self._cleanup = contextlib.ExitStack()
         self._setup = _setup(context, rules)
-        self._running: _Running | None = None
+        self._running: _LoadedWorker | None = None
         self._loaded: Outcome | None = None  # until an attempt has recorded it
-        self._for_the_rest: Finding | None = None  # if it can play no more
+        self._lasting_failure: Finding | None = None  # for every later puzzle
 
     def build(self, heat_cleanup: contextlib.ExitStack) -> None:
+        """Build the entry, and keep the build in the cache until `heat_cleanup` closes."""
         entry, limit_s = self._entry, self._rules.load_limit_s
         try:
             built = build(entry.source, self._game.signature, self._context, limit_s)
         except BuildError as error:
-            self._give_up(error.finding)
+            self._fail_to_build(error.finding)
             return
         except ShortageError:
             raise
         except JudgeError as error:
             failure = Finding(Verdict.JUDGE_ERROR, cause=Cause.MACHINE, quote=str(error))
-            self._for_the_rest = replace(failure, phase=Phase.BUILDING)
+            self._lasting_failure = replace(failure, phase=Phase.BUILDING)
             return
         heat_cleanup.enter_context(in_use(built.cache.path))
         memory = self._game.memory(self._sequence.puzzles, native=built.library is not None)
@@ -90,26 +91,27 @@ class Play:
         self._spec = WorkerSpec(
             built, entry.params, memory, self._rules, self._seed, self._context, preload
         )
+        left_out = [*(f"{folder}/" for folder in entry.left_out), *built.compiled.left_out]
         self._setup = replace(
             self._setup,
             toolchain=toolchain,
             build_log=built.compiled.warnings,
-            left_out=inert(
-                ", ".join([*(f"{its}/" for its in entry.left_out), *built.compiled.left_out])
-            ),
+            left_out=inert(", ".join(left_out)),
             not_enforced="; ".join(filter(None, gaps)),
             reads_real_time=GAP in gaps or (bool(preload) and can_read_real_time(entry.source)),
         )
 
     def load(self) -> None:
-        failure = None if self._for_the_rest else self._start_worker()
+        """Start the first worker. If the entry does not load, every attempt is a `build_error`."""
+        failure = None if self._lasting_failure else self._start_worker()
         if failure and failure.verdict is not Verdict.JUDGE_ERROR:
-            self._give_up(failure)
+            self._fail_to_build(failure)
 
     def attempt(self, puzzle: Puzzle) -> Attempt:
-        # In mid-sequence, failing to load again is a penalty, and no way to escape the ranking.
-        restarted = not (self._running or self._for_the_rest)
-        failure = self._start_worker() if restarted else self._for_the_rest
+        """Play and judge one puzzle, on a new worker if the last one failed."""
+        # A failure to reload is a penalty and not a build_error, which would unrank the entry.
+        restarted = not (self._running or self._lasting_failure)
+        failure = self._start_worker() if restarted else self._lasting_failure
         attempt = Attempt(puzzle.number, failure, self._setup) if failure else self._play(puzzle)
         if self._loaded is None:
             return attempt
@@ -121,26 +123,26 @@ class Play:
         self._running = None
         self._cleanup.close()
 
-    def _give_up(self, failure: Finding) -> None:
+    def _fail_to_build(self, failure: Finding) -> None:
         hint = "; ".join(filter(None, [failure.hint, inert(keep_advice(self._entry.left_out))]))
-        self._for_the_rest = replace(failure, verdict=Verdict.BUILD_ERROR, hint=hint)
+        self._lasting_failure = replace(failure, verdict=Verdict.BUILD_ERROR, hint=hint)
 
     def _start_worker(self) -> Finding | None:
+        """Start a worker and load the entry. Returns the failure, if there was one."""
         with pinned(self._cores):  # or the worker's helpers would share its core
-            worker = (CountedWorker if self._rules.is_counted else Worker)(
-                self._spec, self._cleanup
-            )
+            kind = CountedWorker if self._rules.is_counted else Worker
+            worker = kind(self._spec, self._cleanup)
         self._loaded = worker.load()
         if (failure := self._loaded.failure) is None:
             solver = TimedSolver(worker)
-            self._running = _Running(worker, solver, self._game.player(solver))
+            self._running = _LoadedWorker(worker, solver, self._game.player(solver))
             return None
         self.close()
         failure = replace(failure, phase=Phase.LOADING)
         if failure.cause is Cause.TIME_LIMIT:
             failure = replace(failure, reason=f"{failure.reason} (load_limit_s)")
         if failure.verdict is Verdict.JUDGE_ERROR:
-            self._for_the_rest = failure
+            self._lasting_failure = failure
         return failure
 
     def _play(self, puzzle: Puzzle) -> Attempt:
@@ -168,10 +170,12 @@ class Play:
 
 @functools.cache
 def version() -> str:
+    """The installed version of egglob."""
     return importlib.metadata.version("egglob")
 
 
 def _setup(context: Context, rules: Rules) -> Setup:
+    """The record of the machine and the sandbox. The build adds its own fields later."""
     sandbox = context.sandbox
     machine = describe_machine() + (", on a slow core" if context.core in slow_cores() else "")
     return Setup(

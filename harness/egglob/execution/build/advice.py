@@ -1,4 +1,4 @@
-"""Word a failed build: its cause first, with the line of entry.yaml that cures it."""
+"""Explain a failed build: its cause first, with the line of entry.yaml that cures it."""
 
 import math
 import posixpath
@@ -15,13 +15,13 @@ from egglob.execution.symptoms import Symptom, symptoms_of
 from egglob.inputs.text import NOT_TEXT
 from egglob.model import Cause, Source
 
-# Each is tried once on a line, however often its first words come.
+# The atomic groups keep these linear, however often a line repeats their first words.
 _UNDEFINED = re.compile(r"(?m)^(?>.*?undefined reference to [`'‘])(.+)['’]")  # noqa: RUF001
 _MISSING_HEADER = re.compile(r"(?m)^(?>.*?error: )'?(.+?)'?(?:: No such file| file not found)")
 _MISSING_UNIT = re.compile(r"Can't find unit (\w+)")
 _MISSING_CRATE = re.compile(r"(?:unresolved import|crate|crate or module|crate for) `(\w+)`")
 _INCLUDE_FAILED = re.compile(r"(?m)^\./(.{1,1000}?):(\d{1,9}):\d+: fatal error: ")
-_TEST = re.compile(r"(?m)^[ \t]*+#[ \t]*+(if|endif)(.*)")
+_CONDITIONAL = re.compile(r"(?m)^[ \t]*+#[ \t]*+(if|endif)(.*)")
 _JUDGES_MACRO = re.compile(r"\b(?:(?:ONLINE_)?JUDGE|EVAL)\b")  # which other judges define
 _INTRINSIC = re.compile(
     r"intrin\.h:\d+:\d+: error: inlining|requires target feature|needs isa option|__builtin_ia32_"
@@ -53,36 +53,40 @@ def add_line(key: str, value: str | list[str]) -> str:
 
 
 def by_depth(file: str) -> tuple[int, str]:
-    """The order in which a cure favours files: old/solver.c comes after solver.c."""
+    """A sort key that puts shallow files first: old/solver.c comes after solver.c."""
     return file.count("/"), file
 
 
 def which_main(function: str, files: Sequence[str], root: str = "") -> str:
-    """`root` is the file by way of which the first is loaded, if that is another."""
+    """The message for a function that several files define, with the `main:` line to add.
+
+    `root` is the file through which the first is loaded, if that is another.
+    """
     files = sorted(files, key=by_depth)
     cure = add_line("main", root or files[0])
-    return f"{function} is defined in {_each_of(files)}; to play {files[0]}, {cure}"
+    return f"{function} is defined in {_list_files(files)}; to play {files[0]}, {cure}"
 
 
 def which_definition(
     clashes: Mapping[str, Sequence[str]], source: Source, all_unset: bool, header: str
 ) -> str:
-    """`clashes` has the files that define each name. `all_unset` if all are variables set to 0.
+    """The message for names that several files define, with the cure.
 
-    `header` is the one from which they all have the first name, if there is one.
+    `clashes` has the files that define each name. `all_unset` says that all are variables set to 0.
+    `header` is the file from which they all have the first name, if there is one.
     """
     name, files = next(iter(clashes.items()))
-    others = [file for its_files in clashes.values() for file in its_files[1:]]
-    cure = f"to keep the one in {files[0]}, {_leave_out(others, source)}"
+    others = [file for definers in clashes.values() for file in definers[1:]]
+    cure = f"to keep the one in {files[0]}, {_exclude_advice(others, source)}"
     if header:
         cure = f"they have it from {header}, so make it static there, or move it to one of them"
     if all_unset and source.language == "c" and not (source.dialect or "-fcommon" in source.flags):
         cure = f"to make them one variable, {add_line('flags', ['-fcommon'])}"
-    return f"{name} is defined in {_each_of(files)}; {cure}"
+    return f"{name} is defined in {_list_files(files)}; {cure}"
 
 
 def keep_advice(left_out: Sequence[str]) -> str:
-    """For an entry that failed, and that had these folders left out."""
+    """The advice to keep the folders that were left out of a failed entry, if any were."""
     folders = list(left_out[:_MOST_NAMED])
     return f"if it needs what was left out, {add_line('keep', folders)}" if folders else ""
 
@@ -90,12 +94,15 @@ def keep_advice(left_out: Sequence[str]) -> str:
 def compile_error(
     printed: str, source: Source, step: str = "compile", spare: Sequence[str] = (), main: str = ""
 ) -> BuildError:
-    """`spare` are the files at fault, which the solver in `main` may not need."""
+    """The error for a failed build: its causes, any hints, and then the compiler's output.
+
+    `spare` are the files at fault, which the solver in `main` may not need.
+    """
     errors = [line for line in diagnostics.split(printed)[0] if line[:1].strip()]
     causes = list(_causes("\n".join(errors), source))
     if spare:
         fault = f"{', '.join(spare[:_MOST_NAMED])} did not {step}"
-        causes.append(f"{fault}; to play {main} regardless, {_leave_out(spare, source)}")
+        causes.append(f"{fault}; to play {main} regardless, {_exclude_advice(spare, source)}")
     headline = causes or [diagnostics.first_error(errors)]
     hints = [f"Hint: {hint}" for hint in _hints("\n".join(errors), source)]
     output = diagnostics.errors_first(printed)
@@ -106,20 +113,21 @@ def compile_error(
 
 
 def undefined_in(printed: str) -> list[str]:
+    """The symbols that a linker's output calls undefined."""
     return list(dict.fromkeys(_UNDEFINED.findall(diagnostics.abridged(printed))))
 
 
 def require_source_code(source: Source) -> None:
-    """A lone file may be something else renamed, which a compiler is slow to give up on."""
+    """Refuse a lone file that is not plain text, which a compiler would be slow to give up on."""
     if len(source.files) == 1 and source.language != "so":
         [(name, content)] = source.files.items()
-        for kind in (kind for start, kind in _NOT_SOURCE.items() if content.startswith(start)):
-            problem = f"{name} is {kind}, not source code in plain text"
+        if kinds := [kind for start, kind in _NOT_SOURCE.items() if content.startswith(start)]:
+            problem = f"{name} is {kinds[0]}, not source code in plain text"
             raise BuildError(Cause.REFUSED, quote=problem)
 
 
 def _causes(errors: str, source: Source) -> Iterator[str]:
-    """Those that the compiler does not state."""
+    """The causes of a failed build that the compiler does not state."""
     yield from (_CAPS[symptom] for symptom in _CAPS.keys() & symptoms_of(errors))
     missing, undefined = _MISSING_HEADER.findall(errors), undefined_in(errors)
     old = []
@@ -130,10 +138,10 @@ def _causes(errors: str, source: Source) -> Iterator[str]:
     elif old:
         cure = add_line("dialect", classic_mac.NAME)
         yield f"for {', '.join(old[:5])}, as in code of 1998, {cure}"
-    for name in [*missing, *_MISSING_UNIT.findall(errors)][:1]:
-        if len(files := _files_called(name, source)) > 1:
-            cure = _leave_out(files[1:], source)
-            yield f"{name} may be {' or '.join(files[:_MOST_NAMED])}; to use the first, {cure}"
+    names = [*missing, *_MISSING_UNIT.findall(errors)]
+    if names and len(files := _files_called(names[0], source)) > 1:
+        cure = _exclude_advice(files[1:], source)
+        yield f"{names[0]} may be {' or '.join(files[:_MOST_NAMED])}; to use the first, {cure}"
     if undefined:
         yield f"undefined symbol: {', '.join(undefined[:20])}"
 
@@ -147,7 +155,7 @@ def _hints(errors: str, source: Source) -> Iterator[str]:
             f"it uses an instruction that its target lacks; {COUNTED_TARGET}. Put such code under a"
             " test like `#ifdef __AES__`, with plain code for `#else`."
         )
-    elif macro := _macro_that_skips(errors, source):
+    elif macro := _guarding_macro(errors, source):
         cure = add_line("flags", [*source.flags, f"-D{macro}"])
         yield f"the judge does not define {macro}. Put `#define {macro}` at the top, or {cure}."
     elif missing and missing[0].startswith("/"):
@@ -164,17 +172,17 @@ def _hints(errors: str, source: Source) -> Iterator[str]:
     if source.language == "rust" and (edition := _EDITION.search(errors)):
         yield f"to choose Rust's edition, {add_line('flags', [f'--edition={edition[1]}'])}."
     scripts = [file for file in source.files if posixpath.basename(file).lower() in _BUILD_SCRIPTS]
-    for script in scripts[:1]:
-        yield f"{script} is never run: `flags:` in entry.yaml takes its place."
+    if scripts:
+        yield f"{scripts[0]} is never run: `flags:` in entry.yaml takes its place."
 
 
-def _macro_that_skips(errors: str, source: Source) -> str:
-    """The one, such as ONLINE_JUDGE, under whose test lies the #include that failed."""
+def _guarding_macro(errors: str, source: Source) -> str:
+    """The macro, such as ONLINE_JUDGE, whose #if encloses the #include that failed; or ""."""
     if not (failed := _INCLUDE_FAILED.search(errors)):
         return ""
     before = source.files.get(failed[1], b"").splitlines()[: int(failed[2])]
     open_tests: list[str] = []
-    for word, test in _TEST.findall(b"\n".join(before).decode("latin-1")):
+    for word, test in _CONDITIONAL.findall(b"\n".join(before).decode("latin-1")):
         if word == "if":
             open_tests.append(test)
         else:
@@ -184,19 +192,19 @@ def _macro_that_skips(errors: str, source: Source) -> str:
 
 
 def _files_called(name: str, source: Source) -> list[str]:
-    """Those that a header's or a Pascal unit's name may stand for."""
+    """The entry's files that a header's or a Pascal unit's name may stand for."""
     endings = BY_NAME["pascal"].suffixes if source.language == "pascal" else [""]
     wanted = {posixpath.basename(name).lower() + ending for ending in endings}
     return [file for file in sorted(source.files) if posixpath.basename(file).lower() in wanted]
 
 
-def _leave_out(files: Sequence[str], source: Source) -> str:
-    """A pattern with no slash matches at any depth, so one that would match twice gets a slash."""
+def _exclude_advice(files: Sequence[str], source: Source) -> str:
+    """The advice to exclude these files. A name that also occurs deeper gets a leading slash."""
     deeper = {part for file in source.files for part in file.split("/")[1:]}
     patterns = [f"/{file}" if file in deeper else file for file in dict.fromkeys(files)]
     return add_line("exclude", patterns)
 
 
-def _each_of(files: Sequence[str]) -> str:
+def _list_files(files: Sequence[str]) -> str:
     *some, last = files[:_MOST_NAMED]
     return f"{'both ' if len(some) == 1 else ''}{', '.join(some)} and {last}"

@@ -16,7 +16,7 @@ from egglob.execution.build.compilation import Compilation
 from egglob.execution.build.diagnostics import errors_first
 from egglob.execution.build.languages import BY_NAME, C_FAMILY
 from egglob.execution.build.source_text import for_todays_tools
-from egglob.execution.build.toolchain import BuildError, aimed_at, find_compiler
+from egglob.execution.build.toolchain import BuildError, find_compiler, for_target
 from egglob.execution.context import Context
 from egglob.execution.machine import cache_folder, processor
 from egglob.execution.sandbox.scratch import scratch_folder
@@ -30,8 +30,8 @@ _RECIPE_VERSION = 5  # raise it when the same source and options would give anot
 class Alias(NamedTuple):
     """The fixed name under which a lone file was built, and the name that its author gave it."""
 
-    fixed: str = ""
-    original: str = ""
+    fixed: str
+    original: str
 
     def restore(self, text: str) -> str:
         return text.replace(self.fixed, self.original)
@@ -41,8 +41,13 @@ class Alias(NamedTuple):
         return replace(finding, quote=quote, place=place)
 
 
+_NO_ALIAS = Alias("", "")
+
+
 @dataclass(frozen=True, slots=True)
 class Build:
+    """A built entry, ready for a worker to load."""
+
     cache: CacheFolder
     compiled: Compiled
     library: Path | None  # none for Python
@@ -50,7 +55,7 @@ class Build:
     toolchain: str  # the compiler and its flags, for the record
     runtime: tuple[Path, ...] = ()  # where the compiler keeps libraries such as libstdc++
     sanitizers: tuple[Path, ...] = ()  # their libraries, if it was built with them
-    alias: Alias = Alias()
+    alias: Alias = _NO_ALIAS
 
     @property
     def sources(self) -> Path:
@@ -65,14 +70,14 @@ class Build:
 def build(
     source: Source, signature: Signature, context: Context, limit_s: float, export_all: bool = False
 ) -> Build:
-    """Build it, or fetch it from the cache.
+    """Build an entry, or fetch it from the cache.
 
     Raises BuildError for a fault of the entry's, and JudgeError for any other.
     """
     if source.refusal:
         raise BuildError(Cause.REFUSED, quote=source.refusal)
     advice.require_source_code(source)
-    source, alias = (source, Alias()) if context.target == "native" else _with_fixed_name(source)
+    source, alias = (source, _NO_ALIAS) if context.target == "native" else _with_fixed_name(source)
     try:
         built = _Builder(source, signature, context, limit_s).build(export_all)
     except BuildError as error:
@@ -88,12 +93,12 @@ def _with_fixed_name(source: Source) -> tuple[Source, Alias]:
     Files that refer to each other keep their names, and so does one that refers to itself.
     """
     if len(source.files) != 1 or source.main not in ("", *source.files):
-        return source, Alias()
+        return source, _NO_ALIAS
     [(name, content)] = source.files.items()
     path = PurePosixPath(name)
     stem, whole = map(re.escape, (path.stem, path.name))
     if re.search(os.fsencode(rf"""(import|from) {stem}\b|["'/]{whole}["']"""), content):
-        return source, Alias()
+        return source, _NO_ALIAS
     fixed = f"egglob_entry{path.suffix}"
     renamed = replace(source, files={fixed: content}, main=source.main and fixed)
     return renamed, Alias(fixed, inert(name))
@@ -112,14 +117,13 @@ class _Builder:
         self._compiler = find_compiler(self._language) if self._language.compilers else None
         self._toolchain = self._describe()
         conditions = [
-            *(
-                _RECIPE_VERSION,
-                self._toolchain,
-                processor() if context.target == "native" else context.target,
-            ),
-            *(signature.name, Path(signature.header).read_text()),
+            _RECIPE_VERSION,
+            self._toolchain,
+            processor() if context.target == "native" else context.target,
+            signature.name,
+            Path(signature.header).read_text(),
             context.sandbox.landlock,  # an unconfined compiler can include more files
-            float(limit_s),  # or a slow build would pass a lower limit, for being cached
+            float(limit_s),  # or a cached slow build would escape a lower limit
         ]
         key = digest_of([source.digest, conditions])[:32]
         self._cache = CacheFolder((context.builds or cache_folder() / "builds") / key, files)
@@ -156,11 +160,12 @@ class _Builder:
         return Build(cache, compiled, library, self._signature, *made_by)
 
     def _describe(self) -> str:
+        """The compiler, its version and its flags, as the results record them."""
         language, compiler, source = self._language, self._compiler, self._source
         if compiler is None:
             return f"Python {sys.version.split()[0]}" if language.name == "python" else "prebuilt"
         given = [*language.options.split(), *language.flags_of(source)]
-        flags = shlex.join(aimed_at(self._context.target, given))
+        flags = shlex.join(for_target(self._context.target, given))
         dialect = f"; {source.dialect}" if source.dialect else ""
         return f"{compiler.program.name} [{compiler.version}] {flags}{dialect}"
 

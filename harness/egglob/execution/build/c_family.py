@@ -33,7 +33,7 @@ _SYMBOL = re.compile(r"(?m)^([\w.]+):[0-9a-f ]+ (\w) (.+)")  # nm's file, kind a
 
 @dataclass(eq=False)
 class _Object:
-    """A source file, and what came of compiling it."""
+    """A translation unit: a source file, and the result of compiling it."""
 
     source: str
     path: Path
@@ -51,77 +51,82 @@ def linker_language(source: Source) -> Language:
 
 
 def files_to_compile(source: Source, files: Mapping[str, bytes]) -> dict[str, bytes]:
-    """The entry's files with their #includes mended, and those that its dialect adds."""
+    """The entry's files with their #includes rewritten, and those that its dialect adds."""
     if not source.dialect:
         return with_includes_mended(files, source.flags, {})
-    ours = {f"{STAND_INS}/{name}": text for name, text in classic_mac.own_files().items()}
-    return with_includes_mended(files, source.flags, classic_mac.STAND_INS) | ours
+    added = {f"{STAND_INS}/{name}": text for name, text in classic_mac.own_files().items()}
+    return with_includes_mended(files, source.flags, classic_mac.STAND_INS) | added
 
 
 class CFamilyBuild:
+    """Compiles and links the files of one C or C++ entry."""
+
     def __init__(self, source: Source, signature: Signature, job: Compilation) -> None:
         self._source, self._signature, self._job = source, signature, job
         files = (file for file in sorted(source.files) if language_of(file) in C_FAMILY)
-        self._objects = [_Object(file, job.scratch / f"{n}.o") for n, file in enumerate(files)]
+        self._units = [_Object(file, job.scratch / f"{n}.o") for n, file in enumerate(files)]
         self._flags = {
             language: [flag for flag in source.flags if not re.match(others, flag)]
             for language, others in _OTHER_LANGUAGES_FLAGS.items()
         }
 
     def make(self, export_all: bool) -> Compiled:
-        self._compile(self._objects, [self._command(its) for its in self._objects])
-        again = {its: command for its in self._objects if (command := self._second_try(its))}
+        """Build the library, and return which files went into it."""
+        self._compile(self._units, [self._command(unit) for unit in self._units])
+        again = {unit: command for unit in self._units if (command := self._retry_command(unit))}
         self._compile(list(again), list(again.values()))
         self._require_compiled()
-        kept = [o for o in self._objects if not (self._is_passed_over(o) or self._is_driver(o))]
-        parts = {file for its in kept for file in its.includes}
-        linked = [its for its in kept if not its.failed and its.source not in parts]
+        kept = [u for u in self._units if not (self._is_other_solver(u) or self._is_driver(u))]
+        included = {file for unit in kept for file in unit.includes}
+        linked = [unit for unit in kept if not unit.failed and unit.source not in included]
         main = self._main_among(linked)
         # Of two inline functions the linker takes the first, which must be one that is in use.
         used = _used_by(main, linked)
-        linked.sort(key=lambda its: its not in used)
+        linked.sort(key=lambda unit: unit not in used)
         printed = self._link(linked, main, export_all)
-        built = parts.union(its.source for its in linked)
-        left_out = [its.source for its in self._objects if its.source not in built]
+        built = included.union(unit.source for unit in linked)
+        left_out = [unit.source for unit in self._units if unit.source not in built]
         return Compiled(main.source, _printed_by(linked) + printed, left_out)
 
-    def _compile(self, objects: Sequence[_Object], commands: list[list[str]]) -> None:
-        if not objects:
+    def _compile(self, units: Sequence[_Object], commands: list[list[str]]) -> None:
+        if not units:
             return
-        *exits, listing = self._job.run([*commands, self._nm([its.path for its in objects], "-g")])
-        sources = {its.source for its in self._objects}
-        for its, done in zip(objects, exits, strict=True):
+        *exits, listing = self._job.run([*commands, self._nm([unit.path for unit in units], "-g")])
+        sources = {unit.source for unit in self._units}
+        for unit, done in zip(units, exits, strict=True):
             self._job.context.check_stop()
-            its.failed, its.printed = done
-            its.includes = _read_dependencies(its.path, self._job.sources) & sources - {its.source}
-        by_name = {its.path.name: its for its in objects}
+            unit.failed, unit.printed = done
+            read = _read_dependencies(unit.path, self._job.sources)
+            unit.includes = read & sources - {unit.source}
+        by_name = {unit.path.name: unit for unit in units}
         for file, kind, name in _SYMBOL.findall(listing.printed):
             if file in by_name and kind == "U":
                 by_name[file].needs.add(name)
             elif file in by_name and kind not in "WwVvCu":
                 by_name[file].defines[name] = kind
 
-    def _second_try(self, its: _Object) -> list[str] | None:
-        if not its.failed:
+    def _retry_command(self, unit: _Object) -> list[str] | None:
+        """Another command to try for a file that failed to compile, or None."""
+        if not unit.failed:
             return None
-        if self._source.dialect and (own_names := classic_mac.declared_again(its.printed)):
-            return self._command(its, own_names=own_names)
+        if self._source.dialect and (own_names := classic_mac.declared_again(unit.printed)):
+            return self._command(unit, own_names=own_names)
         # To Unix that ending is C++, and to DOS it is C.
-        return self._command(its, _CPP) if its.source.endswith(".C") else None
+        return self._command(unit, _CPP) if unit.source.endswith(".C") else None
 
     def _command(
-        self, its: _Object, language: Language | None = None, own_names: Sequence[str] = ()
+        self, unit: _Object, language: Language | None = None, own_names: Sequence[str] = ()
     ) -> list[str]:
-        language = language or language_of(its.source) or _C
+        language = language or language_of(unit.source) or _C
         extra = ["-ffunction-sections", "-fdata-sections", "-MD", "-I.", f"-I{self._job.scratch}"]
         extra += ["-idirafter", STAND_INS, "-xc++" if language is _CPP else "-xc"]
         if language is _C:
             extra += _old_c_flags(self._job.compiler)
         if self._source.dialect:
-            (prefix := its.path.with_suffix(".h")).write_text(classic_mac.prefix(own_names))
+            (prefix := unit.path.with_suffix(".h")).write_text(classic_mac.prefix(own_names))
             extra += [*classic_mac.FLAGS[language.name], "-include", str(prefix)]
         # With "./", a name can't pass for an option.
-        return [*self._compiler(language, extra), "-c", "-o", str(its.path), f"./{its.source}"]
+        return [*self._compiler(language, extra), "-c", "-o", str(unit.path), f"./{unit.source}"]
 
     def _compiler(self, language: Language, extra: Sequence[str] = ()) -> list[str]:
         flags = self._flags[language]
@@ -132,64 +137,65 @@ class CFamilyBuild:
         return [*nm, "-A", "-C", *options, *map(str, files)]
 
     def _require_compiled(self) -> None:
-        """A file that another includes need not compile alone."""
-        parts = {file for its in self._objects for file in its.includes}
-        failed = [its for its in self._objects if its.failed]
-        if failed := [its for its in failed if its.source not in parts] or (
-            failed if len(failed) == len(self._objects) else []
-        ):
-            solvers = [its.source for its in self._objects if self._defines_function(its)]
-            spare = [its.source for its in failed if solvers and its.source != self._source.main]
+        """Raise BuildError for files that failed to compile, unless others include them."""
+        included = {file for unit in self._units for file in unit.includes}
+        failed = [unit for unit in self._units if unit.failed]
+        at_fault = [unit for unit in failed if unit.source not in included]
+        if failed := at_fault or (failed if len(failed) == len(self._units) else []):
+            solvers = [unit.source for unit in self._units if self._defines_function(unit)]
+            spare = [unit.source for unit in failed if solvers and unit.source != self._source.main]
             main = self._source.main or min(solvers, key=advice.by_depth, default="")
             raise advice.compile_error(_printed_by(failed), self._source, "compile", spare, main)
 
-    def _defines_function(self, its: _Object) -> bool:
-        """With C's linkage, or with C++'s unless that is an overload beside a true one."""
+    def _defines_function(self, unit: _Object) -> bool:
+        """Whether a file defines the game's function, and not just a C++ overload of it."""
         function, commas = self._signature.name, len(self._signature.parameters) - 1
-        if function in its.defines:
+        if function in unit.defines:
             return True
-        overloads = (name for name in its.defines if name.startswith(f"{function}("))
-        called = self._called_by_true_ones
+        overloads = (name for name in unit.defines if name.startswith(f"{function}("))
+        called = self._called_by_c_definitions
         return any(
             called is None or (n.count(",") == commas and n not in called) for n in overloads
         )
 
     @functools.cached_property
-    def _called_by_true_ones(self) -> set[str] | None:
-        """None if no file defines the function with C's linkage."""
-        needs = [other.needs for other in self._objects if self._signature.name in other.defines]
+    def _called_by_c_definitions(self) -> set[str] | None:
+        """The names needed by files that define the function with C linkage; None if none does."""
+        needs = [other.needs for other in self._units if self._signature.name in other.defines]
         return set().union(*needs) if needs else None
 
-    def _is_passed_over(self, its: _Object) -> bool:
-        return self._source.main not in ("", its.source) and self._defines_function(its)
+    def _is_other_solver(self, unit: _Object) -> bool:
+        """Whether a file defines the function, though `main:` names another file."""
+        return self._source.main not in ("", unit.source) and self._defines_function(unit)
 
-    def _is_driver(self, its: _Object) -> bool:
-        """It has main(), includes a source file that the solver uses too, and adds nothing."""
-        if "main" not in its.defines or not its.includes or its.source == self._source.main:
+    def _is_driver(self, unit: _Object) -> bool:
+        """Whether a file is a test driver: it has main(), includes solver code and adds nothing."""
+        if "main" not in unit.defines or not unit.includes or unit.source == self._source.main:
             return False
         self._job.context.check_stop()
-        included = [other for other in self._objects if other.source in its.includes]
+        included = [other for other in self._units if other.source in unit.includes]
         if any(map(self._defines_function, included)):
             written = _C.defines.replace("NAME", self._signature.name)
-            code = code_of(its.source, self._source.files[its.source][:MOST_SCANNED])
+            code = code_of(unit.source, self._source.files[unit.source][:MOST_SCANNED])
             return not re.search(written, code)
-        inside, borrowed = {its, *included}, {name for other in included for name in other.defines}
+        inside, borrowed = {unit, *included}, {name for other in included for name in other.defines}
 
         def is_used_outside(names: Iterable[str]) -> bool:
             return any(not inside.issuperset(self._users.get(name, ())) for name in names)
 
-        adds = is_used_outside(its.defines.keys() - borrowed) or self._defines_function(its)
-        return is_used_outside(borrowed | its.includes) and not adds
+        adds = is_used_outside(unit.defines.keys() - borrowed) or self._defines_function(unit)
+        return is_used_outside(borrowed | unit.includes) and not adds
 
     @functools.cached_property
     def _users(self) -> dict[str, list[_Object]]:
-        """Those that need each name, or include each file."""
-        return _by_name(self._objects, lambda made: made.needs | made.includes)
+        """The units that need each name, or include each file."""
+        return _by_name(self._units, lambda unit: unit.needs | unit.includes)
 
     def _main_among(self, linked: Sequence[_Object]) -> _Object:
+        """The unit that defines the function. Raises BuildError unless there is exactly one."""
         function, solvers = self._signature.name, list(filter(self._defines_function, linked))
         if len(solvers) > 1:
-            choice = advice.which_main(function, [its.source for its in solvers])
+            choice = advice.which_main(function, [unit.source for unit in solvers])
             raise BuildError(Cause.DEFINED_TWICE, quote=choice)
         if not solvers:
             missing = f"{self._source.main or 'the entry'} defines no function named {function}"
@@ -199,8 +205,9 @@ class CFamilyBuild:
         return solvers[0]
 
     def _link(self, linked: Sequence[_Object], main: _Object, export_all: bool) -> str:
+        """Link the units into the library, and return what the linker printed."""
         job, language = self._job, linker_language(self._source)
-        inputs, before = [str(its.path) for its in linked], []
+        inputs, before = [str(unit.path) for unit in linked], []
         if self._source.dialect:
             inputs.append(f"{job.scratch}/toolbox.o")
             toolbox = ["-xc", "-c", "-o", inputs[-1], f"{STAND_INS}/{classic_mac.TOOLBOX}"]
@@ -214,17 +221,17 @@ class CFamilyBuild:
         printed = "".join(done.printed for done in exits)
         if any(done.failed for done in exits):
             lacking = set(advice.undefined_in(printed))
-            spare = [] if main.needs & lacking else [o.source for o in linked if o.needs & lacking]
+            spare = [] if main.needs & lacking else [u.source for u in linked if u.needs & lacking]
             printed += _printed_by(linked)
             raise advice.compile_error(printed, self._source, "link", spare, main.source)
         kept = {name for _, _, name in _SYMBOL.findall(listing.printed)}
-        self._require_one_of_each(
-            sorted(linked, key=lambda its: (its is not main, advice.by_depth(its.source))), kept
+        self._refuse_duplicate_definitions(
+            sorted(linked, key=lambda unit: (unit is not main, advice.by_depth(unit.source))), kept
         )
         return printed
 
     def _linker_options(self, main: _Object, export_all: bool) -> list[str]:
-        """With only the function exported, the linker drops all that it does not need."""
+        """The linker's options. They export only the function, so that unused code is dropped."""
         function, script = self._signature.name, self._job.scratch / "exports.map"
         script.write_text(f"{{ global: {function}; {_NEW_AND_DELETE}; local: *; }};")
         # An entry's own `step` or `random` must not resolve to libc's, nor a typo wait for a call.
@@ -237,37 +244,40 @@ class CFamilyBuild:
             options.append(f"--defsym={function}={max(mangled, key=len, default=function)}")
         return options
 
-    def _require_one_of_each(self, linked: Sequence[_Object], needed: set[str]) -> None:
-        """Two files may define a name that the linker dropped, as two drivers' helpers often do."""
+    def _refuse_duplicate_definitions(self, linked: Sequence[_Object], needed: set[str]) -> None:
+        """Raise BuildError if two files define a name that the library needs.
+
+        Names that the linker dropped may clash, as the helpers of two drivers often do.
+        """
         definers = _by_name(linked, attrgetter("defines"))
         shared = {n: found for n, found in definers.items() if found[1:] and n != "main"}
         source, has_lto = self._source, "-flto" in self._source.flags
         inline = classic_mac.inline_names(source) if source.dialect else set()
         clashes = {
-            name: objects
-            for name, objects in sorted(shared.items())
+            name: units
+            for name, units in sorted(shared.items())
             # After -flto has inlined a function, the library no longer shows that it was needed.
             if name in needed or has_lto
             if name not in inline
         }
         if clashes:
-            kinds = {its.defines[name] for name, objects in clashes.items() for its in objects}
-            files = {name: [its.source for its in objects] for name, objects in clashes.items()}
-            header = self._header_with(*next(iter(clashes.items())))
+            kinds = {unit.defines[name] for name, units in clashes.items() for unit in units}
+            files = {name: [unit.source for unit in units] for name, units in clashes.items()}
+            header = self._defining_header(*next(iter(clashes.items())))
             cure = advice.which_definition(files, source, kinds == {"B"}, header)
             raise BuildError(Cause.DEFINED_TWICE, quote=cure)
 
-    def _header_with(self, name: str, objects: Sequence[_Object]) -> str:
-        """The one file in which all these objects' definitions of a name are written, or ""."""
-        [listing] = self._job.run([self._nm([its.path for its in objects], "-g", "-l")])
+    def _defining_header(self, name: str, units: Sequence[_Object]) -> str:
+        """The file in which all these units' definitions of a name are written, or ""."""
+        [listing] = self._job.run([self._nm([unit.path for unit in units], "-g", "-l")])
         files = re.findall(rf"(?m) [^U] {re.escape(name[:10_000])}\t(.+):\d+$", listing.printed)
-        is_one = len(files) == len(objects) and len({*map(os.path.normpath, files)}) == 1
+        is_one = len(files) == len(units) and len({*map(os.path.normpath, files)}) == 1
         return os.path.normpath(files[0]) if is_one else ""
 
 
-def _used_by(main: _Object, objects: Sequence[_Object]) -> set[_Object]:
-    """The main file, those that define a name that it needs, and so on."""
-    definers = _by_name(objects, attrgetter("defines"))
+def _used_by(main: _Object, units: Sequence[_Object]) -> set[_Object]:
+    """The main unit, and all that it needs, directly or not."""
+    definers = _by_name(units, attrgetter("defines"))
     used, waiting = {main}, [main]
     while waiting:
         more = {other for name in waiting.pop().needs for other in definers.pop(name, ())} - used
@@ -277,22 +287,22 @@ def _used_by(main: _Object, objects: Sequence[_Object]) -> set[_Object]:
 
 
 def _by_name(
-    objects: Iterable[_Object], names_of: Callable[[_Object], Iterable[str]]
+    units: Iterable[_Object], names_of: Callable[[_Object], Iterable[str]]
 ) -> dict[str, list[_Object]]:
     found = defaultdict(list)
-    for made in objects:
-        for name in names_of(made):
-            found[name].append(made)
+    for unit in units:
+        for name in names_of(unit):
+            found[name].append(unit)
     return found
 
 
-def _printed_by(objects: Iterable[_Object]) -> str:
-    return "".join(its.printed for its in objects)
+def _printed_by(units: Iterable[_Object]) -> str:
+    return "".join(unit.printed for unit in units)
 
 
-def _read_dependencies(made: Path, sources: Path) -> set[str]:
+def _read_dependencies(object_file: Path, sources: Path) -> set[str]:
     """The files that the compiler read for an object, from the Makefile rule that -MD wrote."""
-    rule = made.with_suffix(".d")
+    rule = object_file.with_suffix(".d")
     text = rule.read_text(errors="surrogateescape") if rule.exists() else ""
     written = set(re.findall(r"(?:[^\s\\]++|\\.?)++", text))
     names = (re.sub(r"\\(.)|\$(\$)", r"\1\2", name) for name in written)
@@ -303,19 +313,20 @@ def _read_dependencies(made: Path, sources: Path) -> set[str]:
 
 @functools.cache
 def _nm_of(compiler: Compiler, has_lto: bool) -> list[str]:
-    """Unless it is given a plugin, nm loads them all. With LLVM's, it takes 46 ms and not 3."""
+    """The command for nm, with one plugin. Loading them all, with LLVM's, takes 46 ms and not 3."""
     nm, plugin = map(compiler.ask, ("-print-prog-name=nm", "-print-file-name=liblto_plugin.so"))
     return [nm] if has_lto or not Path(plugin).is_absolute() else [nm, "--plugin", plugin]
 
 
 @functools.cache
 def _old_c_flags(compiler: Compiler) -> list[str]:
+    """The flags, of those that this compiler knows, that keep old C's faults as warnings."""
     flags = ["-Wreturn-type", *(f"-Wno-error={warning}" for warning in _OLD_C_WARNINGS)]
     return [f for f in flags if compiler.accepts("-Werror", f, "-fsyntax-only", "-xc", "/dev/null")]
 
 
 @functools.cache
 def _own_libstdcxx(compiler: Compiler) -> list[str]:
-    """A g++ in a prefix of its own needs its own libstdc++, perhaps newer than the system's."""
+    """The linker options for g++'s own libstdc++, which may be newer than the system's."""
     library = Path(compiler.ask("-print-file-name=libstdc++.so.6"))
     return ["-rpath", str(library.resolve().parent)] if library.is_absolute() else []

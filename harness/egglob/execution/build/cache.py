@@ -1,4 +1,4 @@
-"""One entry's folder in the build cache. Anything may have befallen it, so nothing is trusted."""
+"""One entry's folder in the build cache. It may have been damaged, so it is checked at each use."""
 
 import hashlib
 import json
@@ -39,18 +39,20 @@ class CacheFolder:
         return self.path / "libraries"
 
     def restore_sources(self) -> None:
+        """Make the folder of sources hold exactly `files`."""
         for folder in (self.sources, self.libraries):
             if folder.is_file():
                 folder.unlink(missing_ok=True)
-        for stray in self._strays():
-            if stray.is_dir() and not stray.is_symlink():
-                shutil.rmtree(stray, ignore_errors=True)
+        for path in self._unexpected_paths():
+            if path.is_dir() and not path.is_symlink():
+                shutil.rmtree(path, ignore_errors=True)
             else:
-                stray.unlink(missing_ok=True)
-        for name in self._damaged():
+                path.unlink(missing_ok=True)
+        for name in self._damaged_sources():
             write_whole(self.sources / name, self.files[name])
 
     def library(self) -> tuple[Path, Compiled] | None:
+        """The cached library and its notes, or None if they are missing or damaged."""
         try:
             compiled = Compiled(**json.loads(_read(self.path / _NOTES) or b""))
         except (ValueError, TypeError):
@@ -65,21 +67,25 @@ class CacheFolder:
         return path, compiled
 
     def require_whole(self, library: Path | None = None) -> None:
+        """Raise JudgeError if the sources or this library have been changed."""
         compiled = library and library.parent == self.libraries
-        if self._damaged() or (library and compiled and not _is_whole(library)):
+        if self._damaged_sources() or (library and compiled and not _is_whole(library)):
             raise JudgeError(f"the build cache changed while in use ({self.path}); run again")
 
     def require_executable(self) -> None:
+        """Raise JudgeError if no library can be loaded from the cache's file system."""
         if os.statvfs(self.path).f_flag & os.ST_NOEXEC:
             raise JudgeError(
                 f"the build cache ({self.path.parents[1]}) is mounted noexec, so no library can be"
                 " loaded from it; set EGGLOB_CACHE_DIR to a folder elsewhere"
             )
 
-    def _damaged(self) -> list[str]:
-        return [name for name, own in self.files.items() if _read(self.sources / name) != own]
+    def _damaged_sources(self) -> list[str]:
+        return [
+            name for name, content in self.files.items() if _read(self.sources / name) != content
+        ]
 
-    def _strays(self) -> list[Path]:
+    def _unexpected_paths(self) -> list[Path]:
         top = str(self.sources)  # as text, since paths are slow when folders are deep
         files, folders = {f"{top}/{name}" for name in self.files}, {top}
         for place in files:
@@ -89,13 +95,13 @@ class CacheFolder:
             Path(child)
             for folder in filter(os.path.isdir, folders)
             for child in list(os.scandir(folder))
-            if not child.name.startswith(".")  # what is hidden is another judge's draft
+            if not child.name.startswith(".")  # another judge may be writing a hidden file
             and child.path not in (folders if child.is_dir() else files)
         ]
 
 
 def _replace(path: Path, content: bytes) -> None:
-    shutil.rmtree(path, ignore_errors=True)  # should a folder have taken its place
+    shutil.rmtree(path, ignore_errors=True)  # in case a folder has taken its place
     write_whole(path, content)
 
 

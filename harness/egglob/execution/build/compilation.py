@@ -16,7 +16,7 @@ import psutil
 
 from egglob.errors import JudgeError
 from egglob.execution.build.diagnostics import MOST_READ, abridged, errors_first
-from egglob.execution.build.toolchain import BuildError, Compiler, aimed_at
+from egglob.execution.build.toolchain import BuildError, Compiler, for_target
 from egglob.execution.context import Context
 from egglob.execution.resources import end_group, oom_kills
 from egglob.execution.sandbox.installed import clean_environment, python_command
@@ -33,7 +33,7 @@ WROTE_TOO_MUCH = (
     " that if it has initial values; leave them out, and fill it as the program runs"
 )
 
-_LOOK_S = 0.1
+_POLL_S = 0.1
 _IDLE_GRACE_S = 10  # on a busy machine, a compiler may go this long without a turn
 
 
@@ -44,7 +44,7 @@ class Exit(NamedTuple):
 
 @dataclass(slots=True)
 class Compilation:
-    """Its commands run in `sources`, may read installed software too, and write in `scratch`."""
+    """Runs the commands of one build. They start in `sources`, and may write only in `scratch`."""
 
     compiler: Compiler
     sources: Path
@@ -59,51 +59,51 @@ class Compilation:
         return self.scratch / "entry.so"
 
     def run(self, commands: Sequence[Sequence[str]]) -> list[Exit]:
-        """Run each, even after one has failed. Raises BuildError if they pass a limit."""
+        """Run every command, even after one has failed. Raises BuildError if they pass a limit."""
         outputs = [self.scratch / f"printed-{number}.txt" for number in range(len(commands))]
         readable = [self.sources, *self.compiler.readable]
         jail = self.context.sandbox.jail(
             self.scratch, readable, COMPILER_ADDRESS_SPACE, may_spawn=True
         )
-        commands = [aimed_at(self.context.target, command) for command in commands]
+        commands = [for_target(self.context.target, command) for command in commands]
         paired = list(zip(commands, map(str, outputs), strict=True))
-        orders = {"judge": os.getpid(), "jail": vars(jail), "commands": paired}
+        config = {"judge": os.getpid(), "jail": vars(jail), "commands": paired}
         killed_before = oom_kills()
-        with self._supervisor(orders) as supervisor:
+        with self._start_supervisor(config) as supervisor:
             try:
                 breach = self._wait(supervisor)
             finally:
                 end_group(supervisor.pid)
-            said = supervisor.communicate()[0]
-        ran = not breach and said.startswith("[")  # or else it is a traceback
-        statuses, shortfalls = ast.literal_eval(said) if ran else ([], {})
+            reply = supervisor.communicate()[0]
+        ran = not breach and reply.startswith("[")  # or else it is a traceback
+        statuses, shortfalls = ast.literal_eval(reply) if ran else ([], {})
         if not ran or any(statuses):
             require_room(self.scratch)
             if not breach and oom_kills() > killed_before:
                 raise JudgeError("the machine ran out of memory while compiling")
-        printed = [self._take(output) for output in outputs if output.exists()]
+        printed = [self._take_output(output) for output in outputs if output.exists()]
         if breach:
             raise BuildError(Cause.COMPILER_LIMIT, breach, errors_first("".join(printed)))
         if not ran:
-            raise JudgeError(f"can't run the compiler: {gist(said)}")
+            raise JudgeError(f"can't run the compiler: {gist(reply)}")
         exits = []
         for status, text in zip(statuses, printed, strict=True):
-            words = abridged(text, MOST_READ // len(printed) + 1000) if status else ""
-            if status and (shortfall := shortfall_behind(symptoms_of(words, status), shortfalls)):
+            excerpt = abridged(text, MOST_READ // len(printed) + 1000) if status else ""
+            if status and (shortfall := shortfall_behind(symptoms_of(excerpt, status), shortfalls)):
                 raise JudgeError(f"can't run the compiler: {shortfall}")
             if status < 0:  # clang does not say which signal
                 text += f"\nerror: {signal.strsignal(-status)}\n"
             exits.append(Exit(status != 0, text))
         return exits
 
-    def _supervisor(self, orders: dict[str, Any]) -> psutil.Popen:
-        orders_file = self.scratch / "orders"
-        orders_file.write_bytes(marshal.dumps(orders))
+    def _start_supervisor(self, config: dict[str, Any]) -> psutil.Popen:
+        config_file = self.scratch / "egglob-config"
+        config_file.write_bytes(marshal.dumps(config))
         path = os.pathsep.join([str(self.compiler.program.parent), os.defpath])
         return psutil.Popen(
             [
                 *python_command("egglob.execution.build.supervisor", with_packages=False),
-                str(orders_file),
+                str(config_file),
             ],
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
@@ -114,24 +114,24 @@ class Compilation:
             process_group=0,
         )
 
-    def _take(self, output: Path) -> str:
+    def _take_output(self, output: Path) -> str:
         printed = output.read_text(errors="replace")
         output.unlink()
         return printed.replace(f"{self.sources}/", "").replace(f"{self.scratch}/", "")
 
     def _wait(self, supervisor: psutil.Popen) -> str:
-        """Wait for the compiler, or until it passes a limit; then say which.
+        """Wait for the compiler. Returns the limit that it passed, or "".
 
-        The limit is on CPU time, which a busy machine does not stretch. Idle time is counted in our
-        own looks, which a paused judge does not take.
+        The limit is on CPU time, which a busy machine does not stretch. Idle time is counted in
+        polls, so that a pause of the judge adds none.
         """
         cpu_s = idle_s = 0.0
         ended = select.poll()
         ended.register(supervisor.stdout, select.POLLHUP)
-        while not ended.poll(1000 * _LOOK_S):
+        while not ended.poll(1000 * _POLL_S):
             self.context.check_stop()
             before, cpu_s = cpu_s, _cpu_seconds_under(supervisor)
-            idle_s = idle_s + _LOOK_S if cpu_s == before else 0
+            idle_s = idle_s + _POLL_S if cpu_s == before else 0
             if self._spent_s + cpu_s > self.limit_s or idle_s > self.limit_s + _IDLE_GRACE_S:
                 return f"did not compile within {figure(self.limit_s)} s (load_limit_s)"
             if over_cap(self.scratch, SCRATCH_BYTES, COMPILER_FILES):
@@ -141,7 +141,7 @@ class Compilation:
 
 
 def _cpu_seconds_under(parent: psutil.Process) -> float:
-    """The CPU time of all the processes that it has started, running or ended."""
+    """The CPU time of all the descendants of a process, running or ended."""
     seconds = 0.0
     with contextlib.suppress(psutil.Error):
         # Parents first, so that a child which ends meanwhile is not counted twice.

@@ -25,12 +25,12 @@ _LEAD_IN = re.compile(
 
 
 def abridged(printed: str, most: int = MOST_READ) -> str:
-    """Its start, the first errors after that, and its end. A compiler may print many megabytes."""
+    """Shorten a compiler's output to its start, the first errors after that, and its end."""
     if len(printed) <= most:
         return printed
     third = most // 3
     found = min((at for s in _ERROR_SIGNS if (at := printed.find(s, third - 20)) >= 0), default=0)
-    # From a little before, for its place and its lead-in.
+    # Start a little before the error, to keep its file, line and lead-in.
     start = min(max(found - third // 10, third), len(printed) - 2 * third)
     text, end = printed[:third], third
     for at in (start, len(printed) - third):
@@ -59,6 +59,7 @@ def split(printed: str) -> tuple[list[str], list[str]]:
 
 
 def errors_first(printed: str) -> str:
+    """A compiler's output with the errors before the warnings, cut to MOST_CHARACTERS."""
     errors, warnings = split(read := abridged(printed))
     text = "\n".join(errors + warnings).strip()
     if len(text) <= MOST_CHARACTERS and read is printed:

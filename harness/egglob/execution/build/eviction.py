@@ -12,10 +12,10 @@ from egglob.errors import InputError
 from egglob.model import MEGABYTE
 from egglob.output.files import locked
 
-USUAL_MB = 1024
+DEFAULT_MB = 1024
 MOST_BUILDS = 2000  # each is measured at every trim
 
-_EVERY_S = 60  # unless a large build has come
+_EVERY_S = 60  # between trims, unless a new build is large
 _LARGE = MEGABYTE
 _STAMP = ".trimmed"
 
@@ -47,13 +47,14 @@ def note_use(build: Path, is_new: bool) -> None:
 
 
 def _most_bytes() -> int:
-    written = os.environ.get("EGGLOB_CACHE_MB", "").strip() or str(USUAL_MB)
+    written = os.environ.get("EGGLOB_CACHE_MB", "").strip() or str(DEFAULT_MB)
     if not written.isdecimal():
         raise InputError(f"EGGLOB_CACHE_MB must be a whole number of megabytes, not {written!r}")
     return int(written) * MEGABYTE
 
 
 def _trim(newest: Path, most_bytes: int) -> None:
+    """Remove the least recently used builds that pass the bounds, except those in use."""
     used_at = {}
     for build in newest.parent.glob("[!.]*"):
         with contextlib.suppress(OSError):  # another judge may be trimming too

@@ -1,4 +1,4 @@
-"""Lead each #include to the header that it found on its author's machine.
+"""Rewrite each #include so that it finds the header that it found on its author's machine.
 
 There, a project or a Makefile listed the folders, and a name's case may not have mattered.
 """
@@ -37,12 +37,14 @@ def with_includes_mended(
     Every line keeps its number. `stand_ins` has the texts of extra headers, by their lower-case
     names.
     """
-    mender = _Mender(files, ["", *(flag[2:] for flag in flags if flag[:2] == "-I")], stand_ins)
-    mended = {name: mender.mend(name) if is_code(name) else files[name] for name in files}
-    return mended | mender.added
+    rewriter = _IncludeRewriter(
+        files, ["", *(flag[2:] for flag in flags if flag[:2] == "-I")], stand_ins
+    )
+    rewritten = {name: rewriter.rewrite(name) if is_code(name) else files[name] for name in files}
+    return rewritten | rewriter.added
 
 
-class _Mender:
+class _IncludeRewriter:
     def __init__(
         self, files: Mapping[str, bytes], folders: Sequence[str], stand_ins: Mapping[str, str]
     ) -> None:
@@ -55,30 +57,31 @@ class _Mender:
             self._by_name.setdefault(posixpath.basename(file).lower(), []).append(file)
         self.added: dict[str, bytes] = {}
 
-    def mend(self, file: str) -> bytes:
+    def rewrite(self, file: str) -> bytes:
         @functools.cache
-        def meant(name: bytes, quoted: bool) -> str:
-            return self._meant(os.fsdecode(name), quoted, file)
+        def resolve(name: bytes, quoted: bool) -> str:
+            return self._resolve(os.fsdecode(name), quoted, file)
 
-        def mended(line: re.Match[bytes]) -> bytes:
-            self._spend(_LINE_STEPS, len(line[0]))
-            own = meant(line[2] or line[3], bool(line[2]))
+        def rewritten(line: re.Match[bytes]) -> bytes:
+            self._count_steps(_LINE_STEPS, len(line[0]))
+            own = resolve(line[2] or line[3], bool(line[2]))
             return line[1] + _quoted(own, file) if own else line[0]
 
-        return _INCLUDE.sub(mended, self._files[file])
+        return _INCLUDE.sub(rewritten, self._files[file])
 
-    def _spend(self, steps: int, length: int) -> None:
+    def _count_steps(self, steps: int, length: int) -> None:
+        """Count work toward the cap on it, which keeps a hostile entry from stalling the judge."""
         self._steps += steps * (1 + (length + self._longest) // 150)
         if self._steps > _MOST_STEPS:
             raise BuildError(Cause.REFUSED, quote=_TOO_MANY)
 
-    def _meant(self, name: str, quoted: bool, file: str) -> str:
+    def _resolve(self, name: str, quoted: bool, file: str) -> str:
         """The entry's file that an #include means but would not find, or ""."""
         folders = [posixpath.dirname(file), *self._folders] if quoted else self._folders
         for folder in folders:
             if posixpath.normpath(posixpath.join(folder, name)) in self._files:
                 return ""
-            self._spend(1, len(name))
+            self._count_steps(1, len(name))
         folded = posixpath.normpath(name.replace("\\", "/").lower())
         own, standard = self._only_match(folded, file), _STANDARD.fullmatch(folded)
         unlike_standard = not standard or (name != folded and own.endswith(name))  # as String.h
@@ -98,16 +101,16 @@ class _Mender:
     def _only_match(self, folded: str, origin: str) -> str:
         """The file of that path, or else of that ending, or else of that name; "" if two differ."""
         named = [f for f in self._by_name.get(posixpath.basename(folded), []) if f != origin]
-        self._spend(_LINE_STEPS * len(named), len(folded))
-        at_path = [file for file in named if _way_to(file, origin).lower() == folded]
+        self._count_steps(_LINE_STEPS * len(named), len(folded))
+        at_path = [file for file in named if _relative_path(file, origin).lower() == folded]
         ending = [f for f in named if f"/{f.lower()}".endswith(f"/{folded.lstrip('./')}")]
         found = at_path or ending or named
         return found[0] if len({self._files[file] for file in found}) == 1 else ""
 
 
 def _quoted(file: str, origin: str) -> bytes:
-    return os.fsencode(f'"{_way_to(file, origin)}"')
+    return os.fsencode(f'"{_relative_path(file, origin)}"')
 
 
-def _way_to(file: str, origin: str) -> str:
+def _relative_path(file: str, origin: str) -> str:
     return posixpath.relpath(f"/{file}", posixpath.dirname(f"/{origin}"))

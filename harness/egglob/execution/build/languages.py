@@ -18,7 +18,7 @@ class Language:
     compilers: tuple[str, ...] = ()  # the first one found is used
     install: str = ""
     options: str = ""  # the compiler's, for every entry
-    faultless: str = ""  # the least program that shows whether the compiler works
+    faultless: str = ""  # a minimal program that shows whether the compiler works
     safe_flags: str = "(?!)"  # a pattern for the flags that an entry may add
     unoptimised: str = ""  # the flags for a debugger
     defines: str = ""  # a pattern for text that defines the function NAME

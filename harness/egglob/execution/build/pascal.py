@@ -72,8 +72,8 @@ def _heading(text: str) -> tuple[str, str]:
 
 
 def _other_unit_folders(sources: Path, main: str) -> list[Path]:
-    """The other folders to search for units. One whose unit has a namesake is not searched."""
+    """The other folders to search for units. Those with an ambiguous name are left out."""
     units = [path for path in sources.rglob("*") if path.suffix.lower() in (".pas", ".pp", ".p")]
     counts = Counter(path.stem.lower() for path in units)
-    doubtful = {path.parent for path in units if counts[path.stem.lower()] > 1}
-    return sorted({path.parent for path in units} - doubtful - {sources, (sources / main).parent})
+    ambiguous = {path.parent for path in units if counts[path.stem.lower()] > 1}
+    return sorted({path.parent for path in units} - ambiguous - {sources, (sources / main).parent})

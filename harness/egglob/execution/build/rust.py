@@ -7,7 +7,7 @@ from pathlib import Path, PurePosixPath
 from egglob.execution.signature import Signature
 from egglob.model import Source
 
-_FLAG, _USUAL = "--edition=", "2021"
+_EDITION_FLAG, _DEFAULT_EDITION = "--edition=", "2021"
 _MANIFEST_BYTES = 2**16  # of all that are read, since tomllib is slow
 _MOST_DOTS = 50  # on a line, since it is quadratic in the parts of a key
 
@@ -17,13 +17,13 @@ def arguments(source: Source, _: Signature, __: Path, library: Path) -> list[str
 
 
 def with_edition(source: Source) -> tuple[str, ...]:
-    """Its flags, with just one edition: the last flag's, or else its Cargo.toml's, or else 2021."""
-    editions = [flag for flag in source.flags if flag.startswith(_FLAG)]
+    """The entry's flags with one edition: the last flag's, else its Cargo.toml's, else 2021."""
+    editions = [flag for flag in source.flags if flag.startswith(_EDITION_FLAG)]
     others = (flag for flag in source.flags if flag not in editions)
-    return (editions[-1] if editions else f"{_FLAG}{_declared(source)}", *others)
+    return (editions[-1] if editions else f"{_EDITION_FLAG}{_cargo_edition(source)}", *others)
 
 
-def _declared(source: Source) -> str:
+def _cargo_edition(source: Source) -> str:
     """The edition in the nearest Cargo.toml above the main file that states one."""
     room = _MANIFEST_BYTES
     for folder in PurePosixPath(source.main).parents:
@@ -40,4 +40,4 @@ def _declared(source: Source) -> str:
                 "workspace": {"package": {"edition": str(year)}}
             } if re.fullmatch("20[0-9]{2}", year):
                 return year
-    return _USUAL
+    return _DEFAULT_EDITION

@@ -30,7 +30,7 @@ _FRAMES = 'stack_trace_format="#%n|%s|%l|%f"'  # the usual one can't be read if 
 _UNDEFINED = re.compile(r":\d+:\d+: runtime error: (.*)")
 _ADDRESS = re.compile(r"ERROR: AddressSanitizer: (.*?)(?: on |:| \(|$)", re.MULTILINE)
 _FRAME = re.compile(r"#\d+\|(?P<file>.*?)\|(?P<line>\d+)\|(?P<function>.*)")
-_TELLING = re.compile(
+_USEFUL_LINE = re.compile(
     r"(?:==\d+==|0x\w+ (?=is located))?(.*(?:of size|is located|here:|Hint|caused by).*)"
 )
 _MOST_FRAMES = 8
@@ -68,7 +68,7 @@ def environment(libraries: Sequence[Path], scratch: Path) -> dict[str, str]:
 
 
 def report(scratch: Path, log: str, build: CacheFolder) -> tuple[Finding | None, str]:
-    """Returns the fault that a sanitizer found, if any, and the log without its report."""
+    """The fault that a sanitizer found, if any, and the log without its report."""
     written = b""
     for path in scratch.glob(f"{_REPORT}.*"):
         with contextlib.suppress(OSError), path.open("rb") as stream:
@@ -76,18 +76,19 @@ def report(scratch: Path, log: str, build: CacheFolder) -> tuple[Finding | None,
     text = written.decode(errors="replace")
     log = log.replace("AddressSanitizer:DEADLYSIGNAL\n", "")
     if found := _ADDRESS.search(text):
-        return _worded(f"AddressSanitizer: {found[1]}", text[found.end() :], build), log
-    # Beside the other, gcc's second sanitizer writes only to the log.
-    for found in list(_UNDEFINED.finditer(log))[-1:]:
+        return _finding_from(f"AddressSanitizer: {found[1]}", text[found.end() :], build), log
+    # With the address sanitizer on, the undefined-behaviour one writes only to the log.
+    if matches := list(_UNDEFINED.finditer(log)):
+        found = matches[-1]
         before = log[: found.start()]
         file = max((name for name in build.files if before.endswith(name)), key=len, default="")
         own = before.removesuffix(file) if file else before[: before.rfind("\n") + 1]
         own = own.removesuffix("./").removesuffix(f"{build.sources}/")
-        return _worded(f"undefined behaviour: {found[1]}", log[found.end() :], build), own
+        return _finding_from(f"undefined behaviour: {found[1]}", log[found.end() :], build), own
     return None, log
 
 
-def _worded(fault: str, rest: str, build: CacheFolder) -> Finding:
+def _finding_from(fault: str, rest: str, build: CacheFolder) -> Finding:
     """The finding for a sanitizer's report, with only the entry's own frames."""
     lines, places, frames = [], [], 0
     for line in rest[:_MOST_BYTES].splitlines()[1:_MOST_LINES]:
@@ -97,8 +98,8 @@ def _worded(fault: str, rest: str, build: CacheFolder) -> Finding:
             if is_own and (frames := frames + 1) <= _MOST_FRAMES:
                 places.append(f"{file}:{frame['line']}")
                 lines.append(f"  {places[-1]}, in {frame['function']}")
-        elif telling := _TELLING.fullmatch(line[:1000]):
-            plain = re.sub(r" (at 0x\w+|\[0x.*\)|(by |of )?thread T\d+)", "", telling[1])
+        elif useful := _USEFUL_LINE.fullmatch(line[:1000]):
+            plain = re.sub(r" (at 0x\w+|\[0x.*\)|(by |of )?thread T\d+)", "", useful[1])
             lines.append(re.sub(r"^(Address 0x\w+ )?is ", "the address is ", plain))
             frames = 0
     once_each = (line for line, _ in itertools.groupby(lines))  # for a recursion

@@ -1,4 +1,4 @@
-"""Make sources that Windows or a Mac of 1998 saved fit for today's compilers."""
+"""Normalise the encoding and line ends of source code, and strip its comments."""
 
 import codecs
 import contextlib
@@ -13,8 +13,9 @@ MOST_SCANNED = 4 * 2**20  # bytes of code that a build searches for a declaratio
 _INCLUDED = (".h", ".hh", ".hpp", ".hxx", ".inc")
 _NEED_UTF8 = (".py", ".rs")  # C and Pascal take any bytes, and a 'é' there must stay one byte
 _DECLARES_ENCODING = re.compile(rb"([^\r\n]*+(\r\n?|\n))?[ \t]*+#[^\r\n]*coding[:=]")
-_C_PROSE = r"""/\*.*?(?:\*/|\Z)|//[^\n]*|"(?:\\.|[^"\\\n]++)*+"?|'(?:\\.|[^'\\\n])'"""
-_PROSE = {
+# Comments and strings.
+_C_NON_CODE = r"""/\*.*?(?:\*/|\Z)|//[^\n]*|"(?:\\.|[^"\\\n]++)*+"?|'(?:\\.|[^'\\\n])'"""
+_NON_CODE = {
     "python": r"""#[^\n]*|('{3}|\"{3}).*?(?:\1|\Z)|(['"])(?:\\.|(?!\2)[^\\\n])*+\2?""",
     "pascal": r"\{[^}]*\}?|\(\*.*?(?:\*\)|\Z)|//[^\n]*|'[^'\n]*'?",
 }
@@ -41,6 +42,10 @@ def is_code(name: str) -> bool:
 def code_of(name: str, content: bytes, *, with_strings: bool = False) -> str:
     """Source code without its comments, and by default without its strings."""
     text = for_todays_tools(name, content).decode("latin-1") if is_code(name) else ""
-    prose = _PROSE.get(language.name, _C_PROSE) if (language := language_of(name)) else _C_PROSE
+    pattern = (
+        _NON_CODE.get(language.name, _C_NON_CODE)
+        if (language := language_of(name))
+        else _C_NON_CODE
+    )
     kept = "'\"" if with_strings else ""
-    return re.sub(prose, lambda its: its[0] if its[0][0] in kept else " ", text, flags=re.DOTALL)
+    return re.sub(pattern, lambda m: m[0] if m[0][0] in kept else " ", text, flags=re.DOTALL)

@@ -14,27 +14,27 @@ from egglob.execution.sandbox.jail import Jail
 
 
 def main() -> None:
-    """Print each command's exit status, and the limits that this machine sets too low."""
+    """Run the commands. Print their exit statuses, and the limits that fall short."""
     with open(sys.argv[1], "rb") as file:
-        orders = marshal.loads(file.read())
+        config = marshal.loads(file.read())
     os.unlink(file.name)
-    jail = Jail(**orders["jail"])
+    jail = Jail(**config["jail"])
     shortfalls = jail.set_limits()  # the compiler inherits them
     reset_signals()
 
     statuses = []
-    for command, output in orders["commands"]:
+    for command, output in config["commands"]:
         if not (compiler := os.fork()):
-            _become(command, output, jail)
+            _exec_confined(command, output, jail)
         while not (ended := os.waitpid(compiler, os.WNOHANG))[0]:
-            if os.getppid() != orders["judge"]:
+            if os.getppid() != config["judge"]:
                 os.killpg(0, signal.SIGKILL)
             time.sleep(0.002)
         statuses.append(os.waitstatus_to_exitcode(ended[1]))
     print(ascii([statuses, shortfalls]))
 
 
-def _become(command: list[str], output: str, jail: Jail) -> None:
+def _exec_confined(command: list[str], output: str, jail: Jail) -> None:
     to_judge = os.dup(1)  # exec closes it
     try:
         file = os.open(output, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o644)

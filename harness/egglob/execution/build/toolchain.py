@@ -34,14 +34,15 @@ class Compiler:
     readable: tuple[Path, ...]
 
     def ask(self, flag: str) -> str:
+        """The first line that the compiler prints for a flag such as -print-file-name."""
         return _run(self.program, flag).stdout.partition("\n")[0]
 
     def accepts(self, *arguments: str) -> bool:
         return _run(self.program, *arguments).returncode == 0
 
 
-def aimed_at(target: str, command: Iterable[str]) -> list[str]:
-    """The command, for that processor wherever it asks for this machine's."""
+def for_target(target: str, command: Iterable[str]) -> list[str]:
+    """The command, with each flag for the native processor changed to one for `target`."""
     fixed = {
         # Valgrind does a fused multiply-add one lane at a time, ten times as slowly as the two.
         "-march=native": [f"-march={target}", "-ffp-contract=off"],
@@ -53,6 +54,7 @@ def aimed_at(target: str, command: Iterable[str]) -> list[str]:
 
 
 def find_compiler(language: Language) -> Compiler:
+    """The first installed compiler for a language. Raises BuildError if there is none."""
     found = next(filter(None, map(shutil.which, language.compilers)), None)
 
     def answer(program: Path, flag: str) -> str:

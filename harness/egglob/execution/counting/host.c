@@ -89,10 +89,10 @@ static void map_memory(char **numbers) {
 
 /* Params may be more than exec() would pass. */
 static void read_environment(void) {
-  FILE *file = fopen("orders", "r");
+  FILE *file = fopen("egglob-config", "r");
   char *setting = NULL;
   for (size_t size = 0; getdelim(&setting, &size, 0, file) > 0; setting = NULL) putenv(setting);
-  fclose(file), unlink("orders");
+  fclose(file), unlink("egglob-config");
 }
 
 static __attribute__((noinline)) void serve(const char *path, const char *name) {

@@ -54,16 +54,16 @@ class Programs:
 
 
 def programs() -> Programs:
-    """Raises InputError if this machine can't count, with the cure."""
+    """The counter and the host, built if need be. Raises InputError if this machine can't count."""
     with _lock:
-        found = _built(cache_folder(), shutil.which("valgrind"))
+        found = _build_programs(cache_folder(), shutil.which("valgrind"))
         if not (found.counter.exists() and found.host.exists()):  # the cache has been cleared
-            _built.cache_clear()
-        return _built(cache_folder(), shutil.which("valgrind"))
+            _build_programs.cache_clear()
+        return _build_programs(cache_folder(), shutil.which("valgrind"))
 
 
 @functools.cache
-def _built(cache: Path, valgrind: str | None) -> Programs:
+def _build_programs(cache: Path, valgrind: str | None) -> Programs:
     _require_processor()
     headers, archives, version = _find_valgrind(valgrind)
     try:
@@ -71,10 +71,12 @@ def _built(cache: Path, valgrind: str | None) -> Programs:
     except BuildError as error:
         raise InputError(f"the counted clock builds its counter, and {error}") from None
     sources = sorted(_FOLDER.glob("counter/*.[ch]"))
-    wrapped = {name for its in sources for name in re.findall(r"__wrap_(\w\w+)", its.read_text())}
+    wrapped = {name for path in sources for name in re.findall(r"__wrap_(\w\w+)", path.read_text())}
     flags = [*_COUNTER_FLAGS, *(f"-Wl,--wrap={name}" for name in sorted(wrapped)), f"-I{headers}"]
-    counter = _compiled(compiler, sources, [*flags, *map(str, archives), "-lgcc"], version, cache)
-    host = _compiled(compiler, [_FOLDER / "host.c"], _HOST_FLAGS, "", cache)
+    counter = _compile_cached(
+        compiler, sources, [*flags, *map(str, archives), "-lgcc"], version, cache
+    )
+    host = _compile_cached(compiler, [_FOLDER / "host.c"], _HOST_FLAGS, "", cache)
 
     libraries = (Path(compiler.ask(f"-print-file-name={name}")) for name in _LIBRARIES)
     hashes = (f"{path.name} {_hash_of(path)}" for path in libraries if path.is_absolute())
@@ -90,13 +92,13 @@ def _built(cache: Path, valgrind: str | None) -> Programs:
 
 
 def counter_version() -> str:
-    """It changes whenever a price may have. It needs no Valgrind."""
+    """A hash of the counter's source, which changes whenever a count may. It needs no Valgrind."""
     others = (_FOLDER / name for name in ("host.c", "launch.py", "worker.py"))
     return _hash_of(*sorted(_FOLDER.glob("counter/*.[ch]")), *others)
 
 
 def _python_installation() -> list[object]:
-    """All this is in a Python worker's memory, where it moves whatever lies after it."""
+    """What describes this Python. It all lies in a worker's memory, so it can change a count."""
     code = _hash_of(Path(PYTHON), *sorted(_FOLDER.parent.glob("worker/*.py")))
     listings = [sorted(map(str, folder.iterdir())) for folder in python_packages()]
     return [PYTHON, sys.version, code, listings, clean_environment(Path(os.devnull))]
@@ -129,11 +131,11 @@ def _find_valgrind(program: str | None) -> tuple[Path, list[Path], str]:
         raise InputError(f"the Valgrind in {prefix} lacks the files to build a tool with; {cure}")
     archives = [core.with_name(f"lib{name}-amd64-linux.a") for name in ("coregrind", "vex")]
     archives += core.parent.glob("libgcc-sup-amd64-linux.a")
-    said = subprocess.run([real, "--version"], capture_output=True, text=True, env={}).stdout
-    return headers, archives, said.strip().removeprefix("valgrind-")
+    printed = subprocess.run([real, "--version"], capture_output=True, text=True, env={}).stdout
+    return headers, archives, printed.strip().removeprefix("valgrind-")
 
 
-def _compiled(
+def _compile_cached(
     compiler: Compiler, sources: Sequence[Path], flags: Sequence[str], version: str, cache: Path
 ) -> Path:
     key = digest_of([[path.read_text() for path in sources], flags, compiler.version, version])

@@ -18,7 +18,7 @@ from typing import Any
 
 from egglob.execution.build.advice import COUNTED_TARGET
 from egglob.execution.counting import launch
-from egglob.execution.counting.launch import name_of
+from egglob.execution.counting.launch import fd_path
 from egglob.execution.counting.programs import programs
 from egglob.execution.resources import memory_file
 from egglob.execution.sandbox.installed import (
@@ -38,19 +38,22 @@ LOAD_SLOWDOWN = 30  # by which load_limit_s is stretched
 _SLOWEST_MIPS = 20  # of real time; an entry that runs slower is taken to have hung
 _REAL_GRACE_S = 10
 _ENDLESS_S = 10**7
-_OWN_ADDRESS_SPACE = 2048 * MEGABYTE  # Valgrind's
-_OWN_MEMORY = re.compile(rb"(?m)^1[0-9a-f]{9}-(?s:.*?)^Rss: +(\d+)")  # at HEAP_START, in smaps
+_VALGRINDS_ADDRESS_SPACE = 2048 * MEGABYTE
+_VALGRINDS_RSS = re.compile(rb"(?m)^1[0-9a-f]{9}-(?s:.*?)^Rss: +(\d+)")  # at HEAP_START, in smaps
 _VALGRIND_OPTIONS = f"""
     --tool=counter --command-line-only=yes --log-file={os.devnull} --vgdb=no --fair-sched=yes
     --max-threads=128 --main-stacksize={2**30} --vex-guest-chase=no
     --vex-iropt-register-updates=allregs-at-mem-access
 """.split()
-_PYTHONS_ORDERS = "regions signature environment withheld folder main tool library"
+_PYTHON_CONFIG_KEYS = "regions signature environment withheld folder main tool library"
 _HASWELL = "avx avx2 bmi bmi2 cx16 f16c fma lzcnt movbe popcnt sse3 sse4.1 sse4.2 ssse3 xsave"
 
 
 class Ledger(ctypes.Structure):
-    """As in counter/counter.h. The judge reads and writes it only while the worker is frozen."""
+    """The counts that the judge shares with the counter, as in counter/counter.h.
+
+    The judge reads and writes them only while the worker is frozen.
+    """
 
     _fields_ = (
         ("instructions", ctypes.c_int64),
@@ -63,16 +66,17 @@ class Ledger(ctypes.Structure):
     )
 
     def since(self, instructions: int = 0, slept_ns: int = 0) -> Timing:
-        """The time from when those two had these values."""
+        """The counted time since `instructions` and `slept_ns` had these values."""
         cpu_ns = int((self.instructions - instructions) * 1000 / self.mips)
         wall_ns = cpu_ns + self.slept_ns - slept_ns
         return Timing(cpu_ns, wall_ns, instructions=self.instructions - instructions)
 
     def zero_clocks(self) -> None:
+        """Set the entry's clocks to zero."""
         self.lead = -self.instructions
 
     def round_clocks(self) -> None:
-        """Move them on to a tenth of a second, since the cost of loading differs by machine."""
+        """Round the entry's clocks up to 0.1 s, since the cost of loading differs by machine."""
         self.lead += -(self.instructions + self.lead) % round(self.mips * 1e5)
 
 
@@ -89,20 +93,20 @@ def _real_seconds(counted_s: float, mips: float) -> float:
 
 @functools.cache
 def _write_bytecode(adapter: str) -> None:
-    """A count depends on whether a module has bytecode, which the judge may not be writing."""
+    """Compile the worker's modules, since a count depends on whether they have bytecode."""
     code = f"import {program.__name__}, {program.__package__}.python_plugin, {adapter}"
     environment = clean_environment(Path(os.devnull))
     subprocess.run([PYTHON, "-P", "-c", code], env=environment, capture_output=True)
 
 
-class _Rehearsal(Worker):
-    """An ordinary worker, with the names and the target that a counted one has."""
+class _UncountedWorker(Worker):
+    """An ordinary worker, with the paths and the target processor of a counted one."""
 
     def _entry_folder(self) -> str:
-        return name_of(launch.SOURCES)
+        return fd_path(launch.SOURCES)
 
-    def _orders(self, descriptor: int) -> dict[str, Any]:
-        return super()._orders(descriptor) | {"held": [str(self._spec.build.sources)]}
+    def _config(self, descriptor: int) -> dict[str, Any]:
+        return super()._config(descriptor) | {"keep_open": [str(self._spec.build.sources)]}
 
     def _run(self, step: int, limits: Limits, arguments: Sequence[int] = ()) -> Outcome:
         outcome, alias = super()._run(step, limits, arguments), self._spec.build.alias
@@ -115,7 +119,9 @@ class _Rehearsal(Worker):
         return super()._environment() | target
 
 
-class CountedWorker(_Rehearsal):
+class CountedWorker(_UncountedWorker):
+    """A worker that runs under the counter, and is charged for its instructions."""
+
     prepares_for_free = False  # since an entry could put its own work in the adapter's place
 
     def __init__(self, spec: WorkerSpec, cleanup: contextlib.ExitStack) -> None:
@@ -126,32 +132,32 @@ class CountedWorker(_Rehearsal):
             self._ledger.limit_ns = _ENDLESS_S * 10**9
             super().__init__(spec, cleanup)
         self._ledger.zero_clocks()
-        self._watchdog.own_growth = self._valgrinds_growth
-        self._own_memory = self._valgrinds_memory()
+        self._watchdog.base_growth = self._valgrinds_growth
+        self._valgrinds_first_memory = self._valgrinds_memory()
         if self.native:  # no count depends on whether a page is ready, so the host touches none
             self._watchdog.base_memory += sum(r.size - r.untouched for r in spec.memory.regions)
 
     def load(self) -> Outcome:
-        """Rehearse it at full speed, which finds any fault soon and fills Numba's cache."""
+        """Load the entry, after an uncounted trial that finds faults and fills Numba's cache."""
         with contextlib.ExitStack() as cleanup:
-            rehearsal = _Rehearsal(self._spec, cleanup)
-            rehearsed, self._shortfalls = rehearsal.load(), rehearsal._shortfalls
-        if rehearsed.failure:
-            return rehearsed
-        self._lend_files()  # and nothing is taken back, so that every load starts alike
+            trial = _UncountedWorker(self._spec, cleanup)
+            tried, self._shortfalls = trial.load(), trial._shortfalls
+        if tried.failure:
+            return tried
+        self._fill_scratch()  # additions are not kept, so that every load starts alike
         rules = self._spec.rules
         loaded = self._run(Step.LOAD, Limits(rules.load_limit_s * LOAD_SLOWDOWN, rules.memory_mb))
         self._ledger.round_clocks()
         return loaded
 
     def _run(self, step: int, limits: Limits, arguments: Sequence[int] = ()) -> Outcome:
-        """The counter enforces the counted limit, and the watchdog the real one behind it."""
+        """Run a step. The counter enforces the counted limit, and the watchdog a real one."""
         if step == Step.START:
             return super()._run(step, limits)
-        ledger, is_free = self._ledger, step == Step.LOAD
+        ledger, is_loading = self._ledger, step == Step.LOAD
         left_ns = round(min(limits.seconds, _ENDLESS_S) * 1e9) - limits.spent_ns
         real_s = _real_seconds(left_ns / 1e9, ledger.mips)
-        if is_free:
+        if is_loading:
             left_ns, real_s = _ENDLESS_S * 10**9, limits.seconds
         before = ledger.instructions, ledger.slept_ns
         ledger.limit_ns = ledger.since().charged_ns + left_ns
@@ -163,7 +169,7 @@ class CountedWorker(_Rehearsal):
         elif ledger.has_trespassed:
             reason = "had the kernel write to memory that is not its own"
             failure = Finding(Verdict.CRASH, reason, cause=Cause.SIGNAL)
-        elif failure and failure.cause is Cause.TIME_LIMIT and not is_free:
+        elif failure and failure.cause is Cause.TIME_LIMIT and not is_loading:
             failure = replace(failure, reason=f"hung for {figure(real_s, 0)} s of real time")
         elif failure and self._child.returncode == -signal.SIGILL:
             failure = replace(
@@ -175,32 +181,34 @@ class CountedWorker(_Rehearsal):
         return next(self._requests)  # what Python takes to read a number depends on the number
 
     def _spawn(self, descriptor: int) -> subprocess.Popen[bytes]:
-        build, orders = self._spec.build, self._orders(descriptor)
-        jail = orders["jail"]
-        jail["address_space"] += _OWN_ADDRESS_SPACE
+        build, config = self._spec.build, self._config(descriptor)
+        jail = config["jail"]
+        jail["address_space"] += _VALGRINDS_ADDRESS_SPACE
         # These would tell it the real time, and what machine it is on.
         jail["rights"] = {
             path: rights
             for path, rights in jail["rights"].items()
             if not path.startswith(("/proc/", "/sys/"))
         }
-        command = [str(programs().counter), *_VALGRIND_OPTIONS, *self._counted_command(orders)]
-        launch_orders = {
-            **{key: orders[key] for key in ("judge", "jail", "core")},
-            "held": list(map(str, [build.sources, self._scratch, build.library or os.devnull])),
+        command = [str(programs().counter), *_VALGRIND_OPTIONS, *self._counted_command(config)]
+        launch_config = {
+            **{key: config[key] for key in ("judge", "jail", "core")},
+            "keep_open": list(
+                map(str, [build.sources, self._scratch, build.library or os.devnull])
+            ),
             "descriptors": [descriptor, self._ledger_file],
             "command": command,
             "environment": self._counted_environment(),
         }
         launcher = python_command(launch.__name__, with_packages=False)
-        return self._start(launcher, "launch", launch_orders, [descriptor, self._ledger_file], {})
+        return self._start(launcher, "launch", launch_config, [descriptor, self._ledger_file], {})
 
-    def _counted_command(self, orders: dict[str, Any]) -> list[str]:
-        """Write the counted program's own orders, and return its command."""
-        build, file = self._spec.build, self._scratch / "orders"
+    def _counted_command(self, config: dict[str, Any]) -> list[str]:
+        """Write the counted program's own config, and return its command."""
+        build, file = self._spec.build, self._scratch / "egglob-config"
         if build.library is None:
             _write_bytecode(build.signature.python_adapter.partition(":")[0])
-            kept = {key: orders[key] for key in _PYTHONS_ORDERS.split()}
+            kept = {key: config[key] for key in _PYTHON_CONFIG_KEYS.split()}
             # Nothing may come from the judge's own import path.
             folders = list(map(str, python_packages()))
             found = (name for name in kept["withheld"] if PathFinder.find_spec(name, folders))
@@ -208,14 +216,15 @@ class CountedWorker(_Rehearsal):
             # Later versions of marshal mark each object that the judge has other uses for.
             file.write_bytes(marshal.dumps(kept | {"descriptor": launch.MEMORY}, 2))
             return [*python_command(program.__name__, with_packages=True), file.name]
-        settings = (f"{name}={value}\0" for name, value in orders["environment"].items())
+        settings = (f"{name}={value}\0" for name, value in config["environment"].items())
         file.write_bytes(os.fsencode("".join(settings)))
-        library = name_of(launch.LIBRARY)
+        library = fd_path(launch.LIBRARY)
         if build.library.is_relative_to(build.sources):  # it may need others that lie beside it
             library = f"{self._entry_folder()}/{build.compiled.main}"
         return [str(programs().host), library, build.signature.name, *map(str, self._layout())]
 
     def _layout(self) -> Iterator[int | str]:
+        """The layout of the shared memory, as arguments for host.c."""
         places, size = lay_out(self._spec.memory.regions)
         yield size
         for region, place in places.items():
@@ -223,7 +232,7 @@ class CountedWorker(_Rehearsal):
             yield from (place.start, place.stop - place.start, access)
 
     def _counted_environment(self) -> dict[str, str]:
-        scratch = name_of(launch.SCRATCH)
+        scratch = fd_path(launch.SCRATCH)
         own = {"HOME": scratch, "TMPDIR": scratch, "TZ": "UTC0"}
         own |= {"VALGRIND_LAUNCHER": "/", "VALGRIND_LIB": "/"}
         # So that memcpy() has one price for every large size.
@@ -237,8 +246,8 @@ class CountedWorker(_Rehearsal):
     def _valgrinds_memory(self) -> int:
         with contextlib.suppress(OSError):
             mappings = Path(f"/proc/{self._child.pid}/smaps").read_bytes()
-            return 1024 * sum(map(int, _OWN_MEMORY.findall(mappings)))
+            return 1024 * sum(map(int, _VALGRINDS_RSS.findall(mappings)))
         return 0
 
     def _valgrinds_growth(self) -> int:
-        return max(0, self._valgrinds_memory() - self._own_memory)
+        return max(0, self._valgrinds_memory() - self._valgrinds_first_memory)

@@ -165,8 +165,8 @@ static void leave(void *thread);
 void egglob_attach(struct control *shared) {
   for (clockid_t clock = 0; clock <= CLOCK_TAI; clock++)
     if (clock != CLOCK_MONOTONIC) {
-      int64_t its = real_ns(clock);
-      offsets[clock] = its - real_ns(CLOCK_MONOTONIC);
+      int64_t reading = real_ns(clock);
+      offsets[clock] = reading - real_ns(CLOCK_MONOTONIC);
     }
   threads[0].id = getpid();
   control = shared;

@@ -1,4 +1,4 @@
-"""What a worker asks of a profiler, and what a profiler finds."""
+"""The interface of a profiler, and its results."""
 
 import contextlib
 import re
@@ -20,7 +20,9 @@ class Hotspot:
 
 
 @dataclass(frozen=True, slots=True)
-class Watched:
+class ProfiledWorker:
+    """What a profiler needs to know of a worker."""
+
     process: subprocess.Popen[bytes]
     scratch: Path
     sources: Path
@@ -39,11 +41,11 @@ class Profiler:
         self._calls: Counter[str] = Counter()
 
     def launcher(self, scratch: Path) -> list[str]:
-        """What goes before the worker's command. It must keep the process's id."""
+        """The prefix for the worker's command. It must keep the process's id."""
         return []
 
     @contextlib.contextmanager
-    def watching(self, worker: Watched) -> Iterator[None]:
+    def watching(self, worker: ProfiledWorker) -> Iterator[None]:
         """Profile the worker from when its entry has loaded until its end."""
         yield
 
@@ -55,7 +57,7 @@ class Profiler:
             if self.total
         ]
 
-    def _note(self, function: str, cost: float, calls: int = 0) -> None:
+    def _add_cost(self, function: str, cost: float, calls: int = 0) -> None:
         function = _COPY.sub("", function)
         self._costs[function] += cost
         if calls:

@@ -13,11 +13,11 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from egglob.errors import InputError, JudgeError
-from egglob.execution.profiling.profiler import Profiler, Watched
+from egglob.execution.profiling.profiler import ProfiledWorker, Profiler
 from egglob.execution.sandbox.scratch import scratch_folder
 
-# Or else -O3 would fold a whole entry into one function.
-_UNFOLDED = {
+# Without these, -O3 would inline a whole entry into one function.
+_NO_INLINING = {
     "c": ("-fno-inline",),
     "cpp": ("-fno-inline-functions", "-fno-inline-functions-called-once"),  # not the library's
 }
@@ -34,6 +34,7 @@ _INSTALL = (
 
 
 def profiler_for(language: str) -> Profiler:
+    """The best profiler that works here for a language. Raises InputError if there is none."""
     if language == "python":
         return CProfile()
     refusal = Perf.refusal() if shutil.which("perf") else "perf is not installed"
@@ -45,7 +46,8 @@ def profiler_for(language: str) -> Profiler:
 
 
 def flags_for(profiler: Profiler, language: str) -> tuple[str, ...]:
-    flags = _UNFOLDED.get(language, ())
+    """The compiler flags that an entry needs under this profiler."""
+    flags = _NO_INLINING.get(language, ())
     if isinstance(profiler, Valgrind) and platform.machine() == "x86_64":
         flags += _FOR_VALGRIND.get(language, ())
     return flags
@@ -55,12 +57,12 @@ class CProfile(Profiler):
     measure, cprofile_to = "{} s, by cProfile", "egglob-profile.json"
 
     @contextlib.contextmanager
-    def watching(self, worker: Watched) -> Iterator[None]:
+    def watching(self, worker: ProfiledWorker) -> Iterator[None]:
         yield
         with contextlib.suppress(FileNotFoundError, ValueError):  # it was killed in mid-call
             rows = json.loads((worker.scratch / self.cprofile_to).read_bytes())
             for function, itself, _, calls in rows:
-                self._note(function, itself, calls)
+                self._add_cost(function, itself, calls)
             self.total += max((with_callees for _, _, with_callees, _ in rows), default=0)
 
 
@@ -90,13 +92,14 @@ class Perf(Profiler):
 
     @classmethod
     def refusal(cls) -> str:
+        """Why perf does not work on this machine, or ""."""
         with scratch_folder() as folder:
             tried = subprocess.run([*cls._RECORD, "true"], cwd=folder, capture_output=True)
         advice = "it may need `sysctl kernel.perf_event_paranoid=2`"
         return f"perf does not work here: {advice}" if tried.returncode else ""
 
     @contextlib.contextmanager
-    def watching(self, worker: Watched) -> Iterator[None]:
+    def watching(self, worker: ProfiledWorker) -> Iterator[None]:
         with scratch_folder() as folder:
             with self._recording(worker.process.pid, folder):
                 yield
@@ -105,7 +108,7 @@ class Perf(Profiler):
             if found := re.fullmatch(r"\s*(\d+)\s*\t(.*?)\s*\t\[.] (.*?)\s*", line):
                 self.total += 0 if _JUDGES_OWN.search(found[2]) else int(found[1])
                 if found[2] == worker.library_name and not found[3].endswith("@plt"):
-                    self._note(found[3], int(found[1]))
+                    self._add_cost(found[3], int(found[1]))
 
     @contextlib.contextmanager
     def _recording(self, pid: int, folder: Path) -> Iterator[None]:
@@ -138,7 +141,7 @@ class Valgrind(Profiler):
         ]
 
     @contextlib.contextmanager
-    def watching(self, worker: Watched) -> Iterator[None]:
+    def watching(self, worker: ProfiledWorker) -> Iterator[None]:
         yield
         for number in (signal.SIGTERM, signal.SIGCONT):  # it writes its file as it ends
             worker.process.send_signal(number)
@@ -159,5 +162,5 @@ class Valgrind(Profiler):
                 if place["fl"].startswith(f"{sources}/"):
                     own.add(place["fn"])
         for function in own:
-            self._note(function, costs[function])
+            self._add_cost(function, costs[function])
             self.total += costs[function]

@@ -19,7 +19,7 @@ IGNORED_BY_PYTHON = (signal.SIGPIPE, signal.SIGXFSZ)
 
 _AMPLE_THREADS = 1024  # nearly every account has some limit on them
 # No system call that these govern is allowed, or the kernel ignores them.
-_IDLE_LIMITS = ("MEMLOCK", "MSGQUEUE", "NICE", "RSS", "RTPRIO", "RTTIME")
+_UNUSED_LIMITS = ("MEMLOCK", "MSGQUEUE", "NICE", "RSS", "RTPRIO", "RTTIME")
 
 
 def set_limits(address_space: int, file_size: int) -> dict[str, str]:
@@ -28,18 +28,18 @@ def set_limits(address_space: int, file_size: int) -> dict[str, str]:
     Returns a message, by the limit's name, for each that this machine holds lower.
     """
     os.umask(0o022)
-    _set("CORE", 0, "-c")
-    for name in _IDLE_LIMITS:
-        _set(name, 0 if name in ("NICE", "RTPRIO") else RLIM_INFINITY, "")
-    _set("SIGPENDING", RLIM_INFINITY, "-i")
-    threads = _set("NPROC", RLIM_INFINITY, "-u")
+    _set_limit("CORE", 0, "-c")
+    for name in _UNUSED_LIMITS:
+        _set_limit(name, 0 if name in ("NICE", "RTPRIO") else RLIM_INFINITY, "")
+    _set_limit("SIGPENDING", RLIM_INFINITY, "-i")
+    threads = _set_limit("NPROC", RLIM_INFINITY, "-u")
     has_few_threads = resource.getrlimit(resource.RLIMIT_NPROC)[0] < _AMPLE_THREADS
     shortfalls = {
-        "AS": _set("AS", address_space, "-v"),
-        "DATA": _set("DATA", address_space, "-d"),
-        "CPU": _set("CPU", RLIM_INFINITY, "-t"),
-        "NOFILE": _set("NOFILE", OPEN_FILES, "-n"),
-        "FSIZE": _set("FSIZE", file_size, "-f"),
+        "AS": _set_limit("AS", address_space, "-v"),
+        "DATA": _set_limit("DATA", address_space, "-d"),
+        "CPU": _set_limit("CPU", RLIM_INFINITY, "-t"),
+        "NOFILE": _set_limit("NOFILE", OPEN_FILES, "-n"),
+        "FSIZE": _set_limit("FSIZE", file_size, "-f"),
         "NPROC": threads if has_few_threads else "",
         **_set_stack(),
     }
@@ -55,7 +55,7 @@ def reset_signals() -> None:
 
 
 def stack_launcher() -> list[str]:
-    """What goes before a command, so that it has the usual stack from its very start.
+    """A prefix that starts a command with the usual stack limit; empty if we already have it.
 
     libc and Python 3.14 each size their use of the stack by the limit that they start under.
     """
@@ -63,7 +63,7 @@ def stack_launcher() -> list[str]:
     return [] if usual else [sys.executable, "-I", "-S", __file__]
 
 
-def _set(name: str, value: int, option: str) -> str:
+def _set_limit(name: str, value: int, option: str) -> str:
     """Set a limit as near to `value` as we may. Returns a message if that falls short."""
     kind = getattr(resource, f"RLIMIT_{name}")
     try:
@@ -72,8 +72,8 @@ def _set(name: str, value: int, option: str) -> str:
     except (OSError, ValueError):  # only root can raise a hard limit
         _, hard = resource.getrlimit(kind)
     resource.setrlimit(kind, (hard, hard))
-    due = "unlimited" if value == RLIM_INFINITY else f"{value:,}"
-    return f"the judge's own `ulimit -H {option}` holds it to {hard:,}, not {due}; raise that"
+    wanted = "unlimited" if value == RLIM_INFINITY else f"{value:,}"
+    return f"the judge's own `ulimit -H {option}` holds it to {hard:,}, not {wanted}; raise that"
 
 
 def _set_stack() -> dict[str, str]:

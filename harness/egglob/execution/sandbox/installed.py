@@ -18,7 +18,7 @@ _SYSTEM_FILES = (
 _INSTALLED_FOLDERS = ("bin", "include", "lib", "lib64", "libexec", "*-linux-*")
 _PREFIXES = set(map(Path, ("/", "/usr", "/usr/local", sys.base_prefix)))
 _NAMESPACE_DEPTH = 2
-_HOLDS_EGGLOB = Path(__file__).resolve().parents[__name__.count(".")]
+_EGGLOBS_PARENT = Path(__file__).resolve().parents[__name__.count(".")]
 #: This Python, by one name however the judge was started, since a count depends on the name.
 PYTHON = os.path.realpath(sys.executable)
 if sys.prefix != sys.base_prefix:  # a virtual environment is known only by the link that is in it
@@ -26,10 +26,12 @@ if sys.prefix != sys.base_prefix:  # a virtual environment is known only by the 
 
 
 def installed_under(prefix: Path) -> list[Path]:
+    """The folders of installed software under a prefix such as /usr."""
     return [path for name in _INSTALLED_FOLDERS for path in prefix.glob(name)]
 
 
 def system_paths() -> Iterator[Path]:
+    """The system's files and folders that every entry may read."""
     yield from map(Path, _SYSTEM_FILES)
     for prefix in _PREFIXES:
         yield from installed_under(prefix)
@@ -49,10 +51,10 @@ def python_packages() -> dict[Path, list[Path]]:
     Only a new Python can tell, since a .pth file may add any folder. That may be someone's project,
     in which just the modules and packages count.
     """
-    asked = [PYTHON, "-B", "-P", "-c", "import json, sys; print(json.dumps(sys.path))"]
+    command = [PYTHON, "-B", "-P", "-c", "import json, sys; print(json.dumps(sys.path))"]
     environment = clean_environment(Path(os.devnull))
-    answer = subprocess.run(asked, env=environment, capture_output=True, check=True).stdout
-    folders = [Path(folder).resolve() for folder in json.loads(answer.splitlines()[-1])]
+    printed = subprocess.run(command, env=environment, capture_output=True, check=True).stdout
+    folders = [Path(folder).resolve() for folder in json.loads(printed.splitlines()[-1])]
     return {folder: _importable_in(folder) for folder in folders if folder.is_dir()}
 
 
@@ -82,14 +84,14 @@ def python_command(module: str, *, with_packages: bool) -> list[str]:
     code = f"from {module} import main; main()"
     if with_packages:
         return [PYTHON, "-B", "-P", "-c", code]
-    find_egglob = f"import sys; sys.path.append({str(_HOLDS_EGGLOB)!a})"
+    find_egglob = f"import sys; sys.path.append({str(_EGGLOBS_PARENT)!a})"
     return [PYTHON, "-B", "-P", "-S", "-c", f"{find_egglob}; {code}"]
 
 
 def clean_environment(scratch: Path) -> dict[str, str]:
     """An environment with only what this Python needs in order to start and find egglob."""
     user_packages = [site.getusersitepackages()] if site.ENABLE_USER_SITE else []
-    import_path = [str(_HOLDS_EGGLOB), *user_packages]
+    import_path = [str(_EGGLOBS_PARENT), *user_packages]
     usual = list(map(os.path.realpath, site.getsitepackages()))
     return {
         "HOME": str(scratch),

@@ -39,6 +39,8 @@ _libc = ctypes.CDLL(None, use_errno=True)
 
 
 class Jail:
+    """The limits, file rights and system-call filter for one process, as plain values."""
+
     def __init__(
         self,
         address_space: int,
@@ -48,12 +50,12 @@ class Jail:
         syscall_filter: str,
     ) -> None:
         self.address_space, self.file_size = address_space, file_size
-        self.guarded_rights = guarded_rights  # Landlock's bits for what takes a rule; 0 if unused
-        self.rights = rights  # those that it has, in and under each path
+        self.guarded_rights = guarded_rights  # Landlock's bits for what needs a rule; 0 if unused
+        self.rights = rights  # the rights granted in and under each path
         self.syscall_filter = syscall_filter  # a BPF program, in hex; empty if seccomp is unused
 
     def set_limits(self) -> dict[str, str]:
-        """Set the limits. Returns the shortfalls: promises that this machine breaks."""
+        """Set the resource limits. Returns a message for each that this machine holds lower."""
         return set_limits(self.address_space, self.file_size)
 
     def enter(self, needed: Sequence[str] = ()) -> dict[str, str]:
@@ -75,6 +77,7 @@ class Jail:
         return {"READING": denied[0]} if denied else {}
 
     def own_filter(self) -> bytes:
+        """The system-call filter, with this process's id filled in."""
         return filter_for(os.getpid(), bytes.fromhex(self.syscall_filter))
 
     def ruleset(self) -> int:
@@ -93,6 +96,7 @@ class Jail:
 
 
 def filter_for(pid: int, program: bytes) -> bytes:
+    """A BPF program with `pid` in place of each OWN_PID."""
     return b"".join(
         _INSTRUCTION.pack(*operation, pid if operand == OWN_PID else operand)
         for *operation, operand in _INSTRUCTION.iter_unpack(program)

@@ -31,6 +31,8 @@ _CURE = (
 
 @dataclass(frozen=True)
 class Sandbox:
+    """The means of confinement in use, and the paths that are kept from entries."""
+
     landlock: int  # the version of its ABI; 0 if it is not in use
     seccomp: bool
     private: tuple[Path, ...] = ()  # kept from entries even where it lies among installed files
@@ -43,6 +45,7 @@ class Sandbox:
         private: Iterable[str | Path] = (),
         withheld_packages: Iterable[str] = (),
     ) -> Self:
+        """The strongest sandbox that `mode` allows here. Raises InputError if it is too weak."""
         if sys.platform != "linux":
             raise InputError(
                 "egglob plays entries only on Linux; use a container or a Linux machine"
@@ -72,7 +75,7 @@ class Sandbox:
 
     @property
     def gaps(self) -> list[str]:
-        """What is not enforced."""
+        """The protections that are not enforced, each with what it needs."""
         gaps = []
         if not self.landlock:
             gaps.append("limits on reading and writing files (needs Landlock, Linux 5.13)")
@@ -95,7 +98,7 @@ class Sandbox:
             self._file_rights(scratch, readable, may_spawn) if self.landlock else (0, {})
         )
         program = syscalls.compiled_filter(OWN_PID, may_spawn=may_spawn) if self.seccomp else b""
-        # One file alone can then be caught over the cap.
+        # One byte more than the cap, so that the watchdog can see a single file pass it.
         return Jail(address_space, SCRATCH_BYTES + 1, guarded, rights, program.hex())
 
     def _file_rights(
@@ -110,7 +113,7 @@ class Sandbox:
         write = FSAccess.READ_FILE | FSAccess.WRITE_FILE | FSAccess.TRUNCATE
         manage = FSAccess.READ_DIR | FSAccess.MAKE_REG | FSAccess.MAKE_DIR | FSAccess.REFER
         remove = FSAccess.REMOVE_FILE | FSAccess.REMOVE_DIR
-        parts = self._parts_of(readable) | self._installed
+        parts = self._public_parts_by_root(readable) | self._installed
         partly_private = (root for root in parts if parts[root] not in ([root], []))
         rights = dict.fromkeys(map(str, partly_private), int(FSAccess.READ_DIR))
         for path in [*(str(part) for root in parts for part in parts[root]), "/proc/self"]:
@@ -127,7 +130,8 @@ class Sandbox:
 
     @cached_property
     def _installed(self) -> dict[Path, list[Path]]:
-        parts = self._parts_of(installed.system_paths())
+        """The public parts of each folder of installed software."""
+        parts = self._public_parts_by_root(installed.system_paths())
         for folder, importable in installed.python_packages().items():
             # A private folder may hold this one, as the home does; one inside it stays private.
             hidden = [path for path in self.private if folder in path.parents]
@@ -139,7 +143,7 @@ class Sandbox:
     def _above_private(self) -> set[Path]:
         return {parent for path in self.private for parent in path.parents}
 
-    def _parts_of(self, paths: Iterable[Path]) -> dict[Path, list[Path]]:
+    def _public_parts_by_root(self, paths: Iterable[Path]) -> dict[Path, list[Path]]:
         roots = {path.resolve() for path in paths if path.exists()}
         return {root: list(self._public_parts(root)) for root in roots}
 

@@ -25,12 +25,12 @@ def scratch_folder(at: Path | None = None) -> Iterator[Path]:
     if at:
         at.mkdir(mode=0o700, parents=True)
     folder = at or Path(tempfile.mkdtemp(prefix=PREFIX)).resolve()
-    maker = os.getpid()
+    owner = os.getpid()
     try:
         with locked(folder):
             yield folder
     finally:
-        if os.getpid() == maker:  # and not a forked copy of it
+        if os.getpid() == owner:  # a forked child must leave it
             _remove(folder)
 
 
@@ -46,7 +46,7 @@ def sweep(parent: Path | None = None) -> None:
 
 
 def over_cap(folder: Path, most_bytes: int, most_files: int) -> bool:
-    """Whether a scratch folder holds too much, or hides from the count how much it holds."""
+    """Whether a scratch folder holds too much, or is too deep or unreadable to count."""
     size, files = _usage(folder, most_bytes, most_files)
     return size > most_bytes or files > most_files
 
@@ -81,7 +81,7 @@ def _usage(folder: Path, most_bytes: int, most_files: int) -> tuple[int, int]:
             continue  # removed as we counted
         except OSError as error:
             if is_shortage(error):
-                continue  # ours, so it proves nothing
+                continue  # the judge's own shortage is no fault of the entry's
             return size, most_files + 1
     return size, files
 

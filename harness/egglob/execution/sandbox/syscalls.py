@@ -37,9 +37,9 @@ _PRCTL_OPTIONS = (15, 16)  # a thread's name; not PR_SET_PDEATHSIG
 
 @functools.cache
 def compiled_filter(pid: int, *, may_spawn: bool) -> bytes:
-    """The BPF program for that process, and for all that it starts.
+    """The seccomp BPF program for the process `pid`, and for all that it starts.
 
-    Only a process can send SIGCONT here: timer_create would let an entry resume itself.
+    timer_create is left out, since an entry could use it to send itself SIGCONT.
     """
     import pyseccomp as seccomp
 

@@ -32,7 +32,7 @@ _NO_PROCESSES = (
 )
 # Free Pascal leaves errno alone when an allocation fails. It exits with one of these.
 _PASCAL_HEAP_OVERFLOW, _PASCAL_EXCEPTION = 203, 217
-_LAST_WORDS = 200  # characters of the log; what it printed earlier proves nothing
+_LOG_TAIL = 200  # characters of the log; what it printed earlier proves nothing
 
 
 class Death(NamedTuple):
@@ -41,17 +41,20 @@ class Death(NamedTuple):
 
 
 def cause_of_death(status: int, control: Control, log: str) -> Death:
-    """`status` is from wait(). An entry can forge all three, but gets the same penalty."""
+    """Work out why a worker died, from its wait() status, its control block and its log.
+
+    An entry can forge all three, but gets the same penalty.
+    """
     if os.WIFSTOPPED(status):
         return Death(_crash(Cause.SIGNAL, "stopped itself instead of returning"), set())
     code = os.waitstatus_to_exitcode(status)
     if message := control.message.decode(errors="replace"):
-        finding = _raised(control.exception.decode(errors="replace"), message)
+        finding = _from_exception(control.exception.decode(errors="replace"), message)
         # A traceback quotes the entry's code, which may hold any words.
         symptoms = symptoms_of(re.sub(r"(?m)^  .*", "", message))
     else:
-        finding = _ended(code, overflowed=control.awaits_signal)
-        symptoms = symptoms_of(log[-_LAST_WORDS:], code, errno.EPERM if control.was_refused else 0)
+        finding = _from_exit_code(code, overflowed=control.awaits_signal)
+        symptoms = symptoms_of(log[-_LOG_TAIL:], code, errno.EPERM if control.was_refused else 0)
     if control.out_of_memory or _pascal_ran_out(code, log):
         reason = ", then: ".join(filter(None, ["an allocation was refused", finding.reason]))
         memory = replace(finding, verdict=Verdict.MEMORY, cause=Cause.ALLOCATION_REFUSED)
@@ -60,7 +63,7 @@ def cause_of_death(status: int, control: Control, log: str) -> Death:
 
 
 def hint_for(death: Death, rules: Rules, files: Collection[str]) -> str:
-    """The cap or the guard that explains it, or "". `files` are the entry's."""
+    """The cap or the guard that explains a death, or "". `files` are the entry's."""
     address_space = f"the address space is capped at {rules.address_space_mb:,} MB, by memory_mb"
     hints = {
         Symptom.TABLES_DO_NOT_LOAD: f"{address_space}, and static tables count",
@@ -81,16 +84,16 @@ def hint_for(death: Death, rules: Rules, files: Collection[str]) -> str:
     return next((hint for symptom, hint in hints.items() if symptom in death.symptoms), "")
 
 
-def _raised(exception: str, message: str) -> Finding:
+def _from_exception(exception: str, message: str) -> Finding:
     if not exception:
         return replace(_crash(Cause.NO_FUNCTION, ""), quote=message)
-    # Only a name of Python's own is sure to name no author.
+    # Show only a built-in exception's name, since any other could identify the author.
     reason = f"raised {exception if hasattr(builtins, exception) else 'an exception'}"
     frames = message.rpartition("\n")[0]
     return replace(_crash(Cause.EXCEPTION, reason), quote=message, place=frames)
 
 
-def _ended(code: int, overflowed: bool) -> Finding:
+def _from_exit_code(code: int, overflowed: bool) -> Finding:
     if code >= 0:
         return _crash(Cause.EXIT, f"exited with status {code} instead of returning")
     if code == -signal.SIGSEGV and overflowed:

@@ -15,6 +15,8 @@ from egglob.model import Timing
 
 
 class Reading(NamedTuple):
+    """A worker's CPU time and waits for a core so far, and the time now."""
+
     cpu_ns: int
     queued_ns: int
     now_ns: int  # by CLOCK_MONOTONIC, like the worker's stamps
@@ -51,8 +53,8 @@ class Clock:
 
     def read(self) -> Reading:
         """Read the counters. Once the process is gone, they stay as they were last read."""
-        if figures := self._schedstat.read().split():
-            self._queued_ns = int(figures[1])
+        if fields := self._schedstat.read().split():
+            self._queued_ns = int(fields[1])
         try:  # noqa: SIM105 - suppress() would cost as much as the reading
             self._cpu_ns = time.clock_gettime_ns(self._cpu_clock)
         except OSError:

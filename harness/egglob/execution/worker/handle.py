@@ -1,4 +1,4 @@
-"""The judge's handle on one worker process."""
+"""Start a worker process, run it one step at a time, and time each step."""
 
 import contextlib
 import marshal
@@ -22,7 +22,7 @@ from egglob.execution.build.includes import STAND_INS
 from egglob.execution.build.source_text import is_code
 from egglob.execution.context import Context
 from egglob.execution.log import LOG_BYTES, WHOLE_LOG_BYTES, Log
-from egglob.execution.profiling.profiler import Watched
+from egglob.execution.profiling.profiler import ProfiledWorker
 from egglob.execution.resources import end_group, memory_file, oom_kills, would_refuse
 from egglob.execution.sandbox.inherited import stack_launcher
 from egglob.execution.sandbox.installed import clean_environment, python_command
@@ -48,7 +48,7 @@ _ONE_THREAD = ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS", "NU
 
 
 class Outcome(NamedTuple):
-    """How a step went. After a failure the worker must be replaced."""
+    """The time, result and output of one step. After a failure the worker must be replaced."""
 
     timing: Timing
     result: int = 0
@@ -58,7 +58,7 @@ class Outcome(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class WorkerSpec:
-    """All that it takes to start a worker."""
+    """Everything that is needed to start a worker."""
 
     build: Build
     params: Mapping[str, str]
@@ -70,16 +70,19 @@ class WorkerSpec:
 
 
 class Worker:
-    prepares_for_free = True  # within an allowance
+    """The judge's handle on a worker process, which is frozen except during a step."""
+
+    prepares_for_free = True  # whether Step.PREPARE has an allowance of uncharged time
 
     def __init__(self, spec: WorkerSpec, cleanup: contextlib.ExitStack) -> None:
-        """Start it, without its entry. It ends with `cleanup`, or with the calling thread."""
+        """Start the process, without its entry. It ends with `cleanup` or the calling thread."""
         self._spec = spec
         self._scratch = cleanup.enter_context(scratch_folder())
-        self._cleanup, whole_log = cleanup, spec.context.diagnostics.whole_log
+        self._cleanup = cleanup
+        whole_log = spec.context.diagnostics.whole_log
         self.log_bytes = WHOLE_LOG_BYTES if whole_log else LOG_BYTES
         self._log = cleanup.enter_context(contextlib.closing(Log(self.log_bytes)))
-        if not whole_log:  # then the entry must wait for the judge, sooner than lose a line
+        if not whole_log:  # for a whole log, the entry waits for the judge so as to lose nothing
             cleanup.enter_context(self._log.never_filling())
         self._oom_kills_before = oom_kills()
         self._shortfalls: dict[str, str] = {}
@@ -92,9 +95,9 @@ class Worker:
         self._control = Control.from_buffer(self.memory["control"])
         self._control.request = 1
         shared = os.fstat(descriptor)
-        self._given_bytes = size + spec.memory.adapter_bytes
+        self._judges_bytes = size + spec.memory.adapter_bytes  # of the worker's address space
         self._child = self._spawn(descriptor)
-        cleanup.callback(self._end)
+        cleanup.callback(self._kill)
         process = psutil.Process(self._child.pid)
         self._clock = Clock(process.pid)
         self._watchdog = Watchdog(
@@ -111,7 +114,7 @@ class Worker:
         self._control.message = b""
         self._watchdog.base_memory = self._watchdog.peak_memory + spec.memory.adapter_bytes
         #: Where each region lies in the worker's own address space.
-        self.address = {name: started.result + at.start for name, at in self._places.items()}
+        self.address = {name: started.result + place.start for name, place in self._places.items()}
 
     @property
     def native(self) -> bool:
@@ -122,17 +125,19 @@ class Worker:
         return self._watchdog.peak_memory
 
     def is_touched(self, region: str, start: int) -> bool:
+        """Whether any page of a region may have been used, from the offset `start` on."""
         place = self._places[region]
         return is_touched(self._descriptor, place.start + start, place.stop)
 
     def load(self) -> Outcome:
-        spec, rules, cache = self._spec, self._spec.rules, self._lend_files()
+        """Load the entry into the worker, within the limit for loading."""
+        spec, rules, cache = self._spec, self._spec.rules, self._fill_scratch()
         loaded = self._run(Step.LOAD, Limits(rules.load_limit_s, rules.memory_mb))
         if not loaded.failure:
             cache.keep_additions()
             library = spec.build.library.name if spec.build.library else ""
-            watched = Watched(self._child, self._scratch, spec.build.sources, library)
-            self._cleanup.enter_context(spec.context.diagnostics.profiler.watching(watched))
+            profiled = ProfiledWorker(self._child, self._scratch, spec.build.sources, library)
+            self._cleanup.enter_context(spec.context.diagnostics.profiler.watching(profiled))
         return loaded
 
     def run(self, step: int, arguments: Sequence[int], spent_ns: int) -> Outcome:
@@ -140,9 +145,12 @@ class Worker:
         rules = self._spec.rules
         return self._run(step, Limits(rules.time_limit_s, rules.memory_mb, spent_ns), arguments)
 
-    def _lend_files(self) -> jit_cache.JitCache:
+    def _fill_scratch(self) -> jit_cache.JitCache:
+        """Copy the entry's data files and its Numba cache into the scratch folder."""
         build, rules = self._spec.build, self._spec.rules
-        cache = jit_cache.JitCache(build.cache.path, self._settings(), rules, self._scratch)
+        cache = jit_cache.JitCache(
+            build.cache.path, self._entry_environment(), rules, self._scratch
+        )
         self._watchdog.allow_in_scratch(*copy_data_files(build, self._scratch))
         return cache
 
@@ -179,7 +187,7 @@ class Worker:
             if (waits_ns := control.thread_waits_ns) > self._thread_waits_ns:
                 after = after._replace(queued_ns=after.queued_ns + waits_ns - self._thread_waits_ns)
                 self._thread_waits_ns = waits_ns
-            # Our own count may or may not include its freezing, so the worker takes the second.
+            # By now the kernel may have counted the freeze too, so use the worker's own count.
             has_blocked, self._blocks = control.blocks != self._blocks, usage.ru_nvcsw
             timing = time_call(before, after, control.started_ns, control.ended_ns, has_blocked)
             faults = usage.ru_minflt + usage.ru_majflt
@@ -192,14 +200,17 @@ class Worker:
             report, log = sanitizers.report(self._scratch, log, self._spec.build.cache)
             if report:
                 return Outcome(after.since(before), failure=report, log=log)
-        failure = self._watchdog.breach or self._blame(cause_of_death(status, control, log), limits)
+        failure = self._watchdog.breach or self._finding_for(
+            cause_of_death(status, control, log), limits
+        )
         return Outcome(after.since(before), failure=failure, log=log)
 
     def _new_request(self) -> int:
+        """A tag for the next step, which the entry can't guess and so can't answer early."""
         return int.from_bytes(os.urandom(8))
 
-    def _blame(self, death: Death, limits: Limits) -> Finding:
-        """The finding for a death. It is the judge's error if the machine broke a promise."""
+    def _finding_for(self, death: Death, limits: Limits) -> Finding:
+        """The finding for a dead worker: a `judge_error` if the machine is the likely cause."""
         finding, build, rules = death.finding, self._spec.build, self._spec.rules
         if finding.verdict is Verdict.CRASH and (
             breach := self._watchdog.inspect(Timing(), limits)
@@ -222,28 +233,30 @@ class Worker:
         return replace(finding, hint=hint_for(death, rules, build.cache.files))
 
     def _spawn(self, descriptor: int) -> subprocess.Popen[bytes]:
+        """Start the worker's program. `descriptor` is that of the shared memory."""
         spec = self._spec
         command = spec.context.diagnostics.profiler.launcher(self._scratch)
         command += python_command(program.__name__, with_packages=not self.native)
         with memory_file(0) as preload:  # LD_PRELOAD can't hold a path that has a space
             os.write(preload, spec.preload)
-            ours = [f"/proc/self/fd/{preload}"] if spec.preload else []
-            preloaded = {"LD_PRELOAD": " ".join(map(str, [*spec.build.sanitizers, *ours]))}
-            orders = self._orders(descriptor) | {"spent": [preload]}
-            return self._start(command, "orders", orders, [descriptor, preload], preloaded)
+            preloads = [f"/proc/self/fd/{preload}"] if spec.preload else []
+            preloaded = {"LD_PRELOAD": " ".join(map(str, [*spec.build.sanitizers, *preloads]))}
+            config = self._config(descriptor) | {"to_close": [preload]}
+            return self._start(command, "egglob-config", config, [descriptor, preload], preloaded)
 
     def _start(
         self,
         command: list[str],
-        orders_name: str,
-        orders: dict[str, Any],
+        config_name: str,
+        config: dict[str, Any],
         descriptors: list[int],
         environment: dict[str, str],
     ) -> subprocess.Popen[bytes]:
-        (orders_file := self._scratch / orders_name).write_bytes(marshal.dumps(orders))
+        """Write `config` to a file in the scratch folder, and run `command` on that file."""
+        (config_file := self._scratch / config_name).write_bytes(marshal.dumps(config))
         debugger = self._spec.context.diagnostics.debugger
         return subprocess.Popen(
-            [*stack_launcher(), *command, orders_file],
+            [*stack_launcher(), *command, config_file],
             stdin=None if debugger else subprocess.DEVNULL,
             stdout=None if debugger else self._log.inlet,
             stderr=None if debugger else self._log.inlet,
@@ -253,10 +266,11 @@ class Worker:
             process_group=None if debugger else 0,  # Ctrl-C is for the judge alone
         )
 
-    def _orders(self, descriptor: int) -> dict[str, Any]:
+    def _config(self, descriptor: int) -> dict[str, Any]:
+        """The settings that program.py reads as it starts."""
         spec, build, context = self._spec, self._spec.build, self._spec.context
         profiler, debugger = context.diagnostics.profiler, context.diagnostics.debugger
-        address_space = spec.rules.address_space_mb * MEGABYTE + self._given_bytes
+        address_space = spec.rules.address_space_mb * MEGABYTE + self._judges_bytes
         if build.sanitizers or profiler.launcher(self._scratch):  # these reserve terabytes
             address_space = resource.RLIM_INFINITY
         readable = [*build.folders, *build.runtime]
@@ -268,13 +282,13 @@ class Worker:
         return {
             "judge": os.getpid(),
             "descriptor": descriptor,
-            "held": [],  # paths to keep open, from descriptor 3 on
+            "keep_open": [],  # paths, which get the descriptors from 3 on
             "regions": list(map(vars, spec.memory.regions)),
             "signature": build.signature._asdict() | {"header": str(build.signature.header)},
             "jail": vars(jail),
             "linkage_advice": build.signature.linkage_advice,
             "needed": [str(folder) for folder in (*build.folders, *packages)],
-            "environment": self._settings(),
+            "environment": self._entry_environment(),
             "withheld": context.sandbox.withheld_packages,
             "core": context.core,
             "folder": self._entry_folder(),
@@ -286,7 +300,7 @@ class Worker:
     def _entry_folder(self) -> str:
         return str(self._spec.build.sources)
 
-    def _settings(self) -> dict[str, str]:
+    def _entry_environment(self) -> dict[str, str]:
         spec = self._spec
         return entry_environment(self._entry_folder(), spec.params, spec.rules, spec.seed)
 
@@ -301,7 +315,7 @@ class Worker:
             **sanitizers.environment(spec.build.sanitizers, self._scratch),
         }
 
-    def _end(self) -> None:
+    def _kill(self) -> None:
         end_group(self._child.pid)
         self._child.kill()  # unconfined, it may have left its group
         self._child.wait()

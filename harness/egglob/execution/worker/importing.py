@@ -15,7 +15,7 @@ _RELATIVE_IMPORT = re.compile(rb"\bfrom[ \t]*\.")
 _HOW_IT_WAS_RUN = re.compile("__package__|__name__|__spec__|TYPE_CHECKING")
 
 
-class _InstalledFirst:
+class _InstalledFirstFinder:
     """An import finder that prefers an installed module to the entry's file of the same name."""
 
     def __init__(self, names: Collection[str]) -> None:
@@ -28,7 +28,9 @@ class _InstalledFirst:
         return spec if spec and spec.origin else None
 
 
-class _Withheld:
+class _WithholdingFinder:
+    """An import finder that refuses these packages, unless they are in the entry's folder."""
+
     def __init__(self, packages: Collection[str], folder: str) -> None:
         self._packages, self._folder = packages, f"{folder}/"
 
@@ -46,14 +48,15 @@ class _Withheld:
 
 def withhold(packages: Collection[str], folder: str) -> None:
     """Make an import of these packages fail with a reason, unless the entry has its own copy."""
-    sys.meta_path.insert(0, _Withheld(packages, folder))
+    sys.meta_path.insert(0, _WithholdingFinder(packages, folder))
 
 
 def import_main(folder: Path, main: str) -> ModuleType:
+    """Import the entry's main file as a script, or in a package if it has relative imports."""
     path = folder / main
     is_package = path.name == "__init__.py"
     own = [folder] if is_package else [path.parent, folder]  # as for a script
-    sys.meta_path.insert(0, _InstalledFirst(_meant_as_installed(path, own)))
+    sys.meta_path.insert(0, _InstalledFirstFinder(_shadowing_names(path, own)))
     sys.path[:0] = map(str, own)
     # For a package that imports itself by name, as in src/wizard/.
     inner = (parent for parent in path.parents if folder in parent.parents)
@@ -100,7 +103,7 @@ def _has_relative_import(node: ast.AST) -> bool:
     return any(map(_has_relative_import, ast.iter_child_nodes(node)))
 
 
-def _meant_as_installed(main: Path, folders: Sequence[Path]) -> set[str]:
+def _shadowing_names(main: Path, folders: Sequence[Path]) -> set[str]:
     """The names of the entry's files that must not hide an installed module.
 
     Those are a file that imports its own name, as a numba.py does, and a main file that nothing

@@ -21,14 +21,14 @@ from egglob.model import Rules, digest_of
 from egglob.output.files import staged
 
 FOLDER = "numba-cache"
-SERVES_ALL = "any-settings"  # the file by which an entry says so
+SERVES_ALL = "any-settings"  # an entry creates this file to share one cache among all settings
 
 
 class JitCache:
     def __init__(
         self, build_folder: Path, settings: Mapping[str, str], rules: Rules, scratch: Path
     ) -> None:
-        """Lend the cache to the worker that owns `scratch`."""
+        """Unpack the stored cache, if there is one, into a worker's scratch folder."""
         limits = [float(rules.load_limit_s), rules.memory_mb]
         self._own, self._common = (
             build_folder / f"numba-{digest_of([served, limits])[:32]}.zip"
@@ -40,11 +40,12 @@ class JitCache:
                 archive.extractall(self._copy)
         except (OSError, EOFError, ValueError, RuntimeError, zipfile.BadZipFile, zlib.error):
             shutil.rmtree(self._copy, ignore_errors=True)  # without it, a load is only slower
-        self._lent = self._listing()
+        self._first_listing = self._listing()
 
     def keep_additions(self) -> None:
+        """Store the worker's copy, if loading has changed it."""
         with contextlib.suppress(OSError, ValueError, OverflowError):
-            if (listing := self._listing()) != self._lent:
+            if (listing := self._listing()) != self._first_listing:
                 archive = self._common if (self._copy / SERVES_ALL).exists() else self._own
                 # It is not compressed, since an entry can make that slow.
                 with (

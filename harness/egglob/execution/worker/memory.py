@@ -48,6 +48,7 @@ def is_touched(descriptor: int, start: int, stop: int) -> bool:
 
 
 def _touch(whole: mmap.mmap, start: int, stop: int) -> None:
+    """Map in these pages now, so that no call pays for their faults."""
     try:
         whole.madvise(_MADV_POPULATE_WRITE, start, stop - start)
     except OSError:  # it came with Linux 5.14

@@ -1,4 +1,4 @@
-"""An entry as the worker calls it, and the loading of a shared library as one."""
+"""The interface through which a worker calls an entry, and the loader for native entries."""
 
 from __future__ import annotations
 
@@ -36,7 +36,7 @@ class LoadError(Exception):
     """The entry's function can't be called, for a reason that needs no traceback."""
 
 
-class _Plain:
+class _NativePlugin:
     def __init__(self, function: Callable[..., int]) -> None:
         self.call = function
 
@@ -65,6 +65,8 @@ class _CppStream:
 
 
 class NativeLoader:
+    """Loads a shared library as a plugin, and flushes its output."""
+
     def __init__(self, path: str, function: str, linkage_advice: str) -> None:
         self._path, self._function, self._linkage_advice = path, function, linkage_advice
         self._streams: list[_CppStream] = []
@@ -80,19 +82,19 @@ class NativeLoader:
         except OSError as error:
             raise LoadError(str(error).replace(self._path, "the library")) from None
         if not hasattr(library, self._function):
-            raise LoadError(self._why_missing())
+            raise LoadError(self._missing_function_message())
         # Each is all zeros unless some file has included <iostream>.
         found = (ctypes.c_void_p.in_dll(library, n) for n in _OSTREAMS if hasattr(library, n))
         if hasattr(library, _FLUSH) and hasattr(library, _RDBUF):
             self._streams = [_CppStream(library, ctypes.addressof(s)) for s in found if s.value]
         function = library[self._function]
         function.argtypes, function.restype = [ctypes.c_long] * MAX_ARGUMENTS, ctypes.c_long
-        return _Plain(function)
+        return _NativePlugin(function)
 
     def describe(self, error: BaseException) -> str:
         return str(error) if isinstance(error, LoadError) else repr(error)
 
-    def _why_missing(self) -> str:
+    def _missing_function_message(self) -> str:
         import re
 
         with open(self._path, "rb") as file:

@@ -40,7 +40,7 @@ if TYPE_CHECKING:
     Flush = Callable[[], None]
 
 _PR_SET_PDEATHSIG = 1
-_BRIEF_NS = 10_000  # such a call is charged its CPU time anyway, with the cost of waking
+_BRIEF_NS = 10_000  # a shorter call is charged its CPU time, whether or not it blocked
 _SIGSTOP = signal.SIGSTOP
 _libc = ctypes.CDLL(None, use_errno=True)
 _IS_PRELOADED = hasattr(_libc, "egglob_attach")
@@ -50,37 +50,37 @@ _read_clock = time.clock_gettime_ns
 
 def main() -> NoReturn:
     started = _read_clock(_CLOCK)
-    orders, shortfalls = read_orders(), {}
-    # A counted worker has none: its launcher has set it up, and its counter will confine it.
-    if jail := "jail" in orders and Jail(**orders["jail"]):
-        shortfalls = set_up_process(orders, jail)
-    os.environ.update(orders["environment"])  # params may be more than exec() would pass
-    memory, address = map_guarded(orders["descriptor"], [Region(**r) for r in orders["regions"]])
-    os.close(orders["descriptor"])
+    config, shortfalls = read_config(), {}
+    # A counted worker has no jail here: launch.py has set it up, and the counter confines it.
+    if jail := "jail" in config and Jail(**config["jail"]):
+        shortfalls = reset_process(config, jail)
+    os.environ.update(config["environment"])  # params may be more than exec() would pass
+    memory, address = map_guarded(config["descriptor"], [Region(**r) for r in config["regions"]])
+    os.close(config["descriptor"])
     control = Control.from_buffer(memory["control"])
     loader: plugins.NativeLoader | PythonLoader
-    if native := bool(orders["library"]):
+    if native := bool(config["library"]):
         loader = plugins.NativeLoader(
-            orders["library"], orders["signature"]["name"], orders["linkage_advice"]
+            config["library"], config["signature"]["name"], config["linkage_advice"]
         )
-    else:  # our own source may lie outside the jail, so all of it is imported now
+    else:  # import these now, since egglob's source may lie outside the jail
         from egglob.execution.signature import Signature
         from egglob.execution.worker.python_plugin import PythonLoader
 
-        signature = Signature(**orders["signature"])
+        signature = Signature(**config["signature"])
         loader = PythonLoader(
-            orders["folder"],
-            orders["main"],
+            config["folder"],
+            config["main"],
             signature,
             memory,
-            orders["withheld"],
-            orders["tool"],
+            config["withheld"],
+            config["tool"],
         )
     if jail:
-        take_place(orders["core"])
-        shortfalls |= jail.enter(orders["needed"])
+        pin_to_core(config["core"])
+        shortfalls |= jail.enter(config["needed"])
         os.closerange(3, 1024)
-        for path in orders["held"]:
+        for path in config["keep_open"]:
             os.open(path, os.O_PATH)
     for name in ("PYTHONPATH", "LD_LIBRARY_PATH", "LD_PRELOAD"):
         os.environ.pop(name, None)
@@ -91,10 +91,13 @@ def main() -> NoReturn:
     control.result = address
     control.message = os.fsencode(SEPARATOR.join(map(SEPARATOR.join, shortfalls.items())))
     control.started_ns, control.ended_ns = started, _read_clock(_CLOCK)
-    request, started = _reply(control, control.request, loader.flush), _read_clock(_CLOCK)
+    request, started = (
+        _reply_and_freeze(control, control.request, loader.flush),
+        _read_clock(_CLOCK),
+    )
     try:
-        # Kept, since libc holds only a pointer to it.
-        _last_words = _note_last_words(control, native, loader.flush)
+        # Keep a reference, since libc holds only a pointer to it.
+        _handler = _install_death_handler(control, native, loader.flush)
         plugin = loader.load()
         gc.freeze()  # no call should pay for a collection's walk through the imported modules
         control.started_ns, control.ended_ns = started, _read_clock(_CLOCK)
@@ -113,25 +116,26 @@ def main() -> NoReturn:
         os._exit(1)
 
 
-def read_orders() -> dict[str, Any]:
+def read_config() -> dict[str, Any]:
+    """Read and delete the file of settings that the command line names."""
     with open(sys.argv[1], "rb") as file:
-        orders: dict[str, Any] = marshal.loads(file.read())
+        config: dict[str, Any] = marshal.loads(file.read())
     os.unlink(file.name)
-    return orders
+    return config
 
 
-def set_up_process(orders: dict[str, Any], jail: Jail) -> dict[str, str]:
-    """Undo what it has inherited. Returns the shortfalls of its limits."""
-    _die_with(orders["judge"])
-    for descriptor in orders.get("spent", ()):
+def reset_process(config: dict[str, Any], jail: Jail) -> dict[str, str]:
+    """Reset the inherited limits and signals. Returns the limits that fall short."""
+    _die_with_judge(config["judge"])
+    for descriptor in config.get("to_close", ()):
         os.close(descriptor)
     shortfalls = jail.set_limits()
     reset_signals()
     return shortfalls
 
 
-def take_place(core: int | None) -> None:
-    """Move to the heat's core, and to the head of the queue for the kernel's OOM killer."""
+def pin_to_core(core: int | None) -> None:
+    """Move to the heat's core, and become the first choice of the kernel's OOM killer."""
     if core is not None:
         os.sched_setaffinity(0, {core})
     try:
@@ -144,25 +148,25 @@ def take_place(core: int | None) -> None:
 def _serve(
     plugin: plugins.Plugin, control: Control, request: int, flush: Flush, native: bool
 ) -> NoReturn:
-    """Make calls until the worker dies. The entry pays for this loop, so it does little."""
+    """Call the entry for each request, for ever. The entry pays for this loop, so keep it lean."""
     call, arguments, read, clock = plugin.call, control.arguments, _read_clock, _CLOCK
     set_timer, real_time, prepare = signal.setitimer, signal.ITIMER_REAL, Step.PREPARE
-    # ctypes passes its own integers faster than Python's, and these follow what the judge writes.
+    # ctypes passes its own integers faster than Python's. These are views of the judge's arguments.
     offsets = range(0, ctypes.sizeof(arguments), ctypes.sizeof(ctypes.c_int64))
     views = tuple(ctypes.c_long.from_buffer(arguments, offset) for offset in offsets)
     while True:
         # An alarm() counts real time, so it must stand still for as long as the entry does.
         alarm = set_timer(real_time, 0.0)
-        request = _reply(control, request, flush)
+        request = _reply_and_freeze(control, request, flush)
         while control.step == prepare:
             _prepare(plugin, control)
-            request = _reply(control, request, flush)
+            request = _reply_and_freeze(control, request, flush)
         if alarm != (0.0, 0.0):
             set_timer(real_time, *alarm)
         if control.has_threads:
-            _libc.egglob_count_waits()  # those before this call are not its own
-        given, started = views if native else arguments[:], read(clock)
-        result = call(*given)
+            _libc.egglob_count_waits()  # so that earlier waits don't count toward this call
+        passed, started = views if native else arguments[:], read(clock)
+        result = call(*passed)
         control.ended_ns = ended = read(clock)
         if ended - started > _BRIEF_NS:
             control.blocks = resource.getrusage(resource.RUSAGE_SELF).ru_nvcsw
@@ -170,32 +174,33 @@ def _serve(
 
 
 def _prepare(plugin: plugins.Plugin, control: Control) -> None:
+    """Run the plugin's preparation, and stamp its start and end."""
     started, collecting = _read_clock(_CLOCK), gc.isenabled()
-    gc.disable()  # the entry's garbage is for the entry's clock
+    gc.disable()  # the entry must pay for collecting its own garbage
     plugin.prepare(*control.arguments)
     if collecting:
         gc.enable()
     control.started_ns, control.ended_ns = started, _read_clock(_CLOCK)
 
 
-def _reply(control: Control, request: int, flush: Flush) -> int:
+def _reply_and_freeze(control: Control, request: int, flush: Flush) -> int:
     """Report a step as done, and freeze until the judge asks for another. Returns that request."""
     flush()
     if control.has_threads:
         _libc.egglob_count_waits()
     control.reply = request
-    while (asked := int(control.request)) == request:
+    while (next_request := int(control.request)) == request:
         signal.raise_signal(_SIGSTOP)
-    return asked
+    return next_request
 
 
-def _note_last_words(control: Control, native: bool, flush: Flush) -> object:
-    """Set handlers that record errno as native code dies, and flush its output.
+def _install_death_handler(control: Control, native: bool, flush: Flush) -> object:
+    """Record errno and flush the output when native code crashes or exits. Returns the handler.
 
     The handler needs the stack of the thread that failed, so it can't run if that has overflowed.
     """
 
-    def last_words(number: int) -> None:
+    def on_death(number: int) -> None:
         control.awaits_signal = False
         if native:
             control.out_of_memory = ctypes.get_errno() == errno.ENOMEM
@@ -207,7 +212,7 @@ def _note_last_words(control: Control, native: bool, flush: Flush) -> object:
             signal.raise_signal(number)
 
     fatal_signals = (signal.SIGSEGV, signal.SIGABRT)
-    handler = ctypes.CFUNCTYPE(None, ctypes.c_int, use_errno=True)(last_words)
+    handler = ctypes.CFUNCTYPE(None, ctypes.c_int, use_errno=True)(on_death)
     for number in fatal_signals:
         _libc.signal(number, handler)
     if native:
@@ -216,7 +221,7 @@ def _note_last_words(control: Control, native: bool, flush: Flush) -> object:
     return handler
 
 
-def _die_with(judge: int) -> None:
+def _die_with_judge(judge: int) -> None:
     _libc.prctl(_PR_SET_PDEATHSIG, ctypes.c_ulong(signal.SIGKILL))
     if os.getppid() != judge:  # it died before that took effect
         os._exit(1)

@@ -1,4 +1,4 @@
-"""What the judge and a worker agree on. Both import it, so it stays light."""
+"""The shared memory and messages of the judge and a worker. Keep its imports light."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ class Region:
     ) -> None:
         self.name, self.size = name, size
         self.writable = writable  # by the worker
-        self.untouched = untouched  # bytes at its end; the rest is touched before any call pays
+        self.untouched = untouched  # bytes at its end that are not mapped in beforehand
         self.shared = shared  # or else the judge can't see it, and its pages cost a third as much
 
 
@@ -31,12 +31,16 @@ STORAGE = Region("storage", 20 * 2**20, shared=False)  # privStorage
 
 
 class Memory:
+    """The regions that a game needs in a worker."""
+
     def __init__(self, regions: Sequence[Region], adapter_bytes: int = 0) -> None:
         self.regions = regions
         self.adapter_bytes = adapter_bytes  # the most that a Python adapter's objects take
 
 
 class Step:
+    """What the judge can ask a worker to do."""
+
     START = 0  # the worker's own set-up, before any of the entry's code runs
     LOAD = 1
     PREPARE = 2
@@ -63,8 +67,8 @@ class Control(ctypes.Structure):
         ("out_of_memory", ctypes.c_bool),
         ("was_refused", ctypes.c_bool),  # the last system call that failed, by the confinement
         ("awaits_signal", ctypes.c_bool),  # a handler for SIGSEGV is set, and has not run
-        ("blocks", ctypes.c_int64),  # how often it had given up its core, when a long call ended
-        ("exception", ctypes.c_char * 64),  # the nearest of Python's own classes to what it died of
+        ("blocks", ctypes.c_int64),  # voluntary context switches, at the end of the last long call
+        ("exception", ctypes.c_char * 64),  # the nearest built-in class of a fatal exception
         ("message", ctypes.c_char * MESSAGE_BYTES),  # why it died; at first, its jail's shortfalls
     )
 

@@ -9,7 +9,7 @@ from typing import Any
 from egglob.execution.signature import Signature
 from egglob.execution.worker.protocol import STORAGE, Region
 
-DEFECT = Region("defect", 1024)  # why its answer is none that C could give; ends at a NUL
+DEFECT = Region("defect", 1024)  # what is malformed in the answer, as text that ends at a NUL
 
 
 def region_of(place: int) -> str:
@@ -31,7 +31,7 @@ class PythonCall:
         self._lists = [place for place, kind in enumerate(self._kinds) if kind == "slots"]
 
     def prepare(self, *_: int) -> None:
-        """These arguments are small enough to be made on the clock."""
+        """Do nothing: these arguments are small enough to be made during the call."""
 
     def call(self, *numbers: int) -> int:
         arguments: list[Any] = []
@@ -45,21 +45,24 @@ class PythonCall:
         returned: Any = self._function(*arguments)
 
         if not _is_long(returned):
-            return self._refuse(f"returned {reprlib.repr(returned)}, not a whole number of 64 bits")
+            return self._report_defect(
+                f"returned {reprlib.repr(returned)}, not a whole number of 64 bits"
+            )
         for place in self._lists:
             if defect := _defect_of(arguments[place], numbers[place]):
-                return self._refuse(defect)
+                return self._report_defect(defect)
             filled = array("l", [len(arguments[place]), *arguments[place]])
             self._memory[region_of(place)].cast("l")[: len(filled)] = filled
         return operator.index(returned)
 
-    def _refuse(self, defect: str) -> int:
+    def _report_defect(self, defect: str) -> int:
         text = defect.encode(errors="backslashreplace")[: DEFECT.size - 1] + b"\0"
         self._memory[DEFECT.name][: len(text)] = text
         return 0
 
 
 def _defect_of(items: Sequence[object], slots: int) -> str:
+    """Why this list can't be copied to an array of `slots` longs, or ""."""
     if len(items) > slots:
         grew = f"the list grew, as if appended to. Its length is {slots:,} from the start, as in C"
         return f"{grew}: set its items, and return how many"

@@ -13,6 +13,8 @@ from egglob.execution.worker.plugins import LoadError, Plugin, flush_output
 
 
 class PythonLoader:
+    """Imports a Python entry, and wraps its function in the game's adapter."""
+
     flush = staticmethod(flush_output)
 
     def __init__(

@@ -10,7 +10,7 @@ from egglob.execution.worker.plugins import LoadError, Plugin
 
 
 class Tool:
-    """It stands between the worker and the entry."""
+    """A plugin that wraps the entry's plugin."""
 
     def attach(self, plugin: Plugin, folder: str) -> Plugin:
         self._plugin, self._folder = plugin, f"{folder}/"
@@ -23,7 +23,7 @@ class Tool:
         raise NotImplementedError
 
     def on_exception(self, error: BaseException) -> None:
-        """Called as the worker dies of it."""
+        """Called when an exception is about to end the worker."""
 
 
 class Profiling(Tool):
@@ -42,10 +42,11 @@ class Profiling(Tool):
             (
                 f"{code.co_name} ({code.co_filename.removeprefix(self._folder)}"
                 f":{code.co_firstlineno})",
-                *(its.inlinetime, its.totaltime, its.callcount),
+                *(stats.inlinetime, stats.totaltime, stats.callcount),
             )
-            for its in self._profile.getstats()
-            if isinstance(code := its.code, CodeType) and code.co_filename.startswith(self._folder)
+            for stats in self._profile.getstats()
+            if isinstance(code := stats.code, CodeType)
+            and code.co_filename.startswith(self._folder)
         ]
         self._file.write_text(json.dumps(rows))
 

@@ -19,6 +19,8 @@ class EntryFailedError(Exception):
 
 
 class TimedSolver:
+    """Makes a game's calls on a worker, and adds up their time and output for each puzzle."""
+
     def __init__(self, worker: Worker) -> None:
         self._worker = worker
         self.native, self.memory, self.address = worker.native, worker.memory, worker.address
@@ -28,7 +30,7 @@ class TimedSolver:
     def call(self, *arguments: int) -> int:
         called = self._worker.run(Step.CALL, arguments, self._spent.charged_ns)
         self._calls += 1
-        self._count(called, called.timing)
+        self._record(called, called.timing)
         return called.result
 
     def prepare(self, *arguments: int, allowance_ns: int) -> None:
@@ -36,7 +38,7 @@ class TimedSolver:
         allowance_ns = allowance_ns if self._worker.prepares_for_free else 0
         prepared = self._worker.run(Step.PREPARE, arguments, self._spent.charged_ns - allowance_ns)
         excess = Timing(cpu_ns=max(0, prepared.timing.cpu_ns - allowance_ns))
-        self._count(prepared, excess if allowance_ns else prepared.timing)
+        self._record(prepared, excess if allowance_ns else prepared.timing)
 
     def end_puzzle(self) -> tuple[Timing, str, int]:
         """Return the puzzle's time, log and count of calls, and start the next puzzle's afresh."""
@@ -44,7 +46,8 @@ class TimedSolver:
         self._spent, self._log, self._calls = _NO_TIME, "", 0
         return account
 
-    def _count(self, outcome: Outcome, cost: Timing) -> None:
+    def _record(self, outcome: Outcome, cost: Timing) -> None:
+        """Add a step's cost and log to the puzzle's. Raises EntryFailedError if it failed."""
         self._spent = cost if self._spent is _NO_TIME else self._spent + cost
         if outcome.log:
             self._log = shorten(self._log + outcome.log, 2 * self._worker.log_bytes)

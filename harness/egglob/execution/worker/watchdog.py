@@ -23,11 +23,13 @@ MAX_THREADS = 64
 _TICK_S = 0.01
 _QUICK_NS = 1_000_000  # too short a call to fill the scratch folder by writing
 _GRACE_TICKS = 100
-_AT_REST = (psutil.STATUS_STOPPED, psutil.STATUS_ZOMBIE)
+_NOT_RUNNING = (psutil.STATUS_STOPPED, psutil.STATUS_ZOMBIE)
 _PEAK_AND_THREADS = re.compile(rb"(?s)\nVmHWM:\s*(\d+).*\nThreads:\s*(\d+)")
 
 
 class Limits(NamedTuple):
+    """The time and memory that a step may take."""
+
     seconds: float
     memory_mb: float
     spent_ns: int = 0  # of those seconds, before this step
@@ -39,6 +41,8 @@ class Limits(NamedTuple):
 
 
 class Watchdog:
+    """A thread that checks a worker's limits every tick while a step runs."""
+
     def __init__(
         self,
         process: psutil.Process,
@@ -54,15 +58,15 @@ class Watchdog:
         self._tasks = f"/proc/{process.pid}/task"
         self._step: tuple[Reading, int, Limits] | None = None
         self._lock = threading.Lock()
-        self._closed, self._steps, self._needed = False, 0, threading.Event()
+        self._closed, self._steps, self._has_work = False, 0, threading.Event()
         self._grace_ticks, self._scratch_due = _GRACE_TICKS, 0.0
-        self._signs, self._threads = (0, 0), 0  # at the last sample
-        self.peak_memory = self.base_memory = 0  # the base is not the entry's doing
-        self.own_growth: Callable[[], int] = lambda: 0  # of that base, which is slow to find
-        self._awake_ns = self._looked_ns = 0  # of this step's wall time
+        self._last_counts, self._threads = (0, 0), 0  # when its status was last read
+        self.peak_memory = self.base_memory = 0  # the base is the worker's, not the entry's
+        self.base_growth: Callable[[], int] = lambda: 0  # asked only if needed, as it is slow
+        self._runnable_ns = self._checked_ns = 0  # of this step's wall time
         self._scratch_bytes, self._scratch_files = SCRATCH_BYTES, SCRATCH_FILES
-        self.breach: Finding | None = None  # why we ended it
-        self._thread = threading.Thread(target=self._patrol, daemon=True)
+        self.breach: Finding | None = None  # the limit for which the worker was killed
+        self._thread = threading.Thread(target=self._watch, daemon=True)
         self._thread.start()
 
     def allow_in_scratch(self, size: int, files: int) -> None:
@@ -71,24 +75,27 @@ class Watchdog:
 
     def begin(self, limits: Limits, start: Reading) -> None:
         """Enforce `limits` on a step that has just begun, some time after the reading `start`."""
-        self._grace_ticks, self._awake_ns, self._looked_ns = _GRACE_TICKS, 0, 0
+        self._grace_ticks, self._runnable_ns, self._checked_ns = _GRACE_TICKS, 0, 0
         self._step = (start, time.monotonic_ns(), limits)
         self._steps += 1
-        if not self._needed.is_set():
-            self._needed.set()
+        if not self._has_work.is_set():
+            self._has_work.set()
 
     def end(self) -> None:
         with self._lock:
             self._step = None
 
     def inspect(self, spent: Timing, limits: Limits, page_faults: int = 0) -> Finding | None:
-        """The limit that the worker has passed, if any. `page_faults` is its count, if known."""
-        # A sample costs as much as a quick call. Without a fault, it can have no new page.
-        signs = (page_faults, self._links_to_threads())
-        if not all(signs) or signs != self._signs:
-            self._signs, self._threads = signs, self._sample()
+        """The finding for a limit that the worker has passed, or None.
+
+        `page_faults` is the worker's count of them, if known.
+        """
+        # Reading the status costs as much as a quick call, so wait for a new page or thread.
+        counts = (page_faults, self._task_links())
+        if not all(counts) or counts != self._last_counts:
+            self._last_counts, self._threads = counts, self._read_status()
         excess = self.peak_memory - self.base_memory - limits.memory_mb * MEGABYTE
-        if excess > 0 and excess > self.own_growth():
+        if excess > 0 and excess > self.base_growth():
             return Finding(
                 Verdict.MEMORY,
                 f"used more than {figure(limits.memory_mb)} MB",
@@ -109,11 +116,11 @@ class Watchdog:
 
     def close(self) -> None:
         self._closed = True
-        self._needed.set()
+        self._has_work.set()
         self._log.wake()
         self._thread.join()
 
-    def _patrol(self) -> None:
+    def _watch(self) -> None:
         due, steps_seen = 0.0, 0
         while not self._closed:
             self._log.drain(_TICK_S)
@@ -122,19 +129,20 @@ class Watchdog:
                 with self._lock, contextlib.suppress(psutil.Error):
                     if self._step and not self.breach:
                         self._enforce(*self._step)
-                if steps_seen == self._steps:  # it is others' turn, so don't disturb them
-                    self._needed.clear()
+                if steps_seen == self._steps:  # other entries are playing, so sleep until needed
+                    self._has_work.clear()
                     if not (self._step or self._closed):
-                        self._needed.wait()
+                        self._has_work.wait()
                 steps_seen = self._steps
 
     def _enforce(self, start: Reading, begun_ns: int, limits: Limits) -> None:
+        """Kill the worker if it has passed a limit, or if the judge is stopping."""
         spent = self._clock.read().since(start._replace(now_ns=begun_ns))
-        # Some waits are known only when the call ends. Until then, our looks stand in for them.
+        # Some waits are known only when the call ends. Until then, estimate them by sampling.
         if self._has_a_runnable_thread():
-            self._awake_ns += spent.wall_ns - self._looked_ns
-        self._looked_ns = spent.wall_ns
-        spent = replace(spent, queued_ns=max(spent.queued_ns, self._awake_ns - spent.cpu_ns))
+            self._runnable_ns += spent.wall_ns - self._checked_ns
+        self._checked_ns = spent.wall_ns
+        spent = replace(spent, queued_ns=max(spent.queued_ns, self._runnable_ns - spent.cpu_ns))
         breach = self.inspect(spent, limits)
         if not breach and spent.wall_ns > (20 * limits.seconds + 60) * 1e9:
             breach = Finding(
@@ -146,9 +154,9 @@ class Watchdog:
             breach = Finding(Verdict.JUDGE_ERROR, "the judge is stopping")
         if not breach:
             return
-        # If the judge was suspended, the worker may have finished in good time. A freeze that
-        # the judge never sees complete must not save it, so the grace runs out.
-        if breach.verdict is Verdict.TIMEOUT and self._process.status() in _AT_REST:
+        # If the judge was paused, the worker may have finished in time. The grace is limited,
+        # since a worker could freeze in a way that wait() never reports.
+        if breach.verdict is Verdict.TIMEOUT and self._process.status() in _NOT_RUNNING:
             self._grace_ticks -= 1
             if self._grace_ticks > 0:
                 return
@@ -159,31 +167,31 @@ class Watchdog:
     def _has_a_runnable_thread(self) -> bool:
         with contextlib.suppress(OSError):
             threads = Path(self._tasks).iterdir()
-            states = ((its / "stat").read_bytes().rpartition(b") ")[2][:1] for its in threads)
+            states = ((thread / "stat").read_bytes().rpartition(b") ")[2][:1] for thread in threads)
             return b"R" in states
         return False
 
-    def _links_to_threads(self) -> int:
-        """On Linux, a number that follows the count of its threads; or else 0."""
+    def _task_links(self) -> int:
+        """The link count of /proc/PID/task, which changes with the number of threads; or 0."""
         try:
             return os.stat(self._tasks).st_nlink  # noqa: PTH116 - for speed
         except OSError:
             return 0
 
-    def _sample(self) -> int:
-        """Update the peak of resident memory, and count the threads."""
+    def _read_status(self) -> int:
+        """Update the peak of resident memory, and return the number of threads."""
         resident = threads = 0
-        # The kernel's own peak, which psutil lacks, catches a spike between two looks.
+        # The kernel's own peak, which psutil lacks, catches a spike between two samples.
         if found := _PEAK_AND_THREADS.search(self._status.read()):
             resident, threads = int(found[1]) * 1024, int(found[2])
-        else:
-            with contextlib.suppress(psutil.Error):  # it has just died
+        else:  # it has just died, or this kernel keeps no peak
+            with contextlib.suppress(psutil.Error):
                 resident, threads = self._process.memory_info().rss, self._process.num_threads()
         self.peak_memory = max(self.peak_memory, resident)
         return threads
 
     def _scratch_overflows(self, spent: Timing) -> bool:
-        """Whether the scratch folder is over its cap. For quick calls it looks once a tick."""
+        """Whether the scratch folder is over its cap. Quick calls are checked once a tick."""
         if spent.wall_ns < _QUICK_NS and time.monotonic() < self._scratch_due:
             return False
         self._scratch_due = time.monotonic() + _TICK_S
@@ -191,7 +199,7 @@ class Watchdog:
         return over_cap(self._scratch, most_bytes, self._scratch_files)
 
     def _unlinked_bytes(self) -> int:
-        """The size of the files that it has deleted but still holds open."""
+        """The size of the files that the worker has deleted but still holds open."""
         sizes = {}
         with contextlib.suppress(OSError), os.scandir(f"/proc/{self._process.pid}/fd") as links:
             for status in (link.stat() for link in links):

@@ -25,21 +25,21 @@ _WHY_UNPLAYED = """SELECT CASE
 
 
 @dataclass(frozen=True, slots=True)
-class _Play:
+class _StoredPlay:
     heat: int
     counts: bool
     finished: bool
-    worst: str  # the verdict that left it unfinished, if one did
-    outdated: str  # why the rules no longer let it count
+    failure: str  # the verdict that left it unfinished, if one did
+    outdated: str  # why the rules no longer let it count, or ""
 
 
-def _why_outdated(then: Rules, now: Rules) -> str:
-    changed = then.for_play().differences(now.for_play())
+def _why_outdated(old_rules: Rules, rules: Rules) -> str:
+    changed = old_rules.for_play().differences(rules.for_play())
     return f"it played under another {changed[0]}" if changed else ""
 
 
 class Plays:
-    """The plays of the puzzles in the contest, as they stood when this was made."""
+    """A snapshot of the stored plays of the contest's puzzles."""
 
     def __init__(
         self,
@@ -49,7 +49,7 @@ class Plays:
         heat: int | None = None,
         version: int | None = None,
     ) -> None:
-        """It has only one `version`'s plays; or those of a `heat`'s sequence by its entries."""
+        """Read all plays, or only an entry `version`'s, or those that compete with a `heat`'s."""
         self._database = database
         self._condition, self._values = "TRUE", []
         if version is not None:
@@ -57,20 +57,21 @@ class Plays:
         if heat is not None:
             of_heat = "SELECT entry, sequence FROM plays WHERE heat = ?"
             self._condition, self._values = f"(plays.entry, plays.sequence) IN ({of_heat})", [heat]
-        self._plays: defaultdict[tuple[int, str], list[_Play]] = defaultdict(list)
+        self._plays: defaultdict[tuple[int, str], list[_StoredPlay]] = defaultdict(list)
         lengths = {sequence.name: len(sequence.puzzles) for sequence in sequences}
-        outdated = functools.cache(lambda then: _why_outdated(unpack_rules(then), rules))
+        outdated = functools.cache(lambda old_rules: _why_outdated(unpack_rules(old_rules), rules))
         rows = database.execute(_PLAYS.format(self._condition), self._values)
-        for entry, sequence, number, counts, then, settled, worst in rows:
+        for entry, sequence, number, counts, old_rules, settled, failure in rows:
             finished = settled == lengths.get(sequence)
-            # What counts goes on doing so until an amendment of the rules ends that.
-            play = _Play(number, counts, finished, worst, "" if counts else outdated(then))
+            # A play that counts is never outdated: only an amendment of the rules ends that.
+            reason = "" if counts else outdated(old_rules)
+            play = _StoredPlay(number, counts, finished, failure, reason)
             self._plays[entry, sequence].append(play)
 
     def recount(self) -> dict[int, int]:
-        """Of the plays that the rules allow, the last finished one counts, or else the last.
+        """Mark the plays that count, and return the heat that counts for each entry.
 
-        Returns the heat that counts for each entry.
+        Of the plays that the rules allow, the last finished one counts, or else the last.
         """
         self._database.execute(f"UPDATE plays SET counts = 0 WHERE {self._condition}", self._values)
         counted = {}
@@ -85,14 +86,15 @@ class Plays:
         return counted
 
     def is_unbuilt(self, entry: Entry, sequence: PuzzleSequence) -> bool:
+        """Whether the entry's counted play of this sequence failed to build."""
         plays = self._plays[version_of(self._database, entry), sequence.name]
-        return any(play.counts and play.worst == Verdict.BUILD_ERROR for play in plays)
+        return any(play.counts and play.failure == Verdict.BUILD_ERROR for play in plays)
 
     def why_to_play(self, entry: Entry, sequence: PuzzleSequence) -> str:
         """Why the entry must play this sequence, or "" if it has finished it."""
         plays = self._plays[version := version_of(self._database, entry), sequence.name]
         if counted := next((play for play in plays if play.counts), None):
-            unfinished = f"it had a {counted.worst}" if counted.worst else "it was cut short"
+            unfinished = f"it had a {counted.failure}" if counted.failure else "it was cut short"
             return "" if counted.finished else unfinished
         if plays:
             return plays[-1].outdated or "it was cut short"

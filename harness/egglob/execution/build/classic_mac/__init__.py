@@ -10,10 +10,10 @@ from egglob.model import Source
 NAME = "classic-mac"
 HEADER, TOOLBOX = "classic_mac.h", "toolbox.c"
 
-_BOTH = ("-fno-strict-aliasing",)
+_COMMON_FLAGS = ("-fno-strict-aliasing",)
 FLAGS = {
-    "c": (*_BOTH, "-fgnu89-inline", "-fcommon"),
-    "cpp": (*_BOTH, "-std=gnu++14", "-fpermissive", "-Wno-narrowing", "-Wno-write-strings"),
+    "c": (*_COMMON_FLAGS, "-fgnu89-inline", "-fcommon"),
+    "cpp": (*_COMMON_FLAGS, "-std=gnu++14", "-fpermissive", "-Wno-narrowing", "-Wno-write-strings"),
 }
 
 _TOOLBOX_HEADERS = """
@@ -42,7 +42,7 @@ def own_files() -> dict[str, bytes]:
 
 
 def prefix(own_names: Sequence[str]) -> str:
-    """The text to read before a file. It leaves free the names that the file declares itself."""
+    """The text to include before a file: our header, without the names that the file declares."""
     hidden = [f"#define {name} egglob_{name}\n" for name in own_names]
     return "".join([*hidden, f"#include <{HEADER}>\n", *(f"#undef {n}\n" for n in own_names)])
 
@@ -55,7 +55,7 @@ def signs_of(
     inline = inline_names(source) if undefined else set()
     return [
         *(f"<{name}>" for name in missing if name.lower() in STAND_INS),
-        *_ours_among(lines),
+        *_dialect_names_in(lines),
         *(f"a bare `inline {name}`" for name in undefined[:20] if name in inline),
     ]
 
@@ -69,6 +69,7 @@ def declared_again(printed: str) -> list[str]:
 
 
 def inline_names(source: Source) -> set[str]:
+    """The names of the functions that the source declares `inline`."""
     names, room = set(), MOST_SCANNED
     for name in filter(is_code, source.files):
         if room > 0 and b"inline" in (content := for_todays_tools(name, source.files[name])):
@@ -77,7 +78,7 @@ def inline_names(source: Source) -> set[str]:
     return names
 
 
-def _ours_among(lines: Sequence[str]) -> list[str]:
+def _dialect_names_in(lines: Sequence[str]) -> list[str]:
     header = code_of(HEADER, own_files()[HEADER])
-    ours = {*re.findall(r"\b[A-Z]\w*[a-z]\w*", header), *_OTHER_NAMES}
-    return list(dict.fromkeys(n for line in lines for n in _QUOTED.findall(line) if n in ours))
+    supplied = {*re.findall(r"\b[A-Z]\w*[a-z]\w*", header), *_OTHER_NAMES}
+    return list(dict.fromkeys(n for line in lines for n in _QUOTED.findall(line) if n in supplied))

@@ -29,7 +29,7 @@ static struct timeval as_timeval(Long ns) {
   return (struct timeval){ns / SECOND, ns % SECOND / 1000};
 }
 
-/* Or -EINVAL. */
+/* The span in nanoseconds, or -EINVAL. */
 Long span_ns(const struct timespec *span) {
   if (span->tv_sec < 0 || span->tv_nsec < 0 || span->tv_nsec >= SECOND) return -EINVAL;
   return span->tv_sec < NEVER / SECOND ? span->tv_sec * SECOND + span->tv_nsec : NEVER;
@@ -76,7 +76,7 @@ Long on_getrusage(const Call *call) {
   return GIVE(call->given[1], (struct rusage){.ru_utime = as_timeval(who < 0 ? 0 : used)});
 }
 
-/* It counts nanoseconds. */
+/* The processor's time-stamp counter, which here counts nanoseconds. */
 ULong counted_rdtsc(void) { return reading_of(CLOCK_MONOTONIC); }
 
 void counted_rdtscp(VexGuestAMD64State *registers) {
@@ -102,8 +102,8 @@ static Long timeval_ns(struct timeval span) {
 
 static Long give_timer(UInt which, Addr address) {
   if (which >= LENGTH(timers)) return -EINVAL;
-  struct itimerval its = {as_timeval(timers[which].interval_ns), as_timeval(time_left(which))};
-  return GIVE(address, its);
+  struct itimerval timer = {as_timeval(timers[which].interval_ns), as_timeval(time_left(which))};
+  return GIVE(address, timer);
 }
 
 Long on_getitimer(const Call *call) { return give_timer(call->given[0], call->given[1]); }

@@ -12,16 +12,16 @@
 #define PIECE 65536     /* bytes, after which a timer may ring or another thread take its turn */
 
 /* Do what can be done at once of a `rep stos` or `rep movs`. The instruction then does the rest. */
-static void repeat(VexGuestAMD64State *its, ULong width, ULong copies) {
-  ULong size = MIN(its->guest_RCX, PIECE / width) * width & -STRIDE, words = size / 8;
-  Addr to = its->guest_RDI, from = its->guest_RSI;
-  if (!size || its->guest_DFLAG != 1 || !is_entrys((void *)to, size, PROT_WRITE)) return;
+static void repeat(VexGuestAMD64State *cpu, ULong width, ULong copies) {
+  ULong size = MIN(cpu->guest_RCX, PIECE / width) * width & -STRIDE, words = size / 8;
+  Addr to = cpu->guest_RDI, from = cpu->guest_RSI;
+  if (!size || cpu->guest_DFLAG != 1 || !is_entrys((void *)to, size, PROT_WRITE)) return;
   if (copies && (to - from < size || !is_entrys((void *)from, size, PROT_READ))) return;
   ledger.instructions += (1 + copies) * size / STRIDE;
-  ULong mask = -1ULL >> (64 - 8 * width), pattern = (its->guest_RAX & mask) * (-1ULL / mask);
+  ULong mask = -1ULL >> (64 - 8 * width), pattern = (cpu->guest_RAX & mask) * (-1ULL / mask);
   if (copies) __asm__ volatile("rep movsq" : "+D"(to), "+S"(from), "+c"(words) : : "memory");
   else __asm__ volatile("rep stosq" : "+D"(to), "+c"(words) : "a"(pattern) : "memory");
-  its->guest_RDI = to, its->guest_RSI = from, its->guest_RCX -= size / width;
+  cpu->guest_RDI = to, cpu->guest_RSI = from, cpu->guest_RCX -= size / width;
 }
 
 static void translate_repeat(IRSB *block, const UChar *code) {

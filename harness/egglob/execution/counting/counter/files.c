@@ -80,8 +80,8 @@ Long on_several(const Call *call) {
     if (!CAN_READ(part) || at == UIO_MAXIOV) return total ?: -EFAULT;
     if (total && !writes(call) && if_ready(call)) break;
     Long size = part->iov_len, offset = call->given[3] + total;
-    Call one = {call->thread, number, {call->given[0], (Long)part->iov_base, size, offset}};
-    Long moved = (writes(call) ? on_write : on_read)(&one);
+    Call single = {call->thread, number, {call->given[0], (Long)part->iov_base, size, offset}};
+    Long moved = (writes(call) ? on_write : on_read)(&single);
     if (moved < 0) return total ?: moved;
     total += moved;
     if (moved < size) break;
@@ -124,18 +124,19 @@ Long on_getcwd(const Call *call) {
 
 /* Status. Python makes a number of each field, at a cost that depends on the number's size. */
 
-static void hide_machine(struct stat *its) {
+static void hide_machine(struct stat *info) {
   struct timespec now = as_time(start_of(CLOCK_REALTIME) + now_ns());
   /* Python and Numba know an old file by when it was written, so that one real time stays.
      Those in /proc only say when the kernel first looked. */
-  if (span_ns(&its->st_mtim) >= really_started_ns || its->st_dev == proc.st_dev) its->st_mtim = now;
-  its->st_atim = its->st_ctim = now;
-  if (!S_ISREG(its->st_mode)) its->st_size = 0;
-  its->st_nlink = 1; /* that of /proc counts the machine's processes */
-  its->st_blksize = 4096;
-  its->st_blocks = howmany(its->st_size, 512);
-  its->st_dev |= 1UL << 62; /* these two must still tell files apart */
-  its->st_ino |= 1UL << 62;
+  if (span_ns(&info->st_mtim) >= really_started_ns || info->st_dev == proc.st_dev)
+    info->st_mtim = now;
+  info->st_atim = info->st_ctim = now;
+  if (!S_ISREG(info->st_mode)) info->st_size = 0;
+  info->st_nlink = 1; /* that of /proc counts the machine's processes */
+  info->st_blksize = 4096;
+  info->st_blocks = howmany(info->st_size, 512);
+  info->st_dev |= 1UL << 62; /* these two must still tell files apart */
+  info->st_ino |= 1UL << 62;
 }
 
 static Long give_status(Long folder, Long path, Long address, Int flags) {

@@ -32,8 +32,8 @@ static void leave_if(IRExpr *condition, IRJumpKind kind) {
   emit(IRStmt_Exit(condition, kind, IRConst_U64(address), OFFSET(RIP)));
 }
 
-static Bool is_branch(const IRStmt *it) {
-  return it->tag == Ist_Exit && it->Ist.Exit.jk == Ijk_Boring;
+static Bool is_branch(const IRStmt *stmt) {
+  return stmt->tag == Ist_Exit && stmt->Ist.Exit.jk == Ijk_Boring;
 }
 
 /* The instructions up to the next branch are counted before they run, so a fault can't save any. */
@@ -79,13 +79,13 @@ static void guard_store(const IRSB *code, Int at, IRExpr *target) {
   leave_if(apply(Iop_CmpLE64U, word(HEAP_START), target), Ijk_SigSEGV);
 }
 
-static IRExpr *target_of(const IRStmt *it) {
-  switch (it->tag) {
-  case Ist_Store: return it->Ist.Store.addr;
-  case Ist_StoreG: return it->Ist.StoreG.details->addr;
-  case Ist_CAS: return it->Ist.CAS.details->addr;
+static IRExpr *target_of(const IRStmt *stmt) {
+  switch (stmt->tag) {
+  case Ist_Store: return stmt->Ist.Store.addr;
+  case Ist_StoreG: return stmt->Ist.StoreG.details->addr;
+  case Ist_CAS: return stmt->Ist.CAS.details->addr;
   case Ist_Dirty:
-    return it->Ist.Dirty.details->mFx > Ifx_Read ? it->Ist.Dirty.details->mAddr : NULL;
+    return stmt->Ist.Dirty.details->mFx > Ifx_Read ? stmt->Ist.Dirty.details->mAddr : NULL;
   default: return NULL;
   }
 }
@@ -116,12 +116,12 @@ static IRExpr *without_estimate(IRExpr *value) {
 }
 
 static ULong rounded(IRRoundingMode mode, ULong bits) {
-  union { ULong bits; double x; } it = {bits};
-  it.x = mode == Irrm_NegINF   ? __builtin_floor(it.x)
-         : mode == Irrm_PosINF ? __builtin_ceil(it.x)
-         : mode == Irrm_ZERO   ? __builtin_trunc(it.x)
-                               : __builtin_rint(it.x);
-  return it.bits;
+  union { ULong bits; double x; } number = {bits};
+  number.x = mode == Irrm_NegINF   ? __builtin_floor(number.x)
+           : mode == Irrm_PosINF ? __builtin_ceil(number.x)
+           : mode == Irrm_ZERO   ? __builtin_trunc(number.x)
+                                 : __builtin_rint(number.x);
+  return number.bits;
 }
 
 /* Valgrind would round to a whole number on the x87 unit, whose registers are all the entry's. */

@@ -92,15 +92,15 @@ static Answer *const ANSWERS[] = {
 static Bool is_recent(Long number) { return number >= SYS_statx; }
 
 static Long answer(const Call *call) {
-  Answer *its = (ULong)call->number < LENGTH(ANSWERS) ? ANSWERS[call->number] : NULL;
-  return its ? its(call) : is_recent(call->number) ? -ENOSYS : -EPERM;
+  Answer *handler = (ULong)call->number < LENGTH(ANSWERS) ? ANSWERS[call->number] : NULL;
+  return handler ? handler(call) : is_recent(call->number) ? -ENOSYS : -EPERM;
 }
 
 /* The kernel copies such pages when they are touched, which the counter can't see. */
 static void charge_writable_files(Addr at, SizeT size) {
-  const NSegment *its;
-  for (Addr end = at + size; at < end && (its = VG_(am_find_nsegment)(at)); at = its->end + 1)
-    if (its->kind == SkFileC && its->hasW) ledger.instructions += MIN(its->end + 1, end) - at;
+  const NSegment *seg;
+  for (Addr end = at + size; at < end && (seg = VG_(am_find_nsegment)(at)); at = seg->end + 1)
+    if (seg->kind == SkFileC && seg->hasW) ledger.instructions += MIN(seg->end + 1, end) - at;
 }
 
 static void follow_up(const Call *call, Long result) {
@@ -123,7 +123,7 @@ static void follow_up(const Call *call, Long result) {
 
 #define PLACE(name) 0, OFFSET(name), sizeof(Long)
 #define REGISTER(name) \
-  ({ Long it; VG_(get_shadow_regs_area)(thread, (UChar *)&it, PLACE(name)); it; })
+  ({ Long saved; VG_(get_shadow_regs_area)(thread, (UChar *)&saved, PLACE(name)); saved; })
 #define SET_REGISTER(name, value) \
   VG_(set_shadow_regs_area)(thread, PLACE(name), (UChar *)&(Long){value})
 #define SYSCALL_BYTES 2

@@ -89,8 +89,9 @@ Bool sleep_on(Addr awaited, ThreadId thread, Long deadline_ns) {
 Long wake(Addr awaited, Long most) {
   Long woken = 0;
   for (UInt place = 0; place < living_count && woken < most; place++) {
-    struct thread *its = &threads[living[place]];
-    if (its->awaits && (awaited == ANYTHING || its->awaits == awaited)) its->awaits = 0, woken++;
+    struct thread *sleeper = &threads[living[place]];
+    if (sleeper->awaits && (awaited == ANYTHING || sleeper->awaits == awaited))
+      sleeper->awaits = 0, woken++;
   }
   return woken;
 }
