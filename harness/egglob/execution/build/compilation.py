@@ -97,14 +97,12 @@ class Compilation:
         return exits
 
     def _start_supervisor(self, config: dict[str, Any]) -> psutil.Popen:
-        config_file = self.scratch / "egglob-config"
+        config_file = self.scratch / "config"
         config_file.write_bytes(marshal.dumps(config))
         path = os.pathsep.join([str(self.compiler.program.parent), os.defpath])
+        command = python_command("egglob.execution.build.supervisor", with_packages=False)
         return psutil.Popen(
-            [
-                *python_command("egglob.execution.build.supervisor", with_packages=False),
-                str(config_file),
-            ],
+            [*command, str(config_file)],
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,

@@ -89,10 +89,10 @@ static void map_memory(char **numbers) {
 
 /* Params may be more than exec() would pass. */
 static void read_environment(void) {
-  FILE *file = fopen("egglob-config", "r");
+  FILE *file = fopen("counted-config", "r");
   char *setting = NULL;
   for (size_t size = 0; getdelim(&setting, &size, 0, file) > 0; setting = NULL) putenv(setting);
-  fclose(file), unlink("egglob-config");
+  fclose(file), unlink("counted-config");
 }
 
 static __attribute__((noinline)) void serve(const char *path, const char *name) {

@@ -201,11 +201,11 @@ class CountedWorker(_UncountedWorker):
             "environment": self._counted_environment(),
         }
         launcher = python_command(launch.__name__, with_packages=False)
-        return self._start(launcher, "launch", launch_config, [descriptor, self._ledger_file], {})
+        return self._start(launcher, launch_config, [descriptor, self._ledger_file], {})
 
     def _counted_command(self, config: dict[str, Any]) -> list[str]:
         """Write the counted program's own config, and return its command."""
-        build, file = self._spec.build, self._scratch / "egglob-config"
+        build, file = self._spec.build, self._scratch / "counted-config"
         if build.library is None:
             _write_bytecode(build.signature.python_adapter.partition(":")[0])
             kept = {key: config[key] for key in _PYTHON_CONFIG_KEYS.split()}

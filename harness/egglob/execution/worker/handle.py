@@ -32,13 +32,7 @@ from egglob.execution.worker import jit_cache, program
 from egglob.execution.worker.cause_of_death import Death, cause_of_death, hint_for
 from egglob.execution.worker.clock import Clock, time_call
 from egglob.execution.worker.memory import is_touched, map_unguarded
-from egglob.execution.worker.protocol import (
-    SEPARATOR,
-    Control,
-    Memory,
-    Step,
-    lay_out,
-)
+from egglob.execution.worker.protocol import SEPARATOR, Control, Memory, Step, lay_out
 from egglob.execution.worker.watchdog import Limits, Watchdog
 from egglob.model import MEGABYTE, Cause, Finding, Rules, Timing, Verdict
 from egglob.output.escaping import gist
@@ -76,9 +70,9 @@ class Worker:
 
     def __init__(self, spec: WorkerSpec, cleanup: contextlib.ExitStack) -> None:
         """Start the process, without its entry. It ends with `cleanup` or the calling thread."""
-        self._spec = spec
+        self._spec, self._cleanup = spec, cleanup
+        self.native = spec.build.library is not None
         self._scratch = cleanup.enter_context(scratch_folder())
-        self._cleanup = cleanup
         whole_log = spec.context.diagnostics.whole_log
         self.log_bytes = WHOLE_LOG_BYTES if whole_log else LOG_BYTES
         self._log = cleanup.enter_context(contextlib.closing(Log(self.log_bytes)))
@@ -117,10 +111,6 @@ class Worker:
         self.address = {name: started.result + place.start for name, place in self._places.items()}
 
     @property
-    def native(self) -> bool:
-        return self._spec.build.library is not None
-
-    @property
     def peak_memory(self) -> int:
         return self._watchdog.peak_memory
 
@@ -147,10 +137,8 @@ class Worker:
 
     def _fill_scratch(self) -> jit_cache.JitCache:
         """Copy the entry's data files and its Numba cache into the scratch folder."""
-        build, rules = self._spec.build, self._spec.rules
-        cache = jit_cache.JitCache(
-            build.cache.path, self._entry_environment(), rules, self._scratch
-        )
+        build, environment = self._spec.build, self._entry_environment()
+        cache = jit_cache.JitCache(build.cache.path, environment, self._spec.rules, self._scratch)
         self._watchdog.allow_in_scratch(*copy_data_files(build, self._scratch))
         return cache
 
@@ -164,9 +152,8 @@ class Worker:
         control.arguments = tuple(arguments)  # ctypes sets the rest to 0
         if step != Step.START and self._child.poll() is not None:
             killed = "something else killed it between calls, perhaps for want of memory"
-            return Outcome(
-                Timing(), failure=Finding(Verdict.JUDGE_ERROR, killed, cause=Cause.SHORTAGE)
-            )
+            failure = Finding(Verdict.JUDGE_ERROR, killed, cause=Cause.SHORTAGE)
+            return Outcome(Timing(), failure=failure)
         before = self._clock.read()
         if self._spec.preload:
             control.main_waits_ns = before.queued_ns
@@ -196,14 +183,12 @@ class Worker:
 
         if not os.WIFSTOPPED(status):
             after = after._replace(cpu_ns=round((usage.ru_utime + usage.ru_stime) * 1e9))
+        report = None
         if self._spec.build.sanitizers:
             report, log = sanitizers.report(self._scratch, log, self._spec.build.cache)
-            if report:
-                return Outcome(after.since(before), failure=report, log=log)
-        failure = self._watchdog.breach or self._finding_for(
-            cause_of_death(status, control, log), limits
-        )
-        return Outcome(after.since(before), failure=failure, log=log)
+        death = cause_of_death(status, control, log)
+        found = report or self._watchdog.breach or self._finding_for(death, limits)
+        return Outcome(after.since(before), failure=found, log=log)
 
     def _new_request(self) -> int:
         """A tag for the next step, which the entry can't guess and so can't answer early."""
@@ -242,18 +227,17 @@ class Worker:
             preloads = [f"/proc/self/fd/{preload}"] if spec.preload else []
             preloaded = {"LD_PRELOAD": " ".join(map(str, [*spec.build.sanitizers, *preloads]))}
             config = self._config(descriptor) | {"to_close": [preload]}
-            return self._start(command, "egglob-config", config, [descriptor, preload], preloaded)
+            return self._start(command, config, [descriptor, preload], preloaded)
 
     def _start(
         self,
         command: list[str],
-        config_name: str,
         config: dict[str, Any],
         descriptors: list[int],
         environment: dict[str, str],
     ) -> subprocess.Popen[bytes]:
         """Write `config` to a file in the scratch folder, and run `command` on that file."""
-        (config_file := self._scratch / config_name).write_bytes(marshal.dumps(config))
+        (config_file := self._scratch / "config").write_bytes(marshal.dumps(config))
         debugger = self._spec.context.diagnostics.debugger
         return subprocess.Popen(
             [*stack_launcher(), *command, config_file],

@@ -67,14 +67,9 @@ def main() -> NoReturn:
         from egglob.execution.signature import Signature
         from egglob.execution.worker.python_plugin import PythonLoader
 
-        signature = Signature(**config["signature"])
+        signature, withheld = Signature(**config["signature"]), config["withheld"]
         loader = PythonLoader(
-            config["folder"],
-            config["main"],
-            signature,
-            memory,
-            config["withheld"],
-            config["tool"],
+            config["folder"], config["main"], signature, memory, withheld, config["tool"]
         )
     if jail:
         pin_to_core(config["core"])
