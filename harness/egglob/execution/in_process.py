@@ -9,12 +9,11 @@ from egglob.errors import InputError
 from egglob.execution.build.builder import Build, build
 from egglob.execution.build.toolchain import BuildError
 from egglob.execution.context import Context
-from egglob.execution.processes import memory_file
+from egglob.execution.resources import memory_file
 from egglob.execution.sandbox.policy import Sandbox
 from egglob.execution.sandbox.scratch import scratch_folder
 from egglob.execution.signature import Signature
-from egglob.execution.worker.data_files import copy_data_files
-from egglob.execution.worker.handle import entry_environment
+from egglob.execution.worker.handle import copy_data_files, entry_environment
 from egglob.execution.worker.memory import map_guarded, map_unguarded
 from egglob.execution.worker.plugins import NativeLoader, flush_output
 from egglob.execution.worker.protocol import MAX_ARGUMENTS, Region, lay_out
@@ -24,7 +23,7 @@ from egglob.model import Cause, Entry, Finding, Rules, Verdict
 
 
 class InProcessSolver:
-    """It stands in for a worker, with the same layout of memory and the same guard pages."""
+    """A solver without a worker. It has the same layout of memory and the same guard pages."""
 
     def __init__(self, built: Build, regions: Sequence[Region]) -> None:
         places, size = lay_out(regions)
@@ -38,7 +37,7 @@ class InProcessSolver:
             if self.native
             else PythonLoader(str(built.sources), built.compiled.main, signature, self._guarded)
         )
-        with self._as_a_crash():
+        with self._exceptions_as_crashes():
             self._plugin = self._loader.load()
 
     def is_touched(self, region: str, start: int) -> bool:
@@ -48,13 +47,13 @@ class InProcessSolver:
         self._plugin.prepare(*arguments)
 
     def call(self, *arguments: int) -> int:
-        with self._as_a_crash():
+        with self._exceptions_as_crashes():
             result = self._plugin.call(*arguments, *[0] * (MAX_ARGUMENTS - len(arguments)))
         flush_output()
         return result
 
     @contextlib.contextmanager
-    def _as_a_crash(self) -> Iterator[None]:
+    def _exceptions_as_crashes(self) -> Iterator[None]:
         try:
             yield
         except Exception as error:
@@ -67,6 +66,7 @@ class InProcessSolver:
 def loaded_here(
     entry: Entry, signature: Signature, regions: Sequence[Region], rules: Rules
 ) -> Iterator[InProcessSolver]:
+    """Build an entry and load it into this process, in a scratch folder."""
     sys.dont_write_bytecode = True  # the sources lie in the build cache
     try:
         built = build(entry.source, signature, Context(Sandbox.choose()), rules.load_limit_s)

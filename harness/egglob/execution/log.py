@@ -14,23 +14,23 @@ import threading
 from collections.abc import Iterator
 from pathlib import Path
 
-from egglob.execution.processes import memory_file
+from egglob.execution.resources import memory_file
 from egglob.figures import count_of
 
 LOG_BYTES = 8192  # the first half and the last half are kept
 WHOLE_LOG_BYTES = 16 * 2**20
 _PIPE_BYTES = 2**18  # Linux gives a user 64 MB of pipes, and each worker has one
-_USUAL_PIPE_BYTES = 2**16
 
 
 class _Overflow:
-    """The one process of overflow.py, which lasts for as long as anyone has a use for it."""
+    """The process that runs overflow.py. All logs share it, and it ends with its last user."""
 
     def __init__(self) -> None:
         self._lock, self._users = threading.Lock(), 0
 
     @contextlib.contextmanager
     def running(self) -> Iterator[socket.socket]:
+        """Keep the process running. Around many workers, this saves starting it for each."""
         with self._lock:
             if not self._users:
                 self._start()
@@ -46,11 +46,11 @@ class _Overflow:
                     self._process.wait()
 
     def _start(self) -> None:
-        self._channel, theirs = socket.socketpair()
-        with theirs:
+        self._channel, childs_end = socket.socketpair()
+        with childs_end:
             self._process = subprocess.Popen(
                 [sys.executable, "-I", "-S", Path(__file__).with_name("overflow.py")],
-                stdin=theirs.fileno(),
+                stdin=childs_end.fileno(),
                 stdout=subprocess.DEVNULL,
                 process_group=0,  # Ctrl-Z is for the judge alone
             )
@@ -60,17 +60,17 @@ overflow = _Overflow()
 
 
 class Log:
-    """A pipe: give `inlet` to the child. We keep it open too, so the pipe never reads as ended."""
+    """The pipe that a worker prints to, and the start and end of what has come through it.
+
+    Give `inlet` to the child. We keep it open too, so the pipe never reads as ended.
+    """
 
     def __init__(self, most_bytes: int = LOG_BYTES) -> None:
         self._most_bytes = most_bytes
         self._outlet, self.inlet = os.pipe()
         os.set_blocking(self._outlet, False)
-        self._capacity = _USUAL_PIPE_BYTES
-        if sys.platform == "linux":
-            with contextlib.suppress(OSError):  # a roomy pipe is only a kindness
-                fcntl.fcntl(self._outlet, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
-            self._capacity = fcntl.fcntl(self._outlet, fcntl.F_GETPIPE_SZ)
+        with contextlib.suppress(OSError):  # a smaller pipe works too
+            fcntl.fcntl(self._outlet, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
         self._pipe = io.FileIO(self._outlet, closefd=False)  # gives None when empty, and no error
         self._buffer, self._lock = memoryview(bytearray(_PIPE_BYTES)), threading.Lock()
         self._kept, self._dropped = bytearray(), 0
@@ -85,11 +85,11 @@ class Log:
         with overflow.running() as channel:
             with memory_file(size) as counter, contextlib.suppress(ConnectionError):
                 self._spilled = ctypes.c_int64.from_buffer(mmap.mmap(counter, size))
-                socket.send_fds(channel, [self._capacity.to_bytes(8)], [self._outlet, counter])
+                socket.send_fds(channel, [b"+"], [self._outlet, counter])
             yield
 
     def drain(self, timeout_s: float) -> None:
-        """Wait for output at most this long, and take in what there is."""
+        """Wait at most this long for output, and read what there is."""
         if self._poll.poll(timeout_s * 1000):
             self._read()
 
@@ -100,8 +100,10 @@ class Log:
             os.write(self.inlet, b"\n")
 
     def take(self) -> str:
-        """What was printed since the last take."""
+        """Return and forget what was printed since the last call."""
         self._read()
+        if not self._kept and self._spilled.value == self._spilled_before:
+            return ""
         with self._lock:
             kept, dropped, self._kept, self._dropped = self._kept, self._dropped, bytearray(), 0
         spilled = self._spilled.value

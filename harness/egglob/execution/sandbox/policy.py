@@ -14,7 +14,7 @@ from typing import Literal, Self
 
 from egglob.errors import InputError
 from egglob.execution.machine import READS_QUEUE_TIME, cache_folder
-from egglob.execution.sandbox import file_rights, installed, syscalls
+from egglob.execution.sandbox import installed, syscalls
 from egglob.execution.sandbox.jail import OWN_PID, PR_SET_SECCOMP, SECCOMP_MODE_FILTER, Jail
 from egglob.execution.sandbox.scratch import SCRATCH_BYTES
 
@@ -31,6 +31,8 @@ _CURE = (
 
 @dataclass(frozen=True)
 class Sandbox:
+    """The means of confinement in use, and the paths that are kept from entries."""
+
     landlock: int  # the version of its ABI; 0 if it is not in use
     seccomp: bool
     private: tuple[Path, ...] = ()  # kept from entries even where it lies among installed files
@@ -43,6 +45,11 @@ class Sandbox:
         private: Iterable[str | Path] = (),
         withheld_packages: Iterable[str] = (),
     ) -> Self:
+        """The strongest sandbox that `mode` allows here. Raises InputError if it is too weak."""
+        if sys.platform != "linux":
+            raise InputError(
+                "egglob plays entries only on Linux; use a container or a Linux machine"
+            )
         packages = tuple(withheld_packages)
         copies = installed.copies_of(packages)
         paths = (Path.home(), cache_folder(), tempfile.gettempdir(), *private, *copies)
@@ -68,14 +75,14 @@ class Sandbox:
 
     @property
     def gaps(self) -> list[str]:
-        """What is not enforced."""
+        """The protections that are not enforced, each with what it needs."""
         gaps = []
         if not self.landlock:
             gaps.append("limits on reading and writing files (needs Landlock, Linux 5.13)")
         if not self.seccomp:
             gaps.append(
                 "the ban on network, child processes, signals and changing files' modes"
-                " (needs Linux and libseccomp)"
+                " (needs libseccomp)"
             )
         if not self.seccomp and 0 < self.landlock < _LANDLOCK_GUARDS_TRUNCATING:
             gaps.append("the ban on truncating files (needs libseccomp, or Linux 6.2)")
@@ -87,19 +94,34 @@ class Sandbox:
         self, scratch: Path, readable: Iterable[Path], address_space: int, *, may_spawn: bool
     ) -> Jail:
         """A jail that can read the installed software and `readable`, and write in `scratch`."""
-        guarded, rights = 0, {}
-        if self.landlock:
-            parts = self._parts_of(readable) | self._installed
-            guarded = file_rights.guarded_rights()
-            rights = file_rights.granted_rights(
-                scratch,
-                readable=[str(part) for root in parts for part in parts[root]],
-                listable=[str(root) for root in parts if parts[root] not in ([root], [])],
-                may_execute=may_spawn,
-            )
+        guarded, rights = (
+            self._file_rights(scratch, readable, may_spawn) if self.landlock else (0, {})
+        )
         program = syscalls.compiled_filter(OWN_PID, may_spawn=may_spawn) if self.seccomp else b""
-        # One file alone can then be caught over the cap.
+        # One byte more than the cap, so that the watchdog can see a single file pass it.
         return Jail(address_space, SCRATCH_BYTES + 1, guarded, rights, program.hex())
+
+    def _file_rights(
+        self, scratch: Path, readable: Iterable[Path], may_execute: bool
+    ) -> tuple[int, dict[str, int]]:
+        """Landlock's bits: all the rights that this kernel can deny, and those granted by path."""
+        from landlock import FSAccess
+
+        ctypes.set_errno(0)  # the package takes any errno for a failure, even a stale one
+        guarded = int(FSAccess.all())
+        read = FSAccess.READ_FILE | (FSAccess.EXECUTE if may_execute else 0)
+        write = FSAccess.READ_FILE | FSAccess.WRITE_FILE | FSAccess.TRUNCATE
+        manage = FSAccess.READ_DIR | FSAccess.MAKE_REG | FSAccess.MAKE_DIR | FSAccess.REFER
+        remove = FSAccess.REMOVE_FILE | FSAccess.REMOVE_DIR
+        parts = self._public_parts_by_root(readable) | self._installed
+        partly_private = (root for root in parts if parts[root] not in ([root], []))
+        rights = dict.fromkeys(map(str, partly_private), int(FSAccess.READ_DIR))
+        for path in [*(str(part) for root in parts for part in parts[root]), "/proc/self"]:
+            is_folder = os.path.isdir(path)  # noqa: PTH112 - Path.is_dir raises if it is denied
+            rights[path] = int(read | FSAccess.READ_DIR if is_folder else read)
+        rights[os.devnull] = int(write) & guarded
+        rights[str(scratch)] = int(write | manage | remove) & guarded
+        return guarded, rights
 
     @cached_property
     def readable_packages(self) -> list[Path]:
@@ -108,7 +130,8 @@ class Sandbox:
 
     @cached_property
     def _installed(self) -> dict[Path, list[Path]]:
-        parts = self._parts_of(installed.system_paths())
+        """The public parts of each folder of installed software."""
+        parts = self._public_parts_by_root(installed.system_paths())
         for folder, importable in installed.python_packages().items():
             # A private folder may hold this one, as the home does; one inside it stays private.
             hidden = [path for path in self.private if folder in path.parents]
@@ -120,7 +143,7 @@ class Sandbox:
     def _above_private(self) -> set[Path]:
         return {parent for path in self.private for parent in path.parents}
 
-    def _parts_of(self, paths: Iterable[Path]) -> dict[Path, list[Path]]:
+    def _public_parts_by_root(self, paths: Iterable[Path]) -> dict[Path, list[Path]]:
         roots = {path.resolve() for path in paths if path.exists()}
         return {root: list(self._public_parts(root)) for root in roots}
 
@@ -135,8 +158,6 @@ class Sandbox:
 
 
 def _landlock_version() -> int:
-    if sys.platform != "linux":
-        return 0
     import landlock
 
     ctypes.set_errno(0)  # the package takes any errno for a failure, even a stale one
@@ -147,8 +168,6 @@ def _landlock_version() -> int:
 
 
 def _has_seccomp() -> bool:
-    if sys.platform != "linux":
-        return False
     try:
         import pyseccomp  # noqa: F401
     except (OSError, RuntimeError):  # no libseccomp
