@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 import common
+from egglob.judging.collector import Observer, observed_by
 from egglob.judging.heat import Heat
-from egglob.judging.progress import Observer, observed_by
 from egglob.model import Attempt, Entry
 
 ENTRIES = Path(__file__).parents[1] / "entries"

@@ -23,9 +23,10 @@ import psutil
 import common
 import egglob
 from egglob.contest.planner import read_contest
-from egglob.judging.collector import Keeper
+from egglob.judging.collector import AttemptSink
+from egglob.judging.confinement import sandbox_for
+from egglob.judging.executors import LocalCores
 from egglob.judging.heat import Heat
-from egglob.judging.local import local_cores
 from egglob.judging.scheduler import play_all
 from egglob.model import Entry, Source
 from jobs import MEMORY_BOUND, median_and_range
@@ -49,7 +50,8 @@ class Server:
         self._web = min(process.children(), key=lambda child: child.pid)
         tokens = egglob.invite(contest)["token"]
         self.people, self._tokens = len(tokens), itertools.cycle(tokens)
-        self._plan, self._place = read_contest(contest, with_entries=False), local_cores(None, None)
+        self._plan = read_contest(contest, with_entries=False)
+        self._executor = LocalCores(sandbox_for(None, None))
         self.sent = 0
         self.build_and_play()  # the first takes longer
 
@@ -86,7 +88,7 @@ class Server:
         entry = Entry("a", Source("c", {"a.c": self.unique(QUICK).encode()}, "a.c"))
         plan = self._plan
         heats = [Heat(plan.game, (entry,), part, plan.rules) for part in plan.provisional]
-        play_all(heats, self._place, Keeper())
+        play_all(heats, self._executor, AttemptSink())
 
     def megabytes(self) -> str:
         judge, web = (each.memory_info().rss / 2**20 for each in (self._judge, self._web))

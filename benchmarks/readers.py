@@ -23,8 +23,8 @@ from egglob.entries.reader import read_entry
 from egglob.errors import InputError
 from egglob.execution.build import advice, c_family, pascal, rust, sanitizers
 from egglob.execution.build.cache import CacheFolder
-from egglob.execution.build.includes import with_includes_mended
-from egglob.execution.build.source_text import for_todays_tools
+from egglob.execution.build.includes import with_includes_rewritten
+from egglob.execution.build.source_text import normalise_source
 from egglob.execution.build.toolchain import BuildError
 from egglob.execution.symptoms import symptoms_of
 from egglob.games.boggle.dice import roll_grids
@@ -149,7 +149,7 @@ def repeated(read: Callable[[Any], object], piece: Any, start: Any = None) -> Sh
 
 
 def mend(files: Mapping[str, bytes], folders: int = 0) -> object:
-    return with_includes_mended(files, list(numbered("-I{}", folders)), {})
+    return with_includes_rewritten(files, list(numbered("-I{}", folders)), {})
 
 
 def failure(printed: str, code: bytes = b"") -> object:
@@ -165,11 +165,11 @@ def sanitized(log: str) -> object:
         return sanitizers.report(Path(empty), log, CacheFolder(Path(empty), {}))
 
 
-def chain(count: int) -> list[c_family._Object]:
+def chain(count: int) -> list[c_family._Unit]:
     """Each file needs the names of the next."""
     symbols = [dict.fromkeys(numbered(f"f{n}_{{}}", 200), "T") for n in range(count + 1)]
     pairs = itertools.pairwise(symbols)
-    return [c_family._Object("", Path(), defines=own, needs=set(later)) for own, later in pairs]
+    return [c_family._Unit("", Path(), defines=own, needs=set(later)) for own, later in pairs]
 
 
 MB, DEEP = 10**6, "a/" * 450
@@ -230,7 +230,7 @@ HOSTILE: dict[str, tuple[Shape, int]] = {
         repeated(lambda b: is_in_code("Boggle", "a.p", b), b"{ x\n", b"Boggle "),
         10**5,
     ),
-    "build: Java's UTF-8": (repeated(lambda b: for_todays_tools("a.py", b), b"\xc0\x80"), MB),
+    "build: Java's UTF-8": (repeated(lambda b: normalise_source("a.py", b), b"\xc0\x80"), MB),
     "build: Pascal, open comments": (repeated(pascal._heading, "{ x\n"), MB),
     "build: Pascal, empty comments": (repeated(pascal._heading, "{}"), MB),
     "build: Cargo.toml, a long key": (given(edition, lambda n: b"a." * n + b"a = 1"), 1000),

@@ -8,7 +8,7 @@ import pandas as pd
 from egglob.commands.compare.scores import Scores
 from egglob.games.boggle.referee import judge
 from egglob.games.words.dictionary import Dictionary
-from egglob.lifecycle.intake import take_in
+from egglob.lifecycle.intake import apply_plan
 from egglob.lifecycle.transition import Transition
 from egglob.model import (
     Answer,
@@ -82,7 +82,7 @@ def store_run(
         rulings=tuple(rulings),
     )
     with writable(folder) as database:
-        take_in(database, plan, folder, Transition(), amend=None)
+        apply_plan(database, plan, folder, Transition(), amend=None)
     with open_run(folder, plan) as run:
         for sequence, names in itertools.product(plan.sequences, heats or [played]):
             entries = [entry for entry in plan.entries if entry.name in names]

@@ -36,8 +36,9 @@ def percent(share: float, places: int, *, signed: bool = False) -> str:
 def count_of(count: float, plural: str) -> str:
     """Format a count with its noun, as in 1 word, 2 words or 1.5 points."""
     shown = figure(round(count, 2))
-    singular = _PLURAL_ENDING.sub("", re.sub("ies$", "y", plural))
-    return f"{shown} {singular if shown in ('1', '-1') else plural}"
+    if shown not in ("1", "-1"):
+        return f"{shown} {plural}"
+    return f"{shown} {_PLURAL_ENDING.sub('', re.sub('ies$', 'y', plural))}"
 
 
 def duration(seconds: float) -> str:

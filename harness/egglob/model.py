@@ -77,6 +77,23 @@ class Cause(StrEnum):
 
 
 @dataclass(frozen=True, slots=True)
+class Clock:
+    """What sets one clock apart from the other, for the code that schedules, scores and reports."""
+
+    is_exact: bool  # the same play always costs the same, so it needs no turns and has no error
+    time_noun: str
+    decimals: int  # that a comparison of its times can bear
+    rules: tuple[str, ...] = ()  # those that only it has
+    columns: tuple[str, ...] = ()  # likewise, of the results
+
+
+_CLOCKS = {
+    "measured": Clock(False, "time", 1),
+    "counted": Clock(True, "counted time", 3, rules=("mips",), columns=("instructions",)),
+}
+
+
+@dataclass(frozen=True, slots=True)
 class Rules:
     ms_per_point: float = 20
     time_limit_s: float = 300
@@ -88,13 +105,14 @@ class Rules:
     mips: float = 200  # millions of instructions in a counted second
 
     @property
-    def is_counted(self) -> bool:
-        return self.clock == "counted"
+    def timer(self) -> Clock:
+        """The clock that `clock` names."""
+        return _CLOCKS[self.clock]
 
     @property
     def clock_in_words(self) -> str:
         counted = f"counted, at {figure(self.mips)} million instructions a second"
-        return counted if self.is_counted else "measured"
+        return counted if self.clock == "counted" else "measured"
 
     @property
     def address_space_mb(self) -> int:
@@ -114,6 +132,12 @@ class Rules:
     def for_play(self) -> "Rules":
         """The rules without those that only score. A play counts while these are unchanged."""
         return replace(self, penalty=None, time_rounding="exact")
+
+    def in_force(self) -> dict[str, Any]:
+        """Each rule's value, but for those of the other clock."""
+        idle = {rule for clock in _CLOCKS.values() if clock != self.timer for rule in clock.rules}
+        values = asdict(self) | {"penalty": self.penalty_points}
+        return {rule: value for rule, value in values.items() if rule not in idle}
 
     def differences(self, other: "Rules") -> list[str]:
         return [rule for rule, value in asdict(self).items() if getattr(other, rule) != value]

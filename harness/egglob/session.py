@@ -24,8 +24,8 @@ from egglob.execution.resources import is_shortage
 from egglob.games.interface import Game
 from egglob.games.registry import game_named
 from egglob.inputs.suggestions import did_you_mean
-from egglob.judging.executors import RunOptions, place_for
-from egglob.judging.scheduler import Place
+from egglob.judging.executors import RunOptions, executor_for
+from egglob.judging.scheduler import Executor
 from egglob.model import Entry, Plan, PuzzleSequence, Rules
 from egglob.options import AnyPath, Pairs, PlayOptions, TryRequest
 
@@ -89,7 +89,7 @@ class Session:
 
     def run_options(self, rules: Rules, jobs: int = 1, scheduler: str | None = None) -> RunOptions:
         """Where to play. It also says at what speed a counted clock runs."""
-        if rules.is_counted:
+        if "mips" in rules.timer.rules:
             is_by_default = self.options.clock and rules.mips == Rules().mips != self.options.mips
             advice = _ABOUT_THE_DEFAULT_SPEED if is_by_default else ""
             log.info("the clock is %s%s", rules.clock_in_words, advice)
@@ -97,10 +97,10 @@ class Session:
 
     def executor(
         self, plan: Plan, entries: Sequence[Entry], jobs: int = 1, scheduler: str | None = None
-    ) -> AbstractContextManager[Place]:
+    ) -> AbstractContextManager[Executor]:
         """The cores or the cluster for these entries. They can't read the plan's own files."""
         options = self.run_options(plan.rules, jobs, scheduler)
-        return place_for(entries, plan.rules, options, plan.private_paths)
+        return executor_for(entries, plan.rules, options, plan.private_paths)
 
     def try_command(self, entry: str, **choice: Any) -> str:
         """The `egglob try` that repeats a play of this session. `choice` has its other options."""

@@ -1,4 +1,4 @@
-"""The entry's function. Params: `seed`, and `futures`, which replaces the clock."""
+"""The call. Params: `seed`, and `futures`, which replaces the price of time and the clock."""
 
 import math
 import os
@@ -53,7 +53,7 @@ class Solver:
         return DISCARD if square == DISCARD else column - 1 + size * (row - 1)
 
     def _futures(self) -> int:
-        """How many futures to try. The gain left falls as 1/n, so the best n is a square root."""
+        """What is still to gain falls as one over their number, so the best number is a root."""
         if FUTURES >= 0:
             return FUTURES
         paying = min(_MOST_FUTURES, round(2.5 * math.sqrt(MS_PER_POINT / SLOWNESS)))

@@ -54,7 +54,7 @@ def allowed_at(position: np.ndarray, square: int) -> int:
 
 @compiled
 def list_moves(position: np.ndarray, size: int, piece: int, moves: np.ndarray) -> int:
-    """Put the piece's legal squares in `moves`, with DISCARD last, and return how many."""
+    """Put them in `moves`, with DISCARD last, and return how many."""
     pieces = found = 0
     for row in range(size):
         pieces += position[FILLED + row]
@@ -98,7 +98,7 @@ def _take(position: np.ndarray, row: int, column: int) -> None:
 
 @compiled
 def is_won(position: np.ndarray, size: int) -> bool:
-    """Whether every square is cleared, which needs every row or every column to be."""
+    """Every square is cleared only when every row is, or every column."""
     return bool(max(position[CLEARED], position[CLEARED + 1]) == (1 << size) - 1)
 
 
@@ -111,7 +111,7 @@ def piece_at(chance: float, size: int) -> int:
 
 @compiled
 def piece_of(code: int, size: int) -> int:
-    """Convert the judge's code for a piece to this solver's."""
+    """From the judge's code."""
     return WILD if code == 255 else ((code >> 4) - 1) * ((size + 1) // 2) + (code & 15) - 1
 
 

@@ -18,12 +18,12 @@ from .rules import (
 )
 from .worth import FEATURES, pieces_needed
 
-_CANDIDATES, _CLOSE = 3, 0.4  # the most moves to try, and by how many pieces they may trail
+_RIVALS, _CLOSE = 3, 0.4  # the most moves to try, and by how many pieces they may trail
 _TRUST = 0.7  # in those trials, against the network
 
 
 class Bench(NamedTuple):
-    """The network for one size of board, and scratch arrays."""
+    """A size's network, and room to work in."""
 
     size: int
     network: np.ndarray
@@ -53,7 +53,7 @@ def rate_moves(position: np.ndarray, piece: int, bench: Bench) -> tuple[int, int
 
 @compiled
 def needed_if(position: np.ndarray, futures: np.ndarray, bench: Bench) -> float:
-    """The mean pieces needed to win, over futures: rows of random numbers that deal pieces."""
+    """The mean over futures, each a row of chances that deal its pieces."""
     now, needed = np.empty_like(position), 0.0
     for future in futures:
         play(position, bench.size, 0, DISCARD, now)  # a copy
@@ -73,18 +73,18 @@ def needed_if(position: np.ndarray, futures: np.ndarray, bench: Bench) -> float:
 def choose(
     position: np.ndarray, piece: int, pieces_left: int, futures: np.ndarray, bench: Bench
 ) -> int:
-    """Choose a square, or DISCARD. The closest moves are compared on the same futures."""
+    """A square, or DISCARD. All the close rivals meet the same futures."""
     if min(_gaps(position, 0, bench.size), _gaps(position, 1, bench.size)) > pieces_left + 1:
-        return _best_without_win(position, piece, bench)
+        return _salvage(position, piece, bench)
     found, best = rate_moves(position, piece, bench)
-    order = np.argsort(bench.needs[:found])[:_CANDIDATES]
+    order = np.argsort(bench.needs[:found])[:_RIVALS]
     order = order[bench.needs[order] < bench.needs[best] + _CLOSE]
-    candidates, needs, after = bench.moves[order], bench.needs[order], np.empty_like(position)
-    if len(futures) and len(candidates) > 1:
-        for index in range(len(candidates)):
-            play(position, bench.size, piece, candidates[index], after)
-            needs[index] += _TRUST * (needed_if(after, futures, bench) - needs[index])
-    return int(candidates[np.argmin(needs)])
+    rivals, needs, after = bench.moves[order], bench.needs[order], np.empty_like(position)
+    if len(futures) and len(rivals) > 1:
+        for rival in range(len(rivals)):
+            play(position, bench.size, piece, rivals[rival], after)
+            needs[rival] += _TRUST * (needed_if(after, futures, bench) - needs[rival])
+    return int(rivals[np.argmin(needs)])
 
 
 @compiled
@@ -98,7 +98,7 @@ def _gaps(position: np.ndarray, way: int, size: int) -> int:
 
 
 @compiled
-def _best_without_win(position: np.ndarray, piece: int, bench: Bench) -> int:
+def _salvage(position: np.ndarray, piece: int, bench: Bench) -> int:
     """With too few pieces to win, add to the fullest line that is not yet cleared."""
     best, fullest = DISCARD, -1
     for square in bench.moves[: list_moves(position, bench.size, piece, bench.moves) - 1]:

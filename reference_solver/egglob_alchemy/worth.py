@@ -31,7 +31,7 @@ def network_file(size: int) -> Path:
 
 @compiled
 def pieces_needed(position: np.ndarray, size: int, network: np.ndarray, work: np.ndarray) -> float:
-    """Estimate the pieces still needed to win. `work` is scratch, of two rows of FEATURES."""
+    """`work` has two rows of FEATURES."""
     if is_won(position, size):
         return 0.0
     least = 1e9
@@ -45,7 +45,7 @@ def pieces_needed(position: np.ndarray, size: int, network: np.ndarray, work: np
 def needed_by(
     way: int, position: np.ndarray, size: int, network: np.ndarray, work: np.ndarray
 ) -> float:
-    """Estimate the pieces needed to win by rows (0) or columns (1), with counts in `work[0]`."""
+    """By way of the rows (0) or the columns (1). Leaves the counts in the first row of `work`."""
     _count_patterns(way, position, size, work)
     for unit in range(HIDDEN):
         work[1, unit] = network[FEATURES, unit]
@@ -111,7 +111,7 @@ def _kind_of(allowed: int, size: int) -> int:
 
 @compiled
 def _bits(mask: int) -> int:
-    """Count the bits that are set. LLVM compiles this loop to one instruction."""
+    """LLVM knows this loop, and makes it one instruction."""
     bits = 0
     while mask:
         mask, bits = mask & mask - 1, bits + 1

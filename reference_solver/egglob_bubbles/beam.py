@@ -22,7 +22,7 @@ from .planes import (
     store_board,
     without,
 )
-from .worth import SearchPlan, worth
+from .worth import Plan, worth
 
 RING = 64
 MOST_JUMP = RING - 1
@@ -59,7 +59,7 @@ class Beam(NamedTuple):
 
 
 @compiled
-def expand(beam: Beam, stage: int, plan: SearchPlan, network: np.ndarray) -> tuple[int, int]:
+def expand(beam: Beam, stage: int, plan: Plan, network: np.ndarray) -> tuple[int, int]:
     """Try each move of each board of a stage. Returns the best score that it met, and its step."""
     kept, boards, scores, steps, keys, heaps, seen = beam
     here, width = stage % RING, scores.shape[1]
@@ -112,7 +112,7 @@ def expand(beam: Beam, stage: int, plan: SearchPlan, network: np.ndarray) -> tup
 
 @compiled
 def make_moves(boards: np.ndarray, places: np.ndarray, samegame: bool) -> int:
-    """Make these moves on the first of `boards`, in place, and return their points."""
+    """On the first of `boards`, in place. Returns their points."""
     board, points = load_board(boards, 0), 0
     for place in places:
         bubble = only_lanes(board[0] & 1 << place % 32, 1 << place // 32)

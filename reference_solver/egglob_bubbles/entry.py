@@ -1,55 +1,14 @@
-"""The entry's function, and how long it searches. Time costs points, so it must choose.
-
-Params: `seed`, and `width`, which replaces the clock so that every run is the same.
-"""
+"""The call. Params: `seed`, and `width`, which replaces the clock so that every run is the same."""
 
 import itertools
-import math
 import os
-import time
 from pathlib import Path
 
 import numpy as np
 
+from .effort import Effort
 from .search import Search, lanes_for, savings
 from .worth import HIDDEN, OUTPUT, network_file
-
-_MS_PER_POINT = float(os.environ.get("EGGLOB_MS_PER_POINT", 20))
-_TIME_LIMIT_S = float(os.environ.get("EGGLOB_TIME_LIMIT_S", 300))
-
-# Each e-fold in time earns about this share of the first search's score, by style and by lanes.
-# So that share is also what it pays to spend. It was fitted only for samegame at 15x15.
-_RETURNS = {(True, 16): 0.09, (True, 32): 0.02, (False, 16): 0.04, (False, 32): 0.02}
-_PLANNED, _AT_MOST = 0.9, 0.93  # of the time limit
-_FIRST_WIDTH = {16: 10, 32: 2}
-_MOST_WIDTH = {16: 8192, 32: 2048}  # 64 MB of boards
-_NARROW, _WHOLE_SEARCHES = 100, 10  # past that width, this many restarts do better than a wider one
-_FIXED_ROUNDS = 8
-
-
-class Effort:
-    """One board's budget of time and beam width. A `width` above 0 replaces the clock."""
-
-    def __init__(self, samegame: bool, lanes: int, width: int) -> None:
-        self._samegame, self._lanes, self._fixed = samegame, lanes, width > 0
-        self._started, self._allowed_s = time.thread_time(), 0.0
-        self.width = min(width, _MOST_WIDTH[lanes]) if self._fixed else _FIRST_WIDTH[lanes]
-        self.stop_at = math.inf if self._fixed else self._started + _AT_MOST * _TIME_LIMIT_S
-
-    def set_budget(self, first_score: int) -> None:
-        """Choose the time and the width, after a first search."""
-        if not self._fixed:
-            worth_s = _RETURNS[self._samegame, self._lanes] * first_score * _MS_PER_POINT / 1000
-            self._allowed_s = min(worth_s, _PLANNED * _TIME_LIMIT_S)
-            in_all = self.width * (1 / self.progress(0) - 1)
-            width = max(min(0.6 * in_all, _NARROW), in_all / _WHOLE_SEARCHES, 1)
-            self.width = int(min(width, _MOST_WIDTH[self._lanes]))
-
-    def progress(self, rounds: int) -> float:
-        """The share of the budget that is spent, from 0 to 1."""
-        if self._fixed:
-            return rounds / _FIXED_ROUNDS
-        return (time.thread_time() - self._started + 1e-6) / (self._allowed_s + 1e-9)
 
 
 def _param(name: str, default: int) -> int:
@@ -82,19 +41,18 @@ def Bubbles(
 
 
 def best_search(grid: np.ndarray, samegame: bool, width: int) -> Search:
-    """Search the board again and again until the effort is spent, and return the best search."""
     lanes, order, dice = lanes_for(grid), savings(grid, samegame), np.random.default_rng(SEED)
     effort, network = Effort(samegame, lanes, width), _NETWORKS[samegame, lanes]
-    rivals = itertools.cycle(saving for saving in order if saving.size >= _NEARLY * order[0].size)
+    rivals = itertools.cycle(one for one in order if one.size >= _NEARLY * order[0].size)
     best = Search(grid, samegame, order)
     best.run(effort.width, network, effort.stop_at)
-    effort.set_budget(best.score)
+    effort.settle(best.score)
 
     rounds = 1
     while (progress := effort.progress(rounds)) < 1 and not best.is_exhaustive:
         if progress < _FROM_THE_START or rounds == 1:
             saved = next(rivals)
-            search = Search(grid, samegame, sorted(order, key=lambda saving: saving != saved))
+            search = Search(grid, samegame, sorted(order, key=lambda one: one != saved))
         else:
             places, share = best.places(), (progress - _FROM_THE_START) / (1 - _FROM_THE_START)
             opening = places[: int(len(places) * share * _MOST_KEPT)]
@@ -102,7 +60,7 @@ def best_search(grid: np.ndarray, samegame: bool, width: int) -> Search:
         shaken = network.copy()
         shaken[OUTPUT] *= dice.normal(1, _SHAKE[lanes] * (rounds > 1), HIDDEN)
         search.run(effort.width, shaken, effort.stop_at)
-        best, rounds = max(search, best, key=lambda found: found.score), rounds + 1
+        best, rounds = max(search, best, key=lambda one: one.score), rounds + 1
     return best
 
 

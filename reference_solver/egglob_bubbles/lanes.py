@@ -27,7 +27,7 @@ def compiled(function: Function) -> Function:
 
 
 def inlined(function: Function) -> Function:
-    """Compile into each caller, so that vectors stay in registers."""
+    """For a part of a compiled function, so that its vectors stay in registers."""
     options = {"forceinline": True, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
     return cast(Function, numba.njit(error_model="numpy", **options)(function))
 
@@ -65,7 +65,7 @@ def _row(context: Any, builder: Any, array_type: Any, array: Any, row: Any) -> A
 
 @intrinsic
 def load(_typing: Any, array: Any, _index: Any) -> Any:
-    """Load a vector from a contiguous array, indexed through all of its axes but the last."""
+    """A vector of a contiguous array, counting through all of its axes but the last."""
 
     def emit(context: Any, builder: Any, _signature: Any, given: Any) -> Any:
         return builder.load(_row(context, builder, array, *given), align=1)
@@ -82,7 +82,7 @@ def store(_typing: Any, array: Any, _index: Any, vector: Any) -> Any:
 
 
 def _shuffled(builder: Any, vector: Any, lanes: Any) -> Any:
-    """Rearrange a vector's lanes. A lane past the end reads as zero."""
+    """A lane past the end reads as zero."""
     order = ir.Constant(ir.VectorType(_INDEX, vector.type.count), list(lanes))
     return builder.shuffle_vector(vector, vector.type(None), order)
 
@@ -168,9 +168,9 @@ def words_of(builder: Any, vector: Any) -> Any:
 
 @intrinsic
 def network_output(_typing: Any, table: Any, inputs: Any) -> Any:
-    """Run a network of one layer of rectified units. Numba would not unroll this by itself.
+    """Of one layer of rectified units. The rows are each input's, the biases, and the output's.
 
-    The table has a row of weights for each input, then the biases, then the output's weights.
+    Written here since Numba would not unroll the loop over a tuple.
     """
 
     def emit(context: Any, builder: Any, _signature: Any, given: Any) -> Any:

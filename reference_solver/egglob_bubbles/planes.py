@@ -46,7 +46,7 @@ def of_colour(board: Board, colour: int) -> Vector:
 
 @inlined
 def seen_from_left(board: Board) -> Board:
-    """Shift the board left, so that each cell holds its right-hand neighbour."""
+    """Each cell holds what its right-hand neighbour does."""
     return leftward(board[0]), leftward(board[1]), leftward(board[2]), leftward(board[3])
 
 
@@ -59,21 +59,21 @@ def alike(low: Board, high: Board, rise: int) -> Vector:
 
 @inlined
 def first_bubble(plane: Vector) -> Vector:
-    """The lowest bubble in the leftmost column of a plane."""
+    """The lowest in the leftmost column."""
     columns = lanes_in(plane)
     return only_lanes(plane & ~(plane - 1), columns & -columns)
 
 
 @inlined
 def place_of(bubble: Vector) -> int:
-    """A bubble's place as a number: 32 times its column, plus its height."""
+    """32 times its column, and its height."""
     column = lanes_in(bubble)
     return int(32 * count(column - 1) + count(only_lanes(bubble - 1, column)))
 
 
 @inlined
 def group_of(group: Vector, up: Vector, right: Vector) -> Vector:
-    """Grow a bubble into its group. `up` and `right` mark a match on that side."""
+    """`up` and `right` are the bubbles that have their own colour on that side."""
     while True:
         group = _grown(group, up, right)
         more = _grown(group, up, right)

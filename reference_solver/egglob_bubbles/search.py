@@ -9,7 +9,7 @@ import numpy as np
 
 from .beam import JUMP_BITS, PLACE_BITS, RING, Beam, expand, make_moves
 from .planes import PLANES
-from .worth import SearchPlan
+from .worth import Plan
 
 
 class Saving(NamedTuple):
@@ -21,10 +21,7 @@ class Saving(NamedTuple):
 
 
 def savings(grid: np.ndarray, samegame: bool) -> list[Saving]:
-    """For each colour, the most bubbles that could join, largest first.
-
-    Unless empty columns close, no group crosses a column that lacks its colour.
-    """
+    """The largest of each colour, largest first. Unless columns close, none crosses a gap."""
     found = []
     for colour in np.unique(grid).tolist():
         counts = enumerate((grid == colour).sum(axis=0).tolist())
@@ -47,15 +44,16 @@ class Step(NamedTuple):
 
 
 class Search:
-    """A beam search of one board, from where the moves of `opening` lead."""
-
     def __init__(
         self, grid: np.ndarray, samegame: bool, order: list[Saving], opening: Sequence[int] = ()
     ) -> None:
-        """`grid` has a number for each colour. The first two colours of `order` are saved."""
+        """`grid` has a number for each colour. The first two of `order` are saved.
+
+        It searches from where the moves of `opening` lead.
+        """
         self.order, self._opening = order, opening
         second = order[min(1, len(order) - 1)]
-        self.plan = SearchPlan(samegame, len(order), order[0].columns, second.columns)
+        self.plan = Plan(samegame, len(order), order[0].columns, second.columns)
         self._start = _planes(grid, [saving.colour for saving in order])
         self._trail: list[np.ndarray] = []
         self._last = (0, 0)  # the stage and the step of the best game's last move
@@ -63,13 +61,13 @@ class Search:
         self.is_exhaustive = not opening  # so far: it has seen all that any width would
 
     def run(self, width: int, network: np.ndarray, stop_at: float) -> None:
-        """Search until the end, or until the thread's clock passes `stop_at`."""
+        """Once the thread's clock passes `stop_at`, the best game so far must do."""
         for _ in self.layers(width, network):
             if time.thread_time() > stop_at:
                 return
 
     def layers(self, width: int, network: np.ndarray) -> Iterator[tuple[Beam, int]]:
-        """Search, and before each stage yield the beam and the layer that holds that stage."""
+        """Search, and stop before each stage with the layer that holds it."""
         beam = Beam.starting_at(self._start, self.score, width)
         while beam.kept.any():
             stage = len(self._trail)

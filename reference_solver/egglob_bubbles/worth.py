@@ -27,7 +27,7 @@ BIAS, OUTPUT = FEATURES, FEATURES + 1  # the rows of a network after the feature
 NETWORKS = Path(__file__).with_name("networks")
 
 
-class SearchPlan(NamedTuple):
+class Plan(NamedTuple):
     """What stays the same through one search."""
 
     samegame: bool
@@ -41,15 +41,15 @@ def network_file(samegame: bool, lanes: int) -> Path:
 
 
 @inlined
-def worth(board: Board, plan: SearchPlan, network: np.ndarray) -> float:
+def worth(board: Board, plan: Plan, network: np.ndarray) -> float:
     counts = _features(board, plan)
     guess: float = network_output(network, counts)
     return guess + points_for(counts[0], plan.samegame)
 
 
 @compiled
-def features_of(boards: np.ndarray, plan: SearchPlan) -> np.ndarray:
-    """The network's inputs for each board, for training."""
+def features_of(boards: np.ndarray, plan: Plan) -> np.ndarray:
+    """For training."""
     table = np.empty((len(boards), FEATURES), np.float32)
     for slot in range(len(boards)):
         for feature, value in enumerate(_features(load_board(boards, slot), plan)):
@@ -58,7 +58,7 @@ def features_of(boards: np.ndarray, plan: SearchPlan) -> np.ndarray:
 
 
 @inlined
-def _features(board: Board, plan: SearchPlan) -> tuple[int, ...]:
+def _features(board: Board, plan: Plan) -> tuple[int, ...]:
     filled, beside = board[0], seen_from_left(board)
     up, right, leap = alike(board, board, 1), alike(board, beside, 0), alike(board, board, 2)
     rising, falling = alike(board, beside, 1), alike(beside, board, 1)
@@ -106,7 +106,7 @@ def _features(board: Board, plan: SearchPlan) -> tuple[int, ...]:
 def _prospects(
     board: Board, colours: int, first: Vector, lone: Vector, buried: Vector
 ) -> tuple[int, ...]:
-    """Count the bubbles that can never go while the saved ones stay, and those they cut off."""
+    """While the saved bubbles stay, which of the others can never go, and what do those cut off?"""
     unsaved = board[0] & ~first
     stuck, unvisited = _unmatched(board, unsaved, 1)
     if colours > 5:
@@ -134,10 +134,7 @@ def _prospects(
 
 @inlined
 def _unmatched(board: Board, unsaved: Vector, colour: int) -> tuple[Vector, Vector]:
-    """For four colours from `colour`, find the bubbles with no match in reach, in two senses.
-
-    The first can meet no other of their colour. No other can come beside the second.
-    """
+    """Of four colours: the bubbles that can meet no other, and those that none can come beside."""
     a, b = of_colour(board, colour) & unsaved, of_colour(board, colour + 1) & unsaved
     c, d = of_colour(board, colour + 2) & unsaved, of_colour(board, colour + 3 & 7) & unsaved
     falling = reach = (a, b, c, d)

@@ -2,9 +2,9 @@
 
     words.py    the dictionary as arrays        anneal.py   the swaps
     trie.py     the words that the cubes allow  search.py   the race between boards
-    tables.py   the layout of privStorage       effort.py   when to stop
-    board.py    cubes into those tables         finder.py   the words on the final grid
-    paths.py    scoring a swap                  bits.py     compiling, and bit operations
+    tables.py   the layout of privStorage       memory.py   good boards of earlier puzzles
+    board.py    cubes into those tables         effort.py   when to stop
+    paths.py    scoring a swap                  finder.py   the words on the final grid
 
 Params: `seed`, and `iterations`, which replaces the clock so that every run gives the same grids.
 """

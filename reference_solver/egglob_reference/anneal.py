@@ -3,17 +3,17 @@
 import math
 
 from .bits import compiled, inner
-from .board import load_board, swap
+from .board import lay, swap
 from .paths import TOO_MANY, commit, points_at_stake, points_won, trace
 from .tables import Tables
 
-_ESTIMATE_MARGIN = 1.3  # a swap is traced if this many times its estimate would do
-_ESTIMATE_GROWTH = 0.02  # how fast the estimate for a swap that is passed over grows
+_OPTIMISM = 1.3  # a swap is traced if this much more than is hoped for would do
+_CURIOSITY = 0.02  # how fast the hope for a swap that is passed over grows
 
 
 def anneal(t: Tables, proposals: int, heat: float) -> None:
     if not _propose(t, proposals, heat):
-        load_board(t, t["best_letter"][: t["cells"]].copy())
+        lay(t, t["best_letter"][: t["cells"]].copy())
 
 
 @compiled
@@ -33,23 +33,23 @@ def _propose(t: Tables, proposals: int, heat: float) -> bool:
         # Hotter for busy cells, or they would freeze while the edges still boil.
         temperature = heat * ((t.score + 10) / (2 * t.playing) + (stake_a + stake_b) / 24)
         slack = -temperature * math.log((_roll(t) + 1) / 2**32)
-        estimate = (t.estimate[a, y] + t.estimate[b, x]) * _ESTIMATE_MARGIN + slack
+        hope = (t.hope[a, y] + t.hope[b, x]) * _OPTIMISM + slack
         stake = stake_a if stake_a > stake_b else stake_b
-        if estimate >= stake:
+        if hope >= stake:
             stake = points_at_stake(t, changed)
-        if estimate < stake:
-            t.estimate[a, y] += _ESTIMATE_GROWTH * (stake_a + temperature)
-            t.estimate[b, x] += _ESTIMATE_GROWTH * (stake_b + temperature)
+        if hope < stake:
+            t.hope[a, y] += _CURIOSITY * (stake_a + temperature)
+            t.hope[b, x] += _CURIOSITY * (stake_b + temperature)
             continue
 
         swap(t, a, b)
         new_paths = trace(t, changed)
         won, won_by_a = points_won(t, changed, new_paths, a)
-        t.estimate[a, y], t.estimate[b, x] = won_by_a, won - won_by_a
+        t.hope[a, y], t.hope[b, x] = won_by_a, won - won_by_a
         if new_paths == TOO_MANY or won + slack < stake:
             swap(t, a, b)
         elif commit(t, changed, new_paths):
-            t.estimate[a, x], t.estimate[b, y] = stake_a, stake_b
+            t.hope[a, x], t.hope[b, y] = stake_a, stake_b
             if t.score > t.best_score:
                 t.best_score = t.score
                 for cell in range(t.cells):

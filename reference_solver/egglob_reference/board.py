@@ -11,7 +11,7 @@ _UNTRIED = 1e9  # so that each letter is tried in each cell at least once
 
 
 def set_size(t: Tables, side: int, margin: int = 0) -> None:
-    """Set the board's size. No word runs through the `margin` rows and columns at each edge."""
+    """No word runs through the `margin` rows and columns at each edge."""
     in_play, near = _geometry(side, margin)
     t["side"], t["cells"], t["playing"] = side, side * side, len(in_play)
     t["first_column"] = sum(1 << cell for cell in range(0, side * side, side))
@@ -30,9 +30,9 @@ def _geometry(side: int, margin: int) -> tuple[list[int], list[int]]:
     return list(places), near
 
 
-def load_board(t: Tables, letters: Letters) -> bool:
+def lay(t: Tables, letters: Letters) -> bool:
     """Start afresh from this board. False, with a score of 0, if it has too many paths to hold."""
-    t["cells_with"], t["estimate"] = 0, _UNTRIED
+    t["cells_with"], t["hope"] = 0, _UNTRIED
     t["letter"][: len(letters)] = t["best_letter"][: len(letters)] = letters
     return _trace_all(t)
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Self
 
 # By board size: the score after a first look at a typical board, and the seconds that then pay
-# best at 20 ms a point. Fitted by measurement; see docs/performance.md.
+# best at 20 ms a point. Fitted by measurement; see docs/reference-solver.md.
 _TYPICAL = {4: (550, 0.1), 5: (2400, 0.7), 6: (5000, 2.5), 7: (10500, 7.0)}
 _PROPOSALS_PER_SECOND = {4: 2_000_000, 5: 800_000, 6: 450_000, 7: 280_000}  # roughly
 _MIPS = 3000  # of the machine on which those were measured
@@ -61,8 +61,8 @@ class Effort:
     def spend(self, proposals: int) -> None:
         self._proposed += proposals
 
-    def set_budget(self, first_score: int) -> None:
-        """Cut the allowance to the time that pays, given the score after a first short search."""
+    def settle(self, first_score: int) -> None:
+        """Cut the allowance to what pays, given the score after a first look."""
         if self._settings.iterations is None:
             typical_score, typical_s = _TYPICAL[self._side]
             worth_s = first_score * self._settings.ms_per_point / 1000

@@ -65,7 +65,7 @@ def _search(t: Tables, length: int, most_steps: int) -> tuple[bool, int]:
 
 @inner
 def _most_hemmed_in(t: Tables, choices: int, free: int) -> int:
-    """The cell with the fewest free neighbours, which would get stranded (Warnsdorff's rule)."""
+    """Warnsdorff's rule: the cell with the fewest ways on is the one that would get stranded."""
     best, fewest = 0, 9
     while choices:
         cell = lowest_bit(choices)

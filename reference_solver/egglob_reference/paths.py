@@ -139,12 +139,12 @@ def commit(t: Tables, changed: int, new_paths: int) -> bool:
         t.spelling_word[at(spellings)], t.spelling_cells[at(spellings)] = word_of(node), cells
         spellings += word_of(node) != 0
     t.spelling_count = spellings
-    _score_board(t)
+    _tally(t)
     return True
 
 
 @inner
-def _score_board(t: Tables) -> None:
+def _tally(t: Tables) -> None:
     found = 0
     for i in range(t.spelling_count):
         word = at(t.spelling_word[at(i)])

@@ -49,7 +49,7 @@ LAYOUT = np.dtype(
         ("new_next", "i8", MAX_NEW_PATHS),
         # The annealer.
         ("dice", "i8"),
-        ("estimate", "f8", (MAX_CELLS, LETTERS)),  # what a letter is thought to earn in a cell
+        ("hope", "f8", (MAX_CELLS, LETTERS)),  # what a letter is thought to earn in a cell
         ("best_letter", "i8", MAX_CELLS),
         ("best_score", "i8"),
         ("stake", "i8", MAX_CELLS),  # the points that need a cell; -1 until worked out

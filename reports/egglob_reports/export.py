@@ -30,7 +30,7 @@ def write_export(view: View, out: Path, only: str | None = None, with_code: bool
     if out.exists() and (not out.is_dir() or any(out.iterdir())):
         raise InputError(f"{out} exists already; give a new or empty folder")
     withholds_code = view.anonymous and not (only or with_code)
-    names = [view.entry_called(only)] if only else [] if withholds_code else view.entries()["entry"]
+    names = [view.find_entry(only)] if only else [] if withholds_code else view.entries()["entry"]
     # The run has no code of an entry that could not be read.
     readable = (entry for entry in map(view.code_of, names) if entry.source.files)
     entries = {entry.name: runnable(entry, view.game.signature.name) for entry in readable}

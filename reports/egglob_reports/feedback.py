@@ -12,7 +12,7 @@ from typing import Any
 import pandas as pd
 
 from egglob.model import UNSCORED, Verdict, digest_of
-from egglob.output.files import require_ours, safe_file_stems, write_together
+from egglob.output.files import require_replaceable, safe_file_stems, write_together
 from egglob.output.tables import Display, display, records
 from egglob.results.scoring import best_of_each, shares_of_best
 from egglob.results.wording import VERDICTS
@@ -35,7 +35,7 @@ def write_feedback(view: View, run: Path, out: Path) -> dict[str, Path]:
     stems = safe_file_stems({author.name: author.id or author.name for author in authors})
     paths = {name: out / f"{stem}.html" for name, stem in stems.items()}
     for path in paths.values():
-        require_ours(path, _MARK, "a page of egglob feedback")
+        require_replaceable(path, _MARK, "a page of egglob feedback")
 
     page, best, secret = template("feedback.html"), _best_of_ranked(view), view.secret_totals()
     ranks = Counter(view.ranked["rank"])

@@ -9,7 +9,7 @@ from typing import Literal
 import pydantic
 
 from egglob.errors import InputError
-from egglob.output.files import remove_drafts, require_ours, write_together
+from egglob.output.files import remove_drafts, require_replaceable, write_together
 
 OFFICIAL, RESCORED = "report", "report-rescored"  # the usual folders, in a run's
 PAGE = "index.html"
@@ -34,8 +34,10 @@ class ReportFolder:
     def __init__(self, path: Path, names: list[str]) -> None:
         """Raise InputError unless a report, whose files are `names`, may replace what is there."""
         self.path = path
-        require_ours(path / PAGE, _MARK, "an egglob report")
-        require_ours(path / MANIFEST, re.compile(b'"egglob-report"'), "an egglob report's manifest")
+        require_replaceable(path / PAGE, _MARK, "an egglob report")
+        require_replaceable(
+            path / MANIFEST, re.compile(b'"egglob-report"'), "an egglob report's manifest"
+        )
         self._present = {
             name: _hash((path / name).read_bytes()) if (path / name).is_file() else "a folder"
             for name in (PAGE, *names)

@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 
 from egglob.errors import InputError
 from egglob.figures import figure
-from egglob.output.files import require_ours, write_whole
+from egglob.output.files import require_replaceable, write_atomically
 from egglob.output.tables import records
 from egglob_reports import chart_style as style
 
@@ -26,7 +26,7 @@ _OTHERWISE = ("no clear change", style.BLUE, "o")
 def check_replaceable(path: Path) -> None:
     if path.suffix.lower() != ".png":
         raise InputError(f"{path}: the name of a chart must end in .png")
-    require_ours(path, re.compile(_MARK.encode()), "a chart of egglob history")
+    require_replaceable(path, re.compile(_MARK.encode()), "a chart of egglob history")
 
 
 def write_chart(commits: pd.DataFrame, title: str, path: Path) -> None:
@@ -59,7 +59,7 @@ def write_chart(commits: pd.DataFrame, title: str, path: Path) -> None:
         axes.grid(axis="x")
         axes.set_title(style.drawable(title))
         figure.legend(handles.values(), handles, loc="outside lower center", ncols=4)
-        write_whole(path, style.as_png(figure, _MARK))
+        write_atomically(path, style.as_png(figure, _MARK))
 
 
 def _label(row: dict[str, Any]) -> str:

@@ -2,7 +2,6 @@
 
 import json
 from collections import defaultdict
-from dataclasses import asdict
 from itertools import chain
 
 import pandas as pd
@@ -71,8 +70,7 @@ def _rules(view: View) -> pd.DataFrame:
     columns = {
         name: {
             rule: value if isinstance(value, str) else ungrouped(value)
-            for rule, value in (asdict(rules) | {"penalty": rules.penalty_points}).items()
-            if rule != "mips" or rules.is_counted
+            for rule, value in rules.in_force().items()
         }
         for name, rules in versions.items()
     }

@@ -22,12 +22,12 @@ from egglob.games.registry import game_named
 from egglob.model import PENALISED, WITHHELD, Entry, PuzzleSequence, Verdict
 from egglob.output.files import safe_file_stems
 from egglob.output.tables import Display, records
-from egglob.results.record import record_of
+from egglob.results.record import record_table
 from egglob.results.scoring import score_attempts
 from egglob.results.standings import Standings, as_results
 from egglob.results.store.reader import Evidence, StoredEntry
-from egglob.results.store.schema import Places
-from egglob.results.submissions import Totals, totals_in, totals_of
+from egglob.results.store.schema import Ranks
+from egglob.results.submissions import Totals, totals_by_version, version_totals
 from egglob.results.wording import display_standings
 from egglob.ruling import Ruling
 from egglob_reports.sequence_file import sequence_file
@@ -60,7 +60,7 @@ class AttemptDetails:
 
 
 @dataclass(frozen=True, slots=True)
-class Judged:
+class VersionFeedback:
     """Private: what an author may be told of one version of their entry."""
 
     rows: pd.DataFrame  # each with its `log`
@@ -74,7 +74,7 @@ class View:
     def __init__(self, standings: Standings) -> None:
         [run], standings = standings.runs, replace(standings, public=True)
         self._run, self._standings, self._competitors = run, standings, standings.competitors
-        ranking = standings.stage_of(run)
+        ranking = standings.deciding_puzzles(run)
         self._real_names = {shown: name for name, shown in self._competitors.shown_names.items()}
 
         self.name, self.game, self.nouns = run.name, game_named(run.game), standings.nouns
@@ -112,7 +112,7 @@ class View:
         return self._standings.ranked
 
     @property
-    def places(self) -> Places:
+    def places(self) -> Ranks:
         return self._standings.places
 
     @property
@@ -178,23 +178,23 @@ class View:
             row["reason"] = "; ".join(ruling.reason for ruling in rulings)
         return rows
 
-    def judged(self, version: int) -> Judged:
+    def judged(self, version: int) -> VersionFeedback:
         """Private: the attempts, totals and build log of one version of an entry."""
         rows = score_attempts(self._run.attempts_by([version]), self.rules)
         rows["entry"] = rows["entry"].map(self._competitors.shown_names)
         evidence = {stored.puzzle: stored for stored in self._run.evidence_by(version)}
         public = rows[rows["puzzle"].isin(self.puzzles)]
-        return Judged(
+        return VersionFeedback(
             public.assign(log=[evidence[number].log for number in public["puzzle"]]),
             self._secret_totals(rows).drop(columns="entry"),
-            totals_in(rows, self._run),
+            totals_by_version(rows, self._run),
             next((stored.build_log for stored in evidence.values()), ""),
             "".join(_build_errors(rows).values()),
         )
 
-    def totals_of(self, versions: Collection[int]) -> Totals:
+    def version_totals(self, versions: Collection[int]) -> Totals:
         """The score and failures before any final, of each version that played all of that."""
-        return totals_of(self._run, versions)
+        return version_totals(self._run, versions)
 
     def versions(self) -> pd.DataFrame:
         """Each `version` that has counted for an `entry`, and `since` when, in order of time."""
@@ -255,9 +255,9 @@ class View:
         table = self._table_without_ids(table, "author", "params")
         return self.leaderboard[["entry"]].merge(table.assign(replays=replays))
 
-    def entry_called(self, written: str) -> str:
+    def find_entry(self, written: str) -> str:
         """What the view calls the entry that has this name, id or label."""
-        return self._competitors.entry_called(written)
+        return self._competitors.find_entry(written)
 
     def code_of(self, shown: str) -> Entry:
         """An entry as it was sent. Code can't be made anonymous, so it may name its author."""
@@ -276,7 +276,7 @@ class View:
         return facts[facts["puzzle"].isin(self.puzzles)]
 
     def record(self) -> pd.DataFrame:
-        return record_of(self._run, self._competitors)
+        return record_table(self._run, self._competitors)
 
     def file_of(self, name: str) -> tuple[str, bytes]:
         """The path and the content of the file that holds one of `sequences` in an export."""

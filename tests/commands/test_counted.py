@@ -87,8 +87,7 @@ def test_history_and_tune_reuse_no_count_by_another_counter(arena, contest, monk
     git("init", "-q")
     commit(arena, "first", {"solver.c": PAIR["quick.c"]})
     for version in ("old", "old", "new"):
-        for module in ("history", "tune.command"):
-            monkeypatch.setattr(f"egglob.commands.{module}.counter_version", version.__str__)
+        monkeypatch.setattr("egglob.execution.stopwatch.counter_version", version.__str__)
         egglob.history("solver.c", contest=contest, **COUNTED)
         egglob.tune("solver.c", {"more": [0, 2]}, trials=1, contest=contest, **COUNTED)
     for command in ("history", "tuning"):

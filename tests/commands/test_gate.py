@@ -15,7 +15,7 @@ from egglob.execution.cores import usable_cores
 from egglob.games.registry import game_named, game_names
 from egglob.options import PlayOptions
 from egglob.pytest_plugin import Judge
-from egglob.results.paired import TAIL, error_of
+from egglob.results.paired import TAIL, lead_error
 from egglob.session import Session, read_plan
 from helpers import CATS, FINDS_CAT, SOON, json_output, output, python_entry
 from made_up import record
@@ -111,7 +111,7 @@ def test_looking_at_every_puzzle_keeps_the_error_rate_where_the_usual_interval_w
     def is_ever_wrong(tail):
         old, new = worth * random.normal(1, 0.1, (2, 2000))
         return any(
-            (new - old)[:n].sum() < -error_of(old[:n], new[:n], sizes[:n]).margin(tail(n))
+            (new - old)[:n].sum() < -lead_error(old[:n], new[:n], sizes[:n]).margin(tail(n))
             for n in looks
         )
 
@@ -126,7 +126,7 @@ def test_a_loss_that_falls_on_few_puzzles_seldom_gets_a_sure_pass():
     def passes(tolerance):
         new = old * (random.random(5000) > 0.0101)
         for n in np.geomspace(12, 1250, 48).astype(int) * 4:
-            margin = error_of(new[:n], old[:n], sizes[:n]).margin(tail := anytime_tail(n))
+            margin = lead_error(new[:n], old[:n], sizes[:n]).margin(tail := anytime_tail(n))
             low = (new - old)[:n].sum() - np.hypot(margin, unseen_margin(old[:n], tail))
             if low > -tolerance * old[:n].sum():
                 return True

@@ -7,7 +7,7 @@ import pytest
 
 import egglob
 from class_files import CANVAS, MOODLE, contest, sources, zipped
-from egglob.entries.reader import to_send
+from egglob.entries.reader import files_to_upload
 from folders import solver
 from helpers import FINDS_CAT, FINDS_CATS
 
@@ -46,7 +46,7 @@ def test_files_beside_an_archive_are_part_of_its_entry_and_are_sent_with_it(aren
     files = {f"hw/{name}": content for name, content in (loose | {"w.zip": zipped(packed)}).items()}
     [source] = sources(contest(arena, "", files, roster=None)).values()
     assert source.files.keys() - {"w.zip", "report.pdf"} == {"s.c", "tune.h", "table.txt"}
-    arena.write("sent.zip", zipped(to_send(Path("inbox/hw"))))
+    arena.write("sent.zip", zipped(files_to_upload(Path("inbox/hw"))))
     assert sources(arena.contest(entries=["sent.zip"]))["sent"] == source
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from egglob.execution.build.source_text import for_todays_tools
+from egglob.execution.build.source_text import normalise_source
 from egglob.inputs.text import text_of
 
 
@@ -16,4 +16,4 @@ from egglob.inputs.text import text_of
 def test_text_saved_as_utf_8_reads_back_the_same(text):
     saved = f" {text}".encode()
     assert text_of(saved, Path("any.txt")).encode() == saved
-    assert for_todays_tools("any.py", saved) == saved
+    assert normalise_source("any.py", saved) == saved

@@ -8,7 +8,7 @@ import pytest
 import egglob
 from egglob.execution import preload
 from egglob.execution.preload import can_read_real_time
-from egglob.judging.progress import Observer, observed_by
+from egglob.judging.collector import Observer, observed_by
 from egglob.model import Source
 from egglob.results.store.reader import StoredRun
 from helpers import CATS, FINDS_CAT, c_entry, needs_compiler_for, started

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from egglob.execution.build import advice, classic_mac, diagnostics, pascal, rust, sanitizers
 from egglob.execution.build.c_family import _read_dependencies, files_to_compile
 from egglob.execution.build.cache import CacheFolder
-from egglob.execution.build.source_text import for_todays_tools
+from egglob.execution.build.source_text import normalise_source
 from egglob.execution.build.toolchain import BuildError
 from egglob.execution.symptoms import symptoms_of
 from egglob.execution.worker.jit_cache import FOLDER, JitCache
@@ -63,7 +63,7 @@ CODE = made_of(
 @given(st.dictionaries(st.sampled_from(["a.c", "A.h", "d/a.h", "a.rs", "Cargo.toml"]), CODE))
 def test_any_code_is_made_ready_with_its_lines_in_place(files):
     source = Source("c", files, "a.rs", ("-Id",), classic_mac.NAME)
-    files = {name: for_todays_tools(name, code) for name, code in files.items()}
+    files = {name: normalise_source(name, code) for name, code in files.items()}
     mended = files_to_compile(source, files)
     assert all(mended[name].count(b"\n") == code.count(b"\n") for name, code in files.items())
     assert re.fullmatch(r"--edition=20\d\d", rust.with_edition(source)[0])

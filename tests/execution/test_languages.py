@@ -9,7 +9,7 @@ import brute_force
 from egglob import InputError
 from egglob.execution.build import builder
 from egglob.execution.build.languages import LANGUAGES
-from egglob.execution.build.source_text import for_todays_tools
+from egglob.execution.build.source_text import normalise_source
 from folders import Together, play
 from helpers import FINDS_CAT, c_entry, command, needs_compiler_for, needs_counter, output
 
@@ -153,7 +153,7 @@ def test_sources_build_as_windows_and_the_macs_of_1998_saved_them(arena, name):
     ],
 )
 def test_a_source_keeps_its_bytes_unless_its_language_needs_utf_8(name, saved, built):
-    assert for_todays_tools(name, saved) == built
+    assert normalise_source(name, saved) == built
 
 
 def test_an_entry_can_load_the_libraries_of_a_compiler_in_its_own_prefix(arena, monkeypatch):

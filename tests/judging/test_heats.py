@@ -19,8 +19,8 @@ from egglob.execution.resources import Capacity
 from egglob.execution.sandbox.policy import Sandbox
 from egglob.execution.worker.protocol import REAL_CLOCK
 from egglob.judging import collector, heat
+from egglob.judging.executors import LocalCores
 from egglob.judging.line_up import ToPlay, line_up
-from egglob.judging.local import LocalCores
 from egglob.results.store.reader import StoredRun
 from helpers import (
     CATS,
@@ -197,7 +197,9 @@ def test_an_interruption_during_the_last_puzzle_does_not_part_a_heat(arena, monk
 
 
 def test_descriptors_that_run_out_all_the_same_cost_nothing(arena, monkeypatch, caplog):
-    monkeypatch.setattr("egglob.judging.local.capacity_here", lambda: Capacity(99 * GIGABYTE, 999))
+    monkeypatch.setattr(
+        "egglob.judging.executors.capacity_here", lambda: Capacity(99 * GIGABYTE, 999)
+    )
     contest, limits = (
         arena.contest(copies(FINDS_CAT, range(8))),
         resource.getrlimit(resource.RLIMIT_NOFILE),

@@ -267,7 +267,7 @@ def new_contest(arena, monkeypatch):
         real(*arguments)
 
     monkeypatch.setattr(advance, "store_stage", store_stage)
-    monkeypatch.setattr("egglob.judging.executors.local_cores", lambda *_: Contest.place)
+    monkeypatch.setattr("egglob.judging.executors.LocalCores", lambda *_: Contest.place)
     monkeypatch.setattr("egglob.serve.judge._IDLE_S", 0)
     monkeypatch.setattr("egglob.serve.judge.skip_repeats", set)
     return lambda: Contest(arena.folder)

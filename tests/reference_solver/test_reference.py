@@ -115,7 +115,7 @@ def test_seed_and_iterations_make_it_repeatable(arena):
 def test_effort_follows_the_price_the_board_the_score_and_the_limit():
     def seconds(side=7, first_score=10_000, **rules):
         effort = reference().effort.Effort(reference().effort.Settings(**rules), side)
-        effort.set_budget(first_score)
+        effort.settle(first_score)
         return effort.allowance / effort._pace
 
     assert seconds(ms_per_point=0.2) < seconds() / 10

@@ -8,8 +8,9 @@ from scipy import special, stats
 
 import egglob
 from egglob.model import Finding, Verdict
-from egglob.results.paired import Error, error_of
-from egglob.results.rank_ranges import SURE, errors_between, ranges_of
+from egglob.results.paired import Error, lead_error
+from egglob.results.rank_ranges import ranges_of
+from egglob.results.uncertainty import SURE, errors_between
 from egglob.ruling import Ruling
 from helpers import output
 from made_up import answer, store_run
@@ -35,7 +36,7 @@ def ranges(scores, sizes):
 def test_on_one_size_the_interval_is_that_of_the_paired_t_test():
     old, new = np.random.default_rng(1).normal(100, 10, (2, 7))
     low, high = stats.ttest_rel(new, old).confidence_interval()
-    assert error_of(old, new, np.zeros(7)).margin() == pytest.approx(7 * (high - low) / 2)
+    assert lead_error(old, new, np.zeros(7)).margin() == pytest.approx(7 * (high - low) / 2)
 
 
 @pytest.mark.parametrize("freedom", [4, 4.5, 9, 100, 1e9])
@@ -52,7 +53,7 @@ def test_a_lead_between_equals_is_seldom_sure(noise, puzzles, kinds):
     random, sizes = np.random.default_rng(1), np.arange(puzzles) % kinds
     worth = np.geomspace(700, 17000, sizes.max() + 1)[sizes]
     pair = worth * NOISES[noise](random, (2, 5000, puzzles))
-    sure = [error_of(a, b, sizes).z_score((a - b).sum(1)) >= SURE for a, b in (pair, pair[::-1])]
+    sure = [lead_error(a, b, sizes).z_score((a - b).sum(1)) >= SURE for a, b in (pair, pair[::-1])]
     assert np.any(sure, axis=0).mean() <= 0.06
 
 
@@ -138,4 +139,4 @@ def test_nobody_has_first_place_in_range_beside_a_sure_winner():
 
 def test_a_rival_that_scores_nothing_does_not_make_the_lead_exact():
     own = np.array([700.0, 3500, 8000, 17000, 650])
-    assert 10_000 < error_of(own, np.zeros(5), np.arange(5)).margin() < own.sum()
+    assert 10_000 < lead_error(own, np.zeros(5), np.arange(5)).margin() < own.sum()

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Literal
 import pandas as pd
 
 from egglob.games.registry import nouns_of
-from egglob.results.record import record_of
+from egglob.results.record import record_table
 from egglob.results.standings import Prices, Standings, entry_results, gradebook_table
 from egglob.results.store.reader import StoredRun
 from egglob.results.submissions import submissions_table
@@ -71,7 +71,7 @@ class Run:
     def record(self) -> pd.DataFrame:
         """Each amendment and ruling, with its time and its reason."""
         stored = self._stored
-        return record_of(stored, _standings([stored]).competitors)
+        return record_table(stored, _standings([stored]).competitors)
 
     def status(self) -> "Status":
         """The stage, the queue, and any mistake in the contest file that a server is waiting on."""

@@ -21,7 +21,7 @@ from egglob.games.registry import game_named
 from egglob.inputs import limits
 from egglob.inputs.text import read_bytes
 from egglob.model import Entry, Plan
-from egglob.output.files import require_ours, zipped
+from egglob.output.files import require_replaceable, zipped
 
 
 def archive_beside(baseline: Path) -> Path:
@@ -34,8 +34,8 @@ def check_replaceable(path: Path) -> None:
     """Refuse a path that holds anything but a baseline, such as a solver named by a slip."""
     if path.suffix.lower() != ".json":
         raise InputError(f"{path}: the name of a baseline must end in .json")
-    require_ours(path, MARK, "a baseline")
-    require_ours(archive_beside(path), re.compile(BASELINE_SOURCE), "a baseline's source")
+    require_replaceable(path, MARK, "a baseline")
+    require_replaceable(archive_beside(path), re.compile(BASELINE_SOURCE), "a baseline's source")
 
 
 def source_archive(entry: Entry, plan: Plan) -> bytes:

@@ -9,8 +9,8 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, T
 
 from egglob.figures import count_of, figure
 from egglob.games.registry import nouns_of
+from egglob.judging.collector import Observer, observed_by
 from egglob.judging.heat import Heat
-from egglob.judging.progress import Observer, observed_by
 from egglob.model import Attempt, Entry, Nouns, Verdict
 from egglob.output.escaping import gist, inert, shorten
 from egglob.output.terminal import log_to, say

@@ -10,7 +10,7 @@ import yaml
 from egglob.contest.planner import Planner, read_contest
 from egglob.execution.build.languages import BY_NAME
 from egglob.execution.build.toolchain import BuildError, find_compiler
-from egglob.games.chance import drawn_seed
+from egglob.games.chance import random_seed
 from egglob.games.registry import game_named
 from egglob.model import Entry, Plan
 from egglob.output.files import write_new
@@ -56,8 +56,8 @@ def live_demo(name: str, folder: Path) -> Path:
         ],
         "sequences": [
             sequence("practice", 4, 1998, secret=False),
-            sequence("daily", 4, drawn_seed()),
-            sequence("final", 8, drawn_seed(), final=True),
+            sequence("daily", 4, random_seed()),
+            sequence("final", 8, random_seed(), final=True),
         ],
     }
     text = yaml.safe_dump(contest, sort_keys=False, default_flow_style=None)

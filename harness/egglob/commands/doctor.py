@@ -19,8 +19,9 @@ from egglob.execution.sandbox.scratch import scratch_folder
 from egglob.figures import figure
 from egglob.games import registry
 from egglob.games.registry import game_named
+from egglob.judging.confinement import sandbox_for
+from egglob.judging.executors import LocalCores
 from egglob.judging.heat import Heat
-from egglob.judging.local import LocalCores, local_cores
 from egglob.judging.memory import play_in_memory
 from egglob.model import (
     Attempt,
@@ -73,7 +74,7 @@ class Diagnosis:
 
 
 def examine() -> Iterator[Diagnosis]:
-    cores = local_cores([], "auto")
+    cores = LocalCores(sandbox_for([], "auto"))
     with scratch_folder() as folder:
         starters: list[Entry] = []
         for language in LANGUAGES:

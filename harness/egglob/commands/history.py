@@ -15,8 +15,8 @@ from egglob.entries.naming import with_params
 from egglob.entries.reader import read_entry, refused_entry
 from egglob.entries.revisions import Commit, commits_of, split_revision
 from egglob.errors import InputError
-from egglob.execution.counting.programs import counter_version
 from egglob.execution.machine import cache_folder
+from egglob.execution.stopwatch import stopwatch_for
 from egglob.games.interface import Game
 from egglob.lifecycle.advance import advance
 from egglob.model import Entry, Plan, Verdict, digest_of
@@ -128,7 +128,7 @@ def _folder_for(entry: Path, plan: Plan, params: Pairs) -> Path:
     puzzles = [[part.name, [p.digest for p in part.puzzles]] for part in plan.sequences]
     given = {name: str(value) for name, value in (params or {}).items()}
     key = [os.path.realpath(entry), plan.game, asdict(plan.rules), puzzles, given]
-    key += [counter_version()] if plan.rules.is_counted else []
+    key += stopwatch_for(plan.rules).versions()
     if plan.schedule.closes:  # a run of results format 5 has that close, and could not reopen
         key.append("without its close")
     return cache_folder() / "history" / digest_of(key)[:16]

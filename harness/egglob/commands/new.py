@@ -10,7 +10,7 @@ from egglob.execution.build.languages import BY_NAME, Language, language_of
 from egglob.execution.build.toolchain import BuildError
 from egglob.execution.context import Context
 from egglob.execution.sandbox.policy import Sandbox
-from egglob.games.chance import drawn_seed
+from egglob.games.chance import random_seed
 from egglob.games.interface import Game
 from egglob.inputs.suggestions import did_you_mean
 from egglob.model import Rules, Source
@@ -46,7 +46,7 @@ def new_contest(folder: Path, game: Game) -> Path:
         rb"(?m)^closes: \S+ \S+", f"closes: {closes.isoformat(' ', 'minutes')}".encode(), contest
     )
     files = {
-        "contest.yaml": re.sub(rb"\bseed: \d+", lambda _: b"seed: %d" % drawn_seed(), contest),
+        "contest.yaml": re.sub(rb"\bseed: \d+", lambda _: b"seed: %d" % random_seed(), contest),
         "submissions/example.py": _starter(BY_NAME["python"], game),
     }
     write_new(folder, files)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from egglob.errors import InputError
 from egglob.games import registry
-from egglob.games.chance import drawn_seed
+from egglob.games.chance import random_seed
 from egglob.inputs.folder import ContestFolder
 from egglob.inputs.yaml_file import validated
 
@@ -21,7 +21,7 @@ def puzzle_set(
     game = registry.game_named(name)
     settings = game.read_settings(validated(game.settings, given), ContestFolder(Path()))
     chosen = game.sizes_for(None if sizes is None else _numbers(sizes), settings)
-    seed = drawn_seed() if seed is None else seed
+    seed = random_seed() if seed is None else seed
     command = ["egglob", "puzzles", *(["--game", name] if name != registry.DEFAULT else [])]
     command += ["--count", str(count), "--sizes", ",".join(map(str, chosen)), "--seed", str(seed)]
     command += [word for key in given for word in ("--set", f"{key}={given[key]}")]

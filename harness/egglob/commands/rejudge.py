@@ -7,7 +7,7 @@ from egglob.errors import InputError
 from egglob.execution.sandbox.policy import SandboxMode
 from egglob.figures import count_of, figure
 from egglob.games.registry import game_named
-from egglob.judging.executors import RunOptions, place_for
+from egglob.judging.executors import RunOptions, executor_for
 from egglob.judging.heat import Heat
 from egglob.judging.memory import play_in_memory
 from egglob.model import UNSCORED, Finding, Nouns, Verdict
@@ -77,7 +77,7 @@ def rejudge(run: StoredRun) -> Rejudging:
 
 def play_again(run: StoredRun, sandbox: SandboxMode | None, jobs: int) -> Rejudging:
     """Play each scored attempt again, under the rules that it had. Nothing is stored."""
-    if not run.rules.is_counted:
+    if not run.rules.timer.is_exact:
         raise InputError(f"{run.folder} was timed by the measured clock, which no play can repeat")
     rows = score_attempts(run.attempts(), run.rules)
     rows = rows[~rows["verdict"].isin(UNSCORED)]
@@ -93,7 +93,7 @@ def play_again(run: StoredRun, sandbox: SandboxMode | None, jobs: int) -> Rejudg
             Heat(run.game, (entries[play["entry"]],), replace(whole, puzzles=reached), rules)
         )
     options, private = RunOptions(sandbox, jobs), (str(run.folder),)
-    with place_for([*entries.values()], run.rules, options, private) as cores:
+    with executor_for([*entries.values()], run.rules, options, private) as cores:
         attempts = play_in_memory(sorted(heats, key=lambda heat: heat.sequence.secret), cores)
     played = {(again.entry.name, again.puzzle.number): again for again in attempts}
 

@@ -14,9 +14,9 @@ from egglob.execution.context import Debugger, Diagnostics
 from egglob.execution.in_process import loaded_here
 from egglob.execution.worker.solver import EntryFailedError
 from egglob.figures import count_of, figure
-from egglob.judging.confinement import require_off
+from egglob.judging.confinement import require_off, sandbox_for
+from egglob.judging.executors import LocalCores
 from egglob.judging.heat import Heat
-from egglob.judging.local import local_cores
 from egglob.judging.memory import Played, play_in_memory
 from egglob.model import Entry, Finding, PuzzleSequence, Verdict
 from egglob.output.escaping import gist
@@ -55,9 +55,8 @@ def replay(stored: StoredAttempt, entry: Entry, mode: str | None, pdb: bool, ste
     sequence = PuzzleSequence(stored.row["sequence"], tuple(stored.lead_up()))
     diagnostics = Diagnostics(whole_log=True, debugger=debugger)
     heat = Heat(stored.game.name, (entry,), sequence, rules, diagnostics=diagnostics)
-    *_, last = play_in_memory(
-        [heat], local_cores([entry], mode, [str(stored.run.folder)]), has_died
-    )
+    cores = LocalCores(sandbox_for([entry], mode, [str(stored.run.folder)]))
+    *_, last = play_in_memory([heat], cores, has_died)
     if pdb and not step and last.attempt.answer:
         say("There was no exception to stop at; --step stops at the start of the last call.")
     return last.verdict

@@ -11,7 +11,7 @@ from egglob.errors import JudgeError
 from egglob.figures import count_of, figure, ungrouped
 from egglob.games.interface import Game
 from egglob.judging.memory import Played, heats_of, play_in_memory, split_for_cores
-from egglob.judging.scheduler import Place
+from egglob.judging.scheduler import Executor
 from egglob.model import Cause, Entry, Nouns, Plan, Verdict
 from egglob.options import ScoreRequest, takes
 from egglob.output.escaping import GRID_SHOWN, inert, shorten
@@ -86,7 +86,7 @@ def render(found: Score) -> str:
     return wording.paragraphs([ungrouped(found.score, 2), table, found.feedback, total])
 
 
-def _play(plan: Plan, entry: Entry, seed: int, executor: Place) -> list[Played]:
+def _play(plan: Plan, entry: Entry, seed: int, executor: Executor) -> list[Played]:
     """The attempts in the puzzles' order, up to the first timeout, since the rest may be as slow.
 
     That is the first in order and not in time, so that the luck of the cores decides nothing.

@@ -13,7 +13,7 @@ class StoredAttempt:
     """An entry's attempt in the given heat; or else the one that counts; or else the last."""
 
     def __init__(self, run: StoredRun, name: str, number: int, heat: int | None = None) -> None:
-        name = run.entry_called(name)
+        name = run.find_entry(name)
         #: Every attempt of its entry at a puzzle of this number, by heat.
         self.all = run.events.attempts_at(name, number).set_index("heat")
         heats = [*self.all.index]

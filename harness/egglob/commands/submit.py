@@ -12,7 +12,7 @@ from typing import Any
 import httpx
 
 from egglob.commands.wording import paragraphs
-from egglob.entries.reader import bare_name, to_send
+from egglob.entries.reader import bare_name, files_to_upload
 from egglob.entries.revisions import on_disk
 from egglob.errors import InputError, JudgeError
 from egglob.figures import figure, moment, ordinal
@@ -62,7 +62,7 @@ def state_of(found: Reply) -> str:
 
 def _packed(entry: Path) -> tuple[str, bytes]:
     with on_disk(entry) as path:
-        sent = to_send(path) if path.is_dir() else path
+        sent = files_to_upload(path) if path.is_dir() else path
         if isinstance(sent, Path):
             name, content = sent.name, read_bytes(sent, limits.UPLOAD_BYTES)
         else:

@@ -7,6 +7,7 @@ from typing import Any
 from egglob.figures import count_of, figure
 from egglob.games.interface import Review
 from egglob.model import Finding, Nouns, Verdict
+from egglob.output.tables import as_text, display_rows
 
 BUILD_LOG = "From the compiler"
 
@@ -55,11 +56,7 @@ def to_repeat(command: str, suggest_sanitizers: bool) -> str:
 
 
 def table(rows: Sequence[Mapping[str, Any]], nouns: Nouns = Nouns()) -> str:
-    import pandas as pd
-
-    from egglob.output.tables import as_text, display
-
-    return as_text(display(pd.DataFrame(rows), nouns)).rstrip()
+    return as_text(display_rows(rows, nouns)).rstrip()
 
 
 def paragraphs(parts: Iterable[str]) -> str:

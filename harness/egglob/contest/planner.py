@@ -23,14 +23,14 @@ from egglob.courses.ownership import assign_to_people
 from egglob.courses.roster import Roster, read_roster
 from egglob.entries.submission import Submission
 from egglob.errors import InputError
-from egglob.games.chance import drawn_seed, is_guessable
+from egglob.games.chance import is_guessable, random_seed
 from egglob.games.registry import game_named
 from egglob.inputs import limits
 from egglob.inputs.folder import ContestFolder
-from egglob.inputs.section import Section
 from egglob.inputs.suggestions import did_you_mean
 from egglob.inputs.text import read_text
-from egglob.inputs.yaml_file import Place, YamlFile
+from egglob.inputs.values import Section
+from egglob.inputs.yaml_file import KeyPath, YamlFile
 from egglob.model import Entry, FileDigest, Plan, Puzzle, PuzzleSequence, Uploaded
 from egglob.output.escaping import inert
 from egglob.ruling import Ruling
@@ -49,9 +49,9 @@ class _Settings:
     """The game's settings at some level of the file, and where the last of them was given."""
 
     settings: Section
-    place: Place
+    place: KeyPath
 
-    def overridden_by(self, section: Section | None, place: Place) -> "_Settings":
+    def overridden_by(self, section: Section | None, place: KeyPath) -> "_Settings":
         given = [key for key in type(self.settings).model_fields if section and section.has(key)]
         if section and given:
             return _Settings(section.within(self.settings), (*place, given[-1]))
@@ -62,7 +62,7 @@ class _Settings:
 class _Batch:
     """One item of `puzzles`."""
 
-    place: Place
+    place: KeyPath
     origin: str
     grids: Grids
     settings: Any  # as the game has read them
@@ -81,16 +81,16 @@ class Planner:
     def __init__(self, path: Path, reroll: int = 0) -> None:
         self._file, self._seed_shift = YamlFile(path), reroll * 10**12
         choice = self._file.read_as(GameChoice)
-        with self._file.blaming("game"):
+        with self._file.locating_errors("game"):
             self._game = game_named(choice.game)
-        self._contest = self._file.read_sound_part(contest_schema(self._game.settings))
+        self._contest = self._file.read_valid_part(contest_schema(self._game.settings))
         self._is_well_formed = not self._file.mistakes  # else a key may only seem missing
         self._folder = ContestFolder(path.parent)
         self._folder.private.add(path)
         self._name = self._contest.name or inert(path.stem)
         self._seeds: dict[str, set[int]] = {}  # by sequence
         self._puzzle_count, self._is_contest = 0, False
-        self._unreadable: set[Place] = set()  # of settings
+        self._unreadable: set[KeyPath] = set()  # of settings
 
     def plan(self, with_entries: bool, uploads: UploadFinder | None = None) -> Plan:
         """Build the plan, or raise InputError with all mistakes. `uploads` are a live contest's."""
@@ -123,7 +123,7 @@ class Planner:
         return find_submissions(self._contest.entries, self._file, bool(self._contest.roster))
 
     def _roster(self) -> Roster | None:
-        with self._file.noting("roster"):
+        with self._file.collecting_errors("roster"):
             if section := self._contest.roster:
                 return read_roster(self._folder.locate(section.file), section, self._name)
         return None
@@ -139,7 +139,7 @@ class Planner:
         return Schedule(self._contest.opens, self._contest.closes, max(extensions, default=None))
 
     def _entries(self, roster: Roster | None, uploads: UploadFinder | None) -> tuple[Entry, ...]:
-        with self._file.noting("entries"):
+        with self._file.collecting_errors("entries"):
             if self._is_well_formed and not self._contest.entries and uploads is None:
                 raise InputError(
                     "`entries` is missing or empty; only `invite` and `serve` need none"
@@ -151,7 +151,7 @@ class Planner:
         people = list(roster.rows) if roster else []
         sent = uploads([r.reject for r in self._contest.rulings if r.reject]) if uploads else {}
         if roster and self._contest.entries:
-            with self._file.noting("entries"):
+            with self._file.collecting_errors("entries"):
                 working = {key for key, upload in sent.items() if upload.works} if uploads else None
                 submissions = assign_to_people(
                     submissions, roster, lambda person: self._schedule(person).last_close, working
@@ -168,13 +168,13 @@ class Planner:
         """Read the rulings. Whom each refers to is resolved later, against the run."""
         file, rulings, last = self._file, list[Ruling](), len(plan.puzzles)
         for index, section in enumerate(self._contest.rulings):
-            with file.noting("rulings", index):
+            with file.collecting_errors("rulings", index):
                 if section.void is not None and not 1 <= section.void <= last:
                     raise InputError(f"there is no puzzle {section.void}; they go from 1 to {last}")
                 rulings.append(section.as_ruling(f"{file.path}:{file.line_of('rulings', index)}"))
         voids, stages = {ruling.puzzle for ruling in rulings}, {s.final for s in plan.sequences}
         scored = {s.final for s in plan.sequences for p in s.puzzles if p.number not in voids}
-        with file.noting("rulings"):
+        with file.collecting_errors("rulings"):
             if stages - scored:
                 where = " of a stage" if len(stages) > 1 else ""
                 raise InputError(f"every puzzle{where} is void, so nothing is left to score")
@@ -183,18 +183,18 @@ class Planner:
     def _sequences(self) -> tuple[PuzzleSequence, ...]:
         """Make the sequences. The puzzles are counted against the limit before any is generated."""
         contest = self._contest
-        with self._file.noting():
+        with self._file.collecting_errors():
             if self._is_well_formed and (contest.puzzles is None) == (contest.sequences is None):
                 raise InputError("a contest needs either `puzzles` or `sequences`, and not both")
         default = _Settings(self._game.settings(), ()).overridden_by(contest, ())
-        listed: list[tuple[Place, SequenceSection]] = [
+        listed: list[tuple[KeyPath, SequenceSection]] = [
             (("sequences", index), section) for index, section in enumerate(contest.sequences or [])
         ]
         if contest.puzzles:
             listed = [((), SequenceSection.model_construct(name="main", puzzles=contest.puzzles))]
         batches: dict[str, tuple[SequenceSection, list[_Batch]]] = {}
         for place, section in listed:
-            with self._file.noting(*place):
+            with self._file.collecting_errors(*place):
                 if section.name in batches:
                     raise InputError(f"two sequences are named {section.name!r}")
             own = default.overridden_by(section, place)
@@ -223,22 +223,24 @@ class Planner:
         opens, closes = plan.schedule.opens, plan.schedule.closes
         is_ahead = not plan.schedule.stage_now().has_closed  # or else nobody can still guess a seed
         for index, sequence in enumerate(plan.sequences):
-            with self._file.noting("puzzles" if self._contest.puzzles else "sequences", index):
+            with self._file.collecting_errors(
+                "puzzles" if self._contest.puzzles else "sequences", index
+            ):
                 if sequence.secret and is_ahead:
                     require_safe_seeds(sequence.name, self._seeds[sequence.name], public)
                 if sequence.final and self._is_well_formed and not closes:
                     raise InputError("a final is played when the contest closes, so set `closes`")
-        with self._file.noting("opens"):
+        with self._file.collecting_errors("opens"):
             if opens and closes and opens >= closes:
                 raise InputError("`opens` must come before `closes`")
-        with self._file.noting("sequences"):
+        with self._file.collecting_errors("sequences"):
             if self._is_well_formed and is_ahead and plan.sequences and not plan.provisional:
                 raise InputError("until it closes, a contest needs a sequence that is not final")
             if is_ahead and not self._file.mistakes:
                 require_separate_puzzles(plan.sequences)
 
     def _batches(
-        self, sections: list[PuzzleSection], parent: Place, outer: _Settings, nested: bool = False
+        self, sections: list[PuzzleSection], parent: KeyPath, outer: _Settings, nested: bool = False
     ) -> Iterator[_Batch]:
         for index, section in enumerate(sections):
             if self._puzzle_count > limits.PUZZLES:
@@ -251,7 +253,7 @@ class Planner:
             if not self._check_puzzle_keys(section, place):
                 continue
             self._require_seed(section, place)
-            with self._file.noting(*place):
+            with self._file.collecting_errors(*place):
                 if section.file and section.file.lower().endswith(_YAML) and not nested:
                     yield from self._batches(
                         self._read_puzzle_list(section.file), place, own, nested=True
@@ -269,32 +271,32 @@ class Planner:
         file = YamlFile(path, read_text(path, limits.PUZZLE_FILE_BYTES))
         return file.read_as(puzzle_list_schema(self._game.settings)).puzzles
 
-    def _require_seed(self, section: PuzzleSection, place: Place) -> None:
-        with self._file.noting(*place):
+    def _require_seed(self, section: PuzzleSection, place: KeyPath) -> None:
+        with self._file.collecting_errors(*place):
             if self._is_contest and section.generate and not section.generate.has("seed"):
                 raise InputError(
                     "`generate` has no seed, so anyone could work its puzzles out beforehand. Add"
-                    f" this one, which was just drawn: `seed: {drawn_seed()}`. (A run that began"
+                    f" this one, which was just drawn: `seed: {random_seed()}`. (A run that began"
                     " without one used 1.)"
                 )
 
     def _settings(self, own: _Settings) -> Any:
         """Read the game's settings. On a mistake use the defaults, so as to find further ones."""
         if own.place not in self._unreadable:
-            with self._file.noting(*own.place):
+            with self._file.collecting_errors(*own.place):
                 return self._game.read_settings(own.settings, self._folder)
             self._unreadable.add(own.place)
         return self._game.read_settings(self._game.settings(), self._folder)
 
     def _puzzles(self, batch: _Batch, numbers: Iterator[int]) -> Iterator[Puzzle]:
-        with self._file.noting(*batch.place):
+        with self._file.collecting_errors(*batch.place):
             for grid, number in zip(batch.grids(), numbers, strict=False):
                 yield replace(self._game.puzzle(number, grid, batch.settings), origin=batch.origin)
 
-    def _check_puzzle_keys(self, section: PuzzleSection, place: Place) -> bool:
+    def _check_puzzle_keys(self, section: PuzzleSection, place: KeyPath) -> bool:
         own, given = self._game.puzzle_keys, section.model_extra or {}
         for key in (unknown := [key for key in given if key not in own]):
-            with self._file.noting(*place, key):
+            with self._file.collecting_errors(*place, key):
                 if given[key] is None:
                     raise InputError(f"{key!r} stands alone; quote a value that has commas")
                 known = [*own, "file", "generate", *self._game.settings.model_fields]
@@ -302,7 +304,7 @@ class Planner:
         if unknown:
             return False
         kinds = [given or None, section.puzzle, section.file, section.generate]
-        with self._file.noting(*place):
+        with self._file.collecting_errors(*place):
             if sum(kind is not None for kind in kinds) == 1 and len(given) in (0, len(own)):
                 return True
             spelled_out = " with ".join(f"`{key}`" for key in own)
@@ -349,7 +351,7 @@ def require_safe_seeds(name: str, seeds: Collection[int], public: Collection[int
             flaw = "small enough to guess" if is_guessable(seed) else "a public sequence's too"
             raise InputError(
                 f"the sequence {name!r} is secret, but its seed {seed} is {flaw}. Give this"
-                f" sequence its own, such as `seed: {drawn_seed()}`, in its `generate` or its"
+                f" sequence its own, such as `seed: {random_seed()}`, in its `generate` or its"
                 " `sample`; or roll its file without --seed; or write `secret: false`"
             )
 

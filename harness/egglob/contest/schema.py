@@ -18,8 +18,7 @@ from egglob.entries.settings import EntrySection
 from egglob.errors import InputError
 from egglob.games import registry
 from egglob.inputs import limits
-from egglob.inputs.section import Section
-from egglob.inputs.values import Name, as_list, composed, parse_time
+from egglob.inputs.values import Name, Section, as_list, composed, parse_time
 from egglob.model import MOST_MIPS, SUBMISSIONS_PER_DAY, ClockKind, Rules, check_ms_per_point
 from egglob.output.escaping import inert
 from egglob.ruling import Ruling, RulingKind

@@ -9,7 +9,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from egglob.competitor import Competitor
-from egglob.entries.matching import expand_pattern, holder_of, is_pattern
+from egglob.entries.matching import expand_pattern, inbox_item_of, is_pattern
 from egglob.entries.reader import bare_name
 from egglob.entries.revisions import split_revision
 from egglob.entries.settings import EntrySection
@@ -31,7 +31,7 @@ def find_submissions(
     """List the submissions. One that several items match or name is listed once."""
     found: list[Submission] = []
     for index, section in enumerate(sections):
-        with file.noting("entries", index):
+        with file.collecting_errors("entries", index):
             found += _submissions_of(section, index, file.path, has_roster)
     best = {item.identity: item for item in sorted(found, key=_specificity)}
     submissions = [item for item in found if not item.matched or best[item.identity] is item]
@@ -47,7 +47,7 @@ def cut_to_limit(
 ) -> list[Submission]:
     """Return at most `limit` submissions, and note a mistake if there are more."""
     if len(submissions) > limit:
-        with file.noting("entries", submissions[limit].index):
+        with file.collecting_errors("entries", submissions[limit].index):
             raise InputError(f"a contest is limited to {limit:,} {noun}")
     return list(submissions[:limit])
 
@@ -60,7 +60,7 @@ def read_submissions(
     chosen: dict[str, Submission] = {}
     peoples_names, folder = {person.name for person in roster}, file.path.parent
     for submission in submissions:
-        with file.noting("entries", submission.index):
+        with file.collecting_errors("entries", submission.index):
             entry = replace(submission.read(game), key=_key_of(submission, folder))
             entry = replace(entry, overrides_uploads=bool(submission.section.name))
             if not submission.is_builtin:
@@ -128,7 +128,7 @@ def _refuse_oversized_folders(submissions: Sequence[Submission], folder: Path) -
     held: dict[Path, list[Submission]] = defaultdict(list)
     for match in submissions:
         if match.matched:
-            held[holder_of(match.path, match.section.path, folder)].append(match)
+            held[inbox_item_of(match.path, match.section.path, folder)].append(match)
     oversized = {
         holder: matches
         for holder, matches in held.items()

@@ -15,11 +15,10 @@ from egglob.competitor import Competitor, id_key, plain_id
 from egglob.courses.systems import Row, System, detect_system
 from egglob.errors import InputError
 from egglob.inputs import limits
-from egglob.inputs.mistakes import Mistakes
-from egglob.inputs.section import Section
 from egglob.inputs.suggestions import did_you_mean
 from egglob.inputs.text import read_text
-from egglob.inputs.values import Name, as_list, clean_name, composed
+from egglob.inputs.values import Name, Section, as_list, clean_name, composed
+from egglob.inputs.yaml_file import Mistakes
 from egglob.model import Gradebook
 
 _DELIMITERS = ",;\t|"

@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 from egglob.errors import InputError
 from egglob.execution.build.advice import add_line, by_depth, which_main
 from egglob.execution.build.languages import BY_NAME, C_FAMILY, SUFFIXES, Language, language_of
-from egglob.execution.build.source_text import code_of, for_todays_tools
+from egglob.execution.build.source_text import code_of, normalise_source
 
 Files = Mapping[str, bytes]
 
@@ -106,4 +106,4 @@ def _has(pattern: str, file: str, text: str) -> bool:
 
 
 def _text_of(file: str, content: bytes) -> str:
-    return for_todays_tools(file, content).decode("latin-1")
+    return normalise_source(file, content).decode("latin-1")

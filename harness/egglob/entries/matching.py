@@ -47,18 +47,18 @@ def expand_pattern(written: str, folder: Path, may_be_empty: bool = False) -> di
     return {path: matches[path] for path in sorted(matches, key=str)}
 
 
-def holder_of(match: Path, pattern: str, folder: Path) -> Path:
+def inbox_item_of(match: Path, pattern: str, folder: Path) -> Path:
     """The file or folder, directly in the inbox, that is this match or holds it."""
     inbox, _ = _split_pattern(pattern, folder)
     return inbox / match.relative_to(inbox).parts[0]
 
 
-def leads_out(path: Path) -> bool:
+def links_outside(path: Path) -> bool:
     """Whether a path is a link to something outside the folder that holds it."""
     return os.path.islink(path) and _real(path.parent) not in _real(path).parents
 
 
-def is_no_submission(path: Path) -> bool:
+def is_readme_or_litter(path: Path) -> bool:
     """Whether a path is a README or the like, which a shell's pattern matches and ours skips."""
     is_litter = path.name != ".." and LITTER.fullmatch(path.name) and not split_revision(path)
     return _is_documentation(path) or bool(is_litter)
@@ -97,7 +97,9 @@ def _walk(inbox: Path, parts: Sequence[str], contest_folder: Path) -> Iterator[t
         for path in (folder / name for name in names):
             is_link = os.path.islink(path)
             # Beside the contest file lie its secrets, so no link there is safe.
-            if is_link and (leads_out(path) or _real(contest_folder).is_relative_to(_real(folder))):
+            if is_link and (
+                links_outside(path) or _real(contest_folder).is_relative_to(_real(folder))
+            ):
                 if is_last or (os.path.isdir(path) if part == "**" else not os.path.isfile(path)):
                     yield path, True
             elif is_last:

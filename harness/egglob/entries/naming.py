@@ -15,8 +15,7 @@ from egglob.entries.settings import EntrySettings, clean_params
 from egglob.errors import InputError
 from egglob.execution.build.languages import language_of
 from egglob.games.interface import Game
-from egglob.games.registry import loadable_games
-from egglob.games.solvers import ENTRY_POINTS
+from egglob.games.registry import ENTRY_POINTS, loadable_games
 from egglob.inputs import bundled, limits
 from egglob.inputs.suggestions import did_you_mean
 from egglob.inputs.text import read_bytes

@@ -96,7 +96,7 @@ def files_of(path: Path) -> Mapping[str, bytes]:
         return {copy.name: read_bytes(copy, limits.ENTRY_BYTES)} if copy.is_file() else {}
 
 
-def to_send(folder: Path) -> dict[str, bytes] | Path:
+def files_to_upload(folder: Path) -> dict[str, bytes] | Path:
     """What to upload for a folder: the files to zip, or the archive in it that is the entry."""
     tree = _open_tree(folder, _NO_SETTINGS, solver_functions())
     return tree.files_to_upload() if tree.path == folder or tree.is_joined else tree.path
@@ -167,7 +167,7 @@ def _read_tree(submitted: Path, function: str, given: EntrySettings, for_many: b
 
     with errors_at(path):
         main = source_named(given.main, required=not for_many)
-    with document.blaming("main"):
+    with document.locating_errors("main"):
         main = main or source_named(own.main)
     language = BY_NAME.get(given.language or own.language or "") or language_of(main)
     name = given.name or own.name or _name_from(submitted)
@@ -179,9 +179,9 @@ def _read_tree(submitted: Path, function: str, given: EntrySettings, for_many: b
         return replace(refused_entry(submitted, error), name=name)
     if re.search("[\ud800-\udfff]", main):
         raise InputError(f"{path / main}: this name is not Unicode; rename it")
-    with document.blaming("flags"):
+    with document.locating_errors("flags"):
         _require_safe(own.flags, language)
-    with document.blaming("dialect"):
+    with document.locating_errors("dialect"):
         _require_c_family(own.dialect, language)
     flags, dialect = _build_settings(path, language, given, for_many)
     source = Source(language.name, files, main, (*own.flags, *flags), dialect or own.dialect or "")

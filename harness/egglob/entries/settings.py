@@ -10,9 +10,8 @@ from pydantic import AfterValidator, BeforeValidator, Field
 
 from egglob.execution.build.languages import BY_NAME
 from egglob.inputs import limits
-from egglob.inputs.section import Section
 from egglob.inputs.suggestions import did_you_mean
-from egglob.inputs.values import Name, as_list
+from egglob.inputs.values import Name, Section, as_list
 from egglob.model import Entry, Source
 
 

@@ -88,3 +88,9 @@ def _read_numbers(path: Path) -> set[int]:
         spans = [[int(end) for end in span.split("-")] for span in path.read_text().split(",")]
         return {number for span in spans for number in range(span[0], span[-1] + 1)}
     return set()
+
+
+def fast_among_slow(cores: list[int]) -> int:
+    """How many of these cores come before the first slow one; 0 if none is slow."""
+    slow = slow_cores()
+    return next((place for place, core in enumerate(cores) if core in slow), 0)

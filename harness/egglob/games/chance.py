@@ -14,7 +14,7 @@ def numbers(key: str) -> Iterator[int]:
         yield int.from_bytes(sha256(f"{key}/{draw}".encode()).digest(), "big")
 
 
-def drawn_seed() -> int:
+def random_seed() -> int:
     """A random seed that nobody can guess."""
     return 2**62 + secrets.randbits(62)
 

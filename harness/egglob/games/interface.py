@@ -13,8 +13,8 @@ from egglob.errors import InputError
 from egglob.execution.signature import Signature
 from egglob.execution.worker.protocol import Memory
 from egglob.inputs.folder import ContestFolder
-from egglob.inputs.section import Section
 from egglob.inputs.text import errors_at, lines_of
+from egglob.inputs.values import Section
 from egglob.inputs.yaml_file import validated
 from egglob.model import Answer, Attachment, Cause, Finding, Nouns, Puzzle, Verdict
 

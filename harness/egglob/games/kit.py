@@ -7,7 +7,7 @@ from egglob.games.moves.calls import BadOutputError
 from egglob.games.moves.game import MoveGame
 from egglob.games.moves.position import IllegalMoveError, Position
 from egglob.games.registry import INTERFACE_VERSION
-from egglob.inputs.section import Section as Settings
+from egglob.inputs.values import Section as Settings
 from egglob.model import Nouns
 
 __all__ = [

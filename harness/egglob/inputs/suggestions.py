@@ -19,7 +19,7 @@ def did_you_mean(wrong: str, choices: Iterable[str]) -> str:
     return f"choose from {', '.join(known)}"
 
 
-def competitor_called(written: str, known: Collection[Competitor], if_unknown: str) -> Competitor:
+def find_competitor(written: str, known: Collection[Competitor], if_unknown: str) -> Competitor:
     """Find the competitor who has this name, or else this roster id."""
     name = unicodedata.normalize("NFC", written)
     fitting = [c for c in known if c.name == name] or [c for c in known if c.key == id_key(name)]

@@ -18,14 +18,13 @@ import pydantic
 import yaml
 
 from egglob.errors import InputError
-from egglob.inputs.mistakes import Mistakes
 from egglob.inputs.suggestions import did_you_mean
 from egglob.inputs.text import read_text
 from egglob.model import digest_of
 
 Schema = TypeVar("Schema", bound=pydantic.BaseModel)
 Key = str | int
-Place = tuple[Key, ...]  # the keys that lead to a value
+KeyPath = tuple[Key, ...]  # the keys that lead to a value
 
 MOST_BYTES = 8 * 2**20
 MOST_DEPTH = 20
@@ -75,11 +74,11 @@ class YamlFile:
 
     def read_as(self, schema: type[Schema]) -> Schema:
         """Validate the whole file, and raise one InputError for all its mistakes."""
-        content = self.read_sound_part(schema)
+        content = self.read_valid_part(schema)
         self.mistakes.raise_any()
         return content
 
-    def read_sound_part(self, schema: type[Schema]) -> Schema:
+    def read_valid_part(self, schema: type[Schema]) -> Schema:
         """Validate the file, recording each mistake and dropping the item or key that has it."""
         is_retry = False
         while True:
@@ -102,7 +101,7 @@ class YamlFile:
         return node.line
 
     @contextlib.contextmanager
-    def blaming(self, *keys: Key) -> Iterator[None]:
+    def locating_errors(self, *keys: Key) -> Iterator[None]:
         """Put this value's file and line before any input or file error in the block."""
         try:
             yield
@@ -112,10 +111,10 @@ class YamlFile:
             raise self._error(self.line_of(*keys), f"{error.filename}: {error.strerror}") from None
 
     @contextlib.contextmanager
-    def noting(self, *keys: Key) -> Iterator[None]:
-        """Like `blaming`, but record the error in `mistakes` and go on after the block."""
+    def collecting_errors(self, *keys: Key) -> Iterator[None]:
+        """Like `locating_errors`, but record the error in `mistakes` and go on after the block."""
         try:
-            with self.blaming(*keys):
+            with self.locating_errors(*keys):
                 yield
         except InputError as error:
             self.mistakes.add(str(error), self.line_of(*keys))
@@ -219,16 +218,16 @@ def _errors_to_report(failure: pydantic.ValidationError) -> list[Any]:
     return [e for e in errors if e["type"] != "missing" or e["loc"][:-1] not in misspelt]
 
 
-def _enclosing_item(key_path: Place) -> Place:
+def _enclosing_item(key_path: KeyPath) -> KeyPath:
     """The path of the innermost list item that has keys, or else of the top-level key."""
     items = [at for at, key in enumerate(key_path) if isinstance(key, int)]
     with_keys = [at for at in items if at + 1 < len(key_path) and isinstance(key_path[at + 1], str)]
     return key_path[: max(with_keys + items[:1], default=0) + 1]
 
 
-def _pruned(node: _Node, key_paths: Collection[Place]) -> _Node:
+def _pruned(node: _Node, key_paths: Collection[KeyPath]) -> _Node:
     """A copy of the tree without the values at these paths."""
-    below: dict[Key, list[Place]] = {}
+    below: dict[Key, list[KeyPath]] = {}
     for key, *rest in filter(None, key_paths):
         below.setdefault(key, []).append(tuple(rest))
     if not below.keys() & node.children.keys():
@@ -264,3 +263,26 @@ def _keys_at(schema: Any, names: list[str]) -> list[str]:
         while parts := typing.get_args(schema):  # look inside lists and optional values
             schema = next(part for part in parts if part is not types.NoneType)
     return list(schema.model_fields)
+
+
+_MOST_SHOWN = 50
+
+
+class Mistakes:
+    def __init__(self) -> None:
+        self._lines: dict[str, int] = {}  # each message, and its line number
+
+    def __bool__(self) -> bool:
+        return bool(self._lines)
+
+    def add(self, message: str, line: int) -> None:
+        self._lines[message] = line
+
+    def raise_any(self) -> None:
+        messages = sorted(self._lines, key=self._lines.__getitem__)
+        if len(messages) == 1:
+            raise InputError(messages[0])
+        if messages:
+            more = [f"and {len(messages) - _MOST_SHOWN:,} more"] if messages[_MOST_SHOWN:] else []
+            heading = f"there are {len(messages):,} mistakes:"
+            raise InputError("\n  ".join([heading, *messages[:_MOST_SHOWN], *more]))

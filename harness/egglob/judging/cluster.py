@@ -24,7 +24,7 @@ from egglob.execution.sandbox.policy import SandboxMode
 from egglob.figures import count_of
 from egglob.judging import cluster_tasks as tasks
 from egglob.judging.cluster_tasks import pack, unpack
-from egglob.judging.heat import Heat, Turn
+from egglob.judging.heat import Heat, IndexedAttempt
 from egglob.judging.play import version
 from egglob.model import PuzzleSequence
 
@@ -90,7 +90,9 @@ class Cluster:
             self.slots()
         return self._capacity
 
-    def play(self, heat: Heat, stop: threading.Event) -> Generator[Turn | None, None, None]:
+    def play(
+        self, heat: Heat, stop: threading.Event
+    ) -> Generator[IndexedAttempt | None, None, None]:
         """Play a heat on a worker.
 
         It polls, since Dask may be playing it again into a full queue.

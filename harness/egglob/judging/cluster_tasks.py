@@ -14,14 +14,13 @@ from typing import Any
 import distributed
 
 from egglob.errors import JudgeError
-from egglob.execution.cores import cores_in_order
+from egglob.execution.cores import cores_in_order, fast_among_slow
 from egglob.execution.resources import Capacity, capacity_here
 from egglob.execution.sandbox.policy import SandboxMode
 from egglob.execution.sandbox.scratch import sweep
 from egglob.games.registry import game_names
 from egglob.judging.confinement import sandbox_for
 from egglob.judging.heat import Heat, play
-from egglob.judging.local import fast_among_slow
 from egglob.judging.play import version
 from egglob.model import Attachment, Entry, Puzzle, PuzzleSequence, Rules
 

@@ -1,14 +1,15 @@
 """Collect attempts from every heat's thread, pass them to a sink, and report progress."""
 
+import contextlib
 import logging
 import threading
 import time
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextvars import ContextVar
 
 from egglob.figures import count_of
 from egglob.judging.heat import Heat
-from egglob.judging.progress import current_observer
 from egglob.model import Attempt, Entry, Verdict
 
 log = logging.getLogger(__name__)
@@ -17,7 +18,7 @@ LONG_HEAT_S = 2 * 3600
 _ESTIMATE_AFTER_S = 60  # and once every entry has had a turn
 
 
-class Keeper:
+class AttemptSink:
     """Receives the attempts, from one thread at a time. The base class keeps nothing."""
 
     def start(self, heat: Heat) -> None:
@@ -26,7 +27,7 @@ class Keeper:
     def add(self, heat: Heat, entry: Entry, attempt: Attempt) -> None: ...
 
     def discard(self, heat: Heat) -> None:
-        """A try at a heat has been given up."""
+        """Forget an unfinished try at a heat."""
 
     def end(self, heat: Heat) -> None: ...
 
@@ -35,12 +36,12 @@ class Keeper:
 
 
 class Collector:
-    """Passes attempts to a keeper and to the observer of progress, one thread at a time."""
+    """Passes attempts to a sink and to the observer of progress, one thread at a time."""
 
     def __init__(
-        self, heats: Sequence[Heat], keeper: Keeper, done: int, gaps_told: set[str]
+        self, heats: Sequence[Heat], sink: AttemptSink, done: int, gaps_told: set[str]
     ) -> None:
-        self._keeper, self._observer, self._done = keeper, current_observer(), done
+        self._sink, self._observer, self._done = sink, current_observer(), done
         self._lock = threading.RLock()
         self._gaps_told, self._has_warned = gaps_told, False
         self._added: Counter[Heat] = Counter()
@@ -51,13 +52,13 @@ class Collector:
     def start(self, heat: Heat) -> None:
         with self._lock:
             self.forget(heat)
-            self._keeper.start(heat)
+            self._sink.start(heat)
             self._observer.starting(heat)
 
     def forget(self, heat: Heat) -> None:
         """Take a heat's attempts off the count of progress, since it will be played again."""
         with self._lock:
-            self._keeper.discard(heat)
+            self._sink.discard(heat)
             self._done -= self._added.pop(heat, 0)
             self._first_turn_at.pop(heat, None)
 
@@ -66,7 +67,7 @@ class Collector:
             if (gaps := attempt.setup.not_enforced) not in self._gaps_told:
                 self._gaps_told.add(gaps)
                 log.warning("not enforced in this run: %s", gaps)
-            self._keeper.add(heat, entry, attempt)
+            self._sink.add(heat, entry, attempt)
             self._warn_if_long(heat)
             self._added[heat] += 1
             self._done += 1
@@ -76,11 +77,11 @@ class Collector:
 
     def end(self, heat: Heat) -> None:
         with self._lock:
-            self._keeper.end(heat)
+            self._sink.end(heat)
 
     def save(self) -> None:
         with self._lock:
-            self._keeper.save()
+            self._sink.save()
 
     def _warn_if_long(self, heat: Heat) -> None:
         """Warn, once, if a heat is on course to take hours."""
@@ -99,3 +100,30 @@ class Collector:
 
 def _count_turns(heat: Heat) -> int:
     return len(heat.entries) * len(heat.sequence.puzzles)
+
+
+class Observer:
+    """Hears of a run's progress, from one thread at a time. The base class ignores it."""
+
+    def begin(self, attempts: int, done: int) -> None: ...
+
+    def starting(self, heat: Heat) -> None: ...
+
+    def attempted(self, entry: Entry, attempt: Attempt, done: int) -> None: ...
+
+
+_current: ContextVar[Observer | None] = ContextVar("observer", default=None)
+
+
+@contextlib.contextmanager
+def observed_by(observer: Observer) -> Iterator[None]:
+    """Report to this observer on whatever is played meanwhile."""
+    token = _current.set(observer)
+    try:
+        yield
+    finally:
+        _current.reset(token)
+
+
+def current_observer() -> Observer:
+    return _current.get() or Observer()

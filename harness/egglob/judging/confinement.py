@@ -8,7 +8,7 @@ from typing import cast, get_args
 
 from egglob.errors import InputError
 from egglob.execution.sandbox.policy import Sandbox, SandboxMode
-from egglob.games import solvers
+from egglob.games.registry import sample_folders, solver_packages
 from egglob.model import Entry
 
 
@@ -31,8 +31,8 @@ def sandbox_for(
     entries: Iterable[Entry] | None, given: str | None, private: Iterable[str] = ()
 ) -> Sandbox:
     """The sandbox for these entries. It hides `private`, and every installed solver."""
-    packages = solvers.packages()
-    hidden = itertools.chain(map(Path, private), solvers.sample_folders(), *packages.values())
+    packages = solver_packages()
+    hidden = itertools.chain(map(Path, private), sample_folders(), *packages.values())
     return Sandbox.choose(mode_for(entries, given), hidden, withheld_packages=packages)
 
 

@@ -7,12 +7,12 @@ from pathlib import Path
 from egglob.errors import InputError
 from egglob.execution.context import StoppedError
 from egglob.execution.resources import Capacity
-from egglob.inputs.suggestions import competitor_called
-from egglob.judging.collector import Keeper
+from egglob.inputs.suggestions import find_competitor
+from egglob.judging.collector import AttemptSink
 from egglob.judging.executors import RunOptions
 from egglob.judging.heat import Heat
 from egglob.judging.line_up import ToPlay, line_up
-from egglob.judging.scheduler import Place, play_all
+from egglob.judging.scheduler import Executor, play_all
 from egglob.model import Attempt, Entry, Plan, PuzzleSequence
 from egglob.results.store.opening import OpenRun
 from egglob.results.store.schema import FILE_NAME
@@ -30,7 +30,7 @@ def play_missing(
     plan: Plan,
     sequences: Sequence[PuzzleSequence],
     run: OpenRun,
-    place: Place,
+    executor: Executor,
     options: RunOptions,
     again: Sequence[Entry],
 ) -> None:
@@ -44,20 +44,22 @@ def play_missing(
     done = len(plan.entries) * sum(len(sequence.puzzles) for sequence in sequences) - turns
     if turns and options.should_stop():
         raise StoppedError
-    capacity = place.capacity() if turns else Capacity(0, 0)  # a cluster waits for a worker to tell
+    capacity = (
+        executor.capacity() if turns else Capacity(0, 0)
+    )  # a cluster waits for a worker to tell
     heats = []
     # Public ones first, so that no trace that a secret puzzle leaves can reach a public log.
     for secret in (False, True):
         if alike := [due for due in wanted if due.sequence.secret == secret]:
-            heats += line_up(plan, alike, place.slots(), capacity, options.heat_size)
-    play_all(heats, place, Recorder(run.writer), done, options.should_stop)
+            heats += line_up(plan, alike, executor.slots(), capacity, options.heat_size)
+    play_all(heats, executor, Recorder(run.writer), done, options.should_stop)
 
 
 def entries_to_replay(plan: Plan, folder: Path, options: RunOptions) -> list[Entry]:
     """The entries that `--replay` names. Raises InputError if they or the run are not there."""
     known, competitors = {entry.name: entry for entry in plan.entries}, plan.competitors.values()
     names = dict.fromkeys(
-        competitor_called(name, competitors, f"there is no entry {name!r} to replay").name
+        find_competitor(name, competitors, f"there is no entry {name!r} to replay").name
         for name in options.replay
     )
     if absent := [name for name in names if name not in known]:
@@ -68,7 +70,7 @@ def entries_to_replay(plan: Plan, folder: Path, options: RunOptions) -> list[Ent
     return [known[name] for name in names]
 
 
-class Recorder(Keeper):
+class Recorder(AttemptSink):
     """Stores attempts. A heat's last ones are stored together, so that a kill can't split it."""
 
     def __init__(self, store: Writer) -> None:

@@ -18,7 +18,7 @@ from egglob.execution.sandbox.policy import Sandbox
 from egglob.judging.play import Play
 from egglob.model import MEGABYTE, Attempt, Cause, Entry, PuzzleSequence, Rules
 
-Turn = tuple[int, Attempt]  # an entry's place in its heat, and its attempt
+IndexedAttempt = tuple[int, Attempt]  # an entry's index in its heat, and its attempt
 
 _PROBE_EVERY_S = 0.1  # between checks of the core's speed and the machine's memory
 _LEAST_FREE_BYTES = 128 * MEGABYTE  # with less, frozen workers may be swapped out
@@ -37,7 +37,9 @@ class Heat:
     builds: Path | None = None  # likewise: a folder in place of the build cache
 
 
-def play(heat: Heat, sandbox: Sandbox, stop: threading.Event) -> Generator[Turn, None, None]:
+def play(
+    heat: Heat, sandbox: Sandbox, stop: threading.Event
+) -> Generator[IndexedAttempt, None, None]:
     """Play a heat, and yield each turn. Every entry plays a puzzle before any plays the next.
 
     All workers are frozen at a yield. Raises ShortageError if the machine can't hold them all.
@@ -53,8 +55,8 @@ def play(heat: Heat, sandbox: Sandbox, stop: threading.Event) -> Generator[Turn,
                 cleanup.callback(entry_play.close)
                 entry_play.build(cleanup)
             # The first to load gets the most fragmented memory, so vary that order too.
-            for place in order_of_turns(len(plays), heat.sequence.puzzles[0].number):
-                plays[place].load()
+            for index in order_of_turns(len(plays), heat.sequence.puzzles[0].number):
+                plays[index].load()
             # The judge takes its turns on the same core, so that no idle one need be woken.
             with pinned({core}):
                 yield from _turns(heat, plays)
@@ -83,14 +85,14 @@ def _shuffled(entries: int, seed: int) -> tuple[int, ...]:
     return tuple(order)
 
 
-def _turns(heat: Heat, plays: list[Play]) -> Iterator[Turn]:
+def _turns(heat: Heat, plays: list[Play]) -> Iterator[IndexedAttempt]:
     """Yield the attempts of loaded entries, some with a measure of the core's speed."""
     due, is_shared = 0.0, len(plays) > 1
     for puzzle in heat.sequence.puzzles:
-        for place in order_of_turns(len(plays), puzzle.number):
-            attempt = plays[place].attempt(puzzle)
+        for index in order_of_turns(len(plays), puzzle.number):
+            attempt = plays[index].attempt(puzzle)
             if is_shared and attempt.finding.cause is Cause.SHORTAGE:
-                raise ShortageError(f"{heat.entries[place].name}: {attempt.finding.detail}")
+                raise ShortageError(f"{heat.entries[index].name}: {attempt.finding.detail}")
             if time.monotonic() >= due:
                 if is_shared and free_memory() < _LEAST_FREE_BYTES:
                     raise ShortageError("the machine is nearly out of memory")
@@ -98,4 +100,4 @@ def _turns(heat: Heat, plays: list[Play]) -> Iterator[Turn]:
                     replace(attempt, probe_ns=probe_ns()),
                     time.monotonic() + _PROBE_EVERY_S,
                 )
-            yield place, attempt
+            yield index, attempt

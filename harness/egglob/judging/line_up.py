@@ -37,7 +37,7 @@ def line_up(
 ) -> list[Heat]:
     """Form the heats. `capacity` is each slot's. A `heat_size` overrides the limit by memory."""
     by_descriptors = max(1, (capacity.descriptors - _SPARE_DESCRIPTORS) // _WORKER_DESCRIPTORS)
-    if plan.rules.is_counted:  # then turns would cancel nothing
+    if plan.rules.timer.is_exact:  # then turns would cancel nothing
         wanted = [ToPlay(due.sequence, [*due.together, *due.entries]) for due in wanted]
         heat_size = heat_size or 1
     most = min(by_descriptors, heat_size or _safe_size(plan, capacity))

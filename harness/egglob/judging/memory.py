@@ -8,9 +8,9 @@ from functools import cached_property
 from typing import Any
 
 from egglob.errors import JudgeError
-from egglob.judging.collector import Keeper
+from egglob.judging.collector import AttemptSink
 from egglob.judging.heat import Heat
-from egglob.judging.scheduler import Place, play_all
+from egglob.judging.scheduler import Executor, play_all
 from egglob.model import Attempt, Entry, Plan, Puzzle, PuzzleSequence, Verdict
 from egglob.results.row import row_of
 
@@ -42,7 +42,7 @@ class Played:
 
 def play_in_memory(
     heats: Sequence[Heat],
-    executor: Place,
+    executor: Executor,
     is_last: Callable[[Played], bool] = lambda _: False,
     *,
     keep: bool = True,
@@ -69,7 +69,7 @@ def split_for_cores(plan: Plan, cores: int) -> Plan:
 
     A part begins with empty storage, so a clock that repeats exactly gets whole sequences.
     """
-    parts = 1 if plan.rules.is_counted else math.ceil(cores / len(plan.sequences))
+    parts = 1 if plan.rules.timer.is_exact else math.ceil(cores / len(plan.sequences))
     sequences: list[PuzzleSequence] = []
     for sequence in plan.sequences:
         length = math.ceil(len(sequence.puzzles) / parts)
@@ -82,7 +82,7 @@ class _EnoughError(Exception):
     """Ends the play early."""
 
 
-class _MemorySink(Keeper):
+class _MemorySink(AttemptSink):
     def __init__(self, is_last: Callable[[Played], bool], keep: bool) -> None:
         self._is_last, self._keep, self._has_ended = is_last, keep, False
         self._puzzles: dict[Heat, dict[int, Puzzle]] = {}

@@ -13,11 +13,9 @@ from egglob.execution.build.builder import build
 from egglob.execution.build.eviction import in_use
 from egglob.execution.build.toolchain import BuildError
 from egglob.execution.context import Context, StoppedError
-from egglob.execution.cores import pinned, slow_cores, usable_cores
-from egglob.execution.counting.programs import TARGET, programs
-from egglob.execution.counting.worker import CountedWorker
-from egglob.execution.machine import describe_machine
-from egglob.execution.preload import GAP, can_read_real_time, preloaded_library
+from egglob.execution.cores import pinned, usable_cores
+from egglob.execution.preload import GAP, can_read_real_time
+from egglob.execution.stopwatch import stopwatch_for
 from egglob.execution.worker.handle import Outcome, Worker, WorkerSpec
 from egglob.execution.worker.solver import EntryFailedError, TimedSolver
 from egglob.games.interface import game_bug
@@ -59,7 +57,8 @@ class Play:
     ) -> None:
         self._game, self._entry, self._sequence = game_named(game), entry, sequence
         self._rules, self._seed = rules, seed
-        self._context = replace(context, target=TARGET) if rules.is_counted else context
+        self._stopwatch = stopwatch_for(rules)
+        self._context = self._stopwatch.for_building(context)
         self._cores = usable_cores()
         self._cleanup = contextlib.ExitStack()
         self._setup = _setup(context, rules)
@@ -83,18 +82,15 @@ class Play:
             return
         heat_cleanup.enter_context(in_use(built.cache.path))
         memory = self._game.memory(self._sequence.puzzles, native=built.library is not None)
-        toolchain, gaps, preload = built.toolchain, [self._setup.not_enforced], b""
-        if not (self._rules.is_counted or (preload := preloaded_library(self._context))):
-            gaps.append(GAP)
-        if self._rules.is_counted and not built.library:
-            toolchain += f", {programs().python}"
+        preload = self._stopwatch.preload(self._context)
+        gaps = [self._setup.not_enforced, GAP if preload is None else ""]
         self._spec = WorkerSpec(
-            built, entry.params, memory, self._rules, self._seed, self._context, preload
+            built, entry.params, memory, self._rules, self._seed, self._context, preload or b""
         )
         left_out = [*(f"{folder}/" for folder in entry.left_out), *built.compiled.left_out]
         self._setup = replace(
             self._setup,
-            toolchain=toolchain,
+            toolchain=self._stopwatch.toolchain(built),
             build_log=built.compiled.warnings,
             left_out=inert(", ".join(left_out)),
             not_enforced="; ".join(filter(None, gaps)),
@@ -130,8 +126,7 @@ class Play:
     def _start_worker(self) -> Finding | None:
         """Start a worker and load the entry. Returns the failure, if there was one."""
         with pinned(self._cores):  # or the worker's helpers would share its core
-            kind = CountedWorker if self._rules.is_counted else Worker
-            worker = kind(self._spec, self._cleanup)
+            worker = self._stopwatch.worker(self._spec, self._cleanup)
         self._loaded = worker.load()
         if (failure := self._loaded.failure) is None:
             solver = TimedSolver(worker)
@@ -177,10 +172,9 @@ def version() -> str:
 def _setup(context: Context, rules: Rules) -> Setup:
     """The record of the machine and the sandbox. The build adds its own fields later."""
     sandbox = context.sandbox
-    machine = describe_machine() + (", on a slow core" if context.core in slow_cores() else "")
     return Setup(
         host=platform.node(),
-        machine=programs().machine if rules.is_counted else machine,
+        machine=stopwatch_for(rules).machine(context.core),
         sandbox=", ".join(sandbox.mechanisms),
         not_enforced="; ".join(sandbox.gaps),
         toolchain="",

@@ -14,16 +14,16 @@ from egglob.errors import ShortageError
 from egglob.execution.context import StoppedError
 from egglob.execution.log import overflow
 from egglob.execution.resources import Capacity
-from egglob.judging.collector import Collector, Keeper
-from egglob.judging.heat import Heat, Turn
+from egglob.judging.collector import AttemptSink, Collector
+from egglob.judging.heat import Heat, IndexedAttempt
 
 log = logging.getLogger(__name__)
 
 _LOOK_S = 0.25  # for a reason to stop, for new slots, and for attempts to save
 
 
-class Place(Protocol):
-    """Where heats are played."""
+class Executor(Protocol):
+    """What plays heats: this machine's cores, or a cluster."""
 
     gaps_told: set[str]  # of its confinement, so that each is warned of once
 
@@ -33,7 +33,9 @@ class Place(Protocol):
     def capacity(self) -> Capacity:
         """What each of those heats may use."""
 
-    def play(self, heat: Heat, stop: threading.Event) -> Generator[Turn | None, None, None]:
+    def play(
+        self, heat: Heat, stop: threading.Event
+    ) -> Generator[IndexedAttempt | None, None, None]:
         """Yield the turns of a heat.
 
         None means that it is starting again, so forget those so far.
@@ -43,8 +45,8 @@ class Place(Protocol):
 @overflow.running()  # once for all the heats
 def play_all(
     heats: Sequence[Heat],
-    place: Place,
-    keeper: Keeper,
+    executor: Executor,
+    sink: AttemptSink,
     already_done: int = 0,
     should_stop: Callable[[], bool] = lambda: False,
     most_slots: int | None = None,
@@ -53,7 +55,7 @@ def play_all(
 
     `should_stop` is asked several times a second, and makes this raise StoppedError.
     """
-    collector, stop = Collector(heats, keeper, already_done, place.gaps_told), threading.Event()
+    collector, stop = Collector(heats, sink, already_done, executor.gaps_told), threading.Event()
     waiting = deque(heats)
     running: dict[Future[str], tuple[Heat, int]] = {}  # with the slots at its start
     most = max((len(heat.entries) for heat in heats), default=1)
@@ -64,7 +66,7 @@ def play_all(
         while waiting or running:
             if should_stop():
                 raise StoppedError
-            slots = min(place.slots(), most_at_once)
+            slots = min(executor.slots(), most_at_once)
             while waiting and len(running) < slots:
                 is_secret = waiting[0].sequence.secret
                 if any(other.sequence.secret != is_secret for other, _ in running.values()):
@@ -73,7 +75,10 @@ def play_all(
                 if len(heat.entries) > most:
                     waiting.extendleft(_halves(heat))
                 else:
-                    running[pool.submit(_shortage_in, heat, place, collector, stop)] = (heat, slots)
+                    running[pool.submit(_shortage_in, heat, executor, collector, stop)] = (
+                        heat,
+                        slots,
+                    )
             pool.submit(collector.save).result()  # not in this thread, which Ctrl-C interrupts
             for future in wait(running, _LOOK_S, FIRST_COMPLETED).done:
                 heat, slots_then = running.pop(future)
@@ -94,22 +99,24 @@ def play_all(
         pool.shutdown()
 
 
-def _shortage_in(heat: Heat, place: Place, collector: Collector, stop: threading.Event) -> str:
+def _shortage_in(
+    heat: Heat, executor: Executor, collector: Collector, stop: threading.Event
+) -> str:
     """Play a heat, and return what ran short, if anything did."""
     try:
-        _play_heat(heat, place, collector, stop)
+        _play_heat(heat, executor, collector, stop)
     except ShortageError as error:  # whose traceback would keep the heat's workers
         return str(error)
     return ""
 
 
-def _play_heat(heat: Heat, place: Place, collector: Collector, stop: threading.Event) -> None:
+def _play_heat(heat: Heat, executor: Executor, collector: Collector, stop: threading.Event) -> None:
     # One that has just failed to build is not tried again, so that a hang is paid for once.
     failed = {id(e): unbuilt for e in heat.entries if (unbuilt := collector.unbuilt.get(id(e)))}
     playing = replace(heat, entries=tuple(e for e in heat.entries if id(e) not in failed))
     collector.start(heat)
     if playing.entries:
-        with contextlib.closing(place.play(playing, stop)) as turns:
+        with contextlib.closing(executor.play(playing, stop)) as turns:
             for turn in turns:
                 if turn is None:
                     collector.start(heat)

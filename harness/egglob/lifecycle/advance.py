@@ -9,8 +9,8 @@ from textwrap import indent
 from egglob.execution.context import StoppedError
 from egglob.figures import count_of
 from egglob.judging.contest import entries_to_replay, play_missing
-from egglob.judging.executors import RunOptions, place_for
-from egglob.lifecycle.intake import Intake, describe_secrecy, take_in
+from egglob.judging.executors import RunOptions, executor_for
+from egglob.lifecycle.intake import Intake, apply_plan, describe_secrecy
 from egglob.lifecycle.transition import require_safe_to_serve, transition, with_recorded_secrecy
 from egglob.model import Plan, PuzzleSequence
 from egglob.output.files import is_locked
@@ -37,14 +37,14 @@ def advance(plan: Plan, folder: Path, options: RunOptions) -> Standings:
     replayed = entries_to_replay(plan, folder, options)
     reason = f"replay of {', '.join(entry.name for entry in replayed)}" if replayed else ""
     private = (*plan.private_paths, str(folder.resolve()))
-    with place_for(plan.entries, plan.rules, options, private) as place, lock_folder(folder):
+    with executor_for(plan.entries, plan.rules, options, private) as executor, lock_folder(folder):
         before = stored_run(folder)
         plan = with_recorded_secrecy(plan, before)
         if is_locked(folder / SERVING):
             require_safe_to_serve(plan)
         move = transition(plan, before)
         with writable(folder) as database:
-            intake = take_in(database, plan, folder, move, options.amend)
+            intake = apply_plan(database, plan, folder, move, options.amend)
         _log_changes(plan, intake)
         with open_run(folder, plan, reason) as run:
             stage, uploads = move.stage, Uploads(run.database)
@@ -55,7 +55,7 @@ def advance(plan: Plan, folder: Path, options: RunOptions) -> Standings:
                 stage = _record_stage(run, last_to_play)
 
             replayed_first = () if move.in_final else replayed
-            play_missing(plan, plan.provisional, run, place, options, replayed_first)
+            play_missing(plan, plan.provisional, run, executor, options, replayed_first)
             is_ending = stage.has_closed and not uploads.waiting()
             if is_ending and plan.has_final:
                 if stage is Stage.CLOSING:
@@ -64,7 +64,7 @@ def advance(plan: Plan, folder: Path, options: RunOptions) -> Standings:
                     _store_standings(plan, folder, run)
                     began = "The final began, with the entries as they stood."
                     _record_stage(run, Stage.FINAL, [began])
-                play_missing(plan, plan.deciding, run, place, options, replayed)
+                play_missing(plan, plan.deciding, run, executor, options, replayed)
 
             standings = _store_standings(plan, folder, run)
             if is_ending and standings.unfinished:

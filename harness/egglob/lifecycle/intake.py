@@ -31,7 +31,7 @@ class Intake:
     needs_amend: bool
 
 
-def take_in(
+def apply_plan(
     database: sqlite3.Connection, plan: Plan, folder: Path, move: Transition, amend: str | None
 ) -> Intake:
     """Store the plan in the caller's transaction. `amend` is the reason for an amendment."""

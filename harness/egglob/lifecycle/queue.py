@@ -12,8 +12,8 @@ from typing import NamedTuple
 
 from egglob.execution.context import StoppedError
 from egglob.judging.contest import Recorder
-from egglob.judging.executors import RunOptions, place_for
-from egglob.judging.scheduler import Place
+from egglob.judging.executors import RunOptions, executor_for
+from egglob.judging.scheduler import Executor
 from egglob.lifecycle.turn import TurnRecord, play_upload, read_upload
 from egglob.model import Entry, Verdict
 from egglob.output.escaping import gist
@@ -65,14 +65,14 @@ class QueueRunner:
         with contextlib.ExitStack() as cleanup:
             cleanup.callback(self._requeue_active)
             rules = self._plan.rules
-            place = cleanup.enter_context(
-                place_for(None, rules, self._options, self._private_paths)
+            executor = cleanup.enter_context(
+                executor_for(None, rules, self._options, self._private_paths)
             )
             pool = cleanup.enter_context(ThreadPoolExecutor(_MAX_THREADS))
             cleanup.callback(self._stop_all_but, set())
             while not self._options.should_stop():
                 if not failure:
-                    self._begin_turns(place, pool)
+                    self._begin_turns(executor, pool)
                 if not self._active:
                     break
                 for future in wait(self._active, _POLL_S, FIRST_COMPLETED).done:
@@ -84,11 +84,11 @@ class QueueRunner:
         if failure:
             raise failure
 
-    def _begin_turns(self, place: Place, pool: ThreadPoolExecutor) -> None:
-        while len(self._active) < place.slots() and (upload := self._next_upload()):
+    def _begin_turns(self, executor: Executor, pool: ThreadPoolExecutor) -> None:
+        while len(self._active) < executor.slots() and (upload := self._next_upload()):
             content, stop = turns.content_of(self._database, upload), threading.Event()
             if turns.begin(self._database, upload):
-                future = pool.submit(self._read_and_play, upload, content, place, stop)
+                future = pool.submit(self._read_and_play, upload, content, executor, stop)
                 self._active[future] = _ActiveTurn(upload, stop)
 
     def _next_upload(self) -> Upload | None:
@@ -107,7 +107,7 @@ class QueueRunner:
         return None
 
     def _read_and_play(
-        self, upload: Upload, content: bytes | None, place: Place, stop: threading.Event
+        self, upload: Upload, content: bytes | None, executor: Executor, stop: threading.Event
     ) -> TurnRecord:
         if content is None:
             entry = self._run.entry_in(upload)
@@ -115,7 +115,7 @@ class QueueRunner:
             entry = read_upload(upload, content, self._plan, stop)
         if self._has_played(entry):
             return TurnRecord(entry)
-        return play_upload(entry, self._plan, self._voids, place, stop)
+        return play_upload(entry, self._plan, self._voids, executor, stop)
 
     def _has_played(self, entry: Entry) -> bool:
         """Whether this code already has all its results, which it then keeps."""

@@ -11,8 +11,8 @@ import yaml
 from egglob.competitor import Competitor, id_key
 from egglob.errors import InputError
 from egglob.figures import moment
-from egglob.inputs.mistakes import Mistakes
 from egglob.inputs.suggestions import did_you_mean
+from egglob.inputs.yaml_file import Mistakes
 from egglob.model import Plan
 from egglob.output.escaping import listed
 from egglob.results.store.state import RunState, StoredRuling

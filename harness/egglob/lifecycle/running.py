@@ -11,10 +11,10 @@ import pandas as pd
 from egglob.contest.planner import Planner
 from egglob.errors import InputError
 from egglob.figures import moment
-from egglob.inputs.suggestions import competitor_called
+from egglob.inputs.suggestions import find_competitor
 from egglob.judging.executors import RunOptions
 from egglob.lifecycle.advance import advance
-from egglob.lifecycle.intake import take_in
+from egglob.lifecycle.intake import apply_plan
 from egglob.lifecycle.queue import QueueRunner
 from egglob.lifecycle.transition import Transition
 from egglob.model import Plan
@@ -71,7 +71,7 @@ def store_roster(database: sqlite3.Connection, plan: Plan, folder: Path) -> None
     """Store the roster in a run that has no puzzles yet, so that commands can show it."""
     if not read_run_state(database).editions:
         roster_only = replace(plan, entries=(), sequences=(), rulings=(), file=None)
-        take_in(database, roster_only, folder, Transition(Stage.WAITING), amend=None)
+        apply_plan(database, roster_only, folder, Transition(Stage.WAITING), amend=None)
 
 
 def invite(contest: Path, folder: Path, only: str | None) -> pd.DataFrame:
@@ -79,7 +79,7 @@ def invite(contest: Path, folder: Path, only: str | None) -> pd.DataFrame:
     plan = read_live_plan(folder, contest)
     people = list(plan.roster)
     if only is not None:
-        people = [competitor_called(only, people, f"nobody on the roster has the id {only!r}")]
+        people = [find_competitor(only, people, f"nobody on the roster has the id {only!r}")]
     with writable(folder) as database:
         store_roster(database, plan, folder)
         rows = [

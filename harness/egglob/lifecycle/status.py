@@ -10,7 +10,7 @@ import pandas as pd
 
 from egglob.figures import duration, moment
 from egglob.model import Nouns
-from egglob.output.files import is_locked, write_whole
+from egglob.output.files import is_locked, write_atomically
 from egglob.output.tables import as_text, display
 from egglob.results.store.opening import JUDGING, SERVING
 from egglob.results.store.reader import StoredRun
@@ -97,7 +97,7 @@ def save_mistake(folder: Path, mistake: str) -> None:
     path = folder / SERVING / _MISTAKE_FILE
     with contextlib.suppress(OSError):  # the log has it too
         if mistake:
-            write_whole(path, mistake.encode(errors="backslashreplace"))
+            write_atomically(path, mistake.encode(errors="backslashreplace"))
         else:
             path.unlink()
 

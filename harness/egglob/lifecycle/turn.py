@@ -11,14 +11,14 @@ from egglob.entries.reader import refused_entry
 from egglob.entries.settings import EntrySection
 from egglob.entries.submission import Submission
 from egglob.errors import InputError
-from egglob.execution.counting.worker import real_limits
 from egglob.execution.limited import within_cpu_limit
 from egglob.execution.machine import cache_folder
 from egglob.execution.sandbox.scratch import PREFIX, scratch_folder, sweep
+from egglob.execution.stopwatch import stopwatch_for
 from egglob.figures import count_of, duration, figure
 from egglob.games.registry import game_named
 from egglob.judging.memory import Played, heats_of, play_in_memory
-from egglob.judging.scheduler import Place
+from egglob.judging.scheduler import Executor
 from egglob.model import Entry, Plan, PuzzleSequence, Verdict
 from egglob.results.store.uploads import Upload
 
@@ -47,7 +47,7 @@ def read_upload(upload: Upload, content: bytes, plan: Plan, stop: threading.Even
 
 
 def play_upload(
-    entry: Entry, plan: Plan, voids: Collection[int], place: Place, stop: threading.Event
+    entry: Entry, plan: Plan, voids: Collection[int], executor: Executor, stop: threading.Event
 ) -> TurnRecord:
     """Play the provisional sequences on one core, and leave no build in the cache."""
     rules, timeouts, reloads_ns, stop_reason = plan.rules, 0, 0, ""
@@ -70,13 +70,16 @@ def play_upload(
     sweep(parent := cache_folder() / "turns")
     with scratch_folder(parent / f"{PREFIX}{uuid.uuid4().hex}") as own:
         heats = heats_of(replace(plan, sequences=sequences), entry, builds=own / "builds")
-        attempts = play_in_memory(heats, place, is_last, should_stop=stop.is_set, most_slots=1)
+        attempts = play_in_memory(heats, executor, is_last, should_stop=stop.is_set, most_slots=1)
     return TurnRecord(entry, attempts, stop_reason)
 
 
 def describe_longest_times(plan: Plan) -> str:
     """Describe the longest that a turn and the final can take."""
-    load_limit_s, (load_s, call_s) = plan.rules.load_limit_s, real_limits(plan.rules)
+    load_limit_s, (load_s, call_s) = (
+        plan.rules.load_limit_s,
+        stopwatch_for(plan.rules).real_limits(plan.rules),
+    )
 
     def seconds(sequences: Sequence[PuzzleSequence], may_reload: bool) -> float:
         puzzles = sum(len(sequence.puzzles) for sequence in sequences)
@@ -85,7 +88,7 @@ def describe_longest_times(plan: Plan) -> str:
         )
 
     turn_s = seconds(plan.provisional, may_reload=True)
-    if not plan.rules.is_counted:  # the reload that passes the limit may take as long again
+    if load_s == load_limit_s:  # the reload that passes the limit may take as long again
         turn_s = min(turn_s, seconds(plan.provisional, may_reload=False) + 2 * load_s)
     words = f"A turn takes at most {duration(load_limit_s + turn_s)}."
     if not plan.has_final:

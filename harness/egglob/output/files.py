@@ -36,7 +36,7 @@ def write_new(folder: Path, files: Mapping[str, bytes]) -> None:
         raise InputError(f"{error.filename}: {error.strerror}") from None
 
 
-def require_ours(path: Path, mark: re.Pattern[bytes], kind: str) -> None:
+def require_replaceable(path: Path, mark: re.Pattern[bytes], kind: str) -> None:
     """Raise InputError unless `path` can be written, and any file there has egglob's `mark`."""
     folder = next(parent for parent in path.absolute().parents if parent.exists())
     if not folder.is_dir() or not os.access(folder, os.W_OK):
@@ -46,7 +46,7 @@ def require_ours(path: Path, mark: re.Pattern[bytes], kind: str) -> None:
         raise InputError(f"{path} is not {kind}, so it will not be overwritten")
 
 
-def write_whole(path: Path, content: bytes) -> None:
+def write_atomically(path: Path, content: bytes) -> None:
     """Write a file atomically."""
     with staged(path) as draft:
         draft.write_bytes(content)

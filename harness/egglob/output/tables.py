@@ -2,17 +2,19 @@
 
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import pandas as pd
 from rich.cells import cell_len
 
 from egglob.figures import figure, moment
 from egglob.model import Nouns
 from egglob.output.escaping import inert
+
+if TYPE_CHECKING:  # `score` prints a table, and takes less time than pandas does to load
+    import pandas as pd
 
 _TIMES = ("time", "first_used", "received")  # columns
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
@@ -42,18 +44,18 @@ class Display:
             row.append(cell)
 
 
-def records(table: pd.DataFrame) -> list[dict[Any, Any]]:
+def records(table: "pd.DataFrame") -> list[dict[Any, Any]]:
     """A dict for each row, of plain values. A missing one is None."""
     names = list(table.columns)
     rows = table.astype(object).to_numpy(na_value=None).tolist()  # type: ignore[arg-type]
     return [dict(zip(names, row, strict=True)) for row in rows]
 
 
-def as_json(table: pd.DataFrame) -> str:
+def as_json(table: "pd.DataFrame") -> str:
     return json.dumps(records(table), indent=1, allow_nan=False) + "\n"
 
 
-def as_csv(table: pd.DataFrame) -> str:
+def as_csv(table: "pd.DataFrame") -> str:
     """The table as CSV. Text that a spreadsheet would run gets an apostrophe in front."""
 
     def escape_formula(value: Any) -> Any:
@@ -68,13 +70,24 @@ def as_csv(table: pd.DataFrame) -> str:
     return safe.to_csv(index=False, lineterminator="\n")
 
 
-def display(table: pd.DataFrame, nouns: Nouns) -> Display:
-    """Format a DataFrame's headings and cells for people."""
-    numeric = [pd.api.types.is_numeric_dtype(kind) for kind in table.dtypes]
-    rows = [[_cell(*item) for item in record.items()] for record in records(table)]
-    names = [nouns.headings.get(name, name) for name in map(str, table.columns)]
-    headings = [name if " " in name else name.replace("_", " ") for name in names]
-    return Display([inert(heading) for heading in headings], numeric, rows, [])
+def display(table: "pd.DataFrame", nouns: Nouns) -> Display:
+    numeric = [dtype.kind in "biuf" for dtype in table.dtypes]
+    return _display(list(map(str, table.columns)), numeric, records(table), nouns)
+
+
+def display_rows(rows: Sequence[Mapping[str, Any]], nouns: Nouns) -> Display:
+    """As `display`, for one or more rows that have the same keys."""
+    numeric = [any(isinstance(row[name], int | float) for row in rows) for name in rows[0]]
+    return _display([*rows[0]], numeric, rows, nouns)
+
+
+def _display(
+    columns: list[str], numeric: list[bool], rows: Iterable[Mapping[str, Any]], nouns: Nouns
+) -> Display:
+    cells = [[_cell(*item) for item in row.items()] for row in rows]
+    names = [nouns.headings.get(name, name) for name in columns]
+    headings = [inert(name if " " in name else name.replace("_", " ")) for name in names]
+    return Display(headings, numeric, cells, [])
 
 
 def as_text(table: Display) -> str:

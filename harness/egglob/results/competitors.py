@@ -152,11 +152,11 @@ class Competitors:
         table = pd.DataFrame(rows, columns=["label", "entry", "id", "source_sha256"])
         return table[["label", "entry", *self.id_column, "source_sha256"]]
 
-    def entry_called(self, written: str) -> str:
+    def find_entry(self, written: str) -> str:
         """The name to show for the entry with this name, id or shown name, in a single run."""
         shown = {entry.entry for entry in self.entries}
         if written not in shown:
-            written = self.shown_names[name := self._runs[0].entry_called(written)]
+            written = self.shown_names[name := self._runs[0].find_entry(written)]
             if written not in shown:
                 raise InputError(f"{name} has no entry in the contest")
         return written

@@ -52,12 +52,12 @@ class Error(NamedTuple):
         return (np.sqrt(y) * (1 + (y + 3 - excess) / b)).max(axis=0)
 
 
-def z_beyond(tail: float) -> float:
+def upper_quantile(tail: float) -> float:
     """The normal deviate that leaves this share beyond it."""
     return -NormalDist().inv_cdf(tail)
 
 
-def error_of(own: np.ndarray, rivals: np.ndarray, sizes: np.ndarray) -> Error:
+def lead_error(own: np.ndarray, rivals: np.ndarray, sizes: np.ndarray) -> Error:
     """The error in the lead of these scores over each row of `rivals`, or over its only one."""
     gains = own - rivals
     kinds, counts = np.unique(sizes, return_counts=True)

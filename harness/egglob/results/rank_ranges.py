@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from egglob.results.paired import TAIL, Error, error_of, z_beyond
+from egglob.results.paired import TAIL, Error, lead_error, upper_quantile
 
-SURE = z_beyond(TAIL)
+SURE = upper_quantile(TAIL)
 
 
 class Ranges(NamedTuple):
@@ -22,7 +22,7 @@ def errors_between(scores: np.ndarray, sizes: np.ndarray) -> Error:
     """The error in each entry's lead over each rival below it. `scores` has a row per entry."""
     errors = np.ones((len(Error._fields), 2, len(scores), len(scores)))
     for line, own in enumerate(scores[:-1]):
-        errors[..., line, line + 1 :] = error_of(own, scores[line + 1 :], sizes)
+        errors[..., line, line + 1 :] = lead_error(own, scores[line + 1 :], sizes)
     return Error(*errors)
 
 
@@ -53,5 +53,5 @@ def _count_in_doubt(z_scores: np.ndarray) -> np.ndarray:
 
     Among many rivals one may look sure by luck, so each that is in doubt raises the bar.
     """
-    bars = [z_beyond(TAIL / count) for count in range(1, len(z_scores) + 1)]
+    bars = [upper_quantile(TAIL / count) for count in range(1, len(z_scores) + 1)]
     return np.asarray((np.sort(z_scores, axis=1) >= bars).argmax(axis=1))

@@ -9,7 +9,7 @@ from egglob.results.competitors import Competitors
 from egglob.results.store.reader import StoredRun
 
 
-def record_of(run: StoredRun, competitors: Competitors) -> pd.DataFrame:
+def record_table(run: StoredRun, competitors: Competitors) -> pd.DataFrame:
     """A run's amendments and rulings, in the order in which they were made."""
     events = []
     for row in records(run.events.amendments()):

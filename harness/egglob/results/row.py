@@ -29,7 +29,7 @@ COLUMNS = [
 
 
 def columns_under(rules: Rules) -> list[str]:
-    return [*COLUMNS, *(["instructions"] if rules.is_counted else []), "id", "stage"]
+    return [*COLUMNS, *rules.timer.columns, "id", "stage"]
 
 
 def scored(verdict: Any, word_points: Any, time_ms: Any, rules: Rules) -> dict[str, Any]:

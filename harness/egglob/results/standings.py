@@ -19,7 +19,7 @@ from egglob.output.tables import records
 from egglob.results import row, scoring
 from egglob.results.competitors import Competitors
 from egglob.results.store.reader import StoredRun
-from egglob.results.store.schema import Places
+from egglob.results.store.schema import Ranks
 from egglob.results.tally import RunningTally, Tally, tally_attempts
 from egglob.results.uncertainty import Uncertainty
 from egglob.ruling import Ruling
@@ -97,9 +97,9 @@ class Standings:
     @cached_property
     def puzzle_count(self) -> int:
         """How many puzzles count."""
-        return sum(len(self.stage_of(run) - run.voids.keys()) for run in self.runs)
+        return sum(len(self.deciding_puzzles(run) - run.voids.keys()) for run in self.runs)
 
-    def stage_of(self, run: StoredRun) -> set[int]:
+    def deciding_puzzles(self, run: StoredRun) -> set[int]:
         """The numbers of the puzzles that decide a run's ranks, including void ones."""
         return {number for number, final in run.is_final.items() if final == run.in_final}
 
@@ -123,7 +123,7 @@ class Standings:
         return table.assign(provisional_rank=table["entry"].map(ranks).astype("Int64"))
 
     @cached_property
-    def places(self) -> Places:
+    def places(self) -> Ranks:
         """Each rank and score by label, as stored for comparison with the next leaderboard."""
         labels = self.competitors.labels
         label_of = {self.competitors.shown_names[name]: labels[name] for name in labels}
@@ -300,7 +300,7 @@ class Standings:
         noted = [] if others else run.events.last_leaderboards(run.in_final)
         return self._ranks_by_name(next((places for places in noted if places != self.places), {}))
 
-    def _ranks_by_name(self, places: Places) -> dict[str, float | None]:
+    def _ranks_by_name(self, places: Ranks) -> dict[str, float | None]:
         labels, shown = self.competitors.labels, self.competitors.shown_names
         return {shown[name]: places[label][0] for name, label in labels.items() if label in places}
 
@@ -312,8 +312,8 @@ class Standings:
                 run=position,
                 entry=rows["entry"].map(self.competitors.shown_names_in(position)),
                 ms_per_point=rules[position].ms_per_point,
-                is_counted=rules[position].is_counted,
-                in_stage=rows["puzzle"].isin(self.stage_of(self.runs[position])),
+                is_exact=rules[position].timer.is_exact,
+                in_stage=rows["puzzle"].isin(self.deciding_puzzles(self.runs[position])),
             )
             for position, rows in enumerate(attempts)
         ]
@@ -334,7 +334,7 @@ def _describe_ruling(ruling: Ruling, is_unscored: bool) -> str:
 
 def entry_results(run: StoredRun, entry: str) -> pd.DataFrame:
     """One entry's rows of `results`, even if it has been removed."""
-    attempts = run.attempts(name := run.entry_called(entry))
+    attempts = run.attempts(name := run.find_entry(entry))
     if attempts.empty:
         log.warning("no attempt of %s counts now; `egglob explain` shows any earlier one", name)
     return as_results(scoring.score_attempts(attempts, run.rules), run.rules, run.events.ids())

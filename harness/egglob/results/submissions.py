@@ -23,7 +23,7 @@ _ATTEMPTS_AT_ONCE = 100_000
 def submissions_table(run: StoredRun) -> pd.DataFrame:
     uploads = run.events.uploads()
     versions = {u.id: u.version for u in uploads if u.version and u.outcome == UploadOutcome.OK}
-    totals = totals_of(run, set(versions.values()))
+    totals = version_totals(run, set(versions.values()))
     rows = [asdict(upload) for upload in uploads]
     for row in rows:
         row["score"], row["failures"] = totals.get(versions.get(row["id"], 0), (None, None))
@@ -32,17 +32,17 @@ def submissions_table(run: StoredRun) -> pd.DataFrame:
     return table.astype({"score": float, "failures": "Int64", "counts": bool})
 
 
-def totals_of(run: StoredRun, versions: Collection[int]) -> Totals:
+def version_totals(run: StoredRun, versions: Collection[int]) -> Totals:
     """The totals of each of these versions that has played every provisional puzzle."""
     ordered, step = sorted(versions), _ATTEMPTS_AT_ONCE // (len(run.is_final) + 1) + 1
     totals: Totals = {}
     for start in range(0, len(ordered), step):
         attempts = run.attempts_by(ordered[start : start + step])
-        totals |= totals_in(score_attempts(attempts, run.rules), run)
+        totals |= totals_by_version(score_attempts(attempts, run.rules), run)
     return totals
 
 
-def totals_in(rows: pd.DataFrame, run: StoredRun) -> Totals:
+def totals_by_version(rows: pd.DataFrame, run: StoredRun) -> Totals:
     """Each version's totals, from scored attempts, if it has played every provisional puzzle."""
     counted = {number for number, final in run.is_final.items() if not final} - run.voids.keys()
     rows = rows[rows["puzzle"].isin(counted)].dropna(subset="score")

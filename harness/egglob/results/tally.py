@@ -13,7 +13,7 @@ _MIN_BUDGET_MS = 1  # a quicker call was not racing a clock
 
 _PLAY = ["run", "entry", "sequence", "heat", "sitting", "host", "machine"]
 _PUZZLE = ["run", "puzzle", "dimension"]
-_RULES = ["ms_per_point", "is_counted"]
+_RULES = ["ms_per_point", "is_exact"]
 
 
 class Tally(NamedTuple):

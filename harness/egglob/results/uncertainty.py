@@ -94,7 +94,7 @@ class Uncertainty:
         return self._tally.plays.groupby("entry")["points_at_risk"].sum()[self._names].to_numpy()
 
     def _drift_in(self, plays: pd.DataFrame) -> drift.Variances:
-        is_timed = (plays["accepted"] > 0) & ~plays["is_counted"]
+        is_timed = (plays["accepted"] > 0) & ~plays["is_exact"]
         timed = plays[is_timed & plays["entry"].isin(self._names)]
         # Each run of a season has its own sequences, heats and sittings.
         keys = {"sequence": ["sequence"], "heat": ["heat"], "sitting": ["sitting", "host"]}

@@ -78,7 +78,7 @@ class LeaderHistory:
         versions = view.versions()
         rows = records(versions[versions["entry"].isin(names)])
         new = {(row["version"], row["since"]) for row in rows} - self._totals.keys()
-        found = view.totals_of({version for version, _ in new}) if new else {}
+        found = view.version_totals({version for version, _ in new}) if new else {}
         self._totals |= {key: found[key[0]][0] if key[0] in found else None for key in new}
         steps: dict[str, list[tuple[datetime, float]]] = {}
         for row in rows:

@@ -15,7 +15,7 @@ from pathlib import Path
 
 from egglob.errors import InputError, JudgeError
 from egglob.execution.cores import claim_core, pinned, usable_cores
-from egglob.judging.executors import RunOptions, place_for
+from egglob.judging.executors import RunOptions, executor_for
 from egglob.lifecycle.running import read_live_plan, store_roster
 from egglob.lifecycle.turn import describe_longest_times
 from egglob.results.store.opening import SERVING, connect, leave_wal_mode, lock_folder, writable
@@ -49,7 +49,7 @@ def serve(
             _listen(*address) as listener,
             _web_process(folder, listener, has_spare_core) as send,
         ):
-            with place_for(None, plan.rules, options, ()):
+            with executor_for(None, plan.rules, options, ()):
                 pass  # fail early if entries can't be confined
             with writable(folder) as database:
                 store_roster(database, plan, folder)
@@ -137,7 +137,8 @@ def run_web_server(
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     latest = LatestSnapshot()
     with contextlib.ExitStack() as cleanup:
-        if claims_core and (core := cleanup.enter_context(claim_core())) is not None:
+        if claims_core:
+            core = cleanup.enter_context(claim_core())
             cleanup.enter_context(pinned({core}))
         threading.Thread(target=latest.receive, args=[pipe], daemon=True).start()
         from egglob.serve.web.app import run

@@ -9,12 +9,12 @@ from typing import Any
 from egglob.commands.aids import can_sanitize, sanitized
 from egglob.commands.check.result import CaseResult, Check, case_result
 from egglob.commands.check.suite import Submissions, Suite, suite_for
-from egglob.entries.matching import expand_pattern, is_no_submission, leads_out
+from egglob.entries.matching import expand_pattern, is_readme_or_litter, links_outside
 from egglob.entries.submission import with_unique_names
 from egglob.errors import InputError, JudgeError
 from egglob.inputs import bundled
 from egglob.judging.memory import Played, heats_of, play_in_memory
-from egglob.judging.scheduler import Place
+from egglob.judging.scheduler import Executor
 from egglob.model import Entry, Verdict
 from egglob.options import AnyPath, CheckOptions, CheckRequest, takes
 from egglob.session import Session, given_params, span, unreadable_entry
@@ -74,7 +74,12 @@ def _session(options: CheckOptions, name: AnyPath) -> Session:
 
 
 def _play(
-    name: str, entry: Entry, suite: Suite, options: CheckOptions, session: Session, executor: Place
+    name: str,
+    entry: Entry,
+    suite: Suite,
+    options: CheckOptions,
+    session: Session,
+    executor: Executor,
 ) -> Check:
     entry, plan = sanitized(entry, suite.plan) if options.sanitize else (entry, suite.plan)
     attempts = [
@@ -120,7 +125,7 @@ def _expanded(pattern: str) -> dict[Path, bool]:
     if pattern.startswith(bundled.PREFIX):
         return {Path(pattern): False}
     return {
-        path: is_stray or leads_out(path)
+        path: is_stray or links_outside(path)
         for path, is_stray in expand_pattern(pattern, Path()).items()
-        if not is_no_submission(path)
+        if not is_readme_or_litter(path)
     }

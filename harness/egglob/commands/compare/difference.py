@@ -15,7 +15,7 @@ from egglob.commands.compare.scores import Scores
 from egglob.commands.compare.seeds import without_needless_seeds
 from egglob.errors import InputError
 from egglob.games.registry import nouns_of
-from egglob.model import Nouns, Rules, Verdict
+from egglob.model import Clock, Nouns, Rules, Verdict
 from egglob.options import CompareRequest
 from egglob.output.tables import records
 from egglob.results import scoring
@@ -50,7 +50,7 @@ class Difference:
     has_secrets: bool
     drift: float  # the points of the score's margin that allow for the machine's speed
     remarks: tuple[str, ...]
-    is_counted: bool
+    clock: Clock
     is_cut_short: bool = False  # before the contest's own puzzles were all played
 
     @cached_property
@@ -183,7 +183,7 @@ def difference_of(old: Scores, new: Scores, gate: Gate = Gate()) -> Difference:
         has_secrets=any(s.plan and len(s.plan.public) < len(s.plan.sequences) for s in (old, new)),
         drift=totals.drift,
         remarks=tuple(remarks),
-        is_counted=new.rules.is_counted,
+        clock=new.rules.timer,
     )
     gains = passed["word_points_new"] > passed["word_points_old"]
     if one_seed_saved and gains.any() and found.conclusion == "worse":

@@ -12,7 +12,7 @@ from scipy.special import ndtr
 from egglob.commands.compare.scores import Scores
 from egglob.commands.compare.seeds import margin_from_seeds
 from egglob.results import drift
-from egglob.results.paired import CONFIDENCE, FEWEST_PUZZLES, TAIL, error_of, z_beyond
+from egglob.results.paired import CONFIDENCE, FEWEST_PUZZLES, TAIL, lead_error, upper_quantile
 
 MEASURES = ["word_points", "time_ms", "score"]
 
@@ -50,11 +50,11 @@ class Totals:
             for size, group in groups.items()
         )
         #: The part of the score's margin that allows for sides which did not take turns.
-        self.drift = z_beyond(TAIL) * math.sqrt(variances["all"][1]) / new.rules.ms_per_point
+        self.drift = upper_quantile(TAIL) * math.sqrt(variances["all"][1]) / new.rules.ms_per_point
 
     def _time_variances(self, puzzles: "pd.Series[int]") -> tuple[float, float]:
         """Of the change in milliseconds on these puzzles: within heats, and between them."""
-        if self._new.rules.is_counted:
+        if self._new.rules.timer.is_exact:
             return 0, 0
         rows = self._timed[self._timed["puzzle"].isin(puzzles)]
         within, between = drift.variances(rows[drift.COLUMNS], rows["share"], ["old", "new"])
@@ -74,7 +74,7 @@ class Totals:
                 timing = time_variance * worth_of_ms[measure] ** 2
                 seeds = 0 if measure == "time_ms" else of_seeds
                 below, above = (
-                    math.hypot(error_of(ahead, behind, sizes).plus(timing).margin(tail), seeds)
+                    math.hypot(lead_error(ahead, behind, sizes).plus(timing).margin(tail), seeds)
                     for ahead, behind in ((new, old), (old, new))
                 )
             if measure == "time_ms":
@@ -89,7 +89,7 @@ class Totals:
 
 def unseen_margin(old: np.ndarray, tail: float) -> float:
     """For a bug that costs a whole puzzle now and then, and so may have shown no variance yet."""
-    return z_beyond(tail) * math.sqrt(_UNSEEN_LOSSES * (old**2).mean())
+    return upper_quantile(tail) * math.sqrt(_UNSEEN_LOSSES * (old**2).mean())
 
 
 def _timed(old: Scores, new: Scores) -> pd.DataFrame:

@@ -12,14 +12,14 @@ from egglob.commands.compare.scores import Scores
 from egglob.commands.compare.sides import PlayedSide, Round, Side
 from egglob.judging.heat import Heat
 from egglob.judging.memory import Played, play_in_memory
-from egglob.judging.scheduler import Place
+from egglob.judging.scheduler import Executor
 from egglob.model import Plan, PuzzleSequence, Verdict
 
 
 class Match:
     """The sides play each sequence `repeat` times, each time with the next seed."""
 
-    def __init__(self, sides: Sequence[Side], plan: Plan, repeat: int, executor: Place) -> None:
+    def __init__(self, sides: Sequence[Side], plan: Plan, repeat: int, executor: Executor) -> None:
         self.sides, self.plan, self.repeat, self.executor = sides, plan, repeat, executor
         self._players = {id(side.entry): side for side in sides if isinstance(side, PlayedSide)}
         self._finished: set[Round] = set()  # by every side
@@ -48,7 +48,7 @@ class Match:
 
         entries = tuple(side.entry for side in self.sides if side.entry)
         plays = list(itertools.product(sequences, range(1, self.repeat + 1)))
-        together = not self.plan.rules.is_counted or len(plays) >= self.executor.slots()
+        together = not self.plan.rules.timer.is_exact or len(plays) >= self.executor.slots()
         heats = [
             Heat(self.plan.game, company, sequence, self.plan.rules, seed)
             for sequence, seed in plays
@@ -82,7 +82,7 @@ class Match:
                 )
         entries = [side.code for side in played if side.code]
         # Under the counted clock, a param may well change nothing but the cost.
-        if len(entries) < 2 or self.plan.rules.is_counted:
+        if len(entries) < 2 or self.plan.rules.timer.is_exact:
             return
         old, new = entries
         changed = sorted({name.lower() for name, _ in old.params.items() ^ new.params.items()})

@@ -209,5 +209,5 @@ def _run_in(written: str) -> tuple[StoredRun, str] | None:
             if not name and len(names) > 1:
                 cure = f"name one, as in {written}:{names[0]}"
                 raise InputError(f"{written} has several entries; {cure}")
-            return run, run.entry_called(name or names[0])
+            return run, run.find_entry(name or names[0])
     return None

@@ -56,14 +56,14 @@ def _most_slowdown(found: Difference) -> str:
 
 def _changes(found: Difference) -> str:
     score, time = (_change(found, found.overall, measure) for measure in ("score", "time_ms"))
-    clock = "counted time" if found.is_counted else "time"
+    clock = found.clock.time_noun
     return f"the score changed by {score.replace('(', '(95% interval ')}, and the {clock} by {time}"
 
 
 def _change(found: Difference, total: dict[str, Any], measure: str) -> str:
     """As a share of the old total; or in its own units, if that total is next to nothing."""
     whole, unit = abs(total[f"{measure}_old"]), " ms" if measure == "time_ms" else ""
-    places = 3 if found.is_counted else 1
+    places = found.clock.decimals
     change, low, high = (
         percent(amount / whole, places, signed=True)
         if whole >= (0.001 if unit else 1)

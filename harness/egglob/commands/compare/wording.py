@@ -124,7 +124,7 @@ def _verbatim(text: str) -> str:
 
 def _totals(found: Difference, totals: list[dict[str, Any]]) -> Display:
     headings = ["measure", "size", "puzzles", "old", "new", "change", "95% interval"]
-    rows, places = [], 3 if found.is_counted else 1
+    rows, places = [], found.clock.decimals
     titles = {"word_points": found.nouns.points, "time_ms": "time, ms", "score": "score"}
     for measure, title in titles.items():
         for position, total in enumerate(totals):

@@ -12,11 +12,11 @@ from egglob.commands.compare.sides import PlayedSide
 from egglob.commands.tune.result import Tuning
 from egglob.entries.naming import with_params
 from egglob.errors import InputError
-from egglob.execution.counting.programs import counter_version
 from egglob.execution.machine import cache_folder
+from egglob.execution.stopwatch import stopwatch_for
 from egglob.figures import count_of
 from egglob.judging.memory import heats_of, play_in_memory
-from egglob.judging.scheduler import Place
+from egglob.judging.scheduler import Executor
 from egglob.model import Entry, Plan, Puzzle, Verdict, digest_of
 from egglob.options import TuneRequest, takes
 from egglob.results.paired import FEWEST_PUZZLES
@@ -42,7 +42,7 @@ def tune(request: TuneRequest) -> Tuning:
     seen, unseen = _split(plan, session.rerolled(request.trials))
     puzzles = [[puzzle.number, puzzle.digest] for puzzle in seen.puzzles]
     key = [entry.digest, repr(space), plan.game, asdict(plan.rules), puzzles]
-    key += [counter_version()] if plan.rules.is_counted else []
+    key += stopwatch_for(plan.rules).versions()
     with (
         session.executor(plan, [entry], request.jobs, request.scheduler) as executor,
         open_study(cache_folder() / "tuning" / digest_of(key)[:16]) as study,
@@ -65,12 +65,14 @@ def tune(request: TuneRequest) -> Tuning:
     table["score"] = table["score"].where(table["puzzles"] == len(seen.puzzles))
     answers = pd.DataFrame([scored.answers for _, scored in search.trials])
     as_defaults = (check.puzzles["word_points_old"] == check.puzzles["word_points_new"]).all()
-    if answers.nunique().max() == 1 and as_defaults and not plan.rules.is_counted:
+    if answers.nunique().max() == 1 and as_defaults and not plan.rules.timer.is_exact:
         log.warning("the params changed nothing: every trial gave identical answers. Misspelt?")
     return Tuning(best, table, len(seen.puzzles), check)
 
 
-def _against_the_defaults(defaults: Entry, tuned: Entry, plan: Plan, executor: Place) -> Difference:
+def _against_the_defaults(
+    defaults: Entry, tuned: Entry, plan: Plan, executor: Executor
+) -> Difference:
     those = count_of(len(plan.puzzles), "unseen puzzles")
     log.info("playing the best against the defaults, on %s", those)
     entries = {"the defaults": defaults, "tuned": tuned}
@@ -109,7 +111,7 @@ def _without(plan: Plan, numbers: set[int]) -> Plan:
     return replace(plan, sequences=tuple(part for part in parts if part.puzzles))
 
 
-def _require_defaults(entry: Entry, plan: Plan, executor: Place) -> None:
+def _require_defaults(entry: Entry, plan: Plan, executor: Executor) -> None:
     """Refuse an entry that can't load with its defaults, before a search is spent on it."""
     smallest = replace(plan.sequences[0], puzzles=(min(plan.puzzles, key=_size),))
     [played] = play_in_memory(heats_of(replace(plan, sequences=(smallest,)), entry), executor)

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field, replace
 from scipy.special import stdtr
 
 from egglob.judging.memory import Played, heats_of, play_in_memory
-from egglob.judging.scheduler import Place
+from egglob.judging.scheduler import Executor
 from egglob.model import Entry, Plan, Puzzle, PuzzleSequence, Verdict, digest_of
 from egglob.output.escaping import gist
 
@@ -40,7 +40,7 @@ def race(
     plan: Plan,
     order: int,
     best: Callable[[], TrialScores | None],
-    executor: Place,
+    executor: Executor,
     stop: threading.Event,
 ) -> TrialScores:
     """Play a trial until it ends or is hopeless. `best` gives the leader, which may change."""

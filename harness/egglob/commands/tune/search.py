@@ -20,7 +20,7 @@ from egglob.commands.tune.space import Space, Value
 from egglob.entries.naming import with_params
 from egglob.errors import InputError
 from egglob.figures import count_of, figure
-from egglob.judging.scheduler import Place
+from egglob.judging.scheduler import Executor
 from egglob.model import Entry, Plan
 from egglob.output.escaping import shorten
 from egglob.output.files import locked
@@ -40,7 +40,7 @@ class Search:
         whole = (trial for trial in self.trials if len(trial[1].scores) == self._puzzle_count)
         return max(whole, key=lambda trial: trial[1].total, default=None)
 
-    def run(self, trials: int, executor: Place) -> None:
+    def run(self, trials: int, executor: Executor) -> None:
         """Play trials until there are that many in all, or a small space has been tried in full."""
         points = self._space.every_point(trials)
         trials = len(points) or trials

@@ -15,7 +15,7 @@ from egglob.execution.build.cache import CacheFolder, Compiled
 from egglob.execution.build.compilation import Compilation
 from egglob.execution.build.diagnostics import errors_first
 from egglob.execution.build.languages import BY_NAME, C_FAMILY
-from egglob.execution.build.source_text import for_todays_tools
+from egglob.execution.build.source_text import normalise_source
 from egglob.execution.build.toolchain import BuildError, find_compiler, for_target
 from egglob.execution.context import Context
 from egglob.execution.machine import cache_folder, processor
@@ -110,7 +110,7 @@ class _Builder:
     ) -> None:
         self._source, self._signature, self._context = source, signature, context
         self._limit_s, self._language = limit_s, BY_NAME[source.language]
-        files = {name: for_todays_tools(name, code) for name, code in source.files.items()}
+        files = {name: normalise_source(name, code) for name, code in source.files.items()}
         if self._language in C_FAMILY:
             self._language = c_family.linker_language(source)
             files = c_family.files_to_compile(source, files)

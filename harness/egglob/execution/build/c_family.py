@@ -12,7 +12,7 @@ from pathlib import Path
 from egglob.execution.build import advice, classic_mac
 from egglob.execution.build.cache import Compiled
 from egglob.execution.build.compilation import Compilation
-from egglob.execution.build.includes import STAND_INS, with_includes_mended
+from egglob.execution.build.includes import STAND_INS, with_includes_rewritten
 from egglob.execution.build.languages import C_FAMILY, Language, language_of
 from egglob.execution.build.source_text import MOST_SCANNED, code_of
 from egglob.execution.build.toolchain import BuildError, Compiler
@@ -32,7 +32,7 @@ _SYMBOL = re.compile(r"(?m)^([\w.]+):[0-9a-f ]+ (\w) (.+)")  # nm's file, kind a
 
 
 @dataclass(eq=False)
-class _Object:
+class _Unit:
     """A translation unit: a source file, and the result of compiling it."""
 
     source: str
@@ -53,9 +53,9 @@ def linker_language(source: Source) -> Language:
 def files_to_compile(source: Source, files: Mapping[str, bytes]) -> dict[str, bytes]:
     """The entry's files with their #includes rewritten, and those that its dialect adds."""
     if not source.dialect:
-        return with_includes_mended(files, source.flags, {})
+        return with_includes_rewritten(files, source.flags, {})
     added = {f"{STAND_INS}/{name}": text for name, text in classic_mac.own_files().items()}
-    return with_includes_mended(files, source.flags, classic_mac.STAND_INS) | added
+    return with_includes_rewritten(files, source.flags, classic_mac.STAND_INS) | added
 
 
 class CFamilyBuild:
@@ -64,7 +64,7 @@ class CFamilyBuild:
     def __init__(self, source: Source, signature: Signature, job: Compilation) -> None:
         self._source, self._signature, self._job = source, signature, job
         files = (file for file in sorted(source.files) if language_of(file) in C_FAMILY)
-        self._units = [_Object(file, job.scratch / f"{n}.o") for n, file in enumerate(files)]
+        self._units = [_Unit(file, job.scratch / f"{n}.o") for n, file in enumerate(files)]
         self._flags = {
             language: [flag for flag in source.flags if not re.match(others, flag)]
             for language, others in _OTHER_LANGUAGES_FLAGS.items()
@@ -88,7 +88,7 @@ class CFamilyBuild:
         left_out = [unit.source for unit in self._units if unit.source not in built]
         return Compiled(main.source, _printed_by(linked) + printed, left_out)
 
-    def _compile(self, units: Sequence[_Object], commands: list[list[str]]) -> None:
+    def _compile(self, units: Sequence[_Unit], commands: list[list[str]]) -> None:
         if not units:
             return
         *exits, listing = self._job.run([*commands, self._nm([unit.path for unit in units], "-g")])
@@ -105,7 +105,7 @@ class CFamilyBuild:
             elif file in by_name and kind not in "WwVvCu":
                 by_name[file].defines[name] = kind
 
-    def _retry_command(self, unit: _Object) -> list[str] | None:
+    def _retry_command(self, unit: _Unit) -> list[str] | None:
         """Another command to try for a file that failed to compile, or None."""
         if not unit.failed:
             return None
@@ -115,7 +115,7 @@ class CFamilyBuild:
         return self._command(unit, _CPP) if unit.source.endswith(".C") else None
 
     def _command(
-        self, unit: _Object, language: Language | None = None, own_names: Sequence[str] = ()
+        self, unit: _Unit, language: Language | None = None, own_names: Sequence[str] = ()
     ) -> list[str]:
         language = language or language_of(unit.source) or _C
         extra = ["-ffunction-sections", "-fdata-sections", "-MD", "-I.", f"-I{self._job.scratch}"]
@@ -147,7 +147,7 @@ class CFamilyBuild:
             main = self._source.main or min(solvers, key=advice.by_depth, default="")
             raise advice.compile_error(_printed_by(failed), self._source, "compile", spare, main)
 
-    def _defines_function(self, unit: _Object) -> bool:
+    def _defines_function(self, unit: _Unit) -> bool:
         """Whether a file defines the game's function, and not just a C++ overload of it."""
         function, commas = self._signature.name, len(self._signature.parameters) - 1
         if function in unit.defines:
@@ -164,11 +164,11 @@ class CFamilyBuild:
         needs = [other.needs for other in self._units if self._signature.name in other.defines]
         return set().union(*needs) if needs else None
 
-    def _is_other_solver(self, unit: _Object) -> bool:
+    def _is_other_solver(self, unit: _Unit) -> bool:
         """Whether a file defines the function, though `main:` names another file."""
         return self._source.main not in ("", unit.source) and self._defines_function(unit)
 
-    def _is_driver(self, unit: _Object) -> bool:
+    def _is_driver(self, unit: _Unit) -> bool:
         """Whether a file is a test driver: it has main(), includes solver code and adds nothing."""
         if "main" not in unit.defines or not unit.includes or unit.source == self._source.main:
             return False
@@ -187,11 +187,11 @@ class CFamilyBuild:
         return is_used_outside(borrowed | unit.includes) and not adds
 
     @functools.cached_property
-    def _users(self) -> dict[str, list[_Object]]:
+    def _users(self) -> dict[str, list[_Unit]]:
         """The units that need each name, or include each file."""
         return _by_name(self._units, lambda unit: unit.needs | unit.includes)
 
-    def _main_among(self, linked: Sequence[_Object]) -> _Object:
+    def _main_among(self, linked: Sequence[_Unit]) -> _Unit:
         """The unit that defines the function. Raises BuildError unless there is exactly one."""
         function, solvers = self._signature.name, list(filter(self._defines_function, linked))
         if len(solvers) > 1:
@@ -204,7 +204,7 @@ class CFamilyBuild:
             raise BuildError(Cause.NO_FUNCTION, self._signature.linkage_advice)
         return solvers[0]
 
-    def _link(self, linked: Sequence[_Object], main: _Object, export_all: bool) -> str:
+    def _link(self, linked: Sequence[_Unit], main: _Unit, export_all: bool) -> str:
         """Link the units into the library, and return what the linker printed."""
         job, language = self._job, linker_language(self._source)
         inputs, before = [str(unit.path) for unit in linked], []
@@ -230,7 +230,7 @@ class CFamilyBuild:
         )
         return printed
 
-    def _linker_options(self, main: _Object, export_all: bool) -> list[str]:
+    def _linker_options(self, main: _Unit, export_all: bool) -> list[str]:
         """The linker's options. They export only the function, so that unused code is dropped."""
         function, script = self._signature.name, self._job.scratch / "exports.map"
         script.write_text(f"{{ global: {function}; {_NEW_AND_DELETE}; local: *; }};")
@@ -244,7 +244,7 @@ class CFamilyBuild:
             options.append(f"--defsym={function}={max(mangled, key=len, default=function)}")
         return options
 
-    def _refuse_duplicate_definitions(self, linked: Sequence[_Object], needed: set[str]) -> None:
+    def _refuse_duplicate_definitions(self, linked: Sequence[_Unit], needed: set[str]) -> None:
         """Raise BuildError if two files define a name that the library needs.
 
         Names that the linker dropped may clash, as the helpers of two drivers often do.
@@ -267,7 +267,7 @@ class CFamilyBuild:
             cure = advice.which_definition(files, source, kinds == {"B"}, header)
             raise BuildError(Cause.DEFINED_TWICE, quote=cure)
 
-    def _defining_header(self, name: str, units: Sequence[_Object]) -> str:
+    def _defining_header(self, name: str, units: Sequence[_Unit]) -> str:
         """The file in which all these units' definitions of a name are written, or ""."""
         [listing] = self._job.run([self._nm([unit.path for unit in units], "-g", "-l")])
         files = re.findall(rf"(?m) [^U] {re.escape(name[:10_000])}\t(.+):\d+$", listing.printed)
@@ -275,7 +275,7 @@ class CFamilyBuild:
         return os.path.normpath(files[0]) if is_one else ""
 
 
-def _used_by(main: _Object, units: Sequence[_Object]) -> set[_Object]:
+def _used_by(main: _Unit, units: Sequence[_Unit]) -> set[_Unit]:
     """The main unit, and all that it needs, directly or not."""
     definers = _by_name(units, attrgetter("defines"))
     used, waiting = {main}, [main]
@@ -287,8 +287,8 @@ def _used_by(main: _Object, units: Sequence[_Object]) -> set[_Object]:
 
 
 def _by_name(
-    units: Iterable[_Object], names_of: Callable[[_Object], Iterable[str]]
-) -> dict[str, list[_Object]]:
+    units: Iterable[_Unit], names_of: Callable[[_Unit], Iterable[str]]
+) -> dict[str, list[_Unit]]:
     found = defaultdict(list)
     for unit in units:
         for name in names_of(unit):
@@ -296,7 +296,7 @@ def _by_name(
     return found
 
 
-def _printed_by(units: Iterable[_Object]) -> str:
+def _printed_by(units: Iterable[_Unit]) -> str:
     return "".join(unit.printed for unit in units)
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from egglob.errors import JudgeError
 from egglob.execution.resources import is_shortage
-from egglob.output.files import write_whole
+from egglob.output.files import write_atomically
 
 _NOTES = "compiled.json"
 
@@ -49,7 +49,7 @@ class CacheFolder:
             else:
                 path.unlink(missing_ok=True)
         for name in self._damaged_sources():
-            write_whole(self.sources / name, self.files[name])
+            write_atomically(self.sources / name, self.files[name])
 
     def library(self) -> tuple[Path, Compiled] | None:
         """The cached library and its notes, or None if they are missing or damaged."""
@@ -102,7 +102,7 @@ class CacheFolder:
 
 def _replace(path: Path, content: bytes) -> None:
     shutil.rmtree(path, ignore_errors=True)  # in case a folder has taken its place
-    write_whole(path, content)
+    write_atomically(path, content)
 
 
 def _read(path: Path) -> bytes | None:

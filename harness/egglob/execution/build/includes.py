@@ -29,7 +29,7 @@ _TOO_MANY = (
 )
 
 
-def with_includes_mended(
+def with_includes_rewritten(
     files: Mapping[str, bytes], flags: Sequence[str], stand_ins: Mapping[str, str]
 ) -> dict[str, bytes]:
     """Point each #include at the file that it means.

@@ -21,7 +21,7 @@ _NON_CODE = {
 }
 
 
-def for_todays_tools(name: str, content: bytes) -> bytes:
+def normalise_source(name: str, content: bytes) -> bytes:
     """Give source code today's line ends and encoding. Any other file comes back as it is."""
     suffix = PurePath(name).suffix.lower()
     if not is_code(name):
@@ -41,7 +41,7 @@ def is_code(name: str) -> bool:
 
 def code_of(name: str, content: bytes, *, with_strings: bool = False) -> str:
     """Source code without its comments, and by default without its strings."""
-    text = for_todays_tools(name, content).decode("latin-1") if is_code(name) else ""
+    text = normalise_source(name, content).decode("latin-1") if is_code(name) else ""
     pattern = (
         _NON_CODE.get(language.name, _C_NON_CODE)
         if (language := language_of(name))

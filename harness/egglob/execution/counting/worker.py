@@ -32,7 +32,7 @@ from egglob.execution.worker.handle import Outcome, Worker, WorkerSpec
 from egglob.execution.worker.protocol import Step, lay_out
 from egglob.execution.worker.watchdog import Limits
 from egglob.figures import figure
-from egglob.model import MEGABYTE, Cause, Finding, Rules, Timing, Verdict
+from egglob.model import MEGABYTE, Cause, Finding, Timing, Verdict
 
 LOAD_SLOWDOWN = 30  # by which load_limit_s is stretched
 _SLOWEST_MIPS = 20  # of real time; an entry that runs slower is taken to have hung
@@ -80,14 +80,7 @@ class Ledger(ctypes.Structure):
         self.lead += -(self.instructions + self.lead) % round(self.mips * 1e5)
 
 
-def real_limits(rules: Rules) -> tuple[float, float]:
-    """The most real seconds that a load and a puzzle may take, by either clock."""
-    if not rules.is_counted:
-        return rules.load_limit_s, rules.time_limit_s
-    return rules.load_limit_s * (1 + LOAD_SLOWDOWN), _real_seconds(rules.time_limit_s, rules.mips)
-
-
-def _real_seconds(counted_s: float, mips: float) -> float:
+def real_seconds(counted_s: float, mips: float) -> float:
     return counted_s * mips / _SLOWEST_MIPS + _REAL_GRACE_S
 
 
@@ -156,7 +149,7 @@ class CountedWorker(_UncountedWorker):
             return super()._run(step, limits)
         ledger, is_loading = self._ledger, step == Step.LOAD
         left_ns = round(min(limits.seconds, _ENDLESS_S) * 1e9) - limits.spent_ns
-        real_s = _real_seconds(left_ns / 1e9, ledger.mips)
+        real_s = real_seconds(left_ns / 1e9, ledger.mips)
         if is_loading:
             left_ns, real_s = _ENDLESS_S * 10**9, limits.seconds
         before = ledger.instructions, ledger.slept_ns

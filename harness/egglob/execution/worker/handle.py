@@ -311,7 +311,7 @@ def entry_environment(
     """The environment variables that tell an entry the rules and its params."""
     return {
         "EGGLOB_ENTRY_DIR": folder,
-        **({"EGGLOB_MIPS": f"{rules.mips:.15g}"} if rules.is_counted else {}),
+        **({"EGGLOB_MIPS": f"{rules.mips:.15g}"} if rules.clock == "counted" else {}),
         "EGGLOB_MS_PER_POINT": f"{rules.ms_per_point:.15g}",
         "EGGLOB_SEED": str(seed),
         "EGGLOB_TIME_LIMIT_S": f"{rules.time_limit_s:.15g}",

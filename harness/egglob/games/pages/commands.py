@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from egglob.games.pages import FOLDER
-from egglob.output.files import require_ours, write_whole
+from egglob.output.files import require_replaceable, write_atomically
 from egglob.output.terminal import say
 
 PageFile = Annotated[Path, typer.Option(metavar="FILE", help="The HTML file to write.")]
@@ -32,8 +32,8 @@ def write_page(path: Path, game: str, folders: Sequence[Path], **values: object)
     import jinja2  # here, so that `egglob --help` need not import it
 
     mark = re.compile(f'<meta name="generator" content="egglob {game} page">'.encode())
-    require_ours(path, mark, f"{'an' if game[0] in 'aeiou' else 'a'} {game} page")
+    require_replaceable(path, mark, f"{'an' if game[0] in 'aeiou' else 'a'} {game} page")
     loader = jinja2.FileSystemLoader([*folders, FOLDER])
     templates = jinja2.Environment(loader=loader, autoescape=True)
-    write_whole(path, templates.get_template("page.html").render(values, game=game).encode())
+    write_atomically(path, templates.get_template("page.html").render(values, game=game).encode())
     say(f"Wrote {path}")

@@ -15,7 +15,7 @@ from egglob.games.words.dictionary import Dictionary, text_of, unpacked
 from egglob.games.words.lists.reader import BUNDLED, bundled_words, locate_word_list, read_word_list
 from egglob.inputs import bundled
 from egglob.inputs.folder import ContestFolder
-from egglob.inputs.section import Section
+from egglob.inputs.values import Section
 from egglob.model import Attachment, Puzzle, Sample
 
 

@@ -82,7 +82,7 @@ class Events:
         standing = (r for r in scoring if not (r.withdrawn or r.ruling.removed))
         return [(r.name, replace(r.ruling, entry=r.name)) for r in standing if r.name]
 
-    def last_leaderboards(self, final: bool) -> list[schema.Places]:
+    def last_leaderboards(self, final: bool) -> list[schema.Ranks]:
         """The last two leaderboards of the final, or of the rest. The newer is first."""
         query = "SELECT places FROM leaderboards WHERE final = ? ORDER BY id DESC LIMIT 2"
         rows = self._file.rows(query, final)

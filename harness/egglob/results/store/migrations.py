@@ -187,7 +187,7 @@ def _add_public_names(database: sqlite3.Connection) -> None:
         schema.update(database, "competitors", {"id": number}, public_name=public)
 
 
-def _provisional_places(database: sqlite3.Connection) -> schema.Places:
+def _provisional_places(database: sqlite3.Connection) -> schema.Ranks:
     """The ranks and scores by all but the final, as the release that wrote the file gave them."""
     rules = schema.unpack_rules(database.execute("SELECT rules FROM contest").fetchone()[0])
     counted = "puzzles.in_contest AND NOT final AND void_reason IS NULL"

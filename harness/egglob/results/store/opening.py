@@ -11,7 +11,7 @@ from pathlib import Path
 
 from egglob.errors import InputError, JudgeError
 from egglob.model import Entry, Plan, PuzzleSequence
-from egglob.output.files import is_locked, locked, staged, write_whole
+from egglob.output.files import is_locked, locked, staged, write_atomically
 from egglob.results.store import schema
 from egglob.results.store.connection import ResultsFile
 from egglob.results.store.migrations import migrate
@@ -203,6 +203,6 @@ def back_up(folder: Path, out: Path, extra_files: Mapping[str, bytes]) -> None:
                         schema.update(copy, "contest", {}, file=None)
             shutil.copymode(folder / schema.FILE_NAME, draft)  # it holds the secret puzzles
             for name, content in extra_files.items():
-                write_whole(out / name, content)
+                write_atomically(out / name, content)
     except (sqlite3.Error, OSError) as error:
         raise JudgeError(f"can't copy {folder} to {out}: {error}") from None

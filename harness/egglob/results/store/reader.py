@@ -15,7 +15,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from egglob.errors import InputError
-from egglob.inputs.suggestions import competitor_called
+from egglob.inputs.suggestions import find_competitor
 from egglob.inputs.yaml_file import YamlFile
 from egglob.model import (
     Answer,
@@ -130,10 +130,10 @@ class StoredRun:
             *values,
         ).astype({"void": bool, "reads_real_time": bool, "instructions": "Int64"})
 
-    def entry_called(self, written: str) -> str:
+    def find_entry(self, written: str) -> str:
         """The stored name for a name or an id that a user typed, even if it has been removed."""
         if_unknown = f"{self.folder} has no entry {written!r}"
-        return competitor_called(written, self.events.competitors(), if_unknown).name
+        return find_competitor(written, self.events.competitors(), if_unknown).name
 
     def entries(self) -> list[StoredEntry]:
         rows = self._file.rows(

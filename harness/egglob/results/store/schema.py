@@ -21,7 +21,7 @@ NO_ATTACHMENT = ""  # the digest that stands for none
 _SHORT = 200  # characters of an answer
 
 Row = Mapping[str, object]  # by column
-Places = dict[str, list[float | None]]  # a leaderboard: [rank, score] by label
+Ranks = dict[str, list[float | None]]  # a leaderboard: [rank, score] by label
 
 # An attempt's detail, where `attempts` is joined to `entries`. A build error is stored only once.
 DETAIL = "CASE WHEN verdict = 'build_error' AND detail = '' THEN build_error ELSE detail END"
@@ -239,7 +239,8 @@ def unpack_rules(packed: str) -> Rules:
 def pack_answer(answer: Answer) -> bytes:
     text = json.dumps([answer.grid, answer.count, answer.claims, answer.defect])
     # Clearing the usual tables takes as long as a quick call. A short text needs only small ones.
-    packer = zlib.compressobj(level=1, memLevel=1 if len(text) < _SHORT else zlib.DEF_MEM_LEVEL)
+    window, memory = (9, 1) if len(text) < _SHORT else (zlib.MAX_WBITS, zlib.DEF_MEM_LEVEL)
+    packer = zlib.compressobj(level=1, wbits=window, memLevel=memory)
     return packer.compress(text.encode()) + packer.flush()
 
 

@@ -11,7 +11,7 @@ from egglob.results.row import facts_of
 from egglob.results.store import schema
 from egglob.results.store.entries import version_of
 from egglob.results.store.plays import Plays
-from egglob.results.store.schema import Places, insert, insert_all, now, transaction
+from egglob.results.store.schema import Ranks, insert, insert_all, now, transaction
 
 _BATCH_S = 0.1  # a commit for each quick attempt would cost more than the attempt
 
@@ -113,7 +113,7 @@ class Writer:
         return self._setups[setup]
 
 
-def store_leaderboard(database: sqlite3.Connection, places: Places) -> None:
+def store_leaderboard(database: sqlite3.Connection, places: Ranks) -> None:
     """Store a leaderboard, unless it equals the last one."""
     text = json.dumps(places, sort_keys=True)
     [(final,)] = database.execute(f"SELECT {schema.IN_FINAL}")

@@ -76,7 +76,7 @@ def routes(service: UploadService) -> APIRouter:
             return unchanged
         versions = frozenset(u.version for u in uploads if u.version and has_feedback(u))
         key = versions, max((u.finished for u in uploads if has_feedback(u)), default=0)
-        totals = await service.cached(sender, key, lambda view: view.totals_of(versions))
+        totals = await service.cached(sender, key, lambda view: view.version_totals(versions))
         rows = [receipt(upload, places.get(upload.id), totals) for upload in uploads]
         return page.render("submissions.html", submissions=rows)
 
@@ -90,7 +90,9 @@ def routes(service: UploadService) -> APIRouter:
         totals, feedback = {}, ""
         if has_feedback(upload):
             version, key = upload.version or 0, (upload.id, upload.finished)
-            totals = await service.cached(sender, ("totals", key), lambda v: v.totals_of([version]))
+            totals = await service.cached(
+                sender, ("totals", key), lambda v: v.version_totals([version])
+            )
             feedback = await service.cached(sender, ("html", key), partial(_feedback_html, upload))
         return page.render(
             "submission.html",

@@ -8,7 +8,7 @@ from egglob.results.store.uploads import Upload, UploadOutcome, UploadState
 from egglob.results.submissions import Totals
 from egglob.serve.snapshot import Snapshot
 from egglob_reports.templates import publishable
-from egglob_reports.view import Judged
+from egglob_reports.view import VersionFeedback
 
 _LOG_LENGTH, _ALL_LOGS_LENGTH = 10_000, 1_000_000  # characters: for a puzzle, and for a submission
 _FEEDBACK = {"score", "failures", "build_log", "results", "secret"}
@@ -88,7 +88,7 @@ def has_feedback(upload: Upload) -> bool:
     return upload.state == UploadState.DONE and upload.outcome != UploadOutcome.REJECTED
 
 
-def with_feedback(upload: Upload, judged: Judged) -> Receipt:
+def with_feedback(upload: Upload, judged: VersionFeedback) -> Receipt:
     """An upload's receipt with logs and results. A stopped upload has no total."""
     found = receipt(upload, totals=judged.totals)
     logs = [judged.build_log]
@@ -116,7 +116,7 @@ def with_feedback(upload: Upload, judged: Judged) -> Receipt:
     return found
 
 
-def feedback_json(upload: Upload, judged: Judged) -> str:
+def feedback_json(upload: Upload, judged: VersionFeedback) -> str:
     """The feedback fields as JSON. They are large and seldom change, so callers cache them."""
     return with_feedback(upload, judged).model_dump_json(include=_FEEDBACK)
 

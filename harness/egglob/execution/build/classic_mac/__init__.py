@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from egglob.execution.build.source_text import MOST_SCANNED, code_of, for_todays_tools, is_code
+from egglob.execution.build.source_text import MOST_SCANNED, code_of, is_code, normalise_source
 from egglob.model import Source
 
 NAME = "classic-mac"
@@ -72,7 +72,7 @@ def inline_names(source: Source) -> set[str]:
     """The names of the functions that the source declares `inline`."""
     names, room = set(), MOST_SCANNED
     for name in filter(is_code, source.files):
-        if room > 0 and b"inline" in (content := for_todays_tools(name, source.files[name])):
+        if room > 0 and b"inline" in (content := normalise_source(name, source.files[name])):
             names.update(_INLINE.findall(code_of(name, content[:room])))
             room -= len(content)
     return names
