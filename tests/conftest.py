@@ -17,13 +17,43 @@ from egglob.execution.counting.programs import programs
 from egglob.execution.log import overflow
 from egglob.execution.sandbox.policy import Sandbox
 from egglob_reports import charts
-from helpers import Arena, skip_outside_ci, started
+from helpers import TESTS, Arena, skip_outside_ci, started
 
 settings.register_profile("quick", derandomize=True, max_examples=200, deadline=None, database=None)
 settings.load_profile("quick")
 gc.set_threshold(50_000)  # as the command does
 # A shell starts a background job with SIGINT ignored, and every child would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+
+# What `make quick` runs: the quickest files of each layer, by how their paths begin.
+QUICK = (
+    *(
+        f"commands/test_{name}."
+        for name in ["baselines", "check", "git", "options", "score", "seeds"]
+    ),
+    *(f"execution/test_{name}." for name in ["clock", "eviction", "hostile_text", "sandbox"]),
+    *(
+        f"games/test_{name}."
+        for name in ["alchemy", "bubbles", "dice", "grids", "referee", "word_lists"]
+    ),
+    *(f"reports/test_{name}." for name in ["export", "feedback", "privacy", "publishing"]),
+    *("contest/", "results/", "lifecycle/test_final."),
+    *("test_fast_paths.", "test_figures."),
+)
+
+
+def pytest_addoption(parser):
+    parser.addoption("--quick", action="store_true", help="run only the tests of `make quick`")
+
+
+def pytest_collection_modifyitems(config, items):
+    if config.getoption("--quick"):
+        items[:] = [
+            item
+            for item in items
+            if str(item.path.relative_to(TESTS)).startswith(QUICK)
+            and not {"window", "_counter"} & set(item.fixturenames)
+        ]
 
 
 @pytest.fixture(scope="session", autouse=True)

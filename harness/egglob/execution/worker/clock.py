@@ -43,7 +43,7 @@ def time_call(
     return Timing(cpu_ns, wall_ns, min(queued_ns, wall_ns))
 
 
-class Clock:
+class ProcessClock:
     """Reads a process's CPU time, and how long its main thread has waited for a core."""
 
     def __init__(self, pid: int) -> None:

@@ -30,7 +30,7 @@ from egglob.execution.sandbox.scratch import require_room, scratch_folder
 from egglob.execution.symptoms import shortfall_behind
 from egglob.execution.worker import jit_cache, program
 from egglob.execution.worker.cause_of_death import Death, cause_of_death, hint_for
-from egglob.execution.worker.clock import Clock, time_call
+from egglob.execution.worker.clock import ProcessClock, time_call
 from egglob.execution.worker.memory import is_touched, map_unguarded
 from egglob.execution.worker.protocol import SEPARATOR, Control, Memory, Step, lay_out
 from egglob.execution.worker.watchdog import Limits, Watchdog
@@ -93,7 +93,7 @@ class Worker:
         self._child = self._spawn(descriptor)
         cleanup.callback(self._kill)
         process = psutil.Process(self._child.pid)
-        self._clock = Clock(process.pid)
+        self._clock = ProcessClock(process.pid)
         self._watchdog = Watchdog(
             process, self._clock, self._log, self._scratch, shared, spec.context.stop
         )

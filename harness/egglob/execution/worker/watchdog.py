@@ -15,7 +15,7 @@ import psutil
 from egglob.execution.log import Log
 from egglob.execution.resources import end_group
 from egglob.execution.sandbox.scratch import SCRATCH_BYTES, SCRATCH_FILES, over_cap
-from egglob.execution.worker.clock import Clock, ProcFile, Reading
+from egglob.execution.worker.clock import ProcessClock, ProcFile, Reading
 from egglob.figures import figure
 from egglob.model import MEGABYTE, Cause, Finding, Timing, Verdict
 
@@ -46,7 +46,7 @@ class Watchdog:
     def __init__(
         self,
         process: psutil.Process,
-        clock: Clock,
+        clock: ProcessClock,
         log: Log,
         scratch: Path,
         shared_memory: os.stat_result,
