@@ -198,7 +198,7 @@ class Sample:
         return int(self.key.split("/")[2])
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Puzzle:
     number: int  # from 1, through the whole contest
     grid: str  # the puzzle as one line of text, which only the game can read
@@ -207,7 +207,7 @@ class Puzzle:
     sample: Sample | None = None  # the part of it that is in force, if not all
     origin: str = ""  # such as the seed that rolled it
 
-    @property
+    @cached_property
     def digest(self) -> str:
         """A hash that is equal for puzzles that look the same to an entry."""
         sample = self.sample and [self.sample.size, self.sample.key]

@@ -3,9 +3,7 @@
 import contextlib
 import sys
 from collections.abc import Iterator
-
-from rich.console import Console
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
+from typing import TYPE_CHECKING
 
 from egglob.figures import count_of, figure
 from egglob.games.registry import nouns_of
@@ -15,6 +13,9 @@ from egglob.model import Attempt, Entry, Nouns, Verdict
 from egglob.output.escaping import gist, inert, shorten
 from egglob.output.terminal import log_to, say
 
+if TYPE_CHECKING:  # slow to import, and only a terminal needs it
+    from rich.progress import Progress
+
 
 @contextlib.contextmanager
 def watching(*, quiet: bool = False) -> Iterator[None]:
@@ -23,6 +24,9 @@ def watching(*, quiet: bool = False) -> Iterator[None]:
         with observed_by(Observer() if quiet else _Lines()):
             yield
         return
+    from rich.console import Console
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
+
     name = TextColumn("{task.description}", markup=False)
     columns = (BarColumn(), MofNCompleteColumn(), TimeElapsedColumn(), name)
     # Seldom redrawn, since the judge shares the machine with the entry that it times.
@@ -69,7 +73,7 @@ class _Lines(Observer):
 class _Bar(_Lines):
     """Failures still get a line, above the bar."""
 
-    def __init__(self, bar: Progress, quiet: bool) -> None:
+    def __init__(self, bar: "Progress", quiet: bool) -> None:
         super().__init__()
         self._bar, self._task, self._quiet = bar, bar.add_task("", total=None), quiet
 

@@ -36,7 +36,12 @@ def roll_grids(count: int, sizes: Sequence[int], seed: int) -> list[str]:
 def _choices(keys: Sequence[str], among: Sequence[int]) -> list[list[int]]:
     """For each key, its first `chance.numbers`, each modulo one of `among` (all under 2**28)."""
     draws = [f"/{draw}".encode() for draw in range(len(among))]
-    hashes = [sha256(key + draw).digest() for key in map(str.encode, keys) for draw in draws]
+    hashes = []
+    for key in keys:
+        begun = sha256(key.encode()).copy  # a copy is cheaper than a new hash
+        for draw in draws:
+            (state := begun()).update(draw)
+            hashes.append(state.digest())
     limbs = np.frombuffer(b"".join(hashes), ">u4").reshape(len(keys), len(among), _LIMBS)
     weights = [[pow(2**32, place, n) for place in reversed(range(_LIMBS))] for n in among]
     chosen: list[list[int]] = (np.einsum("kdl,dl->kd", limbs, weights) % among).tolist()
