@@ -52,7 +52,7 @@ app = typer.Typer(
 )
 for commands in itertools.chain(*_HEADINGS.values()):
     app.add_typer(commands)
-for point in importlib.metadata.entry_points(group=registry.COMMANDS):
+for point in registry.entry_points().select(group=registry.COMMANDS):
     try:
         app.add_typer(point.load())
     except Exception as error:  # another's package must not take every command with it

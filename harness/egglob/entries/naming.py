@@ -15,7 +15,7 @@ from egglob.entries.settings import EntrySettings, clean_params
 from egglob.errors import InputError
 from egglob.execution.build.languages import language_of
 from egglob.games.interface import Game
-from egglob.games.registry import ENTRY_POINTS, loadable_games
+from egglob.games.registry import ENTRY_POINTS, entry_points, loadable_games
 from egglob.inputs import bundled, limits
 from egglob.inputs.suggestions import did_you_mean
 from egglob.inputs.text import read_bytes
@@ -65,7 +65,7 @@ def read_builtin(name: str, game: Game) -> Entry:
     samples = {path.stem: path for path in game.samples.glob("*") if language_of(path)}
     if name in samples:
         return replace(read_entry(samples[name], game), is_builtin=True)
-    points = importlib.metadata.entry_points(group=f"{ENTRY_POINTS}.{game.name}")
+    points = entry_points().select(group=f"{ENTRY_POINTS}.{game.name}")
     offered = {point.name: point for point in points}
     if name not in offered:
         hint = did_you_mean(name, [*samples, *offered])

@@ -4,9 +4,10 @@ import contextlib
 import functools
 import importlib.metadata
 import importlib.util
+import sys
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, get_args
+from typing import TYPE_CHECKING, Any, get_args
 
 from egglob.errors import InputError
 from egglob.execution.signature import Parameter
@@ -21,20 +22,30 @@ DEFAULT = "boggle"
 INTERFACE_VERSION = 1  # of kit.py
 
 
-@functools.cache
-def _game_entry_points() -> importlib.metadata.EntryPoints:
-    return importlib.metadata.entry_points(group=GAMES)
+def entry_points() -> importlib.metadata.EntryPoints:
+    """Every installed package's entry points. They are read again only if sys.path changes."""
+    found: importlib.metadata.EntryPoints = _entry_points_on(tuple(sys.path))
+    return found
+
+
+@functools.lru_cache(1)
+def _entry_points_on(_path: tuple[str, ...]) -> Any:
+    return importlib.metadata.entry_points()
 
 
 def game_names() -> list[str]:
     """The installed games, the default first."""
-    return sorted(_game_entry_points().names, key=lambda name: (name != DEFAULT, name))
+    return sorted(
+        entry_points().select(group=GAMES).names, key=lambda name: (name != DEFAULT, name)
+    )
 
 
 @functools.cache
 def game_named(name: str) -> "Game":
     """Load an installed game, or raise InputError that says what is wrong with it."""
-    by_target = {point.value: point for point in _game_entry_points().select(name=name)}
+    by_target = {
+        point.value: point for point in entry_points().select(group=GAMES).select(name=name)
+    }
     if not by_target:
         raise InputError(f"unknown game {name!r}; choose from {', '.join(game_names())}")
     if len(by_target) > 1:
@@ -101,7 +112,7 @@ def sample_folders() -> list[Path]:
 
 def solver_packages() -> dict[str, list[Path]]:
     """The packages to withhold from entries: egglob, and each that offers a `builtin:` entry."""
-    points = importlib.metadata.entry_points()
+    points = entry_points()
     groups = (group for group in points.groups if group.startswith(f"{ENTRY_POINTS}."))
     names = {point.module.partition(".")[0] for g in groups for point in points.select(group=g)}
     return {name: _paths_of(name) for name in sorted({"egglob", *names})}
