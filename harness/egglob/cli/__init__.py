@@ -2,7 +2,6 @@
 
 import atexit
 import gc
-import importlib.metadata
 import itertools
 import os
 import signal

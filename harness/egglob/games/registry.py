@@ -43,9 +43,7 @@ def game_names() -> list[str]:
 @functools.cache
 def game_named(name: str) -> "Game":
     """Load an installed game, or raise InputError that says what is wrong with it."""
-    by_target = {
-        point.value: point for point in entry_points().select(group=GAMES).select(name=name)
-    }
+    by_target = {point.value: point for point in entry_points().select(group=GAMES, name=name)}
     if not by_target:
         raise InputError(f"unknown game {name!r}; choose from {', '.join(game_names())}")
     if len(by_target) > 1:
