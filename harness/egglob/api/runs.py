@@ -152,7 +152,7 @@ class Run:
         from egglob.commands.replay import entry_to_replay, replay
         from egglob.commands.stored_attempt import StoredAttempt
 
-        stored = StoredAttempt(self._stored, entry, puzzle, heat)
+        stored = StoredAttempt(self._stored.folder, entry, puzzle, heat)
         playing = entry_to_replay(stored, os.fspath(source) if source else None, unoptimised)
         return replay(stored, playing, sandbox, pdb, step).value
 

@@ -40,7 +40,10 @@ def new(
     name: Annotated[Path, Argument(metavar="NAME", help="The entry's name, and so its file's.")],
     language: Annotated[
         str | None,
-        Option(help="c, cpp, pascal, rust, python or so.  [default: by NAME's ending, or python]"),
+        Option(
+            metavar="c|cpp|pascal|rust|python|so",
+            help="`so` is a prebuilt library.  [default: by NAME's ending, or python]",
+        ),
     ] = None,
     game: GameOption = registry.DEFAULT,
 ) -> None:
@@ -173,11 +176,10 @@ def replay(
     """Play a stored sequence again up to a puzzle. Exit status 1 unless it is ok."""
     from egglob.commands.replay import entry_to_replay, replay, replay_in_process
     from egglob.commands.stored_attempt import StoredAttempt
-    from egglob.results.store.reader import StoredRun
 
     if in_process and (pdb or step):
         raise InputError("--in-process is for gdb; --pdb and --step work without it")
-    stored = StoredAttempt(StoredRun(folder), entry, puzzle, heat)
+    stored = StoredAttempt(folder, entry, puzzle, heat)
     playing = entry_to_replay(stored, source, unoptimised)
     if in_process:
         verdict = replay_in_process(stored, playing, sandbox)

@@ -23,8 +23,10 @@ RunFolder = Annotated[Path, Argument(metavar="DIR", help="The folder of a run.")
 EntryName = Annotated[str, Argument(metavar="ENTRY", help="The entry's name, or a roster's id.")]
 PuzzleNumber = Annotated[int, Argument(metavar="PUZZLE", help="The puzzle's number.")]
 HeatOption = Annotated[int | None, Option(metavar="N", help="Take the attempt made in this heat.")]
-MsPerPoint = Annotated[float | None, Option(help="Rescore at this price of time.")]
-Penalty = Annotated[float | None, Option(help="Rescore with this many points lost by a failure.")]
+MsPerPoint = Annotated[float | None, Option(metavar="MS", help="Rescore at this price of time.")]
+Penalty = Annotated[
+    float | None, Option(metavar="N", help="Rescore with this many points lost by a failure.")
+]
 TimeRounding = Annotated[
     Literal["exact", "floor"] | None, Option(help="Rescore with this rounding.")
 ]
@@ -32,7 +34,8 @@ Anonymous = Annotated[bool, Option("--anonymous", help="Hide the entries' names.
 TableOrJson = Annotated[Literal["table", "json"], Option("--format", help="How to print it.")]
 Contest = Annotated[Path, Argument(metavar="CONTEST.yaml", help="The contest file.")]
 RunOut = Annotated[
-    Path | None, Option(metavar="DIR", help="[default: runs/CONTEST, beside the file]")
+    Path | None,
+    Option(metavar="DIR", help="The run's folder.  [default: runs/CONTEST, beside the file]"),
 ]
 Port = Annotated[
     int, Option(min=0, max=65535, metavar="N", help="The port to listen on; 0 for any.")

@@ -1,5 +1,6 @@
 """Commands that set up a contest and run it."""
 
+import shlex
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -7,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Argument, Option
 
+import egglob
 from egglob.cli import serving
 from egglob.cli.options import (
     Contest,
@@ -18,6 +20,8 @@ from egglob.cli.options import (
 from egglob.cli.typer_app import App
 from egglob.games import registry
 from egglob.options import GameSettings, Jobs, SandboxOption, Scheduler
+from egglob.output.escaping import listed
+from egglob.output.files import write_new
 from egglob.output.terminal import JUDGE_FAILED, say, show
 
 if TYPE_CHECKING:
@@ -94,12 +98,7 @@ def run(
 @app.command()
 def release(folder: RunFolder) -> None:
     """Make the secret puzzles public, for good. The contest must be over."""
-    import shlex
-
-    from egglob.api import runs
-    from egglob.output.escaping import listed
-
-    run = runs.load(folder)
+    run = egglob.load(folder)
     if names := run.release():
         report = shlex.join(["egglob", "report", str(run.folder)])
         say(f"The puzzles of {listed(names)} are now public. To have them in the report: {report}")
@@ -113,8 +112,6 @@ def init(
     game: GameOption = registry.DEFAULT,
 ) -> None:
     """Write a contest to start from."""
-    import shlex
-
     from egglob.commands.new import new_contest
 
     contest = new_contest(folder, registry.game_named(game))
@@ -123,18 +120,24 @@ def init(
 
 @app.command()
 def puzzles(
-    count: Annotated[int, Option(min=1, max=100_000, help="How many.")] = 20,
+    count: Annotated[int, Option(min=1, max=100_000, metavar="N", help="How many.")] = 20,
     sizes: Annotated[
-        str | None, Option(help="The sizes to take in turn, as in 5,7.  [default: the game's own]")
+        str | None,
+        Option(
+            metavar="N,N", help="The sizes to take in turn, as in 5,7.  [default: the game's own]"
+        ),
     ] = None,
-    seed: Annotated[int | None, Option(help="[default: one that nobody can guess]")] = None,
-    out: Annotated[Path | None, Option(metavar="FILE", help="[default: standard output]")] = None,
+    seed: Annotated[
+        int | None, Option(metavar="N", help="To roll from.  [default: one that nobody can guess]")
+    ] = None,
+    out: Annotated[
+        Path | None, Option(metavar="FILE", help="A new file.  [default: standard output]")
+    ] = None,
     game: GameOption = registry.DEFAULT,
     settings: GameSettings = None,
 ) -> None:
     """Generate a set of puzzles, for a contest's `file:`."""
     from egglob.commands.puzzles import puzzle_set
-    from egglob.output.files import write_new
 
     text = puzzle_set(game, count, sizes, seed, settings or {})
     if out:
@@ -160,7 +163,6 @@ def doctor() -> None:
 
 def _play_and_report(play: Callable[[], "Standings"], folder: Path, report: bool) -> None:
     """Play a contest with a progress display, then show its standings and write its report."""
-    from egglob.api import runs
     from egglob.cli import progress, reading
     from egglob.lifecycle.running import release_advice
     from egglob.results.store.reader import StoredRun
@@ -177,7 +179,7 @@ def _play_and_report(play: Callable[[], "Standings"], folder: Path, report: bool
         raise
     reading.show_standings(standings)
     if report:
-        say(f"Report: {runs.load(folder).report()}")
+        say(f"Report: {egglob.load(folder).report()}")
     if advice := release_advice(StoredRun(folder)):
         say(advice)
     if standings.unfinished:

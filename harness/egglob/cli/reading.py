@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 from typer import Argument, Option
 
+import egglob
 from egglob.cli.options import (
     Anonymous,
     EntryName,
@@ -92,9 +93,7 @@ def results(
 @app.command()
 def record(folder: RunFolder, form: FormatOption = Format.TABLE) -> None:
     """Print each amendment and ruling, with its time and its reason."""
-    from egglob.api import runs
-
-    show_table(runs.load(folder).record(), form)
+    show_table(egglob.load(folder).record(), form)
 
 
 @app.command()
@@ -110,7 +109,10 @@ def report(
     folder: RunFolder,
     out: Annotated[
         Path | None,
-        Option(metavar="DIR", help="[default: DIR/report, or if rescored DIR/report-rescored]"),
+        Option(
+            metavar="DIR",
+            help="Its folder.  [default: DIR/report, or if rescored DIR/report-rescored]",
+        ),
     ] = None,
     ms_per_point: MsPerPoint = None,
     penalty: Penalty = None,
@@ -120,9 +122,8 @@ def report(
 ) -> None:
     """Write the report: a page, its charts and CSV files."""
     gc.disable()  # collection would take a tenth of the time, and the process soon ends
-    from egglob.api import runs
 
-    page = runs.load(folder).report(
+    page = egglob.load(folder).report(
         out,
         anonymous=anonymous,
         named=named,
@@ -141,9 +142,7 @@ def feedback(
     named: Named = False,
 ) -> None:
     """Write a private page for each entry. It has the rank, the failures and their logs."""
-    from egglob.api import runs
-
-    for name, page in runs.load(folder).feedback(out, anonymous=anonymous, named=named).items():
+    for name, page in egglob.load(folder).feedback(out, anonymous=anonymous, named=named).items():
         say(f"{name}: {page}")
 
 
@@ -158,9 +157,7 @@ def export(
     ] = False,
 ) -> None:
     """Write a contest that anyone can run again. It leaves out what is still secret."""
-    from egglob.api import runs
-
-    say(f"Export: {runs.load(folder).export(out, entry=entry, with_code=with_code)}")
+    say(f"Export: {egglob.load(folder).export(out, entry=entry, with_code=with_code)}")
 
 
 @app.command()
@@ -169,16 +166,16 @@ def explain(
     entry: EntryName,
     puzzle: PuzzleNumber,
     claim: Annotated[
-        str | None, Option("--word", help="Show how this is made, or why it can't be.")
+        str | None,
+        Option("--word", metavar="WORD", help="Show how this is made, or why it can't be."),
     ] = None,
     heat: HeatOption = None,
 ) -> None:
     """Print the evidence behind one row of the results."""
     from egglob.commands.explain import explain
     from egglob.commands.stored_attempt import StoredAttempt
-    from egglob.results.store.reader import StoredRun
 
-    show(explain(StoredAttempt(StoredRun(folder), entry, puzzle, heat), claim))
+    show(explain(StoredAttempt(folder, entry, puzzle, heat), claim))
 
 
 @app.command()

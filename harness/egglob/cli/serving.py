@@ -1,6 +1,7 @@
 """Commands that run a live contest."""
 
 import contextlib
+import json
 import shlex
 from collections.abc import Callable
 from dataclasses import asdict
@@ -9,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
+import egglob
 from egglob.cli.options import (
     Anonymous,
     Contest,
@@ -75,20 +77,14 @@ def serve(
 @app.command()
 def status(folder: RunFolder, form: TableOrJson = "table") -> None:
     """Print the stage, the queue, and any mistake that the server is waiting on."""
-    import json
-
-    from egglob.api import runs
-
-    found = runs.load(folder).status()
+    found = egglob.load(folder).status()
     show(json.dumps(asdict(found), indent=1) if form == "json" else str(found))
 
 
 @app.command()
 def submissions(folder: RunFolder, form: FormatOption = Format.TABLE) -> None:
     """Print a row for each upload, with its id, its outcome and its score."""
-    from egglob.api import runs
-
-    table = runs.load(folder).submissions()
+    table = egglob.load(folder).submissions()
     table["received"] = [time.isoformat(timespec="seconds") for time in table["received"]]
     if form in (Format.TABLE, Format.MARKDOWN):
         table = table.drop(columns="sha256").assign(counts=table["counts"].map({True: "yes"}))
@@ -100,9 +96,7 @@ def backup(
     folder: RunFolder, out: Annotated[Path, Option(metavar="FOLDER", help="A new folder.")]
 ) -> None:
     """Copy a run whole, even while its server runs."""
-    from egglob.api import runs
-
-    say(f"Backup: {runs.load(folder).backup(out).folder}")
+    say(f"Backup: {egglob.load(folder).backup(out).folder}")
 
 
 def demo(game: str, folder: Path, port: int, sandbox: SandboxOption) -> None:

@@ -1,5 +1,6 @@
 """Find one entry's attempt at one puzzle of a stored run."""
 
+from pathlib import Path
 from typing import Any
 
 from egglob.errors import InputError
@@ -12,7 +13,8 @@ from egglob.results.store.reader import StoredRun
 class StoredAttempt:
     """An entry's attempt in the given heat; or else the one that counts; or else the last."""
 
-    def __init__(self, run: StoredRun, name: str, number: int, heat: int | None = None) -> None:
+    def __init__(self, folder: Path, name: str, number: int, heat: int | None = None) -> None:
+        run = StoredRun(folder)
         name = run.find_entry(name)
         #: Every attempt of its entry at a puzzle of this number, by heat.
         self.all = run.events.attempts_at(name, number).set_index("heat")

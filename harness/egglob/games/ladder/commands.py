@@ -39,7 +39,9 @@ def solve(
 def make(
     word: Annotated[str | None, Option(metavar="W", help="The start.  [default: random]")] = None,
     length: Annotated[int, Option(metavar="N", min=3, max=100, help="The most words.")] = 5,
-    seed: Annotated[int | None, Option(metavar="S", help="[default: random]")] = None,
+    seed: Annotated[
+        int | None, Option(metavar="S", help="To choose by.  [default: random]")
+    ] = None,
     dictionary: WordList = None,
     column: Column = None,
     encoding: Encoding = None,
