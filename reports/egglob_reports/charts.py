@@ -53,7 +53,7 @@ def draw_charts(view: View) -> list[Chart]:
 
 
 def _charts_for(view: View) -> Sequence[str]:
-    """The names of the charts to draw. Secret puzzles give only totals, which rules some out."""
+    """The charts that this view can show: all of them only if no puzzle is secret."""
     if view.is_all_public:
         return CHART_NAMES
     return ["totals", "running-total", "by-puzzle"] if len(view.rows) else ["totals"]

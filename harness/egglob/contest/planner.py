@@ -113,7 +113,7 @@ class Planner:
             states_time_limit=self._contest.rules.has("time_limit_s"),
         )
         if with_entries:
-            self._check_stages(plan)
+            self._check_schedule_and_secrecy(plan)
         if self._contest.rulings and with_entries and not self._file.mistakes:
             plan = replace(plan, rulings=self._rulings(plan))
         self._file.mistakes.raise_any()
@@ -218,7 +218,7 @@ class Planner:
         )
         return PuzzleSequence(section.name, puzzles, secret, section.final, declared is False)
 
-    def _check_stages(self, plan: Plan) -> None:
+    def _check_schedule_and_secrecy(self, plan: Plan) -> None:
         public = {seed for sequence in plan.public for seed in self._seeds[sequence.name]}
         opens, closes = plan.schedule.opens, plan.schedule.closes
         is_ahead = not plan.schedule.stage_now().has_closed  # or else nobody can still guess a seed

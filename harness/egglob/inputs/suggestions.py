@@ -9,6 +9,7 @@ from egglob.errors import InputError
 
 
 def did_you_mean(wrong: str, choices: Iterable[str]) -> str:
+    """A hint that names the closest choice, or else lists them all."""
     known = sorted(choices)
     by_lower_case = {choice.lower(): choice for choice in known}
     close = difflib.get_close_matches(wrong.lower()[:100], by_lower_case, n=1)

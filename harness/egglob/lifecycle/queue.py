@@ -180,5 +180,6 @@ class QueueRunner:
                 stop.set()
 
     def _requeue_active(self) -> None:
+        """Put this runner's unfinished turns back in the queue. They do not count as failed."""
         ended, self._active = self._active.values(), {}
         turns.put_back(self._database, [turn.upload.number for turn in ended], on_purpose=True)

@@ -127,7 +127,7 @@ class Difference:
 
     @property
     def hangs_on_drift(self) -> bool:
-        """Whether most of the interval allows for a change in the machine's speed."""
+        """Whether the allowance for drift passes the tolerance, and is most of the interval."""
         margin = self.interval[1] - (self.change or 0)
         return self.drift > max(self.tolerance, margin / math.sqrt(2))
 

@@ -42,7 +42,7 @@ class Totals:
         self._old, self._new, self._anytime = old, new, anytime
         is_unchanged = bool(old.code and new.code and old.code.digest == new.code.digest)
         self._may_hide_losses = anytime and not is_unchanged
-        self._timed = _timed(old, new)
+        self._attempts = _attempts_for_drift(old, new)
         groups = {str(size): group for size, group in passed.groupby("dimension")} | {"all": passed}
         variances = {size: self._time_variances(group["puzzle"]) for size, group in groups.items()}
         self.table = pd.DataFrame(
@@ -56,7 +56,7 @@ class Totals:
         """Of the change in milliseconds on these puzzles: within heats, and between them."""
         if self._new.rules.timer.is_exact:
             return 0, 0
-        rows = self._timed[self._timed["puzzle"].isin(puzzles)]
+        rows = self._attempts[self._attempts["puzzle"].isin(puzzles)]
         within, between = drift.variances(rows[drift.COLUMNS], rows["share"], ["old", "new"])
         return float(within[0, 1]), float(between[0, 1])
 
@@ -92,8 +92,8 @@ def unseen_margin(old: np.ndarray, tail: float) -> float:
     return upper_quantile(tail) * math.sqrt(_UNSEEN_LOSSES * (old**2).mean())
 
 
-def _timed(old: Scores, new: Scores) -> pd.DataFrame:
-    """Both sides' attempts, as drift.py wants them."""
+def _attempts_for_drift(old: Scores, new: Scores) -> pd.DataFrame:
+    """Both sides' attempts in one table, with repeats weighted and shared heats marked."""
     sides = []
     for which, side in (("old", old), ("new", new)):
         unknown = {"heat": which, "sitting": which, "machine": "; ".join(side.machines)}

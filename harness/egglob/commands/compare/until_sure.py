@@ -55,7 +55,7 @@ class UntilSure:
     def _is_over(self, round_: Round) -> bool:
         if self._match.is_new_failure(round_):
             return True
-        while self._looks and not self._settled and self._has_played(self._looks[0]):
+        while self._looks and not self._settled and self._has_played_first(self._looks[0]):
             count = self._looks.pop(0)
             found = self._difference(up_to=self._numbers[count - 1])
             log.info("%s", progress(found))
@@ -64,7 +64,7 @@ class UntilSure:
                 self._settled = found
         return bool(self._settled)
 
-    def _has_played(self, count: int) -> bool:
+    def _has_played_first(self, count: int) -> bool:
         first = self._numbers[:count]
         return len(first) == count and all(map(self._match.has_played, reversed(first)))
 

@@ -322,7 +322,11 @@ def _nm_of(compiler: Compiler, has_lto: bool) -> list[str]:
 def _old_c_flags(compiler: Compiler) -> list[str]:
     """The flags, of those that this compiler knows, that keep old C's faults as warnings."""
     flags = ["-Wreturn-type", *(f"-Wno-error={warning}" for warning in _OLD_C_WARNINGS)]
-    return [f for f in flags if compiler.accepts("-Werror", f, "-fsyntax-only", "-xc", "/dev/null")]
+    return [
+        f
+        for f in flags
+        if compiler.succeeds_with("-Werror", f, "-fsyntax-only", "-xc", "/dev/null")
+    ]
 
 
 @functools.cache

@@ -81,7 +81,7 @@ class Compilation:
             require_room(self.scratch)
             if not breach and oom_kills() > killed_before:
                 raise JudgeError("the machine ran out of memory while compiling")
-        printed = [self._take_output(output) for output in outputs if output.exists()]
+        printed = [self._take_printed_text(output) for output in outputs if output.exists()]
         if breach:
             raise BuildError(Cause.COMPILER_LIMIT, breach, errors_first("".join(printed)))
         if not ran:
@@ -112,7 +112,7 @@ class Compilation:
             process_group=0,
         )
 
-    def _take_output(self, output: Path) -> str:
+    def _take_printed_text(self, output: Path) -> str:
         printed = output.read_text(errors="replace")
         output.unlink()
         return printed.replace(f"{self.sources}/", "").replace(f"{self.scratch}/", "")

@@ -37,7 +37,7 @@ class Compiler:
         """The first line that the compiler prints for a flag such as -print-file-name."""
         return _run(self.program, flag).stdout.partition("\n")[0]
 
-    def accepts(self, *arguments: str) -> bool:
+    def succeeds_with(self, *arguments: str) -> bool:
         return _run(self.program, *arguments).returncode == 0
 
 
