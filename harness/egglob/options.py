@@ -41,7 +41,7 @@ EntryPath = Annotated[
 ]
 Params = Annotated[Pairs, _pairs("For the entry, as EGGLOB_PARAM_NAME.", "--param")]
 GameSettings = Annotated[Pairs, _pairs("A key of the game's own.", "--set")]
-Seed = Annotated[int, _count("The entry's EGGLOB_SEED.")]
+Seed = Annotated[int, Help("The entry's EGGLOB_SEED.", "N", least=0)]
 Jobs = Annotated[int, _count("Heats to play side by side, each on a core of its own.")]
 Repeat = Annotated[int, _count("Play each entry with this many seeds.")]
 Scheduler = Annotated[str | None, Help("Play on this Dask cluster instead.", "ADDRESS")]
@@ -66,9 +66,10 @@ class PlayOptions:
     game: Annotated[
         str | None, Help("Which game.  [default: the one whose function it has]", "NAME")
     ] = None
-    time_limit_s: Annotated[float | None, Help("For each puzzle.  [default: the rules']", "S")] = (
-        None
-    )
+    time_limit_s: Annotated[
+        float | None,
+        Help("For each puzzle.  [default: the rules'; for check without a contest, 30]", "S"),
+    ] = None
     clock: Annotated[
         ClockKind | None,
         Help("counted: by instructions, the same in every run.  [default: the rules']"),
@@ -85,9 +86,12 @@ class PlayOptions:
 
     def __post_init__(self) -> None:
         for field in fields(self):
-            value, least = getattr(self, field.name), help_of(field.type).least
-            if least and value is not None and not (hasattr(value, "__index__") and value >= least):
-                raise InputError(f"{flag_of(field)} must be {least} or more, not {value!r}")
+            value, shown = getattr(self, field.name), help_of(field.type)
+            is_count = hasattr(value, "__index__") and value >= (shown.least or 0)
+            if shown.least is not None and not (is_count or value is field.default):
+                raise InputError(f"{flag_of(field)} must be {shown.least} or more, not {value!r}")
+            if (shown.metavar or "").startswith("FILE") and value == "":  # as an unset variable is
+                raise InputError(f"{flag_of(field)} is empty; give a path, or leave it out")
         if (limit_s := self.time_limit_s) is not None and not 0 < limit_s <= 1e9:
             raise InputError(f"the time limit must be a number of seconds over 0, not {limit_s}")
         if self.clock not in (None, "measured", "counted"):
@@ -264,7 +268,8 @@ def takes(
         def with_fields(*arguments: Fields.args, **keywords: Fields.kwargs) -> Result:
             return command(record(*arguments, **keywords))
 
-        vars(with_fields)["__signature__"] = signature_of(record)
+        result = inspect.signature(command).return_annotation
+        vars(with_fields)["__signature__"] = signature_of(record).replace(return_annotation=result)
         return with_fields
 
     return decorate

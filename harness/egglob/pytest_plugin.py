@@ -44,7 +44,8 @@ class Judge:
         entry, baseline = self._locate(entry), self._folder / baseline
         options = self._located(options)
         if self._saving:
-            inspect.signature(api.compare).bind(baseline, entry, **options)  # to refuse a typo
+            # To refuse now what a comparison would.
+            inspect.signature(api.compare).bind(baseline, entry, new_params=params, **options)
             kept = options.keys() & inspect.signature(api.save_baseline).parameters
             with _logged_warnings() as logged:
                 api.save_baseline(entry, baseline, params=params, **{k: options[k] for k in kept})

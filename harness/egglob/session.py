@@ -137,7 +137,7 @@ def span(first: int, last: int) -> str:
 
 def unreadable_entry(name: AnyPath, error: Exception) -> Entry:
     """An entry whose build error is `error`. A missing file is the caller's mistake, and raises."""
-    if is_shortage(error) or not os.path.exists(name):  # noqa: PTH110 - Path's may raise
+    if is_shortage(error) or not os.path.lexists(name):
         raise error
     return refused_entry(Path(name), error)
 

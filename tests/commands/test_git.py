@@ -124,6 +124,22 @@ def test_uncommitted_work_is_the_newest_row_and_each_puzzle_meets_the_best(arena
     assert len(egglob.history("e.py", contest="contest.yaml").commits) == 1
 
 
+def test_only_what_git_shows_is_uncommitted_and_no_version_is_a_copy(arena, repository, caplog):
+    def versions():
+        return list(egglob.history("e", contest="contest.yaml", chart="e/h.png").commits.commit)
+
+    first = commit(arena, "One", {"e/main.py": FINDS_CAT, ".gitignore": "*.log"})
+    arena.write("e/notes.log", "ignored")
+    assert versions() == versions() == [first]
+    Path("e/notes.log").unlink()
+    arena.write("e/main.py", FINDS_CATS)
+    _, work = versions()
+    assert versions() == [first, work]
+    second = commit(arena, "Two", {"e/main.py": FINDS_CATS})
+    assert versions() == [first, second]
+    assert "same files" not in caplog.text
+
+
 def test_what_a_hook_inherits_does_not_lead_git_to_another_file(arena, repository, monkeypatch):
     commit(arena, "One", {"e.py": FINDS_CAT, "inner/e.py": FINDS_CATS})
     monkeypatch.setenv("GIT_DIR", str(arena.folder / ".git"))

@@ -3,6 +3,7 @@
 import inspect
 import shlex
 from dataclasses import fields
+from pathlib import Path
 
 import pytest
 
@@ -69,8 +70,22 @@ def test_the_fixture_passes_its_options_on(arena, monkeypatch):
     monkeypatch.chdir("/")
     with pytest.raises(pytest.fail.Exception, match="timeout"):
         Judge(arena.folder, saving=False).assert_legal("e.py", contest="contest.yaml")
-    with pytest.raises(TypeError, match="tolerence"):
-        Judge(arena.folder, saving=True).assert_no_worse("e.py", "b.json", tolerence=2)
+    for wrong in ("tolerence", "new_params"):
+        with pytest.raises(TypeError, match=wrong):
+            Judge(arena.folder, saving=True).assert_no_worse("e.py", "b.json", **{wrong: 2})
+
+
+def test_a_link_that_leads_nowhere_fails_its_check(arena):
+    Path("e.c").symlink_to("gone")
+    assert [case.verdict for case in egglob.check("e.c").cases] == ["build_error"]
+
+
+def test_a_plan_is_read_anew_when_a_link_in_it_is_changed(arena):
+    contest = arena.contest({"e.py": FINDS_CAT}, dictionary="link.txt")
+    for target, verdict in (("words.txt", "ok"), (arena.write("dogs.txt", "DOG"), "bad_output")):
+        Path("link.txt").unlink(missing_ok=True)
+        Path("link.txt").symlink_to(target)
+        assert egglob.try_entry("e.py", contest=contest).row["verdict"] == verdict
 
 
 def test_a_baseline_in_git_is_read_anew_after_a_commit(arena):
@@ -85,7 +100,10 @@ def test_a_baseline_in_git_is_read_anew_after_a_commit(arena):
 @pytest.mark.parametrize(
     ("keywords", "message"),
     [
-        ({"seed": 0}, "--seed must be 1 or more, not 0"),
+        ({"seed": -1}, "--seed must be 0 or more, not -1"),
+        ({"seed": None}, "not None"),
+        ({"jobs": None}, "not None"),
+        ({"contest": ""}, "--contest is empty"),
         ({"seed": 1.5}, "not 1.5"),
         ({"jobs": "2"}, "--jobs must be 1 or more, not '2'"),
         ({"time_limit_s": 0}, "a number of seconds over 0"),

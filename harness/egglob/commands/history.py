@@ -13,7 +13,7 @@ from egglob.commands.compare.difference import difference_of
 from egglob.commands.compare.scores import Scores, scores_in_run
 from egglob.entries.naming import with_params
 from egglob.entries.reader import read_entry, refused_entry
-from egglob.entries.revisions import Commit, commits_of, split_revision
+from egglob.entries.revisions import Commit, commits_of, split_revision, uncommitted_files
 from egglob.errors import InputError
 from egglob.execution.machine import cache_folder
 from egglob.execution.stopwatch import stopwatch_for
@@ -32,6 +32,7 @@ from egglob.stages import Schedule
 from egglob_reports import history_chart
 
 _SHORT = 12  # characters of a hash, which name its version in the run
+_EVERY_VERSION = "entry"
 _LEAST_BEHIND = 0.5  # points; less is the clock's noise
 
 
@@ -69,23 +70,29 @@ def history(request: HistoryRequest) -> History:
     commits = commits_of(path, revision or "HEAD", request.last)
     session, params = Session(request, commits[-1].name), request.params or {}
     plan, versions = session.plan, {c: _read(Path(c.name), session.game) for c in commits}
-    if not revision and os.path.lexists(path):
-        versions |= _uncommitted(path, versions[commits[-1]], session.game)
+    folder = _folder_for(path, plan, params)
+    chart = Path(request.chart or folder / "history.png")
+    work = {} if revision else _uncommitted(path, chart, session.game)
+    # A change to a hidden file, say, leaves the entry as it was.
+    versions |= {c: e for c, e in work.items() if e.digest != versions[commits[-1]].digest}
     warn_of_unread([*versions.values()][-1], params)
 
-    folder = _folder_for(path, plan, params)
     entries = _finished_in(folder)
     entries |= {c.hash[:_SHORT]: with_params(entry, params) for c, entry in versions.items()}
     plan = replace(
         plan,
         name=f"History of {path}",
-        entries=tuple(replace(e, name=name, key=f"name:{name}") for name, e in entries.items()),
+        entries=tuple(
+            # With one path, the run does not take them for copies of each other.
+            replace(entry, name=name, key=f"name:{name}", path=_EVERY_VERSION)
+            for name, entry in entries.items()
+        ),
         # A version plays every puzzle whenever it comes, as in a comparison.
         sequences=tuple(replace(sequence, final=False) for sequence in plan.sequences),
         schedule=Schedule(),
     )
     standings = advance(plan, folder, session.run_options(plan.rules, request.jobs))
-    steps, chart = _steps([*versions], standings), Path(request.chart or folder / "history.png")
+    steps = _steps([*versions], standings)
     history_chart.write_chart(steps, path.absolute().name, chart)
     return History(steps, _against_the_best([*versions][-1], standings), folder, chart)
 
@@ -114,11 +121,17 @@ def _read(path: Path, game: Game) -> Entry:
         return refused_entry(path, error)
 
 
-def _uncommitted(path: Path, committed: Entry, game: Game) -> dict[Commit, Entry]:
-    """The entry as it is now, if that differs from its last commit. Its code gives it a name."""
-    entry = _read(path, game)
-    if entry.digest == committed.digest:
+def _uncommitted(path: Path, chart: Path, game: Game) -> dict[Commit, Entry]:
+    """The entry as it is now, if git shows a change to it. Its code gives it a name.
+
+    The chart may lie in its folder, and is no part of it.
+    """
+    if not (os.path.lexists(path) and uncommitted_files(path) - {chart.resolve()}):
         return {}
+    entry = _read(path, game)
+    files = entry.source.files
+    own = {name: files[name] for name in files if path.resolve() / name != chart.resolve()}
+    entry = replace(entry, source=replace(entry.source, files=own))
     name = f"work-{entry.digest}"[:_SHORT]
     return {Commit(name, date.today().isoformat(), "Uncommitted changes", str(path)): entry}
 

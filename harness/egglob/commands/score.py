@@ -1,5 +1,6 @@
 """`egglob score`: one number for a candidate, a row for each puzzle, and some feedback."""
 
+import logging
 import statistics
 from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
@@ -20,6 +21,8 @@ from egglob.session import Session
 if TYPE_CHECKING:
     import pandas as pd
 
+log = logging.getLogger(__name__)
+
 _FAILURE = 1e9  # points
 _SHOWN = ["puzzle", "dimension", "verdict", "word_points", "time_ms", "score"]
 _MOST_IN_VIEW = 10  # rows; after more, the first line may be off the screen
@@ -36,7 +39,7 @@ class Score:
     failures: int  # the puzzles that it did not pass, whether or not it reached them
     time_ms: float
     feedback: str
-    rows: list[dict[str, Any]] = field(repr=False)  # of `results`, for the puzzles that it reached
+    rows: list[dict[str, Any]] = field(repr=False, hash=False)  # for the puzzles that it reached
     nouns: Nouns = field(repr=False)
 
     @property
@@ -58,8 +61,11 @@ def score(request: ScoreRequest) -> Score:
     """Play a set of puzzles, for one number. A bad candidate scores low, and raises nothing."""
     session = Session(request, request.entry)
     plan, entry = session.plan, session.candidate(request.entry, request.params)
+    parts = split_for_cores(plan, request.jobs)  # as asked, so that no machine changes the result
+    if len(parts.sequences) > len(plan.sequences):
+        log.info("for --jobs, it plays in %d parts, each with new storage", len(parts.sequences))
     with session.executor(plan, [entry], request.jobs) as executor:
-        attempts = _play(split_for_cores(plan, executor.slots()), entry, request.seed, executor)
+        attempts = _play(parts, entry, request.seed, executor)
 
     rows, puzzles = [played.row for played in attempts], len(plan.puzzles)
     failed = [played for played in attempts if played.verdict is not Verdict.OK]

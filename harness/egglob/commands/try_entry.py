@@ -40,19 +40,18 @@ class Tryout:
     row: dict[str, Any]  # as in `results`
     log: str
     profile: list[Hotspot] | None
-    played: Played = field(repr=False)
-    is_sanitized: bool = False
+    text: str = field(repr=False)  # worded at once, so that it need not hold the whole puzzle
 
     @property
     def ok(self) -> bool:
-        return self.played.verdict is Verdict.OK
+        return bool(self.row["verdict"] == Verdict.OK)
 
     def as_record(self) -> dict[str, Any]:
         profile = {} if self.profile is None else {"profile": list(map(asdict, self.profile))}
         return self.row | {"log": self.log} | profile
 
     def __str__(self) -> str:
-        return render(self)
+        return self.text
 
 
 @takes(TryRequest)
@@ -82,12 +81,12 @@ def try_entry(request: TryRequest) -> Tryout:
             detail = shorten(gist(played.attempt.finding.detail), 200)
             log.info("on the way, number %d: %s: %s", played.puzzle.number, played.verdict, detail)
     hotspots = profiler.hotspots() if request.profile else None
-    return Tryout(last.row, last.attempt.log, hotspots, last, request.sanitize)
+    return Tryout(last.row, last.attempt.log, hotspots, render(last, request))
 
 
-def render(tryout: Tryout) -> str:
+def render(played: Played, request: TryRequest) -> str:
     """The compiler's warnings, the entry's log, the board and the verdict."""
-    played, attempt = tryout.played, tryout.played.attempt
+    attempt = played.attempt
     parts = [
         wording.left_out_note(attempt.setup.left_out),
         wording.section(wording.BUILD_LOG, attempt.setup.build_log),
@@ -98,12 +97,12 @@ def render(tryout: Tryout) -> str:
     else:
         game = game_named(played.heat.game)
         about = game.describe(played.puzzle) or f"size {played.puzzle.size}"
-        parts.append(f"{played.entry.name} ({about})\n{wording.earnings(tryout.row, game.nouns)}")
+        parts.append(f"{played.entry.name} ({about})\n{wording.earnings(played.row, game.nouns)}")
         review = game.review(played.puzzle, attempt.given)
         parts.append(wording.describe(attempt.finding, review, _MOST_OFFENCES))
-        if tryout.profile is not None:
-            parts.append(_render_profile(tryout.profile, played.heat.diagnostics.profiler))
-    if played.verdict is Verdict.CRASH and can_sanitize(played.entry) and not tryout.is_sanitized:
+        if request.profile:
+            parts.append(_render_profile(played.heat.diagnostics.profiler))
+    if played.verdict is Verdict.CRASH and can_sanitize(played.entry) and not request.sanitize:
         parts.append("To find the line, add --sanitize.")
     return wording.paragraphs(parts)
 
@@ -179,8 +178,8 @@ def _rules_for(profiler: Profiler, rules: Rules, request: TryRequest) -> Rules:
     return replace(rules, time_limit_s=rules.time_limit_s * Valgrind.SLOWDOWN)
 
 
-def _render_profile(hotspots: list[Hotspot], profiler: Profiler) -> str:
-    if not hotspots:
+def _render_profile(profiler: Profiler) -> str:
+    if not (hotspots := profiler.hotspots()):
         return "There is no profile: its own code ran too briefly to sample, or it was cut off."
     lines = [
         f"{spot.percent:5.1f}%  {spot.function}"

@@ -2,7 +2,6 @@
 
 import functools
 import itertools
-import os
 import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
@@ -104,7 +103,7 @@ class Planner:
             entries=entries,
             sequences=self._sequences(),
             nouns=self._game.nouns,
-            private_paths=tuple(os.path.realpath(path) for path in self._folder.private),
+            private_paths=self._folder.private_paths(),
             roster=tuple(roster.rows) if roster else (),
             gradebook=roster.gradebook if roster else None,
             schedule=self._schedule(),

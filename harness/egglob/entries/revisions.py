@@ -100,6 +100,14 @@ def commits_of(path: Path, revision: str, last: int | None) -> list[Commit]:
     return commits[::-1]
 
 
+def uncommitted_files(path: Path) -> set[Path]:
+    """The files under a path that git shows as changed, deleted or new."""
+    top, inside = _repository_of(path)
+    status = ("--no-optional-locks", "status", "--porcelain", "-z", "--no-renames", "-uall")
+    rows = _git(top, *status, "--", inside or ".").split(b"\0")[:-1]
+    return {top / os.fsdecode(row[3:]) for row in rows}
+
+
 def _check_out(path: Path, revision: str, copy: Path) -> None:
     """Write a file or folder, as it was at a revision, to `copy`."""
     top, inside = _repository_of(path)

@@ -1,5 +1,6 @@
 """Track the files that a contest file names, and read each only once."""
 
+import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
@@ -20,6 +21,11 @@ class ContestFolder:
         path = locate(name, self.path)
         self.private.add(path)
         return path
+
+    def private_paths(self) -> tuple[str, ...]:
+        """Each path as it was named, since a link may be changed, and where it now leads."""
+        named = [str(path.absolute()) for path in self.private]
+        return tuple({*named, *map(os.path.realpath, named)})
 
     def read_once(self, reader: Callable[..., T], path: Path, **options: object) -> T:
         key = (reader, path, *options.items())

@@ -32,7 +32,7 @@ def check(request: CheckRequest) -> Check:
         entry = submission.read(session.game)
     except Exception as error:
         entry = unreadable_entry(name, error)
-    entry = given_params(entry, request.params)
+    entry, suite = _with_aids(given_params(entry, request.params), suite, request)
     with session.executor(suite.plan, [entry]) as executor:
         return _play(name, entry, suite, request, session, executor)
 
@@ -56,9 +56,12 @@ def check_each(patterns: Sequence[str], options: CheckOptions) -> Iterator[Check
         for submission, session in zip(submissions, sessions, strict=True)
     ]
     entries = list(with_unique_names(read))
-    with sessions[0].executor(suites[sessions[0].game].plan, entries) as executor:
-        for name, entry, session in zip(found, entries, sessions, strict=True):
-            suite = suites[session.game]
+    plays = [
+        _with_aids(entry, suites[session.game], options)
+        for entry, session in zip(entries, sessions, strict=True)
+    ]
+    with sessions[0].executor(plays[0][1].plan, entries) as executor:
+        for name, (entry, suite), session in zip(found, plays, sessions, strict=True):
             try:
                 yield _play(name, entry, suite, options, session, executor)
             except JudgeError as error:
@@ -73,6 +76,11 @@ def _session(options: CheckOptions, name: AnyPath) -> Session:
     return Session(options, name)
 
 
+def _with_aids(entry: Entry, suite: Suite, options: CheckOptions) -> tuple[Entry, Suite]:
+    entry, plan = sanitized(entry, suite.plan) if options.sanitize else (entry, suite.plan)
+    return entry, replace(suite, plan=plan)
+
+
 def _play(
     name: str,
     entry: Entry,
@@ -81,9 +89,8 @@ def _play(
     session: Session,
     executor: Executor,
 ) -> Check:
-    entry, plan = sanitized(entry, suite.plan) if options.sanitize else (entry, suite.plan)
     attempts = [
-        played.attempt for played in play_in_memory(heats_of(plan, entry), executor, _is_last)
+        played.attempt for played in play_in_memory(heats_of(suite.plan, entry), executor, _is_last)
     ]
     results, first = [], 1
     deaths: dict[object, str] = {}  # the first rule for each way of dying
