@@ -1,4 +1,4 @@
-"""What a call of `egglob.score` costs beyond the build and the play, beside `try_entry`.
+"""What a call of `egglob.score` costs beyond the build and the play, beside `egglob.run`.
 
 The entry is built already, and its play is the time that it is charged. So the cost has the start
 of its process in it, and the referee's work.
@@ -6,9 +6,12 @@ of its process in it, and the referee's work.
 
 import functools
 import statistics
+import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
+
+import yaml
 
 import common
 import egglob
@@ -36,18 +39,21 @@ def main(folder: Path) -> None:
     }
     for name, (entry, file) in cases.items():
         rounds = [
-            [beyond_play(way, entry, file) for way in (scored, tried)] for _ in range(ROUNDS + 1)
+            [beyond_play(way, entry, file) for way in (scored, held)] for _ in range(ROUNDS + 1)
         ]
         ours, theirs = map(statistics.median, zip(*rounds[1:], strict=True))
-        print(f"{name}: {ours:.3f} s; try_entry of one puzzle takes {theirs / ours:.1f}x that")
+        print(f"{name}: {ours:.3f} s; a run of it takes {theirs / ours:.1f}x that")
 
 
 def scored(entry: str, contest: Path) -> float:
     return egglob.score(entry, contest=contest).time_ms
 
 
-def tried(entry: str, contest: Path) -> float:
-    return float(egglob.try_entry(entry, contest=contest).row["time_ms"])
+def held(entry: str, contest: Path) -> float:
+    whole = contest.with_name("whole.yaml")
+    whole.write_text(yaml.safe_dump(yaml.safe_load(contest.read_text()) | {"entries": [entry]}))
+    run = egglob.run(whole, tempfile.mkdtemp(dir=contest.parent))
+    return float(run.results()["time_ms"].sum())
 
 
 def beyond_play(way: Callable[[str, Path], float], entry: str, contest: Path) -> float:

@@ -21,7 +21,6 @@ from egglob.cli.typer_app import App
 from egglob.games import registry
 from egglob.options import GameSettings, Jobs, SandboxOption, Scheduler
 from egglob.output.escaping import listed
-from egglob.output.files import write_new
 from egglob.output.terminal import JUDGE_FAILED, say, show
 
 if TYPE_CHECKING:
@@ -138,6 +137,7 @@ def puzzles(
 ) -> None:
     """Generate a set of puzzles, for a contest's `file:`."""
     from egglob.commands.puzzles import puzzle_set
+    from egglob.output.files import write_new
 
     text = puzzle_set(game, count, sizes, seed, settings or {})
     if out:

@@ -30,11 +30,12 @@ def installed_under(prefix: Path) -> list[Path]:
     return [path for name in _INSTALLED_FOLDERS for path in prefix.glob(name)]
 
 
-def system_paths() -> Iterator[Path]:
-    """The system's files and folders that every entry may read."""
-    yield from map(Path, _SYSTEM_FILES)
-    for prefix in _PREFIXES:
-        yield from installed_under(prefix)
+@functools.cache
+def system_paths() -> frozenset[Path]:
+    """The system's files and folders that every entry may read, with their links followed."""
+    folders = (folder for prefix in _PREFIXES for folder in installed_under(prefix))
+    paths = (*map(Path, _SYSTEM_FILES), *folders)
+    return frozenset(path.resolve() for path in paths if path.exists())
 
 
 def copies_of(packages: Collection[str]) -> Iterator[Path]:

@@ -131,7 +131,7 @@ class Sandbox:
     @cached_property
     def _installed(self) -> dict[Path, list[Path]]:
         """The public parts of each folder of installed software."""
-        parts = self._public_parts_by_root(installed.system_paths())
+        parts = {root: list(self._public_parts(root)) for root in installed.system_paths()}
         for folder, importable in installed.python_packages().items():
             # A private folder may hold this one, as the home does; one inside it stays private.
             hidden = [path for path in self.private if folder in path.parents]
