@@ -21,6 +21,7 @@ SUBMISSIONS_PER_DAY = 20
 WITHHELD = "withheld, since it may name an entry"
 
 ClockKind = Literal["measured", "counted"]
+SandboxMode = Literal["required", "auto", "off"]
 
 _as_json = json.JSONEncoder(sort_keys=True).encode
 

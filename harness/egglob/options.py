@@ -10,10 +10,10 @@ import math
 import os
 from collections.abc import Callable, Mapping
 from dataclasses import KW_ONLY, Field, dataclass, fields, replace
-from typing import Annotated, Any, Literal, NamedTuple, ParamSpec, TypeVar, get_args
+from typing import Annotated, Any, NamedTuple, ParamSpec, TypeVar, get_args
 
 from egglob.errors import InputError
-from egglob.model import MOST_MIPS, ClockKind, Rules
+from egglob.model import MOST_MIPS, ClockKind, Rules, SandboxMode
 
 AnyPath = str | os.PathLike[str]
 
@@ -47,7 +47,7 @@ Repeat = Annotated[int, _count("Play each entry with this many seeds.")]
 Scheduler = Annotated[str | None, Help("Play on this Dask cluster instead.", "ADDRESS")]
 Sanitize = Annotated[bool, Help("Build C and C++ so that a memory error names its line.")]
 SandboxOption = Annotated[
-    Literal["required", "auto", "off"] | None,
+    SandboxMode | None,
     Help(
         "required: confine entries fully, or refuse. auto: as far as this machine can."
         "  [default: EGGLOB_SANDBOX, or required]"
@@ -144,6 +144,11 @@ class TryRequest(PlayOptions):
 class CheckOptions(PlayOptions):
     params: Params = None
     sanitize: Sanitize = False
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.sanitize:
+            self.require_measured_clock("--sanitize")
 
 
 @dataclass(frozen=True)

@@ -53,7 +53,9 @@ class Session:
     @cached_property
     def game(self) -> Game:
         if not self.contest:
-            return game_named(self.options.game) if self.options.game else game_of(*self._names)
+            return (
+                game_named(self.options.game) if self.options.game else self._game_of(*self._names)
+            )
         name = self._plan_as_read.game
         if self.options.game and game_named(self.options.game).name != name:
             raise InputError(f"{self.contest} is for the game {name}, not {self.options.game}")
@@ -162,17 +164,14 @@ def warn_of_unread(entry: Entry, params: Iterable[str]) -> None:
 class _KeptPlan:
     def __init__(self, path: Path, _working_folder: Path) -> None:
         self._path = path
-        self._read()
+        self._stamps: list[object] | None = None  # until it is read
 
     def current(self) -> Plan:
         # A revision, such as baseline.json@HEAD, is no file whose changes can be seen.
-        if self._stamps != self._stamps_now() or not self._path.exists():
-            self._read()
+        if not (self._stamps and self._path.exists() and self._stamps == self._stamps_now()):
+            self._plan = read_plan(self._path)
+            self._stamps = self._stamps_now()
         return self._plan
-
-    def _read(self) -> None:
-        self._plan = read_plan(self._path)
-        self._stamps = self._stamps_now()
 
     def _stamps_now(self) -> list[object]:
         of_a_run = sorted(self._path.glob("*.sqlite*"))

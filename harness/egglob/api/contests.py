@@ -6,17 +6,18 @@ from pathlib import Path
 
 import pandas as pd
 
-from egglob.api.runs import AnyPath, Run
+from egglob.api.runs import Run
 from egglob.commands.demo import demo_plan
 from egglob.contest.schema import clean_reason
 from egglob.errors import InputError
-from egglob.execution.sandbox.policy import SandboxMode
 from egglob.judging.contest import default_folder
 from egglob.judging.executors import RunOptions
 from egglob.lifecycle import running
 from egglob.lifecycle.advance import advance
 from egglob.lifecycle.dry_run import DryRun, preview_run
 from egglob.lifecycle.status import Status as Status
+from egglob.model import SandboxMode
+from egglob.options import AnyPath
 from egglob.results.standings import Standings
 
 

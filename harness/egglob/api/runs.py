@@ -8,16 +8,16 @@ from typing import TYPE_CHECKING, Literal
 import pandas as pd
 
 from egglob.games.registry import nouns_of
+from egglob.model import SandboxMode
+from egglob.options import AnyPath
+from egglob.results.gradebook import gradebook_table
 from egglob.results.record import record_table
-from egglob.results.standings import Prices, Standings, entry_results, gradebook_table
+from egglob.results.standings import Prices, Standings, entry_results
 from egglob.results.store.reader import StoredRun
 from egglob.results.submissions import submissions_table
 
 if TYPE_CHECKING:
-    from egglob.execution.sandbox.policy import SandboxMode
     from egglob.lifecycle.status import Status
-
-AnyPath = str | os.PathLike[str]
 
 
 class Run:
@@ -143,7 +143,7 @@ class Run:
         unoptimised: bool = False,
         pdb: bool = False,
         step: bool = False,
-        sandbox: "SandboxMode | None" = None,
+        sandbox: SandboxMode | None = None,
     ) -> str:
         """Play its sequence again up to a puzzle, and return the last verdict.
 

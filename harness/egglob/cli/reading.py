@@ -61,7 +61,8 @@ def leaderboard(
 ) -> None:
     """Print the standings."""
     from egglob.api import runs
-    from egglob.results.standings import Prices, gradebook_table
+    from egglob.results.gradebook import gradebook_table
+    from egglob.results.standings import Prices
 
     standings = runs.standings(folders, Prices(ms_per_point, penalty, time_rounding), anonymous)
     if form != "gradebook":

@@ -4,13 +4,12 @@ import math
 from dataclasses import dataclass, replace
 
 from egglob.errors import InputError
-from egglob.execution.sandbox.policy import SandboxMode
 from egglob.figures import count_of, figure
 from egglob.games.registry import game_named
 from egglob.judging.executors import RunOptions, executor_for
 from egglob.judging.heat import Heat
 from egglob.judging.memory import play_in_memory
-from egglob.model import UNSCORED, Finding, Nouns, Verdict
+from egglob.model import UNSCORED, Finding, Nouns, SandboxMode, Verdict
 from egglob.output.tables import records
 from egglob.results.scoring import score_attempts
 from egglob.results.store.reader import StoredRun

@@ -2,9 +2,7 @@
 
 import functools
 import itertools
-import re
-from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -17,12 +15,18 @@ from egglob.contest.schema import (
     contest_schema,
     puzzle_list_schema,
 )
+from egglob.contest.secrecy import (
+    require_safe_seeds,
+    require_separate_puzzles,
+    seeds_in,
+    starts_secret,
+)
 from egglob.contest.submissions import cut_to_limit, find_submissions, read_submissions
 from egglob.courses.ownership import assign_to_people
 from egglob.courses.roster import Roster, read_roster
 from egglob.entries.submission import Submission
 from egglob.errors import InputError
-from egglob.games.chance import is_guessable, random_seed
+from egglob.games.chance import random_seed
 from egglob.games.registry import game_named
 from egglob.inputs import limits
 from egglob.inputs.folder import ContestFolder
@@ -40,7 +44,6 @@ _YAML = (".yaml", ".yml")
 Grids = Callable[[], list[str]]
 #: Given the ids of the rejected uploads, it returns each person's best upload by key.
 UploadFinder = Callable[[Collection[str]], dict[str, Uploaded]]
-_SEED_COMMENT = re.compile(r"(?m)^\W*# *egglob puzzles .*--seed[ =](-?\d{1,100})")
 
 
 @dataclass(frozen=True, slots=True)
@@ -329,47 +332,3 @@ class Planner:
         if not grids:
             raise InputError(f"{path}: there is no puzzle in this file")
         return inert(path.name), len(grids), grids.copy, seeds_in(text)
-
-
-def seeds_in(puzzle_file: str) -> set[int]:
-    """The seeds from which `egglob puzzles` generated this text."""
-    return set(map(int, _SEED_COMMENT.findall(puzzle_file)))
-
-
-def starts_secret(declared: bool | None, closes: bool, seeds_of_files: Collection[int]) -> bool:
-    """Whether a sequence is secret in a new run. After that, lifecycle/transition.py decides."""
-    if declared is not None:
-        return declared
-    return closes or not all(map(is_guessable, seeds_of_files))
-
-
-def require_safe_seeds(name: str, seeds: Collection[int], public: Collection[int]) -> None:
-    """Refuse a secret sequence's seed if it is small, or is also one of the `public` ones."""
-    for seed in sorted(seeds):
-        if is_guessable(seed) or seed in public:
-            flaw = "small enough to guess" if is_guessable(seed) else "a public sequence's too"
-            raise InputError(
-                f"the sequence {name!r} is secret, but its seed {seed} is {flaw}. Give this"
-                f" sequence its own, such as `seed: {random_seed()}`, in its `generate` or its"
-                " `sample`; or roll its file without --seed; or write `secret: false`"
-            )
-
-
-def require_separate_puzzles(sequences: Iterable[PuzzleSequence]) -> None:
-    """Refuse a file or a `generate` that is in two of: public, secret, and a secret final.
-
-    Two sources may share a puzzle by chance, so only a source that is shared whole is refused.
-    """
-    kinds, batches = defaultdict[str, set[str]](set), defaultdict(set)
-    for sequence in sequences:
-        kind = ("a secret final" if sequence.final else "secret") if sequence.secret else "public"
-        kinds[kind] |= sequence.grids
-        for puzzle in sequence.puzzles:
-            batches[sequence.name, kind, puzzle.origin].add(puzzle.grid)
-    for (name, kind, origin), grids in batches.items():
-        for other in sorted(kinds.keys() - {kind}):
-            if origin and grids <= kinds[other]:
-                raise InputError(
-                    f"the puzzles of {origin} are {kind}, in {name!r}, but another sequence has"
-                    f" them as {other}; give each sequence its own"
-                )

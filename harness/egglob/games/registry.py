@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 GAMES = "egglob.games"  # each names a Game
 COMMANDS = "egglob.commands"  # each names a Typer app, apart so that `egglob --help` stays quick
+ENTRY_POINTS = "egglob.entries"  # and a dot and a game: each names a `builtin:` entry
 DEFAULT = "boggle"
 INTERFACE_VERSION = 1  # of kit.py
 
@@ -29,7 +30,7 @@ def entry_points() -> importlib.metadata.EntryPoints:
 
 
 @functools.lru_cache(1)
-def _entry_points_on(_path: tuple[str, ...]) -> Any:
+def _entry_points_on(_path: tuple[str, ...]) -> Any:  # Python 3.11 gives a look-alike type
     return importlib.metadata.entry_points()
 
 
@@ -99,9 +100,6 @@ def loadable_games() -> Iterator["Game"]:
 def solver_functions() -> list[str]:
     """The name of the function that an entry defines, for each game that loads."""
     return [game.signature.name for game in loadable_games()]
-
-
-ENTRY_POINTS = "egglob.entries"
 
 
 def sample_folders() -> list[Path]:

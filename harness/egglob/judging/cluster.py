@@ -20,13 +20,12 @@ from distributed.utils import silence_logging_cmgr
 from egglob.errors import InputError, JudgeError
 from egglob.execution.context import StoppedError
 from egglob.execution.resources import Capacity
-from egglob.execution.sandbox.policy import SandboxMode
 from egglob.figures import count_of
 from egglob.judging import cluster_tasks as tasks
 from egglob.judging.cluster_tasks import pack, unpack
 from egglob.judging.heat import Heat, IndexedAttempt
 from egglob.judging.play import version
-from egglob.model import PuzzleSequence
+from egglob.model import PuzzleSequence, SandboxMode
 
 log = logging.getLogger(__name__)
 

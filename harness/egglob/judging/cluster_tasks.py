@@ -16,13 +16,12 @@ import distributed
 from egglob.errors import JudgeError
 from egglob.execution.cores import cores_in_order, fast_among_slow
 from egglob.execution.resources import Capacity, capacity_here
-from egglob.execution.sandbox.policy import SandboxMode
 from egglob.execution.sandbox.scratch import sweep
 from egglob.games.registry import game_names
 from egglob.judging.confinement import sandbox_for
 from egglob.judging.heat import Heat, play
 from egglob.judging.play import version
-from egglob.model import Attachment, Entry, Puzzle, PuzzleSequence, Rules
+from egglob.model import Attachment, Entry, Puzzle, PuzzleSequence, Rules, SandboxMode
 
 BEGUN, ENDED = b"begun", b"ended"  # sent before and after a try's turns
 

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import cast, get_args
 
 from egglob.errors import InputError
-from egglob.execution.sandbox.policy import Sandbox, SandboxMode
+from egglob.execution.sandbox.policy import Sandbox
 from egglob.games.registry import sample_folders, solver_packages
-from egglob.model import Entry
+from egglob.model import Entry, SandboxMode
 
 
 def chosen_mode(given: str | None) -> SandboxMode:

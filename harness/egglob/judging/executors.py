@@ -9,13 +9,15 @@ from dataclasses import dataclass
 from egglob.errors import InputError
 from egglob.execution.cores import cores_in_order, fast_among_slow
 from egglob.execution.resources import Capacity, capacity_here
-from egglob.execution.sandbox.policy import Sandbox, SandboxMode
+from egglob.execution.sandbox.policy import Sandbox
 from egglob.execution.sandbox.scratch import sweep
 from egglob.execution.stopwatch import stopwatch_for
 from egglob.judging.confinement import mode_for, sandbox_for
 from egglob.judging.heat import Heat, IndexedAttempt, play
 from egglob.judging.scheduler import Executor
-from egglob.model import Entry, Rules
+from egglob.model import Entry, Rules, SandboxMode
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,9 +57,6 @@ def executor_for(
     mode = mode_for(entries, options.sandbox)
     with cluster.connect(str(options.scheduler), mode, private) as executor:
         yield executor
-
-
-log = logging.getLogger(__name__)
 
 
 class LocalCores:

@@ -76,10 +76,8 @@ def play_upload(
 
 def describe_longest_times(plan: Plan) -> str:
     """Describe the longest that a turn and the final can take."""
-    load_limit_s, (load_s, call_s) = (
-        plan.rules.load_limit_s,
-        stopwatch_for(plan.rules).real_limits(plan.rules),
-    )
+    load_limit_s = plan.rules.load_limit_s
+    load_s, call_s = stopwatch_for(plan.rules).real_limits(plan.rules)
 
     def seconds(sequences: Sequence[PuzzleSequence], may_reload: bool) -> float:
         puzzles = sum(len(sequence.puzzles) for sequence in sequences)
@@ -88,7 +86,7 @@ def describe_longest_times(plan: Plan) -> str:
         )
 
     turn_s = seconds(plan.provisional, may_reload=True)
-    if load_s == load_limit_s:  # the reload that passes the limit may take as long again
+    if not plan.rules.timer.is_exact:  # the reload that passes the limit may take as long again
         turn_s = min(turn_s, seconds(plan.provisional, may_reload=False) + 2 * load_s)
     words = f"A turn takes at most {duration(load_limit_s + turn_s)}."
     if not plan.has_final:

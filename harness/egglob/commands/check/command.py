@@ -26,7 +26,7 @@ def check(request: CheckRequest) -> Check:
 
     A `contest` adds its limits, its dictionaries and what it says of the entry.
     """
-    name, session = os.fspath(request.entry), _session(request, request.entry)
+    name, session = os.fspath(request.entry), Session(request, request.entry)
     suite, submission = suite_for(session), Submissions(session.contest).named(name)
     try:
         entry = submission.read(session.game)
@@ -47,7 +47,7 @@ def check_each(patterns: Sequence[str], options: CheckOptions) -> Iterator[Check
     found = {str(path): link for pattern in patterns for path, link in _expanded(pattern).items()}
     if not found:
         raise InputError(f"there is no entry among {', '.join(patterns)}")
-    sessions = [_session(options, name) for name in found]  # each may be for another game
+    sessions = [Session(options, name) for name in found]  # each may be for another game
     suites = {game: suite_for(s) for game, s in {s.game: s for s in sessions}.items()}
     known = Submissions(sessions[0].contest)
     submissions = [known.named(name, True, is_stray_link) for name, is_stray_link in found.items()]
@@ -68,12 +68,6 @@ def check_each(patterns: Sequence[str], options: CheckOptions) -> Iterator[Check
                 why, language = str(error), entry.source.language
                 case = CaseResult("it can be judged", "judge_error", "", None, 0, why, why)
                 yield Check(entry.name, (case,), len(suite.cases), session.game.nouns, language)
-
-
-def _session(options: CheckOptions, name: AnyPath) -> Session:
-    if options.sanitize:
-        options.require_measured_clock("--sanitize")
-    return Session(options, name)
 
 
 def _with_aids(entry: Entry, suite: Suite, options: CheckOptions) -> tuple[Entry, Suite]:

@@ -10,17 +10,17 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Literal, Self
+from typing import Self
 
 from egglob.errors import InputError
 from egglob.execution.machine import READS_QUEUE_TIME, cache_folder
 from egglob.execution.sandbox import installed, syscalls
 from egglob.execution.sandbox.jail import OWN_PID, PR_SET_SECCOMP, SECCOMP_MODE_FILTER, Jail
 from egglob.execution.sandbox.scratch import SCRATCH_BYTES
+from egglob.model import SandboxMode
 
 log = logging.getLogger(__name__)
 
-SandboxMode = Literal["required", "auto", "off"]
 
 _LANDLOCK_GUARDS_TRUNCATING = 3
 _CURE = (
