@@ -15,6 +15,7 @@ from egglob.model import (
     Attempt,
     Entry,
     Finding,
+    GameRef,
     Plan,
     Puzzle,
     PuzzleSequence,
@@ -69,7 +70,7 @@ def store_run(
     numbers = iter(range(1, 10**6))
     plan = Plan(
         name,
-        "boggle",
+        GameRef("boggle"),
         Rules(**rules),
         tuple(
             Entry(e, Source("c", {"e.c": e.encode()}, "e.c"), author=e, key=f"name:{e}")
@@ -107,4 +108,4 @@ def record(points, *, ms=0.0, failing=(), machine="one", sizes=(4,)):
         | {"verdict": "crash" if n in failing else "ok", "word_points": worth, "time_ms": ms}
         for n, worth in enumerate(points, 1)
     ]
-    return Scores("e", "boggle", Rules(), (machine,), pd.DataFrame(rows))
+    return Scores("e", GameRef("boggle"), Rules(), (machine,), pd.DataFrame(rows))

@@ -17,10 +17,14 @@ from egglob.stages import Schedule
 
 MEGABYTE = 2**20
 MOST_MIPS = 10**6
+MOST_VALUE = 1e100  # of an answer, so that no total or variance overflows
 SUBMISSIONS_PER_DAY = 20
 WITHHELD = "withheld, since it may name an entry"
 
 ClockKind = Literal["measured", "counted"]
+Scoring = Literal["total", "relative"]
+#: What a legal answer has: points, from which its time is taken; or a value to make small or large.
+Objective = Literal["points", "min", "max"]
 SandboxMode = Literal["required", "auto", "off"]
 
 _as_json = json.JSONEncoder(sort_keys=True).encode
@@ -104,6 +108,13 @@ class Rules:
     penalty: float | None = None
     clock: ClockKind = "measured"
     mips: float = 200  # millions of instructions in a counted second
+    scoring: Scoring = "total"
+    objective: Objective = "points"  # the game's, and no key of a contest file
+
+    @property
+    def charges_time(self) -> bool:
+        """Whether time costs points. If not, it is free up to the limit."""
+        return self.scoring == "total" and self.objective == "points"
 
     @property
     def timer(self) -> Clock:
@@ -132,7 +143,9 @@ class Rules:
 
     def for_play(self) -> "Rules":
         """The rules without those that only score. A play counts while these are unchanged."""
-        return replace(self, penalty=None, time_rounding="exact")
+        return replace(
+            self, penalty=None, time_rounding="exact", scoring="total", objective="points"
+        )
 
     def in_force(self) -> dict[str, Any]:
         """Each rule's value, but for those of the other clock."""
@@ -163,6 +176,27 @@ class Nouns:
     def headings(self) -> dict[str, str]:
         """The game's own headings for the two columns that have EggLob's names."""
         return {"word_points": self.points, "words": self.claims}
+
+
+@dataclass(frozen=True, slots=True)
+class GameRef:
+    """A game as plans, runs and baselines hold it: its name, and any files that are not installed.
+
+    Two are equal if they have the same code. Only `games/` knows what the files mean.
+    """
+
+    name: str
+    files: Mapping[str, bytes] = field(default_factory=dict, repr=False, compare=False)
+    digest: str = field(init=False)  # of its code
+
+    def __post_init__(self) -> None:
+        hashes = {name: hashlib.sha256(text).hexdigest() for name, text in self.code.items()}
+        object.__setattr__(self, "digest", digest_of(hashes) if hashes else "")
+
+    @property
+    def code(self) -> dict[str, bytes]:
+        """Its Python modules, without what is only for competitors to read."""
+        return {n: text for n, text in self.files.items() if n.endswith(".py") and "/" not in n}
 
 
 @dataclass(frozen=True, eq=False)
@@ -207,6 +241,8 @@ class Puzzle:
     attachment: Attachment | None = None
     sample: Sample | None = None  # the part of it that is in force, if not all
     origin: str = ""  # such as the seed that rolled it
+    name: str = ""  # of its file, if it has one to itself
+    best_known: float | None = None  # the best value from outside the contest
 
     @cached_property
     def digest(self) -> str:
@@ -296,7 +332,7 @@ class Plan:
     """A contest with every file read and every puzzle generated."""
 
     name: str
-    game: str
+    game: GameRef
     rules: Rules
     entries: tuple[Entry, ...]
     sequences: tuple[PuzzleSequence, ...]

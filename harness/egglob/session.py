@@ -22,7 +22,7 @@ from egglob.entries.reader import refused_entry
 from egglob.errors import InputError
 from egglob.execution.resources import is_shortage
 from egglob.games.interface import Game
-from egglob.games.registry import game_named
+from egglob.games.registry import game_named, load_game
 from egglob.inputs.suggestions import did_you_mean
 from egglob.judging.executors import RunOptions, executor_for
 from egglob.judging.scheduler import Executor
@@ -56,23 +56,23 @@ class Session:
             return (
                 game_named(self.options.game) if self.options.game else self._game_of(*self._names)
             )
-        name = self._plan_as_read.game
-        if self.options.game and game_named(self.options.game).name != name:
-            raise InputError(f"{self.contest} is for the game {name}, not {self.options.game}")
-        return game_named(name)
+        ref = self._plan_as_read.game
+        if self.options.game and game_named(self.options.game).ref != ref:
+            raise InputError(f"{self.contest} is for the game {ref.name}, not {self.options.game}")
+        return load_game(ref)
 
     @cached_property
     def plan(self) -> Plan:
         """The contest's puzzles or the game's bundled set, under the rules that were asked for."""
         plan = self._plan_as_read
-        return replace(plan, game=self.game.name, rules=self.options.applied_to(plan.rules))
+        return replace(plan, game=self.game.ref, rules=self.options.applied_to(plan.rules))
 
     def plan_of(self, sequence: PuzzleSequence, usual_rules: Rules) -> Plan:
         """A plan of other puzzles. It has the contest's rules if there is one, or else these."""
         if self.contest:
             return replace(self.plan, sequences=(sequence,))
         rules = self.options.applied_to(usual_rules)
-        return Plan(sequence.name, self.game.name, rules, (), (sequence,), self.game.nouns)
+        return Plan(sequence.name, self.game.ref, rules, (), (sequence,), self.game.nouns)
 
     def rerolled(self, roll: int) -> Plan:
         """The plan, with another puzzle of the same kind in place of each generated one."""

@@ -73,7 +73,7 @@ def contest_files(view: View, entries: Mapping[str, object]) -> dict[str, bytes]
         "game": view.game.name,
         "closes": as_written(view.schedule.closes) if has_final else None,
         "secret": False,
-        "rules": without_empty(asdict(view.rules_as_run)),
+        "rules": without_empty(asdict(view.rules_as_run) | {"objective": None}),
         "entries": list(entries.values()),
         "sequences": sequences,
         "rulings": list(_rulings(view, entries)),

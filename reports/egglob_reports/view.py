@@ -18,7 +18,7 @@ import pandas as pd
 
 from egglob.competitor import id_key, id_pattern
 from egglob.games.interface import Review
-from egglob.games.registry import game_named
+from egglob.games.registry import load_game
 from egglob.model import PENALISED, WITHHELD, Entry, PuzzleSequence, Verdict
 from egglob.output.files import safe_file_stems
 from egglob.output.tables import Display, records
@@ -77,7 +77,7 @@ class View:
         ranking = standings.deciding_puzzles(run)
         self._real_names = {shown: name for name, shown in self._competitors.shown_names.items()}
 
-        self.name, self.game, self.nouns = run.name, game_named(run.game), standings.nouns
+        self.name, self.game, self.nouns = run.name, load_game(run.game), standings.nouns
         self.anonymous, self.rescored = standings.anonymous, standings.rescored
         self.prices, self.rules_as_run = standings.prices, run.rules
         self.rules = standings.prices.applied_to(run.rules)

@@ -1,6 +1,6 @@
-"""A baseline's JSON file. It holds no code and no secret puzzle, so it can be handed out.
+"""A baseline's JSON file. It holds no entry's code and no secret puzzle, so it can be handed out.
 
-Format 1 is format 2 without the keys that have defaults.
+Formats 1 and 2 are format 3 without some of the keys that have defaults.
 """
 
 import base64
@@ -19,11 +19,21 @@ from egglob.contest.schema import RulesSection
 from egglob.entries.revisions import on_disk, without_revision
 from egglob.entries.settings import Params
 from egglob.errors import InputError
-from egglob.games.registry import game_named
+from egglob.games.registry import load_game
 from egglob.inputs.text import read_text
-from egglob.model import Attachment, Plan, Puzzle, PuzzleSequence, Sample, Verdict
+from egglob.model import (
+    MOST_VALUE,
+    Attachment,
+    GameRef,
+    Objective,
+    Plan,
+    Puzzle,
+    PuzzleSequence,
+    Sample,
+    Verdict,
+)
 
-BASELINE_VERSION = 2
+BASELINE_VERSION = 3
 DIGEST_LENGTH = 16  # of a puzzle's
 MARK = re.compile(rb'"format"\s*:\s*"egglob-baseline"')
 
@@ -34,7 +44,10 @@ _MOST_COUNTED = 10**9
 _LARGEST = 10**18  # so that it fits in 64 bits, and no total or variance overflows
 
 Count = Annotated[int, pydantic.Field(ge=0, le=_MOST_COUNTED)]
-Points = Annotated[int | float, pydantic.Field(ge=-_LARGEST, le=_LARGEST)]
+Points = (
+    Annotated[int, pydantic.Field(ge=-_LARGEST, le=_LARGEST)]
+    | Annotated[float, pydantic.Field(ge=-MOST_VALUE, le=MOST_VALUE)]
+)
 Amount = Annotated[float, pydantic.Field(ge=0, le=_LARGEST)]
 
 
@@ -60,6 +73,8 @@ class _Attempt(_Part):
     sequence: str | None = None
     attachment: int | None = None  # its place in `attachments`
     sample: Sample | None = None
+    puzzle_name: str | None = None
+    best_known: Points | None = None
 
 
 class _Attachment(_Part):
@@ -69,10 +84,15 @@ class _Attachment(_Part):
     content: str | None = None
 
 
+class _Rules(RulesSection):
+    objective: Objective = "points"
+
+
 class Baseline(_Stamp):
     entry: str
     game: str
-    rules: RulesSection
+    game_files: dict[str, str] | None = None  # as text, if the game is not an installed one
+    rules: _Rules
     machines: tuple[str, ...]
     params: Params = pydantic.Field(default={})
     source_sha256: str | None = None  # of the archive
@@ -82,9 +102,13 @@ class Baseline(_Stamp):
     _path: Path = Path()
 
     @classmethod
-    def of(cls, facts: Mapping[str, Any], rows: list[dict[Any, Any]], plan: Plan | None) -> Self:
+    def of(
+        cls, game: GameRef, facts: Mapping[str, Any], rows: list[dict[Any, Any]], plan: Plan | None
+    ) -> Self:
         """With a plan, the rows of its secret puzzles are left out, and the rest renumbered."""
+        files = {name: content.decode() for name, content in game.files.items()}
         stamp = {"format": _FORMAT, "version": BASELINE_VERSION}
+        stamp |= {"game": game.name, "game_files": files or None}
         if plan is None:
             return cls.model_validate({**facts, **stamp, "attempts": rows})
         public = [
@@ -102,6 +126,8 @@ class Baseline(_Stamp):
                 "sequence": sequence,
                 "attachment": puzzle.attachment and places[puzzle.attachment.digest],
                 "sample": puzzle.sample and asdict(puzzle.sample),
+                "puzzle_name": puzzle.name or None,
+                "best_known": puzzle.best_known,
             }
             for number, (sequence, puzzle) in enumerate(public, 1)
         }
@@ -123,6 +149,11 @@ class Baseline(_Stamp):
         return "{\n" + ",\n".join(lines) + "\n}\n"
 
     @property
+    def game_ref(self) -> GameRef:
+        files = {name: text.encode() for name, text in (self.game_files or {}).items()}
+        return GameRef(self.game, files)
+
+    @property
     def has_only_scores(self) -> bool:
         return any(row.sequence is None for row in self.attempts)
 
@@ -137,7 +168,9 @@ class Baseline(_Stamp):
             for name, played in groupby(rows, lambda numbered: numbered[1].sequence)
         )
         rules, private = self.rules.as_rules(), (str(self._path),)
-        return Plan(str(self._path), self.game, rules, (), tuple(sequences), private_paths=private)
+        return Plan(
+            str(self._path), self.game_ref, rules, (), tuple(sequences), private_paths=private
+        )
 
     def require_plan(self) -> Plan:
         if plan := self.plan():
@@ -150,14 +183,15 @@ class Baseline(_Stamp):
     ) -> Iterator[Puzzle]:
         for row in rows:
             attachment = None if row.attachment is None else attachments.get(row.attachment)
-            puzzle = Puzzle(row.puzzle, row.grid, row.dimension, attachment, row.sample)
+            facts = (row.sample, "", row.puzzle_name or "", row.best_known)
+            puzzle = Puzzle(row.puzzle, row.grid, row.dimension, attachment, *facts)
             if puzzle.digest[:DIGEST_LENGTH] != row.digest:
                 raise self._damaged(f"puzzle {row.puzzle}", "it does not match its digest")
             yield puzzle
 
     def _unpacked(self, stored: _Attachment) -> Attachment:
         if stored.content is None:
-            for bundled in game_named(self.game).bundled_attachments():
+            for bundled in load_game(self.game_ref).bundled_attachments():
                 if bundled.digest == stored.sha256:
                     return bundled
             problem = f"it was saved with another {stored.name} than this egglob has"
@@ -212,10 +246,10 @@ def _check_stamp(stamp: _Stamp, path: Path) -> None:
         raise InputError(f"{path}: a newer egglob wrote this, in {formats}; upgrade egglob")
 
 
-def _packed(attachment: Attachment, game: str) -> _Attachment:
+def _packed(attachment: Attachment, game: GameRef) -> _Attachment:
     named = _Attachment(name=attachment.name, sha256=attachment.digest)
     if not any(
-        bundled.digest == attachment.digest for bundled in game_named(game).bundled_attachments()
+        bundled.digest == attachment.digest for bundled in load_game(game).bundled_attachments()
     ):
         whole = b"%d\n" % attachment.size + zlib.decompress(attachment.packed)
         named.content = base64.b64encode(zlib.compress(whole, level=9)).decode()

@@ -17,7 +17,7 @@ from egglob.entries.revisions import on_disk, split_revision
 from egglob.entries.settings import build_keys, runnable
 from egglob.errors import InputError
 from egglob.execution.build.advice import add_line
-from egglob.games.registry import game_named
+from egglob.games.registry import load_game
 from egglob.inputs import limits
 from egglob.inputs.text import read_bytes
 from egglob.model import Entry, Plan
@@ -40,7 +40,7 @@ def check_replaceable(path: Path) -> None:
 
 def source_archive(entry: Entry, plan: Plan) -> bytes:
     """The entry as a zip file. It refuses one that holds any of the plan's secrets."""
-    game = game_named(plan.game)
+    game = load_game(plan.game)
     source = runnable(entry, game.signature.name).source
     # A baseline in the entry's own folder would hold the one before it.
     files = {
@@ -67,7 +67,7 @@ def source_archive(entry: Entry, plan: Plan) -> bytes:
 
 def _files_with_secrets(files: Mapping[str, bytes], plan: Plan) -> list[str]:
     """The files that are the contest's own, or that hold a secret puzzle or its seed."""
-    game, public = game_named(plan.game), {part.name for part in plan.public}
+    game, public = load_game(plan.game), {part.name for part in plan.public}
     secret = [
         puzzle for part in plan.sequences if part.name not in public for puzzle in part.puzzles
     ]
@@ -94,7 +94,7 @@ def entry_beside(path: Path, baseline: Baseline) -> Entry | None:
     if sha256 != baseline.source_sha256:
         cure = "restore that one, or save the baseline again"
         raise InputError(f"{archive} is not the archive that {path} was saved with; {cure}")
-    entry = read_entry(archive, game_named(baseline.game))
+    entry = read_entry(archive, load_game(baseline.game_ref))
     return replace(entry, name=baseline.entry, params=baseline.params)
 
 

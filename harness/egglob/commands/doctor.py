@@ -194,5 +194,5 @@ def _play(
     puzzle = next(iter(_GAME.cases())).puzzle
     sequence = PuzzleSequence("doctor", (puzzle,) * calls)
     rules = Rules(time_limit_s=10, clock=clock)
-    heats = [Heat(_GAME.name, (entry,), sequence, rules)]
+    heats = [Heat(_GAME.ref, (entry,), sequence, rules)]
     return [played.attempt for played in play_in_memory(heats, cores)]

@@ -140,7 +140,14 @@ def _folder_for(entry: Path, plan: Plan, params: Pairs) -> Path:
     """The cached run of this entry's versions, on these puzzles, rules and params."""
     puzzles = [[part.name, [p.digest for p in part.puzzles]] for part in plan.sequences]
     given = {name: str(value) for name, value in (params or {}).items()}
-    key = [os.path.realpath(entry), plan.game, asdict(plan.rules), puzzles, given]
+    key = [
+        os.path.realpath(entry),
+        plan.game.name,
+        plan.game.digest,
+        asdict(plan.rules),
+        puzzles,
+        given,
+    ]
     key += stopwatch_for(plan.rules).versions()
     if plan.schedule.closes:  # a run of results format 5 has that close, and could not reopen
         key.append("without its close")

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from egglob.errors import InputError
 from egglob.figures import count_of, figure
-from egglob.games.registry import game_named
+from egglob.games.registry import load_game
 from egglob.judging.executors import RunOptions, executor_for
 from egglob.judging.heat import Heat
 from egglob.judging.memory import play_in_memory
@@ -66,7 +66,7 @@ class Rejudging:
 
 def rejudge(run: StoredRun) -> Rejudging:
     """Judge each stored answer again."""
-    game, checked = game_named(run.game), []
+    game, checked = load_game(run.game), []
     for stored in run.evidence():
         if stored.answer:
             now = Measure(game.finding(run.puzzles[stored.puzzle], stored.answer))
@@ -112,7 +112,7 @@ def play_again(run: StoredRun, sandbox: SandboxMode | None, jobs: int) -> Rejudg
             software += [(toolchain, again.setup.toolchain) for toolchain in then if toolchain]
         changes = tuple(_unlike_parts(*pair) for pair in software if pair[0] != pair[1])
         checked.append(Rejudged(row["entry"], row["puzzle"], *results, changes))
-    return Rejudging(checked, game_named(run.game).nouns, was_played=True)
+    return Rejudging(checked, load_game(run.game).nouns, was_played=True)
 
 
 def render(found: Rejudging) -> str:

@@ -54,7 +54,7 @@ def replay(stored: StoredAttempt, entry: Entry, mode: str | None, pdb: bool, ste
 
     sequence = PuzzleSequence(stored.row["sequence"], tuple(stored.lead_up()))
     diagnostics = Diagnostics(whole_log=True, debugger=debugger)
-    heat = Heat(stored.game.name, (entry,), sequence, rules, diagnostics=diagnostics)
+    heat = Heat(stored.game.ref, (entry,), sequence, rules, diagnostics=diagnostics)
     cores = LocalCores(sandbox_for([entry], mode, [str(stored.run.folder)]))
     *_, last = play_in_memory([heat], cores, has_died)
     if pdb and not step and last.attempt.answer:

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from egglob.errors import InputError
-from egglob.games.registry import game_named
+from egglob.games.registry import load_game
 from egglob.model import Puzzle
 from egglob.results import scoring
 from egglob.results.store.reader import StoredRun
@@ -30,7 +30,7 @@ class StoredAttempt:
             raise InputError(f"{name} did not play puzzle {number} in heat {heat}, but in {listed}")
         self.heat = heat or int(self.all.sort_values(["counts", "heat"]).index[-1])
         self.counts = bool(self.all.loc[self.heat, "counts"])
-        self.run, self.game = run, game_named(run.game)
+        self.run, self.game = run, load_game(run.game)
         #: Those that it played under.
         self.rules = run.events.rules_of(self.heat)
         rows = run.attempts(name, self.heat)

@@ -17,7 +17,7 @@ from egglob.execution.profiling.profiler import Hotspot, Profiler
 from egglob.execution.profiling.profilers import Valgrind, flags_for, profiler_for
 from egglob.figures import figure
 from egglob.games.interface import Game
-from egglob.games.registry import game_named
+from egglob.games.registry import load_game
 from egglob.inputs import limits
 from egglob.inputs.folder import ContestFolder
 from egglob.inputs.text import read_text
@@ -95,7 +95,7 @@ def render(played: Played, request: TryRequest) -> str:
     if played.verdict is Verdict.BUILD_ERROR:
         parts.append(f"Verdict: build_error\n{wording.indented(attempt.finding.detail)}")
     else:
-        game = game_named(played.heat.game)
+        game = load_game(played.heat.game)
         about = game.describe(played.puzzle) or f"size {played.puzzle.size}"
         parts.append(f"{played.entry.name} ({about})\n{wording.earnings(played.row, game.nouns)}")
         review = game.review(played.puzzle, attempt.given)

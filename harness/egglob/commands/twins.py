@@ -3,7 +3,7 @@
 from collections import defaultdict
 from dataclasses import replace
 
-from egglob.games.registry import game_named
+from egglob.games.registry import load_game
 from egglob.model import Plan, Puzzle, digest_of
 
 
@@ -12,7 +12,7 @@ def twins_of(plan: Plan, roll: int) -> Plan:
 
     They follow from the puzzles and `roll` alone, so a baseline has the same ones as its contest.
     """
-    game, kinds = game_named(plan.game), []
+    game, kinds = load_game(plan.game), []
     alike: defaultdict[int, list[Puzzle]] = defaultdict(list)  # by the place in `kinds`
     for puzzle in plan.puzzles:
         if (settings := game.settings_like(puzzle)) not in kinds:

@@ -101,8 +101,8 @@ class Planner:
         entries = self._entries(roster, uploads) if with_entries else ()
         plan = Plan(
             name=self._name,
-            game=self._game.name,
-            rules=self._contest.rules.as_rules(),
+            game=self._game.ref,
+            rules=self._contest.rules.as_rules(self._game.usual_rules),
             entries=entries,
             sequences=self._sequences(),
             nouns=self._game.nouns,

@@ -1,6 +1,7 @@
 """The keys of a contest file."""
 
 import functools
+from dataclasses import replace
 from datetime import datetime
 from typing import Annotated, Any, Literal, Self, get_args
 
@@ -19,7 +20,14 @@ from egglob.errors import InputError
 from egglob.games import registry
 from egglob.inputs import limits
 from egglob.inputs.values import Name, Section, as_list, composed, parse_time
-from egglob.model import MOST_MIPS, SUBMISSIONS_PER_DAY, ClockKind, Rules, check_ms_per_point
+from egglob.model import (
+    MOST_MIPS,
+    SUBMISSIONS_PER_DAY,
+    ClockKind,
+    Rules,
+    Scoring,
+    check_ms_per_point,
+)
 from egglob.output.escaping import inert
 from egglob.ruling import Ruling, RulingKind
 
@@ -64,6 +72,7 @@ class RulesSection(Section):
     penalty: Annotated[Points, AfterValidator(abs)] | None = None  # a loss, whichever its sign
     clock: ClockKind = _DEFAULT.clock
     mips: float = Field(default=_DEFAULT.mips, ge=1, le=MOST_MIPS)
+    scoring: Scoring = _DEFAULT.scoring
 
     @model_validator(mode="after")
     def _require_counted_clock(self) -> Self:
@@ -71,8 +80,8 @@ class RulesSection(Section):
             raise ValueError("mips is for the counted clock; add `clock: counted`, or take it out")
         return self
 
-    def as_rules(self) -> Rules:
-        return Rules(**self.model_dump())
+    def as_rules(self, usual: Rules = _DEFAULT) -> Rules:
+        return replace(usual, **self.model_dump(exclude_unset=True))
 
 
 class GenerateSection(Section):

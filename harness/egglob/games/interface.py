@@ -16,7 +16,7 @@ from egglob.inputs.folder import ContestFolder
 from egglob.inputs.text import errors_at, lines_of
 from egglob.inputs.values import Section
 from egglob.inputs.yaml_file import validated
-from egglob.model import Answer, Attachment, Cause, Finding, Nouns, Puzzle, Verdict
+from egglob.model import Answer, Attachment, Cause, Finding, GameRef, Nouns, Puzzle, Rules, Verdict
 
 
 class Solver(Protocol):
@@ -87,6 +87,15 @@ class Game(ABC):
     name: str
     signature: Signature
     nouns = Nouns()
+
+    @property
+    def ref(self) -> GameRef:
+        return GameRef(self.name)
+
+    @property
+    def usual_rules(self) -> Rules:
+        """The rules that hold where a contest file states none."""
+        return Rules()
 
     # Its files, which by default lie beside its module.
 

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, get_args
 
 from egglob.errors import InputError
 from egglob.execution.signature import Parameter
-from egglob.model import Nouns
+from egglob.model import GameRef, Nouns
 
 if TYPE_CHECKING:
     from egglob.games.interface import Game
@@ -84,10 +84,18 @@ def _interface_problem(game: object, name: str) -> str:
     return ""
 
 
+def is_available(ref: GameRef) -> bool:
+    return bool(ref.files) or ref.name in game_names()
+
+
+def load_game(ref: GameRef) -> "Game":
+    return game_named(ref.name)
+
+
 @functools.cache
-def nouns_of(name: str) -> Nouns:
+def nouns_of(ref: GameRef) -> Nouns:
     """A game's nouns; or the usual ones if it is not installed, so that its runs can be read."""
-    return game_named(name).nouns if name in game_names() else Nouns()
+    return load_game(ref).nouns if is_available(ref) else Nouns()
 
 
 def loadable_games() -> Iterator["Game"]:

@@ -12,6 +12,7 @@ import threading
 import time
 from collections import Counter, deque
 from collections.abc import Callable, Generator, Iterator
+from dataclasses import replace
 from typing import Any
 
 import distributed
@@ -61,7 +62,7 @@ class Cluster:
     def __init__(self, client: Any, mode: SandboxMode, private: tuple[str, ...]) -> None:
         self._client, self._queue = client, distributed.Queue(client=client)
         self._lock = threading.RLock()
-        # By the id of an entry, a sequence or an attachment, which is held so that none reuses it.
+        # By the id of what was sent, which is held so that nothing else gets that id.
         self._sent: dict[int, tuple[object, Any]] = {}
         self._settings = client.submit(unpack, pack((version(), mode, private, self._queue.name)))
         self._numbers = itertools.count()
@@ -170,11 +171,11 @@ class Cluster:
         )
 
     def _submit(self, number: int, heat: Heat) -> Any:
-        entries = [self._send(entry) for entry in heat.entries]
+        game, *entries = map(self._send, [heat.game, *heat.entries])
         sequence = self._send(
             heat.sequence, tasks.unpack_sequence, lambda: self._parts_of(heat.sequence)
         )
-        work = (number, heat.game, entries, sequence, heat.rules, heat.seed, self._settings)
+        work = (number, game, entries, sequence, heat.rules, heat.seed, self._settings)
         with self._lock:
             # Dask would sooner queue a heat where its data is than use an idle core.
             self._sent_to.pop(number, None)
@@ -188,9 +189,7 @@ class Cluster:
     def _parts_of(self, sequence: PuzzleSequence) -> list[Any]:
         shared = dict.fromkeys(puzzle.attachment for puzzle in sequence.puzzles)
         places = {attachment: place for place, attachment in enumerate(shared)}
-        rows = [
-            (p.number, p.grid, p.size, places[p.attachment], p.sample) for p in sequence.puzzles
-        ]
+        rows = [(replace(p, attachment=None), places[p.attachment]) for p in sequence.puzzles]
         return [pack((sequence.name, rows)), *map(self._send, shared)]
 
     def _send(

@@ -8,7 +8,7 @@ import threading
 import uuid
 import zlib
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import distributed
@@ -17,11 +17,11 @@ from egglob.errors import JudgeError
 from egglob.execution.cores import cores_in_order, fast_among_slow
 from egglob.execution.resources import Capacity, capacity_here
 from egglob.execution.sandbox.scratch import sweep
-from egglob.games.registry import game_names
+from egglob.games.registry import is_available
 from egglob.judging.confinement import sandbox_for
 from egglob.judging.heat import Heat, play
 from egglob.judging.play import version
-from egglob.model import Attachment, Entry, Puzzle, PuzzleSequence, Rules, SandboxMode
+from egglob.model import Attachment, Entry, GameRef, PuzzleSequence, Rules, SandboxMode
 
 BEGUN, ENDED = b"begun", b"ended"  # sent before and after a try's turns
 
@@ -57,13 +57,13 @@ def worker_report(dask_worker: Any) -> bytes:
 
 def unpack_sequence(packed: bytes, *shared: Attachment | None) -> PuzzleSequence:
     name, rows = unpack(packed)
-    puzzles = (Puzzle(n, grid, size, shared[at], sample) for n, grid, size, at, sample in rows)
+    puzzles = (replace(puzzle, attachment=shared[place]) for puzzle, place in rows)
     return PuzzleSequence(name, tuple(puzzles))
 
 
 def play_heat(
     number: int,
-    game: str,
+    game: GameRef,
     entries: list[Entry],
     puzzles: PuzzleSequence,
     rules: Rules,
@@ -74,8 +74,9 @@ def play_heat(
     clients_version, mode, private, queue_name = settings
     if clients_version != version():
         raise JudgeError(f"a worker has egglob {version()}, and the client {clients_version}")
-    if game not in game_names():
-        raise JudgeError(f"the worker on {platform.node()} lacks the game {game}; install it there")
+    if not is_available(game):
+        lack = f"the worker on {platform.node()} lacks the game {game.name}"
+        raise JudgeError(f"{lack}; install it there")
     sandbox = sandbox_for(entries, mode, [*private, distributed.get_worker().local_directory])
     sweep()
     queue = distributed.Queue(queue_name, client=distributed.get_client())

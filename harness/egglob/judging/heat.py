@@ -16,7 +16,7 @@ from egglob.execution.cores import claim_core, pinned, probe_ns
 from egglob.execution.resources import free_memory, is_shortage
 from egglob.execution.sandbox.policy import Sandbox
 from egglob.judging.play import Play
-from egglob.model import MEGABYTE, Attempt, Cause, Entry, PuzzleSequence, Rules
+from egglob.model import MEGABYTE, Attempt, Cause, Entry, GameRef, PuzzleSequence, Rules
 
 IndexedAttempt = tuple[int, Attempt]  # an entry's index in its heat, and its attempt
 
@@ -28,7 +28,7 @@ _LEAST_FREE_BYTES = 128 * MEGABYTE  # with less, frozen workers may be swapped o
 class Heat:
     """Entries and the sequence that they play. It is played whole or again from its start."""
 
-    game: str
+    game: GameRef
     entries: tuple[Entry, ...]
     sequence: PuzzleSequence
     rules: Rules

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from egglob.errors import InputError
 from egglob.execution.resources import Capacity
 from egglob.execution.sandbox.scratch import SCRATCH_BYTES
-from egglob.games.registry import game_named
+from egglob.games.registry import load_game
 from egglob.judging.heat import Heat
 from egglob.model import MEGABYTE, Entry, Plan, PuzzleSequence
 
@@ -67,7 +67,7 @@ def line_up(
 
 def _safe_size(plan: Plan, capacity: Capacity) -> int:
     """The most entries that fit in a heat even if each takes all the memory that it may."""
-    needs = [game_named(plan.game).memory(plan.puzzles, native) for native in (True, False)]
+    needs = [load_game(plan.game).memory(plan.puzzles, native) for native in (True, False)]
     given = max(sum(r.size for r in need.regions) + need.adapter_bytes for need in needs)
     each = plan.rules.memory_mb * MEGABYTE + given + _WORKER_BYTES
     return max(1, min(USUAL_MOST, int(capacity.memory * _MEMORY_SHARE) // each))

@@ -19,13 +19,14 @@ from egglob.execution.stopwatch import stopwatch_for
 from egglob.execution.worker.handle import Outcome, Worker, WorkerSpec
 from egglob.execution.worker.solver import EntryFailedError, TimedSolver
 from egglob.games.interface import game_bug
-from egglob.games.registry import game_named
+from egglob.games.registry import load_game
 from egglob.model import (
     Answer,
     Attempt,
     Cause,
     Entry,
     Finding,
+    GameRef,
     Phase,
     Puzzle,
     PuzzleSequence,
@@ -48,14 +49,14 @@ class Play:
 
     def __init__(
         self,
-        game: str,
+        game: GameRef,
         entry: Entry,
         sequence: PuzzleSequence,
         rules: Rules,
         seed: int,
         context: Context,
     ) -> None:
-        self._game, self._entry, self._sequence = game_named(game), entry, sequence
+        self._game, self._entry, self._sequence = load_game(game), entry, sequence
         self._rules, self._seed = rules, seed
         self._stopwatch = stopwatch_for(rules)
         self._context = self._stopwatch.for_building(context)

@@ -102,4 +102,7 @@ def _sequence_changes(
 def _is_unchanged(change: SequenceChange) -> bool:
     old, new = change.kept, change.sequence
     as_planned = (True, new.name, new.final, new.puzzles[0].number)
-    return old is not None and (old.in_contest, old.name, old.final, old.numbers[0]) == as_planned
+    if old is None or (old.in_contest, old.name, old.final, old.numbers[0]) != as_planned:
+        return False
+    labels = [(puzzle.name, puzzle.size, puzzle.best_known) for puzzle in new.puzzles]
+    return labels == [*zip(old.names, old.sizes, old.best_known, strict=True)]

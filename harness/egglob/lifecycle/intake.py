@@ -37,8 +37,9 @@ def apply_plan(
     """Store the plan in the caller's transaction. `amend` is the reason for an amendment."""
     assign_keys(database, plan)
     stored = read_run_state(database)
-    if stored.editions and stored.game != plan.game:
-        raise InputError(f"{folder} holds a run of {stored.game}, not of {plan.game}; {_ELSEWHERE}")
+    if stored.editions and stored.game.name != plan.game.name:
+        games = f"{stored.game.name}, not of {plan.game.name}"
+        raise InputError(f"{folder} holds a run of {games}; {_ELSEWHERE}")
     changes = diff(stored, plan)
     rules = [*describe_rules(changes, plan)]
     puzzles = [*describe_sequences(changes, plan, with_grids=True)]

@@ -16,7 +16,7 @@ from egglob.execution.machine import cache_folder
 from egglob.execution.sandbox.scratch import PREFIX, scratch_folder, sweep
 from egglob.execution.stopwatch import stopwatch_for
 from egglob.figures import count_of, duration, figure
-from egglob.games.registry import game_named
+from egglob.games.registry import load_game
 from egglob.judging.memory import Played, heats_of, play_in_memory
 from egglob.judging.scheduler import Executor
 from egglob.model import Entry, Plan, PuzzleSequence, Verdict
@@ -33,7 +33,7 @@ class TurnRecord(NamedTuple):
 
 def read_upload(upload: Upload, content: bytes, plan: Plan, stop: threading.Event) -> Entry:
     """Read an upload like any submitted file, but within `load_limit_s`."""
-    game, limit_s = game_named(plan.game), plan.rules.load_limit_s
+    game, limit_s = load_game(plan.game), plan.rules.load_limit_s
     with scratch_folder() as inbox:
         (path := inbox / upload.file).write_bytes(content)
         owner = Competitor(upload.key, upload.sender)

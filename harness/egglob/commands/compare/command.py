@@ -123,7 +123,9 @@ def _session(sides: Sequence[Side], options: PlayOptions, save_to: Path | None) 
     contest = options.contest or next((side.puzzles_in for side in known if side.puzzles_in), None)
     if not (contest or known) and save_to and has_puzzles(save_to):
         contest = save_to
-    game = next((side.saved.game for side in known if side.saved and not contest), options.game)
+    game = next(
+        (side.saved.game.name for side in known if side.saved and not contest), options.game
+    )
     shared = PlayOptions(**options.shared(contest=contest, game=game))
     return Session(shared, *(side.name for side in sides))
 

@@ -15,7 +15,7 @@ from egglob.commands.compare.scores import Scores
 from egglob.commands.compare.seeds import without_needless_seeds
 from egglob.errors import InputError
 from egglob.games.registry import nouns_of
-from egglob.model import Clock, Nouns, Rules, Verdict
+from egglob.model import Clock, GameRef, Nouns, Rules, Verdict
 from egglob.options import CompareRequest
 from egglob.output.tables import records
 from egglob.results import scoring
@@ -195,9 +195,11 @@ def difference_of(old: Scores, new: Scores, gate: Gate = Gate()) -> Difference:
     return found
 
 
-def require_alike(side: Scores, game: str, rules: Rules, puzzles: list[str], both: str) -> None:
+def require_alike(side: Scores, game: GameRef, rules: Rules, puzzles: list[str], both: str) -> None:
+    if side.game.name != game.name:
+        raise InputError(f"{both} are of different games: {side.game.name} and {game.name}")
     if side.game != game:
-        raise InputError(f"{both} are of different games: {side.game} and {game}")
+        raise InputError(f"{both} were judged by different code; use one --contest for both")
     if side.digests != puzzles:
         pairs = zip(side.digests, puzzles, strict=False)
         first = next((n for n, (ours, theirs) in enumerate(pairs, 1) if ours != theirs), None)

@@ -18,7 +18,7 @@ log = logging.getLogger(__name__)
 
 def write_baseline(scores: Scores, path: Path) -> None:
     scores.require_built(scores.entry)
-    facts = {key: getattr(scores, key) for key in ("entry", "game", "machines")}
+    facts = {key: getattr(scores, key) for key in ("entry", "machines")}
     facts["rules"] = asdict(scores.rules)
     files = {}
     if scores.code and scores.plan:
@@ -27,7 +27,9 @@ def write_baseline(scores: Scores, path: Path) -> None:
             "params": scores.code.params,
             "source_sha256": hashlib.sha256(archive).hexdigest(),
         }
-    baseline = Baseline.of(facts, scores.rows.round({"time_ms": 6}).to_dict("records"), scores.plan)
+    baseline = Baseline.of(
+        scores.game, facts, scores.rows.round({"time_ms": 6}).to_dict("records"), scores.plan
+    )
     files[path] = baseline.as_text().encode()
     loss = _loss_against(path, baseline)
     write_together(path.parent, ((file.name, content) for file, content in files.items()))

@@ -9,7 +9,7 @@ import pandas as pd
 from egglob.baselines.file import DIGEST_LENGTH, Baseline
 from egglob.command_line import egglob_command, positional
 from egglob.errors import InputError
-from egglob.model import Entry, Plan, Rules, Verdict
+from egglob.model import Entry, GameRef, Plan, Rules, Verdict
 from egglob.results import scoring
 from egglob.results.store.reader import StoredRun
 
@@ -22,7 +22,7 @@ SETTING = ["heat", "sitting", "machine", "probe_ns", "calls"]
 @dataclass(frozen=True)
 class Scores:
     entry: str
-    game: str
+    game: GameRef
     rules: Rules
     machines: tuple[str, ...]
     rows: pd.DataFrame  # COLUMNS, and perhaps SETTING; several for a puzzle if it was repeated
@@ -98,5 +98,5 @@ def scores_in_baseline(baseline: Baseline) -> Scores:
     rows = pd.DataFrame(attempts, columns=COLUMNS).assign(detail="", cause="")
     rules = baseline.rules.as_rules()
     return Scores(
-        baseline.entry, baseline.game, rules, baseline.machines, rows, stored_in="baseline"
+        baseline.entry, baseline.game_ref, rules, baseline.machines, rows, stored_in="baseline"
     )

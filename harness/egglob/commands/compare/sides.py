@@ -25,7 +25,7 @@ from egglob.games.registry import game_named
 from egglob.inputs import bundled
 from egglob.judging.heat import Heat
 from egglob.judging.memory import Played
-from egglob.model import Entry, Plan, Verdict
+from egglob.model import Entry, GameRef, Plan, Verdict
 from egglob.options import Pairs, PlayOptions
 from egglob.results.row import facts_of, measured
 from egglob.results.store.reader import StoredRun
@@ -103,7 +103,7 @@ class PlayedSide(Side):
     def prepare(self, session: Session, plan: Plan) -> None:
         self._session = session
         if self.saved or not session.options.game:
-            games = [self.saved.game] if self.saved else [g.name for g in games_of(self.name)]
+            games = [self.saved.game] if self.saved else [g.ref for g in games_of(self.name)]
             require_game(self.name, games, plan.game)
         self.entry = given_params(self.entry or session.entry(self.name), self.params)
         if self.saved and self.saved.rules == plan.rules and not self.params:
@@ -183,7 +183,8 @@ def side_named(name: str, params: Pairs, options: PlayOptions) -> Side:
             raise InputError(f"{name}: no such file, and no run in {folder}")
         return PlayedSide(name, params=params)
 
-    require_game(name, [saved.game], options.game)
+    if options.game:
+        require_game(name, [saved.game], game_named(options.game).ref)
     saved = saved.under_time_limit(options.time_limit_s)
     if entry:
         return PlayedSide(name, saved, puzzles_in, has_secrets, entry, params=params)
@@ -195,9 +196,10 @@ def side_named(name: str, params: Pairs, options: PlayOptions) -> Side:
     return StoredSide(name, saved, puzzles_in, has_secrets)
 
 
-def require_game(name: str, games: list[str], game: str | None) -> None:
-    if game and games and game_named(game).name not in games:
-        raise InputError(f"{name} is for the game {games[0]}, and this comparison is of {game}")
+def require_game(name: str, games: list[GameRef], game: GameRef) -> None:
+    if games and game.name not in (other.name for other in games):
+        own = f"{name} is for the game {games[0].name}"
+        raise InputError(f"{own}, and this comparison is of {game.name}")
 
 
 def _run_in(written: str) -> tuple[StoredRun, str] | None:

@@ -41,7 +41,7 @@ def tune(request: TuneRequest) -> Tuning:
     # A longer search gets other unseen puzzles, so that the first verdict can't steer the second.
     seen, unseen = _split(plan, session.rerolled(request.trials))
     puzzles = [[puzzle.number, puzzle.digest] for puzzle in seen.puzzles]
-    key = [entry.digest, repr(space), plan.game, asdict(plan.rules), puzzles]
+    key = [entry.digest, repr(space), plan.game.name, plan.game.digest, asdict(plan.rules), puzzles]
     key += stopwatch_for(plan.rules).versions()
     with (
         session.executor(plan, [entry], request.jobs, request.scheduler) as executor,

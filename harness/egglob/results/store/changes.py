@@ -56,7 +56,7 @@ def _store_contest_row(database: sqlite3.Connection, plan: Plan, folder: Path) -
     file = plan.file and os.path.relpath(os.path.realpath(plan.file.path), folder.resolve())
     terms = {
         "name": plan.name,
-        "game": plan.game,
+        "game": plan.game.name,
         "rules": schema.pack_rules(plan.rules),
         "gradebook": plan.gradebook and json.dumps(asdict(plan.gradebook)),
         "opens": as_written(plan.schedule.opens),
@@ -68,6 +68,8 @@ def _store_contest_row(database: sqlite3.Connection, plan: Plan, folder: Path) -
     }
     update(database, "contest", {}, **terms)
     update(database, "contest", {"salt_key": ""}, salt_key=secrets.token_hex())
+    database.execute("DELETE FROM game_files")
+    database.executemany("INSERT INTO game_files VALUES (?, ?)", plan.game.files.items())
 
 
 def _store_sequences(database: sqlite3.Connection, changes: Sequence[SequenceChange]) -> None:
@@ -80,12 +82,13 @@ def _store_sequences(database: sqlite3.Connection, changes: Sequence[SequenceCha
             continue
         # Under another name it is another edition, or it could be taken for part of an earlier one.
         edition = None if old.name == sequence.name else next(editions)
+        shared = (sequence.name, edition, sequence.final)
         database.executemany(
             "UPDATE puzzles SET in_contest = TRUE, sequence = ?, edition = coalesce(?, edition),"
-            " number = ?, final = ? WHERE id = ?",
+            " final = ?, number = ?, puzzle_name = ?, dimension = ?, best_known = ? WHERE id = ?",
             (
-                (sequence.name, edition, puzzle.number, sequence.final, stored_id)
-                for puzzle, stored_id in zip(sequence.puzzles, old.ids, strict=True)
+                (*shared, p.number, p.name, p.size, p.best_known, stored_id)
+                for p, stored_id in zip(sequence.puzzles, old.ids, strict=True)
             ),
         )
 
@@ -110,6 +113,8 @@ def _store_puzzles(database: sqlite3.Connection, sequence: PuzzleSequence, editi
             "word_list": puzzle.attachment.digest if puzzle.attachment else NO_ATTACHMENT,
             "sample_size": puzzle.sample and puzzle.sample.size,
             "sample_key": puzzle.sample and puzzle.sample.key,
+            "puzzle_name": puzzle.name,
+            "best_known": puzzle.best_known,
         }
         for puzzle in sequence.puzzles
     ]

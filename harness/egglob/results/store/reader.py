@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import groupby
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import pandas as pd
 
@@ -84,11 +84,11 @@ class StoredRun:
         with self._file.connection() as database:
             database.execute("BEGIN")  # so that these agree, though a judge moves on
             self.stage, self.schedule = schema.read_stage(database)
-            [(name, game, rules, per_day, in_final)] = database.execute(
-                f"SELECT name, game, rules, submissions_per_day, {schema.IN_FINAL} FROM contest"
+            self.game = schema.read_game(database)
+            [(name, rules, per_day, in_final)] = database.execute(
+                f"SELECT name, rules, submissions_per_day, {schema.IN_FINAL} FROM contest"
             )
         self.name: str = name
-        self.game: str = game
         self.rules = schema.unpack_rules(rules)
         self.submissions_per_day: int | None = per_day
         #: Whether a final has begun, so that it alone decides the ranks.
@@ -124,11 +124,14 @@ class StoredRun:
                 cpu_ns, wall_ns, queued_ns, peak_memory, load_ns, restarted, host, machine, sandbox,
                 puzzles.digest AS puzzle_digest, heat, sitting, calls, probe_ns, instructions,
                 void_reason NOT NULL AS void, entries.id AS version,
-                iif(final, 'final', 'provisional') AS stage, reads_real_time
+                iif(final, 'final', 'provisional') AS stage, reads_real_time,
+                puzzle_name, best_known
             FROM {_ATTEMPTS} JOIN heats ON heats.id = heat
             WHERE {condition} ORDER BY name, number""",
             *values,
-        ).astype({"void": bool, "reads_real_time": bool, "instructions": "Int64"})
+        ).astype(
+            {"void": bool, "reads_real_time": bool, "instructions": "Int64", "best_known": float}
+        )
 
     def find_entry(self, written: str) -> str:
         """The stored name for a name or an id that a user typed, even if it has been removed."""
@@ -156,7 +159,8 @@ class StoredRun:
         return self._file.frame(
             """
             SELECT number AS puzzle, sequence, dimension, grid, origin, name AS word_list,
-                size AS word_list_size, word_list AS word_list_sha256, sample_size, sample_key
+                size AS word_list_size, word_list AS word_list_sha256, sample_size, sample_key,
+                puzzle_name, best_known
             FROM puzzles JOIN word_lists ON word_lists.digest = word_list
             WHERE in_contest ORDER BY number"""
         )
@@ -326,20 +330,17 @@ class StoredRun:
         }
         rows = self._file.rows(
             "SELECT sequence, secret, final, number, grid, dimension, word_list, sample_size,"
-            f" sample_key, origin {chosen} ORDER BY number",
+            f" sample_key, origin, puzzle_name, best_known {chosen} ORDER BY number",
             *values,
         )
+
+        def puzzle_in(row: tuple[Any, ...]) -> Puzzle:
+            number, grid, size, digest, sample_size, key, *rest = row[3:]
+            sample = key and Sample(sample_size, key)
+            return Puzzle(number, grid, size, attachments.get(digest), sample, *rest)
+
         return tuple(
-            PuzzleSequence(
-                name,
-                tuple(
-                    Puzzle(
-                        n, grid, side, attachments.get(digest), key and Sample(size, key), origin
-                    )
-                    for *_, n, grid, side, digest, size, key, origin in group
-                ),
-                *map(bool, flags),
-            )
+            PuzzleSequence(name, tuple(map(puzzle_in, group)), *map(bool, flags))
             for (name, *flags), group in groupby(rows, key=lambda row: row[:3])
         )
 

@@ -10,7 +10,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from egglob.errors import InputError
-from egglob.model import Answer, Rules
+from egglob.model import Answer, GameRef, Rules
 from egglob.stages import Schedule, Stage
 
 FILE_NAME = "results.sqlite"
@@ -42,6 +42,8 @@ CREATE TABLE contest (  -- one row
     gradebook TEXT,  -- a JSON object, if there is a roster
     file BLOB, file_digest TEXT  -- the contest file as last taken in; the path is from this folder
 );
+-- The game's own files, unless it is an installed one.
+CREATE TABLE game_files (path TEXT PRIMARY KEY, content BLOB NOT NULL);
 -- The attachments of any game.
 CREATE TABLE word_lists (
     digest TEXT PRIMARY KEY, name TEXT NOT NULL, size INTEGER NOT NULL,
@@ -58,7 +60,8 @@ CREATE TABLE puzzles (
     committed INTEGER NOT NULL DEFAULT FALSE,  -- it is or was secret
     disclosed INTEGER NOT NULL DEFAULT FALSE,  -- its secrecy has ended at some time
     released INTEGER NOT NULL DEFAULT FALSE,  -- and has for good, by `egglob release`
-    void_reason TEXT  -- null unless it is void
+    void_reason TEXT,  -- null unless it is void
+    puzzle_name TEXT NOT NULL DEFAULT '', best_known REAL
 );
 CREATE UNIQUE INDEX puzzles_in_contest ON puzzles (number) WHERE in_contest;
 CREATE TABLE sources (
@@ -247,6 +250,11 @@ def pack_answer(answer: Answer) -> bytes:
 def unpack_answer(packed: bytes) -> Answer:
     grid, count, claims, defect = json.loads(zlib.decompress(packed))
     return Answer(grid, count, tuple(claims), defect)
+
+
+def read_game(database: sqlite3.Connection) -> GameRef:
+    [(name,)] = database.execute("SELECT game FROM contest")
+    return GameRef(name, dict(database.execute("SELECT path, content FROM game_files")))
 
 
 def read_stage(database: sqlite3.Connection) -> tuple[Stage, Schedule]:

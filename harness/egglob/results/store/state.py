@@ -7,7 +7,7 @@ from datetime import datetime
 from itertools import groupby
 
 from egglob.competitor import Competitor
-from egglob.model import PuzzleSequence, Rules
+from egglob.model import GameRef, PuzzleSequence, Rules
 from egglob.results.store import schema
 from egglob.results.store.uploads import REJECTION
 from egglob.ruling import Ruling
@@ -25,6 +25,9 @@ class Edition:
     numbers: tuple[int, ...]
     grids: tuple[str, ...]
     digests: tuple[str, ...]
+    names: tuple[str, ...]
+    sizes: tuple[int, ...]
+    best_known: tuple[float | None, ...]
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,7 +54,7 @@ class StoredRuling:
 
 @dataclass(frozen=True, slots=True)
 class RunState:
-    game: str
+    game: GameRef
     rules: Rules
     has_roster: bool
     editions: Sequence[Edition]  # those in the contest first, and then the newest
@@ -85,11 +88,11 @@ class Changes:
 
 
 def read_run_state(database: sqlite3.Connection) -> RunState:
-    [(game, rules, has_roster)] = database.execute(
-        "SELECT game, rules, gradebook NOT NULL FROM contest"
-    )
+    [(rules, has_roster)] = database.execute("SELECT rules, gradebook NOT NULL FROM contest")
+    game = schema.read_game(database)
     puzzles = database.execute(
-        "SELECT edition, sequence, in_contest, final, secret, id, number, grid, digest FROM puzzles"
+        "SELECT edition, sequence, in_contest, final, secret, id, number, grid, digest,"
+        " puzzle_name, dimension, best_known FROM puzzles"
         " ORDER BY in_contest DESC, edition DESC, id"
     )
     editions = [
