@@ -25,7 +25,7 @@ _SHARED_BY = 3  # commands, for an option to be listed as shared
 LEADERBOARD_MEANINGS = {
     "rank": "Empty unless `status` is `finished`.",
     **dict.fromkeys(["entry", "language"], "The entry's name and language."),
-    "score": "`word_points` - `time_charge` - `penalties` + `adjustment`.",
+    "score": "The sum of its [scores](rules.md#scoring), and `adjustment`. Higher is better.",
     **dict.fromkeys(
         ["word_points", "time_charge", "penalties"], "Sums over the puzzles that count."
     ),
@@ -45,8 +45,9 @@ LEADERBOARD_MEANINGS = {
     **dict.fromkeys(
         ["relative", "relative_rank"],
         "With `--relative`: its mean percentage of each puzzle's best score, with adjustments. "
-        "A puzzle counts for no less than 0.",
+        "A puzzle counts for no less than 0. If time is free, it goes by the values.",
     ),
+    "value": "The sum of its legal answers' values. Empty if it has none.",
 }
 RESULTS_MEANINGS = {
     **dict.fromkeys(["entry", "sequence", "puzzle"], "Which attempt this is."),
@@ -69,6 +70,8 @@ RESULTS_MEANINGS = {
     ),
     "id": "The roster's, if any.",
     "stage": "`final` or `provisional`.",
+    "puzzle_name": "Its file's name, if it has a file to itself.",
+    "value": "What a problem's `score` returned, or a game's points. Empty for a failure.",
 }
 
 # A roster and a final give the leaderboard all its columns.

@@ -2,6 +2,7 @@
 
 import itertools
 import math
+from dataclasses import replace
 
 import pandas as pd
 
@@ -45,6 +46,12 @@ def answer(*claims, ms=0.0, grid=None, log="", setup=SETUP):
     return attempt
 
 
+def valued(value, ms=0.0):
+    """A legal answer that has this value."""
+    finding, timing = Finding(Verdict.OK, word_points=value), Timing(cpu_ns=round(ms * 1e6))
+    return lambda puzzle: Attempt(puzzle.number, finding, SETUP, Answer(puzzle.grid, 0, ()), timing)
+
+
 def failure(verdict, detail="", log=""):
     return lambda puzzle: Attempt(
         puzzle.number, Finding(Verdict(verdict), quote=detail), SETUP, log=log
@@ -60,14 +67,21 @@ def store_run(
     name="Test",
     heats=None,
     rulings=(),
+    about=None,
     **rules,
 ):
     """`played` gives each entry's attempts; `sequences` gives each sequence's grids.
 
-    `heats` lists the entries of each heat. By default there is one.
+    `heats` lists the entries of each heat. By default there is one. `about` gives further fields
+    of puzzles, by their numbers.
     """
     sequences = sequences or {"main": [CATS] * max(map(len, played.values()))}
     numbers = iter(range(1, 10**6))
+
+    def next_puzzle(grid):
+        puzzle = puzzle_of(grid, words, next(numbers))
+        return replace(puzzle, **(about or {}).get(puzzle.number, {}))
+
     plan = Plan(
         name,
         GameRef("boggle"),
@@ -77,7 +91,7 @@ def store_run(
             for e in played
         ),
         tuple(
-            PuzzleSequence(title, tuple(puzzle_of(grid, words, next(numbers)) for grid in grids))
+            PuzzleSequence(title, tuple(map(next_puzzle, grids)))
             for title, grids in sequences.items()
         ),
         rulings=tuple(rulings),
@@ -104,6 +118,9 @@ def record(points, *, ms=0.0, failing=(), machine="one", sizes=(4,)):
             "grid": CATS,
             "detail": "",
             "cause": "",
+            "puzzle_name": "",
+            "best_known": None,
+            "void": False,
         }
         | {"verdict": "crash" if n in failing else "ok", "word_points": worth, "time_ms": ms}
         for n, worth in enumerate(points, 1)

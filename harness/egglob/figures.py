@@ -41,6 +41,11 @@ def count_of(count: float, plural: str) -> str:
     return f"{shown} {_PLURAL_ENDING.sub('', re.sub('ies$', 'y', plural))}"
 
 
+def puzzle_called(number: int, name: str) -> str:
+    """Name a puzzle, as in puzzle 3, or puzzle 3 (berlin52.tsp)."""
+    return f"puzzle {number} ({name})" if name else f"puzzle {number}"
+
+
 def duration(seconds: float) -> str:
     """Format a duration in its two largest units, rounded down: 2 hours and 5 minutes."""
     counts, left = dict[str, int](), int(seconds)

@@ -11,7 +11,7 @@ from functools import cached_property
 from typing import Any, Literal, NamedTuple, Self
 
 from egglob.competitor import Competitor
-from egglob.figures import figure
+from egglob.figures import count_of, figure
 from egglob.ruling import Ruling
 from egglob.stages import Schedule
 
@@ -117,6 +117,15 @@ class Rules:
         return self.scoring == "total" and self.objective == "points"
 
     @property
+    def points_per_ms(self) -> float:
+        return 1 / self.ms_per_point if self.charges_time else 0
+
+    @property
+    def sign(self) -> int:
+        """The factor that makes a higher value the better one."""
+        return -1 if self.objective == "min" else 1
+
+    @property
     def timer(self) -> Clock:
         """The clock that `clock` names."""
         return _CLOCKS[self.clock]
@@ -134,6 +143,8 @@ class Rules:
     @property
     def penalty_points(self) -> float:
         """The points that a failure loses: unless set, what the whole time limit would cost."""
+        if self.scoring == "relative":
+            return 0
         return (
             self.time_limit_s * 1000 / self.ms_per_point if self.penalty is None else self.penalty
         )
@@ -148,10 +159,21 @@ class Rules:
         )
 
     def in_force(self) -> dict[str, Any]:
-        """Each rule's value, but for those of the other clock."""
+        """Each rule's value, but for those that have no effect beside the others."""
         idle = {rule for clock in _CLOCKS.values() if clock != self.timer for rule in clock.rules}
+        idle |= set() if self.charges_time else {"ms_per_point", "time_rounding"}
+        idle |= {"penalty"} if self.scoring == "relative" else set()
+        idle |= {"objective"} if self.objective == "points" else set()
         values = asdict(self) | {"penalty": self.penalty_points}
         return {rule: value for rule, value in values.items() if rule not in idle}
+
+    @property
+    def idle_columns(self) -> frozenset[str]:
+        """The columns that tell people nothing under these rules."""
+        idle = ["value"] if self.objective == "points" else ["grid", "words", "word_points"]
+        idle += [] if self.charges_time else ["time_charge"]
+        idle += ["penalties"] if self.scoring == "relative" else []
+        return frozenset(idle)
 
     def differences(self, other: "Rules") -> list[str]:
         return [rule for rule, value in asdict(self).items() if getattr(other, rule) != value]
@@ -171,6 +193,16 @@ class Nouns:
     claims: str = "moves"
     attachment: str = "attachment"
     attachments: str = "attachments"
+    hidden: frozenset[str] = frozenset()  # the columns that tables for people leave out
+
+    def under(self, *rules: Rules) -> "Nouns":
+        """These nouns, hiding the columns that are idle under all of these rules."""
+        return replace(self, hidden=frozenset.intersection(*(each.idle_columns for each in rules)))
+
+    def amount(self, value: float) -> str:
+        """What a legal answer has, as in 12 word points, or value 7,542."""
+        is_points = "word_points" not in self.hidden
+        return count_of(value, self.points) if is_points else f"value {figure(value)}"
 
     @property
     def headings(self) -> dict[str, str]:

@@ -15,6 +15,7 @@ from matplotlib.ticker import MaxNLocator, NullFormatter, PercentFormatter
 
 from egglob.figures import figure
 from egglob.model import PENALISED
+from egglob.results.row import FULL_MARKS
 from egglob.results.scoring import shares_of_best
 from egglob_reports import chart_style as style
 from egglob_reports.folder import CHART_NAMES
@@ -22,6 +23,7 @@ from egglob_reports.sheet import Sheet
 from egglob_reports.view import View
 
 MOST_ROWS = 60  # of a chart that gives each entry a row
+_MOST_NAMED = 40  # puzzles along an axis
 _CELLS = "cells"  # the id by which attempts.js finds the grid of entries and puzzles
 _PRICE_FACTORS = np.logspace(1, -3, 17)
 
@@ -43,9 +45,9 @@ def draw_charts(view: View) -> list[Chart]:
         "data-entries": json.dumps(list(view.ranked["entry"].head(MOST_ROWS))),
         "data-puzzles": json.dumps(view.ranking_puzzles),
     }
-    with style.styled(view.ranked["entry"]):
+    with style.styled([*view.ranked["entry"], *(puzzle.name for puzzle in view.puzzles.values())]):
         for name in _charts_for(view):
-            title, draw = _CHARTS[name]
+            title, draw = (_CHARTS if view.rules.charges_time else _CHARTS_IF_TIME_IS_FREE)[name]
             caption = draw(sheet := Sheet(title), view)
             svg = sheet.as_svg({_CELLS: cells})
             charts.append(Chart(name, title, caption, sheet.as_png(), svg))
@@ -55,7 +57,7 @@ def draw_charts(view: View) -> list[Chart]:
 def _charts_for(view: View) -> Sequence[str]:
     """The charts that this view can show: all of them only if no puzzle is secret."""
     if view.is_all_public:
-        return CHART_NAMES
+        return CHART_NAMES if view.rules.charges_time else [*_CHARTS_IF_TIME_IS_FREE]
     return ["totals", "running-total", "by-puzzle"] if len(view.rows) else ["totals"]
 
 
@@ -105,6 +107,29 @@ def _draw_totals(sheet: Sheet, view: View) -> str:
     )
 
 
+def _draw_scores(sheet: Sheet, view: View) -> str:
+    axes = sheet.axes
+    table = view.ranked.head(MOST_ROWS)
+    scores = table["score"]
+    top = max(float(scores.max()), 0.0)
+    floor = _axis_floor(scores, top)
+    axes.barh(sheet.one_row_each(table), scores, 0.7, color=style.BLUE)
+    axes.axvline(0, color=style.INK, linewidth=0.8)
+    margin = (top - floor) * 0.03 or 1
+    axes.set_xlim(floor - margin, top + margin)
+    sheet.x_steps = 2, 6
+    axes.xaxis.set_major_formatter(style.THOUSANDS)
+    axes.grid(axis="x")
+    style.label_at_right(axes, [figure(score, 2) for score in scores])
+    most = (
+        f", out of {figure(FULL_MARKS * view.puzzle_count)}"
+        if view.rules.scoring == "relative"
+        else ""
+    )
+    cut = " Bars that reach the left edge are cut short." if scores.min() < floor else ""
+    return f"Each entry's score{most}. Further right is better.{cut}{_top_note(view)}"
+
+
 def _draw_running_total(sheet: Sheet, view: View) -> str:
     axes = sheet.axes
     running = _scores(view).cumsum(axis="columns")
@@ -131,35 +156,42 @@ def _draw_points_against_time(sheet: Sheet, view: View) -> str:
     axes = sheet.axes
     table = view.ranked
     seconds = (view.rows.groupby("entry")["time_ms"].sum()[table["entry"]] / 1000).clip(lower=1e-6)
-    for position, (time, points) in enumerate(zip(seconds, table["word_points"], strict=True)):
+    heights, label = table["word_points"], view.nouns.points
+    caption = "Higher is more points, and further left is less time. Penalties are not shown."
+    if not view.rules.charges_time:
+        heights = view.rows.groupby("entry")["share"].mean()[table["entry"]] * 100
+        label = "mean % of the best"
+        caption = "Higher is nearer the best, and further left is less time, which is free."
+    for position, (time, points) in enumerate(zip(seconds, heights, strict=True)):
         look = {"marker": "o", "linestyle": "", "markersize": 8, **style.line_style(position)}
         axes.plot(time, points, **look)
     sheet.name_lines(table)
-    axes.set(xscale="log", ylabel=view.nouns.points)
+    axes.set(xscale="log", ylabel=label)
     axes.set_xlabel("time in all calls, seconds (log scale)")
     low, high = np.log10([seconds.min(), seconds.max()])
     axes.set_xlim(10 ** np.floor(low - 0.1), 10 ** np.ceil(high + 0.1))
-    top = max(float(table["word_points"].max()), 1.0)
+    top = max(float(heights.max()), 1.0)
     axes.set_ylim(-0.04 * top, 1.06 * top)
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_major_formatter(style.THOUSANDS)
         axis.set_minor_formatter(NullFormatter())
     axes.grid()
-    return "Higher is more points, and further left is less time. Penalties are not shown."
+    return caption
 
 
 def _draw_by_puzzle(sheet: Sheet, view: View) -> str:
     axes = sheet.axes
     scores = _scores(view)
     table, puzzles = view.ranked.head(MOST_ROWS), scores.shape[1]
-    share = shares_of_best(scores)
+    share = shares_of_best(scores) if view.rules.charges_time else _scores(view, "share")
     verdicts = view.rows.pivot(index="entry", columns="puzzle", values="verdict")
     verdicts = verdicts.reindex(table["entry"], columns=view.ranking_puzzles)
     failed = verdicts.isin(PENALISED).to_numpy()
+    cells = np.ma.masked_array(share.head(MOST_ROWS).to_numpy(), failed)
     picture = axes.imshow(
-        np.ma.masked_array(share.head(MOST_ROWS).to_numpy(), failed),
+        cells,
         cmap=colormaps["cividis"].with_extremes(bad=style.VERMILION),
-        vmin=0,
+        vmin=0 if view.rules.charges_time else _least_share(view, table),
         vmax=1,
         aspect="auto",
         interpolation="none",
@@ -175,17 +207,32 @@ def _draw_by_puzzle(sheet: Sheet, view: View) -> str:
     axes.set_xlabel("puzzle")
     axes.xaxis.set_major_locator(MaxNLocator("auto", integer=True, min_n_ticks=1))
     _number_puzzles(axes, view)
+    names = [view.puzzles[number].name for number in view.ranking_puzzles]
+    if any(names) and puzzles <= _MOST_NAMED:
+        labels = (
+            style.narrowed(name) or str(n)
+            for n, name in zip(view.ranking_puzzles, names, strict=True)
+        )
+        axes.set_xticks(range(1, puzzles + 1), [*labels], rotation=90)
+        sheet.extra_height_in = 0.9
     # Wide enough to point at a cell.
     sheet.page_width_in = 2.65 + float(np.interp(puzzles, [10, 55, 300, 1000], [1.4, 9.5, 9.5, 32]))
     axes.add_artist(
         Rectangle((0, 0), 1, 1, transform=axes.transAxes, fill=False, lw=0, zorder=9, gid=_CELLS)
     )
     sheet.figure.colorbar(picture, style.strip_at_right(axes), format=PercentFormatter(1))
+    shown = "score" if view.rules.charges_time else "answer"
     key = "A failure is orange" + (", and a void puzzle hatched" if voids else "")
     return (
-        f"Each score as a share of the best on that puzzle. {key}. Click a cell for its attempt."
+        f"Each {shown} as a share of the best on that puzzle. {key}. Click a cell for its attempt."
         f"{_top_note(view)}{_secret_note(view)}"
     )
+
+
+def _least_share(view: View, table: pd.DataFrame) -> float:
+    """Where the colours begin, since answers may all be within a few percent of the best."""
+    legal = view.rows[view.rows["entry"].isin(table["entry"])].dropna(subset="value")
+    return min(math.floor(legal["share"].min() * 20) / 20, 0.95) if len(legal) else 0
 
 
 def _draw_price_of_time(sheet: Sheet, view: View) -> str:
@@ -218,9 +265,9 @@ def _rounded(price: float) -> float:
     return round(price, 2 - math.floor(math.log10(price)))
 
 
-def _scores(view: View) -> pd.DataFrame:
+def _scores(view: View, column: str = "score") -> pd.DataFrame:
     """The ranked entries' scores, with a column for each puzzle from 1, and 0 for a void one."""
-    scores = view.rows.pivot(index="entry", columns="puzzle", values="score")
+    scores = view.rows.pivot(index="entry", columns="puzzle", values=column)
     scores = scores.reindex(view.ranked["entry"], columns=view.ranking_puzzles, fill_value=0)
     return scores.set_axis(range(1, len(view.ranking_puzzles) + 1), axis="columns")
 
@@ -253,4 +300,10 @@ _CHARTS: dict[str, tuple[str, Callable[[Sheet, View], str]]] = {
     "points-against-time": ("Points against time", _draw_points_against_time),
     "by-puzzle": ("Each puzzle, relative to the best", _draw_by_puzzle),
     "price-of-time": ("Rank against the price of time", _draw_price_of_time),
+}
+_CHARTS_IF_TIME_IS_FREE = {
+    name: _CHARTS[name] for name in CHART_NAMES if name != "price-of-time"
+} | {
+    "totals": ("Totals", _draw_scores),
+    "points-against-time": ("Quality against time", _draw_points_against_time),
 }

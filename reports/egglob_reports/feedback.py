@@ -76,22 +76,23 @@ def _best_of_ranked(view: View) -> pd.DataFrame:
     """The best score on each puzzle, and the ranked entry that made it."""
     rows = view.all_rows[view.all_rows["entry"].isin(view.ranked["entry"]) & ~view.all_rows["void"]]
     best = best_of_each(rows).set_index("puzzle")
+    if not view.rules.charges_time:
+        best["entry"] = best["entry"].mask(best["share"] < 1, "(best known)")
+        best = best.dropna(subset="best_value")
     return best[["score", "entry"]].set_axis(["best", "best_by"], axis=1)
 
 
 def _against_best(name: str, rows: pd.DataFrame, best: pd.DataFrame, view: View) -> Display:
     """The table of an entry's scores beside the best on each puzzle."""
     rows = rows[rows["verdict"] != Verdict.BUILD_ERROR].join(best, on="puzzle")
-    share = shares_of_best(rows[["score", "best"]].astype(float).T).loc["score"] * 100
     table = pd.DataFrame(
         {
             "puzzle": rows["puzzle"],
-            "size": rows["dimension"],
+            "puzzle_name": rows["puzzle_name"],
+            **({"size": rows["dimension"]} if view.has_sizes else {}),
             "verdict": rows["verdict"].map(VERDICTS).mask(rows["void"], "void"),
             "time_ms": rows["time_ms"],
-            "score": rows["score"],
-            "best": rows["best"].astype(float),
-            "% of best": share.where(rows["best"] > 0),
+            **_standing_on_each(rows, view),
             "best_by": rows["best_by"].mask(rows["best_by"] == rows["entry"], name),
         }
     )
@@ -99,10 +100,22 @@ def _against_best(name: str, rows: pd.DataFrame, best: pd.DataFrame, view: View)
         table["stage"] = rows["in_stage"].map({True: "final", False: "provisional"})
     notes = rows["detail"].where(rows["verdict"] == Verdict.OK, "")
     shown = display(table.assign(note=notes) if notes.ne("").any() else table, view.nouns)
+    place = shown.headings.index("verdict")
     for cells, row in zip(shown.rows, records(rows), strict=True):
         if row["verdict"] != Verdict.OK:
-            cells[2] = replace(cells[2], link=f"#puzzle-{row['puzzle']}")
+            cells[place] = replace(cells[place], link=f"#puzzle-{row['puzzle']}")
     return shown
+
+
+def _standing_on_each(rows: pd.DataFrame, view: View) -> dict[str, Any]:
+    """The columns that hold an attempt against the best: by score, or if time is free by value."""
+    if view.rules.charges_time:
+        share = shares_of_best(rows[["score", "best"]].astype(float).T).loc["score"] * 100
+        best = rows["best"].astype(float)
+        return {"score": rows["score"], "best": best, "% of best": share.where(best > 0)}
+    columns = {name: rows[name] for name in ("word_points", "value", "best_value", "score")}
+    is_in_score = view.rules.scoring == "relative"
+    return columns if is_in_score else columns | {"% of best": rows["share"] * 100}
 
 
 def failures_of(rows: pd.DataFrame, view: View) -> list[dict[str, Any]]:

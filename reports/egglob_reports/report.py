@@ -16,7 +16,7 @@ from egglob.model import Nouns
 from egglob.output.tables import Display, as_csv, as_markdown, display, records
 from egglob.results import paired
 from egglob.results.wording import VERDICTS
-from egglob_reports.attempts import attempts_of, select_boards, with_links
+from egglob_reports.attempts import BoardSelection, attempts_of, select_boards, with_links
 from egglob_reports.folder import CHART_NAMES, OFFICIAL, RESCORED, Manifest, ReportFolder
 from egglob_reports.sequence_file import COMMITMENTS, as_checksums
 from egglob_reports.tables import as_equation, point_sources, provenance
@@ -59,11 +59,18 @@ def write_report(view: View, folder: ReportFolder) -> Path:
         "secret": view.secret_totals(),
         **provenance(view),
     }
-    with in_background(lambda: (point_sources(view), select_boards(view))) as from_answers:
+
+    def read_answers() -> tuple[dict[str, pd.DataFrame], BoardSelection]:
+        # Under other rules, the points do not add up to the score.
+        points = {"points": point_sources(view)} if view.rules.charges_time else {}
+        return points, select_boards(view)
+
+    with in_background(read_answers) as from_answers:
         from egglob_reports.charts import draw_charts  # here, to overlap its slow import too
 
         charts = draw_charts(view)
-        tables["points"], selection = from_answers()
+        points, selection = from_answers()
+    tables |= points
     commitments = view.commitments()
     page = _render_page(
         view, tables | {"commitments": commitments}, charts=charts, selection=selection
@@ -93,7 +100,7 @@ def _render_page(view: View, tables: dict[str, pd.DataFrame], **drawn: Any) -> s
         ranked=records(view.ranked),
         tables=shown,
         entry_count=len(tables["entries"]),
-        equation=as_equation(tables["points"], view),
+        equation=as_equation(tables["points"], view) if "points" in tables else "",
         attempts=attempts_of(view),
         paired=paired,
         **drawn,

@@ -34,6 +34,7 @@ class Sheet:
         self.figure = Figure()
         self.axes = self.figure.subplots()
         self.page_width_in = _PAGE_WIDTH_IN  # at any other, the page scrolls it
+        self.extra_height_in = 0.0  # for tall labels
         self.x_steps: tuple[int, int] | None = None  # the most between ticks: narrow, and wide
         self.legend: list[Artist] = []  # what the legend shows, unless it shows entries
         self._title = title
@@ -80,7 +81,7 @@ class Sheet:
         figure.set_dpi(style.SVG_DPI if narrow else style.PNG_DPI)
         height_in = 3.2 + 0.12 * len(self.legend) if narrow else 4.8
         if rows:
-            height_in = 1.4 + rows * (0.34 if rows <= 12 else 0.22)
+            height_in = 1.4 + self.extra_height_in + rows * (0.34 if rows <= 12 else 0.22)
             self.axes.set_yticks(range(rows), _labels(self._rows, narrow))
         figure.set_size_inches(self.page_width_in if narrow else style.WIDTH_IN, height_in)
         if self.x_steps:

@@ -10,7 +10,7 @@ from egglob.figures import count_of, figure, gap, moment, ordinal, percent
 from egglob.games import pages
 from egglob.output.escaping import inert, shorten
 from egglob.output.tables import Display, display
-from egglob.results.wording import VERDICTS
+from egglob.results.wording import VERDICTS, describe_scoring
 from egglob_reports.paths import without_paths
 from egglob_reports.view import View
 
@@ -37,7 +37,7 @@ def template(name: str, more_folders: tuple[Path, ...] = ()) -> jinja2.Template:
         "count_of": count_of,
         "moment": moment,
     }
-    templates.globals |= {"verdicts": VERDICTS, "zip": zip}
+    templates.globals |= {"verdicts": VERDICTS, "zip": zip, "describe_scoring": describe_scoring}
     return templates.get_template(name)
 
 

@@ -107,6 +107,11 @@ class View:
     def leaderboard(self) -> pd.DataFrame:
         return self._standings.leaderboard
 
+    @property
+    def field_mark(self) -> str:
+        """Private: it changes whenever a rival's answers may have changed an entry's score."""
+        return self._run.field_mark
+
     @cached_property
     def ranked(self) -> pd.DataFrame:
         return self._standings.ranked
@@ -148,6 +153,10 @@ class View:
     def standings_table(self) -> Display:
         return display_standings(self.leaderboard, self._standings)
 
+    @property
+    def has_sizes(self) -> bool:
+        return any(puzzle.size for puzzle in self.puzzles.values())
+
     def breakdown(self, by: Literal["size", "sequence"]) -> pd.DataFrame:
         return self._standings.breakdown(by, lumped=self.secret if by == "size" else ())
 
@@ -180,7 +189,7 @@ class View:
 
     def judged(self, version: int) -> VersionFeedback:
         """Private: the attempts, totals and build log of one version of an entry."""
-        rows = score_attempts(self._run.attempts_by([version]), self.rules)
+        rows = score_attempts(self._run.attempts_by([version]), self._run, self.rules)
         rows["entry"] = rows["entry"].map(self._competitors.shown_names)
         evidence = {stored.puzzle: stored for stored in self._run.evidence_by(version)}
         public = rows[rows["puzzle"].isin(self.puzzles)]

@@ -101,7 +101,7 @@ def test_the_run_names_the_same_files_and_the_same_rearranged_grids(arena, caplo
     arena.run(files | {"e.py": FINDS_CATS}, entries=["a.py", "b.py", "c", "d.py", "e.py", again])
     assert caplog.messages == [
         "c, d have the same files",
-        "a, b left the same grid on every puzzle",
+        "a, b gave the same answer on every puzzle",
     ]
 
 

@@ -13,6 +13,7 @@ import clock
 import egglob
 from egglob.api import runs
 from egglob.baselines.file import read_baseline
+from egglob.output.tables import records
 from egglob.results.store.reader import StoredRun
 from egglob_reports.view import View
 from helpers import CATS, FINDS_CAT, FIXTURES, SOON, blank_charts, json_output, output
@@ -86,7 +87,7 @@ def test_a_run_of_format_1_is_migrated_when_it_resumes(arena):
     contest = contest_of_the_fixture(arena, "late.py")
     before = egglob.load("run").results().query("entry != 'broken'")
     after = egglob.run(contest, "run").results()
-    assert after[after.entry.isin(before.entry)].to_dict("records") == before.to_dict("records")
+    assert records(after[after.entry.isin(before.entry)]) == records(before)
     assert (after.entry == "late").sum() == 3
     assert "Log:\n  guessing" in output("explain", "run", "cheat", 1)
     shutil.copytree(FIXTURES / "run-v4", "released")

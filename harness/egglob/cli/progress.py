@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from egglob.figures import count_of, figure
+from egglob.figures import count_of, figure, puzzle_called
 from egglob.games.registry import nouns_of
 from egglob.judging.collector import Observer, observed_by
 from egglob.judging.heat import Heat
@@ -44,6 +44,7 @@ class _Lines(Observer):
     def __init__(self) -> None:
         self._attempts, self._nouns = 0, Nouns()
         self._unbuilt: set[str] = set()
+        self._names: dict[int, str] = {}  # of the puzzles
 
     def begin(self, attempts: int, done: int) -> None:
         self._attempts = attempts
@@ -51,15 +52,17 @@ class _Lines(Observer):
             say(f"{done:,} of {count_of(attempts, 'attempts')} already done")
 
     def starting(self, heat: Heat) -> None:
-        self._nouns = nouns_of(heat.game)
+        self._nouns = nouns_of(heat.game).under(heat.rules)
+        self._names |= {puzzle.number: puzzle.name for puzzle in heat.sequence.puzzles}
 
     def attempted(self, entry: Entry, attempt: Attempt, done: int) -> None:
         finding = attempt.finding
-        place = f"[{done}/{self._attempts}] {entry.name}, puzzle {attempt.puzzle}"
+        puzzle = puzzle_called(attempt.puzzle, self._names.get(attempt.puzzle, ""))
+        place = f"[{done}/{self._attempts}] {entry.name}, {puzzle}"
         if finding.verdict is Verdict.OK:
             time_ms = attempt.timing.charged_ns / 1e6
-            points = count_of(finding.word_points, self._nouns.points)
-            self._scored(f"{place}: {points} in {figure(time_ms, 2)} ms")
+            amount = self._nouns.amount(finding.word_points)
+            self._scored(f"{place}: {amount} in {figure(time_ms, 2)} ms")
         elif finding.verdict is not Verdict.BUILD_ERROR:
             say(f"{place}: {finding.verdict}: {shorten(gist(finding.detail), 200)}")
         elif not (entry.name in self._unbuilt or entry.source.refusal):  # the run has said that

@@ -1,6 +1,7 @@
 """`egglob explain`: the evidence behind one row of the results, as text."""
 
 from collections.abc import Iterator
+from typing import Any
 
 from egglob.commands.replay import replay_commands
 from egglob.commands.stored_attempt import StoredAttempt
@@ -12,7 +13,7 @@ from egglob.commands.wording import (
     paragraphs,
     section,
 )
-from egglob.figures import count_of, moment
+from egglob.figures import moment, puzzle_called
 from egglob.model import Verdict
 from egglob.output.tables import records
 
@@ -37,9 +38,12 @@ def explain(attempt: StoredAttempt, claim: str | None) -> str:
 
 def _heading(attempt: StoredAttempt) -> str:
     row, game = attempt.row, attempt.game
-    facts = filter(None, [f"sequence {row['sequence']}", game.describe(attempt.puzzle)])
-    lines = [f"{attempt.entry.name}, puzzle {attempt.puzzle.number} ({'; '.join(facts)})"]
-    lines += filter(None, [earnings(row, game.nouns)])
+    facts = filter(
+        None, [attempt.puzzle.name, f"sequence {row['sequence']}", game.describe(attempt.puzzle)]
+    )
+    puzzle = puzzle_called(attempt.puzzle.number, "; ".join(facts))
+    lines = [f"{attempt.entry.name}, {puzzle}"]
+    lines += filter(None, [earnings(row, game.nouns, attempt.scoring, row.get("best_value"))])
     if row["restarted"]:
         lines.append("It started afresh for this puzzle, with zeroed storage.")
     return "\n".join(lines)
@@ -67,10 +71,16 @@ def _status_notes(attempt: StoredAttempt) -> Iterator[str]:
 def _other_attempts(attempt: StoredAttempt) -> str:
     return "\n".join(
         f"heat {row['heat']} (sequence {row['sequence']}, {moment(row['started'])}):"
-        f" {row['verdict']}, {count_of(row['word_points'], attempt.game.nouns.points)};"
+        f" {_outcome(row, attempt)};"
         f" {row['superseded'] or 'it counts'}"
         for row in records(attempt.all.drop(attempt.heat).reset_index())
     )
+
+
+def _outcome(row: dict[str, Any], attempt: StoredAttempt) -> str:
+    if row["verdict"] != Verdict.OK:
+        return str(row["verdict"])
+    return f"{row['verdict']}, {attempt.nouns.amount(row['word_points'])}"
 
 
 def _explain_claim(claim: str, attempt: StoredAttempt) -> str:

@@ -1,7 +1,7 @@
 """`egglob history`: play each version of an entry, and see what each one did."""
 
 import os
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from datetime import date
 from pathlib import Path
 
@@ -19,7 +19,7 @@ from egglob.execution.machine import cache_folder
 from egglob.execution.stopwatch import stopwatch_for
 from egglob.games.interface import Game
 from egglob.lifecycle.advance import advance
-from egglob.model import Entry, Plan, Verdict, digest_of
+from egglob.model import Entry, Nouns, Plan, Verdict, digest_of
 from egglob.options import HistoryRequest, Pairs, takes
 from egglob.output.escaping import GRID_SHOWN, shorten
 from egglob.output.tables import records
@@ -40,15 +40,18 @@ _LEAST_BEHIND = 0.5  # points; less is the clock's noise
 class History:
     #: Oldest first: `commit`, `subject`, `score`, `conclusion`, `date`, `failures` and `change`.
     commits: pd.DataFrame
-    #: Of the newest version: `puzzle`, `grid`, `verdict`, `score`, `best`, `behind`, `best_commit`.
+    #: Of the newest version: `puzzle`, `grid`, `verdict`, `score`, `best`, `behind`,
+    #: `best_commit`, `puzzle_name`, `value` and `best_value`.
     puzzles: pd.DataFrame
     folder: Path  # the run that holds every version played
     chart: Path
+    nouns: Nouns = field(repr=False)
 
     @property
     def furthest(self) -> pd.DataFrame:
         """The puzzles on which the newest version is behind the best, furthest first."""
-        behind = self.puzzles[self.puzzles["behind"] >= _LEAST_BEHIND]
+        gaps, is_exact = self.puzzles["behind"], "time_charge" in self.nouns.hidden
+        behind = self.puzzles[gaps > 0 if is_exact else gaps >= _LEAST_BEHIND]
         return behind.sort_values("behind", ascending=False, ignore_index=True)
 
     def as_record(self) -> list[dict[str, object]]:
@@ -94,15 +97,19 @@ def history(request: HistoryRequest) -> History:
     standings = advance(plan, folder, session.run_options(plan.rules, request.jobs))
     steps = _steps([*versions], standings)
     history_chart.write_chart(steps, path.absolute().name, chart)
-    return History(steps, _against_the_best([*versions][-1], standings), folder, chart)
+    puzzles = _against_the_best([*versions][-1], standings)
+    return History(steps, puzzles, folder, chart, standings.nouns)
 
 
 def render(found: History) -> str:
     """Each puzzle of the newest version, and then a row for each version."""
     parts = []
-    if puzzles := records(found.puzzles):
+    values = [] if "value" in found.nouns.hidden else ["value", "best_value"]
+    columns = ["puzzle", "puzzle_name", "grid", "verdict", *values, "score", "best", "behind"]
+    if puzzles := records(found.puzzles[[*columns, "best_commit"]]):
         rows = [row | {"grid": shorten(row["grid"], GRID_SHOWN)} for row in puzzles]
-        parts.append(f"The newest version, against the best of any:\n{wording.table(rows)}")
+        table = wording.table(rows, found.nouns)
+        parts.append(f"The newest version, against the best of any:\n{table}")
     for row in records(found.furthest.head(1)):
         command = egglob_command("explain", found.folder, row["best_commit"], row["puzzle"])
         parts.append(wording.section("To see the best answer where it is furthest behind", command))
@@ -139,6 +146,7 @@ def _uncommitted(path: Path, chart: Path, game: Game) -> dict[Commit, Entry]:
 def _folder_for(entry: Path, plan: Plan, params: Pairs) -> Path:
     """The cached run of this entry's versions, on these puzzles, rules and params."""
     puzzles = [[part.name, [p.digest for p in part.puzzles]] for part in plan.sequences]
+    notes = [[p.name, p.best_known] for p in plan.puzzles]
     given = {name: str(value) for name, value in (params or {}).items()}
     key = [
         os.path.realpath(entry),
@@ -146,6 +154,7 @@ def _folder_for(entry: Path, plan: Plan, params: Pairs) -> Path:
         plan.game.digest,
         asdict(plan.rules),
         puzzles,
+        notes,
         given,
     ]
     key += stopwatch_for(plan.rules).versions()
@@ -171,13 +180,22 @@ def _steps(commits: list[Commit], standings: Standings) -> pd.DataFrame:
     for commit in commits:
         name, conclusion, change = commit.hash[:_SHORT], "new_failure", None
         if totals[name]["status"] != Verdict.BUILD_ERROR:
-            side = scores_in_run(standings.runs[0], name)
+            side = _scores_of(name, standings)
             conclusion, change = _step(built, side)
             built.append(side)
         outcome = (totals[name]["score"], conclusion, commit.date, totals[name]["failures"], change)
         rows.append((commit.hash, commit.subject, *outcome))
     columns = ["commit", "subject", "score", "conclusion", "date", "failures", "change"]
     return pd.DataFrame(rows, columns=columns).astype({"score": float, "change": float})
+
+
+def _scores_of(name: str, standings: Standings) -> Scores:
+    """A version's scores, which a comparison will hold against the best of all versions."""
+    side = scores_in_run(standings.runs[0], name)
+    if side.rules.charges_time:
+        return side
+    best = standings.rows[standings.rows["entry"] == name].set_index("puzzle")["best_value"]
+    return replace(side, rows=side.rows.assign(best_known=side.rows["puzzle"].map(best)))
 
 
 def _step(earlier: list[Scores], side: Scores) -> tuple[str, float | None]:
@@ -192,8 +210,11 @@ def _step(earlier: list[Scores], side: Scores) -> tuple[str, float | None]:
 
 def _against_the_best(newest: Commit, standings: Standings) -> pd.DataFrame:
     rows = standings.rows.dropna(subset="score")
-    best = best_of_each(rows).rename(columns={"score": "best", "entry": "best_commit"})
-    table = rows.loc[rows["entry"] == newest.hash[:_SHORT], ["puzzle", "grid", "verdict", "score"]]
-    table = table.merge(best[["puzzle", "best", "best_commit"]])
-    table.insert(5, "behind", table["best"] - table["score"])
-    return table.sort_values("puzzle", ignore_index=True)
+    best = best_of_each(rows)[["puzzle", "score", "entry", "value"]]
+    best.columns = pd.Index(["puzzle", "best", "best_commit", "best_value"])
+    own = rows[rows["entry"] == newest.hash[:_SHORT]]
+    table = own[["puzzle", "grid", "verdict", "score", "puzzle_name", "value"]].merge(best)
+    table["behind"] = table["best"] - table["score"]
+    columns = ["puzzle", "grid", "verdict", "score", "best", "behind", "best_commit"]
+    columns += ["puzzle_name", "value", "best_value"]
+    return table[columns].sort_values("puzzle", ignore_index=True)

@@ -4,12 +4,12 @@ import math
 from dataclasses import dataclass, replace
 
 from egglob.errors import InputError
-from egglob.figures import count_of, figure
+from egglob.figures import count_of, figure, puzzle_called
 from egglob.games.registry import load_game
 from egglob.judging.executors import RunOptions, executor_for
 from egglob.judging.heat import Heat
 from egglob.judging.memory import play_in_memory
-from egglob.model import UNSCORED, Finding, Nouns, SandboxMode, Verdict
+from egglob.model import UNSCORED, Finding, Nouns, Puzzle, SandboxMode, Verdict
 from egglob.output.tables import records
 from egglob.results.scoring import score_attempts
 from egglob.results.store.reader import StoredRun
@@ -38,7 +38,7 @@ class Measure:
 @dataclass(frozen=True, slots=True)
 class Rejudged:
     entry: str
-    puzzle: int
+    puzzle: Puzzle
     stored: Measure
     now: Measure
     changes: tuple[tuple[str, str], ...] = ()  # in the software behind its count: then, and now
@@ -69,16 +69,17 @@ def rejudge(run: StoredRun) -> Rejudging:
     game, checked = load_game(run.game), []
     for stored in run.evidence():
         if stored.answer:
-            now = Measure(game.finding(run.puzzles[stored.puzzle], stored.answer))
-            checked.append(Rejudged(stored.entry, stored.puzzle, Measure(stored.finding), now))
-    return Rejudging(checked, game.nouns)
+            puzzle = run.puzzles[stored.puzzle]
+            now = Measure(game.finding(puzzle, stored.answer))
+            checked.append(Rejudged(stored.entry, puzzle, Measure(stored.finding), now))
+    return Rejudging(checked, game.nouns.under(run.rules))
 
 
 def play_again(run: StoredRun, sandbox: SandboxMode | None, jobs: int) -> Rejudging:
     """Play each scored attempt again, under the rules that it had. Nothing is stored."""
     if not run.rules.timer.is_exact:
         raise InputError(f"{run.folder} was timed by the measured clock, which no play can repeat")
-    rows = score_attempts(run.attempts(), run.rules)
+    rows = score_attempts(run.attempts(), run)
     rows = rows[~rows["verdict"].isin(UNSCORED)]
     sequences = {sequence.name: sequence for sequence in run.sequences}
     entries = {name: run.entry(name) for name in rows["entry"].unique()}
@@ -111,8 +112,8 @@ def play_again(run: StoredRun, sandbox: SandboxMode | None, jobs: int) -> Rejudg
             then = toolchains[row["entry"], row["machine"]]
             software += [(toolchain, again.setup.toolchain) for toolchain in then if toolchain]
         changes = tuple(_unlike_parts(*pair) for pair in software if pair[0] != pair[1])
-        checked.append(Rejudged(row["entry"], row["puzzle"], *results, changes))
-    return Rejudging(checked, load_game(run.game).nouns, was_played=True)
+        checked.append(Rejudged(row["entry"], run.puzzles[row["puzzle"]], *results, changes))
+    return Rejudging(checked, load_game(run.game).nouns.under(run.rules), was_played=True)
 
 
 def render(found: Rejudging) -> str:
@@ -125,7 +126,8 @@ def render(found: Rejudging) -> str:
     for again in found.unlike:
         stored, now = (_in_words(measure, found.nouns) for measure in (again.stored, again.now))
         unproven = " cannot be repeated here" if again.changes else ""
-        lines.append(f"{again.entry}, puzzle {again.puzzle}{unproven}: stored {stored}; now {now}")
+        puzzle = puzzle_called(again.puzzle.number, again.puzzle.name)
+        lines.append(f"{again.entry}, {puzzle}{unproven}: stored {stored}; now {now}")
     those, done = ("attempts", "played again") if found.was_played else ("answers", "checked")
     summary = f"{count_of(len(found.attempts), those)} {done}; differences: {found.differences:,}"
     if found.unproven:
@@ -136,7 +138,9 @@ def render(found: Rejudging) -> str:
 
 def _in_words(measure: Measure, nouns: Nouns) -> str:
     found = measure.finding
-    earned = count_of(found.words, nouns.claims), count_of(found.word_points, "points")
+    earned = [count_of(found.words, nouns.claims), count_of(found.word_points, "points")]
+    if "words" in nouns.hidden:
+        earned = [nouns.amount(found.word_points)] if found.verdict is Verdict.OK else []
     text = ", ".join([found.verdict, *earned])
     return text if measure.time_ms is None else f"{text}, {figure(measure.time_ms)} ms"
 

@@ -13,7 +13,7 @@ from egglob.execution.build.languages import BY_NAME
 from egglob.execution.context import Debugger, Diagnostics
 from egglob.execution.in_process import loaded_here
 from egglob.execution.worker.solver import EntryFailedError
-from egglob.figures import count_of, figure
+from egglob.figures import figure, puzzle_called
 from egglob.judging.confinement import require_off, sandbox_for
 from egglob.judging.executors import LocalCores
 from egglob.judging.heat import Heat
@@ -106,11 +106,11 @@ def replay_commands(stored: StoredAttempt) -> str:
 
 def _against_stored(stored: StoredAttempt, puzzle: int, found: Finding) -> str:
     """A line on a new finding, which says if it differs from the stored one."""
-    row, points = stored.row_for(puzzle), stored.game.nouns.points
-    outcome = gist(found.detail) or count_of(found.word_points, points)
-    line = f"puzzle {puzzle}: {found.verdict}: {outcome}"
+    row = stored.row_for(puzzle)
+    outcome = gist(found.detail) or stored.nouns.amount(found.word_points)
+    line = f"{puzzle_called(puzzle, row['puzzle_name'])}: {found.verdict}: {outcome}"
     if found.verdict != row["verdict"]:
         line += f". This differs from the stored verdict, {row['verdict']}"
     elif found.word_points != row["word_points"]:
-        line += f". This differs from the stored {figure(round(row['word_points'], 2))}"
+        line += f". This differs from the stored {figure(row['word_points'])}"
     return f"{line}\n{found.detail}" if "\n" in found.detail else line

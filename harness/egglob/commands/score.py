@@ -13,9 +13,10 @@ from egglob.figures import count_of, figure, ungrouped
 from egglob.games.interface import Game
 from egglob.judging.memory import Played, heats_of, play_in_memory, split_for_cores
 from egglob.judging.scheduler import Executor
-from egglob.model import Cause, Entry, Nouns, Plan, Verdict
+from egglob.model import Cause, Entry, Nouns, Plan, Rules, Verdict
 from egglob.options import ScoreRequest, takes
 from egglob.output.escaping import GRID_SHOWN, inert, shorten
+from egglob.results.row import is_logarithmic, most_lost_alone
 from egglob.session import Session
 
 if TYPE_CHECKING:
@@ -24,7 +25,16 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 _FAILURE = 1e9  # points
-_SHOWN = ["puzzle", "dimension", "verdict", "word_points", "time_ms", "score"]
+_SHOWN = [
+    "puzzle",
+    "puzzle_name",
+    "dimension",
+    "verdict",
+    "word_points",
+    "value",
+    "time_ms",
+    "score",
+]
 _MOST_IN_VIEW = 10  # rows; after more, the first line may be off the screen
 _MOST_KINDS = 3  # of failure
 _MOST_SIZES = 6
@@ -68,16 +78,18 @@ def score(request: ScoreRequest) -> Score:
         attempts = _play(parts, entry, request.seed, executor)
 
     rows, puzzles = [played.row for played in attempts], len(plan.puzzles)
+    nouns = session.game.nouns.under(plan.rules)
     failed = [played for played in attempts if played.verdict is not Verdict.OK]
     if failures := puzzles - len(attempts) + len(failed):
         # More than a candidate that works can lose, whatever the contest's own penalty.
-        cost = max(_FAILURE, 2 * puzzles * plan.rules.time_limit_s * 1000 / plan.rules.ms_per_point)
+        cost = max(_FAILURE, 2 * puzzles * most_lost_alone(plan.rules))
         total = -cost * (failures + (failed[0].verdict is Verdict.BUILD_ERROR))
-        lines = _failure_feedback(failed, len(attempts), puzzles)
+        lines = _failure_feedback(failed, len(attempts), puzzles, nouns)
     else:
-        total, lines = sum(row["score"] for row in rows), _points_feedback(attempts, session.game)
+        total = sum(row["score"] for row in rows)
+        lines = _points_feedback(attempts, session.game, plan.rules)
     time_ms, feedback = sum(row["time_ms"] for row in rows), inert("\n".join(filter(None, lines)))
-    return Score(total, not failures, failures, time_ms, feedback, rows, session.game.nouns)
+    return Score(total, not failures, failures, time_ms, feedback, rows, nouns)
 
 
 def render(found: Score) -> str:
@@ -115,7 +127,9 @@ def _play(plan: Plan, entry: Entry, seed: int, executor: Executor) -> list[Playe
     return in_order
 
 
-def _failure_feedback(failed: Sequence[Played], reached: int, puzzles: int) -> Iterator[str]:
+def _failure_feedback(
+    failed: Sequence[Played], reached: int, puzzles: int, nouns: Nouns
+) -> Iterator[str]:
     if failed[-1].verdict is Verdict.BUILD_ERROR:
         first_lines = "\n".join(failed[-1].attempt.finding.detail.splitlines()[:_BUILD_LINES])
         yield wording.section("It did not build", shorten(first_lines, _DETAIL_SHOWN))
@@ -130,34 +144,41 @@ def _failure_feedback(failed: Sequence[Played], reached: int, puzzles: int) -> I
     for (verdict, _), (first, *more) in list(kinds.items())[:_MOST_KINDS]:
         others = f", and {len(more):,} more" if more else ""
         detail = shorten(first.attempt.finding.detail, room)
-        yield wording.section(f"{verdict} on {_puzzle_in_words(first)}{others}", detail)
+        puzzle = wording.puzzle_in_words(first.row, nouns)
+        yield wording.section(f"{verdict} on {puzzle}{others}", detail)
     yield wording.section("It last printed", failed[0].attempt.log[-_LOG_SHOWN:].strip())
 
 
-def _points_feedback(attempts: Sequence[Played], game: Game) -> Iterator[str]:
-    by_size = defaultdict(list)
+def _points_feedback(attempts: Sequence[Played], game: Game, rules: Rules) -> Iterator[str]:
+    nouns, by_size = game.nouns.under(rules), defaultdict(list)
     for played in attempts:
         by_size[played.puzzle.size].append(played.row)
-    yield f"In all: {_earnings([played.row for played in attempts], game)}."
+    yield f"In all: {_earnings([played.row for played in attempts], nouns)}."
     for size in sorted(by_size)[-_MOST_SIZES:] if len(by_size) > 1 else ():
-        yield f"Size {size}: {_earnings(by_size[size], game)}."
-    means = {size: statistics.fmean(row["score"] for row in by_size[size]) for size in by_size}
-    weakest = min(attempts, key=lambda played: played.row["score"] - means[played.puzzle.size])
-    yield (
-        f"The weakest is {_puzzle_in_words(weakest)}: it scores {figure(weakest.row['score'], 2)},"
-        f" against a mean of {figure(means[weakest.puzzle.size], 2)} for its size."
-    )
+        yield f"Size {size}: {_earnings(by_size[size], nouns)}."
+    if rules.sign < 0:
+        yield "A lower value is better, and gives a higher score."
+    if any(is_logarithmic(rules, played.puzzle.best_known) for played in attempts):
+        yield (
+            "Where a puzzle has no best_known, its score is by the logarithm of its value, and is"
+            " only for comparing candidates: a gain of 1% adds about a point, as in the contest."
+        )
+        return
+    if rules.scoring == "relative":  # so all puzzles are on one scale
+        weakest, against = min(attempts, key=lambda played: played.row["score"]), ""
+    else:
+        means = {size: statistics.fmean(row["score"] for row in by_size[size]) for size in by_size}
+        weakest = min(attempts, key=lambda played: played.row["score"] - means[played.puzzle.size])
+        against = f", against a mean of {figure(means[weakest.puzzle.size], 2)} for its size"
+    puzzle = wording.puzzle_in_words(weakest.row, nouns)
+    yield f"The weakest is {puzzle}: it scores {figure(weakest.row['score'], 2)}{against}."
     if (review := game.review(weakest.puzzle, weakest.attempt.answer)).missed:
         yield wording.describe_missed(review)
 
 
-def _earnings(rows: Sequence[dict[str, Any]], game: Game) -> str:
-    points, charge, time_ms = (
-        sum(row[column] for row in rows) for column in ("word_points", "time_charge", "time_ms")
+def _earnings(rows: Sequence[dict[str, Any]], nouns: Nouns) -> str:
+    value, charge, time_ms = (
+        sum(row[column] for row in rows) for column in ("value", "time_charge", "time_ms")
     )
-    earned = count_of(points, game.nouns.points)
-    return f"{earned}, less {figure(charge, 2)} for {figure(time_ms, 1)} ms"
-
-
-def _puzzle_in_words(played: Played) -> str:
-    return f"puzzle {played.puzzle.number} ({shorten(played.puzzle.grid, GRID_SHOWN)})"
+    paid = "in" if "time_charge" in nouns.hidden else f"less {figure(charge, 2)} for"
+    return f"{nouns.amount(value)}, {paid} {figure(time_ms, 1)} ms"

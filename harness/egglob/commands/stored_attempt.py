@@ -33,8 +33,10 @@ class StoredAttempt:
         self.run, self.game = run, load_game(run.game)
         #: Those that it played under.
         self.rules = run.events.rules_of(self.heat)
-        rows = run.attempts(name, self.heat)
-        self._rows = scoring.score_attempts(rows, run.rules if self.counts else self.rules)
+        #: Those that score it.
+        self.scoring = run.rules if self.counts else self.rules
+        self.nouns = self.game.nouns.under(run.rules)
+        self._rows = scoring.score_attempts(run.attempts(name, self.heat), run, self.scoring)
         self._rows, self._puzzles = self._rows.set_index("puzzle"), run.puzzles_of(self.heat)
         self.entry, self.puzzle = run.entry(name, self.heat), self._puzzles[number]
         self.row = self.row_for(number)

@@ -97,7 +97,10 @@ def render(played: Played, request: TryRequest) -> str:
     else:
         game = load_game(played.heat.game)
         about = game.describe(played.puzzle) or f"size {played.puzzle.size}"
-        parts.append(f"{played.entry.name} ({about})\n{wording.earnings(played.row, game.nouns)}")
+        earned = wording.earnings(
+            played.row, game.nouns, played.heat.rules, played.puzzle.best_known
+        )
+        parts.append(f"{played.entry.name} ({about})\n{earned}")
         review = game.review(played.puzzle, attempt.given)
         parts.append(wording.describe(attempt.finding, review, _MOST_OFFENCES))
         if request.profile:

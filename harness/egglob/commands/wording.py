@@ -4,10 +4,12 @@ import textwrap
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from egglob.figures import count_of, figure
+from egglob.figures import count_of, figure, puzzle_called
 from egglob.games.interface import Review
-from egglob.model import Finding, Nouns, Verdict
+from egglob.model import UNSCORED, Finding, Nouns, Rules, Verdict
+from egglob.output.escaping import GRID_SHOWN, shorten
 from egglob.output.tables import as_text, display_rows
+from egglob.results.row import is_logarithmic
 
 BUILD_LOG = "From the compiler"
 
@@ -34,16 +36,37 @@ def describe_missed(seen: Review) -> str:
     return f"Missed: {', '.join(best)}{more}"
 
 
-def earnings(row: Mapping[Any, Any], nouns: Nouns) -> str:
-    """How a row of the results came by its score, in words. Empty if it has none."""
-    if row["verdict"] == Verdict.OK:
-        points = count_of(row["word_points"], "points")
-        earned = f"{points} for {count_of(row['words'], nouns.claims)}"
-        paid = f"{figure(row['time_charge'], 2)} for {figure(row['time_ms'], 3)} ms"
-        if isinstance(count := row.get("instructions"), int):
-            paid += f" ({count:,} instructions)"
-        return f"Score {figure(row['score'], 2)}: {earned}, less {paid}"
-    return f"Score {figure(row['score'], 2)}: the penalty" if row["penalties"] else ""
+def earnings(row: Mapping[Any, Any], nouns: Nouns, rules: Rules, best: float | None) -> str:
+    """How a row of the results came by its score, in words. Empty if it has none.
+
+    `best` is the value that relative scoring held it against, if there was one.
+    """
+    if row["verdict"] in UNSCORED:
+        return ""
+    if row["verdict"] != Verdict.OK:
+        if rules.scoring == "relative":
+            return "Score 0.00, as for any failure"
+        return f"Score {figure(row['score'], 2)}: the penalty"
+    score, time = figure(row["score"], 2), f"{figure(row['time_ms'], 3)} ms"
+    if isinstance(count := row.get("instructions"), int):
+        time += f" ({count:,} instructions)"
+    if rules.charges_time:
+        points, claims = count_of(row["value"], "points"), count_of(row["words"], nouns.claims)
+        return (
+            f"Score {score}: {points} for {claims}, less {figure(row['time_charge'], 2)} for {time}"
+        )
+    amount = nouns.under(rules).amount(row["value"]).capitalize()
+    way = " (lower is better)" if rules.sign < 0 else ""
+    if is_logarithmic(rules, best):
+        return f"{amount}{way}, in {time}"
+    against = f", against a best of {figure(best or 0)}" if rules.scoring == "relative" else ""
+    return f"{amount}{way}, in {time}. Score {score}{against}"
+
+
+def puzzle_in_words(row: Mapping[Any, Any], nouns: Nouns) -> str:
+    """A row's puzzle by its number, with its name, or else its grid if people can read that."""
+    grid = "" if "grid" in nouns.hidden else shorten(row["grid"], GRID_SHOWN)
+    return puzzle_called(row["puzzle"], row["puzzle_name"] or grid)
 
 
 def left_out_note(left_out: str) -> str:

@@ -17,6 +17,8 @@ if TYPE_CHECKING:  # `score` prints a table, and takes less time than pandas doe
     import pandas as pd
 
 _TIMES = ("time", "first_used", "received")  # columns
+_VALUES = ("value", "best_value", "value_old", "value_new")  # which may be of any scale
+_OPTIONAL = ("puzzle_name", "dimension")  # not every game's puzzles have one
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 _MARKDOWN = re.compile(r"[\\`*_{}\[\]<>()#+!|$~&@:]")
 
@@ -82,12 +84,15 @@ def display_rows(rows: Sequence[Mapping[str, Any]], nouns: Nouns) -> Display:
 
 
 def _display(
-    columns: list[str], numeric: list[bool], rows: Iterable[Mapping[str, Any]], nouns: Nouns
+    columns: list[str], numeric: list[bool], rows: Sequence[Mapping[str, Any]], nouns: Nouns
 ) -> Display:
-    cells = [[_cell(*item) for item in row.items()] for row in rows]
-    names = [nouns.headings.get(name, name) for name in columns]
+    blank = {name for name in _OPTIONAL if not any(row.get(name) for row in rows)}
+    kinds = dict(zip(columns, numeric, strict=True))
+    shown = [name for name in columns if name not in nouns.hidden | blank]
+    cells = [[_cell(name, row[name]) for name in shown] for row in rows]
+    names = [nouns.headings.get(name, name) for name in shown]
     headings = [inert(name if " " in name else name.replace("_", " ")) for name in names]
-    return Display(headings, numeric, cells, [])
+    return Display(headings, [kinds[name] for name in shown], cells, [])
 
 
 def as_text(table: Display) -> str:
@@ -132,7 +137,7 @@ def _cell(column: str, value: object) -> Cell:
     if column in _TIMES and isinstance(value, str):
         return Cell(moment(value), datetime.fromisoformat(value).timestamp())
     if isinstance(value, float):
-        return Cell(figure(value, 2), value)
+        return Cell(figure(value, None if column in _VALUES else 2), value)
     if isinstance(value, int):
         return Cell(f"{value:,}", value)
     return Cell("" if value is None else inert(str(value)).replace("\n", " "))

@@ -20,7 +20,7 @@ def describe_lookalikes(entries: Sequence[Entry], rows: pd.DataFrame) -> Iterato
     yield from (f"{listed(names)} have the same files" for names in same_files)
     for names in _group_alike(_final_grids(rows, paths), paths):
         if names not in same_files:
-            yield f"{listed(names)} left the same grid on every puzzle"
+            yield f"{listed(names)} gave the same answer on every puzzle"
 
 
 def _final_grids(rows: pd.DataFrame, paths: dict[str, str]) -> Iterator[tuple[str, Hashable]]:

@@ -2,36 +2,75 @@
 
 from collections.abc import Mapping
 
+import numpy as np
 import pandas as pd
 
-from egglob.model import Rules
+from egglob.model import Rules, Verdict
 from egglob.results import row
+from egglob.results.store.reader import StoredRun
 
-PARTS = ["word_points", "time_charge", "penalties"]  # the score is the first less the others
+PARTS = ["earned", "time_charge", "penalties"]  # the score is the first less the others
+#: What an answer is held against if time is free: its rivals' extreme values, and one from outside.
+FIELD = ["lowest", "highest", "best_known"]
 
 
-def score_attempts(attempts: pd.DataFrame, rules: Rules) -> pd.DataFrame:
-    """Add the measurements in their usual units, and the score."""
-    measured = {name: values.astype(float) for name, values in row.measured(attempts).items()}
-    return score_timed(attempts.assign(**measured), rules)
+def score_attempts(
+    attempts: pd.DataFrame, run: StoredRun, rules: Rules | None = None
+) -> pd.DataFrame:
+    """Add the measurements in their usual units, and the score. `rules` replace the run's."""
+    rules = rules or run.rules
+    added = {name: values.astype(float) for name, values in row.measured(attempts).items()}
+    if not rules.charges_time:
+        added |= {str(end): attempts["puzzle_id"].map(ends) for end, ends in run.extremes.items()}
+    return score_timed(attempts.assign(**added), rules)
 
 
 def score_timed(attempts: pd.DataFrame, rules: Rules) -> pd.DataFrame:
-    """Add `time_charge`, `penalties` and `score`, which is NaN where none is given."""
-    verdicts, points = attempts["verdict"], attempts["word_points"]
-    return attempts.assign(**row.scored(verdicts, points, attempts["time_ms"], rules))
+    """Add `value`, PARTS and `score`, which is NaN where none is given.
+
+    If time is free it needs FIELD, and also adds `best_value`, the answer's `share` of that, and
+    the `stake` that an adjustment is measured against.
+    """
+    verdicts, time_ms = attempts["verdict"], attempts["time_ms"]
+    value = values_of(attempts)
+    if rules.charges_time:
+        earned = attempts["word_points"]
+        return attempts.assign(
+            value=value, earned=earned, **row.scored(verdicts, earned, time_ms, rules)
+        )
+
+    # With the sign, higher is better. An answer is in its own field, so that no share passes 1.
+    own = rules.sign * value
+    lowest, highest, known = (rules.sign * attempts[name].astype(float) for name in FIELD)
+    best = np.fmax.reduce([own, lowest, highest, known])
+    share = row.share(own, best).fillna(0)
+    if rules.scoring == "relative":
+        earned, stake, penalty = row.FULL_MARKS * share, row.FULL_MARKS, None
+    else:
+        earned, stake = own.fillna(0), abs(best)
+        penalty = np.fmax(rules.penalty_points, -2 * np.fmin(lowest, highest))
+    scores = row.scored(verdicts, earned + 0.0, time_ms, rules, penalty)  # and never -0.0
+    return attempts.assign(
+        value=value, earned=earned, best_value=rules.sign * best, share=share, stake=stake, **scores
+    )
+
+
+def values_of(attempts: pd.DataFrame) -> "pd.Series[float]":
+    """Each legal answer's value, and NaN for any other attempt."""
+    return attempts["word_points"].astype(float).where(attempts["verdict"] == Verdict.OK)
 
 
 def net(parts: pd.DataFrame) -> "pd.Series[float]":
-    return parts["word_points"] - parts["time_charge"] - parts["penalties"]
+    return parts["earned"] - parts["time_charge"] - parts["penalties"]
 
 
 def totals(plays: pd.DataFrame, listed: pd.DataFrame, puzzles: int) -> pd.DataFrame:
     """A row of totals for each competitor, best first. A rank needs a score on every puzzle."""
-    sums = plays.groupby("entry")[[*PARTS, "puzzles", "failures", "unbuilt"]].sum()
+    summed = [*PARTS, "word_points", "puzzles", "failures", "unbuilt", "accepted"]
+    sums = plays.groupby("entry")[summed].sum()
     table = listed.join(sums.reindex(listed["entry"], fill_value=0), on="entry")
     kinds = {"puzzles": int, "failures": int, "time_charge": float, "penalties": float}
-    table = table.astype(kinds | {"adjustment": float})
+    table = table.astype(kinds | {"earned": float, "adjustment": float})
     table["word_points"] = pd.to_numeric(table["word_points"])
 
     table["status"] = pd.Series("incomplete", table.index).case_when(  # the first that holds
@@ -48,10 +87,12 @@ def totals(plays: pd.DataFrame, listed: pd.DataFrame, puzzles: int) -> pd.DataFr
         rank=rank_of(score.where(finished)),
         behind=-score.where(~finished & (table["puzzles"] > 0)),  # orders the unranked
         score=score.where(table["puzzles"] > 0),
+        value=table["word_points"].astype(float).where(table["accepted"] > 0),
     )
-    columns = ["rank", "entry", "language", "score", *PARTS, "puzzles", "failures", "status"]
+    columns = ["rank", "entry", "language", "score", "word_points", "time_charge", "penalties"]
+    columns += ["puzzles", "failures", "status"]
     ordered = table.sort_values(["rank", "behind", "entry"], ignore_index=True)
-    return ordered[[*columns, "adjustment", "reason", "id"]]
+    return ordered[[*columns, "adjustment", "reason", "id", "value"]]
 
 
 def shares_of_best(scores: pd.DataFrame) -> pd.DataFrame:
@@ -61,18 +102,21 @@ def shares_of_best(scores: pd.DataFrame) -> pd.DataFrame:
 
 
 def relative(
-    scores: pd.DataFrame, points: "pd.Series[float]", percents: Mapping[tuple[int, str], float]
+    shares: pd.DataFrame,
+    at_stake: float,
+    points: "pd.Series[float]",
+    percents: Mapping[tuple[int, str], float],
 ) -> "pd.Series[float]":
-    """Each entry's mean percentage of the best. `scores` has a column for each run and puzzle.
+    """Each entry's mean percentage of the best. `shares` has a column for each run and puzzle.
 
-    Adjustments count too: `points` as a share of all the best scores, and `percents` of its own.
+    Adjustments count too: `points` as a share of all that is at stake, and `percents` of its own.
     """
-    shares, at_stake = shares_of_best(scores), scores.max().clip(lower=0).sum()
+    shares = shares.copy()
     for (run, entry), percent in percents.items():
         shares.loc[shares.index == entry, shares.columns.get_level_values("run") == run] *= (
             1 + percent / 100
         )
-    added = points[scores.index] / at_stake if at_stake else 0
+    added = points[shares.index] / at_stake if at_stake else 0
     return (shares.mean(axis="columns") + added).clip(lower=0) * 100
 
 

@@ -19,7 +19,7 @@ from egglob.results import row, scoring
 from egglob.results.competitors import Competitors
 from egglob.results.store.reader import StoredRun
 from egglob.results.store.schema import Ranks
-from egglob.results.tally import RunningTally, Tally, tally_attempts
+from egglob.results.tally import PUZZLE, RunningTally, Tally, tally_attempts
 from egglob.results.uncertainty import Uncertainty
 from egglob.ruling import Ruling
 
@@ -45,7 +45,11 @@ class Prices:
         return ", ".join(f"{rule} {value}".replace("_", " ") for rule, value in worded.items())
 
     def applied_to(self, rules: Rules) -> Rules:
-        """The rules with these prices. Raises InputError for a price that is out of range."""
+        """The rules with these prices. Raises InputError for one that is idle or out of range."""
+        for rule, value in asdict(self).items():
+            if value is not None and rule not in rules.in_force():
+                cause = "a failure scores 0" if rule == "penalty" else "time is free"
+                raise InputError(f"{rule} means nothing in this run, where {cause}; leave it out")
         if self.ms_per_point is not None:
             try:
                 rules = replace(rules, ms_per_point=check_ms_per_point(self.ms_per_point))
@@ -74,6 +78,7 @@ class Standings:
         for run, folder in zip(self.runs, folders, strict=True):
             if folders.count(folder) > 1:
                 raise InputError(f"{run.folder} is given twice")
+        object.__setattr__(self, "nouns", self.nouns.under(*(run.rules for run in self.runs)))
 
     @property
     def rescored(self) -> bool:
@@ -114,12 +119,11 @@ class Standings:
         # Scripts read the CSV by position, so later columns go at the end.
         table = totals.loc[:, :"status"].join(self._uncertainty.intervals()).assign(**movement)
         table = table.join(totals[["adjustment", "reason", *self.competitors.id_column]])
-        if len(self.runs) > 1 or not self.runs[0].in_final:
-            return table
-        ranks = self._ranks_by_name(
-            next(iter(self.runs[0].events.last_leaderboards(final=False)), {})
-        )
-        return table.assign(provisional_rank=table["entry"].map(ranks).astype("Int64"))
+        if len(self.runs) == 1 and self.runs[0].in_final:
+            last = next(iter(self.runs[0].events.last_leaderboards(final=False)), {})
+            ranks = table["entry"].map(self._ranks_by_name(last))
+            table["provisional_rank"] = ranks.astype("Int64")
+        return table.assign(value=totals["value"])
 
     @cached_property
     def places(self) -> Ranks:
@@ -148,9 +152,22 @@ class Standings:
     def with_relative(self, table: pd.DataFrame) -> pd.DataFrame:
         """Add each ranked entry's mean percentage of the best, and its rank by that."""
         points = self.competitors.listed.set_index("entry")["adjustment"]
-        shares = scoring.relative(self.scores(), points, self.competitors.percents)
-        relative = table["entry"].map(shares).astype(float)
-        return table.assign(relative=relative, relative_rank=scoring.rank_of(relative))
+        means = scoring.relative(*self._shares(), points, self.competitors.percents)
+        relative = table["entry"].map(means).astype(float)
+        table = table.assign(relative=relative, relative_rank=scoring.rank_of(relative))
+        return table[sorted(table.columns, key=lambda column: column == "value")]  # it stays last
+
+    def _shares(self) -> tuple[pd.DataFrame, float]:
+        """As `scores`, but each as a share of the best; and the points at stake in all."""
+        scores = self.scores()
+        shares, stakes = scoring.shares_of_best(scores), scores.max().clip(lower=0)
+        if not all(run.rules.charges_time for run in self.runs):  # those go by the values
+            rows = self.rows[self.rows["entry"].isin(scores.index)].dropna(subset="share")
+            by_value = rows.pivot(index="entry", columns=PUZZLE, values="share")
+            if len(rows):
+                shares.update(by_value)
+                stakes.update(rows.groupby(PUZZLE)["stake"].max())
+        return shares, float(stakes.sum())
 
     def breakdown(
         self, by: Literal["size", "sequence"], lumped: Collection[str] = ()
@@ -251,7 +268,10 @@ class Standings:
         if not self.running:
             return tally_attempts(self.rows)
         [run], shown = self.runs, self.competitors.shown_names_in(0)
-        counted = {shown[name]: (version, heats) for name, version, heats in run.counted_heats()}
+        counted = {
+            shown[name]: (version, heats, run.field_mark)
+            for name, version, heats in run.counted_heats()
+        }
 
         def rows_of(names: list[str]) -> pd.DataFrame:
             return _counted_rows(self._scored([run.attempts_by([counted[n][0] for n in names])]))
@@ -279,7 +299,9 @@ class Standings:
     @cached_property
     def _rescoring_columns(self) -> list[pd.DataFrame]:
         """For each run, only the columns that rescoring needs."""
-        slim = self.rows[["run", "entry", "verdict", "word_points", "time_ms"]]
+        slim = self.rows.filter(
+            ["run", "entry", "verdict", "word_points", "time_ms", *scoring.FIELD]
+        )
         slim = slim.astype({"entry": "category", "verdict": "category"})
         return [slim[self.rows["run"] == position] for position in range(len(self.runs))]
 
@@ -307,10 +329,10 @@ class Standings:
         """Each run's attempts, scored, in one table."""
         rules = [self.prices.applied_to(run.rules) for run in self.runs]
         scored = [
-            scoring.score_attempts(rows, rules[position]).assign(
+            scoring.score_attempts(rows, self.runs[position], rules[position]).assign(
                 run=position,
                 entry=rows["entry"].map(self.competitors.shown_names_in(position)),
-                ms_per_point=rules[position].ms_per_point,
+                points_per_ms=rules[position].points_per_ms,
                 is_exact=rules[position].timer.is_exact,
                 in_stage=rows["puzzle"].isin(self.deciding_puzzles(self.runs[position])),
             )
@@ -336,7 +358,7 @@ def entry_results(run: StoredRun, entry: str) -> pd.DataFrame:
     attempts = run.attempts(name := run.find_entry(entry))
     if attempts.empty:
         log.warning("no attempt of %s counts now; `egglob explain` shows any earlier one", name)
-    return as_results(scoring.score_attempts(attempts, run.rules), run.rules, run.events.ids())
+    return as_results(scoring.score_attempts(attempts, run), run.rules, run.events.ids())
 
 
 def as_results(rows: pd.DataFrame, rules: Rules, ids: dict[str, str]) -> pd.DataFrame:

@@ -38,7 +38,7 @@ def version_totals(run: StoredRun, versions: Collection[int]) -> Totals:
     totals: Totals = {}
     for start in range(0, len(ordered), step):
         attempts = run.attempts_by(ordered[start : start + step])
-        totals |= totals_by_version(score_attempts(attempts, run.rules), run)
+        totals |= totals_by_version(score_attempts(attempts, run), run)
     return totals
 
 

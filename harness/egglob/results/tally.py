@@ -12,8 +12,8 @@ from egglob.results.scoring import PARTS
 _MIN_BUDGET_MS = 1  # a quicker call was not racing a clock
 
 _PLAY = ["run", "entry", "sequence", "heat", "sitting", "host", "machine"]
-_PUZZLE = ["run", "puzzle", "dimension"]
-_RULES = ["ms_per_point", "is_exact"]
+PUZZLE = ["run", "puzzle", "dimension"]
+_RULES = ["points_per_ms", "is_exact"]
 
 
 class Tally(NamedTuple):
@@ -29,9 +29,9 @@ def tally_attempts(rows: pd.DataFrame) -> Tally:
     # An entry that goes by real time stops early when it must wait, and may lose as large a share.
     is_racing = rows["reads_real_time"] & (rows["time_ms"] >= _MIN_BUDGET_MS)
     waited = (1 - rows["time_ms"] / wall_ms).clip(lower=0).where(is_racing, 0)
-    points = rows["word_points"].astype(float).clip(lower=0)
+    points = rows["earned"].astype(float).clip(lower=0)
     log_probe = np.log(rows["probe_ns"].astype(float).where(accepted))
-    parts = rows[[*PARTS, "score"]].assign(
+    parts = rows[[*PARTS, "word_points", "score"]].assign(
         puzzles=rows["score"].notna(),
         failures=rows["verdict"].isin(PENALISED),
         unbuilt=rows["verdict"] == Verdict.BUILD_ERROR,
@@ -44,7 +44,7 @@ def tally_attempts(rows: pd.DataFrame) -> Tally:
     )
     plays = parts.groupby([rows[key] for key in (*_PLAY, *_RULES)]).sum().reset_index()
     plays["probe_ns"] = np.exp(plays.pop("log_probe") / plays.pop("probes"))
-    return Tally(plays, rows.pivot(index=_PUZZLE, columns="entry", values="score"))
+    return Tally(plays, rows.pivot(index=PUZZLE, columns="entry", values="score"))
 
 
 class RunningTally:

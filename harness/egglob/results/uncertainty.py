@@ -94,13 +94,13 @@ class Uncertainty:
         return self._tally.plays.groupby("entry")["points_at_risk"].sum()[self._names].to_numpy()
 
     def _drift_in(self, plays: pd.DataFrame) -> drift.Variances:
-        is_timed = (plays["accepted"] > 0) & ~plays["is_exact"]
+        is_timed = (plays["accepted"] > 0) & ~plays["is_exact"] & (plays["points_per_ms"] > 0)
         timed = plays[is_timed & plays["entry"].isin(self._names)]
         # Each run of a season has its own sequences, heats and sittings.
         keys = {"sequence": ["sequence"], "heat": ["heat"], "sitting": ["sitting", "host"]}
         apart = {key: timed.groupby(["run", *columns]).ngroup() for key, columns in keys.items()}
         rows = timed[drift.COLUMNS].assign(**apart)
-        return drift.variances(rows, 1 / timed["ms_per_point"], list(self._names))
+        return drift.variances(rows, timed["points_per_ms"], list(self._names))
 
     def _podium_in_doubt(self, timing: drift.Variances) -> np.ndarray:
         """Mark the entries in a close pair for the podium whose error is mostly between heats."""

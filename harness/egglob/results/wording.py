@@ -4,12 +4,11 @@ from typing import Any
 
 import pandas as pd
 
-from egglob.figures import ordinal
-from egglob.model import Nouns, Verdict
+from egglob.figures import figure, ordinal
+from egglob.model import Nouns, Rules, Verdict
 from egglob.output.escaping import gist, shorten
 from egglob.output.tables import Cell, Display, display, records
 from egglob.results.paired import FEWEST_PUZZLES
-from egglob.results.scoring import PARTS
 from egglob.results.standings import Standings
 
 VERDICTS: dict[str, str] = {
@@ -17,7 +16,7 @@ VERDICTS: dict[str, str] = {
     Verdict.ILLEGAL_GRID: "changed the cubes",
     Verdict.ILLEGAL_WORD: "claimed an illegal word",
     Verdict.ILLEGAL_MOVE: "made an illegal move",
-    Verdict.BAD_OUTPUT: "gave a malformed answer",
+    Verdict.BAD_OUTPUT: "gave an invalid answer",
     Verdict.TIMEOUT: "ran out of time",
     Verdict.CRASH: "crashed",
     Verdict.MEMORY: "ran out of memory",
@@ -29,7 +28,8 @@ VERDICTS: dict[str, str] = {
 def display_standings(leaderboard: pd.DataFrame, standings: Standings) -> Display:
     """Format the leaderboard, merging some columns and dropping the empty ones."""
     has = {name for name, cells in leaderboard.items() if cells.dropna().astype(bool).any()}
-    columns = ["rank", "entry", "id", "language", "score", *PARTS, "adjustment", "puzzles"]
+    columns = ["rank", "entry", "id", "language", "score", "value", "word_points", "time_charge"]
+    columns += ["penalties", "adjustment", "puzzles"]
     columns += ["failures", "relative", "relative_rank", "provisional_rank"]
     optional = {"id", "adjustment"} - has
     shown = display(
@@ -49,8 +49,47 @@ def display_standings(leaderboard: pd.DataFrame, standings: Standings) -> Displa
         shown.notes.append("≈ Too close to call against the entry in that place, on these puzzles.")
     if "provisional_rank" in leaderboard:
         shown.notes.append("The ranks are by the final alone.")
+    if "value" not in standings.nouns.hidden:
+        shown.notes.extend(dict.fromkeys(_value_note(run.rules) for run in standings.runs))
     shown.notes.extend(standings.notes)
     return shown
+
+
+def _value_note(rules: Rules) -> str:
+    if rules.objective == "points":
+        return "Value is the sum of an entry's points."
+    note = f"Value is the sum over legal answers, and {better_way(rules)} is better."
+    is_negated = rules.scoring == "total" and rules.sign < 0
+    return f"{note} The score negates it, so that the highest wins." if is_negated else note
+
+
+def better_way(rules: Rules) -> str:
+    return "lower" if rules.sign < 0 else "higher"
+
+
+def describe_scoring(rules: Rules, nouns: Nouns) -> str:
+    """How answers become scores under these rules, in a few sentences."""
+    penalty = figure(rules.penalty_points)
+    if rules.charges_time:
+        price = figure(rules.ms_per_point)
+        return f"Time costs a point for every {price} ms, and a failure costs {penalty}."
+    way = "" if rules.objective == "points" else f"A {better_way(rules)} value is better. "
+    free = f"Time is free, up to {figure(rules.time_limit_s)} s a puzzle."
+    if rules.scoring == "total":
+        worth = (
+            "its value, negated so that the highest total wins" if rules.sign < 0 else "its value"
+        )
+        failure = (
+            f"A failure costs {penalty}, or if that is more, twice what the worst answer loses."
+        )
+        return f"{way}An answer scores {worth}. {failure} {free}"
+    own = f"your {nouns.points if rules.objective == 'points' else 'value'}"
+    ratio = f"the best ÷ {own}" if rules.sign < 0 else f"{own} ÷ the best"
+    return (
+        f"{way}A puzzle is worth 100 \N{MULTIPLICATION SIGN} {ratio}, and a failure 0. The best is"
+        " that of any ranked entry, or the best known if that is better, so a rival's gain can"
+        f" lower your score. {free}"
+    )
 
 
 def _rank_range(row: dict[str, Any], rival: int | None) -> Cell:
@@ -68,7 +107,8 @@ def _movement(row: dict[str, Any]) -> Cell:
 
 
 def display_results(results: pd.DataFrame, nouns: Nouns) -> Display:
-    columns = ["entry", "puzzle", "dimension", "verdict", "words", "word_points", "time_ms"]
+    columns = ["entry", "puzzle", "puzzle_name", "dimension", "verdict", "words", "word_points"]
+    columns += ["value", "time_ms"]
     columns[1:1] = ["id"] if any(results["id"]) else []
     detail = [shorten(gist(text), 100) for text in results["detail"]]
     shown = display(results[[*columns, "score"]].assign(detail=detail), nouns)

@@ -33,8 +33,11 @@ class LeaderHistory:
 
     def __init__(self) -> None:
         self._totals: dict[tuple[int, str], float | None] = {}
+        self._field_mark = ""
 
     def chart(self, view: View) -> LeadersChart | None:
+        if view.field_mark != self._field_mark:
+            self._totals, self._field_mark = {}, view.field_mark
         leaders = view.ranked.head(_LEADERS)
         steps = self._score_history(view, list(leaders["entry"]))
         if not steps:
@@ -48,7 +51,8 @@ class LeaderHistory:
         span = max(end - start, timedelta(minutes=2)) * 1.02
         scores = [score for line in steps.values() for _, score in line]
         # An early failure's penalty would flatten all the rest, so it lies on the floor.
-        floor = max(min(scores), min(0, *(line[-1][1] for line in steps.values())))
+        latest = min(line[-1][1] for line in steps.values())
+        floor = max(min(scores), min(0, latest * (2 if view.rules.sign < 0 else 1)))
         ticks = _round_ticks(floor, max(scores))
 
         def x(time: datetime) -> float:

@@ -80,7 +80,7 @@ class Publisher:
             stage=view.stage,
             in_final=view.in_final,
             anonymous=view.anonymous,
-            edition=self._edition,
+            edition=self._edition + view.field_mark,
             last_finished=turns.last_finished(self._database),
             leaderboard=json.dumps(records(view.leaderboard), separators=(",", ":")).encode(),
             standings=parts.standings(view, view.standings_table(), chart, self._downloads),

@@ -11,14 +11,13 @@ from typing import Any, Literal, NamedTuple
 import pandas as pd
 
 from egglob.commands.compare.intervals import MEASURES, Totals
-from egglob.commands.compare.scores import Scores
+from egglob.commands.compare.scores import Scores, scored_together
 from egglob.commands.compare.seeds import without_needless_seeds
 from egglob.errors import InputError
 from egglob.games.registry import nouns_of
 from egglob.model import Clock, GameRef, Nouns, Rules, Verdict
 from egglob.options import CompareRequest
 from egglob.output.tables import records
-from egglob.results import scoring
 from egglob.results.paired import FEWEST_PUZZLES
 
 _TELLING_LOSS = 0.05  # of the total
@@ -43,7 +42,7 @@ class Difference:
     gate: Gate
     #: By size, then "all": `puzzles`, and for each measure its _old, _new, _change, _low and _high.
     totals: pd.DataFrame
-    #: By puzzle, worst first: the verdict and each measure, _old and _new, and `score_change`.
+    #: By puzzle, worst first: the verdict, value and measures, _old and _new, and `score_change`.
     puzzles: pd.DataFrame
     nouns: Nouns
     stored: dict[str, str]  # "old" or "new", if it was not played just now; and where it is kept
@@ -156,9 +155,11 @@ def difference_of(old: Scores, new: Scores, gate: Gate = Gate()) -> Difference:
     old.require_built(f"the old side, {old.entry},")
 
     one_seed_saved = old.stored_in == "baseline" and not old.is_repeated
-    old, new = without_needless_seeds(old.numbered(new.numbers), new)
-    puzzles = _by_puzzle(old).merge(
-        _by_puzzle(new), on=["puzzle", "dimension", "grid"], suffixes=("_old", "_new")
+    old, new = scored_together(*without_needless_seeds(old.numbered(new.numbers), new))
+    puzzles = (
+        _by_puzzle(old)
+        .drop(columns="puzzle_name")
+        .merge(_by_puzzle(new), on=["puzzle", "dimension", "grid"], suffixes=("_old", "_new"))
     )
     old_ok, new_ok = (puzzles[f"verdict_{which}"] == Verdict.OK for which in ("old", "new"))
     puzzles["score_change"] = puzzles["score_new"] - puzzles["score_old"]
@@ -178,14 +179,14 @@ def difference_of(old: Scores, new: Scores, gate: Gate = Gate()) -> Difference:
         gate=gate,
         totals=totals.table,
         puzzles=puzzles.sort_values(["score_change", "puzzle"], ignore_index=True),
-        nouns=nouns_of(new.game),
+        nouns=nouns_of(new.game).under(new.rules),
         stored={which: side.stored_in for which, side in sides.items() if side.stored_in},
         has_secrets=any(s.plan and len(s.plan.public) < len(s.plan.sequences) for s in (old, new)),
         drift=totals.drift,
         remarks=tuple(remarks),
         clock=new.rules.timer,
     )
-    gains = passed["word_points_new"] > passed["word_points_old"]
+    gains = new.rules.sign * (passed["value_new"] - passed["value_old"]) > 0
     if one_seed_saved and gains.any() and found.conclusion == "worse":
         lucky = (
             "the baseline holds one seed; if the entry uses chance, that may have been a lucky"
@@ -224,11 +225,11 @@ def _new_failures(old: Scores, new: Scores) -> "pd.Series[int]":
 
 def _by_puzzle(side: Scores) -> pd.DataFrame:
     """A row for each puzzle. Repeats are averaged, and one failure among them is its verdict."""
-    rows = scoring.score_timed(side.rows, side.rules)
+    rows = side.rows
     failures_first = rows.sort_values(
         "verdict", key=lambda verdicts: verdicts == Verdict.OK, kind="stable"
     )
     facts = failures_first.groupby("puzzle")[
-        ["dimension", "grid", "verdict", "detail", "cause"]
+        ["dimension", "grid", "verdict", "detail", "cause", "puzzle_name"]
     ].first()
-    return facts.join(rows.groupby("puzzle")[MEASURES].mean()).reset_index()
+    return facts.join(rows.groupby("puzzle")[[*MEASURES, "value"]].mean()).reset_index()

@@ -43,14 +43,15 @@ class Totals:
         is_unchanged = bool(old.code and new.code and old.code.digest == new.code.digest)
         self._may_hide_losses = anytime and not is_unchanged
         self._attempts = _attempts_for_drift(old, new)
-        groups = {str(size): group for size, group in passed.groupby("dimension")} | {"all": passed}
+        groups = {str(size): group for size, group in passed.groupby("dimension") if size}
+        groups["all"] = passed
         variances = {size: self._time_variances(group["puzzle"]) for size, group in groups.items()}
         self.table = pd.DataFrame(
             {"size": size} | self._totals(group, sum(variances[size]))
             for size, group in groups.items()
         )
         #: The part of the score's margin that allows for sides which did not take turns.
-        self.drift = upper_quantile(TAIL) * math.sqrt(variances["all"][1]) / new.rules.ms_per_point
+        self.drift = upper_quantile(TAIL) * math.sqrt(variances["all"][1]) * new.rules.points_per_ms
 
     def _time_variances(self, puzzles: "pd.Series[int]") -> tuple[float, float]:
         """Of the change in milliseconds on these puzzles: within heats, and between them."""
@@ -62,8 +63,11 @@ class Totals:
 
     def _totals(self, puzzles: pd.DataFrame, time_variance: float) -> dict[str, float]:
         tail = anytime_tail(len(puzzles)) if self._anytime else TAIL
-        of_seeds = margin_from_seeds(self._old, self._new, puzzles["puzzle"], tail)
-        worth_of_ms = {"word_points": 0, "time_ms": 1, "score": 1 / self._new.rules.ms_per_point}
+        of_seeds = {
+            measure: margin_from_seeds(self._old, self._new, column, puzzles["puzzle"], tail)
+            for measure, column in {"word_points": "word_points", "score": "earned"}.items()
+        }
+        worth_of_ms = {"word_points": 0, "time_ms": 1, "score": self._new.rules.points_per_ms}
         sizes = puzzles["dimension"].to_numpy()
         totals: dict[str, float] = {"puzzles": len(puzzles)}
         for measure in MEASURES:
@@ -72,7 +76,7 @@ class Totals:
             below = above = math.nan
             if len(old) >= _FEWEST[measure]:
                 timing = time_variance * worth_of_ms[measure] ** 2
-                seeds = 0 if measure == "time_ms" else of_seeds
+                seeds = of_seeds.get(measure, 0)
                 below, above = (
                     math.hypot(lead_error(ahead, behind, sizes).plus(timing).margin(tail), seeds)
                     for ahead, behind in ((new, old), (old, new))

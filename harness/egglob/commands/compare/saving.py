@@ -12,6 +12,7 @@ from egglob.commands.compare.scores import Scores, scores_in_baseline
 from egglob.errors import InputError
 from egglob.figures import count_of, percent
 from egglob.output.files import write_together
+from egglob.output.tables import records
 
 log = logging.getLogger(__name__)
 
@@ -28,7 +29,7 @@ def write_baseline(scores: Scores, path: Path) -> None:
             "source_sha256": hashlib.sha256(archive).hexdigest(),
         }
     baseline = Baseline.of(
-        scores.game, facts, scores.rows.round({"time_ms": 6}).to_dict("records"), scores.plan
+        scores.game, facts, records(scores.rows.round({"time_ms": 6})), scores.plan
     )
     files[path] = baseline.as_text().encode()
     loss = _loss_against(path, baseline)

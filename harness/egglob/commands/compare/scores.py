@@ -14,7 +14,7 @@ from egglob.results import scoring
 from egglob.results.store.reader import StoredRun
 
 COLUMNS = ["puzzle", "digest", "dimension", "grid", "verdict", "word_points", "time_ms"]
-COLUMNS += ["detail", "cause"]
+COLUMNS += ["detail", "cause", "puzzle_name", "best_known", "void"]
 # Where and when it was played, which a baseline does not say. Equal values mean the same one.
 SETTING = ["heat", "sitting", "machine", "probe_ns", "calls"]
 
@@ -41,6 +41,10 @@ class Scores:
     @property
     def failures(self) -> pd.DataFrame:
         return self.rows[self.rows["verdict"] != Verdict.OK]
+
+    @property
+    def voids(self) -> set[int]:
+        return set(self.rows.loc[self.rows["void"].astype(bool), "puzzle"])
 
     @property
     def digests(self) -> list[str]:
@@ -77,8 +81,26 @@ class Scores:
             raise InputError(f"{called} did not build: {unbuilt['detail'].iloc[0]}")
 
 
+def scored_together(old: Scores, new: Scores) -> tuple[Scores, Scores]:
+    """Score both sides, with each as the other's rival, and without the puzzles that are void."""
+    if voids := old.voids | new.voids:
+        old, new = (side.on(set(side.numbers) - voids) for side in (old, new))
+    field = {}
+    if not new.rules.charges_time:
+        rows, sign = pd.concat([old.rows, new.rows], ignore_index=True), new.rules.sign
+        values = scoring.values_of(rows).groupby(rows["puzzle"])
+        known = sign * (sign * rows["best_known"].astype(float)).groupby(rows["puzzle"]).max()
+        field = {"lowest": values.min(), "highest": values.max(), "best_known": known}
+
+    def scored(side: Scores) -> Scores:
+        rivals = {name: side.rows["puzzle"].map(values) for name, values in field.items()}
+        return replace(side, rows=scoring.score_timed(side.rows.assign(**rivals), side.rules))
+
+    return scored(old), scored(new)
+
+
 def scores_in_run(run: StoredRun, name: str) -> Scores:
-    rows = scoring.score_attempts(run.attempts(name), run.rules)
+    rows = scoring.score_attempts(run.attempts(name), run)
     if (rows["verdict"] != Verdict.JUDGE_ERROR).sum() < sum(len(due.puzzles) for due in run.due):
         raise InputError(f"{run.folder}: {name} has not finished this run")
     rows["digest"] = rows["puzzle_digest"].str[:DIGEST_LENGTH]
@@ -95,7 +117,8 @@ def scores_in_run(run: StoredRun, name: str) -> Scores:
 
 def scores_in_baseline(baseline: Baseline) -> Scores:
     attempts = [row.model_dump(mode="json") for row in baseline.attempts]
-    rows = pd.DataFrame(attempts, columns=COLUMNS).assign(detail="", cause="")
+    rows = pd.DataFrame(attempts, columns=COLUMNS).assign(detail="", cause="", void=False)
+    rows["puzzle_name"] = rows["puzzle_name"].fillna("")
     rules = baseline.rules.as_rules()
     return Scores(
         baseline.entry, baseline.game_ref, rules, baseline.machines, rows, stored_in="baseline"

@@ -16,7 +16,7 @@ def without_needless_seeds(old: Scores, new: Scores) -> tuple[Scores, Scores]:
     """Drop the seeds that only one side has, on puzzles where the shared seeds scored alike."""
     if len(old.rows) == len(new.rows):
         return old, new
-    before, after = _points(old), _points(new)
+    before, after = (_by_seed(side, "word_points") for side in (old, new))
     shared = before.columns.intersection(after.columns)
     passed = before.notna().all(axis="columns") & after.notna().all(axis="columns")
     alike = before.index[passed & (before[shared] == after[shared]).all(axis="columns")]
@@ -28,14 +28,16 @@ def without_needless_seeds(old: Scores, new: Scores) -> tuple[Scores, Scores]:
     return trimmed(old), trimmed(new)
 
 
-def margin_from_seeds(old: Scores, new: Scores, puzzles: "pd.Series[int]", tail: float) -> float:
-    """The extra margin for luck that a seed brings to all these puzzles at once.
+def margin_from_seeds(
+    old: Scores, new: Scores, column: str, puzzles: "pd.Series[int]", tail: float
+) -> float:
+    """The extra margin in a column, for luck that a seed brings to all these puzzles at once.
 
     It is 0 unless the seeds' totals differ by more than the puzzles' own noise explains.
     """
     if not (old.is_repeated or new.is_repeated):
         return 0
-    before, after = (_points(side).loc[puzzles] for side in (old, new))
+    before, after = (_by_seed(side, column).loc[puzzles] for side in (old, new))
     if before.shape == after.shape:  # then luck that both sides share cancels
         samples, weight = [after - before], 1 / before.shape[1]
     else:
@@ -53,9 +55,9 @@ def _repeats(side: Scores) -> "pd.Series[int]":
     return side.rows.groupby("puzzle").cumcount()
 
 
-def _points(side: Scores) -> pd.DataFrame:
+def _by_seed(side: Scores, column: str) -> pd.DataFrame:
     """A row for each puzzle, and a column for each seed. A failure is NaN."""
     rows = side.rows
-    points = rows["word_points"].astype(float).where(rows["verdict"] == Verdict.OK)
+    points = rows[column].astype(float).where(rows["verdict"] == Verdict.OK)
     table = pd.DataFrame({"puzzle": rows["puzzle"], "repeat": _repeats(side), "points": points})
     return table.pivot(index="puzzle", columns="repeat", values="points")

@@ -76,7 +76,9 @@ class StoredSide(Side):
         both = f"{self.name} and {session.contest or plan.name}"
         require_alike(self.saved, plan.game, plan.rules, digests, both)
         self.saved = replace(self.saved.numbered([p.number for p in plan.puzzles]), plan=plan)
-        self._failures = dict.fromkeys(self.saved.failures["puzzle"], "failed")
+        self._failures = dict.fromkeys(
+            {*self.saved.failures["puzzle"], *self.saved.voids}, "failed"
+        )
 
     def verdict(self, round_: Round) -> str:
         return self._failures.get(round_[1], Verdict.OK)
@@ -121,6 +123,7 @@ class PlayedSide(Side):
         row |= measured(row)
         row |= {"puzzle": puzzle.number, "digest": puzzle.digest[:DIGEST_LENGTH]}
         row |= {"dimension": puzzle.size, "grid": puzzle.grid, "machine": attempt.setup.machine}
+        row |= {"puzzle_name": puzzle.name, "best_known": puzzle.best_known, "void": False}
         row |= {"heat": heat_name, "sitting": "now", "seed": heat.seed}
         row |= {"answer": hash(attempt.answer), "process_began": self._process_began[heat]}
         self._rows[heat.seed, puzzle.number] = row

@@ -93,7 +93,9 @@ def _lengths_with_the_mix(puzzles: Sequence[Puzzle]) -> set[int]:
 
     Another beginning, such as all the small boards, would mislead.
     """
-    kinds = [(puzzle.size, puzzle.attachment) for puzzle in puzzles]
+    # An attachment that is one puzzle's alone is that puzzle itself, and no kind of puzzle.
+    users = Counter(puzzle.attachment for puzzle in puzzles)
+    kinds = [(p.size, p.attachment if users[p.attachment] > 1 else None) for p in puzzles]
     mix, so_far, lengths = Counter(kinds), Counter[object](), set()
     for length, kind in enumerate(kinds, 1):
         so_far[kind] += 1

@@ -9,8 +9,8 @@ from xml.etree import ElementTree
 
 from egglob.commands.compare.difference import Difference
 from egglob.commands.compare.summary import did_not_build, summary
-from egglob.commands.wording import paragraphs, section, to_repeat
-from egglob.figures import figure
+from egglob.commands.wording import paragraphs, puzzle_in_words, section, to_repeat
+from egglob.figures import figure, puzzle_called
 from egglob.model import Cause, Verdict
 from egglob.output import tables
 from egglob.output.escaping import GRID_SHOWN, gist, inert, shorten
@@ -33,18 +33,21 @@ def render(found: Difference) -> str:
     elif failures:
         signalled = found.new_failures["cause_new"].isin([Cause.SIGNAL, Cause.STACK_OVERFLOW]).any()
         advice = " (in C or C++, add --sanitize to a command to find the line)" if signalled else ""
-        parts.append(section(f"New failures{advice}", _first_few([*map(_failure, failures)])))
+        listed = [_failure(row, puzzle_in_words(row, found.nouns)) for row in failures]
+        parts.append(section(f"New failures{advice}", _first_few(listed)))
     passed = found.puzzles[found.puzzles["verdict_new"] == Verdict.OK]
     worst = passed[passed["score_change"] < -0.005].head(WORST)
     if len(worst):
         grids = [shorten(grid, GRID_SHOWN) for grid in worst["grid"]]
-        table = worst[["puzzle", "score_old", "score_new", "score_change"]].assign(grid=grids)
+        values = [] if "value" in found.nouns.hidden else ["value_old", "value_new"]
+        columns = ["puzzle", "puzzle_name", *values, "score_old", "score_new", "score_change"]
+        table = worst[columns].assign(grid=grids)
         parts.append(f"Worst puzzles:\n{tables.as_text(display(table, found.nouns))}")
     return paragraphs([*parts, *_notes(found)])
 
 
 def as_markdown(found: Difference) -> str:
-    """For a pull request, so it shows no grid, and no detail if a puzzle is secret."""
+    """For a pull request, so it shows no grid, and no name or detail if any is secret."""
     heading = (
         f"### {tables.as_markdown_text(found.new)} against {tables.as_markdown_text(found.old)}"
     )
@@ -57,7 +60,11 @@ def as_markdown(found: Difference) -> str:
     if did_not_build(found):
         parts.append(_verbatim(shorten(failures[0]["detail_new"], _BUILD_LOG_SHOWN)))
     elif failures:
-        listed = [_failure(row, grid=False, detail=not found.has_secrets) for row in failures]
+        if found.has_secrets:
+            failures = [row | {"puzzle_name": "", "detail_new": ""} for row in failures]
+        listed = [
+            _failure(row, puzzle_called(row["puzzle"], row["puzzle_name"])) for row in failures
+        ]
         parts.append(_verbatim(_first_few(listed)))
     parts += map(tables.as_markdown_text, _notes(found))
     return paragraphs(parts)
@@ -81,7 +88,9 @@ def as_json(found: Difference) -> str:
 def as_junit(found: Difference) -> str:
     """A test for each puzzle, which a new failure fails, and one for the total score."""
     faults = {
-        f"puzzle {row['puzzle']}": _failure(row) if row["new_failure"] else ""
+        f"puzzle {row['puzzle']}": (
+            _failure(row, puzzle_in_words(row, found.nouns)) if row["new_failure"] else ""
+        )
         for row in records(found.puzzles.sort_values("puzzle"))
     }
     faults["total score"] = "" if found.ok else summary(found)
@@ -97,9 +106,8 @@ def as_junit(found: Difference) -> str:
     return ElementTree.tostring(suites, xml_declaration=True).decode()
 
 
-def _failure(row: dict[str, Any], grid: bool = True, detail: bool = True) -> str:
-    place = f"puzzle {row['puzzle']}" + (f" ({shorten(row['grid'], GRID_SHOWN)})" if grid else "")
-    why = f": {shorten(gist(row['detail_new']), 200)}" if detail and row["detail_new"] else ""
+def _failure(row: dict[str, Any], place: str) -> str:
+    why = f": {shorten(gist(row['detail_new']), 200)}" if row["detail_new"] else ""
     return f"{place}: {row['verdict_new']}{why}\n  {row['command']}".rstrip()
 
 
@@ -125,7 +133,8 @@ def _verbatim(text: str) -> str:
 def _totals(found: Difference, totals: list[dict[str, Any]]) -> Display:
     headings = ["measure", "size", "puzzles", "old", "new", "change", "95% interval"]
     rows, places = [], found.clock.decimals
-    titles = {"word_points": found.nouns.points, "time_ms": "time, ms", "score": "score"}
+    points = "value" if "word_points" in found.nouns.hidden else found.nouns.points
+    titles = {"word_points": points, "time_ms": "time, ms", "score": "score"}
     for measure, title in titles.items():
         for position, total in enumerate(totals):
             old, new, change, low, high = (

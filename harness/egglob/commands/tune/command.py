@@ -24,6 +24,8 @@ from egglob.session import Session, warn_of_unread
 
 log = logging.getLogger(__name__)
 
+_FAILURE_FACTOR = 1e6  # any more, and one failure would round a total's gains away
+
 
 @takes(TuneRequest)
 def tune(request: TuneRequest) -> Tuning:
@@ -40,14 +42,14 @@ def tune(request: TuneRequest) -> Tuning:
     entry = with_params(entry, space.fixed)  # these hold for the defaults too
     # A longer search gets other unseen puzzles, so that the first verdict can't steer the second.
     seen, unseen = _split(plan, session.rerolled(request.trials))
-    puzzles = [[puzzle.number, puzzle.digest] for puzzle in seen.puzzles]
+    puzzles = [[puzzle.number, puzzle.digest, puzzle.best_known] for puzzle in seen.puzzles]
     key = [entry.digest, repr(space), plan.game.name, plan.game.digest, asdict(plan.rules), puzzles]
     key += stopwatch_for(plan.rules).versions()
     with (
         session.executor(plan, [entry], request.jobs, request.scheduler) as executor,
         open_study(cache_folder() / "tuning" / digest_of(key)[:16]) as study,
     ):
-        _require_defaults(entry, seen, executor)
+        seen = _with_dear_failures(seen, _play_defaults(entry, seen, executor))
         search = Search(study, entry, space, seen)
         search.run(request.trials, executor)
         assert search.best  # the first trial has nothing to be dropped against
@@ -111,10 +113,19 @@ def _without(plan: Plan, numbers: set[int]) -> Plan:
     return replace(plan, sequences=tuple(part for part in parts if part.puzzles))
 
 
-def _require_defaults(entry: Entry, plan: Plan, executor: Executor) -> None:
-    """Refuse an entry that can't load with its defaults, before a search is spent on it."""
+def _with_dear_failures(plan: Plan, usual_value: float) -> Plan:
+    """The plan, with a penalty far beyond its values, since a trial has no rivals to set one."""
+    if "penalty" not in plan.rules.in_force() or plan.rules.charges_time:
+        return plan
+    penalty = max(plan.rules.penalty_points, _FAILURE_FACTOR * max(abs(usual_value), 1))
+    return replace(plan, rules=replace(plan.rules, penalty=penalty))
+
+
+def _play_defaults(entry: Entry, plan: Plan, executor: Executor) -> float:
+    """The value on the smallest puzzle. An entry that can't load is refused, before any search."""
     smallest = replace(plan.sequences[0], puzzles=(min(plan.puzzles, key=_size),))
     [played] = play_in_memory(heats_of(replace(plan, sequences=(smallest,)), entry), executor)
     if played.verdict is Verdict.BUILD_ERROR:
         problem = f"{entry.name} must load with its defaults, to be compared with them"
         raise InputError(f"{problem}, and it does not: {played.attempt.finding.detail}")
+    return played.attempt.finding.word_points

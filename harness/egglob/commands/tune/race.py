@@ -13,6 +13,7 @@ from egglob.judging.memory import Played, heats_of, play_in_memory
 from egglob.judging.scheduler import Executor
 from egglob.model import Entry, Plan, Puzzle, PuzzleSequence, Verdict, digest_of
 from egglob.output.escaping import gist
+from egglob.results.row import most_lost_alone
 
 FEWEST_PUZZLES = 4
 LEAST_CHANCE = 0.15  # of finishing ahead, for a trial to go on
@@ -45,13 +46,20 @@ def race(
 ) -> TrialScores:
     """Play a trial until it ends or is hopeless. `best` gives the leader, which may change."""
     scored = TrialScores()
-    sizes = len({puzzle.size for puzzle in plan.puzzles})
+    # A fair sample has every size, unless relative scoring puts them all on one scale.
+    sizes = 1 if plan.rules.scoring == "relative" else len({puzzle.size for puzzle in plan.puzzles})
+
+    failure = (
+        most_lost_alone(plan.rules)
+        if plan.rules.scoring == "relative"
+        else plan.rules.penalty_points
+    )
 
     def is_last(played: Played) -> bool:
         played.require_judged()
         number, score = str(played.puzzle.number), played.row["score"]
         # Params with which it does not even load fail as any others do.
-        scored.scores[number] = -plan.rules.penalty_points if score is None else score
+        scored.scores[number] = -failure if score is None else score
         scored.answers[number] = digest_of(repr(played.attempt.answer))[:16]
         if played.verdict is not Verdict.OK:
             scored.failures[number] = f"{played.verdict}: {gist(played.attempt.finding.detail)}"

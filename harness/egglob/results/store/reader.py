@@ -125,13 +125,46 @@ class StoredRun:
                 puzzles.digest AS puzzle_digest, heat, sitting, calls, probe_ns, instructions,
                 void_reason NOT NULL AS void, entries.id AS version,
                 iif(final, 'final', 'provisional') AS stage, reads_real_time,
-                puzzle_name, best_known
+                puzzle_name, best_known, puzzles.id AS puzzle_id
             FROM {_ATTEMPTS} JOIN heats ON heats.id = heat
             WHERE {condition} ORDER BY name, number""",
             *values,
         ).astype(
             {"void": bool, "reads_real_time": bool, "instructions": "Int64", "best_known": float}
         )
+
+    @cached_property
+    def extremes(self) -> pd.DataFrame:
+        """The `lowest` and `highest` legal value of the ranked entries, by `puzzle_id`.
+
+        A final and the puzzles before it each have their own: those who have a score on all.
+        """
+        query = f"""
+            WITH scored AS (
+                SELECT entries.id AS entry, puzzles.id AS puzzle_id, final, verdict, word_points,
+                    void_reason IS NULL AS is_needed
+                FROM {_ATTEMPTS}
+                WHERE {_COUNTED} AND verdict NOT IN ('build_error', 'judge_error')
+                    AND competitors.id NOT IN (
+                        SELECT competitor FROM rulings
+                        WHERE kind = 'disqualify' AND withdrawn IS NULL AND competitor NOT NULL)),
+            ranked AS (
+                SELECT entry, final FROM scored GROUP BY entry, final HAVING sum(is_needed) = (
+                    SELECT count(*) FROM puzzles
+                    WHERE in_contest AND void_reason IS NULL AND puzzles.final = scored.final))
+            SELECT puzzle_id, min(word_points) AS lowest, max(word_points) AS highest FROM scored
+            WHERE verdict = 'ok' AND (entry, final) IN ranked GROUP BY puzzle_id ORDER BY 1"""
+        return self._file.frame(query).set_index("puzzle_id").astype(float)
+
+    @cached_property
+    def field_mark(self) -> str:
+        """A mark that changes whenever one entry's answers may have changed another's score."""
+        if self.rules.charges_time:
+            return ""
+        ends = self.extremes
+        if self.rules.scoring == "relative":
+            ends = ends[["highest" if self.rules.sign > 0 else "lowest"]]
+        return digest_of(ends.to_csv())
 
     def find_entry(self, written: str) -> str:
         """The stored name for a name or an id that a user typed, even if it has been removed."""

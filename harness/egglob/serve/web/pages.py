@@ -72,7 +72,8 @@ def routes(service: UploadService) -> APIRouter:
         sender = (page := Page(service, request)).require_sender()
         uploads, places = await service.find_uploads(sender)
         own = page.shown.own_rows.get(sender.key, {})
-        if unchanged := page.unchanged(uploads, places, *map(own.get, Standing.model_fields)):
+        standing = map(own.get, Standing.model_fields)
+        if unchanged := page.unchanged(uploads, places, page.shown.edition, *standing):
             return unchanged
         versions = frozenset(u.version for u in uploads if u.version and has_feedback(u))
         key = versions, max((u.finished for u in uploads if has_feedback(u)), default=0)
@@ -85,7 +86,7 @@ def routes(service: UploadService) -> APIRouter:
         sender = (page := Page(service, request)).require_sender()
         [upload], places = await service.find_uploads(sender, upload_id)
         place = places.get(upload.id)
-        if unchanged := page.unchanged(upload, place):
+        if unchanged := page.unchanged(upload, place, page.shown.edition):
             return unchanged
         totals, feedback = {}, ""
         if has_feedback(upload):
@@ -172,7 +173,8 @@ def _feedback_html(upload: Upload, view: View) -> str:
 
 
 def _puzzle_table(submission: Receipt, nouns: Nouns) -> Display:
-    columns = ["sequence", "puzzle", "verdict", "word_points", "time_ms", "score"]
+    columns = ["sequence", "puzzle", "puzzle_name", "verdict", "word_points", "value"]
+    columns += ["time_ms", "score"]
     table = pd.DataFrame(
         [result.model_dump() for result in submission.results], columns=[*columns, "void"]
     )

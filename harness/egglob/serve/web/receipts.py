@@ -27,6 +27,8 @@ class PuzzleResult(BaseModel):
     score: float | None
     void: bool
     log: str
+    puzzle_name: str
+    value: float | None
 
 
 class SecretTotal(BaseModel):
