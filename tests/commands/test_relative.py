@@ -6,7 +6,7 @@ import pytest
 
 import clock
 import egglob
-from helpers import CATS, FINDS_CAT, FINDS_CATS, SOON, python_entry
+from helpers import CATS, FINDS_CAT, FINDS_CATS, SOON, commit, git, python_entry
 
 RELATIVE = {"scoring": "relative"}
 
@@ -53,3 +53,27 @@ def test_a_final_has_its_own_best(arena):
         ["late", 100, 2],
         ["early", 50, 1],
     ]
+
+
+def test_history_takes_the_best_of_all_versions(arena):
+    git("init", "-q")
+    contest = arena.contest(grids=[CATS] * 6, rules=RELATIVE)
+    versions = {"None": python_entry("return 0"), "One": FINDS_CAT, "Two": FINDS_CATS}
+    for subject, code in (versions | {"Back": FINDS_CAT + "# again\n"}).items():
+        commit(arena, subject, {"e.py": code})
+    found = egglob.history("e.py", contest=contest)
+    assert found.commits["score"].tolist() == [0, 300, 600, 300]
+    assert found.commits["change"].tolist()[1:] == [300, 300, -300]
+    assert set(found.furthest["best_value"]) == {2}
+
+
+def test_tuning_prefers_any_answer_to_a_failure(arena):
+    body = """
+        count = int(os.environ.get("EGGLOB_PARAM_COUNT", 0))
+        wordsFound[:2] = "CAT", "CATS"
+        return count"""
+    grids = [CATS[:-1] + letter for letter in "BDEFGHIJKL"]
+    contest = arena.contest({"e.py": python_entry(body)}, grids=grids, rules=RELATIVE)
+    assert egglob.tune("e.py", {"count": ["-1", "0"]}, contest=contest).best == {"count": "0"}
+    found = egglob.tune("e.py", {"count": ["1", "2"]}, contest=contest)
+    assert (found.best, found.check.change) == ({"count": "2"}, 500)

@@ -16,10 +16,8 @@ from egglob.results.standings import Standings
 from egglob.results.store.reader import StoredRun
 from egglob.results.tally import RunningTally
 from egglob.ruling import Ruling
-from helpers import blank_charts, json_output, output
+from helpers import json_output, output
 from made_up import failure, store_run, valued
-
-pytestmark = blank_charts
 
 SHORTEST = {"scoring": "relative", "objective": "min"}
 SUMMED = {"scoring": "total", "objective": "min", "penalty": 1000}
@@ -210,6 +208,12 @@ def test_a_comparison_takes_the_best_of_its_two_sides(tmp_path):
     assert egglob.compare(f"{tmp_path}:new", f"{tmp_path}:old").conclusion == "worse"
 
 
+def test_a_comparison_has_no_row_for_a_size_of_one_puzzle(tmp_path):
+    about = {number: {"size": 10 * number} for number in range(1, 7)}
+    run_of(tmp_path, {"old": [10] * 6, "new": [9] * 6}, about=about, **SHORTEST)
+    assert egglob.compare(f"{tmp_path}:old", f"{tmp_path}:new").totals["size"].tolist() == ["all"]
+
+
 def test_alone_a_gain_of_one_percent_is_worth_a_point_at_any_scale():
     rules = Rules(**SHORTEST)
     for value in (1e-3, 7542, 1e12):
@@ -235,3 +239,12 @@ def test_alone_a_better_value_never_earns_less(first, second, best_known, object
     assert (
         least <= earned_alone(worse, best_known, rules) <= earned_alone(better, best_known, rules)
     )
+
+
+@pytest.mark.parametrize("rules", [SHORTEST, SUMMED])
+@pytest.mark.parametrize("own", [["crash"], ["build_error"], ["judge_error"]])
+def test_a_run_with_no_legal_answer_can_be_read(tmp_path, rules, own):
+    run = run_of(tmp_path / "run", {"a": own}, **rules)
+    assert run.leaderboard(relative=True)["value"].isna().all()
+    assert "Standings" in run.report().read_text()
+    assert "Build log" in run.feedback(tmp_path / "feedback")["a"].read_text()

@@ -43,7 +43,10 @@ class Totals:
         is_unchanged = bool(old.code and new.code and old.code.digest == new.code.digest)
         self._may_hide_losses = anytime and not is_unchanged
         self._attempts = _attempts_for_drift(old, new)
-        groups = {str(size): group for size, group in passed.groupby("dimension") if size}
+        # Where time is free, puzzles are often files, each of a size that no other has.
+        fewest = 1 if new.rules.charges_time else FEWEST_PUZZLES
+        by_size = passed.groupby("dimension")
+        groups = {str(size): group for size, group in by_size if size and len(group) >= fewest}
         groups["all"] = passed
         variances = {size: self._time_variances(group["puzzle"]) for size, group in groups.items()}
         self.table = pd.DataFrame(
