@@ -74,6 +74,6 @@ def test_tuning_prefers_any_answer_to_a_failure(arena):
         return count"""
     grids = [CATS[:-1] + letter for letter in "BDEFGHIJKL"]
     contest = arena.contest({"e.py": python_entry(body)}, grids=grids, rules=RELATIVE)
-    assert egglob.tune("e.py", {"count": ["-1", "0"]}, contest=contest).best == {"count": "0"}
-    found = egglob.tune("e.py", {"count": ["1", "2"]}, contest=contest)
-    assert (found.best, found.check.change) == ({"count": "2"}, 500)
+    assert egglob.tune("e.py", {"count": [-1, 0]}, contest=contest).best == {"count": 0}
+    found = egglob.tune("e.py", {"count": [1, 2]}, contest=contest)
+    assert (found.best, found.check.change) == ({"count": 2}, 500)

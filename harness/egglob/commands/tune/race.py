@@ -46,20 +46,16 @@ def race(
 ) -> TrialScores:
     """Play a trial until it ends or is hopeless. `best` gives the leader, which may change."""
     scored = TrialScores()
-    # A fair sample has every size, unless relative scoring puts them all on one scale.
-    sizes = 1 if plan.rules.scoring == "relative" else len({puzzle.size for puzzle in plan.puzzles})
-
-    failure = (
-        most_lost_alone(plan.rules)
-        if plan.rules.scoring == "relative"
-        else plan.rules.penalty_points
-    )
+    is_relative = plan.rules.scoring == "relative"
+    # A fair sample has every size, unless they are all on one scale.
+    sizes = 1 if is_relative else len({puzzle.size for puzzle in plan.puzzles})
+    penalty = most_lost_alone(plan.rules) if is_relative else plan.rules.penalty_points
 
     def is_last(played: Played) -> bool:
         played.require_judged()
         number, score = str(played.puzzle.number), played.row["score"]
         # Params with which it does not even load fail as any others do.
-        scored.scores[number] = -failure if score is None else score
+        scored.scores[number] = -penalty if score is None else score
         scored.answers[number] = digest_of(repr(played.attempt.answer))[:16]
         if played.verdict is not Verdict.OK:
             scored.failures[number] = f"{played.verdict}: {gist(played.attempt.finding.detail)}"
