@@ -7,7 +7,7 @@ const { boards } = JSON.parse(byId("data").textContent);
 
 const addressOf = (entry, puzzle) => `#entry=${encodeURIComponent(entry)}&puzzle=${puzzle}`;
 const called = (puzzle) => (puzzleNames[puzzle] ? `${puzzle} (${puzzleNames[puzzle]})` : `${puzzle}`);
-const amountOf = (value) => (points ? countOf(value, points) : `value ${value.toLocaleString("en-US", { maximumSignificantDigits: 15 })}`);
+const amountOf = (value) => (points ? countOf(value, points) : `value ${figure(value, 0, { mostPlaces: 6 })}`);
 
 function attemptAt(entry, puzzle) {
   const [outcome, score, earned, ms] = played.get(entry)[places.get(puzzle)] ?? [];
