@@ -68,12 +68,13 @@ def store_run(
     heats=None,
     rulings=(),
     about=None,
+    secret=(),
     **rules,
 ):
     """`played` gives each entry's attempts; `sequences` gives each sequence's grids.
 
     `heats` lists the entries of each heat. By default there is one. `about` gives further fields
-    of puzzles, by their numbers.
+    of puzzles, by their numbers. `secret` names the sequences that are.
     """
     sequences = sequences or {"main": [CATS] * max(map(len, played.values()))}
     numbers = iter(range(1, 10**6))
@@ -91,7 +92,7 @@ def store_run(
             for e in played
         ),
         tuple(
-            PuzzleSequence(title, tuple(map(next_puzzle, grids)))
+            PuzzleSequence(title, tuple(map(next_puzzle, grids)), title in secret)
             for title, grids in sequences.items()
         ),
         rulings=tuple(rulings),

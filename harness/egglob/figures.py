@@ -41,9 +41,9 @@ def count_of(count: float, plural: str) -> str:
     return f"{shown} {_PLURAL_ENDING.sub('', re.sub('ies$', 'y', plural))}"
 
 
-def puzzle_called(number: int, name: str) -> str:
+def puzzle_called(number: int, name: str, noun: str = "puzzle") -> str:
     """Name a puzzle, as in puzzle 3, or puzzle 3 (berlin52.tsp)."""
-    return f"puzzle {number} ({name})" if name else f"puzzle {number}"
+    return f"{noun} {number} ({name})" if name else f"{noun} {number}"
 
 
 def duration(seconds: float) -> str:

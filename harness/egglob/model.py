@@ -142,12 +142,12 @@ class Rules:
 
     @property
     def penalty_points(self) -> float:
-        """The points that a failure loses: unless set, what the whole time limit would cost."""
+        """The least that a failure loses: unless set, the cost of the whole time limit, or 1."""
         if self.scoring == "relative":
             return 0
-        return (
-            self.time_limit_s * 1000 / self.ms_per_point if self.penalty is None else self.penalty
-        )
+        if self.penalty is not None:
+            return self.penalty
+        return self.time_limit_s * 1000 / self.ms_per_point if self.charges_time else 1
 
     def by_measured_clock(self) -> "Rules":
         return replace(self, clock="measured", mips=Rules().mips)

@@ -19,7 +19,7 @@ from egglob.results.wording import VERDICTS
 from egglob_reports.attempts import BoardSelection, attempts_of, select_boards, with_links
 from egglob_reports.folder import CHART_NAMES, OFFICIAL, RESCORED, Manifest, ReportFolder
 from egglob_reports.sequence_file import COMMITMENTS, as_checksums
-from egglob_reports.tables import as_equation, point_sources, provenance
+from egglob_reports.tables import as_equation, point_sources, provenance, puzzle_files
 from egglob_reports.templates import display_secret, template
 from egglob_reports.view import View
 
@@ -93,6 +93,8 @@ def write_report(view: View, folder: ReportFolder) -> Path:
 
 def _render_page(view: View, tables: dict[str, pd.DataFrame], **drawn: Any) -> str:
     shown = {name: _cut_to_fit(name, table, view.nouns) for name, table in tables.items()}
+    if view.puzzles_are_files:
+        shown["dictionaries"] = _cut_to_fit("puzzles", puzzle_files(view), view.nouns)
     shown["leaderboard"] = with_links(view.standings_table(), view)
     shown["secret"] = display_secret(tables["secret"].head(_MOST_ROWS), view)
     return template("page.html", tuple(view.game.viewer)).render(

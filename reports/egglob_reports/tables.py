@@ -55,7 +55,7 @@ def provenance(view: View) -> dict[str, pd.DataFrame]:
         "record": view.record(),
         "rules": _rules(view),
         "entries": _entries(view, setups),
-        "puzzle-sets": _puzzle_sets(puzzles),
+        "puzzle-sets": _puzzle_sets(puzzles, view.puzzles_are_files),
         "dictionaries": word_lists.set_axis(["dictionary", "words", "sha256"], axis="columns"),
         "machines": setups.groupby(["machine", "sandbox", "not_enforced", "egglob_version"])
         .agg(first_used=("first_used", "min"), entries=("entry", "nunique"))
@@ -88,16 +88,27 @@ def _entries(view: View, setups: pd.DataFrame) -> pd.DataFrame:
     return entries[[*entries.columns.drop("replays"), "replays"]]
 
 
-def _puzzle_sets(puzzles: pd.DataFrame) -> pd.DataFrame:
-    """A row for each stretch of puzzles that have one origin and one dictionary."""
+def puzzle_files(view: View) -> pd.DataFrame:
+    """A row for each public puzzle, where each is a file: what it is, and its best value."""
+    facts = view.puzzle_facts().rename(columns={"word_list_sha256": "sha256"})
+    # The ranked are all held against the same best.
+    rows = view.all_rows[view.all_rows["entry"].isin(view.ranked["entry"])]
+    facts["best_value"] = facts["puzzle"].map(rows.groupby("puzzle")["best_value"].first())
+    known = ["best_known"] if facts["best_known"].notna().any() else []
+    return facts[["puzzle", "puzzle_name", "dimension", "best_value", *known, "sha256"]]
+
+
+def _puzzle_sets(puzzles: pd.DataFrame, are_files: bool) -> pd.DataFrame:
+    """A row for each stretch of puzzles that have one origin, and share any dictionary."""
     if puzzles.empty:
         return pd.DataFrame(
             columns=["first_puzzle", "last_puzzle", "sequence", "origin", "dictionary"]
         )
     seeds = puzzles["sample_key"].fillna("").astype(str).str.extract(r"/(.*)/", expand=False)
+    dictionaries = puzzles["word_list"] + (", sampled with seed " + seeds).fillna("")
     described = puzzles.assign(
         origin=puzzles["origin"].replace("", "the contest file"),
-        dictionary=puzzles["word_list"] + (", sampled with seed " + seeds).fillna(""),
+        dictionary="" if are_files else dictionaries,
     )[["sequence", "origin", "dictionary"]]
     sets = (described != described.shift()).any(axis="columns").cumsum()
     spans = puzzles.groupby(sets)["puzzle"].agg(first_puzzle="min", last_puzzle="max")

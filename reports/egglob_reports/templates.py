@@ -6,7 +6,7 @@ from pathlib import Path
 import jinja2
 import pandas as pd
 
-from egglob.figures import count_of, figure, gap, moment, ordinal, percent
+from egglob.figures import count_of, figure, gap, moment, ordinal, percent, puzzle_called
 from egglob.games import pages
 from egglob.output.escaping import inert, shorten
 from egglob.output.tables import Display, display
@@ -37,7 +37,8 @@ def template(name: str, more_folders: tuple[Path, ...] = ()) -> jinja2.Template:
         "count_of": count_of,
         "moment": moment,
     }
-    templates.globals |= {"verdicts": VERDICTS, "zip": zip, "describe_scoring": describe_scoring}
+    templates.globals |= {"verdicts": VERDICTS, "zip": zip}
+    templates.globals |= {"describe_scoring": describe_scoring, "puzzle_called": puzzle_called}
     return templates.get_template(name)
 
 

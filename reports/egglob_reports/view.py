@@ -157,6 +157,11 @@ class View:
     def has_sizes(self) -> bool:
         return any(puzzle.size for puzzle in self.puzzles.values())
 
+    @property
+    def puzzles_are_files(self) -> bool:
+        """Whether each puzzle is its own attachment, which its grid only stands for."""
+        return "grid" in self.nouns.hidden
+
     def breakdown(self, by: Literal["size", "sequence"]) -> pd.DataFrame:
         return self._standings.breakdown(by, lumped=self.secret if by == "size" else ())
 

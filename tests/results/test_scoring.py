@@ -1,4 +1,4 @@
-"""Relative scoring, and totals of values. The numbers are worked by hand."""
+"""Relative scoring, and totals of values. The expected numbers follow from docs/rules.md."""
 
 import math
 
@@ -10,13 +10,16 @@ from hypothesis import strategies as st
 import egglob
 from egglob.commands.compare.difference import difference_of
 from egglob.commands.compare.scores import scores_in_run
-from egglob.model import MOST_VALUE, Rules
+from egglob.commands.compare.until_sure import _lengths_with_the_mix
+from egglob.model import MOST_VALUE, Attachment, Puzzle, Rules
 from egglob.results.row import earned_alone, most_lost_alone, share
 from egglob.results.standings import Standings
 from egglob.results.store.reader import StoredRun
 from egglob.results.tally import RunningTally
 from egglob.ruling import Ruling
-from helpers import json_output, output
+from egglob_reports.tables import provenance, puzzle_files
+from egglob_reports.view import View
+from helpers import CATS, json_output, output
 from made_up import failure, store_run, valued
 
 SHORTEST = {"scoring": "relative", "objective": "min"}
@@ -134,6 +137,67 @@ def test_no_failure_beats_a_legal_answer(tmp_path, objective, value, lost):
     run = run_of(tmp_path, {"legal": [value], "broken": ["crash"]}, objective=objective, penalty=0)
     assert scores(run)["broken"] == [-lost]
     assert run.leaderboard()["entry"].tolist() == ["legal", "broken"]
+
+
+def test_by_default_a_failure_is_strictly_below_a_value_of_zero(tmp_path):
+    values = {"legal": [0, 3, "crash"], "broken": ["crash"] * 3}
+    run = run_of(tmp_path, values, about={3: {"best_known": 40}}, objective="min")
+    assert scores(run) == {"legal": [0, -3, -80], "broken": [-1, -6, -80]}
+
+
+def test_many_sizes_are_shown_in_ranges_that_tell_nothing_of_the_secret(tmp_path):
+    about = {number: {"size": 10 * number} for number in range(1, 15)}
+    sequences = {"open": [CATS] * 13, "hidden": [CATS]}
+    run_of(tmp_path, {"a": [1] * 14}, about=about, sequences=sequences, **SHORTEST)
+    table = Standings([StoredRun(tmp_path)]).breakdown("size", lumped=["hidden"])
+    assert table.iloc[0, 3:].to_dict() == {
+        **{f"size {least} to {least + 20}": 300 for least in (10, 40, 70, 100)},
+        "size 130": 100,
+        "secret": 100,
+    }
+
+
+def test_the_report_folds_away_a_long_list_of_files(tmp_path):
+    files = {n: Attachment.of(f"city{n}.tsp", 0, b"%d" % n) for n in range(1, 31)}
+    about = {n: {"name": file.name, "attachment": file} for n, file in files.items()}
+    about[30]["best_known"] = 1.125
+    run = run_of(tmp_path, {"ann": [7] * 30, "bob": [9] * 30}, about=about, **SHORTEST)
+    view = View(Standings([StoredRun(tmp_path)]))
+    assert len(provenance(view)["puzzle-sets"]) == 1
+    listed = puzzle_files(view)
+    assert listed["best_value"].tolist() == [7] * 29 + [1.125]
+    assert listed["sha256"].tolist() == [file.digest for file in files.values()]
+    assert "<details><summary>Show 30 " in run.report().read_text()
+
+
+def test_until_sure_may_look_early_though_each_puzzle_has_its_own_file():
+    files = [Attachment.of("", 0, b"%d" % number) for number in range(8)]
+    puzzles = [Puzzle(n, "", 10 + n % 2, file) for n, file in enumerate(files)]
+    assert _lengths_with_the_mix(puzzles) == {2, 4, 6, 8}
+
+
+def test_a_secret_puzzle_has_no_name_or_best_in_what_is_published(tmp_path):
+    about = {
+        1: {"name": "berlin.tsp"},
+        2: {"name": "paris.tsp"},
+        3: {"name": "zanzibar.tsp", "best_known": 31337},
+        4: {"name": "zanzibar2.tsp"},
+    }
+    run = run_of(
+        tmp_path / "run",
+        {"ann": [1, 2, 40_000, 4], "bob": [2, 2, "crash", 5]},
+        sequences={"open": [CATS] * 2, "hidden": [CATS] * 2},
+        secret=["hidden"],
+        about=about,
+        rulings=[Ruling("void", "Broken", puzzle=number) for number in (2, 4)],
+        **SHORTEST,
+    )
+    pages = [*run.report().parent.iterdir(), *run.feedback(tmp_path / "feedback").values()]
+    text = "".join(page.read_text() for page in pages if page.suffix != ".png")
+    assert "Puzzle 2 (paris.tsp) is void" in text
+    assert "Puzzle 4 is void" in text
+    for absent in ("zanzibar", "31337", "31,337"):
+        assert absent not in text
 
 
 def test_a_season_adds_up_each_run_under_its_own_rules(tmp_path):

@@ -46,6 +46,8 @@ def earnings(row: Mapping[Any, Any], nouns: Nouns, rules: Rules, best: float | N
     if row["verdict"] != Verdict.OK:
         if rules.scoring == "relative":
             return "Score 0.00, as for any failure"
+        if row["score"] is None:
+            return "It scores less than any legal answer"
         return f"Score {figure(row['score'], 2)}: the penalty"
     score, time = figure(row["score"], 2), f"{figure(row['time_ms'], 3)} ms"
     if isinstance(count := row.get("instructions"), int):

@@ -17,7 +17,7 @@ if TYPE_CHECKING:  # `score` prints a table, and takes less time than pandas doe
     import pandas as pd
 
 _TIMES = ("time", "first_used", "received")  # columns
-_VALUES = ("value", "best_value", "value_old", "value_new")  # which may be of any scale
+_VALUES = ("value", "best_value", "best_known", "value_old", "value_new")  # of any scale
 _OPTIONAL = ("puzzle_name", "dimension")  # not every game's puzzles have one
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 _MARKDOWN = re.compile(r"[\\`*_{}\[\]<>()#+!|$~&@:]")

@@ -139,6 +139,8 @@ def row_of(
     earned = 0 if value is None else earned_alone(value, puzzle.best_known, rules)
     penalty = float(_BELOW_ANY_LOGARITHM) if is_logarithmic(rules, puzzle.best_known) else None
     row |= scored(row["verdict"], earned, row["time_ms"], rules, penalty)
+    if value is None and rules.scoring == "total" and not rules.charges_time:
+        row |= {"score": None, "penalties": None}  # only rivals' values can say what it costs
     row |= {"value": value, "puzzle_name": puzzle.name}
     row |= {"entry": entry, "sequence": sequence.name, "heat": 1, "void": False, "id": ""}
     row["stage"] = "final" if sequence.final else "provisional"

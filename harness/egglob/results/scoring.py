@@ -48,7 +48,7 @@ def score_timed(attempts: pd.DataFrame, rules: Rules) -> pd.DataFrame:
         earned, stake, penalty = row.FULL_MARKS * share, row.FULL_MARKS, None
     else:
         earned, stake = own.fillna(0), abs(best)
-        penalty = np.fmax(rules.penalty_points, -2 * np.fmin(lowest, highest))
+        penalty = np.fmax(rules.penalty_points, -2 * np.fmin.reduce([lowest, highest, known]))
     scores = row.scored(verdicts, earned + 0.0, time_ms, rules, penalty)  # and never -0.0
     return attempts.assign(
         value=value, earned=earned, best_value=rules.sign * best, share=share, stake=stake, **scores

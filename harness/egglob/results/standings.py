@@ -1,6 +1,7 @@
 """One run, or a season of them, scored at one set of prices."""
 
 import logging
+import math
 import shlex
 from collections.abc import Collection, Sequence
 from dataclasses import asdict, dataclass, replace
@@ -11,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from egglob.errors import InputError
-from egglob.figures import count_of, figure
+from egglob.figures import count_of, figure, puzzle_called
 from egglob.model import Nouns, Rules, check_ms_per_point
 from egglob.output.escaping import inert, listed
 from egglob.output.tables import records
@@ -24,6 +25,8 @@ from egglob.results.uncertainty import Uncertainty
 from egglob.ruling import Ruling
 
 log = logging.getLogger(__name__)
+
+_MOST_SIZES, _SIZE_RANGES = 12, 6  # columns of a breakdown
 
 _RESTARTED = "started afresh, with zeroed storage"
 
@@ -177,9 +180,12 @@ class Standings:
         The sequences in `lumped` share one instead.
         """
         rows = self.rows.sort_values(["dimension"] if by == "size" else ["run", "puzzle"])
+        is_lumped = rows["sequence"].isin(lumped)
+        keys = rows["dimension" if by == "size" else "sequence"]
+        if by == "size" and not any(run.rules.charges_time for run in self.runs):
+            keys = keys.map(_size_labels(sorted(keys[~is_lumped].unique())))
         # The prefix also keeps a sequence that is called "entry" apart from that column.
-        parts = f"{by} " + rows["dimension" if by == "size" else "sequence"].astype(str)
-        parts = parts.mask(rows["sequence"].isin(lumped), "secret")
+        parts = (f"{by} " + keys.astype(str)).mask(is_lumped, "secret")
         scores = rows.groupby([rows["entry"], parts.rename("part")])["score"].sum(min_count=1)
         order = sorted(parts.unique(), key=lambda part: part == "secret")
         wide = scores.unstack().reindex(columns=order)
@@ -218,7 +224,8 @@ class Standings:
             where = f"In {run.name}: " if len(self.runs) > 1 else ""
             for number, reason in run.voids.items():
                 shown = self.competitors.reason_shown(reason)
-                notes.append((f"{where}Puzzle {number} is void", shown))
+                puzzle = puzzle_called(number, run.public_names.get(number, ""), "Puzzle")
+                notes.append((f"{where}{puzzle} is void", shown))
         return [inert(f"{what}: {why}" if why else f"{what}.") for what, why in notes]
 
     @property
@@ -351,6 +358,17 @@ def _describe_ruling(ruling: Ruling, is_unscored: bool) -> str:
         adjustment = f"An adjustment of {ruling.amount}"
         return f"{adjustment} counts for nothing while {ruling.entry} has no score"
     return str(ruling)
+
+
+def _size_labels(sizes: Sequence[int]) -> dict[int, str]:
+    """The heading for each size: its own, or if there are too many to read, a range's."""
+    step = 1 if len(sizes) <= _MOST_SIZES else math.ceil(len(sizes) / _SIZE_RANGES)
+    ranges = [sizes[start : start + step] for start in range(0, len(sizes), step)]
+    return {
+        size: f"{part[0]} to {part[-1]}" if len(part) > 1 else str(size)
+        for part in ranges
+        for size in part
+    }
 
 
 def entry_results(run: StoredRun, entry: str) -> pd.DataFrame:

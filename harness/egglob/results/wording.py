@@ -79,9 +79,7 @@ def describe_scoring(rules: Rules, nouns: Nouns) -> str:
         worth = (
             "its value, negated so that the highest total wins" if rules.sign < 0 else "its value"
         )
-        failure = (
-            f"A failure costs {penalty}, or if that is more, twice what the worst answer loses."
-        )
+        failure = f"A failure costs twice what the worst answer loses, and at least {penalty}."
         return f"{way}An answer scores {worth}. {failure} {free}"
     own = f"your {nouns.points if rules.objective == 'points' else 'value'}"
     ratio = f"the best ÷ {own}" if rules.sign < 0 else f"{own} ÷ the best"

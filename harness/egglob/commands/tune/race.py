@@ -54,7 +54,7 @@ def race(
     def is_last(played: Played) -> bool:
         played.require_judged()
         number, score = str(played.puzzle.number), played.row["score"]
-        # Params with which it does not even load fail as any others do.
+        # A failure may have no score of its own, as when the entry does not even load.
         scored.scores[number] = -penalty if score is None else score
         scored.answers[number] = digest_of(repr(played.attempt.answer))[:16]
         if played.verdict is not Verdict.OK:
@@ -89,7 +89,8 @@ def _shuffled(plan: Plan, dice: random.Random) -> Iterator[PuzzleSequence]:
     """The sequences in a random order, so that no few puzzles decide every trial."""
     for sequence in dice.sample(plan.sequences, len(plan.sequences)):
         by_size: dict[int, list[Puzzle]] = {}
-        for puzzle in dice.sample(sequence.puzzles, len(sequence.puzzles)):
+        shuffled = dice.sample(sequence.puzzles, len(sequence.puzzles))
+        for puzzle in shuffled:
             by_size.setdefault(puzzle.size, []).append(puzzle)
         # Each size is spread evenly through the whole, so that any beginning is a fair sample.
         places = {
@@ -97,6 +98,4 @@ def _shuffled(plan: Plan, dice: random.Random) -> Iterator[PuzzleSequence]:
             for alike in by_size.values()
             for at, puzzle in enumerate(alike)
         }
-        yield replace(
-            sequence, puzzles=tuple(sorted(sequence.puzzles, key=lambda p: places[p.number]))
-        )
+        yield replace(sequence, puzzles=tuple(sorted(shuffled, key=lambda p: places[p.number])))

@@ -199,6 +199,13 @@ class StoredRun:
         )
 
     @cached_property
+    def public_names(self) -> dict[int, str]:
+        """The name of each puzzle that has one and is not secret, by its number."""
+        query = "SELECT number, puzzle_name, sequence FROM puzzles WHERE in_contest"
+        rows = self._file.rows(query)
+        return {n: name for n, name, sequence in rows if name and sequence not in self.secret_names}
+
+    @cached_property
     def is_final(self) -> dict[int, bool]:
         """Whether each puzzle is a final's, by its number."""
         rows = self._file.rows("SELECT number, final FROM puzzles WHERE in_contest ORDER BY number")
