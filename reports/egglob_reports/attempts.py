@@ -33,7 +33,9 @@ def attempts_of(view: View) -> dict[str, Any]:
     outcomes: dict[tuple[str, str], int] = {}
     played: dict[str, dict[int, list[object]]] = {name: {} for name in view.leaderboard["entry"]}
     columns = ["entry", "puzzle", "verdict", "detail", "score", "word_points", "time_ms"]
-    for row in records(rows[columns].round({"score": 2, "word_points": 2, "time_ms": 2})):
+    is_points = "word_points" not in view.nouns.hidden
+    places = {"score": 2, "time_ms": 2} | ({"word_points": 2} if is_points else {})
+    for row in records(rows[columns].round(places)):
         outcome = outcomes.setdefault((row["verdict"], row["detail"]), len(outcomes))
         figures = [row["score"], row["word_points"], row["time_ms"]]
         played[row["entry"]][row["puzzle"]] = [outcome, *figures]
@@ -44,7 +46,8 @@ def attempts_of(view: View) -> dict[str, Any]:
         "attempts": [[row.get(n) for n in view.puzzles] for row in played.values() if row],
         "outcomes": [[verdict, _brief(detail)] for verdict, detail in outcomes],
         "voids": list(view.voids),
-        "points": view.nouns.points,
+        "points": view.nouns.points if is_points else None,
+        "names": {number: puzzle.name for number, puzzle in view.puzzles.items() if puzzle.name},
     }
 
 

@@ -11,17 +11,17 @@ from typing import Any
 
 import httpx
 
-from egglob.commands.wording import paragraphs
+from egglob.commands.wording import paragraphs, table
 from egglob.entries.reader import bare_name, files_to_upload
 from egglob.entries.revisions import on_disk
 from egglob.errors import InputError, JudgeError
 from egglob.figures import figure, moment, ordinal
 from egglob.inputs import limits
 from egglob.inputs.text import read_bytes
+from egglob.model import Verdict
 from egglob.options import AnyPath
 from egglob.output.escaping import gist, shorten
 from egglob.output.files import zipped
-from egglob.output.tables import Cell, Display, as_text
 
 log = logging.getLogger(__name__)
 
@@ -180,20 +180,15 @@ def _standing(row: Reply) -> str:
 
 def _table(results: list[Reply]) -> str:
     rows = [
-        [
-            f"{row['puzzle']:,}",
-            "void" if row["void"] else row["verdict"],
-            figure(round(row["word_points"], 2)),
-            figure(row["time_ms"], 2),
-            "" if row["score"] is None else figure(row["score"], 2),
-            shorten(gist(row["detail"]), 100),
-        ]
+        {
+            "puzzle": row["puzzle"],
+            "puzzle_name": row.get("puzzle_name"),  # which an older server does not send
+            "verdict": "void" if row["void"] else row["verdict"],
+            "value": row["word_points"] if row["verdict"] == Verdict.OK else None,
+            "time_ms": row["time_ms"],
+            "score": row["score"],
+            "detail": shorten(gist(row["detail"]), 100),
+        }
         for row in results
     ]
-    headings = ["puzzle", "verdict", "points", "time ms", "score", "detail"]
-    numeric = [heading not in ("verdict", "detail") for heading in headings]
-    return (
-        as_text(Display(headings, numeric, [list(map(Cell, row)) for row in rows], []))
-        if rows
-        else ""
-    )
+    return table(rows) if rows else ""

@@ -1,11 +1,13 @@
 // Shows the attempt that the address names, as in #entry=NAME&puzzle=7. The menus only set that.
 
-const { numbers, provisional, order, attempts, outcomes, voids, points, verdicts } = JSON.parse(byId("attempts").textContent);
+const { numbers, provisional, order, attempts, outcomes, voids, points, names: puzzleNames, verdicts } = JSON.parse(byId("attempts").textContent);
 const played = new Map(order.map((name, place) => [name, attempts[place]]));
 const places = new Map(numbers.map((number, place) => [number, place]));
 const { boards } = JSON.parse(byId("data").textContent);
 
 const addressOf = (entry, puzzle) => `#entry=${encodeURIComponent(entry)}&puzzle=${puzzle}`;
+const called = (puzzle) => (puzzleNames[puzzle] ? `${puzzle} (${puzzleNames[puzzle]})` : `${puzzle}`);
+const amountOf = (value) => (points ? countOf(value, points) : `value ${figure(value, 0, { mostPlaces: 6 })}`);
 
 function attemptAt(entry, puzzle) {
   const [outcome, score, earned, ms] = played.get(entry)[places.get(puzzle)] ?? [];
@@ -15,7 +17,7 @@ function attemptAt(entry, puzzle) {
 
 function inWords({ verdict, score, earned, ms }) {
   if (!verdict) return "It has not played this puzzle.";
-  if (verdict === "ok") return `Accepted. It scored ${figure(score, 2)}: ${countOf(earned, points)} in ${figure(ms, 2)} ms.`;
+  if (verdict === "ok") return `Accepted. It scored ${figure(score, 2)}: ${amountOf(earned)} in ${figure(ms, 2)} ms.`;
   return `It ${verdicts[verdict]}, and ${score === null ? "has no score" : `scored ${figure(score, 2)}`}.`;
 }
 
@@ -29,7 +31,7 @@ function showAttempt(entry, puzzle) {
     byId("puzzle").dataset.entry = entry;
     byId("puzzle").replaceChildren(...numbers.map((number) => {
       const { verdict } = attemptAt(entry, number);
-      return new Option(verdict === "ok" ? number : `${number}: ${verdicts[verdict] ?? "not played"}`, number);
+      return new Option(verdict === "ok" ? called(number) : `${called(number)}: ${verdicts[verdict] ?? "not played"}`, number);
     }));
   }
   [byId("entry").value, byId("puzzle").value] = [entry, puzzle];
@@ -94,7 +96,7 @@ function linkCells(cells) {
   const tip = cells.appendChild(shape("title", {}));
   cells.addEventListener("pointermove", (event) => {
     const [entry, puzzle] = cellAt(event);
-    tip.textContent = `${entry}, puzzle ${puzzle}: ${inWords(attemptAt(entry, puzzle))}`;
+    tip.textContent = `${entry}, puzzle ${called(puzzle)}: ${inWords(attemptAt(entry, puzzle))}`;
   });
   cells.addEventListener("click", (event) => {
     location.hash = addressOf(...cellAt(event));

@@ -4,8 +4,8 @@ const byId = (id) => document.getElementById(id);
 const element = (tag, text = "") => Object.assign(document.createElement(tag), { textContent: text });
 
 // As in figures.py.
-const figure = (value, places = 0) =>
-  value.toLocaleString("en-US", { minimumFractionDigits: places, maximumFractionDigits: 2, signDisplay: "negative" });
+const figure = (value, places = 0, { mostPlaces = 2 } = {}) =>
+  value.toLocaleString("en-US", { minimumFractionDigits: places, maximumFractionDigits: mostPlaces, signDisplay: "negative" });
 const singularOf = (plural) => plural.replace(/ies$/, "y").replace(/(ch|sh|ss|x)es$|(ss)$|s$/, "$1$2");
 const countOf = (count, plural) => `${figure(count)} ${figure(Math.abs(count)) === "1" ? singularOf(plural) : plural}`;
 
