@@ -272,6 +272,13 @@ def test_a_comparison_takes_the_best_of_its_two_sides(tmp_path):
     assert egglob.compare(f"{tmp_path}:new", f"{tmp_path}:old").conclusion == "worse"
 
 
+def test_a_comparison_of_tiny_values_shows_their_digits(tmp_path):
+    run_of(tmp_path, {"old": [0.002] * 6, "new": [0.001] * 6}, **SHORTEST)
+    lines = str(egglob.compare(f"{tmp_path}:old", f"{tmp_path}:new")).splitlines()
+    [values] = (line.split() for line in lines if line.startswith("value"))
+    assert values[3:6] == ["0.01200", "0.00600", "-0.00600"]
+
+
 def test_a_comparison_has_no_row_for_a_size_of_one_puzzle(tmp_path):
     about = {number: {"size": 10 * number} for number in range(1, 7)}
     run_of(tmp_path, {"old": [10] * 6, "new": [9] * 6}, about=about, **SHORTEST)

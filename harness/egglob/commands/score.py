@@ -13,7 +13,7 @@ from egglob.figures import count_of, figure, ungrouped
 from egglob.games.interface import Game
 from egglob.judging.memory import Played, heats_of, play_in_memory, split_for_cores
 from egglob.judging.scheduler import Executor
-from egglob.model import Cause, Entry, Nouns, Plan, Rules, Verdict
+from egglob.model import MOST_VALUE, Cause, Entry, Nouns, Plan, Rules, Verdict
 from egglob.options import ScoreRequest, takes
 from egglob.output.escaping import GRID_SHOWN, inert, shorten
 from egglob.results.row import is_logarithmic, most_lost_alone
@@ -100,8 +100,11 @@ def render(found: Score) -> str:
         if row["verdict"] != Verdict.BUILD_ERROR
     ]
     table = wording.table(rows, found.nouns) if rows else ""
-    total = f"Score: {figure(found.score, 2)}" if len(rows) > _MOST_IN_VIEW else ""
-    return wording.paragraphs([ungrouped(found.score, 2), table, found.feedback, total])
+    number, grouped = ungrouped(found.score, 2), figure(found.score, 2)
+    if found.score < -MOST_VALUE:  # a failure under a total of values, which has over 100 digits
+        number = grouped = f"{found.score:.10g}"
+    total = f"Score: {grouped}" if len(rows) > _MOST_IN_VIEW else ""
+    return wording.paragraphs([number, table, found.feedback, total])
 
 
 def _play(plan: Plan, entry: Entry, seed: int, executor: Executor) -> list[Played]:

@@ -132,10 +132,13 @@ def _verbatim(text: str) -> str:
 
 def _totals(found: Difference, totals: list[dict[str, Any]]) -> Display:
     headings = ["measure", "size", "puzzles", "old", "new", "change", "95% interval"]
-    rows, places = [], found.clock.decimals
+    rows = []
     points = "value" if "word_points" in found.nouns.hidden else found.nouns.points
     titles = {"word_points": points, "time_ms": "time, ms", "score": "score"}
     for measure, title in titles.items():
+        places, whole = found.clock.decimals, abs(totals[-1][f"{measure}_old"])
+        if whole and measure != "time_ms" and "word_points" in found.nouns.hidden:
+            places = max(places, 3 - math.floor(math.log10(whole)))  # values may be tiny
         for position, total in enumerate(totals):
             old, new, change, low, high = (
                 total[f"{measure}_{part}"] for part in ("old", "new", "change", "low", "high")
