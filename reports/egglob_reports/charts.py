@@ -136,12 +136,15 @@ def _draw_running_total(sheet: Sheet, view: View) -> str:
     running.insert(0, 0, 0.0)
     adjustments = view.ranked["adjustment"] * view.is_all_public
     running = running.add(adjustments.to_numpy(), axis="index")
+    against = ""
+    if not view.rules.charges_time:  # totals within a few percent would lie on one line
+        running, against = running - running.iloc[0], ", less the winner's"
     sheet.lines(view, running)
     top = max(float(running.to_numpy().max()), 1.0)
     lowest = running.min(axis="columns")
     floor = _axis_floor(lowest, top)
     axes.set_ylim(floor - (top - floor) * 0.04, top + (top - floor) * 0.04)
-    axes.set(xlabel="puzzle", ylabel="total so far")
+    axes.set(xlabel="puzzle", ylabel=f"total so far{against}")
     sheet.x_steps = 5, 10
     _number_puzzles(axes, view)
     axes.yaxis.set_major_formatter(style.THOUSANDS)
@@ -149,7 +152,7 @@ def _draw_running_total(sheet: Sheet, view: View) -> str:
     if lowest.min() < floor:
         cut = f" Lines that leave the chart fall as far as {figure(lowest.min(), 0)}."
     start = ", starting from any adjustment" if adjustments.any() else ""
-    return f"Each entry's total after each puzzle{start}.{cut}{_secret_note(view)}"
+    return f"Each entry's total after each puzzle{start}{against}.{cut}{_secret_note(view)}"
 
 
 def _draw_points_against_time(sheet: Sheet, view: View) -> str:

@@ -177,7 +177,7 @@ def test_a_baseline_replaces_only_a_baseline_and_never_with_a_worse_one(arena, s
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"version": 3}, "a newer egglob"),
+        ({"version": 4}, "a newer egglob"),
         ({"attempts": [{}]}, "damaged at attempts.0"),
         ({"attempts": []}, "damaged at attempts"),
         ({"rules": {"ms_per_point": 0}}, "damaged at rules.ms_per_point"),
