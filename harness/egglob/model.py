@@ -71,6 +71,7 @@ class Cause(StrEnum):
     ALLOCATION_REFUSED = "allocation_refused"
     THREAD_LIMIT = "thread_limit"
     SCRATCH_LIMIT = "scratch_limit"
+    OUTPUT_LIMIT = "output_limit"
     STACK_OVERFLOW = "stack_overflow"
     SIGNAL = "signal"
     EXIT = "exit"
@@ -194,6 +195,12 @@ class GameRef:
         object.__setattr__(self, "digest", digest_of(hashes) if hashes else "")
 
     @property
+    def in_a_contest(self) -> tuple[str, dict[str, bytes]]:
+        """The `game:` of a contest file, and the files that must lie beside that, by path."""
+        files = {f"{self.name}/{path}": content for path, content in self.files.items()}
+        return f"./{self.name}" if files else self.name, files
+
+    @property
     def code(self) -> dict[str, bytes]:
         """Its Python modules, without what is only for competitors to read."""
         return {n: text for n, text in self.files.items() if n.endswith(".py") and "/" not in n}
@@ -214,6 +221,10 @@ class Attachment:
     @classmethod
     def of(cls, name: str, size: int, content: bytes) -> Self:
         return cls(name, size, hashlib.sha256(content).hexdigest(), zlib.compress(content, level=1))
+
+    @property
+    def content(self) -> bytes:
+        return zlib.decompress(self.packed)
 
 
 @dataclass(frozen=True, slots=True)
@@ -487,6 +498,11 @@ class Attempt:
     def given(self) -> Answer | None:
         """The answer, or as much of one as there was when it failed: to show, never to judge."""
         return self.answer or self.so_far
+
+
+def own_files(puzzles: Iterable[Puzzle]) -> dict[str, bytes]:
+    """The original files, by name, of the puzzles that each have one."""
+    return {p.name: p.attachment.content for p in puzzles if p.name and p.attachment}
 
 
 def digest_of(value: object) -> str:

@@ -64,7 +64,11 @@ class PlayOptions:
         Help("Take puzzles and rules from this contest file, run or baseline.", "FILE"),
     ] = None
     game: Annotated[
-        str | None, Help("Which game.  [default: the one whose function it has]", "NAME")
+        str | None,
+        Help(
+            "Which game, or a problem's folder.  [default: the one whose function it has]",
+            "NAME|PATH",
+        ),
     ] = None
     time_limit_s: Annotated[
         float | None,

@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import glob
 import logging
 import os
 import re
@@ -67,16 +68,16 @@ class Session:
         plan = self._plan_as_read
         return replace(plan, game=self.game.ref, rules=self.options.applied_to(plan.rules))
 
-    def plan_of(self, sequence: PuzzleSequence, usual_rules: Rules) -> Plan:
-        """A plan of other puzzles. It has the contest's rules if there is one, or else these."""
+    def plan_of(self, sequence: PuzzleSequence, **usual: Any) -> Plan:
+        """A plan of other puzzles. It has the contest's rules, or else the game's and these."""
         if self.contest:
             return replace(self.plan, sequences=(sequence,))
-        rules = self.options.applied_to(usual_rules)
+        rules = self.options.applied_to(replace(self.game.usual_rules, **usual))
         return Plan(sequence.name, self.game.ref, rules, (), (sequence,), self.game.nouns)
 
     def rerolled(self, roll: int) -> Plan:
         """The plan, with another puzzle of the same kind in place of each generated one."""
-        return replace(self.plan, sequences=read_plan(self._plan_path, roll).sequences)
+        return replace(self.plan, sequences=read_plan(*self._source, roll).sequences)
 
     def entry(self, name: AnyPath, params: Pairs = None) -> Entry:
         return given_params(entry_named(os.fspath(name), self.game), params)
@@ -107,21 +108,24 @@ class Session:
     def try_command(self, entry: str, **choice: Any) -> str:
         """The `egglob try` that repeats a play of this session. `choice` has its other options."""
         is_known = self.contest or self._game_of(entry) is self.game
-        shared = self.options.shared(game=None if is_known else self.game.name)
+        shared = self.options.shared(game=None if is_known else self.options.game or self.game.name)
         return command_for("try", TryRequest(entry, **shared, **choice))
 
     @property
-    def _plan_path(self) -> Path:
-        return self.contest or self.game.require(self.game.benchmark)
+    def _source(self) -> tuple[Path, Game | None]:
+        """The file to read the plan from, and the game to read it for, unless it names its own."""
+        if self.contest:
+            return self.contest, None
+        return self.game.require(self.game.benchmark), self.game
 
     @cached_property
     def _plan_as_read(self) -> Plan:
         """It is read again only if one of its files has changed, since a search asks so often."""
         with _reading:
-            return _kept_plan(self._plan_path, Path.cwd()).current()
+            return _kept_plan(*self._source, Path.cwd()).current()
 
 
-def read_plan(path: Path, reroll: int = 0) -> Plan:
+def read_plan(path: Path, game: Game | None = None, reroll: int = 0) -> Plan:
     """The puzzles and rules of a contest file, a run or a baseline."""
     if path.is_dir():
         from egglob.results.store.reader import StoredRun  # pandas, which `try` can't wait for
@@ -129,7 +133,7 @@ def read_plan(path: Path, reroll: int = 0) -> Plan:
         return StoredRun(path).as_practice()
     if is_baseline(path):
         return read_baseline(path).require_plan()
-    return read_contest(path, with_entries=False, reroll=reroll)
+    return read_contest(path, with_entries=False, reroll=reroll, game=game)
 
 
 def span(first: int, last: int) -> str:
@@ -162,14 +166,14 @@ def warn_of_unread(entry: Entry, params: Iterable[str]) -> None:
 
 
 class _KeptPlan:
-    def __init__(self, path: Path, _working_folder: Path) -> None:
-        self._path = path
+    def __init__(self, path: Path, game: Game | None, _working_folder: Path) -> None:
+        self._path, self._game = path, game
         self._stamps: list[object] | None = None  # until it is read
 
     def current(self) -> Plan:
         # A revision, such as baseline.json@HEAD, is no file whose changes can be seen.
         if not (self._stamps and self._path.exists() and self._stamps == self._stamps_now()):
-            self._plan = read_plan(self._path)
+            self._plan = read_plan(self._path, self._game)
             self._stamps = self._stamps_now()
         return self._plan
 
@@ -182,8 +186,8 @@ _kept_plan = functools.lru_cache(4)(_KeptPlan)
 
 
 def _stamp(path: Path) -> object:
-    """What changes with a file. A folder has none, since candidates may come and go in it."""
+    """What changes with a file or a pattern. A folder has none, as candidates come and go in it."""
     with contextlib.suppress(OSError):
         if stat.S_ISREG((status := path.stat()).st_mode):
             return status.st_ino, status.st_size, status.st_ctime_ns
-    return None
+    return glob.glob(str(path), recursive=True)  # noqa: PTH207

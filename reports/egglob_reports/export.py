@@ -10,7 +10,7 @@ import yaml
 from egglob.contest.planner import read_contest
 from egglob.entries.settings import build_keys, runnable, without_empty
 from egglob.errors import InputError
-from egglob.model import Entry
+from egglob.model import Entry, own_files
 from egglob.output.files import safe_file_stems, staged, write_new
 from egglob.stages import as_written
 from egglob_reports.sequence_file import COMMITMENTS, as_checksums
@@ -60,17 +60,18 @@ def write_export(view: View, out: Path, only: str | None = None, with_code: bool
 
 def contest_files(view: View, entries: Mapping[str, object]) -> dict[str, bytes]:
     """The contest file and the files that it names, but not the code of `entries`."""
-    files, sequences = dict[str, bytes](), []
+    (game, files), sequences = view.game.ref.in_a_contest, []
     for sequence in view.sequences:
-        path, files[path] = view.file_of(sequence.name)
+        path, files[path], item, folder = view.file_of(sequence)
+        files |= {f"{folder}/{name}": text for name, text in own_files(sequence.puzzles).items()}
         final = {"final": True} if sequence.final else {}
-        sequences.append({"name": sequence.name, **final, "puzzles": [{"file": path}]})
+        sequences.append({"name": sequence.name, **final, "puzzles": [item]})
     for puzzle in view.puzzles.values():
         files |= view.game.files_of(puzzle)
     has_final = any(sequence.final for sequence in view.sequences)
     contest = {
         "name": view.name,
-        "game": view.game.name,
+        "game": game,
         "closes": as_written(view.schedule.closes) if has_final else None,
         "secret": False,
         "rules": without_empty(asdict(view.rules_as_run) | {"objective": None}),

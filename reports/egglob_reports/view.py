@@ -30,7 +30,7 @@ from egglob.results.store.schema import Ranks
 from egglob.results.submissions import Totals, totals_by_version, version_totals
 from egglob.results.wording import display_standings
 from egglob.ruling import Ruling
-from egglob_reports.sequence_file import sequence_file
+from egglob_reports.sequence_file import SequenceFile, sequence_file
 
 Row = dict[str, Any]
 
@@ -278,25 +278,19 @@ class View:
     def record(self) -> pd.DataFrame:
         return record_table(self._run, self._competitors)
 
-    def file_of(self, name: str) -> tuple[str, bytes]:
-        """The path and the content of the file that holds one of `sequences` in an export."""
-        return self._file_of(next(sequence for sequence in self.sequences if sequence.name == name))
+    def file_of(self, sequence: PuzzleSequence) -> SequenceFile:
+        """The file that lists one of `sequences` in an export."""
+        stem = safe_file_stems({seq.name: seq.name for seq in self._run.sequences})[sequence.name]
+        return sequence_file(sequence, self.game, stem, self._run.salt_of(sequence))
 
     def commitments(self) -> pd.DataFrame:
         """The hash of the exported file of each sequence that is or was secret."""
         committed = self._run.committed()
-        rows = [
-            (sequence.name, path, hashlib.sha256(content).hexdigest())
-            for sequence in self._run.sequences
-            if sequence.name in committed
-            for path, content in [self._file_of(sequence)]
-        ]
+        files = {
+            seq.name: self.file_of(seq) for seq in self._run.sequences if seq.name in committed
+        }
+        rows = [(name, f.path, hashlib.sha256(f.content).hexdigest()) for name, f in files.items()]
         return pd.DataFrame(rows, columns=["sequence", "file", "sha256"])
-
-    def _file_of(self, sequence: PuzzleSequence) -> tuple[str, bytes]:
-        stem = safe_file_stems({seq.name: seq.name for seq in self._run.sequences})[sequence.name]
-        content = sequence_file(sequence, self.game, self._run.salt_of(sequence))
-        return f"sequences/{stem}.yaml", content
 
     def _secret_totals(self, rows: pd.DataFrame) -> pd.DataFrame:
         rows = rows[rows["sequence"].isin(self.secret) & ~rows["void"]].dropna(subset="score")

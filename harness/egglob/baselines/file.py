@@ -251,6 +251,6 @@ def _packed(attachment: Attachment, game: GameRef) -> _Attachment:
     if not any(
         bundled.digest == attachment.digest for bundled in load_game(game).bundled_attachments()
     ):
-        whole = b"%d\n" % attachment.size + zlib.decompress(attachment.packed)
+        whole = b"%d\n" % attachment.size + attachment.content
         named.content = base64.b64encode(zlib.compress(whole, level=9)).decode()
     return named

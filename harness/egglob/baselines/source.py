@@ -20,7 +20,7 @@ from egglob.execution.build.advice import add_line
 from egglob.games.registry import load_game
 from egglob.inputs import limits
 from egglob.inputs.text import read_bytes
-from egglob.model import Entry, Plan
+from egglob.model import Entry, Plan, own_files
 from egglob.output.files import require_replaceable, zipped
 
 
@@ -74,6 +74,10 @@ def _files_with_secrets(files: Mapping[str, bytes], plan: Plan) -> list[str]:
     if not secret:
         return []
     contests = {path.read_bytes() for path in map(Path, plan.private_paths) if path.is_file()}
+    contests |= {content for puzzle in secret for content in own_files([puzzle]).values()}
+    for part in plan.public:
+        contests -= {*own_files(part.puzzles).values()}
+    contests -= {*plan.game.files.values()}
     texts = {text for puzzle in secret for text in (puzzle.grid, game.as_written(puzzle.grid))}
     texts |= {seed for puzzle in secret for seed in re.findall(r"\d{16,}", puzzle.origin)}
     marks = [text.strip().encode() for text in texts]

@@ -57,7 +57,9 @@ def new(
 @app.command()
 def header(game: GameOption = registry.DEFAULT) -> None:
     """Print egglob.h, for an editor or a build of your own."""
-    show(Path(registry.game_named(game).signature.header).read_text())
+    from egglob.commands.new import header_of
+
+    show(header_of(registry.game_named(game)))
 
 
 @app.command("try")

@@ -18,7 +18,13 @@ class Format(StrEnum):
 
 
 FormatOption = Annotated[Format, Option("--format", help="How to print it.")]
-GameOption = Annotated[str, Option(metavar="|".join(registry.game_names()), help="Which game.")]
+GameOption = Annotated[
+    str,
+    Option(
+        metavar="|".join([*registry.game_names(), "PATH"]),
+        help="Which game, or a problem's folder.",
+    ),
+]
 RunFolder = Annotated[Path, Argument(metavar="DIR", help="The folder of a run.")]
 EntryName = Annotated[str, Argument(metavar="ENTRY", help="The entry's name, or a roster's id.")]
 PuzzleNumber = Annotated[int, Argument(metavar="PUZZLE", help="The puzzle's number.")]

@@ -18,6 +18,7 @@ from egglob.cli.options import (
     RunOut,
 )
 from egglob.cli.typer_app import App
+from egglob.errors import InputError
 from egglob.games import registry
 from egglob.options import GameSettings, Jobs, SandboxOption, Scheduler
 from egglob.output.escaping import listed
@@ -109,11 +110,18 @@ def release(folder: RunFolder) -> None:
 def init(
     folder: Annotated[Path, Argument(metavar="DIR", help="The folder to fill.")],
     game: GameOption = registry.DEFAULT,
+    problem: Annotated[
+        bool, Option("--problem", help="For a problem of your own: write an example to edit.")
+    ] = False,
 ) -> None:
     """Write a contest to start from."""
     from egglob.commands.new import new_contest
 
-    contest = new_contest(folder, registry.game_named(game))
+    if problem and game != registry.DEFAULT:
+        raise InputError("give --problem, or --game, but not both")
+    contest = new_contest(
+        folder, registry.game_named(registry.EXAMPLE_PROBLEM if problem else game)
+    )
     say(f"Next: egglob run {shlex.quote(str(contest))}")
 
 
@@ -130,20 +138,25 @@ def puzzles(
         int | None, Option(metavar="N", help="To roll from.  [default: one that nobody can guess]")
     ] = None,
     out: Annotated[
-        Path | None, Option(metavar="FILE", help="A new file.  [default: standard output]")
+        Path | None,
+        Option(
+            metavar="PATH", help="A new file; for a problem, a folder.  [default: standard output]"
+        ),
     ] = None,
     game: GameOption = registry.DEFAULT,
     settings: GameSettings = None,
 ) -> None:
-    """Generate a set of puzzles, for a contest's `file:`."""
+    """Generate a set of puzzles, for a contest's `file:` or `files:`."""
     from egglob.commands.puzzles import puzzle_set
     from egglob.output.files import write_new
 
-    text = puzzle_set(game, count, sizes, seed, settings or {})
+    files = puzzle_set(game, count, sizes, seed, settings or {})
     if out:
-        write_new(out.parent, {out.name: text.encode()})
+        write_new(*((out.parent, {out.name: files[""]}) if "" in files else (out, files)))
+    elif len(files) > 1:
+        raise InputError("each of these puzzles is a file of its own; give a folder with --out")
     else:
-        show(text)
+        show(b"".join(files.values()).decode())
 
 
 @app.command()

@@ -35,7 +35,7 @@ def new_entry(name: Path, language: Language, game: Game) -> Path:
         return name
     if language_of(name) is not language:
         name = Path(f"{name}{language.suffixes[0]}")
-    write_new(name.parent, {name.name: _starter(language, game)})
+    write_new(name.parent, {name.name: game.starter(language.suffixes[0])})
     return name
 
 
@@ -47,18 +47,23 @@ def new_contest(folder: Path, game: Game) -> Path:
     )
     files = {
         "contest.yaml": re.sub(rb"\bseed: \d+", lambda _: b"seed: %d" % random_seed(), contest),
-        "submissions/example.py": _starter(BY_NAME["python"], game),
+        "submissions/example.py": game.starter(".py"),
+        **game.ref.in_a_contest[1],
     }
     write_new(folder, files)
     return folder / "contest.yaml"
 
 
-def _starter(language: Language, game: Game) -> bytes:
-    return game.require(game.starters / f"starter{language.suffixes[0]}").read_bytes()
+def header_of(game: Game) -> str:
+    if game.signature.is_program:
+        raise InputError(
+            "here an entry is a whole program, so it needs no header and is no library"
+        )
+    return Path(game.signature.header).read_text()
 
 
 def _prebuilt_files(game: Game) -> dict[str, bytes]:
-    code = _starter(BY_NAME["c"], game)
+    header, code = header_of(game), game.starter(".c")
     try:
         source = Source("c", {"solver.c": code}, "solver.c")
         library = build(
@@ -71,7 +76,7 @@ def _prebuilt_files(game: Game) -> dict[str, bytes]:
     assert library is not None
     return {
         "solver.c": code,
-        "egglob.h": Path(game.signature.header).read_bytes(),
+        "egglob.h": header.encode(),
         "Makefile": _MAKEFILE.encode(),
         "entry.yaml": _PREBUILT.encode(),
         "solver.so": library.read_bytes(),

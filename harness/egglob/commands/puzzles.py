@@ -9,14 +9,16 @@ from egglob.games import registry
 from egglob.games.chance import random_seed
 from egglob.inputs.folder import ContestFolder
 from egglob.inputs.yaml_file import validated
+from egglob.model import own_files
 
 
 def puzzle_set(
     name: str, count: int, sizes: str | None, seed: int | None, given: Mapping[str, object]
-) -> str:
-    """Roll puzzles, under a comment with the command that rolls them again.
+) -> dict[str, bytes]:
+    """Roll puzzles, with the game's settings that are `given`.
 
-    `given` are the game's settings.
+    Returns their own files by name; or else one without a name, which has them all under a comment
+    with the command that rolls them again.
     """
     game = registry.game_named(name)
     settings = game.read_settings(validated(game.settings, given), ContestFolder(Path()))
@@ -25,8 +27,11 @@ def puzzle_set(
     command = ["egglob", "puzzles", *(["--game", name] if name != registry.DEFAULT else [])]
     command += ["--count", str(count), "--sizes", ",".join(map(str, chosen)), "--seed", str(seed)]
     command += [word for key in given for word in ("--set", f"{key}={given[key]}")]
-    puzzles = map(game.as_written, game.generate(count, chosen, seed, settings))
-    return "\n".join([f"# {shlex.join(command)}", *puzzles, ""])
+    puzzles = [
+        game.puzzle(1, draft, settings) for draft in game.generate(count, chosen, seed, settings)
+    ]
+    lines = [f"# {shlex.join(command)}", *(game.as_written(p.grid) for p in puzzles), ""]
+    return own_files(puzzles) or {"": "\n".join(lines).encode()}
 
 
 def _numbers(sizes: str) -> Sequence[int]:

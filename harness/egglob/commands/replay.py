@@ -86,10 +86,14 @@ def replay_commands(stored: StoredAttempt) -> str:
     """The commands that replay an attempt: plainly, and under a debugger."""
     heat = [] if stored.counts else ["--heat", str(stored.heat)]
     target = [*heat, *positional(stored.run.folder, stored.entry.name, stored.puzzle.number)]
-    where = "at the start of this puzzle's last call"
+    is_program = stored.game.signature.is_program
+    what = "this puzzle" if is_program else "the sequence up to this puzzle"
+    where = "as it starts" if is_program else "at the start of this puzzle's last call"
     if stored.entry.source.language != "python":
         function, earlier = stored.game.signature.name, stored.earlier_calls()
         orders = ["set breakpoint pending on", f"break {function}", f"ignore 1 {earlier}", "run"]
+        if is_program:
+            orders = ["catch exec", "run", "break main", "continue"]
         gdb = ["gdb", "-q", *(part for order in orders for part in ("-ex", order)), "--args"]
         egglob = [sys.executable, "-P", "-m", "egglob"]  # -P: no module of the working folder
         options = [*_UNCONFINED, "--in-process", "--unoptimised"]
@@ -99,7 +103,7 @@ def replay_commands(stored: StoredAttempt) -> str:
         where, option = ("at the exception", "--pdb") if crashed else (where, "--step")
         debugger, command = "pdb", egglob_command("replay", *_UNCONFINED, option, *target)
     return (
-        f"Replay the sequence up to this puzzle:\n  {egglob_command('replay', *target)}\n"
+        f"Replay {what}:\n  {egglob_command('replay', *target)}\n"
         f"Under {debugger}, stopping {where}. This runs the entry unconfined:\n  {command}"
     )
 

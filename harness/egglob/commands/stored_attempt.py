@@ -51,6 +51,8 @@ class StoredAttempt:
 
     def lead_up(self) -> list[Puzzle]:
         """The puzzles that the entry's process had played, ending with this one."""
+        if self.game.signature.is_program:
+            return [self.puzzle]
         rows = self._rows.loc[: self.puzzle.number]
         start = max([rows.index[0], *rows.index[rows["restarted"] == 1]])
         return [self._puzzles[number] for number in range(start, self.puzzle.number + 1)]

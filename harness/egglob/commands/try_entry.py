@@ -18,9 +18,7 @@ from egglob.execution.profiling.profilers import Valgrind, flags_for, profiler_f
 from egglob.figures import figure
 from egglob.games.interface import Game
 from egglob.games.registry import load_game
-from egglob.inputs import limits
 from egglob.inputs.folder import ContestFolder
-from egglob.inputs.text import read_text
 from egglob.inputs.yaml_file import validated
 from egglob.judging.confinement import require_off
 from egglob.judging.memory import Played, heats_of, play_in_memory
@@ -132,7 +130,7 @@ def _choose(request: TryRequest, session: Session) -> tuple[Entry, Plan]:
         plan = _only(1 if request.puzzles is None else request.puzzles, plan, "--puzzles")
     else:
         puzzle = _own_puzzle(request, settings, session.game)
-        plan = session.plan_of(PuzzleSequence("try", (puzzle,)), Rules())
+        plan = session.plan_of(PuzzleSequence("try", (puzzle,)))
     return session.entry(request.entry, request.params), plan
 
 
@@ -156,18 +154,16 @@ def _own_puzzle(request: TryRequest, given: dict[str, Any], game: Game) -> Puzzl
     settings = game.read_settings(validated(game.settings, given), ContestFolder(Path()))
     if request.puzzle is None:
         sizes = game.sizes_for(None if request.size is None else [request.size], settings)
-        [grid] = game.generate(1, sizes[:1], 1 if request.roll is None else request.roll, settings)
+        [draft] = game.generate(1, sizes[:1], 1 if request.roll is None else request.roll, settings)
     elif os.path.isfile(written := str(request.puzzle)):  # noqa: PTH113 - too long for Path
-        text = read_text(Path(written), limits.PUZZLE_FILE_BYTES)
-        if not (grid := next(game.parse_file(text, Path(written), settings), "")):
-            raise InputError(f"{written}: there is no puzzle in this file")
+        [draft, *_], _ = game.read_file(Path(written), settings)
     else:
         try:
-            grid = game.parse(written, settings)
+            draft = game.parse(written, settings)
         except InputError as error:
             like_a_file = re.fullmatch(r"\S+\.[a-z]{2,4}", written)
             raise (InputError(f"{written}: no such file") if like_a_file else error) from None
-    return game.puzzle(1, grid, settings)
+    return game.puzzle(1, draft, settings)
 
 
 def _rules_for(profiler: Profiler, rules: Rules, request: TryRequest) -> Rules:

@@ -20,12 +20,13 @@ def twins_of(plan: Plan, roll: int) -> Plan:
         alike[kinds.index(settings)].append(puzzle)
     twins = {}
     for kind, puzzles in alike.items():
-        sizes = game.sizes_for([puzzle.size for puzzle in puzzles], kinds[kind])
+        sizes = game.sizes_for([game.size_like(puzzle) for puzzle in puzzles], kinds[kind])
         seed = int(digest_of([roll, [puzzle.digest for puzzle in puzzles]])[:15], 16)
-        for puzzle, grid in zip(
+        for puzzle, draft in zip(
             puzzles, game.generate(len(puzzles), sizes, seed, kinds[kind]), strict=True
         ):
-            twins[puzzle.number] = replace(puzzle, grid=grid, size=game.size_of(grid))
+            twin = game.puzzle(puzzle.number, draft, kinds[kind])
+            twins[puzzle.number] = replace(twin, sample=puzzle.sample, origin=puzzle.origin)
     sequences = (
         replace(sequence, puzzles=tuple(twins[puzzle.number] for puzzle in sequence.puzzles))
         for sequence in plan.sequences

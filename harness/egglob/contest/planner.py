@@ -2,12 +2,13 @@
 
 import functools
 import itertools
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from egglob.competitor import Competitor, id_key
+from egglob.contest.puzzle_files import matching, with_best_known, with_own_names
 from egglob.contest.schema import (
     GameChoice,
     PuzzleSection,
@@ -18,7 +19,6 @@ from egglob.contest.schema import (
 from egglob.contest.secrecy import (
     require_safe_seeds,
     require_separate_puzzles,
-    seeds_in,
     starts_secret,
 )
 from egglob.contest.submissions import cut_to_limit, find_submissions, read_submissions
@@ -27,6 +27,7 @@ from egglob.courses.roster import Roster, read_roster
 from egglob.entries.submission import Submission
 from egglob.errors import InputError
 from egglob.games.chance import random_seed
+from egglob.games.interface import Draft, Game
 from egglob.games.registry import game_named
 from egglob.inputs import limits
 from egglob.inputs.folder import ContestFolder
@@ -34,14 +35,13 @@ from egglob.inputs.suggestions import did_you_mean
 from egglob.inputs.text import read_text
 from egglob.inputs.values import Section
 from egglob.inputs.yaml_file import KeyPath, YamlFile
-from egglob.model import Entry, FileDigest, Plan, Puzzle, PuzzleSequence, Uploaded
+from egglob.model import Entry, FileDigest, Plan, Puzzle, PuzzleSequence, Rules, Uploaded
 from egglob.output.escaping import inert
 from egglob.ruling import Ruling
 from egglob.stages import Schedule
 
 _YAML = (".yaml", ".yml")
 
-Grids = Callable[[], list[str]]
 #: Given the ids of the rejected uploads, it returns each person's best upload by key.
 UploadFinder = Callable[[Collection[str]], dict[str, Uploaded]]
 
@@ -65,32 +65,36 @@ class _Batch:
     """One item of `puzzles`."""
 
     place: KeyPath
-    origin: str
-    grids: Grids
-    settings: Any  # as the game has read them
-    seeds: set[int]  # from which its grids were generated
-    is_file: bool
+    make: Callable[[Iterator[int]], list[Puzzle]]  # from the next numbers
+    seeds: set[int]  # from which its puzzles were generated
+    seeds_of_files: set[int]  # those of them that a file states
+    best_known: Mapping[str | int, float | None] | None
 
 
-def read_contest(path: Path, *, with_entries: bool = True, reroll: int = 0) -> Plan:
+def read_contest(
+    path: Path, *, with_entries: bool = True, reroll: int = 0, game: Game | None = None
+) -> Plan:
     """Read a contest file. With `reroll`, every `generate` gets another seed."""
-    return Planner(path, reroll).plan(with_entries)
+    return Planner(path, reroll, game).plan(with_entries)
 
 
 class Planner:
     """Reads a contest file. It goes on after a mistake, so as to report them all together."""
 
-    def __init__(self, path: Path, reroll: int = 0) -> None:
+    def __init__(self, path: Path, reroll: int = 0, game: Game | None = None) -> None:
+        """A `game` takes the place of the file's own."""
         self._file, self._seed_shift = YamlFile(path), reroll * 10**12
         choice = self._file.read_as(GameChoice)
-        with self._file.locating_errors("game"):
-            self._game = game_named(choice.game)
-        self._contest = self._file.read_valid_part(contest_schema(self._game.settings))
-        self._is_well_formed = not self._file.mistakes  # else a key may only seem missing
         self._folder = ContestFolder(path.parent)
         self._folder.private.add(path)
+        with self._file.locating_errors("game"):
+            self._game = game or game_named(choice.game, self._folder)
+            self._usual_rules = self._game.usual_rules
+        self._contest = self._file.read_valid_part(contest_schema(self._game.settings))
+        self._is_well_formed = not self._file.mistakes  # else a key may only seem missing
         self._name = self._contest.name or inert(path.stem)
         self._seeds: dict[str, set[int]] = {}  # by sequence
+        self._paths: dict[int, Path] = {}  # of the puzzles' files, by number
         self._puzzle_count, self._is_contest = 0, False
         self._unreadable: set[KeyPath] = set()  # of settings
 
@@ -102,7 +106,7 @@ class Planner:
         plan = Plan(
             name=self._name,
             game=self._game.ref,
-            rules=self._contest.rules.as_rules(self._game.usual_rules),
+            rules=self._rules(),
             entries=entries,
             sequences=self._sequences(),
             nouns=self._game.nouns,
@@ -116,6 +120,9 @@ class Planner:
         )
         if with_entries:
             self._check_schedule_and_secrecy(plan)
+            with self._file.collecting_errors("game"):
+                if plan.puzzles:
+                    self._game.rehearse(plan.puzzles)
         if self._contest.rulings and with_entries and not self._file.mistakes:
             plan = replace(plan, rulings=self._rulings(plan))
         self._file.mistakes.raise_any()
@@ -123,6 +130,26 @@ class Planner:
 
     def submissions(self) -> list[Submission]:
         return find_submissions(self._contest.entries, self._file, bool(self._contest.roster))
+
+    def _rules(self) -> Rules:
+        section = self._contest.rules
+        rules = section.as_rules(self._usual_rules)
+        with self._file.collecting_errors("rules"):
+            if (
+                self._game.needs_time_limit
+                and self._is_well_formed
+                and not section.has("time_limit_s")
+            ):
+                raise InputError(
+                    "time is free up to a limit, so the contest must state one, as in"
+                    " `rules: {time_limit_s: 2}`"
+                )
+            if rules.scoring == "relative" and rules.penalty:
+                raise InputError(
+                    "under `scoring: relative` a failure is worth 0; take `penalty` out, or write"
+                    " `scoring: total`"
+                )
+        return rules
 
     def _roster(self) -> Roster | None:
         with self._file.collecting_errors("roster"):
@@ -210,13 +237,15 @@ class Planner:
         self, section: SequenceSection, batches: list[_Batch], numbers: Iterator[int]
     ) -> PuzzleSequence:
         puzzles = tuple(puzzle for batch in batches for puzzle in self._puzzles(batch, numbers))
+        with self._file.collecting_errors(*(batches[-1].place if batches else ())):
+            puzzles = tuple(with_own_names(puzzles, self._paths))
         self._seeds[section.name] = {seed for batch in batches for seed in batch.seeds}
         self._seeds[section.name] |= {puzzle.sample.seed for puzzle in puzzles if puzzle.sample}
         declared = self._contest.secret if section.secret is None else section.secret
         secret = starts_secret(
             declared,
             self._contest.closes is not None,
-            [seed for batch in batches if batch.is_file for seed in batch.seeds],
+            [seed for batch in batches for seed in batch.seeds_of_files],
         )
         return PuzzleSequence(section.name, puzzles, secret, section.final, declared is False)
 
@@ -257,16 +286,12 @@ class Planner:
             self._require_seed(section, place)
             with self._file.collecting_errors(*place):
                 if section.file and section.file.lower().endswith(_YAML) and not nested:
-                    yield from self._batches(
-                        self._read_puzzle_list(section.file), place, own, nested=True
-                    )
-                    continue
-                origin, count, grids, seeds = self._grids(section, settings)
-                self._puzzle_count += count
-                if self._puzzle_count > limits.PUZZLES:
-                    raise InputError(f"a contest is limited to {limits.PUZZLES:,} puzzles")
+                    listed = self._read_puzzle_list(section.file)
+                    parts = list(self._batches(listed, place, own, nested=True))
+                else:
+                    parts = list(self._parts(section, place, settings))
                 if own.place not in self._unreadable:
-                    yield _Batch(place, origin, grids, settings, seeds, bool(section.file))
+                    yield self._joined(parts, place, section.best_known)
 
     def _read_puzzle_list(self, name: str) -> list[PuzzleSection]:
         path = self._folder.locate(name)
@@ -290,10 +315,25 @@ class Planner:
             self._unreadable.add(own.place)
         return self._game.read_settings(self._game.settings(), self._folder)
 
-    def _puzzles(self, batch: _Batch, numbers: Iterator[int]) -> Iterator[Puzzle]:
+    def _puzzles(self, batch: _Batch, numbers: Iterator[int]) -> list[Puzzle]:
         with self._file.collecting_errors(*batch.place):
-            for grid, number in zip(batch.grids(), numbers, strict=False):
-                yield replace(self._game.puzzle(number, grid, batch.settings), origin=batch.origin)
+            puzzles = batch.make(numbers)
+            return with_best_known(puzzles, batch.best_known) if batch.best_known else puzzles
+        return []
+
+    def _joined(
+        self,
+        parts: list[_Batch],
+        place: KeyPath,
+        best_known: Mapping[str | int, float | None] | None,
+    ) -> _Batch:
+        return _Batch(
+            place,
+            lambda numbers: [puzzle for part in parts for puzzle in self._puzzles(part, numbers)],
+            {seed for part in parts for seed in part.seeds},
+            {seed for part in parts for seed in part.seeds_of_files},
+            best_known,
+        )
 
     def _check_puzzle_keys(self, section: PuzzleSection, place: KeyPath) -> bool:
         own, given = self._game.puzzle_keys, section.model_extra or {}
@@ -301,34 +341,51 @@ class Planner:
             with self._file.collecting_errors(*place, key):
                 if given[key] is None:
                     raise InputError(f"{key!r} stands alone; quote a value that has commas")
-                known = [*own, "file", "generate", *self._game.settings.model_fields]
+                known = [*own, *PuzzleSection.model_fields, *self._game.settings.model_fields]
+                known.remove("puzzle")
                 raise InputError(f"unknown key {key!r}; {did_you_mean(key, known)}")
         if unknown:
             return False
-        kinds = [given or None, section.puzzle, section.file, section.generate]
+        kinds = [given or None, section.puzzle, section.file, section.files, section.generate]
         with self._file.collecting_errors(*place):
             if sum(kind is not None for kind in kinds) == 1 and len(given) in (0, len(own)):
                 return True
             spelled_out = " with ".join(f"`{key}`" for key in own)
-            raise InputError(f"a puzzle needs just one of {spelled_out}, `file` and `generate`")
+            ways = ", ".join(filter(None, [spelled_out, "`file`", "`files`"]))
+            raise InputError(f"a puzzle needs just one of {ways} and `generate`")
         return False
 
-    def _grids(self, section: PuzzleSection, settings: Any) -> tuple[str, int, Grids, set[int]]:
-        """An item's origin, its count of grids, a function that makes them, and their seeds."""
+    def _parts(self, section: PuzzleSection, place: KeyPath, settings: Any) -> Iterator[_Batch]:
+        """A batch for each file of an item, or one for all that it generates or spells out."""
         game = self._game
+
+        def part(
+            origin: str, count: int, drafts: Callable[[], list[Draft]], path: Path = Path()
+        ) -> Callable[[Iterator[int]], list[Puzzle]]:
+            self._puzzle_count += count
+            if self._puzzle_count > limits.PUZZLES:
+                raise InputError(f"a contest is limited to {limits.PUZZLES:,} puzzles")
+
+            def make(numbers: Iterator[int]) -> list[Puzzle]:
+                made = [game.puzzle(next(numbers), draft, settings) for draft in drafts()]
+                self._paths |= {puzzle.number: path for puzzle in made}
+                return [replace(puzzle, origin=origin) for puzzle in made]
+
+            return make
+
         if generated := section.generate:
             sizes = game.sizes_for(generated.sizes, settings)
             seed = generated.seed + self._seed_shift
             roll = functools.partial(game.generate, generated.count, sizes, seed, settings)
-            return f"seed {seed}", generated.count, roll, {seed}
-        if section.file is None:
+            yield _Batch(place, part(f"seed {seed}", generated.count, roll), {seed}, set(), None)
+        elif section.file is None and section.files is None:
             given = section.model_extra or {}
             text = section.puzzle or "\n".join(given.get(key) or "" for key in game.puzzle_keys)
-            return "", 1, [game.parse(text, settings)].copy, set()
-        path = self._folder.locate(section.file)
-        text = read_text(path, limits.PUZZLE_FILE_BYTES)
-        listed = game.parse_file(text, path, settings)
-        grids = list(itertools.islice(listed, limits.PUZZLES + 1))
-        if not grids:
-            raise InputError(f"{path}: there is no puzzle in this file")
-        return inert(path.name), len(grids), grids.copy, seeds_in(text)
+            yield _Batch(place, part("", 1, [game.parse(text, settings)].copy), set(), set(), None)
+        paths = [
+            path for pattern in section.files or () for path in matching(pattern, self._folder)
+        ]
+        for path in paths if section.file is None else [self._folder.locate(section.file)]:
+            drafts, seeds = game.read_file(path, settings)
+            make = part(inert(path.name), len(drafts), drafts.copy, path)
+            yield _Batch(place, make, seeds, seeds, None)

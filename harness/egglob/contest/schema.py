@@ -22,6 +22,7 @@ from egglob.inputs import limits
 from egglob.inputs.values import Name, Section, as_list, composed, parse_time
 from egglob.model import (
     MOST_MIPS,
+    MOST_VALUE,
     SUBMISSIONS_PER_DAY,
     ClockKind,
     Rules,
@@ -51,6 +52,11 @@ def _rows_as_text(value: Any) -> Any:
     return value
 
 
+def _by_place(value: Any) -> Any:
+    listed = value if isinstance(value, list) else [value]
+    return value if isinstance(value, dict) else dict(enumerate(listed))
+
+
 def _without_percent_sign(value: Any) -> Any:
     return value.removesuffix("%").rstrip() if isinstance(value, str) else value
 
@@ -58,6 +64,9 @@ def _without_percent_sign(value: Any) -> Any:
 CompetitorName = Annotated[str, Field(min_length=1), AfterValidator(composed)]  # may be long
 Limit = Annotated[float, Field(gt=0, le=1e9)]
 Points = Annotated[float, Field(ge=-1e15, le=1e15)]
+Value = Annotated[float, Field(ge=-MOST_VALUE, le=MOST_VALUE)]
+#: By each puzzle's name, or by its place among an item's puzzles.
+BestKnown = Annotated[dict[str | int, Value | None], BeforeValidator(_by_place)]
 Time = Annotated[datetime, BeforeValidator(parse_time)]
 
 
@@ -98,7 +107,9 @@ class PuzzleSection(Section):
     __pydantic_extra__: dict[str, Annotated[str | None, BeforeValidator(_rows_as_text)]]
     puzzle: Annotated[str, BeforeValidator(_rows_as_text)] | None = None
     file: str | None = None
+    files: Annotated[list[str], BeforeValidator(as_list), Field(min_length=1)] | None = None
     generate: GenerateSection | None = None
+    best_known: BestKnown | None = None
 
 
 class SequenceSection(Section):

@@ -1,19 +1,11 @@
 """Which sequences a contest file makes secret, and whether their seeds and files keep them so."""
 
-import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 
 from egglob.errors import InputError
 from egglob.games.chance import is_guessable, random_seed
 from egglob.model import PuzzleSequence
-
-_SEED_COMMENT = re.compile(r"(?m)^\W*# *egglob puzzles .*--seed[ =](-?\d{1,100})")
-
-
-def seeds_in(puzzle_file: str) -> set[int]:
-    """The seeds from which `egglob puzzles` generated this text."""
-    return set(map(int, _SEED_COMMENT.findall(puzzle_file)))
 
 
 def starts_secret(declared: bool | None, closes: bool, seeds_of_files: Collection[int]) -> bool:

@@ -1,15 +1,17 @@
 """Find the file that defines a game's function, which also settles the entry's language."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import PurePosixPath
 
 from egglob.errors import InputError
 from egglob.execution.build.advice import add_line, by_depth, which_main
 from egglob.execution.build.languages import BY_NAME, C_FAMILY, SUFFIXES, Language, language_of
 from egglob.execution.build.source_text import code_of, normalise_source
+from egglob.execution.signature import PROGRAM
 
 Files = Mapping[str, bytes]
+_MAIN_FILE = re.compile(r"(?i)(src/)?(main|__main__)\.\w+")  # of a program
 
 
 class NoMainError(InputError):
@@ -26,7 +28,7 @@ def find_main(files: Files, function: str, stated: Language | None) -> tuple[Lan
     if not sources:
         kind = f"{stated.name} file" if stated else f"file ending in one of {SUFFIXES}"
         held = f"; it holds {', '.join(sorted(files)[:5])}" if files else ""
-        raise InputError(f"this entry has no {kind}{held}")
+        raise InputError(f"{refusal_of_java(files)}this entry has no {kind}{held}")
     in_c = [file for file in sources if language_of(file) in C_FAMILY]
     candidates = sources if in_c == sources else _candidates(files, sources, function)
     if set(candidates) <= set(in_c):
@@ -40,8 +42,15 @@ def find_main(files: Files, function: str, stated: Language | None) -> tuple[Lan
     return language, _root_of(candidates[0], files, function)
 
 
+def refusal_of_java(names: Iterable[str]) -> str:
+    is_java = any(name.lower().endswith((".java", ".jar", ".class")) for name in names)
+    return "egglob does not run Java; " if is_java else ""
+
+
 def _candidates(files: Files, sources: list[str], function: str) -> list[str]:
     """The source files that may be the main one. Raises NoMainError if several define it."""
+    if function == PROGRAM.name and len(usual := [*filter(_MAIN_FILE.fullmatch, sources)]) == 1:
+        return usual
     defining = [file for file in sources if defines(function, file, files[file])]
     # A library beside its source is only what was built from it.
     defining = [file for file in defining if language_of(file) is not BY_NAME["so"]] or defining
@@ -81,7 +90,9 @@ def is_in_code(function: str, file: str, content: bytes) -> bool:
 
 
 def defines(function: str, file: str, content: bytes) -> bool:
-    if not ((language := language_of(file)) and is_named_in(function, file, content)):
+    if (language := language_of(file)) and language.has_main and function == PROGRAM.name:
+        return _has(language.has_main, file, code_of(file, content))
+    if not (language and is_named_in(function, file, content)):
         return False
     text = code_of(file, content) if language in C_FAMILY else _text_of(file, content)
     if language.name == "python":

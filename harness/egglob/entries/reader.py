@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
 from egglob.entries.file_tree import SETTINGS, FileTree
-from egglob.entries.main_file import NoMainError, defines, find_main
+from egglob.entries.main_file import NoMainError, defines, find_main, refusal_of_java
 from egglob.entries.members import ARCHIVE_ENDINGS, archive_ending
 from egglob.entries.revisions import LFS_POINTER, on_disk, split_revision, without_revision
 from egglob.entries.settings import EntrySettings
@@ -59,7 +59,8 @@ def _read_from_disk(path: Path, game: Game, given: EntrySettings, for_many: bool
         raise InputError(f"{path}: no such file or folder")
     if (language := language_of(path)) is None:
         endings = f"{SUFFIXES} {' '.join(ARCHIVE_ENDINGS)}"
-        raise InputError(f"{path}: an entry is a folder, or a file ending in one of {endings}")
+        rule = f"an entry is a folder, or a file ending in one of {endings}"
+        raise InputError(f"{path}: {refusal_of_java([path.name])}{rule}")
     if not for_many and given.language not in (None, language.name):
         raise InputError(f"{path}: its ending makes this {language.name}, not {given.language}")
     name = _name_from(path)

@@ -4,6 +4,7 @@ import contextlib
 import os
 import sys
 from collections.abc import Iterator, Sequence
+from typing import NoReturn
 
 from egglob.errors import InputError
 from egglob.execution.build.builder import Build, build
@@ -32,6 +33,9 @@ class InProcessSolver:
             self._guarded, start = map_guarded(descriptor, regions)
         self.address = {region.name: start + place.start for region, place in places.items()}
         self.native, signature = built.library is not None, built.signature
+        self._built = built
+        if signature.is_program:
+            return
         self._loader = (
             NativeLoader(str(built.library), signature.name, signature.linkage_advice)
             if self.native
@@ -39,6 +43,16 @@ class InProcessSolver:
         )
         with self._exceptions_as_crashes():
             self._plugin = self._loader.load()
+
+    def run_program(self, given: bytes) -> NoReturn:
+        """Become the program, with this on its standard input."""
+        built = self._built
+        script = [sys.executable, str(built.sources / built.compiled.main)]
+        command = [str(built.library)] if built.library else script
+        with memory_file(content=given) as file:
+            os.dup2(os.open(f"/proc/self/fd/{file}", os.O_RDONLY), 0)
+        flush_output()
+        os.execv(command[0], command)
 
     def is_touched(self, region: str, start: int) -> bool:
         return True

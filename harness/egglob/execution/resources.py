@@ -1,12 +1,13 @@
 """The machine's memory, descriptors and processes: what is left, and whether it ran out."""
 
 import contextlib
+import ctypes
 import errno
+import fcntl
 import os
 import re
 import resource
 import signal
-import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,6 +17,9 @@ import psutil
 _SHORTAGES = (errno.EAGAIN, errno.ENOMEM, errno.EMFILE, errno.ENFILE)
 _AMPLE_DESCRIPTORS = 10_240
 _CGROUPS = Path("/sys/fs/cgroup")
+_CLOSE_ON_EXEC, _SEALABLE = 1, 2  # for memfd_create
+_ADD_SEALS, _SEAL_SIZE, _SEAL_CONTENT = 1033, 2 | 4, 8  # for fcntl
+_libc = ctypes.CDLL(None, use_errno=True)
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,12 +75,21 @@ def would_refuse(size: int) -> bool:
 
 
 @contextlib.contextmanager
-def memory_file(size: int) -> Iterator[int]:
-    """The descriptor of a file that has no name, to share with a child."""
-    in_memory = hasattr(os, "memfd_create")  # not in a Python that was built for an old glibc
-    with os.fdopen(os.memfd_create("egglob")) if in_memory else tempfile.TemporaryFile() as file:
-        os.ftruncate(file.fileno(), size)
-        yield file.fileno()
+def memory_file(size: int = 0, content: bytes = b"") -> Iterator[int]:
+    """The descriptor of a file that has no name, to share with a child.
+
+    Nobody can then change a `size` that is given, nor any of a `content`.
+    """
+    # By libc, since a Python that was built for an old glibc has neither this nor the constants.
+    if (descriptor := _libc.memfd_create(b"egglob", _CLOSE_ON_EXEC | _SEALABLE)) < 0:
+        raise OSError(number := ctypes.get_errno(), os.strerror(number))
+    with os.fdopen(descriptor, "wb", buffering=0) as file:
+        file.truncate(size)
+        if content:
+            file.write(content)
+        if size or content:
+            fcntl.fcntl(descriptor, _ADD_SEALS, _SEAL_SIZE | (_SEAL_CONTENT if content else 0))
+        yield descriptor
 
 
 def end_group(leader: int) -> None:

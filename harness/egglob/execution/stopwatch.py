@@ -6,10 +6,16 @@ from egglob.execution.build.builder import Build
 from egglob.execution.context import Context
 from egglob.execution.cores import slow_cores
 from egglob.execution.counting.programs import TARGET, counter_version, programs
-from egglob.execution.counting.worker import LOAD_SLOWDOWN, CountedWorker, real_seconds
+from egglob.execution.counting.worker import (
+    LOAD_SLOWDOWN,
+    CountedProgramWorker,
+    CountedWorker,
+    real_seconds,
+)
 from egglob.execution.machine import describe_machine
 from egglob.execution.preload import preloaded_library
 from egglob.execution.worker.handle import Worker
+from egglob.execution.worker.programs import ProgramWorker
 from egglob.model import Rules
 
 
@@ -17,6 +23,7 @@ class Stopwatch:
     """The measured clock."""
 
     worker: type[Worker] = Worker
+    program_worker: type[Worker] = ProgramWorker
 
     def require(self) -> None:
         """Raise InputError if this machine can't run it."""
@@ -46,7 +53,7 @@ class Stopwatch:
 class _Counter(Stopwatch):
     """The counted clock."""
 
-    worker = CountedWorker
+    worker, program_worker = CountedWorker, CountedProgramWorker
 
     def require(self) -> None:
         programs()

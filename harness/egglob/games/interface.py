@@ -1,6 +1,7 @@
 """The methods that the judge calls on a game. Other packages build on it by way of kit.py."""
 
 import inspect
+import itertools
 import re
 import traceback
 from abc import ABC, abstractmethod
@@ -12,11 +13,24 @@ from typing import Any, Protocol
 from egglob.errors import InputError
 from egglob.execution.signature import Signature
 from egglob.execution.worker.protocol import Memory
+from egglob.games.chance import seeds_in
+from egglob.inputs import limits
 from egglob.inputs.folder import ContestFolder
-from egglob.inputs.text import errors_at, lines_of
+from egglob.inputs.text import errors_at, lines_of, read_text
 from egglob.inputs.values import Section
 from egglob.inputs.yaml_file import validated
-from egglob.model import Answer, Attachment, Cause, Finding, GameRef, Nouns, Puzzle, Rules, Verdict
+from egglob.model import (
+    Answer,
+    Attachment,
+    Cause,
+    Finding,
+    GameRef,
+    Nouns,
+    Plan,
+    Puzzle,
+    Rules,
+    Verdict,
+)
 
 
 class Solver(Protocol):
@@ -42,6 +56,9 @@ class Solver(Protocol):
 
         If the entry fails, this raises an error that the game must not catch.
         """
+
+    def run_program(self, given: bytes) -> bytes:
+        """In place of `call` for a program: run it on this input, and return what it prints."""
 
     def prepare(self, *arguments: int, allowance_ns: int) -> None:
         """Let the adapter prepare its arguments. Only CPU time over the allowance is charged."""
@@ -72,8 +89,10 @@ class Review:
     drawing: Callable[[int | None], object]  # JSON for viewer.js, given the most claims to list
     offences: Sequence[Offence] = ()
     missed: Sequence[str] = ()  # what else would have scored, best first
+    image: Callable[[], str] = str  # a data: URL for a page to show, or ""
 
 
+Draft = Any  # a puzzle as the game has read or generated it, for `puzzle`; in most games, a grid
 Accepted = Sequence[tuple[str, float]]  # the final grid and the points of answers to one puzzle
 
 
@@ -87,6 +106,7 @@ class Game(ABC):
     name: str
     signature: Signature
     nouns = Nouns()
+    needs_time_limit = False  # whether its contests must state one
 
     @property
     def ref(self) -> GameRef:
@@ -133,6 +153,10 @@ class Game(ABC):
             raise InputError(f"the game {self.name} comes with no {file.name} (in {file.parent})")
         return file
 
+    def starter(self, suffix: str) -> bytes:
+        """An entry to start from, in the language whose files have this ending."""
+        return self.require(self.starters / f"starter{suffix}").read_bytes()
+
     # From a contest file to puzzles. These raise InputError.
 
     puzzle_keys: tuple[str, ...]  # that spell out one puzzle
@@ -146,8 +170,9 @@ class Game(ABC):
 
     def sizes_for(self, asked: Sequence[int] | None, settings: Any) -> Sequence[int]:
         """The sizes to generate: those asked for, if the game has them, or else the usual."""
-        if wrong := set(asked or ()) - set(self.sizes):
-            least, most = min(self.sizes), max(self.sizes)
+        if wrong := [size for size in asked or () if size not in self.sizes]:
+            sizes = self.sizes if isinstance(self.sizes, range) else sorted(self.sizes)
+            least, most = sizes[0], sizes[-1]  # a range may be too long to go through
             allowed = f"from {least} to {most}"
             if len(self.sizes) != most - least + 1:
                 allowed = f"one of {', '.join(map(str, self.sizes))}"
@@ -161,6 +186,14 @@ class Game(ABC):
     @abstractmethod
     def parse(self, text: str, settings: Any) -> str:
         """Make a grid from the values of `puzzle_keys`, which are given a line each."""
+
+    def read_file(self, path: Path, settings: Any) -> tuple[list[Draft], set[int]]:
+        """A file's puzzles, and any seeds from which it says that they were generated."""
+        text = read_text(path, limits.PUZZLE_FILE_BYTES)
+        grids = list(itertools.islice(self.parse_file(text, path, settings), limits.PUZZLES + 1))
+        if not grids:
+            raise InputError(f"{path}: there is no puzzle in this file")
+        return grids, seeds_in(text)
 
     def parse_file(self, text: str, path: Path, settings: Any) -> Iterator[str]:
         """Read a file of puzzles. By default each line has one, and `#` begins a comment."""
@@ -201,15 +234,19 @@ class Game(ABC):
             )
         return self.read_settings(validated(self.settings, known), ContestFolder(Path()))
 
-    @abstractmethod
-    def generate(self, count: int, sizes: Sequence[int], seed: int, settings: Any) -> list[str]:
-        """Generate grids. What a seed gives must never change."""
+    def size_like(self, puzzle: Puzzle) -> int:
+        """The size at which `generate` makes similar puzzles."""
+        return puzzle.size
 
     @abstractmethod
-    def size_of(self, grid: str) -> int: ...
+    def generate(self, count: int, sizes: Sequence[int], seed: int, settings: Any) -> list[Draft]:
+        """Generate puzzles. What a seed gives must never change."""
 
-    def puzzle(self, number: int, grid: str, settings: Any) -> Puzzle:
-        return Puzzle(number, grid, self.size_of(grid))
+    @abstractmethod
+    def puzzle(self, number: int, draft: Draft, settings: Any, /) -> Puzzle: ...
+
+    def rehearse(self, puzzles: Sequence[Puzzle]) -> None:  # noqa: B027 - most need none
+        """Before a contest, raise InputError if the referee could not cope with bad answers."""
 
     # Playing.
 
@@ -235,8 +272,11 @@ class Game(ABC):
             return game_bug("the referee failed")
 
     @abstractmethod
-    def cases(self) -> Iterable[Case]:
-        """The puzzles that `egglob check` plays, as one sequence. The first is an ordinary one."""
+    def cases(self, contest: Plan | None = None) -> Iterable[Case]:
+        """The puzzles that `egglob check` plays, as one sequence. The first is an ordinary one.
+
+        They may draw on a contest, but show none of its secrets.
+        """
 
     # Explaining.
 
@@ -252,6 +292,7 @@ class Game(ABC):
         raise InputError(f"--word is of no use in {self.name}")
 
     scoring = ""  # how points are earned, in a sentence
+    has_images = False  # whether a review may have one
     draws_best_claims = False  # whether a drawing can leave out all but the best
     point_sources_note = "Over the answers that were accepted."
     point_losses: Sequence[str] = ()  # the columns that count against the score

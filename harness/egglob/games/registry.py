@@ -1,9 +1,10 @@
-"""The games that are installed. Each is an entry point, ours included."""
+"""Find a game: an installed one by its entry point, ours included, or a problem by its folder."""
 
 import contextlib
 import functools
 import importlib.metadata
 import importlib.util
+import os
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -11,6 +12,8 @@ from typing import TYPE_CHECKING, Any, get_args
 
 from egglob.errors import InputError
 from egglob.execution.signature import Parameter
+from egglob.inputs.folder import ContestFolder
+from egglob.inputs.text import locate
 from egglob.model import GameRef, Nouns
 
 if TYPE_CHECKING:
@@ -20,6 +23,7 @@ GAMES = "egglob.games"  # each names a Game
 COMMANDS = "egglob.commands"  # each names a Typer app, apart so that `egglob --help` stays quick
 ENTRY_POINTS = "egglob.entries"  # and a dot and a game: each names a `builtin:` entry
 DEFAULT = "boggle"
+EXAMPLE_PROBLEM = str(Path(__file__).with_name("problem") / "tour")
 INTERFACE_VERSION = 1  # of kit.py
 
 
@@ -41,12 +45,22 @@ def game_names() -> list[str]:
     )
 
 
+def game_named(name: str, folder: ContestFolder | None = None) -> "Game":
+    """Load an installed game, or the problem at a path from `folder`. Raises InputError."""
+    folder = folder or ContestFolder(Path())
+    if name in game_names() or not ("/" in name or os.path.exists(locate(name, folder.path))):  # noqa: PTH110
+        return _installed_game(name)
+    from egglob.games.problem.files import read_problem
+
+    return load_game(read_problem(name, folder))
+
+
 @functools.cache
-def game_named(name: str) -> "Game":
-    """Load an installed game, or raise InputError that says what is wrong with it."""
+def _installed_game(name: str) -> "Game":
     by_target = {point.value: point for point in entry_points().select(group=GAMES, name=name)}
     if not by_target:
-        raise InputError(f"unknown game {name!r}; choose from {', '.join(game_names())}")
+        known = f"{', '.join(game_names())}, or give a problem's folder"
+        raise InputError(f"unknown game {name!r}; choose from {known}")
     if len(by_target) > 1:
         raise InputError(f"two packages offer a game called {name}: {' and '.join(by_target)}")
     [(target, point)] = by_target.items()
@@ -89,7 +103,11 @@ def is_available(ref: GameRef) -> bool:
 
 
 def load_game(ref: GameRef) -> "Game":
-    return game_named(ref.name)
+    if not ref.files:
+        return _installed_game(ref.name)
+    from egglob.games.problem.game import Problem
+
+    return Problem(ref)
 
 
 @functools.cache
@@ -102,7 +120,7 @@ def loadable_games() -> Iterator["Game"]:
     """The installed games, without any that fails to load."""
     for name in game_names():
         with contextlib.suppress(InputError):
-            yield game_named(name)
+            yield _installed_game(name)
 
 
 def solver_functions() -> list[str]:

@@ -2,6 +2,7 @@
 
 PUZZLE_FILE_BYTES = 16 * 2**20
 PUZZLES = 100_000
+PROBLEM_FILE_BYTES = 4 * 2**20  # of a module, a starter or the statement
 ROSTER_BYTES = 2**20
 REASON_LENGTH = 1_000
 

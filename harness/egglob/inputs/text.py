@@ -147,7 +147,10 @@ def locate(name: str, folder: Path) -> Path:
 
 def read_decompressed(path: Path, limit: int) -> bytes:
     """Read a file's bytes, with any gzip compression undone."""
-    data = read_bytes(path, limit)
+    return decompressed(read_bytes(path, limit), path, limit)
+
+
+def decompressed(data: bytes, path: Path, limit: int) -> bytes:
     if data.startswith(b"\x1f\x8b"):
         try:
             data = _limited(limit, gzip.GzipFile(fileobj=io.BytesIO(data)).read(limit + 1), path)

@@ -16,7 +16,7 @@ from egglob.model import MEGABYTE, Entry, Plan, PuzzleSequence
 USUAL_MOST = 16  # more would gain little, and an interruption would lose more
 
 _WORKER_BYTES = 64 * MEGABYTE + SCRATCH_BYTES  # a scratch folder may lie in memory
-_WORKER_DESCRIPTORS, _SPARE_DESCRIPTORS = 10, 24
+_WORKER_DESCRIPTORS, _SPARE_DESCRIPTORS = 14, 24
 _MEMORY_SHARE = 0.9
 _SLACK = 0.5  # of a share
 

@@ -59,6 +59,10 @@ class Play:
         self._game, self._entry, self._sequence = load_game(game), entry, sequence
         self._rules, self._seed = rules, seed
         self._stopwatch = stopwatch_for(rules)
+        self._is_program = self._game.signature.is_program
+        self._worker_class = (
+            self._stopwatch.program_worker if self._is_program else self._stopwatch.worker
+        )
         self._context = self._stopwatch.for_building(context)
         self._cores = usable_cores()
         self._cleanup = contextlib.ExitStack()
@@ -114,6 +118,7 @@ class Play:
             return attempt
         loaded, self._loaded = self._loaded, None
         load_ns, log = loaded.timing.charged_ns, loaded.log + attempt.log
+        restarted = restarted and not self._is_program  # which has no storage to lose
         return replace(attempt, load_ns=load_ns, restarted=restarted, log=log)
 
     def close(self) -> None:
@@ -127,7 +132,7 @@ class Play:
     def _start_worker(self) -> Finding | None:
         """Start a worker and load the entry. Returns the failure, if there was one."""
         with pinned(self._cores):  # or the worker's helpers would share its core
-            worker = self._stopwatch.worker(self._spec, self._cleanup)
+            worker = self._worker_class(self._spec, self._cleanup)
         self._loaded = worker.load()
         if (failure := self._loaded.failure) is None:
             solver = TimedSolver(worker)

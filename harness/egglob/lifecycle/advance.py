@@ -11,6 +11,7 @@ from egglob.figures import count_of
 from egglob.judging.contest import entries_to_replay, play_missing
 from egglob.judging.executors import RunOptions, executor_for
 from egglob.lifecycle.intake import Intake, apply_plan, describe_secrecy
+from egglob.lifecycle.new_code import findings_under
 from egglob.lifecycle.transition import require_safe_to_serve, transition, with_recorded_secrecy
 from egglob.model import Plan, PuzzleSequence
 from egglob.output.files import is_locked
@@ -43,8 +44,9 @@ def advance(plan: Plan, folder: Path, options: RunOptions) -> Standings:
         if is_locked(folder / SERVING):
             require_safe_to_serve(plan)
         move = transition(plan, before)
+        findings = findings_under(plan, before) if options.amend else {}
         with writable(folder) as database:
-            intake = apply_plan(database, plan, folder, move, options.amend)
+            intake = apply_plan(database, plan, folder, move, options.amend, findings)
         _log_changes(plan, intake)
         with open_run(folder, plan, reason) as run:
             stage, uploads = move.stage, Uploads(run.database)

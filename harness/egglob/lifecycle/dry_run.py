@@ -8,6 +8,7 @@ import pandas as pd
 from egglob.judging.contest import entries_to_replay
 from egglob.judging.executors import RunOptions
 from egglob.lifecycle.intake import apply_plan
+from egglob.lifecycle.new_code import findings_under
 from egglob.lifecycle.transition import transition, with_recorded_secrecy
 from egglob.model import Nouns, Plan
 from egglob.output.escaping import listed
@@ -43,7 +44,7 @@ def preview_run(plan: Plan, folder: Path, options: RunOptions) -> DryRun:
     move = transition(plan, run)
     begins_final = move.stage is Stage.CLOSING and plan.has_final
     with scratch_copy(folder) as database:
-        intake = apply_plan(database, plan, folder, move, amend="")
+        intake = apply_plan(database, plan, folder, move, "", findings_under(plan, run))
         stored = Plays(database, plan.rules, plan.sequences)
         plays = []
         for sequence in plan.sequences if move.stage.has_closed else plan.provisional:

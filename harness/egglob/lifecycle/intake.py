@@ -11,7 +11,13 @@ from egglob.lifecycle.diff import diff
 from egglob.lifecycle.transition import Transition
 from egglob.model import Plan, PuzzleSequence
 from egglob.output.escaping import GRID_SHOWN, listed, shorten
-from egglob.results.store.changes import add_to_record, apply, store_stage
+from egglob.results.store.changes import (
+    NewFindings,
+    add_to_record,
+    apply,
+    store_findings,
+    store_stage,
+)
 from egglob.results.store.migrations import assign_keys
 from egglob.results.store.state import Changes, Edition, read_run_state
 from egglob.results.store.uploads import Uploads
@@ -32,7 +38,12 @@ class Intake:
 
 
 def apply_plan(
-    database: sqlite3.Connection, plan: Plan, folder: Path, move: Transition, amend: str | None
+    database: sqlite3.Connection,
+    plan: Plan,
+    folder: Path,
+    move: Transition,
+    amend: str | None,
+    findings: NewFindings | None = None,
 ) -> Intake:
     """Store the plan in the caller's transaction. `amend` is the reason for an amendment."""
     assign_keys(database, plan)
@@ -43,10 +54,13 @@ def apply_plan(
     changes = diff(stored, plan)
     rules = [*describe_rules(changes, plan)]
     puzzles = [*describe_sequences(changes, plan, with_grids=True)]
-    amended = [*rules, *puzzles, *move.amendments]
     waited = {upload.id for upload in Uploads(database).waiting()}
     store_stage(database, move.stage)
     apply(database, plan, changes, folder)  # a refusal below undoes it
+    if findings:
+        moved = store_findings(database, plan, findings)
+        rules.append(f"Answers judged again: {len(findings):,}, with another result: {moved:,}.")
+    amended = [*rules, *puzzles, *move.amendments]
     queued = [upload for upload in Uploads(database).waiting() if upload.id not in waited]
     entries = [*describe_entries(changes)]
     entries += [f"{upload.sender} has a submission to play." for upload in queued]
@@ -90,9 +104,15 @@ def describe_rules(changes: Changes, plan: Plan) -> Iterator[str]:
         needs_play = rule in then.for_play().differences(now.for_play())
         effect = "play by every entry" if needs_play else "only scoring"
         yield f"{rule} was {old} and is now {new}, which needs {effect}."
-    if then.penalty is now.penalty is None and then.penalty_points != now.penalty_points:
+    if (
+        now.charges_time
+        and then.penalty is now.penalty is None
+        and then.penalty_points != now.penalty_points
+    ):
         old, new = _rule_text(then.penalty_points), _rule_text(now.penalty_points)
         yield f"The penalty is unset, so it follows, from {old} to {new}."
+    if changes.before.editions and changes.before.game != plan.game:
+        yield "The code that judges the answers has changed, which needs no play."
     if changes.before.has_roster and not plan.roster:
         yield "The roster is gone, so entries go by their files' names, with any ids."
 
@@ -163,6 +183,8 @@ def _describe_moves(old: Edition, sequence: PuzzleSequence) -> Iterator[str]:
         yield f"was called {old.name!r}"
     if old.final != sequence.final:
         yield "is now a final" if sequence.final else "is no longer a final"
+    if old.best_known != tuple(puzzle.best_known for puzzle in sequence.puzzles):
+        yield "has another best_known"
 
 
 def _describe_difference(
@@ -170,12 +192,17 @@ def _describe_difference(
 ) -> str:
     if len(old.ids) != len(sequence.puzzles):
         return f"it had {count_of(len(old.ids), 'puzzles')}, and now has {len(sequence.puzzles):,}"
-    pairs = zip(old.grids, old.digests, sequence.puzzles, strict=True)
-    (grid, puzzle), *more = [(grid, new) for grid, digest, new in pairs if digest != new.digest]
+    pairs = zip(old.grids, old.names, old.digests, sequence.puzzles, strict=True)
+    (grid, name, puzzle), *more = [(g, n, new) for g, n, key, new in pairs if key != new.digest]
     others = f", and {len(more):,} more {'differ' if more[1:] else 'differs'}" if more else ""
     if grid != puzzle.grid:
-        was, now = shorten(grid, GRID_SHOWN), shorten(puzzle.grid, GRID_SHOWN)
-        change = f"was {was} and is now {now}" if with_grids else "has another grid"
+        was, now = (
+            name or shorten(grid, GRID_SHOWN),
+            puzzle.name or shorten(puzzle.grid, GRID_SHOWN),
+        )
+        change = f"({now}) has changed" if was == now else f"was {was} and is now {now}"
+        if not with_grids:
+            change = f"has another {attachment if name else 'grid'}"
         return f"puzzle {puzzle.number} {change}{others}"
     moved = puzzle.sample and old.numbers[0] != sequence.puzzles[0].number
     cause = " (a sample follows the puzzle's number, which has moved)" if moved else ""

@@ -26,6 +26,8 @@ _DEVICE = re.compile(r"(?i)con|prn|aux|nul|(com|lpt)\d")  # no file of Windows m
 def write_new(folder: Path, files: Mapping[str, bytes]) -> None:
     """Write files into a folder, unless any of them exists already."""
     for name in files:
+        if Path(name).is_absolute() or ".." in Path(name).parts:  # it may be from a stranger's run
+            raise InputError(f"{name!a} lies outside {folder}; nothing was written")
         if (folder / name).exists():
             raise InputError(f"{folder / name} exists already; nothing was written")
     try:

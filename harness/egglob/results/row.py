@@ -12,6 +12,7 @@ from egglob.model import (
     PENALISED,
     UNSCORED,
     Attempt,
+    Finding,
     Puzzle,
     PuzzleSequence,
     Rules,
@@ -55,9 +56,7 @@ def measured(facts: Any) -> dict[str, Any]:
     }
 
 
-def facts_of(attempt: Attempt) -> dict[str, Any]:
-    """An attempt's own columns in the store."""
-    finding, timing, answer = attempt.finding, attempt.timing, attempt.answer
+def facts_of_finding(finding: Finding) -> dict[str, Any]:
     detail, anonymous = finding.detail, finding.anonymous_detail
     return {
         "verdict": finding.verdict.value,
@@ -65,9 +64,16 @@ def facts_of(attempt: Attempt) -> dict[str, Any]:
         "cause": finding.cause.value,
         "detail": detail,
         "anonymous_detail": None if anonymous == detail else anonymous,
-        "final_grid": answer and printable_grid(answer.grid),
         "words": finding.words,
         "word_points": finding.word_points,
+    }
+
+
+def facts_of(attempt: Attempt) -> dict[str, Any]:
+    """An attempt's own columns in the store."""
+    timing, answer = attempt.timing, attempt.answer
+    return facts_of_finding(attempt.finding) | {
+        "final_grid": answer and printable_grid(answer.grid),
         "cpu_ns": timing.cpu_ns,
         "wall_ns": timing.wall_ns,
         "queued_ns": timing.queued_ns,

@@ -89,7 +89,7 @@ def _play(
     results, first = [], 1
     deaths: dict[object, str] = {}  # the first rule for each way of dying
     for case, attempt in zip(suite.cases, attempts, strict=False):
-        first = attempt.puzzle if attempt.restarted else first
+        first = attempt.puzzle if attempt.restarted or session.game.signature.is_program else first
         result, finding = case_result(case, session.game, attempt), attempt.finding
         if finding.verdict is not Verdict.OK:
             command = session.try_command(

@@ -8,14 +8,12 @@ from egglob.contest.planner import Planner
 from egglob.entries.settings import EntrySection
 from egglob.entries.submission import Submission
 from egglob.games.interface import Case
-from egglob.model import Plan, Puzzle, PuzzleSequence, Rules
+from egglob.model import Plan, PuzzleSequence
 from egglob.session import Session
 
 # Time is dear here, so that a solver which sets its effort by the price is quick.
 MS_PER_POINT = 0.2
 TIME_LIMIT_S = 30.0
-
-_MOST_ATTACHMENTS = 4  # of a contest's
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,18 +23,10 @@ class Suite:
 
 
 def suite_for(session: Session) -> Suite:
-    """A game's cases, with a contest's limits and attachments but none of its puzzles."""
-    game, cases = session.game, list(session.game.cases())
-    boards = (cases[0].puzzle, max((case.puzzle for case in cases), key=lambda puzzle: puzzle.size))
-    by_sample = sorted(session.plan.puzzles if session.contest else (), key=_items_in_force)
-    largest = {puzzle.attachment: puzzle.sample for puzzle in by_sample if puzzle.attachment}
-    for attachment, sample in list(largest.items())[-_MOST_ATTACHMENTS:]:
-        for board in dict.fromkeys(boards):
-            rule = f"the contest's {game.nouns.attachment} {attachment.name}, at size {board.size}"
-            puzzle = replace(board, number=len(cases) + 1, attachment=attachment, sample=sample)
-            cases.append(Case(rule, puzzle))
+    """A game's cases, under a contest's limits if there is one."""
+    cases = list(session.game.cases(session.plan if session.contest else None))
     sequence = PuzzleSequence("check", tuple(case.puzzle for case in cases))
-    plan = session.plan_of(sequence, Rules(time_limit_s=TIME_LIMIT_S))
+    plan = session.plan_of(sequence, time_limit_s=TIME_LIMIT_S)
     return Suite(tuple(cases), replace(plan, rules=replace(plan.rules, ms_per_point=MS_PER_POINT)))
 
 
@@ -53,7 +43,3 @@ class Submissions:
         section = EntrySection.model_construct(path=name)
         plain = Submission(Path(name), section, matched, is_stray_link=is_stray_link)
         return plain if plain.is_builtin else self._listed.get(plain.identity[0], plain)
-
-
-def _items_in_force(puzzle: Puzzle) -> int:
-    return part.size if (part := puzzle.sample or puzzle.attachment) else 0

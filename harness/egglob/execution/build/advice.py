@@ -11,6 +11,7 @@ from egglob.execution.build import classic_mac, diagnostics
 from egglob.execution.build.compilation import COMPILER_ADDRESS_SPACE, WROTE_TOO_MUCH
 from egglob.execution.build.languages import BY_NAME, C_FAMILY
 from egglob.execution.build.toolchain import BuildError
+from egglob.execution.signature import Signature
 from egglob.execution.symptoms import Symptom, symptoms_of
 from egglob.inputs.text import NOT_TEXT
 from egglob.model import Cause, Source
@@ -117,8 +118,10 @@ def undefined_in(printed: str) -> list[str]:
     return list(dict.fromkeys(_UNDEFINED.findall(diagnostics.abridged(printed))))
 
 
-def require_source_code(source: Source) -> None:
+def require_source_code(source: Source, signature: Signature) -> None:
     """Refuse a lone file that is not plain text, which a compiler would be slow to give up on."""
+    if source.language == "so" and signature.is_program:
+        raise BuildError(Cause.REFUSED, "a library is no program; send the program's source code")
     if len(source.files) == 1 and source.language != "so":
         [(name, content)] = source.files.items()
         if kinds := [kind for start, kind in _NOT_SOURCE.items() if content.startswith(start)]:

@@ -50,7 +50,7 @@ class Build:
 
     cache: CacheFolder
     compiled: Compiled
-    library: Path | None  # none for Python
+    library: Path | None  # or the executable, of a program; none for Python
     signature: Signature
     toolchain: str  # the compiler and its flags, for the record
     runtime: tuple[Path, ...] = ()  # where the compiler keeps libraries such as libstdc++
@@ -76,7 +76,7 @@ def build(
     """
     if source.refusal:
         raise BuildError(Cause.REFUSED, quote=source.refusal)
-    advice.require_source_code(source)
+    advice.require_source_code(source, signature)
     source, alias = (source, _NO_ALIAS) if context.target == "native" else _with_fixed_name(source)
     try:
         built = _Builder(source, signature, context, limit_s).build(export_all)
@@ -121,7 +121,7 @@ class _Builder:
             self._toolchain,
             processor() if context.target == "native" else context.target,
             signature.name,
-            Path(signature.header).read_text(),
+            signature.header and Path(signature.header).read_text(),
             context.sandbox.landlock,  # an unconfined compiler can include more files
             float(limit_s),  # or a cached slow build would escape a lower limit
         ]
@@ -155,6 +155,8 @@ class _Builder:
                 hint = "`exclude:` in entry.yaml can leave out what the solver does not need"
                 error.finding = replace(error.finding, hint=hint)
             raise
+        if self._signature.is_program:
+            library.chmod(0o755)
         preloaded = sanitizers.libraries_for(compiler, source.flags, library)
         made_by = (self._toolchain, compiler.readable, preloaded)
         return Build(cache, compiled, library, self._signature, *made_by)
@@ -164,7 +166,7 @@ class _Builder:
         language, compiler, source = self._language, self._compiler, self._source
         if compiler is None:
             return f"Python {sys.version.split()[0]}" if language.name == "python" else "prebuilt"
-        given = [*language.options.split(), *language.flags_of(source)]
+        given = [*language.options_for(self._signature), *language.flags_of(source)]
         flags = shlex.join(for_target(self._context.target, given))
         dialect = f"; {source.dialect}" if source.dialect else ""
         return f"{compiler.program.name} [{compiler.version}] {flags}{dialect}"
@@ -173,11 +175,12 @@ class _Builder:
         assert self._compiler
         source, signature, language = self._source, self._signature, self._language
         with scratch_folder() as scratch:
-            shutil.copy(signature.header, scratch)
+            if signature.header:
+                shutil.copy(signature.header, scratch)
             sources = self._cache.sources
             job = Compilation(self._compiler, sources, scratch, self._context, self._limit_s)
             if language.arguments:
-                command = [str(self._compiler.program), *language.options.split()]
+                command = [str(self._compiler.program), *language.options_for(signature)]
                 command += language.arguments(source, signature, sources, job.library)
                 [(failed, printed)] = job.run([[*command, *language.flags_of(source)]])
                 if failed:

@@ -130,7 +130,12 @@ class CFamilyBuild:
 
     def _compiler(self, language: Language, extra: Sequence[str] = ()) -> list[str]:
         flags = self._flags[language]
-        return [str(self._job.compiler.program), *language.options.split(), *extra, *flags]
+        return [
+            str(self._job.compiler.program),
+            *language.options_for(self._signature),
+            *extra,
+            *flags,
+        ]
 
     def _nm(self, files: Iterable[Path], *options: str) -> list[str]:
         nm = _nm_of(self._job.compiler, has_lto="-flto" in self._source.flags)
@@ -215,7 +220,8 @@ class CFamilyBuild:
         options = self._linker_options(main, export_all)
         if language is _CPP:
             options += _own_libstdcxx(job.compiler)
-        link = [*self._compiler(language), "-shared", "-o", str(job.library), *inputs, "-lm"]
+        kind = "-pie" if self._signature.is_program else "-shared"
+        link = [*self._compiler(language), kind, "-o", str(job.library), *inputs, "-lm"]
         link += [part for option in options for part in ("-Xlinker", option)]
         *exits, listing = job.run([*before, link, self._nm([job.library])])
         printed = "".join(done.printed for done in exits)
@@ -236,7 +242,7 @@ class CFamilyBuild:
         script.write_text(f"{{ global: {function}; {_NEW_AND_DELETE}; local: *; }};")
         # An entry's own `step` or `random` must not resolve to libc's, nor a typo wait for a call.
         options = ["-Bsymbolic", "-zdefs", "--gc-sections", "--allow-multiple-definition"]
-        if not export_all:
+        if not (export_all or self._signature.is_program):
             options.append(f"--version-script={script}")
         if function not in main.defines:
             pattern = rf"_Z{len(function)}{function}\w{{1,1000}}"  # it must fit a command

@@ -9,6 +9,8 @@ implementation
 
 uses syscall;
 
+{$ifdef EGGLOB_PROGRAM}{$linklib c}{$endif}
+
 function LibcClock(clock, now: PtrInt): LongInt; cdecl; external name 'clock_gettime';
 function LibcTimeOfDay(now, zone: Pointer): LongInt; cdecl; external name 'gettimeofday';
 function LibcTime(copy: Pointer): PtrInt; cdecl; external name 'time';

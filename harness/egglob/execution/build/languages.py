@@ -18,10 +18,12 @@ class Language:
     compilers: tuple[str, ...] = ()  # the first one found is used
     install: str = ""
     options: str = ""  # the compiler's, for every entry
+    for_program: tuple[str, str] = ("", "")  # a part of those, and what a program has instead
     faultless: str = ""  # a minimal program that shows whether the compiler works
     safe_flags: str = "(?!)"  # a pattern for the flags that an entry may add
     unoptimised: str = ""  # the flags for a debugger
     defines: str = ""  # a pattern for text that defines the function NAME
+    has_main: str = ""  # and for a program's main file, if it needs no function called main
     version_flag: str = "--version"
     prefix_query: str = ""  # flags that print where the real compiler is installed
     settings: tuple[str, ...] = ()  # other files that the compiler reads
@@ -30,11 +32,17 @@ class Language:
     #: C and C++ take several commands; see c_family.py.
     arguments: Callable[[Source, Signature, Path, Path], list[str]] | None = None
 
+    def options_for(self, signature: Signature) -> list[str]:
+        options = self.options.replace(*self.for_program) if signature.is_program else self.options
+        return options.split()
+
     def allows(self, flag: str) -> bool:
         return bool(re.fullmatch(self.safe_flags, flag, re.ASCII))
 
 
 _GCC_OPTIONS = "-O3 -march=native -g -fPIC -pthread"
+# Programs that were written for other judges look for this macro.
+_GCC_PROGRAM = ("-fPIC", "-fPIE -DONLINE_JUDGE")
 # Its parameters, perhaps their types as before ANSI C, and the start of a body; or a macro for it.
 _C_DEFINITION = (
     r"\bNAME\s*+\((?:[^;{}()]++|\([^;{}()]*+\)){0,30}+\)(?:\s*+\w[^{}()]{0,300}+|\s*+)\{"
@@ -58,6 +66,7 @@ LANGUAGES = (
         compilers=("c++", "g++", "clang++"),
         install="apt-get install g++",
         options=f"-std=gnu++20 {_GCC_OPTIONS}",
+        for_program=_GCC_PROGRAM,
         faultless='#include <new>\nextern "C" void faultless() {}',
         defines=_C_DEFINITION,
         safe_flags=_GCC_FLAGS,
@@ -69,6 +78,7 @@ LANGUAGES = (
         compilers=("cc", "gcc", "clang"),
         install="apt-get install gcc",
         options=f"-std=gnu17 {_GCC_OPTIONS}",
+        for_program=_GCC_PROGRAM,
         faultless="#include <stdlib.h>\nvoid faultless(void) {}",
         defines=_C_DEFINITION,
         safe_flags=_GCC_FLAGS,
@@ -80,6 +90,8 @@ LANGUAGES = (
         compilers=("fpc",),
         install="apt-get install fp-compiler",
         options="-O3 -g -Cg -l- -v0ew -Mobjfpc",
+        for_program=("-Cg", "-dONLINE_JUDGE"),
+        has_main=r"(?m)\A(?![\s\S]*^[ \t]*+(unit|library)\s)[\s\S]*\bend\s*+\.",
         faultless="library faultless; begin end.",
         safe_flags=r"-O[1-4-]|-M(macpas|objfpc|fpc|delphi|tp)|-d\w+|-C[ior]-?|-S[cgh]|-g",
         defines=r"\bfunction\s+NAME\b",
@@ -94,6 +106,7 @@ LANGUAGES = (
         compilers=("rustc",),
         install="apt-get install rustc, or use rustup",
         options="--crate-type=cdylib -Copt-level=3 -g -Ctarget-cpu=native -Cpanic=abort",
+        for_program=("cdylib", "bin"),
         safe_flags=r"-C(opt-level=[0-3sz]|lto(=\w+)?|codegen-units=\d+|overflow-checks=\w+)"
         r"|--cfg=\w+|--edition=20\d\d|-g",
         defines=r'\bfn\s+NAME\b(?:(?!\bfn\s+NAME\b)[^;{]){0,999}+\{|export_name\s*=\s*"NAME"',
@@ -102,7 +115,7 @@ LANGUAGES = (
         unoptimised="-Copt-level=0",
         prefix_query="--print=sysroot",  # rustup's `rustc` is a proxy that needs the user's home
     ),
-    Language("python", (".py",), defines=_PYTHON_DEFINITION),
+    Language("python", (".py",), defines=_PYTHON_DEFINITION, has_main=r"(?m)^if\b.{0,9}__name__"),
     Language("so", (".so",), defines=r"NAME\x00"),
 )
 BY_NAME = {language.name: language for language in LANGUAGES}

@@ -1,6 +1,7 @@
 """Wrap Pascal source in a library with the C signature.
 
 An entry may be a unit, a bare function as in 1998, or a library that exports the function itself.
+A program needs no wrapper.
 The wrapper widens the result, since a LongInt of -1 would reach C as 4294967295.
 """
 
@@ -43,6 +44,8 @@ def arguments(source: Source, signature: Signature, sources: Path, library: Path
     shutil.copy(Path(__file__).with_name(f"{_CLOCK_UNIT}.pas"), units)
     options += [f"-Fu{units}", f"-Fa{_CLOCK_UNIT}", *(f"-k--wrap={s}" for s in _CLOCK_CALLS)]
     kind, name = _heading(main.read_text("latin-1"))
+    if signature.is_program:
+        return [*options, "-dEGGLOB_PROGRAM", str(main)]
     if kind == "library":
         return [*options, str(main)]
     if kind == "unit":

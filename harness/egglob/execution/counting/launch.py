@@ -10,7 +10,7 @@ import fcntl
 import os
 
 from egglob.execution.sandbox.jail import Jail, drop_privileges
-from egglob.execution.worker import program
+from egglob.execution.worker import forks, program
 
 TYPE_CHECKING = False  # with typing, a worker takes 1.5x as long to start
 if TYPE_CHECKING:
@@ -26,6 +26,8 @@ def fd_path(descriptor: int) -> str:
 
 def main() -> NoReturn:
     config = program.read_config()
+    if config["streams"]:
+        forks.serve(config)
     jail = Jail(**config["jail"])
     program.reset_process(config, jail)
     program.pin_to_core(config["core"])

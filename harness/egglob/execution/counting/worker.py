@@ -29,6 +29,7 @@ from egglob.execution.sandbox.installed import (
 )
 from egglob.execution.worker import jit_cache, program
 from egglob.execution.worker.handle import Outcome, Worker, WorkerSpec
+from egglob.execution.worker.programs import ProgramWorker
 from egglob.execution.worker.protocol import Step, lay_out
 from egglob.execution.worker.watchdog import Limits
 from egglob.figures import figure
@@ -63,6 +64,7 @@ class Ledger(ctypes.Structure):
         ("mips", ctypes.c_double),
         ("seed", ctypes.c_uint64),
         ("has_trespassed", ctypes.c_bool),
+        ("stops_first", ctypes.c_bool),
     )
 
     def since(self, instructions: int = 0, slept_ns: int = 0) -> Timing:
@@ -85,9 +87,9 @@ def real_seconds(counted_s: float, mips: float) -> float:
 
 
 @functools.cache
-def _write_bytecode(adapter: str) -> None:
+def _write_bytecode(module: str, adapter: str) -> None:
     """Compile the worker's modules, since a count depends on whether they have bytecode."""
-    code = f"import {program.__name__}, {program.__package__}.python_plugin, {adapter}"
+    code = f"import {module}, {program.__package__}.python_plugin, {adapter}"
     environment = clean_environment(Path(os.devnull))
     subprocess.run([PYTHON, "-P", "-c", code], env=environment, capture_output=True)
 
@@ -116,6 +118,7 @@ class CountedWorker(_UncountedWorker):
     """A worker that runs under the counter, and is charged for its instructions."""
 
     prepares_for_free = False  # since an entry could put its own work in the adapter's place
+    _trial: type[Worker] = _UncountedWorker
 
     def __init__(self, spec: WorkerSpec, cleanup: contextlib.ExitStack) -> None:
         self._requests = itertools.count(2)
@@ -126,17 +129,18 @@ class CountedWorker(_UncountedWorker):
             super().__init__(spec, cleanup)
         self._ledger.zero_clocks()
         self._watchdog.base_growth = self._valgrinds_growth
-        self._valgrinds_first_memory = self._valgrinds_memory()
+        self._valgrinds_first_memory = self._valgrinds_peak = self._valgrinds_memory()
         if self.native:  # no count depends on whether a page is ready, so the host touches none
             self._watchdog.base_memory += sum(r.size - r.untouched for r in spec.memory.regions)
 
     def load(self) -> Outcome:
         """Load the entry, after an uncounted trial that finds faults and fills Numba's cache."""
         with contextlib.ExitStack() as cleanup:
-            trial = _UncountedWorker(self._spec, cleanup)
+            trial = self._trial(self._spec, cleanup)
             tried, self._shortfalls = trial.load(), trial._shortfalls
-        if tried.failure:
-            return tried
+        return tried if tried.failure else self._make_ready()
+
+    def _make_ready(self) -> Outcome:
         self._fill_scratch()  # additions are not kept, so that every load starts alike
         rules = self._spec.rules
         loaded = self._run(Step.LOAD, Limits(rules.load_limit_s * LOAD_SLOWDOWN, rules.memory_mb))
@@ -164,7 +168,7 @@ class CountedWorker(_UncountedWorker):
             failure = Finding(Verdict.CRASH, reason, cause=Cause.SIGNAL)
         elif failure and failure.cause is Cause.TIME_LIMIT and not is_loading:
             failure = replace(failure, reason=f"hung for {figure(real_s, 0)} s of real time")
-        elif failure and self._child.returncode == -signal.SIGILL:
+        elif failure and self._exit_code == -signal.SIGILL:
             failure = replace(
                 failure, hint=f"unless it ran into a trap of its own, note that {COUNTED_TARGET}"
             )
@@ -200,7 +204,7 @@ class CountedWorker(_UncountedWorker):
         """Write the counted program's own config, and return its command."""
         build, file = self._spec.build, self._scratch / "counted-config"
         if build.library is None:
-            _write_bytecode(build.signature.python_adapter.partition(":")[0])
+            _write_bytecode(self._module, build.signature.python_adapter.partition(":")[0])
             kept = {key: config[key] for key in _PYTHON_CONFIG_KEYS.split()}
             # Nothing may come from the judge's own import path.
             folders = list(map(str, python_packages()))
@@ -208,7 +212,7 @@ class CountedWorker(_UncountedWorker):
             kept["withheld"], kept["signature"]["header"] = sorted(found), ""
             # Later versions of marshal mark each object that the judge has other uses for.
             file.write_bytes(marshal.dumps(kept | {"descriptor": launch.MEMORY}, 2))
-            return [*python_command(program.__name__, with_packages=True), file.name]
+            return [*python_command(self._module, with_packages=True), file.name]
         settings = (f"{name}={value}\0" for name, value in config["environment"].items())
         file.write_bytes(os.fsencode("".join(settings)))
         library = fd_path(launch.LIBRARY)
@@ -238,9 +242,37 @@ class CountedWorker(_UncountedWorker):
 
     def _valgrinds_memory(self) -> int:
         with contextlib.suppress(OSError):
-            mappings = Path(f"/proc/{self._child.pid}/smaps").read_bytes()
+            mappings = Path(f"/proc/{self._pid}/smaps").read_bytes()
             return 1024 * sum(map(int, _VALGRINDS_RSS.findall(mappings)))
         return 0
 
     def _valgrinds_growth(self) -> int:
-        return max(0, self._valgrinds_memory() - self._valgrinds_first_memory)
+        """The most that it has been seen to grow, since a process that has ended can't tell."""
+        self._valgrinds_peak = max(self._valgrinds_peak, self._valgrinds_memory())
+        return self._valgrinds_peak - self._valgrinds_first_memory
+
+
+class _UncountedProgramWorker(_UncountedWorker, ProgramWorker):
+    pass
+
+
+class CountedProgramWorker(CountedWorker, ProgramWorker):
+    """A worker for programs, each of whose processes starts the counter anew."""
+
+    _trial = _UncountedProgramWorker
+
+    def _make_ready(self) -> Outcome:
+        self._counted_command(self._config(self._descriptor))  # the last process took its config
+        ledger = self._ledger
+        ledger.instructions = ledger.slept_ns = ledger.lead = 0
+        ledger.stops_first = self.native
+        loaded = ProgramWorker._make_ready(self)
+        ledger.zero_clocks()
+        self._valgrinds_first_memory = self._valgrinds_peak = self._valgrinds_memory()
+        return loaded
+
+    def _counted_command(self, config: dict[str, Any]) -> list[str]:
+        return [fd_path(launch.LIBRARY)] if self.native else super()._counted_command(config)
+
+    def _counted_environment(self) -> dict[str, str]:
+        return super()._counted_environment() | (self._entry_environment() if self.native else {})

@@ -1,6 +1,6 @@
 """The library that a worker loads ahead of libc, so that a busy machine can't hurry an entry.
 
-clock.c replaces the clocks, and deadlines.c the timed waits.
+clock.c replaces the clocks, deadlines.c the timed waits, and program.c starts them in a program.
 """
 
 import platform

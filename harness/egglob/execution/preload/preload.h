@@ -15,9 +15,13 @@ struct control {
   uint64_t request; /* changes whenever the worker has been frozen */
   int64_t main_waits_ns, thread_waits_ns;
   bool has_threads;
+  int64_t of_steps[11];
+  bool out_of_memory, was_refused, awaits_signal;
 };
 
 INTERNAL extern volatile struct control *control; /* null until the worker is ready for its entry */
+
+void egglob_attach(struct control *), egglob_count_waits(void);
 
 INTERNAL void *libc_function(const char *name);
 

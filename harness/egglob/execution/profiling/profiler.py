@@ -2,7 +2,6 @@
 
 import contextlib
 import re
-import subprocess
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -23,7 +22,7 @@ class Hotspot:
 class ProfiledWorker:
     """What a profiler needs to know of a worker."""
 
-    process: subprocess.Popen[bytes]
+    pid: int
     scratch: Path
     sources: Path
     library_name: str

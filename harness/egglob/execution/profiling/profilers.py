@@ -6,11 +6,12 @@ import os
 import platform
 import re
 import shutil
-import signal
 import subprocess
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
+
+import psutil
 
 from egglob.errors import InputError, JudgeError
 from egglob.execution.profiling.profiler import ProfiledWorker, Profiler
@@ -101,7 +102,7 @@ class Perf(Profiler):
     @contextlib.contextmanager
     def watching(self, worker: ProfiledWorker) -> Iterator[None]:
         with scratch_folder() as folder:
-            with self._recording(worker.process.pid, folder):
+            with self._recording(worker.pid, folder):
                 yield
             report = subprocess.run(self._REPORT, cwd=folder, capture_output=True)
         for line in report.stdout.decode(errors="replace").splitlines():
@@ -142,11 +143,13 @@ class Valgrind(Profiler):
 
     @contextlib.contextmanager
     def watching(self, worker: ProfiledWorker) -> Iterator[None]:
+        process = psutil.Process(worker.pid)
         yield
-        for number in (signal.SIGTERM, signal.SIGCONT):  # it writes its file as it ends
-            worker.process.send_signal(number)
-        with contextlib.suppress(subprocess.TimeoutExpired, FileNotFoundError):
-            worker.process.wait(30)
+        with contextlib.suppress(psutil.Error):  # it writes its file as it ends, if it has not yet
+            process.terminate()
+            process.resume()
+            process.wait(30)
+        with contextlib.suppress(FileNotFoundError):
             self._read((worker.scratch / self._FILE).read_text(errors="replace"), worker.sources)
 
     def _read(self, text: str, sources: Path) -> None:

@@ -14,7 +14,7 @@ from egglob.execution.sandbox.inherited import set_limits
 
 TYPE_CHECKING = False  # with typing, a worker takes 1.5x as long to start
 if TYPE_CHECKING:
-    from collections.abc import Iterator, Sequence
+    from collections.abc import Callable, Iterator, Mapping, Sequence
 
 OWN_PID = 0x7E661B1D  # stands in a filter for the id of its process; no real one is so high
 
@@ -48,11 +48,13 @@ class Jail:
         guarded_rights: int,
         rights: dict[str, int],
         syscall_filter: str,
+        exec_pass: tuple[int, int] | None,
     ) -> None:
         self.address_space, self.file_size = address_space, file_size
         self.guarded_rights = guarded_rights  # Landlock's bits for what needs a rule; 0 if unused
         self.rights = rights  # the rights granted in and under each path
         self.syscall_filter = syscall_filter  # a BPF program, in hex; empty if seccomp is unused
+        self.exec_pass = exec_pass  # as in syscalls.py, if the filter allows one program
 
     def set_limits(self) -> dict[str, str]:
         """Set the resource limits. Returns a message for each that this machine holds lower."""
@@ -75,6 +77,20 @@ class Jail:
         if self.syscall_filter:
             _load_filter(self.own_filter())
         return {"READING": denied[0]} if denied else {}
+
+    def launcher(
+        self, command: Sequence[str], environment: Mapping[str, str]
+    ) -> Callable[[], object]:
+        """A function that replaces this process with a program. All else is done beforehand."""
+        if not self.exec_pass:
+            return lambda: os.execve(command[0], [*command], environment)
+        number, key = self.exec_pass
+        settings = [f"{name}={value}" for name, value in environment.items()]
+        arguments, variables = (
+            (ctypes.c_char_p * (len(texts) + 1))(*map(os.fsencode, texts))
+            for texts in (command, settings)
+        )
+        return lambda: _call("syscall", number, arguments[0], arguments, variables, key)
 
     def own_filter(self) -> bytes:
         """The system-call filter, with this process's id filled in."""

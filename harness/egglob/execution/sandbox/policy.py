@@ -91,15 +91,26 @@ class Sandbox:
         return gaps
 
     def jail(
-        self, scratch: Path, readable: Iterable[Path], address_space: int, *, may_spawn: bool
+        self,
+        scratch: Path,
+        readable: Iterable[Path],
+        address_space: int,
+        *,
+        may_spawn: bool = False,
+        may_exec: bool = False,
     ) -> Jail:
-        """A jail that can read the installed software and `readable`, and write in `scratch`."""
-        guarded, rights = (
-            self._file_rights(scratch, readable, may_spawn) if self.landlock else (0, {})
-        )
-        program = syscalls.compiled_filter(OWN_PID, may_spawn=may_spawn) if self.seccomp else b""
+        """A jail that can read the installed software and `readable`, and write in `scratch`.
+
+        With `may_spawn` it can start programs. With `may_exec` it can become one, once.
+        """
+        guarded, rights, program, exec_pass = 0, dict[str, int](), b"", None
+        if self.landlock:
+            guarded, rights = self._file_rights(scratch, readable, may_spawn or may_exec)
+        if self.seccomp:
+            program = syscalls.compiled_filter(OWN_PID, may_spawn=may_spawn, may_exec=may_exec)
+            exec_pass = syscalls.exec_pass() if may_exec else None
         # One byte more than the cap, so that the watchdog can see a single file pass it.
-        return Jail(address_space, SCRATCH_BYTES + 1, guarded, rights, program.hex())
+        return Jail(address_space, SCRATCH_BYTES + 1, guarded, rights, program.hex(), exec_pass)
 
     def _file_rights(
         self, scratch: Path, readable: Iterable[Path], may_execute: bool

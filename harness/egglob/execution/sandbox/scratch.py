@@ -86,15 +86,23 @@ def _usage(folder: Path, most_bytes: int, most_files: int) -> tuple[int, int]:
     return size, files
 
 
+def empty(folder: Path) -> None:
+    """Remove all that a folder holds, even if parts of it are unreadable or very deeply nested."""
+    waiting = [folder]
+    while waiting:
+        parent = waiting.pop()
+        parent.chmod(0o700)
+        for child in list(parent.iterdir()):
+            if child.is_dir() and not child.is_symlink():
+                child.chmod(0o700)
+                waiting.append(child.rename(tempfile.mkdtemp(dir=folder)))
+            else:
+                child.unlink()
+        if parent != folder:
+            parent.rmdir()
+
+
 def _remove(folder: Path) -> None:
-    """Remove a folder, even if parts of it are unreadable or very deeply nested."""
     with contextlib.suppress(OSError):
-        waiting = [folder]
-        while waiting:
-            parent = waiting.pop()
-            parent.chmod(0o700)
-            for child in list(parent.iterdir()):
-                if child.is_dir() and not child.is_symlink():
-                    child.chmod(0o700)
-                    waiting.append(child.rename(tempfile.mkdtemp(dir=folder)))
+        empty(folder)
     shutil.rmtree(folder, ignore_errors=True)

@@ -3,6 +3,7 @@
 import errno
 import functools
 import os
+import secrets
 import termios
 
 from egglob.execution.resources import memory_file
@@ -36,7 +37,18 @@ _PRCTL_OPTIONS = (15, 16)  # a thread's name; not PR_SET_PDEATHSIG
 
 
 @functools.cache
-def compiled_filter(pid: int, *, may_spawn: bool) -> bytes:
+def exec_pass() -> tuple[int, int]:
+    """The number of execve, and a key that it must have as a spare argument.
+
+    The call wipes the key from memory, so it starts a program that can start no other.
+    """
+    import pyseccomp as seccomp
+
+    return seccomp.resolve_syscall(seccomp.Arch.NATIVE, "execve"), secrets.randbits(63)
+
+
+@functools.cache
+def compiled_filter(pid: int, *, may_spawn: bool, may_exec: bool = False) -> bytes:
     """The seccomp BPF program for the process `pid`, and for all that it starts.
 
     timer_create is left out, since an entry could use it to send itself SIGCONT.
@@ -58,6 +70,8 @@ def compiled_filter(pid: int, *, may_spawn: bool) -> bytes:
         allow(name)
     if not may_spawn:
         allow("clone", seccomp.Arg(0, seccomp.MASKED_EQ, _CLONE_THREAD, _CLONE_THREAD))
+    if may_exec:
+        allow_values("execve", 3, exec_pass()[1])
     # A filter can't read clone3's flags. ENOSYS makes libc fall back to clone.
     rules.add_rule(seccomp.ERRNO(errno.ENOSYS), _CLONE3)
     # Before Linux 6.2, Landlock lets O_RDONLY | O_TRUNC empty a file that may only be read.

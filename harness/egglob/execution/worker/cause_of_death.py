@@ -40,7 +40,7 @@ class Death(NamedTuple):
     symptoms: set[Symptom]
 
 
-def cause_of_death(status: int, control: Control, log: str) -> Death:
+def cause_of_death(status: int, control: Control, log: str, is_program: bool) -> Death:
     """Work out why a worker died, from its wait() status, its control block and its log.
 
     An entry can forge all three, but gets the same penalty.
@@ -53,7 +53,7 @@ def cause_of_death(status: int, control: Control, log: str) -> Death:
         # A traceback quotes the entry's code, which may hold any words.
         symptoms = symptoms_of(re.sub(r"(?m)^  .*", "", message))
     else:
-        finding = _from_exit_code(code, overflowed=control.awaits_signal)
+        finding = _from_exit_code(code, control.awaits_signal, is_program)
         symptoms = symptoms_of(log[-_LOG_TAIL:], code, errno.EPERM if control.was_refused else 0)
     if control.out_of_memory or _pascal_ran_out(code, log):
         reason = ", then: ".join(filter(None, ["an allocation was refused", finding.reason]))
@@ -93,9 +93,10 @@ def _from_exception(exception: str, message: str) -> Finding:
     return replace(_crash(Cause.EXCEPTION, reason), quote=message, place=frames)
 
 
-def _from_exit_code(code: int, overflowed: bool) -> Finding:
+def _from_exit_code(code: int, overflowed: bool, is_program: bool) -> Finding:
     if code >= 0:
-        return _crash(Cause.EXIT, f"exited with status {code} instead of returning")
+        instead = ", and not 0" if is_program else " instead of returning"
+        return _crash(Cause.EXIT, f"exited with status {code}{instead}")
     if code == -signal.SIGSEGV and overflowed:
         return _crash(Cause.STACK_OVERFLOW, _STACK_OVERFLOW)
     try:

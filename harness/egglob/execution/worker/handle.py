@@ -13,8 +13,6 @@ from dataclasses import astuple, dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import psutil
-
 from egglob.errors import JudgeError, ShortageError
 from egglob.execution.build import sanitizers
 from egglob.execution.build.builder import Build
@@ -30,7 +28,7 @@ from egglob.execution.sandbox.scratch import require_room, scratch_folder
 from egglob.execution.symptoms import shortfall_behind
 from egglob.execution.worker import jit_cache, program
 from egglob.execution.worker.cause_of_death import Death, cause_of_death, hint_for
-from egglob.execution.worker.clock import ProcessClock, time_call
+from egglob.execution.worker.clock import time_call
 from egglob.execution.worker.memory import is_touched, map_unguarded
 from egglob.execution.worker.protocol import SEPARATOR, Control, Memory, Step, lay_out
 from egglob.execution.worker.watchdog import Limits, Watchdog
@@ -50,6 +48,10 @@ class Outcome(NamedTuple):
     log: str = ""
 
 
+_KILLED = "something else killed it between calls, perhaps for want of memory"
+KILLED = Outcome(Timing(), failure=Finding(Verdict.JUDGE_ERROR, _KILLED, cause=Cause.SHORTAGE))
+
+
 @dataclass(frozen=True, slots=True)
 class WorkerSpec:
     """Everything that is needed to start a worker."""
@@ -67,6 +69,8 @@ class Worker:
     """The judge's handle on a worker process, which is frozen except during a step."""
 
     prepares_for_free = True  # whether Step.PREPARE has an allowance of uncharged time
+    _module = program.__name__  # that the process runs
+    _streams: Sequence[int] = ()  # the descriptors that forks.py needs
 
     def __init__(self, spec: WorkerSpec, cleanup: contextlib.ExitStack) -> None:
         """Start the process, without its entry. It ends with `cleanup` or the calling thread."""
@@ -88,24 +92,20 @@ class Worker:
         self.memory = map_unguarded(descriptor, spec.memory.regions)
         self._control = Control.from_buffer(self.memory["control"])
         self._control.request = 1
-        shared = os.fstat(descriptor)
         self._judges_bytes = size + spec.memory.adapter_bytes  # of the worker's address space
         self._child = self._spawn(descriptor)
         cleanup.callback(self._kill)
-        process = psutil.Process(self._child.pid)
-        self._clock = ProcessClock(process.pid)
-        self._watchdog = Watchdog(
-            process, self._clock, self._log, self._scratch, shared, spec.context.stop
-        )
+        self._pid, self._exit_code = self._child.pid, 0  # of the process that holds the entry
+        shared = [os.fstat(file) for file in (descriptor, *self._streams)]
+        self._watchdog = Watchdog(self._log, self._scratch, shared, spec.context.stop)
         cleanup.callback(self._watchdog.close)
+        self._clock = self._watchdog.follow(self._pid)
 
         started = self._run(Step.START, _START_LIMITS)
         if started.failure:
             kind = ShortageError if started.failure.cause is Cause.SHORTAGE else JudgeError
             raise kind(f"a worker did not start: {started.failure.detail}\n{started.log}")
-        texts = os.fsdecode(self._control.message).split(SEPARATOR)
-        self._shortfalls = dict(zip(texts[::2], texts[1::2], strict=False))
-        self._control.message = b""
+        self._take_shortfalls()
         self._watchdog.base_memory = self._watchdog.peak_memory + spec.memory.adapter_bytes
         #: Where each region lies in the worker's own address space.
         self.address = {name: started.result + place.start for name, place in self._places.items()}
@@ -121,19 +121,37 @@ class Worker:
 
     def load(self) -> Outcome:
         """Load the entry into the worker, within the limit for loading."""
-        spec, rules, cache = self._spec, self._spec.rules, self._fill_scratch()
+        rules, cache = self._spec.rules, self._fill_scratch()
         loaded = self._run(Step.LOAD, Limits(rules.load_limit_s, rules.memory_mb))
         if not loaded.failure:
             cache.keep_additions()
-            library = spec.build.library.name if spec.build.library else ""
-            profiled = ProfiledWorker(self._child, self._scratch, spec.build.sources, library)
-            self._cleanup.enter_context(spec.context.diagnostics.profiler.watching(profiled))
+            self._cleanup.enter_context(self._profiling())
         return loaded
 
-    def run(self, step: int, arguments: Sequence[int], spent_ns: int) -> Outcome:
+    def run(
+        self, step: int, arguments: Sequence[int], spent_ns: int, limit_s: float | None = None
+    ) -> Outcome:
         """Run one step of a puzzle, of whose time limit `spent_ns` has been used."""
         rules = self._spec.rules
-        return self._run(step, Limits(rules.time_limit_s, rules.memory_mb, spent_ns), arguments)
+        limits = Limits(limit_s or rules.time_limit_s, rules.memory_mb, spent_ns)
+        return self._run(step, limits, arguments)
+
+    def join_caller(self) -> None:
+        """Move to the calling thread's cores, so as to disturb no heat on another."""
+        with contextlib.suppress(ProcessLookupError):
+            os.sched_setaffinity(self._pid, os.sched_getaffinity(0))
+
+    def _take_shortfalls(self) -> None:
+        """Note the limits that the process has found this machine to hold too low."""
+        texts = os.fsdecode(self._control.message).split(SEPARATOR)
+        self._shortfalls |= zip(texts[::2], texts[1::2], strict=False)
+        self._control.message = b""
+
+    def _profiling(self) -> contextlib.AbstractContextManager[None]:
+        build = self._spec.build
+        library = build.library.name if build.library else ""
+        profiled = ProfiledWorker(self._pid, self._scratch, build.sources, library)
+        return self._spec.context.diagnostics.profiler.watching(profiled)
 
     def _fill_scratch(self) -> jit_cache.JitCache:
         """Copy the entry's data files and its Numba cache into the scratch folder."""
@@ -151,9 +169,7 @@ class Worker:
         control.request, control.step = request, step
         control.arguments = tuple(arguments)  # ctypes sets the rest to 0
         if step != Step.START and self._child.poll() is not None:
-            killed = "something else killed it between calls, perhaps for want of memory"
-            failure = Finding(Verdict.JUDGE_ERROR, killed, cause=Cause.SHORTAGE)
-            return Outcome(Timing(), failure=failure)
+            return KILLED
         before = self._clock.read()
         if self._spec.preload:
             control.main_waits_ns = before.queued_ns
@@ -183,12 +199,17 @@ class Worker:
 
         if not os.WIFSTOPPED(status):
             after = after._replace(cpu_ns=round((usage.ru_utime + usage.ru_stime) * 1e9))
+        return self._failed(status, after.since(before), log, limits)
+
+    def _failed(self, status: int, timing: Timing, log: str, limits: Limits) -> Outcome:
+        """The outcome of a step that ended badly, with this status of wait()."""
+        self._exit_code = 0 if os.WIFSTOPPED(status) else os.waitstatus_to_exitcode(status)
         report = None
         if self._spec.build.sanitizers:
             report, log = sanitizers.report(self._scratch, log, self._spec.build.cache)
-        death = cause_of_death(status, control, log)
+        death = cause_of_death(status, self._control, log, self._spec.build.signature.is_program)
         found = report or self._watchdog.breach or self._finding_for(death, limits)
-        return Outcome(after.since(before), failure=found, log=log)
+        return Outcome(timing, failure=found, log=log)
 
     def _new_request(self) -> int:
         """A tag for the next step, which the entry can't guess and so can't answer early."""
@@ -201,7 +222,7 @@ class Worker:
             breach := self._watchdog.inspect(Timing(), limits)
         ):
             return breach
-        killed = self._child.returncode == -signal.SIGKILL and oom_kills() > self._oom_kills_before
+        killed = self._exit_code == -signal.SIGKILL and oom_kills() > self._oom_kills_before
         refused = finding.verdict is Verdict.MEMORY and would_refuse(rules.memory_mb * MEGABYTE)
         if killed or refused:
             reason = "the machine ran out of memory"
@@ -220,14 +241,15 @@ class Worker:
     def _spawn(self, descriptor: int) -> subprocess.Popen[bytes]:
         """Start the worker's program. `descriptor` is that of the shared memory."""
         spec = self._spec
-        command = spec.context.diagnostics.profiler.launcher(self._scratch)
-        command += python_command(program.__name__, with_packages=not self.native)
-        with memory_file(0) as preload:  # LD_PRELOAD can't hold a path that has a space
-            os.write(preload, spec.preload)
-            preloads = [f"/proc/self/fd/{preload}"] if spec.preload else []
+        config = self._config(descriptor)
+        command = python_command(self._module, with_packages=not self.native)
+        command[:0] = [] if self._streams else config["launcher"]
+        with memory_file(content=spec.preload) as file:  # LD_PRELOAD can't hold a path with a space
+            files = [file] if spec.preload else []
+            preloads = [f"/proc/self/fd/{preload}" for preload in files]
             preloaded = {"LD_PRELOAD": " ".join(map(str, [*spec.build.sanitizers, *preloads]))}
-            config = self._config(descriptor) | {"to_close": [preload]}
-            return self._start(command, config, [descriptor, preload], preloaded)
+            config["preload"] = file if files else None
+            return self._start(command, config, [descriptor, *files], preloaded)
 
     def _start(
         self,
@@ -237,6 +259,7 @@ class Worker:
         environment: dict[str, str],
     ) -> subprocess.Popen[bytes]:
         """Write `config` to a file in the scratch folder, and run `command` on that file."""
+        config["streams"] = [*self._streams]
         (config_file := self._scratch / "config").write_bytes(marshal.dumps(config))
         debugger = self._spec.context.diagnostics.debugger
         return subprocess.Popen(
@@ -244,7 +267,7 @@ class Worker:
             stdin=None if debugger else subprocess.DEVNULL,
             stdout=None if debugger else self._log.inlet,
             stderr=None if debugger else self._log.inlet,
-            pass_fds=descriptors,
+            pass_fds=[*descriptors, *self._streams],
             cwd=self._scratch,
             env=self._environment() | environment,
             process_group=None if debugger else 0,  # Ctrl-C is for the judge alone
@@ -255,14 +278,16 @@ class Worker:
         spec, build, context = self._spec, self._spec.build, self._spec.context
         profiler, debugger = context.diagnostics.profiler, context.diagnostics.debugger
         address_space = spec.rules.address_space_mb * MEGABYTE + self._judges_bytes
-        if build.sanitizers or profiler.launcher(self._scratch):  # these reserve terabytes
+        launcher, is_program = profiler.launcher(self._scratch), build.signature.is_program
+        if build.sanitizers or launcher:  # these reserve terabytes
             address_space = resource.RLIM_INFINITY
         readable = [*build.folders, *build.runtime]
-        jail = context.sandbox.jail(self._scratch, readable, address_space, may_spawn=False)
+        may_exec = is_program and self.native
+        jail = context.sandbox.jail(self._scratch, readable, address_space, may_exec=may_exec)
         packages = [] if build.library else context.sandbox.readable_packages
-        tool = ["Profiling", profiler.cprofile_to] if profiler.cprofile_to else []
+        tool: list[object] = ["Profiling", profiler.cprofile_to] if profiler.cprofile_to else []
         if debugger:
-            tool = ["Debugging", *astuple(debugger)]
+            tool = ["Debugging", *astuple(debugger), is_program]
         return {
             "judge": os.getpid(),
             "descriptor": descriptor,
@@ -278,6 +303,7 @@ class Worker:
             "folder": self._entry_folder(),
             "main": build.compiled.main,
             "tool": tool,
+            "launcher": launcher,
             "library": build.library and str(build.library),
         }
 

@@ -10,7 +10,7 @@ from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
 from types import ModuleType
 
-_MODULE_NAME = "egglob_entry"  # our own, so that a file may be called `my-solver.py`
+MODULE_NAME = "egglob_entry"  # our own, so that a file may be called `my-solver.py`
 _RELATIVE_IMPORT = re.compile(rb"\bfrom[ \t]*\.")
 _HOW_IT_WAS_RUN = re.compile("__package__|__name__|__spec__|TYPE_CHECKING")
 
@@ -51,28 +51,33 @@ def withhold(packages: Collection[str], folder: str) -> None:
     sys.meta_path.insert(0, _WithholdingFinder(packages, folder))
 
 
-def import_main(folder: Path, main: str) -> ModuleType:
-    """Import the entry's main file as a script, or in a package if it has relative imports."""
+def put_on_path(folder: Path, main: str) -> None:
+    """Let the entry import its own modules."""
     path = folder / main
-    is_package = path.name == "__init__.py"
-    own = [folder] if is_package else [path.parent, folder]  # as for a script
+    own = [folder] if path.name == "__init__.py" else [path.parent, folder]  # as for a script
     sys.meta_path.insert(0, _InstalledFirstFinder(_shadowing_names(path, own)))
     sys.path[:0] = map(str, own)
     # For a package that imports itself by name, as in src/wizard/.
     inner = (parent for parent in path.parents if folder in parent.parents)
     sys.path += [str(parent.parent) for parent in inner if (parent / "__init__.py").exists()]
-    if is_package or not _needs_a_package(path.read_bytes()):
-        return _load(importlib.util.spec_from_file_location(_MODULE_NAME, path))
+
+
+def import_main(folder: Path, main: str) -> ModuleType:
+    """Import the entry's main file as a script, or in a package if it has relative imports."""
+    put_on_path(folder, main)
+    path = folder / main
+    if path.name == "__init__.py" or not _needs_a_package(path.read_bytes()):
+        return _load(importlib.util.spec_from_file_location(MODULE_NAME, path))
 
     # The package goes up to the entry's own folder, or to one whose name can't be a module's.
     root, parts = path.parent, [path.stem]
     while root != folder and "." not in root.name:
         root, parts = root.parent, [root.name, *parts]
     if (root / "__init__.py").exists():
-        _load(importlib.util.spec_from_file_location(_MODULE_NAME, root / "__init__.py"))
+        _load(importlib.util.spec_from_file_location(MODULE_NAME, root / "__init__.py"))
     else:
-        _load(ModuleSpec(_MODULE_NAME, None, is_package=True)).__path__.append(str(root))
-    return importlib.import_module(".".join([_MODULE_NAME, *parts]))
+        _load(ModuleSpec(MODULE_NAME, None, is_package=True)).__path__.append(str(root))
+    return importlib.import_module(".".join([MODULE_NAME, *parts]))
 
 
 def _load(spec: ModuleSpec | None) -> ModuleType:

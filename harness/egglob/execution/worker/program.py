@@ -19,7 +19,7 @@ import resource
 import sys
 import time
 
-from egglob.execution.sandbox.inherited import reset_signals, signal
+from egglob.execution.sandbox.inherited import OPEN_FILES, reset_signals, signal
 from egglob.execution.sandbox.jail import Jail
 from egglob.execution.worker import plugins
 from egglob.execution.worker.memory import map_guarded
@@ -74,17 +74,12 @@ def main() -> NoReturn:
     if jail:
         pin_to_core(config["core"])
         shortfalls |= jail.enter(config["needed"])
-        os.closerange(3, 1024)
-        for path in config["keep_open"]:
-            os.open(path, os.O_PATH)
-    for name in ("PYTHONPATH", "LD_LIBRARY_PATH", "LD_PRELOAD"):
-        os.environ.pop(name, None)
+    finish_start(config)
     plugins.buffer_output(by_line="PYTHONUNBUFFERED" not in os.environ)
 
-    if _IS_PRELOADED:
-        _libc.egglob_attach(ctypes.byref(control))
+    attach_clocks(control)
     control.result = address
-    control.message = os.fsencode(SEPARATOR.join(map(SEPARATOR.join, shortfalls.items())))
+    record_shortfalls(control, shortfalls)
     control.started_ns, control.ended_ns = started, _read_clock(_CLOCK)
     request, started = (
         _reply_and_freeze(control, control.request, loader.flush),
@@ -98,14 +93,7 @@ def main() -> NoReturn:
         control.started_ns, control.ended_ns = started, _read_clock(_CLOCK)
         _serve(plugin, control, request, loader.flush, native)
     except BaseException as error:
-        control.out_of_memory = isinstance(error, MemoryError) or (
-            isinstance(error, OSError) and error.errno == errno.ENOMEM
-        )
-        if not isinstance(error, plugins.LoadError):
-            kinds = (kind for kind in type(error).__mro__ if kind.__module__ == "builtins")
-            control.exception = ascii(next(kinds).__name__)[1:-1][:63].encode()
-        message = loader.describe(error).encode(errors="backslashreplace")
-        control.message = message.replace(b"\0", b" ")[1 - MESSAGE_BYTES :]
+        record_exception(control, error, loader.describe(error))
         loader.flush()
     finally:
         os._exit(1)
@@ -121,12 +109,43 @@ def read_config() -> dict[str, Any]:
 
 def reset_process(config: dict[str, Any], jail: Jail) -> dict[str, str]:
     """Reset the inherited limits and signals. Returns the limits that fall short."""
-    _die_with_judge(config["judge"])
-    for descriptor in config.get("to_close", ()):
-        os.close(descriptor)
+    die_with(config["judge"])
     shortfalls = jail.set_limits()
     reset_signals()
     return shortfalls
+
+
+def finish_start(config: dict[str, Any]) -> None:
+    """Take away the descriptors and variables that were only for starting."""
+    if "jail" in config:
+        if config["preload"]:
+            os.close(config["preload"])
+        os.closerange(3, OPEN_FILES)
+        for path in config["keep_open"]:
+            os.open(path, os.O_PATH)
+    for name in ("PYTHONPATH", "LD_LIBRARY_PATH", "LD_PRELOAD"):
+        os.environ.pop(name, None)
+
+
+def attach_clocks(control: Control) -> None:
+    if _IS_PRELOADED:
+        _libc.egglob_attach(ctypes.byref(control))
+
+
+def record_shortfalls(control: Control, shortfalls: dict[str, str]) -> None:
+    control.message = os.fsencode(SEPARATOR.join(map(SEPARATOR.join, shortfalls.items())))
+
+
+def record_exception(control: Control, error: BaseException, description: str) -> None:
+    """Tell the judge what is about to end this process."""
+    control.out_of_memory = isinstance(error, MemoryError) or (
+        isinstance(error, OSError) and error.errno == errno.ENOMEM
+    )
+    if not isinstance(error, plugins.LoadError):
+        kinds = (kind for kind in type(error).__mro__ if kind.__module__ == "builtins")
+        control.exception = ascii(next(kinds).__name__)[1:-1][:63].encode()
+    message = description.encode(errors="backslashreplace")
+    control.message = message.replace(b"\0", b" ")[1 - MESSAGE_BYTES :]
 
 
 def pin_to_core(core: int | None) -> None:
@@ -216,7 +235,7 @@ def _install_death_handler(control: Control, native: bool, flush: Flush) -> obje
     return handler
 
 
-def _die_with_judge(judge: int) -> None:
+def die_with(parent: int) -> None:
     _libc.prctl(_PR_SET_PDEATHSIG, ctypes.c_ulong(signal.SIGKILL))
-    if os.getppid() != judge:  # it died before that took effect
+    if os.getppid() != parent:  # it died before that took effect
         os._exit(1)

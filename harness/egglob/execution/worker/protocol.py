@@ -50,7 +50,7 @@ class Step:
 class Control(ctypes.Structure):
     """The messages between the judge and a worker.
 
-    preload/preload.h repeats the first four fields.
+    preload/preload.h and counting/host.c repeat the fields up to `awaits_signal`.
     """
 
     _fields_ = (

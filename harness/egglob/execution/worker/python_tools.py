@@ -1,11 +1,15 @@
 """Inside a worker: run a Python entry's calls under cProfile or pdb."""
 
 import cProfile
+import fcntl
 import json
 import pdb
+import sys
 from pathlib import Path
 from types import CodeType
+from typing import Any
 
+from egglob.execution.sandbox.inherited import OPEN_FILES
 from egglob.execution.worker.plugins import LoadError, Plugin
 
 
@@ -52,20 +56,25 @@ class Profiling(Tool):
 
 
 class Debugging(Tool):
-    def __init__(self, step_into: int, post_mortem: bool) -> None:
+    def __init__(self, step_into: int, post_mortem: bool, is_program: bool) -> None:
         """`step_into` is the number of the call at whose start to stop, or 0."""
         self._calls_left, self._post_mortem = step_into, post_mortem
+        self._streams: dict[str, Any] = {}
+        if is_program:  # whose own streams will be the puzzle and its answer
+            terminal = fcntl.fcntl(0, fcntl.F_DUPFD, OPEN_FILES)  # which stays open
+            self._streams = {"stdin": open(terminal), "stdout": sys.stderr}  # noqa: SIM115, PTH123
 
     def call(self, *arguments: int) -> int:
         self._calls_left -= 1
         if self._calls_left:
             return self._plugin.call(*arguments)
-        result = pdb.Pdb(skip=["egglob.*"]).runcall(self._plugin.call, *arguments)
+        result = pdb.Pdb(skip=["egglob.*"], **self._streams).runcall(self._plugin.call, *arguments)
         if result is None:
             raise LoadError("the debugger was quit")
         return result
 
     def on_exception(self, error: BaseException) -> None:
         if self._post_mortem:
-            print(repr(error))
-            pdb.post_mortem(error.__traceback__)
+            (debugger := pdb.Pdb(**self._streams)).reset()
+            debugger.message(repr(error))
+            debugger.interaction(None, error.__traceback__)

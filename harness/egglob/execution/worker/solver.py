@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from egglob.execution.worker.handle import Outcome, Worker
+from egglob.execution.worker.programs import ProgramWorker
 from egglob.execution.worker.protocol import Step
 from egglob.model import Answer, Cause, Finding, Phase, Timing
 from egglob.output.escaping import shorten
@@ -32,6 +33,13 @@ class TimedSolver:
         self._calls += 1
         self._record(called, called.timing)
         return called.result
+
+    def run_program(self, given: bytes) -> bytes:
+        assert isinstance(self._worker, ProgramWorker)
+        ran, printed = self._worker.run_program(given)
+        self._calls += 1
+        self._record(ran, ran.timing)
+        return printed
 
     def prepare(self, *arguments: int, allowance_ns: int) -> None:
         """Run the adapter's preparation. The entry's threads run too, so any excess is charged."""

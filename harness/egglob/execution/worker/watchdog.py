@@ -5,7 +5,7 @@ import os
 import re
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -45,29 +45,31 @@ class Watchdog:
 
     def __init__(
         self,
-        process: psutil.Process,
-        clock: ProcessClock,
         log: Log,
         scratch: Path,
-        shared_memory: os.stat_result,
+        judges_files: Sequence[os.stat_result],
         stop: threading.Event,
     ) -> None:
-        self._shared_memory = shared_memory
-        self._process, self._clock, self._log, self._scratch = process, clock, log, scratch
-        self._stop, self._status = stop, ProcFile(process.pid, "status")
-        self._tasks = f"/proc/{process.pid}/task"
+        """`judges_files` have no names, and don't count toward the scratch folder's cap."""
+        self._log, self._scratch, self._judges_files, self._stop = log, scratch, judges_files, stop
         self._step: tuple[Reading, int, Limits] | None = None
         self._lock = threading.Lock()
         self._closed, self._steps, self._has_work = False, 0, threading.Event()
         self._grace_ticks, self._scratch_due = _GRACE_TICKS, 0.0
-        self._last_counts, self._threads = (0, 0), 0  # when its status was last read
-        self.peak_memory = self.base_memory = 0  # the base is the worker's, not the entry's
         self.base_growth: Callable[[], int] = lambda: 0  # asked only if needed, as it is slow
         self._runnable_ns = self._checked_ns = 0  # of this step's wall time
         self._scratch_bytes, self._scratch_files = SCRATCH_BYTES, SCRATCH_FILES
         self.breach: Finding | None = None  # the limit for which the worker was killed
         self._thread = threading.Thread(target=self._watch, daemon=True)
         self._thread.start()
+
+    def follow(self, pid: int) -> ProcessClock:
+        """Watch this process from the next step on. Returns its clock."""
+        self._process, self._clock = psutil.Process(pid), ProcessClock(pid)
+        self._status, self._tasks = ProcFile(pid, "status"), f"/proc/{pid}/task"
+        self._last_counts, self._threads = (0, 0), 0  # when its status was last read
+        self.peak_memory = self.base_memory = 0  # the base is the worker's, not the entry's
+        return self._clock
 
     def allow_in_scratch(self, size: int, files: int) -> None:
         """Raise the caps on the scratch folder by what the judge has put there."""
@@ -203,6 +205,7 @@ class Watchdog:
         sizes = {}
         with contextlib.suppress(OSError), os.scandir(f"/proc/{self._process.pid}/fd") as links:
             for status in (link.stat() for link in links):
-                if status.st_nlink == 0 and not os.path.samestat(status, self._shared_memory):
+                is_judges = any(os.path.samestat(status, file) for file in self._judges_files)
+                if status.st_nlink == 0 and not is_judges:
                     sizes[status.st_ino] = status.st_size
         return sum(sizes.values())

@@ -4,14 +4,14 @@ import textwrap
 from abc import abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from egglob.execution.worker.protocol import Memory
 from egglob.execution.worker.solver import EntryFailedError
 from egglob.games.interface import Case, Game, Review, Solver
 from egglob.games.moves.calls import BadOutputError, Caller, memory_for
 from egglob.games.moves.position import IllegalMoveError, Position
-from egglob.model import Answer, Finding, Puzzle, Verdict
+from egglob.model import Answer, Finding, Plan, Puzzle, Verdict
 from egglob.output.boards import side_by_side
 from egglob.output.escaping import inert
 
@@ -29,6 +29,12 @@ class MoveGame(Game, Generic[PositionT]):
     @abstractmethod
     def play(self, position: PositionT, call: Call) -> Iterable[int]:
         """Get moves from the entry. Each move that this yields is made before it resumes."""
+
+    @abstractmethod
+    def size_of(self, grid: str) -> int: ...
+
+    def puzzle(self, number: int, grid: str, settings: Any) -> Puzzle:
+        return Puzzle(number, grid, self.size_of(grid))
 
     def traps(self) -> Iterable[tuple[str, str]]:
         """A rule and a grid for each case of `egglob check`. The first is an ordinary puzzle."""
@@ -86,7 +92,7 @@ class MoveGame(Game, Generic[PositionT]):
             return Finding(Verdict.ILLEGAL_MOVE, game.fault)
         return Finding(Verdict.OK, "", len(game.moves), game.position.points)
 
-    def cases(self) -> Iterator[Case]:
+    def cases(self, contest: Plan | None = None) -> Iterator[Case]:
         for number, (rule, grid) in enumerate(self.traps(), 1):
             yield Case(rule, Puzzle(number, grid, self.size_of(grid)))
 

@@ -96,7 +96,7 @@ def name_of(attachment: Attachment, sample: Sample | None) -> str:
 
 def text_of(attachment: Attachment) -> bytes:
     try:
-        return zlib.decompress(attachment.packed)
+        return attachment.content
     except zlib.error as error:
         raise InputError(f"the stored word list {attachment.name} is damaged: {error}") from None
 

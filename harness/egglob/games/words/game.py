@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,11 +21,12 @@ from egglob.games.words.settings import (
     export_path,
 )
 from egglob.inputs.folder import ContestFolder
-from egglob.model import Answer, Attachment, Finding, Nouns, Puzzle, Verdict
+from egglob.model import Answer, Attachment, Finding, Nouns, Plan, Puzzle, Verdict
 
 _CASE_DICTIONARIES: dict[tuple[str, ...], Dictionary] = {}  # kept for the next check
 
 
+_MOST_DICTIONARIES = 4  # of a contest's, in a check
 NOT_A_WORD = "it is not from the dictionary"
 
 
@@ -41,6 +43,9 @@ class WordGame(Game):
     @abstractmethod
     def first_arguments(self, grid: str, address: int) -> FirstArguments:
         """A native entry's first two arguments. `address` is the grid's."""
+
+    @abstractmethod
+    def size_of(self, grid: str) -> int: ...
 
     @abstractmethod
     def word_cases(self) -> Iterable[WordCase]: ...
@@ -80,16 +85,28 @@ class WordGame(Game):
         lists = {puzzle.attachment for puzzle in puzzles if puzzle.attachment}
         if not native:
             return PythonCaller.memory(lists)
-        sizes = (part.size for puzzle in puzzles if (part := puzzle.sample or puzzle.attachment))
-        return NativeCaller.memory(lists, min(sizes))
+        return NativeCaller.memory(lists, min(map(_words_in_force, puzzles)))
 
     def player(self, solver: Solver) -> Callable[[Puzzle], Answer]:
         if solver.native:
             return NativeCaller(solver, self.first_arguments).play
         return PythonCaller(solver).play
 
-    def cases(self) -> Iterator[Case]:
-        """The cases of `check`. Those with the same words share a dictionary, as a contest's do."""
+    def cases(self, contest: Plan | None = None) -> list[Case]:
+        """The game's own, and two of their boards with each of the contest's dictionaries."""
+        cases = list(self._own_cases())
+        boards = (cases[0].puzzle, max((case.puzzle for case in cases), key=lambda p: p.size))
+        by_sample = sorted(contest.puzzles if contest else (), key=_words_in_force)
+        largest = {puzzle.attachment: puzzle.sample for puzzle in by_sample if puzzle.attachment}
+        for words, sample in list(largest.items())[-_MOST_DICTIONARIES:]:
+            for board in dict.fromkeys(boards):
+                puzzle = replace(board, number=len(cases) + 1, attachment=words, sample=sample)
+                rule = f"the contest's dictionary {words.name}, at size {board.size}"
+                cases.append(Case(rule, puzzle))
+        return cases
+
+    def _own_cases(self) -> Iterator[Case]:
+        """Cases with the same words share a dictionary, as a contest's do."""
         for number, (rule, grid, listed) in enumerate(self.word_cases(), 1):
             words = tuple(sorted(dict.fromkeys(listed)))  # unlike a set, quick if sorted
             dictionary = _CASE_DICTIONARIES.setdefault(words, Dictionary(rule, words))
@@ -97,8 +114,12 @@ class WordGame(Game):
 
     def describe(self, puzzle: Puzzle) -> str:
         assert puzzle.attachment
-        words = count_of((puzzle.sample or puzzle.attachment).size, "words")
+        words = count_of(_words_in_force(puzzle), "words")
         return f"dictionary {name_of(puzzle.attachment, puzzle.sample)}, {words}"
+
+
+def _words_in_force(puzzle: Puzzle) -> int:
+    return part.size if (part := puzzle.sample or puzzle.attachment) else 0
 
 
 def output_fault(dictionary: Dictionary, answer: Answer, slots: str) -> Finding | None:

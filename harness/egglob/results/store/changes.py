@@ -5,11 +5,12 @@ import json
 import os
 import secrets
 import sqlite3
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict
 from pathlib import Path
 
-from egglob.model import Attachment, Plan, PuzzleSequence
+from egglob.model import Attachment, Finding, Plan, PuzzleSequence
+from egglob.results.row import facts_of_finding
 from egglob.results.store import schema
 from egglob.results.store.entries import competitor_number, store_entries
 from egglob.results.store.plays import Plays
@@ -20,6 +21,8 @@ from egglob.results.store.uploads import UploadOutcome, queue_latest
 from egglob.stages import Stage, as_written
 
 _EMPTY_ATTACHMENT = Attachment.of("", 0, b"")
+
+NewFindings = Mapping[tuple[int, int, int], Finding]  # by the key of `attempts`
 
 
 def apply(database: sqlite3.Connection, plan: Plan, changes: Changes, folder: Path) -> None:
@@ -37,6 +40,23 @@ def apply(database: sqlite3.Connection, plan: Plan, changes: Changes, folder: Pa
     has_new_void = any(new.ruling.kind == "void" for new in changes.rulings_made)
     if changes.outdates_plays or changes.sequences or has_new_void:
         requeue(database, UploadOutcome.STOPPED, ignore_tries=True)
+
+
+def store_findings(database: sqlite3.Connection, plan: Plan, findings: NewFindings) -> int:
+    """Put these findings in place of the stored ones. Returns how many verdicts or values moved."""
+    moved = 0
+    for (entry, heat, puzzle), finding in findings.items():
+        key, facts = {"entry": entry, "heat": heat, "puzzle": puzzle}, facts_of_finding(finding)
+        [(is_same,)] = database.execute(
+            "SELECT (verdict, word_points) = (:verdict, :word_points) FROM attempts"
+            " WHERE (entry, heat, puzzle) = (:entry, :heat, :puzzle)",
+            key | facts,
+        )
+        moved += not is_same
+        update(database, "attempts", key, **facts)
+    if findings:  # a play that the old code could not judge may now be finished
+        Plays(database, plan.rules, plan.sequences).recount()
+    return moved
 
 
 def mark_voids(database: sqlite3.Connection, condition: str) -> None:

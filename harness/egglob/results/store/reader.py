@@ -288,6 +288,19 @@ class StoredRun:
         """The raw answers and logs that count, one at a time, by puzzle."""
         return self._evidence(f"{_IN_CONTEST} AND {_COUNTED}")
 
+    def every_answer(self) -> Iterator[tuple[tuple[int, int, int], Puzzle, Answer, bool]]:
+        """Each whole answer of any version: its key, its puzzle, and whether its score counts."""
+        puzzles = {p.digest: p for part in self._sequences("TRUE") for p in part.puzzles}
+        query = f"""
+            SELECT entry, heat, puzzle, puzzles.digest, answer, {_COUNTED} AND {_IN_CONTEST}
+                AND verdict != 'judge_error' AND void_reason IS NULL
+            FROM puzzles CROSS JOIN entries CROSS JOIN plays ON plays.entry = entries.id
+            CROSS JOIN attempts USING (entry, heat) CROSS JOIN evidence USING (entry, heat, puzzle)
+            WHERE puzzle = puzzles.id AND final_grid NOT NULL"""
+        with self._file.connection() as database:
+            for entry, heat, puzzle, digest, packed, counts in database.execute(query):
+                yield (entry, heat, puzzle), puzzles[digest], schema.unpack_answer(packed), counts
+
     def evidence_at(self, puzzle: int, heats: Collection[int]) -> dict[tuple[str, int], Evidence]:
         """A puzzle's evidence by entry and heat, since which heat counts may change."""
         condition = f"{_IN_CONTEST} AND number = ? AND heat IN ({', '.join('?' * len(heats))})"

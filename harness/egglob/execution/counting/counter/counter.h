@@ -33,6 +33,7 @@ extern struct __attribute__((aligned(PAGE))) ledger {
   double mips;
   ULong seed;
   Bool has_trespassed;
+  Bool stops_first; /* it is a whole program, which has no host to stop before its code */
 } ledger;
 
 void confine(void);

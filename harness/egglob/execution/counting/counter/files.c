@@ -26,7 +26,7 @@ void note_files(void) {
   KERNEL(clock_gettime, CLOCK_REALTIME_COARSE, &now);
   really_started_ns = span_ns(&now);
   KERNEL(stat, "/proc", &proc);
-  KERNEL(fstat, 1, &log_pipe);
+  KERNEL(fstat, 2, &log_pipe);
   for (UInt at = 0; at < LENGTH(FOLDERS); at++)
     KERNEL(readlink, FOLDERS[at], real_folders[at], PATH_MAX - 1);
 }

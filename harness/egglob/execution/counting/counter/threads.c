@@ -1,6 +1,7 @@
 /* Threads take turns by the count, eldest first, so that they do the same in every run. */
 #include "counter.h"
 
+#include <signal.h>
 #include <linux/futex.h>
 #include <sys/param.h>
 
@@ -116,6 +117,10 @@ void leave_turns(ThreadId thread) {
 
 /* Valgrind may start a new thread out of turn. It then gives way before its first instruction. */
 static void before_running(ThreadId thread, ULong blocks) {
+  if (ledger.stops_first) {
+    ledger.stops_first = False;
+    on_kill(&(Call){thread, SYS_kill, {on_getpid(NULL), SIGSTOP}});
+  }
   Long due = MIN(slice_ends, ledger.instructions + instructions_to_alarm());
   interrupt_at = thread == turn ? due : 0;
 }

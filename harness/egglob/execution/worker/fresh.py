@@ -1,0 +1,72 @@
+"""The program that a worker for programs runs. Each of its children confines itself, stops until
+the judge has written the puzzle, and then becomes the entry.
+"""
+
+from __future__ import annotations
+
+import ctypes
+import os
+
+from egglob.execution.sandbox.inherited import IGNORED_BY_PYTHON, signal
+from egglob.execution.sandbox.jail import Jail
+from egglob.execution.worker import forks, program
+from egglob.execution.worker.memory import map_guarded
+from egglob.execution.worker.protocol import Control
+
+TYPE_CHECKING = False  # with typing, a worker takes 1.5x as long to start
+if TYPE_CHECKING:
+    from typing import Any
+
+
+def main() -> None:
+    config = program.read_config()
+    os.environ.update(config["environment"])
+    control = Control.from_buffer(map_guarded(config["descriptor"], [])[0]["control"])
+    ctypes.pythonapi.Py_IncRef(ctypes.py_object(control))  # the clocks use it after Python ends
+    if config["library"]:
+        _run_executable(config, control)
+    else:
+        _run_script(config, control)
+
+
+def _run_executable(config: dict[str, Any], control: Control) -> None:
+    jail, environment = Jail(**config["jail"]), dict(os.environ)
+    if preload := config.pop("preload"):  # preload/program.c closes them
+        environment["EGGLOB_DESCRIPTORS"] = f"{config['descriptor']} {preload}"
+    else:
+        os.close(config["descriptor"])
+    for name in [name for name in environment if name.startswith(("PYTHON", "NUMBA"))]:
+        del environment[name]
+    launch = jail.launcher([*config["launcher"], config["library"]], environment)
+    _fork_confined(config, jail, control)
+    for number in IGNORED_BY_PYTHON:
+        signal.signal(number, signal.SIG_DFL)
+    signal.raise_signal(signal.SIGSTOP)
+    launch()
+
+
+def _run_script(config: dict[str, Any], control: Control) -> None:
+    """Run a Python entry. This returns, so that Python ends it as it would any script."""
+    from egglob.execution.worker.python_plugin import Script  # now, as it may lie outside the jail
+
+    os.close(config["descriptor"])
+    script = Script(config["folder"], config["main"], config["withheld"], config["tool"])
+    if "jail" in config:  # or else launch.py has forked it, and the counter confines it
+        _fork_confined(config, Jail(**config["jail"]), control)
+    program.finish_start(config)
+    try:
+        plugin = script.load()
+        signal.raise_signal(signal.SIGSTOP)
+        program.attach_clocks(control)
+        plugin.call()
+    except SystemExit:
+        raise
+    except BaseException as error:
+        program.record_exception(control, error, script.describe(error))
+        os._exit(1)
+
+
+def _fork_confined(config: dict[str, Any], jail: Jail, control: Control) -> None:
+    forks.serve(config)
+    shortfalls = program.reset_process(config, jail)
+    program.record_shortfalls(control, shortfalls | jail.enter(config["needed"]))

@@ -1,0 +1,1 @@
+"""A problem: a folder with a scorer, whose entries are ordinary programs."""
