@@ -4,6 +4,7 @@ import logging
 import os
 import re
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
@@ -24,6 +25,7 @@ log = logging.getLogger("egglob.report")
 _MARK = re.compile(b'<meta name="generator" content="egglob feedback">')
 _MOST_PICTURES = 50  # of one entry's failures; the rest still have their reasons and logs
 _MOST_OFFENCES = 20
+_MOST_IMAGES, _IMAGE_BYTES = 24, 6_000_000  # of its legal answers
 
 
 def write_feedback(view: View, run: Path, out: Path) -> dict[str, Path]:
@@ -50,6 +52,7 @@ def write_feedback(view: View, run: Path, out: Path) -> dict[str, Path]:
             tied=ranks[author.row["rank"]] > 1,
             page_id=_page_id(paths[author.name], run),
             failures=failures_of(rows, view),
+            images=list(_images_of(rows, view)),
             puzzles=_against_best(author.name, rows, best, view),
             secret=display_secret(totals, view),
         ).encode()
@@ -103,6 +106,19 @@ def _against_best(name: str, rows: pd.DataFrame, best: pd.DataFrame, view: View)
         if row["verdict"] != Verdict.OK:
             cells[2] = replace(cells[2], link=f"#puzzle-{row['puzzle']}")
     return shown
+
+
+def _images_of(rows: pd.DataFrame, view: View) -> Iterator[tuple[int, str, str]]:
+    """The number, description and image of an entry's first legal answers, as far as they fit."""
+    room = _IMAGE_BYTES
+    legal = rows[rows["verdict"] == Verdict.OK].sort_values(
+        "in_stage", ascending=False, kind="stable"
+    )
+    for row in records(legal[:_MOST_IMAGES]) if view.game.has_images else ():
+        [details] = view.details_of([row], by_author=True)
+        image = details.review().image()
+        if image and (room := room - len(image)) >= 0:
+            yield row["puzzle"], view.game.describe(view.puzzles[row["puzzle"]]), image
 
 
 def failures_of(rows: pd.DataFrame, view: View) -> list[dict[str, Any]]:

@@ -36,7 +36,7 @@ def _installed(arena, site, monkeypatch):
 
     def forget_the_games():
         sys.modules.pop("twentyone", None)
-        for cache in (registry.game_named, registry.nouns_of):
+        for cache in (registry._installed_game, registry.nouns_of):
             cache.cache_clear()
 
     for name in ("greedy.py", "contest.yaml"):

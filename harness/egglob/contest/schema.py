@@ -54,7 +54,8 @@ def _rows_as_text(value: Any) -> Any:
 
 def _by_place(value: Any) -> Any:
     listed = value if isinstance(value, list) else [value]
-    return value if isinstance(value, dict) else dict(enumerate(listed))
+    pairs = value.items() if isinstance(value, dict) else enumerate(listed)
+    return {key: None if known in ("null", "~") else known for key, known in pairs}
 
 
 def _without_percent_sign(value: Any) -> Any:

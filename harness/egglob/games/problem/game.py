@@ -186,9 +186,13 @@ class Problem(Game):
 
     # Explaining.
 
-    @property
+    @functools.cached_property
     def has_images(self) -> bool:  # type: ignore[override]
-        return self._code.has_picture
+        try:
+            return self._code.has_picture
+        except InputError as error:  # a run may be read on a machine that lacks its packages
+            log.warning("there are no pictures, since %s", error)
+            return False
 
     def describe(self, puzzle: Puzzle) -> str:
         return f"{puzzle.name}, of size {puzzle.size:,}" if puzzle.size else puzzle.name
