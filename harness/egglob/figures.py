@@ -29,6 +29,11 @@ def ungrouped(value: float, places: int | None = None) -> str:
     return figure(value, places).replace(",", "")
 
 
+def scientific(value: float) -> str:
+    """Format a number that is too long to write out, as in -8e+100."""
+    return f"{value:.10g}"
+
+
 def percent(share: float, places: int, *, signed: bool = False) -> str:
     return f"{figure(100 * share, places, signed=signed)}%"
 

@@ -106,8 +106,9 @@ def _puzzle_sets(puzzles: pd.DataFrame, are_files: bool) -> pd.DataFrame:
         )
     seeds = puzzles["sample_key"].fillna("").astype(str).str.extract(r"/(.*)/", expand=False)
     dictionaries = puzzles["word_list"] + (", sampled with seed " + seeds).fillna("")
+    origins = puzzles["origin"].replace("", "the contest file")
     described = puzzles.assign(
-        origin=puzzles["origin"].replace("", "the contest file"),
+        origin=origins.mask(origins == puzzles["puzzle_name"], "files"),
         dictionary="" if are_files else dictionaries,
     )[["sequence", "origin", "dictionary"]]
     sets = (described != described.shift()).any(axis="columns").cumsum()

@@ -170,7 +170,7 @@ class View:
         return self._standings.ranks_at(replace(self.prices, ms_per_point=ms_per_point))
 
     def secret_totals(self) -> pd.DataFrame:
-        """For each entry and secret sequence, its score and its failures by verdict."""
+        """For each entry and secret sequence, its score, failures by verdict, and value."""
         return self.leaderboard[["entry"]].merge(self._secret_totals(self._standings.all_rows))
 
     def rows_by_key(self) -> dict[str, Row]:
@@ -207,7 +207,7 @@ class View:
         )
 
     def version_totals(self, versions: Collection[int]) -> Totals:
-        """The score and failures before any final, of each version that played all of that."""
+        """The totals before any final, of each version that played all of that."""
         return version_totals(self._run, versions)
 
     def versions(self) -> pd.DataFrame:
@@ -309,8 +309,8 @@ class View:
     def _secret_totals(self, rows: pd.DataFrame) -> pd.DataFrame:
         rows = rows[rows["sequence"].isin(self.secret) & ~rows["void"]].dropna(subset="score")
         failures = {str(v): rows["verdict"] == v for v in Verdict if v in PENALISED}
-        sums = rows.assign(**failures).groupby(["entry", "sequence"])[["score", *failures]].sum()
-        return sums.reset_index()
+        groups = rows.assign(**failures).groupby(["entry", "sequence"])
+        return groups[["score", *failures, "value"]].sum(min_count=1).reset_index()
 
     def _with_public_details(self, rows: pd.DataFrame) -> pd.DataFrame:
         if self.anonymous:

@@ -38,9 +38,9 @@ def explain(attempt: StoredAttempt, claim: str | None) -> str:
 
 def _heading(attempt: StoredAttempt) -> str:
     row, game = attempt.row, attempt.game
-    facts = filter(
-        None, [attempt.puzzle.name, f"sequence {row['sequence']}", game.describe(attempt.puzzle)]
-    )
+    about = game.describe(attempt.puzzle)
+    name = "" if attempt.puzzle.name in about else attempt.puzzle.name
+    facts = filter(None, [name, f"sequence {row['sequence']}", about])
     puzzle = puzzle_called(attempt.puzzle.number, "; ".join(facts))
     lines = [f"{attempt.entry.name}, {puzzle}"]
     lines += filter(None, [earnings(row, game.nouns, attempt.scoring, row.get("best_value"))])

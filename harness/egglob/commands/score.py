@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from egglob.commands import wording
 from egglob.errors import JudgeError
-from egglob.figures import count_of, figure, ungrouped
+from egglob.figures import count_of, figure, scientific, ungrouped
 from egglob.games.interface import Game
 from egglob.judging.memory import Played, heats_of, play_in_memory, split_for_cores
 from egglob.judging.scheduler import Executor
@@ -102,7 +102,7 @@ def render(found: Score) -> str:
     table = wording.table(rows, found.nouns) if rows else ""
     number, grouped = ungrouped(found.score, 2), figure(found.score, 2)
     if found.score < -MOST_VALUE:  # a failure under a total of values, which has over 100 digits
-        number = grouped = f"{found.score:.10g}"
+        number = grouped = scientific(found.score)
     total = f"Score: {grouped}" if len(rows) > _MOST_IN_VIEW else ""
     return wording.paragraphs([number, table, found.feedback, total])
 

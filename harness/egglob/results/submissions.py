@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import asdict
+from typing import NamedTuple
 
 import pandas as pd
 
@@ -11,11 +12,18 @@ from egglob.results.scoring import score_attempts
 from egglob.results.store.reader import StoredRun
 from egglob.results.store.uploads import UploadOutcome
 
-Totals = dict[int, tuple[float, int]]  # the score and the failures, by version
+
+class Total(NamedTuple):
+    score: float | None = None
+    failures: int | None = None
+    value: float | None = None  # of its legal answers, which no rival can change
+
+
+Totals = dict[int, Total]  # by version
 
 COLUMNS = [
     *("id", "sender", "sender_id", "received", "state", "outcome", "score", "failures"),
-    *("counts", "reason", "file", "sha256"),
+    *("counts", "reason", "file", "sha256", "value"),
 ]
 _ATTEMPTS_AT_ONCE = 100_000
 
@@ -26,10 +34,10 @@ def submissions_table(run: StoredRun) -> pd.DataFrame:
     totals = version_totals(run, set(versions.values()))
     rows = [asdict(upload) for upload in uploads]
     for row in rows:
-        row["score"], row["failures"] = totals.get(versions.get(row["id"], 0), (None, None))
+        row |= totals.get(versions.get(row["id"], 0), Total())._asdict()
     table = pd.DataFrame(rows, columns=COLUMNS)
     table["received"] = pd.to_datetime(table["received"], utc=True, format="ISO8601")
-    return table.astype({"score": float, "failures": "Int64", "counts": bool})
+    return table.astype({"score": float, "value": float, "failures": "Int64", "counts": bool})
 
 
 def version_totals(run: StoredRun, versions: Collection[int]) -> Totals:
@@ -48,7 +56,7 @@ def totals_by_version(rows: pd.DataFrame, run: StoredRun) -> Totals:
     rows = rows[rows["puzzle"].isin(counted)].dropna(subset="score")
     sums = rows.assign(failures=rows["verdict"].isin(PENALISED), puzzles=1).groupby("version")
     return {
-        row["version"]: (row["score"], row["failures"])
-        for row in records(sums[["score", "failures", "puzzles"]].sum().reset_index())
+        row["version"]: Total(row["score"], row["failures"], row["value"])
+        for row in records(sums[[*Total._fields, "puzzles"]].sum(min_count=1).reset_index())
         if row["puzzles"] == len(counted)
     }

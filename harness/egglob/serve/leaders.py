@@ -12,6 +12,7 @@ import numpy as np
 from egglob import stages
 from egglob.figures import figure
 from egglob.output.tables import records
+from egglob.results.submissions import Total
 from egglob_reports.view import View
 
 _LEADERS = 5
@@ -83,7 +84,7 @@ class LeaderHistory:
         rows = records(versions[versions["entry"].isin(names)])
         new = {(row["version"], row["since"]) for row in rows} - self._totals.keys()
         found = view.version_totals({version for version, _ in new}) if new else {}
-        self._totals |= {key: found[key[0]][0] if key[0] in found else None for key in new}
+        self._totals |= {key: found.get(key[0], Total()).score for key in new}
         steps: dict[str, list[tuple[datetime, float]]] = {}
         for row in rows:
             if (total := self._totals[row["version"], row["since"]]) is not None:

@@ -39,6 +39,7 @@ class Snapshot:
     stage: Stage
     in_final: bool
     anonymous: bool
+    shows_values: bool
     edition: str  # changes whenever a finished result may have changed
     last_finished: int  # the highest `finished` among the uploads that it includes
     leaderboard: bytes  # as JSON
@@ -80,6 +81,7 @@ class Publisher:
             stage=view.stage,
             in_final=view.in_final,
             anonymous=view.anonymous,
+            shows_values="value" not in view.nouns.hidden,
             edition=self._edition + view.field_mark,
             last_finished=turns.last_finished(self._database),
             leaderboard=json.dumps(records(view.leaderboard), separators=(",", ":")).encode(),

@@ -87,7 +87,10 @@ class Totals:
             if measure == "time_ms":
                 below = np.minimum(below, new.sum())  # no time is less than none
             elif self._may_hide_losses and len(old):
-                below = math.hypot(below, unseen_margin(old, tail))
+                if measure == "word_points" and self._new.rules.sign < 0:  # a loss raises it
+                    above = math.hypot(above, unseen_margin(old, tail))
+                else:
+                    below = math.hypot(below, unseen_margin(old, tail))
             figures = {"old": old.sum(), "new": new.sum(), "change": change}
             figures |= {"low": change - below, "high": change + above}
             totals |= {f"{measure}_{name}": float(figure) for name, figure in figures.items()}

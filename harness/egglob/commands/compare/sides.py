@@ -21,7 +21,7 @@ from egglob.commands.compare.scores import (
 from egglob.entries.naming import games_of
 from egglob.entries.revisions import without_revision
 from egglob.errors import InputError
-from egglob.games.registry import game_named
+from egglob.games.registry import game_named, load_game
 from egglob.inputs import bundled
 from egglob.judging.heat import Heat
 from egglob.judging.memory import Played
@@ -156,7 +156,9 @@ class PlayedSide(Side):
             params = {key.lower(): value for key, value in self.entry.params.items()}
         firsts = failures.drop_duplicates("puzzle")[["process_began", "puzzle", "seed"]]
         commands, own = {}, plan.puzzles[-1].number
-        for first, last, seed in firsts.to_numpy().tolist():
+        starts_afresh = load_game(plan.game).signature.is_program
+        for began, last, seed in firsts.to_numpy().tolist():
+            first = last if starts_afresh else began
             roll = (last - 1) // own  # twins are numbered on from the contest's own
             puzzles = span(first - roll * own, last - roll * own)
             commands[last] = self._session.try_command(

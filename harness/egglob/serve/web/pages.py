@@ -36,7 +36,7 @@ from egglob_reports.view import View
 
 _COOKIE = "egglob"
 _SIGN_IN_BYTES = 4096
-_SNAPSHOT_FIELDS = ("name", "in_final", "standings", "rules")  # that templates may read
+_SNAPSHOT_FIELDS = ("name", "in_final", "standings", "rules", "shows_values")  # for templates
 
 
 def routes(service: UploadService) -> APIRouter:

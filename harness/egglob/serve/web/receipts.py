@@ -5,13 +5,13 @@ from pydantic import BaseModel, Field
 from egglob.model import Verdict
 from egglob.output.tables import records
 from egglob.results.store.uploads import Upload, UploadOutcome, UploadState
-from egglob.results.submissions import Totals
+from egglob.results.submissions import Total, Totals
 from egglob.serve.snapshot import Snapshot
 from egglob_reports.templates import publishable
 from egglob_reports.view import VersionFeedback
 
 _LOG_LENGTH, _ALL_LOGS_LENGTH = 10_000, 1_000_000  # characters: for a puzzle, and for a submission
-_FEEDBACK = {"score", "failures", "build_log", "results", "secret"}
+_FEEDBACK = {"score", "failures", "value", "build_log", "results", "secret"}
 
 
 class PuzzleResult(BaseModel):
@@ -35,6 +35,7 @@ class SecretTotal(BaseModel):
     sequence: str
     score: float
     failures: dict[Verdict, int]
+    value: float | None
 
 
 class Standing(BaseModel):
@@ -61,6 +62,7 @@ class Receipt(BaseModel):
     standing: Standing | None = Field(default=None, description="If it counts.")
     score: float | None = Field(default=None, description="On all puzzles but a final's.")
     failures: int | None = Field(default=None, description="On all puzzles but a final's.")
+    value: float | None = Field(default=None, description="The sum over their legal answers.")
     build_log: str | None = None
     results: list[PuzzleResult] = Field(
         default=[], description="On the puzzles that are not secret."
@@ -77,7 +79,7 @@ def receipt(upload: Upload, place: int | None = None, totals: Totals | None = No
         found.failures = 0
     if found.outcome is UploadOutcome.OK:
         found.counts = bool(upload.counts)
-        found.score, found.failures = (totals or {}).get(upload.version or 0, (None, None))
+        found.score, found.failures, found.value = (totals or {}).get(upload.version or 0, Total())
     return found
 
 
@@ -111,6 +113,7 @@ def with_feedback(upload: Upload, judged: VersionFeedback) -> Receipt:
             SecretTotal(
                 sequence=row.pop("sequence"),
                 score=row.pop("score"),
+                value=row.pop("value"),
                 failures={verdict: count for verdict, count in row.items() if count},
             )
             for row in records(judged.secret)
