@@ -29,6 +29,11 @@ def ungrouped(value: float, places: int | None = None) -> str:
     return figure(value, places).replace(",", "")
 
 
+def scientific(value: float) -> str:
+    """Format a number that is too long to write out, as in -8e+100."""
+    return f"{value:.10g}"
+
+
 def percent(share: float, places: int, *, signed: bool = False) -> str:
     return f"{figure(100 * share, places, signed=signed)}%"
 
@@ -39,6 +44,11 @@ def count_of(count: float, plural: str) -> str:
     if shown not in ("1", "-1"):
         return f"{shown} {plural}"
     return f"{shown} {_PLURAL_ENDING.sub('', re.sub('ies$', 'y', plural))}"
+
+
+def puzzle_called(number: int, name: str, noun: str = "puzzle") -> str:
+    """Name a puzzle, as in puzzle 3, or puzzle 3 (berlin52.tsp)."""
+    return f"{noun} {number} ({name})" if name else f"{noun} {number}"
 
 
 def duration(seconds: float) -> str:

@@ -16,10 +16,10 @@ from egglob.model import Nouns
 from egglob.output.tables import Display, as_csv, as_markdown, display, records
 from egglob.results import paired
 from egglob.results.wording import VERDICTS
-from egglob_reports.attempts import attempts_of, select_boards, with_links
+from egglob_reports.attempts import BoardSelection, attempts_of, select_boards, with_links
 from egglob_reports.folder import CHART_NAMES, OFFICIAL, RESCORED, Manifest, ReportFolder
 from egglob_reports.sequence_file import COMMITMENTS, as_checksums
-from egglob_reports.tables import as_equation, point_sources, provenance
+from egglob_reports.tables import as_equation, point_sources, provenance, puzzle_files
 from egglob_reports.templates import display_secret, template
 from egglob_reports.view import View
 
@@ -59,11 +59,18 @@ def write_report(view: View, folder: ReportFolder) -> Path:
         "secret": view.secret_totals(),
         **provenance(view),
     }
-    with in_background(lambda: (point_sources(view), select_boards(view))) as from_answers:
+
+    def read_answers() -> tuple[dict[str, pd.DataFrame], BoardSelection]:
+        # Under other rules, the points do not add up to the score.
+        points = {"points": point_sources(view)} if view.rules.charges_time else {}
+        return points, select_boards(view)
+
+    with in_background(read_answers) as from_answers:
         from egglob_reports.charts import draw_charts  # here, to overlap its slow import too
 
         charts = draw_charts(view)
-        tables["points"], selection = from_answers()
+        points, selection = from_answers()
+    tables |= points
     commitments = view.commitments()
     page = _render_page(
         view, tables | {"commitments": commitments}, charts=charts, selection=selection
@@ -86,6 +93,8 @@ def write_report(view: View, folder: ReportFolder) -> Path:
 
 def _render_page(view: View, tables: dict[str, pd.DataFrame], **drawn: Any) -> str:
     shown = {name: _cut_to_fit(name, table, view.nouns) for name, table in tables.items()}
+    if view.puzzles_are_files:
+        shown["dictionaries"] = _cut_to_fit("puzzles", puzzle_files(view), view.nouns)
     shown["leaderboard"] = with_links(view.standings_table(), view)
     shown["secret"] = display_secret(tables["secret"].head(_MOST_ROWS), view)
     return template("page.html", tuple(view.game.viewer)).render(
@@ -93,7 +102,7 @@ def _render_page(view: View, tables: dict[str, pd.DataFrame], **drawn: Any) -> s
         ranked=records(view.ranked),
         tables=shown,
         entry_count=len(tables["entries"]),
-        equation=as_equation(tables["points"], view),
+        equation=as_equation(tables["points"], view) if "points" in tables else "",
         attempts=attempts_of(view),
         paired=paired,
         **drawn,

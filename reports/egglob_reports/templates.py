@@ -6,11 +6,11 @@ from pathlib import Path
 import jinja2
 import pandas as pd
 
-from egglob.figures import count_of, figure, gap, moment, ordinal, percent
+from egglob.figures import count_of, figure, gap, moment, ordinal, percent, puzzle_called
 from egglob.games import pages
 from egglob.output.escaping import inert, shorten
 from egglob.output.tables import Display, display
-from egglob.results.wording import VERDICTS
+from egglob.results.wording import VERDICTS, describe_scoring
 from egglob_reports.paths import without_paths
 from egglob_reports.view import View
 
@@ -38,6 +38,7 @@ def template(name: str, more_folders: tuple[Path, ...] = ()) -> jinja2.Template:
         "moment": moment,
     }
     templates.globals |= {"verdicts": VERDICTS, "zip": zip}
+    templates.globals |= {"describe_scoring": describe_scoring, "puzzle_called": puzzle_called}
     return templates.get_template(name)
 
 

@@ -107,6 +107,11 @@ class View:
     def leaderboard(self) -> pd.DataFrame:
         return self._standings.leaderboard
 
+    @property
+    def field_mark(self) -> str:
+        """Private: it changes whenever a rival's answers may have changed an entry's score."""
+        return self._run.field_mark
+
     @cached_property
     def ranked(self) -> pd.DataFrame:
         return self._standings.ranked
@@ -148,6 +153,15 @@ class View:
     def standings_table(self) -> Display:
         return display_standings(self.leaderboard, self._standings)
 
+    @property
+    def has_sizes(self) -> bool:
+        return any(puzzle.size for puzzle in self.puzzles.values())
+
+    @property
+    def puzzles_are_files(self) -> bool:
+        """Whether each puzzle is its own attachment, which its grid only stands for."""
+        return "grid" in self.nouns.hidden
+
     def breakdown(self, by: Literal["size", "sequence"]) -> pd.DataFrame:
         return self._standings.breakdown(by, lumped=self.secret if by == "size" else ())
 
@@ -156,7 +170,7 @@ class View:
         return self._standings.ranks_at(replace(self.prices, ms_per_point=ms_per_point))
 
     def secret_totals(self) -> pd.DataFrame:
-        """For each entry and secret sequence, its score and its failures by verdict."""
+        """For each entry and secret sequence, its score, failures by verdict, and value."""
         return self.leaderboard[["entry"]].merge(self._secret_totals(self._standings.all_rows))
 
     def rows_by_key(self) -> dict[str, Row]:
@@ -180,7 +194,7 @@ class View:
 
     def judged(self, version: int) -> VersionFeedback:
         """Private: the attempts, totals and build log of one version of an entry."""
-        rows = score_attempts(self._run.attempts_by([version]), self.rules)
+        rows = score_attempts(self._run.attempts_by([version]), self._run, self.rules)
         rows["entry"] = rows["entry"].map(self._competitors.shown_names)
         evidence = {stored.puzzle: stored for stored in self._run.evidence_by(version)}
         public = rows[rows["puzzle"].isin(self.puzzles)]
@@ -193,7 +207,7 @@ class View:
         )
 
     def version_totals(self, versions: Collection[int]) -> Totals:
-        """The score and failures before any final, of each version that played all of that."""
+        """The totals before any final, of each version that played all of that."""
         return version_totals(self._run, versions)
 
     def versions(self) -> pd.DataFrame:
@@ -295,8 +309,8 @@ class View:
     def _secret_totals(self, rows: pd.DataFrame) -> pd.DataFrame:
         rows = rows[rows["sequence"].isin(self.secret) & ~rows["void"]].dropna(subset="score")
         failures = {str(v): rows["verdict"] == v for v in Verdict if v in PENALISED}
-        sums = rows.assign(**failures).groupby(["entry", "sequence"])[["score", *failures]].sum()
-        return sums.reset_index()
+        groups = rows.assign(**failures).groupby(["entry", "sequence"])
+        return groups[["score", *failures, "value"]].sum(min_count=1).reset_index()
 
     def _with_public_details(self, rows: pd.DataFrame) -> pd.DataFrame:
         if self.anonymous:

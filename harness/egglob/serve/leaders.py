@@ -12,6 +12,7 @@ import numpy as np
 from egglob import stages
 from egglob.figures import figure
 from egglob.output.tables import records
+from egglob.results.submissions import Total
 from egglob_reports.view import View
 
 _LEADERS = 5
@@ -33,8 +34,11 @@ class LeaderHistory:
 
     def __init__(self) -> None:
         self._totals: dict[tuple[int, str], float | None] = {}
+        self._field_mark = ""
 
     def chart(self, view: View) -> LeadersChart | None:
+        if view.field_mark != self._field_mark:
+            self._totals, self._field_mark = {}, view.field_mark
         leaders = view.ranked.head(_LEADERS)
         steps = self._score_history(view, list(leaders["entry"]))
         if not steps:
@@ -48,7 +52,8 @@ class LeaderHistory:
         span = max(end - start, timedelta(minutes=2)) * 1.02
         scores = [score for line in steps.values() for _, score in line]
         # An early failure's penalty would flatten all the rest, so it lies on the floor.
-        floor = max(min(scores), min(0, *(line[-1][1] for line in steps.values())))
+        latest = min(line[-1][1] for line in steps.values())
+        floor = max(min(scores), min(0, latest * (2 if view.rules.sign < 0 else 1)))
         ticks = _round_ticks(floor, max(scores))
 
         def x(time: datetime) -> float:
@@ -79,7 +84,7 @@ class LeaderHistory:
         rows = records(versions[versions["entry"].isin(names)])
         new = {(row["version"], row["since"]) for row in rows} - self._totals.keys()
         found = view.version_totals({version for version, _ in new}) if new else {}
-        self._totals |= {key: found[key[0]][0] if key[0] in found else None for key in new}
+        self._totals |= {key: found.get(key[0], Total()).score for key in new}
         steps: dict[str, list[tuple[datetime, float]]] = {}
         for row in rows:
             if (total := self._totals[row["version"], row["since"]]) is not None:

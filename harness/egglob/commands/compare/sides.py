@@ -21,7 +21,7 @@ from egglob.commands.compare.scores import (
 from egglob.entries.naming import games_of
 from egglob.entries.revisions import without_revision
 from egglob.errors import InputError
-from egglob.games.registry import game_named
+from egglob.games.registry import game_named, load_game
 from egglob.inputs import bundled
 from egglob.judging.heat import Heat
 from egglob.judging.memory import Played
@@ -76,7 +76,9 @@ class StoredSide(Side):
         both = f"{self.name} and {session.contest or plan.name}"
         require_alike(self.saved, plan.game, plan.rules, digests, both)
         self.saved = replace(self.saved.numbered([p.number for p in plan.puzzles]), plan=plan)
-        self._failures = dict.fromkeys(self.saved.failures["puzzle"], "failed")
+        self._failures = dict.fromkeys(
+            {*self.saved.failures["puzzle"], *self.saved.voids}, "failed"
+        )
 
     def verdict(self, round_: Round) -> str:
         return self._failures.get(round_[1], Verdict.OK)
@@ -121,6 +123,7 @@ class PlayedSide(Side):
         row |= measured(row)
         row |= {"puzzle": puzzle.number, "digest": puzzle.digest[:DIGEST_LENGTH]}
         row |= {"dimension": puzzle.size, "grid": puzzle.grid, "machine": attempt.setup.machine}
+        row |= {"puzzle_name": puzzle.name, "best_known": puzzle.best_known, "void": False}
         row |= {"heat": heat_name, "sitting": "now", "seed": heat.seed}
         row |= {"answer": hash(attempt.answer), "process_began": self._process_began[heat]}
         self._rows[heat.seed, puzzle.number] = row
@@ -153,7 +156,9 @@ class PlayedSide(Side):
             params = {key.lower(): value for key, value in self.entry.params.items()}
         firsts = failures.drop_duplicates("puzzle")[["process_began", "puzzle", "seed"]]
         commands, own = {}, plan.puzzles[-1].number
-        for first, last, seed in firsts.to_numpy().tolist():
+        starts_afresh = load_game(plan.game).signature.is_program
+        for began, last, seed in firsts.to_numpy().tolist():
+            first = last if starts_afresh else began
             roll = (last - 1) // own  # twins are numbered on from the contest's own
             puzzles = span(first - roll * own, last - roll * own)
             commands[last] = self._session.try_command(

@@ -13,6 +13,7 @@ from egglob.judging.memory import Played, heats_of, play_in_memory
 from egglob.judging.scheduler import Executor
 from egglob.model import Entry, Plan, Puzzle, PuzzleSequence, Verdict, digest_of
 from egglob.output.escaping import gist
+from egglob.results.row import most_lost_alone
 
 FEWEST_PUZZLES = 4
 LEAST_CHANCE = 0.15  # of finishing ahead, for a trial to go on
@@ -45,13 +46,16 @@ def race(
 ) -> TrialScores:
     """Play a trial until it ends or is hopeless. `best` gives the leader, which may change."""
     scored = TrialScores()
-    sizes = len({puzzle.size for puzzle in plan.puzzles})
+    is_relative = plan.rules.scoring == "relative"
+    # A fair sample has every size, unless they are all on one scale.
+    sizes = 1 if is_relative else len({puzzle.size for puzzle in plan.puzzles})
+    penalty = most_lost_alone(plan.rules) if is_relative else plan.rules.penalty_points
 
     def is_last(played: Played) -> bool:
         played.require_judged()
         number, score = str(played.puzzle.number), played.row["score"]
-        # Params with which it does not even load fail as any others do.
-        scored.scores[number] = -plan.rules.penalty_points if score is None else score
+        # A failure may have no score of its own, as when the entry does not even load.
+        scored.scores[number] = -penalty if score is None else score
         scored.answers[number] = digest_of(repr(played.attempt.answer))[:16]
         if played.verdict is not Verdict.OK:
             scored.failures[number] = f"{played.verdict}: {gist(played.attempt.finding.detail)}"
@@ -85,7 +89,8 @@ def _shuffled(plan: Plan, dice: random.Random) -> Iterator[PuzzleSequence]:
     """The sequences in a random order, so that no few puzzles decide every trial."""
     for sequence in dice.sample(plan.sequences, len(plan.sequences)):
         by_size: dict[int, list[Puzzle]] = {}
-        for puzzle in dice.sample(sequence.puzzles, len(sequence.puzzles)):
+        shuffled = dice.sample(sequence.puzzles, len(sequence.puzzles))
+        for puzzle in shuffled:
             by_size.setdefault(puzzle.size, []).append(puzzle)
         # Each size is spread evenly through the whole, so that any beginning is a fair sample.
         places = {
@@ -93,6 +98,4 @@ def _shuffled(plan: Plan, dice: random.Random) -> Iterator[PuzzleSequence]:
             for alike in by_size.values()
             for at, puzzle in enumerate(alike)
         }
-        yield replace(
-            sequence, puzzles=tuple(sorted(sequence.puzzles, key=lambda p: places[p.number]))
-        )
+        yield replace(sequence, puzzles=tuple(sorted(shuffled, key=lambda p: places[p.number])))
