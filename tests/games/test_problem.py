@@ -117,7 +117,11 @@ def test_best_known_goes_by_place_or_by_name(arena, best):
 def test_a_seed_always_gives_the_same_instances(arena):
     item = {"generate": {"count": 3, "sizes": [2, 3], "seed": SEED}}
     puzzles = read_contest(problem_contest(arena, puzzles=[item])).puzzles
-    assert [puzzle.attachment.content for puzzle in puzzles] == [b"402 729\n", b"797 553 393\n", b"502 401\n"]
+    assert [puzzle.attachment.content for puzzle in puzzles] == [
+        b"402 729\n",
+        b"797 553 393\n",
+        b"502 401\n",
+    ]
     called(
         "puzzles", "--game", "pick", "--count", 3, "--sizes", "2,3", "--seed", SEED, "--out", "x"
     )
