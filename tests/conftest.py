@@ -34,7 +34,7 @@ QUICK = (
     *(f"execution/test_{name}." for name in ["clock", "eviction", "hostile_text", "sandbox"]),
     *(
         f"games/test_{name}."
-        for name in ["alchemy", "bubbles", "dice", "grids", "referee", "word_lists"]
+        for name in ["alchemy", "bubbles", "dice", "grids", "problem", "referee", "word_lists"]
     ),
     *(f"reports/test_{name}." for name in ["export", "feedback", "privacy", "publishing"]),
     *("contest/", "results/", "lifecycle/test_final."),

@@ -140,6 +140,22 @@ def test_writing_a_solver(reader):
     assert "QUARTZ" in do("After a contest")
 
 
+def test_a_problem_of_your_own(reader):
+    needs_compiler_for("mine.cpp")
+    heading = "A problem of your own"
+    assert re.search(r"(?m)^ +1 +mine +cpp +400\.00", step("games.md", heading))
+    assert blocks(text_of("games.md", heading), "python") == [
+        Path("problem/problem.py").read_text()
+    ]
+
+    follow("egglob puzzles --game problem --count 2 --out made\nmkdir instances extra")
+    for made, name in zip(Path("made").iterdir(), ["instances/a", "extra/pr1002"], strict=True):
+        made.rename(f"{name}.tsp")
+    Path("own.yaml").write_text(blocks(text_of("games.md", "Instances"), "yaml")[0])
+    names = list(egglob.run("own.yaml").results().query("entry == 'mine'")["puzzle_name"])
+    assert (names[:2], len(names)) == (["a.tsp", "pr1002.tsp"], 22)
+
+
 def test_the_generated_tables_are_current(arena):
     for path, text in GENERATOR["current_pages"]().items():
         assert path.read_text() == text, f"{path.name} is stale: run `make docs`"

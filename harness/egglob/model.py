@@ -251,8 +251,8 @@ class Attachment:
     packed: bytes = field(repr=False)  # by zlib
 
     @classmethod
-    def of(cls, name: str, size: int, content: bytes) -> Self:
-        return cls(name, size, hashlib.sha256(content).hexdigest(), zlib.compress(content, level=1))
+    def of(cls, name: str, size: int, content: bytes, level: int = 1) -> Self:
+        return cls(name, size, hashlib.sha256(content).hexdigest(), zlib.compress(content, level))
 
     @property
     def content(self) -> bytes:

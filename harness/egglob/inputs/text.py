@@ -51,6 +51,8 @@ def guess_bytes(data: bytes) -> tuple[str, str]:
 
     ftfy is quadratic on Java's variant of UTF-8, so too much of that is refused.
     """
+    if data.isascii():  # ftfy would take 85 ms to say so of 10 MB
+        return data.decode(), "utf-8"
     import ftfy  # here, since a command that only reads a run can do without it
 
     allowed = _MOST_COPIED // (len(data) + 1)
@@ -77,7 +79,8 @@ def decode(data: bytes, path: Path, encoding: str | None) -> tuple[str, str]:
     except (LookupError, ValueError):
         raise InputError(f"unknown encoding {encoding!r}; try one such as cp1250") from None
     guess = "" if encoding else _GUESSES.get(found, "")
-    text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+    if "\r" in text:
+        text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
     if "\0" in text:
         line = text.count("\n", 0, text.index("\0")) + 1
         raise InputError(

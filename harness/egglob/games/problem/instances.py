@@ -6,12 +6,13 @@ from pathlib import Path
 
 from egglob.inputs import limits
 from egglob.inputs.text import decode, decompressed
-from egglob.model import Attachment, Puzzle
+from egglob.model import MEGABYTE, Attachment, Puzzle
 
 
 def puzzle_of(name: str, original: bytes, text: bytes, size: int) -> Puzzle:
     """A puzzle that has no number yet."""
-    attachment = Attachment.of(name, len(original), original)
+    level = int(len(original) < MEGABYTE)  # halving a large one takes longer than all else does
+    attachment = Attachment.of(name, len(original), original, level)
     grid = attachment.digest if text == original else hashlib.sha256(text).hexdigest()
     return Puzzle(0, grid, size, attachment, name=name)
 
