@@ -252,7 +252,8 @@ def test_the_kit_has_the_names_of_its_page():
     page = text_of("games.md")
     assert [name for name in kit.__all__ if not re.search(rf"\b{name}\b", page)] == []
     assert set(re.findall(r"`(\w+Error|Settings|Nouns|INTERFACE_VERSION)\b", page)) <= {
-        *kit.__all__
+        *kit.__all__,
+        "ValueError",
     }
 
 

@@ -25,6 +25,7 @@ from helpers import (
     started,
     wait_until,
 )
+from problems import problem_contest
 
 WHERE_AND_WHEN = python_entry(f"""
     start = time.clock_gettime({REAL_CLOCK})
@@ -210,3 +211,9 @@ def test_a_cluster_counts_as_this_machine_does(arena, cluster):
     )
     assert local.instructions[0] > 900_000
     assert remote.equals(local)
+
+
+def test_a_problem_goes_to_the_cluster_with_its_code(arena, cluster):
+    address, _ = cluster
+    rows = egglob.run(problem_contest(arena), "out", scheduler=address).results()
+    assert list(rows["value"]) == [20, 8, 10, 2]
