@@ -57,7 +57,7 @@ def test_nothing_else_formats_a_fraction_for_people():
         path
         for package in (egglob, egglob_reports)
         for path in Path(package.__file__).parent.rglob("*")
-        if path.suffix in (".py", ".html", ".js") and "starters" not in path.parts
+        if path.suffix in (".py", ".html", ".js") and not {"starters", "tour"} & {*path.parts}
     ]
     spec = re.compile(r"\{[^{}\n]*:[+z,]*(\.(\d+|\{\w+\}))?[efg%]\}|%\.?\d*[efg] |toLocaleString")
     found = {path.name for path in files if spec.search(path.read_text())}

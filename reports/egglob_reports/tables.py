@@ -1,5 +1,6 @@
 """The report's tables of where the points came from, and of how the contest was run."""
 
+import hashlib
 import json
 from collections import defaultdict
 from itertools import chain
@@ -67,11 +68,14 @@ def _rules(view: View) -> pd.DataFrame:
     versions = {"as_run": view.rules_as_run}
     if view.rescored:
         versions["as_rescored"] = view.rules
+    code = view.game.ref.code
+    hashes = {f"{name} sha256": hashlib.sha256(code[name]).hexdigest() for name in sorted(code)}
     columns = {
         name: {
             rule: value if isinstance(value, str) else ungrouped(value)
             for rule, value in rules.in_force().items()
         }
+        | hashes
         for name, rules in versions.items()
     }
     return pd.DataFrame(columns).reset_index(names="rule")

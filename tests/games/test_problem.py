@@ -367,6 +367,18 @@ def test_a_competitor_needs_only_the_folder(arena):
     assert len(egglob.score("least.py", game="pick").puzzles) == 20
 
 
+def test_a_problem_of_files_alone_is_compared_and_tuned_on_those(arena):
+    instances = {f"in/{n}.txt": f"{n + 20} {n} {n + 40}\n" for n in range(1, 13)}
+    code = PICK.replace("def generate", "def unused")
+    contest = problem_contest(arena, code=code, instances=instances)
+    found = egglob.compare("least.py", "first.py", contest=contest, until_sure=True)
+    assert found.conclusion == "worse"
+    assert egglob.compare("least.py", "least.py", contest=contest, until_sure=True).ok
+    arena.write("nth.py", "import os; print(input().split()[int(os.getenv('EGGLOB_PARAM_N', 0))])")
+    printed = output("tune", "nth.py", "--contest", contest, "--param", "n=0,1,2", "--trials", 3)
+    assert "Best: --param n=1" in printed
+
+
 def test_check_shows_no_secret_puzzle(arena):
     sequences = [{"name": "hidden", "secret": True, "puzzles": [{"files": "in/*"}]}]
     checked = egglob.check("least.py", contest=problem_contest(arena, sequences=sequences))

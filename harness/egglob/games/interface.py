@@ -234,6 +234,10 @@ class Game(ABC):
             )
         return self.read_settings(validated(self.settings, known), ContestFolder(Path()))
 
+    @property
+    def can_generate(self) -> bool:
+        return True
+
     def size_like(self, puzzle: Puzzle) -> int:
         """The size at which `generate` makes similar puzzles."""
         return puzzle.size

@@ -192,6 +192,7 @@ class Standings:
         table = self.leaderboard[["rank", "entry", "score"]].join(wide, on="entry")
         more = ["adjustment"] if self.leaderboard["adjustment"].any() else []
         more += ["id", "status"] if self.competitors.id_column else []
+        more += [] if "value" in self.nouns.hidden else ["value"]
         return table.join(self.leaderboard[more])
 
     def ranks_at(self, prices: Prices) -> "pd.Series[int]":

@@ -13,6 +13,7 @@ from egglob.commands.compare.sides import Round
 from egglob.commands.compare.summary import progress
 from egglob.commands.twins import twins_of
 from egglob.errors import InputError
+from egglob.games.registry import load_game
 from egglob.model import Plan, Puzzle, PuzzleSequence
 from egglob.options import CompareRequest
 from egglob.results.paired import FEWEST_PUZZLES
@@ -30,11 +31,17 @@ class UntilSure:
     def __init__(self, match: Match, gate: Gate, request: CompareRequest) -> None:
         self._match, self._gate, self._own = match, gate, len(match.plan.puzzles)
         most = request.max_puzzles or max(_MOST_PUZZLES, self._own)
+        if load_game(match.plan.game).can_generate:
+            twins_of(
+                match.plan, 1
+            )  # so that a game which fails to roll them says so before any play
+        else:
+            most = min(most, self._own)
+            log.info("there is no `generate`, so it plays at most these %d puzzles", most)
         self._looks = _looks(match.plan.puzzles, most)
         if request.save_baseline and self._looks[-1] < self._own:
             cure = f"give --max-puzzles {self._own} or more"
             raise InputError(f"a baseline holds all {self._own:,} puzzles, so {cure}")
-        twins_of(match.plan, 1)  # so that a game which can't roll them says so before any play
         self._numbers: list[int] = []  # of the puzzles so far, in order
         self._settled: Difference | None = None
 
@@ -45,7 +52,8 @@ class UntilSure:
             sequences = _first(sequences, most - len(self._numbers))
             self._numbers += [puzzle.number for part in sequences for puzzle in part.puzzles]
             match.play(sequences, self._is_over)
-            sequences = [twin for _ in range(match.executor.slots()) for twin in next(rolls)]
+            rounds = match.executor.slots() if len(self._numbers) < most else 0
+            sequences = [twin for _ in range(rounds) for twin in next(rolls)]
         return replace(self._settled or self._difference(), is_cut_short=most < self._own)
 
     def _difference(self, up_to: float = math.inf) -> Difference:

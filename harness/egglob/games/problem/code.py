@@ -40,10 +40,12 @@ class Code:
         if names.get("objective") not in ("min", "max"):
             raise InputError(f'{MAIN} needs the line `objective = "min"`, or `objective = "max"`')
         self.objective: Objective = names["objective"]
-        self.has_picture = "picture" in names
         self._limit_s = names.get("scorer_limit_s", scorer.LIMIT_S)
         if not (isinstance(self._limit_s, int | float) and 0 < self._limit_s <= _MOST_LIMIT_S):
             raise InputError(f"{MAIN}: scorer_limit_s must be over 0, and {_MOST_LIMIT_S} at most")
+
+    def has(self, function: str) -> bool:
+        return isinstance(self._names.get(function), list)  # and not a number or text of that name
 
     def score(self, instance: bytes, output: str) -> float:
         value: float = self._call("score", int | float, instance, output)
@@ -63,13 +65,13 @@ class Code:
         return svg.encode(errors="replace")
 
     def size(self, instance: bytes) -> int | None:
-        if not isinstance(self._names.get("size"), list):  # a number of that name is no function
+        if not self.has("size"):
             return None
         size: int = self._ask("size", int, instance)
         return size
 
     def generate(self, size: int, seed: int) -> bytes:
-        if "generate" not in self._names:
+        if not self.has("generate"):
             raise InputError(
                 f"{MAIN} has no `generate`, so there can be no new puzzles; add one, or use a"
                 " contest's `files`"

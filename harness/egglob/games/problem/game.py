@@ -124,6 +124,10 @@ class Problem(Game):
         stated = self._code.size(content)
         return instances.puzzle_of(name, content, content, size if stated is None else stated)
 
+    @property
+    def can_generate(self) -> bool:
+        return self._code.has("generate")
+
     def size_like(self, puzzle: Puzzle) -> int:
         generated = _GENERATED.fullmatch(puzzle.name)
         return int(generated[1]) if generated else puzzle.size or _USUAL_SIZE
@@ -189,7 +193,7 @@ class Problem(Game):
     @functools.cached_property
     def has_images(self) -> bool:  # type: ignore[override]
         try:
-            return self._code.has_picture
+            return self._code.has("picture")
         except InputError as error:  # a run may be read on a machine that lacks its packages
             log.warning("there are no pictures, since %s", error)
             return False
