@@ -154,6 +154,7 @@ def test_many_sizes_are_shown_in_ranges_that_tell_nothing_of_the_secret(tmp_path
         **{f"size {least} to {least + 20}": 300 for least in (10, 40, 70, 100)},
         "size 130": 100,
         "secret": 100,
+        "value": 14,
     }
 
 

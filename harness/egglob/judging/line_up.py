@@ -16,7 +16,8 @@ from egglob.model import MEGABYTE, Entry, Plan, PuzzleSequence
 USUAL_MOST = 16  # more would gain little, and an interruption would lose more
 
 _WORKER_BYTES = 64 * MEGABYTE + SCRATCH_BYTES  # a scratch folder may lie in memory
-_WORKER_DESCRIPTORS, _SPARE_DESCRIPTORS = 14, 24
+_WORKER_DESCRIPTORS, _SPARE_DESCRIPTORS = 10, 24
+_PROGRAM_DESCRIPTORS = 4  # more: a program's input and output, and two pipes
 _MEMORY_SHARE = 0.9
 _SLACK = 0.5  # of a share
 
@@ -36,7 +37,8 @@ def line_up(
     plan: Plan, wanted: Sequence[ToPlay], slots: int, capacity: Capacity, heat_size: int | None
 ) -> list[Heat]:
     """Form the heats. `capacity` is each slot's. A `heat_size` overrides the limit by memory."""
-    by_descriptors = max(1, (capacity.descriptors - _SPARE_DESCRIPTORS) // _WORKER_DESCRIPTORS)
+    each = _WORKER_DESCRIPTORS + _PROGRAM_DESCRIPTORS * load_game(plan.game).signature.is_program
+    by_descriptors = max(1, (capacity.descriptors - _SPARE_DESCRIPTORS) // each)
     if plan.rules.timer.is_exact:  # then turns would cancel nothing
         wanted = [ToPlay(due.sequence, [*due.together, *due.entries]) for due in wanted]
         heat_size = heat_size or 1
