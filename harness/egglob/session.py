@@ -18,7 +18,7 @@ from typing import Any
 from egglob.baselines.file import is_baseline, read_baseline
 from egglob.command_line import command_for
 from egglob.contest.planner import read_contest
-from egglob.entries.naming import entry_named, game_of, with_params
+from egglob.entries.naming import entry_named, game_of, require_no_program, with_params
 from egglob.entries.reader import refused_entry
 from egglob.errors import InputError
 from egglob.execution.resources import is_shortage
@@ -80,15 +80,21 @@ class Session:
         return replace(self.plan, sequences=read_plan(*self._source, roll).sequences)
 
     def entry(self, name: AnyPath, params: Pairs = None) -> Entry:
-        return given_params(entry_named(os.fspath(name), self.game), params)
+        return given_params(self.vetted(name, entry_named(os.fspath(name), self.game)), params)
 
     def candidate(self, name: AnyPath, params: Pairs = None) -> Entry:
         """As `entry`, but a file that can't be read as one gives an entry that does not build."""
         try:
-            entry = entry_named(os.fspath(name), self.game)
+            entry = self.vetted(name, entry_named(os.fspath(name), self.game))
         except Exception as error:
             entry = unreadable_entry(name, error)
         return given_params(entry, params)
+
+    def vetted(self, name: AnyPath, entry: Entry) -> Entry:
+        """The entry, unless it is a whole program and nothing says what it solves."""
+        if not (self.contest or self.options.game):
+            require_no_program(os.fspath(name), entry, self.game)
+        return entry
 
     def run_options(self, rules: Rules, jobs: int = 1, scheduler: str | None = None) -> RunOptions:
         """Where to play. It also says at what speed a counted clock runs."""

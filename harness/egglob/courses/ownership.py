@@ -96,8 +96,11 @@ def _original_names(files: Sequence[tuple[str, Path]]) -> dict[str, Path]:
     def is_mentioned(name: str, own: Path) -> bool:
         return any(os.fsencode(name) in text for path, text in code.items() if path != own)
 
-    def is_solver(name: str, path: Path) -> bool:
-        return any(defines(function, name, code.get(path, b"")) for function in solver_functions())
+    def are_solvers(versions: Sequence[tuple[str, Path]]) -> bool:
+        return any(
+            all(defines(function, name, code.get(path, b"")) for name, path in versions)
+            for function in solver_functions()
+        )
 
     alike = defaultdict(list)
     for name, path in files:
@@ -107,9 +110,7 @@ def _original_names(files: Sequence[tuple[str, Path]]) -> dict[str, Path]:
     for plain, versions in alike.items():
         *earlier, (_, latest) = versions
         are_versions = not earlier or plain in dict(versions) or archive_ending(Path(plain))
-        if not (
-            are_versions or all(is_solver(*file) for file in versions)
-        ):  # as part-1.c and part-2.c
+        if not (are_versions or are_solvers(versions)):  # as part-1.c and part-2.c
             named |= dict(versions)
             continue
         named[plain] = latest

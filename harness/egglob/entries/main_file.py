@@ -12,6 +12,8 @@ from egglob.execution.signature import PROGRAM
 
 Files = Mapping[str, bytes]
 _MAIN_FILE = re.compile(r"(?i)(src/)?(main|__main__)\.\w+")  # of a program
+_IMPORT = re.compile(r"(?m)^[ \t]*+(?:from|import)\b(.*)")
+_READS_INPUT = re.compile(r"\b(input\s*+\(|stdin\b|open\(0)")
 
 
 class NoMainError(InputError):
@@ -29,6 +31,10 @@ def find_main(files: Files, function: str, stated: Language | None) -> tuple[Lan
         kind = f"{stated.name} file" if stated else f"file ending in one of {SUFFIXES}"
         held = f"; it holds {', '.join(sorted(files)[:5])}" if files else ""
         raise InputError(f"{refusal_of_java(files)}this entry has no {kind}{held}")
+    if function == PROGRAM.name and (main := _main_of_program(files, sources)):
+        language = language_of(main)
+        assert language
+        return stated or language, main
     in_c = [file for file in sources if language_of(file) in C_FAMILY]
     candidates = sources if in_c == sources else _candidates(files, sources, function)
     if set(candidates) <= set(in_c):
@@ -47,10 +53,37 @@ def refusal_of_java(names: Iterable[str]) -> str:
     return "egglob does not run Java; " if is_java else ""
 
 
+def is_program(file: str, content: bytes) -> bool:
+    """Whether a source file looks like the main one of a whole program."""
+    is_script = _is_python(file) and _READS_INPUT.search(code_of(file, content))
+    return bool(is_script) or defines(PROGRAM.name, file, content)
+
+
+def _main_of_program(files: Files, sources: list[str]) -> str:
+    """The main file if its name tells, or the imports among scripts do; or else ""."""
+    starts = [file for file in sources if defines(PROGRAM.name, file, files[file])]
+    scripts = [file for file in sources if _is_python(file) and not file.endswith("__init__.py")]
+    if len(usual := [*filter(_MAIN_FILE.fullmatch, {*starts, *scripts})]) == 1:
+        return usual[0]
+    if not scripts or not all(map(_is_python, starts)):
+        return ""
+    # A script needs no test of __name__, and a module may have one.
+    lines = (line for file in scripts for line in _IMPORT.findall(code_of(file, files[file])))
+    imported = set(re.findall(r"\w+", " ".join(lines)))
+    found = {*starts, *(file for file in scripts if PurePosixPath(file).stem not in imported)}
+    if len(found) > 1:
+        first, second, *_ = sorted(found, key=by_depth)
+        cure = add_line("main", first)
+        raise NoMainError(f"the program may start in {first} or {second}; to play {first}, {cure}")
+    return found.pop() if found else ""
+
+
+def _is_python(file: str) -> bool:
+    return language_of(file) is BY_NAME["python"]
+
+
 def _candidates(files: Files, sources: list[str], function: str) -> list[str]:
     """The source files that may be the main one. Raises NoMainError if several define it."""
-    if function == PROGRAM.name and len(usual := [*filter(_MAIN_FILE.fullmatch, sources)]) == 1:
-        return usual
     defining = [file for file in sources if defines(function, file, files[file])]
     # A library beside its source is only what was built from it.
     defining = [file for file in defining if language_of(file) is not BY_NAME["so"]] or defining

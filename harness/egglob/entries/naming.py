@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from egglob.entries.file_tree import FileTree
-from egglob.entries.main_file import is_in_code, is_named_in
+from egglob.entries.main_file import is_in_code, is_named_in, is_program
 from egglob.entries.reader import files_of, read_entry
 from egglob.entries.settings import EntrySettings, clean_params
 from egglob.errors import InputError
@@ -58,6 +58,20 @@ def game_of(*names: str) -> Game:
     """The first game that all these entries may be for, or else the first entry's game."""
     first, *others = (games_of(name) or list(loadable_games()) for name in names)
     return next((game for game in first if all(game in games for games in others)), first[0])
+
+
+def require_no_program(name: str, entry: Entry, guessed: Game) -> None:
+    """Raise InputError if an entry has no function to guess its game by, and is a whole program."""
+    function, files = guessed.signature.name, entry.source.files
+    if entry.is_builtin or any(is_named_in(function, *file) for file in files.items()):
+        return
+    if any(is_program(*file) for file in (files or files_of(Path(name))).items()) and not games_of(
+        name
+    ):
+        raise InputError(
+            f"{name} has no function {function}. If it is a whole program, name its problem with"
+            " `--game FOLDER` or `--contest FILE`"
+        )
 
 
 def read_builtin(name: str, game: Game) -> Entry:

@@ -110,26 +110,29 @@ def _is_tree(path: Path) -> bool:
 def _open_tree(path: Path, given: EntrySettings, functions: Sequence[str]) -> FileTree:
     """Open a folder or archive. Archives inside a folder are merged into one tree with it.
 
-    Course sites leave a student's archives in a folder, beside any loose files.
+    Course sites leave a student's archives in a folder, beside any loose files. The solver is what
+    defines the first of `functions` that any file does, since a function's driver has a main too.
     """
 
-    def solvers(tree: FileTree) -> dict[str, bytes]:
-        files = tree.files.items()
-        return {n: code for n, code in files if any(defines(f, n, code) for f in functions)}
+    def solvers(tree: FileTree, function: str) -> dict[str, bytes]:
+        return {name: code for name, code in tree.files.items() if defines(function, name, code)}
 
     loose = FileTree(path, given)
     archives = [file for file in sorted(loose.files) if archive_ending(Path(file))]
     is_settled = given.main or loose.settings.main or not path.is_dir()
     if is_settled or not 0 < len(archives) <= limits.ARCHIVES_OPENED:
         return loose
-    own_solvers, packed, unread = solvers(loose), {}, []
+    packed, unread = {}, []
     for archive in archives:
         try:
             packed[archive] = FileTree(path / archive, given)
         except InputError as error:  # beside a solver, it may be data
             unread.append(error)
+    trees = [loose, *packed.values()]
+    function = next((f for f in functions if any(solvers(t, f) for t in trees)), functions[0])
+    own_solvers = solvers(loose, function)
     loose_code = {*own_solvers.values()}
-    with_solver = [name for name, tree in packed.items() if {*solvers(tree).values()} - loose_code]
+    with_solver = [n for n, t in packed.items() if {*solvers(t, function).values()} - loose_code]
     if len(with_solver) + bool(own_solvers) > 1:
         names = " and ".join([*own_solvers][:1] + with_solver)
         raise InputError(f"{path}: there is a solver in each of {names}; take away all but one")

@@ -11,6 +11,7 @@ from egglob.execution.build.builder import Build, build
 from egglob.execution.build.toolchain import BuildError
 from egglob.execution.context import Context
 from egglob.execution.resources import memory_file
+from egglob.execution.sandbox.inherited import deepen_stack
 from egglob.execution.sandbox.policy import Sandbox
 from egglob.execution.sandbox.scratch import scratch_folder
 from egglob.execution.signature import Signature
@@ -52,6 +53,7 @@ class InProcessSolver:
         with memory_file(content=given) as file:
             os.dup2(os.open(f"/proc/self/fd/{file}", os.O_RDONLY), 0)
         flush_output()
+        deepen_stack()
         os.execv(command[0], command)
 
     def is_touched(self, region: str, start: int) -> bool:

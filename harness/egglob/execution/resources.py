@@ -81,13 +81,14 @@ def memory_file(size: int = 0, content: bytes = b"") -> Iterator[int]:
     Nobody can then change a `size` that is given, nor any of a `content`.
     """
     # By libc, since a Python that was built for an old glibc has neither this nor the constants.
-    if (descriptor := _libc.memfd_create(b"egglob", _CLOSE_ON_EXEC | _SEALABLE)) < 0:
+    sealable = _SEALABLE if size or content else 0
+    if (descriptor := _libc.memfd_create(b"egglob", _CLOSE_ON_EXEC | sealable)) < 0:
         raise OSError(number := ctypes.get_errno(), os.strerror(number))
     with os.fdopen(descriptor, "wb", buffering=0) as file:
         file.truncate(size)
         if content:
             file.write(content)
-        if size or content:
+        if sealable:
             fcntl.fcntl(descriptor, _ADD_SEALS, _SEAL_SIZE | (_SEAL_CONTENT if content else 0))
         yield descriptor
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, get_args
 
 from egglob.errors import InputError
-from egglob.execution.signature import Parameter
+from egglob.execution.signature import PROGRAM, Parameter
 from egglob.inputs.folder import ContestFolder
 from egglob.inputs.text import locate
 from egglob.model import GameRef, Nouns
@@ -124,8 +124,8 @@ def loadable_games() -> Iterator["Game"]:
 
 
 def solver_functions() -> list[str]:
-    """The name of the function that an entry defines, for each game that loads."""
-    return [game.signature.name for game in loadable_games()]
+    """The name of the function that an entry defines, for each game that loads; then `main`."""
+    return [*(game.signature.name for game in loadable_games()), PROGRAM.name]
 
 
 def sample_folders() -> list[Path]:

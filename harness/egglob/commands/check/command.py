@@ -29,7 +29,7 @@ def check(request: CheckRequest) -> Check:
     name, session = os.fspath(request.entry), Session(request, request.entry)
     suite, submission = suite_for(session), Submissions(session.contest).named(name)
     try:
-        entry = submission.read(session.game)
+        entry = session.vetted(name, submission.read(session.game))
     except Exception as error:
         entry = unreadable_entry(name, error)
     entry, suite = _with_aids(given_params(entry, request.params), suite, request)

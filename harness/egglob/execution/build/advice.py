@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import yaml
 
-from egglob.execution.build import classic_mac, diagnostics
+from egglob.execution.build import classic_mac, diagnostics, pascal
 from egglob.execution.build.compilation import COMPILER_ADDRESS_SPACE, WROTE_TOO_MUCH
 from egglob.execution.build.languages import BY_NAME, C_FAMILY
 from egglob.execution.build.toolchain import BuildError
@@ -23,7 +23,7 @@ _MISSING_UNIT = re.compile(r"Can't find unit (\w+)")
 _MISSING_CRATE = re.compile(r"(?:unresolved import|crate|crate or module|crate for) `(\w+)`")
 _INCLUDE_FAILED = re.compile(r"(?m)^\./(.{1,1000}?):(\d{1,9}):\d+: fatal error: ")
 _CONDITIONAL = re.compile(r"(?m)^[ \t]*+#[ \t]*+(if|endif)(.*)")
-_JUDGES_MACRO = re.compile(r"\b(?:(?:ONLINE_)?JUDGE|EVAL)\b")  # which other judges define
+_JUDGES_MACRO = re.compile(r"\b(?:(?:ONLINE_)?JUDGE|EVAL|ATCODER)\b")  # which other judges define
 _INTRINSIC = re.compile(
     r"intrin\.h:\d+:\d+: error: inlining|requires target feature|needs isa option|__builtin_ia32_"
 )
@@ -93,11 +93,17 @@ def keep_advice(left_out: Sequence[str]) -> str:
 
 
 def compile_error(
-    printed: str, source: Source, step: str = "compile", spare: Sequence[str] = (), main: str = ""
+    printed: str,
+    source: Source,
+    step: str = "compile",
+    spare: Sequence[str] = (),
+    main: str = "",
+    options: Sequence[str] = (),
 ) -> BuildError:
     """The error for a failed build: its causes, any hints, and then the compiler's output.
 
-    `spare` are the files at fault, which the solver in `main` may not need.
+    `spare` are the files at fault, which the solver in `main` may not need. `options` are those
+    that the judge gave the compiler.
     """
     errors = [line for line in diagnostics.split(printed)[0] if line[:1].strip()]
     causes = list(_causes("\n".join(errors), source))
@@ -105,7 +111,7 @@ def compile_error(
         fault = f"{', '.join(spare[:_MOST_NAMED])} did not {step}"
         causes.append(f"{fault}; to play {main} regardless, {_exclude_advice(spare, source)}")
     headline = causes or [diagnostics.first_error(errors)]
-    hints = [f"Hint: {hint}" for hint in _hints("\n".join(errors), source)]
+    hints = [f"Hint: {hint}" for hint in _hints("\n".join(errors), source, options)]
     output = diagnostics.errors_first(printed)
     lines = (
         [output] if not hints and output.startswith(headline[0]) else [*headline, *hints, output]
@@ -122,6 +128,10 @@ def require_source_code(source: Source, signature: Signature) -> None:
     """Refuse a lone file that is not plain text, which a compiler would be slow to give up on."""
     if source.language == "so" and signature.is_program:
         raise BuildError(Cause.REFUSED, "a library is no program; send the program's source code")
+    if source.language == "pascal" and signature.is_program:
+        kind, _ = pascal.heading(source.files[source.main].decode("latin-1"))
+        if kind in ("unit", "library"):
+            raise BuildError(Cause.NO_FUNCTION, quote=f"{source.main} is a {kind}, not a program")
     if len(source.files) == 1 and source.language != "so":
         [(name, content)] = source.files.items()
         if kinds := [kind for start, kind in _NOT_SOURCE.items() if content.startswith(start)]:
@@ -149,7 +159,7 @@ def _causes(errors: str, source: Source) -> Iterator[str]:
         yield f"undefined symbol: {', '.join(undefined[:20])}"
 
 
-def _hints(errors: str, source: Source) -> Iterator[str]:
+def _hints(errors: str, source: Source, options: Sequence[str]) -> Iterator[str]:
     missing, undefined = _MISSING_HEADER.findall(errors), undefined_in(errors)
     if any(name.startswith(("omp_", "GOMP_")) for name in undefined):
         yield "an entry has one core, and no OpenMP. For omp_get_wtime, use clock_gettime."
@@ -158,7 +168,12 @@ def _hints(errors: str, source: Source) -> Iterator[str]:
             f"it uses an instruction that its target lacks; {COUNTED_TARGET}. Put such code under a"
             " test like `#ifdef __AES__`, with plain code for `#else`."
         )
-    elif macro := _guarding_macro(errors, source):
+    elif missing and missing[0].startswith("atcoder/"):
+        yield (
+            "AtCoder's library is not installed. Paste it in with its expander.py, or enter a"
+            " folder that has a copy of atcoder/."
+        )
+    elif macro := _guarding_macro(errors, source, options):
         cure = add_line("flags", [*source.flags, f"-D{macro}"])
         yield f"the judge does not define {macro}. Put `#define {macro}` at the top, or {cure}."
     elif missing and missing[0].startswith("/"):
@@ -179,8 +194,8 @@ def _hints(errors: str, source: Source) -> Iterator[str]:
         yield f"{scripts[0]} is never run: `flags:` in entry.yaml takes its place."
 
 
-def _guarding_macro(errors: str, source: Source) -> str:
-    """The macro, such as ONLINE_JUDGE, whose #if encloses the #include that failed; or ""."""
+def _guarding_macro(errors: str, source: Source, options: Sequence[str]) -> str:
+    """The undefined macro, such as EVAL, whose #if encloses the #include that failed; or ""."""
     if not (failed := _INCLUDE_FAILED.search(errors)):
         return ""
     before = source.files.get(failed[1], b"").splitlines()[: int(failed[2])]
@@ -190,8 +205,8 @@ def _guarding_macro(errors: str, source: Source) -> str:
             open_tests.append(test)
         else:
             del open_tests[-1:]
-    found = _JUDGES_MACRO.search(" ".join(open_tests))
-    return found[0] if found else ""
+    found = _JUDGES_MACRO.findall(" ".join(open_tests))
+    return next((macro for macro in found if f"-D{macro}" not in options), "")
 
 
 def _files_called(name: str, source: Source) -> list[str]:

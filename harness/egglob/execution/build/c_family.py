@@ -150,7 +150,8 @@ class CFamilyBuild:
             solvers = [unit.source for unit in self._units if self._defines_function(unit)]
             spare = [unit.source for unit in failed if solvers and unit.source != self._source.main]
             main = self._source.main or min(solvers, key=advice.by_depth, default="")
-            raise advice.compile_error(_printed_by(failed), self._source, "compile", spare, main)
+            printed, options = _printed_by(failed), _C.options_for(self._signature)
+            raise advice.compile_error(printed, self._source, "compile", spare, main, options)
 
     def _defines_function(self, unit: _Unit) -> bool:
         """Whether a file defines the game's function, and not just a C++ overload of it."""

@@ -43,7 +43,7 @@ def arguments(source: Source, signature: Signature, sources: Path, library: Path
     (units := scratch / "units").mkdir()  # fpc ignores a folder whose parent it can't list
     shutil.copy(Path(__file__).with_name(f"{_CLOCK_UNIT}.pas"), units)
     options += [f"-Fu{units}", f"-Fa{_CLOCK_UNIT}", *(f"-k--wrap={s}" for s in _CLOCK_CALLS)]
-    kind, name = _heading(main.read_text("latin-1"))
+    kind, name = heading(main.read_text("latin-1"))
     if signature.is_program:
         return [*options, "-dEGGLOB_PROGRAM", str(main)]
     if kind == "library":
@@ -68,7 +68,7 @@ def arguments(source: Source, signature: Signature, sources: Path, library: Path
     return [*options, f"-Fu{main.parent}", str(wrapper)]
 
 
-def _heading(text: str) -> tuple[str, str]:
+def heading(text: str) -> tuple[str, str]:
     """Whether it is a unit, a library or a program, and its name; or two empty strings."""
     found = _HEADING.match(text)
     return (found[1].lower(), found[2]) if found else ("", "")

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from typing import NoReturn
 
 #: The descriptors that the counted program starts with. It keeps the first three.
-SOURCES, SCRATCH, LIBRARY, MEMORY, LEDGER, FILTER, RULESET = range(3, 10)
+SOURCES, SCRATCH, LIBRARY, MEMORY, LEDGER, FILTER, RULESET, PRELOAD = range(3, 11)
 
 
 def fd_path(descriptor: int) -> str:
@@ -31,15 +31,16 @@ def main() -> NoReturn:
     jail = Jail(**config["jail"])
     program.reset_process(config, jail)
     program.pin_to_core(config["core"])
-    opened = [os.open(path, os.O_PATH) for path in config["keep_open"]] + config["descriptors"]
-    opened.append(os.memfd_create("filter"))
-    os.write(opened[-1], jail.own_filter())
+    opened = {at: os.open(path, os.O_PATH) for at, path in enumerate(config["keep_open"], SOURCES)}
+    opened |= config["descriptors"] | {FILTER: os.memfd_create("filter")}
+    os.write(opened[FILTER], jail.own_filter())
     if jail.guarded_rights:
-        opened.append(jail.ruleset())
+        opened[RULESET] = jail.ruleset()
     if jail.guarded_rights or jail.syscall_filter:
         drop_privileges()  # the counter does the rest, before the entry loads
-    moved = [fcntl.fcntl(descriptor, fcntl.F_DUPFD, RULESET + 1) for descriptor in opened]
-    for number, descriptor in enumerate(moved, SOURCES):
+    moved = {at: fcntl.fcntl(file, fcntl.F_DUPFD, PRELOAD + 1) for at, file in opened.items()}
+    os.closerange(SOURCES, PRELOAD + 1)
+    for number, descriptor in moved.items():
         os.dup2(descriptor, number)
-    os.closerange(SOURCES + len(moved), max(moved + opened) + 1)
+    os.closerange(PRELOAD + 1, max(*moved.values(), *opened.values()) + 1)
     os.execve(config["command"][0], config["command"], config["environment"])

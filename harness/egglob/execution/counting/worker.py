@@ -20,6 +20,7 @@ from egglob.execution.build.advice import COUNTED_TARGET
 from egglob.execution.counting import launch
 from egglob.execution.counting.launch import fd_path
 from egglob.execution.counting.programs import programs
+from egglob.execution.preload import preloaded_library
 from egglob.execution.resources import memory_file
 from egglob.execution.sandbox.installed import (
     PYTHON,
@@ -28,6 +29,7 @@ from egglob.execution.sandbox.installed import (
     python_packages,
 )
 from egglob.execution.worker import jit_cache, program
+from egglob.execution.worker.fresh import start_settings
 from egglob.execution.worker.handle import Outcome, Worker, WorkerSpec
 from egglob.execution.worker.programs import ProgramWorker
 from egglob.execution.worker.protocol import Step, lay_out
@@ -188,17 +190,21 @@ class CountedWorker(_UncountedWorker):
             if not path.startswith(("/proc/", "/sys/"))
         }
         command = [str(programs().counter), *_VALGRIND_OPTIONS, *self._counted_command(config)]
+        descriptors = {launch.MEMORY: descriptor, launch.LEDGER: self._ledger_file}
+        if self._spec.preload:
+            preload = self._cleanup.enter_context(memory_file(content=self._spec.preload))
+            descriptors[launch.PRELOAD] = preload
         launch_config = {
             **{key: config[key] for key in ("judge", "jail", "core")},
             "keep_open": list(
                 map(str, [build.sources, self._scratch, build.library or os.devnull])
             ),
-            "descriptors": [descriptor, self._ledger_file],
+            "descriptors": descriptors,
             "command": command,
             "environment": self._counted_environment(),
         }
         launcher = python_command(launch.__name__, with_packages=False)
-        return self._start(launcher, launch_config, [descriptor, self._ledger_file], {})
+        return self._start(launcher, launch_config, [*descriptors.values()], {})
 
     def _counted_command(self, config: dict[str, Any]) -> list[str]:
         """Write the counted program's own config, and return its command."""
@@ -261,6 +267,11 @@ class CountedProgramWorker(CountedWorker, ProgramWorker):
 
     _trial = _UncountedProgramWorker
 
+    def __init__(self, spec: WorkerSpec, cleanup: contextlib.ExitStack) -> None:
+        if spec.build.library:  # for program.c alone, which does the work of host.c
+            spec = replace(spec, preload=preloaded_library(spec.context))
+        super().__init__(spec, cleanup)
+
     def _make_ready(self) -> Outcome:
         self._counted_command(self._config(self._descriptor))  # the last process took its config
         ledger = self._ledger
@@ -275,4 +286,8 @@ class CountedProgramWorker(CountedWorker, ProgramWorker):
         return [fd_path(launch.LIBRARY)] if self.native else super()._counted_command(config)
 
     def _counted_environment(self) -> dict[str, str]:
-        return super()._counted_environment() | (self._entry_environment() if self.native else {})
+        environment = super()._counted_environment()
+        if self._spec.preload:
+            environment |= start_settings(launch.MEMORY, launch.PRELOAD, is_counted=True)
+            environment["LD_PRELOAD"] = fd_path(launch.PRELOAD)
+        return environment | (self._entry_environment() if self.native else {})

@@ -43,7 +43,7 @@ def preloaded_library(context: Context) -> bytes:
         files = {path.name: path.read_bytes() for path in _FOLDER.glob("*.[ch]")}
         try:
             source = Source("c", files, "clock.c", _FLAGS)
-            cached = replace(context, builds=None)
+            cached = replace(context, builds=None, target="native")
             made = build(source, _SIGNATURE, cached, Rules().load_limit_s, export_all=True)
         except ShortageError:
             raise

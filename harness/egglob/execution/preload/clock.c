@@ -171,6 +171,9 @@ void egglob_attach(struct control *shared) {
   threads[0].id = getpid();
   control = shared;
   new_waits_of(threads);
+  struct rusage usage;
+  getrusage(RUSAGE_THREAD, &usage);
+  settled.by = threads[0].id, settled.blocks = usage.ru_nvcsw;
   settled.idle = idle_ns(), settled.request = shared->request;
   pthread_key_create(&own_slot, leave);
 }

@@ -4,13 +4,17 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/param.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
-#define DESCRIPTORS "EGGLOB_DESCRIPTORS" /* of the control block and this library: see fresh.py */
+#define SETTINGS "EGGLOB_START" /* see start_settings(), in worker/fresh.py */
+
+static volatile struct control *shared; /* `control`, which the counted clock leaves unset */
 
 static void note_errno(void) {
-  control->awaits_signal = false;
-  control->out_of_memory = errno == ENOMEM, control->was_refused = errno == EPERM;
+  shared->awaits_signal = false;
+  shared->out_of_memory = errno == ENOMEM, shared->was_refused = errno == EPERM;
 }
 
 /* It needs the stack of the thread that failed, so it can't run if that has overflowed. */
@@ -22,17 +26,27 @@ static void on_signal(int number) {
 
 static void on_exiting(void) {
   note_errno();
-  if (control->has_threads) egglob_count_waits();
+  if (control) egglob_count_waits();
 }
 
-__attribute__((constructor)) static void attach(void) {
-  char *given = getenv(DESCRIPTORS);
+/* Not before exec(), or libc would reserve as much for each thread. */
+static void deepen_stack(rlim_t bytes) {
+  struct rlimit limit;
+  getrlimit(RLIMIT_STACK, &limit);
+  limit.rlim_cur = MIN(bytes, limit.rlim_max);
+  setrlimit(RLIMIT_STACK, &limit);
+}
+
+__attribute__((constructor)) static void start(void) {
+  char *given = getenv(SETTINGS);
   if (!given) return;
-  int block = strtol(given, &given, 10), library = atoi(given);
-  void *shared = mmap(NULL, sizeof *control, PROT_READ | PROT_WRITE, MAP_SHARED, block, 0);
-  close(block), close(library), unsetenv(DESCRIPTORS), unsetenv("LD_PRELOAD");
+  int block = strtol(given, &given, 10), library = strtol(given, &given, 10);
+  deepen_stack(strtol(given, &given, 10));
+  bool is_counted = atoi(given);
+  shared = mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED, block, 0);
+  close(block), close(library), unsetenv(SETTINGS), unsetenv("LD_PRELOAD");
   if (shared == MAP_FAILED) return;
-  egglob_attach(shared);
+  if (!is_counted) egglob_attach((struct control *)shared);
   signal(SIGSEGV, on_signal), signal(SIGABRT, on_signal), atexit(on_exiting);
-  control->awaits_signal = true;
+  shared->out_of_memory = false, shared->awaits_signal = true;
 }

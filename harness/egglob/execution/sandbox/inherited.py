@@ -14,6 +14,7 @@ else:
     import _signal as signal  # the same without enums, which would slow a worker's start by 1.3x
 
 STACK_BYTES = 8 * 2**20
+PROGRAM_STACK_BYTES = 256 * 2**20  # for its main thread, since other judges allow deep recursion
 OPEN_FILES = 256
 IGNORED_BY_PYTHON = (signal.SIGPIPE, signal.SIGXFSZ)
 
@@ -52,6 +53,13 @@ def reset_signals() -> None:
     for number in range(1, signal.SIGSYS + 1):
         if signal.getsignal(number) == signal.SIG_IGN and number not in IGNORED_BY_PYTHON:
             signal.signal(number, signal.SIG_DFL)
+
+
+def deepen_stack() -> None:
+    """Give this process a program's stack, as preload/program.c does for a native one."""
+    _, hard = resource.getrlimit(resource.RLIMIT_STACK)
+    soft = PROGRAM_STACK_BYTES if hard == RLIM_INFINITY else min(PROGRAM_STACK_BYTES, hard)
+    resource.setrlimit(resource.RLIMIT_STACK, (soft, hard))
 
 
 def stack_launcher() -> list[str]:

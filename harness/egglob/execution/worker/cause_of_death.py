@@ -9,7 +9,7 @@ from collections.abc import Collection
 from dataclasses import replace
 from typing import NamedTuple
 
-from egglob.execution.sandbox.inherited import OPEN_FILES, STACK_BYTES
+from egglob.execution.sandbox.inherited import OPEN_FILES, PROGRAM_STACK_BYTES, STACK_BYTES
 from egglob.execution.sandbox.scratch import SCRATCH_BYTES
 from egglob.execution.symptoms import Symptom, symptoms_of
 from egglob.execution.worker.protocol import Control
@@ -23,7 +23,7 @@ _MEANINGS = {
 }
 _STACK_OVERFLOW = (
     "killed by SIGSEGV: it seems to be a stack overflow, from deep recursion or a large local"
-    f" array. The stack is capped at {STACK_BYTES >> 20} MB, unless the entry raises that"
+    " array. The stack is capped at {} MB, unless the entry raises that"
 )
 _NO_PROCESSES = (
     "the confinement refused a system call: an entry may start no process and open no socket,"
@@ -98,7 +98,8 @@ def _from_exit_code(code: int, overflowed: bool, is_program: bool) -> Finding:
         instead = ", and not 0" if is_program else " instead of returning"
         return _crash(Cause.EXIT, f"exited with status {code}{instead}")
     if code == -signal.SIGSEGV and overflowed:
-        return _crash(Cause.STACK_OVERFLOW, _STACK_OVERFLOW)
+        cap = PROGRAM_STACK_BYTES if is_program else STACK_BYTES
+        return _crash(Cause.STACK_OVERFLOW, _STACK_OVERFLOW.format(cap >> 20))
     try:
         number = signal.Signals(-code)
     except ValueError:

@@ -6,6 +6,7 @@ itself, so that a pause of the judge costs the entry nothing.
 
 from __future__ import annotations
 
+import fcntl
 import gc
 import os
 import struct
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
 
 #: For each byte that the judge sends: a new child's id, and a report once the child stops or ends.
 PID = struct.Struct("q")
-REPORT = struct.Struct("6q")  # as programs.Report
+REPORT = struct.Struct("5q")  # as programs.Report
 
 
 def serve(config: dict[str, Any]) -> None:
@@ -29,6 +30,7 @@ def serve(config: dict[str, Any]) -> None:
     die_with(config["judge"])
     pin_to_core(config["core"])
     config["judge"], child = os.getpid(), 0
+    log_flags = fcntl.fcntl(2, fcntl.F_GETFL)
     gc.freeze()  # or a child's first collection would copy every page
     while os.read(orders, 1):
         own_waits, started = _waits_ns("self"), time.monotonic_ns()
@@ -39,6 +41,7 @@ def serve(config: dict[str, Any]) -> None:
         else:
             _reopen(stdin, os.O_RDONLY, 0)
             _reopen(stdout, os.O_WRONLY | os.O_TRUNC, 1)
+            fcntl.fcntl(2, fcntl.F_SETFL, log_flags)
             for descriptor in config["streams"]:
                 os.close(descriptor)
             return
@@ -47,7 +50,7 @@ def serve(config: dict[str, Any]) -> None:
         waits_ns = _waits_ns(child)  # which are lost once it is reaped
         _, status, usage = os.wait4(child, os.WUNTRACED)
         cpu_ns = round((usage.ru_utime + usage.ru_stime) * 1e9)
-        facts = (status, wall_ns, cpu_ns, waits_ns, usage.ru_nvcsw, usage.ru_maxrss * 1024)
+        facts = (status, wall_ns, cpu_ns, waits_ns, usage.ru_maxrss * 1024)
         os.write(reports, REPORT.pack(*facts))
         child = child if os.WIFSTOPPED(status) else 0
     os._exit(0)

@@ -4,10 +4,16 @@ the judge has written the puzzle, and then becomes the entry.
 
 from __future__ import annotations
 
+import atexit
 import ctypes
 import os
 
-from egglob.execution.sandbox.inherited import IGNORED_BY_PYTHON, signal
+from egglob.execution.sandbox.inherited import (
+    IGNORED_BY_PYTHON,
+    PROGRAM_STACK_BYTES,
+    deepen_stack,
+    signal,
+)
 from egglob.execution.sandbox.jail import Jail
 from egglob.execution.worker import forks, program
 from egglob.execution.worker.memory import map_guarded
@@ -22,17 +28,22 @@ def main() -> None:
     config = program.read_config()
     os.environ.update(config["environment"])
     control = Control.from_buffer(map_guarded(config["descriptor"], [])[0]["control"])
-    ctypes.pythonapi.Py_IncRef(ctypes.py_object(control))  # the clocks use it after Python ends
+    _keep_for_ever(control)
     if config["library"]:
         _run_executable(config, control)
     else:
         _run_script(config, control)
 
 
+def start_settings(control: int, library: int, is_counted: bool) -> dict[str, str]:
+    """The environment for preload/program.c, which closes these two descriptors."""
+    return {"EGGLOB_START": f"{control} {library} {PROGRAM_STACK_BYTES} {is_counted:d}"}
+
+
 def _run_executable(config: dict[str, Any], control: Control) -> None:
     jail, environment = Jail(**config["jail"]), dict(os.environ)
-    if preload := config.pop("preload"):  # preload/program.c closes them
-        environment["EGGLOB_DESCRIPTORS"] = f"{config['descriptor']} {preload}"
+    if config["preload"]:
+        environment |= start_settings(config["descriptor"], config["preload"], is_counted=False)
     else:
         os.close(config["descriptor"])
     for name in [name for name in environment if name.startswith(("PYTHON", "NUMBA"))]:
@@ -54,6 +65,9 @@ def _run_script(config: dict[str, Any], control: Control) -> None:
     if "jail" in config:  # or else launch.py has forked it, and the counter confines it
         _fork_confined(config, Jail(**config["jail"]), control)
     program.finish_start(config)
+    deepen_stack()
+    _keep_for_ever(program.install_death_handler(control, native=False, flush=lambda: None))
+    atexit.register(program.count_waits)
     try:
         plugin = script.load()
         signal.raise_signal(signal.SIGSTOP)
@@ -64,6 +78,11 @@ def _run_script(config: dict[str, Any], control: Control) -> None:
     except BaseException as error:
         program.record_exception(control, error, script.describe(error))
         os._exit(1)
+
+
+def _keep_for_ever(value: object) -> None:
+    """For what C code may use while Python ends."""
+    ctypes.pythonapi.Py_IncRef(ctypes.py_object(value))
 
 
 def _fork_confined(config: dict[str, Any], jail: Jail, control: Control) -> None:

@@ -87,7 +87,7 @@ def main() -> NoReturn:
     )
     try:
         # Keep a reference, since libc holds only a pointer to it.
-        _handler = _install_death_handler(control, native, loader.flush)
+        _handler = install_death_handler(control, native, loader.flush)
         plugin = loader.load()
         gc.freeze()  # no call should pay for a collection's walk through the imported modules
         control.started_ns, control.ended_ns = started, _read_clock(_CLOCK)
@@ -130,6 +130,12 @@ def finish_start(config: dict[str, Any]) -> None:
 def attach_clocks(control: Control) -> None:
     if _IS_PRELOADED:
         _libc.egglob_attach(ctypes.byref(control))
+
+
+def count_waits() -> None:
+    """Tell the judge of all the time so far that the entry's clocks have left out."""
+    if _IS_PRELOADED:
+        _libc.egglob_count_waits()
 
 
 def record_shortfalls(control: Control, shortfalls: dict[str, str]) -> None:
@@ -208,7 +214,7 @@ def _reply_and_freeze(control: Control, request: int, flush: Flush) -> int:
     return next_request
 
 
-def _install_death_handler(control: Control, native: bool, flush: Flush) -> object:
+def install_death_handler(control: Control, native: bool, flush: Flush) -> object:
     """Record errno and flush the output when native code crashes or exits. Returns the handler.
 
     The handler needs the stack of the thread that failed, so it can't run if that has overflowed.

@@ -1,7 +1,6 @@
 """The judge's handle on a worker for programs, which has a new process ready for each puzzle."""
 
 import contextlib
-import ctypes
 import math
 import os
 from collections.abc import Sequence
@@ -33,7 +32,6 @@ class Report(NamedTuple):
     wall_ns: int  # of this step; the rest are of its whole life
     cpu_ns: int
     queued_ns: int
-    blocks: int  # voluntary context switches
     peak_memory: int
 
 
@@ -66,17 +64,21 @@ class ProgramWorker(Worker):
                 return loaded._replace(timing=Timing()), b""
         os.ftruncate(self._stdin, 0)
         os.pwrite(self._stdin, given, 0)
+        # Until preload/program.c has run: before that, only tables too large to map can end it.
+        self._control.out_of_memory = self.native and bool(self._spec.preload)
         with self._profiling():
             outcome = self.run(Step.CALL, (), 0)
         size = os.fstat(self._stdout).st_size
-        if size > OUTPUT_BYTES and not self._watchdog.breach:
+        is_judged = not outcome.failure or outcome.failure.verdict is not Verdict.JUDGE_ERROR
+        if size > OUTPUT_BYTES and is_judged:
             return outcome._replace(failure=_TOO_LONG), b""
         return outcome, b"" if outcome.failure else os.pread(self._stdout, size, 0)
 
     def _make_ready(self) -> Outcome:
         """Start a process. It has no cache of Numba's, which could carry something of a puzzle."""
         self._watchdog.allow_in_scratch(*copy_data_files(self._spec.build, self._scratch))
-        ctypes.memset(ctypes.byref(self._control), 0, ctypes.sizeof(self._control))
+        # All of the file, since a program could leave a note beyond the control block.
+        os.pwrite(self._descriptor, bytes(os.fstat(self._descriptor).st_size), 0)
         rules = self._spec.rules
         return self._run(Step.LOAD, Limits(rules.load_limit_s, rules.memory_mb))
 
@@ -127,8 +129,6 @@ class ProgramWorker(Worker):
     def _timing_between(self, ready: Report, ended: Report) -> Timing:
         cpu_ns, wall_ns = ended.cpu_ns - ready.cpu_ns, max(0, ended.wall_ns)
         queued_ns = ended.queued_ns - ready.queued_ns + max(0, self._control.thread_waits_ns)
-        if ended.blocks - ready.blocks <= 1:  # only to end, so a hypervisor took any other time
-            queued_ns = max(queued_ns, wall_ns - cpu_ns)
         return Timing(cpu_ns, wall_ns, min(queued_ns, wall_ns))
 
     def _environment(self) -> dict[str, str]:

@@ -8,6 +8,7 @@
 #include <sys/sysinfo.h>
 #include <sys/utsname.h>
 
+#include "pub_tool_libcbase.h"
 #include "pub_tool_libcproc.h"
 
 #define FIRST_ID 5000000 /* above any real one */
@@ -84,5 +85,7 @@ void make_world(void) {
   for (Elf64_auxv_t *fact = VG_(client_auxv); fact->a_type != AT_NULL; fact++)
     if (fact->a_type == AT_RANDOM) fact->a_un.a_val = (Addr)first_chance;
   fill_with_chance(first_chance, sizeof first_chance);
-  *VG_(getenv)("LD_PRELOAD") = 0; /* a library of Valgrind's, which only its other tools need */
+  /* Valgrind has put a library first, which only its other tools need. */
+  HChar *preloads = VG_(getenv)("LD_PRELOAD"), *others = VG_(strchr)(preloads, ':');
+  VG_(memmove)(preloads, others ?: "", VG_(strlen)(others ?: "") + 1);
 }
