@@ -47,11 +47,11 @@ def test_a_pascal_file_of_open_comments_is_a_build_error(arena):
 def test_a_pascal_heading_is_what_comes_first_without_comments(text):
     code = re.sub(r"(?s)\{.*?\}|\(\*.*?\*\)|//[^\n]*", " ", text)
     found = re.match(r"(?i)\s*(unit|library|program)\s+(\w+)", code)
-    assert pascal._heading(text) == ((found[1].lower(), found[2]) if found else ("", ""))
+    assert pascal.heading(text) == ((found[1].lower(), found[2]) if found else ("", ""))
 
 
 def test_a_units_name_is_cut_to_fit_a_files():
-    assert len(f"{pascal._heading('unit ' + 'é' * 1000)[1]}.pas".encode()) <= 255
+    assert len(f"{pascal.heading('unit ' + 'é' * 1000)[1]}.pas".encode()) <= 255
 
 
 CODE = made_of(
