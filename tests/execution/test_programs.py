@@ -205,7 +205,7 @@ FAULTS = {
     "allocation_refused": ("sink = malloc(1L << 40); *sink = 1;", "bytearray(2**40)"),
     "stack_overflow": ("down(1);", None),
     "thread_limit": (
-        "for (int at = 0; at < 70; at++) pthread_create(&(pthread_t){0}, 0, nap, 0); pause();",
+        "for (int at = 0; at < 70; at++) pthread_create(&(pthread_t){0}, 0, nap, 0);for (;;);",
         None,
     ),
     "scratch_limit": (
@@ -228,9 +228,6 @@ void *nap(void *unused) { for (;;) pause(); }"""
 @pytest.mark.parametrize("language", ["c", "py"])
 def test_each_fault_has_its_verdict_and_spoils_no_later_puzzle(arena, clock, language):
     faults = {cause: code for cause, both in FAULTS.items() if (code := both[language == "py"])}
-    if clock == "counted":  # where they would take long, or end before a check
-        slow = ["thread_limit"] if language == "c" else ["memory_limit", "scratch_limit"]
-        faults = {cause: code for cause, code in faults.items() if cause not in slow}
     numbered = list(enumerate(faults.values(), 10))
     if language == "c":
         cases = "".join(f"if (n == {n}) {{ {code} }}\n" for n, code in numbered)

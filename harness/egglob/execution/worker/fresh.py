@@ -6,6 +6,7 @@ from __future__ import annotations
 
 import atexit
 import ctypes
+import gc
 import os
 
 from egglob.execution.sandbox.inherited import (
@@ -70,6 +71,7 @@ def _run_script(config: dict[str, Any], control: Control) -> None:
     atexit.register(program.count_waits)
     try:
         plugin = script.load()
+        gc.freeze()  # the entry should not pay, as it ends, to collect what the worker made
         signal.raise_signal(signal.SIGSTOP)
         program.attach_clocks(control)
         plugin.call()
