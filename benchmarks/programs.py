@@ -34,11 +34,12 @@ int main(void) {
   static char piece[1 << 16];
   while (fread(piece, 1, sizeof piece, stdin)) {}
 }"""
-CASES = [  # a title, a program's file and code, the number of puzzles, and the bytes of each
-    ("empty C", "empty.c", "int main(void) {}", 1000, 100),
-    ("empty C, few puzzles", "empty.c", "int main(void) {}", 50, 100),
-    ("Python that reads", "reads.py", "import sys\nsys.stdin.read()", 1000, 100),
-    ("C that reads 10 MB", "reads.c", READS_C, 40, 10_000_000),
+CASES = [  # a title, a program's file and code, its copies, the puzzles, and the bytes of each
+    ("empty C", "empty.c", "int main(void) {}", 1, 1000, 100),
+    ("empty C, few puzzles", "empty.c", "int main(void) {}", 1, 50, 100),
+    ("Python that reads", "reads.py", "import sys\nsys.stdin.read()", 1, 1000, 100),
+    ("C that reads 10 MB", "reads.c", READS_C, 1, 40, 10_000_000),
+    ("ten of those", "reads.c", READS_C, 10, 20, 10_000_000),
 ]
 PYTHON = f"{sys.executable} -S"
 
@@ -51,26 +52,28 @@ def write_instances(folder: Path, count: int, size: int) -> None:
         write(folder, f"{number}.txt", f"{number}\n{text}"[:size])
 
 
-def run(*command: object, folder: Path) -> None:
-    subprocess.run(list(map(str, command)), cwd=folder, check=True, capture_output=True)
+def run(*command: object, folder: Path) -> float:
+    """Run a command, and return how long it took."""
+    words = list(map(str, command))
+    return seconds(lambda: subprocess.run(words, cwd=folder, check=True, capture_output=True))
 
 
-def egglob_s(folder: Path, program: str, count: int) -> float:
+def egglob_s(folder: Path, program: str, copies: int, count: int) -> float:
     contest = contest_file(
         folder,
         game=str(folder),
         rules={"time_limit_s": 10},
-        entries=[program],
+        entries=[{"name": f"copy {n}", "path": program} for n in range(copies)],
         puzzles=[{"files": f"{folder}/in/*"}],
     )
     command = (Path(sys.executable).with_name("egglob"), "run", contest, "--no-report")
-    spent = seconds(lambda: run(*command, folder=folder))
+    spent = run(*command, folder=folder)
     verdicts = egglob.load(contest.parent / "runs/contest").results()["verdict"]
-    assert list(verdicts) == ["ok"] * count
+    assert list(verdicts) == ["ok"] * copies * count
     return spent
 
 
-def psytester_s(folder: Path, program: str, count: int) -> float:
+def psytester_s(folder: Path, program: str, copies: int, count: int) -> float:
     start = f"{PYTHON} {program}" if program.endswith(".py") else "./program"
     if program.endswith(".c"):
         run("cc", "-O3", "-o", "program", program, folder=folder)
@@ -84,7 +87,7 @@ def psytester_s(folder: Path, program: str, count: int) -> float:
     with (folder / "tester.cfg").open("w") as file:
         config.write(file)
     command = (Path(sys.executable).with_name("psytester"), "run", "-m", 1, "-t", f"0-{count - 1}")
-    spent = seconds(lambda: run(*command, "mine", folder=folder))
+    spent = sum(run(*command, "mine", folder=folder) for _ in range(copies))
     assert (folder / "mine.res").read_text().count('"score": ') == count
     return spent
 
@@ -92,20 +95,21 @@ def psytester_s(folder: Path, program: str, count: int) -> float:
 def main() -> None:
     os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
     with workshop() as top:
-        for place, (title, name, code, count, size) in enumerate(CASES):
+        for place, (title, name, code, copies, count, size) in enumerate(CASES):
             (folder := top / str(place)).joinpath("in").mkdir(parents=True)
             write_instances(folder / "in", count, size)
             write(folder, "problem.py", PROBLEM)
             write(folder, "score.py", COMMAND)
             program = write(folder, name, code)
             rounds = [
-                (egglob_s(folder, program, count), psytester_s(folder, program, count))
+                [judge(folder, program, copies, count) for judge in (egglob_s, psytester_s)]
                 for _ in range(ROUNDS)
             ]
-            ours, theirs = (1000 * statistics.median(s) / count for s in zip(*rounds, strict=True))
+            medians = map(statistics.median, zip(*rounds, strict=True))
+            ours, theirs = (1000 * median / count / copies for median in medians)
             print(
-                f"{title}, {count:,} puzzles: {ours:.1f} ms each, and psytester {theirs:.1f} ms:"
-                f" {theirs / ours:.2f}x its speed"
+                f"{title}, {count:,} puzzles: {ours:.1f} ms an attempt, and psytester"
+                f" {theirs:.1f} ms: {theirs / ours:.2f}x its speed"
             )
 
 

@@ -22,7 +22,7 @@ _CAPABILITY_VERSION_3 = 0x20080522
 _CAP_DAC_READ_SEARCH = 1 << 2
 _PR_SET_NO_NEW_PRIVS = 38
 PR_SET_SECCOMP, SECCOMP_MODE_FILTER = 22, 2
-_INSTRUCTION = struct.Struct("=HBBI")  # sock_filter, whose last field is an operand
+_INSTRUCTION_BYTES = 8  # of a sock_filter
 _LANDLOCK_CREATE_RULESET, _LANDLOCK_ADD_RULE, _LANDLOCK_RESTRICT_SELF = 444, 445, 446
 _LANDLOCK_RULE_PATH_BENEATH = 1
 _NO_CAPABILITY = (
@@ -113,15 +113,12 @@ class Jail:
 
 def filter_for(pid: int, program: bytes) -> bytes:
     """A BPF program with `pid` in place of each OWN_PID."""
-    return b"".join(
-        _INSTRUCTION.pack(*operation, pid if operand == OWN_PID else operand)
-        for *operation, operand in _INSTRUCTION.iter_unpack(program)
-    )
+    return program.replace(struct.pack("=I", OWN_PID), struct.pack("=I", pid))
 
 
 def _load_filter(program: bytes) -> None:
     held = ctypes.create_string_buffer(program)
-    sock_fprog = struct.pack("HP", len(program) // _INSTRUCTION.size, ctypes.addressof(held))
+    sock_fprog = struct.pack("HP", len(program) // _INSTRUCTION_BYTES, ctypes.addressof(held))
     _call("prctl", PR_SET_SECCOMP, SECCOMP_MODE_FILTER, sock_fprog, 0, 0)
 
 

@@ -39,6 +39,7 @@ def serve(config: dict[str, Any]) -> None:
         elif child := os.fork():
             os.write(reports, PID.pack(child))
         else:
+            die_with(config["judge"])
             _reopen(stdin, os.O_RDONLY, 0)
             _reopen(stdout, os.O_WRONLY | os.O_TRUNC, 1)
             fcntl.fcntl(2, fcntl.F_SETFL, log_flags)

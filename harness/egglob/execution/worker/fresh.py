@@ -88,6 +88,6 @@ def _keep_for_ever(value: object) -> None:
 
 
 def _fork_confined(config: dict[str, Any], jail: Jail, control: Control) -> None:
-    forks.serve(config)
     shortfalls = program.reset_process(config, jail)
+    forks.serve(config)
     program.record_shortfalls(control, shortfalls | jail.enter(config["needed"]))
