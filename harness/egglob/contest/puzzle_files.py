@@ -3,8 +3,8 @@
 import glob
 import os
 import re
-from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path, PurePath
 
@@ -28,19 +28,23 @@ def matching(pattern: str, folder: ContestFolder) -> list[Path]:
     raise InputError(f"{pattern!r} matches no file in {folder.path.absolute()}{cure}")
 
 
-def with_own_names(puzzles: Sequence[Puzzle], paths: Mapping[int, Path]) -> Iterator[Puzzle]:
-    """Give other files of one name their folders' names too. `paths` are by puzzle number."""
-    contents = defaultdict(set)
-    for puzzle in puzzles:
-        contents[puzzle.name].add(puzzle.digest)
-    taken: dict[str, str] = {}
-    for puzzle in puzzles:
-        name = puzzle.name
-        if name and len(contents[name]) > 1:
-            name = f"{paths[puzzle.number].resolve().parent.name}/{name}"
-            if taken.setdefault(name, puzzle.digest) != puzzle.digest:
-                raise InputError(f"two files of one sequence are called {name}; rename one")
-        yield replace(puzzle, name=name)
+def with_own_names(puzzles: list[Puzzle], paths: Mapping[int, Path]) -> list[Puzzle]:
+    """Where unlike files have one name, add their folders' names. `paths` are by puzzle number."""
+    clashes = _clashing_names(puzzles)
+    renamed = [
+        replace(puzzle, name=f"{paths[puzzle.number].parent.resolve().name}/{puzzle.name}")
+        if puzzle.name in clashes and puzzle.number in paths
+        else puzzle
+        for puzzle in puzzles
+    ]
+    if clashes := _clashing_names(renamed):
+        raise InputError(f"two files of one sequence are called {min(clashes)}; rename one")
+    return renamed
+
+
+def _clashing_names(puzzles: Iterable[Puzzle]) -> set[str]:
+    counts = Counter(name for name, _ in {(p.name, p.digest) for p in puzzles if p.name})
+    return {name for name, count in counts.items() if count > 1}
 
 
 def with_best_known(

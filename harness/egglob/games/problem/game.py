@@ -179,6 +179,11 @@ class Problem(Game):
     def cases(self, contest: Plan | None = None) -> Iterator[Case]:
         """Some of the contest's public puzzles, from the smallest to the largest; or new ones."""
         public = [p for sequence in contest.public for p in sequence.puzzles] if contest else []
+        if contest and not (public or self.can_generate):
+            raise InputError(
+                "a check shows its puzzles, and this contest's are all secret; add a sequence with"
+                f" `secret: false`, or give {MAIN} a `generate`"
+            )
         if not public:
             sizes = sorted({self.size_like(p) for p in contest.puzzles}) if contest else []
             public = self.generate(_CASES, sizes[:1] + sizes[-1:] or [_USUAL_SIZE], 1, None)
