@@ -19,9 +19,11 @@ def figure(value: float, places: int | None = None, *, signed: bool = False) -> 
     return f"{exact:{sign}z,f}"
 
 
-def gap(value: float) -> str:
-    """Format a difference to two places, or to two digits if it would otherwise show as zero."""
-    return figure(float(f"{value:.2g}")) if 0 < abs(value) < 0.005 else figure(value, 2)
+def points(value: float, places: int = 2, *, signed: bool = False) -> str:
+    """Format a score. One that is too small to show two digits in `places` gets more."""
+    if 0 < abs(value) < 10 ** (1 - places):
+        places = max(places, -int(Decimal(f"{value:.2g}").as_tuple().exponent))
+    return figure(value, places, signed=signed)
 
 
 def ungrouped(value: float, places: int | None = None) -> str:

@@ -64,7 +64,7 @@ class PlayOptions:
         Help("Take puzzles and rules from this contest file, run or baseline.", "FILE"),
     ] = None
     game: Annotated[
-        str | None,
+        AnyPath | None,
         Help(
             "Which game, or a problem's folder.  [default: the one whose function it has]",
             "NAME|PATH",

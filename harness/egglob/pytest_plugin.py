@@ -63,8 +63,12 @@ class Judge:
             warnings.warn(inert(doubt), stacklevel=2)
 
     def _located(self, options: dict[str, Any]) -> dict[str, Any]:
-        contest = options.get("contest")
-        return options | {"contest": contest and self._folder / contest}
+        from egglob.games.registry import game_names
+
+        paths = {key: options[key] for key in ("contest", "game") if options.get(key)}
+        if paths.get("game") in game_names():
+            del paths["game"]
+        return options | {key: self._folder / path for key, path in paths.items()}
 
     def _locate(self, entry: AnyPath) -> AnyPath:
         if str(entry).startswith(PREFIX):

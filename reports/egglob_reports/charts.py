@@ -13,7 +13,7 @@ from matplotlib.axes import Axes
 from matplotlib.patches import Patch, Rectangle
 from matplotlib.ticker import MaxNLocator, NullFormatter, PercentFormatter
 
-from egglob.figures import figure
+from egglob.figures import figure, points
 from egglob.model import PENALISED
 from egglob.results.row import FULL_MARKS
 from egglob.results.scoring import shares_of_best
@@ -97,8 +97,8 @@ def _draw_totals(sheet: Sheet, view: View) -> str:
     axes.xaxis.set_major_formatter(style.THOUSANDS)
     axes.grid(axis="x")
     style.label_at_right(axes, [figure(score, 0) for score in table["score"]])
-    total, points, time = axes.get_legend_handles_labels()[0]
-    sheet.legend = [points, time, Patch(label="penalties", **penalties), total]
+    total, earned, time = axes.get_legend_handles_labels()[0]
+    sheet.legend = [earned, time, Patch(label="penalties", **penalties), total]
     if table["adjustment"].any():
         sheet.legend.insert(3, Patch(label="adjustment", color="darkgrey"))
     cut = " Bars that reach the left edge are cut short." if losses.max() > -floor else ""
@@ -120,7 +120,7 @@ def _draw_scores(sheet: Sheet, view: View) -> str:
     sheet.x_steps = 2, 6
     axes.xaxis.set_major_formatter(style.THOUSANDS)
     axes.grid(axis="x")
-    style.label_at_right(axes, [figure(score, 2) for score in scores])
+    style.label_at_right(axes, [points(score) for score in scores])
     most = (
         f", out of {figure(FULL_MARKS * view.puzzle_count)}"
         if view.rules.scoring == "relative"
@@ -140,17 +140,20 @@ def _draw_running_total(sheet: Sheet, view: View) -> str:
     if not view.rules.charges_time:  # totals within a few percent would lie on one line
         running, against = running - running.iloc[0], ", less the winner's"
     sheet.lines(view, running)
-    top = max(float(running.to_numpy().max()), 1.0)
-    lowest = running.min(axis="columns")
-    floor = _axis_floor(lowest, top)
-    axes.set_ylim(floor - (top - floor) * 0.04, top + (top - floor) * 0.04)
+    top, lowest = float(running.to_numpy().max()), running.min(axis="columns")
+    if view.rules.charges_time:
+        floor = _axis_floor(lowest, top := max(top, 1.0))
+    else:  # the winner's line is flat, and says nothing of the scale
+        floor = _axis_floor(lowest[lowest < 0], top) if lowest.any() else 0
+    margin = (top - floor) * 0.04 or 1
+    axes.set_ylim(floor - margin, top + margin)
     axes.set(xlabel="puzzle", ylabel=f"total so far{against}")
     sheet.x_steps = 5, 10
     _number_puzzles(axes, view)
     axes.yaxis.set_major_formatter(style.THOUSANDS)
     cut = ""
     if lowest.min() < floor:
-        cut = f" Lines that leave the chart fall as far as {figure(lowest.min(), 0)}."
+        cut = f" Lines that leave the chart fall as far as {points(lowest.min(), 0)}."
     start = ", starting from any adjustment" if adjustments.any() else ""
     return f"Each entry's total after each puzzle{start}{against}.{cut}{_secret_note(view)}"
 
@@ -165,12 +168,12 @@ def _draw_points_against_time(sheet: Sheet, view: View) -> str:
         heights = view.rows.groupby("entry")["share"].mean()[table["entry"]] * 100
         label = "mean % of the best"
         caption = "Higher is nearer the best, and further left is less time, which is free."
-    for position, (time, points) in enumerate(zip(seconds, heights, strict=True)):
+    for position, (time, height) in enumerate(zip(seconds, heights, strict=True)):
         look = {"marker": "o", "linestyle": "", "markersize": 8, **style.line_style(position)}
-        axes.plot(time, points, **look)
+        axes.plot(time, height, **look)
     sheet.name_lines(table)
     axes.set(xscale="log", ylabel=label)
-    axes.set_xlabel("time in all calls, seconds (log scale)")
+    axes.set_xlabel("time on all puzzles, seconds (log scale)")
     low, high = np.log10([seconds.min(), seconds.max()])
     axes.set_xlim(10 ** np.floor(low - 0.1), 10 ** np.ceil(high + 0.1))
     top = max(float(heights.max()), 1.0)

@@ -8,7 +8,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from egglob.errors import InputError
-from egglob.figures import figure
+from egglob.figures import points
 from egglob.output.files import require_replaceable, write_atomically
 from egglob.output.tables import records
 from egglob_reports import chart_style as style
@@ -67,4 +67,4 @@ def _label(row: dict[str, Any]) -> str:
 
 
 def _total(row: dict[str, Any]) -> str:
-    return "did not build" if row["score"] is None else figure(row["score"], 0)
+    return "did not build" if row["score"] is None else points(row["score"], 0)

@@ -6,7 +6,7 @@ from pathlib import Path
 import jinja2
 import pandas as pd
 
-from egglob.figures import count_of, figure, gap, moment, ordinal, percent, puzzle_called
+from egglob.figures import count_of, figure, moment, ordinal, percent, points, puzzle_called
 from egglob.games import pages
 from egglob.output.escaping import inert, shorten
 from egglob.output.tables import Display, display
@@ -32,7 +32,7 @@ def template(name: str, more_folders: tuple[Path, ...] = ()) -> jinja2.Template:
         "publishable": publishable,
         "ordinal": ordinal,
         "figure": figure,
-        "gap": gap,
+        "points": points,
         "percent": percent,
         "count_of": count_of,
         "moment": moment,

@@ -215,7 +215,7 @@ def test_an_instruction_outside_the_target_is_explained(contest, name):
 
 def test_the_time_limit_is_in_counted_time(contest):
     row = contest["endless.c"]
-    assert (row.detail, round(row.time_ms)) == ("did not return within 10 s", 10_000)
+    assert (row.detail, round(row.time_ms)) == ("did not finish within 10 s", 10_000)
 
 
 def test_code_runs_as_it_would_on_any_processor(contest):

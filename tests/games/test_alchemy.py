@@ -120,7 +120,7 @@ def test_a_puzzles_calls_share_one_time_limit_and_are_charged_as_their_sum(arena
     assert [row.verdict for row in (once, thrice, more)] == ["ok", "ok", "timeout"]
     assert once.time_ms > 190
     assert thrice.time_ms > 570
-    assert re.match(r"in call \d: did not return within 1 s, which a puzzle's calls", more.detail)
+    assert re.match(r"in call \d: did not finish within 1 s, which a puzzle's calls", more.detail)
 
 
 @pytest.mark.parametrize(

@@ -16,6 +16,7 @@ from egglob.errors import InputError
 from egglob.games import registry
 from egglob.games.problem import scorer
 from egglob.model import Answer, Verdict
+from egglob.pytest_plugin import Judge
 from helpers import PAST, SOON, blank_charts, called, needs_compiler_for, needs_sandbox, output
 from problems import FIRST, INSTANCES, LEAST, PICK, problem_contest
 
@@ -48,7 +49,10 @@ def test_each_file_is_a_puzzle_with_its_name_and_size(arena):
         ("least", "b.txt"): 2,
     }
     assert list(run.results()["dimension"]) == [3, 2, 3, 2]
-    assert "a.txt" in output("explain", "out", "first", 1)
+    assert "b.txt" in (explained := output("explain", "out", "first", 2))
+    assert output("explain", "out", "first", "b.txt") == explained
+    with pytest.raises(InputError, match=r"no puzzle is called 'c\.txt'"):
+        run.replay("first", "c.txt")
 
 
 def test_a_pattern_counts_as_people_do_and_skips_litter(arena):
@@ -99,7 +103,10 @@ def test_a_program_reads_plain_text_and_an_export_has_the_original(arena, saved)
         ({"code": PICK + "def score(_, o): return o.split() and 1"}, "empty.*returned a list"),
         ({"code": on_output("1", "return 1 / 0")}, "(?s)cut-off.*ZeroDivisionError"),
         ({"code": on_output("hello, world", "return 1e999")}, "garbage.*returned inf"),
-        ({"code": on_output("", "assert False")}, "(?s)must raise ValueError.*AssertionError"),
+        ({"code": on_output("", "assert False")}, "(?s)or raise ValueError.*AssertionError"),
+        ({"code": PICK + "def score(_, o): return float(o)"}, "'nan.*returned nan"),
+        ({"code": PICK + "def score(_): pass"}, "failed: TypeError: score"),
+        ({"code": PICK + "def score(_, o): open('w.json')"}, r"'w\.json' \(it has only problem"),
     ],
 )
 def test_a_mistake_is_named_before_anything_plays(arena, keys, message):
@@ -156,7 +163,7 @@ def test_a_value_error_is_an_illegal_answer_with_its_reason(arena):
         ("return True", "returned a bool"),
         ("raise SystemExit", "SystemExit"),
         ("__import__('os').abort()", "SIGABRT"),
-        ("__import__('time').sleep(60)", "did not return within 0.5 s"),
+        ("__import__('time').sleep(60)", "did not finish within 0.5 s"),
     ],
 )
 def test_any_other_fault_of_the_scorer_is_the_judges(arena, line, message):
@@ -313,6 +320,16 @@ def test_a_new_best_known_is_an_amendment_that_plays_nothing(arena):
     assert after["heat"].equals(before["heat"])
 
 
+def test_a_secret_file_is_not_also_public_whatever_its_neighbours_are_called(arena):
+    instances = {f"{folder}/1.txt": f"{n}\n" for n, folder in enumerate("abc", 1)}
+    sequences = [
+        {"name": "open", "secret": False, "puzzles": [{"files": ["a/*", "c/*"]}]},
+        {"name": "last", "final": True, "puzzles": [{"files": ["b/*", "c/*"]}]},
+    ]
+    with pytest.raises(InputError, match=r"c/1\.txt are public.*as a secret final"):
+        read_contest(problem_contest(arena, instances=instances, sequences=sequences, closes=SOON))
+
+
 def test_a_secret_instance_stays_secret_and_can_be_checked_once_released(arena):
     def contest(closes, **more):
         sequences = [
@@ -365,6 +382,64 @@ def test_a_competitor_needs_only_the_folder(arena):
     [fault, *_] = egglob.check("wrong.py", game="pick").faults
     assert "'0' is not on offer" in output(*fault.command.split()[1:], status=1)
     assert len(egglob.score("least.py", game="pick").puzzles) == 20
+
+
+def test_a_test_finds_a_problem_from_its_own_folder(arena, monkeypatch):
+    problem_contest(arena)
+    assert egglob.check("least.py", game=Path("pick")).ok
+    monkeypatch.chdir("in")
+    Judge(arena.folder, saving=False).assert_legal("least.py", game="./pick")
+
+
+def test_one_file_is_tried_by_a_contests_rules(arena):
+    contest = problem_contest(arena, rules={"scoring": "total"})
+    arena.write("other.txt", "9 7\n")
+    assert egglob.try_entry("least.py", puzzle="other.txt", contest=contest).row["score"] == -7
+
+
+def test_a_problem_without_a_generator_says_what_can_be_played(arena):
+    problem_contest(arena, code=PICK.replace("def generate", "def unused"))
+    for command in (egglob.score, egglob.try_entry):
+        with pytest.raises(InputError, match=r"^problem\.py has no `generate`.*try ENTRY FILE"):
+            command("least.py", game="pick")
+
+
+def test_without_a_generator_until_sure_finds_what_a_plain_comparison_does(arena):
+    losses = [2, 9, 4, 12, 1, 7]
+    instances = {f"in/{n}.txt": f"{100 + loss} 100\n" for n, loss in enumerate(losses)}
+    code = PICK.replace("def generate", "def unused")
+    contest = problem_contest(arena, code=code, instances=instances)
+    plain, sure = (
+        egglob.compare("least.py", "first.py", contest=contest, until_sure=until_sure)
+        for until_sure in (False, True)
+    )
+    assert (sure.conclusion, sure.interval) == ("worse", plain.interval)
+
+
+def test_tiny_totals_are_told_apart_and_shown(arena):
+    instances = {f"in/{n}.txt": f"{n + 1}e-12 {n}e-12\n" for n in range(1, 6)}
+    contest = problem_contest(arena, instances=instances, rules={"scoring": "total"})
+    assert list(egglob.run(contest, "out").leaderboard()["rank"]) == [1, 2]
+    assert " -0.000000000015 " in output("leaderboard", "out")
+    assert float(output("score", "least.py", "--contest", contest).split()[0]) == -15e-12
+    compared = str(egglob.compare("least.py", "first.py", contest=contest))
+    assert "the score changed by -0.000000000005 " in compared
+    assert "Worst puzzles" in compared
+
+
+def test_a_season_of_two_problems_says_so(arena):
+    egglob.run(problem_contest(arena), "one")
+    egglob.run(problem_contest(arena, code=PICK.replace('"min"', '"max"')), "two")
+    assert "of different games" in called("leaderboard", "one", "two").stderr
+
+
+def test_junit_names_no_secret_puzzle(arena):
+    sequences = [{"name": "hidden", "secret": True, "puzzles": [{"files": "in/*"}]}]
+    contest = problem_contest(arena, sequences=sequences)
+    arena.write("wrong.py", "print(input())")
+    command = ("compare", "least.py", "wrong.py", "--contest", contest, "--format", "junit")
+    assert "puzzle 1: bad_output" in (printed := output(*command, status=1))
+    assert not re.search(r"a\.txt|20 10 40", printed)
 
 
 def test_a_problem_of_files_alone_is_compared_and_tuned_on_those(arena):

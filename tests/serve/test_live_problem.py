@@ -18,10 +18,10 @@ SEQUENCES = [
 ]
 
 
-def serve(live, arena):
+def serve(live, arena, **keys):
     live.prepare()
     instances = INSTANCES | {"in/zanzibar.txt": "3000 1500\n"}
-    keys = {"sequences": SEQUENCES, "closes": SOON, "roster": "class.csv"}
+    keys |= {"sequences": SEQUENCES, "closes": SOON, "roster": "class.csv"}
     problem_contest(arena, {}, instances=instances, **keys)
     arena.write("pick/starters/first.py", FIRST)
     return live.start()
@@ -47,7 +47,7 @@ def test_the_download_is_enough_to_start_from(live, arena):
     assert not any(b"zanzibar" in download.read(name) for name in download.namelist())
     download.extractall("public")
     assert Path("public/instances/practice/a.txt").read_text() == INSTANCES["in/a.txt"]
-    assert "--game public/problem" in live.http.get("/").text
+    assert "egglob new mine.py --game public/problem" in live.http.get("/").text
     follow("egglob new mine.py --game public/problem")
     assert egglob.try_entry("mine.py", contest="public/contest.yaml").row["value"] == 20
 
@@ -61,3 +61,18 @@ def test_an_amended_scorer_reaches_the_standings_and_the_download(live, arena):
     download = zipfile.ZipFile(io.BytesIO(live.http.get("downloads/puzzles.zip").content))
     assert download.read("problem/problem.py").decode() == code
     assert live.play("cy", FIRST)["score"] == 50
+
+
+def test_an_upload_that_breaks_the_scorer_is_shown_and_plays_once_that_is_mended(live, arena):
+    serve(
+        live,
+        arena,
+        code=PICK.replace("return float(output)", "return int(output) // (int(output) != 10)"),
+    )
+    assert live.play("bo", LEAST)["outcome"] == "judge_error"
+    assert [row["sender"] for row in egglob.load("runs/contest").status().unjudged] == ["Bo"]
+    wait_until(lambda: "puzzle 1 (a.txt): problem.py is at fault: ZeroDivisionError" in live.log)
+    arena.write("pick/problem.py", PICK)
+    run = egglob.run("contest.yaml", amend="a bug")
+    wait_until(lambda: live.board("score") == {"bo": 200})
+    assert not run.status().unjudged

@@ -74,7 +74,7 @@ class Run:
         return record_table(stored, _standings([stored]).competitors)
 
     def status(self) -> "Status":
-        """The stage, the queue, and any mistake in the contest file that a server is waiting on."""
+        """The stage, the queue, unjudged uploads, and any mistake that a server is waiting on."""
         from egglob.lifecycle.status import read_status
 
         return read_status(self._stored)
@@ -136,7 +136,7 @@ class Run:
     def replay(
         self,
         entry: str,
-        puzzle: int,
+        puzzle: int | str,
         *,
         heat: int | None = None,
         source: AnyPath | None = None,

@@ -13,7 +13,7 @@ from egglob.cli.options import (
     EntryName,
     GameOption,
     HeatOption,
-    PuzzleNumber,
+    PuzzleName,
     RunFolder,
     TableOrJson,
 )
@@ -162,7 +162,7 @@ def tune(request: TuneRequest, form: TableOrJson = "table") -> None:
 def replay(
     folder: RunFolder,
     entry: EntryName,
-    puzzle: PuzzleNumber,
+    puzzle: PuzzleName,
     heat: HeatOption = None,
     source: Annotated[
         str | None, Option(metavar="PATH", help="Play this in place of the stored code.")

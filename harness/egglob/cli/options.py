@@ -27,7 +27,7 @@ GameOption = Annotated[
 ]
 RunFolder = Annotated[Path, Argument(metavar="DIR", help="The folder of a run.")]
 EntryName = Annotated[str, Argument(metavar="ENTRY", help="The entry's name, or a roster's id.")]
-PuzzleNumber = Annotated[int, Argument(metavar="PUZZLE", help="The puzzle's number.")]
+PuzzleName = Annotated[str, Argument(metavar="PUZZLE", help="Its number, or its file's name.")]
 HeatOption = Annotated[int | None, Option(metavar="N", help="Take the attempt made in this heat.")]
 MsPerPoint = Annotated[float | None, Option(metavar="MS", help="Rescore at this price of time.")]
 Penalty = Annotated[

@@ -16,7 +16,7 @@ from egglob.cli.options import (
     HeatOption,
     MsPerPoint,
     Penalty,
-    PuzzleNumber,
+    PuzzleName,
     RunFolder,
     TimeRounding,
 )
@@ -165,7 +165,7 @@ def export(
 def explain(
     folder: RunFolder,
     entry: EntryName,
-    puzzle: PuzzleNumber,
+    puzzle: PuzzleName,
     claim: Annotated[
         str | None,
         Option("--word", metavar="WORD", help="Show how this is made, or why it can't be."),

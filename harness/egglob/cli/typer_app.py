@@ -38,7 +38,8 @@ _READERS: dict[str | None, tuple[Any, Callable[[Any], object]]] = {
     "NAME=VALUES": (list[str], _distinct_pairs),
     "PERCENT": (str, _percentage),
     "[PUZZLE]": (list[str], "\n".join),
-    **dict.fromkeys(["ENTRY", "OLD", "NEW", "FILE", "FILE.json", "FILE.png", "[M-]N"], (str, str)),
+    **dict.fromkeys(["ENTRY", "OLD", "NEW", "FILE", "FILE.json", "FILE.png"], (str, str)),
+    **dict.fromkeys(["[M-]N", "NAME|PATH"], (str, str)),
 }
 
 

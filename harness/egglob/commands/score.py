@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from egglob.commands import wording
 from egglob.errors import JudgeError
-from egglob.figures import count_of, figure, scientific, ungrouped
+from egglob.figures import count_of, figure, points, scientific, ungrouped
 from egglob.games.interface import Game
 from egglob.judging.memory import Played, heats_of, play_in_memory, split_for_cores
 from egglob.judging.scheduler import Executor
@@ -100,7 +100,8 @@ def render(found: Score) -> str:
         if row["verdict"] != Verdict.BUILD_ERROR
     ]
     table = wording.table(rows, found.nouns) if rows else ""
-    number, grouped = ungrouped(found.score, 2), figure(found.score, 2)
+    places = 2 if "value" in found.nouns.hidden else None  # values may differ in any digit
+    number, grouped = ungrouped(found.score, places), figure(found.score, places)
     if found.score < -MOST_VALUE:  # a failure under a total of values, which has over 100 digits
         number = grouped = scientific(found.score)
     total = f"Score: {grouped}" if len(rows) > _MOST_IN_VIEW else ""
@@ -157,6 +158,8 @@ def _points_feedback(attempts: Sequence[Played], game: Game, rules: Rules) -> It
     for played in attempts:
         by_size[played.puzzle.size].append(played.row)
     yield f"In all: {_earnings([played.row for played in attempts], nouns)}."
+    if len(by_size) > _MOST_SIZES:
+        yield f"The {_MOST_SIZES} largest of {len(by_size):,} sizes:"
     for size in sorted(by_size)[-_MOST_SIZES:] if len(by_size) > 1 else ():
         yield f"Size {size}: {_earnings(by_size[size], nouns)}."
     if rules.sign < 0:
@@ -172,9 +175,9 @@ def _points_feedback(attempts: Sequence[Played], game: Game, rules: Rules) -> It
     else:
         means = {size: statistics.fmean(row["score"] for row in by_size[size]) for size in by_size}
         weakest = min(attempts, key=lambda played: played.row["score"] - means[played.puzzle.size])
-        against = f", against a mean of {figure(means[weakest.puzzle.size], 2)} for its size"
+        against = f", against a mean of {points(means[weakest.puzzle.size])} for its size"
     puzzle = wording.puzzle_in_words(weakest.row, nouns)
-    yield f"The weakest is {puzzle}: it scores {figure(weakest.row['score'], 2)}{against}."
+    yield f"The weakest is {puzzle}: it scores {points(weakest.row['score'])}{against}."
     if (review := game.review(weakest.puzzle, weakest.attempt.answer)).missed:
         yield wording.describe_missed(review)
 

@@ -13,9 +13,9 @@ from egglob.results.store.reader import StoredRun
 class StoredAttempt:
     """An entry's attempt in the given heat; or else the one that counts; or else the last."""
 
-    def __init__(self, folder: Path, name: str, number: int, heat: int | None = None) -> None:
+    def __init__(self, folder: Path, name: str, puzzle: int | str, heat: int | None = None) -> None:
         run = StoredRun(folder)
-        name = run.find_entry(name)
+        name, number = run.find_entry(name), run.find_puzzle(str(puzzle))
         #: Every attempt of its entry at a puzzle of this number, by heat.
         self.all = run.events.attempts_at(name, number).set_index("heat")
         heats = [*self.all.index]

@@ -15,7 +15,7 @@ from egglob.commands.wording import paragraphs, table
 from egglob.entries.reader import bare_name, files_to_upload
 from egglob.entries.revisions import on_disk
 from egglob.errors import InputError, JudgeError
-from egglob.figures import figure, moment, ordinal
+from egglob.figures import figure, moment, ordinal, points
 from egglob.inputs import limits
 from egglob.inputs.text import read_bytes
 from egglob.model import Verdict
@@ -130,7 +130,8 @@ _OUTCOMES = {
     "build_error": "It did not build, so any earlier entry of yours still counts.",
     "stopped": "It was stopped, since {reason}. Any earlier entry of yours still counts.",
     "rejected": "The organiser has rejected it. The reason: {reason}",
-    "judge_error": "The judge failed at it, which is not counted against you. Send it again.",
+    "judge_error": "The judge failed at it, which is not counted against you. It will be played"
+    " again, or you may send it anew.",
 }
 
 
@@ -141,13 +142,13 @@ def render(found: Reply) -> str:
         f"Received {moment(found['received'])}, with SHA-256 {found['sha256']}",
     ]
     secret = [
-        f"On the secret puzzles of {row['sequence']}: {figure(row['score'], 2)}"
+        f"On the secret puzzles of {row['sequence']}: {points(row['score'])}"
         + "".join(f"; {verdict}: {count:,}" for verdict, count in row["failures"].items())
         for row in found["secret"]
     ]
     last = _OUTCOMES.get(found["outcome"], "").format(reason=found.get("reason"))
     if found["score"] is not None:
-        last = f"Score: {figure(found['score'], 2)}. Failures: {found['failures']:,}."
+        last = f"Score: {points(found['score'])}. Failures: {found['failures']:,}."
     if found["outcome"] == "ok" and not found["counts"]:
         last += " Another entry of yours counts in its place."
     if found["state"] == "superseded":
@@ -173,9 +174,7 @@ def _standing(row: Reply) -> str:
         if row["adjustment"]
         else ""
     )
-    return (
-        f"You are {ordinal(row['rank'])} as {row['entry']}, with {figure(row['score'], 2)}{ruled}."
-    )
+    return f"You are {ordinal(row['rank'])} as {row['entry']}, with {points(row['score'])}{ruled}."
 
 
 def _table(results: list[Reply]) -> str:

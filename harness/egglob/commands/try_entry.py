@@ -112,7 +112,10 @@ def _choose(request: TryRequest, session: Session) -> tuple[Entry, Plan]:
     """The entry, and a plan of one sequence, whose last puzzle is the one to show."""
     settings = dict(request.settings or {})
     settings |= {"dictionary": os.fspath(request.dictionary)} if request.dictionary else {}
-    from_a_set = request.puzzles is not None or bool(request.contest and request.cases is None)
+    # Beside a PUZZLE, a contest gives the rules; but it may have several of each game's settings.
+    gives_rules = request.puzzle is not None and not session.game.settings.model_fields
+    from_contest = bool(request.contest and request.cases is None and not gives_rules)
+    from_a_set = request.puzzles is not None or from_contest
     is_rolled = request.size is not None or (request.roll is not None and not from_a_set)
     ways = {
         "a PUZZLE": request.puzzle is not None,

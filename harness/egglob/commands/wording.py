@@ -4,7 +4,7 @@ import textwrap
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from egglob.figures import count_of, figure, puzzle_called
+from egglob.figures import count_of, figure, points, puzzle_called
 from egglob.games.interface import Review
 from egglob.model import UNSCORED, Finding, Nouns, Rules, Verdict
 from egglob.output.escaping import GRID_SHOWN, shorten
@@ -48,14 +48,14 @@ def earnings(row: Mapping[Any, Any], nouns: Nouns, rules: Rules, best: float | N
             return "Score 0.00, as for any failure"
         if row["score"] is None:
             return "It scores less than any legal answer"
-        return f"Score {figure(row['score'], 2)}: the penalty"
-    score, time = figure(row["score"], 2), f"{figure(row['time_ms'], 3)} ms"
+        return f"Score {points(row['score'])}: the penalty"
+    score, time = points(row["score"]), f"{figure(row['time_ms'], 3)} ms"
     if isinstance(count := row.get("instructions"), int):
         time += f" ({count:,} instructions)"
     if rules.charges_time:
-        points, claims = count_of(row["value"], "points"), count_of(row["words"], nouns.claims)
+        earned, claims = count_of(row["value"], "points"), count_of(row["words"], nouns.claims)
         return (
-            f"Score {score}: {points} for {claims}, less {figure(row['time_charge'], 2)} for {time}"
+            f"Score {score}: {earned} for {claims}, less {figure(row['time_charge'], 2)} for {time}"
         )
     amount = nouns.under(rules).amount(row["value"]).capitalize()
     way = " (lower is better)" if rules.sign < 0 else ""

@@ -181,4 +181,4 @@ class Planner:
             if self._is_well_formed and is_ahead and plan.sequences and not plan.provisional:
                 raise InputError("until it closes, a contest needs a sequence that is not final")
             if is_ahead and not self._file.mistakes:
-                require_separate_puzzles(plan.sequences)
+                require_separate_puzzles(plan.sequences, self._puzzles.sources)

@@ -14,6 +14,7 @@ from egglob.figures import count_of
 from egglob.inputs.folder import ContestFolder
 from egglob.inputs.suggestions import did_you_mean
 from egglob.model import Puzzle
+from egglob.output.escaping import inert
 
 
 def matching(pattern: str, folder: ContestFolder) -> list[Path]:
@@ -31,12 +32,12 @@ def matching(pattern: str, folder: ContestFolder) -> list[Path]:
 def with_own_names(puzzles: list[Puzzle], paths: Mapping[int, Path]) -> list[Puzzle]:
     """Where unlike files have one name, add their folders' names. `paths` are by puzzle number."""
     clashes = _clashing_names(puzzles)
-    renamed = [
-        replace(puzzle, name=f"{paths[puzzle.number].parent.resolve().name}/{puzzle.name}")
-        if puzzle.name in clashes and puzzle.number in paths
-        else puzzle
-        for puzzle in puzzles
-    ]
+    renamed = []
+    for puzzle in puzzles:
+        if puzzle.name in clashes and puzzle.number in paths:
+            name = f"{inert(paths[puzzle.number].parent.resolve().name)}/{puzzle.name}"
+            puzzle = replace(puzzle, name=name, origin=name)
+        renamed.append(puzzle)
     if clashes := _clashing_names(renamed):
         raise InputError(f"two files of one sequence are called {min(clashes)}; rename one")
     return renamed

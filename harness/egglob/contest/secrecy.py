@@ -1,11 +1,11 @@
 """Which sequences a contest file makes secret, and whether their seeds and files keep them so."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 
 from egglob.errors import InputError
 from egglob.games.chance import is_guessable, random_seed
-from egglob.model import PuzzleSequence
+from egglob.model import Puzzle, PuzzleSequence
 
 
 def starts_secret(declared: bool | None, closes: bool, seeds_of_files: Collection[int]) -> bool:
@@ -27,21 +27,23 @@ def require_safe_seeds(name: str, seeds: Collection[int], public: Collection[int
             )
 
 
-def require_separate_puzzles(sequences: Iterable[PuzzleSequence]) -> None:
+def require_separate_puzzles(
+    sequences: Iterable[PuzzleSequence], sources: Iterable[Sequence[Puzzle]]
+) -> None:
     """Refuse a file or a `generate` that is in two of: public, secret, and a secret final.
 
     Two sources may share a puzzle by chance, so only a source that is shared whole is refused.
     """
-    kinds, batches = defaultdict[str, set[str]](set), defaultdict(set)
+    kinds, homes = defaultdict[str, set[str]](set), dict[int, tuple[str, str, Puzzle]]()
     for sequence in sequences:
         kind = ("a secret final" if sequence.final else "secret") if sequence.secret else "public"
         kinds[kind] |= sequence.grids
-        for puzzle in sequence.puzzles:
-            batches[sequence.name, kind, puzzle.origin].add(puzzle.grid)
-    for (name, kind, origin), grids in batches.items():
+        homes |= {puzzle.number: (sequence.name, kind, puzzle) for puzzle in sequence.puzzles}
+    for source in filter(None, sources):
+        name, kind, first = homes[source[0].number]
         for other in sorted(kinds.keys() - {kind}):
-            if origin and grids <= kinds[other]:
+            if first.origin and all(puzzle.grid in kinds[other] for puzzle in source):
                 raise InputError(
-                    f"the puzzles of {origin} are {kind}, in {name!r}, but another sequence has"
-                    f" them as {other}; give each sequence its own"
+                    f"the puzzles of {first.origin} are {kind}, in {name!r}, but another sequence"
+                    f" has them as {other}; give each sequence its own"
                 )

@@ -14,9 +14,7 @@ from egglob.contest.schema import (
     SequenceSection,
     puzzle_list_schema,
 )
-from egglob.contest.secrecy import (
-    starts_secret,
-)
+from egglob.contest.secrecy import starts_secret
 from egglob.errors import InputError
 from egglob.games.chance import random_seed
 from egglob.games.interface import Draft, Game
@@ -81,6 +79,7 @@ class SequenceReader:
         self._unreadable: set[KeyPath] = set()  # of settings
         self._paths: dict[int, Path] = {}  # of the puzzles' own files, by number
         self.seeds: dict[str, set[int]] = {}  # by sequence
+        self.sources: list[list[Puzzle]] = []  # the puzzles of each file and each `generate`
 
     def sequences(self, needs_seeds: bool) -> tuple[PuzzleSequence, ...]:
         """Make the sequences. The puzzles are counted against the limit before any is generated."""
@@ -129,11 +128,13 @@ class SequenceReader:
         puzzles = [puzzle for inner in item.nested for puzzle in self._puzzles(inner, numbers)]
         with self._file.collecting_errors(*item.place):
             for batch in item.batches:
+                start = len(puzzles)
                 for draft, number in zip(batch.drafts(), numbers, strict=False):
                     puzzle = self._game.puzzle(number, draft, item.settings)
                     puzzles.append(replace(puzzle, origin=batch.origin))
                     if batch.path and puzzle.name:
                         self._paths[number] = batch.path
+                self.sources.append(puzzles[start:])
             if item.section.best_known:
                 puzzles = with_best_known(puzzles, item.section.best_known)
         return puzzles

@@ -1,5 +1,6 @@
 """The methods that the judge calls on a game. Other packages build on it by way of kit.py."""
 
+import contextlib
 import inspect
 import itertools
 import re
@@ -157,6 +158,14 @@ class Game(ABC):
         """An entry to start from, in the language whose files have this ending."""
         return self.require(self.starters / f"starter{suffix}").read_bytes()
 
+    def first_starter(self) -> str:
+        """The ending of a starter that it has, or ""."""
+        for suffix in (".c", ".cpp", ".py", ".rs", ".pas"):
+            with contextlib.suppress(InputError):
+                self.starter(suffix)
+                return suffix
+        return ""
+
     # From a contest file to puzzles. These raise InputError.
 
     puzzle_keys: tuple[str, ...]  # that spell out one puzzle
@@ -293,7 +302,7 @@ class Game(ABC):
 
     def explain_claim(self, puzzle: Puzzle, answer: Answer, written: str) -> str:
         """Say why a claim is legal or not, for `egglob explain --word`."""
-        raise InputError(f"--word is of no use in {self.name}")
+        raise InputError(f"the game {self.name} has no words for --word to look for")
 
     scoring = ""  # how points are earned, in a sentence
     has_images = False  # whether a review may have one

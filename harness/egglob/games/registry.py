@@ -45,9 +45,9 @@ def game_names() -> list[str]:
     )
 
 
-def game_named(name: str, folder: ContestFolder | None = None) -> "Game":
+def game_named(name: str | os.PathLike[str], folder: ContestFolder | None = None) -> "Game":
     """Load an installed game, or the problem at a path from `folder`. Raises InputError."""
-    folder = folder or ContestFolder(Path())
+    name, folder = os.fspath(name), folder or ContestFolder(Path())
     if name in game_names() or not ("/" in name or os.path.exists(locate(name, folder.path))):  # noqa: PTH110
         return _installed_game(name)
     from egglob.games.problem.files import read_problem

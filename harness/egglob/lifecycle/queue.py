@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from egglob.execution.context import StoppedError
+from egglob.figures import puzzle_called
 from egglob.judging.contest import Recorder
 from egglob.judging.executors import RunOptions, executor_for
 from egglob.judging.scheduler import Executor
@@ -160,11 +161,14 @@ class QueueRunner:
 
     def _outcome_of(self, record: TurnRecord) -> tuple[UploadOutcome, str]:
         """A turn's outcome, and its cause unless the build log gives that."""
-        for attempt in (played.attempt for played in record.attempts):
+        for played in record.attempts:
+            attempt = played.attempt
             if attempt.finding.verdict is Verdict.BUILD_ERROR:
                 return UploadOutcome.BUILD_ERROR, ""
             if attempt.finding.verdict is Verdict.JUDGE_ERROR and attempt.puzzle not in self._voids:
-                return UploadOutcome.JUDGE_ERROR, gist(attempt.finding.detail)
+                puzzle = puzzle_called(played.puzzle.number, played.puzzle.name)
+                why = [puzzle, attempt.finding.reason, gist(attempt.finding.quote)]
+                return UploadOutcome.JUDGE_ERROR, ": ".join(filter(None, why))
         return UploadOutcome.STOPPED if record.stop_reason else UploadOutcome.OK, record.stop_reason
 
     def _finish(self, upload: Upload, outcome: UploadOutcome, cause: str) -> None:

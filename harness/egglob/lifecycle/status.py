@@ -17,6 +17,7 @@ from egglob.results.store.reader import StoredRun
 from egglob.results.store.uploads import Upload, UploadState
 
 _MISTAKE_FILE = "mistake.txt"  # in the folder that a server keeps locked
+_UNJUDGED = "The judge failed at these. Its log says why, and `egglob run` tries them again:"
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,8 @@ class Status:
     #: What plays outside the queue, such as the final: `entry`, `sequence`, `played`, `puzzles`,
     #: and `playing_s` since the judge began on all that.
     heats: list[dict[str, Any]]
+    #: The uploads at which the judge failed, and which may yet count: `id`, `sender` and `file`.
+    unjudged: list[dict[str, str]]
 
     def __str__(self) -> str:
         lines = [f"Stage: {self.stage}" + (", and released" if self.released else "")]
@@ -47,7 +50,10 @@ class Status:
             for row in self.heats
         )
         heats = heats and f"Playing for {duration(self.heats[0]['playing_s'])}:\n{heats}"
-        return "\n\n".join(filter(None, ["\n".join(lines), waiting, heats, self._queue_as_text()]))
+        failed = "".join("\n  {sender}: {file} ({id})".format(**row) for row in self.unjudged)
+        failed = failed and f"{_UNJUDGED}{failed}"
+        parts = ["\n".join(lines), waiting, failed, heats, self._queue_as_text()]
+        return "\n\n".join(filter(None, parts))
 
     def _queue_as_text(self) -> str:
         if not self.queue:
@@ -89,6 +95,7 @@ def read_status(run: StoredRun) -> Status:
             for entry, sequence, played, puzzles, began in run.events.unfinished_plays()
             if is_judged and not any(row["state"] == UploadState.PLAYING for row in queue)
         ],
+        unjudged=[{"id": u.id, "sender": u.sender, "file": u.file} for u in run.events.unjudged()],
     )
 
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from rich.cells import cell_len
 
-from egglob.figures import figure, moment
+from egglob.figures import figure, moment, points
 from egglob.model import Nouns
 from egglob.output.escaping import inert
 
@@ -18,6 +18,7 @@ if TYPE_CHECKING:  # `score` prints a table, and takes less time than pandas doe
 
 _TIMES = ("time", "first_used", "received")  # columns
 _VALUES = ("value", "best_value", "best_known", "value_old", "value_new")  # of any scale
+_COSTS = ("_ms", "_mb", "time_charge")  # endings. Next to nothing may show as 0.00
 _OPTIONAL = ("puzzle_name", "dimension")  # not every game's puzzles have one
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 _MARKDOWN = re.compile(r"[\\`*_{}\[\]<>()#+!|$~&@:]")
@@ -137,7 +138,9 @@ def _cell(column: str, value: object) -> Cell:
     if column in _TIMES and isinstance(value, str):
         return Cell(moment(value), datetime.fromisoformat(value).timestamp())
     if isinstance(value, float):
-        return Cell(figure(value, None if column in _VALUES else 2), value)
+        if column.endswith(_COSTS):
+            return Cell(figure(value, 2), value)
+        return Cell(figure(value) if column in _VALUES else points(value), value)
     if isinstance(value, int):
         return Cell(f"{value:,}", value)
     return Cell("" if value is None else inert(str(value)).replace("\n", " "))

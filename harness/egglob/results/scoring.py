@@ -84,7 +84,7 @@ def totals(plays: pd.DataFrame, listed: pd.DataFrame, puzzles: int) -> pd.DataFr
     finished = table["status"] == "finished"
     score = net(table) + table["adjustment"]
     table = table.assign(
-        rank=rank_of(score.where(finished)),
+        rank=rank_of(score.where(finished), table["earned"]),
         behind=-score.where(~finished & (table["puzzles"] > 0)),  # orders the unranked
         score=score.where(table["puzzles"] > 0),
         value=table["word_points"].astype(float).where(table["accepted"] > 0),
@@ -120,9 +120,15 @@ def relative(
     return (shares.mean(axis="columns") + added).clip(lower=0) * 100
 
 
-def rank_of(scores: "pd.Series[float]") -> "pd.Series[int]":
-    """Rank the scores. Ties share a rank (1, 1, 3), and rounding errors can't break one."""
-    return scores.round(9).rank(method="min", ascending=False).astype("Int64")
+def rank_of(scores: "pd.Series[float]", earned: "pd.Series[float] | int" = 1) -> "pd.Series[int]":
+    """Rank the scores. Ties share a rank (1, 1, 3), and rounding errors can't break one.
+
+    Those errors are in proportion to what was `earned`, which may be tiny.
+    """
+    sizes = pd.Series(earned, scores.index, float).abs()
+    places = 9 - np.log10(sizes.where(sizes > 0, 1).clip(upper=1)).astype(int)
+    rounded = pd.Series(map(round, scores.astype(float), places), scores.index, float)
+    return rounded.rank(method="min", ascending=False).astype("Int64")
 
 
 def best_of_each(scored: pd.DataFrame) -> pd.DataFrame:

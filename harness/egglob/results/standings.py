@@ -208,7 +208,7 @@ class Standings:
             adjustments = self._adjustments(scored).set_axis(self.competitors.listed["entry"])
             score = score + adjustments.reindex(totals.index)
             self._rank_cache[prices] = scoring.rank_of(
-                score.astype(float).where(totals["rank"].notna())
+                score.astype(float).where(totals["rank"].notna()), parts["earned"]
             )
         return self._rank_cache[prices]
 
@@ -243,7 +243,7 @@ class Standings:
             warnings.append(f"Unranked, for missing a run or not finishing one: {lacking}.")
         elif self.unfinished:
             warnings.append(f"This run is incomplete: results are missing for {lacking}.")
-        if len({run.game.name for run in self.runs}) > 1:
+        if len({run.game for run in self.runs}) > 1:
             warnings.append("These runs are of different games.")
         if len({run.rules.clock_in_words for run in self.runs}) > 1:
             each = "; ".join(f"{run.folder}: {run.rules.clock_in_words}" for run in self.runs)

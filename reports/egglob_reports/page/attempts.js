@@ -7,7 +7,7 @@ const { boards } = JSON.parse(byId("data").textContent);
 
 const addressOf = (entry, puzzle) => `#entry=${encodeURIComponent(entry)}&puzzle=${puzzle}`;
 const called = (puzzle) => (puzzleNames[puzzle] ? `${puzzle} (${puzzleNames[puzzle]})` : `${puzzle}`);
-const amountOf = (value) => (points ? countOf(value, points) : `value ${figure(value, 0, { mostPlaces: 6 })}`);
+const amountOf = (value) => (points ? countOf(value, points) : `value ${figure(Number(value.toPrecision(10)), 0, { mostPlaces: 20 })}`);
 
 function attemptAt(entry, puzzle) {
   const [outcome, score, earned, ms] = played.get(entry)[places.get(puzzle)] ?? [];
@@ -17,8 +17,8 @@ function attemptAt(entry, puzzle) {
 
 function inWords({ verdict, score, earned, ms }) {
   if (!verdict) return "It has not played this puzzle.";
-  if (verdict === "ok") return `Accepted. It scored ${figure(score, 2)}: ${amountOf(earned)} in ${figure(ms, 2)} ms.`;
-  return `It ${verdicts[verdict]}, and ${score === null ? "has no score" : `scored ${figure(score, 2)}`}.`;
+  if (verdict === "ok") return `Accepted. It scored ${asScore(score)}: ${amountOf(earned)} in ${figure(ms, 2)} ms.`;
+  return `It ${verdicts[verdict]}, and ${score === null ? "has no score" : `scored ${asScore(score)}`}.`;
 }
 
 function standingOf(puzzle) {

@@ -17,6 +17,7 @@ from egglob.commands.compare.sides import Side, side_named
 from egglob.commands.compare.summary import summary
 from egglob.commands.compare.until_sure import UntilSure
 from egglob.errors import InputError
+from egglob.games.registry import load_game
 from egglob.judging.contest import default_folder
 from egglob.judging.memory import split_for_cores
 from egglob.lifecycle.transition import with_recorded_secrecy
@@ -60,7 +61,9 @@ def compare(request: CompareRequest) -> Comparison:
             may_split = all(side.entry for side in sides) and not save_to
             cores = math.ceil(match.executor.slots() / request.repeat) if may_split else 1
             sequences = split_for_cores(match.plan, cores).sequences
-            if request.until_sure:
+            if not load_game(match.plan.game).can_generate:  # so one look at them all is surest
+                gate = gate._replace(until_sure=False, can_roll=False)
+            if gate.until_sure:
                 difference = UntilSure(match, gate, request).play(sequences)
             else:
                 match.play(sequences, lambda at: request.fail_fast and match.is_new_failure(at))

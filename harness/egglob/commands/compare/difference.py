@@ -33,6 +33,7 @@ class Gate(NamedTuple):
     tolerance_percent: float = CompareRequest.tolerance_percent
     max_slowdown_percent: float | None = None
     until_sure: bool = False  # so the intervals must hold at every look
+    can_roll: bool = True  # more puzzles like these
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from egglob.commands.compare.difference import Difference
-from egglob.figures import count_of, figure, percent
+from egglob.figures import count_of, figure, percent, points
 from egglob.model import Verdict
 from egglob.results.paired import FEWEST_PUZZLES
 
@@ -16,7 +16,9 @@ _OPENINGS = {
 }
 
 
-def summary(found: Difference, cure: str = "add puzzles, or use --until-sure") -> str:
+def summary(found: Difference, cure: str = "") -> str:
+    more = "use --until-sure" if found.gate.can_roll else "a `generate` for --until-sure"
+    cure = cure or f"add puzzles, or {more}"
     return " ".join([_finding(found), *_doubts(found, cure), *_origins(found)])
 
 
@@ -67,7 +69,7 @@ def _change(found: Difference, total: dict[str, Any], measure: str) -> str:
     change, low, high = (
         percent(amount / whole, places, signed=True)
         if whole >= (0.001 if unit else 1)
-        else figure(amount, 2 * places, signed=True) + unit
+        else points(amount, 2 * places, signed=True) + unit
         for amount in (total[f"{measure}_{part}"] for part in ("change", "low", "high"))
     )
     return f"{change} ({low} to {high})"

@@ -13,7 +13,6 @@ from egglob.commands.compare.sides import Round
 from egglob.commands.compare.summary import progress
 from egglob.commands.twins import twins_of
 from egglob.errors import InputError
-from egglob.games.registry import load_game
 from egglob.model import Plan, Puzzle, PuzzleSequence
 from egglob.options import CompareRequest
 from egglob.results.paired import FEWEST_PUZZLES
@@ -31,17 +30,11 @@ class UntilSure:
     def __init__(self, match: Match, gate: Gate, request: CompareRequest) -> None:
         self._match, self._gate, self._own = match, gate, len(match.plan.puzzles)
         most = request.max_puzzles or max(_MOST_PUZZLES, self._own)
-        if load_game(match.plan.game).can_generate:
-            twins_of(
-                match.plan, 1
-            )  # so that a game which fails to roll them says so before any play
-        else:
-            most = min(most, self._own)
-            log.info("there is no `generate`, so it plays at most these %d puzzles", most)
         self._looks = _looks(match.plan.puzzles, most)
         if request.save_baseline and self._looks[-1] < self._own:
             cure = f"give --max-puzzles {self._own} or more"
             raise InputError(f"a baseline holds all {self._own:,} puzzles, so {cure}")
+        twins_of(match.plan, 1)  # so that a game which can't roll them says so before any play
         self._numbers: list[int] = []  # of the puzzles so far, in order
         self._settled: Difference | None = None
 

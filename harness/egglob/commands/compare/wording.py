@@ -36,7 +36,8 @@ def render(found: Difference) -> str:
         listed = [_failure(row, puzzle_in_words(row, found.nouns)) for row in failures]
         parts.append(section(f"New failures{advice}", _first_few(listed)))
     passed = found.puzzles[found.puzzles["verdict_new"] == Verdict.OK]
-    worst = passed[passed["score_change"] < -0.005].head(WORST)
+    least = 0.005 * passed["score_old"].abs().clip(upper=1)  # values may be tiny
+    worst = passed[passed["score_change"] < -least].head(WORST)
     if len(worst):
         grids = [shorten(grid, GRID_SHOWN) for grid in worst["grid"]]
         values = [] if "value" in found.nouns.hidden else ["value_old", "value_new"]
@@ -60,12 +61,7 @@ def as_markdown(found: Difference) -> str:
     if did_not_build(found):
         parts.append(_verbatim(shorten(failures[0]["detail_new"], _BUILD_LOG_SHOWN)))
     elif failures:
-        if found.has_secrets:
-            failures = [row | {"puzzle_name": "", "detail_new": ""} for row in failures]
-        listed = [
-            _failure(row, puzzle_called(row["puzzle"], row["puzzle_name"])) for row in failures
-        ]
-        parts.append(_verbatim(_first_few(listed)))
+        parts.append(_verbatim(_first_few([_public_failure(found, row) for row in failures])))
     parts += map(tables.as_markdown_text, _notes(found))
     return paragraphs(parts)
 
@@ -88,9 +84,7 @@ def as_json(found: Difference) -> str:
 def as_junit(found: Difference) -> str:
     """A test for each puzzle, which a new failure fails, and one for the total score."""
     faults = {
-        f"puzzle {row['puzzle']}": (
-            _failure(row, puzzle_in_words(row, found.nouns)) if row["new_failure"] else ""
-        )
+        f"puzzle {row['puzzle']}": _public_failure(found, row) if row["new_failure"] else ""
         for row in records(found.puzzles.sort_values("puzzle"))
     }
     faults["total score"] = "" if found.ok else summary(found)
@@ -101,7 +95,8 @@ def as_junit(found: Difference) -> str:
         case = ElementTree.SubElement(suite, "testcase", classname=inert(found.new), name=name)
         if fault:
             ElementTree.SubElement(case, "failure", message=inert(fault))
-    ElementTree.SubElement(suite, "system-out").text = inert(render(found))
+    whole = as_markdown(found) if found.has_secrets else render(found)  # since CI publishes it
+    ElementTree.SubElement(suite, "system-out").text = inert(whole)
     ElementTree.indent(suites)
     return ElementTree.tostring(suites, xml_declaration=True).decode()
 
@@ -109,6 +104,11 @@ def as_junit(found: Difference) -> str:
 def _failure(row: dict[str, Any], place: str) -> str:
     why = f": {shorten(gist(row['detail_new']), 200)}" if row["detail_new"] else ""
     return f"{place}: {row['verdict_new']}{why}\n  {row['command']}".rstrip()
+
+
+def _public_failure(found: Difference, row: dict[str, Any]) -> str:
+    row = row | {"puzzle_name": "", "detail_new": ""} if found.has_secrets else row
+    return _failure(row, puzzle_called(row["puzzle"], row["puzzle_name"]))
 
 
 def _first_few(lines: list[str]) -> str:

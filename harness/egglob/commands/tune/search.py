@@ -19,7 +19,7 @@ from egglob.commands.tune.race import TrialScores, race
 from egglob.commands.tune.space import Space, Value
 from egglob.entries.naming import with_params
 from egglob.errors import InputError
-from egglob.figures import count_of, figure
+from egglob.figures import count_of, points
 from egglob.judging.scheduler import Executor
 from egglob.model import Entry, Plan
 from egglob.output.escaping import shorten
@@ -75,7 +75,7 @@ class Search:
 
     def _tell(self, trial: Trial, scored: TrialScores, trials: int) -> None:
         values, before = self._space.values(trial.params), self.best
-        total, outcome = scored.total, figure(scored.total, 2)
+        total, outcome = scored.total, points(scored.total)
         if before and len(scored.scores) < self._puzzle_count:
             # Optuna learns from an estimate, since a part's total would be no match for a whole's.
             total = (

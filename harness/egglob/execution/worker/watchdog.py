@@ -36,7 +36,7 @@ class Limits(NamedTuple):
 
     @property
     def timeout(self) -> Finding:
-        reason = f"did not return within {figure(self.seconds)} s"
+        reason = f"did not finish within {figure(self.seconds)} s"
         return Finding(Verdict.TIMEOUT, reason, cause=Cause.TIME_LIMIT)
 
 

@@ -19,7 +19,6 @@ _NAMES = ("objective", "generate", "size", "picture", "scorer_limit_s", *_INTERA
 _MOST_LIMIT_S = 600
 _PICTURE_BYTES = 2 * MEGABYTE
 _BARE_SVG = re.compile(r"<svg\b(?![^>]*\bxmlns\s*=)")
-_OWN_FILES = f"it has only {MAIN}, the modules beside it that it imports, and installed packages"
 
 
 class IllegalAnswerError(Exception):
@@ -70,12 +69,15 @@ class Code:
         size: int = self._ask("size", int, instance)
         return size
 
-    def generate(self, size: int, seed: int) -> bytes:
+    def require_generate(self) -> None:
         if not self.has("generate"):
             raise InputError(
-                f"{MAIN} has no `generate`, so there can be no new puzzles; add one, or use a"
-                " contest's `files`"
+                f"{MAIN} has no `generate`, so there can be no new puzzles. Add one; or use the"
+                " `files` of a contest, with --contest; or play one file: egglob try ENTRY FILE"
             )
+
+    def generate(self, size: int, seed: int) -> bytes:
+        self.require_generate()
         written = self._ask("generate", str, None, size, seed).encode(errors="replace")
         if not 0 < len(written) <= limits.PUZZLE_FILE_BYTES:
             most = limits.PUZZLE_FILE_BYTES // MEGABYTE
@@ -88,9 +90,7 @@ class Code:
         except IllegalAnswerError as error:
             raise InputError(f"{MAIN}: `{name}` raised ValueError: {inert(str(error))}") from None
         except ScorerError as error:
-            lacks_a_file = re.search("(FileNotFound|ModuleNotFound|Permission)Error", str(error))
-            hint = f" ({_OWN_FILES})" if lacks_a_file else ""
-            raise InputError(f"{MAIN}: {inert(str(error))}{hint}") from None
+            raise InputError(f"{MAIN}: {inert(str(error))}") from None
 
     def _call(self, name: str, kind: Any, instance: bytes | None, *arguments: object) -> Any:
         reply = scorer.call(self._problem, name, instance, *arguments, limit_s=self._limit_s)

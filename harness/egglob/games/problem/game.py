@@ -35,7 +35,7 @@ _LINES_SHOWN = 10
 _BAD_ANSWERS = {
     "empty": ["", "\n"],
     "cut-off": ["1", "0\n1\n", "3\n1 2"],
-    "garbage": ["-1 999999999\n", "hello, world\n", "\x00\ufffd\x1b[?\n"],
+    "garbage": ["-1 999999999\n", "hello, world\n", "nan\n", "inf\n", "\x00\ufffd\x1b[?\n"],
 }
 
 
@@ -73,6 +73,7 @@ class Problem(Game):
 
     @property
     def benchmark(self) -> Path:
+        self._code.require_generate()
         return self.folder / "benchmark.yaml"
 
     @property
@@ -147,8 +148,8 @@ class Problem(Game):
                     continue
                 except ScorerError as error:
                     raise InputError(
-                        f"{MAIN} must raise ValueError for an illegal answer. On the {kind} output"
-                        f" {shorten(output, 30)!a}, {error}"
+                        f"{MAIN}: `score` must return a number, or raise ValueError if the answer"
+                        f" is illegal. On the {kind} output {shorten(output, 30)!a}, {error}"
                     ) from None
 
     # Playing.

@@ -10,9 +10,11 @@ import functools
 import json
 import marshal
 import os
+import re
 import threading
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from egglob.errors import InputError
@@ -25,7 +27,7 @@ from egglob.execution.signature import Signature
 from egglob.execution.worker.handle import Outcome, Worker, WorkerSpec
 from egglob.execution.worker.protocol import Memory, Region, Step
 from egglob.games.problem.files import MAIN
-from egglob.model import MEGABYTE, GameRef, Rules, Source
+from egglob.model import MEGABYTE, Cause, GameRef, Rules, Source
 
 LIMIT_S = 10  # for a call, unless problem.py has a `scorer_limit_s`
 _MORE_S_PER_MEGABYTE = 2  # of the instance and the answer
@@ -34,6 +36,8 @@ _SIGNATURE = Signature("score", (), "", "egglob.games.problem.adapter:ProblemCal
 # Room for the largest instance and answer, even if each of their bytes takes three in UTF-8.
 _MESSAGE = Region("message", 100 * MEGABYTE, untouched=100 * MEGABYTE)
 _MOST_IDLE = len(usable_cores()) + 1
+_LACKS_A_FILE = re.compile("(FileNotFound|ModuleNotFound|Permission)Error")
+_OWN_FILES = f"it has only {MAIN}, the modules beside it that it imports, and installed packages"
 
 
 class ScorerError(Exception):
@@ -136,5 +140,9 @@ def _sandbox() -> Sandbox:
 
 def _require_success(outcome: Outcome, what: str) -> None:
     if failure := outcome.failure:
-        joint = "\n" if "\n" in failure.detail else " "
-        raise ScorerError(f"{what}:{joint}{failure.detail}")
+        # An entry's hints would mislead, and an exception's own words name it already.
+        is_exception = failure.cause is Cause.EXCEPTION
+        why = failure.quote if is_exception else replace(failure, hint="").detail
+        joint = "\n" if "\n" in why else " "
+        hint = f" ({_OWN_FILES})" if _LACKS_A_FILE.search(why) else ""
+        raise ScorerError(f"{what}:{joint}{why}{hint}")

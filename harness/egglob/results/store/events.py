@@ -41,6 +41,10 @@ class Events:
         with self._file.connection() as database:
             return Uploads(database).waiting()
 
+    def unjudged(self) -> list[Upload]:
+        with self._file.connection() as database:
+            return Uploads(database).unjudged()
+
     def unfinished_plays(self) -> list[tuple[str, str, int, int, str]]:
         """The last sitting's unfinished plays: entry, sequence, attempts, puzzles and start."""
         return self._file.rows(

@@ -4,6 +4,7 @@ import contextlib
 import hmac
 import json
 import os
+import re
 import shlex
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
@@ -204,6 +205,16 @@ class StoredRun:
         query = "SELECT number, puzzle_name, sequence FROM puzzles WHERE in_contest"
         rows = self._file.rows(query)
         return {n: name for n, name, sequence in rows if name and sequence not in self.secret_names}
+
+    def find_puzzle(self, given: str) -> int:
+        """The number that was given; or else that of the one puzzle with this name."""
+        if re.fullmatch("[0-9]{1,18}", given):
+            return int(given)
+        query = "SELECT number FROM puzzles WHERE in_contest AND puzzle_name = nullif(?, '')"
+        if len(numbers := [number for (number,) in self._file.rows(query, given)]) != 1:
+            which = f"puzzles {' and '.join(map(str, numbers))} are" if numbers else "no puzzle is"
+            raise InputError(f"{which} called {given!r}; give a puzzle's number")
+        return int(numbers[0])
 
     @cached_property
     def is_final(self) -> dict[int, bool]:

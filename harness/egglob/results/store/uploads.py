@@ -128,6 +128,10 @@ class Uploads:
             queue_latest(database, sender)
             return self._where("number = ?", number)[0]
 
+    def unjudged(self) -> list[Upload]:
+        """Those at which the judge failed, and which may yet count."""
+        return self._where(f"outcome = ? AND {MAY_COUNT}", UploadOutcome.JUDGE_ERROR)
+
     def has_request(self, sender: int, request_key: str) -> bool:
         return bool(
             request_key and self._where("competitor = ? AND request_key = ?", sender, request_key)

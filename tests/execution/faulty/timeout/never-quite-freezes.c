@@ -1,4 +1,4 @@
-/* says: did not return within */
+/* says: did not finish within */
 /* A thread that waits as vfork does can't be stopped, so the freeze is never reported. */
 #define _GNU_SOURCE
 #include <pthread.h>

@@ -1,4 +1,4 @@
-/* says: did not return within */
+/* says: did not finish within */
 #include <stdio.h>
 #include <time.h>
 #include "egglob.h"

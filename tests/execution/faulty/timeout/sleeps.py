@@ -1,4 +1,4 @@
-# says: did not return within
+# says: did not finish within
 import time
 
 
