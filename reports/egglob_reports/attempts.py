@@ -34,8 +34,9 @@ def attempts_of(view: View) -> dict[str, Any]:
     played: dict[str, dict[int, list[object]]] = {name: {} for name in view.leaderboard["entry"]}
     columns = ["entry", "puzzle", "verdict", "detail", "score", "word_points", "time_ms"]
     is_points = "word_points" not in view.nouns.hidden
-    places = {"time_ms": 2} | ({"score": 2, "word_points": 2} if is_points else {})
-    places |= {"score": 2} if view.rules.scoring == "relative" else {}
+    # A value may be of any scale, and so may a score that is one.
+    places = {"time_ms": 2} | ({"word_points": 2} if is_points else {})
+    places |= {"score": 2} if is_points or view.rules.scoring == "relative" else {}
     for row in records(rows[columns].round(places)):
         outcome = outcomes.setdefault((row["verdict"], row["detail"]), len(outcomes))
         figures = [row["score"], row["word_points"], row["time_ms"]]

@@ -30,8 +30,10 @@ def puzzle_set(
     puzzles = [
         game.puzzle(1, draft, settings) for draft in game.generate(count, chosen, seed, settings)
     ]
+    if files := own_files(puzzles):
+        return files
     lines = [f"# {shlex.join(command)}", *(game.as_written(p.grid) for p in puzzles), ""]
-    return own_files(puzzles) or {"": "\n".join(lines).encode()}
+    return {"": "\n".join(lines).encode()}
 
 
 def _numbers(sizes: str) -> Sequence[int]:

@@ -8,12 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from egglob.contest.puzzle_files import matching, with_best_known, with_own_names
-from egglob.contest.schema import (
-    ContestFile,
-    PuzzleSection,
-    SequenceSection,
-    puzzle_list_schema,
-)
+from egglob.contest.schema import ContestFile, PuzzleSection, SequenceSection, puzzle_list_schema
 from egglob.contest.secrecy import starts_secret
 from egglob.errors import InputError
 from egglob.games.chance import random_seed

@@ -65,9 +65,8 @@ def require_no_program(name: str, entry: Entry, guessed: Game) -> None:
     function, files = guessed.signature.name, entry.source.files
     if entry.is_builtin or any(is_named_in(function, *file) for file in files.items()):
         return
-    if any(is_program(*file) for file in (files or files_of(Path(name))).items()) and not games_of(
-        name
-    ):
+    has_main = any(is_program(*file) for file in (files or files_of(Path(name))).items())
+    if has_main and not games_of(name):
         raise InputError(
             f"{name} has no function {function}. If it is a whole program, name its problem with"
             " `--game FOLDER` or `--contest FILE`"

@@ -43,9 +43,9 @@ def arguments(source: Source, signature: Signature, sources: Path, library: Path
     (units := scratch / "units").mkdir()  # fpc ignores a folder whose parent it can't list
     shutil.copy(Path(__file__).with_name(f"{_CLOCK_UNIT}.pas"), units)
     options += [f"-Fu{units}", f"-Fa{_CLOCK_UNIT}", *(f"-k--wrap={s}" for s in _CLOCK_CALLS)]
-    kind, name = heading(main.read_text("latin-1"))
     if signature.is_program:
         return [*options, "-dEGGLOB_PROGRAM", str(main)]
+    kind, name = heading(main.read_text("latin-1"))
     if kind == "library":
         return [*options, str(main)]
     if kind == "unit":

@@ -54,8 +54,8 @@ def store_findings(database: sqlite3.Connection, plan: Plan, findings: NewFindin
         )
         moved += not is_same
         update(database, "attempts", key, **facts)
-    if findings:  # a play that the old code could not judge may now be finished
-        Plays(database, plan.rules, plan.sequences).recount()
+    # A play that the old code could not judge may now be finished.
+    Plays(database, plan.rules, plan.sequences).recount()
     return moved
 
 
