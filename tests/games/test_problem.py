@@ -296,7 +296,7 @@ def test_mending_the_scorer_finishes_the_plays_that_it_failed_on(arena):
 def test_new_code_that_fails_on_a_stored_answer_changes_nothing(arena):
     before = egglob.run(contest := problem_contest(arena), "out").results()
     arena.write("pick/problem.py", on_output("2", "raise KeyError"))
-    with pytest.raises(InputError, match="can't judge an answer to puzzle 2"):
+    with pytest.raises(InputError, match=r"can't judge an answer to puzzle 2 \(b\.txt\)"):
         egglob.run(contest, "out", amend="worse")
     assert egglob.load("out").results().equals(before)
 

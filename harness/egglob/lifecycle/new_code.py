@@ -1,6 +1,7 @@
 """Judge a run's stored answers again, when its game's code has changed. Nothing is played."""
 
 from egglob.errors import InputError
+from egglob.figures import puzzle_called
 from egglob.games.registry import load_game
 from egglob.model import Plan, Verdict
 from egglob.results.store.changes import NewFindings
@@ -20,7 +21,7 @@ def findings_under(plan: Plan, run: StoredRun | None) -> NewFindings:
         findings[key] = finding = game.finding(puzzle, answer)
         if finding.verdict is Verdict.JUDGE_ERROR and counts and puzzle.digest in in_play:
             raise InputError(
-                f"the new code can't judge an answer to puzzle {puzzle.number} that the old code"
-                f" could, so nothing was changed. {finding.detail}"
+                f"the new code can't judge an answer to {puzzle_called(puzzle.number, puzzle.name)}"
+                f" that the old code could, so nothing was changed. {finding.detail}"
             )
     return findings
