@@ -6,6 +6,7 @@ import math
 import zlib
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, asdict, dataclass, field, replace
+from datetime import datetime
 from enum import StrEnum
 from functools import cached_property
 from typing import Any, Literal, NamedTuple, Self
@@ -18,7 +19,7 @@ from egglob.stages import Schedule
 MEGABYTE = 2**20
 MOST_MIPS = 10**6
 MOST_VALUE = 1e100  # of an answer, so that no total or variance overflows
-SUBMISSIONS_PER_DAY = 20
+SUBMISSIONS_PER_DAY = 20  # of each kind: real ones, and practice
 WITHHELD = "withheld, since it may name an entry"
 
 ClockKind = Literal["measured", "counted"]
@@ -370,6 +371,11 @@ class FileDigest:
     digest: str  # of what it says, whatever its layout and comments
 
 
+class Announcement(NamedTuple):
+    at: datetime  # it is shown from then on
+    text: str
+
+
 @dataclass(frozen=True, slots=True)
 class Plan:
     """A contest with every file read and every puzzle generated."""
@@ -386,6 +392,9 @@ class Plan:
     gradebook: Gradebook | None = None
     schedule: Schedule = field(default_factory=Schedule)
     submissions_per_day: int = SUBMISSIONS_PER_DAY
+    practice_per_day: int = SUBMISSIONS_PER_DAY
+    statement: str = ""  # Markdown, in place of the game's own
+    announcements: tuple[Announcement, ...] = ()
     file: FileDigest | None = None  # the contest file, as it was read
     states_time_limit: bool = True  # or else it has the default
 

@@ -83,6 +83,7 @@ class View:
         self.rules = standings.prices.applied_to(run.rules)
         self.stage, self.schedule = run.stage, run.schedule
         self.submissions_per_day = run.submissions_per_day
+        self.statement = run.statement  # the contest's own, or ""
         self.in_final, self.puzzle_count = run.in_final, standings.puzzle_count
         self.void_count = len(ranking) - standings.puzzle_count
         self.sequence_count = sum(sequence.final == run.in_final for sequence in run.sequences)

@@ -17,8 +17,9 @@ from egglob.games.interface import Game
 from egglob.games.registry import game_named
 from egglob.inputs import limits
 from egglob.inputs.folder import ContestFolder
+from egglob.inputs.text import read_text
 from egglob.inputs.yaml_file import YamlFile
-from egglob.model import Entry, FileDigest, Plan, Rules, Uploaded
+from egglob.model import Announcement, Entry, FileDigest, Plan, Rules, Uploaded
 from egglob.output.escaping import inert
 from egglob.ruling import Ruling
 from egglob.stages import Schedule
@@ -55,6 +56,7 @@ class Planner:
         """Build the plan, or raise InputError with all mistakes. `uploads` are a live contest's."""
         roster = self._roster() if with_entries else None
         entries = self._entries(roster, uploads) if with_entries else ()
+        statement = self._statement() if with_entries else ""
         plan = Plan(
             name=self._name,
             game=self._game.ref,
@@ -67,6 +69,11 @@ class Planner:
             gradebook=roster.gradebook if roster else None,
             schedule=self._schedule(),
             submissions_per_day=self._contest.submissions_per_day,
+            practice_per_day=self._contest.practice_per_day,
+            statement=statement,
+            announcements=tuple(
+                Announcement(item.at, item.text.strip()) for item in self._contest.announcements
+            ),
             file=FileDigest(str(self._file.path), self._file.digest()) if with_entries else None,
             states_time_limit=self._contest.rules.has("time_limit_s"),
         )
@@ -102,6 +109,15 @@ class Planner:
                     " `scoring: total`"
                 )
         return rules
+
+    def _statement(self) -> str:
+        with self._file.collecting_errors("statement"):
+            if name := self._contest.statement:
+                path = self._folder.locate(name)
+                if not (text := read_text(path, limits.PROBLEM_FILE_BYTES)).strip():
+                    raise InputError(f"{path}: this file is empty")
+                return text
+        return ""
 
     def _roster(self) -> Roster | None:
         with self._file.collecting_errors("roster"):

@@ -157,6 +157,11 @@ class RulingSection(Section):
         )
 
 
+class AnnouncementSection(Section):
+    at: Time
+    text: str = Field(min_length=1, max_length=limits.ANNOUNCEMENT_LENGTH)
+
+
 class ContestFile(Section):
     name: Name | None = None
     game: str = registry.DEFAULT
@@ -168,6 +173,9 @@ class ContestFile(Section):
     opens: Time | None = None
     closes: Time | None = None
     submissions_per_day: int = Field(default=SUBMISSIONS_PER_DAY, gt=0, le=10**6)
+    practice_per_day: int = Field(default=SUBMISSIONS_PER_DAY, ge=0, le=10**6)
+    statement: str | None = None
+    announcements: list[AnnouncementSection] = Field(default=[])
     roster: RosterSection | None = None
     rulings: list[RulingSection] = Field(default=[])
 

@@ -5,6 +5,7 @@ PUZZLES = 100_000
 PROBLEM_FILE_BYTES = 4 * 2**20  # of a module, a starter or the statement
 ROSTER_BYTES = 2**20
 REASON_LENGTH = 1_000
+ANNOUNCEMENT_LENGTH = 10_000
 
 ENTRIES = 1_000
 MATCHES_IN_ONE_FOLDER = 100  # of those in one folder of an inbox, when there are too many in all

@@ -83,6 +83,8 @@ def _store_contest_row(database: sqlite3.Connection, plan: Plan, folder: Path) -
         "closes": as_written(plan.schedule.closes),
         "extended": as_written(plan.schedule.extended),
         "submissions_per_day": plan.submissions_per_day,
+        "practice_per_day": plan.practice_per_day,
+        "statement": plan.statement,
         "file": file and os.fsencode(file),
         "file_digest": plan.file and plan.file.digest,
     }
@@ -90,6 +92,9 @@ def _store_contest_row(database: sqlite3.Connection, plan: Plan, folder: Path) -
     update(database, "contest", {"salt_key": ""}, salt_key=secrets.token_hex())
     database.execute("DELETE FROM game_files")
     database.executemany("INSERT INTO game_files VALUES (?, ?)", plan.game.files.items())
+    database.execute("DELETE FROM announcements")
+    rows = [{"at": as_written(at), "text": text} for at, text in plan.announcements]
+    insert_all(database, "announcements", rows)
 
 
 def _store_sequences(database: sqlite3.Connection, changes: Sequence[SequenceChange]) -> None:

@@ -2,10 +2,11 @@
 
 import json
 from dataclasses import replace
+from datetime import datetime
 
 import pandas as pd
 
-from egglob.model import Rules
+from egglob.model import Announcement, Rules
 from egglob.results.store import schema
 from egglob.results.store.connection import ResultsFile
 from egglob.results.store.state import (
@@ -75,6 +76,11 @@ class Events:
     def amendments(self) -> pd.DataFrame:
         table = self._file.frame("SELECT * FROM amendments ORDER BY id")
         return table.assign(changes=[" ".join(json.loads(text)) for text in table["changes"]])
+
+    def announcements(self) -> list[Announcement]:
+        """Every announcement, even those whose time has not come."""
+        rows = self._file.rows("SELECT at, text FROM announcements")
+        return [Announcement(datetime.fromisoformat(at), text) for at, text in rows]
 
     def rulings(self) -> list[StoredRuling]:
         with self._file.connection() as database:

@@ -86,12 +86,15 @@ class StoredRun:
             database.execute("BEGIN")  # so that these agree, though a judge moves on
             self.stage, self.schedule = schema.read_stage(database)
             self.game = schema.read_game(database)
-            [(name, rules, per_day, in_final)] = database.execute(
-                f"SELECT name, rules, submissions_per_day, {schema.IN_FINAL} FROM contest"
+            [(name, rules, statement, per_day, practice_per_day, in_final)] = database.execute(
+                "SELECT name, rules, statement, submissions_per_day, practice_per_day,"
+                f" {schema.IN_FINAL} FROM contest"
             )
         self.name: str = name
         self.rules = schema.unpack_rules(rules)
+        self.statement: str = statement
         self.submissions_per_day: int | None = per_day
+        self.practice_per_day: int = practice_per_day
         #: Whether a final has begun, so that it alone decides the ranks.
         self.in_final = bool(in_final)
         self.events = Events(self._file)

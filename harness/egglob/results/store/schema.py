@@ -40,8 +40,11 @@ CREATE TABLE contest (  -- one row
     submissions_per_day INTEGER, stage TEXT NOT NULL DEFAULT 'waiting',
     salt_key TEXT NOT NULL DEFAULT '',  -- from which each commitment's salt is made; never shown
     gradebook TEXT,  -- a JSON object, if there is a roster
-    file BLOB, file_digest TEXT  -- the contest file as last taken in; the path is from this folder
+    file BLOB, file_digest TEXT,  -- the contest file as last taken in; the path is from this folder
+    practice_per_day INTEGER NOT NULL DEFAULT 0,
+    statement TEXT NOT NULL DEFAULT ''  -- in place of the game's own
 );
+CREATE TABLE announcements (at TEXT NOT NULL, text TEXT NOT NULL);
 -- The game's own files, unless it is an installed one.
 CREATE TABLE game_files (path TEXT PRIMARY KEY, content BLOB NOT NULL);
 -- The attachments of any game.
@@ -167,7 +170,8 @@ CREATE TABLE uploads (
     tries INTEGER NOT NULL DEFAULT 0,  -- the turn under way, and those at which the judge failed
     outcome TEXT, entry INTEGER REFERENCES entries,  -- once done; 'lapsed' is never to play
     finished INTEGER NOT NULL DEFAULT 0,  -- it rises as uploads are done
-    reason TEXT NOT NULL DEFAULT ''  -- why it was stopped
+    reason TEXT NOT NULL DEFAULT '',  -- why it was stopped
+    practice INTEGER NOT NULL DEFAULT FALSE  -- it has a version of its own, which never counts
 );
 CREATE INDEX uploads_by_sender ON uploads (competitor, turn);
 CREATE INDEX uploads_by_finish ON uploads (finished);
