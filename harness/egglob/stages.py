@@ -1,8 +1,10 @@
 """The stages of a contest, and the times that move it through the first three."""
 
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import UTC, datetime, tzinfo
 from enum import StrEnum
+
+from egglob.figures import moment
 
 
 class Stage(StrEnum):
@@ -29,6 +31,21 @@ class Schedule:
     def last_close(self) -> datetime | None:
         """The latest deadline of anyone, counting extensions."""
         return self.closes_for(self.extended)
+
+    @property
+    def zone(self) -> tzinfo:
+        """The contest's time zone, in which every time is shown."""
+        time = self.closes or self.opens
+        return (time and time.tzinfo) or UTC
+
+    def moment(self, time: datetime | str) -> str:
+        """Format a time, or an ISO string, in the contest's zone."""
+        return moment(self.in_zone(time))
+
+    def in_zone(self, time: datetime | str) -> datetime:
+        return (datetime.fromisoformat(time) if isinstance(time, str) else time).astimezone(
+            self.zone
+        )
 
     def closes_for(self, extension: datetime | None) -> datetime | None:
         return self.closes and max(self.closes, extension or self.closes)

@@ -6,6 +6,7 @@ import sqlite3
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
@@ -31,6 +32,7 @@ from egglob.results.wording import VERDICTS
 log = logging.getLogger(__name__)
 
 _POLL_S = 0.1
+_TOO_LATE = "the contest closed before its turn came"
 _MAX_THREADS = 1000  # threads are made only as they are needed
 
 
@@ -97,7 +99,11 @@ class QueueRunner:
         busy = [turn.upload for turn in self._active.values()]
         for upload in Uploads(self._database).waiting():
             # Two retries never play together, so an upload that kills the judge can be identified.
-            if any(upload.key == other.key or (upload.tries and other.tries) for other in busy):
+            kind = upload.key, upload.practice
+            if any(kind == (o.key, o.practice) or (upload.tries and o.tries) for o in busy):
+                continue
+            if upload.practice and self._run.schedule.stage_now(self._run.stage).has_closed:
+                self._finish(upload, UploadOutcome.STOPPED, _TOO_LATE)  # or the final would wait
                 continue
             if upload.tries >= turns.MAX_TRIES:
                 self._finish(
@@ -114,9 +120,13 @@ class QueueRunner:
             entry = self._run.entry_in(upload)
         else:
             entry = read_upload(upload, content, self._plan, stop)
-        if self._has_played(entry):
+        if not upload.practice and self._has_played(entry):
             return TurnRecord(entry)
-        return play_upload(entry, self._plan, self._voids, executor, stop)
+        # Public ones first, so that no trace that a secret puzzle leaves can reach a public log.
+        due = sorted(self._plan.provisional, key=lambda sequence: sequence.secret)
+        sequences = tuple(part for part in due if not (upload.practice and part.secret))
+        plan = replace(self._plan, sequences=sequences)
+        return play_upload(entry, plan, self._voids, executor, stop)
 
     def _has_played(self, entry: Entry) -> bool:
         """Whether this code already has all its results, which it then keeps."""
@@ -149,14 +159,14 @@ class QueueRunner:
         is_complete = not (entry.source.refusal or entry.left_out)
         if outcome is UploadOutcome.OK or is_complete:
             turns.delete_content(database, upload)
-        version = store_version(database, entry)
+        version = store_version(database, entry, upload.practice)
         recorder = Recorder(Writer(database, self._plan.rules))
         for heat, attempts in groupby(record.attempts, lambda played: played.heat):
             recorder.start(heat)
             for played in attempts:
                 recorder.add(heat, entry, played.attempt)
             recorder.end(heat)
-        turns.link_entry(database, entry, version, outcome)
+        turns.link_entry(database, upload, entry, version, outcome)
         self._finish(upload, outcome, cause)
 
     def _outcome_of(self, record: TurnRecord) -> tuple[UploadOutcome, str]:
@@ -175,7 +185,10 @@ class QueueRunner:
         is_judge_error = outcome is UploadOutcome.JUDGE_ERROR  # whose cause may quote a secret
         turns.finish(self._database, upload, outcome, "" if is_judge_error else cause)
         what = "has played" if outcome is UploadOutcome.OK else VERDICTS.get(outcome, "was stopped")
-        message = f"{upload.sender}: {upload.file} {what} ({upload.id})" + (cause and f": {cause}")
+        kind = "practice " if upload.practice else ""
+        message = f"{upload.sender}: {upload.file} {what} ({kind}{upload.id})" + (
+            cause and f": {cause}"
+        )
         log.log(logging.WARNING if is_judge_error else logging.INFO, "%s", message)
 
     def _stop_all_but(self, numbers: set[int]) -> None:

@@ -49,7 +49,7 @@ def read_upload(upload: Upload, content: bytes, plan: Plan, stop: threading.Even
 def play_upload(
     entry: Entry, plan: Plan, voids: Collection[int], executor: Executor, stop: threading.Event
 ) -> TurnRecord:
-    """Play the provisional sequences on one core, and leave no build in the cache."""
+    """Play the plan's sequences on one core, and leave no build in the cache."""
     rules, timeouts, reloads_ns, stop_reason = plan.rules, 0, 0, ""
 
     def is_last(played: Played) -> bool:
@@ -65,11 +65,9 @@ def play_upload(
             stop_reason = f"loading it again after its failures took over {limit} in all"
         return bool(stop_reason)
 
-    # Public ones first, so that no trace that a secret puzzle leaves can reach a public log.
-    sequences = tuple(sorted(plan.provisional, key=lambda sequence: sequence.secret))
     sweep(parent := cache_folder() / "turns")
     with scratch_folder(parent / f"{PREFIX}{uuid.uuid4().hex}") as own:
-        heats = heats_of(replace(plan, sequences=sequences), entry, builds=own / "builds")
+        heats = heats_of(plan, entry, builds=own / "builds")
         attempts = play_in_memory(heats, executor, is_last, should_stop=stop.is_set, most_slots=1)
     return TurnRecord(entry, attempts, stop_reason)
 

@@ -23,7 +23,7 @@ Totals = dict[int, Total]  # by version
 
 COLUMNS = [
     *("id", "sender", "sender_id", "received", "state", "outcome", "score", "failures"),
-    *("counts", "reason", "file", "sha256", "value"),
+    *("counts", "reason", "file", "sha256", "value", "practice"),
 ]
 _ATTEMPTS_AT_ONCE = 100_000
 
@@ -37,11 +37,12 @@ def submissions_table(run: StoredRun) -> pd.DataFrame:
         row |= totals.get(versions.get(row["id"], 0), Total())._asdict()
     table = pd.DataFrame(rows, columns=COLUMNS)
     table["received"] = pd.to_datetime(table["received"], utc=True, format="ISO8601")
-    return table.astype({"score": float, "value": float, "failures": "Int64", "counts": bool})
+    table = table.astype({"counts": bool, "practice": bool})
+    return table.astype({"score": float, "value": float, "failures": "Int64"})
 
 
 def version_totals(run: StoredRun, versions: Collection[int]) -> Totals:
-    """The totals of each of these versions that has played every provisional puzzle."""
+    """The totals of each of these versions that has played all that it should."""
     ordered, step = sorted(versions), _ATTEMPTS_AT_ONCE // (len(run.is_final) + 1) + 1
     totals: Totals = {}
     for start in range(0, len(ordered), step):
@@ -51,12 +52,13 @@ def version_totals(run: StoredRun, versions: Collection[int]) -> Totals:
 
 
 def totals_by_version(rows: pd.DataFrame, run: StoredRun) -> Totals:
-    """Each version's totals, from scored attempts, if it has played every provisional puzzle."""
+    """Each version's totals, if it is practice or has played every provisional puzzle."""
+    practice = run.events.practice_versions()
     counted = {number for number, final in run.is_final.items() if not final} - run.voids.keys()
     rows = rows[rows["puzzle"].isin(counted)].dropna(subset="score")
     sums = rows.assign(failures=rows["verdict"].isin(PENALISED), puzzles=1).groupby("version")
     return {
         row["version"]: Total(row["score"], row["failures"], row["value"])
         for row in records(sums[[*Total._fields, "puzzles"]].sum(min_count=1).reset_index())
-        if row["puzzles"] == len(counted)
+        if row["puzzles"] == len(counted) or row["version"] in practice
     }

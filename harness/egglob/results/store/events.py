@@ -15,7 +15,7 @@ from egglob.results.store.state import (
     read_competitors,
     read_rulings,
 )
-from egglob.results.store.uploads import REJECTION, Upload, Uploads
+from egglob.results.store.uploads import PRACTICE_VERSIONS, REJECTION, Upload, Uploads
 from egglob.ruling import Ruling
 
 
@@ -37,6 +37,9 @@ class Events:
     def uploads(self) -> list[Upload]:
         with self._file.connection() as database:
             return Uploads(database).all()
+
+    def practice_versions(self) -> set[int]:
+        return {version for (version,) in self._file.rows(PRACTICE_VERSIONS)}
 
     def queue(self) -> list[Upload]:
         with self._file.connection() as database:
@@ -65,7 +68,7 @@ class Events:
             f"""
             SELECT name AS entry, uploads.entry AS version, received AS since
             FROM uploads JOIN competitors ON competitors.id = competitor
-            WHERE outcome = 'ok' AND {REJECTION} IS NULL AND NOT overrides_uploads
+            WHERE outcome = 'ok' AND {REJECTION} IS NULL AND NOT (practice OR overrides_uploads)
             UNION ALL
             SELECT name, version, min(started) FROM competitors JOIN plays ON entry = version
             JOIN heats ON heats.id = heat JOIN sittings ON sittings.id = sitting
@@ -101,10 +104,11 @@ class Events:
     def attempts_at(self, entry: str, puzzle: int) -> pd.DataFrame:
         """An entry's attempts at every puzzle of this stage that had this number, oldest first."""
         return self._file.frame(
-            """
+            f"""
             SELECT plays.heat, started, puzzles.sequence, verdict, word_points,
                 counts AND entries.id = version AS counts,
                 CASE WHEN NOT puzzles.in_contest THEN 'its sequence was changed or removed'
+                    WHEN entries.id IN ({PRACTICE_VERSIONS}) THEN 'it was practice'
                     WHEN entries.id != version THEN 'the entry was changed'
                     WHEN NOT counts THEN 'it was replayed, or the rules were amended'
                     ELSE '' END AS superseded

@@ -175,6 +175,7 @@ CREATE TABLE uploads (
 );
 CREATE INDEX uploads_by_sender ON uploads (competitor, turn);
 CREATE INDEX uploads_by_finish ON uploads (finished);
+CREATE INDEX practice_uploads ON uploads (entry) WHERE practice;
 CREATE INDEX uploads_by_state ON uploads (state, turn);
 -- Each as it was sent, until `source_files` has its entry.
 CREATE TABLE upload_files (upload INTEGER PRIMARY KEY REFERENCES uploads, content BLOB NOT NULL);"""

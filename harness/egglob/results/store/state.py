@@ -113,7 +113,8 @@ def read_competitors(database: sqlite3.Connection) -> list[StoredCompetitor]:
             is_out NOT NULL, listed OR is_out IS TRUE,
             version NOT NULL AND (in_contest OR is_out OR NOT listed) IS TRUE,
             coalesce((SELECT iif({REJECTION} NOT NULL, 'rejected', coalesce(outcome, 'queued'))
-                FROM uploads WHERE competitor = competitors.id AND listed AND digest IS NULL
+                FROM uploads WHERE competitor = competitors.id
+                    AND NOT practice AND listed AND digest IS NULL
                 ORDER BY state NOT IN ('queued', 'playing'), number DESC), 'missing')
         FROM competitors LEFT JOIN entries ON entries.competitor = competitors.id AND in_contest
         LEFT JOIN (SELECT competitor, max(kind = 'disqualify' AND withdrawn IS NULL) AS is_out

@@ -7,7 +7,7 @@ from egglob.model import Entry
 from egglob.results.store.entries import competitor_number, put_in_contest
 from egglob.results.store.schema import IN_FINAL, now, transaction, update
 from egglob.results.store.uploads import (
-    MAY_COUNT,
+    MAY_PLAY,
     Upload,
     UploadOutcome,
     queue_latest,
@@ -67,7 +67,7 @@ def requeue(database: sqlite3.Connection, outcome: UploadOutcome, ignore_tries: 
             return
         database.execute(
             "UPDATE uploads SET outcome = NULL, reason = '', tries = min(tries, ?1 - 1)"
-            f" WHERE outcome = ?2 AND {MAY_COUNT} AND (tries < ?1 OR ?3)",
+            f" WHERE outcome = ?2 AND {MAY_PLAY} AND (tries < ?1 OR ?3)",
             (MAX_TRIES, outcome, ignore_tries),
         )
         unplayed = "SELECT DISTINCT competitor FROM uploads WHERE outcome IS NULL"
@@ -92,9 +92,9 @@ def has_only_failed(database: sqlite3.Connection, version: int) -> bool:
 
 
 def link_entry(
-    database: sqlite3.Connection, entry: Entry, version: int, outcome: UploadOutcome
+    database: sqlite3.Connection, upload: Upload, entry: Entry, version: int, outcome: UploadOutcome
 ) -> None:
-    """Link an upload to its entry, and make that count unless its sender has a better claim.
+    """Link an upload to its entry, which counts unless it is practice or has a better rival.
 
     The order is that of a plan: a named item, an upload that works, a file, one that did not build.
     """
@@ -102,6 +102,8 @@ def link_entry(
         "UPDATE uploads SET entry = ?, size = max(size, ?) WHERE number = ?",
         (version, sum(map(len, entry.source.files.values())), entry.upload),
     )
+    if upload.practice:
+        return
     rival = """
         SELECT overrides_uploads, outcome IS 'build_error' AND number < ?
         FROM competitors JOIN entries ON entries.competitor = competitors.id AND in_contest

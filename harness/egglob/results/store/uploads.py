@@ -10,7 +10,6 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from egglob import stages
-from egglob.figures import moment
 from egglob.model import MEGABYTE
 from egglob.results.store.schema import insert, read_stage, transaction
 from egglob.stages import Stage
@@ -23,18 +22,25 @@ _DAY = timedelta(hours=24)
 REJECTION = """(SELECT group_concat(reason, '; ') FROM rulings
     WHERE rulings.competitor = uploads.competitor AND withdrawn IS NULL
         AND (rulings.upload = uploads.id OR kind = 'disqualify' AND outcome IS NULL))"""
-#: True of an upload that is newer than its sender's latest working one.
-MAY_COUNT = f"""uploads.number > (SELECT coalesce(max(number), 0) FROM (
-    SELECT competitor AS sender, number FROM uploads WHERE outcome = 'ok' AND {REJECTION} IS NULL)
-    WHERE sender = uploads.competitor)"""
+PRACTICE_VERSIONS = "SELECT entry FROM uploads WHERE practice AND entry NOT NULL"
+_SAME_KIND = """FROM uploads AS theirs
+    WHERE theirs.competitor = uploads.competitor AND theirs.practice = uploads.practice"""
+#: True of a sender's latest practice, and of a real upload that is newer than any that works.
+MAY_PLAY = f"""iif(practice, uploads.number = (SELECT max(number) {_SAME_KIND}),
+    uploads.number > (SELECT coalesce(max(number), 0) FROM (
+        SELECT competitor AS sender, number FROM uploads
+        WHERE outcome = 'ok' AND NOT practice AND {REJECTION} IS NULL)
+    WHERE sender = uploads.competitor))"""
 
 _SELECT = f"""
     SELECT {REJECTION}, number, uploads.id, key, name, roster_id, received, file, sha256, state,
-        nullif(outcome, 'lapsed'), reason, entry, upload IS number, began, tries, finished
+        nullif(outcome, 'lapsed'), reason, entry, upload IS number, began, tries, finished, practice
     FROM uploads JOIN competitors ON competitors.id = competitor"""
-# Whoever has gone longest without a turn is next.
-_SAME_SENDER = "FROM uploads AS theirs WHERE theirs.competitor = uploads.competitor"
-_QUEUE_ORDER = f"(SELECT max(turn) {_SAME_SENDER}) NULLS FIRST, (SELECT min(number) {_SAME_SENDER})"
+_PRACTICE_QUOTA = """practice_per_day
+    * EXISTS (SELECT 1 FROM puzzles WHERE in_contest AND NOT secret AND NOT final)"""
+# Practice comes last. Otherwise, whoever has gone longest without a turn is next.
+_QUEUE_ORDER = f"""practice,
+    (SELECT max(turn) {_SAME_KIND}) NULLS FIRST, (SELECT min(number) {_SAME_KIND})"""
 
 
 class UploadState(StrEnum):
@@ -72,10 +78,11 @@ class Upload:
     began: str | None  # the start of its last turn
     tries: int  # the turn under way, and those at which the judge failed
     finished: int  # it rises as uploads are done
+    practice: bool  # it plays only the public puzzles, and never counts
 
 
 class NotOpenError(Exception):
-    """The contest has not opened, or has closed."""
+    """The contest has not opened, has closed, or takes no practice."""
 
 
 class OverLimitError(Exception):
@@ -86,14 +93,23 @@ class OverLimitError(Exception):
         self.seconds = seconds
 
 
+class Allowance(NamedTuple):
+    """What one person may still send of one kind: real uploads, or practice."""
+
+    most: int  # in any 24 hours
+    left: int  # less one that is queued or playing, which another may still replace
+    refusal: NotOpenError | OverLimitError | None  # if they may send none now
+
+
 def queue_latest(database: sqlite3.Connection, sender: int) -> None:
-    """Queue a person's latest upload that may yet count. Their other unplayed ones are replaced."""
+    """Queue a person's latest of each kind that may play, in place of their other unplayed."""
     unplayed = "competitor = ?1 AND outcome IS NULL"
     database.execute(
         f"""
         UPDATE uploads SET state = CASE
-            WHEN number IS NOT (SELECT max(number) FROM uploads
-                WHERE {unplayed} AND {MAY_COUNT} AND {REJECTION} IS NULL) THEN 'superseded'
+            WHEN number NOT IN (SELECT max(number) FROM uploads
+                WHERE {unplayed} AND {MAY_PLAY} AND {REJECTION} IS NULL GROUP BY practice)
+            THEN 'superseded'
             WHEN state = 'playing' THEN state ELSE 'queued' END
         WHERE {unplayed}""",
         [sender],
@@ -106,22 +122,29 @@ class Uploads:
     def __init__(self, database: sqlite3.Connection) -> None:
         self.database = database
 
-    def add(self, sender: int, file: str, content: bytes, request_key: str = "") -> Upload:
-        """Store a submission, in place of any of its sender's that is queued or playing."""
+    def add(
+        self, sender: int, file: str, content: bytes, request_key: str = "", practice: bool = False
+    ) -> Upload:
+        """Store a submission, in place of its sender's of that kind that is queued or playing."""
         sha256 = hashlib.sha256(content).hexdigest()
         with transaction(self.database) as database:
             same = "competitor = ? AND request_key = ? AND request_key != '' AND sha256 = ?"
-            if repeated := self._where(same, sender, request_key, sha256):
+            if repeated := self._where(
+                f"{same} AND practice = ?", sender, request_key, sha256, practice
+            ):
                 return repeated[0]
             # Read under the lock, so that none slips in once the judge has seen the close.
             now = stages.now()
-            self.require_allowed(sender, len(content))
+            self.require_open(sender)
+            if refusal := self.allowance(sender, practice, len(content)).refusal:
+                raise refusal
             row = {"id": secrets.token_hex(8), "competitor": sender, "received": _timestamp(now)}
             row |= {
                 "file": file,
                 "sha256": sha256,
                 "size": len(content),
                 "state": UploadState.QUEUED,
+                "practice": practice,
             }
             number = insert(database, "uploads", request_key=request_key, **row)
             insert(database, "upload_files", upload=number, content=content)
@@ -130,7 +153,9 @@ class Uploads:
 
     def unjudged(self) -> list[Upload]:
         """Those at which the judge failed, and which may yet count."""
-        return self._where(f"outcome = ? AND {MAY_COUNT}", UploadOutcome.JUDGE_ERROR)
+        return self._where(
+            f"outcome = ? AND NOT practice AND {MAY_PLAY}", UploadOutcome.JUDGE_ERROR
+        )
 
     def has_request(self, sender: int, request_key: str) -> bool:
         return bool(
@@ -142,38 +167,56 @@ class Uploads:
         times = self.database.execute(f"{query} AND withdrawn IS NULL", [sender])
         return max((datetime.fromisoformat(until) for (until,) in times), default=None)
 
-    def require_allowed(self, sender: int, size: int = 0) -> None:
-        """Raise NotOpenError or OverLimitError unless they may send this many bytes."""
+    def require_open(self, sender: int) -> None:
+        """Raise NotOpenError unless the contest is open to this sender."""
         recorded, schedule = read_stage(self.database)
         closes = schedule.closes_for(self.extension_of(sender))
         if schedule.opens and schedule.stage_now(recorded) is Stage.WAITING:
-            raise NotOpenError(f"the contest opens on {moment(schedule.opens)}")
+            raise NotOpenError(f"the contest opens on {schedule.moment(schedule.opens)}")
         if closes and (recorded.has_closed or stages.has_passed(closes)):
-            raise NotOpenError(f"the contest closed on {moment(closes)}")
-        self._require_quota(sender, size)
+            raise NotOpenError(f"the contest closed on {schedule.moment(closes)}")
 
-    def _require_quota(self, sender: int, size: int) -> None:
-        [(most,)] = self.database.execute("SELECT submissions_per_day FROM contest")
+    def allowance(self, sender: int, practice: bool, size: int = 0) -> Allowance:
+        """What is left of a sender's quota, and why they may not send `size` more bytes now."""
+        quota = _PRACTICE_QUOTA if practice else "submissions_per_day"
+        [(most,)] = self.database.execute(f"SELECT coalesce({quota}, 0) FROM contest")
+        if not most:
+            return Allowance(0, 0, NotOpenError("this contest takes no practice submissions"))
+        of_kind, kind = "competitor = ? AND practice = ?", "practice " if practice else ""
         today = self.database.execute(
             "SELECT received, size, outcome IN ('ok', 'stopped') IS TRUE FROM uploads"
-            " WHERE competitor = ? AND received > ? ORDER BY number DESC",
-            (sender, _timestamp((now := stages.now()) - _DAY)),
+            f" WHERE {of_kind} AND received > ? ORDER BY number DESC",
+            (sender, practice, _timestamp(stages.now() - _DAY)),
         )
         spent = 0
         for received, upload_size, is_spent in today.fetchall():
             spent, size = spent + is_spent, size + upload_size
             if spent == most or size > BYTES_PER_DAY:
-                free_at = datetime.fromisoformat(received) + _DAY
                 limit = f"{most:,}" if spent == most else f"{BYTES_PER_DAY // MEGABYTE} MB"
-                raise OverLimitError(
-                    f"submissions are limited to {limit} in 24 hours; you may send another on"
-                    f" {moment((free_at + timedelta(minutes=1)).isoformat(timespec='minutes'))}",
-                    (free_at - now).total_seconds(),
-                )
-        unplayed = f"competitor = ? AND outcome IS NULL AND {MAY_COUNT}"
-        if (count := len(self._where(unplayed, sender))) >= max(MAX_UNPLAYED, most or 0):
-            problem = f"{count:,} of your submissions have yet to play; wait for the latest"
-            raise OverLimitError(problem, 60)
+                rule = f"{kind}submissions are limited to {limit} in 24 hours"
+                free_at = datetime.fromisoformat(received) + _DAY
+                return Allowance(most, 0, self._limit_until(free_at, rule, sender))
+        unplayed = self._where(f"{of_kind} AND outcome IS NULL AND {MAY_PLAY}", sender, practice)
+        refusal = None
+        if len(unplayed) >= max(MAX_UNPLAYED, most):
+            problem = f"{len(unplayed):,} of your submissions have yet to play; wait for the latest"
+            refusal = OverLimitError(problem, 60)
+        return Allowance(most, most - spent - any(u.outcome is None for u in unplayed), refusal)
+
+    def _limit_until(self, free_at: datetime, rule: str, sender: int) -> OverLimitError:
+        _, schedule = read_stage(self.database)
+        closes = schedule.closes_for(self.extension_of(sender))
+        minute = (free_at + timedelta(minutes=1)).replace(second=0, microsecond=0)
+        outlook = f"you may send another on {schedule.moment(minute)}"
+        if closes and minute >= closes:
+            outlook = "none comes free before the close"
+        return OverLimitError(f"{rule}, and {outlook}", (free_at - stages.now()).total_seconds())
+
+    def entry_of(self, sender: int) -> Upload | bool:
+        """The upload that is a sender's entry, or else whether a file of the organiser's is."""
+        query = "SELECT 1 FROM entries WHERE competitor = ? AND in_contest"
+        uploads = self._where("competitor = ? AND upload IS number", sender)
+        return uploads[0] if uploads else bool(self.database.execute(query, [sender]).fetchone())
 
     def sent_by(self, sender: int, upload_id: str | None = None) -> list[Upload]:
         """A sender's uploads, newest first; or only the one with this id."""
@@ -189,7 +232,7 @@ class Uploads:
         """Each sender's latest working upload, or else latest unbuilt one; and if it works."""
         rows = self.database.execute(
             "SELECT id, competitor, number, outcome = 'ok' AS works FROM uploads"
-            " WHERE outcome IN ('ok', 'build_error') ORDER BY works, number"
+            " WHERE outcome IN ('ok', 'build_error') AND NOT practice ORDER BY works, number"
         )
         best = {sender: facts for upload_id, sender, *facts in rows if upload_id not in rejected}
         return [(self._where("number = ?", number)[0], works) for number, works in best.values()]

@@ -144,7 +144,7 @@ class UploadService:
     async def _read_and_store(self, request: Request, sender: Sender, max_files: int) -> Upload:
         key = request.headers.get("idempotency-key", "")[:100]
         if not self._reader.has_request(sender.number, key):  # refuse before reading the body
-            self._reader.require_allowed(sender.number)
+            self._reader.require_open(sender.number)
         form = await read_form(request, _FORM_BYTES, TOO_LARGE, max_files)
         files = [
             file for file in form.getlist("file") if isinstance(file, UploadFile) and file.filename
