@@ -19,6 +19,7 @@ from egglob_reports.view import View
 log = logging.getLogger("egglob.report")
 
 CONTEST = "contest.yaml"
+_STATEMENT = "statement.md"
 
 
 def write_export(view: View, out: Path, only: str | None = None, with_code: bool = False) -> Path:
@@ -68,10 +69,13 @@ def contest_files(view: View, entries: Mapping[str, object]) -> dict[str, bytes]
         sequences.append({"name": sequence.name, **final, "puzzles": [item]})
     for puzzle in view.puzzles.values():
         files |= view.game.files_of(puzzle)
+    if view.statement:
+        files[_STATEMENT] = view.statement.encode()
     has_final = any(sequence.final for sequence in view.sequences)
     contest = {
         "name": view.name,
         "game": game,
+        "statement": _STATEMENT if view.statement else None,
         "closes": as_written(view.schedule.closes) if has_final else None,
         "secret": False,
         "rules": without_empty(asdict(view.rules_as_run) | {"objective": None}),

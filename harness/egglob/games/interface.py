@@ -1,6 +1,5 @@
 """The methods that the judge calls on a game. Other packages build on it by way of kit.py."""
 
-import contextlib
 import inspect
 import itertools
 import re
@@ -15,6 +14,7 @@ from egglob.errors import InputError
 from egglob.execution.signature import Signature
 from egglob.execution.worker.protocol import Memory
 from egglob.games.chance import seeds_in
+from egglob.games.drivers.tools import Tools, drivers
 from egglob.inputs import limits
 from egglob.inputs.folder import ContestFolder
 from egglob.inputs.text import errors_at, lines_of, read_text
@@ -158,13 +158,36 @@ class Game(ABC):
         """An entry to start from, in the language whose files have this ending."""
         return self.require(self.starters / f"starter{suffix}").read_bytes()
 
+    def any_starter(self, suffix: str) -> bytes:
+        """As `starter`, but empty if it has none."""
+        try:
+            return self.starter(suffix)
+        except InputError:
+            return b""
+
     def first_starter(self) -> str:
         """The ending of a starter that it has, or ""."""
-        for suffix in (".c", ".cpp", ".py", ".rs", ".pas"):
-            with contextlib.suppress(InputError):
-                self.starter(suffix)
-                return suffix
-        return ""
+        return next(filter(self.any_starter, (".c", ".cpp", ".py", ".rs", ".pas")), "")
+
+    # For competitors who have no egglob.
+
+    def statement(self) -> str:
+        """The task in Markdown, without the limits and the scoring that a contest sets."""
+        if (file := self.folder / "statement.md").is_file():
+            return file.read_text("utf-8")
+        call = f"Write the function `{self.signature.name}`. In Python it has the same arguments."
+        header = Path(self.signature.header).read_text("utf-8") if self.signature.header else ""
+        parts = [f"# {self.name}", self.scoring, call, header and f"```c\n{header.strip()}\n```"]
+        return "\n\n".join(filter(None, parts))
+
+    def kit_tools(self) -> Tools:
+        """What a competitor's kit has for running a starter."""
+        return drivers(self.signature, self.folder / "driver", self.any_starter(".pas"))
+
+    def kit_puzzle(self, puzzle: Puzzle, path: str) -> dict[str, bytes]:
+        """A puzzle's files in that kit, by path. The first is the one that the tools read."""
+        lines = [f"{key}: {value}" for key, value in self.settings_of(puzzle).items()]
+        return {path: "\n".join([*lines, self.as_written(puzzle.grid).strip(), ""]).encode()}
 
     # From a contest file to puzzles. These raise InputError.
 

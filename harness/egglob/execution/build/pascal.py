@@ -53,19 +53,22 @@ def arguments(source: Source, signature: Signature, sources: Path, library: Path
         shutil.copyfile(main, scratch / f"{name.lower()}.pas")  # fpc finds units by name
     else:
         entry = f"{{$I '{main}'}}"
+    wrapper = scratch / "egglob_wrapper.pas"
+    wrapper.write_text(wrapper_for(signature, entry))
+    return [*options, f"-Fu{main.parent}", str(wrapper)]
+
+
+def wrapper_for(signature: Signature, entry: str) -> str:
+    """A library that exports the function for C. `entry` is the line that takes it in."""
     names = [f"egglob{number}" for number in range(len(signature.parameters))]
     # On Unix, PtrInt is C's long.
     types = ["PtrInt" if kind == "long" else "Pointer" for kind in signature.parameters]
-    wrapper = scratch / "egglob_wrapper.pas"
-    wrapper.write_text(
-        _WRAPPER.format(
-            entry=entry,
-            name=signature.name,
-            parameters="; ".join(map("{}: {}".format, names, types)),
-            arguments=", ".join(names),
-        )
+    return _WRAPPER.format(
+        entry=entry,
+        name=signature.name,
+        parameters="; ".join(map("{}: {}".format, names, types)),
+        arguments=", ".join(names),
     )
-    return [*options, f"-Fu{main.parent}", str(wrapper)]
 
 
 def heading(text: str) -> tuple[str, str]:

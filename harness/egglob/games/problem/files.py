@@ -12,7 +12,7 @@ from egglob.model import GameRef
 
 MAIN = "problem.py"
 STARTERS = "starters"
-_STATEMENT = "statement.md"
+STATEMENT = "statement.md"
 _IMPORT = re.compile(r"\bfrom\s+\.?(\w+)\s+import\b|\bimport\s+([\w \t,]+)")
 
 
@@ -31,8 +31,8 @@ def read_problem(name: str, folder: ContestFolder) -> GameRef:
     for path in sorted(home.glob(f"{STARTERS}/[!.]*")):
         if is_code(path.name) and path.is_file():
             files[f"{STARTERS}/{path.name}"] = _text_in(path)
-    if (home / _STATEMENT).is_file():
-        files[_STATEMENT] = _text_in(home / _STATEMENT)
+    if (home / STATEMENT).is_file():
+        files[STATEMENT] = _text_in(home / STATEMENT)
     folder.private.update(home / path for path in files)
     return GameRef("problem", files)
 

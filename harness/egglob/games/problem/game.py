@@ -17,11 +17,13 @@ from egglob.execution.signature import PROGRAM
 from egglob.execution.worker.protocol import Memory
 from egglob.figures import count_of
 from egglob.games.chance import numbers
+from egglob.games.drivers.tools import Tools
 from egglob.games.interface import Case, Game, Review, Solver
 from egglob.games.problem import instances
 from egglob.games.problem.code import Code, IllegalAnswerError, code_of
-from egglob.games.problem.files import MAIN, STARTERS
+from egglob.games.problem.files import MAIN, STARTERS, STATEMENT
 from egglob.games.problem.scorer import ScorerError
+from egglob.games.problem.tools import SCORER_FOLDER, scoring_tools
 from egglob.inputs import limits, text
 from egglob.model import Answer, Cause, Finding, GameRef, Nouns, Plan, Puzzle, Rules, Verdict
 from egglob.output.escaping import gist, inert, shorten
@@ -32,6 +34,12 @@ _USUAL_SIZE = 100
 _CASES = 5
 _GENERATED = re.compile(r"(\d{1,9})-[0-9a-f]{8}\.txt")  # a name, which has the size asked for
 _LINES_SHOWN = 10
+_PLAIN_STATEMENT = f"""\
+# The problem
+
+Write a program that reads one instance from standard input, and prints its answer. In the kit, the
+function `score` of `{SCORER_FOLDER}/{MAIN}` says which answers are legal, and gives each its value.
+"""
 _BAD_ANSWERS = {
     "empty": ["", "\n"],
     "cut-off": ["1", "0\n1\n", "3\n1 2"],
@@ -88,6 +96,18 @@ class Problem(Game):
             f"this problem has no {suffix} file in {STARTERS}/. An entry is an ordinary program,"
             " which reads an instance from standard input and prints its answer"
         )
+
+    def statement(self) -> str:
+        return self.ref.files.get(STATEMENT, b"").decode() or _PLAIN_STATEMENT
+
+    def kit_tools(self) -> Tools:
+        return scoring_tools(self.ref)
+
+    def kit_puzzle(self, puzzle: Puzzle, path: str) -> dict[str, bytes]:
+        """The original file, after the text that a program reads if that differs."""
+        assert puzzle.attachment
+        original, read = puzzle.attachment.content, instances.text_of(puzzle)
+        return {path: read} if read == original else {f"{path}.txt": read, path: original}
 
     # Puzzles.
 

@@ -10,8 +10,8 @@ from egglob.execution.worker.protocol import Memory
 from egglob.figures import count_of
 from egglob.games.interface import Case, Game, Solver
 from egglob.games.words.callers import FirstArguments, NativeCaller, PythonCaller
-from egglob.games.words.dictionary import Dictionary, name_of
-from egglob.games.words.lists.reader import BUNDLED, bundled_words
+from egglob.games.words.dictionary import Dictionary, dictionary_of, name_of
+from egglob.games.words.lists.reader import BUNDLED, BUNDLED_NOTICE, bundled_words
 from egglob.games.words.settings import (
     LoadedWords,
     WordSettings,
@@ -73,6 +73,22 @@ class WordGame(Game):
         assert puzzle.attachment
         name = bundled_name(puzzle.attachment)
         return {f"dictionaries/{name}.txt": as_lines(puzzle.attachment)} if name else {}
+
+    def kit_puzzle(self, puzzle: Puzzle, path: str) -> dict[str, bytes]:
+        assert puzzle.attachment
+        bundled = bundled_name(puzzle.attachment)
+        name, lines = bundled or puzzle.attachment.digest[:12], as_lines(puzzle.attachment)
+        if puzzle.sample:
+            name = f"{name}-for-{puzzle.number}"
+            lines = dictionary_of(puzzle).text.replace(b"\0", b"\n")
+        file = f"dictionaries/{name}.txt"
+        files = {
+            path: f"dictionary: {file}\n{self.as_written(puzzle.grid)}\n".encode(),
+            file: lines,
+        }
+        if bundled:
+            files[f"dictionaries/{BUNDLED_NOTICE.name}"] = BUNDLED_NOTICE.read_bytes()
+        return files
 
     def bundled_attachments(self) -> Iterator[Attachment]:
         return (bundled_words(name).attachment for name in BUNDLED)

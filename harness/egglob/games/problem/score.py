@@ -1,0 +1,40 @@
+"""Give an output its value, by the contest's own scorer: python3 score.py INSTANCE OUTPUT."""
+
+import codecs
+import importlib
+import os
+import random
+import sys
+from pathlib import Path
+from types import ModuleType
+
+
+def text_in(name: str) -> str:
+    """A file's text, without what Windows adds to a program's output."""
+    try:
+        content = Path(name).read_bytes()
+    except OSError as error:
+        sys.exit(f"{name}: {error.strerror}")
+    encoding = "utf-16" if content.startswith(codecs.BOM_UTF16_LE) else "utf-8"  # PowerShell's
+    return content.decode(encoding, "replace").replace(os.linesep, "\n")
+
+
+def main() -> None:
+    if len(sys.argv) != 3:
+        sys.exit("usage: python3 score.py INSTANCE OUTPUT")
+    instance, output = map(text_in, sys.argv[1:])
+    # The scorer may import its own modules by name, or as those of a package.
+    sys.path.insert(0, folder := str(Path(__file__).with_name("problem")))
+    sys.modules["egglob_scorer"] = package = ModuleType("egglob_scorer")
+    package.__path__ = [folder]
+    problem = importlib.import_module("egglob_scorer.problem")
+    random.seed(0)  # as the judge does
+    try:
+        value = problem.score(instance, output)
+    except ValueError as error:
+        sys.exit(f"illegal: {error}")
+    print("value:", value)
+
+
+if __name__ == "__main__":
+    main()
