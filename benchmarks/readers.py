@@ -32,7 +32,7 @@ from egglob.games.registry import loadable_games
 from egglob.games.words.lists.reader import read_word_list
 from egglob.model import Source
 from egglob.output.escaping import gist, inert
-from egglob_reports.templates import publishable
+from egglob_reports.paths import publishable
 
 Action = Callable[[], object]
 Shape = Callable[[Path, int], Action]  # it makes an input of that size, and gives what reads it

@@ -48,6 +48,7 @@ LEADERBOARD_MEANINGS = {
         "A puzzle counts for no less than 0. If time is free, it goes by the values.",
     ),
     "value": "The sum of its legal answers' values. Empty if it has none.",
+    "provisional_score": "Once a final has begun: its score until then.",
 }
 RESULTS_MEANINGS = {
     **dict.fromkeys(["entry", "sequence", "puzzle"], "Which attempt this is."),

@@ -10,7 +10,7 @@ from egglob.figures import count_of
 from egglob.model import PENALISED
 from egglob.output.escaping import gist
 from egglob.output.tables import Display, records
-from egglob_reports.templates import publishable
+from egglob_reports.paths import publishable
 from egglob_reports.view import AttemptDetails, Row, View
 
 _REASON_LENGTH = 300
@@ -80,7 +80,7 @@ class BoardSelection:
 
 
 def select_boards(view: View) -> BoardSelection:
-    """Choose the attempts to draw within the page's budget: failures, then whole puzzles."""
+    """Choose the attempts that fit the page: failures, the winner's, and then whole puzzles."""
     rows = view.all_rows.dropna(subset="score")
     all_fit = rows["words"].sum() * _BYTES_PER_CLAIM + len(rows) * _BYTES_PER_BOARD < BUDGET_BYTES
     uncut = all_fit or not view.game.draws_best_claims
@@ -92,6 +92,10 @@ def select_boards(view: View) -> BoardSelection:
     refusals = refused.assign(turn=turn).sort_values(["turn", "entry"])
     for row in records(refusals):
         if not packer.add([row], BUDGET_BYTES // 4):
+            break
+    first = set(view.ranked["entry"][:1])
+    for row in reversed(records(rows[rows["entry"].isin(first)])):
+        if not packer.add([row], BUDGET_BYTES // 2):  # from the end, where any final is
             break
     drawn = 0
     by_puzzle, listed = rows.groupby("puzzle").indices, records(rows)
@@ -107,7 +111,8 @@ def select_boards(view: View) -> BoardSelection:
         statement = (
             f"{every} has its verdict, reason and score. To keep this page small, it draws"
             f" {drawn:,} of the {count_of(len(view.puzzles), 'puzzles')}, spread through the"
-            f" contest, and {shown:,} of the {count_of(len(refused), 'refused answers')}"
+            f" contest; {shown:,} of the {count_of(len(refused), 'refused answers')}; and"
+            f" {sum(entry in first for entry, _ in packer.boards):,} of first place's attempts"
         )
     cut = "" if uncut else f", with the best {BEST_CLAIMS} {view.nouns.claims} of each answer"
     return BoardSelection(list(packer.boards.values()), f"{statement}{cut}.")

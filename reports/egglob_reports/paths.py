@@ -6,6 +6,7 @@ import tempfile
 from pathlib import Path
 
 from egglob.execution.machine import cache_folder
+from egglob.output.escaping import inert, shorten
 
 _PART = r"[^\s/'\"`:;,()<>*]+"
 _SCRATCH = r"egglob-scratch-\w+"
@@ -39,3 +40,9 @@ def _shortened(found: re.Match[str]) -> str:
         return found[0][own.end() :] or "."
     file = _FILE.fullmatch(found[0])
     return f"…/{file[1] or file[2]}" if file else "…"
+
+
+def publishable(text: str, most: int = 8000) -> str:
+    """Make a log or a reason safe to publish: escaped, short, and without the judge's paths."""
+    # Paths go before any cut, since half of a path would not be recognised.
+    return shorten(inert(shorten(without_paths(text), most)), most) if text else ""

@@ -14,7 +14,6 @@ from egglob.errors import InputError
 from egglob.execution.cores import usable_cores
 from egglob.model import Nouns
 from egglob.output.tables import Display, as_csv, as_markdown, display, records
-from egglob.results import paired
 from egglob.results.wording import VERDICTS
 from egglob_reports.attempts import BoardSelection, attempts_of, select_boards, with_links
 from egglob_reports.folder import CHART_NAMES, OFFICIAL, RESCORED, Manifest, ReportFolder
@@ -51,7 +50,13 @@ def report_folder(run: Path, out: Path | None = None, rescored: bool = False) ->
 
 
 def write_report(view: View, folder: ReportFolder) -> Path:
-    """Write the report, and return its page. No file's name holds a user's text."""
+    """Write the report, and return its page."""
+    kind = Manifest(anonymous=view.anonymous, rescored=view.rescored)
+    return folder.replace(*make_report(view), kind)
+
+
+def make_report(view: View) -> tuple[bytes, dict[str, bytes]]:
+    """The page, and the files that go beside it. No file's name holds a user's text."""
     tables = {
         "leaderboard": view.leaderboard,
         "by-size": view.breakdown("size"),
@@ -86,9 +91,7 @@ def write_report(view: View, folder: ReportFolder) -> Path:
     files |= {"leaderboard.md": as_markdown(markdown).encode()}
     files |= {COMMITMENTS: as_checksums(commitments)} if len(commitments) else {}
     files |= {f"{chart.name}.png": chart.png for chart in charts}
-
-    kind = Manifest(anonymous=view.anonymous, rescored=view.rescored)
-    return folder.replace(page.encode(), files, kind)
+    return page.encode(), files
 
 
 def _render_page(view: View, tables: dict[str, pd.DataFrame], **drawn: Any) -> str:
@@ -96,7 +99,7 @@ def _render_page(view: View, tables: dict[str, pd.DataFrame], **drawn: Any) -> s
     if view.puzzles_are_files:
         shown["dictionaries"] = _cut_to_fit("puzzles", puzzle_files(view), view.nouns)
     shown["leaderboard"] = with_links(view.standings_table(), view)
-    shown["secret"] = display_secret(tables["secret"].head(_MOST_ROWS), view)
+    shown["secret"] = display_secret(records(tables["secret"].head(_MOST_ROWS)), view.nouns)
     return template("page.html", tuple(view.game.viewer)).render(
         view=view,
         ranked=records(view.ranked),
@@ -104,7 +107,6 @@ def _render_page(view: View, tables: dict[str, pd.DataFrame], **drawn: Any) -> s
         entry_count=len(tables["entries"]),
         equation=as_equation(tables["points"], view) if "points" in tables else "",
         attempts=attempts_of(view),
-        paired=paired,
         **drawn,
     )
 

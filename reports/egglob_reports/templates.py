@@ -1,18 +1,21 @@
-"""What the report's page and the feedback pages share."""
+"""What the pages of the report, the feedback and the server share."""
 
 import functools
+from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import jinja2
-import pandas as pd
 
 from egglob.figures import count_of, figure, moment, ordinal, percent, points, puzzle_called
 from egglob.games import pages
-from egglob.output.escaping import inert, shorten
-from egglob.output.tables import Display, display
+from egglob.model import Nouns
+from egglob.output.escaping import inert
+from egglob.output.tables import Display, display_rows
+from egglob.results import paired
 from egglob.results.wording import VERDICTS, describe_scoring
-from egglob_reports.paths import without_paths
-from egglob_reports.view import View
+from egglob_reports.paths import publishable
+from egglob_reports.view import Row
 
 _FOLDER = Path(__file__).with_name("page")
 
@@ -36,19 +39,18 @@ def template(name: str, more_folders: tuple[Path, ...] = ()) -> jinja2.Template:
         "percent": percent,
         "count_of": count_of,
         "moment": moment,
+        "sentence": lambda text: inert(f"{str(text)[:1].upper()}{str(text)[1:]}."),
     }
-    templates.globals |= {"verdicts": VERDICTS, "zip": zip}
+    templates.globals |= {"verdicts": VERDICTS, "zip": zip, "paired": paired}
     templates.globals |= {"describe_scoring": describe_scoring, "puzzle_called": puzzle_called}
     return templates.get_template(name)
 
 
-def publishable(text: str, most: int = 8000) -> str:
-    """Make a log or a reason safe to publish: escaped, short, and without the judge's paths."""
-    # Paths go before any cut, since half of a path would not be recognised.
-    return shorten(inert(shorten(without_paths(text), most)), most) if text else ""
+def macros(name: str, more_folders: tuple[Path, ...] = ()) -> Any:
+    return template(name, more_folders).module
 
 
-def display_secret(totals: pd.DataFrame, view: View) -> Display:
+def display_secret(totals: Sequence[Row], nouns: Nouns) -> Display:
     """A table of `secret_totals`, without the verdicts that nobody in it got."""
-    absent = [name for name in totals if name in VERDICTS and not totals[name].any()]
-    return display(totals.drop(columns=absent), view.nouns)
+    absent = {verdict for verdict in VERDICTS if not any(row.get(verdict) for row in totals)}
+    return display_rows([{n: row[n] for n in row if n not in absent} for row in totals], nouns)

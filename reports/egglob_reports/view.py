@@ -1,53 +1,40 @@
 """A run as others may see it. Everything that is published comes from here.
 
 It leaves out the secret puzzles, the roster's ids, those who sent nothing, the reasons for rulings
-on people, and in an anonymous run everything that names anyone. The few methods that give one
-competitor's private feedback say so.
+on people, and in an anonymous run everything that names anyone. private_view.py adds what only an
+entry's author may see.
 """
 
 import functools
 import hashlib
 import re
 from collections import defaultdict
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Literal
 
 import pandas as pd
 
-from egglob.competitor import id_key, id_pattern
+from egglob.competitor import id_pattern
 from egglob.games.interface import Review
 from egglob.games.registry import load_game
 from egglob.model import PENALISED, WITHHELD, Entry, PuzzleSequence, Verdict
 from egglob.output.files import safe_file_stems
 from egglob.output.tables import Display, records
 from egglob.results.record import record_table
-from egglob.results.scoring import score_attempts
 from egglob.results.standings import Standings, as_results
 from egglob.results.store.reader import Evidence, StoredEntry
 from egglob.results.store.schema import Ranks
-from egglob.results.submissions import Totals, totals_by_version, version_totals
 from egglob.results.wording import display_standings
 from egglob.ruling import Ruling
+from egglob_reports.outline import Outline
 from egglob_reports.sequence_file import SequenceFile, sequence_file
 
 Row = dict[str, Any]
+BestScores = dict[int, tuple[float, str]]  # by puzzle: a ranked entry's best score, and that entry
 
 _NUMBER_OR_ADDRESS = re.compile(r"\d{3}|@")
-
-
-@dataclass(frozen=True, slots=True)
-class Author:
-    """Private: what one competitor may be told of their own entry, even in an anonymous run."""
-
-    name: str
-    shown: str  # what the rest of the view calls them
-    id: str
-    row: Row  # of the leaderboard
-    rulings: list[Ruling]  # with their reasons
-    build_log: str
-    build_error: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,59 +46,37 @@ class AttemptDetails:
     review: Callable[[], Review]
 
 
-@dataclass(frozen=True, slots=True)
-class VersionFeedback:
-    """Private: what an author may be told of one version of their entry."""
-
-    rows: pd.DataFrame  # each with its `log`
-    secret: pd.DataFrame  # as `secret_totals`
-    totals: Totals
-    build_log: str
-    build_error: str
-
-
-class View:
+class View(Outline):
     def __init__(self, standings: Standings) -> None:
         [run], standings = standings.runs, replace(standings, public=True)
+        super().__init__(standings)
         self._run, self._standings, self._competitors = run, standings, standings.competitors
         ranking = standings.deciding_puzzles(run)
         self._real_names = {shown: name for name, shown in self._competitors.shown_names.items()}
 
-        self.name, self.game, self.nouns = run.name, load_game(run.game), standings.nouns
-        self.anonymous, self.rescored = standings.anonymous, standings.rescored
+        self.game, self.rescored = load_game(run.game), standings.rescored
         self.prices, self.rules_as_run = standings.prices, run.rules
-        self.rules = standings.prices.applied_to(run.rules)
-        self.stage, self.schedule = run.stage, run.schedule
-        self.submissions_per_day = run.submissions_per_day
         self.statement = run.statement  # the contest's own, or ""
-        self.in_final, self.puzzle_count = run.in_final, standings.puzzle_count
+        self.puzzle_count = standings.puzzle_count
         self.void_count = len(ranking) - standings.puzzle_count
         self.sequence_count = sum(sequence.final == run.in_final for sequence in run.sequences)
         self.rulings: list[Ruling] = self._competitors.rulings
 
-        #: The names of the sequences that are secret, and of the finals that are still to come.
-        self.secret = run.secret_names
-        self.finals_to_come = [seq.name for seq in run.sequences if seq.final and not run.in_final]
         #: The public sequences. All below covers only these, unless it is a total.
         self.sequences = [sequence for sequence in run.due if sequence.name not in self.secret]
         self.puzzles = {p.number: p for sequence in self.sequences for p in sequence.puzzles}
-        reason = self._competitors.reason_shown
-        self.voids = {n: reason(why) for n, why in run.voids.items() if n in self.puzzles}
-        self.secret_void_count = len(ranking & run.voids.keys() - self.voids.keys())
         #: The public puzzles that count for the ranks, and whether no secret one counts too.
         self.ranking_puzzles = sorted(ranking & self.puzzles.keys())
         self.is_all_public = len(self.ranking_puzzles) == len(ranking)
+
+    def outline(self) -> Outline:
+        return Outline(self._standings)
 
     # These read every attempt, so they are lazy: one competitor's feedback needs none of them.
 
     @property
     def leaderboard(self) -> pd.DataFrame:
         return self._standings.leaderboard
-
-    @property
-    def field_mark(self) -> str:
-        """Private: it changes whenever a rival's answers may have changed an entry's score."""
-        return self._run.field_mark
 
     @cached_property
     def ranked(self) -> pd.DataFrame:
@@ -154,14 +119,18 @@ class View:
     def standings_table(self) -> Display:
         return display_standings(self.leaderboard, self._standings)
 
-    @property
-    def has_sizes(self) -> bool:
-        return any(puzzle.size for puzzle in self.puzzles.values())
-
-    @property
-    def puzzles_are_files(self) -> bool:
-        """Whether each puzzle is its own attachment, which its grid only stands for."""
-        return "grid" in self.nouns.hidden
+    def best_scores(self) -> BestScores:
+        scores = self._standings.scores()
+        if self.in_final:  # those are the final's alone
+            rows = self.all_rows[self.all_rows["entry"].isin(scores.index) & ~self.all_rows["void"]]
+            scores = rows.pivot(index="entry", columns=["puzzle"], values="score")
+            scores = scores.reindex(self.ranked["entry"])
+        scores = scores.set_axis(scores.columns.get_level_values("puzzle"), axis="columns")
+        scores = scores.loc[:, scores.columns.isin(self.puzzles) & scores.notna().any()]
+        if scores.empty:
+            return {}
+        best = pd.DataFrame({"score": scores.max(), "entry": scores.idxmax()}).reset_index()
+        return {row["puzzle"]: (row["score"], row["entry"]) for row in records(best)}
 
     def breakdown(self, by: Literal["size", "sequence"]) -> pd.DataFrame:
         return self._standings.breakdown(by, lumped=self.secret if by == "size" else ())
@@ -174,61 +143,23 @@ class View:
         """For each entry and secret sequence, its score, failures by verdict, and value."""
         return self.leaderboard[["entry"]].merge(self._secret_totals(self._standings.all_rows))
 
-    def rows_by_key(self) -> dict[str, Row]:
-        """Private: each person's row, by a key that stays the same if they are renamed."""
-        ids = self._run.events.ids()
-        return {id_key(ids[name]): row for name, row in self._own_rows().items() if ids[name]}
-
-    def _own_rows(self) -> dict[str, Row]:
-        """Private: each competitor's row of the leaderboard, by their real name.
-
-        A competitor who has a ruling has a row with its `reason`, even if they sent nothing.
-        """
-        rows = {self._real_names[row["entry"]]: row for row in records(self.leaderboard)}
-        for name, rulings in self._own_rulings.items():
-            is_out = any(ruling.kind == "disqualify" for ruling in rulings)
-            status = "disqualified" if is_out else self._competitors.absence_of(name)
-            absent = {"entry": name, "status": status}
-            row = rows.setdefault(name, dict.fromkeys(self.leaderboard) | absent)
-            row["reason"] = "; ".join(ruling.reason for ruling in rulings)
-        return rows
-
-    def judged(self, version: int) -> VersionFeedback:
-        """Private: the attempts, totals and build log of one version of an entry."""
-        rows = score_attempts(self._run.attempts_by([version]), self._run, self.rules)
-        rows["entry"] = rows["entry"].map(self._competitors.shown_names)
-        evidence = {stored.puzzle: stored for stored in self._run.evidence_by(version)}
-        public = rows[rows["puzzle"].isin(self.puzzles)]
-        return VersionFeedback(
-            public.assign(log=[evidence[number].log for number in public["puzzle"]]),
-            self._secret_totals(rows).drop(columns="entry"),
-            totals_by_version(rows, self._run),
-            next((stored.build_log for stored in evidence.values()), ""),
-            "".join(_build_errors(rows).values()),
-        )
-
-    def version_totals(self, versions: Collection[int]) -> Totals:
-        """The totals before any final, of each version that played all of that."""
-        return version_totals(self._run, versions)
-
-    def versions(self) -> pd.DataFrame:
-        """Each `version` that has counted for an `entry`, and `since` when, in order of time."""
-        versions = self._run.events.versions()
-        return versions.assign(entry=versions["entry"].map(self._competitors.shown_names))
-
     def build_errors(self) -> dict[str, str]:
         """Each build error, by entry. None can hold a secret, since a build sees no puzzle."""
-        return _build_errors(self._with_public_details(self._standings.all_rows))
+        rows = self._standings.all_rows
+        unbuilt = rows[rows["verdict"] == Verdict.BUILD_ERROR].drop_duplicates("entry")
+        return dict(
+            zip(unbuilt["entry"], self._with_public_details(unbuilt)["detail"], strict=True)
+        )
 
-    def details_of(self, rows: Sequence[Row], by_author: bool = False) -> list[AttemptDetails]:
-        """The details of some of `all_rows`, all of one puzzle. `by_author` makes them private."""
+    def details_of(self, rows: Sequence[Row]) -> list[AttemptDetails]:
+        """The details of some of `all_rows`, all of one puzzle."""
         puzzle = self.puzzles[rows[0]["puzzle"]]
         keys = [(self._real_names[row["entry"]], row["heat"]) for row in rows]
         if len(keys) > 1:
             stored = self._run.evidence_at(puzzle.number, {heat for _, heat in keys})
         else:
             stored = {keys[0]: self._run.evidence_of(*keys[0], puzzle.number)}
-        hides = self.anonymous and not by_author
+        hides = self.anonymous
 
         def review(evidence: Evidence) -> Review:
             full = self.game.review(puzzle, evidence.given)
@@ -239,28 +170,11 @@ class View:
             detail, log = evidence.finding.detail, evidence.log
             if hides:
                 detail, log = row["detail"], log and f"(the log is {WITHHELD})"
-            elif not by_author:
+            else:
                 detail, log = (self._without_ids(row["entry"], text) for text in (detail, log))
             return AttemptDetails(detail, log, functools.partial(review, evidence))
 
         return [details(row, stored[key]) for row, key in zip(rows, keys, strict=True)]
-
-    def authors(self) -> list[Author]:
-        """Private: the feedback of everyone who has an entry or a ruling."""
-        ids, errors = self._run.events.ids(), _build_errors(self._standings.all_rows)
-        logs = self._run.setups().groupby("entry")["build_log"].last()
-        return [
-            Author(
-                name,
-                shown := self._competitors.shown_names[name],
-                ids[name],
-                row,
-                self._own_rulings.get(name, []),
-                logs.get(name, ""),
-                errors.get(shown, ""),
-            )
-            for name, row in sorted(self._own_rows().items())
-        ]
 
     def entries(self) -> pd.DataFrame:
         """A row for each entry, best first, with how often it was replayed."""
@@ -344,16 +258,3 @@ class View:
                 found[entry.entry] = senders[entry.source_sha256 or entry.entry]
                 found[entry.entry] |= {roster_id, *filter(_NUMBER_OR_ADDRESS.search, cells)}
         return {shown: id_pattern(sender_ids) for shown, sender_ids in found.items()}
-
-    @cached_property
-    def _own_rulings(self) -> dict[str, list[Ruling]]:
-        """Private: the rulings in force on each competitor, with their reasons."""
-        rulings = defaultdict(list)
-        for name, ruling in self._run.events.rulings_on_people():
-            rulings[name].append(ruling)
-        return rulings
-
-
-def _build_errors(rows: pd.DataFrame) -> dict[str, str]:
-    unbuilt = rows[rows["verdict"] == Verdict.BUILD_ERROR].drop_duplicates("entry")
-    return dict(zip(unbuilt["entry"], unbuilt["detail"], strict=True))

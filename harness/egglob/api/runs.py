@@ -98,13 +98,12 @@ class Run:
         """Write a private page for each entry, and return them by name."""
         from egglob_reports.anonymity import publishing
         from egglob_reports.feedback import write_feedback
-        from egglob_reports.view import View
+        from egglob_reports.private_view import PrivateView
 
         stored = self._stored
         with publishing(stored.folder, None, anonymous, named) as hidden:
-            return write_feedback(
-                View(_standings([stored], anonymous=hidden)), stored.folder, Path(out)
-            )
+            view = PrivateView(_standings([stored], anonymous=hidden))
+            return write_feedback(view, stored.folder, Path(out))
 
     def export(self, out: AnyPath, *, entry: str | None = None, with_code: bool = False) -> Path:
         """Write a contest that anyone can run again, without what is secret. Returns its file.

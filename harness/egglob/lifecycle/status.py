@@ -31,7 +31,7 @@ class Status:
     #: An error in the contest file. The server goes on as it was until that is fixed.
     mistake: str | None
     #: The uploads in order of play: `id`, `sender`, `sender_id`, `file`, `received`, `state`,
-    #: `playing_s` and `failed_tries`.
+    #: `playing_s`, `failed_tries` and `practice`.
     queue: list[dict[str, Any]]
     #: What plays outside the queue, such as the final: `entry`, `sequence`, `played`, `puzzles`,
     #: and `playing_s` since the judge began on all that.
@@ -65,7 +65,8 @@ class Status:
             else "queued"
             for row in self.queue
         ]
-        hidden = [] if table["failed_tries"].any() else ["failed_tries"]
+        table["practice"] = table["practice"].map({True: "yes", False: ""})
+        hidden = [name for name in ("failed_tries", "practice") if not table[name].any()]
         return as_text(display(table.drop(columns=hidden), Nouns()))
 
 
@@ -81,7 +82,7 @@ def read_status(run: StoredRun) -> Status:
         released=bool(run.secrecy.released_grids and not run.secret_names),
         closes=run.schedule.closes.isoformat() if run.schedule.closes else None,
         extensions=[
-            {"sender": stored.name, "until": stored.ruling.until.isoformat()}
+            {"sender": stored.name, "until": run.schedule.in_zone(stored.ruling.until).isoformat()}
             for stored in standing
             if stored.name and stored.ruling.until
             if run.schedule.closes_for(stored.ruling.until) != run.schedule.closes
@@ -120,4 +121,5 @@ def _queue_row(upload: Upload, is_judged: bool) -> dict[str, Any]:
         "state": (UploadState.PLAYING if began else UploadState.QUEUED).value,
         "playing_s": began and _seconds_since(began),
         "failed_tries": upload.tries - bool(began),
+        "practice": bool(upload.practice),
     }

@@ -79,9 +79,10 @@ def display(table: "pd.DataFrame", nouns: Nouns) -> Display:
 
 
 def display_rows(rows: Sequence[Mapping[str, Any]], nouns: Nouns) -> Display:
-    """As `display`, for one or more rows that have the same keys."""
-    numeric = [any(isinstance(row[name], int | float) for row in rows) for name in rows[0]]
-    return _display([*rows[0]], numeric, rows, nouns)
+    """As `display`, for rows that have the same keys."""
+    columns = [*rows[0]] if rows else []
+    numeric = [any(isinstance(row[name], int | float) for row in rows) for name in columns]
+    return _display(columns, numeric, rows, nouns)
 
 
 def _display(

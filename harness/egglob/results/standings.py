@@ -28,6 +28,7 @@ log = logging.getLogger(__name__)
 
 _MOST_SIZES, _SIZE_RANGES = 12, 6  # columns of a breakdown
 
+_RANK, _SCORE = 0, 1  # of a stored place
 _RESTARTED = "started afresh, with zeroed storage"
 
 
@@ -122,11 +123,14 @@ class Standings:
         # Scripts read the CSV by position, so later columns go at the end.
         table = totals.loc[:, :"status"].join(self._uncertainty.intervals()).assign(**movement)
         table = table.join(totals[["adjustment", "reason", *self.competitors.id_column]])
-        if len(self.runs) == 1 and self.runs[0].in_final:
-            last = next(iter(self.runs[0].events.last_leaderboards(final=False)), {})
-            ranks = table["entry"].map(self._ranks_by_name(last))
-            table["provisional_rank"] = ranks.astype("Int64")
-        return table.assign(value=totals["value"])
+        if len(self.runs) > 1 or not self.runs[0].in_final:
+            return table.assign(value=totals["value"])
+        last = next(iter(self.runs[0].events.last_leaderboards(final=False)), {})
+        return table.assign(
+            provisional_rank=table["entry"].map(self._by_name(last, _RANK)).astype("Int64"),
+            value=totals["value"],
+            provisional_score=table["entry"].map(self._by_name(last, _SCORE)).astype(float),
+        )
 
     @cached_property
     def places(self) -> Ranks:
@@ -158,7 +162,7 @@ class Standings:
         means = scoring.relative(*self._shares(), points, self.competitors.percents)
         relative = table["entry"].map(means).astype(float)
         table = table.assign(relative=relative, relative_rank=scoring.rank_of(relative))
-        return table[sorted(table.columns, key=lambda column: column == "value")]  # it stays last
+        return table[sorted(table.columns, key=("value", "provisional_score").__contains__)]  # last
 
     def _shares(self) -> tuple[pd.DataFrame, float]:
         """As `scores`, but each as a share of the best; and the points at stake in all."""
@@ -327,11 +331,11 @@ class Standings:
         """The ranks before the last `run` that changed the leaderboard."""
         [run, *others] = self.runs
         noted = [] if others else run.events.last_leaderboards(run.in_final)
-        return self._ranks_by_name(next((places for places in noted if places != self.places), {}))
+        return self._by_name(next((places for places in noted if places != self.places), {}), _RANK)
 
-    def _ranks_by_name(self, places: Ranks) -> dict[str, float | None]:
+    def _by_name(self, places: Ranks, part: int) -> dict[str, float | None]:
         labels, shown = self.competitors.labels, self.competitors.shown_names
-        return {shown[name]: places[label][0] for name, label in labels.items() if label in places}
+        return {shown[n]: places[label][part] for n, label in labels.items() if label in places}
 
     def _scored(self, attempts: Sequence[pd.DataFrame]) -> pd.DataFrame:
         """Each run's attempts, scored, in one table."""

@@ -27,11 +27,12 @@ VERDICTS: dict[str, str] = {
 
 def display_standings(leaderboard: pd.DataFrame, standings: Standings) -> Display:
     """Format the leaderboard, merging some columns and dropping the empty ones."""
+    leaderboard = leaderboard.replace({"status": VERDICTS | {"finished": ""}})
     has = {name for name, cells in leaderboard.items() if cells.dropna().astype(bool).any()}
-    columns = ["rank", "entry", "id", "language", "score", "value", "word_points", "time_charge"]
-    columns += ["penalties", "adjustment", "puzzles"]
-    columns += ["failures", "relative", "relative_rank", "provisional_rank"]
-    optional = {"id", "adjustment"} - has
+    columns = ["rank", "entry", "score", "provisional_rank", "provisional_score", "status", "id"]
+    columns += ["language", "value", "word_points", "time_charge", "penalties", "adjustment"]
+    columns += ["puzzles", "failures", "relative", "relative_rank"]
+    optional = {"status", "id", "adjustment"} - has
     shown = display(
         leaderboard[[c for c in columns if c in leaderboard and c not in optional]], standings.nouns
     )
@@ -48,7 +49,7 @@ def display_standings(leaderboard: pd.DataFrame, standings: Standings) -> Displa
     elif any(rivals):
         shown.notes.append("≈ Too close to call against the entry in that place, on these puzzles.")
     if "provisional_rank" in leaderboard:
-        shown.notes.append("The ranks are by the final alone.")
+        shown.notes.append("Only the final counts. The provisional figures are from before it.")
     if "value" not in standings.nouns.hidden:
         shown.notes.extend(dict.fromkeys(_value_note(run.rules) for run in standings.runs))
     shown.notes.extend(standings.notes)
@@ -92,7 +93,7 @@ def describe_scoring(rules: Rules, nouns: Nouns) -> str:
 
 def _rank_range(row: dict[str, Any], rival: int | None) -> Cell:
     if row["rank"] is None:
-        return Cell(VERDICTS.get(row["status"], row["status"]))
+        return Cell("")
     best, worst = row["best_rank"], row["worst_rank"]
     span = f"{best}" if best == worst else f"{best}–{worst}"  # noqa: RUF001
     return Cell(f"{span} ≈ {ordinal(rival)}" if rival else span, best + worst)

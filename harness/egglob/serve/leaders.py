@@ -5,7 +5,7 @@ A template draws it, since the server's pages allow none of matplotlib's inline 
 
 import math
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from egglob import stages
 from egglob.figures import figure
 from egglob.output.tables import records
 from egglob.results.submissions import Total
-from egglob_reports.view import View
+from egglob_reports.private_view import PrivateView
 
 _LEADERS = 5
 _X_RANGE, _Y_RANGE = (58, 390), (186, 10)  # the plot's edges, in the units of the chart's viewBox
@@ -36,7 +36,7 @@ class LeaderHistory:
         self._totals: dict[tuple[int, str], float | None] = {}
         self._field_mark = ""
 
-    def chart(self, view: View) -> LeadersChart | None:
+    def chart(self, view: PrivateView) -> LeadersChart | None:
         if view.field_mark != self._field_mark:
             self._totals, self._field_mark = {}, view.field_mark
         leaders = view.ranked.head(_LEADERS)
@@ -62,7 +62,7 @@ class LeaderHistory:
         def y(score: float) -> float:
             return round(float(np.interp(score, (ticks[0], ticks[-1]), _Y_RANGE)), 1)
 
-        zone = closes.tzinfo if closes else UTC
+        zone = view.schedule.zone
         form = "%d %b %H:%M" if span > timedelta(hours=12) else "%H:%M"
         times = (start + span * part for part in (0, 0.5, 1))
         return LeadersChart(
@@ -78,7 +78,7 @@ class LeaderHistory:
         )
 
     def _score_history(
-        self, view: View, names: list[str]
+        self, view: PrivateView, names: list[str]
     ) -> dict[str, list[tuple[datetime, float]]]:
         versions = view.versions()
         rows = records(versions[versions["entry"].isin(names)])

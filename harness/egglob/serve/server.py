@@ -12,6 +12,7 @@ import threading
 from collections.abc import Callable, Iterator
 from multiprocessing.connection import Connection, wait
 from pathlib import Path
+from typing import Any
 
 from egglob.errors import InputError, JudgeError
 from egglob.execution.cores import claim_core, pinned, usable_cores
@@ -103,7 +104,7 @@ def _web_process(
     web = context.Process(target=run_web_server, args=arguments)
     web.start()
     reader.close()
-    is_ending, has_died = threading.Event(), threading.Event()
+    is_ending, has_died, sent = threading.Event(), threading.Event(), dict[str, object]()
 
     def watch() -> None:
         wait([web.sentinel])
@@ -111,9 +112,15 @@ def _web_process(
             has_died.set()
             signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGTERM)
 
+    def send(snapshot: Snapshot) -> None:
+        """Send only the fields that have changed, since an edition's downloads may be large."""
+        fields = snapshot._asdict()
+        writer.send({name: value for name, value in fields.items() if value is not sent.get(name)})
+        sent.update(fields)
+
     try:
         threading.Thread(target=watch, daemon=True).start()
-        yield writer.send
+        yield send
     except KeyboardInterrupt:
         if has_died.is_set():
             cure = "What was stored is safe: start it again"
@@ -161,8 +168,10 @@ class LatestSnapshot:
 
         An abrupt exit is safe, since every upload is stored before it is acknowledged.
         """
+        fields: dict[str, Any] = {}
         with contextlib.suppress(EOFError, OSError):
             while True:
-                self._snapshot: Snapshot = pipe.recv()
+                fields |= pipe.recv()
+                self._snapshot = Snapshot(**fields)
                 self._received.set()
         os._exit(0)

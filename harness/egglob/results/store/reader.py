@@ -38,7 +38,7 @@ from egglob.results.store.connection import ResultsFile
 from egglob.results.store.entries import stored_files
 from egglob.results.store.events import Events
 from egglob.results.store.state import Secrecy, read_secrecy
-from egglob.results.store.uploads import Upload, Uploads
+from egglob.results.store.uploads import PRACTICE_QUOTA, Upload, Uploads
 
 # CROSS JOIN fixes the order of SQLite's loops.
 _ATTEMPTS = """
@@ -87,7 +87,7 @@ class StoredRun:
             self.stage, self.schedule = schema.read_stage(database)
             self.game = schema.read_game(database)
             [(name, rules, statement, per_day, practice_per_day, in_final)] = database.execute(
-                "SELECT name, rules, statement, submissions_per_day, practice_per_day,"
+                f"SELECT name, rules, statement, submissions_per_day, {PRACTICE_QUOTA},"
                 f" {schema.IN_FINAL} FROM contest"
             )
         self.name: str = name
@@ -334,9 +334,19 @@ class StoredRun:
         entry = self._entry(upload.sender, "entries.id = ?2", upload.version)
         return replace(entry, key=upload.key, upload=upload.number, sha256=upload.sha256)
 
-    def evidence_by(self, version: int) -> Iterator[Evidence]:
-        """The raw answers and logs of one version of an entry, by puzzle."""
-        return self._evidence(f"{_IN_CONTEST} AND entries.id = ? AND counts", version)
+    def evidence_by(self, version: int, puzzles: Collection[int]) -> Iterator[Evidence]:
+        """The raw answers and logs of one version of an entry at these puzzles, in order."""
+        chosen = "number IN (SELECT value FROM json_each(?)) AND entries.id = ? AND counts"
+        return self._evidence(f"{_IN_CONTEST} AND {chosen}", json.dumps(list(puzzles)), version)
+
+    def logs_by(self, version: int) -> tuple[dict[int, str], str]:
+        """What a version printed, by puzzle; and its build log."""
+        of_version = f"{_IN_CONTEST} AND entries.id = ? AND counts"
+        with_logs = f"{_ATTEMPTS} CROSS JOIN evidence USING (entry, heat, puzzle)"
+        logs = f"SELECT number, log FROM {with_logs} WHERE {of_version} AND log != ''"
+        build = f"SELECT build_log FROM {_ATTEMPTS} WHERE {of_version} ORDER BY setup DESC LIMIT 1"
+        build_log = "".join(text for (text,) in self._file.rows(build, version))
+        return dict(self._file.rows(logs, version)), build_log
 
     def evidence(self) -> Iterator[Evidence]:
         """The raw answers and logs that count, one at a time, by puzzle."""

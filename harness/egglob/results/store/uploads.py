@@ -36,7 +36,8 @@ _SELECT = f"""
     SELECT {REJECTION}, number, uploads.id, key, name, roster_id, received, file, sha256, state,
         nullif(outcome, 'lapsed'), reason, entry, upload IS number, began, tries, finished, practice
     FROM uploads JOIN competitors ON competitors.id = competitor"""
-_PRACTICE_QUOTA = """practice_per_day
+#: It is 0 if there is no public puzzle to practise on.
+PRACTICE_QUOTA = """practice_per_day
     * EXISTS (SELECT 1 FROM puzzles WHERE in_contest AND NOT secret AND NOT final)"""
 # Practice comes last. Otherwise, whoever has gone longest without a turn is next.
 _QUEUE_ORDER = f"""practice,
@@ -172,16 +173,21 @@ class Uploads:
         recorded, schedule = read_stage(self.database)
         closes = schedule.closes_for(self.extension_of(sender))
         if schedule.opens and schedule.stage_now(recorded) is Stage.WAITING:
-            raise NotOpenError(f"the contest opens on {schedule.moment(schedule.opens)}")
+            raise NotOpenError(
+                f"the contest opens on {schedule.moment(schedule.opens)}; send it then"
+            )
         if closes and (recorded.has_closed or stages.has_passed(closes)):
-            raise NotOpenError(f"the contest closed on {schedule.moment(closes)}")
+            cure = "only the organiser can give you more time"
+            raise NotOpenError(f"the contest closed on {schedule.moment(closes)}, and {cure}")
 
     def allowance(self, sender: int, practice: bool, size: int = 0) -> Allowance:
         """What is left of a sender's quota, and why they may not send `size` more bytes now."""
-        quota = _PRACTICE_QUOTA if practice else "submissions_per_day"
+        quota = PRACTICE_QUOTA if practice else "submissions_per_day"
         [(most,)] = self.database.execute(f"SELECT coalesce({quota}, 0) FROM contest")
         if not most:
-            return Allowance(0, 0, NotOpenError("this contest takes no practice submissions"))
+            return Allowance(
+                0, 0, NotOpenError("this contest takes no practice, but only real submissions")
+            )
         of_kind, kind = "competitor = ? AND practice = ?", "practice " if practice else ""
         today = self.database.execute(
             "SELECT received, size, outcome IN ('ok', 'stopped') IS TRUE FROM uploads"
@@ -201,7 +207,7 @@ class Uploads:
         if len(unplayed) >= max(MAX_UNPLAYED, most):
             problem = f"{len(unplayed):,} of your submissions have yet to play; wait for the latest"
             refusal = OverLimitError(problem, 60)
-        return Allowance(most, most - spent - any(u.outcome is None for u in unplayed), refusal)
+        return Allowance(most, most - spent - bool(unplayed), refusal)
 
     def _limit_until(self, free_at: datetime, rule: str, sender: int) -> OverLimitError:
         _, schedule = read_stage(self.database)
@@ -212,11 +218,19 @@ class Uploads:
             outlook = "none comes free before the close"
         return OverLimitError(f"{rule}, and {outlook}", (free_at - stages.now()).total_seconds())
 
-    def entry_of(self, sender: int) -> Upload | bool:
-        """The upload that is a sender's entry, or else whether a file of the organiser's is."""
+    def describe_entry(self, sender: int) -> str:
+        """Say which of a sender's entries counts, and which may yet take its place."""
+        _, schedule = read_stage(self.database)
         query = "SELECT 1 FROM entries WHERE competitor = ? AND in_contest"
-        uploads = self._where("competitor = ? AND upload IS number", sender)
-        return uploads[0] if uploads else bool(self.database.execute(query, [sender]).fetchone())
+        said = "You have no entry that works"
+        if sent := self._where("competitor = ? AND upload IS number", sender):
+            if sent[0].outcome == UploadOutcome.OK:
+                said = f"Your entry is {sent[0].file}, sent on {schedule.moment(sent[0].received)}"
+        elif self.database.execute(query, [sender]).fetchone():
+            said = "Your entry is the one that the organiser put in for you"
+        pending = "competitor = ? AND state IN ('queued', 'playing') AND NOT practice"
+        waiting = self._where(pending, sender)
+        return f"{said}; {waiting[0].file} has yet to be judged" if waiting else said
 
     def sent_by(self, sender: int, upload_id: str | None = None) -> list[Upload]:
         """A sender's uploads, newest first; or only the one with this id."""
@@ -281,6 +295,12 @@ def sender_with(database: sqlite3.Connection, token: str) -> Sender | None:
         [_token_hash(token)],
     ).fetchone()
     return Sender(*found) if found else None
+
+
+def site_id(database: sqlite3.Connection) -> str:
+    """A short public name for this run, which another run is unlikely to have."""
+    [(key,)] = database.execute("SELECT salt_key FROM contest")
+    return _token_hash(f"site {key}")[:12]
 
 
 def _token_hash(token: str) -> str:

@@ -14,7 +14,9 @@ function replacePart(part, newer) {
   const focus = all(FOCUSABLE).indexOf(document.activeElement);
   const scrolled = all(".scroll").map((region) => region.scrollLeft);
   const sorted = all("[aria-sort]").map((heading) => [heading.dataset.column, heading.getAttribute("aria-sort")]);
+  const opened = all("details").map((details) => details.open);
   part.replaceChildren(...newer.childNodes);
+  all("details").forEach((details, at) => (details.open = opened[at] ?? details.open));
   for (const [column, order] of sorted) {
     const heading = all("th").find((cell) => cell.dataset.column === column);
     while (heading && heading.getAttribute("aria-sort") !== order) sortBy(heading);
@@ -23,9 +25,9 @@ function replacePart(part, newer) {
   all(FOCUSABLE)[focus]?.focus({ preventScroll: true });
 }
 
-// The standings and the rules are drawn once for all readers.
+// The standings are drawn once for all readers, and only a browser knows the site's address.
 function personalise(own) {
-  if (byId("server")) byId("server").textContent = location.origin;
+  for (const server of document.querySelectorAll(".server")) server.textContent = byId("home").href;
   for (const cell of document.querySelectorAll("td[data-column=entry]")) {
     cell.parentNode.ariaCurrent = cell.textContent === own ? "true" : null;
   }
@@ -33,29 +35,24 @@ function personalise(own) {
 
 async function poll() {
   try {
-    const answer = document.hidden ? null : await fetch(`${location.pathname}?since=${mark}`);
+    const address = new URL(location);
+    address.searchParams.set("since", mark);
+    const answer = document.hidden ? null : await fetch(address);
+    if (answer?.status === 401) return location.reload(); // which says why, and asks for a token
     if (answer?.status === 200) {
       const newer = new DOMParser().parseFromString(await answer.text(), "text/html");
       mark = newer.getElementById("hours").dataset.mark;
       for (const part of newer.querySelectorAll("[data-live]")) if (byId(part.id)) replacePart(byId(part.id), part);
       personalise(newer.getElementById("standings")?.dataset.own);
     }
-    byId("offline").hidden = !answer || answer.ok;
+    byId("offline").hidden = !answer || answer.status < 500;
   } catch {
     byId("offline").hidden = false;
   }
   setTimeout(poll, EVERY_MS);
 }
 
-// The server hangs up on too large an upload, and then a browser shows no reason.
-document.addEventListener("change", ({ target }) => {
-  const size = [...(target.files ?? [])].reduce((sum, file) => sum + file.size, 0);
-  target.setCustomValidity(size > target.form.dataset.most ? target.form.dataset.tooLarge : "");
-});
-
-// A second click would send it twice.
-document.addEventListener("submit", ({ target }) => (target.querySelector("button").disabled = true));
-addEventListener("pageshow", () => document.querySelectorAll("form button").forEach((button) => (button.disabled = false)));
+{% include "forms.js" %}
 
 personalise(byId("standings")?.dataset.own);
 if (mark) setTimeout(poll, EVERY_MS);

@@ -1,8 +1,9 @@
-"""The web application and its JSON API. pages.py has the routes for a browser."""
+"""The web application and its JSON API. site.py has the routes for a browser."""
 
 import logging
 import socket
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -17,17 +18,18 @@ from starlette.exceptions import HTTPException
 from egglob.judging.play import version
 from egglob.results.store.uploads import Sender
 from egglob.serve.snapshot import Snapshot
-from egglob.serve.web import pages
-from egglob.serve.web.guards import GuardMiddleware, LimitedConnection
-from egglob.serve.web.receipts import Receipt, feedback_json, has_feedback, receipt, receipt_json
+from egglob.serve.web import site
+from egglob.serve.web.guards import FROM_SCRIPT, GuardMiddleware, LimitedConnection
+from egglob.serve.web.page import Page
+from egglob.serve.web.receipts import Receipt, feedback_json, has_feedback, receipt, with_feedback
 from egglob.serve.web.service import UploadService
 
 Credentials = Annotated[HTTPAuthorizationCredentials | None, Depends(HTTPBearer(auto_error=False))]
 
 _REFUSALS = {
-    400: "It is no form with one file, or no file can have that name.",
+    400: "The form is malformed, or no file can have that name.",
     401: "The token is missing or unknown.",
-    403: "The contest has not opened, or has closed.",
+    403: "The contest has not opened, has closed, or takes no practice.",
     404: "The sender has no such submission.",
     408: "The upload was too slow.",
     413: "The file is too large.",
@@ -36,7 +38,9 @@ _REFUSALS = {
 }
 # The form is only described here, since FastAPI would read a whole body before checking the token.
 _FILE = {"type": "string", "format": "binary"}
-_FORM = {"type": "object", "required": ["file"], "properties": {"file": _FILE}}
+_PRACTICE = {"type": "boolean", "description": "Play only the public puzzles, and never count."}
+_FIELDS = {"properties": {"file": _FILE, "practice": _PRACTICE}, "additionalProperties": False}
+_FORM = {"type": "object", "required": ["file"], **_FIELDS}
 _UPLOAD = {
     "requestBody": {"required": True, "content": {"multipart/form-data": {"schema": _FORM}}},
     "parameters": [
@@ -57,18 +61,19 @@ def run(folder: Path, listener: socket.socket, latest: Callable[[], Snapshot]) -
     app = FastAPI(
         title="egglob",
         version=version(),
+        servers=[{"url": "."}],  # wherever a proxy has put it
         docs_url=None,
         redoc_url=None,
         redirect_slashes=False,
     )
     app.include_router(api_routes(service))
-    app.include_router(pages.routes(service))
+    app.include_router(site.routes(service))
 
     @app.exception_handler(HTTPException)
     async def refuse(request: Request, refusal: HTTPException) -> Response:
-        if request.scope["path"].startswith("/api/"):
+        if request.scope["path"].startswith("/api/") or FROM_SCRIPT in request.headers:
             return await http_exception_handler(request, refusal)
-        page = pages.Page(service, request)
+        page = Page(service, request)
         response = page.render("refusal.html", refusal.status_code, reason=refusal.detail)
         response.headers.update(refusal.headers or {})
         return response
@@ -111,7 +116,7 @@ def api_routes(service: UploadService) -> APIRouter:
         openapi_extra=_UPLOAD,
     )
     async def submit(request: Request, sender: Annotated[Sender, Depends(sender_of)]) -> Response:
-        """Send a source file or an archive. It replaces any of yours that is queued or playing."""
+        """Send a source file or an archive. It replaces yours of its kind that has yet to play."""
         return await answer(sender, (await service.accept(request, sender)).id, 202)
 
     @api.get("/submissions/{id}", response_model=Receipt, responses=_refusals(401, 404))
@@ -124,15 +129,16 @@ def api_routes(service: UploadService) -> APIRouter:
 
     async def answer(sender: Sender, upload_id: str, status: int) -> Response:
         [upload], places = await service.find_uploads(sender, upload_id)
+        shown = service.latest()
+        found = receipt(upload, shown, places.get(upload.id))
+        found.left = service.reader.allowance(sender.number, upload.practice).left
         if has_feedback(upload):
-            feedback = await service.cached(
-                sender,
-                ("json", upload.id, upload.finished),
-                lambda view: feedback_json(upload, view.judged(upload.version or 0)),
-            )
-            body = receipt_json(upload, service.latest(), feedback)
+            await service.pace(sender)
+            key = "json", upload.id, upload.finished, shown.scores_mark
+            feedback = await service.cached(sender, key, partial(feedback_json, upload, shown))
+            body = with_feedback(found, feedback)
         else:
-            body = receipt(upload, places.get(upload.id)).model_dump_json()
+            body = found.model_dump_json()
         return Response(body, status, media_type="application/json")
 
     return api

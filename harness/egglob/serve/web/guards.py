@@ -2,6 +2,7 @@
 
 import asyncio
 import math
+import re
 import time
 from collections.abc import Hashable
 from dataclasses import dataclass, field
@@ -19,13 +20,18 @@ UPLOAD_TIMEOUT_S = 300
 MIN_BYTES_PER_S = 20_000
 MAX_CONNECTIONS = 500  # from one address, which may be a whole school's, or the proxy's
 
-_POLICY = (
-    "default-src 'none'; style-src 'self'; script-src 'self'; connect-src 'self'; img-src data:;"
-    " form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+#: The header that our own pages' script sends. No other site's page may add it.
+FROM_SCRIPT = "x-requested-with"
+
+_POLICY = "default-src 'none'; img-src data:; base-uri 'none'; frame-ancestors 'none'"
+#: For the report, which is one file. It can fetch and send nothing.
+INLINE_POLICY = (
+    f"{_POLICY}; style-src 'unsafe-inline'; script-src 'unsafe-inline'; form-action 'none'"
 )
 _HEADERS = Headers(
     {
-        "content-security-policy": _POLICY,
+        "content-security-policy": f"{_POLICY}; style-src 'self'; script-src 'self';"
+        " connect-src 'self'; form-action 'self'",
         "referrer-policy": "same-origin",  # under no-referrer, our own forms would have no Origin
         "x-content-type-options": "nosniff",
         "cache-control": "no-store",
@@ -74,7 +80,11 @@ class GuardMiddleware:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def send_guarded(message: Message) -> None:
             if message["type"] == "http.response.start":
-                message["headers"] = [*message["headers"], *_HEADERS]
+                own = {name for name, _ in message["headers"]}
+                message["headers"] = [
+                    *message["headers"],
+                    *(h for h in _HEADERS if h[0] not in own),
+                ]
             await send(message)
 
         answer = self._app
@@ -91,7 +101,10 @@ def _is_cross_site(headers: Headers) -> bool:
     """Whether another site sent this, by Sec-Fetch-Site or, over plain HTTP, by Origin."""
     if "sec-fetch-site" in headers:
         return headers["sec-fetch-site"] not in ("same-origin", "none")
-    return "origin" in headers and headers["origin"].partition("://")[2] != headers.get("host")
+    if "origin" not in headers or FROM_SCRIPT in headers:
+        return False
+    address = headers["origin"].partition("://")[2]
+    return headers.get("host") not in (address, re.sub(r":\d+$", "", address))  # a proxy may cut it
 
 
 async def read_form(request: Request, max_bytes: int, too_large: str, files: int = 0) -> FormData:
@@ -113,7 +126,10 @@ async def read_form(request: Request, max_bytes: int, too_large: str, files: int
     try:
         return await Request(request.scope, receive).form(max_files=files)
     except (TimeoutError, ClientDisconnect):
-        raise HTTPException(408, "the upload was too slow, or broke off", hang_up) from None
+        problem = "the upload was too slow, or broke off; send it again"
+        raise HTTPException(408, problem, hang_up) from None
+    except ValueError as error:  # the parser's own, which an older Starlette lets through
+        raise HTTPException(400, f"this is no well-formed multipart form: {error}") from None
 
 
 class LimitedConnection(H11Protocol):

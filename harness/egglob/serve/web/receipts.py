@@ -3,14 +3,11 @@
 from pydantic import BaseModel, Field
 
 from egglob.model import Verdict
-from egglob.output.tables import records
 from egglob.results.store.uploads import Upload, UploadOutcome, UploadState
-from egglob.results.submissions import Total, Totals
+from egglob.results.submissions import Total
 from egglob.serve.snapshot import Snapshot
-from egglob_reports.templates import publishable
-from egglob_reports.view import VersionFeedback
+from egglob_reports.private_view import Judged, PrivateView
 
-_LOG_LENGTH, _ALL_LOGS_LENGTH = 10_000, 1_000_000  # characters: for a puzzle, and for a submission
 _FEEDBACK = {"score", "failures", "value", "build_log", "results", "secret"}
 
 
@@ -54,14 +51,16 @@ class Receipt(BaseModel):
     file: str
     sha256: str
     received: str = Field(json_schema_extra={"format": "date-time"})
+    practice: bool = Field(description="It plays only the public puzzles, and never counts.")
+    left: int = Field(default=0, description="How many more of its kind the sender may send now.")
     state: UploadState
     place: int | None = Field(default=None, description="In the queue, from 1.")
     outcome: UploadOutcome | None = None
     reason: str = Field(default="", description="Why it was stopped or rejected.")
     counts: bool = Field(default=False, description="It is the sender's entry in the contest.")
     standing: Standing | None = Field(default=None, description="If it counts.")
-    score: float | None = Field(default=None, description="On all puzzles but a final's.")
-    failures: int | None = Field(default=None, description="On all puzzles but a final's.")
+    score: float | None = Field(default=None, description="On all that it played but a final.")
+    failures: int | None = Field(default=None, description="On the same puzzles.")
     value: float | None = Field(default=None, description="The sum over their legal answers.")
     build_log: str | None = None
     results: list[PuzzleResult] = Field(
@@ -70,62 +69,49 @@ class Receipt(BaseModel):
     secret: list[SecretTotal] = []
 
 
-def receipt(upload: Upload, place: int | None = None, totals: Totals | None = None) -> Receipt:
+def receipt(
+    upload: Upload, shown: Snapshot, place: int | None = None, total: Total | None = None
+) -> Receipt:
     """An upload's receipt, without the feedback."""
-    facts = {key: getattr(upload, key) for key in ("id", "file", "sha256", "received", "state")}
-    found = Receipt(**facts, place=place)
+    facts = {key: getattr(upload, key) for key in ("id", "file", "sha256", "state", "practice")}
+    received = shown.edition.outline.schedule.in_zone(upload.received)
+    found = Receipt(**facts, received=received.isoformat(timespec="milliseconds"), place=place)
     if upload.state == UploadState.DONE:
         found.outcome, found.reason = UploadOutcome(upload.outcome or ""), upload.reason
         found.failures = 0
     if found.outcome is UploadOutcome.OK:
         found.counts = bool(upload.counts)
-        found.score, found.failures, found.value = (totals or {}).get(upload.version or 0, Total())
+        found.score, found.failures, found.value = total or Total()
+    if found.counts and (author := shown.authors.get(upload.key)):
+        found.standing = Standing.model_validate(author.row)
     return found
-
-
-def own_standing(upload: Upload, shown: Snapshot) -> Standing | None:
-    row = receipt(upload).counts and shown.own_rows.get(upload.key)
-    return Standing.model_validate(row) if row else None
 
 
 def has_feedback(upload: Upload) -> bool:
     return upload.state == UploadState.DONE and upload.outcome != UploadOutcome.REJECTED
 
 
-def with_feedback(upload: Upload, judged: VersionFeedback) -> Receipt:
-    """An upload's receipt with logs and results. A stopped upload has no total."""
-    found = receipt(upload, totals=judged.totals)
-    logs = [judged.build_log]
-    if found.outcome is UploadOutcome.BUILD_ERROR:  # with what it printed as it loaded
-        logs += [judged.build_error, *judged.rows.query("verdict == 'build_error'")["log"][:1]]
-    found.build_log = "\n".join(map(publishable, filter(None, logs)))
-    if found.outcome in (UploadOutcome.OK, UploadOutcome.STOPPED):
-        rows = records(judged.rows[list(PuzzleResult.model_fields)])
-        length = min(_LOG_LENGTH, _ALL_LOGS_LENGTH // max(1, sum(bool(row["log"]) for row in rows)))
-        found.results = [
-            PuzzleResult.model_validate(
-                row | {key: publishable(row[key], length) for key in ("detail", "log")}
-            )
-            for row in rows
-        ]
-    if found.outcome is UploadOutcome.OK:
-        found.secret = [
-            SecretTotal(
-                sequence=row.pop("sequence"),
-                score=row.pop("score"),
-                value=row.pop("value"),
-                failures={verdict: count for verdict, count in row.items() if count},
-            )
-            for row in records(judged.secret)
-        ]
-    return found
+def judged_upload(upload: Upload, view: PrivateView) -> Judged:
+    """An upload's results. Only one that works has totals, and a judge's failure has no rows."""
+    judged = view.judged(upload.version or 0)
+    if upload.outcome == UploadOutcome.OK:
+        return judged
+    rows = judged.rows if upload.outcome == UploadOutcome.STOPPED else []
+    return Judged(rows, [], Total(), judged.build_log)
 
 
-def feedback_json(upload: Upload, judged: VersionFeedback) -> str:
+def feedback_json(upload: Upload, shown: Snapshot, view: PrivateView) -> str:
     """The feedback fields as JSON. They are large and seldom change, so callers cache them."""
-    return with_feedback(upload, judged).model_dump_json(include=_FEEDBACK)
+    judged = judged_upload(upload, view)
+    found = receipt(upload, shown, total=judged.total)
+    found.build_log = judged.build_log
+    found.results = [PuzzleResult.model_validate(row) for row in judged.rows]
+    found.secret = [
+        SecretTotal(**row, failures={v: row[v] for v in Verdict if row.get(v)})
+        for row in judged.secret
+    ]
+    return found.model_dump_json(include=_FEEDBACK)
 
 
-def receipt_json(upload: Upload, shown: Snapshot, feedback: str) -> str:
-    found = receipt(upload).model_copy(update={"standing": own_standing(upload, shown)})
+def with_feedback(found: Receipt, feedback: str) -> str:
     return f"{found.model_dump_json(exclude=_FEEDBACK)[:-1]},{feedback[1:]}"  # merge the objects
