@@ -66,7 +66,11 @@ def __getattr__(name: str) -> "Any":
     """Import only the part that is used: `try` needs no pandas, and `load` no compiler."""
     import importlib
 
+    from egglob.errors import require_linux
+
     for module, names in _MODULES.items():
         if name in names.split():
+            if name != "submit":
+                require_linux(f"egglob.{name}")
             return getattr(importlib.import_module(f"egglob.{module}"), name)
     raise AttributeError(f"module 'egglob' has no attribute {name!r}")

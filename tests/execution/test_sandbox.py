@@ -239,7 +239,7 @@ def test_without_the_mechanisms_it_says_so_once_records_it_and_keeps_the_limits(
 
 def test_another_system_than_linux_is_refused(monkeypatch):
     monkeypatch.setattr("sys.platform", "darwin")
-    with pytest.raises(InputError, match="only on Linux"):
+    with pytest.raises(InputError, match="needs Linux"):
         Sandbox.choose("off")
 
 

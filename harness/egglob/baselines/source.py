@@ -16,7 +16,7 @@ from egglob.entries.reader import read_entry
 from egglob.entries.revisions import on_disk, split_revision
 from egglob.entries.settings import build_keys, runnable
 from egglob.errors import InputError
-from egglob.execution.build.advice import add_line
+from egglob.execution.build.cures import add_line
 from egglob.games.registry import load_game
 from egglob.inputs import limits
 from egglob.inputs.text import read_bytes

@@ -15,15 +15,23 @@ from typer.core import TyperGroup
 import egglob
 from egglob.cli import competing, organising, reading, serving
 from egglob.cli.typer_app import App
-from egglob.errors import InputError, JudgeError
+from egglob.errors import InputError, JudgeError, require_linux
 from egglob.games import registry
 from egglob.output import terminal
 
+_ON_ANY_SYSTEM = ("new", "header", "submit")
 
-class _ByReader(TyperGroup):
-    """Lists the commands under headings. Typer does that only with Rich, which starts slowly."""
+
+class _Commands(TyperGroup):
+    def resolve_command(self, ctx: Any, args: list[str]) -> Any:
+        """Stop a command that needs Linux, before it imports what other systems lack."""
+        name, command, rest = super().resolve_command(ctx, args)
+        if name not in _ON_ANY_SYSTEM and set(ctx.help_option_names).isdisjoint(rest):
+            require_linux(f"`egglob {name}`")
+        return name, command, rest
 
     def format_commands(self, ctx: Any, formatter: Any) -> None:
+        """List them under headings. Typer does that only with Rich, which starts slowly."""
         left = dict(self.commands)
         for heading, parts in _HEADINGS.items():
             names = (name for part in parts for name in typer.main.get_group(part).commands)
@@ -41,7 +49,7 @@ _HEADINGS: dict[str, list[App]] = {
 }
 
 app = typer.Typer(
-    cls=_ByReader,
+    cls=_Commands,
     help="Judge EggLob and other contests, in which solvers pay for their time.",
     no_args_is_help=True,
     add_completion=False,

@@ -4,12 +4,8 @@ import re
 from datetime import datetime, timedelta
 from pathlib import Path
 
-from egglob.errors import InputError
-from egglob.execution.build.builder import build
+from egglob.errors import InputError, require_linux
 from egglob.execution.build.languages import BY_NAME, Language, language_of
-from egglob.execution.build.toolchain import BuildError
-from egglob.execution.context import Context
-from egglob.execution.sandbox.policy import Sandbox
 from egglob.games.chance import random_seed
 from egglob.games.interface import Game
 from egglob.inputs.suggestions import did_you_mean
@@ -59,10 +55,16 @@ def header_of(game: Game) -> str:
         raise InputError(
             "here an entry is a whole program, so it needs no header and is no library"
         )
-    return Path(game.signature.header).read_text()
+    return Path(game.signature.header).read_text(encoding="utf-8")
 
 
 def _prebuilt_files(game: Game) -> dict[str, bytes]:
+    require_linux("the starter for a prebuilt library")
+    from egglob.execution.build.builder import build
+    from egglob.execution.build.toolchain import BuildError
+    from egglob.execution.context import Context
+    from egglob.execution.sandbox.policy import Sandbox
+
     header, code = header_of(game), game.starter(".c")
     try:
         source = Source("c", {"solver.c": code}, "solver.c")

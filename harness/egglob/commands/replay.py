@@ -11,8 +11,8 @@ from egglob.entries.naming import entry_named
 from egglob.errors import InputError
 from egglob.execution.build.languages import BY_NAME
 from egglob.execution.context import Debugger, Diagnostics
+from egglob.execution.failure import EntryFailedError
 from egglob.execution.in_process import loaded_here
-from egglob.execution.worker.solver import EntryFailedError
 from egglob.figures import figure, puzzle_called
 from egglob.judging.confinement import require_off, sandbox_for
 from egglob.judging.executors import LocalCores

@@ -21,7 +21,7 @@ from egglob.entries.members import (
 )
 from egglob.entries.settings import EntryFile, EntrySettings
 from egglob.errors import InputError
-from egglob.execution.build.advice import add_line
+from egglob.execution.build.cures import add_line
 from egglob.execution.build.languages import language_of
 from egglob.execution.build.source_text import is_code
 from egglob.inputs import limits

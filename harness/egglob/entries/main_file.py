@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import PurePosixPath
 
 from egglob.errors import InputError
-from egglob.execution.build.advice import add_line, by_depth, which_main
+from egglob.execution.build.cures import add_line, by_depth, which_main
 from egglob.execution.build.languages import BY_NAME, C_FAMILY, SUFFIXES, Language, language_of
 from egglob.execution.build.source_text import code_of, normalise_source
 from egglob.execution.signature import PROGRAM

@@ -12,7 +12,7 @@ from egglob.entries.members import ARCHIVE_ENDINGS, archive_ending
 from egglob.entries.revisions import LFS_POINTER, on_disk, split_revision, without_revision
 from egglob.entries.settings import EntrySettings
 from egglob.errors import InputError
-from egglob.execution.build.advice import keep_advice
+from egglob.execution.build.cures import keep_advice
 from egglob.execution.build.languages import (
     BY_NAME,
     C_FAMILY,

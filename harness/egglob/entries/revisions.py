@@ -41,7 +41,7 @@ class Commit:
 
 def split_revision(written: Path) -> tuple[Path, str] | None:
     """Split PATH@REVISION. None if there is no revision, or a file has exactly that name."""
-    text = str(written)
+    text = written.as_posix()  # Windows would turn a revision's slash round
     if os.path.lexists(written):
         return None
     # A name may hold an @, and so may a revision, which may also hold a slash.

@@ -10,6 +10,7 @@ from egglob.errors import InputError
 from egglob.execution.build.builder import Build, build
 from egglob.execution.build.toolchain import BuildError
 from egglob.execution.context import Context
+from egglob.execution.failure import EntryFailedError
 from egglob.execution.resources import memory_file
 from egglob.execution.sandbox.inherited import deepen_stack
 from egglob.execution.sandbox.policy import Sandbox
@@ -20,7 +21,6 @@ from egglob.execution.worker.memory import map_guarded, map_unguarded
 from egglob.execution.worker.plugins import NativeLoader, flush_output
 from egglob.execution.worker.protocol import MAX_ARGUMENTS, Region, lay_out
 from egglob.execution.worker.python_plugin import PythonLoader
-from egglob.execution.worker.solver import EntryFailedError
 from egglob.model import Cause, Entry, Finding, Rules, Verdict
 
 

@@ -8,16 +8,17 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from egglob.errors import JudgeError, ShortageError
-from egglob.execution.build.advice import keep_advice
 from egglob.execution.build.builder import build
+from egglob.execution.build.cures import keep_advice
 from egglob.execution.build.eviction import in_use
 from egglob.execution.build.toolchain import BuildError
 from egglob.execution.context import Context, StoppedError
 from egglob.execution.cores import pinned, usable_cores
+from egglob.execution.failure import EntryFailedError
 from egglob.execution.preload import GAP, can_read_real_time
 from egglob.execution.stopwatch import stopwatch_for
 from egglob.execution.worker.handle import Outcome, Worker, WorkerSpec
-from egglob.execution.worker.solver import EntryFailedError, TimedSolver
+from egglob.execution.worker.solver import TimedSolver
 from egglob.games.interface import game_bug
 from egglob.games.registry import load_game
 from egglob.model import (

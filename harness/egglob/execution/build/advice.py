@@ -1,14 +1,12 @@
 """Explain a failed build: its cause first, with the line of entry.yaml that cures it."""
 
-import math
 import posixpath
 import re
 from collections.abc import Iterator, Mapping, Sequence
 
-import yaml
-
 from egglob.execution.build import classic_mac, diagnostics, pascal
 from egglob.execution.build.compilation import COMPILER_ADDRESS_SPACE, WROTE_TOO_MUCH
+from egglob.execution.build.cures import MOST_NAMED, add_line, list_files
 from egglob.execution.build.languages import BY_NAME, C_FAMILY
 from egglob.execution.build.toolchain import BuildError
 from egglob.execution.signature import Signature
@@ -40,32 +38,10 @@ _CAPS = {
     ),
 }
 _NOT_SOURCE = NOT_TEXT | {b"\x1f\x8b": "compressed", b"\x7fELF": "a compiled program"}
-_MOST_NAMED = 10
 COUNTED_TARGET = (
     "the counted clock's target is x86-64-v3, which has AVX2 and BMI2 but no AES, PCLMUL, SHA or"
     " AVX-512"
 )
-
-
-def add_line(key: str, value: str | list[str]) -> str:
-    """The advice to add this setting, quoted as YAML needs it."""
-    line = yaml.safe_dump({key: value}, default_flow_style=True, allow_unicode=True, width=math.inf)
-    return f'add "{line.strip()[1:-1]}" to entry.yaml'
-
-
-def by_depth(file: str) -> tuple[int, str]:
-    """A sort key that puts shallow files first: old/solver.c comes after solver.c."""
-    return file.count("/"), file
-
-
-def which_main(function: str, files: Sequence[str], root: str = "") -> str:
-    """The message for a function that several files define, with the `main:` line to add.
-
-    `root` is the file through which the first is loaded, if that is another.
-    """
-    files = sorted(files, key=by_depth)
-    cure = add_line("main", root or files[0])
-    return f"{function} is defined in {_list_files(files)}; to play {files[0]}, {cure}"
 
 
 def which_definition(
@@ -83,13 +59,7 @@ def which_definition(
         cure = f"they have it from {header}, so make it static there, or move it to one of them"
     if all_unset and source.language == "c" and not (source.dialect or "-fcommon" in source.flags):
         cure = f"to make them one variable, {add_line('flags', ['-fcommon'])}"
-    return f"{name} is defined in {_list_files(files)}; {cure}"
-
-
-def keep_advice(left_out: Sequence[str]) -> str:
-    """The advice to keep the folders that were left out of a failed entry, if any were."""
-    folders = list(left_out[:_MOST_NAMED])
-    return f"if it needs what was left out, {add_line('keep', folders)}" if folders else ""
+    return f"{name} is defined in {list_files(files)}; {cure}"
 
 
 def compile_error(
@@ -108,7 +78,7 @@ def compile_error(
     errors = [line for line in diagnostics.split(printed)[0] if line[:1].strip()]
     causes = list(_causes("\n".join(errors), source))
     if spare:
-        fault = f"{', '.join(spare[:_MOST_NAMED])} did not {step}"
+        fault = f"{', '.join(spare[:MOST_NAMED])} did not {step}"
         causes.append(f"{fault}; to play {main} regardless, {_exclude_advice(spare, source)}")
     headline = causes or [diagnostics.first_error(errors)]
     hints = [f"Hint: {hint}" for hint in _hints("\n".join(errors), source, options)]
@@ -154,7 +124,7 @@ def _causes(errors: str, source: Source) -> Iterator[str]:
     names = [*missing, *_MISSING_UNIT.findall(errors)]
     if names and len(files := _files_called(names[0], source)) > 1:
         cure = _exclude_advice(files[1:], source)
-        yield f"{names[0]} may be {' or '.join(files[:_MOST_NAMED])}; to use the first, {cure}"
+        yield f"{names[0]} may be {' or '.join(files[:MOST_NAMED])}; to use the first, {cure}"
     if undefined:
         yield f"undefined symbol: {', '.join(undefined[:20])}"
 
@@ -221,8 +191,3 @@ def _exclude_advice(files: Sequence[str], source: Source) -> str:
     deeper = {part for file in source.files for part in file.split("/")[1:]}
     patterns = [f"/{file}" if file in deeper else file for file in dict.fromkeys(files)]
     return add_line("exclude", patterns)
-
-
-def _list_files(files: Sequence[str]) -> str:
-    *some, last = files[:_MOST_NAMED]
-    return f"{'both ' if len(some) == 1 else ''}{', '.join(some)} and {last}"

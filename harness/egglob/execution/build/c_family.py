@@ -12,6 +12,7 @@ from pathlib import Path
 from egglob.execution.build import advice, classic_mac
 from egglob.execution.build.cache import Compiled
 from egglob.execution.build.compilation import Compilation
+from egglob.execution.build.cures import by_depth, which_main
 from egglob.execution.build.includes import STAND_INS, with_includes_rewritten
 from egglob.execution.build.languages import C_FAMILY, Language, language_of
 from egglob.execution.build.source_text import MOST_SCANNED, code_of
@@ -149,7 +150,7 @@ class CFamilyBuild:
         if failed := at_fault or (failed if len(failed) == len(self._units) else []):
             solvers = [unit.source for unit in self._units if self._defines_function(unit)]
             spare = [unit.source for unit in failed if solvers and unit.source != self._source.main]
-            main = self._source.main or min(solvers, key=advice.by_depth, default="")
+            main = self._source.main or min(solvers, key=by_depth, default="")
             printed, options = _printed_by(failed), _C.options_for(self._signature)
             raise advice.compile_error(printed, self._source, "compile", spare, main, options)
 
@@ -201,7 +202,7 @@ class CFamilyBuild:
         """The unit that defines the function. Raises BuildError unless there is exactly one."""
         function, solvers = self._signature.name, list(filter(self._defines_function, linked))
         if len(solvers) > 1:
-            choice = advice.which_main(function, [unit.source for unit in solvers])
+            choice = which_main(function, [unit.source for unit in solvers])
             raise BuildError(Cause.DEFINED_TWICE, quote=choice)
         if not solvers:
             missing = f"{self._source.main or 'the entry'} defines no function named {function}"
@@ -233,7 +234,7 @@ class CFamilyBuild:
             raise advice.compile_error(printed, self._source, "link", spare, main.source)
         kept = {name for _, _, name in _SYMBOL.findall(listing.printed)}
         self._refuse_duplicate_definitions(
-            sorted(linked, key=lambda unit: (unit is not main, advice.by_depth(unit.source))), kept
+            sorted(linked, key=lambda unit: (unit is not main, by_depth(unit.source))), kept
         )
         return printed
 

@@ -4,7 +4,6 @@ import ctypes
 import errno
 import logging
 import os
-import sys
 import tempfile
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -12,7 +11,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Self
 
-from egglob.errors import InputError
+from egglob.errors import InputError, require_linux
 from egglob.execution.machine import READS_QUEUE_TIME, cache_folder
 from egglob.execution.sandbox import installed, syscalls
 from egglob.execution.sandbox.jail import OWN_PID, PR_SET_SECCOMP, SECCOMP_MODE_FILTER, Jail
@@ -46,10 +45,7 @@ class Sandbox:
         withheld_packages: Iterable[str] = (),
     ) -> Self:
         """The strongest sandbox that `mode` allows here. Raises InputError if it is too weak."""
-        if sys.platform != "linux":
-            raise InputError(
-                "egglob plays entries only on Linux; use a container or a Linux machine"
-            )
+        require_linux("playing an entry")  # a machine of a cluster runs no command
         packages = tuple(withheld_packages)
         copies = installed.copies_of(packages)
         paths = (Path.home(), cache_folder(), tempfile.gettempdir(), *private, *copies)

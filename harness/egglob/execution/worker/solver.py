@@ -2,21 +2,14 @@
 
 from dataclasses import replace
 
+from egglob.execution.failure import EntryFailedError
 from egglob.execution.worker.handle import Outcome, Worker
 from egglob.execution.worker.programs import ProgramWorker
 from egglob.execution.worker.protocol import Step
-from egglob.model import Answer, Cause, Finding, Phase, Timing
+from egglob.model import Cause, Phase, Timing
 from egglob.output.escaping import shorten
 
 _NO_TIME = Timing()
-
-
-class EntryFailedError(Exception):
-    """The entry died or passed a limit, so its worker must be replaced."""
-
-    def __init__(self, finding: Finding) -> None:
-        self.finding = finding
-        self.so_far: Answer | None = None  # for a game of many calls to fill in
 
 
 class TimedSolver:

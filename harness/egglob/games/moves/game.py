@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
+from egglob.execution.failure import EntryFailedError
 from egglob.execution.worker.protocol import Memory
-from egglob.execution.worker.solver import EntryFailedError
 from egglob.games.interface import Case, Game, Review, Solver
 from egglob.games.moves.calls import BadOutputError, Caller, memory_for
 from egglob.games.moves.position import IllegalMoveError, Position

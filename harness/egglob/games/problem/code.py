@@ -6,9 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from egglob.errors import InputError
-from egglob.games.problem import scorer
+from egglob.games.problem.errors import IllegalAnswerError, ScorerError
 from egglob.games.problem.files import MAIN
-from egglob.games.problem.scorer import ScorerError
 from egglob.inputs import limits
 from egglob.inputs.text import decode
 from egglob.model import MEGABYTE, MOST_VALUE, GameRef, Objective
@@ -16,20 +15,17 @@ from egglob.output.escaping import inert, shorten
 
 _INTERACTIVE = ("interact", "interactor", "interactive")
 _NAMES = ("objective", "generate", "size", "picture", "scorer_limit_s", *_INTERACTIVE)
+_LIMIT_S = 10  # for a call, unless problem.py has a `scorer_limit_s`
 _MOST_LIMIT_S = 600
 _PICTURE_BYTES = 2 * MEGABYTE
 _BARE_SVG = re.compile(r"<svg\b(?![^>]*\bxmlns\s*=)")
-
-
-class IllegalAnswerError(Exception):
-    """`score` raised ValueError."""
 
 
 class Code:
     """A fault raises InputError before there are answers, and ScorerError on an answer."""
 
     def __init__(self, problem: GameRef) -> None:
-        self._problem, self._limit_s = problem, scorer.LIMIT_S
+        self._problem, self._limit_s = problem, _LIMIT_S
         self._names = names = self._ask("globals", dict, None, *_NAMES)
         if any(name in names for name in _INTERACTIVE):
             raise InputError(
@@ -39,7 +35,7 @@ class Code:
         if names.get("objective") not in ("min", "max"):
             raise InputError(f'{MAIN} needs the line `objective = "min"`, or `objective = "max"`')
         self.objective: Objective = names["objective"]
-        self._limit_s = names.get("scorer_limit_s", scorer.LIMIT_S)
+        self._limit_s = names.get("scorer_limit_s", _LIMIT_S)
         if not (isinstance(self._limit_s, int | float) and 0 < self._limit_s <= _MOST_LIMIT_S):
             raise InputError(f"{MAIN}: scorer_limit_s must be over 0, and {_MOST_LIMIT_S} at most")
 
@@ -93,6 +89,8 @@ class Code:
             raise InputError(f"{MAIN}: {inert(str(error))}") from None
 
     def _call(self, name: str, kind: Any, instance: bytes | None, *arguments: object) -> Any:
+        from egglob.games.problem import scorer  # it needs Linux, which a starter does not
+
         reply = scorer.call(self._problem, name, instance, *arguments, limit_s=self._limit_s)
         if reply.refusal is not None:
             raise IllegalAnswerError(reply.refusal or "the answer is illegal")

@@ -19,9 +19,9 @@ from egglob.figures import count_of
 from egglob.games.chance import numbers
 from egglob.games.interface import Case, Game, Review, Solver
 from egglob.games.problem import instances
-from egglob.games.problem.code import Code, IllegalAnswerError, code_of
+from egglob.games.problem.code import Code, code_of
+from egglob.games.problem.errors import IllegalAnswerError, ScorerError
 from egglob.games.problem.files import MAIN, STARTERS
-from egglob.games.problem.scorer import ScorerError
 from egglob.inputs import limits, text
 from egglob.model import Answer, Cause, Finding, GameRef, Nouns, Plan, Puzzle, Rules, Verdict
 from egglob.output.escaping import gist, inert, shorten

@@ -26,12 +26,12 @@ from egglob.execution.sandbox.policy import Sandbox
 from egglob.execution.signature import Signature
 from egglob.execution.worker.handle import Outcome, Worker, WorkerSpec
 from egglob.execution.worker.protocol import Memory, Region, Step
+from egglob.games.problem.errors import ScorerError
 from egglob.games.problem.files import MAIN
 from egglob.model import MEGABYTE, Cause, GameRef, Rules, Source
 
-LIMIT_S = 10  # for a call, unless problem.py has a `scorer_limit_s`
 _MORE_S_PER_MEGABYTE = 2  # of the instance and the answer
-_RULES = Rules(load_limit_s=2 * LIMIT_S, memory_mb=4096)
+_RULES = Rules(load_limit_s=20, memory_mb=4096)
 _SIGNATURE = Signature("score", (), "", "egglob.games.problem.adapter:ProblemCall")
 # Room for the largest instance and answer, even if each of their bytes takes three in UTF-8.
 _MESSAGE = Region("message", 100 * MEGABYTE, untouched=100 * MEGABYTE)
@@ -40,21 +40,13 @@ _LACKS_A_FILE = re.compile("(FileNotFound|ModuleNotFound|Permission)Error")
 _OWN_FILES = f"it has only {MAIN}, the modules beside it that it imports, and installed packages"
 
 
-class ScorerError(Exception):
-    """The problem's code crashed, hung, or returned what it must not."""
-
-
 class Reply(NamedTuple):
     result: Any = None
     refusal: str | None = None  # the text of a ValueError
 
 
 def call(
-    problem: GameRef,
-    name: str,
-    instance: bytes | None,
-    *arguments: object,
-    limit_s: float = LIMIT_S,
+    problem: GameRef, name: str, instance: bytes | None, *arguments: object, limit_s: float
 ) -> Reply:
     """Call a function of problem.py, on an instance in UTF-8 if it takes one."""
     with _pool_of(os.getpid()).lending(problem) as scorer:
