@@ -201,12 +201,15 @@ def submit(
         str | None, Option("--token", metavar="TOKEN", help="Yours.  [default: EGGLOB_TOKEN]")
     ] = None,
     wait: Annotated[bool, Option("--wait", help="Wait for its results.")] = False,
+    practice: Annotated[
+        bool, Option("--practice", help="Plays the public puzzles only, and never counts.")
+    ] = False,
     form: TableOrJson = "table",
 ) -> None:
     """Send an entry to a live contest."""
     from egglob.commands.submit import render
 
-    found = egglob.submit(entry, server=server, token=token, wait=wait)
+    found = egglob.submit(entry, server=server, token=token, wait=wait, practice=practice)
     show(_json(found) if form == "json" else render(found))
     if found["outcome"] == "judge_error":
         raise typer.Exit(JUDGE_FAILED)
