@@ -20,9 +20,9 @@ from egglob.games.chance import numbers
 from egglob.games.drivers.tools import Tools
 from egglob.games.interface import Case, Game, Review, Solver
 from egglob.games.problem import instances
-from egglob.games.problem.code import Code, IllegalAnswerError, code_of
+from egglob.games.problem.code import Code, code_of
+from egglob.games.problem.errors import IllegalAnswerError, ScorerError
 from egglob.games.problem.files import MAIN, STARTERS, STATEMENT
-from egglob.games.problem.scorer import ScorerError
 from egglob.games.problem.tools import SCORER_FOLDER, scoring_tools
 from egglob.inputs import limits, text
 from egglob.model import Answer, Cause, Finding, GameRef, Nouns, Plan, Puzzle, Rules, Verdict
