@@ -179,7 +179,23 @@ def test_a_hint_says_go_back_and_takes_back_a_sound_word_only_when_asked_again(a
 def test_a_revealed_chain_is_never_called_solved(page):
     assert click(page, "reveal") == click(page, "hint")
     page.refresh()
-    assert texts(page, "#message")[0].startswith("Here is one chain.")
+    assert texts(page, "#message") == ["Here is the page's own chain."]
+    chain = values(page)
+    find(page, "#reveal")[0].send_keys(Keys.ENTER)
+    find(page, "input")[0].send_keys(Keys.ENTER.join(chain))
+    assert texts(page, "#message")[0].startswith("That chain was revealed.")
+
+
+@pytest.mark.parametrize("third", ["cog", "dot"])  # one of which is the page's own
+def test_a_win_outlasts_a_reveal_and_a_reload(page, third):
+    press(page, "cot", Keys.ENTER, third)
+    assert click(page, "reveal") == "Solved, in 4 words! Here is the page's own chain."
+    page.refresh()
+    assert (click(page, "reveal"), values(page)) == ("Solved, in 4 words!", ["cot", third])
+    find(page, "input")[1].send_keys(Keys.BACKSPACE)
+    find(page, "#reveal")[0].send_keys(Keys.ENTER, Keys.ENTER)
+    find(page, "input")[1].send_keys(third[-1])
+    assert texts(page, "#message") == ["Solved, in 4 words!"]
 
 
 def test_the_message_is_in_view_and_can_be_read_on_a_long_ladder_in_the_dark(arena, window):

@@ -7,7 +7,7 @@ const typed = () => written().map(plain);
 let puzzle;
 let solution;
 let hidden; // what the player had typed, while the page's own chain is revealed
-let revealed; // ever, so that this chain is never called solved
+let revealed; // whether the page's own chain was revealed before the player found it; undefined until either
 let warned; // that the last hint said to go back
 
 // What is wrong with a box: "" if nothing is, and null if it is too soon to say.
@@ -39,6 +39,14 @@ function markBoxes(beingTyped) {
   });
 }
 
+const isPagesChain = (words) => progress(words, solution).chain.join() === solution.slice(0, -1).join();
+
+// Empty unless `words` are a win.
+function praiseFor(words) {
+  const won = isSolved(words, solution) && !(revealed && isPagesChain(words));
+  return won ? `Solved, in ${progress(words, solution).chain.length + 1} words!` : "";
+}
+
 // Says `message`, unless the ladder is whole. Returns whether it is.
 function mark(message = "") {
   const words = typed();
@@ -46,12 +54,12 @@ function mark(message = "") {
   byId("reveal").textContent = hidden ? "Undo reveal" : "Reveal";
   byId("add").disabled = Boolean(hidden);
   for (const box of boxes()) box.readOnly = Boolean(hidden); // or undoing it would lose what was typed over it
+  const whole = isSolved(words, solution);
+  if (whole && isPagesChain(words)) revealed ??= Boolean(hidden);
   keepMoves({ written: written(), hidden, revealed });
   warned = false;
-  const [{ chain }, whole] = [progress(words, solution), isSolved(words, solution)];
-  const given = revealed && chain.join() === solution.slice(0, -1).join();
-  const shown = `${hidden ? "Here is one chain. Undo this to find" : "That chain was revealed. Find"} another, or try a new puzzle.`;
-  say(!whole ? message : given ? shown : `Solved, in ${chain.length + 1} words!`);
+  if (hidden) say(`${praiseFor(hidden.map(plain))} Here is the page's own chain.`.trim());
+  else say(whole ? praiseFor(words) || "That chain was revealed. Find another, or try a new puzzle." : message);
   return whole;
 }
 
@@ -81,7 +89,7 @@ function hint() {
 
 function toggleReveal() {
   const words = hidden ?? solution.slice(1, -1);
-  [hidden, revealed] = [hidden ? undefined : written(), true];
+  hidden = hidden ? undefined : written();
   fill(words);
 }
 
