@@ -25,9 +25,9 @@ EXAMPLE = "3:A1B2A1A2B2A1A1A1A1A1"
         (EXAMPLE, [3, 5, 0, 1, 2, 6, 7, 8], 100, ""),
         (EXAMPLE, [3, 5, -1, 0], 30, ""),
         ("3:A1A1A1A1A1", [1, 0, 5, 8, 2], 50, ""),  # a row and a column at once
-        (EXAMPLE, [0], 0, "move 1 (0): that square has no neighbour"),
-        (EXAMPLE, [3, 0], 0, "move 2 (0): B2 beside A1 matches in neither colour nor symbol"),
-        (EXAMPLE, [4], 0, "move 1 (4): * is there already"),
+        (EXAMPLE, [0], 0, "move 1 (cell 0 at row 1, column 1): that square has no neighbour"),
+        (EXAMPLE, [3, 0], 0, "move 2 (cell 0 at row 1, column 1): B2 beside A1 matches in neither"),
+        (EXAMPLE, [4], 0, "move 1 (cell 4 at row 2, column 2): * is there already"),
         (EXAMPLE, [-2], 0, "move 1 (-2): there is no such cell"),
         ("3:A1", [-1, -1], 0, "move 2 (-1): the game is over"),
     ],
@@ -156,7 +156,7 @@ def test_the_debuggers_stop_at_the_call_that_failed(arena):
     debugger = ["env", *shlex.split(explained.splitlines()[-1])]
     session = subprocess.run(debugger, input="p left\nc\n", capture_output=True, text=True)
     assert "(Pdb) 5\n" in session.stdout
-    assert "puzzle 2: illegal_move: move 4 (0)" in session.stderr
+    assert "puzzle 2: illegal_move: move 4 (cell 0 at row 1, column 1)" in session.stderr
 
 
 def test_a_crash_keeps_the_position_that_caused_it(arena):
@@ -164,7 +164,7 @@ def test_a_crash_keeps_the_position_that_caused_it(arena):
     play(arena, "alchemy", {"e.py": code}, [{"size": 3, "pieces": "A1 A2 B2 B1"}])
     position = output("explain", "out", "e", 1).partition("at move 3")[2]
     assert "B2 is next" in position
-    assert "Moves: 3 0" in position
+    assert "Moves: 3=r2c1 0=r1c1" in position
     assert "0 answers checked" in output("rejudge", "out")
     assert egglob.load("out").results().final_grid.isna().all()
 

@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 
 import pytest
@@ -22,8 +23,13 @@ SMALL = [{"board": "ABB/ABC/ACC", "style": "samegame"}]
         ("samegame:ABB/ABC/ACC", [0, 0, 6], 1003, ""),
         ("breaker:ABB/ABC/ACC", [0, 1, 7], 18, ""),
         ("breaker:ABB/ABC/ACC", [], 0, ""),
-        ("breaker:ABB/ABC/ACC", [0, 0], 0, "move 2 (0): that cell is empty"),
-        ("samegame:AB/BA", [0], 0, "move 1 (0): that is a lone bubble"),
+        (
+            "breaker:ABB/ABC/ACC",
+            [0, 0],
+            0,
+            "move 2 (cell 0 at row 1, column 1): that cell is empty",
+        ),
+        ("samegame:ABA/BAB", [5], 0, "move 1 (cell 5 at row 2, column 3): that is a lone bubble"),
         ("breaker:AA/AA", [-1], 0, "move 1 (-1): there is no such cell; they go from 0 to 3"),
     ],
 )
@@ -175,13 +181,14 @@ def test_check_traps_the_usual_mistakes(arena, old, new, rule):
     only_small = starter.replace("\n    cells,", "\n    if rows > 9: return 0\n    cells,")
     found = egglob.check(arena.write("e.py", only_small.replace(old, new)))
     assert any(rule in case.rule for case in found.faults), str(found)
-    assert "Missed: a group of" in found.warnings[0].explanation
+    missed = r"Missed: a group of \d+ from cell \d+ at row \d+, column \d+"
+    assert re.search(missed, found.warnings[0].explanation)
 
 
 def test_explain_marks_the_illegal_move(arena):
     code = "def Bubbles(rows, columns, board, style, moves, _):\n moves[:] = 0, 3, 1\n return 3"
     play(arena, "bubbles", {"e.py": code}, [{"board": "ABB/ABC/ACC"}])
     explained = output("explain", "out", "e", 1)
-    assert "move 2 (3): that cell is empty" in explained
+    assert "move 2 (cell 3 at row 2, column 1): that cell is empty" in explained
     assert "  3  A B C       3 [.]B C\n" in explained
-    assert "Moves: 0 [3]" in explained
+    assert "Moves: 0=r1c1 [3=r2c1]" in explained

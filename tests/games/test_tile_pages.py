@@ -152,7 +152,7 @@ def test_a_shared_alchemy_address_deals_the_same_in_every_release(arena, window)
             "bubbles",
             {"board": "ABB/ABC/ACC"},
             "def Bubbles(*given):\n given[4][:] = 0, 3\n return 2",
-            "move 2 (3): that cell is empty",
+            "move 2 (cell 3 at row 2, column 1): that cell is empty",
             "After 0 of 1 move: 0 points. Next it takes the marked group of 3 A bubbles at row 1,"
             " column 1, and earns 6 points.",
         ),
@@ -160,7 +160,7 @@ def test_a_shared_alchemy_address_deals_the_same_in_every_release(arena, window)
             "alchemy",
             {"size": 3, "pieces": "A1 B2"},
             "def Alchemy(*_): return 3",
-            "move 2 (3): A1 is there already",
+            "move 2 (cell 3 at row 2, column 1): A1 is there already",
             "After 0 of 1 move: 0 points. Next it puts the A circle (A1) on the marked square at"
             " row 2, column 1, and earns 0 points.",
         ),

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 from egglob.games.kit import IllegalMoveError, Position
-from egglob.games.moves.position import neighbours
+from egglob.games.moves.position import neighbours, place_on
 from egglob.output.boards import draw_numbered_board
 
 SIZES = range(3, 12, 2)
@@ -80,6 +80,9 @@ class AlchemyPosition(Position):
         cleared = f"{sum(self.cleared)} cleared ('){next_piece}"
         faces = [f"{f or '.':<2}" + " '"[c] for f, c in zip(self.cells, self.cleared, strict=True)]
         return f"{draw_numbered_board(faces, self.size, marked)}\n{cleared}"
+
+    def place_of(self, move: int) -> tuple[int, int] | None:
+        return place_on(self.size, self.size, move)
 
     def missed(self) -> list[str]:
         """Point out a long run of discards that had a square to go on. A few may be wise."""

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from egglob.games.kit import IllegalMoveError, Position
-from egglob.games.moves.position import neighbours
+from egglob.games.moves.position import in_words, neighbours, place_on
 from egglob.output.boards import draw_numbered_board
 
 STYLES = ("breaker", "samegame")  # in the order of their numbers in the call
@@ -54,12 +54,15 @@ class BubblesPosition(Position):
     def picture(self, marked: int | None = None) -> str:
         return draw_numbered_board(self.cells, self.columns, marked)
 
+    def place_of(self, move: int) -> tuple[int, int] | None:
+        return place_on(self.rows, self.columns, move)
+
     def missed(self) -> list[str]:
         groups = sorted(self._groups(), key=len, reverse=True)
         return [
-            f"a group of {len(group)} at cell {min(group)} ({self._points_for(len(group)):,})"
+            f"a group of {len(group)} from {in_words(self, min(group))} ({points:,})"
             for group in groups
-            if len(group) > 1 and self._points_for(len(group))
+            if len(group) > 1 and (points := self._points_for(len(group)))
         ]
 
     def as_line(self) -> str:

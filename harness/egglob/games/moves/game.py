@@ -10,7 +10,7 @@ from egglob.execution.worker.protocol import Memory
 from egglob.execution.worker.solver import EntryFailedError
 from egglob.games.interface import Case, Game, Review, Solver
 from egglob.games.moves.calls import BadOutputError, Caller, memory_for
-from egglob.games.moves.position import IllegalMoveError, Position
+from egglob.games.moves.position import IllegalMoveError, Position, in_words
 from egglob.model import Answer, Finding, Plan, Puzzle, Verdict
 from egglob.output.boards import side_by_side
 from egglob.output.escaping import inert
@@ -20,6 +20,7 @@ PositionT = TypeVar("PositionT", bound=Position)
 WEB = Path(__file__).with_name("web")
 
 _ORDINARY_CASES = 5
+_BRIEFLY = "{}=r{}c{}"  # a game may have hundreds of moves
 
 
 class MoveGame(Game, Generic[PositionT]):
@@ -127,13 +128,16 @@ class Playthrough:
             try:
                 position.move(move)
             except IllegalMoveError as reason:
-                self.illegal, self.fault = move, f"move {number} ({move}): {reason}"
+                self.illegal = move
+                self.fault = f"move {number} ({in_words(position, move)}): {reason}"
                 break
             self.moves.append(move)
             self._points.append(position.points)
 
     def moves_as_text(self, title: str) -> str:
-        moves = [*map(str, self.moves), *([] if self.illegal is None else [f"[{self.illegal}]"])]
+        moves = [in_words(self.position, move, _BRIEFLY) for move in self.moves]
+        if self.illegal is not None:
+            moves.append(f"[{in_words(self.position, self.illegal, _BRIEFLY)}]")
         return textwrap.fill(f"{title.capitalize()}: {' '.join(moves)}", 100) if moves else ""
 
     def drawing(self) -> dict[str, object]:

@@ -23,6 +23,10 @@ class Position(ABC):
     def picture(self, marked: int | None = None) -> str:
         """Draw the position in plain text. `marked` is a move to point out, perhaps illegal."""
 
+    def place_of(self, move: int) -> tuple[int, int] | None:
+        """The row and column that a move names, each from 1, if it names a square."""
+        return None
+
     def missed(self) -> Sequence[str]:
         """The points that were plainly still available, best first."""
         return ()
@@ -30,6 +34,16 @@ class Position(ABC):
     def as_line(self) -> str:
         """The position without spaces, for `final_grid`. If empty, the puzzle's grid is used."""
         return ""
+
+
+def place_on(rows: int, columns: int, cell: int) -> tuple[int, int] | None:
+    return (cell // columns + 1, cell % columns + 1) if 0 <= cell < rows * columns else None
+
+
+def in_words(position: Position, move: int, form: str = "cell {} at row {}, column {}") -> str:
+    """A move's number, as the entry gave it, with its row and column if it has them."""
+    place = position.place_of(move)
+    return form.format(move, *place) if place else str(move)
 
 
 @functools.cache
