@@ -69,5 +69,5 @@ const discard = () => board.piece && setMoves([...moves, DISCARD]);
 onClick(byId("discard"), discard);
 onKey("d", discard);
 onClick(byId("next"), () => newGame(board.size + 2));
-onClick(byId("new"), () => newGame(board.size));
+onNew(() => newGame(board.size));
 followAddress(openAddress);

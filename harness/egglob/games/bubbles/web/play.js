@@ -85,7 +85,8 @@ function newBoard() {
 const undo = () => setMoves(moves.slice(0, -1));
 byId("undo").addEventListener("click", undo);
 onKey("u", undo);
-onClick(byId("new"), newBoard);
-for (const id of ["size", "style"]) byId(id).addEventListener("change", newBoard);
+onNew(newBoard);
+// A menu never deals by itself, since an arrow key changes one that is closed.
+for (const id of ["size", "style"]) byId(id).addEventListener("change", () => say("Press New board to start one."));
 byId("board").addEventListener("pointerleave", (event) => event.pointerType === "mouse" && refresh());
 followAddress(openAddress);

@@ -117,7 +117,7 @@ byId("steps").addEventListener("keydown", (event) => {
 });
 onClick(byId("hint"), hint);
 onClick(byId("reveal"), toggleReveal);
-onClick(byId("new"), () => show(randomPuzzle(puzzle.length), false, []));
+onNew(() => show(randomPuzzle(puzzle.length), false, []));
 byId("add").addEventListener("click", (event) => {
   const box = addBox();
   if (event.pointerType === "touch") box.scrollIntoView({ block: "nearest" }); // a keyboard would cover the button

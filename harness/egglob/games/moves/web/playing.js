@@ -22,6 +22,6 @@ function showTiles(rows, columns) {
 function onKey(key, action) {
   document.addEventListener("keydown", (event) => {
     const plain = !(event.ctrlKey || event.metaKey || event.altKey || event.repeat);
-    if (plain && event.key.toLowerCase() === key && event.target.tagName !== "SELECT") action();
+    if (plain && event.key.toLowerCase() === key) action();
   });
 }
