@@ -44,6 +44,9 @@ class Chromium(webdriver.Chrome):
         features = [{"name": name, "value": value} for name, value in media.items()]
         self.execute_cdp_cmd("Emulation.setEmulatedMedia", {"features": features})
 
+    def set_touch(self, on):
+        self.execute_cdp_cmd("Emulation.setTouchEmulationEnabled", {"enabled": on})
+
     def forget_history(self):
         self.execute_cdp_cmd("Page.resetNavigationHistory", {})
 
@@ -85,6 +88,10 @@ class Firefox(webdriver.Firefox):
             "for (const its of Object.entries(arguments[0])) Services.prefs.setIntPref(...its)",
             preferences,
         )
+
+    def set_touch(self, on):
+        script = "Services.prefs.setIntPref('ui.primaryPointerCapabilities', arguments[0])"
+        self._as_browser(script, 1 if on else 6)  # coarse, or fine and able to hover
 
     def forget_history(self):
         self._as_browser("Services.obs.notifyObservers(null, 'browser:purge-session-history')")

@@ -1,6 +1,7 @@
 """The pages on which people play the tile games, and their replay in the report."""
 
 import contextlib
+import itertools
 import random
 import sqlite3
 from pathlib import Path
@@ -34,6 +35,33 @@ def click_all(window, moves):
 
 def letters(window):
     return shown(window, "board")
+
+
+def deal_bubbles(window, size):
+    Select(find(window, "#size")[0]).select_by_value(str(size))
+    find(window, "#new")[0].click()
+
+
+def open_replay(arena, window, game, puzzle, code):
+    play(arena, game, {"e.py": code}, [puzzle])
+    window.get(egglob.load("out").report(anonymous=True).absolute().as_uri())
+
+
+def out_of_sight(window, selector):
+    """Those whose middle is off the screen, or under something else."""
+    script = """return arguments[0].filter((its) => {
+        const { x, y, width, height } = its.getBoundingClientRect();
+        return !its.contains(document.elementFromPoint(x + width / 2, y + height / 2));
+    }).map((its) => its.outerHTML)"""
+    assert (elements := find(window, selector))
+    return window.execute_script(script, elements)
+
+
+@pytest.fixture
+def phone(window):
+    window.set_touch(True)
+    yield window
+    window.set_touch(False)
 
 
 @pytest.mark.parametrize("style", ["breaker", "samegame"])
@@ -92,7 +120,7 @@ def test_the_address_holds_a_new_board_and_the_largest_fits_a_phone(arena, windo
     window.set_screen(390)
     open_page(arena, window, "bubbles")
     first = letters(window)
-    Select(find(window, "#size")[0]).select_by_visible_text("30×30")  # noqa: RUF001
+    deal_bubbles(window, 30)
     large, address = letters(window), window.current_url
     assert (len(first), len(large)) == (169, 900)
     assert window.execute_script("return document.documentElement.scrollWidth") == 390
@@ -169,8 +197,7 @@ def test_a_shared_alchemy_address_deals_the_same_in_every_release(arena, window)
 def test_the_report_replays_up_to_the_marked_move(
     arena, window, game, puzzle, code, refused, before
 ):
-    play(arena, game, {"e.py": code}, [puzzle])
-    window.get(egglob.load("out").report(anonymous=True).absolute().as_uri())
+    open_replay(arena, window, game, puzzle, code)
     assert refused in shown(window, "step-note")
     assert shown(window, "detail") == refused
     assert "refused" in find(window, "#position .tiles > *")[3].get_attribute("class")
@@ -183,8 +210,7 @@ def test_the_report_replays_up_to_the_marked_move(
 
 def test_a_game_that_crashed_is_replayed_at_the_position_of_the_crash(arena, window):
     code = "def Alchemy(size, board, cleared, piece, left, _): return {3: 3, 2: 5}[left]"
-    play(arena, "alchemy", {"e.py": code}, [{"size": 3, "pieces": "A1 A2 B2 B1"}])
-    window.get(egglob.load("out").report(anonymous=True).absolute().as_uri())
+    open_replay(arena, window, "alchemy", {"size": 3, "pieces": "A1 A2 B2 B1"}, code)
     assert shown(window, "step-note").startswith("After 2 of 2 moves: 30 points. ✗ It failed here")
     assert texts(window, "#position p") == ["3 of 9 squares cleared; in hand, B2"]
 
@@ -212,19 +238,79 @@ def test_bubbles_states_its_rule_shrinks_and_keeps_its_colours_when_they_are_for
     assert window.execute_script("return matchMedia('(forced-colors: active)').matches")
     assert len({colour_of(tile, "background-color") for tile in find(window, ".bubble")[:6]}) == 6
     assert "of one colour" in texts(window, "main p")[0]
-    Select(find(window, "#size")[0]).select_by_index(0)
+    deal_bubbles(window, 5)
     assert len(letters(window)) == 25
 
 
 @pytest.mark.parametrize(("game", "size"), [("alchemy", 11), ("bubbles", 30)])
-def test_the_board_and_the_buttons_are_on_a_phones_screen_together(arena, window, game, size):
-    window.set_screen(360, 640)
-    open_page(arena, window, game, f"?size={size}")
-    board, footer = (box_of(window, find(window, part)[0]) for part in ("#board", "footer"))
-    assert board["bottom"] <= footer["top"] < footer["bottom"] < 641
-    window.set_screen(740, 360)
-    board, footer = (box_of(window, find(window, part)[0]) for part in ("#board", "footer"))
-    assert 280 < board["height"] <= footer["top"]
+@pytest.mark.parametrize("screen", [(360, 640), (740, 360), (568, 270)], ids=str)
+def test_a_phone_shows_the_board_the_tally_and_the_buttons_together(
+    arena, phone, game, size, screen
+):
+    phone.set_screen(*screen)
+    open_page(arena, phone, game, f"?size={size}")
+    assert out_of_sight(phone, "#board button, .tally > *, .buttons > :not([hidden])") == []
+    assert box_of(phone, find(phone, "#board .tiles")[0])["width"] > 0.85 * min(screen)
+
+
+def test_alchemy_shows_the_piece_with_the_board_on_a_zoomed_laptop_and_in_a_replay(arena, window):
+    window.set_screen(683, 325)
+    open_page(arena, window, "alchemy", "?size=11")
+    assert out_of_sight(window, ".tiles > *, #discard") == []
+    open_replay(
+        arena, window, "alchemy", {"size": 11, "pieces": "A1"}, "def Alchemy(*_): return -1"
+    )
+    window.execute_script("arguments[0].scrollIntoView()", find(window, "#position")[0])
+    assert out_of_sight(window, ".tiles > *, #forward") == []
+
+
+@pytest.mark.parametrize("screen", [(1366, 650), (900, 1200)], ids=str)
+@pytest.mark.parametrize("where", ["page", "replay"])
+def test_zooming_in_enlarges_the_largest_board_and_all_of_it_can_be_reached(
+    arena, window, where, screen
+):
+    board = "/".join(["AB" * 15] * 30)
+    if where == "page":
+        open_page(arena, window, "bubbles", f"?board={board}")
+    else:
+        open_replay(arena, window, "bubbles", {"board": board}, "def Bubbles(*_): return 0")
+    sides = []
+    for zoom in (1, 1.25, 1.5, 2, 3):
+        window.set_screen(*(round(length / zoom) for length in screen))
+        for corner in (".bubble:first-child", ".bubble:last-child"):
+            [tile] = find(window, corner)
+            window.execute_script("arguments[0].scrollIntoView({block: 'center'})", tile)
+            assert out_of_sight(window, corner) == []
+        sides.append(zoom * box_of(window, tile)["width"])
+    assert all(later > 0.99 * earlier for earlier, later in itertools.pairwise(sides)), sides
+    assert sides[-1] > 2 * sides[0]
+
+
+def test_a_menu_changes_nothing_until_a_new_board_is_asked_for(arena, window):
+    open_page(arena, window, "bubbles", "?board=ABB/ABC/ACC")
+    click_all(window, [0])
+    for menu in find(window, "select"):
+        menu.send_keys(Keys.ARROW_DOWN)
+    assert (shown(window, "score"), letters(window)) == ("6", "BBBCCC")
+    assert shown(window, "message") == "Press New board to start one."
+    press(window, "u")
+    assert len(letters(window)) == 9
+    find(window, "#new")[0].click()
+    assert (len(letters(window)), "style=samegame" in window.current_url) == (25, True)
+
+
+@pytest.mark.parametrize(
+    ("game", "query"), [("alchemy", EXAMPLE), ("bubbles", f"?board={'/'.join(['AB' * 6] * 9)}")]
+)
+def test_back_returns_to_a_game_that_was_left_for_a_new_one(arena, window, game, query):
+    open_page(arena, window, game, query)
+    click_all(window, [3])
+    left = texts(window, "#board, .tally")
+    find(window, "#new")[0].click()
+    assert shown(window, "message") == "Go Back for the last game."
+    assert texts(window, "#board, .tally") != left
+    window.back()
+    wait_until(lambda: texts(window, "#board, .tally") == left)
 
 
 @pytest.mark.parametrize("game", ["alchemy", "bubbles", "ladder"])
@@ -234,10 +320,7 @@ def test_a_page_goes_on_where_its_history_is_refused(arena, window, game):
     arena.write("play.html", Path("play.html").read_text().replace("<body>", f"<body>{refusal}"))
     window.get((arena.folder / "play.html").as_uri())
     before = in_page(window, "return address")
-    if game == "bubbles":
-        Select(find(window, "#size")[0]).select_by_index(0)
-        assert len(letters(window)) == 25
-    else:
-        find(window, "#new")[0].click()
+    find(window, "#new")[0].click()
+    assert "Back" not in shown(window, "message")
     assert in_page(window, "return address") != before != ""
     assert window.current_url.endswith("play.html")
