@@ -53,7 +53,8 @@ def out_of_sight(window, selector):
         const { x, y, width, height } = its.getBoundingClientRect();
         return !its.contains(document.elementFromPoint(x + width / 2, y + height / 2));
     }).map((its) => its.outerHTML)"""
-    assert (elements := find(window, selector))
+    elements = find(window, selector)
+    assert elements
     return window.execute_script(script, elements)
 
 
@@ -257,6 +258,9 @@ def test_alchemy_shows_the_piece_with_the_board_on_a_zoomed_laptop_and_in_a_repl
     window.set_screen(683, 325)
     open_page(arena, window, "alchemy", "?size=11")
     assert out_of_sight(window, ".tiles > *, #discard") == []
+    window.set_screen(455, 217)  # at 300%
+    assert out_of_sight(window, ".tiles > *") == []
+    window.set_screen(683, 325)
     open_replay(
         arena, window, "alchemy", {"size": 11, "pieces": "A1"}, "def Alchemy(*_): return -1"
     )
