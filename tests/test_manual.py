@@ -228,9 +228,7 @@ def test_the_columns_and_their_values_are_those_listed(arena):
     assert sorted(listed("rules.md", "Verdicts")) == sorted(Verdict)
     assert {"", *listed("rules.md", "Phases and causes")} == set(Cause)
     assert set(Phase) <= set(names_in(text_of("rules.md", "Phases and causes")))
-    given = {
-        name for row in table(text_of("entries.md", "The call"), 1) for name in names_in(row[0])
-    }
+    given = {name for row in table(text_of("entries.md", "The call")) for name in names_in(row[0])}
     assert given - set(arena.logs()[0].split()) == {"EGGLOB_PARAM_<NAME>", "EGGLOB_MIPS"}
 
 
