@@ -16,14 +16,15 @@ from egglob_reports.view import View
 MOST_PUZZLE_BYTES = 64 * MEGABYTE
 
 _FIRST_LANGUAGES = 3
-_EXAMPLE_SEED = 8_106_420_975_318_642  # not a small one, which a secret sequence might have
+_EXAMPLE_SEED = 1  # too small for a secret sequence to have
 _OWN_PUZZLE = "puzzle.txt"
 _WINDOWS = "On Windows, use `cmd`, and write `py` for `python3` and `play` for `./play`."
 _DEBUGGING = """\
 ## Debugging
 
-Put `gdb --args` or `lldb --` before `./play`, or `-m pdb` after `python3`. Give gdb any
-redirection at its prompt, as in `run < FILE`.
+Put `gdb --args` or `lldb --` before `./play`, or `-m pdb` after `python3`. A debugger needs
+standard input for itself, so leave out any `< FILE`. In gdb, type `run < FILE` instead, and under
+pdb let your code open the file.
 
 ## Sending it in
 

@@ -47,12 +47,14 @@ def _rules_of(view: View) -> str:
             "Only the calls of your function are timed. Loading and imports are free, up to"
             f" {figure(rules.load_limit_s)} s."
         )
+    steadiness = "always the same" if rules.timer.is_exact else "a little different in each run"
     by_ending = {language.suffixes[0]: language for language in LANGUAGES}
     languages = []
     for ending, title in LANGUAGE_TITLES.items():
         options = by_ending[ending].options_for(signature)
         notable = " ".join(option for option in options if option.startswith(_NOTABLE_OPTIONS))
         languages.append(f"{title} (`{ending}`{f', built with `{notable}`' if notable else ''})")
+    languages += [] if signature.is_program else ["or a library that you built (`.so`)"]
     return f"""\
 ## Scoring and limits
 
@@ -61,9 +63,10 @@ Your score is the sum over the puzzles that count, and the highest wins. {scorin
 An illegal answer, a crash, or passing a limit is a failure on that puzzle.
 
 - **Time:** {figure(rules.time_limit_s)} s for each puzzle, on one core. {timed}
-- **Clock:** {rules.clock_in_words}.
+- **Clock:** {rules.clock_in_words}, so an entry's time is {steadiness}.
 - **Memory:** {figure(rules.memory_mb)} MB.
 - **Languages:** {", ".join(languages)}.
 
-An entry runs on Linux. It has no network, and can't start another process.
+An entry runs on Linux. It has no network, and can't start another process. Python may import NumPy
+and Numba, but Rust has no crates.
 """

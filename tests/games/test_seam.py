@@ -11,6 +11,8 @@ import pytest
 from browser import find, texts
 from egglob import InputError, JudgeError
 from egglob.games import registry
+from egglob.serve.snapshot import read_view
+from egglob_reports.kit import kit_files
 from helpers import TESTS, command, needs_compiler_for, output
 
 PAGE = (TESTS.parent / "docs/games.md").read_text()
@@ -83,6 +85,15 @@ def test_it_is_played_stored_explained_and_reported(arena, window):
     window.get(page.as_uri())
     find(window, "#forward")[0].click()
     assert texts(window, "#position") == ["9 in hand, and to come: [9, 5, 3]"]
+
+
+def test_its_statement_and_its_kit_are_made_from_its_header(arena):
+    arena.write("contest.yaml", FILES["contest.yaml"] + "secret: false\n")
+    output("run", "contest.yaml", "--no-report")
+    files = kit_files(read_view(arena.folder / "runs/contest", anonymous=False))
+    assert files["egglob.h"].decode() == FILES["twentyone/egglob.h"]
+    assert files["egglob.h"] in files["statement.md"]
+    assert files["puzzles/1.txt"] == b"9953\n"
 
 
 def test_what_it_does_not_come_with_is_named(arena):

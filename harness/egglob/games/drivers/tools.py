@@ -9,13 +9,14 @@ from egglob.execution.signature import Signature
 
 _HERE = Path(__file__).parent
 _PLAY = "./play {puzzle}"
+_ON_UNIX = "# On Linux or macOS, with a C compiler too."
 _COMMANDS = {
     ".py": "python3 driver.py starter.py {puzzle}",
     ".c": f"gcc -g driver.c starter.c -lm -o play\n{_PLAY}",
     ".cpp": f"g++ -g -std=c++20 -x c++ driver.c starter.cpp -o play\n{_PLAY}",
-    ".rs": "rustc -g --edition=2021 --crate-type=staticlib starter.rs\n"
+    ".rs": f"{_ON_UNIX}\nrustc -g --edition=2021 --crate-type=staticlib starter.rs\n"
     f"gcc -g driver.c libstarter.a -pthread -ldl -lm -o play\n{_PLAY}",
-    ".pas": "fpc -g -Cg -Mobjfpc -Un wrapper.pas\n"
+    ".pas": f"{_ON_UNIX}\nfpc -g -Cg -Mobjfpc -Un wrapper.pas\n"
     f"gcc -g driver.c -L. -lwrapper -Wl,-rpath,. -o play\n{_PLAY}",
 }
 _ABOUT = (

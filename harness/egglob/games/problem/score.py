@@ -6,7 +6,6 @@ import os
 import random
 import sys
 from pathlib import Path
-from types import ModuleType
 
 
 def text_in(name: str) -> str:
@@ -23,11 +22,8 @@ def main() -> None:
     if len(sys.argv) != 3:
         sys.exit("usage: python3 score.py INSTANCE OUTPUT")
     instance, output = map(text_in, sys.argv[1:])
-    # The scorer may import its own modules by name, or as those of a package.
-    sys.path.insert(0, folder := str(Path(__file__).with_name("problem")))
-    sys.modules["egglob_scorer"] = package = ModuleType("egglob_scorer")
-    package.__path__ = [folder]
-    problem = importlib.import_module("egglob_scorer.problem")
+    sys.path.insert(0, str(Path(__file__).with_name("problem")))
+    problem = importlib.import_module("problem")
     random.seed(0)  # as the judge does
     try:
         value = problem.score(instance, output)

@@ -3,6 +3,8 @@
 To score more, rearrange `puzzle` in place first; to pay less for time, index the dictionary.
 """
 
+from __future__ import annotations
+
 import os
 import random
 from collections.abc import Sequence

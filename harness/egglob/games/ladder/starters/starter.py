@@ -1,5 +1,7 @@
 """A word-ladder entry: breadth-first search. To pay less for time, keep an index between calls."""
 
+from __future__ import annotations
+
 import os
 import random
 from collections.abc import Sequence
