@@ -1,6 +1,7 @@
 """Real servers on loopback. Most are forked from a process that has done the imports."""
 
 import contextlib
+import html
 import multiprocessing
 import os
 import pkgutil
@@ -130,13 +131,22 @@ class Live:
     def as_(self, who):
         return {"Authorization": f"Bearer {self.tokens[who]}"}
 
-    def post(self, who, code, name="solver.py", **headers):
-        return self.http.post(
-            "api/submissions", files={"file": (name, code)}, headers=self.as_(who) | headers
-        )
+    def cookie(self, who):
+        """The header of a browser in which they have given their token."""
+        answer = httpx.post(f"{self.url}sign-in", data={"token": self.tokens[who]}, trust_env=False)
+        return {"Cookie": answer.headers["set-cookie"].partition(";")[0]}
 
-    def send(self, who, code, name="solver.py"):
-        answer = self.post(who, code, name)
+    def page(self, who, route):
+        """Its text as they read it."""
+        page = self.http.get(route, headers=self.cookie(who) if who else {}).text
+        return " ".join(html.unescape(re.sub(r"<[^>]*>", "", page)).split())
+
+    def post(self, who, code, name="solver.py", practice=False, **headers):
+        form = {"files": {"file": (name, code)}, "data": {"practice": "true"} if practice else {}}
+        return self.http.post("api/submissions", **form, headers=self.as_(who) | headers)
+
+    def send(self, who, code, name="solver.py", practice=False):
+        answer = self.post(who, code, name, practice)
         assert answer.status_code == 202, answer.text
         return answer.json()["id"]
 
@@ -152,8 +162,8 @@ class Live:
             lambda: (found := self.look(who, upload_id))["state"] == state and found, 60
         )
 
-    def play(self, who, code, name="solver.py"):
-        return self.wait(who, self.send(who, code, name))
+    def play(self, who, code, name="solver.py", practice=False):
+        return self.wait(who, self.send(who, code, name, practice))
 
     def board(self, column="word_points"):
         rows = self.http.get("api/leaderboard").json()

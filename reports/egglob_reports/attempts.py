@@ -94,8 +94,8 @@ def select_boards(view: View) -> BoardSelection:
         if not packer.add([row], BUDGET_BYTES // 4):
             break
     first = set(view.ranked["entry"][:1])
-    for row in reversed(records(rows[rows["entry"].isin(first)])):
-        if not packer.add([row], BUDGET_BYTES // 2):  # from the end, where any final is
+    for row in _spread(records(rows[rows["entry"].isin(first)])):
+        if not packer.add([row], BUDGET_BYTES // 2):
             break
     drawn = 0
     by_puzzle, listed = rows.groupby("puzzle").indices, records(rows)
@@ -153,8 +153,8 @@ class _Packer:
         }
 
 
-def _spread(numbers: list[Any]) -> Iterator[Any]:
-    """Reorder the numbers so that any prefix is spread over the whole range."""
+def _spread(items: list[Any]) -> Iterator[Any]:
+    """Reorder the items so that any prefix is spread over the whole range."""
     # Steps of the golden ratio also keep out of step with board sizes that take turns.
-    places = (int(step * 0.6180339887 % 1 * len(numbers)) for step in range(len(numbers)))
-    return (numbers[place] for place in dict.fromkeys([*places, *range(len(numbers))]))
+    places = (int(step * 0.6180339887 % 1 * len(items)) for step in range(len(items)))
+    return (items[place] for place in dict.fromkeys([*places, *range(len(items))]))

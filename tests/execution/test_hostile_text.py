@@ -20,8 +20,7 @@ from egglob.execution.symptoms import symptoms_of
 from egglob.execution.worker.jit_cache import FOLDER, JitCache
 from egglob.model import Rules, Source, Verdict
 from egglob.output.escaping import gist, shorten
-from egglob_reports.paths import without_paths
-from egglob_reports.templates import publishable
+from egglob_reports.paths import publishable, without_paths
 from folders import play
 
 SOURCE = Source("c", {"a.c": b"inline int f(void);", "x/a.h": b"1", "y/A.h": b"2"}, "a.c")

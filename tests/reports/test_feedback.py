@@ -43,18 +43,16 @@ def test_a_page_has_its_own_entrys_evidence_and_nothing_of_anothers_or_of_the_ma
     arena.run(files, grids=[CATS, "CATSY" + "X" * 11])
     output("feedback", "out", "--out", "pages")
     pages = {path.stem: path.read_text() for path in Path("pages").iterdir()}
-    own = {"alice": "alice was here", "carol": "mind this", "dave": "redeclared", "bobby": "1st"}
+    own = {"alice": "alice was here", "carol": "mind this", "dave": "redeclared", "bobby": "SECRET"}
     assert {name: [n for n in pages if text in pages[n]] for name, text in own.items()} == {
         name: [name] for name in own
     }
     for text in pages.values():
-        assert not re.search(
-            f"SECRET|{sys.prefix}|{sys.base_prefix}|/tmp|/usr|egglob-scratch", text
-        )
+        assert not re.search(f"{sys.prefix}|{sys.base_prefix}|/tmp|/usr|egglob-scratch", text)
 
     window.set_screen(390)
     window.get(Path("pages/alice.html").absolute().as_uri())
-    assert "Your rank is 3rd of 3" in find(window, ".lead")[0].text
+    assert "You are 3rd of 3" in find(window, ".lead")[0].text
     assert texts(window, "#failures h3") == ["Puzzle 2: it crashed"]
     assert "JSONDecodeError" in texts(window, "#failures pre")[0]
     assert texts(window, '#puzzles td[data-column="best by"]') == ["bobby"] * 2

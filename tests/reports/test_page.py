@@ -30,7 +30,7 @@ def test_the_page_shows_the_standings_as_text_and_sorts_them(run, window):
     rows = json_output("leaderboard", run)
     assert window.title == f"<u>{NAMES[0]}"
     assert texts(window, "#leaderboard td:nth-child(2)") == [row["entry"] for row in rows]
-    assert texts(window, "#leaderboard td:nth-child(4)")[:-1] == [
+    assert texts(window, "#leaderboard td:nth-child(3)")[:-1] == [
         f"{row['score']:,.2f}" for row in rows[:-1]
     ]
     assert not find(window, "b, u, i, img[src=x]")
@@ -38,7 +38,7 @@ def test_the_page_shows_the_standings_as_text_and_sorts_them(run, window):
     assert len(find(window, "#charts svg[role=img]")) == 5
     assert {"1. Zoë, 王", "5. <b>x</b>", "7. $a_b$"} <= set(texts(window, "#chart-totals text"))
 
-    score = find(window, "#leaderboard th button")[3]
+    score = find(window, "#leaderboard th button")[2]
     score.click()
     assert texts(window, "#leaderboard td:nth-child(2)") == [*NAMES, "cheat", "unbuilt"]
     score.click()

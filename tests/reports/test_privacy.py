@@ -68,7 +68,7 @@ def test_feedback_has_only_its_readers_own(run, anonymous):
         "s7707": {"Away", "Pity"},
     }
     shown = "Entry \\d" if anonymous else r"Li \([AB]\)"
-    assert re.search(f"report, you are {shown}", Path("pages/s7701.html").read_text())
+    assert re.search(f"standings, you are {shown}", Path("pages/s7701.html").read_text())
 
 
 def test_an_export_has_none_of_it_outside_the_code(run):

@@ -188,9 +188,12 @@ def test_a_large_contest_gets_a_stated_selection_within_the_budget(tmp_path, mon
     page = egglob.load(store_run(tmp_path, played)).report().read_text()
     data = re.search(r'id="data" type="application/json">(.*?)</script>', page)[1]
     boards = json.loads(data)["boards"]
-    shown = {board["puzzle"] for board in boards if board["entry"] == "a"}
+    shown = {board["puzzle"] for board in boards if board["entry"] == "b"} - {200}
+    first = {board["puzzle"] for board in boards if board["entry"] == "a"}
     assert len(data) < 20_100
     assert f"it draws {len(shown)} of the 200 puzzles" in page
+    assert f"and {len(first)} of first place" in page
+    assert first >= shown
     assert {puzzle // 50 for puzzle in shown} >= {0, 1, 2, 3}
     assert any(board["verdict"] == "illegal_word" for board in boards)
 

@@ -245,7 +245,7 @@ def test_tables_for_people_have_only_what_means_something(tmp_path):
     headings = output("results", run.folder).splitlines()[0]
     assert headings.split() == "entry puzzle puzzle name verdict value time ms score detail".split()  # noqa: SIM905
     headings = output("leaderboard", run.folder).splitlines()[0]
-    assert headings.split()[3:6] == ["score", "value", "puzzles"]
+    assert headings.split()[:6] == ["rank", "entry", "score", "language", "value", "puzzles"]
     explained = output("explain", run.folder, "bob", 1)
     assert "puzzle 1 (berlin.tsp;" in explained
     assert (

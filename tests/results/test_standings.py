@@ -67,11 +67,11 @@ def test_every_format_has_the_same_order_and_numbers(run):
     assert [(row["entry"], number(row["score"])) for row in as_csv] == expected
     markdown = output("leaderboard", run, "--format", "markdown").splitlines()[2:9]
     assert [
-        (line.split("|")[2].strip(), number(line.split("|")[4])) for line in markdown
+        (line.split("|")[2].strip(), number(line.split("|")[3])) for line in markdown
     ] == expected
     _, rule, *lines = output("leaderboard", run).splitlines()[:9]
     spans = [slice(*found.span()) for found in re.finditer("-+", rule)]
-    assert [(line[spans[1]].strip(), number(line[spans[3]])) for line in lines] == expected
+    assert [(line[spans[1]].strip(), number(line[spans[2]])) for line in lines] == expected
     assert list(egglob.load(run).leaderboard().columns) == list(rows[0])
 
 

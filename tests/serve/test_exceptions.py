@@ -118,10 +118,7 @@ def test_an_extension_is_one_person_s_and_the_final_waits_for_it(live):
     live.close_now()
     assert "closed on 15 Mar 2999" in live.post("bo", solver()).text
     assert live.play("ann", solver(2))["counts"]
-    own, public = (
-        live.http.get("", headers={"Cookie": f"egglob={live.tokens[who]}"}).text
-        for who in ("ann", "bo")
-    )
+    own, public = (live.http.get("", headers=live.cookie(who)).text for who in ("ann", "bo"))
     assert "With your extension, the contest closes in 1 day and 23 hours" in own
     assert "The contest closed on 15 Mar 2999" in public
     assert egglob.run("contest.yaml").stage == "open"

@@ -119,11 +119,9 @@ def test_another_site_can_not_post_and_a_token_is_kept_from_scripts_and_logs(liv
     signed = live.http.post(
         "sign-in", data={"token": f" {token} "}, headers={"X-Forwarded-Proto": "https"}
     )
-    assert signed.headers["location"] == "/submissions"
-    assert {"HttpOnly", "SameSite=strict", "Secure"} <= set(
-        signed.headers["set-cookie"].split("; ")
-    )
-    cookie, file = {"Cookie": f"egglob={token}"}, {"file": ("a.py", solver())}
+    assert signed.headers["location"] == "submissions"
+    assert {"HttpOnly", "SameSite=lax", "Secure"} <= set(signed.headers["set-cookie"].split("; "))
+    cookie, file = live.cookie("ann"), {"file": ("a.py", solver())}
     for origin in (
         {"Origin": "http://127.0.0.1:1"},
         {"Origin": "null"},
@@ -133,7 +131,8 @@ def test_another_site_can_not_post_and_a_token_is_kept_from_scripts_and_logs(liv
             assert live.http.post(route, files=file, headers=cookie | origin).status_code == 403
     assert live.http.post("api/submissions", files=file, headers=cookie).status_code == 401
     own = live.http.post("submissions", files=file, headers=cookie | {"Origin": live.url[:-1]})
-    other = {"Cookie": f"egglob={live.tokens['bo']}"}
+    assert own.status_code == 303
+    other = live.cookie("bo")
     assert live.http.get(own.headers["location"], headers=other).status_code == 404
     for route in ("", f"?token={token}", f"api/submissions/{token}", "submissions", "nowhere"):
         answer = live.http.get(route)

@@ -37,12 +37,14 @@ pytestmark = blank_charts
 
 def everything(live, who, ids):
     """All that one person can get from the server, as text."""
-    cookie = {"Cookie": f"egglob={live.tokens[who]}"}
+    cookie = live.cookie(who)
     routes = ["", "api/leaderboard", "submissions", "downloads/commitments.txt", "openapi.json"]
+    routes += ["statement", "report"]
     routes += [f"{kind}/{upload}" for upload in ids for kind in ("submissions", "api/submissions")]
     texts = [live.http.get(route, headers=cookie | live.as_(who)).text for route in routes]
-    puzzles = zipfile.ZipFile(io.BytesIO(live.http.get("downloads/puzzles.zip").content))
-    texts += [puzzles.read(name).decode() for name in puzzles.namelist()]
+    for download in ("puzzles.zip", "kit.zip"):
+        files = zipfile.ZipFile(io.BytesIO(live.http.get(f"downloads/{download}").content))
+        texts += [files.read(name).decode() for name in files.namelist()]
     return re.sub(r"[\s/]|\\n", "", "".join(texts))
 
 
@@ -89,7 +91,7 @@ def test_the_whole_life_of_a_contest(live, arena, monkeypatch):
         live.close_now()
         assert live.post("bo", solver(2)).status_code == 403
         assert DAILY not in everything(live, "cy", [shows["id"], last])
-    wait_until(lambda: "These are its results" in live.http.get("").text)
+    wait_until(lambda: "Its results are in" in live.http.get("").text)
     assert live.board() == {"ann": 2, "cy": 2, "bo": 1}
     assert live.board("provisional_rank")["bo"] == 3
     seen = everything(live, "cy", [shows["id"], last])
@@ -132,9 +134,9 @@ def test_the_manual_s_steps(live, arena, monkeypatch):
     assert "You are 1st" in follow(steps)
     assert "\nEGG\n" in Path("public/dictionaries/english.txt").read_text()
     live.close_now()
-    wait_until(lambda: "These are its results" in live.http.get("").text)
+    wait_until(lambda: "Its results are in" in live.http.get("").text)
     follow(blocks(text_of("organising.md", "The final"), "sh")[1].splitlines()[0])
-    wait_until(lambda: "Download all the puzzles" in live.http.get("").text)
+    wait_until(lambda: "has all the puzzles" in live.http.get("").text)
 
 
 def test_inviting(live, arena):
@@ -275,7 +277,7 @@ def test_a_close_that_has_passed_waits_for_an_amendment_and_a_released_final_is_
     wait_until(lambda: "which has passed" in live.log)
     assert live.play("bo", solver(2))["standing"]["rank"] == 1
     egglob.run("contest.yaml", amend="Everyone has finished")
-    wait_until(lambda: "These are its results" in live.http.get("").text)
+    wait_until(lambda: "Its results are in" in live.http.get("").text)
     assert FINAL not in everything(live, "ann", [own])
     egglob.load(live.folder).release()
     live.stop()

@@ -42,9 +42,9 @@ def test_a_competitor_takes_part_by_keyboard_on_a_phone(live, arena, window):
     window.get(live.url)
     assert "The contest closes in" in text(window, "#hours")
     assert "You may send 2 in any 24 hours" in text(window, "#rules")
-    assert f"--server {live.url[:-1]} " in text(window, "#rules")
+    assert f"--server {live.url} " in text(window, "#commands")
+    tab_to(window, "[name=token]")
     for token, shown in (("wrong", "This token is unknown"), (live.tokens["cy"], "nothing yet")):
-        tab_to(window, "[name=token]")
         press(window, token, Keys.ENTER)
         wait_until(lambda shown=shown: shown in text(window, "main"))
     assert f"You are {PEOPLE['cy']}." in text(window, "#send")
@@ -56,7 +56,7 @@ def test_a_competitor_takes_part_by_keyboard_on_a_phone(live, arena, window):
         press(window, Keys.ENTER)
         wait_until(lambda: "queued, 1st in line" in text(window, "#state"))
     wait_until(lambda: "It scored -20.00" in text(window, "#state"))
-    assert "You are 1st, with -20.00 points" in text(window, "#feedback")
+    assert "You are 1st of 1, with -20.00 points" in text(window, "#standing")
     assert MARKUP in text(window, "#failures")
     assert "ZeroDivisionError" in text(window, "#failures")
     assert find(window, "img, i") == []
@@ -64,14 +64,19 @@ def test_a_competitor_takes_part_by_keyboard_on_a_phone(live, arena, window):
 
     window.get(f"{live.url}submissions")
     find(window, "[type=file]")[0].send_keys(str(arena.write("big.c", bytes(2**25 + 1))))
-    assert "32 MB" in find(window, "[type=file]")[0].get_attribute("validationMessage")
+    find(window, "#upload button")[0].click()
+    wait_until(lambda: "32 MB" in text(window, "#problem"))
+    assert f"was not stored. Your entry is {MARKUP}.py, sent on" in text(window, "#problem")
     sent = [f"{MARKUP}.py"]
     if isinstance(window, browser.Chromium):  # Firefox's driver can't choose a folder
         arena.write("mine/solver.py", "from lib.words import WORDS\n" + solver(2))
         arena.write("mine/lib/words.py", "WORDS = 2")
+        for litter in (".git/objects/pack", "env/lib/big.so"):
+            arena.write(f"mine/{litter}", bytes(2**25))
+        arena.write("mine/env/pyvenv.cfg", "")
         find(window, "[webkitdirectory]")[0].send_keys(str(arena.folder / "mine"))
         wait_until(lambda: find(window, "[webkitdirectory]")[0].get_attribute("value"))
-        find(window, "#uploading button")[1].click()
+        find(window, "#uploading button")[0].click()
         wait_until(lambda: "It scored 4.00" in text(window, "#state"))
         sent.insert(0, "mine.zip")
     window.get(f"{live.url}submissions")

@@ -71,8 +71,9 @@ class WordGame(Game):
 
     def bundled_files_of(self, puzzle: Puzzle) -> dict[str, bytes]:
         assert puzzle.attachment
-        name = bundled_name(puzzle.attachment)
-        return {f"dictionaries/{name}.txt": as_lines(puzzle.attachment)} if name else {}
+        if not (name := bundled_name(puzzle.attachment)):
+            return {}
+        return {f"dictionaries/{name}.txt": as_lines(puzzle.attachment), **_notice()}
 
     def kit_puzzle(self, puzzle: Puzzle, path: str) -> dict[str, bytes]:
         assert puzzle.attachment
@@ -86,9 +87,7 @@ class WordGame(Game):
             path: f"dictionary: {file}\n{self.as_written(puzzle.grid)}\n".encode(),
             file: lines,
         }
-        if bundled:
-            files[f"dictionaries/{BUNDLED_NOTICE.name}"] = BUNDLED_NOTICE.read_bytes()
-        return files
+        return files | (_notice() if bundled else {})
 
     def bundled_attachments(self) -> Iterator[Attachment]:
         return (bundled_words(name).attachment for name in BUNDLED)
@@ -155,3 +154,8 @@ def output_fault(dictionary: Dictionary, answer: Answer, slots: str) -> Finding 
 
 def and_others(faults: Sized) -> str:
     return f" (and {len(faults) - 1:,} more)" if len(faults) > 1 else ""
+
+
+def _notice() -> dict[str, bytes]:
+    """The credit that goes with every copy of a bundled list."""
+    return {f"dictionaries/{BUNDLED_NOTICE.name}": BUNDLED_NOTICE.read_bytes()}

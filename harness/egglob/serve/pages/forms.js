@@ -59,6 +59,7 @@ document.addEventListener("submit", async (event) => {
   await send(event.target).finally(() => {
     [sending, button.disabled] = [null, false];
     stop.remove();
+    event.target.elements.token?.select(); // for another try
   });
 });
 

@@ -61,7 +61,7 @@ def run(folder: Path, listener: socket.socket, latest: Callable[[], Snapshot]) -
     app = FastAPI(
         title="egglob",
         version=version(),
-        servers=[{"url": "."}],  # wherever a proxy has put it
+        servers=[{"url": "./"}],  # wherever a proxy has put it
         docs_url=None,
         redoc_url=None,
         redirect_slashes=False,

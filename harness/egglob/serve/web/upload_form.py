@@ -3,7 +3,6 @@
 import os
 from pathlib import PureWindowsPath
 
-import pydantic
 from starlette.datastructures import FormData, QueryParams, UploadFile
 from starlette.exceptions import HTTPException
 
@@ -18,8 +17,6 @@ TOO_LARGE = (
 )
 FORM_BYTES = limits.UPLOAD_BYTES + 2**19  # with room for the form around its files
 
-_BOOLEAN = pydantic.TypeAdapter(bool)
-
 
 def is_practice(form: FormData, query: QueryParams) -> bool:
     """Whether practice was asked for. A slip is refused, since the upload would then count."""
@@ -27,11 +24,10 @@ def is_practice(form: FormData, query: QueryParams) -> bool:
     if unknown := {name for name, _ in fields} - {"file", "practice"}:
         name = shorten(min(unknown), 40)
         raise HTTPException(400, f"the form's fields are `file` and `practice`, and not {name!r}")
-    try:
-        [practice] = {_BOOLEAN.validate_python(v) for n, v in fields if n == "practice"} or {False}
-    except ValueError:
-        raise HTTPException(400, "give `practice` once, as true or false") from None
-    return practice
+    given = [str(value).lower() for name, value in fields if name == "practice"]
+    if given not in ([], ["true"], ["false"]):
+        raise HTTPException(400, "give `practice` once, as true or false")
+    return given == ["true"]
 
 
 def bundle(form: FormData) -> tuple[str, bytes]:
