@@ -75,6 +75,18 @@ class Server:
             time.sleep(0.02)
         return found
 
+    def page_times(self) -> dict[str, float]:
+        """How long the next person waits for each page, once a new upload of theirs has played."""
+        look_up = self.send(QUICK)
+        own = f"submissions/{self.result(look_up)['id']}"
+        self._http.post("sign-in", data={"token": look_up.headers["authorization"].split()[1]})
+        routes = {"the leaderboard's JSON": "api/leaderboard", "the standings": ""}
+        routes |= {"a new submission's page": own, "that page again": own}
+        return {
+            name: self._http.get(route).raise_for_status().elapsed.total_seconds()
+            for name, route in routes.items()
+        }
+
     def fill(self, count: int) -> None:
         for first in range(self.sent, count, batch := self.people // 2):
             self.result([self.send(QUICK) for _ in range(min(batch, count - first))][-1])
@@ -196,6 +208,14 @@ def results(server: Server) -> None:
         )
 
 
+def pages(server: Server) -> None:
+    rounds = [server.page_times() for _ in range(ROUNDS)]
+    times = {name: statistics.median(each[name] for each in rounds) for name in rounds[0]}
+    for name, seconds in times.items():
+        ratio = seconds / min(times.values())
+        print(f"{name.capitalize()} takes {1000 * seconds:.1f} ms: {ratio:.1f}x the quickest")
+
+
 def charges(server: Server) -> None:
     def charge(code: str, readers: int) -> float:
         with server.read_by(readers):
@@ -251,7 +271,7 @@ def costs(folder: Path) -> None:
         rush(many)
 
 
-STEPS = {step.__name__: step for step in (waits, charges, results, rush, memory)}
+STEPS = {step.__name__: step for step in (waits, pages, charges, results, rush, memory)}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

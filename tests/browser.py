@@ -14,6 +14,7 @@ from selenium.webdriver.support.color import Color
 from helpers import skip_outside_ci, wait_until
 
 _FAULTS = ("javascript", "security", "rendering")
+_HOSTS = "MAP contests.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
 _QUIET = "disable-gpu disable-quic no-first-run disable-background-networking disable-sync"
 
 
@@ -29,7 +30,7 @@ class Chromium(webdriver.Chrome):
         options.binary_location = _installed("chromium")
         for flag in ["headless", "disable-component-update", *_QUIET.split()]:
             options.add_argument(f"--{flag}")
-        options.add_argument("--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1")
+        options.add_argument(f"--host-resolver-rules={_HOSTS}")
         if os.geteuid() == 0:
             options.add_argument("--no-sandbox")
         options.set_capability("goog:loggingPrefs", {"browser": "ALL", "performance": "ALL"})
@@ -68,6 +69,7 @@ class Firefox(webdriver.Firefox):
         options.binary_location = _installed("firefox-esr", "firefox")
         options.add_argument("--headless")
         options.set_preference("network.dns.disabled", True)
+        options.set_preference("network.dns.localDomains", "contests.test")
         options.set_preference("ui.useOverlayScrollbars", 1)  # as on a phone
         driver = _installed("geckodriver")
         super().__init__(
@@ -146,6 +148,23 @@ def find(window, selector):
 
 def texts(window, selector):
     return [element.get_attribute("textContent") for element in find(window, selector)]
+
+
+def text_of(window, selector):
+    """In one step, since a live page may renew itself at any time."""
+    script = "return document.querySelector(arguments[0])?.innerText"
+    return window.execute_script(script, selector) or ""
+
+
+def sign_in(window, token):
+    find(window, "[name=token]")[0].send_keys(token, webdriver.Keys.ENTER)
+    wait_until(lambda: "Your submissions" in text_of(window, "#own"))
+    wait_until(lambda: window.execute_script("return document.readyState") == "complete")
+
+
+def upload(window, path):
+    find(window, "#upload [type=file]")[0].send_keys(str(path))
+    find(window, "#upload button")[0].click()
 
 
 def press(window, *keys):

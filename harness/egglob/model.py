@@ -336,6 +336,7 @@ class Entry:
     path: str = ""  # of the submission, from the contest file's folder
     key: str = ""  # its competitor's, in a contest
     upload: int | None = None  # the number of the one that it came in, if a server took it
+    is_practice: bool = False  # that upload is; it is then a version of its own, whatever its code
     overrides_uploads: bool = False  # the organiser has named it as this person's
     is_builtin: bool = False  # installed with the judge, so no stranger's code
     left_out: tuple[str, ...] = ()  # the submission's folders of tests and the like
@@ -343,7 +344,8 @@ class Entry:
     @property
     def digest(self) -> str:
         """A hash that changes whenever the entry might play differently."""
-        return digest_of([self.source.digest, dict(self.params)])
+        own = [self.upload] if self.is_practice else []
+        return digest_of([self.source.digest, dict(self.params), *own])
 
 
 class Uploaded(NamedTuple):

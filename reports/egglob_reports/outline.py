@@ -12,7 +12,7 @@ from egglob.results.standings import Standings
 
 class Notice(NamedTuple):
     at: datetime  # in the contest's zone
-    kind: str  # announcement, or a kind of the record's: amendment, schedule or release
+    kind: str  # announcement, or a kind of the record's: amendment or schedule
     text: str
     reason: str = ""
 
@@ -50,7 +50,7 @@ class Outline:
         self._notices = [
             Notice(in_zone(at), "announcement", text) for at, text in run.events.announcements()
         ]
-        for row in records(run.events.amendments()):
+        for row in records(run.events.amendments().query("kind != 'release'")):
             reason = competitors.reason_shown(row["reason"], row["is_personal"])
             self._notices.append(Notice(in_zone(row["made"]), row["kind"], row["changes"], reason))
         self._notices.sort(key=lambda notice: notice.at)

@@ -32,7 +32,7 @@ from egglob.results.wording import VERDICTS
 log = logging.getLogger(__name__)
 
 _POLL_S = 0.1
-_TOO_LATE = "the contest closed before its turn came"
+_TOO_LATE = "the contest closed before it had played"
 _MAX_THREADS = 1000  # threads are made only as they are needed
 
 
@@ -76,6 +76,7 @@ class QueueRunner:
             while not self._options.should_stop():
                 if not failure:
                     self._begin_turns(executor, pool)
+                    self._make_way()
                 if not self._active:
                     break
                 for future in wait(self._active, _POLL_S, FIRST_COMPLETED).done:
@@ -94,6 +95,16 @@ class QueueRunner:
                 future = pool.submit(self._read_and_play, upload, content, executor, stop)
                 self._active[future] = _ActiveTurn(upload, stop)
 
+    def _make_way(self) -> None:
+        """Put one practice turn back in the queue, if a real upload or the close waits for it."""
+        practice = [turn for turn in self._active.values() if turn.upload.practice]
+        if practice and (self._has_closed or ((due := self._next_upload()) and not due.practice)):
+            practice[-1].stop.set()
+
+    @property
+    def _has_closed(self) -> bool:
+        return self._run.schedule.stage_now(self._run.stage).has_closed
+
     def _next_upload(self) -> Upload | None:
         """The first upload that may begin. Any before it that is out of tries is marked failed."""
         busy = [turn.upload for turn in self._active.values()]
@@ -102,7 +113,7 @@ class QueueRunner:
             kind = upload.key, upload.practice
             if any(kind == (o.key, o.practice) or (upload.tries and o.tries) for o in busy):
                 continue
-            if upload.practice and self._run.schedule.stage_now(self._run.stage).has_closed:
+            if upload.practice and self._has_closed:
                 self._finish(upload, UploadOutcome.STOPPED, _TOO_LATE)  # or the final would wait
                 continue
             if upload.tries >= turns.MAX_TRIES:
@@ -120,7 +131,8 @@ class QueueRunner:
             entry = self._run.entry_in(upload)
         else:
             entry = read_upload(upload, content, self._plan, stop)
-        if not upload.practice and self._has_played(entry):
+        entry = replace(entry, is_practice=bool(upload.practice))
+        if self._has_played(entry):
             return TurnRecord(entry)
         # Public ones first, so that no trace that a secret puzzle leaves can reach a public log.
         due = sorted(self._plan.provisional, key=lambda sequence: sequence.secret)
@@ -159,14 +171,14 @@ class QueueRunner:
         is_complete = not (entry.source.refusal or entry.left_out)
         if outcome is UploadOutcome.OK or is_complete:
             turns.delete_content(database, upload)
-        version = store_version(database, entry, upload.practice)
+        version = store_version(database, entry)
         recorder = Recorder(Writer(database, self._plan.rules))
         for heat, attempts in groupby(record.attempts, lambda played: played.heat):
             recorder.start(heat)
             for played in attempts:
                 recorder.add(heat, entry, played.attempt)
             recorder.end(heat)
-        turns.link_entry(database, upload, entry, version, outcome)
+        turns.link_entry(database, entry, version, outcome)
         self._finish(upload, outcome, cause)
 
     def _outcome_of(self, record: TurnRecord) -> tuple[UploadOutcome, str]:

@@ -27,25 +27,19 @@ def competitor_number(database: sqlite3.Connection, key: str) -> int:
     return int(database.execute("SELECT id FROM competitors WHERE key = ?", [key]).fetchone()[0])
 
 
-def store_version(database: sqlite3.Connection, entry: Entry, practice: bool = False) -> int:
-    """Store an entry unless the run has it, and return its id. It does not count yet.
-
-    Practice gets a version of its own, so that its results never pass to the same code.
-    """
+def store_version(database: sqlite3.Connection, entry: Entry) -> int:
+    """Store an entry unless the run has it, and return its id. It does not count yet."""
     _store_source(database, entry.source)
-    digest = f"practice {entry.upload}" if practice else entry.digest
-    if version := version_of(database, entry, digest):
+    if version := version_of(database, entry):
         return version
     row = {"competitor": competitor_number(database, entry.key), "params": json.dumps(entry.params)}
-    return insert(database, "entries", digest=digest, source=entry.source.digest, **row)
+    return insert(database, "entries", digest=entry.digest, source=entry.source.digest, **row)
 
 
-def version_of(database: sqlite3.Connection, entry: Entry, digest: str = "") -> int:
+def version_of(database: sqlite3.Connection, entry: Entry) -> int:
     """The id of an entry's stored version, or 0 if there is none."""
     query = "SELECT entries.id FROM competitors JOIN entries ON competitor = competitors.id"
-    found = database.execute(
-        f"{query} WHERE key = ? AND digest = ?", (entry.key, digest or entry.digest)
-    )
+    found = database.execute(f"{query} WHERE key = ? AND digest = ?", (entry.key, entry.digest))
     return int(next(found, [0])[0])
 
 

@@ -92,7 +92,7 @@ def has_only_failed(database: sqlite3.Connection, version: int) -> bool:
 
 
 def link_entry(
-    database: sqlite3.Connection, upload: Upload, entry: Entry, version: int, outcome: UploadOutcome
+    database: sqlite3.Connection, entry: Entry, version: int, outcome: UploadOutcome
 ) -> None:
     """Link an upload to its entry, which counts unless it is practice or has a better rival.
 
@@ -102,7 +102,7 @@ def link_entry(
         "UPDATE uploads SET entry = ?, size = max(size, ?) WHERE number = ?",
         (version, sum(map(len, entry.source.files.values())), entry.upload),
     )
-    if upload.practice:
+    if entry.is_practice:
         return
     rival = """
         SELECT overrides_uploads, outcome IS 'build_error' AND number < ?
