@@ -213,7 +213,7 @@ def pages(server: Server) -> None:
     times = {name: statistics.median(each[name] for each in rounds) for name in rounds[0]}
     for name, seconds in times.items():
         ratio = seconds / min(times.values())
-        print(f"{name.capitalize()} takes {1000 * seconds:.1f} ms: {ratio:.1f}x the quickest")
+        print(f"Fetching {name} takes {1000 * seconds:.1f} ms: {ratio:.1f}x the quickest")
 
 
 def charges(server: Server) -> None:

@@ -66,7 +66,7 @@ def dry_run(
 def invite(contest: AnyPath, out: AnyPath | None = None, *, id: str | None = None) -> pd.DataFrame:
     """Issue tokens, and return the `id`, `name` and `token` of each person who had none.
 
-    Each row has an `email` too if the roster does. With `id`, only that person's is replaced.
+    Each row has an `email` too if the roster does. With `id`, that person gets a new one.
     """
     return running.invite(Path(contest), Path(out or default_folder(Path(contest))), id)
 

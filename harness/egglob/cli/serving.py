@@ -51,7 +51,7 @@ def invite(
     say(
         "Keep these: they can't be shown again."
         if len(rows)
-        else "Everyone has a token; --id replaces one."
+        else "Everyone has a token; --id issues one person a new one."
     )
 
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import functools
 import logging
 import pickle
 import sqlite3
@@ -130,7 +131,10 @@ class UploadService:
                 return cast(T, self._cache[key][0])
 
             def compute_and_weigh() -> tuple[T, int]:
-                value = compute(read_view(self._folder, self.latest().edition.outline.anonymous))
+                shown = self.latest()
+                value = compute(
+                    _view(self._folder, shown.edition.outline.anonymous, shown.scores_mark)
+                )
                 return value, len(pickle.dumps(value)) + 1000
 
             value, size = await self.in_thread(compute_and_weigh)
@@ -161,3 +165,9 @@ class UploadService:
                 return await self.in_thread(store)
         finally:
             await form.close()
+
+
+@functools.lru_cache(1)
+def _view(folder: Path, anonymous: bool, _scores_mark: str) -> PrivateView:
+    """One view serves until a score may have changed, so that its puzzles are read only once."""
+    return read_view(folder, anonymous)
