@@ -143,7 +143,7 @@ def test_writing_a_solver(reader):
 def test_a_problem_of_your_own(reader):
     needs_compiler_for("mine.cpp")
     heading = "A problem of your own"
-    assert re.search(r"(?m)^ +1 +mine +cpp +400\.00", step("games.md", heading))
+    assert re.search(r"(?m)^ +1 +mine +400\.00 +cpp", step("games.md", heading))
     assert blocks(text_of("games.md", heading), "python") == [
         Path("problem/problem.py").read_text()
     ]

@@ -35,6 +35,7 @@ from egglob.results.store import opening
 from egglob.results.store.uploads import NotOpenError, Uploads
 from egglob.serve.judge import LiveJudge
 from egglob.serve.snapshot import Publisher, read_view
+from egglob_reports.own_results import answers_html
 from helpers import CATS, FINDS_CAT, Arena, blank_charts
 from made_up import answer, failure
 
@@ -231,8 +232,10 @@ class Contest(RuleBasedStateMachine):
         self.published |= seen
 
     def see_snapshot(self, snapshot):
-        puzzles = zipfile.ZipFile(io.BytesIO(snapshot.downloads["puzzles.zip"]))
-        self.see(repr([snapshot, *map(puzzles.read, puzzles.namelist())]))
+        self.see(repr([snapshot, vars(snapshot.edition.outline)]))
+        for name in ("puzzles.zip", "kit.zip"):
+            files = zipfile.ZipFile(io.BytesIO(snapshot.edition.downloads[name]))
+            self.see(repr(list(map(files.read, files.namelist()))))
 
     @rule()
     def publish_everything(self):
@@ -251,7 +254,7 @@ class Contest(RuleBasedStateMachine):
         self.see_snapshot(Publisher(RUN, self.uploads.database).snapshot())
         view = read_view(RUN, anonymous=False)
         for version in self.stored("SELECT entry FROM uploads WHERE outcome = 'ok'"):
-            self.see(view.judged(version).rows.to_csv())
+            self.see(repr([judged := view.judged(version), answers_html(view, version, judged)]))
 
     @invariant()
     def no_published_final_is_still_to_decide(self):
