@@ -37,7 +37,7 @@ def write_feedback(view: PrivateView, run: Path, out: Path) -> dict[str, Path]:
             view=view,
             author=author,
             page_id=_page_id(paths[author.name], run),
-            results=author.version and results_html(view, author.name, judged, best, answers),
+            results=author.version and results_html(view, judged, best, answers),
         ).encode()
 
     others = (path for path in sorted(out.glob("*.html")) if path not in paths.values())

@@ -5,9 +5,8 @@ from typing import NamedTuple
 
 from markupsafe import Markup
 
-from egglob.model import Verdict
+from egglob.model import Rules, Verdict
 from egglob.output.tables import Display, display_rows
-from egglob.results.row import FULL_MARKS
 from egglob.results.wording import VERDICTS
 from egglob_reports.outline import Outline
 from egglob_reports.private_view import Judged, PrivateView
@@ -51,14 +50,13 @@ def answers_html(view: PrivateView, version: int, judged: Judged, start: int = 0
 
 def results_html(
     view: Outline,
-    name: str,
     judged: Judged,
     best: BestScores,
     answers: Answers,
     paged: bool = False,
 ) -> Markup:
     """The build log, the tables and the answers. If `paged`, links lead to those not drawn."""
-    puzzles = _against_best(view, name, judged.rows, best)
+    puzzles = _against_best(view, judged.rows, best)
     for cells, row in zip(puzzles.rows, judged.rows, strict=True):
         place, column = answers.places[row["puzzle"]], puzzles.headings.index("verdict")
         is_here = place in answers.drawn or row["verdict"] != Verdict.OK
@@ -69,7 +67,7 @@ def results_html(
     return Markup(macros("own.html").results(judged, secret, puzzles, answers, paged))
 
 
-def _against_best(view: Outline, name: str, rows: list[Row], best: BestScores) -> Display:
+def _against_best(view: Outline, rows: list[Row], best: BestScores) -> Display:
     """The table of an entry's scores beside the best on each puzzle."""
     has_notes = any(row["detail"] and row["verdict"] == Verdict.OK for row in rows)
     table = [
@@ -77,7 +75,7 @@ def _against_best(view: Outline, name: str, rows: list[Row], best: BestScores) -
         | ({"size": row["dimension"]} if view.has_sizes else {})
         | {"verdict": "void" if row["void"] else VERDICTS[row["verdict"]]}
         | {"time_ms": row["time_ms"]}
-        | _standing_on(view, name, row, best)
+        | _standing_on(view.rules, row, best)
         | ({"stage": row["stage"]} if view.in_final else {})
         | ({"note": row["detail"] * (row["verdict"] == Verdict.OK)} if has_notes else {})
         for row in rows
@@ -85,19 +83,19 @@ def _against_best(view: Outline, name: str, rows: list[Row], best: BestScores) -
     return display_rows(table, view.nouns)
 
 
-def _standing_on(view: Outline, name: str, row: Row, best: BestScores) -> Row:
+def _standing_on(rules: Rules, row: Row, best: BestScores) -> Row:
     """The columns that hold an attempt against the best: by score, or if time is free by value."""
-    rules, score = view.rules, row["score"]
     top, holder = best.get(row["puzzle"], (None, None))
-    if score is not None and not row["void"] and (top is None or score >= top):
-        top, holder = score, name
     if rules.charges_time:
-        percent = 100 * max(score or 0, 0) / top if top and top > 0 else None
-        return {"score": score, "best": top, "% of best": percent, "best_by": holder}
+        percent = 100 * max(row["score"] or 0, 0) / top if top and top > 0 else None
+        return {"score": row["score"], "best": top, "% of best": percent, "best_by": holder}
     columns = {column: row[column] for column in ("word_points", "value", "best_value", "score")}
     if rules.scoring != "relative":
         columns["% of best"] = 100 * row["share"]
-    if top is None or row["best_value"] is None:
-        return columns | {"best_by": None}
-    full = FULL_MARKS if rules.scoring == "relative" else rules.sign * row["best_value"]
-    return columns | {"best_by": holder if top >= full else "(best known)"}
+    # An answer that is not ranked, such as a practice's, may be better than any that is.
+    owners: dict[float | None, str | None] = {
+        row["value"]: "(this one)",
+        row["best_known"]: "(best known)",
+    }
+    owners |= {row["highest" if rules.sign > 0 else "lowest"]: holder, None: None}
+    return columns | {"best_by": owners.get(row["best_value"])}

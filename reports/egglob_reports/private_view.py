@@ -10,7 +10,7 @@ from egglob.competitor import id_key
 from egglob.games.interface import Review
 from egglob.model import Verdict
 from egglob.output.tables import records
-from egglob.results.scoring import score_attempts
+from egglob.results.scoring import FIELD, score_attempts
 from egglob.results.submissions import Total, Totals, totals_by_version, version_totals
 from egglob.ruling import Ruling
 from egglob_reports.paths import publishable
@@ -20,7 +20,7 @@ _LOG_LENGTH, _ALL_LOGS_LENGTH = 10_000, 1_000_000  # characters: for a puzzle, a
 _COLUMNS = [
     *("sequence", "puzzle", "puzzle_name", "dimension", "stage", "void", "grid", "final_grid"),
     *("verdict", "detail", "words", "word_points", "value", "time_ms", "score"),
-    *("best_value", "share"),  # only if time is free
+    *("best_value", "share", *FIELD),  # only if time is free
 ]
 
 
@@ -83,15 +83,10 @@ class PrivateView(View):
 
     def judged(self, version: int) -> Judged:
         scored = score_attempts(self._run.attempts_by([version]), self._run, self.rules)
-        logs, build_log = self._run.logs_by(version)
-        is_unbuilt = scored["verdict"] == Verdict.BUILD_ERROR
-        building = [build_log]
-        if is_unbuilt.any():  # with what it printed as it loaded, unless it had met a secret
-            first = records(scored[is_unbuilt].head(1))[0]
-            building += [
-                first["detail"],
-                logs.get(first["puzzle"], "") * (first["puzzle"] in self.puzzles),
-            ]
+        logs, is_unbuilt = self._run.logs_by(version), scored["verdict"] == Verdict.BUILD_ERROR
+        # What it printed as it failed to load. On a secret puzzle it may have met others before.
+        loading = [logs.get(n, "") for n in scored["puzzle"][is_unbuilt] if n in self.puzzles]
+        building = [*self._run.build_of(version), *loading[:1]]
         rows = records(scored[scored["puzzle"].isin(self.puzzles) & ~is_unbuilt].filter(_COLUMNS))
         logged = sum(row["puzzle"] in logs for row in rows)
         length = min(_LOG_LENGTH, _ALL_LOGS_LENGTH // max(1, logged))

@@ -47,9 +47,11 @@ class AttemptDetails:
 
 
 class View(Outline):
-    def __init__(self, standings: Standings) -> None:
+    def __init__(self, standings: Standings, own_text: bool = True) -> None:
+        """Without `own_text` it has no logs or compilers' words, as an anonymous view has none."""
         [run], standings = standings.runs, replace(standings, public=True)
         super().__init__(standings)
+        self._hides_own_text = self.anonymous or not own_text
         self._run, self._standings, self._competitors = run, standings, standings.competitors
         ranking = standings.deciding_puzzles(run)
         self._real_names = {shown: name for name, shown in self._competitors.shown_names.items()}
@@ -71,6 +73,13 @@ class View(Outline):
 
     def outline(self) -> Outline:
         return Outline(self._standings)
+
+    def without_own_text(self) -> "View":
+        return View(self._standings, own_text=False)
+
+    @property
+    def is_released(self) -> bool:
+        return self._run.is_released
 
     # These read every attempt, so they are lazy: one competitor's feedback needs none of them.
 
@@ -159,7 +168,7 @@ class View(Outline):
             stored = self._run.evidence_at(puzzle.number, {heat for _, heat in keys})
         else:
             stored = {keys[0]: self._run.evidence_of(*keys[0], puzzle.number)}
-        hides = self.anonymous
+        hides = self._hides_own_text
 
         def review(evidence: Evidence) -> Review:
             full = self.game.review(puzzle, evidence.given)
@@ -228,7 +237,7 @@ class View(Outline):
         return groups[["score", *failures, "value"]].sum(min_count=1).reset_index()
 
     def _with_public_details(self, rows: pd.DataFrame) -> pd.DataFrame:
-        if self.anonymous:
+        if self._hides_own_text:
             return rows.assign(detail=rows["anonymous_detail"])
         return self._table_without_ids(rows, "detail")
 

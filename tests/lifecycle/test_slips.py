@@ -256,7 +256,7 @@ def test_without_a_final_a_release_fixes_the_entries_and_the_close(begin, arena)
     arena.write("inbox/s2.py", FINDS_CATS + "# late")
     with pytest.raises(egglob.InputError, match="fixed, since its puzzles are public"):
         egglob.run("contest.yaml")
-    with pytest.raises(egglob.InputError, match="'daily' decides the ranks"):
+    with pytest.raises(egglob.InputError, match="'practice' decides the ranks"):
         run_with("More time", closes=LATER)
 
 

@@ -180,7 +180,8 @@ def test_a_problems_kit_scores_without_its_folder(arena):
     packed = gzip.compress(b"20 10\r\n")
     files = {"in/a $b.gz": packed, "pick/score.py": "", "pick/notes.py": ""}
     files["pick/starters/first.py"] = "print(input().split()[0])"
-    code = f"import score as named_alike\n{PICK}"
+    files["pick/near.py"] = "NEAR = 1"
+    code = f"import score as named_alike\nfrom .near import NEAR\n{PICK}"
     egglob.run(problem_contest(arena, code=code, instances=files, secret=False), "out")
     shutil.rmtree("pick")
     files = unpack()

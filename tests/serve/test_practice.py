@@ -5,7 +5,7 @@ import pytest
 import clock
 import egglob
 from helpers import SOON, output, wait_until
-from live import DAILY, HANGS, NO_LIMIT, SEQUENCES, solver
+from live import DAILY, HANGS, NO_LIMIT, PEOPLE, SEQUENCES, solver
 
 
 def test_practice_plays_the_public_puzzles_and_never_counts(live):
@@ -42,7 +42,10 @@ def test_practice_plays_the_public_puzzles_and_never_counts(live):
 def test_practice_sets_no_best_for_the_ranked(live):
     live.prepare().edit(rules={"scoring": "relative", "time_limit_s": 10})
     live.start().play("ann", solver(1))
-    assert live.play("bo", solver(2), practice=True)["score"] == 100
+    for words, holder in ((2, "(this one)"), (1, PEOPLE["ann"])):
+        tried = live.play("bo", solver(words), practice=True)
+        assert tried["score"] == 100
+        assert f"100.00{holder}" in live.page("bo", f"submissions/{tried['id']}")
     assert live.board("score") == {"ann": 200}
 
 

@@ -1,7 +1,10 @@
 """What the site's pages say, and when."""
 
+import json
 import re
 from pathlib import Path
+
+import pytest
 
 import clock
 import egglob
@@ -71,7 +74,7 @@ def test_a_submission_s_page_is_its_feedback_and_the_standings_are_the_report_s(
     assert '"best by">Bo<' in results
 
     def standings(page):
-        table = re.search(r'(?s)<table id="leaderboard">.*?</table>', page)[0]
+        table = re.search(r'(?s)<table id="leaderboard".*?</table>', page)[0]
         return re.sub("</?a\\b[^>]*>", "", table)
 
     assert standings(live.http.get("").text) == standings(run.report().read_text())
@@ -121,3 +124,33 @@ def test_a_malformed_form_is_refused(live):
         answer = live.http.post("api/submissions", content=body, headers=headers)
         assert answer.status_code == 400
         assert "was not stored" in answer.text
+
+
+def test_answers_are_shown_only_once_the_contest_can_not_reopen_and_logs_never(live):
+    live.prepare(sequences=SEQUENCES[:1]).start()
+    live.play("ann", solver(more="print('Zanzibar')")), live.play("bo", "def zanzibar(")
+    live.close_now()
+    wait_until(lambda: "`egglob release` puts the report" in live.log)
+    assert live.http.get("report").status_code == 404
+    egglob.load(live.folder).release()
+    report = wait_until(lambda: (page := live.http.get("report")).is_success and page.text, 60)
+    assert f'"entry":{json.dumps(PEOPLE["ann"])},"puzzle":1' in report
+    assert "zanzibar" not in report.lower()
+    live.stop()
+    live.edit(closes="3000-01-01 00:00+01:00")
+    with pytest.raises(egglob.InputError, match="new puzzles"):
+        egglob.run("contest.yaml")
+
+
+def test_an_amendment_keeps_a_build_error_and_says_why_a_score_is_gone(live):
+    more = {"name": "more", "secret": False, "puzzles": ["CATSABCDEFGHIJKL"]}
+    live.prepare(sequences=[more, *SEQUENCES]).start()
+    unbuilt = live.play("ann", "def zanzibar(", practice=True)["id"]
+    tried = live.play("ann", solver(), practice=True)["id"]
+    live.edit(sequences=[more | {"puzzles": ["CATSLKJIHGFEDCBA"]}, *SEQUENCES])
+    egglob.run("contest.yaml", amend="A slip")
+    wait_until(lambda: "no score, since the contest" in live.page("ann", f"submissions/{tried}"))
+    live.edit(rules={"time_limit_s": 9})
+    egglob.run("contest.yaml", amend="Another")
+    wait_until(lambda: "Another" in live.page(None, ""))
+    assert "def zanzibar(" in live.look("ann", unbuilt)["build_log"]

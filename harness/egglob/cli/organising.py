@@ -103,7 +103,7 @@ def release(folder: RunFolder) -> None:
         report = shlex.join(["egglob", "report", str(run.folder)])
         say(f"The puzzles of {listed(names)} are now public. To have them in the report: {report}")
     else:
-        say("Nothing in this run is secret.")
+        say("Nothing in this run is secret, and it can't now reopen on the same puzzles.")
 
 
 @app.command()

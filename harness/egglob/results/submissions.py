@@ -52,13 +52,20 @@ def version_totals(run: StoredRun, versions: Collection[int]) -> Totals:
 
 
 def totals_by_version(rows: pd.DataFrame, run: StoredRun) -> Totals:
-    """Each version's totals, if it is practice or has played every provisional puzzle."""
-    practice = run.events.practice_versions()
+    """Each version's totals, if it has played every provisional puzzle that it should."""
     counted = {number for number, final in run.is_final.items() if not final} - run.voids.keys()
+    practice, always_public = run.events.practice_versions(), counted & run.never_secret
     rows = rows[rows["puzzle"].isin(counted)].dropna(subset="score")
-    sums = rows.assign(failures=rows["verdict"].isin(PENALISED), puzzles=1).groupby("version")
+    sums = rows.assign(
+        failures=rows["verdict"].isin(PENALISED),
+        puzzles=1,
+        public=rows["puzzle"].isin(always_public),
+    ).groupby("version")
     return {
         row["version"]: Total(row["score"], row["failures"], row["value"])
-        for row in records(sums[[*Total._fields, "puzzles"]].sum(min_count=1).reset_index())
-        if row["puzzles"] == len(counted) or row["version"] in practice
+        for row in records(
+            sums[[*Total._fields, "puzzles", "public"]].sum(min_count=1).reset_index()
+        )
+        if row["puzzles"] == len(counted)
+        or (row["version"] in practice and row["public"] == len(always_public))
     }

@@ -31,6 +31,7 @@ from egglob.results.store.opening import (
 from egglob.results.store.reader import StoredRun
 from egglob.results.store.uploads import UploadOutcome, Uploads
 from egglob.serve.snapshot import Publisher, Snapshot
+from egglob.stages import Stage
 from egglob_reports import anonymity
 
 log = logging.getLogger(__name__)
@@ -42,6 +43,7 @@ _SETTLE_S = 0.2  # for a file that is being saved
 _REREAD_S = 5  # after the contest file was refused
 _REPLAY_S = 60  # after a `judge_error` outside the queue
 _PUBLISHING_SHARE = 0.15  # of the judge's time, at most, while uploads wait
+_REPORT_ADVICE = "Once there will be no extension, `egglob release` puts the report on the site"
 _STALE_S = 2  # the longest that a result waits to be published
 
 
@@ -131,8 +133,8 @@ class LiveJudge:
         stage = self._run.stage
         state = f"Stage: {stage}. Secret: {listed(self._run.secret_names) or 'nothing'}"
         log.info("at %s the run is as its file says. %s", time.strftime("%T"), state)
-        if advice := release_advice(self._run):
-            log.info("%s", advice)
+        if stage is Stage.OVER and not self._run.is_released:
+            log.info("%s", release_advice(self._run) or _REPORT_ADVICE)
         self._is_up_to_date = True
         if stage.has_closed and Uploads(self._database).waiting():
             self._advance_at = 0  # as soon as the queue is empty

@@ -20,7 +20,6 @@ from egglob.results.store.reader import StoredRun
 from egglob.results.store.writer import store_leaderboard
 from egglob.results.tally import RunningTally
 from egglob.serve.leaders import LeaderHistory
-from egglob.stages import Stage
 from egglob_reports.anonymity import is_anonymous
 from egglob_reports.export import contest_files
 from egglob_reports.kit import first_steps, kit_files
@@ -48,7 +47,7 @@ class Edition:
     starter: str  # the ending of one that the game has, or ""
     game: str  # for `--game`, beside the unpacked puzzles.zip; or "" if that lacks it
     downloads: Mapping[str, bytes]
-    report: bytes  # its page, once the contest is over and nothing is secret
+    report: bytes  # its page, once the puzzles are released
 
 
 class Snapshot(NamedTuple):
@@ -108,7 +107,7 @@ def _edition_of(view: View) -> Edition:
         starter=view.game.first_starter(),
         game=game.replace("./", "public/") if view.puzzles or not game_files else "",
         downloads=_downloads(view),
-        report=_report(view) if view.stage is Stage.OVER and not view.secret else b"",
+        report=_report(view) if view.is_released else b"",
     )
 
 
@@ -125,7 +124,7 @@ def _downloads(view: View) -> dict[str, bytes]:
 
 def _report(view: View) -> bytes:
     try:
-        return make_report(view)[0]
+        return make_report(view.without_own_text())[0]
     except Exception as error:  # a game's drawing must not hold back the results
         log.warning("the site has no report, and `egglob report` will say more: %r", error)
         return b""

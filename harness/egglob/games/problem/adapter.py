@@ -16,7 +16,9 @@ _REASON_LENGTH = 1000
 
 class ProblemCall:
     def __init__(self, _score: object, _: Signature, memory: Mapping[str, memoryview]) -> None:
-        self._names, self._message = vars(sys.modules[MODULE_NAME]), memory["message"]
+        # With a relative import, it is loaded as part of a package.
+        module = sys.modules.get(f"{MODULE_NAME}.problem", sys.modules[MODULE_NAME])
+        self._names, self._message = vars(module), memory["message"]
         self._instance = ""
 
     def prepare(self, *arguments: int) -> None:

@@ -1,10 +1,10 @@
 """Give an output its value, by the contest's own scorer: python3 score.py INSTANCE OUTPUT."""
 
 import codecs
-import importlib
 import os
 import random
 import sys
+from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
 
 
@@ -22,8 +22,15 @@ def main() -> None:
     if len(sys.argv) != 3:
         sys.exit("usage: python3 score.py INSTANCE OUTPUT")
     instance, output = map(text_in, sys.argv[1:])
-    sys.path.insert(0, str(Path(__file__).with_name("problem")))
-    problem = importlib.import_module("problem")
+    sys.path.insert(0, folder := str(Path(__file__).with_name("problem")))
+    # As a package, so that it may import its neighbours either way.
+    spec = spec_from_file_location(
+        "problem", f"{folder}/problem.py", submodule_search_locations=[folder]
+    )
+    assert spec
+    assert spec.loader
+    problem = sys.modules["problem"] = module_from_spec(spec)
+    spec.loader.exec_module(problem)
     random.seed(0)  # as the judge does
     try:
         value = problem.score(instance, output)

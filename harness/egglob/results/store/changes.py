@@ -179,8 +179,7 @@ def store_secrecy(database: sqlite3.Connection, changed: Iterable[PuzzleSequence
 
 def store_release(database: sqlite3.Connection) -> None:
     database.execute(
-        "UPDATE puzzles SET secret = FALSE, disclosed = TRUE, released = TRUE"
-        " WHERE in_contest AND committed"
+        "UPDATE puzzles SET secret = FALSE, disclosed = committed, released = TRUE WHERE in_contest"
     )
 
 

@@ -39,6 +39,7 @@ from egglob.results.store.entries import stored_files
 from egglob.results.store.events import Events
 from egglob.results.store.state import Secrecy, read_secrecy
 from egglob.results.store.uploads import PRACTICE_QUOTA, Upload, Uploads
+from egglob.stages import Stage
 
 # CROSS JOIN fixes the order of SQLite's loops.
 _ATTEMPTS = """
@@ -234,6 +235,12 @@ class StoredRun:
         query = "SELECT grid FROM puzzles WHERE in_contest AND final = ?"
         return {grid for (grid,) in self._file.rows(query, self.in_final)}
 
+    @property
+    def is_released(self) -> bool:
+        """Whether nothing is secret, and the contest can't reopen on the same puzzles."""
+        is_open_to_all = self.stage is Stage.OVER and not self.secret_names
+        return is_open_to_all and self.ranking_grids() <= self.secrecy.released_grids
+
     def gradebook(self) -> Gradebook | None:
         [(packed,)] = self._file.rows("SELECT gradebook FROM contest")
         return Gradebook(**json.loads(packed)) if packed else None
@@ -268,6 +275,11 @@ class StoredRun:
             "SELECT DISTINCT sequence FROM puzzles WHERE in_contest AND committed"
         )
         return {name for (name,) in rows}
+
+    @cached_property
+    def never_secret(self) -> set[int]:
+        query = "SELECT number FROM puzzles WHERE in_contest AND NOT committed"
+        return {number for (number,) in self._file.rows(query)}
 
     @cached_property
     def voids(self) -> dict[int, str]:
@@ -339,14 +351,20 @@ class StoredRun:
         chosen = "number IN (SELECT value FROM json_each(?)) AND entries.id = ? AND counts"
         return self._evidence(f"{_IN_CONTEST} AND {chosen}", json.dumps(list(puzzles)), version)
 
-    def logs_by(self, version: int) -> tuple[dict[int, str], str]:
-        """What a version printed, by puzzle; and its build log."""
-        of_version = f"{_IN_CONTEST} AND entries.id = ? AND counts"
-        with_logs = f"{_ATTEMPTS} CROSS JOIN evidence USING (entry, heat, puzzle)"
-        logs = f"SELECT number, log FROM {with_logs} WHERE {of_version} AND log != ''"
-        build = f"SELECT build_log FROM {_ATTEMPTS} WHERE {of_version} ORDER BY setup DESC LIMIT 1"
-        build_log = "".join(text for (text,) in self._file.rows(build, version))
-        return dict(self._file.rows(logs, version)), build_log
+    def logs_by(self, version: int) -> dict[int, str]:
+        """What a version printed, by puzzle."""
+        query = f"""
+            SELECT number, log FROM {_ATTEMPTS} CROSS JOIN evidence USING (entry, heat, puzzle)
+            WHERE {_IN_CONTEST} AND entries.id = ? AND counts AND log != ''"""
+        return dict(self._file.rows(query, version))
+
+    def build_of(self, version: int) -> list[str]:
+        """A version's last build log, and any reason that it failed. No amendment ends those."""
+        query = f"""
+            SELECT build_log, iif(verdict = 'build_error', {schema.DETAIL}, '') FROM {_ATTEMPTS}
+            WHERE entries.id = ?
+            ORDER BY verdict = 'build_error' AND counts DESC, heat DESC LIMIT 1"""
+        return [text for row in self._file.rows(query, version) for text in row]
 
     def evidence(self) -> Iterator[Evidence]:
         """The raw answers and logs that count, one at a time, by puzzle."""

@@ -62,7 +62,7 @@ CREATE TABLE puzzles (
     final INTEGER NOT NULL DEFAULT FALSE, secret INTEGER NOT NULL DEFAULT FALSE,
     committed INTEGER NOT NULL DEFAULT FALSE,  -- it is or was secret
     disclosed INTEGER NOT NULL DEFAULT FALSE,  -- its secrecy has ended at some time
-    released INTEGER NOT NULL DEFAULT FALSE,  -- and has for good, by `egglob release`
+    released INTEGER NOT NULL DEFAULT FALSE,  -- it is public for good, by `egglob release`
     void_reason TEXT,  -- null unless it is void
     puzzle_name TEXT NOT NULL DEFAULT '', best_known REAL
 );

@@ -147,7 +147,7 @@ class Secrecy:
     public_grids: frozenset[str]  # of the current editions
     secret_grids: frozenset[str]  # of any edition, except the public grids
     disclosed_grids: frozenset[str]  # whose secrecy has ended at some time
-    released_grids: frozenset[str]  # whose secrecy has ended for good
+    released_grids: frozenset[str]  # that are public for good, with their answers
     released_digests: frozenset[str]
 
 

@@ -207,7 +207,7 @@ class Uploads:
         if len(unplayed) >= max(MAX_UNPLAYED, most):
             problem = f"{len(unplayed):,} of your submissions have yet to play; wait for the latest"
             refusal = OverLimitError(problem, 60)
-        return Allowance(most, most - spent - bool(unplayed), refusal)
+        return Allowance(most, most - spent - any(u.outcome is None for u in unplayed), refusal)
 
     def _limit_until(self, free_at: datetime, rule: str, sender: int) -> OverLimitError:
         _, schedule = read_stage(self.database)

@@ -37,7 +37,7 @@ def routes(service: UploadService) -> APIRouter:
     @site.get("/report")
     async def report() -> Response:
         if not (page := service.latest().edition.report):
-            raise HTTPException(404, "the report comes once all is judged, and nothing is secret")
+            raise HTTPException(404, "the report comes when the organiser releases the puzzles")
         return HTMLResponse(page, headers={"content-security-policy": INLINE_POLICY})
 
     @site.get("/downloads/{name}")
@@ -125,5 +125,5 @@ async def _results(
         lambda view: answers_html(view, version, judged, start),
     )
     outline = shown.edition.outline
-    render = partial(results_html, outline, sender.name, judged, shown.best, answers, paged=True)
+    render = partial(results_html, outline, judged, shown.best, answers, paged=True)
     return judged.total, await service.in_thread(render)
