@@ -187,13 +187,13 @@ def test_the_longest_times(live):
 _prepared, _never = [], threading.Event()
 
 
-def _prepares_once_and_never_for_ann(upload, *more):
-    _prepared.append(upload.id)
-    assert _prepared.count(upload.id) == 1
+def _prepares_once_and_never_for_ann(upload, shown, view):
+    _prepared.append(key := (upload.id, shown.edition.mark))  # the judge may advance at any time
+    assert _prepared.count(key) == 1
     if upload.key == "id:ann":
         Path("preparing").touch()
         _never.wait()
-    return receipts.feedback_json(upload, *more)
+    return receipts.feedback_json(upload, shown, view)
 
 
 def test_a_result_is_prepared_once_and_holds_up_no_other_sender(live):
