@@ -31,13 +31,15 @@ def write_feedback(view: PrivateView, run: Path, out: Path) -> dict[str, Path]:
     page, best = template("feedback.html"), view.best_scores()
 
     def page_for(author: Author) -> bytes:
-        judged = view.judged(author.version)
-        answers = answers_html(view, author.version, judged)
+        results = ""
+        if author.version:
+            judged = view.judged(author.version)
+            results = results_html(view, judged, best, answers_html(view, author.version, judged))
         return page.render(
             view=view,
             author=author,
             page_id=_page_id(paths[author.name], run),
-            results=author.version and results_html(view, judged, best, answers),
+            results=results,
         ).encode()
 
     others = (path for path in sorted(out.glob("*.html")) if path not in paths.values())

@@ -50,7 +50,8 @@ class Outline:
         self._notices = [
             Notice(in_zone(at), "announcement", text) for at, text in run.events.announcements()
         ]
-        for row in records(run.events.amendments().query("kind != 'release'")):
+        amendments = records(run.events.amendments())
+        for row in (row for row in amendments if row["kind"] != "release"):
             reason = competitors.reason_shown(row["reason"], row["is_personal"])
             self._notices.append(Notice(in_zone(row["made"]), row["kind"], row["changes"], reason))
         self._notices.sort(key=lambda notice: notice.at)

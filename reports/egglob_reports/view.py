@@ -168,16 +168,15 @@ class View(Outline):
             stored = self._run.evidence_at(puzzle.number, {heat for _, heat in keys})
         else:
             stored = {keys[0]: self._run.evidence_of(*keys[0], puzzle.number)}
-        hides = self._hides_own_text
 
         def review(evidence: Evidence) -> Review:
             full = self.game.review(puzzle, evidence.given)
-            shown = [offence for offence in full.offences if not (hides and offence.personal)]
+            shown = [o for o in full.offences if not (self._hides_own_text and o.personal)]
             return replace(full, offences=shown)
 
         def details(row: Row, evidence: Evidence) -> AttemptDetails:
             detail, log = evidence.finding.detail, evidence.log
-            if hides:
+            if self._hides_own_text:
                 detail, log = row["detail"], log and f"(the log is {WITHHELD})"
             else:
                 detail, log = (self._without_ids(row["entry"], text) for text in (detail, log))

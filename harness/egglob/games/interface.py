@@ -328,7 +328,6 @@ class Game(ABC):
         raise InputError(f"the game {self.name} has no words for --word to look for")
 
     scoring = ""  # how points are earned, in a sentence
-    has_images = False  # whether a review may have one
     draws_best_claims = False  # whether a drawing can leave out all but the best
     point_sources_note = "Over the answers that were accepted."
     point_losses: Sequence[str] = ()  # the columns that count against the score

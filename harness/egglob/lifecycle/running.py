@@ -33,7 +33,8 @@ from egglob.results.store.opening import (
 )
 from egglob.results.store.reader import StoredRun, stored_run
 from egglob.results.store.state import read_run_state
-from egglob.results.store.uploads import UploadOutcome, Uploads, has_token, new_token
+from egglob.results.store.tokens import has_token, new_token
+from egglob.results.store.uploads import UploadOutcome, Uploads
 from egglob.stages import Stage
 
 

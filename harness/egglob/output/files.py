@@ -104,20 +104,9 @@ def staged(path: Path) -> Iterator[Path]:
 @contextlib.contextmanager
 def locked(folder: Path, patience_s: float = 0, shared: bool = False) -> Iterator[None]:
     """Lock a folder, or raise BlockingIOError. The kernel frees a dead holder's lock."""
-    import fcntl  # Windows has none, and needs the rest of this module
-
-    kind = fcntl.LOCK_SH if shared else fcntl.LOCK_EX
-    kind |= 0 if patience_s == math.inf else fcntl.LOCK_NB
     descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
     try:
-        deadline = time.monotonic() + patience_s
-        while time.monotonic() < deadline:
-            with contextlib.suppress(BlockingIOError):
-                fcntl.flock(descriptor, kind)
-                break
-            time.sleep(0.02)
-        else:
-            fcntl.flock(descriptor, kind)
+        _lock(descriptor, shared, patience_s)
         yield
     finally:
         os.close(descriptor)
@@ -130,6 +119,20 @@ def is_locked(folder: Path) -> bool:
             return False
     except OSError as error:
         return isinstance(error, BlockingIOError)
+
+
+def _lock(descriptor: int, shared: bool, patience_s: float) -> None:
+    import fcntl  # Windows has none, and needs the rest of this module
+
+    kind = fcntl.LOCK_SH if shared else fcntl.LOCK_EX
+    if patience_s == math.inf:
+        return fcntl.flock(descriptor, kind)
+    deadline = time.monotonic() + patience_s
+    while time.monotonic() < deadline:
+        with contextlib.suppress(BlockingIOError):
+            return fcntl.flock(descriptor, kind | fcntl.LOCK_NB)
+        time.sleep(0.02)
+    return fcntl.flock(descriptor, kind | fcntl.LOCK_NB)
 
 
 def safe_file_stems(wanted: Mapping[str, str]) -> dict[str, str]:

@@ -217,7 +217,7 @@ class Problem(Game):
     # Explaining.
 
     @functools.cached_property
-    def has_images(self) -> bool:  # type: ignore[override]
+    def _has_picture(self) -> bool:
         try:
             return self._code.has("picture")
         except InputError as error:  # a run may be read on a machine that lacks its packages
@@ -235,7 +235,7 @@ class Problem(Game):
 
     def _image(self, puzzle: Puzzle, answer: Answer) -> str:
         """The picture of a legal answer. As an <img>, it can run no script and fetch nothing."""
-        if not self.has_images or self.judge(puzzle, answer).verdict is not Verdict.OK:
+        if not self._has_picture or self.judge(puzzle, answer).verdict is not Verdict.OK:
             return ""
         try:
             svg = self._code.picture(instances.text_of(puzzle), "".join(answer.claims))

@@ -16,7 +16,7 @@ from pydantic import BaseModel
 from starlette.exceptions import HTTPException
 
 from egglob.judging.play import version
-from egglob.results.store.uploads import Sender
+from egglob.results.store.tokens import Sender
 from egglob.serve.snapshot import Snapshot
 from egglob.serve.web import site
 from egglob.serve.web.guards import FROM_SCRIPT, GuardMiddleware, LimitedConnection

@@ -13,7 +13,7 @@ from egglob.figures import duration
 from egglob.inputs import limits
 from egglob.lifecycle.turn import MAX_TIMEOUTS
 from egglob.model import digest_of
-from egglob.results.store.uploads import Sender
+from egglob.results.store.tokens import Sender
 from egglob.serve.snapshot import PAGES
 from egglob.serve.web.service import UNKNOWN_TOKEN, UploadService
 from egglob.serve.web.upload_form import TOO_LARGE

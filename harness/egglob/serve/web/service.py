@@ -19,15 +19,13 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 
 from egglob.results.store.opening import connect
+from egglob.results.store.tokens import Sender, sender_with, site_id
 from egglob.results.store.uploads import (
     NotOpenError,
     OverLimitError,
-    Sender,
     Upload,
     Uploads,
     UploadState,
-    sender_with,
-    site_id,
 )
 from egglob.serve.snapshot import Snapshot, read_view
 from egglob.serve.web.guards import RateLimiter, client_address, read_form, too_many

@@ -8,7 +8,8 @@ from fastapi.responses import HTMLResponse
 from starlette.exceptions import HTTPException
 
 from egglob.inputs import limits
-from egglob.results.store.uploads import Sender, Upload, UploadOutcome
+from egglob.results.store.tokens import Sender
+from egglob.results.store.uploads import Upload, UploadOutcome
 from egglob.results.submissions import Total
 from egglob.serve.snapshot import PAGES, Snapshot
 from egglob.serve.web.guards import INLINE_POLICY, read_form
