@@ -204,6 +204,7 @@ class View(Outline):
     def setups(self) -> pd.DataFrame:
         setups = self._run.setups().drop(columns=["host", "build_log", "left_out"])
         setups["entry"] = setups["entry"].map(self._competitors.shown_names)
+        setups["first_used"] = [self.schedule.in_zone(t).isoformat() for t in setups["first_used"]]
         if self.anonymous:  # an entry's own flags could name it
             setups["toolchain"] = [re.sub(r"\].*", "]", text) for text in setups["toolchain"]]
         return self._table_without_ids(setups, "toolchain")

@@ -8,7 +8,7 @@ import pytest
 
 import clock
 import egglob
-from helpers import CATS, wait_until
+from helpers import CATS, output, wait_until
 from live import FINAL, PEOPLE, SEQUENCES, solver
 
 OPENS = "2999-03-01 08:00+00:00"
@@ -154,3 +154,19 @@ def test_an_amendment_keeps_a_build_error_and_says_why_a_score_is_gone(live):
     egglob.run("contest.yaml", amend="Another")
     wait_until(lambda: "Another" in live.page(None, ""))
     assert "def zanzibar(" in live.look("ann", unbuilt)["build_log"]
+
+
+def test_the_organiser_s_times_and_the_report_s_are_in_the_contest_s_zone_too(live):
+    live.prepare().start()
+    live.play("ann", solver(1)), live.play("ann", solver(2))
+    with live.paused():
+        live.send("bo", solver())
+        assert live.status().queue[0]["received"].endswith("+01:00")
+    live.stop()
+    report = egglob.load(live.folder).report().read_text()
+    for text in (
+        report,
+        output("submissions", live.folder),
+        output("explain", live.folder, "ann", 1),
+    ):
+        assert set(re.findall(r"UTC[+:\d]*", text)) == {"UTC+01:00"}

@@ -13,7 +13,7 @@ from egglob.commands.wording import (
     paragraphs,
     section,
 )
-from egglob.figures import moment, puzzle_called
+from egglob.figures import puzzle_called
 from egglob.model import Verdict
 from egglob.output.tables import records
 
@@ -69,6 +69,7 @@ def _status_notes(attempt: StoredAttempt) -> Iterator[str]:
 
 
 def _other_attempts(attempt: StoredAttempt) -> str:
+    moment = attempt.run.schedule.moment
     return "\n".join(
         f"heat {row['heat']} (sequence {row['sequence']}, {moment(row['started'])}):"
         f" {_outcome(row, attempt)};"

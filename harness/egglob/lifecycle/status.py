@@ -15,6 +15,7 @@ from egglob.output.tables import as_text, display
 from egglob.results.store.opening import JUDGING, SERVING
 from egglob.results.store.reader import StoredRun
 from egglob.results.store.uploads import Upload, UploadState
+from egglob.stages import Schedule
 
 _MISTAKE_FILE = "mistake.txt"  # in the folder that a server keeps locked
 _UNJUDGED = "The judge failed at these. Its log says why, and `egglob run` tries them again:"
@@ -75,7 +76,7 @@ def read_status(run: StoredRun) -> Status:
     with contextlib.suppress(FileNotFoundError):
         mistake = (run.folder / SERVING / _MISTAKE_FILE).read_text("utf-8") if is_served else ""
     is_judged = is_locked(run.folder / JUDGING)  # or else a killed judge left it playing
-    queue = [_queue_row(upload, is_judged) for upload in run.events.queue()]
+    queue = [_queue_row(upload, is_judged, run.schedule) for upload in run.events.queue()]
     standing = (stored for stored in run.events.rulings() if not stored.withdrawn)
     return Status(
         stage=run.schedule.stage_now(run.stage).value,
@@ -114,10 +115,11 @@ def _seconds_since(time: str) -> float:
     return max(0, (datetime.now(UTC) - datetime.fromisoformat(time)).total_seconds())
 
 
-def _queue_row(upload: Upload, is_judged: bool) -> dict[str, Any]:
+def _queue_row(upload: Upload, is_judged: bool, schedule: Schedule) -> dict[str, Any]:
     began = upload.began if is_judged and upload.state == UploadState.PLAYING else None
     return {
-        **{key: getattr(upload, key) for key in ("id", "sender", "sender_id", "file", "received")},
+        **{key: getattr(upload, key) for key in ("id", "sender", "sender_id", "file")},
+        "received": schedule.in_zone(upload.received).isoformat(timespec="milliseconds"),
         "state": (UploadState.PLAYING if began else UploadState.QUEUED).value,
         "playing_s": began and _seconds_since(began),
         "failed_tries": upload.tries - bool(began),

@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 
 from egglob.errors import InputError
-from egglob.figures import figure, moment
+from egglob.figures import figure
 from egglob.model import Plan, PuzzleSequence
 from egglob.results.store.reader import StoredRun
 from egglob.results.store.state import Secrecy
-from egglob.stages import Stage, has_passed
+from egglob.stages import Schedule, Stage, has_passed
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,13 +35,15 @@ def transition(plan: Plan, run: StoredRun | None) -> Transition:
     stays_closed = new.last_close == old.last_close and run.stage.has_closed  # whatever the clock
     stage = Stage.CLOSING if stays_closed else new.stage_now()
     if new.closes != old.closes:
-        moved = f"The close was {_time_text(old.closes)}, and is now {_time_text(new.closes)}"
+        moved = (
+            f"The close was {_time_text(old.closes, new)}, and is now {_time_text(new.closes, new)}"
+        )
         if has_passed(new.closes):
             amendments.append(f"{moved}, which has passed.")
         else:
             notes.append(f"{moved}.")
     elif stage.has_closed and not old.stage_now(run.stage).has_closed:
-        amendments.append(f"The extension to {_time_text(old.extended)} is cut short.")
+        amendments.append(f"The extension to {_time_text(old.extended, new)} is cut short.")
 
     # Once closed, it goes on from where it was, unless it gains or loses its final.
     continues = run.stage.has_closed and stage.has_closed and run.in_final == plan.has_final
@@ -95,8 +97,8 @@ def _disclosed_grids(plan: Plan, run: StoredRun) -> frozenset[str]:
     return run.secrecy.disclosed_grids | (run.secrecy.secret_grids & opened)
 
 
-def _time_text(time: datetime | None) -> str:
-    return moment(time) if time else "unset"
+def _time_text(time: datetime | None, schedule: Schedule) -> str:
+    return schedule.moment(time) if time else "unset"
 
 
 def with_recorded_secrecy(plan: Plan, run: StoredRun | None) -> Plan:

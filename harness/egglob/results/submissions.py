@@ -36,7 +36,8 @@ def submissions_table(run: StoredRun) -> pd.DataFrame:
     for row in rows:
         row |= totals.get(versions.get(row["id"], 0), Total())._asdict()
     table = pd.DataFrame(rows, columns=COLUMNS)
-    table["received"] = pd.to_datetime(table["received"], utc=True, format="ISO8601")
+    received = pd.to_datetime(table["received"], utc=True, format="ISO8601")
+    table["received"] = received.dt.tz_convert(run.schedule.zone)
     table = table.astype({"counts": bool, "practice": bool})
     return table.astype({"score": float, "value": float, "failures": "Int64"})
 
