@@ -284,7 +284,8 @@ def test_zooming_in_enlarges_the_largest_board_and_all_of_it_can_be_reached(
         for corner in (".bubble:first-child", ".bubble:last-child"):
             [tile] = find(window, corner)
             window.execute_script("arguments[0].scrollIntoView({block: 'center'})", tile)
-            assert out_of_sight(window, corner) == []
+            # For a moment after a scroll, Firefox may lay the board's scrollbar over its edge.
+            assert wait_until(lambda corner=corner: out_of_sight(window, corner) == [], 5)
         sides.append(zoom * box_of(window, tile)["width"])
     assert all(later > 0.99 * earlier for earlier, later in itertools.pairwise(sides)), sides
     assert sides[-1] > 2 * sides[0]
